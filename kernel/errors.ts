@@ -1,0 +1,34 @@
+/** A wrong call or config. The message names the file, the key and the mend; the command exits 2. */
+export class UsageError extends Error {}
+
+/** The machine lacks something (a tool, a service, the network). Nobody's change is to blame: the verdict is `unknown`. */
+export class Unavailable extends Error {}
+
+/** Set-up or build failed on this tree. The message is the tool's own output. */
+export class StepFailed extends Error {}
+
+export class DeadlineExceeded extends Error {}
+
+/** Thrown from any tap to end the epic for a stated reason. No `kind` can make it `done`. */
+export class EpicStopped extends Error {
+  constructor(
+    readonly stop: { kind: string; cause: string; message: string; advice?: string },
+    readonly options: { endsRun?: boolean } = {},
+  ) {
+    super(stop.message);
+  }
+}
+
+/** A tap threw, ran out of time, or answered with something that its hook doesn't take. */
+export class PluginFailed extends Error {
+  constructor(
+    readonly plugin: string,
+    readonly hook: string,
+    readonly fault: "threw" | "timeout" | "contract",
+    detail: string,
+  ) {
+    super(`The plugin ${plugin} failed in ${hook}: ${detail}`);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

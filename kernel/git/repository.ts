@@ -1,0 +1,130 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { UsageError } from "../errors.js";
+import type { Environment } from "../process/run.js";
+import { fields, type GitOptions, type GitResult, git, tryGit } from "./git.js";
+import { type GitReader, nodegitReader, programReader } from "./reader.js";
+
+/** Path to new text, or to null for a file that goes. */
+export type Edits = Record<string, string | null>;
+
+const FALLBACK_IDENTITY = { name: "Forge", email: "forge@localhost" };
+
+/** The user's repository. Nothing here touches their index, files, config or hooks. */
+export class Repository {
+  /** Loading nodegit takes longer than a short command's reads, so only `useFastestReader` does it. */
+  read: GitReader;
+  private identity?: Promise<{ name: string; email: string }>;
+
+  private constructor(
+    readonly root: string,
+    /** The git folder that all of the clone's worktrees share. */
+    readonly gitDir: string,
+  ) {
+    this.read = programReader(root);
+  }
+
+  static async open(cwd: string): Promise<Repository> {
+    const found = await tryGit(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"], { cwd });
+    const [root, gitDir, more] = found.stdout.toString().split("\n");
+    if (found.code !== 0 || !root || !gitDir)
+      throw new UsageError(`${cwd} is not in a git repository (${found.stderr}). Run \`git init\` there, or name one with -C.`);
+    if (more) throw new UsageError("This git is too old. Forge needs git 2.38 or later.");
+    return new Repository(root, gitDir);
+  }
+
+  async useFastestReader(): Promise<void> {
+    if (this.read.backEnd === "git") this.read = await nodegitReader(this.root).catch(() => this.read);
+  }
+
+  git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {
+    return git(args, { cwd: this.root, ...options });
+  }
+
+  tryGit(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
+    return tryGit(args, { cwd: this.root, ...options });
+  }
+
+  /** The output, or nothing where git answers no. */
+  ask(args: readonly string[]): Promise<string | undefined> {
+    return this.git(args).catch(() => undefined);
+  }
+
+  /** The commit that a revision typed by a user names. */
+  async resolve(revision: string): Promise<string> {
+    const commit = await programReader(this.root).commitOf(revision);
+    if (commit) return commit;
+    throw new UsageError(
+      (await this.ask(["rev-list", "-1", "--all"]))
+        ? `${revision} names no commit in ${this.root}. Check the name, or fetch it first.`
+        : `${this.root} has no commit yet. Make one first: git commit --allow-empty -m "Start"`,
+    );
+  }
+
+  author(): Promise<{ name: string; email: string }> {
+    this.identity ??= this.ask(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).then((ident) => {
+      const [, name, email] = ident?.match(/^(.*) <(.*)>/) ?? [];
+      return name && email ? { name, email } : FALLBACK_IDENTITY;
+    });
+    return this.identity;
+  }
+
+  /** Variables under which git can write a commit or a note, whether or not the user has set a name. */
+  async identityEnvironment(): Promise<Environment> {
+    const { name, email } = await this.author();
+    return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+  }
+
+  /** Makes a commit that no ref points to. Commit hooks don't run: they could change a tree that was proven. */
+  async commit(tree: string, parents: readonly string[], message: string, { sign = false } = {}): Promise<string> {
+    const args = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent]), ...(sign ? ["-S"] : [])];
+    return this.git(args, { input: message.replaceAll("\0", ""), env: await this.identityEnvironment() });
+  }
+
+  /** Runs `work` with an index of its own, and returns the tree that the index then holds. */
+  async writeTree(work: (env: { GIT_INDEX_FILE: string }) => Promise<unknown>): Promise<string> {
+    const folder = await mkdtemp(join(tmpdir(), "forge-index-"));
+    const env = { GIT_INDEX_FILE: join(folder, "index") };
+    try {
+      await work(env);
+      return await this.git(["write-tree"], { env });
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** The tree that `treeish` becomes with some files as they are in another tree, and then some edits. */
+  edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
+    return this.writeTree(async (env) => {
+      const entriesOf = async (tree: string) =>
+        new Map(fields(await this.git(["ls-tree", "-rz", tree])).map((line) => [line.slice(line.indexOf("\t") + 1), line]));
+      const [own, other] = await Promise.all([entriesOf(treeish), copy && entriesOf(copy.from)]);
+      const removal = (path: string) => own.get(path)?.replace(/^\d+/, "0") ?? [];
+      const lines = (copy?.paths ?? []).flatMap((path) => other?.get(path) ?? removal(path));
+      for (const [path, input] of Object.entries(edits)) {
+        const blob = input === null ? undefined : await this.git(["hash-object", "-w", "--stdin"], { input });
+        const mode = (other?.get(path) ?? own.get(path))?.slice(0, 6) ?? "100644";
+        lines.push(...[blob ? `${mode} ${blob}\t${path}` : removal(path)].flat());
+      }
+      await this.git(["read-tree", treeish], { env });
+      await this.git(["update-index", "-z", "--index-info"], { env, input: lines.map((line) => `${line}\0`).join("") });
+    });
+  }
+
+  /** Applies what `work` changed since `base` to `onto`, in no worktree. Files in `conflicts` hold markers. */
+  async combine(base: string, work: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
+    if (base === onto) return { tree: await this.read.treeOf(work), conflicts: [] };
+    // Both sides are rebuilt on `base`, so that a target that was rewound doesn't get its dropped commits back.
+    const sides = await Promise.all([onto, work].map((side) => this.commit(`${side}^{tree}`, [base], "Combine")));
+    const merged = await this.tryGit(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides]);
+    const [tree, ...conflicts] = fields(merged.stdout.toString());
+    if (!tree) throw new Error(`git merge-tree failed (Forge needs git 2.38 or later): ${merged.stderr}`);
+    return { tree, conflicts: merged.code === 0 ? [] : conflicts.length > 0 ? conflicts : ["."] };
+  }
+
+  /** A unified diff that no setting of the user's reshapes. */
+  diff(from: string, to: string): Promise<string> {
+    return this.git(["-c", "core.quotePath=false", "diff-tree", "-rpM", "--no-ext-diff", "--no-textconv", from, to]);
+  }
+}

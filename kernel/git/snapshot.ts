@@ -1,0 +1,20 @@
+import { cp } from "node:fs/promises";
+import { fields } from "./git.js";
+import type { Repository } from "./repository.js";
+
+/** The tree of the user's files as they stand, untracked ones included, taken with a copy of their index. */
+export const snapshotCheckout = (repository: Repository): Promise<string> =>
+  repository.writeTree(async (env) => {
+    const git = (args: string[], input?: string) =>
+      repository.git(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", ...args], { env, input });
+    const index = await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
+    // Git compares the index's own time with its entries' to catch edits made within the same second.
+    await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ENOENT") throw error;
+    });
+    const assumedUnchanged = fields(await git(["ls-files", "-vz"])).filter((entry) => entry.startsWith("h "));
+    if (assumedUnchanged.length > 0)
+      await git(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumedUnchanged.map((entry) => `${entry.slice(2)}\0`).join(""));
+    await git(["add", "--all"]);
+    await git(["rm", "-rfq", "--cached", "--ignore-unmatch", "--", ".forge"]);
+  });

@@ -1,0 +1,65 @@
+import { fields } from "./git.js";
+import type { Repository } from "./repository.js";
+
+/** Larger files are not read as text; the static checks list them as not checked. */
+export const MAX_TEXT_BYTES = 2_000_000;
+
+/** The files of one git tree, or of one folder in it. Paths are relative to that folder. */
+export interface Tree {
+  readonly id: string;
+  readonly paths: readonly string[];
+  has(path: string): boolean;
+  /** The file's blob id: a key for whatever is derived from its content. */
+  blobId(path: string): string | undefined;
+  size(path: string): number | undefined;
+  /** Null for a file that is absent, binary, a symbolic link or too large. */
+  read(path: string): Promise<string | null>;
+  readAll(paths: readonly string[]): Promise<(string | null)[]>;
+  within(folder: string): Tree;
+}
+
+type Entry = { mode: string; id: string; size: number };
+
+/** A path relative to `folder`, or nothing where it lies outside. The top folder is ".". */
+export const inside = (folder: string, path: string): string | undefined =>
+  folder === "." ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+
+export const textOf = (blob: Buffer): string | null => (blob.subarray(0, 8000).includes(0) ? null : blob.toString());
+
+export async function readTree(repository: Repository, treeish: string): Promise<Tree> {
+  const id = await repository.read.treeOf(treeish);
+  const entries = new Map<string, Entry>();
+  for (const line of fields(await repository.git(["ls-tree", "-rlz", id]))) {
+    const tab = line.indexOf("\t");
+    const [mode = "", , blob = "", size] = line.slice(0, tab).split(/ +/);
+    entries.set(line.slice(tab + 1), { mode, id: blob, size: Number(size) || 0 });
+  }
+  return treeOf(repository, id, entries);
+}
+
+function treeOf(repository: Repository, id: string, entries: Map<string, Entry>): Tree {
+  const readAll = async (paths: readonly string[]) => {
+    const wanted = paths.map((path) => entries.get(path));
+    const ids = wanted.flatMap((entry) => (entry?.mode.startsWith("100") && entry.size <= MAX_TEXT_BYTES ? entry.id : []));
+    const texts = new Map((await repository.read.blobs(ids)).map((blob, index) => [ids[index], textOf(blob)]));
+    return wanted.map((entry) => texts.get(entry?.id) ?? null);
+  };
+  const tree: Tree = {
+    id,
+    paths: [...entries.keys()],
+    has: (path) => entries.has(path),
+    blobId: (path) => entries.get(path)?.id,
+    size: (path) => entries.get(path)?.size,
+    read: async (path) => (await readAll([path]))[0] ?? null,
+    readAll,
+    within(folder) {
+      if (folder === ".") return tree;
+      const held = [...entries].flatMap(([path, entry]): [string, Entry][] => {
+        const relative = inside(folder, path);
+        return relative ? [[relative, entry]] : [];
+      });
+      return treeOf(repository, id, new Map(held));
+    },
+  };
+  return tree;
+}

@@ -1,0 +1,154 @@
+import { existsSync } from "node:fs";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Unavailable } from "../errors.js";
+import type { Cache } from "../journal/cache.js";
+import { fields, git } from "./git.js";
+import type { Repository } from "./repository.js";
+
+export interface Worktree {
+  root: string;
+  /** Private to this worktree, and kept from one tree to the next, so that builds are incremental. */
+  cache: string;
+  /** The files as they now stand, less ignored ones, `.forge/` and `without`. */
+  snapshot(without?: readonly string[]): Promise<string>;
+}
+
+export interface WorktreeRequest {
+  /** Worktrees of different purposes never share a folder, so what a worker leaves can't reach a proof. */
+  purpose: string;
+  commit: string;
+  /** The tree to check out, where it isn't the commit's. */
+  tree?: string;
+  /** Patterns of ignored folders that may stay from the last use, such as installed dependencies. */
+  keep?: readonly string[];
+  /** The ref that gets the files if Forge dies while they are out. */
+  salvageTo?: string;
+}
+
+const PLAIN_CHECKOUT = ["sparseCheckout", "fsmonitor", "splitIndex", "untrackedCache", "ignoreStat"]
+  .flatMap((setting) => ["-c", `core.${setting}=false`])
+  .concat("-c", "submodule.recurse=false", "-c", "core.trustctime=true", "-c", "core.safecrlf=false");
+
+/**
+ * Reusable checkouts outside the repository. Each has a throwaway `.git` that borrows the user's objects, so a worker
+ * may commit, branch or stash without reaching their refs. Forge never reads that `.git`: it checks out and snapshots
+ * through the user's repository, with an index that lies outside the worktree.
+ */
+export class Worktrees {
+  constructor(
+    private readonly repository: Repository,
+    private readonly cache: Cache,
+  ) {}
+
+  async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
+    for (let number = 1; ; number++) {
+      const name = `${request.purpose}-${number}`;
+      const release = this.cache.locks.tryTake(name);
+      if (!release) continue;
+      try {
+        await this.salvage(name);
+        await this.checkOut(name, request);
+        if (request.salvageTo) this.unsaved.putSync(name, { ref: request.salvageTo, parent: request.commit });
+        const { root, cache } = this.pathsOf(name);
+        const result = await work({ root, cache, snapshot: (without) => this.snapshot(name, without) });
+        this.unsaved.removeSync(name);
+        return result;
+      } finally {
+        await this.salvage(name).finally(release);
+      }
+    }
+  }
+
+  /** Pins the files of workers whose engine died. */
+  async salvageAll(): Promise<void> {
+    for (const name of [...this.unsaved.getKeys()]) {
+      const release = this.cache.locks.tryTake(name);
+      if (release) await this.salvage(name).finally(release);
+    }
+  }
+
+  private get unsaved() {
+    return this.cache.table<{ ref: string; parent: string }>("unsaved");
+  }
+
+  private pathsOf(name: string) {
+    const folder = join(this.cache.folder, "worktrees", name);
+    return { folder, root: join(folder, "tree"), cache: join(folder, "cache"), index: join(folder, "index") };
+  }
+
+  private gitIn(name: string, args: string[], { gitDir = this.repository.gitDir, path = "" } = {}): Promise<string> {
+    const { root, index } = this.pathsOf(name);
+    const cwd = join(root, path);
+    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: cwd, GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index };
+    return git([...PLAIN_CHECKOUT, ...args], { cwd, env });
+  }
+
+  private async snapshot(name: string, without: readonly string[] = []): Promise<string> {
+    await this.gitIn(name, ["add", "--all"]);
+    await this.gitIn(name, ["rm", "-rfq", "--cached", "--ignore-unmatch", "--", ".forge", ...without]);
+    return this.gitIn(name, ["write-tree"]);
+  }
+
+  private async salvage(name: string): Promise<void> {
+    const unsaved = this.unsaved.get(name);
+    if (!unsaved) return;
+    const { root, index } = this.pathsOf(name);
+    if (existsSync(root) && (await this.repository.read.commitOf(unsaved.parent))) {
+      await rm(`${index}.lock`, { force: true });
+      const commit = await this.repository.commit(await this.snapshot(name), [unsaved.parent], "Unfinished attempt");
+      await this.repository.git(["update-ref", unsaved.ref, commit]);
+    }
+    this.unsaved.removeSync(name);
+  }
+
+  private async checkOut(name: string, { commit, tree = commit, keep = [] }: WorktreeRequest): Promise<void> {
+    const { folder, root, cache, index } = this.pathsOf(name);
+    const fill = async (treeish: string, at?: { gitDir: string; path: string }) => {
+      await this.gitIn(name, ["read-tree", "-u", "--reset", treeish], at);
+      await this.gitIn(name, ["clean", "-ffdxq", ...keep.flatMap((pattern) => ["-e", pattern])], at);
+      if (!existsSync(join(root, at?.path ?? "", ".gitmodules"))) return;
+      for (const entry of fields(await this.gitIn(name, ["ls-files", "-sz"], at))) {
+        const [, pinned, submodule] = entry.match(/^160000 (\w+) \d\t(.*)$/s) ?? [];
+        if (!pinned || !submodule) continue;
+        const path = join(at?.path ?? "", submodule);
+        const gitDir = await this.repository.ask(["rev-parse", "--resolve-git-dir", join(this.repository.root, path, ".git")]);
+        // One that the user hasn't checked out stays empty, as it is for them.
+        if (gitDir)
+          await fill(pinned, { gitDir, path }).catch(() => {
+            throw new Unavailable(`The submodule ${path} lacks commit ${pinned}. Run \`git submodule update --recursive\`.`);
+          });
+      }
+    };
+    const refill = async () => {
+      await Promise.all([join(root, ".git"), `${index}.lock`].map((path) => rm(path, { recursive: true, force: true })));
+      await Promise.all([root, cache].map((path) => mkdir(path, { recursive: true })));
+      await fill(tree);
+    };
+    // Whatever the last user did to the folder, a new one works.
+    await refill().catch(() => rm(folder, { recursive: true, force: true }).then(refill));
+    await this.writeGitFolder(join(root, ".git"), commit);
+    await cp(index, join(root, ".git/index"), { preserveTimestamps: true });
+  }
+
+  private async writeGitFolder(folder: string, commit: string): Promise<void> {
+    const { gitDir } = this.repository;
+    const { name, email } = await this.repository.author();
+    const sha256 = commit.length === 64;
+    const users = (path: string) => readFile(join(gitDir, path), "utf8").catch(() => "");
+    const files = {
+      HEAD: `${commit}\n`,
+      config: `[core]\nrepositoryformatversion = ${Number(sha256)}\n${sha256 ? "[extensions]\nobjectformat = sha256\n" : ""}[user]\nname = ${JSON.stringify(name)}\nemail = ${JSON.stringify(email)}\n[commit]\ngpgsign = false\n`,
+      "objects/info/alternates": `${join(gitDir, "objects")}\n`,
+      "info/exclude": `${await users("info/exclude")}\n/.forge/\n`,
+      // Builds take version numbers from tags.
+      "packed-refs": await this.repository.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]).then((tags) => tags && `${tags}\n`),
+      shallow: await users("shallow"),
+    };
+    await mkdir(join(folder, "refs"), { recursive: true });
+    for (const [path, text] of Object.entries(files)) {
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      if (text) await writeFile(join(folder, path), text);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import envPaths from "env-paths";
+import { type Database, open, type RootDatabase } from "lmdb";
+import { Locks } from "./locks.js";
+
+/** A short stable key for any JSON. */
+export const digest = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
+
+export const cacheFolderOf = (gitDir: string): string => {
+  const xdg = process.env.XDG_CACHE_HOME;
+  return join(xdg ? join(xdg, "forge") : envPaths("forge", { suffix: "" }).cache, digest(gitDir).slice(0, 12));
+};
+
+/** One repository's folder outside the checkout. All that it holds can be made again. */
+export class Cache {
+  readonly locks: Locks;
+  private readonly root: RootDatabase;
+
+  constructor(readonly folder: string) {
+    this.root = open({ path: join(folder, "tables"), maxDbs: 32, noSync: true });
+    this.locks = new Locks(this.table("locks"));
+  }
+
+  table<Value>(name: string): Database<Value, string> {
+    return this.root.openDB<Value, string>({ name });
+  }
+
+  close(): Promise<void> {
+    return this.root.close();
+  }
+}

@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Database } from "lmdb";
+import { offTheClock } from "../process/deadline.js";
+
+export type Holder = { pid: number; started: string };
+
+/** When a live process started, which tells it from a later one with the same id. */
+function startOf(pid: number): string | undefined {
+  try {
+    const [state, ...rest] =
+      process.platform === "linux"
+        ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/^.*\) /s, "").split(" ").filter((_, i) => i === 0 || i === 19)
+        : execFileSync("ps", ["-o", "stat=,lstart=", "-p", `${pid}`], { encoding: "utf8", env: { PATH: "/bin:/usr/bin", TZ: "UTC" } }).trim().split(/\s+/);
+    return state?.startsWith("Z") ? undefined : rest.join(" ");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Locks between processes. A dead holder's lock is free at once. */
+export class Locks {
+  private readonly self: Holder = { pid: process.pid, started: startOf(process.pid) ?? "" };
+
+  constructor(private readonly holders: Database<Holder, string>) {}
+
+  /** The id of the live process that holds the lock. */
+  holder(name: string): number | undefined {
+    const holder = this.holders.get(name);
+    return holder && startOf(holder.pid) === holder.started ? holder.pid : undefined;
+  }
+
+  /** Returns the way to release the lock, or nothing where it is held. */
+  tryTake(name: string): (() => void) | undefined {
+    return this.holders.transactionSync(() => {
+      if (this.holder(name)) return undefined;
+      this.holders.putSync(name, this.self);
+      return () => void this.holders.removeSync(name);
+    });
+  }
+
+  async holding<T>(name: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    let release = this.tryTake(name);
+    while (!release) {
+      await offTheClock(() => sleep(100));
+      signal?.throwIfAborted();
+      release = this.tryTake(name);
+    }
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { DeadlineExceeded } from "../errors.js";
+
+const TICK_MS = 100;
+/** A longer gap between two ticks means that the machine slept. */
+const LONGEST_TICK_MS = 2000;
+
+const enclosingClocks = new AsyncLocalStorage<{ waiting: number }[]>();
+
+/** Runs `work` with a signal that aborts after `seconds` of work. Sleep and `offTheClock` don't count. */
+export async function withDeadline<T>(
+  seconds: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  outer?.throwIfAborted();
+  const controller = new AbortController();
+  const follow = () => controller.abort(outer?.reason);
+  outer?.addEventListener("abort", follow);
+  const clock = { waiting: 0 };
+  let spent = 0;
+  let last = performance.now();
+  const ticker = setInterval(() => {
+    const now = performance.now();
+    if (clock.waiting === 0) spent += Math.min(now - last, LONGEST_TICK_MS);
+    last = now;
+    if (spent >= seconds * 1000) controller.abort(new DeadlineExceeded(`it ran out of time after ${seconds} s`));
+  }, TICK_MS);
+  try {
+    return await enclosingClocks.run([...(enclosingClocks.getStore() ?? []), clock], () => work(controller.signal));
+  } finally {
+    clearInterval(ticker);
+    outer?.removeEventListener("abort", follow);
+  }
+}
+
+/** Waits (for a queue, a rate limit, a person) with every enclosing deadline stopped. */
+export async function offTheClock<T>(wait: () => Promise<T>): Promise<T> {
+  const clocks = enclosingClocks.getStore() ?? [];
+  for (const clock of clocks) clock.waiting++;
+  try {
+    return await wait();
+  } finally {
+    for (const clock of clocks) clock.waiting--;
+  }
+}
+
+/** A queue that lets `width` jobs run at once. The time in line counts toward no deadline. */
+export function createQueue(width: number): <T>(job: () => Promise<T>) => Promise<T> {
+  let free = width;
+  const line: (() => void)[] = [];
+  return async (job) => {
+    if (free > 0) free--;
+    else await offTheClock(() => new Promise<void>((admit) => line.push(admit)));
+    try {
+      return await job();
+    } finally {
+      const admit = line.shift();
+      if (admit) admit();
+      else free++;
+    }
+  };
+}
+
+/** Like `Promise.all`, but nothing is still running when it rejects. */
+export async function allEnded<T extends readonly unknown[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

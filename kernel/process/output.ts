@@ -1,0 +1,32 @@
+/** Keeps the head and the tail of a text, and says how much lay between them. */
+export function clip(text: string, limit: number): string {
+  const output = new CappedOutput(limit);
+  output.add(text);
+  return output.toString();
+}
+
+/** Collects output in bounded memory. */
+export class CappedOutput {
+  private head = "";
+  private tail = "";
+  private total = 0;
+  private readonly half: number;
+
+  constructor(limit: number) {
+    this.half = Math.ceil(limit / 2);
+  }
+
+  add(text: string): void {
+    const room = this.half - this.head.length;
+    this.total += text.length;
+    this.head += text.slice(0, room);
+    this.tail += text.slice(room);
+    if (this.tail.length > 2 * this.half) this.tail = this.tail.slice(-this.half);
+  }
+
+  toString(): string {
+    const tail = this.tail.slice(-this.half);
+    const dropped = this.total - this.head.length - tail.length;
+    return dropped > 0 ? `${this.head}\n[… ${dropped} characters left out …]\n${tail}` : this.head + tail;
+  }
+}

@@ -1,0 +1,91 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withDeadline } from "./deadline.js";
+import { CappedOutput } from "./output.js";
+
+export type Environment = Record<string, string>;
+
+export interface RunOptions {
+  cwd?: string;
+  env?: Environment;
+  /** Text for standard input, or a stream that stays connected to it. Otherwise it is closed. */
+  input?: string | Readable;
+  seconds?: number;
+  /** Aborting ends the process group, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Lets what the command put in the background live until this aborts. Otherwise it ends with the command. */
+  lingerUntil?: AbortSignal;
+  /** Characters kept of each stream. */
+  outputLimit?: number;
+  /** Sees all output, uncapped, as it comes. */
+  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
+}
+
+export interface Ran {
+  /** Null where a signal ended it; 127 where the program wasn't found. */
+  exitCode: number | null;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order of arrival. */
+  output: string;
+}
+
+/** A string goes to the shell; a list is a program and its arguments. */
+export type Command = string | readonly string[];
+export const argvOf = (command: Command): string[] =>
+  typeof command === "string" ? ["/bin/sh", "-c", command] : [...command];
+
+/** Descriptor 3 closes when Forge ends in any way, kill -9 included, and the watcher then ends the group. */
+const LIFELINE = '( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+
+/** Runs a command in a process group of its own, with no isolation. A failing command is a result, not an error. */
+export const runProcess = (command: Command, options: RunOptions = {}): Promise<Ran> =>
+  withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
+    const { cwd, env, input, lingerUntil, outputLimit = 200_000 } = options;
+    const child = spawn("/bin/sh", ["-c", LIFELINE, "forge", ...argvOf(command)], {
+      cwd,
+      env,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    const capped = () => new CappedOutput(outputLimit);
+    const kept = { stdout: capped(), stderr: capped(), output: capped() };
+    const drained = (["stdout", "stderr"] as const).map((stream) => {
+      child[stream].setEncoding("utf8").on("data", (text: string) => {
+        kept[stream].add(text);
+        kept.output.add(text);
+        options.onOutput?.(text, stream);
+      });
+      return new Promise((resolve) => child[stream].on("close", resolve));
+    });
+    // A command is free not to read its input.
+    child.stdin.on("error", () => {});
+    if (typeof input === "object") input.pipe(child.stdin);
+    else child.stdin.end(input);
+
+    const endGroup = () => {
+      try {
+        if (child.pid) process.kill(-child.pid, "SIGKILL");
+      } catch {
+        // It has ended already.
+      }
+    };
+    const release = () => {
+      endGroup();
+      for (const pipe of child.stdio) pipe?.destroy();
+    };
+    deadline.addEventListener("abort", endGroup);
+    const [exitCode] = (await once(child, "exit")) as [number | null];
+    const timedOut = deadline.aborted;
+    const lingers = lingerUntil?.aborted === false && !timedOut;
+    if (lingers) lingerUntil.addEventListener("abort", release, { once: true });
+    else endGroup();
+    // A background child may hold the pipes open for ever.
+    await Promise.race([Promise.all(drained), sleep(lingers ? 100 : 1000, undefined, { ref: false })]);
+    if (!lingers) release();
+    options.signal?.throwIfAborted();
+    return { exitCode, timedOut, stdout: `${kept.stdout}`, stderr: `${kept.stderr}`, output: `${kept.output}` };
+  });

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { Claim, Epic, SizeBudget, Subtask } from "./epic.js";
+import { Demands, Finding, Receipt } from "./receipt.js";
+
+export const Usage = z.object({
+  input_tokens: z.number().default(0),
+  output_tokens: z.number().default(0),
+  /** Null where the rate is unknown. */
+  usd: z.number().nullable().default(null),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** A worker's answer. Its files are read from the worktree, never taken on its word. */
+export const WorkerReport = Claim.extend({ model: z.string().optional(), usage: Usage.optional() });
+export type WorkerReport = z.input<typeof WorkerReport>;
+
+/** What a worker left behind. Without a claim, `failure` says why the worker gave none. */
+export const Built = z.object({
+  commit: z.string(),
+  claim: Claim.optional(),
+  failure: Finding.optional(),
+  model: z.string().optional(),
+  usage: Usage.optional(),
+});
+export type Built = z.infer<typeof Built>;
+
+/** One unit of work. It holds no path, key or journal, so it can run on another machine. */
+export const Attempt = z.object({
+  id: z.string(),
+  epic: Epic,
+  subtask: Subtask,
+  /** Counts from 1 within the subtask. Candidates that run side by side share a number. */
+  number: z.number(),
+  /** The commit that the work is measured and proven against. */
+  base: z.string(),
+  /** The commit that the worker starts from. */
+  from: z.string(),
+  role: z.string(),
+  worker: z.string(),
+  prompt: z.string(),
+  /** `whole`: the result is the epic's combined tree, so all that is asked of an epic is asked of it. */
+  gates: z.object({ size: SizeBudget, demands: Demands, whole: z.boolean(), seconds: z.number() }),
+  /** Set when the worker has run already, and only the proof is left. */
+  built: Built.optional(),
+});
+export type Attempt = z.infer<typeof Attempt>;
+
+export const AttemptResult = Built.extend({
+  size: z.object({ lines: z.number(), files: z.number() }).optional(),
+  /** Absent where the attempt was turned down before the proof. */
+  receipt: Receipt.optional(),
+  findings: z.array(Finding),
+});
+export type AttemptResult = z.infer<typeof AttemptResult>;

@@ -1,0 +1,93 @@
+import { z } from "zod";
+
+export const Kind = z.enum(["feature", "fix", "refactor", "test", "docs", "chore"]);
+export type Kind = z.infer<typeof Kind>;
+
+/** Ids go into ref names, paths and a commit trailer. */
+export const Id = z
+  .string()
+  .max(80)
+  .regex(
+    /^(?!.*(\.\.|\.$|\.lock$))[A-Za-z0-9][\w.-]*$/,
+    'is not a safe id: use letters, digits, "-", "_" and single dots, starting with a letter or digit',
+  );
+
+const texts = z.array(z.string()).default([]);
+
+export const Subtask = z.strictObject({
+  id: Id,
+  title: z.string().default(""),
+  description: z.string().default(""),
+  files: texts,
+  depends_on: z.array(Id).default([]),
+  estimated_lines: z.number().optional(),
+});
+export type Subtask = z.infer<typeof Subtask>;
+
+type Dependent = { id: string; depends_on: string[] };
+
+/** What keeps these from being run in some order: a duplicate id, an unknown dependency, a cycle. */
+export function dependencyFault(items: readonly Dependent[]): { index: number; message: string } | undefined {
+  const indexOf = new Map<string, number>();
+  for (const [index, { id }] of items.entries()) {
+    // Refs are files, and some file systems ignore case.
+    if (indexOf.has(id.toLowerCase())) return { index, message: `has the duplicate id "${id}": give each its own` };
+    indexOf.set(id.toLowerCase(), index);
+  }
+  const byId = new Map(items.map((item) => [item.id, item]));
+  const cleared = new Set<string>();
+  const visit = (id: string, trail: string[]): string | undefined => {
+    if (cleared.has(id)) return undefined;
+    if (trail.includes(id)) return `is in a dependency cycle, ${[...trail, id].join(" -> ")}: remove one depends_on`;
+    const item = byId.get(id);
+    if (!item) return `depends on "${id}", which doesn't exist: add it, or correct depends_on`;
+    for (const next of item.depends_on) {
+      const message = visit(next, [...trail, id]);
+      if (message) return message;
+    }
+    cleared.add(id);
+    return undefined;
+  };
+  for (const [index, { id }] of items.entries()) {
+    const message = visit(id, []);
+    if (message) return { index, message };
+  }
+  return undefined;
+}
+
+export function checkDependencies(items: readonly Dependent[], context: z.RefinementCtx): void {
+  const fault = dependencyFault(items);
+  if (fault) context.addIssue({ code: "custom", path: [fault.index], message: fault.message });
+}
+
+export const Subtasks = z.array(Subtask).superRefine(checkDependencies);
+
+export const Epic = z.strictObject({
+  id: Id,
+  title: z.string().trim().min(1, "is empty: say what to build"),
+  description: z.string().default(""),
+  kind: Kind.default("feature"),
+  acceptance: texts,
+  must_pass: texts,
+  changes_tests: texts,
+  depends_on: z.array(Id).default([]),
+  priority: z.number().default(0),
+  subtasks: Subtasks.default([]),
+});
+export type Epic = z.infer<typeof Epic>;
+export type EpicInput = z.input<typeof Epic>;
+
+export const Backlog = z.strictObject({ epics: z.array(Epic).superRefine(checkDependencies).default([]) });
+
+export const SizeBudget = z.object({ max_lines: z.number(), max_files: z.number() });
+export type SizeBudget = z.infer<typeof SizeBudget>;
+
+/** What a worker says that it did. */
+export const Claim = z.object({
+  status: z.enum(["done", "partial", "blocked"]),
+  summary: z.string().nullish(),
+  tests_passed: z.boolean().nullish(),
+  tests_run: z.number().int().nonnegative().nullish(),
+  files_changed: z.array(z.string()).nullish(),
+});
+export type Claim = z.infer<typeof Claim>;

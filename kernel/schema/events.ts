@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { Attempt, AttemptResult, Built } from "./attempt.js";
+import { Epic, SizeBudget, Subtask } from "./epic.js";
+import { Finding, NotChecked, Receipt, Verdict } from "./receipt.js";
+
+export const OutcomeKind = z.enum(["done", "escalated", "shelved", "shelved_by_redteam", "abandoned_pending", "error"]);
+export type OutcomeKind = z.infer<typeof OutcomeKind>;
+
+/** Every way to end but `done`. */
+export const Stop = z.object({
+  kind: OutcomeKind.exclude(["done"]),
+  cause: z.string(),
+  message: z.string(),
+  /** What the user can do next. */
+  advice: z.string().optional(),
+  /** The findings behind it; with `commit`, what an approval would waive. */
+  findings: z.array(Finding).optional(),
+  commit: z.string().optional(),
+  url: z.string().optional(),
+});
+export type Stop = z.infer<typeof Stop>;
+
+export const Outcome = Stop.extend({ kind: OutcomeKind, branch: z.string().optional() });
+export type Outcome = z.infer<typeof Outcome>;
+
+const event = <T extends string, S extends z.ZodRawShape>(type: T, meaning: string, shape: S) =>
+  z.object({ type: z.literal(type), ...shape }).describe(meaning);
+const [text, count, findings] = [z.string(), z.number(), z.array(Finding)];
+
+/** What any process may ask of the engine. */
+export const Request = z.discriminatedUnion("type", [
+  event("epic_queued", "An epic from outside the backlog file waits its turn.", { spec: Epic }),
+  event("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
+  event("epic_rejected", "A person turned the change down; the epic is built again.", { note: text.optional() }),
+  event("epic_requeued", "A person asked for a fresh start.", { note: text.optional() }),
+  event("run_paused", "Start nothing new.", { reason: text.optional() }),
+  event("run_resumed", "Go on after a pause.", {}),
+]);
+export type Request = z.infer<typeof Request> & { epic?: string };
+
+export const KernelEvent = z.discriminatedUnion("type", [
+  ...Request.options,
+  event("run_started", "An engine took the lease.", { target: text, isolation: text, worker: text }),
+  event("run_finished", "The engine let go of the lease.", { ok: z.boolean(), reason: text.optional() }),
+  event("epic_started", "An epic was taken up.", { spec: Epic, target: text, base: text }),
+  event("epic_outcome", "The one end of an epic that was taken up.", Outcome.shape),
+  event("node_enter", "A stage began, or with `plugin`, one tap of it.", { node: text, plugin: text.optional() }),
+  event("node_exit", "It ended.", { node: text, plugin: text.optional(), ms: count, error: text.optional() }),
+  event("plan_made", "The plan to build; with `subtask`, the pieces that replace that subtask.", {
+    base: text,
+    subtasks: z.array(Subtask),
+    budget: SizeBudget,
+    notes: z.record(text, text),
+  }),
+  event("plan_dropped", "The plan was given up for a new one.", { findings }),
+  event("fan_out", "Subtasks started side by side.", { workers: count }),
+  event("attempt_started", "A worker is about to run.", {
+    attempt: Attempt.omit({ epic: true, subtask: true, prompt: true, built: true }),
+  }),
+  event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: Built }),
+  event("attempt_finished", "The attempt was judged.", { id: text, verdict: Verdict, result: AttemptResult }),
+  event("subtask_gathered", "A subtask's work joined the epic's branch.", { id: text, head: text, branch: text }),
+  event("subtask_reopened", "Work went back to a worker; with `repair`, as the epic's combined tree.", {
+    findings,
+    repair: z.object({ base: text, from: text }).optional(),
+  }),
+  event("merge_baseline", "The combined tree was proven against the target's tip.", { receipt: Receipt }),
+  event("review_finished", "The reviewers answered.", { head: text, findings, not_checked: z.array(NotChecked) }),
+  event("merge_started", "A proven commit is about to land.", { receipt: Receipt }),
+  event("merge_rollback", "A landing was called off, and the target left as it was.", { reason: text }),
+  event("diff_preflight_reject", "An attempt was over its size budget.", { lines: count, files: count, budget: SizeBudget }),
+  event("redecompose_budget_consumed", "An oversize subtask was split again.", { splits: count, budget: SizeBudget }),
+  event("lines_changed_measurement_failed", "An attempt's size could not be measured.", { error: text }),
+  event("completion_mismatch", "A worker's claim was false.", { worker: text, model: text.optional(), message: text }),
+  event("subtask_result_contract_violation", "A worker or executor gave a malformed answer.", { message: text }),
+  event("epic_outcome_lie_prevented", "A merge was reported that git doesn't show.", { commit: text, message: text }),
+  event("epic_outcome_kind_invalid", "A plugin asked for an outcome that it may not give.", { kind: text }),
+  event("plugin_failed", "A tap or a listener failed.", { plugin: text, hook: text, message: text }),
+]);
+export type KernelEvent = z.infer<typeof KernelEvent>;
+
+/** Under FORGE_STRICT_OUTCOMES=1, each of these makes the run exit 1. */
+export const HONESTY_INVARIANTS: readonly string[] = [
+  "epic_outcome_lie_prevented",
+  "completion_mismatch",
+  "subtask_result_contract_violation",
+  "calibration_skipped_zero_actual",
+];
+
+export type Scope = { epic?: string; subtask?: string };
+export type PluginEvent = { type: string; [field: string]: unknown } & Scope;
+/** An event as the journal holds it. */
+export type JournalEvent = PluginEvent & { seq: number; time: string };
+export type Recorded<T extends KernelEvent["type"] = KernelEvent["type"]> = Extract<KernelEvent, { type: T }> &
+  Scope & { seq: number; time: string };
+
+const kernelTypes = new Set<string>(KernelEvent.options.map((option) => option.shape.type.value));
+export const isKernelEvent = (event: { type: string }): event is Recorded => kernelTypes.has(event.type);
+export const isEvent = <T extends KernelEvent["type"]>(event: { type: string }, type: T): event is Recorded<T> =>
+  event.type === type;

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { Claim, Kind } from "./epic.js";
+
+export const Severity = z.enum(["fail", "unknown", "review", "note"]);
+export type Severity = z.infer<typeof Severity>;
+
+export const Verdict = z.enum(["pass", "review", "fail", "unknown"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Finding = z.object({
+  check: z.string().default("review"),
+  code: z.string(),
+  severity: Severity,
+  /** What is wrong, and what to do about it. */
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.number().int().optional(),
+  /** What was seen: a runner's output, a line of code. */
+  evidence: z.string().optional(),
+  /** The subtask that should repair it. */
+  subtask: z.string().optional(),
+  /** Test files, path to text, that the repair starts with. */
+  tests: z.record(z.string(), z.string()).optional(),
+});
+export type Finding = z.infer<typeof Finding>;
+/** A finding as a plugin writes it. */
+export type FindingInput = z.input<typeof Finding>;
+
+export const NotChecked = z.object({ what: z.string(), why: z.string() });
+export type NotChecked = z.infer<typeof NotChecked>;
+
+export const Commands = z.object({
+  setup: z.string().optional(),
+  build: z.string().optional(),
+  test: z.string().optional(),
+  lint: z.string().optional(),
+  format: z.string().optional(),
+});
+export type Commands = z.infer<typeof Commands>;
+
+/** What a change is asked to show. It is fixed before the worker starts. */
+export const Demands = z.object({
+  kind: Kind.nullable().default(null),
+  must_pass: z.array(z.string()).default([]),
+  changes_tests: z.array(z.string()).default([]),
+  mutate: z.boolean().default(false),
+});
+export type Demands = z.infer<typeof Demands>;
+
+export const Receipt = z.object({
+  version: z.literal(1),
+  verdict: Verdict,
+  base: z.string(),
+  head: z.string().nullable(),
+  tree: z.string(),
+  tests: z.object({
+    passed: z.number(),
+    failed: z.number(),
+    skipped: z.number(),
+    red_to_green: z.array(z.string()),
+    preexisting_failures: z.array(z.string()),
+    flaky: z.array(z.string()),
+  }),
+  findings: z.array(Finding),
+  not_checked: z.array(NotChecked),
+  ...Demands.shape,
+  claim: Claim.optional(),
+  /** Each project that was proven, with the commands and tool versions that it took. */
+  parts: z.array(
+    z.object({ path: z.string(), language: z.string(), commands: Commands, tools: z.record(z.string(), z.string()) }),
+  ),
+  /** The `review` findings that a person accepted. */
+  waivers: z.array(Finding).default([]),
+  epic: z.string().optional(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export function verdictOf(findings: readonly Finding[]): Verdict {
+  const worstFirst = ["fail", "unknown", "review"] as const;
+  return worstFirst.find((severity) => findings.some((finding) => finding.severity === severity)) ?? "pass";
+}
+
+/** The findings that block and that no waiver covers. Only `review` can be waived; lines move when the target does. */
+export const unwaived = (findings: readonly Finding[], waivers: readonly Finding[]): Finding[] =>
+  findings.filter(
+    ({ severity, code, file, message }) =>
+      severity !== "note" &&
+      !(severity === "review" && waivers.some((w) => w.code === code && w.file === file && w.message === message)),
+  );
