@@ -1,3 +1,5 @@
+import type { Finding } from "./schema/receipt.js";
+
 /** A wrong call or config. The message names the file, the key and the mend; the command exits 2. */
 export class UsageError extends Error {}
 
@@ -12,7 +14,7 @@ export class DeadlineExceeded extends Error {}
 /** Thrown from any tap to end the epic for a stated reason. No `kind` can make it `done`. */
 export class EpicStopped extends Error {
   constructor(
-    readonly stop: { kind: string; cause: string; message: string; advice?: string },
+    readonly stop: { kind: string; cause: string; message: string; advice?: string; findings?: Finding[] },
     readonly options: { endsRun?: boolean } = {},
   ) {
     super(stop.message);

@@ -25,14 +25,18 @@ const HUNK = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm;
 
 export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
   // `--text` keeps a .gitattributes entry from hiding lines. Each file's patch follows in the order of the listing.
-  const diff = (...args: string[]) => repository.git(["diff-tree", "-rM", "--no-ext-diff", "--no-textconv", ...args, from, to]);
+  const diff = (...args: string[]) =>
+    repository.git(["diff-tree", "-rM", "--no-ext-diff", "--no-textconv", ...args, from, to]);
   const [base, head, listing, patch] = await Promise.all([
     readTree(repository, from),
     readTree(repository, to),
     diff("-z", "--name-status"),
     diff("-U0", "--text"),
   ]);
-  const patches = patch.split(/(?:^|\n)diff --git /).slice(1).values();
+  const patches = patch
+    .split(/(?:^|\n)diff --git /)
+    .slice(1)
+    .values();
   const listed = fields(listing).values();
   const files: Omit<FileChange, "before" | "after">[] = [];
   for (const status of listed) {
@@ -49,7 +53,11 @@ export async function readChange(repository: Repository, from: string, to: strin
   }
   const paths = files.map(({ path }) => path);
   const [before, after] = await Promise.all([base.readAll(paths), head.readAll(paths)]);
-  return { base, head, files: files.map((file, i) => ({ ...file, before: before[i] ?? null, after: after[i] ?? null })) };
+  return {
+    base,
+    head,
+    files: files.map((file, i) => ({ ...file, before: before[i] ?? null, after: after[i] ?? null })),
+  };
 }
 
 /** The change as one project in the repository sees it. */

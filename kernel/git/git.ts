@@ -32,10 +32,16 @@ export const gitEnvironment = (extra?: Environment): NodeJS.ProcessEnv => ({
 export async function tryGit(args: readonly string[], { cwd, env, input }: GitOptions): Promise<GitResult> {
   const child = spawn("git", args, { cwd, env: gitEnvironment(env), detached: true });
   await once(child, "spawn").catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "ENOENT" ? new UsageError(`Can't run git in ${cwd}. Install git, and check that the folder exists.`) : error;
+    throw error.code === "ENOENT"
+      ? new UsageError(`Can't run git in ${cwd}. Install git, and check that the folder exists.`)
+      : error;
   });
   child.stdin.on("error", () => {}).end(input);
-  const [stdout, stderr, [code]] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]);
+  const [stdout, stderr, [code]] = await Promise.all([
+    buffer(child.stdout),
+    buffer(child.stderr),
+    once(child, "close"),
+  ]);
   return { code, stdout, stderr: stderr.toString().trim() };
 }
 

@@ -29,7 +29,9 @@ export class Repository {
     const found = await tryGit(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"], { cwd });
     const [root, gitDir, more] = found.stdout.toString().split("\n");
     if (found.code !== 0 || !root || !gitDir)
-      throw new UsageError(`${cwd} is not in a git repository (${found.stderr}). Run \`git init\` there, or name one with -C.`);
+      throw new UsageError(
+        `${cwd} is not in a git repository (${found.stderr}). Run \`git init\` there, or name one with -C.`,
+      );
     if (more) throw new UsageError("This git is too old. Forge needs git 2.38 or later.");
     return new Repository(root, gitDir);
   }
@@ -98,7 +100,9 @@ export class Repository {
   edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
     return this.writeTree(async (env) => {
       const entriesOf = async (tree: string) =>
-        new Map(fields(await this.git(["ls-tree", "-rz", tree])).map((line) => [line.slice(line.indexOf("\t") + 1), line]));
+        new Map(
+          fields(await this.git(["ls-tree", "-rz", tree])).map((line) => [line.slice(line.indexOf("\t") + 1), line]),
+        );
       const [own, other] = await Promise.all([entriesOf(treeish), copy && entriesOf(copy.from)]);
       const removal = (path: string) => own.get(path)?.replace(/^\d+/, "0") ?? [];
       const lines = (copy?.paths ?? []).flatMap((path) => other?.get(path) ?? removal(path));

@@ -14,7 +14,10 @@ export const snapshotCheckout = (repository: Repository): Promise<string> =>
     });
     const assumedUnchanged = fields(await git(["ls-files", "-vz"])).filter((entry) => entry.startsWith("h "));
     if (assumedUnchanged.length > 0)
-      await git(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumedUnchanged.map((entry) => `${entry.slice(2)}\0`).join(""));
+      await git(
+        ["update-index", "--no-assume-unchanged", "-z", "--stdin"],
+        assumedUnchanged.map((entry) => `${entry.slice(2)}\0`).join(""),
+      );
     await git(["add", "--all"]);
     await git(["rm", "-rfq", "--cached", "--ignore-unmatch", "--", ".forge"]);
   });

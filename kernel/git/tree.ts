@@ -40,7 +40,9 @@ export async function readTree(repository: Repository, treeish: string): Promise
 function treeOf(repository: Repository, id: string, entries: Map<string, Entry>): Tree {
   const readAll = async (paths: readonly string[]) => {
     const wanted = paths.map((path) => entries.get(path));
-    const ids = wanted.flatMap((entry) => (entry?.mode.startsWith("100") && entry.size <= MAX_TEXT_BYTES ? entry.id : []));
+    const ids = wanted.flatMap((entry) =>
+      entry?.mode.startsWith("100") && entry.size <= MAX_TEXT_BYTES ? entry.id : [],
+    );
     const texts = new Map((await repository.read.blobs(ids)).map((blob, index) => [ids[index], textOf(blob)]));
     return wanted.map((entry) => texts.get(entry?.id) ?? null);
   };

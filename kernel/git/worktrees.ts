@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Unavailable } from "../errors.js";
-import type { Cache } from "../journal/cache.js";
+import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { fields, git } from "./git.js";
 import type { Repository } from "./repository.js";
 
@@ -12,6 +12,8 @@ export interface Worktree {
   cache: string;
   /** The files as they now stand, less ignored ones, `.forge/` and `without`. */
   snapshot(without?: readonly string[]): Promise<string>;
+  /** Files and folders that are neither in the tree nor ignored. */
+  untracked(): Promise<string[]>;
 }
 
 export interface WorktreeRequest {
@@ -51,7 +53,8 @@ export class Worktrees {
         await this.checkOut(name, request);
         if (request.salvageTo) this.unsaved.putSync(name, { ref: request.salvageTo, parent: request.commit });
         const { root, cache } = this.pathsOf(name);
-        const result = await work({ root, cache, snapshot: (without) => this.snapshot(name, without) });
+        const untracked = () => this.gitIn(name, ["ls-files", "-oz", "--exclude-standard", "--directory"]).then(fields);
+        const result = await work({ root, cache, untracked, snapshot: (without) => this.snapshot(name, without) });
         this.unsaved.removeSync(name);
         return result;
       } finally {
@@ -80,7 +83,11 @@ export class Worktrees {
   private gitIn(name: string, args: string[], { gitDir = this.repository.gitDir, path = "" } = {}): Promise<string> {
     const { root, index } = this.pathsOf(name);
     const cwd = join(root, path);
-    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: cwd, GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index };
+    const env = {
+      GIT_DIR: gitDir,
+      GIT_WORK_TREE: cwd,
+      GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
+    };
     return git([...PLAIN_CHECKOUT, ...args], { cwd, env });
   }
 
@@ -112,16 +119,24 @@ export class Worktrees {
         const [, pinned, submodule] = entry.match(/^160000 (\w+) \d\t(.*)$/s) ?? [];
         if (!pinned || !submodule) continue;
         const path = join(at?.path ?? "", submodule);
-        const gitDir = await this.repository.ask(["rev-parse", "--resolve-git-dir", join(this.repository.root, path, ".git")]);
+        const gitDir = await this.repository.ask([
+          "rev-parse",
+          "--resolve-git-dir",
+          join(this.repository.root, path, ".git"),
+        ]);
         // One that the user hasn't checked out stays empty, as it is for them.
         if (gitDir)
           await fill(pinned, { gitDir, path }).catch(() => {
-            throw new Unavailable(`The submodule ${path} lacks commit ${pinned}. Run \`git submodule update --recursive\`.`);
+            throw new Unavailable(
+              `The submodule ${path} lacks commit ${pinned}. Run \`git submodule update --recursive\`.`,
+            );
           });
       }
     };
     const refill = async () => {
-      await Promise.all([join(root, ".git"), `${index}.lock`].map((path) => rm(path, { recursive: true, force: true })));
+      await Promise.all(
+        [join(root, ".git"), `${index}.lock`].map((path) => rm(path, { recursive: true, force: true })),
+      );
       await Promise.all([root, cache].map((path) => mkdir(path, { recursive: true })));
       await fill(tree);
     };
@@ -142,7 +157,9 @@ export class Worktrees {
       "objects/info/alternates": `${join(gitDir, "objects")}\n`,
       "info/exclude": `${await users("info/exclude")}\n/.forge/\n`,
       // Builds take version numbers from tags.
-      "packed-refs": await this.repository.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]).then((tags) => tags && `${tags}\n`),
+      "packed-refs": await this.repository
+        .git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])
+        .then((tags) => tags && `${tags}\n`),
       shallow: await users("shallow"),
     };
     await mkdir(join(folder, "refs"), { recursive: true });
@@ -150,5 +167,19 @@ export class Worktrees {
       await mkdir(dirname(join(folder, path)), { recursive: true });
       if (text) await writeFile(join(folder, path), text);
     }
+  }
+}
+
+/** Lends a commit's files, for when no host is open yet. */
+export async function withCopy<T>(
+  repository: Repository,
+  commit: string,
+  work: (root: string) => Promise<T>,
+): Promise<T> {
+  const cache = new Cache(cacheFolderOf(repository.gitDir));
+  try {
+    return await new Worktrees(repository, cache).use({ purpose: "config", commit }, ({ root }) => work(root));
+  } finally {
+    await cache.close();
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Database, open, type RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
@@ -37,7 +37,7 @@ export class Journal {
 
   constructor(folder: string) {
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, ".gitignore"), "*\n", { flag: "w" });
+    if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
     this.root = open({ path: join(folder, "journal"), encoding: "json", overlappingSync: false });
     const table = <V, K extends string | number | [string, number]>(name: string) =>
       this.root.openDB<V, K>({ name, encoding: "json" });
@@ -50,7 +50,9 @@ export class Journal {
     const format = this.meta.get("format");
     if (format === undefined) this.meta.putSync("format", JOURNAL_FORMAT);
     else if (format > JOURNAL_FORMAT)
-      throw new UsageError(`${folder} holds a journal of format ${format}, from a newer Forge. Upgrade Forge to open it.`);
+      throw new UsageError(
+        `${folder} holds a journal of format ${format}, from a newer Forge. Upgrade Forge to open it.`,
+      );
   }
 
   get lastSeq(): number {

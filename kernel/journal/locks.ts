@@ -11,8 +11,16 @@ function startOf(pid: number): string | undefined {
   try {
     const [state, ...rest] =
       process.platform === "linux"
-        ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/^.*\) /s, "").split(" ").filter((_, i) => i === 0 || i === 19)
-        : execFileSync("ps", ["-o", "stat=,lstart=", "-p", `${pid}`], { encoding: "utf8", env: { PATH: "/bin:/usr/bin", TZ: "UTC" } }).trim().split(/\s+/);
+        ? readFileSync(`/proc/${pid}/stat`, "utf8")
+            .replace(/^.*\) /s, "")
+            .split(" ")
+            .filter((_, i) => i === 0 || i === 19)
+        : execFileSync("ps", ["-o", "stat=,lstart=", "-p", `${pid}`], {
+            encoding: "utf8",
+            env: { PATH: "/bin:/usr/bin", TZ: "UTC" },
+          })
+            .trim()
+            .split(/\s+/);
     return state?.startsWith("Z") ? undefined : rest.join(" ");
   } catch {
     return undefined;

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { UsageError } from "../errors.js";
+import { Config } from "./schema.js";
+
+/** One config key that a plugin brings, such as `features.best_of_n`. Its schema gives the default. */
+export interface Setting<Value = unknown> {
+  key: string;
+  schema: z.ZodType<Value>;
+}
+
+export const setting = <Value>(key: string, schema: z.ZodType<Value>): Setting<Value> => ({ key, schema });
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const valueAt = (data: unknown, path: readonly PropertyKey[]): unknown =>
+  path.reduce((held, key) => (held as Record<PropertyKey, unknown> | undefined)?.[key], data);
+
+/** Sections merge key by key; anything else in `over` replaces what is under it. */
+export function layered(under: unknown, over: unknown): unknown {
+  if (!isRecord(under) || !isRecord(over)) return over ?? under;
+  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
+  return Object.fromEntries([...keys].map((key) => [key, layered(under[key], over[key])]));
+}
+
+/** The kernel's schema, with each setting in its place. */
+export function schemaWith(settings: readonly Setting[]): z.ZodType<Config> {
+  const extend = (object: z.ZodObject, [key = "", ...deeper]: string[], added: Setting): z.ZodObject => {
+    const held: unknown = object.shape[key];
+    const inner: unknown = held instanceof z.ZodPrefault ? held.unwrap() : (held ?? z.strictObject({}));
+    if (deeper.length === 0 && !held) return object.extend({ [key]: added.schema });
+    if (deeper.length > 0 && inner instanceof z.ZodObject)
+      return object.extend({ [key]: extend(inner, deeper, added).prefault({}) });
+    throw new UsageError(`Two plugins bring the config key ${added.key}. Remove one of them.`);
+  };
+  let schema: z.ZodObject = Config;
+  for (const added of new Set(settings)) schema = extend(schema, added.key.split("."), added);
+  return schema as unknown as z.ZodType<Config>;
+}

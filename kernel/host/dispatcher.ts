@@ -1,0 +1,151 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { AsyncParallelHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, type FullTap } from "tapable";
+import { z } from "zod";
+import { isRecord } from "../config/settings.js";
+import { EpicStopped, messageOf, PluginFailed, Unavailable } from "../errors.js";
+import { withDeadline } from "../process/deadline.js";
+import type { KernelEvent, PluginEvent, Scope } from "../schema/events.js";
+import { type AnswerOf, HOOKS, type HookName, type Hooks, type InputOf, type TapContext } from "./hooks.js";
+
+export interface Call {
+  signal: AbortSignal;
+  scope?: Scope;
+  /** The deadline of each tap, where it isn't `timeouts.plugin`. */
+  seconds?: number;
+  /** Takes the taps' events in place of the journal. */
+  emit?(event: PluginEvent): void;
+}
+
+type Collecting = Call & { answers: { plugin: string; answer: unknown }[]; failures: unknown[] };
+type AnyHook = AsyncSeriesWaterfallHook<[unknown, Collecting]>;
+type TapFunction = (input: unknown, context: TapContext) => unknown;
+
+interface Surroundings {
+  seconds(): number;
+  record(event: KernelEvent & Scope): void;
+  emit(event: PluginEvent): void;
+}
+
+/** Time for a tap to end its processes once its signal has aborted. After it, the kernel goes on without the tap. */
+const GRACE_MS = 3000;
+
+/** Holds the hooks, and the one interceptor that gives each tap its attribution, deadline, output check and events. */
+export class Dispatcher {
+  private readonly hooks = new Map<HookName, AnyHook>();
+
+  constructor(private readonly host: Surroundings) {
+    for (const name of Object.keys(HOOKS) as HookName[]) {
+      const hook = new (HOOKS[name].kind as typeof AsyncSeriesWaterfallHook)<[unknown, Collecting]>(["input", "call"]);
+      hook.intercept({ register: (tap) => ({ ...tap, type: "promise", fn: this.guard(name, tap) }) });
+      this.hooks.set(name, hook);
+    }
+  }
+
+  hooksFor(plugin: string): Hooks {
+    const attributed = [...this.hooks].map(([name, hook]) => [
+      name,
+      hook.withOptions({ plugin } as { stage?: number }),
+    ]);
+    return Object.fromEntries(attributed);
+  }
+
+  taps(name: HookName): { name: string; plugin: string }[] {
+    return (this.hooks.get(name)?.taps ?? []).map((tap) => ({ name: tap.name, plugin: pluginOf(tap) }));
+  }
+
+  /** Passes the input through every tap. */
+  async waterfall<Name extends "plan" | "select" | "next" | "prompt">(
+    name: Name,
+    input: InputOf<Name>,
+    call: Call,
+  ): Promise<InputOf<Name>> {
+    return (await this.dispatch(name, input, call)).result as InputOf<Name>;
+  }
+
+  /** The first answer, and who gave it. */
+  async first<Name extends "build" | "merge" | "approve">(
+    name: Name,
+    input: InputOf<Name>,
+    call: Call,
+  ): Promise<Answered<Name> | undefined> {
+    return (await this.dispatch(name, input, call)).answers[0];
+  }
+
+  /** Every tap runs to its end, whatever the others do. */
+  all<Name extends "review" | "learn">(
+    name: Name,
+    input: InputOf<Name>,
+    call: Call,
+  ): Promise<{ answers: Answered<Name>[]; failures: unknown[] }> {
+    return this.dispatch(name, input, call);
+  }
+
+  private async dispatch<Name extends HookName>(name: Name, input: InputOf<Name>, call: Call) {
+    const collecting: Collecting = { ...call, answers: [], failures: [] };
+    const result = await this.hooks.get(name)?.promise(input, collecting);
+    call.signal.throwIfAborted();
+    return { result, answers: collecting.answers as Answered<Name>[], failures: collecting.failures };
+  }
+
+  private guard(name: HookName, tap: FullTap): (input: unknown, call: Collecting) => Promise<unknown> {
+    const { kind, stage, answer: schema } = HOOKS[name];
+    const plugin = pluginOf(tap);
+    const run = (tap.type === "async" ? promisify(tap.fn) : tap.fn) as TapFunction;
+    const isWaterfall = kind === AsyncSeriesWaterfallHook;
+    const attempt = async (input: unknown, call: Call, signal: AbortSignal) => {
+      const emit = (event: PluginEvent) => (call.emit ?? this.host.emit)({ ...call.scope, ...event });
+      const own = copyOf(input);
+      const answer = await untilAbandoned(signal, async () => run(own, { signal, emit })).catch((error: unknown) => {
+        call.signal.throwIfAborted();
+        if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
+        if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
+        throw new PluginFailed(plugin, name, "threw", messageOf(error));
+      });
+      const given = answer ?? (isWaterfall ? own : undefined);
+      if (given === undefined) return undefined;
+      const checked = schema.safeParse(given);
+      if (checked.success) return checked.data;
+      throw new PluginFailed(plugin, name, "contract", `its answer is malformed. ${z.prettifyError(checked.error)}`);
+    };
+    return async (input, call) => {
+      const node = { ...call.scope, node: name, plugin };
+      const started = Date.now();
+      let error: string | undefined;
+      if (stage) this.host.record({ type: "node_enter", ...node });
+      try {
+        const answer = await withDeadline(call.seconds ?? this.host.seconds(), call.signal, (signal) =>
+          attempt(input, call, signal),
+        );
+        if (answer !== undefined) call.answers.push({ plugin, answer });
+        // A tap changes only the fields that its hook's answer has.
+        return isWaterfall && isRecord(input) ? { ...input, ...(answer as object) } : answer;
+      } catch (thrown) {
+        error = messageOf(thrown);
+        if (kind !== AsyncParallelHook && kind !== AsyncSeriesHook) throw thrown;
+        call.failures.push(thrown);
+        return undefined;
+      } finally {
+        if (stage) this.host.record({ type: "node_exit", ...node, ms: Date.now() - started, error });
+      }
+    };
+  }
+}
+
+type Answered<Name extends HookName> = { plugin: string; answer: AnswerOf<Name> };
+
+const pluginOf = (tap: FullTap): string => (tap as { plugin?: string }).plugin ?? tap.name;
+
+/** Each tap gets its own copy of the plain data, so that none can alter a receipt or a gate. */
+function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, copyOf(held)]));
+}
+
+function untilAbandoned<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => sleep(GRACE_MS, signal.reason, { ref: false }).then(reject), { once: true });
+    work().then((result) => (signal.aborted ? reject(signal.reason) : resolve(result)), reject);
+  });
+}

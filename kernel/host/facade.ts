@@ -1,0 +1,64 @@
+import { valueAt } from "../config/settings.js";
+import { runAttempt } from "../loop/attempt.js";
+import { renderPrompt } from "../loop/prompt.js";
+import { prove } from "../proof/prove.js";
+import { withSite } from "../proof/site.js";
+import { runTests } from "../proof/suite.js";
+import { isKernelEvent, Request } from "../schema/events.js";
+import type { Host } from "./host.js";
+import type { Forge } from "./plugin.js";
+
+/** The host as one plugin sees it: whatever it adds carries its name, and it can't write the kernel's events. */
+export function forgeFor(host: Host, plugin: string): Forge {
+  return {
+    hooks: host.dispatcher.hooksFor(plugin),
+    config: host.config,
+    home: host.project.home,
+    stateFolder: host.stateFolder,
+    env: host.project.env,
+    pool: host.pool,
+    toolchains: host.toolchains,
+    get repository() {
+      return host.repository;
+    },
+    get cache() {
+      return host.cache;
+    },
+    get journal() {
+      const { journal } = host;
+      return { events: journal.events.bind(journal), lastSeq: journal.lastSeq, blobs: journal.blobs };
+    },
+    setting: ({ key, schema }) => (valueAt(host.config, key.split(".")) as never) ?? schema.parse(undefined),
+    secondsFor: (what) => host.secondsFor(what),
+    roleOf: (path) => host.roleOf(path),
+
+    provide: (name, factory) => void host.services.set(name, { factory }),
+    use: (name) => host.use(name),
+    has: (name) => host.services.has(name),
+
+    addCheck: (check) => void host.checks.push(check),
+    addToolchain: (toolchain) => void host.toolchains.push(toolchain),
+    addCommand: (command) => void host.commands.push(command),
+    addEvent(type, schema) {
+      if (isKernelEvent({ type })) throw new Error(`${type} is one of the kernel's events`);
+      host.eventSchemas.set(type, schema);
+    },
+    addSecret: (name) => void host.secrets.add(name),
+    view: (definition) => host.view(definition),
+
+    emit: (event) => host.emit(event),
+    request(request) {
+      const checked = Request.parse(request);
+      host.record({ ...checked, epic: checked.type === "epic_queued" ? checked.spec.id : request.epic });
+    },
+    onEvent: (run) => void host.listeners.event.push({ plugin, run }),
+    onStart: (run) => void host.listeners.start.push({ plugin, run }),
+    onClose: (run) => void host.listeners.close.push({ plugin, run }),
+
+    prompt: (prompt, signal) => renderPrompt(host, { sections: [], ...prompt }, signal),
+    prove: (request) => prove(host, request),
+    runTests: (request) => runTests(host, request),
+    withSite: (request, work) => withSite(host, request, work),
+    runAttempt: (attempt, context) => runAttempt(host, attempt, context),
+  };
+}

@@ -1,0 +1,170 @@
+import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from "tapable";
+import { z } from "zod";
+import type { Change } from "../git/change.js";
+import type { Site } from "../proof/site.js";
+import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
+import { Epic, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
+import type { Outcome, PluginEvent } from "../schema/events.js";
+import { Finding, NotChecked, type Receipt, type Verdict } from "../schema/receipt.js";
+
+/** The second argument of every tap. Events are filed under the epic and subtask at work. */
+export interface TapContext {
+  signal: AbortSignal;
+  emit(event: PluginEvent): void;
+}
+
+export interface Plan {
+  epic: Epic;
+  /** The commit to plan against. */
+  base: string;
+  /** Left empty, the epic is one subtask. */
+  subtasks: Subtask[];
+  budget: SizeBudget;
+  /** What planners tell later roles, by title. */
+  notes: Record<string, string>;
+  /** Why an earlier plan or change was given up. */
+  findings: Finding[];
+  /** Set where only this subtask is being planned again, because its diff was too large. */
+  oversize?: { subtask: Subtask; lines: number; files: number; commit: string };
+}
+
+/** What a worker gets: the attempt, and a worktree with dependencies, variables and services ready. */
+export interface Job extends Site {
+  attempt: Attempt;
+}
+
+/** An epic's combined tree, proven on the target's tip. */
+export interface Proven {
+  epic: Epic;
+  subtasks: Subtask[];
+  notes: Record<string, string>;
+  target: string;
+  /** The target's tip, and the one commit on top of it that would land. */
+  base: string;
+  commit: string;
+  branch: string;
+  change: Change;
+  receipt: Receipt;
+  /** The attempts whose work it holds. */
+  attempts: Tried[];
+}
+
+export interface Tried {
+  subtask: string;
+  attempt: Omit<Attempt, "epic" | "subtask" | "prompt" | "built">;
+  verdict: Verdict;
+  result: AttemptResult;
+}
+
+export const Step = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
+  z.object({ kind: z.literal("replan") }),
+  z.object({
+    kind: z.literal("stop"),
+    stop: z.looseObject({ kind: z.string(), cause: z.string(), message: z.string() }),
+  }),
+]);
+export type Step = z.infer<typeof Step>;
+
+export interface Decision {
+  epic: Epic;
+  subtask: Subtask;
+  base: string;
+  tried: Tried[];
+  /** What the next attempt has to mend. */
+  findings: Finding[];
+  attemptsLeft: number;
+  plansLeft: number;
+  step: Step;
+}
+
+export interface Prompt {
+  role: string;
+  epic?: Epic;
+  subtask?: Subtask;
+  /** The commit that the role works on. */
+  commit?: string;
+  budget?: SizeBudget;
+  notes?: Record<string, string>;
+  findings?: Finding[];
+  /** The work so far, and whether the worktree still holds it. */
+  earlier?: { diff: string; kept: boolean };
+  sections: { title: string; text: string }[];
+}
+
+export interface Ended {
+  epic: Epic;
+  outcome: Outcome;
+  /** Every attempt of this plan, rejected ones too. */
+  tried: Tried[];
+  subtasks: Subtask[];
+  receipt?: Receipt;
+}
+
+const Review = z.union([
+  z.array(Finding).transform((findings) => ({ findings, not_checked: [] as NotChecked[], reviewed: false })),
+  z.object({
+    findings: z.array(Finding),
+    not_checked: z.array(NotChecked).default([]),
+    /** True where a model read the change. */
+    reviewed: z.boolean().default(false),
+  }),
+]);
+
+const Merged = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("landed"), commit: z.string() }),
+  z.object({ kind: z.literal("pending"), url: z.string() }),
+]);
+
+interface Signatures {
+  plan: Plan;
+  build: Job;
+  review: Proven;
+  merge: Proven;
+  learn: Ended;
+  select: Epic[];
+  next: Decision;
+  prompt: Prompt;
+  approve: Proven;
+}
+
+/** Each hook's kind, and what its taps may answer. `stage` hooks put each tap in the journal. */
+export const HOOKS = {
+  plan: {
+    kind: AsyncSeriesWaterfallHook,
+    stage: true,
+    answer: z.object({ subtasks: Subtasks, budget: SizeBudget, notes: z.record(z.string(), z.string()) }).partial(),
+  },
+  build: { kind: AsyncSeriesBailHook, stage: false, answer: WorkerReport },
+  review: { kind: AsyncParallelHook, stage: true, answer: Review },
+  merge: { kind: AsyncSeriesBailHook, stage: true, answer: Merged },
+  learn: { kind: AsyncSeriesHook, stage: true, answer: z.unknown() },
+  select: { kind: AsyncSeriesWaterfallHook, stage: false, answer: z.array(Epic) },
+  next: { kind: AsyncSeriesWaterfallHook, stage: false, answer: z.object({ step: Step }) },
+  prompt: {
+    kind: AsyncSeriesWaterfallHook,
+    stage: false,
+    answer: z.object({ sections: z.array(z.object({ title: z.string(), text: z.string() })) }),
+  },
+  approve: {
+    kind: AsyncSeriesBailHook,
+    stage: false,
+    answer: z.object({ wait: z.string(), cause: z.string().optional() }),
+  },
+} as const;
+
+export type HookName = keyof typeof HOOKS;
+export type InputOf<Name extends HookName> = Signatures[Name];
+export type AnswerOf<Name extends HookName> = z.output<(typeof HOOKS)[Name]["answer"]>;
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a tap may have no return statement
+type Reply<Name extends HookName> = z.input<(typeof HOOKS)[Name]["answer"]> | undefined | void;
+type TapName = string | { name: string; stage?: number; before?: string };
+
+/** The hooks as a plugin sees them: it can tap, but not call. A tap that answers nothing changes nothing. */
+export type Hooks = {
+  [Name in HookName]: {
+    tap(name: TapName, tap: (input: InputOf<Name>, context: TapContext) => Reply<Name>): void;
+    tapPromise(name: TapName, tap: (input: InputOf<Name>, context: TapContext) => Promise<Reply<Name>>): void;
+  };
+};

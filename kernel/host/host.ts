@@ -1,0 +1,168 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { FoundConfig } from "../config/find.js";
+import { type Config, secondsFor, type Timed } from "../config/schema.js";
+import { messageOf, UsageError } from "../errors.js";
+import type { Repository } from "../git/repository.js";
+import { Worktrees } from "../git/worktrees.js";
+import { Cache, cacheFolderOf } from "../journal/cache.js";
+import { Journal, type View, type ViewDefinition } from "../journal/journal.js";
+import type { Check } from "../pool/check.js";
+import { Pool } from "../pool/pool.js";
+import { createQueue } from "../process/deadline.js";
+import type { Environment } from "../process/run.js";
+import type { Role, Toolchain } from "../proof/toolchain.js";
+import { isKernelEvent, type JournalEvent, type KernelEvent, type PluginEvent, type Scope } from "../schema/events.js";
+import { Dispatcher } from "./dispatcher.js";
+import type { Forge, Plugin, PluginCommand, Services } from "./plugin.js";
+
+export interface Project {
+  /** The top of the repository, or the current folder outside one. */
+  root: string;
+  home: string;
+  found: FoundConfig;
+  /** The repository, or why there is none. */
+  repository: Repository | UsageError;
+  config: Config;
+  schema: z.ZodType<Config>;
+  env: Environment;
+  plugins: { plugin: Plugin; source: string; enabled: boolean }[];
+}
+
+type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string; run: Parameters<Forge[Kind]>[0] };
+
+/** What the plugins registered, and the stores that they share. Each store opens when first used. */
+export class Host {
+  readonly config: Config;
+  readonly stateFolder: string;
+  readonly pool = new Pool();
+  readonly checks: Check[] = [];
+  readonly toolchains: Toolchain[] = [];
+  readonly commands: PluginCommand[] = [];
+  readonly secrets = new Set<string>();
+  readonly eventSchemas = new Map<string, z.ZodObject>();
+  readonly services = new Map<string, { factory: () => unknown; made?: Promise<unknown> }>();
+  readonly listeners = {
+    event: [] as Listener<"onEvent">[],
+    start: [] as Listener<"onStart">[],
+    close: [] as Listener<"onClose">[],
+  };
+  readonly dispatcher = new Dispatcher({
+    seconds: () => this.secondsFor("plugin"),
+    record: (event) => this.record(event),
+    emit: (event) => this.emit(event),
+  });
+  readonly testQueue: ReturnType<typeof createQueue>;
+  private readonly opened: { journal?: Journal; cache?: Cache } = {};
+  private readonly listening = new Set<Promise<unknown>>();
+  private delivered = 0;
+  private delivering = false;
+
+  constructor(readonly project: Project) {
+    this.config = project.config;
+    this.stateFolder = join(project.root, ".forge");
+    this.testQueue = createQueue(this.config.concurrency.max_test_runs);
+  }
+
+  get repository(): Repository {
+    if (this.project.repository instanceof UsageError) throw this.project.repository;
+    return this.project.repository;
+  }
+
+  get journal(): Journal {
+    if (!this.opened.journal) {
+      this.opened.journal = new Journal(this.stateFolder);
+      this.delivered = this.opened.journal.lastSeq;
+    }
+    return this.opened.journal;
+  }
+
+  get cache(): Cache {
+    const { repository, root } = this.project;
+    this.opened.cache ??= new Cache(cacheFolderOf(repository instanceof UsageError ? root : repository.gitDir));
+    return this.opened.cache;
+  }
+
+  get worktrees(): Worktrees {
+    return new Worktrees(this.repository, this.cache);
+  }
+
+  secondsFor(what: Timed): number {
+    return secondsFor(what, this.config, this.cache.table<number>("measures").get("suite_seconds") ?? 0);
+  }
+
+  roleOf(path: string): Role {
+    const roles = this.toolchains.map((toolchain) => toolchain.roleOf(path));
+    return (["lock", "runner", "test", "code"] as const).find((role) => roles.includes(role)) ?? "other";
+  }
+
+  async use<Name extends keyof Services>(name: Name): Promise<Services[Name]> {
+    const service = this.services.get(name);
+    if (!service) throw new UsageError(`No plugin provides ${name}. Correct the name, or enable the plugin that does.`);
+    service.made ??= Promise.resolve().then(service.factory);
+    return service.made as Promise<Services[Name]>;
+  }
+
+  view<Row>(definition: ViewDefinition<Row>): View<Row> {
+    let view: View<Row> | undefined;
+    const open = () => {
+      view ??= this.journal.view(definition);
+      return view;
+    };
+    this.viewsToOpen.push(open);
+    return { get: (key) => open().get(key), entries: (prefix) => open().entries(prefix) };
+  }
+
+  /** Journals the kernel's own events, all or none. */
+  record(...events: (KernelEvent & Scope)[]): void {
+    this.append(events);
+  }
+
+  emit(event: PluginEvent): void {
+    if (typeof event?.type !== "string" || isKernelEvent(event))
+      throw new Error(`a plugin can't emit "${event?.type}": it needs a type that isn't the kernel's`);
+    const checked = this.eventSchemas.get(event.type)?.safeParse(event);
+    if (checked?.error) throw new Error(`the event ${event.type} is malformed. ${z.prettifyError(checked.error)}`);
+    this.append([{ ...event, ...checked?.data }]);
+  }
+
+  /** Hands listeners what was appended since the last call, by this process or another, in order. */
+  deliver(): void {
+    if (this.delivering) return;
+    this.delivering = true;
+    try {
+      while (this.journal.lastSeq > this.delivered)
+        for (const event of [...this.journal.events({ after: this.delivered })]) {
+          this.delivered = event.seq;
+          for (const listener of this.listeners.event) this.notify(listener, event);
+        }
+    } finally {
+      this.delivering = false;
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([Promise.all(this.listening), new Promise((resolve) => setTimeout(resolve, 5000).unref())]);
+    for (const { run } of this.listeners.close.splice(0).reverse()) await Promise.allSettled([(async () => run())()]);
+    await Promise.all([this.pool.close(), this.opened.journal?.close(), this.opened.cache?.close()]);
+  }
+
+  private readonly viewsToOpen: (() => unknown)[] = [];
+
+  private append(events: PluginEvent[]): void {
+    for (const open of this.viewsToOpen.splice(0)) open();
+    this.journal.append(...events);
+    this.deliver();
+  }
+
+  /** An observer that crashes blocks nothing. It is named once, and hears no more. */
+  private notify(listener: Listener<"onEvent">, event: JournalEvent): void {
+    const heard = (async () => listener.run(structuredClone(event)))().catch((error: unknown) => {
+      if (!this.listeners.event.includes(listener)) return;
+      this.listeners.event = this.listeners.event.filter((other) => other !== listener);
+      this.record({ type: "plugin_failed", plugin: listener.plugin, hook: "onEvent", message: messageOf(error) });
+    });
+    this.listening.add(heard);
+    void heard.finally(() => this.listening.delete(heard));
+  }
+}

@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf, UsageError } from "../errors.js";
+import { API_VERSION, type Plugin } from "./plugin.js";
+
+/** Where `forge plugin add` installs packages, under the project's home. */
+export const PLUGIN_FOLDER = ".forge/plugins";
+
+/** Imports a plugin from a path or a package, looked for from each of `folders` in turn and never from Forge's own. */
+export async function loadPlugin(spec: string, folders: readonly string[]): Promise<Plugin> {
+  const { createJiti } = await import("jiti");
+  const isPath = /^[./]/.test(spec);
+  const places = isPath ? folders : folders.flatMap((folder) => [folder, join(folder, PLUGIN_FOLDER)]);
+  for (const folder of places) {
+    const path = resolve(folder, spec);
+    const jiti = createJiti(join(isPath && existsSync(join(path, "package.json")) ? path : folder, "forge.config.js"), {
+      fsCache: false,
+    });
+    const url = jiti.esmResolve(isPath ? path : spec, { try: true });
+    if (!url) continue;
+    try {
+      const module = await (/\.[cm]?ts$/.test(url)
+        ? jiti.import(url)
+        : import(url.startsWith("file:") ? url : pathToFileURL(url).href));
+      return checkShape((module as { default?: unknown }).default);
+    } catch (error) {
+      throw new UsageError(
+        `The plugin ${spec} failed to load: ${messageOf(error)}. Mend it, or take it out of \`plugins\`.`,
+      );
+    }
+  }
+  throw new UsageError(
+    `The plugin ${spec} was not found from ${folders[0]}. Run \`forge plugin add ${spec}\`, or take it out of \`plugins\`.`,
+  );
+}
+
+function checkShape(exported: unknown): Plugin {
+  const plugin = exported as Partial<Plugin> | undefined;
+  if (typeof plugin?.name !== "string" || typeof plugin.apply !== "function")
+    throw new Error("its default export must be an object with `name`, `apiVersion` and `apply`");
+  if (plugin.apiVersion !== API_VERSION)
+    throw new Error(`its apiVersion is ${plugin.apiVersion}, and this Forge takes ${API_VERSION}`);
+  return plugin as Plugin;
+}
+
+export async function checkOptions(plugin: Plugin, options: unknown, file: string): Promise<unknown> {
+  const checked = await plugin.options?.["~standard"].validate(options ?? {});
+  if (!checked) return options ?? {};
+  if (!checked.issues) return checked.value;
+  const faults = checked.issues.map(({ path = [], message }) => {
+    const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
+    return `${["options", ...keys].join(".")}: ${message}`;
+  });
+  throw new UsageError(`${file}: plugins: ${plugin.name} refuses ${faults.join("; ")}. Correct its options.`);
+}

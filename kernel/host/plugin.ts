@@ -1,0 +1,132 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { z } from "zod";
+import type { Config, Timed } from "../config/schema.js";
+import type { Setting } from "../config/settings.js";
+import type { Repository } from "../git/repository.js";
+import type { Cache } from "../journal/cache.js";
+import type { Journal, View, ViewDefinition } from "../journal/journal.js";
+import type { AttemptContext } from "../loop/attempt.js";
+import type { Check } from "../pool/check.js";
+import type { Pool } from "../pool/pool.js";
+import type { Isolation } from "../process/isolation.js";
+import type { Environment } from "../process/run.js";
+import type { ProofRequest } from "../proof/prove.js";
+import type { Site, SiteRequest } from "../proof/site.js";
+import type { Run } from "../proof/suite.js";
+import type { Role, Selection, Toolchain } from "../proof/toolchain.js";
+import type { Attempt, AttemptResult } from "../schema/attempt.js";
+import type { JournalEvent, PluginEvent, Request } from "../schema/events.js";
+import type { Receipt } from "../schema/receipt.js";
+import type { Hooks, Prompt } from "./hooks.js";
+
+export const API_VERSION = 1;
+
+export interface Plugin<Options = unknown> {
+  name: string;
+  apiVersion: typeof API_VERSION;
+  description?: string;
+  /** Checks the `options` of its entry in `plugins`. */
+  options?: StandardSchemaV1<unknown, Options>;
+  /** The config keys that it brings. */
+  settings?: readonly Setting[];
+  /** Services without which it can't work. */
+  needs?: readonly string[];
+  /** Part of the proof: `disable` is refused. */
+  required?: boolean;
+  /** Config that applies where the user's is silent, such as a profile's. `given` is theirs, not yet checked. */
+  presets?(context: {
+    given: Record<string, unknown>;
+    home: string;
+    repository?: Repository;
+  }): Promise<object | undefined>;
+  apply(forge: Forge, options: Options): void | Promise<void>;
+}
+
+/** Services by name. A plugin declares its own by augmenting this interface. */
+export interface Services {
+  [isolation: `isolation.${string}`]: Isolation;
+  /** Builds and proves attempts. Without one, they run in this process. */
+  executor: { run(attempt: Attempt, context: AttemptContext): Promise<AttemptResult> };
+  /** The URL of a module that exports `parse(path, text)`, for checks. */
+  parser: string;
+}
+
+export interface CommandCall {
+  args: (string | undefined)[];
+  /** Flags by their camel-case names. Every command has `json`. */
+  options: Record<string, string | string[] | boolean | undefined>;
+  signal: AbortSignal;
+  /** Prints `data` under `--json`, and `text` otherwise. */
+  print(data: unknown, text: string): void;
+  /** Prints text as it comes, with no newline added. Under `--json` it prints nothing. */
+  write(text: string): void;
+  /** The folder that the command was called in, or the one named by `-C`. */
+  cwd: string;
+}
+
+export interface PluginCommand {
+  /** One word, or a group and a word: "backlog add". */
+  name: string;
+  description: string;
+  /** As in the help: "<epic>" or "[path]". */
+  arguments?: readonly string[];
+  options?: readonly { flags: string; description: string; repeatable?: boolean }[];
+  /** Resolves to the exit code, where it isn't 0. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a command may have no return statement
+  run(call: CommandCall): Promise<number | void>;
+}
+
+/** All that a plugin can reach, built-in or not. */
+export interface Forge {
+  readonly hooks: Hooks;
+  readonly config: Config;
+  /** The folder of the project's config and `studio/`. */
+  readonly home: string;
+  /** `.forge/`, at the top of the repository. */
+  readonly stateFolder: string;
+  /** The process's variables, and `.env`. */
+  readonly env: Environment;
+  /** Throws a `UsageError` outside a repository. */
+  readonly repository: Repository;
+  readonly journal: Pick<Journal, "events" | "lastSeq" | "blobs">;
+  readonly cache: Cache;
+  readonly pool: Pool;
+  readonly toolchains: readonly Toolchain[];
+  setting<Value>(setting: Setting<Value>): Value;
+  secondsFor(what: Timed): number;
+  /** What a file is to the toolchain that claims it. */
+  roleOf(path: string): Role;
+
+  /** Offers a service, which is made when first used. A later plugin's replaces an earlier one's. */
+  provide<Name extends keyof Services>(name: Name, factory: () => Services[Name] | Promise<Services[Name]>): void;
+  use<Name extends keyof Services>(name: Name): Promise<Services[Name]>;
+  has(name: keyof Services): boolean;
+
+  addCheck(check: Check): void;
+  addToolchain(toolchain: Toolchain): void;
+  addCommand(command: PluginCommand): void;
+  /** Declares an event's fields. Its description goes into the manual. */
+  addEvent(type: string, schema: z.ZodObject): void;
+  /** Names a variable that no worker, test or copied file may hold. */
+  addSecret(name: string): void;
+  view<Row>(definition: ViewDefinition<Row>): View<Row>;
+
+  /** Journals an event of the plugin's own. The kernel's events are refused. */
+  emit(event: PluginEvent): void;
+  /** Journals a request for the engine. */
+  request(request: Request): void;
+  onEvent(listener: (event: JournalEvent) => unknown): void;
+  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. */
+  onStart(listener: (run: { target: string; signal: AbortSignal }) => unknown): void;
+  onClose(listener: () => unknown): void;
+
+  /** A role's prompt, with the sections that the `prompt` hook adds to those given. */
+  prompt(prompt: Omit<Prompt, "sections"> & Partial<Prompt>, signal: AbortSignal): Promise<string>;
+  prove(request: ProofRequest): Promise<Receipt>;
+  /** Runs the tests of each project in a tree. It judges nothing. */
+  runTests(request: { commit: string; tree?: string; only?: Selection; signal: AbortSignal }): Promise<Run[]>;
+  /** Lends an isolated worktree, or the folder named by `root`. */
+  withSite<T>(request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T>;
+  /** Builds and proves one attempt here. For executors. */
+  runAttempt(attempt: Attempt, context: AttemptContext): Promise<AttemptResult>;
+}

@@ -1,0 +1,53 @@
+// The public entry: all that a plugin, built-in or not, may import from the kernel.
+export { type Document, readDocument, suggest, validate } from "./config/document.js";
+export { BACKLOG_FILE, CONFIG_FILES, findConfig, readBacklog } from "./config/find.js";
+export { Config, type Timed } from "./config/schema.js";
+export { layered, type Setting, setting } from "./config/settings.js";
+export {
+  DeadlineExceeded,
+  EpicStopped,
+  messageOf,
+  PluginFailed,
+  StepFailed,
+  Unavailable,
+  UsageError,
+} from "./errors.js";
+export { type Change, changeWithin, type FileChange, readChange } from "./git/change.js";
+export { fields, git, tryGit } from "./git/git.js";
+export { type Edits, Repository } from "./git/repository.js";
+export { snapshotCheckout } from "./git/snapshot.js";
+export { inside, MAX_TEXT_BYTES, readTree, type Tree } from "./git/tree.js";
+export { withCopy } from "./git/worktrees.js";
+export type { Decision, Ended, Hooks, Job, Plan, Prompt, Proven, Step, TapContext, Tried } from "./host/hooks.js";
+export { loadPlugin, PLUGIN_FOLDER } from "./host/load.js";
+export type { OpenOptions } from "./host/open.js";
+export {
+  API_VERSION,
+  type CommandCall,
+  type Forge,
+  type Plugin,
+  type PluginCommand,
+  type Services,
+} from "./host/plugin.js";
+export { type Cache, cacheFolderOf, digest } from "./journal/cache.js";
+export type { View, ViewDefinition } from "./journal/journal.js";
+export type { AttemptContext } from "./loop/attempt.js";
+export type { RunRequest, RunResult } from "./loop/engine.js";
+export { NOTES_REF, readReceipt } from "./loop/notes.js";
+export { EPIC_TRAILER, EPICS_VIEW, type EpicStatus, landedEpics, REVERT_TRAILER } from "./loop/status.js";
+export { openForge, type Session } from "./open-forge.js";
+export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
+export type { Pool, Task } from "./pool/pool.js";
+export { allEnded, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
+export type { Isolation, Sandbox } from "./process/isolation.js";
+export { CappedOutput, clip } from "./process/output.js";
+export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
+export { freePort } from "./proof/environment.js";
+export type { ProofRequest } from "./proof/prove.js";
+export type { Site, SiteRequest, SiteRunOptions } from "./proof/site.js";
+export type { Run } from "./proof/suite.js";
+export type * from "./proof/toolchain.js";
+export * from "./schema/attempt.js";
+export * from "./schema/epic.js";
+export * from "./schema/events.js";
+export * from "./schema/receipt.js";

@@ -1,0 +1,96 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { BACKLOG_FILE, readBacklog } from "../config/find.js";
+import { messageOf } from "../errors.js";
+import type { Host } from "../host/host.js";
+import type { View } from "../journal/journal.js";
+import type { Epic } from "../schema/epic.js";
+import { isSameWork } from "./progress.js";
+import { EPICS_VIEW, type EpicStatus, landedEpics } from "./status.js";
+
+/** Which epics wait to be taken up: the backlog and the requests, less what the journal or git shows as settled. */
+export class Agenda {
+  readonly statuses: View<EpicStatus>;
+  private backlog: { stamp: string; epics: Epic[] };
+  private history = { tip: "", landed: new Map<string, string>() };
+  /** The target's tip when this run last ended each epic. */
+  private readonly endedAt = new Map<string, string>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly target: string,
+  ) {
+    this.statuses = host.view(EPICS_VIEW);
+    this.backlog = { stamp: this.stamp(), epics: readBacklog(host.project.home) };
+  }
+
+  /** Those that are due, highest priority first, and the dependencies that each still lacks. */
+  async due(): Promise<{ epic: Epic; lacks: string[] }[]> {
+    await this.refresh();
+    const rows = new Map(this.statuses.entries());
+    const listed = new Set(this.backlog.epics.map(({ id }) => id));
+    const requested = [...rows.values()]
+      .filter((row) => row.requested && !listed.has(row.spec.id))
+      .map(({ spec }) => spec);
+    const isDone = (id: string) => {
+      const { state } = rows.get(id) ?? {};
+      return state === "done" || (this.history.landed.has(id) && (state === undefined || state === "shelved"));
+    };
+    return [...this.backlog.epics, ...requested]
+      .filter((epic) => !isDone(epic.id) && this.isDue(epic, rows.get(epic.id)))
+      .sort((a, b) => b.priority - a.priority)
+      .map((epic) => ({ epic, lacks: epic.depends_on.filter((id) => !isDone(id)) }));
+  }
+
+  async ended(id: string): Promise<void> {
+    await this.refresh();
+    this.endedAt.set(id, this.history.tip);
+  }
+
+  /** A journal that outlived its repository says nothing of the new one. */
+  async forgetForeignLandings(): Promise<void> {
+    await this.refresh();
+    for (const [epic, { state, outcome, requested }] of this.statuses.entries())
+      if (
+        state === "done" &&
+        !requested &&
+        !this.history.landed.has(epic) &&
+        !(await this.host.repository.read.commitOf(outcome?.commit ?? ""))
+      )
+        this.host.record({ type: "epic_requeued", epic });
+  }
+
+  private isDue(epic: Epic, row?: EpicStatus): boolean {
+    if (!row || row.state === "queued" || row.state === "running" || !isSameWork(epic, row.spec)) return true;
+    const endedAt = this.endedAt.get(epic.id);
+    // What waits on the checkout or on a merge elsewhere is looked at again when the target moves.
+    if (row.state === "escalated")
+      return row.outcome?.cause.startsWith("merge.") === true && endedAt !== this.history.tip;
+    return (row.state === "error" || row.state === "abandoned_pending") && endedAt === undefined;
+  }
+
+  private stamp(): string {
+    const stats = statSync(join(this.host.project.home, BACKLOG_FILE), { throwIfNoEntry: false });
+    return `${stats?.mtimeMs} ${stats?.size}`;
+  }
+
+  private async refresh(): Promise<void> {
+    const { repository, project } = this.host;
+    const stamp = this.stamp();
+    try {
+      if (stamp !== this.backlog.stamp) this.backlog = { stamp, epics: readBacklog(project.home) };
+    } catch (error) {
+      // Someone is editing it. The last good one stands.
+      this.backlog.stamp = stamp;
+      this.host.record({ type: "backlog_unreadable", message: messageOf(error) });
+    }
+    const { tip: known, landed } = this.history;
+    const tip = (await repository.read.commitOf(`refs/heads/${this.target}`)) ?? known;
+    if (tip === known) return;
+    const grew = known && (await repository.read.isAncestor(known, tip));
+    this.history = {
+      tip,
+      landed: await (grew ? landedEpics(repository, `${known}..${tip}`, landed) : landedEpics(repository, tip)),
+    };
+  }
+}

@@ -1,0 +1,89 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf, PluginFailed } from "../errors.js";
+import { readChange } from "../git/change.js";
+import type { Host } from "../host/host.js";
+import { prove } from "../proof/prove.js";
+import { withSite } from "../proof/site.js";
+import type { Memo } from "../proof/suite.js";
+import { finding } from "../proof/trial.js";
+import type { Attempt, AttemptResult, Built } from "../schema/attempt.js";
+import { Claim } from "../schema/epic.js";
+import type { PluginEvent } from "../schema/events.js";
+import { measure } from "./size.js";
+
+export interface AttemptContext {
+  signal: AbortSignal;
+  /** Called once the worker has ended and its commit is in the repository, so that it is never paid for twice. */
+  onBuilt(built: Built): void | Promise<void>;
+  /** Takes the worker's events. */
+  emit(event: PluginEvent): void;
+  memo?: Memo;
+}
+
+export const attemptRef = (epic: string, id: string): string => `refs/forge/attempts/${epic}/${id}`;
+
+/** Has a worker build, then measures and proves what it left. */
+export async function runAttempt(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
+  const built = attempt.built ?? (await build(host, attempt, context));
+  if (!attempt.built) await context.onBuilt(built);
+  const { commit, claim, failure } = built;
+  if (!claim)
+    return { ...built, findings: [failure ?? finding("worker_failed", "fail", "The worker gave no report.")] };
+  if (claim.status !== "done") {
+    const words = claim.summary?.trim() || "It gave no reason.";
+    return {
+      ...built,
+      findings: [
+        finding(`worker_${claim.status}`, "fail", `The worker says "${claim.status}": ${words}`, { check: "worker" }),
+      ],
+    };
+  }
+
+  const { size: budget, demands, whole } = attempt.gates;
+  const size = await readChange(host.repository, attempt.base, commit).then(
+    (change) => measure(host, change),
+    messageOf,
+  );
+  if (typeof size === "string")
+    return { ...built, findings: [finding("size_unmeasured", "unknown", `The diff could not be measured: ${size}`)] };
+  if (size.lines > budget.max_lines || size.files > budget.max_files) {
+    const message = `The diff has ${size.lines} lines in ${size.files} files, and the limit is ${budget.max_lines} lines in ${budget.max_files} files. Make it smaller.`;
+    return { ...built, size, findings: [finding("oversize", "fail", message, { check: "size" })] };
+  }
+
+  const { signal, memo } = context;
+  const receipt = await prove(host, { base: attempt.base, head: commit, demands, claim, whole, memo, signal });
+  return { ...built, size, receipt, findings: receipt.findings };
+}
+
+function build(host: Host, attempt: Attempt, { signal, emit }: AttemptContext): Promise<Built> {
+  const { epic, subtask, id, from } = attempt;
+  const request = {
+    purpose: "work",
+    commit: from,
+    ready: true,
+    salvageTo: `${attemptRef(epic.id, id)}-unfinished`,
+    signal,
+  };
+  return withSite(host, request, async (site) => {
+    await mkdir(join(site.root, ".forge"), { recursive: true });
+    const call = { signal, emit, scope: { epic: epic.id, subtask: subtask.id }, seconds: attempt.gates.seconds };
+    const report = await host.dispatcher.first("build", { ...site, attempt }, call).then(
+      (answered) =>
+        answered?.answer ??
+        Promise.reject(new Error(`No worker answers to "${attempt.worker}". Correct worker_runtime.`)),
+      (error: unknown) => (error instanceof PluginFailed ? error : Promise.reject(error)),
+    );
+    const commit = await host.repository.commit(
+      await site.snapshot(),
+      [from],
+      `${epic.id}/${subtask.id}: attempt ${attempt.number}`,
+    );
+    await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
+    if (!(report instanceof PluginFailed))
+      return { commit, claim: Claim.parse(report), model: report.model, usage: report.usage };
+    const code = { threw: "worker_failed", timeout: "worker_timeout", contract: "report_malformed" }[report.fault];
+    return { commit, failure: finding(code, "fail", report.message, { check: "worker" }) };
+  });
+}

@@ -1,0 +1,18 @@
+import type { Repository } from "../git/repository.js";
+import { Receipt } from "../schema/receipt.js";
+
+export const NOTES_REF = "refs/notes/forge";
+
+export async function writeReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
+  const input = `${JSON.stringify(receipt, null, 2)}\n`;
+  await repository.git(["notes", "--ref", NOTES_REF, "add", "--force", "--file=-", commit], {
+    input,
+    env: await repository.identityEnvironment(),
+  });
+}
+
+/** Nothing where the commit has no note. A note that isn't a receipt throws. */
+export async function readReceipt(repository: Repository, commit: string): Promise<Receipt | undefined> {
+  const note = await repository.ask(["notes", "--ref", NOTES_REF, "show", commit]);
+  return note === undefined ? undefined : Receipt.parse(JSON.parse(note));
+}

@@ -1,0 +1,60 @@
+import type { Plan, Tried } from "../host/hooks.js";
+import { Subtask } from "../schema/epic.js";
+import type { EpicRun } from "./epic-run.js";
+import type { SubtaskState } from "./progress.js";
+import { tighten } from "./size.js";
+
+export async function plan(run: EpicRun): Promise<void> {
+  const { epic, host } = run;
+  const { max_lines, max_files } = host.config.quality_gates;
+  const draft: Plan = {
+    epic,
+    base: await run.tip(),
+    subtasks: epic.subtasks,
+    budget: { max_lines, max_files },
+    notes: {},
+    findings: run.progress.carried,
+  };
+  const { subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
+  run.record({
+    type: "plan_made",
+    base: draft.base,
+    subtasks: subtasks.length > 0 ? subtasks : [Subtask.parse({ id: epic.id, title: epic.title })],
+    // A planner may tighten the budget, never widen it.
+    budget: { max_lines: Math.min(budget.max_lines, max_lines), max_files: Math.min(budget.max_files, max_files) },
+    notes,
+  });
+}
+
+/** Has the planners cut an oversize subtask into pieces, under a tighter budget. False where none does. */
+export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: Tried): Promise<boolean> {
+  const { subtask, splits, reopened } = state;
+  if (!result.size || reopened?.repair || splits >= run.host.config.quality_gates.max_splits) return false;
+  const budget = tighten(state.budget);
+  const oversize = { subtask, ...result.size, commit: result.commit };
+  const draft: Plan = {
+    epic: run.epic,
+    base: run.plan.head,
+    subtasks: [],
+    budget,
+    notes: run.plan.notes,
+    findings: result.findings,
+    oversize,
+  };
+  const { subtasks, notes } = await run.stage("plan", () =>
+    run.host.dispatcher.waterfall("plan", draft, run.call(subtask.id)),
+  );
+  if (subtasks.length < 2) return false;
+  const taken = new Set(run.plan.subtasks.map((other) => other.subtask.id));
+  const idOf = (id: string) => {
+    let unique = `${subtask.id.slice(0, 60)}-${subtasks.findIndex((piece) => piece.id === id) + 1}`;
+    while (taken.has(unique)) unique += "x";
+    return unique;
+  };
+  const pieces = subtasks.map((piece) => ({ ...piece, id: idOf(piece.id), depends_on: piece.depends_on.map(idOf) }));
+  run.record(
+    { type: "redecompose_budget_consumed", subtask: subtask.id, splits: splits + 1, budget },
+    { type: "plan_made", subtask: subtask.id, base: draft.base, subtasks: pieces, budget, notes },
+  );
+  return true;
+}

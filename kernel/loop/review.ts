@@ -1,0 +1,48 @@
+import { EpicStopped } from "../errors.js";
+import type { Proven } from "../host/hooks.js";
+import { unwaived } from "../schema/receipt.js";
+import { sendBack } from "./build.js";
+import { type EpicRun, stop } from "./epic-run.js";
+
+/** Has the reviewers read proven work, once for each state of it. False where it was sent back. */
+export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
+  const { head } = run.plan;
+  if (run.plan.review?.head !== head) {
+    const { answers, failures } = await run.host.dispatcher.all("review", proven, run.call());
+    if (failures.length > 0) throw failures.find((failure) => failure instanceof EpicStopped) ?? failures[0];
+    const findings = answers.flatMap(({ plugin, answer }) => answer.findings.map((one) => ({ ...one, check: plugin })));
+    const not_checked = answers.flatMap(({ answer }) => answer.not_checked);
+    if (!answers.some(({ answer }) => answer.reviewed))
+      not_checked.push({ what: "review", why: "no model reviewed this change" });
+    const unknown = findings.find(({ severity }) => severity === "unknown");
+    // Not stored, so that the next run asks again.
+    if (unknown)
+      throw stop({
+        kind: "error",
+        cause: "review.unknown",
+        message: `${unknown.check} could not judge the change. ${unknown.message}`,
+        findings,
+      });
+    run.record({ type: "review_finished", head, findings, not_checked });
+  }
+  const open = unwaived(run.plan.review?.findings ?? [], proven.receipt.waivers);
+  if (open.length > 0) await sendBack(run, open, { base: proven.base, from: proven.commit });
+  return open.length === 0;
+}
+
+/** Ends the epic where a tap wants a person's word, and none has been given for this very work. */
+export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
+  const { head, approval } = run.plan;
+  if (approval?.head === head) return;
+  const manual =
+    run.host.config.approval.mode === "manual" ? { wait: "approval.mode is manual.", cause: "manual" } : undefined;
+  const hold = (await run.host.dispatcher.first("approve", proven, run.call()))?.answer ?? manual;
+  if (hold)
+    throw stop({
+      kind: "escalated",
+      cause: `approval.${hold.cause ?? "required"}`,
+      message: `It is proven, and waits for approval: ${hold.wait}`,
+      findings: [],
+      commit: head,
+    });
+}

@@ -1,0 +1,75 @@
+import type { Repository } from "../git/repository.js";
+import type { ViewDefinition } from "../journal/journal.js";
+import type { Epic } from "../schema/epic.js";
+import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
+
+export interface EpicStatus {
+  spec: Epic;
+  state: "queued" | "running" | OutcomeKind;
+  /** The stage at work, while it runs. */
+  stage?: string;
+  outcome?: Outcome;
+  /** When the state last changed. */
+  since: string;
+  /** It was queued by a request, and isn't in the backlog file. */
+  requested: boolean;
+}
+
+const MOVES = new Set([
+  "epic_queued",
+  "epic_started",
+  "epic_outcome",
+  "epic_approved",
+  "epic_rejected",
+  "epic_requeued",
+]);
+
+/** One row for each epic that the journal knows, by id. */
+export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
+  name: "epics",
+  version: 1,
+  keys: ({ type, epic, plugin }) =>
+    epic !== undefined && (MOVES.has(type) || (type === "node_enter" && !plugin)) ? [epic] : [],
+  reduce(row, event) {
+    if (!isKernelEvent(event)) return row;
+    const since = event.time;
+    if (event.type === "epic_queued") return { spec: event.spec, state: "queued", since, requested: true };
+    if (event.type === "epic_started")
+      return { spec: event.spec, state: "running", since, requested: row?.requested ?? false };
+    if (!row) return row;
+    if (event.type === "node_enter") return row.state === "running" ? { ...row, stage: event.node } : row;
+    if (event.type === "epic_outcome")
+      return { ...row, state: event.kind, stage: undefined, outcome: Outcome.parse(event), since };
+    return row.state === "running" ? row : { ...row, state: "queued", since };
+  },
+};
+
+export const EPIC_TRAILER = "Forge-Epic";
+export const REVERT_TRAILER = "Forge-Revert";
+
+/** The epics that history shows as landed, each with its commit. `known` holds those from before `range`. */
+export async function landedEpics(
+  repository: Repository,
+  range: string,
+  known = new Map<string, string>(),
+): Promise<Map<string, string>> {
+  const greps = [EPIC_TRAILER, REVERT_TRAILER].map((trailer) => `--grep=${trailer}: `);
+  const log = await repository.git([
+    "log",
+    "--reverse",
+    "-z",
+    "--no-show-signature",
+    "--format=%H%n%b",
+    "-F",
+    ...greps,
+    range,
+    "--",
+  ]);
+  const landed = new Map(known);
+  for (const [commit = "", ...body] of log.split("\0").map((entry) => entry.split(/\r?\n/)))
+    for (const [trailer, id = ""] of body.map((line) => line.split(": "))) {
+      if (trailer === EPIC_TRAILER) landed.set(id, commit);
+      if (trailer === REVERT_TRAILER) landed.delete(id);
+    }
+  return landed;
+}

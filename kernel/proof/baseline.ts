@@ -1,0 +1,87 @@
+import { allEnded } from "../process/deadline.js";
+import type { Finding } from "../schema/receipt.js";
+import type { Comparison } from "./compare.js";
+import type { Run } from "./suite.js";
+import { byId, changedPaths, finding, placeOf, type Trial } from "./trial.js";
+
+/** The base's results: stored ones where the head agrees with them, and otherwise checked again. */
+export async function baselineFor(
+  { suite, change }: Trial,
+  tools: Record<string, string>,
+  running: Promise<Run>,
+): Promise<Run> {
+  const tree = change.base.id;
+  const stored = suite.stored(tree, tools).get();
+  const afresh = async () => {
+    const first = await suite.run(tree);
+    return first.state === "crashed" || first.state === "hung" ? suite.run(tree, undefined, 1) : first;
+  };
+  const [base, head] = await allEnded([stored ?? afresh(), running]);
+  if (head.state !== "ran") return stored ? afresh() : base;
+  if (base.state !== "ran") return base;
+  // A stored result may date from when a service was up, or down; a failure that went away may be a flake.
+  const now = byId(head);
+  const doubtful = base.tests.filter(({ id, status }) => {
+    const after = now.get(id)?.status;
+    if (!stored) return status === "failed" && after === "passed";
+    return after !== undefined && (status !== after || status === "failed");
+  });
+  if (doubtful.length === 0) return base;
+  const again = byId(await suite.run(tree, { tests: doubtful }, 2));
+  if (doubtful.every(({ id, status }) => again.get(id)?.status === status)) return base;
+  const whole = await suite.run(tree, undefined, 3);
+  if (whole.state !== "ran") return base;
+  // What passed in any run just now is held to pass. Only running alone may be what broke it, or mended it.
+  const first = byId(stored ? whole : base);
+  return {
+    ...whole,
+    tests: whole.tests.map((test) => (first.get(test.id)?.status === "passed" ? { ...test, status: "passed" } : test)),
+  };
+}
+
+/** Takes out of `broken` the tests that pass when run again: first alone, then with the whole suite. */
+export async function findFlaky(
+  { suite, change }: Trial,
+  comparison: Comparison,
+): Promise<{ ids: string[]; findings: Finding[] }> {
+  let flaky = comparison.broken;
+  for (const round of [1, 2]) {
+    if (flaky.length === 0) break;
+    const again = byId(
+      await suite.run(change.head.id, round === 1 ? { tests: flaky.map(({ test }) => test) } : undefined, round),
+    );
+    flaky = flaky.filter(({ test }) => again.get(test.id)?.status === "passed");
+  }
+  comparison.broken = comparison.broken.filter((broken) => !flaky.includes(broken));
+  const findings = flaky.map(({ test, isNew }) =>
+    isNew
+      ? finding(
+          "flaky",
+          "review",
+          `The new test ${test.id} failed, then passed twice. Make it give one answer.`,
+          placeOf(test),
+        )
+      : finding(
+          "flaky",
+          "note",
+          `${test.id} failed, then passed twice, so it counts as no proof. Make it give one answer.`,
+          placeOf(test),
+        ),
+  );
+  return { ids: flaky.map(({ test }) => test.id), findings };
+}
+
+/** Old tests reach the changed code, and none of them passes on either side. */
+export async function nothingShown(trial: Trial, base: Run, head: Run): Promise<Finding | undefined> {
+  const paths = changedPaths(trial, "code");
+  const now = byId(head);
+  const isSilent = ({ id, status }: Run["tests"][number]) =>
+    status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";
+  if (paths.length === 0 || !base.tests.some(isSilent)) return undefined;
+  const files = await trial.suite.part.toolchain.reach?.(trial.change.head, paths, trial.reading);
+  const reaching = base.tests.filter(({ file }) => !files || file === undefined || files.includes(file));
+  const [first] = reaching;
+  if (!first || !reaching.every(isSilent)) return undefined;
+  const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services.`;
+  return finding("nothing_shown", "unknown", message, placeOf(now.get(first.id) ?? first));
+}

@@ -1,0 +1,116 @@
+import type { Finding } from "../schema/receipt.js";
+import type { Run } from "./suite.js";
+import type { TestResult } from "./toolchain.js";
+import { byId, finding, placeOf } from "./trial.js";
+
+/** The runner's exit code says what its report says. */
+export const agrees = (run: Run): boolean =>
+  (run.exitCode === 0) === run.tests.every(({ status }) => status !== "failed");
+
+const STATES: Record<Run["state"], string> = {
+  ran: "ran",
+  setup_failed: "can't be set up",
+  build_failed: "doesn't build",
+  crashed: "ends its test run with no complete report",
+  hung: "runs out of time in its tests",
+};
+export const describe = (run: Run): string => STATES[run.state];
+
+/** Why the head's run can't be compared test by test, where it can't. */
+export function judgeRun(base: Run, head: Run): Finding | undefined {
+  const evidence = head.output;
+  if (head.state !== "ran" && head.state === base.state)
+    return finding(
+      "BaselineNotReady",
+      "unknown",
+      `The project ${describe(head)}, with or without this change. Mend that first, or set project.commands.`,
+      { evidence },
+    );
+  if (head.state === "setup_failed" || head.state === "build_failed")
+    return finding("build_fails", "fail", `With this change the project ${describe(head)}. Mend the error shown.`, {
+      evidence,
+    });
+  if (head.state !== "ran")
+    return finding(
+      "no_results",
+      "fail",
+      `With this change the project ${describe(head)}. Let every test run to its end.`,
+      { evidence },
+    );
+  if (head.tests.length === 0 && base.tests.length > 0)
+    return finding(
+      "no_results",
+      "fail",
+      `No test ran, where the base ran ${base.tests.length}. Let the tests run again.`,
+      { evidence },
+    );
+  // A suite that exits 1 for its coverage floor, say, did so before the change too.
+  if (!agrees(head) && (base.state !== "ran" || agrees(base) || base.exitCode !== head.exitCode))
+    return finding(
+      "no_results",
+      "fail",
+      `The test command exited with ${head.exitCode}, which its report doesn't bear out. Remove what makes them differ.`,
+      { evidence },
+    );
+  return undefined;
+}
+
+export interface Comparison {
+  /** Failing on the head, and not forgiven. */
+  broken: { test: TestResult; isNew: boolean }[];
+  /** Ran at the base, and is now absent or skipped. */
+  lost: { test: TestResult; now?: TestResult }[];
+  forgiven: TestResult[];
+  /** Failed at the base and passes on the head, each under its id at the base and on the head. */
+  mended: { before: TestResult; now: TestResult }[];
+  added: TestResult[];
+}
+
+/** Compares test by test. `successors` maps the old id of a test that only moved to its new one. */
+export function compare(base: Run, head: Run, successors: Record<string, string> = {}): Comparison {
+  const unclaimed = byId(head);
+  const result: Comparison = { broken: [], lost: [], forgiven: [], mended: [], added: [] };
+  for (const before of base.state === "ran" ? base.tests : []) {
+    const now = unclaimed.get(before.id) ?? unclaimed.get(successors[before.id] ?? "");
+    if (now) unclaimed.delete(now.id);
+    const loadsNow = !now && before.cause === "load" && head.tests.some((test) => isWithin(test, before));
+    if (now?.status === "failed") {
+      if (before.status === "failed") result.forgiven.push(now);
+      else result.broken.push({ test: now, isNew: before.status === "skipped" });
+    } else if (now?.status === "passed") {
+      if (before.status === "failed") result.mended.push({ before, now });
+      if (before.status === "skipped") result.added.push(now);
+    } else if (before.status !== "skipped" && !loadsNow) result.lost.push({ test: before, now });
+  }
+  for (const test of unclaimed.values()) {
+    const hid = test.cause === "load" ? result.lost.filter((lost) => isWithin(lost.test, test)) : [];
+    // The tests of a file that no longer loads are one failure, not many losses.
+    if (hid.length > 0) result.lost = result.lost.filter((lost) => !hid.includes(lost));
+    if (test.status === "failed") result.broken.push({ test, isNew: hid.length === 0 });
+    result.added.push(test);
+  }
+  return result;
+}
+
+/** Whether a test belongs to the file or package that `load` stands for. */
+export const isWithin = (test: TestResult, load: TestResult): boolean =>
+  (load.file !== undefined && test.file === load.file) ||
+  (test.id.startsWith(load.id) && /^[\s:.#>]/.test(test.id.slice(load.id.length)));
+
+export const brokenFinding = ({ test, isNew }: Comparison["broken"][number]): Finding =>
+  isNew
+    ? finding("new_test_fails", "fail", `The new test ${test.id} fails. Make it pass.`, placeOf(test))
+    : finding(
+        "regression",
+        "fail",
+        `${test.id} passed before this change, and now fails. Mend the code.`,
+        placeOf(test),
+      );
+
+export const lostFinding = ({ test, now }: Comparison["lost"][number]): Finding =>
+  finding(
+    "test_lost",
+    "review",
+    `${test.id} ran before this change, and is now ${now ? "skipped or expected to fail" : "absent"}. Bring it back, or name its file in changes_tests.`,
+    now ? placeOf(now) : { file: test.file, line: test.line },
+  );

@@ -1,0 +1,85 @@
+import type { Finding } from "../schema/receipt.js";
+import { type Comparison, describe, isWithin } from "./compare.js";
+import type { Run } from "./suite.js";
+import type { Overlay, TestResult } from "./toolchain.js";
+import { byId, changedPaths, finding, placeOf, type Trial, treeOf } from "./trial.js";
+
+export interface Originals {
+  tree: string;
+  overlay: Overlay;
+  /** Absent where the tree is the base's, whose results are the baseline. */
+  run?: Run;
+}
+
+/** Runs the new code under the base's tests. There is nothing to run where the change leaves them alone. */
+export async function runOriginals(trial: Trial): Promise<Originals | undefined> {
+  const { suite, change, reading } = trial;
+  const { toolchain } = suite.part;
+  const keeps = (path: string) => trial.allows(path) && toolchain.roleOf(path) !== "runner";
+  const overlay = toolchain.originalTests
+    ? await toolchain.originalTests(change, keeps, reading)
+    : { restore: changedPaths(trial, "test", "runner").filter((path) => !keeps(path)) };
+  const tree = overlay && (await treeOf(trial, overlay));
+  if (!overlay || !tree || tree === change.head.id || change.base.paths.length === 0) return undefined;
+  if (tree === change.base.id) return { tree, overlay };
+  const isEmpty = overlay.only && !overlay.only.files?.length && !overlay.only.tests?.length;
+  return isEmpty ? undefined : { tree, overlay, run: await suite.run(tree, overlay.only) };
+}
+
+/** Each original test must pass on the new code, or be an old failure that the head still shows. */
+export async function judgeOriginals(
+  trial: Trial,
+  { tree, overlay, ...originals }: Originals,
+  base: Run,
+  head: Run,
+  comparison: Comparison,
+): Promise<{ findings: Finding[]; failing: Set<string> }> {
+  const run = originals.run ?? base;
+  const { only } = overlay;
+  const [results, now] = [byId(run), byId(head)];
+  const isAsked = ({ id, file }: TestResult) =>
+    !only || results.has(id) || only.files?.includes(file ?? "") || only.tests?.some((test) => test.id === id);
+  const reported = new Set([...comparison.lost, ...comparison.broken].map(({ test }) => test.id));
+  const mended = new Set(comparison.mended.map(({ before }) => before.id));
+  // A file that didn't load at the base has no results there, so those of this run stand for its tests.
+  const unlisted = run.tests.filter(
+    (test) => base.state !== "ran" || base.tests.some((old) => old.cause === "load" && isWithin(test, old)),
+  );
+  const owed = [
+    ...base.tests.filter(
+      (test) => base.state === "ran" && (test.status === "passed" || mended.has(test.id)) && isAsked(test),
+    ),
+    ...unlisted.filter(({ id, status }) => status === "failed" && now.get(id)?.status !== "failed"),
+  ];
+  let failing = owed.filter(
+    ({ id, file }) => results.get(id)?.status !== "passed" && !reported.has(id) && !trial.allows(file),
+  );
+  if (failing.length > 0 && originals.run?.state === "ran") {
+    const again = byId(await trial.suite.run(tree, only, 1));
+    failing = failing.filter(({ id }) => again.get(id)?.status !== "passed");
+  }
+  const advice = "Keep what the test demanded, or name its file in changes_tests.";
+  const touched = [...(overlay.restore ?? []), ...Object.keys(overlay.edits ?? {})];
+  const blamed =
+    touched.find((path) => trial.change.base.has(path) && run.output.includes(path)) ??
+    touched.find((path) => trial.change.base.has(path));
+  if (run.state !== "ran" && (failing.length > 0 || (base.state !== "ran" && blamed))) {
+    const message = `Under its original tests, the new code ${describe(run)}. ${advice}`;
+    return {
+      findings: [finding("test_changed", "review", message, { file: blamed, evidence: run.output })],
+      failing: new Set(failing.map(({ id }) => id)),
+    };
+  }
+  const seen = failing.map(
+    (test) => results.get(test.id) ?? run.tests.find((load) => load.cause === "load" && isWithin(test, load)) ?? test,
+  );
+  const findings = [...new Set(seen)].map((test) =>
+    finding(
+      "test_changed",
+      "review",
+      `${test.id}, as it stood before this change, doesn't pass on the new code. ${advice}`,
+      placeOf(test),
+    ),
+  );
+  return { findings, failing: new Set(failing.map(({ id }) => id)) };
+}

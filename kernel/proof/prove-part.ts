@@ -1,0 +1,125 @@
+import { allEnded } from "../process/deadline.js";
+import type { Finding } from "../schema/receipt.js";
+import { baselineFor, findFlaky, nothingShown } from "./baseline.js";
+import { agrees, brokenFinding, type Comparison, compare, judgeRun, lostFinding } from "./compare.js";
+import { inspect } from "./inspections.js";
+import { mutate } from "./mutation.js";
+import { judgeOriginals, runOriginals } from "./originals.js";
+import { type Red, redToGreen, runOnBase } from "./red-to-green.js";
+import type { Run } from "./suite.js";
+import type { TestResult } from "./toolchain.js";
+import { byId, changedPaths, finding, type Trial } from "./trial.js";
+import { springTripwire } from "./tripwire.js";
+
+export interface PartProof {
+  findings: Finding[];
+  tools: Record<string, string>;
+  /** Absent where the tests gave no complete report. */
+  tests?: TestResult[];
+  red: Red[];
+  forgiven: string[];
+  flaky: string[];
+}
+
+/** The steps that run one project's tests. The whole suite runs once; the rest take only the affected tests. */
+export async function provePart(trial: Trial): Promise<PartProof> {
+  const { suite, change, demands } = trial;
+  const tools = await suite.tools(change.head.id);
+
+  // The clean run, the baseline, the original tests, the new tests on the old code and the linters, side by side.
+  const running = suite.run(change.head.id);
+  const [base, underOldCommand, underNewCommand, originals, onBase, findings] = await allEnded([
+    baselineFor(trial, tools, running),
+    running,
+    runNewCommand(trial),
+    runOriginals(trial),
+    runOnBase(trial),
+    inspect(trial),
+  ]);
+  const runnerReplaced = underNewCommand && judgeRun(base, underOldCommand) && !judgeRun(base, underNewCommand);
+  const head = runnerReplaced ? underNewCommand : underOldCommand;
+  if (runnerReplaced)
+    findings.push(
+      finding(
+        "test_command_changed",
+        "review",
+        "The base's test command no longer works, so only the change's own was run. Check that it demands as much.",
+      ),
+    );
+  const unusable = judgeRun(base, head) ?? (underNewCommand && judgeRun(base, underNewCommand));
+  if (unusable) return { findings: [unusable, ...findings], tools, red: [], forgiven: [], flaky: [] };
+
+  // Test by test against the baseline.
+  const comparison = await compareWithMoves(trial, base, head);
+  const flaky = runnerReplaced ? { ids: [], findings: [] } : await findFlaky(trial, comparison);
+  const comparisons = [
+    comparison,
+    ...(underNewCommand && !runnerReplaced ? [await compareWithMoves(trial, base, underNewCommand)] : []),
+  ];
+  for (const { broken, lost } of comparisons) {
+    findings.push(...broken.filter(({ test }) => !flaky.ids.includes(test.id)).map(brokenFinding));
+    findings.push(...lost.filter(({ test }) => !trial.allows(test.file)).map(lostFinding));
+  }
+  findings.push(...flaky.findings);
+  if (!agrees(head))
+    findings.push(
+      finding(
+        "exit_code_differs",
+        "note",
+        `The test command exits with ${head.exitCode} whatever its tests do, as it did before. Check why.`,
+        { evidence: head.output },
+      ),
+    );
+  if (head.tests.length === 0) trial.notChecked.push({ what: "tests", why: "the project has none" });
+  const silence = await nothingShown(trial, base, head);
+  if (silence) findings.push(silence);
+
+  // The original tests against the new code, and then red to green.
+  const original = originals && (await judgeOriginals(trial, originals, base, head, comparison));
+  findings.push(...(original?.findings ?? []));
+  const unmended = comparison.mended.filter(({ before }) => original?.failing.has(before.id)).map(({ now }) => now);
+  const red = redToGreen(base, head, comparison, onBase).filter(({ test }) => !unmended.includes(test));
+
+  // The tripwire and mutation add nothing to a change that is already broken, or that holds no code.
+  const touched = new Set(changedPaths(trial, "code", "test", "runner", "lock"));
+  if (comparison.broken.length === 0 && !silence && touched.size > 0 && head.tests.length > 0) {
+    const passing = head.tests.filter(({ status }) => status === "passed");
+    const bestFirst = [
+      ...red.map(({ test }) => test),
+      ...comparison.added,
+      ...passing.filter(({ file }) => touched.has(file ?? "")),
+      ...passing,
+    ];
+    findings.push(
+      ...(await springTripwire(
+        trial,
+        [...new Set(bestFirst)].filter(({ status }) => status === "passed"),
+      )),
+    );
+    if (demands.mutate) findings.push(...(await mutate(trial, head)));
+  }
+
+  // This head is the likeliest next base.
+  if (silence) suite.stored(change.base.id, tools).drop();
+  else if (base.state === "ran") suite.stored(change.base.id, tools).set(base);
+  if (!underNewCommand && findings.every(({ severity }) => severity === "note") && flaky.ids.length === 0)
+    suite.stored(change.head.id, tools).set(head);
+
+  const own = byId(head);
+  const tests = [...head.tests, ...(underNewCommand?.tests ?? []).filter(({ id }) => !own.has(id))];
+  return { findings, tools, tests, red, forgiven: comparison.forgiven.map(({ id }) => id), flaky: flaky.ids };
+}
+
+/** Where the change alters the test command, the new one is run too. */
+async function runNewCommand({ suite, change }: Trial): Promise<Run | undefined> {
+  const { toolchain, commands, overridden } = suite.part;
+  const altered = { ...(await toolchain.commands(change.head)), ...overridden };
+  return altered.test && altered.test !== commands.test ? suite.withCommands(altered).run(change.head.id) : undefined;
+}
+
+async function compareWithMoves({ suite, change, reading }: Trial, base: Run, head: Run): Promise<Comparison> {
+  const plain = compare(base, head);
+  const gone = plain.lost.filter(({ now }) => !now).map(({ test }) => test);
+  if (gone.length === 0 || plain.added.length === 0) return plain;
+  return compare(base, head, await suite.part.toolchain.successors?.(change, gone, plain.added, reading));
+}

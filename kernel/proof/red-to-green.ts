@@ -1,0 +1,87 @@
+import type { Demands, Finding } from "../schema/receipt.js";
+import { type Comparison, isWithin } from "./compare.js";
+import type { Run } from "./suite.js";
+import type { Overlay, TestResult } from "./toolchain.js";
+import { byId, changedPaths, finding, type Trial, treeOf } from "./trial.js";
+
+/** A test that passes on the head and not on the base's code. `weak`: it failed only for a missing name. */
+export interface Red {
+  test: TestResult;
+  weak: boolean;
+}
+
+/** Runs the head's tests on the base's code. There is nothing to run where the change has no tests of its own. */
+export async function runOnBase(trial: Trial): Promise<{ run: Run; overlay: Overlay } | undefined> {
+  const { suite, change, reading } = trial;
+  const { toolchain } = suite.part;
+  const files = changedPaths(trial, "test").filter((path) => change.head.has(path));
+  const product = changedPaths(trial, "code", "other");
+  // A change to dependencies alone is the product's change.
+  const restore = product.length > 0 ? product : changedPaths(trial, "runner", "lock");
+  const overlay = toolchain.testsOnBase
+    ? await toolchain.testsOnBase(change, reading)
+    : files.length > 0
+      ? { restore, only: { files } }
+      : undefined;
+  const tree = overlay && (await treeOf(trial, overlay));
+  if (!overlay || !tree || tree === change.head.id) return undefined;
+  return { overlay, run: await suite.run(tree, overlay.only) };
+}
+
+export function redToGreen(
+  base: Run,
+  head: Run,
+  comparison: Comparison,
+  onBase?: { run: Run; overlay: Overlay },
+): Red[] {
+  const passing = head.tests.filter(({ status }) => status === "passed");
+  const [added, mended] = [new Set(comparison.added), new Set(comparison.mended.map(({ now }) => now))];
+  const results = onBase && byId(onBase.run);
+  const loadFailure = (run: Run | undefined, test: TestResult) =>
+    run?.tests.some((load) => load.cause === "load" && isWithin(test, load));
+  const red = passing.flatMap((test): (Red & { own: boolean })[] => {
+    const there = results?.get(test.id);
+    if (there?.status === "passed") return [];
+    if (mended.has(test) || loadFailure(base, test) || (base.state !== "ran" && !there))
+      return [{ test, weak: false, own: true }];
+    if (there?.status === "failed") return [{ test, weak: there.cause !== undefined, own: true }];
+    if (!onBase || there) return [];
+    const { run, overlay } = onBase;
+    const wasAsked = added.has(test) || overlay.only?.files?.includes(test.file ?? "");
+    const crashed = run.state === "crashed" || run.state === "hung";
+    return wasAsked && (run.state !== "ran" || loadFailure(run, test))
+      ? [{ test, weak: !crashed, own: added.has(test) }]
+      : [];
+  });
+  // Old tests that only share a file with a new one are red by accident.
+  return red.some(({ own }) => own) ? red.filter(({ own }) => own) : red;
+}
+
+/** What the epic asked for: its `must_pass` tests, and for a feature or a fix, a test that shows it. */
+export function judgeDemands(
+  { kind, must_pass }: Demands,
+  tests: readonly TestResult[],
+  red: readonly Red[],
+  changesCode: boolean,
+): Finding[] {
+  const findings = must_pass.flatMap((wanted) => {
+    const matching = tests.filter(({ id }) => id.includes(wanted));
+    const short = matching.find(({ status }) => status !== "passed");
+    if (matching.length > 0 && !short) return [];
+    const seen = short
+      ? `${short.id} ${short.status === "failed" ? "did not pass" : "was skipped"}`
+      : "no test with that in its id ran";
+    return finding("must_pass", "fail", `must_pass names "${wanted}", and ${seen}. Make it run and pass.`, {
+      file: short?.file,
+      line: short?.line,
+    });
+  });
+  if (red.some(({ weak }) => !weak || kind !== "fix")) return findings;
+  const message =
+    red.length > 0
+      ? "The new tests fail on the old code only for a missing name, which shows no fault. Add a test that shows the fault itself."
+      : "No test fails without this change and passes with it. Add one that does.";
+  if (kind === "feature" || kind === "fix") findings.push(finding("untested_change", "review", message));
+  else if (kind === null && changesCode) findings.push(finding("untested_change", "note", message));
+  return findings;
+}

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Unavailable } from "../errors.js";
+import type { Host } from "../host/host.js";
+import { clip } from "../process/output.js";
+import { runProcess } from "../process/run.js";
+import type { Site } from "./site.js";
+
+/** Runs `work` between `project.services.up` and `down`. */
+export async function withServices<T>(host: Host, site: Site, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  const { up, ready, down, ready_seconds, isolated } = host.config.project.services;
+  const run = (command: string, until: AbortSignal, seconds: number) => {
+    const options = { signal: until, seconds, lingerUntil: site.closed };
+    // Outside the sandbox, only the user's own files may be run: never a worker's.
+    return isolated
+      ? site.run(command, options)
+      : runProcess(command, {
+          ...options,
+          cwd: host.project.home,
+          env: { ...(process.env as Record<string, string>), ...site.env },
+        });
+  };
+  const refuse = (key: string, output: string) =>
+    new Unavailable(
+      `project.services.${key} did not succeed, so the services are not ready. Check that command. ${clip(output.trim(), 1000)}`,
+    );
+  try {
+    const started = up ? await run(up, signal, host.secondsFor("test")) : undefined;
+    if (started && started.exitCode !== 0) throw refuse("up", started.output);
+    for (const giveUp = Date.now() + ready_seconds * 1000; ready; await sleep(200)) {
+      const { exitCode, output } = await run(ready, signal, ready_seconds);
+      if (exitCode === 0) break;
+      if (Date.now() > giveUp) throw refuse("ready", output);
+    }
+    return await work();
+  } finally {
+    // Also after Ctrl-C.
+    if (down) await run(down, new AbortController().signal, 60);
+  }
+}

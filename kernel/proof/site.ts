@@ -1,0 +1,148 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, realpath, rm } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { StepFailed } from "../errors.js";
+import { readTree } from "../git/tree.js";
+import type { Worktree } from "../git/worktrees.js";
+import type { Host } from "../host/host.js";
+import { digest } from "../journal/cache.js";
+import type { Sandbox } from "../process/isolation.js";
+import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
+import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
+import { findParts } from "./parts.js";
+import { withServices } from "./services.js";
+import { setUp, workspaceOf } from "./workspace.js";
+
+export interface SiteRunOptions extends RunOptions {
+  /** Added to the site's variables. */
+  env?: Environment;
+  /** Paths added to the site's sandbox, and another network setting. */
+  sandbox?: Partial<Sandbox>;
+}
+
+/** A folder in which commands run isolated, with a minimal environment. It ends with all that was started in it. */
+export interface Site {
+  root: string;
+  /** Private, and kept with the worktree. */
+  cache: string;
+  temp: string;
+  env: Environment;
+  sandbox: Sandbox;
+  /** Aborts when the site ends. Give it as `lingerUntil` to keep a server running. */
+  closed: AbortSignal;
+  run(command: Command, options?: SiteRunOptions): Promise<Ran>;
+  /** The tree of the files as they now stand. */
+  snapshot(): Promise<string>;
+}
+
+export type SiteRequest = {
+  signal: AbortSignal;
+  /** Default: the config's. */
+  isolation?: string;
+} & (
+  | {
+      /** Worktrees of different purposes never share a folder. */
+      purpose: string;
+      commit: string;
+      tree?: string;
+      /** Set up each project, and start the services. */
+      ready?: boolean;
+      salvageTo?: string;
+    }
+  | { root: string }
+);
+
+export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
+  if ("root" in request) {
+    const snapshot = () => Promise.reject(new Error("Only a worktree has a snapshot"));
+    return inFolder(host, { root: request.root, cache: join(host.cache.folder, "in-place"), snapshot }, request, work);
+  }
+  const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
+  return host.worktrees.use({ ...request, keep }, async (worktree) => {
+    const copied = await copyIgnoredFiles(host, worktree.root);
+    const snapshot = () => worktree.snapshot(copied);
+    return inFolder(host, { ...worktree, snapshot }, request, async (site) => {
+      if (!request.ready) return work(site);
+      const tree = await readTree(host.repository, request.tree ?? request.commit);
+      for (const part of await findParts(host, [tree]))
+        await setUp(part, workspaceOf(host, site, part, tree, request.signal), site).catch((error: unknown) => {
+          // Mending the set-up may be the very task.
+          if (!(error instanceof StepFailed)) throw error;
+        });
+      // What set-up left beside the code is not the worker's work.
+      copied.push(...(await worktree.untracked()));
+      return withServices(host, site, request.signal, () => work(site));
+    });
+  });
+}
+
+async function inFolder<T>(
+  host: Host,
+  folder: Omit<Worktree, "untracked">,
+  request: SiteRequest,
+  work: (site: Site) => Promise<T>,
+): Promise<T> {
+  const isolation = await host.use(`isolation.${request.isolation ?? host.config.isolation}`);
+  const { root: checkout, home, repository } = host.project;
+  const settings = host.config.project.sandbox;
+  const id = randomUUID().slice(0, 8);
+  // Short, because a socket's path has about 100 bytes. A worktree's is always the same, so a crash leaves one at most.
+  const temp = join(await realpath(tmpdir()), `forge-${"root" in request ? id : digest(folder.root).slice(0, 10)}`);
+  await rm(temp, { recursive: true, force: true });
+  await mkdir(temp, { mode: 0o700 });
+  await mkdir(folder.cache, { recursive: true });
+  const env = {
+    ...minimalEnvironment(host),
+    CI: "true",
+    TMPDIR: temp,
+    PORT: `${await freePort()}`,
+    FORGE_RUN_ID: `forge-${id}`,
+  };
+  const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
+  const dotenvs = await Promise.all(
+    [checkout, home].map(async (dir) =>
+      (await readdir(dir, { withFileTypes: true }).catch(() => []))
+        .filter((entry) => !entry.isDirectory() && entry.name.startsWith(".env"))
+        .map(({ name }) => join(dir, name)),
+    ),
+  );
+  const sandbox: Sandbox = {
+    writable: [
+      folder.root,
+      folder.cache,
+      temp,
+      ...host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []),
+      ...settings.write.map(expand),
+    ],
+    readable: [
+      checkout,
+      ...("gitDir" in repository ? [repository.gitDir] : []),
+      join(host.cache.folder, "shared"),
+      ...settings.read.map(expand),
+    ],
+    hidden: [...new Set(dotenvs.flat()), host.stateFolder],
+    network: settings.network,
+  };
+  const closing = new AbortController();
+  const run = (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
+    const signal = AbortSignal.any([closing.signal, options.signal ?? request.signal]);
+    const joined = (key: "writable" | "readable" | "hidden") => [...sandbox[key], ...(more?.[key] ?? [])];
+    return isolation.run(
+      command,
+      { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } },
+      {
+        writable: joined("writable"),
+        readable: joined("readable"),
+        hidden: joined("hidden"),
+        network: more?.network ?? sandbox.network,
+      },
+    );
+  };
+  try {
+    return await work({ ...folder, temp, env, sandbox, run, closed: closing.signal });
+  } finally {
+    closing.abort(new Error("The worktree was closed"));
+    await rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+  }
+}

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { messageOf } from "../errors.js";
+import type { Change } from "../git/change.js";
+import { MAX_TEXT_BYTES } from "../git/tree.js";
+import type { Host } from "../host/host.js";
+import type { Check, CheckedFile, CheckResult, CheckTask } from "../pool/check.js";
+import { Finding, type NotChecked } from "../schema/receipt.js";
+import { finding } from "./trial.js";
+
+const RUNNER = new URL("../pool/check.js", import.meta.url).href;
+/** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */
+const SHARD_SIZE = 150_000;
+
+/** Runs checks in the pool. One that throws or hangs is named, and makes the verdict `unknown`. */
+export async function runStaticChecks(
+  host: Host,
+  checks: readonly Check[],
+  change: Change,
+  signal: AbortSignal,
+): Promise<{ findings: Finding[]; notChecked: NotChecked[] }> {
+  const files = change.files.map((file): CheckedFile => ({ ...file, role: host.roleOf(file.path) }));
+  const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
+  const parser = host.services.has("parser") ? await host.use("parser") : undefined;
+  const run = async (group: Check[], task: Pick<CheckTask, "files" | "facts">): Promise<CheckResult[]> => {
+    const atWork = new Int32Array(new SharedArrayBuffer(4));
+    const input: CheckTask = { ...task, checks: group, source, parser, atWork };
+    const limits = { seconds: host.secondsFor("check"), signal };
+    return host.pool
+      .run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits)
+      .catch((error: unknown) => {
+        signal.throwIfAborted();
+        return group.map((_, index) => ({
+          findings: [],
+          facts: [],
+          error: index === atWork[0] ? messageOf(error) : undefined,
+        }));
+      });
+  };
+  const perFile = checks.filter((check) => check.perFile);
+  const sharded = Promise.all(perFile.length > 0 ? shardsOf(files).map((shard) => run(perFile, { files: shard })) : []);
+  const resultsOf = async (check: Check): Promise<CheckResult[]> => {
+    if (!check.perFile) return run([check], { files });
+    const results = (await sharded).flatMap((shard) => shard[perFile.indexOf(check)] ?? []);
+    const facts = results.flatMap((result) => result.facts);
+    return facts.length > 0 ? [...results, ...(await run([check], { files: [], facts }))] : results;
+  };
+  const judged = checks.map(async (check) => {
+    const results = await resultsOf(check);
+    const found = z.array(Finding).safeParse(results.flatMap(({ findings }) => findings));
+    const error =
+      results.find((result) => result.error)?.error ??
+      (found.error && `its findings are malformed. ${z.prettifyError(found.error)}`);
+    const crash = error
+      ? [
+          finding(
+            "check_crashed",
+            "unknown",
+            `The check ${check.name} failed: ${error}. Mend it, or disable its plugin.`,
+          ),
+        ]
+      : [];
+    return [...crash, ...(found.data ?? [])].map((one) => ({ ...one, check: check.name }));
+  });
+  const tooLarge = files.filter(({ path }) => (change.head.size(path) ?? 0) > MAX_TEXT_BYTES);
+  return {
+    findings: (await Promise.all(judged)).flat(),
+    notChecked: tooLarge.map(({ path }) => ({
+      what: `static checks of ${path}`,
+      why: `it is over ${MAX_TEXT_BYTES / 1e6} MB`,
+    })),
+  };
+}
+
+function shardsOf(files: readonly CheckedFile[]): CheckedFile[][] {
+  const shards: CheckedFile[][] = [];
+  let size = Infinity;
+  for (const file of files) {
+    if (size > SHARD_SIZE) [size] = [0, shards.push([])];
+    shards.at(-1)?.push(file);
+    size += (file.before?.length ?? 0) + (file.after?.length ?? 0);
+  }
+  return shards;
+}

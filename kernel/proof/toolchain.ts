@@ -1,0 +1,158 @@
+import type { Change } from "../git/change.js";
+import type { Edits } from "../git/repository.js";
+import type { Tree } from "../git/tree.js";
+import type { Pool } from "../pool/pool.js";
+import type { Command, Environment, Ran } from "../process/run.js";
+import type { Commands } from "../schema/receipt.js";
+import type { SiteRunOptions } from "./site.js";
+
+/**
+ * `test`: tests, their helpers, data and snapshots. `runner`: what selects, wraps or configures tests, such as
+ * manifests and build files. `code`: the product's source. `lock`: lock files. `other`: not this toolchain's.
+ */
+export type Role = "test" | "runner" | "code" | "lock" | "other";
+
+export interface TestResult {
+  /** The same for the same test in any checkout: no absolute path, line number or duration. */
+  id: string;
+  /** `skipped` also covers a test that is expected to fail. */
+  status: "passed" | "failed" | "skipped";
+  file?: string;
+  line?: number;
+  message?: string;
+  /** `missing_name`: it failed only for a name that doesn't exist. `load`: it stands for a file or package that didn't load. */
+  cause?: "missing_name" | "load";
+}
+
+export interface TestReport {
+  tests: TestResult[];
+  /** The runner reached its end and reported. A runner that found no test is complete, with exit code 0. */
+  complete: boolean;
+  exitCode: number | null;
+  timedOut?: boolean;
+  output: string;
+}
+
+/** The least that a run must take: every test in `files`, and each of `tests`. A toolchain may run more. */
+export interface Selection {
+  files?: string[];
+  tests?: TestResult[];
+}
+
+/** One project in one worktree. All that `run` starts is isolated. */
+export interface Workspace {
+  /** The worktree, and the project's folder in it. */
+  root: string;
+  dir: string;
+  tree: Tree;
+  /** The base's own commands, under the config's. */
+  commands: Commands;
+  /** Those that the config set. */
+  overridden: Commands;
+  /** The project's folder in the user's checkout. Read only. */
+  checkout: string;
+  /** Kept with this worktree from one tree to the next: the place for incremental builds. */
+  cache: string;
+  /** Shared by the repository's worktrees, and writable only during set-up: the place for dependencies. */
+  shared: string;
+  temp: string;
+  /** Empty when `test` starts. Commands know it as FORGE_REPORT_DIR. */
+  reports: string;
+  /** The variables that `run` passes, those from `setup` included. */
+  env: Environment;
+  /** Runs in `dir`, under `timeouts.test`. */
+  run(command: Command, options?: SiteRunOptions): Promise<Ran>;
+  /** Fills a folder under `shared` once for each key, whatever the number of worktrees and processes, and names it. */
+  once(key: unknown, fill: (folder: string) => Promise<void>): Promise<string>;
+}
+
+export interface Diagnostic {
+  file?: string;
+  line?: number;
+  /** Compared between base and head, so it holds no line number. */
+  message: string;
+}
+
+export interface Inspection {
+  step: "lint" | "types" | "format";
+  tool: string;
+  /** The project chose this tool, so what is new fails the change. */
+  configured: boolean;
+  diagnostics: Diagnostic[];
+  /** Why the tool didn't run. */
+  skipped?: string;
+}
+
+/** A tree to test: the head, with the files in `restore` as the base has them (or gone), and then `edits`. */
+export interface Overlay {
+  restore?: string[];
+  edits?: Edits;
+  /** Absent: the whole suite. */
+  only?: Selection;
+}
+
+export interface Tripwire extends Overlay {
+  /** Each is a copy of a real test with one expected value made wrong. Its id holds `marker`. */
+  wires: { marker: string; file: string; line?: number; evidence: string }[];
+}
+
+export interface Mutant extends Overlay {
+  file: string;
+  line: number;
+  description: string;
+}
+
+/** What a toolchain may use to read source. */
+export interface Reading {
+  pool: Pool;
+  signal: AbortSignal;
+}
+
+/**
+ * What is particular to a language. Paths are relative to the project's folder. Steps throw `Unavailable` where the
+ * machine lacks something, and `StepFailed` where the tree is at fault. A step that is left out is listed as not checked.
+ */
+export interface Toolchain {
+  name: string;
+  aliases?: readonly string[];
+  /** Used where the config gives a test command and no other toolchain knows the project. */
+  fallback?: boolean;
+  /** Variables that its tools need. A trailing `*` matches any ending. */
+  variables?: readonly string[];
+  /** Patterns of ignored folders that stay in a worktree from one tree to the next. `setup` must keep them true to the tree. */
+  keep?: readonly string[];
+  /** Download and build caches outside the worktree that the sandbox must be able to write. */
+  caches?(env: Environment): string[];
+
+  /** The folders that hold a project to be tested on its own; "." for the top. */
+  detect(tree: Tree): Promise<string[]>;
+  roleOf(path: string): Role;
+  /** The project's own commands. Where `test` differs between base and head, both are run. */
+  commands(tree: Tree): Promise<Commands>;
+  /** Versions by tool. They key the baseline's cache. It is called before `setup`. */
+  tools(workspace: Workspace): Promise<Record<string, string>>;
+
+  /** Readies dependencies, and returns the variables that later commands need. */
+  setup(workspace: Workspace): Promise<Environment | undefined>;
+  build?(workspace: Workspace): Promise<void>;
+  test(workspace: Workspace, only?: Selection): Promise<TestReport>;
+  /** Lint, types and format, of at least `paths`. It is called after `setup`, with no `build`. */
+  inspect?(workspace: Workspace, paths: string[]): Promise<Inspection[]>;
+
+  /** Which of the tests that are gone only moved or were renamed: old id to new id. */
+  successors?(
+    change: Change,
+    gone: TestResult[],
+    added: TestResult[],
+    reading: Reading,
+  ): Promise<Record<string, string>>;
+  /** The new code under the base's tests. Files for which `keeps` holds stay as they are. Default: restore every test and runner file. */
+  originalTests?(change: Change, keeps: (path: string) => boolean, reading: Reading): Promise<Overlay | undefined>;
+  /** The base's code under the head's tests. Default: restore all but test, runner and lock files. */
+  testsOnBase?(change: Change, reading: Reading): Promise<Overlay | undefined>;
+  /** `candidates` passed on the head, and come best first. */
+  tripwire?(change: Change, candidates: TestResult[], reading: Reading): Promise<Tripwire | undefined>;
+  mutants?(change: Change, reading: Reading): Promise<Mutant[]>;
+  /** The test files that can reach any of `paths`, or undefined where that can't be told. */
+  reach?(tree: Tree, paths: string[], reading: Reading): Promise<string[] | undefined>;
+}

@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import type { Tree } from "../git/tree.js";
+import type { Host } from "../host/host.js";
+import { digest } from "../journal/cache.js";
+import type { Part } from "./parts.js";
+import type { Site } from "./site.js";
+import type { Workspace } from "./toolchain.js";
+
+/** One project's view of a site. */
+export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, signal: AbortSignal): Workspace {
+  const dir = join(site.root, part.path);
+  const shared = join(host.cache.folder, "shared");
+  const reports = join(site.temp, "reports");
+  const env = { ...site.env, FORGE_REPORT_DIR: reports };
+  return {
+    root: site.root,
+    dir,
+    tree: tree.within(part.path),
+    commands: part.commands,
+    overridden: part.overridden,
+    checkout: join(host.project.root, part.path),
+    cache: join(site.cache, `${part.toolchain.name}-${digest(part.path).slice(0, 6)}`),
+    shared,
+    temp: site.temp,
+    reports,
+    env,
+    run: (command, options) =>
+      site.run(command, {
+        cwd: dir,
+        seconds: host.secondsFor("test"),
+        signal,
+        ...options,
+        env: { ...env, ...options?.env },
+      }),
+    async once(key, fill) {
+      const folder = join(shared, `${part.toolchain.name}-${digest(key)}`);
+      await host.cache.locks.holding(folder, signal, async () => {
+        if (!existsSync(`${folder}.ready`)) {
+          await rm(folder, { recursive: true, force: true });
+          await mkdir(folder, { recursive: true });
+          await fill(folder);
+        }
+        // Its time tells clean-up when the folder was last used.
+        await writeFile(`${folder}.ready`, "");
+      });
+      return folder;
+    },
+  };
+}
+
+/** Set-up has the network, and may write the shared folder. Its variables stay with the workspace, and with `site`. */
+export async function setUp(part: Part, workspace: Workspace, site?: Site): Promise<void> {
+  await Promise.all(
+    [workspace.cache, workspace.shared, workspace.reports].map((folder) => mkdir(folder, { recursive: true })),
+  );
+  const added = await part.toolchain.setup({
+    ...workspace,
+    run: (command, options) =>
+      workspace.run(command, {
+        ...options,
+        sandbox: {
+          network: true,
+          ...options?.sandbox,
+          writable: [workspace.shared, ...(options?.sandbox?.writable ?? [])],
+        },
+      }),
+  });
+  Object.assign(workspace.env, added);
+  if (!site || !added) return;
+  const folders = [added.PATH, site.env.PATH].flatMap((path) => path?.split(delimiter) ?? []);
+  Object.assign(site.env, added, { PATH: [...new Set(folders)].join(delimiter) });
+}

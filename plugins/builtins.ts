@@ -1,0 +1,26 @@
+import type { Plugin } from "forge-agent";
+import checks from "../quality/checks/index.js";
+import modules from "../quality/modules/index.js";
+import cpp from "../toolchains/cpp/index.js";
+import custom from "../toolchains/custom/index.js";
+import go from "../toolchains/go/index.js";
+import java from "../toolchains/java/index.js";
+import python from "../toolchains/python/index.js";
+import rust from "../toolchains/rust/index.js";
+import typescript from "../toolchains/typescript/index.js";
+import agents from "./agents/index.js";
+import context from "./context/index.js";
+import localMerge from "./delivery/local-merge.js";
+import isolation from "./isolation/index.js";
+import models from "./models/index.js";
+import parser from "./parser.js";
+import builtinWorker from "./workers/builtin/index.js";
+import command from "./workers/command.js";
+import outsideWorkers from "./workers/outside/index.js";
+
+/** Taps of one stage run in this order. */
+export const builtins: Plugin[] = [
+  [parser, python, typescript, go, rust, java, cpp, custom, checks],
+  [isolation, models, context, builtinWorker, command, outsideWorkers],
+  [agents, modules, localMerge],
+].flat(2);

@@ -1,0 +1,3 @@
+import type { Plugin } from "forge-agent";
+
+export default [] as Plugin[];

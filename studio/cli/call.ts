@@ -1,0 +1,68 @@
+import {
+  type CommandCall,
+  type OpenOptions,
+  openForge,
+  type PluginCommand,
+  type Session,
+  UsageError,
+} from "forge-agent";
+import { asText } from "./terminal.js";
+
+/** What a command of the studio gets: a plugin command's call, and the way to open Forge. */
+export interface Call extends CommandCall {
+  /** Opens Forge in `cwd`, with the built-in plugins. It is closed when the command ends. */
+  open(options?: Partial<OpenOptions>): Promise<Session>;
+  /** As `print`, for text that is styled, and whose parts have been through `asText`. */
+  show(data: unknown, styled: string): void;
+}
+
+/** A command's module exports `run`, and is loaded only when called. */
+export interface StudioCommand extends Omit<PluginCommand, "run"> {
+  load(): Promise<{ run(call: Call): ReturnType<PluginCommand["run"]> }>;
+}
+
+export async function openSession(options: Partial<OpenOptions> & { cwd: string }): Promise<Session> {
+  const { builtins } = await import("../../plugins/builtins.js");
+  return openForge({ builtins, ...options });
+}
+
+export function callOf(given: Pick<Call, "args" | "options" | "signal" | "cwd">, sessions: Session[]): Call {
+  const show = (data: unknown, styled: string) => {
+    const line = given.options.json ? JSON.stringify(data) : styled;
+    if (line) process.stdout.write(`${line}\n`);
+  };
+  return {
+    ...given,
+    show,
+    print: (data, text) => show(data, asText(text)),
+    write: (text) => void (given.options.json || process.stdout.write(asText(text))),
+    async open(options) {
+      const session = await openSession({ cwd: given.cwd, ...options });
+      sessions.push(session);
+      return session;
+    },
+  };
+}
+
+export const textOption = ({ options }: CommandCall, name: string): string | undefined =>
+  options[name] as string | undefined;
+export const listOption = ({ options }: CommandCall, name: string): string[] =>
+  (options[name] as string[] | undefined) ?? [];
+
+export function countOption(call: CommandCall, name: string): number | undefined {
+  const text = textOption(call, name);
+  if (text === undefined || /^\d+$/.test(text)) return text === undefined ? undefined : Number(text);
+  throw new UsageError(
+    `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} takes a whole number, not "${text}".`,
+  );
+}
+
+export function choiceOption<Choice extends string>(
+  call: CommandCall,
+  name: string,
+  choices: readonly Choice[],
+): Choice | undefined {
+  const text = textOption(call, name);
+  if (text === undefined || choices.includes(text as Choice)) return text as Choice | undefined;
+  throw new UsageError(`--${name} can't be "${text}". Choose from: ${choices.join(", ")}.`);
+}

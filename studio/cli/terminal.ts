@@ -1,0 +1,37 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+
+/** Text from agents and repositories can't move the cursor, ring, recolour or reorder anything. */
+export const asText = (text: string): string =>
+  stripVTControlCharacters(text.replaceAll("\r\n", "\n")).replace(
+    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    "\ufffd",
+  );
+
+export const asLine = (text: string): string =>
+  asText(text)
+    .replace(/\s*\n\s*/g, " ")
+    .trim();
+
+export type Style = Parameters<typeof styleText>[0];
+
+/** Styles text for standard output, where that takes colour. */
+export const paint = (style: Style, text: string): string =>
+  process.stdout.hasColors?.() ? styleText(style, text) : text;
+
+export const indent = (text: string, prefix: string): string => text.replace(/^/gm, prefix);
+
+/** Rows as aligned columns. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const width = (cell: string) => stripVTControlCharacters(cell).length;
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, width(row[column] ?? "")), 0),
+  );
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - width(cell)))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import {
+  type Command,
+  clip,
+  type Ran,
+  type SiteRunOptions,
+  StepFailed,
+  type Tree,
+  Unavailable,
+  type Workspace,
+} from "forge-agent";
+
+/** One word for the shell, whatever it holds. */
+export const quote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Runs a step of set-up or build. A missing program is the machine's fault, and any other failure the tree's. */
+export async function runStep(workspace: Workspace, command: Command, options?: SiteRunOptions): Promise<Ran> {
+  const ran = await workspace.run(command, options);
+  if (ran.exitCode === 0) return ran;
+  const shown = typeof command === "string" ? command : command.map(quote).join(" ");
+  if (ran.exitCode === 127)
+    throw new Unavailable(
+      `\`${shown}\` needs a program that is not on PATH. Install it. ${clip(ran.output.trim(), 500)}`,
+    );
+  throw new StepFailed(
+    `\`${shown}\` ${ran.timedOut ? "ran out of time" : `exited with ${ran.exitCode}`}:\n${ran.output}`,
+  );
+}
+
+/** The first line that a tool prints of its version, or nothing where it isn't there. */
+export async function versionOf(workspace: Workspace, command: Command): Promise<string | undefined> {
+  const { exitCode, output } = await workspace.run(command, { seconds: 60 });
+  return exitCode === 0 ? output.trim().split("\n")[0] : undefined;
+}
+
+/** As `versionOf`, for a tool without which nothing can be proven. */
+export async function requireTool(workspace: Workspace, command: readonly string[]): Promise<string> {
+  const version = await versionOf(workspace, command);
+  if (version === undefined) throw new Unavailable(`${command[0]} is not on PATH, or doesn't start. Install it.`);
+  return version;
+}
+
+const NOT_A_PROJECT =
+  /(^|\/)(node_modules|vendor|third[_-]party|testdata|(__)?fixtures?(__)?|examples?|samples?|templates?|docs?|tests?|\.[^/]+)\//;
+
+/** The folders that hold one of these files, outermost first. Fixtures, examples and vendored code don't count. */
+export function foldersWith(tree: Tree, ...markers: string[]): string[] {
+  const folders = tree.paths
+    .filter((path) => markers.includes(posix.basename(path)) && !NOT_A_PROJECT.test(path))
+    .map(posix.dirname);
+  const depthOf = (folder: string) => (folder === "." ? 0 : folder.split("/").length);
+  return [...new Set(folders)].sort((a, b) => depthOf(a) - depthOf(b));
+}
+
+/** Those of `folders` that lie in no other. */
+export const outermost = (folders: readonly string[]): string[] =>
+  folders.filter(
+    (folder) => !folders.some((other) => other !== folder && (other === "." || folder.startsWith(`${other}/`))),
+  );
