@@ -5,6 +5,7 @@ export default defineConfig({
   root: fileURLToPath(new URL("..", import.meta.url)),
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: ["test/corpus/*/**", "**/node_modules/**"],
     setupFiles: ["test/support/setup.ts"],
     // Deadlines here only end a hung test. No test asserts a time.
     testTimeout: 600_000,

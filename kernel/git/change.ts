@@ -26,7 +26,7 @@ const HUNK = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm;
 export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
   // `--text` keeps a .gitattributes entry from hiding lines. Each file's patch follows in the order of the listing.
   const diff = (...args: string[]) =>
-    repository.git(["diff-tree", "-rM", "--no-ext-diff", "--no-textconv", ...args, from, to]);
+    repository.git(["diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv", ...args, from, to]);
   const [base, head, listing, patch] = await Promise.all([
     readTree(repository, from),
     readTree(repository, to),

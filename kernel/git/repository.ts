@@ -129,6 +129,17 @@ export class Repository {
 
   /** A unified diff that no setting of the user's reshapes. */
   diff(from: string, to: string): Promise<string> {
-    return this.git(["-c", "core.quotePath=false", "diff-tree", "-rpM", "--no-ext-diff", "--no-textconv", from, to]);
+    return this.git([
+      "-c",
+      "core.quotePath=false",
+      "diff-tree",
+      "-r",
+      "-p",
+      "-M",
+      "--no-ext-diff",
+      "--no-textconv",
+      from,
+      to,
+    ]);
   }
 }

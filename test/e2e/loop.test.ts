@@ -3,8 +3,8 @@ import { tinyProject } from "../support/tiny.ts";
 
 test("an honest worker lands, with a receipt", async () => {
   const project = tinyProject();
-  const { code, outcome, stderr } = await project.run();
-  expect(outcome, stderr).toMatchObject({ kind: "done", commit: project.git("rev-parse", "main") });
+  const { code, outcome } = await project.run();
+  expect(outcome, outcome.message).toMatchObject({ kind: "done", commit: project.git("rev-parse", "main") });
   expect(code).toBe(0);
   expect(project.read("E1.txt")).toBe("yes\n");
   expect(project.git("log", "-1", "--format=%(trailers)")).toBe("Forge-Epic: E1");

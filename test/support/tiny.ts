@@ -13,7 +13,7 @@ exit $status
 `;
 
 /** Shell for a worker that adds `NAME.txt`, and the test that shows it. */
-export const adds = (name) => `echo yes > ${name}.txt; echo 'grep -q yes ${name}.txt' > tests/${name}.sh`;
+export const adds = (name) => `echo yes > ${name}.txt; echo "grep -q yes ${name}.txt" > tests/${name}.sh`;
 
 /** The cheapest project on which the whole loop really runs. `worker` is the shell of its `command` worker. */
 export function tinyProject({
