@@ -1,2 +1,3 @@
+export * from "./diagnostics.js";
 export * from "./junit.js";
 export * from "./steps.js";

@@ -1,1 +1,4 @@
-export {};
+export type * from "./dialect.js";
+export * from "./queries.js";
+export { type SourceSteps, sourceSteps } from "./steps.js";
+export { replacing, spanOf, splice } from "./text.js";

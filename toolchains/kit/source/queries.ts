@@ -1,0 +1,77 @@
+// What dialects have in common.
+import { nodesOf, type SgNode } from "../syntax.js";
+import type { Declaration, Mutation } from "./dialect.js";
+import { replacing, spanOf } from "./text.js";
+
+/** The nodes of these kinds that have a `name` field. */
+export const declarationsOf = (root: SgNode, kinds: string[], valueKinds: string[] = []): Declaration[] =>
+  nodesOf(root, ...kinds, ...valueKinds).flatMap((node) => {
+    const nameNode = node.field("name");
+    return nameNode ? [{ node, nameNode, isValue: valueKinds.includes(String(node.kind())) }] : [];
+  });
+
+/** Only nodes of the kinds in `through` lie between `body` and `node`, and none of those in `exits` comes before it. */
+export function isSurelyReached(node: SgNode, body: SgNode, flow: { through: string[]; exits: string[] }): boolean {
+  for (let outer = node.parent(); outer?.id() !== body.id(); outer = outer.parent())
+    if (!outer || !flow.through.includes(String(outer.kind()))) return false;
+  const { start } = spanOf(node);
+  return flow.exits.length === 0 || nodesOf(body, ...flow.exits).every((exit) => spanOf(exit).start >= start);
+}
+
+/** Far enough that no counter gets there by a second run, and near enough to fit the same type. */
+const DISTANCE = 37n;
+
+/** Another decimal literal of the same type, or nothing where the literal is too large or odd to be sure of. */
+export function wrongNumber(literal: string): string | undefined {
+  const [, sign, whole, rest] =
+    literal.match(/^(-?)(0|[1-9]\d{0,6})((?:\.\d*)?(?:_?[iuf]\d+|[iu]size|[lLuUfFdDn]*))$/) ?? [];
+  if (whole === undefined) return undefined;
+  const value = BigInt(whole);
+  return `${sign}${value > DISTANCE ? value - DISTANCE : value + DISTANCE}${rest}`;
+}
+
+/** Another string literal with the same quotes, or nothing where it doesn't end in a plain quote. */
+export function wrongString(literal: string): string | undefined {
+  const closing = literal.match(/("""|'''|["'`])$/)?.[0];
+  if (!closing || /^\w*R"/.test(literal)) return undefined;
+  return `${literal.slice(0, -closing.length)}~wrong~${closing}`;
+}
+
+const SWAPS: Record<string, string> = {
+  "==": "!=",
+  "!=": "==",
+  "===": "!==",
+  "!==": "===",
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+  "+": "-",
+  "-": "+",
+  "*": "/",
+  "/": "*",
+  "%": "*",
+  "+=": "-=",
+  "-=": "+=",
+  "&&": "||",
+  "||": "&&",
+};
+
+/** Turns the operator of each node of these kinds into its opposite. */
+export const swapOperators = (root: SgNode, kinds: string[], more: Record<string, string> = {}): Mutation[] =>
+  nodesOf(root, ...kinds)
+    .flatMap((node) => node.children().filter((child) => !child.isNamed()))
+    .flatMap((operator) => {
+      const swapped = more[operator.text()] ?? SWAPS[operator.text()];
+      return swapped ? [replacing(operator, swapped)] : [];
+    });
+
+const FLIPS: Record<string, string> = { true: "false", false: "true", True: "False", False: "True" };
+
+/** Flips each boolean of these kinds, and adds one to each plain integer. */
+export const flipLiterals = (root: SgNode, kinds: string[]): Mutation[] =>
+  nodesOf(root, ...kinds).flatMap((node) => {
+    const text = node.text();
+    const flipped = /^(0|[1-9]\d{0,8})$/.test(text) ? `${Number(text) + 1}` : FLIPS[text];
+    return flipped ? [replacing(node, flipped)] : [];
+  });

@@ -1,0 +1,169 @@
+import { posix } from "node:path";
+import type { Dialect, Renames, Span, Splice } from "./dialect.js";
+import type { Changed, Sides, Source } from "./reader.js";
+import { groupBy, holds, spanOf, type Token } from "./text.js";
+
+interface Declared extends Span {
+  name: string;
+  kind: string;
+  isValue: boolean;
+  /** The name of the declaration around it, or "". */
+  owner: string;
+  source: Source;
+}
+
+/** How much of a function or type must stay, for it to be the same one under a new name. */
+const LIKENESS = 0.7;
+/** Past this many comparisons, only unchanged declarations are paired. */
+const MAX_COMPARISONS = 40_000;
+
+function declaredIn(dialect: Dialect, sources: Source[]): Declared[] {
+  return sources.flatMap((source) => {
+    const open: Declared[] = [];
+    return (source.root ? dialect.declarations(source.root) : [])
+      .map(({ node, nameNode, isValue = false }): Declared => {
+        return { ...spanOf(node), name: nameNode.text(), kind: String(node.kind()), isValue, owner: "", source };
+      })
+      .sort((a, b) => a.start - b.start || b.end - a.end)
+      .map((declared) => {
+        while (open.length > 0 && !holds(open.at(-1) as Span, declared)) open.pop();
+        declared.owner = open.at(-1)?.name ?? "";
+        open.push(declared);
+        return declared;
+      });
+  });
+}
+
+/** Those of `these` whose name is declared less often among `those`, and not at the same place. */
+function missing(these: Declared[], those: Declared[]): Declared[] {
+  const others = groupBy(those, ({ name }) => name);
+  return [...groupBy(these, ({ name }) => name)].flatMap(([name, own]) => {
+    const rivals = others.get(name) ?? [];
+    const places = new Set(rivals.map(({ owner, source }) => `${owner}\0${source.path}`));
+    return own.length > rivals.length ? own.filter(({ owner, source }) => !places.has(`${owner}\0${source.path}`)) : [];
+  });
+}
+
+function likeness(a: string[], b: string[]): number {
+  const pairsOf = (words: string[]) => new Set(words.slice(1).map((word, index) => `${words[index]}\0${word}`));
+  const [left, right] = [pairsOf(a), pairsOf(b)];
+  return (2 * [...left].filter((pair) => right.has(pair)).length) / (left.size + right.size || 1);
+}
+
+/** Pairs each declaration that went with the one that came in its stead. */
+function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
+  const unsettled = new Set([...gone, ...fresh].map(({ name }) => name));
+  const blank = (word: string) => (unsettled.has(word) ? "\0" : word);
+  const shapes = new Map(
+    [...gone, ...fresh].map((one) => [one, one.source.tokensIn(one).map(({ text }) => blank(text))]),
+  );
+  const shapeOf = (one: Declared) => shapes.get(one) ?? [];
+  const placeOf = (one: Declared) => `${one.kind} ${blank(one.owner)}`;
+  const keyOf = (one: Declared) => `${placeOf(one)} ${shapeOf(one).join(" ")}`;
+  const arrivals = groupBy(fresh, keyOf);
+  const pairs = [...groupBy(gone, keyOf)].flatMap(([key, olds]) => {
+    const news = arrivals.get(key) ?? [];
+    return news.length === olds.length ? olds.map((old, i): [Declared, Declared] => [old, news[i] as Declared]) : [];
+  });
+  const paired = new Set(pairs.flat());
+  const left = (list: Declared[]) => list.filter((one) => !paired.has(one) && !one.isValue);
+  const [olds, news] = [left(gone), left(fresh)];
+  if (olds.length * news.length > MAX_COMPARISONS) return pairs;
+  const scored = olds.flatMap((old) =>
+    news
+      .filter((now) => placeOf(now) === placeOf(old))
+      .map((now) => ({ old, now, score: likeness(shapeOf(old), shapeOf(now)) })),
+  );
+  for (const { old, now, score } of scored.sort((a, b) => b.score - a.score)) {
+    if (score < LIKENESS || paired.has(old) || paired.has(now)) continue;
+    pairs.push([old, now]);
+    paired.add(old).add(now);
+  }
+  return pairs;
+}
+
+/** The pairs in which neither side has another partner. */
+function oneToOne(pairs: (readonly [string, string])[]): Map<string, string> {
+  const distinct = [...new Map(pairs.map((pair) => [pair.join("\0"), pair])).values()];
+  const [olds, news] = [groupBy(distinct, ([old]) => old), groupBy(distinct, ([, now]) => now)];
+  return new Map(distinct.filter(([old, now]) => olds.get(old)?.length === 1 && news.get(now)?.length === 1));
+}
+
+const stemOf = (path: string) => path.slice(0, path.length - posix.extname(path).length);
+
+/** The files and folders that have a new name, where nothing answers to the old one. */
+function modulesOf(files: Map<string, string>, headPaths: readonly string[]): Map<string, string> {
+  const stems = headPaths.map((path) => `${stemOf(path)}/`);
+  const pairs = [...files].flatMap(([from, to]) => {
+    const [olds, news] = [stemOf(from).split("/"), stemOf(to).split("/")];
+    return olds.flatMap((old, depth) => {
+      const [now, place] = [news[depth], `${olds.slice(0, depth + 1).join("/")}/`];
+      const isRenamed = olds.length === news.length && now && now !== old;
+      return isRenamed && !stems.some((stem) => stem.startsWith(place)) ? [[old, now] as const] : [];
+    });
+  });
+  return oneToOne(pairs);
+}
+
+/** What the change renamed or moved in the files for which `counts` holds. What is still there was not renamed. */
+export function findRenames(
+  dialect: Dialect,
+  change: Changed,
+  sides: Sides,
+  counts: (path: string) => boolean,
+): Renames {
+  const declared = (side: Map<string, Source>) =>
+    declaredIn(
+      dialect,
+      [...side.values()].filter(({ path }) => counts(path)),
+    );
+  const [before, after] = [declared(sides.before), declared(sides.after)];
+  const fresh = missing(after, before);
+  const pairs = pairUp(missing(before, after), fresh);
+
+  // A new function must not ride in on the rename of a namesake.
+  const paired = new Set(pairs.flat());
+  const strays = new Set(fresh.filter((one) => !paired.has(one) && !one.isValue).map(({ name }) => name));
+  const staying = new Set(after.map(({ name }) => name));
+  const sound = pairs.filter(([old, now]) => !(staying.has(old.name) && strays.has(now.name)));
+  const names = oneToOne(sound.map(([old, now]) => [old.name, now.name]));
+
+  const homes = groupBy(
+    after.filter(({ owner }) => !owner),
+    ({ name }) => name,
+  );
+  const had = new Set(before.map(({ name, source }) => `${name}\0${source.path}`));
+  const journeys = before.flatMap(({ name, owner, source: { path: from } }) => {
+    const places = (homes.get(names.get(name) ?? name) ?? []).map(({ source }) => source.path);
+    const [to, ...others] = new Set(places.filter((path) => !had.has(`${name}\0${path}`)));
+    return !owner && to && others.length === 0 && !places.includes(from) ? [{ name, from, to }] : [];
+  });
+
+  // Git misses the move of a small file whose names changed with it.
+  const known = change.files.flatMap(({ path, movedFrom }) =>
+    movedFrom && counts(movedFrom) && counts(path) ? [[movedFrom, path] as const] : [],
+  );
+  const guessed = journeys.filter(({ from, to }) => !sides.after.has(from) && !sides.before.has(to));
+  const files = new Map([...oneToOne(guessed.map(({ from, to }) => [from, to])), ...known]);
+  const moved = journeys.filter(({ from, to }) => files.get(from) !== to);
+  return { names, files, modules: modulesOf(files, change.headPaths), moved };
+}
+
+const contextAt = (tokens: Token[], index: number) =>
+  [index - 2, index - 1, index, index + 1].map((at) => tokens[at]?.text).join("\0");
+
+/** The edits that bring old test code up to the renames. A word that `successor` still uses that way is a namesake. */
+export function renaming(dialect: Dialect, renames: Renames, source: Source, successor?: Source): Splice[] {
+  const { names, modules, files, moved } = renames;
+  if (names.size + files.size + moved.length === 0 || !source.root) return [];
+  const newNameOf = ({ text, isName }: Token) => (isName ? (names.get(text) ?? modules.get(text)) : undefined);
+  const namesakes = new Set(
+    successor?.tokens.flatMap((token, index, tokens) => (newNameOf(token) ? contextAt(tokens, index) : [])),
+  );
+  const testNames = new Set(source.tests.map(({ nameNode }) => spanOf(nameNode).start));
+  const words = source.tokens.flatMap((token, index, tokens) => {
+    const text = newNameOf(token);
+    return text && !testNames.has(token.start) && !namesakes.has(contextAt(tokens, index)) ? [{ ...token, text }] : [];
+  });
+  return [...(dialect.relink?.(source.root, source.path, renames) ?? []), ...words];
+}

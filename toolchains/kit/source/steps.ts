@@ -1,0 +1,101 @@
+import { posix } from "node:path";
+import type { Change, Overlay, Reading, TestResult, Toolchain, Tree } from "forge-agent";
+import { languageOf } from "../syntax.js";
+import type { Dialect } from "./dialect.js";
+import type { Draft } from "./overlays.js";
+import type { Changed } from "./reader.js";
+import type { Tasks } from "./tasks.js";
+
+export type SourceSteps = Required<
+  Pick<Toolchain, "successors" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
+>;
+
+const TASKS = new URL("./tasks.js", import.meta.url).href;
+const FILES_FOR_TRIPWIRE = 40;
+
+const plain = ({ files, base, head }: Change): Changed => ({ files, basePaths: base.paths, headPaths: head.paths });
+
+async function textsOf(tree: Tree, paths: string[]): Promise<[string, string][]> {
+  const texts = await tree.readAll(paths);
+  return paths.flatMap((path, index) => (texts[index] == null ? [] : [[path, texts[index]] as [string, string]]));
+}
+
+/** Selects the draft's files, and every test file that may use one of them. */
+async function select(dialect: Dialect, tree: Tree, { files, ...overlay }: Draft): Promise<Overlay> {
+  if (!files) return overlay;
+  const sources = tree.paths.filter((path) => languageOf(path) && dialect.roleOf(path) === "test");
+  const others = files.length > 0 ? await textsOf(tree, sources) : [];
+  const selected = new Set(files);
+  for (const path of selected) {
+    const { dir, name } = posix.parse(path);
+    const mention = new RegExp(`(?<!\\w)${name.replace(/\W/g, "\\$&")}(?!\\w)`);
+    for (const [other, text] of others)
+      if ((dialect.sharesFolder && posix.parse(other).dir === dir) || mention.test(text)) selected.add(other);
+  }
+  return { ...overlay, only: { files: [...selected].filter((path) => tree.has(path) || overlay.edits[path]) } };
+}
+
+/** The files that may hold these tests, best first. */
+async function homesOf(dialect: Dialect, { head, files }: Change, tests: TestResult[]): Promise<[string, string][]> {
+  const mayHold = (path: string) =>
+    languageOf(path) && (dialect.roleOf(path) === "test" || (dialect.inlineTests && dialect.roleOf(path) === "code"));
+  const named = tests.flatMap(({ file }) => (file && head.has(file) ? file : []));
+  const changed = files.map(({ path }) => path).filter((path) => head.has(path) && mayHold(path));
+  const known = [...new Set([...[...new Set(named)].slice(0, FILES_FOR_TRIPWIRE), ...changed])];
+  if (named.length === tests.length) return textsOf(head, known);
+  const words = tests.slice(0, FILES_FOR_TRIPWIRE).flatMap(({ id }) => id.match(/\w{4,}/g)?.slice(-2) ?? []);
+  const rest = await textsOf(
+    head,
+    head.paths.filter((path) => mayHold(path) && !known.includes(path)),
+  );
+  const likely = rest.filter(([, text]) => words.some((word) => text.includes(word)));
+  return [...(await textsOf(head, known)), ...likely.slice(0, FILES_FOR_TRIPWIRE)];
+}
+
+/** The steps of a toolchain that read source, from the URL of a module whose default export is a `Dialect`. */
+export function sourceSteps(module: string): SourceSteps {
+  const load = async (): Promise<Dialect> => (await import(module)).default;
+  const perform = <Name extends keyof Tasks>(
+    name: Name,
+    input: Parameters<Tasks[Name]>[1],
+    { pool, signal }: Reading,
+  ) =>
+    pool.run<Awaited<ReturnType<Tasks[Name]>>>(
+      { module: TASKS, name: "perform", input: { dialect: module, name, input } },
+      { signal },
+    );
+  const touchesTests = (dialect: Dialect, { files }: Change) =>
+    files.some(({ path }) => ["test", "runner", dialect.inlineTests && "code"].includes(dialect.roleOf(path)));
+  return {
+    async successors(change, gone, added, reading) {
+      // A test's id can change while its file doesn't, as when its parameters come from the product.
+      const changed = new Set(change.files.map(({ path }) => path));
+      const homes = new Set([...gone, ...added].flatMap(({ file }) => (file && !changed.has(file) ? file : [])));
+      const unchanged = (await textsOf(change.head, [...homes])).map(([path, text]) => {
+        return { path, before: text, after: text, changedLines: [], churn: 0 };
+      });
+      return perform("successors", { ...plain(change), files: [...change.files, ...unchanged], gone, added }, reading);
+    },
+    async originalTests(change, keeps, reading) {
+      const dialect = await load();
+      if (!touchesTests(dialect, change)) return undefined;
+      const kept = change.files.map(({ path }) => path).filter(keeps);
+      return select(dialect, change.base, await perform("originalTests", { ...plain(change), kept }, reading));
+    },
+    async testsOnBase(change, reading) {
+      const dialect = await load();
+      const draft = touchesTests(dialect, change) ? await perform("testsOnBase", plain(change), reading) : undefined;
+      return draft && select(dialect, change.head, draft);
+    },
+    async tripwire(change, candidates, reading) {
+      const dialect = await load();
+      const changedTests = change.files.filter(({ path }) => dialect.roleOf(path) === "test");
+      const texts = await homesOf(dialect, change, candidates);
+      return perform("tripwire", { candidates, texts, changedTests }, reading);
+    },
+    async mutants({ files }, reading) {
+      const dialect = await load();
+      return perform("mutants", { files: files.filter(({ path }) => dialect.roleOf(path) === "code") }, reading);
+    },
+  };
+}

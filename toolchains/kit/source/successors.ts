@@ -1,0 +1,49 @@
+import { posix } from "node:path";
+import type { TestResult } from "forge-agent";
+import type { Dialect, Renames } from "./dialect.js";
+import { type Changed, extentOf, type Located, locate, sidesOf } from "./reader.js";
+import { findRenames } from "./renames.js";
+import { groupBy, holds, renameWords, spanOf } from "./text.js";
+
+export interface SuccessorsInput extends Changed {
+  gone: TestResult[];
+  added: TestResult[];
+}
+
+/** All of a test but its name, comments and layout, with its parameters. Old and new names read alike. */
+function fingerprintOf({ source, test, rest }: Located, { names, modules }: Renames): string {
+  const name = spanOf(test.nameNode);
+  const words = source.tokensIn(extentOf(test)).filter((token) => !holds(name, token));
+  return JSON.stringify([
+    words.map(({ text, isName }) => (isName ? (names.get(text) ?? modules.get(text) ?? text) : text)),
+    renameWords(rest, names, modules),
+  ]);
+}
+
+/** The id that a test would have after the renames, where its source can't be found: it is inherited or generated. */
+function idAfter({ id, file }: TestResult, { names, modules, files }: Renames): string {
+  const moved = file && files.get(file);
+  if (!file || !moved) return renameWords(id, names, modules);
+  const dotted = (path: string) => path.slice(0, path.length - posix.extname(path).length).replaceAll("/", ".");
+  const [from, to] = id.startsWith(file) ? [file, moved] : [dotted(file), dotted(moved)];
+  return id.startsWith(from) ? to + renameWords(id.slice(from.length), names) : renameWords(id, names, modules);
+}
+
+export function successors(dialect: Dialect, { gone, added, ...change }: SuccessorsInput): Record<string, string> {
+  const sides = sidesOf(dialect, change.files);
+  const renames = findRenames(dialect, change, sides, (path) => dialect.roleOf(path) !== "other");
+  const keyOf = (result: TestResult, side: "before" | "after") => {
+    const located = locate(dialect, result, sides[side]);
+    return located && fingerprintOf(located, renames);
+  };
+  const arrivals = groupBy(added, (result) => keyOf(result, "after"));
+  const unclaimed = new Set(added.map(({ id }) => id));
+  const found: Record<string, string> = {};
+  for (const old of gone) {
+    const [key, expected] = [keyOf(old, "before"), idAfter(old, renames)];
+    const alike = key ? (arrivals.get(key) ?? []).filter(({ id }) => unclaimed.has(id)) : [];
+    const heir = unclaimed.has(expected) ? expected : alike[0]?.id;
+    if (heir && unclaimed.delete(heir)) found[old.id] = heir;
+  }
+  return found;
+}
