@@ -37,6 +37,7 @@ export { NOTES_REF, readReceipt } from "./loop/notes.js";
 export { EPIC_TRAILER, EPICS_VIEW, type EpicStatus, landedEpics, REVERT_TRAILER } from "./loop/status.js";
 export { openForge, type Session } from "./open-forge.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
+export { type CheckResult, type CheckTask, runChecks } from "./pool/check.js";
 export type { Pool, Task } from "./pool/pool.js";
 export { allEnded, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
 export type { Isolation, Sandbox } from "./process/isolation.js";

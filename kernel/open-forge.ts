@@ -27,6 +27,7 @@ export interface Session {
 export async function openForge(options: OpenOptions): Promise<Session> {
   const host = await openHost(options);
   const { root, home, schema, plugins, found } = host.project;
+  let closing: Promise<void> | undefined;
   return {
     forge: forgeFor(host, "forge"),
     project: {
@@ -44,6 +45,9 @@ export async function openForge(options: OpenOptions): Promise<Session> {
     target: () => targetOf(host),
     engine: () => host.journal.locks.holder(LEASE),
     run: (request) => runEngine(host, request),
-    close: () => host.close(),
+    close() {
+      closing ??= host.close();
+      return closing;
+    },
   };
 }

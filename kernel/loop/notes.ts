@@ -12,7 +12,11 @@ export async function writeReceipt(repository: Repository, commit: string, recei
 }
 
 /** Nothing where the commit has no note. A note that isn't a receipt throws. */
-export async function readReceipt(repository: Repository, commit: string): Promise<Receipt | undefined> {
-  const note = await repository.ask(["notes", "--ref", NOTES_REF, "show", commit]);
+export async function readReceipt(
+  repository: Repository,
+  commit: string,
+  ref = NOTES_REF,
+): Promise<Receipt | undefined> {
+  const note = await repository.ask(["notes", "--ref", ref, "show", commit]);
   return note === undefined ? undefined : Receipt.parse(JSON.parse(note));
 }

@@ -54,6 +54,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
         ? { ...NO_PROGRESS, spec: event.spec }
         : { ...progress, spec: event.spec };
     case "epic_queued":
+    case "epic_reverted":
       return NO_PROGRESS;
     case "epic_requeued":
     case "epic_rejected":

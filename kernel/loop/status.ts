@@ -9,6 +9,8 @@ export interface EpicStatus {
   /** The stage at work, while it runs. */
   stage?: string;
   outcome?: Outcome;
+  /** The branch that it was last taken up for. */
+  target?: string;
   /** When the state last changed. */
   since: string;
   /** It was queued by a request, and isn't in the backlog file. */
@@ -22,6 +24,7 @@ const MOVES = new Set([
   "epic_approved",
   "epic_rejected",
   "epic_requeued",
+  "epic_reverted",
 ]);
 
 /** One row for each epic that the journal knows, by id. */
@@ -35,7 +38,17 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
     const since = event.time;
     if (event.type === "epic_queued") return { spec: event.spec, state: "queued", since, requested: true };
     if (event.type === "epic_started")
-      return { spec: event.spec, state: "running", since, requested: row?.requested ?? false };
+      return { spec: event.spec, state: "running", target: event.target, since, requested: row?.requested ?? false };
+    if (event.type === "epic_reverted") {
+      const message = `It was reverted by ${event.commit.slice(0, 10)}.`;
+      const outcome = {
+        kind: "shelved" as const,
+        cause: "epic.reverted",
+        message,
+        advice: `\`forge requeue ${event.epic}\` builds it again.`,
+      };
+      return { spec: event.spec, state: "shelved", outcome, since, requested: row?.requested ?? false };
+    }
     if (!row) return row;
     if (event.type === "node_enter") return row.state === "running" ? { ...row, stage: event.node } : row;
     if (event.type === "epic_outcome")

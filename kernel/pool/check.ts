@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { messageOf } from "../errors.js";
 import type { FileChange } from "../git/change.js";
 import { fields, gitEnvironment } from "../git/git.js";
@@ -28,6 +28,8 @@ export interface CheckTools<Syntax = unknown> {
   /** Any file's text, changed or not. */
   read(path: string, side?: "before" | "after"): string | null;
   list(side?: "before" | "after"): string[];
+  /** The paths of the head's text files that hold any of these texts, each within one line. */
+  search(texts: readonly string[]): string[];
 }
 
 type Maybe<T> = T | Promise<T>;
@@ -126,6 +128,18 @@ async function toolsFor({ parser, source, files }: CheckTask): Promise<{ tools: 
       } catch {
         return null;
       }
+    },
+    search(texts) {
+      if (texts.length === 0) return [];
+      const args = ["grep", "-lzIF", "--no-color", "--full-name", "-f", "-", source.after];
+      const ran = spawnSync("git", args, {
+        cwd: source.cwd,
+        env: gitEnvironment(),
+        input: texts.join("\n"),
+        maxBuffer: Infinity,
+      });
+      if (ran.status !== 0 && ran.status !== 1) throw new Error(`git grep failed: ${ran.error?.message ?? ran.stderr}`);
+      return fields(ran.stdout.toString()).map((path) => path.slice(source.after.length + 1));
     },
     list(side = "after") {
       if (!listings.has(side))

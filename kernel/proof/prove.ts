@@ -112,10 +112,11 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     not_checked: notChecked,
     ...demands,
     claim,
-    parts: parts.map(({ path, toolchain, commands }, index) => ({
+    parts: parts.map(({ path, toolchain, commands, overridden }, index) => ({
       path,
       language: toolchain.name,
       commands,
+      overridden,
       tools: proofs[index]?.tools ?? {},
     })),
     waivers,

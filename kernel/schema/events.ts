@@ -33,6 +33,7 @@ export const Request = z.discriminatedUnion("type", [
   event("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
   event("epic_rejected", "A person turned the change down; the epic is built again.", { note: text.optional() }),
   event("epic_requeued", "A person asked for a fresh start.", { note: text.optional() }),
+  event("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
   event("run_paused", "Start nothing new.", { reason: text.optional() }),
   event("run_resumed", "Go on after a pause.", {}),
 ]);

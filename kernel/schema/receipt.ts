@@ -67,7 +67,14 @@ export const Receipt = z.object({
   claim: Claim.optional(),
   /** Each project that was proven, with the commands and tool versions that it took. */
   parts: z.array(
-    z.object({ path: z.string(), language: z.string(), commands: Commands, tools: z.record(z.string(), z.string()) }),
+    z.object({
+      path: z.string(),
+      language: z.string(),
+      commands: Commands,
+      /** Those of the commands that the config set. */
+      overridden: Commands.default({}),
+      tools: z.record(z.string(), z.string()),
+    }),
   ),
   /** The `review` findings that a person accepted. */
   waivers: z.array(Finding).default([]),

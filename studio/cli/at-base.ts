@@ -12,7 +12,8 @@ export async function withConfigOf<T>(
   options: Partial<OpenOptions>,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  if (options.configFile !== undefined) return work(await call.open(options));
+  const open = (more: Partial<OpenOptions> = {}) => call.open({ cwd: call.cwd, ...options, ...more });
+  if (options.configFile !== undefined) return work(await open());
   const folders = ["."];
   for (const name of relative(repository.root, call.cwd)
     .split("/")
@@ -26,12 +27,12 @@ export async function withConfigOf<T>(
     repository.ask(["ls-tree", "--name-only", commit, "--", ...places.filter((path) => !isManifest(path))]),
     repository.ask(["grep", "-lE", '"forge"[[:space:]]*:', commit, "--", ...places.filter(isManifest)]),
   ]);
-  if (!found.some(Boolean)) return work(await call.open({ ...options, configRoot: null }));
+  if (!found.some(Boolean)) return work(await open({ configRoot: null }));
   return withCopy(repository, commit, async (configRoot) => {
     // A plugin in the repository may import what is installed beside it.
     for (const modules of folders.map((folder) => join(folder, "node_modules")))
       if (existsSync(join(repository.root, modules)))
         await symlink(join(repository.root, modules), join(configRoot, modules)).catch(() => {});
-    return work(await call.open({ ...options, configRoot }));
+    return work(await open({ configRoot }));
   });
 }

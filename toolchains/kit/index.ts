@@ -1,5 +1,6 @@
 // What plugins share: syntax queries, report parsers, and the parts of the proof that read source.
 export * from "./completion.js";
+export * from "./fast-forward.js";
 export * from "./graph/index.js";
 export * from "./runners/index.js";
 export * from "./source/index.js";

@@ -1,20 +1,31 @@
-import type { RunRequest, RunResult, Session } from "forge-agent";
+import { EpicStopped, type RunRequest, type RunResult, type Session } from "forge-agent";
 import { type Call, countOption, textOption } from "../call.js";
 import { narrate } from "../narration.js";
+import { momentOf } from "../time.js";
 
 export async function run(call: Call): Promise<number> {
-  const result = await work(call, await openEngine(call), {
-    once: call.options.once === true,
-    maxTasks: countOption(call, "maxTasks"),
-  });
-  return result.ok ? 0 : 1;
+  const until = textOption(call, "until");
+  const signal =
+    until === undefined ? call.signal : AbortSignal.any([call.signal, abortsAt(momentOf("--until", until, 1))]);
+  const request = { once: call.options.once === true, maxTasks: countOption(call, "maxTasks") };
+  const { ok, reason, outcomes } = await work({ ...call, signal }, await openEngine(call), request);
+  const waitsOnly =
+    reason === undefined && Object.values(outcomes).every((kind) => kind === "done" || kind === "escalated");
+  return ok || (call.options.allowEscalated && waitsOnly) ? 0 : 1;
 }
 
-export function openEngine(call: Call, cwd = call.cwd): Promise<Session> {
-  const flags = { isolation: textOption(call, "isolation"), profile: textOption(call, "profile") };
+export function openEngine(
+  call: Call,
+  { cwd = call.cwd, target }: { cwd?: string; target?: string } = {},
+): Promise<Session> {
+  const given = {
+    isolation: textOption(call, "isolation"),
+    profile: textOption(call, "profile"),
+    project: target && { target },
+  };
   return call.open({
     cwd,
-    overrides: Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
+    overrides: Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
   });
 }
 
@@ -27,6 +38,20 @@ export async function work(call: Call, session: Session, request: Omit<RunReques
     signal: call.signal,
   });
   if (Object.keys(result.outcomes).length === 0 && !call.options.json && !result.reason)
-    call.print(undefined, "No epic was due. Add one to studio/backlog.yaml, or see `forge status`.");
+    call.print(undefined, "No epic was due. Add one with `forge backlog add`, or see `forge status`.");
   return result;
+}
+
+/** By the clock, which goes on while a laptop sleeps. */
+function abortsAt(moment: Date): AbortSignal {
+  const controller = new AbortController();
+  const reason = new EpicStopped({
+    kind: "abandoned_pending",
+    cause: "run.until",
+    message: "The time given by --until came.",
+  });
+  const look = () => Date.now() >= moment.getTime() && controller.abort(reason);
+  setInterval(look, 250).unref();
+  look();
+  return controller.signal;
 }

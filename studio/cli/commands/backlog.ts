@@ -1,0 +1,45 @@
+import { Kind, UsageError } from "forge-agent";
+import { appendEpics, idFrom } from "../../backlog-file.js";
+import { overviewOf } from "../../overview.js";
+import { type Call, choiceOption, textOption } from "../call.js";
+import { asLine, table } from "../terminal.js";
+
+export async function add(call: Call): Promise<void> {
+  const session = await call.open();
+  const { epics } = await overviewOf(session);
+  const [title = ""] = call.args;
+  const priority = textOption(call, "priority");
+  if (priority !== undefined && !Number.isFinite(Number(priority)))
+    throw new UsageError(`--priority takes a number, not "${priority}".`);
+  const list = (name: string) => call.options[name] as string[] | undefined;
+  const epic = {
+    id:
+      textOption(call, "id") ??
+      idFrom(
+        title,
+        epics.map(({ id }) => id),
+      ),
+    title,
+    description: textOption(call, "description"),
+    kind: choiceOption(call, "kind", Kind.options),
+    must_pass: list("mustPass"),
+    changes_tests: list("changesTests"),
+    depends_on: list("dependsOn"),
+    priority: priority === undefined ? undefined : Number(priority),
+  };
+  await appendEpics(session.project.backlogFile, [epic]);
+  call.print(epic, `Added ${epic.id} to ${session.project.backlogFile}.`);
+}
+
+export async function list(call: Call): Promise<void> {
+  const session = await call.open();
+  const states = new Map((await overviewOf(session)).epics.map(({ id, state }) => [id, state]));
+  const epics = session.backlog().map((epic) => ({ ...epic, state: states.get(epic.id) ?? "queued" }));
+  const rows = epics.map(({ id, state, kind, priority, title }) => [id, state, kind, `${priority}`, asLine(title)]);
+  call.print(
+    { epics },
+    rows.length > 0
+      ? table([["EPIC", "STATE", "KIND", "PRIORITY", "TITLE"], ...rows])
+      : "The backlog is empty. Add an epic with `forge backlog add TITLE`.",
+  );
+}

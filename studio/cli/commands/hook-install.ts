@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Repository, readDocument, UsageError, validate } from "forge-agent";
+import { quote } from "forge-agent/kit";
+import { z } from "zod";
+import type { Call } from "../call.js";
+
+/** By its full path, since an agent or an editor may run hooks with another PATH. */
+const FORGE = [process.execPath, fileURLToPath(new URL("../bin.js", import.meta.url))].map(quote).join(" ");
+const HOOK_SECONDS = 1800;
+
+const ClaudeSettings = z.looseObject({
+  hooks: z
+    .record(
+      z.string(),
+      z.array(z.looseObject({ hooks: z.array(z.looseObject({ command: z.string().optional() })).default([]) })),
+    )
+    .default({}),
+});
+
+export async function run(call: Call): Promise<void> {
+  const [tool] = call.args;
+  if (tool !== "claude" && tool !== "git")
+    throw new UsageError(`There is no hook for "${tool}". Choose from: claude, git.`);
+  const repository = await Repository.open(call.cwd);
+  const file = await (tool === "claude" ? installForClaude(repository) : installForGit(repository));
+  call.print(
+    { tool, file },
+    `Wrote ${file}. ${tool === "claude" ? "Claude Code can't stop" : "No push goes out"} on a change that the proof refuses.`,
+  );
+}
+
+async function installForClaude({ root }: Repository): Promise<string> {
+  const file = join(root, ".claude/settings.json");
+  const document = existsSync(file) ? readDocument(file) : { file, data: {} };
+  const { hooks } = validate(document, ClaudeSettings);
+  for (const event of ["SessionStart", "Stop"]) {
+    const others = (hooks[event] ?? []).map((group) => ({
+      ...group,
+      hooks: group.hooks.filter(({ command }) => !command?.endsWith(" hook run claude")),
+    }));
+    hooks[event] = [
+      ...others.filter((group) => group.hooks.length > 0),
+      { hooks: [{ type: "command", command: `${FORGE} hook run claude`, timeout: HOOK_SECONDS }] },
+    ];
+  }
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, `${JSON.stringify({ ...(document.data as object), hooks }, null, 2)}\n`);
+  return file;
+}
+
+/** A hook that is there already moves aside, and still runs first. */
+async function installForGit(repository: Repository): Promise<string> {
+  const file = await repository
+    .git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])
+    .then((hooks) => join(hooks, "pre-push"));
+  const earlier = `${file}.before-forge`;
+  if (existsSync(file) && !(await readFile(file, "utf8")).includes(" hook run git")) {
+    if (existsSync(earlier))
+      throw new UsageError(
+        `${file} and ${earlier} both hold hooks of yours. Merge them into the first, and install again.`,
+      );
+    await rename(file, earlier);
+  }
+  const script = `#!/bin/sh
+refs=$(cat)
+if [ -x "$0.before-forge" ]; then printf '%s\\n' "$refs" | "$0.before-forge" "$@" || exit; fi
+printf '%s\\n' "$refs" | ${FORGE} hook run git
+`;
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, script, { mode: 0o755 });
+  return file;
+}

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { Backlog, readTree, runProcess, snapshotCheckout } from "forge-agent";
+import { z } from "zod";
+import type { Call } from "../call.js";
+
+const AGENTS = ["claude", "codex", "opencode"];
+const MODEL_VARIABLES = [
+  "FORGE_MODEL",
+  "ANTHROPIC_API_KEY",
+  "OPENAI_API_KEY",
+  "OPENROUTER_API_KEY",
+  "AWS_BEARER_TOKEN_BEDROCK",
+];
+
+const configText = (worker: string) => `# yaml-language-server: $schema=schemas/config.json
+# Every key has a default. \`forge config validate\` checks this file.
+worker_runtime: ${worker} # builtin | command | opencode | claude | codex | acp | docker
+isolation: auto # auto | docker | os | none
+approval:
+  mode: trust # auto | trust | manual
+budget:
+  max_usd: 20
+`;
+
+const BACKLOG_TEXT = `# yaml-language-server: $schema=schemas/backlog.json
+# An epic looks like this:
+#   - id: CSV-1
+#     title: Split quoted fields
+#     kind: feature
+#     acceptance: [A comma inside quotes stays in its field]
+epics: []
+`;
+
+const MODELS_TEXT = `# The only place for model ids and rates. FORGE_MODEL overrides \`primary\`.
+# primary: PROVIDER/MODEL   # anthropic, bedrock, openrouter or openai
+`;
+
+/** It never replaces a file of the user's. The schemas are Forge's, and are written afresh. */
+export async function run(call: Call): Promise<void> {
+  const { forge, project } = await call.open();
+  const tree = (await readTree(forge.repository, await snapshotCheckout(forge.repository))).within(
+    relative(project.root, project.home) || ".",
+  );
+  const detected = await Promise.all(
+    forge.toolchains.map(async (toolchain) => ((await toolchain.detect(tree)).length > 0 ? [toolchain.name] : [])),
+  );
+  const languages = detected.flat();
+  const hasModel = MODEL_VARIABLES.some((name) => forge.env[name]);
+  const worker = project.configFile
+    ? forge.config.worker_runtime
+    : ((hasModel ? undefined : await installedAgent()) ?? "builtin");
+
+  const schemaText = (schema: z.ZodType) =>
+    `${JSON.stringify(z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" }), null, 2)}\n`;
+  const files = {
+    ...(project.configFile ? {} : { "studio/config.yaml": configText(worker) }),
+    "studio/backlog.yaml": BACKLOG_TEXT,
+    "studio/models.yaml": MODELS_TEXT,
+    "studio/schemas/config.json": schemaText(project.schema),
+    "studio/schemas/backlog.json": schemaText(Backlog),
+  };
+  const written = Object.entries(files).filter(
+    ([path]) => path.startsWith("studio/schemas/") || !existsSync(join(project.home, path)),
+  );
+  for (const [path, text] of written) {
+    await mkdir(dirname(join(project.home, path)), { recursive: true });
+    await writeFile(join(project.home, path), text);
+  }
+  const paths = written.map(([path]) => path);
+  const steps = [
+    languages.length === 0 &&
+      "No known project was found. Once there is one, Forge detects it; or set project.commands.test.",
+    worker === "builtin" &&
+      !forge.env.FORGE_MODEL &&
+      "Name a model in studio/models.yaml, and put its key in the environment or .env.",
+    'Add an epic: forge backlog add "What to build"',
+    "Work it: forge run --once",
+  ].filter(Boolean);
+  const summary = [
+    `Wrote ${paths.join(", ")}.`,
+    `Project: ${languages.join(", ") || "none yet"}. Worker: ${worker}.`,
+    "",
+    "Next:",
+  ];
+  call.print({ written: paths, languages, worker }, [...summary, ...steps.map((step) => `  ${step}`)].join("\n"));
+}
+
+async function installedAgent(): Promise<string | undefined> {
+  for (const agent of AGENTS) if ((await runProcess(`command -v ${agent}`)).exitCode === 0) return agent;
+  return undefined;
+}

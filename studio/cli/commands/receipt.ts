@@ -1,0 +1,87 @@
+import {
+  type Finding,
+  landedEpics,
+  messageOf,
+  NOTES_REF,
+  type Receipt,
+  Repository,
+  readReceipt,
+  UsageError,
+  verdictOf,
+} from "forge-agent";
+import type { Call } from "../call.js";
+import { report, verify } from "./verify.js";
+
+/** Where the notes of `origin` are kept, apart from this clone's own. */
+const FETCHED_NOTES = `${NOTES_REF}-origin`;
+
+export async function run(call: Call): Promise<number> {
+  const [rev = ""] = call.args;
+  const repository = await Repository.open(call.cwd);
+  const commit = await repository
+    .resolve(rev)
+    .catch(async (error: unknown) => (await landedEpics(repository, "HEAD")).get(rev) ?? Promise.reject(error));
+  const stored = await findReceipt(repository, commit).catch((error: unknown) => {
+    throw new UsageError(`The note on ${rev} under ${NOTES_REF} is not a receipt: ${messageOf(error).slice(0, 300)}`);
+  });
+  if (!stored)
+    throw new UsageError(
+      `${rev} has no receipt under ${NOTES_REF}, here or at origin. Push the notes from where it landed, or prove it with \`forge verify --base ${rev}^ --head ${rev}\`.`,
+    );
+  if (call.options.check) return report(call, await proveAgain(call, repository, commit, stored));
+  report(call, stored);
+  return 0;
+}
+
+/** Git doesn't clone notes, so they are fetched when first missed. */
+async function findReceipt(repository: Repository, commit: string): Promise<Receipt | undefined> {
+  const own = await readReceipt(repository, commit);
+  if (own) return own;
+  await repository.ask([
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "origin",
+    `+${NOTES_REF}:${FETCHED_NOTES}`,
+  ]);
+  return readReceipt(repository, commit, FETCHED_NOTES);
+}
+
+/** A note is anyone's to write: only its demands and commands are taken from it, and those are shown. */
+async function proveAgain(call: Call, repository: Repository, commit: string, stored: Receipt): Promise<Receipt> {
+  const isTrue =
+    stored.tree === (await repository.read.treeOf(commit)) && (await repository.read.isAncestor(stored.base, commit));
+  const base = isTrue ? stored.base : await repository.resolve(`${commit}^`);
+  const parts = stored.parts.map(({ path, language, overridden }) => ({ path, language, commands: overridden }));
+  const commands = parts.flatMap((part) => Object.values(part.commands));
+  const [place, overrides] =
+    commands.length > 0 ? [{ ...call, cwd: repository.root }, { project: { parts } }] : [call, {}];
+  const receipt = await verify(
+    place,
+    repository,
+    { base, head: commit, demands: stored, waivers: stored.waivers },
+    overrides,
+  );
+  const added: Finding[] = [];
+  if (!isTrue)
+    added.push({
+      check: "receipt",
+      code: "receipt_mismatch",
+      severity: "fail",
+      message: "The stored receipt tells of another tree or base than this commit's. Don't trust it.",
+    });
+  if (commands.length > 0)
+    added.push({
+      check: "receipt",
+      code: "commands_from_receipt",
+      severity: "note",
+      message: `Run as the receipt records: ${commands.join("; ")}`,
+    });
+  return {
+    ...receipt,
+    epic: stored.epic,
+    verdict: isTrue ? receipt.verdict : verdictOf(added),
+    findings: [...added, ...receipt.findings],
+  };
+}

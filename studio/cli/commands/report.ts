@@ -1,0 +1,62 @@
+import { type Forge, isEvent, type JournalEvent } from "forge-agent";
+import { overviewOf } from "../../overview.js";
+import { type Call, textOption } from "../call.js";
+import { asLine } from "../terminal.js";
+import { momentOf } from "../time.js";
+
+export async function run(call: Call): Promise<void> {
+  const since = momentOf("--since", textOption(call, "since") ?? "24h", -1).toISOString();
+  const session = await call.open();
+  const { epics } = await overviewOf(session);
+  const caught: JournalEvent[] = [];
+  const spent = { calls: 0, usd: 0, unpriced_calls: 0 };
+  for (const event of eventsSince(session.forge.journal, since)) {
+    if (isEvent(event, "completion_mismatch") || isEvent(event, "epic_outcome_lie_prevented")) caught.push(event);
+    if (event.type !== "model_call") continue;
+    spent.calls++;
+    if (typeof event.usd === "number") spent.usd += event.usd;
+    else spent.unpriced_calls++;
+  }
+  const recent = epics.filter((epic) => (epic.since ?? "") >= since);
+  const landed = recent.filter(({ state }) => state === "done");
+  const waiting = epics.filter(({ state }) => state === "escalated");
+  const stopped = recent.filter(({ kind }) => kind && kind !== "done" && kind !== "escalated");
+  const section = (title: string, lines: string[]) =>
+    lines.length > 0 ? [`${title} (${lines.length})`, ...lines.map((line) => `  ${asLine(line)}`), ""] : [];
+  const unpriced =
+    spent.unpriced_calls > 0 ? `, and an unknown sum in ${spent.unpriced_calls} of them, which have no rate` : "";
+  const text = [
+    `Since ${since}`,
+    "",
+    ...section(
+      "Waits for you",
+      waiting.map(({ id, message, advice }) => `${id}: ${message} ${advice}`),
+    ),
+    ...section(
+      "Landed",
+      landed.map(({ id, title, commit }) => `${id}: ${title} (${commit?.slice(0, 10)})`),
+    ),
+    ...section(
+      "False claims caught",
+      caught.map(({ epic, message }) => `${epic}: ${message}`),
+    ),
+    ...section(
+      "Not done",
+      stopped.map(({ id, kind, message, advice }) => `${id} is ${kind}: ${message} ${advice}`),
+    ),
+    `Spent $${spent.usd.toFixed(2)} in ${spent.calls} model calls${unpriced}.`,
+  ];
+  call.print({ since, landed, waiting, stopped, caught, spent }, text.join("\n"));
+}
+
+/** The journal is in order of time, so the first event is found by halving. */
+function eventsSince(journal: Forge["journal"], since: string): Iterable<JournalEvent> {
+  let [low, high] = [0, journal.lastSeq];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const [event] = journal.events({ after: middle });
+    if ((event?.time ?? since) < since) low = middle + 1;
+    else high = middle;
+  }
+  return journal.events({ after: low });
+}

@@ -1,0 +1,77 @@
+import { readReceipt, type Session } from "forge-agent";
+import { type EpicSummary, overviewOf } from "../../overview.js";
+import type { Call } from "../call.js";
+import { OUTCOME_STYLES } from "../narration.js";
+import { asLine, asText, paint, table } from "../terminal.js";
+
+/** A long history shows only its latest landed epics. `--json` has them all. */
+const LANDED_SHOWN = 20;
+
+export async function run(call: Call): Promise<number> {
+  const session = await call.open();
+  const overview = await overviewOf(session);
+  const { target, engine, epics } = overview;
+  const hidden = new Set(
+    epics
+      .filter(({ state }) => state === "done")
+      .sort((a, b) => (b.since ?? "").localeCompare(a.since ?? ""))
+      .slice(LANDED_SHOWN),
+  );
+  const rows = epics
+    .filter((epic) => !hidden.has(epic))
+    .map(({ id, state, kind, stage, title, commit }) => [
+      id,
+      paint(kind ? OUTCOME_STYLES[kind] : "cyan", state),
+      stage ?? (kind === "done" ? commit?.slice(0, 10) : "") ?? "",
+      asLine(title),
+    ]);
+  const advice = epics
+    .filter(({ kind }) => kind && kind !== "done")
+    .map(({ id, cause, message, branch, advice }) =>
+      asText(`${id} (${cause}): ${message}\n${branch ? `  Branch: ${branch}\n` : ""}  Next: ${advice}`),
+    );
+  const data: Record<string, unknown> = { ...overview };
+  const sections = [
+    asLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
+    rows.length > 0
+      ? table([["EPIC", "STATE", "AT", "TITLE"], ...rows])
+      : "There are no epics. Add one with `forge backlog add TITLE`.",
+    hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
+    ...advice,
+  ];
+  // These two are the plugins' own reports, taken in whole.
+  for (const name of ["costs", "diagnostics"].filter((flag) => call.options[flag])) {
+    const print = (reported: unknown, text: string) => {
+      data[name] = reported;
+      sections.push(asText(text));
+    };
+    await session.commands.find((command) => command.name === name)?.run({ ...call, args: [], options: {}, print });
+  }
+  const faults = call.options.deep ? await audit(session, target, epics) : undefined;
+  if (faults)
+    sections.push(
+      faults.length > 0
+        ? asText(faults.join("\n"))
+        : "Git shows every landed epic on the target, each with a receipt for its tree.",
+    );
+  call.show({ ...data, faults }, sections.filter(Boolean).join("\n\n"));
+  return 0;
+}
+
+/** Where git no longer bears out a `done`. */
+async function audit(
+  { forge: { repository } }: Session,
+  target: string,
+  epics: readonly EpicSummary[],
+): Promise<string[]> {
+  const tip = await repository.resolve(target);
+  const faults: string[] = [];
+  for (const { id, commit = "" } of epics.filter(({ state }) => state === "done")) {
+    const receipt = await readReceipt(repository, commit).catch(() => undefined);
+    if (!(await repository.read.isAncestor(commit, tip)))
+      faults.push(`${id} landed as ${commit.slice(0, 10)}, which is no longer on ${target}.`);
+    else if (receipt?.tree !== (await repository.read.treeOf(commit)))
+      faults.push(`${id} has no receipt for its tree here. \`forge receipt ${id}\` looks at origin.`);
+  }
+  return faults;
+}

@@ -1,0 +1,44 @@
+import { UsageError } from "forge-agent";
+import { statusOf } from "../../overview.js";
+import { approveEpic, rejectEpic, requeueEpic, SHELVED } from "../../steering.js";
+import { type Call, textOption } from "../call.js";
+import { openEngine, work } from "./run.js";
+
+/** With no engine running, it lands the change itself: on the branch that it was built for, whichever is checked out. */
+export async function approve(call: Call): Promise<number> {
+  const [epic = ""] = call.args;
+  const { target } = statusOf(await call.open(), epic);
+  const session = await openEngine(call, { target });
+  approveEpic(session, epic);
+  if (!session.engine()) return (await work(call, session, { once: true, only: [epic] })).ok ? 0 : 1;
+  call.print({ epic, state: "queued" }, `Approved. The running engine proves ${epic} again, and lands it.`);
+  return 0;
+}
+
+const sendBack =
+  (act: typeof rejectEpic) =>
+  async (call: Call): Promise<void> => {
+    const [epic = ""] = call.args;
+    const session = await call.open();
+    act(session, epic, textOption(call, "note"));
+    call.print(
+      { epic, state: "queued" },
+      `${epic} is queued for a fresh start${session.engine() ? "" : " at the next `forge run`"}.`,
+    );
+  };
+
+export const reject = sendBack(rejectEpic);
+export const requeue = sendBack(requeueEpic);
+export const unshelve = sendBack((session, epic, note) => requeueEpic(session, epic, note, SHELVED));
+
+const ask =
+  (type: "run_paused" | "run_resumed", told: string) =>
+  async (call: Call): Promise<void> => {
+    const session = await call.open();
+    if (!session.engine()) throw new UsageError("No engine is running here. Start one with `forge run`.");
+    session.forge.request({ type });
+    call.print({ type }, told);
+  };
+
+export const pause = ask("run_paused", "Paused: workers at work go on, and nothing new starts.");
+export const resume = ask("run_resumed", "Resumed.");

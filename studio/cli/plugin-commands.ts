@@ -1,0 +1,3 @@
+import type { StudioCommand } from "./call.js";
+
+export const PLUGIN_COMMANDS: StudioCommand[] = [];

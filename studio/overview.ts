@@ -1,0 +1,51 @@
+import { EPICS_VIEW, type EpicStatus, landedEpics, type Outcome, type Session, suggest, UsageError } from "forge-agent";
+
+export interface EpicSummary extends Partial<Outcome> {
+  id: string;
+  title: string;
+  /** `interrupted`: its engine died, and the next run goes on with it. */
+  state: EpicStatus["state"] | "interrupted";
+  stage?: string;
+  since?: string;
+  priority: number;
+  depends_on: string[];
+}
+
+export interface Overview {
+  target: string;
+  /** The id of the engine's process, or null where none runs. */
+  engine: number | null;
+  epics: EpicSummary[];
+}
+
+/** Every epic that the backlog, the journal or the target's history knows. It reads views, never the events. */
+export async function overviewOf(session: Session): Promise<Overview> {
+  const { forge } = session;
+  const backlog = session.backlog();
+  const target = await session.target().catch(() => forge.repository.resolve("HEAD"));
+  const landed = await landedEpics(forge.repository, target);
+  const rows = new Map(forge.view(EPICS_VIEW).entries());
+  const engine = session.engine() ?? null;
+  const listed = new Set(backlog.map(({ id }) => id));
+  const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
+  const epics = specs.map(({ id, title, priority, depends_on }): EpicSummary => {
+    const [row, commit] = [rows.get(id), landed.get(id)];
+    const known = { id, title, priority, depends_on, since: row?.since };
+    if (!row) return commit ? { ...known, state: "done", kind: "done", commit } : { ...known, state: "queued" };
+    if (row.state === "running") return { ...known, state: engine ? "running" : "interrupted", stage: row.stage };
+    return { ...known, ...(row.state === "queued" ? {} : row.outcome), state: row.state };
+  });
+  return { target, engine, epics };
+}
+
+/** The journal's row for an epic that a user named. */
+export function statusOf({ forge, backlog }: Session, id: string): EpicStatus {
+  void forge.repository;
+  const view = forge.view(EPICS_VIEW);
+  const row = view.get(id);
+  if (row) return row;
+  const listed = backlog().map((epic) => epic.id);
+  if (listed.includes(id)) throw new UsageError(`${id} has not been taken up in this clone. See \`forge status\`.`);
+  const known = [...new Set([...listed, ...view.entries().map(([key]) => key)])];
+  throw new UsageError(`There is no epic "${id}". ${known.length > 0 ? suggest(id, known) : "The backlog is empty."}`);
+}

@@ -1,0 +1,35 @@
+import { type EpicStatus, type Session, UsageError } from "forge-agent";
+import { statusOf } from "./overview.js";
+
+function expectState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {
+  const row = statusOf(session, id);
+  if (!states.includes(row.state))
+    throw new UsageError(`${id} is ${row.state}, so it can't be ${what}. See \`forge status\`.`);
+  return row;
+}
+
+/** Approves the commit that an epic waits with. `seen`: the one that the person was shown, where a screen may be stale. */
+export function approveEpic(session: Session, id: string, seen?: string): void {
+  const { outcome } = expectState(session, id, ["escalated"], "approved");
+  if (!outcome?.commit) throw new UsageError(`${id} doesn't wait for approval. ${outcome?.message} ${outcome?.advice}`);
+  if (seen !== undefined && seen !== outcome.commit)
+    throw new UsageError(`${id} has changed since you saw it. Read it again.`);
+  session.forge.request({ type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] });
+}
+
+export function rejectEpic(session: Session, id: string, note?: string): void {
+  expectState(session, id, ["escalated"], "rejected");
+  session.forge.request({ type: "epic_rejected", epic: id, note });
+}
+
+export const SHELVED: readonly EpicStatus["state"][] = ["shelved", "shelved_by_redteam"];
+
+export function requeueEpic(
+  session: Session,
+  id: string,
+  note?: string,
+  from: typeof SHELVED = [...SHELVED, "queued", "escalated", "abandoned_pending", "error"],
+): void {
+  expectState(session, id, from, from === SHELVED ? "unshelved" : "requeued");
+  session.forge.request({ type: "epic_requeued", epic: id, note });
+}
