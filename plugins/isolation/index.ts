@@ -1,4 +1,6 @@
 import type { Plugin } from "forge-agent";
+import auto from "./auto.js";
 import none from "./none.js";
+import os from "./os/index.js";
 
-export default [none] as Plugin[];
+export default [none, os, auto] as Plugin[];

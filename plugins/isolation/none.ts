@@ -6,6 +6,5 @@ export default {
   description: "Runs commands with a minimal environment, and no sandbox.",
   apply(forge) {
     forge.provide("isolation.none", () => ({ name: "none", run: runProcess }));
-    forge.provide("isolation.auto", () => forge.use("isolation.none"));
   },
 } satisfies Plugin;

@@ -1,0 +1,10 @@
+import type { Plugin } from "forge-agent";
+
+export default {
+  name: "isolation-os",
+  apiVersion: 1,
+  description: "Runs commands in the system's sandbox: bubblewrap on Linux, Seatbelt on macOS.",
+  apply(forge) {
+    forge.provide("isolation.os", async () => (await import("./open.js")).openSandbox(forge));
+  },
+} satisfies Plugin;

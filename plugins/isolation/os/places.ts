@@ -1,0 +1,36 @@
+const under = (folder: string, names: string) => names.split(/\s+/).map((name) => `${folder}${name}`);
+
+/** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to. */
+export const TOOLS_AT_HOME = [
+  ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions gitconfig gitignore gitignore_global"),
+  ...under(".", "pyenv python-version rye virtualenvs conda condarc mamba pip local/bin local/lib local/pipx"),
+  ...under(".", "nvm volta fnm nodenv bun deno yarn npmrc yarnrc yarnrc.yml bunfig.toml"),
+  ...under(".", "cargo rustup goenv gvm sdkman jenv jdks m2 gradle conan2 vcpkg rbenv rvm gem dotnet"),
+  ...under("", "go sdk anaconda3 miniconda3 miniforge3 micromamba"),
+  ...under(".config/", "git pip uv pypoetry ruff pnpm yarn go mise"),
+  ...under(".local/share/", "uv pipx pypoetry virtualenvs pnpm fnm mise"),
+  ...under(".local/state/", "mise nix fnm_multishells"),
+  ...under(".cache/", "node pypoetry ms-playwright puppeteer Cypress"),
+  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright Caches/pypoetry Caches/node"),
+];
+
+/** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */
+export const CREDENTIALS_AT_HOME = [
+  ...under(".", "aws azure ssh kube docker gnupg netrc git-credentials pypirc pgpass password-store vault-token env"),
+  ...under(".", "claude claude.json codex gemini cargo/credentials cargo/credentials.toml gem/credentials"),
+  ...under(".config/", "gh gcloud git/credentials pypoetry/auth.toml opencode"),
+  ...under(".local/share/", "keyrings opencode uv/credentials"),
+  "Library/Keychains",
+];
+
+/** These matter where Forge runs as root. */
+export const SYSTEM_CREDENTIALS = under("/etc/", "shadow shadow- gshadow gshadow- ssh ssl/private pki/tls/private");
+
+/** Folders of a home that many programs share. A path into one opens only its own corner. */
+export const SHARED_AT_HOME = [".config", ".cache", ".local", ".local/share", ".local/state", "Library"];
+
+/** Where daemons and agents listen. A socket can be used even through a read-only mount, so these are left out whole. */
+export const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run", "/var/run", "/var/snap"];
+
+/** What the system itself keeps in those. */
+export const SYSTEM_NEEDS = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"];

@@ -1,0 +1,20 @@
+import { realpathSync, statSync } from "node:fs";
+
+/** True also where the two are the same. Both are absolute and normalised. */
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+
+/** Nothing where the path doesn't exist, or can't be reached. */
+export function realOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFolder = (path: string): boolean => realOf(path) !== undefined && statSync(path).isDirectory();
+
+/** Drops each path that lies in another. A command could swap such a one for a link that leads anywhere. */
+export const outermost = (paths: readonly string[]): string[] =>
+  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));

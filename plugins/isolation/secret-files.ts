@@ -1,0 +1,36 @@
+import { readFile, stat } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { type Forge, fields, UsageError } from "forge-agent";
+
+const ALWAYS = /^\.env($|\.|rc$)|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
+/** Such a file may as well hold a certificate, which tools need. */
+const PERHAPS = /\.(pem|key)$|[_-](rsa|key)$/;
+const LARGEST_KEY_BYTES = 100_000;
+
+async function isSecret(file: string): Promise<boolean> {
+  const name = basename(file);
+  if (!ALWAYS.test(name) && !PERHAPS.test(name)) return false;
+  const stats = await stat(file);
+  if (!stats.isFile()) return false;
+  return ALWAYS.test(name) || (stats.size < LARGEST_KEY_BYTES && (await readFile(file)).includes("PRIVATE KEY"));
+}
+
+/** The private keys and `.env` files that lie in the user's checkout and not in git, which no worktree has a right to. */
+export async function secretFilesOf(forge: Forge): Promise<string[]> {
+  try {
+    const { repository } = forge;
+    // Folders that are ignored as a whole, such as node_modules, are not entered.
+    const listings = await Promise.all(
+      [[], ["--ignored", "--directory"]].map((more) =>
+        repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
+      ),
+    );
+    const files = listings.flatMap(fields).map((path) => join(repository.root, path));
+    const secret = await Promise.all(files.map((file) => isSecret(file).catch(() => false)));
+    return files.filter((_, index) => secret[index]);
+  } catch (error) {
+    // Outside a repository there is no checkout.
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}
