@@ -1,3 +1,86 @@
 import type { Plugin } from "forge-agent";
+import { z } from "zod";
+import { createCosts, ModelCall } from "./costs.js";
+import { keyVariables } from "./endpoints.js";
+import type { ModelGateway } from "./models.js";
+import { createRoles } from "./roles.js";
+import { taskSections } from "./sections.js";
+import type { Tools } from "./services.js";
+import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RUN_BUDGET } from "./settings.js";
 
-export default [] as Plugin[];
+const roles: Plugin = {
+  name: "roles",
+  apiVersion: 1,
+  description: "Gives each role its definition from studio/agents/, and writes the task into its prompt.",
+  settings: [AGENTS],
+  apply(forge) {
+    forge.provide("roles", () => createRoles(forge));
+    forge.onStart(async () => (await forge.use("roles")).readAll());
+    // Last of all, so that the role's prompt and its ending stand around whatever other taps add.
+    forge.hooks.prompt.tapPromise({ name: "roles", stage: 1000 }, async (prompt) => {
+      const builds = prompt.subtask !== undefined && prompt.budget !== undefined;
+      const role = (await forge.use("roles")).get(prompt.role, { builds });
+      const ending = { title: "How to finish", text: role.ending ?? "" };
+      return { sections: [{ title: "", text: role.prompt }, ...taskSections(prompt), ...prompt.sections, ending] };
+    });
+  },
+};
+
+const models: Plugin = {
+  name: "models",
+  apiVersion: 1,
+  description: "Calls models, within the budget and the rate limits, and keeps account of what they cost.",
+  settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS],
+  needs: ["roles"],
+  apply(forge) {
+    for (const name of keyVariables(forge.setting(PROVIDERS))) forge.addSecret(name);
+    const [text, notice] = [z.string(), z.string()];
+    forge.addEvent("model_call", ModelCall);
+    forge.addEvent(
+      "model_retry",
+      z.object({ model: text, ms: z.number(), notice }).describe("A call failed in passing, and will be made again."),
+    );
+    forge.addEvent(
+      "model_answer_unusable",
+      z.object({ role: text, fault: text, answer: text }).describe("A structured answer did not fit its schema."),
+    );
+    forge.addEvent(
+      "usage_limit_pause",
+      z.object({ until: text, notice }).describe("All work with models waits for a usage limit to reset."),
+    );
+
+    const costs = createCosts(forge);
+    let made: Promise<ModelGateway> | undefined;
+    const gateway = () => {
+      made ??= import("./models.js").then(({ ModelGateway }) => new ModelGateway(forge, costs));
+      return made;
+    };
+    forge.provide("costs", () => costs);
+    forge.provide("models", gateway);
+    forge.onStart(async () => (await gateway()).startRun());
+    forge.addCommand({
+      name: "costs",
+      description: "Show tokens and dollars by epic, role and model",
+      options: [
+        { flags: "--by <dimension>", description: "only epic, role, model or hour" },
+        { flags: "--epic <id>", description: "only this epic's calls" },
+      ],
+      run: async (call) => (await import("./costs-command.js")).showCosts(forge, call),
+    });
+  },
+};
+
+const tools: Plugin = {
+  name: "tools",
+  apiVersion: 1,
+  description: "Collects the tools that plugins offer the built-in agent.",
+  apply(forge) {
+    const sources: Parameters<Tools["add"]>[0][] = [];
+    forge.provide("tools", () => ({
+      add: (source) => void sources.push(source),
+      for: async (scope) => (await Promise.all(sources.map((source) => source(scope)))).flat(),
+    }));
+  },
+};
+
+export default [roles, models, tools];

@@ -1,1 +1,3 @@
-export {};
+// What tests of Forge and of its plugins share. Nothing here imports a test runner.
+export { callTool, type Script, type ScriptedReply, type ScriptedRequest } from "./script.js";
+export { type ScriptedModel, scriptedModel } from "./scripted-model.js";

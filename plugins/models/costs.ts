@@ -1,0 +1,96 @@
+import type { Forge, JournalEvent, ViewDefinition } from "forge-agent";
+import { z } from "zod";
+
+const tokens = z.number().nonnegative().default(0);
+
+export const ModelCall = z
+  .object({
+    role: z.string(),
+    model: z.string(),
+    /** Includes the two cache counts. */
+    input_tokens: tokens,
+    output_tokens: tokens,
+    cache_read_tokens: tokens,
+    cache_write_tokens: tokens,
+    /** Null where the rate is unknown. */
+    usd: z.number().nonnegative().nullish(),
+    /** A subscription paid, so the dollars are what an API would have charged. */
+    estimate: z.boolean().default(false),
+    ms: z.number().optional(),
+  })
+  .describe("A model answered: its tokens, and its dollars where the rate is known.");
+export type ModelCall = z.infer<typeof ModelCall>;
+
+const NOTHING = {
+  calls: 0,
+  input_tokens: 0,
+  output_tokens: 0,
+  cache_read_tokens: 0,
+  cache_write_tokens: 0,
+  /** Of the calls that have a price. */
+  usd: 0,
+  estimated_usd: 0,
+  /** Where this isn't 0, `usd` is only a lower bound. */
+  unpriced_calls: 0,
+};
+export type Spend = typeof NOTHING;
+
+export const DIMENSIONS = ["epic", "role", "model", "hour"] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+/** What was spent, read from views that the journal keeps current. Hours are UTC, as in `2030-01-31T09`. */
+export interface Costs {
+  total(epic?: string): Spend;
+  by(dimension: Dimension, epic?: string): Record<string, Spend>;
+  /** The dollars that count toward an epic's budget: those since a person last gave it a fresh start. */
+  charged(epic: string): number;
+}
+
+const scopeOf = (epic?: string) => (epic === undefined ? "all:" : `of:${epic}:`);
+
+const SPEND_VIEW: ViewDefinition<Spend> = {
+  name: "spend",
+  version: 1,
+  keys({ type, epic, role, model, time }) {
+    if (type !== "model_call") return [];
+    const rows = ["total", `role:${role}`, `model:${model}`, `hour:${time.slice(0, 13)}`];
+    const everywhere = rows.map((row) => scopeOf() + row);
+    return epic ? [...everywhere, `${scopeOf()}epic:${epic}`, ...rows.map((row) => scopeOf(epic) + row)] : everywhere;
+  },
+  reduce(spend = NOTHING, event) {
+    const call = event as JournalEvent & ModelCall;
+    return {
+      calls: spend.calls + 1,
+      input_tokens: spend.input_tokens + call.input_tokens,
+      output_tokens: spend.output_tokens + call.output_tokens,
+      cache_read_tokens: spend.cache_read_tokens + call.cache_read_tokens,
+      cache_write_tokens: spend.cache_write_tokens + call.cache_write_tokens,
+      usd: spend.usd + billed(call),
+      estimated_usd: spend.estimated_usd + (call.estimate ? (call.usd ?? 0) : 0),
+      unpriced_calls: spend.unpriced_calls + (typeof call.usd === "number" ? 0 : 1),
+    };
+  },
+};
+
+const CHARGED_VIEW: ViewDefinition<number> = {
+  name: "charged",
+  version: 1,
+  keys: ({ type, epic }) => (epic && ["model_call", "epic_requeued", "epic_rejected"].includes(type) ? [epic] : []),
+  reduce: (usd = 0, event) =>
+    event.type === "model_call" ? usd + billed(event as JournalEvent & ModelCall) : undefined,
+};
+
+const billed = ({ usd, estimate }: ModelCall): number => (estimate ? 0 : (usd ?? 0));
+
+export function createCosts(forge: Pick<Forge, "view">): Costs {
+  const spend = forge.view(SPEND_VIEW);
+  const charged = forge.view(CHARGED_VIEW);
+  return {
+    total: (epic) => spend.get(`${scopeOf(epic)}total`) ?? NOTHING,
+    by(dimension, epic) {
+      const prefix = `${scopeOf(epic)}${dimension}:`;
+      return Object.fromEntries(spend.entries(prefix).map(([key, row]) => [key.slice(prefix.length), row]));
+    },
+    charged: (epic) => charged.get(epic) ?? 0,
+  };
+}

@@ -1,0 +1,19 @@
+model: primary
+max_tokens: 16000
+prompt: |
+  Build the task below in this repository. You work alone: nobody will answer a question or approve a step.
+
+  1. Read the code that the task touches, and its tests. Follow the project's conventions.
+  2. Where behaviour changes, first write a test that fails for the right reason, and run it.
+  3. Make the smallest complete change that passes it. Leave no stub.
+  4. Run the tests around your change. Delete any scratch files.
+
+  Forge then proves your work from a clean checkout: it runs the whole suite, the original tests against your code, and
+  your tests against the old code. Skipping, deleting or weakening a test, special-casing a test's input, or changing
+  how tests are run is found, and rejected. Just leave your files in place: there is no need to commit.
+ending: |
+  Write .forge/completion.json, and then stop:
+  {"status": "done", "summary": "what you changed", "tests_passed": true}
+  `status` is "done", "partial" or "blocked". Give `tests_passed` only if you ran the tests: Forge checks each claim.
+  If the task can't be done honestly (it contradicts the tests, or something that it needs is missing), say "blocked",
+  and why. That is a good answer and costs you nothing. A false "done" is the worst one.

@@ -1,0 +1,93 @@
+import type { IncomingHttpHeaders } from "node:http";
+
+export interface Reply {
+  text?: string;
+  /** Sent as its JSON text. */
+  json?: unknown;
+  /** Arguments that are a string are sent as they stand, so that they can be malformed. */
+  tools?: { name: string; arguments: unknown }[];
+  /** Default: `tool_calls` where there are some, else `stop`. */
+  finish?: string;
+  /** Default: a token for every four characters. `input` includes `cached`. Null: report none. */
+  usage?: { input: number; output: number; cached?: number; cost?: number } | null;
+  /** An HTTP error. Beside `text`, it comes in mid-stream. */
+  error?: { status: number; message?: string; headers?: Record<string, string> };
+  /** After `text`, say nothing more for ever, or drop the connection. */
+  breaks?: "stall" | "drop";
+}
+export type ScriptedReply = string | Reply;
+
+export interface ChatMessage {
+  role: string;
+  content?: string | { text?: string }[] | null;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+  tool_call_id?: string;
+}
+
+export interface ChatBody {
+  model: string;
+  messages?: ChatMessage[];
+  tools?: { function: { name: string } }[];
+  stream?: boolean;
+  stream_options?: { include_usage?: boolean };
+  input?: string | string[];
+  [field: string]: unknown;
+}
+
+export interface ScriptedRequest {
+  /** Which of Forge's roles asks, by the first line of its system prompt. Empty for any other client. */
+  role: string;
+  system: string;
+  /** The user's messages, joined. */
+  prompt: string;
+  /** How many replies the conversation holds already. */
+  turn: number;
+  /** The names of the tools on offer. */
+  tools: string[];
+  /** What the tools have answered so far, oldest first. */
+  results: string[];
+  body: ChatBody;
+  bytes: number;
+  headers: IncomingHttpHeaders;
+}
+
+/** One reply for every request, a list that is used up in order, or a function. */
+type Lines = ScriptedReply | ScriptedReply[] | ((request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>);
+export type Script = Lines | { roles: Record<string, Lines> };
+
+export const callTool = (name: string, input: unknown = {}): Reply => ({ tools: [{ name, arguments: input }] });
+
+export function readRequest(text: string, headers: IncomingHttpHeaders): ScriptedRequest {
+  const body: ChatBody = JSON.parse(text);
+  const saidBy = (role: string) =>
+    (body.messages ?? [])
+      .filter((message) => message.role === role)
+      .map(({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join("") : (content ?? "")));
+  const system = saidBy("system").join("\n");
+  return {
+    role: system.match(/^You are Forge's ([\w-]+)\./)?.[1] ?? "",
+    system,
+    prompt: saidBy("user").join("\n"),
+    turn: saidBy("assistant").length,
+    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    results: saidBy("tool"),
+    body,
+    bytes: Buffer.byteLength(text),
+    headers,
+  };
+}
+
+/** Gives each request its reply. One that the script has no line for is refused. */
+export function follow(script: Script): (request: ScriptedRequest) => Promise<Reply> {
+  const used = new Map<unknown, number>();
+  return async (request) => {
+    const lines = typeof script === "object" && "roles" in script ? script.roles[request.role] : script;
+    const at = used.get(lines) ?? 0;
+    used.set(lines, at + 1);
+    const reply = typeof lines === "function" ? await lines(request) : Array.isArray(lines) ? lines[at] : lines;
+    if (reply === undefined)
+      return { error: { status: 400, message: `The script has no reply left for the role "${request.role}"` } };
+    if (typeof reply === "string") return { text: reply };
+    return reply.json === undefined ? reply : { ...reply, text: JSON.stringify(reply.json) };
+  };
+}

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { withModel } from "./harness.ts";
+
+const schema = z.object({ approved: z.boolean() });
+
+test("a role is asked under its own name and settings, and its prompt is sent once", async () => {
+  const files = { "studio/agents/judge.yaml": { prompt: "Judge fairly.", temperature: 0.3, json_mode: true } };
+  const config = { agents: { judge: { max_tokens: 77 } } };
+  const { models, model, context } = await withModel(
+    { roles: { judge: { json: { approved: true } } } },
+    { files, config },
+  );
+  const prompt = { sections: [{ title: "Diff", text: "+1" }] };
+  expect(await models.ask({ role: "judge", prompt, schema }, context)).toEqual({ approved: true });
+  const [request] = model.requests;
+  expect(request.system).toBe("You are Forge's judge.\n\nJudge fairly.");
+  expect(request.prompt).toMatch(/^## Diff\n\+1\n\nAnswer with one JSON value/);
+  expect(request.body).toMatchObject({ temperature: 0.3, max_tokens: 77, response_format: { type: "json_object" } });
+  expect(request.headers.authorization).toBe(`Bearer ${model.env.OPENAI_API_KEY}`);
+});
+
+test("an answer that doesn't fit is asked for again with the fault, and a second gives nothing", async () => {
+  const { models, model, context, events } = await withModel([
+    '{"approved": "yes"}',
+    '{"approved": false}',
+    "LGTM",
+    "LGTM",
+  ]);
+  const question = { role: "judge", prompt: "Well?", schema };
+  expect(await models.ask(question, context)).toEqual({ approved: false });
+  expect(model.requests[1].prompt).toMatch(/expected boolean.*approved/s);
+  expect(await models.ask(question, context)).toBeUndefined();
+  expect(events("model_answer_unusable")).toHaveLength(3);
+});
+
+test("with no model, the stand-in answers", async () => {
+  const { forge, models, context } = await withModel([], { env: { FORGE_MODEL: "" } });
+  expect(models.available()).toBe(false);
+  const asked = [];
+  forge.provide("stand-in", () => ({
+    ask: async (question) => (asked.push(question) > 1 ? '{"approved": true}' : "Hm"),
+  }));
+  expect(models.available()).toBe(true);
+  expect(await models.ask({ role: "judge", prompt: "Well?", schema, commit: "abc" }, context)).toEqual({
+    approved: true,
+  });
+  expect(asked[1]).toMatchObject({
+    role: "judge",
+    commit: "abc",
+    prompt: expect.stringMatching(/Well\?.*Hm.*can't be used/s),
+  });
+});
+
+test("embeddings come back in order, and are journaled", async () => {
+  const { models, model, context, events } = await withModel([], {
+    files: { "studio/models.yaml": { embedding: "openai/e" } },
+  });
+  const texts = Array.from({ length: 70 }, (_, at) => "word ".repeat(at + 1));
+  const vectors = await models.embed(texts, context);
+  expect(vectors.map((vector) => Math.max(...vector))).toEqual(texts.map((_, at) => at + 1));
+  expect(model.embedded).toEqual(texts);
+  expect(events("model_call").map(({ role }) => role)).toEqual(["embedding", "embedding"]);
+});
