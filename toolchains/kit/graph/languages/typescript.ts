@@ -1,0 +1,109 @@
+import { nodesOf, type SgNode } from "../../syntax.js";
+import {
+  childrenOfKind,
+  type Dialect,
+  importsAny,
+  isUpperCase,
+  kindOf,
+  namedChildren,
+  partOf,
+  stringOf,
+  textAt,
+} from "../dialect.js";
+import { linkModules } from "./typescript-modules.js";
+
+const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
+const LOADERS = ["import", "require", "vi.importActual", "jest.requireActual", "import.meta.glob", "require.context"];
+const STARTING_MODULES = ["child_process", "worker_threads", "execa", "zx", "cross-spawn", "tinyexec", "shelljs"];
+const BROWSERS = ["playwright", "@playwright/", "puppeteer", "cypress"];
+
+const loadsOf = (root: SgNode): (string | undefined)[] =>
+  root
+    .findAll({ rule: { kind: "call_expression", has: { field: "function", any: LOADERS.map(named) } } })
+    .map((call) => stringOf(namedChildren(partOf(call, "arguments"))[0]));
+const named = (name: string) => ({ regex: `^${name.replaceAll(".", "\\.")}$` });
+
+/** Names that the file exports apart from their declarations: `export { a }`, `module.exports = { a }`. */
+const exportedLater = (node: SgNode, name: string): boolean =>
+  childrenOfKind(node.getRoot().root(), "export_statement", "expression_statement")
+    .filter((statement) => !partOf(statement, "declaration"))
+    .filter((statement) => ["export", "module.exports"].some((start) => statement.text().startsWith(start)))
+    .some((statement) =>
+      nodesOf(statement, "identifier", "shorthand_property_identifier").some((one) => one.text() === name),
+    );
+
+export const typescript: Dialect = {
+  declarations: {
+    function_declaration: "function",
+    generator_function_declaration: "function",
+    function_signature: "function",
+    method_definition: "function",
+    assignment_expression: "function",
+    class_declaration: "type",
+    abstract_class_declaration: "type",
+    interface_declaration: "type",
+    type_alias_declaration: "type",
+    enum_declaration: "type",
+    variable_declarator: "variable",
+    enum_assignment: "member",
+    property_identifier: "member",
+    literal_type: "member",
+  },
+  bodies: ["statement_block", "arrow_function", "object", "object_type", "interface_body", "arguments"],
+  declared(node, owner) {
+    const exported = owner?.exported ?? false;
+    const value = partOf(node, "value");
+    switch (kindOf(node)) {
+      case "property_identifier":
+        return kindOf(node.parent()) === "enum_body" ? { name: node.text(), exported } : undefined;
+      case "literal_type": {
+        const [literal] = namedChildren(node);
+        const holder = node.ancestors().find((around) => kindOf(around) !== "union_type");
+        const isCase = kindOf(node.parent()) === "union_type" && kindOf(holder) === "type_alias_declaration";
+        return isCase ? { name: stringOf(literal) ?? "", exported, value: literal } : undefined;
+      }
+      case "assignment_expression": {
+        const left = partOf(node, "left");
+        const isExport = ["exports", "module.exports"].includes(textAt(left, "object"));
+        const right = partOf(node, "right");
+        const kind = FUNCTIONS.includes(kindOf(right)) ? "function" : "constant";
+        return isExport ? { name: textAt(left, "property"), exported: true, kind, value: right } : undefined;
+      }
+    }
+    if (kindOf(partOf(node, "name")).endsWith("pattern")) return undefined;
+    const name = textAt(node, "name");
+    const isPrivate = name.startsWith("#") || childrenOfKind(node, "accessibility_modifier")[0]?.text() === "private";
+    if (owner) return { name, exported: exported && !isPrivate, value };
+    const isVariable = kindOf(node) === "variable_declarator";
+    const statement = isVariable ? node.parent() : node;
+    const kind = FUNCTIONS.includes(kindOf(value)) ? "function" : isUpperCase(name) ? "constant" : "variable";
+    return {
+      name,
+      exported: kindOf(statement?.parent()) === "export_statement" || exportedLater(node, name),
+      ...(isVariable && { kind, value: kindOf(value) === "as_expression" ? namedChildren(value)[0] : value }),
+    };
+  },
+  imports: (root) => [
+    ...nodesOf(root, "import_statement", "export_statement", "import_require_clause").flatMap((node) => {
+      const from = stringOf(partOf(node, "source"));
+      const names = from ? nodesOf(node, "import_specifier", "export_specifier") : [];
+      return from ? { from, names: names.map((one) => textAt(one, "name")) } : [];
+    }),
+    ...loadsOf(root).flatMap((from) => (from ? { from } : [])),
+    // A path given to a worker, a mock or a loader.
+    ...nodesOf(root, "arguments")
+      .flatMap((list) => stringOf(list.child(1)) ?? [])
+      .flatMap((from) => (from.startsWith("./") || from.startsWith("../") ? { from, guess: true } : [])),
+  ],
+  switchKind: "switch_statement",
+  labels: (node) => namedChildren(partOf(node, "body")).map((arm) => partOf(arm, "value")),
+  traits: (root, { imports }) => ({
+    loadsAnything: loadsOf(root).includes(undefined),
+    startsPrograms: importsAny(imports, [...STARTING_MODULES.flatMap((name) => [name, `node:${name}`]), ...BROWSERS]),
+    hasInlineTests: childrenOfKind(root, "if_statement").some((node) =>
+      textAt(node, "condition").includes("import.meta.vitest"),
+    ),
+    isEntryPoint: kindOf(root.child(0)) === "hash_bang_line",
+  }),
+  linker: linkModules,
+};

@@ -1,0 +1,56 @@
+import type { Language } from "../syntax.js";
+
+/** The table of the cache that holds outlines. Each key starts with the id of a blob. */
+export const OUTLINES_TABLE = "outlines";
+
+/** `member` is one case of an enum, of a union of literals or of a typed group of constants; its owner names the set. */
+export type SymbolKind = "function" | "type" | "constant" | "variable" | "member";
+
+export interface CodeSymbol {
+  name: string;
+  kind: SymbolKind;
+  line: number;
+  endLine: number;
+  exported: boolean;
+  /** The declaration without its body, on one line. */
+  signature: string;
+  /** The type that it belongs to. */
+  owner?: string;
+  /** Its value where that is a literal, written alike in every language: `"open"`, `30`. */
+  value?: string;
+}
+
+export interface ImportedName {
+  /** As the language writes it. */
+  from: string;
+  names?: string[];
+  /** Only a string that may name a module. */
+  guess?: boolean;
+}
+
+export interface SwitchOutline {
+  line: number;
+  endLine: number;
+  /** Each label: a name as it is written, or a literal as in `CodeSymbol.value`. */
+  cases: { label: string; line: number }[];
+  hasDefault: boolean;
+}
+
+/** What one file's syntax tree says. It depends on the file's text and extension alone, so it is kept by blob. */
+export interface Outline {
+  language: Language;
+  /** The package that the file declares. */
+  namespace?: string;
+  symbols: CodeSymbol[];
+  imports: ImportedName[];
+  /** The names that it uses, in languages where that takes no import. */
+  mentions: string[];
+  switches: SwitchOutline[];
+  /** It loads code by a name that is known only when it runs. */
+  loadsAnything: boolean;
+  /** It starts programs, which may be the project's own. */
+  startsPrograms: boolean;
+  /** It holds tests beside the product's code. */
+  hasInlineTests: boolean;
+  isEntryPoint: boolean;
+}
