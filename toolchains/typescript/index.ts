@@ -1,3 +1,34 @@
-import type { Plugin } from "forge-agent";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Plugin, Toolchain } from "forge-agent";
+import { reachBy, requireTool } from "forge-agent/kit";
+import { detect } from "./detect.js";
+import { roleOf } from "./roles.js";
+import { commandsOf } from "./scripts.js";
 
-export default [] as Plugin[];
+const CACHES = [".npm", ".cache/yarn", ".cache/pnpm", ".cache/node", ".cache/node-gyp", ".yarn/berry", ".bun/install"];
+
+export const typescript: Toolchain = {
+  name: "typescript",
+  aliases: ["javascript"],
+  variables: ["npm_config_registry", "npm_config_cache", "npm_config_offline", "NPM_CONFIG_REGISTRY", "COREPACK_*", "VOLTA_HOME"],
+  keep: ["node_modules"],
+  caches: (env) => [...CACHES.map((path) => join(env.HOME ?? homedir(), path)), ...(env.npm_config_cache ? [env.npm_config_cache] : [])],
+  detect,
+  roleOf,
+  commands: commandsOf,
+  tools: async (workspace) => ({ node: await requireTool(workspace, ["node", "--version"]) }),
+  setup: async (workspace) => (await import("./setup.js")).setup(workspace),
+  build: async (workspace) => (await import("./build.js")).build(workspace),
+  test: async (workspace, only) => (await import("./run.js")).runTests(workspace, only),
+  reach: reachBy(roleOf),
+};
+
+export default [
+  {
+    name: "typescript",
+    apiVersion: 1,
+    description: "TypeScript and JavaScript: node:test, Vitest, Jest, Mocha and AVA; npm, pnpm, Yarn and Bun.",
+    apply: (forge) => forge.addToolchain(typescript),
+  },
+] as Plugin[];

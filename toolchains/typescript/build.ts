@@ -1,0 +1,73 @@
+import { join, posix } from "node:path";
+import { inside, type Tree, type Workspace } from "forge-agent";
+import { runStep } from "forge-agent/kit";
+import { dependenciesOf, type Package, packagesOf } from "./packages.js";
+import { isTestSource } from "./roles.js";
+import { scriptEnvironment, scriptOf } from "./scripts.js";
+
+const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
+const stringsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(stringsIn);
+
+/** The folders of built files that a package's entry points name, and that the tree lacks. */
+function missingEntries(tree: Tree, { folder, manifest }: Package): string[] {
+  const entries = stringsIn([manifest.main, manifest.module, manifest.exports, manifest.bin]);
+  const tops = entries.map((entry) => posix.normalize(entry).split("/")[0] ?? "");
+  return tops.filter((top) => !top.includes("*") && isAbsent(tree, posix.join(folder, top)));
+}
+
+const isAbsent = (tree: Tree, path: string) =>
+  !tree.paths.some((other) => other === path || other.startsWith(`${path}/`) || other.startsWith(`${path}.`));
+
+/** Tests need a build where they, or their command, name built files, or a package that is entered through such files. */
+export async function needsBuild(tree: Tree, packages: Package[], own: Package, testCommand: string): Promise<boolean> {
+  const missing = missingEntries(tree, own);
+  const { name } = own.manifest;
+  if (missing.length > 0 && packages.some(({ manifest }) => name && name in dependenciesOf(manifest))) return true;
+  const outputs = [...missing, ...OUTPUT_FOLDERS.filter((top) => isAbsent(tree, posix.join(own.folder, top)))];
+  const words = `${testCommand} ${own.manifest.scripts?.test}`.replace(/\brun(-s)? build\b/g, "").split(/[\s"'=]+/);
+  if (words.some((word) => outputs.includes(posix.normalize(word).split("/")[0] ?? ""))) return true;
+  const entrances = missing.length > 0 ? [...(name ? [name, `${name}/`] : []), "..", "../", "../.."] : [];
+  const signs = ['"', "'", "`"].flatMap((mark) => [
+    ...outputs.flatMap((top) => [`./${top}/`, `./${top}${mark}`, `${mark}${top}/`, `${mark}${top}${mark}`]),
+    ...entrances.map((entrance) => `${mark}${entrance}${entrance === `${name}/` ? "" : mark}`),
+  ]);
+  const tests = tree.paths.filter((path) => inside(own.folder, path) !== undefined && isTestSource(path));
+  return (await tree.readAll(tests)).some((text) => signs.some((sign) => text?.includes(sign)));
+}
+
+function dependenciesFirst(packages: Package[]): Package[] {
+  const [seen, ordered] = [new Set<Package>(), [] as Package[]];
+  const visit = (own: Package) => {
+    if (seen.has(own)) return;
+    seen.add(own);
+    const dependencies = dependenciesOf(own.manifest);
+    packages.filter(({ manifest }) => manifest.name && manifest.name in dependencies).forEach(visit);
+    ordered.push(own);
+  };
+  packages.forEach(visit);
+  return ordered;
+}
+
+export async function build(workspace: Workspace): Promise<void> {
+  const { tree, commands, overridden } = workspace;
+  const packages = await packagesOf(tree);
+  const run = (own: Package, script: string) =>
+    runStep(workspace, script, {
+      cwd: join(workspace.dir, own.folder),
+      env: scriptEnvironment(workspace, own, "build"),
+    });
+  if (overridden.build) return void (await run(packages[0], overridden.build));
+  const test = commands.test ?? "";
+  const scriptFor = ({ manifest }: Package) =>
+    scriptOf(manifest, "build") ?? scriptOf(manifest, "compile") ?? scriptOf(manifest, "prepare");
+  const rootScript = commands.build ?? scriptOf(packages[0].manifest, "build");
+  if (/\b(npm|pnpm|yarn|bun)( run)?( -s| --silent)? build(?![:\w])/.test(test) || (rootScript && test.includes(rootScript)))
+    return;
+  for (const own of dependenciesFirst(packages)) {
+    const script = rootScript ?? scriptFor(own);
+    if (!script || !(await needsBuild(tree, packages, own, test))) continue;
+    if (rootScript) return void (await run(packages[0], rootScript));
+    await run(own, script);
+  }
+}

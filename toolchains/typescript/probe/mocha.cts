@@ -1,0 +1,78 @@
+import fs = require("node:fs");
+import Module = require("node:module");
+import channel = require("./channel.cjs");
+
+import type { Reported } from "./protocol.js" with { "resolution-mode": "import" };
+
+interface Runnable {
+  type?: string;
+  file?: string;
+  parent?: { file?: string };
+  titlePath(): string[];
+}
+interface Suite {
+  tests: Runnable[];
+  suites: Suite[];
+  bail(on: boolean): void;
+  addTest(test: Runnable): void;
+}
+interface Runner {
+  suite: Suite;
+  on(event: string, listener: (test: Runnable, error?: unknown) => void): void;
+}
+interface Mocha {
+  files: string[];
+  suite: Suite;
+  loadFilesAsync(...args: unknown[]): Promise<void>;
+}
+
+const loaded = Module.createRequire(fs.realpathSync(process.argv[1] ?? ""))(
+  process.argv[1]?.endsWith("cli.js") ? "../.." : "..",
+);
+const mocha: { prototype: Mocha; Test: new (title: string, body: () => void) => Runnable } = loaded.default ?? loaded;
+const standIns = new Set<Runnable>();
+const end = channel.begin();
+
+// Mocha gives up at the first file that doesn't load. Here a failing test stands for it, and the rest run.
+const { loadFilesAsync } = mocha.prototype;
+mocha.prototype.loadFilesAsync = async function (...args) {
+  const { files } = this;
+  for (const file of files) {
+    this.files = [file];
+    await loadFilesAsync.apply(this, args).catch((error: unknown) => {
+      const standIn = new mocha.Test(file, () => {
+        throw error;
+      });
+      standIns.add(Object.assign(standIn, { file }));
+      this.suite.addTest(standIn);
+    });
+  }
+  this.files = files;
+};
+
+/** Every file still loads, since all share one process and any may hold root hooks. */
+function narrow(suite: Suite): void {
+  suite.bail(false);
+  suite.tests = suite.tests.filter(({ file }) => !file || channel.wants(file));
+  suite.suites.forEach(narrow);
+}
+
+export = class Reporter {
+  constructor(runner: Runner) {
+    const results = new Map<Runnable, Reported>();
+    const record = (status: Reported["status"]) => (test: Runnable, error?: unknown) => {
+      const names = standIns.has(test) ? [] : test.titlePath().filter(Boolean);
+      const message = status === "failed" ? channel.describe(error) : undefined;
+      if (message) process.stderr.write(`Failed: ${names.join(" > ")}\n${message}\n`);
+      const load = standIns.has(test) || test.type === "hook";
+      // A test can fail after it has passed.
+      if (results.get(test)?.status !== "failed")
+        results.set(test, { file: test.file ?? test.parent?.file, names, status, message, load });
+    };
+    narrow(runner.suite);
+    runner.on("pass", record("passed"));
+    runner.on("fail", record("failed"));
+    runner.on("pending", record("skipped"));
+    runner.on("end", () => end([...results.values()]));
+  }
+};

@@ -1,0 +1,80 @@
+// Every Node process of a test command loads this first. However the command reaches its runner (c8, turbo, a
+// workspace, a script of its own), the runner's process finds out what it is, and takes Forge's reporter.
+import childProcess = require("node:child_process");
+import fs = require("node:fs");
+import path = require("node:path");
+import threads = require("node:worker_threads");
+import channel = require("./channel.cjs");
+import runners = require("./runners.cjs");
+
+const { request } = channel;
+const LINTERS =
+  /^(eslint|xo|(semi|ts-)?standard|oxlint|prettier|@biomejs\/biome|jshint|tslint|stylelint|tsd|knip|publint)$/;
+
+/** The package whose command this process is. */
+function ownPackage(): { name: string; folder: string } | undefined {
+  if (!process.argv[1] || !fs.existsSync(process.argv[1])) return undefined;
+  const script = fs.realpathSync(process.argv[1]);
+  for (let folder = path.dirname(script); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    try {
+      const { name, bin = {} } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+      const commands: string[] = typeof bin === "string" ? [bin] : Object.values(bin);
+      if (name) return commands.some((file) => path.join(folder, file) === script) ? { name, folder } : undefined;
+    } catch {
+      // No manifest at this level.
+    }
+  }
+  return undefined;
+}
+
+/** Exits 0 and tells Forge the true code, so that neither `&&` nor a task runner stops at the first failure. */
+function deferFailure(): void {
+  const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
+  process.emit = ((...args: unknown[]) => {
+    const result = emit(...args);
+    if (args[0] === "exit") {
+      channel.send({ type: "exit", code: Number(process.exitCode ?? args[1]) });
+      process.exitCode = 0;
+    }
+    return result;
+  }) as typeof process.emit;
+}
+
+/** Yarn puts a `node` of its own first on the PATH of each script. */
+function keepShimFirst(): void {
+  type Spawn = (options: { envPairs?: string[] }) => unknown;
+  const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    options.envPairs = options.envPairs?.map((pair) =>
+      pair.startsWith("PATH=") ? `PATH=${request.shims}${path.delimiter}${pair.slice("PATH=".length)}` : pair,
+    );
+    return spawn.call(this, options);
+  };
+}
+
+/** Node wants a destination for each reporter once there are two, and has read its options by now. */
+function restartWithDestination(): void {
+  const count = (flag: string) => process.execArgv.filter((arg) => arg.split("=")[0] === flag).length;
+  if (count("--test-reporter") <= count("--test-reporter-destination")) return;
+  const args = ["--test-reporter-destination=stdout", ...process.execArgv, ...process.argv.slice(1)];
+  process.exit(childProcess.spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1);
+}
+
+function start(): void {
+  restartWithDestination();
+  const { name, folder } = process.execArgv.includes("--test") ? { name: "node:test", folder: "" } : (ownPackage() ?? {});
+  const adapt = runners.get(name ?? "");
+  const onlyJudges = LINTERS.test(name ?? "") || (name === "typescript" && process.argv.includes("--noEmit"));
+  // A run of some tests asks about those tests alone, and its tree may hold text that Forge wrote.
+  if (onlyJudges && request.files) process.exit(0);
+  if (!adapt && !onlyJudges && name !== "typescript") {
+    keepShimFirst();
+    return;
+  }
+  channel.withdraw();
+  deferFailure();
+  adapt?.(folder ?? "");
+}
+
+if (threads.isMainThread) start();

@@ -1,0 +1,97 @@
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
+import { quote, readJUnit } from "forge-agent/kit";
+import { packagesOf } from "./packages.js";
+import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
+import { resultsOf } from "./results.js";
+import { scriptEnvironment } from "./scripts.js";
+import { parseTap } from "./tap.js";
+
+const NO_REPORT =
+  "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha and AVA by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
+
+/** Runs the project's own test command, with the probe in each of its Node processes. */
+export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
+  const { dir, tree, commands } = workspace;
+  const [own] = await packagesOf(tree);
+  // Transpilers and coverage tools leave alone what lies under node_modules.
+  const folder = join(workspace.cache, "node_modules/forge-probe");
+  const env = await placeProbe(workspace, folder, scriptEnvironment(workspace, own, "test"), filesOf(workspace, only));
+  const ran = await workspace.run(commands.test ?? "node --test", { env, outputLimit: 20_000_000 });
+  const events = await readEvents(folder);
+  const reports = [
+    ...events.flatMap((event) => (event.type === "ended" ? [event.tests] : [])),
+    ...events.flatMap((event) => (event.type === "tap" ? [parseTap(event.text)] : [])),
+  ];
+  const count = (type: ProbeEvent["type"]) => events.filter((event) => event.type === type).length;
+  if (count("began") + count("tap") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
+  const complete = count("began") === count("ended") && reports.every(Boolean);
+  if (!complete && ran.exitCode === 127 && workspace.overridden.test)
+    throw new Unavailable(`The test command needs a program that is not on PATH. Install it. ${ran.stderr.slice(-500)}`);
+  const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
+  const reported = reports.flatMap((tests) => tests ?? []);
+  return {
+    tests: resultsOf(reported.filter(({ names, status }) => names.length > 0 || status !== "passed"), dir, tree),
+    complete,
+    exitCode: ran.exitCode === 0 ? (deferred[0] ?? 0) : ran.exitCode,
+    timedOut: ran.timedOut,
+    output: complete ? ran.output : `${ran.output}\n${NO_REPORT}`,
+  };
+}
+
+function filesOf({ dir }: Workspace, only?: Selection): string[] | undefined {
+  const files = [...(only?.files ?? []), ...(only?.tests ?? []).map(({ file }) => file)];
+  if (files.length === 0 || !files.every((file) => file !== undefined)) return undefined;
+  return [...new Set(files)].map((file) => join(dir, file));
+}
+
+async function placeProbe(workspace: Workspace, folder: string, env: Environment, files?: string[]): Promise<Environment> {
+  const shims = join(folder, "bin");
+  const nodeOptions = [
+    `--require ${JSON.stringify(join(folder, "preload.cjs"))}`,
+    `--test-reporter=${pathToFileURL(join(folder, "node-test.cjs"))} --test-reporter-destination=stdout`,
+  ].join(" ");
+  const request: ProbeRequest = { nodeOptions, shims, cache: join(workspace.cache, "transforms"), files };
+  const shim = `#!/bin/sh
+probe=${quote(nodeOptions)}
+case "$NODE_OPTIONS" in *"$probe"* | *forge-probe*) ;; *) export NODE_OPTIONS="$probe $NODE_OPTIONS" ;; esac
+IFS=:
+for folder in $PATH; do
+  [ "$folder" != ${quote(shims)} ] && [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
+done
+exit 127
+`;
+  await rm(folder, { recursive: true, force: true });
+  await cp(new URL("probe", import.meta.url), folder, { recursive: true, filter: (file) => !/\.d\.[cm]?ts$/.test(file) });
+  await mkdir(shims);
+  await writeFile(join(shims, "node"), shim, { mode: 0o755 });
+  await writeFile(join(folder, "request.json"), JSON.stringify(request));
+  return {
+    ...env,
+    PATH: [shims, env.PATH].join(delimiter),
+    NODE_OPTIONS: [nodeOptions, workspace.env.NODE_OPTIONS].filter(Boolean).join(" "),
+  };
+}
+
+async function readEvents(folder: string): Promise<ProbeEvent[]> {
+  const text = await readFile(join(folder, "events.jsonl"), "utf8").catch(() => "");
+  return text
+    .split("\n")
+    .filter(Boolean)
+    .map((line): ProbeEvent => {
+      try {
+        return JSON.parse(line);
+      } catch {
+        // A process died while it wrote: a runner that never ended.
+        return { type: "began" };
+      }
+    });
+}
+
+const readJUnitTests = async ({ reports }: Workspace): Promise<Reported[] | undefined> =>
+  (await readJUnit(reports))?.map(({ suite, classname, name, ...result }) => ({
+    ...result,
+    names: [classname || suite, name].filter((part) => part && part !== result.file),
+  }));

@@ -1,0 +1,45 @@
+import { delimiter, join } from "node:path";
+import type { Commands, Environment, Tree, Workspace } from "forge-agent";
+import { dependenciesOf, installerOf, type Manifest, type Package, packagesOf } from "./packages.js";
+
+/** For a project with no `test` script, by what it depends on. */
+const RUNNERS = { vitest: "vitest run", jest: "jest", mocha: "mocha", ava: "ava" };
+
+/** A script between its `pre` and `post` scripts, as one command. Run so, it needs no package manager to start. */
+export function scriptOf({ scripts }: Manifest, name: string): string | undefined {
+  const script = scripts?.[name];
+  if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) return undefined;
+  if (script === "wireit") return `npm run ${name}`;
+  const steps = [scripts?.[`pre${name}`], script, scripts?.[`post${name}`]].filter(Boolean);
+  return steps.length === 1 ? script : steps.map((step) => `( ${step}${step?.includes("#") ? "\n" : " "})`).join(" && ");
+}
+
+export async function commandsOf(tree: Tree): Promise<Commands> {
+  const [{ manifest }, ...members] = await packagesOf(tree);
+  const inMembers =
+    installerOf(tree, manifest) === "pnpm"
+      ? "pnpm --recursive --no-bail --if-present run test"
+      : "npm test --workspaces --if-present";
+  const dependencies = dependenciesOf(manifest);
+  const test =
+    scriptOf(manifest, "test") ??
+    (members.some((member) => scriptOf(member.manifest, "test")) ? inMembers : undefined) ??
+    Object.entries(RUNNERS).find(([name]) => name in dependencies)?.[1] ??
+    "node --test";
+  return { test, build: scriptOf(manifest, "build") };
+}
+
+/** The variables that a package manager gives a script. */
+export function scriptEnvironment(workspace: Workspace, { folder, manifest }: Package, name: string): Environment {
+  const dir = join(workspace.dir, folder);
+  const config = Object.entries(Object(manifest.config)).map(([key, value]) => [`npm_package_config_${key}`, `${value}`]);
+  return {
+    ...Object.fromEntries(config),
+    PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),
+    INIT_CWD: workspace.dir,
+    npm_lifecycle_event: name,
+    npm_package_json: join(dir, "package.json"),
+    npm_package_name: `${manifest.name ?? ""}`,
+    npm_package_version: `${manifest.version ?? ""}`,
+  };
+}
