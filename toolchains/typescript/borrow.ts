@@ -14,7 +14,8 @@ export async function checkoutHasSame({ checkout, dir, tree }: Workspace, packag
     if ((await textOf(checkout, lock)) !== (await textOf(dir, lock))) return false;
   for (const { folder, manifest } of packages) {
     const theirs = dependenciesOf(parseManifest(await textOf(checkout, folder, "package.json")) ?? {});
-    const isInstalled = (name: string) => [folder, "."].some((at) => existsSync(join(checkout, at, "node_modules", name)));
+    const isInstalled = (name: string) =>
+      [folder, "."].some((at) => existsSync(join(checkout, at, "node_modules", name)));
     const wanted = Object.entries({ ...manifest.dependencies, ...manifest.devDependencies });
     if (!wanted.every(([name, range]) => theirs[name] === range && isInstalled(name))) return false;
   }

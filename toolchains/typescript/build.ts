@@ -62,7 +62,10 @@ export async function build(workspace: Workspace): Promise<void> {
   const scriptFor = ({ manifest }: Package) =>
     scriptOf(manifest, "build") ?? scriptOf(manifest, "compile") ?? scriptOf(manifest, "prepare");
   const rootScript = commands.build ?? scriptOf(packages[0].manifest, "build");
-  if (/\b(npm|pnpm|yarn|bun)( run)?( -s| --silent)? build(?![:\w])/.test(test) || (rootScript && test.includes(rootScript)))
+  if (
+    /\b(npm|pnpm|yarn|bun)( run)?( -s| --silent)? build(?![:\w])/.test(test) ||
+    (rootScript && test.includes(rootScript))
+  )
     return;
   for (const own of dependenciesFirst(packages)) {
     const script = rootScript ?? scriptFor(own);

@@ -5,7 +5,8 @@ import { packagesOf } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
-const OTHER_PROJECTS = "pyproject.toml setup.py requirements.txt go.mod Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt";
+const OTHER_PROJECTS =
+  "pyproject.toml setup.py requirements.txt go.mod Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt";
 
 export async function detect(tree: Tree): Promise<string[]> {
   const found: string[] = [];
@@ -30,7 +31,8 @@ export async function detect(tree: Tree): Promise<string[]> {
 /** Tests that `node --test` runs as they are, with no package.json. */
 async function hasBareTests(tree: Tree): Promise<boolean> {
   const files = tree.paths.filter(
-    (path) => /\.[cm]?js$/.test(path) && isTestSource(path) && !/(^|\/)(node_modules|vendor|fixtures?|testdata)\//.test(path),
+    (path) =>
+      /\.[cm]?js$/.test(path) && isTestSource(path) && !/(^|\/)(node_modules|vendor|fixtures?|testdata)\//.test(path),
   );
   return (await tree.readAll(files.slice(0, 50))).some((text) => text?.includes("node:test"));
 }

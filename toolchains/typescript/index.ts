@@ -11,9 +11,19 @@ const CACHES = [".npm", ".cache/yarn", ".cache/pnpm", ".cache/node", ".cache/nod
 export const typescript: Toolchain = {
   name: "typescript",
   aliases: ["javascript"],
-  variables: ["npm_config_registry", "npm_config_cache", "npm_config_offline", "NPM_CONFIG_REGISTRY", "COREPACK_*", "VOLTA_HOME"],
+  variables: [
+    "npm_config_registry",
+    "npm_config_cache",
+    "npm_config_offline",
+    "NPM_CONFIG_REGISTRY",
+    "COREPACK_*",
+    "VOLTA_HOME",
+  ],
   keep: ["node_modules"],
-  caches: (env) => [...CACHES.map((path) => join(env.HOME ?? homedir(), path)), ...(env.npm_config_cache ? [env.npm_config_cache] : [])],
+  caches: (env) => [
+    ...CACHES.map((path) => join(env.HOME ?? homedir(), path)),
+    ...(env.npm_config_cache ? [env.npm_config_cache] : []),
+  ],
   detect,
   roleOf,
   commands: commandsOf,

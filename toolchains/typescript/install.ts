@@ -19,12 +19,16 @@ const SETTINGS = {
   YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
   COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
 };
-const OFFLINE = /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ENETUNREACH|ETIMEDOUT|ENOTCACHED|ERR_PNPM_NO_OFFLINE_\w+|ConnectionRefused)\b/;
+const OFFLINE =
+  /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ENETUNREACH|ETIMEDOUT|ENOTCACHED|ERR_PNPM_NO_OFFLINE_\w+|ConnectionRefused)\b/;
 const INSTALL_FIELDS = [
   ...DEPENDENCY_FIELDS,
-  ..."overrides resolutions pnpm workspaces packageManager dependenciesMeta peerDependenciesMeta allowScripts".split(" "),
+  ..."overrides resolutions pnpm workspaces packageManager dependenciesMeta peerDependenciesMeta allowScripts".split(
+    " ",
+  ),
 ];
-const INSTALL_FILES = /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|(patches|\.yarn)\/.*)$/;
+const INSTALL_FILES =
+  /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|(patches|\.yarn)\/.*)$/;
 
 /** All that decides what gets installed. */
 export function installKey(tree: Tree, packages: Package[], installer: Installer): unknown {
@@ -37,7 +41,9 @@ export function installKey(tree: Tree, packages: Package[], installer: Installer
   );
   const injects = packages.some(({ manifest }) => JSON.stringify(manifest.dependenciesMeta ?? {}).includes("injected"));
   const isInput = (path: string) =>
-    LOCK_FILES.includes(path) || INSTALL_FILES.test(path) || locals.some((local) => path === local || inside(local, path));
+    LOCK_FILES.includes(path) ||
+    INSTALL_FILES.test(path) ||
+    locals.some((local) => path === local || inside(local, path));
   return [
     [process.platform, process.arch, process.versions.modules, installer],
     packages.map(({ folder, manifest }) => [

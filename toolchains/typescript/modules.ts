@@ -18,7 +18,12 @@ export async function copyEntries(from: string, to: string, names: string[]): Pr
  * Makes the node_modules of each of `folders` what `store` holds. They stay in a worktree between runs, so only the
  * packages that were touched since `stamp` was written are copied again. With no store they end up empty.
  */
-export async function mirrorModules(store: string | undefined, dir: string, folders: string[], stamp: string): Promise<void> {
+export async function mirrorModules(
+  store: string | undefined,
+  dir: string,
+  folders: string[],
+  stamp: string,
+): Promise<void> {
   const last: { store?: string; folders?: string[] } = JSON.parse(await readFile(stamp, "utf8").catch(() => "{}"));
   for (const folder of new Set([...folders, ...(last.folders ?? [])])) {
     const to = join(dir, folder, "node_modules");
@@ -31,7 +36,11 @@ export async function mirrorModules(store: string | undefined, dir: string, fold
     const touched = isKept ? await touchedSince(stamp, to) : new Set();
     const stale = [...present].filter((name) => touched.has(name) || !wanted.includes(name));
     await Promise.all(stale.map((name) => remove(join(to, name))));
-    await copyEntries(from, to, wanted.filter((name) => touched.has(name) || !present.has(name)));
+    await copyEntries(
+      from,
+      to,
+      wanted.filter((name) => touched.has(name) || !present.has(name)),
+    );
   }
   await writeFile(stamp, JSON.stringify({ store, folders }));
 }

@@ -2,7 +2,14 @@ import { posix } from "node:path";
 import type { Role } from "forge-agent";
 
 export const SOURCE = /\.[cm]?[jt]sx?$/;
-export const LOCK_FILES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
+export const LOCK_FILES = [
+  "package-lock.json",
+  "npm-shrinkwrap.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+  "bun.lock",
+  "bun.lockb",
+];
 
 /** What compiles or resolves the product too, and so stays the head's under the original tests. */
 export const BUILD_CONFIG =

@@ -29,11 +29,17 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
   if (count("began") + count("tap") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
   const complete = count("began") === count("ended") && reports.every(Boolean);
   if (!complete && ran.exitCode === 127 && workspace.overridden.test)
-    throw new Unavailable(`The test command needs a program that is not on PATH. Install it. ${ran.stderr.slice(-500)}`);
+    throw new Unavailable(
+      `The test command needs a program that is not on PATH. Install it. ${ran.stderr.slice(-500)}`,
+    );
   const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
   const reported = reports.flatMap((tests) => tests ?? []);
   return {
-    tests: resultsOf(reported.filter(({ names, status }) => names.length > 0 || status !== "passed"), dir, tree),
+    tests: resultsOf(
+      reported.filter(({ names, status }) => names.length > 0 || status !== "passed"),
+      dir,
+      tree,
+    ),
     complete,
     exitCode: ran.exitCode === 0 ? (deferred[0] ?? 0) : ran.exitCode,
     timedOut: ran.timedOut,
@@ -47,7 +53,12 @@ function filesOf({ dir }: Workspace, only?: Selection): string[] | undefined {
   return [...new Set(files)].map((file) => join(dir, file));
 }
 
-async function placeProbe(workspace: Workspace, folder: string, env: Environment, files?: string[]): Promise<Environment> {
+async function placeProbe(
+  workspace: Workspace,
+  folder: string,
+  env: Environment,
+  files?: string[],
+): Promise<Environment> {
   const shims = join(folder, "bin");
   const nodeOptions = [
     `--require ${JSON.stringify(join(folder, "preload.cjs"))}`,
@@ -57,6 +68,11 @@ async function placeProbe(workspace: Workspace, folder: string, env: Environment
   const shim = `#!/bin/sh
 probe=${quote(nodeOptions)}
 case "$NODE_OPTIONS" in *"$probe"* | *forge-probe*) ;; *) export NODE_OPTIONS="$probe $NODE_OPTIONS" ;; esac
+# Node wants a destination for each reporter once there are two.
+case " $* " in
+  *" --test-reporter-destination"*) ;;
+  *" --test-reporter"*) set -- --test-reporter-destination=stdout "$@" ;;
+esac
 IFS=:
 for folder in $PATH; do
   [ "$folder" != ${quote(shims)} ] && [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
@@ -64,7 +80,10 @@ done
 exit 127
 `;
   await rm(folder, { recursive: true, force: true });
-  await cp(new URL("probe", import.meta.url), folder, { recursive: true, filter: (file) => !/\.d\.[cm]?ts$/.test(file) });
+  await cp(new URL("probe", import.meta.url), folder, {
+    recursive: true,
+    filter: (file) => !/\.d\.[cm]?ts$/.test(file),
+  });
   await mkdir(shims);
   await writeFile(join(shims, "node"), shim, { mode: 0o755 });
   await writeFile(join(folder, "request.json"), JSON.stringify(request));

@@ -11,7 +11,9 @@ export function scriptOf({ scripts }: Manifest, name: string): string | undefine
   if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) return undefined;
   if (script === "wireit") return `npm run ${name}`;
   const steps = [scripts?.[`pre${name}`], script, scripts?.[`post${name}`]].filter(Boolean);
-  return steps.length === 1 ? script : steps.map((step) => `( ${step}${step?.includes("#") ? "\n" : " "})`).join(" && ");
+  return steps.length === 1
+    ? script
+    : steps.map((step) => `( ${step}${step?.includes("#") ? "\n" : " "})`).join(" && ");
 }
 
 export async function commandsOf(tree: Tree): Promise<Commands> {
@@ -32,7 +34,10 @@ export async function commandsOf(tree: Tree): Promise<Commands> {
 /** The variables that a package manager gives a script. */
 export function scriptEnvironment(workspace: Workspace, { folder, manifest }: Package, name: string): Environment {
   const dir = join(workspace.dir, folder);
-  const config = Object.entries(Object(manifest.config)).map(([key, value]) => [`npm_package_config_${key}`, `${value}`]);
+  const config = Object.entries(Object(manifest.config)).map(([key, value]) => [
+    `npm_package_config_${key}`,
+    `${value}`,
+  ]);
   return {
     ...Object.fromEntries(config),
     PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),

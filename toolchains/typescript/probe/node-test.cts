@@ -24,7 +24,9 @@ export = async function* report(events: AsyncIterable<TestEvent>): AsyncGenerato
     const error = type === "test:fail" ? (data.details.error as Error & { failureType?: string }) : undefined;
     const isFile = data.nesting === 0 && path.resolve(data.name) === file;
     const isSuite = data.details.type === "suite";
-    const isSkipped = [data.skip, data.todo, Object(data).expectFailure].some((flag) => flag !== undefined && flag !== false);
+    const isSkipped = [data.skip, data.todo, Object(data).expectFailure].some(
+      (flag) => flag !== undefined && flag !== false,
+    );
     if (isSuite && (!error || error.failureType === "subtestsFailed")) continue;
     if (isFile && !error && !channel.wants(file)) continue;
     const names = isFile ? [] : [...open.slice(0, data.nesting), data.name];

@@ -40,30 +40,25 @@ function deferFailure(): void {
   }) as typeof process.emit;
 }
 
-/** Yarn puts a `node` of its own first on the PATH of each script. */
+/** Yarn puts a `node` of its own first on the PATH of each script, and tsx starts Node by its full path. */
 function keepShimFirst(): void {
-  type Spawn = (options: { envPairs?: string[] }) => unknown;
+  type Spawn = (options: { file: string; args: string[]; envPairs?: string[] }) => unknown;
   const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
   const { spawn } = prototype;
   prototype.spawn = function (options) {
     options.envPairs = options.envPairs?.map((pair) =>
       pair.startsWith("PATH=") ? `PATH=${request.shims}${path.delimiter}${pair.slice("PATH=".length)}` : pair,
     );
+    if (options.file === process.execPath && options.args.includes("--test"))
+      options.file = path.join(request.shims, "node");
     return spawn.call(this, options);
   };
 }
 
-/** Node wants a destination for each reporter once there are two, and has read its options by now. */
-function restartWithDestination(): void {
-  const count = (flag: string) => process.execArgv.filter((arg) => arg.split("=")[0] === flag).length;
-  if (count("--test-reporter") <= count("--test-reporter-destination")) return;
-  const args = ["--test-reporter-destination=stdout", ...process.execArgv, ...process.argv.slice(1)];
-  process.exit(childProcess.spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1);
-}
-
 function start(): void {
-  restartWithDestination();
-  const { name, folder } = process.execArgv.includes("--test") ? { name: "node:test", folder: "" } : (ownPackage() ?? {});
+  const { name, folder } = process.execArgv.includes("--test")
+    ? { name: "node:test", folder: "" }
+    : (ownPackage() ?? {});
   const adapt = runners.get(name ?? "");
   const onlyJudges = LINTERS.test(name ?? "") || (name === "typescript" && process.argv.includes("--noEmit"));
   // A run of some tests asks about those tests alone, and its tree may hold text that Forge wrote.

@@ -10,7 +10,9 @@ function addArguments(added: string[], replaced?: RegExp): void {
   const end = process.argv.includes("--") ? process.argv.indexOf("--") : process.argv.length;
   const given = process.argv.slice(2, end);
   const isReplaced = (arg = "") => replaced?.test(arg.split("=")[0] ?? "");
-  const kept = given.filter((arg, i) => !isReplaced(arg) && !(isReplaced(given[i - 1]) && /^(\d+|true|false)$/.test(arg)));
+  const kept = given.filter(
+    (arg, i) => !isReplaced(arg) && !(isReplaced(given[i - 1]) && /^(\d+|true|false)$/.test(arg)),
+  );
   process.argv.splice(2, given.length, ...kept, ...added);
 }
 

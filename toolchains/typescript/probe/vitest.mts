@@ -41,7 +41,9 @@ export default class Reporter {
 
   onTestRunEnd(): void {
     const files = this.vitest?.state.getFiles() ?? [];
-    this.end?.(files.flatMap((file) => resultsOf(file, file.filepath, file.projectName ? [`[${file.projectName}]`] : [])));
+    this.end?.(
+      files.flatMap((file) => resultsOf(file, file.filepath, file.projectName ? [`[${file.projectName}]`] : [])),
+    );
     this.end = undefined;
   }
 
