@@ -11,6 +11,8 @@ import { Finding, NotChecked, type Receipt, type Verdict } from "../schema/recei
 export interface TapContext {
   signal: AbortSignal;
   emit(event: PluginEvent): void;
+  /** The id of the epic at work. */
+  epic?: string;
 }
 
 export interface Plan {

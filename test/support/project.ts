@@ -133,3 +133,7 @@ export class Project {
     return { code: ran.code, stderr: ran.stderr, events, of, outcome: of("epic_outcome").at(-1) };
   }
 }
+
+/** A zombie that nobody has reaped counts as ended. */
+export const isAlive = (pid) =>
+  /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).stdout.trim());

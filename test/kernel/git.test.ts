@@ -1,0 +1,86 @@
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { Repository, readChange, snapshotCheckout, withCopy } from "forge-agent";
+import { describe, expect, test } from "vitest";
+import { nodegitReader, programReader } from "../../kernel/git/reader.ts";
+import { Project, tempFolder } from "../support/project.ts";
+
+const hasNodegit = createRequire(import.meta.url)
+  .resolve.paths("nodegit")
+  .some((folder) => existsSync(join(folder, "nodegit")));
+
+describe.each([
+  ["git", programReader, true],
+  [hasNodegit ? "nodegit" : "nodegit (needs `npm run install:nodegit`)", nodegitReader, hasNodegit],
+])("the %s reader", (_, open, isThere) => {
+  test.skipIf(!isThere)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
+    const project = new Project({ "a.bin": Buffer.from([0, 10, 255]), empty: "" });
+    const reader = await open(project.root);
+    const first = project.git("rev-parse", "HEAD");
+    const second = project.commit({ b: "b" });
+    expect(await reader.commitOf("refs/heads/main")).toBe(second);
+    expect([await reader.commitOf("refs/heads/none"), await reader.commitOf("1".repeat(40))]).toEqual([
+      undefined,
+      undefined,
+    ]);
+    expect(await reader.treeOf(first)).toBe(project.git("rev-parse", `${first}^{tree}`));
+    expect(
+      await Promise.all(
+        [
+          [first, second],
+          [second, first],
+          [first, first],
+        ].map(([a, b]) => reader.isAncestor(a, b)),
+      ),
+    ).toEqual([true, false, true]);
+    const ids = ["a.bin", "empty"].map((path) => project.git("rev-parse", `HEAD:${path}`));
+    expect(await reader.blobs(ids)).toEqual([Buffer.from([0, 10, 255]), Buffer.alloc(0)]);
+  });
+});
+
+test("a snapshot holds untracked and hidden edits, and leaves the index alone", async () => {
+  const project = new Project({
+    ".gitignore": "ignored\n",
+    "a é.txt": "1\n2\n3\n",
+    moved: "same\n".repeat(9),
+    link: "x\n",
+  });
+  project.git("update-index", "--assume-unchanged", "a é.txt");
+  project.write({
+    "a é.txt": "1\ntwo\n3\n4\n",
+    ignored: "x",
+    moved: null,
+    "new/place": "same\n".repeat(9),
+    link: null,
+  });
+  symlinkSync("a é.txt", join(project.root, "link"));
+  const index = project.git("ls-files", "-sv");
+  const repository = await Repository.open(project.root);
+  const { files } = await readChange(repository, "HEAD", await snapshotCheckout(repository));
+  expect(files).toMatchObject([
+    { path: "a é.txt", changedLines: [2, 4], churn: 3 },
+    { path: "link", before: "x\n", after: null },
+    { path: "moved", after: null },
+    { path: "new/place", movedFrom: "moved", churn: 0 },
+  ]);
+  expect(project.git("ls-files", "-sv")).toBe(index);
+});
+
+test("a worktree has the submodules of a shallow clone, and nothing from its last use", async () => {
+  const library = new Project({ "lib.txt": "lib\n" });
+  const origin = new Project({ ".gitignore": "junk\n" });
+  const local = ["-c", "protocol.file.allow=always"];
+  origin.git(...local, "submodule", "add", "-q", library.root, "vendor/lib");
+  const head = origin.commit();
+  const clone = tempFolder();
+  origin.git(...local, "clone", "-q", "--depth=1", "--recurse-submodules", `file://${origin.root}`, clone);
+  const repository = await Repository.open(clone);
+  await withCopy(repository, head, async (root) => writeFileSync(join(root, "junk"), ""));
+  await withCopy(repository, head, async (root) => {
+    expect([readFileSync(join(root, "vendor/lib/lib.txt"), "utf8"), existsSync(join(root, "junk"))]).toEqual([
+      "lib\n",
+      false,
+    ]);
+  });
+});

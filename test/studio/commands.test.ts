@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { asText } from "../../studio/cli/terminal.ts";
+import { momentOf } from "../../studio/cli/time.ts";
+import { Project } from "../support/project.ts";
+import { tinyProject } from "../support/tiny.ts";
+
+test("init writes a config that is sound, and backlog add keeps comments and line endings", async () => {
+  const project = new Project();
+  expect((await project.forge(["init"])).code).toBe(0);
+  expect(
+    JSON.parse(project.read("studio/schemas/config.json")).properties.quality_gates.properties.max_lines.default,
+  ).toBe(200);
+  project.write({ "studio/backlog.yaml": project.read("studio/backlog.yaml").replaceAll("\n", "\r\n") });
+  await project.forge(["backlog", "add", "Déjà vu: split fields", "--kind", "fix"]);
+  expect(project.read("studio/backlog.yaml")).toMatch(/# An epic looks like this:\r\n.*id: deja-vu-split-fields\r\n/s);
+  const before = project.read("studio/backlog.yaml");
+  expect((await project.forge(["backlog", "add", "Next", "--depends-on", "nothing"])).code).toBe(2);
+  await project.forge(["init"]);
+  expect(project.read("studio/backlog.yaml")).toBe(before);
+  expect((await project.forge(["config", "validate", "--json"])).json).toMatchObject([{ valid: true, epics: 1 }]);
+});
+
+test("an epic that isn't done is told with why and what next, in the run, status, logs and report", async () => {
+  const project = tinyProject({
+    worker: "printf 'working\\033[2J'; exit 3",
+    config: { quality_gates: { max_attempts: 1 } },
+  });
+  for (const args of [["run", "--once"], ["status"], ["logs", "E1"], ["report", "--since", "1h"]]) {
+    const { stdout } = await project.forge(args);
+    expect(stdout).toMatch(/exited with 3.*forge backlog unshelve E1/s);
+    expect(stdout).not.toContain("\u001b");
+  }
+});
+
+test("control characters never reach a terminal", () => {
+  expect(asText("a\u001b]0;title\u0007b\u001b[31mc\rd\u202ee\n\tf")).toBe("abc\ufffdd\ufffde\n\tf");
+});
+
+test("a time of day is its next or last occurrence", () => {
+  const noon = new Date(2030, 0, 10, 12);
+  expect([momentOf("", "06:30", 1, noon), momentOf("", "06:30", -1, noon), momentOf("", "90m", 1, noon)]).toEqual([
+    new Date(2030, 0, 11, 6, 30),
+    new Date(2030, 0, 10, 6, 30),
+    new Date(2030, 0, 10, 13, 30),
+  ]);
+  expect(() => momentOf("--until", "soon", 1)).toThrow(/--until can't be "soon"/);
+});
