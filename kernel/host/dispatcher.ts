@@ -96,12 +96,14 @@ export class Dispatcher {
     const attempt = async (input: unknown, call: Call, signal: AbortSignal) => {
       const emit = (event: PluginEvent) => (call.emit ?? this.host.emit)({ ...call.scope, ...event });
       const own = copyOf(input);
-      const answer = await untilAbandoned(signal, async () => run(own, { signal, emit, epic: call.scope?.epic })).catch((error: unknown) => {
-        call.signal.throwIfAborted();
-        if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
-        if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
-        throw new PluginFailed(plugin, name, "threw", messageOf(error));
-      });
+      const answer = await untilAbandoned(signal, async () => run(own, { signal, emit, epic: call.scope?.epic })).catch(
+        (error: unknown) => {
+          call.signal.throwIfAborted();
+          if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
+          if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
+          throw new PluginFailed(plugin, name, "threw", messageOf(error));
+        },
+      );
       const given = answer ?? (isWaterfall ? own : undefined);
       if (given === undefined) return undefined;
       const checked = schema.safeParse(given);

@@ -60,7 +60,7 @@ export interface Tried {
 
 export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
-  z.object({ kind: z.literal("replan") }),
+  z.object({ kind: z.literal("replan"), findings: z.array(Finding).optional() }),
   z.object({
     kind: z.literal("stop"),
     stop: z.looseObject({ kind: z.string(), cause: z.string(), message: z.string() }),

@@ -105,7 +105,7 @@ async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] | undef
     // The kernel holds the budgets.
     const step =
       (wanted.kind === "attempt" && left <= 0) || (wanted.kind === "replan" && plansLeft <= 0) ? fallback : wanted;
-    if (step.kind === "replan") return findings;
+    if (step.kind === "replan") return [...findings, ...(step.findings ?? [])];
     if (step.kind === "attempt") await startRound(run, state, base, step);
     else {
       // The branch is kept, with the best that there is.

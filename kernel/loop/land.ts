@@ -6,6 +6,7 @@ import { moveBranch } from "./branch.js";
 import { proveOnTarget } from "./combine.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { writeReceipt } from "./notes.js";
+import { withReview } from "./review.js";
 
 /** The only evidence from which `done` is written. Nothing outside this file can make one. */
 class Landing {
@@ -40,12 +41,7 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
     if ((await run.tip()) !== proven.base) proven = await proveOnTarget(run);
     if (!proven) return undefined;
     const { commit, base, target }: Proven = proven;
-    const { findings = [], not_checked = [] } = run.plan.review ?? {};
-    const receipt = {
-      ...proven.receipt,
-      findings: [...proven.receipt.findings, ...findings],
-      not_checked: [...proven.receipt.not_checked, ...not_checked],
-    };
+    const { receipt } = withReview(run, proven);
     // The intent, and the note, come first: a crash right after the merge then loses neither.
     await writeReceipt(repository, commit, receipt);
     run.record({ type: "merge_started", receipt });

@@ -30,13 +30,26 @@ export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
   return open.length === 0;
 }
 
+/** The same work, with what the reviewers said on its receipt. */
+export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven {
+  const { findings = [], not_checked = [] } = run.plan.review ?? {};
+  return {
+    ...proven,
+    receipt: {
+      ...receipt,
+      findings: [...receipt.findings, ...findings],
+      not_checked: [...receipt.not_checked, ...not_checked],
+    },
+  };
+}
+
 /** Ends the epic where a tap wants a person's word, and none has been given for this very work. */
 export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
   const { head, approval } = run.plan;
   if (approval?.head === head) return;
   const manual =
     run.host.config.approval.mode === "manual" ? { wait: "approval.mode is manual.", cause: "manual" } : undefined;
-  const hold = (await run.host.dispatcher.first("approve", proven, run.call()))?.answer ?? manual;
+  const hold = (await run.host.dispatcher.first("approve", withReview(run, proven), run.call()))?.answer ?? manual;
   if (hold)
     throw stop({
       kind: "escalated",

@@ -21,6 +21,9 @@ export const Subtask = z.strictObject({
   files: texts,
   depends_on: z.array(Id).default([]),
   estimated_lines: z.number().optional(),
+  /** Names that it adds for others to use, and names of theirs that it uses. */
+  defines: z.array(z.string()).optional(),
+  uses: z.array(z.string()).optional(),
 });
 export type Subtask = z.infer<typeof Subtask>;
 
