@@ -1,3 +1,47 @@
-import type { Plugin } from "forge-agent";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Plugin, Toolchain } from "forge-agent";
+import { reachBy } from "forge-agent/kit";
+import { commands, detect, roleOf } from "./layout.js";
 
-export default [] as Plugin[];
+/** Not the two homes themselves: their settings and init scripts would run in the user's own builds. */
+const GRADLE_CACHES = ["caches", "wrapper", "native", "daemon", "jdks", "workers", "notifications", ".tmp"];
+
+export const java: Toolchain = {
+  name: "java",
+  aliases: ["maven", "gradle"],
+  variables: [
+    "JAVA_HOME",
+    "JAVA_TOOL_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "MAVEN_HOME",
+    "MAVEN_OPTS",
+    "MAVEN_USER_HOME",
+    "MVNW_REPOURL",
+    "GRADLE_USER_HOME",
+    "GRADLE_OPTS",
+  ],
+  caches: ({ HOME = homedir(), MAVEN_USER_HOME = join(HOME, ".m2"), GRADLE_USER_HOME = join(HOME, ".gradle") }) => [
+    join(HOME, ".m2/repository"),
+    join(MAVEN_USER_HOME, "wrapper"),
+    ...GRADLE_CACHES.map((folder) => join(GRADLE_USER_HOME, folder)),
+  ],
+  detect,
+  roleOf,
+  commands,
+  tools: async (workspace) => (await import("./launcher.js")).tools(workspace),
+  setup: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "setup"),
+  build: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "build"),
+  test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
+  reach: reachBy(roleOf),
+};
+
+export default [
+  {
+    name: "java",
+    apiVersion: 1,
+    description: "Java, built with Maven or Gradle.",
+    apply: (forge) => forge.addToolchain(java),
+  },
+] as Plugin[];

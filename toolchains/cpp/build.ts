@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { readdir, symlink } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { type Commands, type Environment, type Tree, Unavailable, type Workspace } from "forge-agent";
+import { quote, requireTool, runStep, versionOf } from "forge-agent/kit";
+import { parseCMake } from "./cmake-syntax.js";
+import { keptFolder, readyKeptFolder, sealKeptFolder } from "./kept-build.js";
+
+const TESTS_OPTION = /^(\w+_)?((BUILD|ENABLE|WITH)_)?(UNIT_?)?TEST(S|ING)?$/i;
+const OTHER_TESTS = /(FUZZ|PERF|BENCH|CUDA|GPU|INTEGRATION|SLOW|LONG|SKIP|DISABLE|NO)\w*?_/i;
+/** Debug keeps `assert`. Debugging information would only slow the build. */
+const CONFIGURE =
+  'cmake -S . -B "$FORGE_BUILD_DIR" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG= -DCMAKE_CXX_FLAGS_DEBUG= -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli';
+
+export async function commands(tree: Tree): Promise<Commands> {
+  if (!tree.has("CMakeLists.txt")) return {};
+  // Libraries often leave their tests out until asked.
+  const switches = parseCMake((await tree.read("CMakeLists.txt")) ?? "")
+    .filter(({ name, args: [, , value = "OFF"] }) => name === "option" && /^(OFF|FALSE|NO|0)$/i.test(value))
+    .flatMap(({ args: [option = ""] }) =>
+      TESTS_OPTION.test(option) && !OTHER_TESTS.test(option) ? ` -D${option}=ON` : [],
+    );
+  return {
+    setup: `${CONFIGURE}${switches.join("")}`,
+    build: 'cmake --build "$FORGE_BUILD_DIR"',
+    test: 'ctest --test-dir "$FORGE_BUILD_DIR"',
+  };
+}
+
+export async function tools(workspace: Workspace): Promise<Record<string, string>> {
+  const { CXX, CC } = workspace.env;
+  const isC = !workspace.tree.paths.some((path) => /\.(cc|cpp|cxx|c\+\+)$/.test(path));
+  const name = isC ? (CC ?? "cc") : (CXX ?? "c++");
+  const compiler = await versionOf(workspace, `${name} --version`);
+  if (!compiler)
+    throw new Unavailable(
+      `${name} is not on PATH, or doesn't start. Install a compiler, or set ${isC ? "CC" : "CXX"}.`,
+    );
+  if (!workspace.tree.has("CMakeLists.txt")) return { compiler };
+  const cmake = await requireTool(workspace, ["cmake", "--version"]);
+  const [major = 0, minor = 0] = cmake.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 100 + minor < 321)
+    throw new Unavailable(`${cmake} can't report results as JUnit XML. Install CMake 3.21 or later.`);
+  return { compiler, cmake };
+}
+
+/** The configured build folder: one that the config's own commands made in the worktree, or else the kept one. */
+export async function buildFolder(workspace: Workspace): Promise<string | undefined> {
+  const entries = await readdir(workspace.dir, { recursive: true, withFileTypes: true });
+  const made = entries
+    .filter(({ name, parentPath }) => name === "CMakeCache.txt" && existsSync(join(parentPath, "CMakeFiles")))
+    .map(({ parentPath }) => parentPath)
+    .sort((a, b) => a.length - b.length);
+  return [...made, keptFolder(workspace)].find((folder) => existsSync(join(folder, "CMakeCache.txt")));
+}
+
+const configures = (command = "") => /(^|[\s;&|(])cmake\s+(?!--build|-E|--install)/.test(command);
+
+export async function setup(workspace: Workspace): Promise<Environment> {
+  const { overridden, tree } = workspace;
+  const env = {
+    FORGE_BUILD_DIR: keptFolder(workspace),
+    CMAKE_BUILD_PARALLEL_LEVEL: workspace.env.CMAKE_BUILD_PARALLEL_LEVEL ?? `${availableParallelism()}`,
+  };
+  const ninja = await versionOf(workspace, ["ninja", "--version"]);
+  await readyKeptFolder(workspace);
+  if (overridden.setup) await runStep(workspace, overridden.setup, { env });
+  const own = [overridden.build, overridden.test].filter((command) => command !== undefined);
+  const configure = overridden.setup ? (await commands(tree)).setup : workspace.commands.setup;
+  const isElsewhere =
+    overridden.setup && ((await buildFolder(workspace)) ?? env.FORGE_BUILD_DIR) !== env.FORGE_BUILD_DIR;
+  if (!configure || isElsewhere || [overridden.setup, ...own].some(configures)) return env;
+  const generator: Environment =
+    ninja && !own.some((command) => /\bmake\b/.test(command)) ? { CMAKE_GENERATOR: "Ninja" } : {};
+  await runStep(workspace, configure, { env: { ...env, ...generator } });
+  // Commands that leave the configuring to Forge look for its result in the usual place.
+  const usual = join(workspace.dir, "build");
+  if (own.some((command) => /(?<![\w-])build(?![\w.-])/.test(command)) && !existsSync(usual))
+    await symlink(env.FORGE_BUILD_DIR, usual);
+  return env;
+}
+
+export async function build(workspace: Workspace): Promise<void> {
+  const folder = configures(workspace.overridden.test) ? undefined : await buildFolder(workspace);
+  const command = workspace.overridden.build ?? (folder && `cmake --build ${quote(folder)}`);
+  try {
+    if (command) await runStep(workspace, command);
+  } finally {
+    await sealKeptFolder(workspace);
+  }
+}

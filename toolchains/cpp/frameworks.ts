@@ -1,0 +1,77 @@
+import { XMLParser, XMLValidator } from "fast-xml-parser";
+import type { TestResult } from "forge-agent";
+
+export const isGoogleTest = (output: string): boolean => /\[==========\] Running \d+ tests? from/.test(output);
+
+/** GoogleTest's cases, from what it prints: unlike its XML, that survives a crash. One that never ends has failed. */
+export function googleCases(output: string): TestResult[] {
+  return output
+    .split("[ RUN      ] ")
+    .slice(1)
+    .map((section) => {
+      const [id = ""] = section.split(/\r?\n/, 1);
+      const end = [...section.matchAll(/\[( {7}OK | {2}FAILED {2}| {2}SKIPPED )\] ([^\s,]+)/g)].find(
+        (match) => match[2] === id,
+      );
+      const status = end?.[1]?.includes("OK") ? "passed" : end?.[1]?.includes("SKIPPED") ? "skipped" : "failed";
+      const said = section.slice(id.length, end?.index).trim();
+      if (status === "passed") return { id, status };
+      return { id, status, message: end ? said : `The program ended within this test.\n${said}` };
+    });
+}
+
+/** For a Catch2 or doctest program, how many cases it ran and how to ask it for an XML report. */
+export function reporterFor(output: string): { cases: number; args: (file: string) => string[] } | undefined {
+  const doctest = output.match(/^\[doctest\] test cases: +(\d+)/m);
+  if (doctest) return { cases: Number(doctest[1]), args: (file) => ["--reporters=xml", `--out=${file}`] };
+  const catch2 = output.match(/^(?:test cases: +|All tests passed \(\d+ assertions? in )(\d+)/m);
+  return catch2 ? { cases: Number(catch2[1]), args: (file) => ["--reporter", "xml", "--out", file] } : undefined;
+}
+
+type Element = { [key: string]: Element[] | string | undefined };
+
+export function parseXml(xml: string): Element | undefined {
+  if (XMLValidator.validate(xml) !== true) return undefined;
+  return new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: "@",
+    alwaysCreateTextNode: true,
+    parseTagValue: false,
+    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: Infinity },
+    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+  }).parse(xml);
+}
+
+/** Every element of this name, at any depth. */
+export const elementsOf = (element: Element, name: string): Element[] =>
+  Object.entries(element).flatMap(([key, children]) =>
+    !Array.isArray(children) ? [] : key === name ? children : children.flatMap((child) => elementsOf(child, name)),
+  );
+export const textOf = (element: Element | undefined, key = "#text"): string => `${element?.[key] ?? ""}`;
+
+/** The cases in the XML of Catch2 or doctest. One that is allowed or expected to fail counts as skipped. */
+export function xmlCases(xml: string): TestResult[] | undefined {
+  const root = parseXml(xml);
+  return (
+    root &&
+    elementsOf(root, "TestCase").map((element): TestResult => {
+      const is = (key: string) => textOf(element, key) === "true";
+      const [result] = [...elementsOf(element, "OverallResult"), ...elementsOf(element, "OverallResultsAsserts")];
+      const passed = [textOf(result, "@success"), textOf(result, "@test_case_success")].includes("true");
+      const excused =
+        ["@skipped", "@may_fail", "@should_fail"].some(is) ||
+        /\[!(mayfail|shouldfail)\]/.test(textOf(element, "@tags")) ||
+        Number(textOf(result, "@skips")) > 0;
+      const faults = elementsOf(element, "Expression")
+        .filter((expression) => textOf(expression, "@success") === "false")
+        .map((expression) =>
+          ["Original", "Expanded"].map((part) => textOf(elementsOf(expression, part)[0])).join(" was "),
+        );
+      return {
+        id: textOf(element, "@name"),
+        status: result && !passed ? "failed" : excused || faults.length > 0 ? "skipped" : "passed",
+        message: [...faults, ...elementsOf(element, "Exception").map((one) => textOf(one))].join("\n") || undefined,
+      };
+    })
+  );
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join, posix, relative, resolve } from "node:path";
+import type { Diagnostic, Inspection, Workspace } from "forge-agent";
+import { languageOf, versionOf } from "forge-agent/kit";
+import { buildFolder } from "./build.js";
+import { isCompiled } from "./layout.js";
+
+const FILES_PER_CALL = 200;
+
+/** Warnings and errors in the form that Clang and GCC share, each once, in the project's own files. */
+export function diagnosticsIn(output: string, { dir, tree }: Pick<Workspace, "dir" | "tree">): Diagnostic[] {
+  const found = new Map<string, Diagnostic>();
+  for (const [text, path = "", line, message = ""] of output.matchAll(/^(.+?):(\d+):\d+: (?:warning|error): (.*)$/gm)) {
+    const file = relative(dir, resolve(dir, path));
+    if (tree.has(file)) found.set(text, { file, line: Number(line), message });
+  }
+  return [...found.values()];
+}
+
+/** Those of `paths` under a folder that has one of these files. */
+const governed = ({ root, dir, tree }: Workspace, paths: string[], ...names: string[]) =>
+  paths.filter(
+    (path) =>
+      names.some((name) => existsSync(join(root, name)) || existsSync(join(dir, name))) ||
+      tree.paths.some((other) => names.includes(posix.basename(other)) && path.startsWith(`${posix.dirname(other)}/`)),
+  );
+
+async function runTool(
+  workspace: Workspace,
+  step: "lint" | "format",
+  args: string[],
+  files: string[],
+  why?: string,
+): Promise<Inspection> {
+  const own = workspace.overridden[step];
+  const [tool = ""] = args;
+  const inspection: Inspection = { step, tool: own ?? tool, configured: own !== undefined || !why, diagnostics: [] };
+  if (own) {
+    const { exitCode, output } = await workspace.run(own, { outputLimit: 20_000_000 });
+    if (exitCode === 127) return { ...inspection, skipped: `\`${own}\` needs a program that is not on PATH` };
+    const named = exitCode === 0 ? [] : diagnosticsIn(output, workspace);
+    return { ...inspection, diagnostics: exitCode === 0 || named.length > 0 ? named : [{ message: "it fails" }] };
+  }
+  if (why) return { ...inspection, skipped: why };
+  if (files.length > 0 && !(await versionOf(workspace, [tool, "--version"])))
+    return { ...inspection, skipped: `${tool} is not on PATH` };
+  for (let at = 0; at < files.length; at += FILES_PER_CALL) {
+    const batch = files.slice(at, at + FILES_PER_CALL).map((file) => `./${file}`);
+    const { exitCode, output } = await workspace.run([...args, ...batch], { outputLimit: 20_000_000 });
+    // Clang may lack a flag, or a header that only the build generates. The build judges what compiles.
+    const named = diagnosticsIn(output, workspace).filter(({ message }) => !message.includes("clang-diagnostic-error"));
+    if (exitCode !== 0 && named.length === 0) inspection.skipped = `${tool} failed: ${output.trim().split("\n")[0]}`;
+    inspection.diagnostics.push(...named);
+  }
+  return inspection;
+}
+
+/** The compiled files that changed, and for each changed header, one that includes it. */
+async function unitsFor(workspace: Workspace, paths: string[], database: string): Promise<string[]> {
+  const entries: { file: string; directory: string }[] = JSON.parse(await readFile(database, "utf8").catch(() => "[]"));
+  const units = entries
+    .map(({ file, directory }) => relative(workspace.dir, resolve(directory, file)))
+    .filter(workspace.tree.has);
+  const headers = paths.filter((path) => !isCompiled(path));
+  const texts = headers.length > 0 ? await workspace.tree.readAll(units) : [];
+  const including = headers.flatMap(
+    (header) => units.find((_, index) => texts[index]?.includes(posix.basename(header))) ?? [],
+  );
+  return [...new Set([...paths.filter((path) => units.includes(path)), ...including])];
+}
+
+export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
+  const sources = paths.filter((path) => languageOf(path) === "cpp");
+  const lacks = (...names: string[]) =>
+    governed(workspace, [...sources, "CMakeLists.txt"], ...names).length > 0
+      ? undefined
+      : `the project has no ${names[0]}`;
+  const folder = (await buildFolder(workspace)) ?? workspace.dir;
+  const database = join(folder, "compile_commands.json");
+  const units = await unitsFor(workspace, governed(workspace, sources, ".clang-tidy"), database);
+  const formats = [".clang-format", "_clang-format"];
+  return Promise.all([
+    runTool(
+      workspace,
+      "lint",
+      ["clang-tidy", "--quiet", "-p", folder],
+      units,
+      lacks(".clang-tidy") ?? (existsSync(database) ? undefined : "the build wrote no compile_commands.json"),
+    ),
+    runTool(
+      workspace,
+      "format",
+      ["clang-format", "--dry-run"],
+      governed(workspace, sources, ...formats),
+      lacks(...formats),
+    ),
+  ]);
+}

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { type Ran, type Selection, StepFailed, type TestReport, Unavailable, type Workspace } from "forge-agent";
+import { quote, readJUnit } from "forge-agent/kit";
+import { buildFolder } from "./build.js";
+import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js";
+import { googleCases, isGoogleTest } from "./frameworks.js";
+import { TestSources } from "./sources.js";
+
+export async function test(workspace: Workspace, only?: Selection): Promise<TestReport> {
+  const own = workspace.overridden.test;
+  const env = await shimVariables(workspace);
+  let ran = own === undefined ? undefined : await workspace.run(own, { env, outputLimit: 20_000_000 });
+  const folder = await buildFolder(workspace);
+  const sources = await TestSources.read(workspace, folder);
+  let report = ran && ((await readCalls(workspace)) ?? (await readOtherReport(workspace, ran)));
+  // `make test` starts ctest by its full path, past the shim. Its log shows that, and the tests run again to be read.
+  if (folder && !report && (!ran || existsSync(join(folder, "Testing/Temporary/LastTest.log")))) {
+    const top = existsSync(join(folder, "CTestTestfile.cmake"));
+    const ctest = `ctest --test-dir ${quote(folder)} --output-on-failure`;
+    const listing =
+      only && parseListing((await workspace.run(`${ctest} --show-only=json-v1`, { outputLimit: 1e8 })).stdout);
+    const chosen = only && listing && sources.select(listing, only);
+    const numbers = join(workspace.temp, "ctest-numbers");
+    await writeFile(numbers, `0,0,0,${chosen?.numbers.join()}`);
+    if (!top) return { tests: [], complete: true, exitCode: 0, output: "The project doesn't call enable_testing()." };
+    ran = await workspace.run(chosen ? `${ctest} -I ${quote(numbers)}` : ctest, {
+      env: { ...env, ...(chosen?.filter && { GTEST_FILTER: chosen.filter }) },
+    });
+    report = await readCalls(workspace);
+  }
+  if (!ran) throw new Unavailable("There is no configured CMake build here. Set project.commands.test.");
+  if (!report && ran.exitCode === 127)
+    throw new Unavailable(`\`${own}\` needs a program that is not on PATH. Install it.`);
+  // The command builds as well, and didn't get as far as the tests.
+  if (!report && ran.exitCode !== 0 && !ran.timedOut && /\berror\b/i.test(ran.output)) throw new StepFailed(ran.output);
+  return {
+    ...ran,
+    complete: report?.complete ?? false,
+    tests: (report?.tests ?? []).map((one) => sources.locate(one)),
+  };
+}
+
+/** Without ctest: JUnit XML in FORGE_REPORT_DIR, or what a GoogleTest program prints. */
+async function readOtherReport(
+  workspace: Workspace,
+  ran: Ran,
+): Promise<{ tests: Traced[]; complete: boolean } | undefined> {
+  const cases = await readJUnit(workspace.reports);
+  const output = stripVTControlCharacters(ran.stdout);
+  const tests = cases?.map(({ classname, name, status, message }) => ({
+    id: classname && classname !== name ? `${classname}.${name}` : name,
+    status,
+    message,
+  }));
+  if (tests) return { tests, complete: true };
+  return isGoogleTest(output) && !output.includes("Test project ")
+    ? { tests: googleCases(output), complete: true }
+    : undefined;
+}

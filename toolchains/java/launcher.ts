@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import { type Environment, Unavailable, type Workspace } from "forge-agent";
+import type { BuildTool } from "./layout.js";
+
+const PROGRAMS: Record<string, BuildTool> = { mvn: "mvn", mvnw: "mvn", gradle: "gradle", gradlew: "gradle" };
+/** A build tool's own JVM ends before the optimising compiler pays off. The tests' JVMs are left as they are. */
+const SHORT_LIVED = "-XX:TieredStopAtLevel=1";
+
+/** One call of Maven or Gradle and nothing else, so that more arguments can follow it. */
+export interface Call {
+  tool: BuildTool;
+  program: string;
+  /** Shell text. */
+  args: string;
+}
+
+export function callIn(command: string): Call | undefined {
+  const [, program = "", args = ""] = command.trim().match(/^([\w./-]+)((?: [^;&|<>#`\n]*)?)$/) ?? [];
+  const tool = Object.hasOwn(PROGRAMS, posix.basename(program)) && PROGRAMS[posix.basename(program)];
+  return tool ? { tool, program, args: args.trim() } : undefined;
+}
+
+/** Variables that reach the tool from behind any script. */
+export const variablesFor = ({ env }: Workspace, tool: BuildTool | undefined): Environment => ({
+  // Failing tests must not keep later modules from being tested, and no cache may replay results.
+  MAVEN_OPTS: `${SHORT_LIVED} ${env.MAVEN_OPTS ?? ""} -Dmaven.test.failure.ignore=true -Dmaven.build.cache.enabled=false -Ddevelocity.cache.local.enabled=false -Ddevelocity.cache.remote.enabled=false`,
+  GRADLE_OPTS: `${env.GRADLE_OPTS ?? ""} -Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.configuration-cache=false`,
+  // Gradle's second JVM takes no flag without losing the project's own. The init script keeps this from the tests.
+  ...(tool === "gradle" && !env.JDK_JAVA_OPTIONS && { JDK_JAVA_OPTIONS: SHORT_LIVED, FORGE_JAVA_OPTIONS: "set" }),
+});
+
+const working = new Map<string, Promise<boolean>>();
+
+/** The program to start. A wrapper that can't fetch its distribution, as on a closed network, gives way to the tool on PATH. */
+export async function programFor(workspace: Workspace, { tool, program }: Call): Promise<string> {
+  if (workspace.overridden.test || program === tool) return program;
+  const wrapper = posix.basename(program);
+  const settings =
+    tool === "mvn" ? ".mvn/wrapper/maven-wrapper.properties" : "gradle/wrapper/gradle-wrapper.properties";
+  const key = [wrapper, settings].map(workspace.tree.blobId).join();
+  // Through the shell, since a checkout made on Windows loses the wrapper's mode.
+  const shell = `${(await workspace.tree.read(wrapper))?.split("\n", 1)[0]?.includes("bash") ? "bash" : "sh"} ${program}`;
+  const starts =
+    working.get(key) ??
+    workspace
+      .run(`${shell} --version`, { env: variablesFor(workspace, tool), sandbox: { network: true } })
+      .then(({ exitCode }) => exitCode === 0);
+  working.set(key, starts);
+  starts.catch(() => working.delete(key));
+  return (await starts) ? shell : tool;
+}
+
+export async function tools(workspace: Workspace): Promise<Record<string, string>> {
+  const bin = workspace.env.JAVA_HOME ? `${workspace.env.JAVA_HOME}/bin/` : "";
+  const javac = await workspace.run([`${bin}javac`, `-J${SHORT_LIVED}`, "-version"], { seconds: 60 });
+  const version = javac.output.match(/^javac .*/m)?.[0];
+  if (!version) throw new Unavailable(`${bin}javac is missing, or doesn't start. Install a JDK, or set JAVA_HOME.`);
+  const call = callIn(workspace.commands.test ?? "");
+  if (!call) return { javac: version };
+  const program = await programFor(workspace, call);
+  const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace, call.tool), seconds: 120 });
+  const named = ran.output.match(/(Apache Maven|^Gradle) [\w.-]+/m)?.[0];
+  if (!named)
+    throw new Unavailable(
+      `${call.program} doesn't start${program === call.program ? "" : `, and neither does ${program}`}. Install ${call.tool}, or set project.commands.test.`,
+    );
+  return { javac: version, [call.tool]: named };
+}

@@ -1,0 +1,50 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
+import { readJUnit, runStep } from "forge-agent/kit";
+import { gradleArguments, gradleReport } from "./gradle.js";
+import { withKeptClasses } from "./kept-classes.js";
+import { callIn, programFor, variablesFor } from "./launcher.js";
+import { mavenArguments, mavenReport, watchSurefire } from "./maven.js";
+import { reportFiles } from "./reports.js";
+import { classesFor, resultsOf } from "./results.js";
+
+/** Maven and Gradle fetch and compile on their way to the tests, so only the config's own steps need a run of their own. */
+export async function runOwnStep(workspace: Workspace, step: "setup" | "build"): Promise<undefined> {
+  const command = workspace.commands[step];
+  if (command) await runStep(workspace, command, { env: variablesFor(workspace, undefined) });
+}
+
+export async function test(workspace: Workspace, only?: Selection): Promise<TestReport> {
+  const command = workspace.commands.test;
+  if (!command) throw new Unavailable("There is no pom.xml or Gradle build here. Set project.commands.test.");
+  // Set-up or the build may have run tests too.
+  for (const path of await reportFiles(workspace)) await rm(join(workspace.dir, path));
+  const call = callIn(command);
+  const run = async (args: string[], more: { env?: Environment; onOutput?: typeof surefire.onOutput }) => {
+    const line = call ? [await programFor(workspace, call), call.args, ...args].join(" ") : command;
+    const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace, call?.tool), ...more.env } });
+    if (ran.exitCode === 127 && !workspace.tree.has(command.replace(/^\.\/|\s.*/g, "")))
+      throw new Unavailable(`\`${command}\` needs a program that is not on PATH. Install it.`);
+    return ran;
+  };
+  const surefire = watchSurefire();
+  const classes = call && (await classesFor(workspace.tree, only));
+  if (call?.tool === "gradle") {
+    const { args, env } = await gradleArguments(workspace, classes);
+    return gradleReport(workspace, await run(args, { env }));
+  }
+  if (call)
+    return withKeptClasses(workspace, async () =>
+      mavenReport(workspace, await run(mavenArguments(workspace, call.args, classes), surefire), surefire.seen),
+    );
+  const ran = await run([], surefire);
+  const own = await readJUnit(workspace.reports);
+  if (!own) {
+    const report = await mavenReport(workspace, ran, surefire.seen);
+    return { ...report, complete: report.complete && report.tests.length > 0 };
+  }
+  const cases = own.map((one) => ({ ...one, classname: one.classname || one.suite, module: "." }));
+  const exitCode = ran.exitCode === 0 && surefire.seen.failures ? 1 : ran.exitCode;
+  return { ...ran, exitCode, tests: await resultsOf(workspace.tree, cases), complete: true };
+}
