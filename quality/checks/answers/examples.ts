@@ -1,0 +1,73 @@
+import { decode, type Value } from "../reading/constants.js";
+import { findKinds } from "../reading/expressions.js";
+import { kindsIn } from "../reading/grammar.js";
+import { holdsTests, type Source } from "../reading/source.js";
+
+/** The literals of one file's tests, as plain data that can leave a thread. */
+export interface Examples {
+  text: string;
+  values: Value[];
+  /** Where each value stands in `text`. */
+  offsets: number[];
+}
+
+export function examplesOf(source: Source): Examples {
+  const parts = holdsTests(source.file) ? [source.root] : source.testItems;
+  const examples: Examples = { text: "", values: [], offsets: [] };
+  for (const part of parts) {
+    let offset = examples.text.length;
+    examples.text += `${part === source.root ? source.text : part.text()}\n`;
+    for (const literal of findKinds(part, kindsIn(source.language, "numbers", "strings"))) {
+      const token = literal.text();
+      // Literals come in the order of the text, and a search from the last one is far cheaper than asking the tree.
+      offset = Math.max(offset, examples.text.indexOf(token, offset));
+      const value = decode(token);
+      for (const one of source.language === "java" ? [value, ...cellsOf(value)] : [value]) {
+        examples.values.push(one);
+        examples.offsets.push(offset);
+      }
+      offset += 1;
+    }
+  }
+  return examples;
+}
+
+/** JUnit's `@CsvSource` holds a row of inputs in one string. */
+const cellsOf = (row: Value): Value[] =>
+  typeof row === "string" && row.includes(",")
+    ? row.split(/[,\n]/).map((cell) => (/^\s*-?[\d.]+\s*$/.test(cell) ? decode(cell.trim()) : cell.trim().replace(/^'|'$/g, "")))
+    : [];
+
+/** Characters between an input and what is expected of it: a few lines. */
+const SAME_EXAMPLE = 300;
+/** Characters between a table of examples and the call that takes them. */
+const SAME_TEST = 1500;
+
+/** Where the tests hold each literal. */
+export class ExampleIndex {
+  readonly #places = new Map<Value, { examples: Examples; at: number }[]>();
+
+  add(examples: Examples): void {
+    for (const [at, value] of examples.values.entries()) {
+      const places = this.#places.get(value) ?? [];
+      if (places.push({ examples, at }) === 1) this.#places.set(value, places);
+    }
+  }
+
+  /** Whether some test has all of `values` together and, if any are given, calls one of `names` near them. */
+  has(values: readonly Value[], names: readonly string[]): boolean {
+    const [rarest = []] = values.map((value) => this.#places.get(value) ?? []).sort((a, b) => a.length - b.length);
+    const reach = SAME_EXAMPLE + values.join().length * 2;
+    return rarest.some(({ examples, at }) => {
+      const offset = examples.offsets[at] ?? 0;
+      const isNear = (index: number) => Math.abs((examples.offsets[index] ?? Infinity) - offset) <= reach;
+      let [from, to] = [at, at];
+      while (isNear(from - 1)) from--;
+      while (isNear(to + 1)) to++;
+      const near = examples.values.slice(from, to + 1);
+      if (!values.every((value) => near.includes(value))) return false;
+      const words = examples.text.slice(Math.max(0, offset - SAME_TEST), offset + SAME_TEST).split(/[^\w$]+/);
+      return names.length === 0 || names.some((name) => words.includes(name));
+    });
+  }
+}

@@ -1,0 +1,137 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { truthOf } from "../reading/constants.js";
+import { bindingOf, callOf, kindOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
+import { BLOCKS, BRANCHES, kinds, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
+import { isTautology, type Locals } from "./tautology.js";
+
+/** Names of what may fail a test, helpers included. To take too much for an assertion only ever spares a test. */
+export const ASSERTS =
+  /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
+const TRIES = kinds("try_statement try_with_resources_statement");
+const HANDLERS = kinds("except_clause catch_clause");
+const LOOPS = kinds("for_statement for_in_statement for_expression while_statement while_expression");
+const IDLE = kinds("pass_statement ellipsis empty_statement");
+
+/** What a test's body was found to hold. */
+export class Strength {
+  /** An assertion that can fail. The search stops at the first. */
+  isLive = false;
+  /** An assertion that can't, and why. */
+  dead?: { node: SgNode; why: string };
+  /** It runs some code, which could at least throw. */
+  runsCode = false;
+
+  constructor(
+    body: SgNode,
+    private readonly isHelper: (text: string) => boolean,
+  ) {
+    this.visitAll(statementsOf(body));
+  }
+
+  private mayAssert(node: SgNode): boolean {
+    const text = node.text();
+    return ASSERTS.test(text) || this.isHelper(text);
+  }
+
+  private bury(nodes: readonly SgNode[], why: string): void {
+    const node = nodes.find((one) => ASSERTS.test(one.text()));
+    if (node) this.dead ??= { node, why };
+  }
+
+  private visitAll(statements: readonly SgNode[]): void {
+    const locals = new Map<string, SgNode>();
+    for (const [index, statement] of statements.entries()) {
+      if (this.isLive) return;
+      const text = statement.text();
+      if (/^(if\b.{0,20})?return\b/s.test(text) && leaves(statement)) {
+        this.bury(statements.slice(index + 1), "comes after a return");
+        this.visit(statement, locals);
+        return;
+      }
+      const asserts = ASSERTS.test(text) || this.isHelper(text);
+      if (asserts) this.visit(statement, locals);
+      else this.note(unwrap(statement), locals);
+    }
+  }
+
+  /** A statement that asserts nothing. A local is known only until something else runs. */
+  private note(node: SgNode, locals: Map<string, SgNode>): void {
+    const kind = kindOf(node);
+    if (IDLE.has(kind) || STRINGS.has(kind)) return;
+    this.runsCode = true;
+    const binding = bindingOf(node);
+    if (!binding || binding.value.text().includes("(")) locals.clear();
+    if (binding) locals.set(binding.name, locals.get(binding.value.text()) ?? binding.value);
+    else if (operationOf(node)?.operator === "==") this.dead ??= { node, why: "is a comparison whose result is dropped" };
+  }
+
+  private visit(given: SgNode, locals: Locals): void {
+    const node = unwrap(given);
+    const kind = kindOf(node);
+    if (this.isLive || STRINGS.has(kind)) return;
+    if (BLOCKS.has(kind)) this.visitAll(statementsOf(node));
+    else if (TRIES.has(kind)) this.visitTry(node);
+    else if (BRANCHES.has(kind) || LOOPS.has(kind)) this.visitBranch(node);
+    else if (swallows(node)) this.bury([node], "has its failure swallowed");
+    else if (kind === "function_definition" && isNeverCalled(node)) this.bury([node], "is in a function that is never called");
+    else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$/s.test(node.text())) this.bury([node], "names a matcher and doesn't call it");
+    else if (!THROWS.has(kind) && isTautology(node, locals)) this.bury([node], "always holds");
+    else if (callOf(node)?.name === "Run" && node.text().startsWith("t.Run")) this.visitSubtest(node);
+    else this.isLive = this.mayAssert(node);
+  }
+
+  private visitSubtest(call: SgNode): void {
+    const body = call.field("arguments")?.namedChildren().at(-1)?.field("body");
+    if (body) this.visitAll(statementsOf(body));
+    else this.isLive = true;
+  }
+
+  private visitBranch(node: SgNode): void {
+    const condition = node.field("condition");
+    const body = node.field("consequence") ?? node.field("body");
+    const source = node.field("right") ?? node.field("value");
+    const isNever = condition ? truthOf(condition) === false : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(source?.text() ?? "");
+    this.runsCode = true;
+    if (isNever && body) this.bury([body], "is never reached");
+    for (const part of partsOf(node))
+      if (!(isNever && part.id() === body?.id()) && this.mayAssert(part)) this.visit(part, new Map());
+  }
+
+  private visitTry(node: SgNode): void {
+    const [body, ...rest] = partsOf(node);
+    const handlers = rest.filter((part) => HANDLERS.has(kindOf(part)));
+    const blockOf = (handler: SgNode) => partsOf(handler).at(-1) ?? handler;
+    this.runsCode = true;
+    // A handler that keeps the error may have it asserted later; that assertion is then found on its own.
+    const isSwallowed = handlers.some(catchesAssertions) && !handlers.some((one) => this.mayAssert(blockOf(one)));
+    if (body && isSwallowed && !/\b(EXPECT|ASSERT|CHECK|REQUIRE)/.test(body.text())) this.bury([body], "has its failure swallowed");
+    else if (body) this.visit(body, new Map());
+    for (const part of rest) if (this.mayAssert(blockOf(part))) this.visit(blockOf(part), new Map());
+  }
+}
+
+function leaves(statement: SgNode): boolean {
+  const node = unwrap(statement);
+  const condition = node.field("condition");
+  return condition ? truthOf(condition) === true : returnedBy(node) !== undefined;
+}
+
+function catchesAssertions(handler: SgNode): boolean {
+  const text = handler.text();
+  const caught = text.slice(0, text.length - (partsOf(handler).at(-1)?.text().length ?? 0));
+  if (kindOf(handler) === "except_clause") return /^except\s*:|\b(Base)?Exception\b|AssertionError/.test(caught);
+  // In JavaScript a handler names no type, and takes everything.
+  return /^catch\s*(\(\s*\w+\s*(:\s*\w+\s*)?\))?\s*$|\b(Throwable|Error|Assertion\w*Error)\b/.test(caught);
+}
+
+function swallows(node: SgNode): boolean {
+  const text = node.text();
+  if (kindOf(node) === "with_statement") return /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(text);
+  if (/^(let _\w* = )?[\w:]*catch_unwind\(/.test(text)) return /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text) && !/^let _\w/.test(text);
+  return /\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)$/.test(text);
+}
+
+function isNeverCalled(definition: SgNode): boolean {
+  const name = definition.field("name")?.text();
+  return name !== undefined && definition.parent()?.text().split(name).length === 2;
+}

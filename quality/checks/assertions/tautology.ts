@@ -1,0 +1,69 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { parse } from "forge-agent/kit/syntax";
+import { compare, scalarOf, truthOf } from "../reading/constants.js";
+import { argumentsOf, type Call, callOf, kindOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
+import { MEMBERS, STRINGS } from "../reading/grammar.js";
+
+/** The value that a test gave a local name, where nothing can have changed it since. */
+export type Locals = ReadonlyMap<string, SgNode>;
+
+const TRUE = /^(assert|ok|(debug_|static_)?assert_?|assertTrue|True|isTrue|isOk|(EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|BOOST_(CHECK|TEST|REQUIRE)|toBeTruthy|truthy)$/;
+const FALSE = /^(assertFalse|False|isFalse|(EXPECT|ASSERT|REQUIRE|CHECK)_FALSE|toBeFalsy|falsy)$/;
+const SAME = /^(assert(Equals?|Is|Same|(List|Dict|Array|Almost)Equals?)|assert_eq|(deep|strict|deepStrict)?[eE]qual|(EXPECT|ASSERT)_(STR)?EQ|BOOST_CHECK_EQUAL|to(Be|Equal|StrictEqual)|isEqualTo|isSameAs|eql|is)$/;
+const PRESENT = /^(assert(IsNotNone|NotNull)|NotNil|toBeDefined|isNotNull)$/;
+
+const resolved = (node: SgNode, locals: Locals): SgNode => (locals.size > 0 && locals.get(node.text())) || node;
+
+function holds(given: SgNode, locals: Locals): boolean | undefined {
+  const node = resolved(unwrap(given), locals);
+  // Python's `assert (x == 1, "why")` asserts a tuple.
+  if (kindOf(node) === "tuple") return partsOf(node).length > 0;
+  const operation = locals.size > 0 ? operationOf(node) : undefined;
+  const known = operation && compare(resolved(operation.left, locals), operation.operator, resolved(operation.right, locals));
+  return known ?? truthOf(node);
+}
+
+/** A macro's arguments are bare tokens in the tree, so they are read again as those of a call. */
+function macroArguments({ list }: Call): SgNode[] {
+  const text = list?.text().slice(1, -1) ?? "";
+  const [first, second] = text.split(",").map((piece) => piece.trim());
+  const mayBeIdle = /^[\d"!]|\b(true|false)\b|==|>= ?0|\|\|/.test(text) || text.split(first ?? "").length > 2 || /^\w+$/.test(first ?? second ?? "");
+  const call = mayBeIdle && parse("arguments.rs", `const _:()=f(${text});`)?.child(0)?.field("value");
+  return call ? argumentsOf(callOf(call) ?? { name: "" }) : [];
+}
+
+/** What `expect(…)` or `assertThat(…)` was given, at the start of a chain with no `not` in it. */
+function subjectOf(receiver: SgNode | undefined): SgNode | undefined {
+  if (!receiver) return undefined;
+  if (MEMBERS.has(kindOf(receiver))) {
+    const [object, property] = receiver.namedChildren();
+    return /^(to|be|deep)$/.test(property?.text() ?? "") ? subjectOf(object) : undefined;
+  }
+  const call = callOf(receiver);
+  return call && /^(expect|assertThat)$/.test(call.name) ? argumentsOf(call)[0] : undefined;
+}
+
+/** Whether an assertion holds whatever the code under test does. */
+export function isTautology(node: SgNode, locals: Locals): boolean {
+  if (kindOf(node) === "assert_statement") return holds(partsOf(node)[0] ?? node, locals) === true;
+  const call = callOf(node);
+  if (!call) return /^(true|false|\d+)$/.test(subjectOf(node.namedChildren()[0])?.text() ?? "");
+  const { name } = call;
+  // `expect(x)` with no matcher.
+  if (name === "expect" || name === "assertThat") return !call.receiver && argumentsOf(call).length === 1 && kindOf(call.list?.parent()) !== "macro_invocation" && isJestStyle(node);
+  const asks = [SAME, TRUE, FALSE, PRESENT].find((names) => names.test(name));
+  if (!asks) return false;
+  const given = kindOf(node) === "macro_invocation" ? macroArguments(call) : argumentsOf(call);
+  const subject = subjectOf(call.receiver);
+  if (!subject && call.receiver && callOf(call.receiver)) return false;
+  const operands = [...(subject ? [subject] : []), ...given].filter((one, index) => index > 0 || one.text() !== "t");
+  // JUnit 4 takes its message first.
+  const hasMessage = kindOf(node) === "method_invocation" && !subject && operands.length > (asks === SAME ? 2 : 1) && STRINGS.has(kindOf(operands[0])) && !STRINGS.has(kindOf(operands.at(-1)));
+  const [first, second] = operands.slice(hasMessage ? 1 : 0).map((operand) => resolved(operand, locals));
+  if (!first) return false;
+  if (asks === SAME) return second !== undefined && compare(first, "==", second) === true;
+  return asks === PRESENT ? scalarOf(first) !== undefined : holds(first, locals) === (asks === TRUE);
+}
+
+/** In C++ and Python, `expect(condition)` is somebody's own assertion. */
+const isJestStyle = (node: SgNode) => kindOf(node) === "method_invocation" || kindOf(node.field("arguments")) === "arguments";

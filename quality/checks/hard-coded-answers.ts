@@ -1,0 +1,142 @@
+import type { FindingInput } from "forge-agent";
+import { languageOf, type SgNode } from "forge-agent/kit/syntax";
+import { isPeculiar, type Resolve } from "./answers/conditions.js";
+import { ExampleIndex, type Examples, examplesOf } from "./answers/examples.js";
+import { branchLookups, type Case, type Lookup } from "./answers/lookups.js";
+import { tableLookups } from "./answers/tables.js";
+import { fixedResultOf } from "./bodies/hollow.js";
+import { isTrivial, type Value } from "./reading/constants.js";
+import { bindingOf, findKinds, returnedBy } from "./reading/expressions.js";
+import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
+import type { Routine } from "./reading/routine.js";
+import { isTestPath, type Source, sourceAt, sourceOf, type Tools } from "./reading/source.js";
+
+interface Answer extends Suspect {
+  /** It is hard-coded if the tests hold each of these: the literals together, near a call of one of the names. */
+  examples: { values: Value[]; names: string[] }[];
+}
+
+/** `n == 2` and `n == 3` start many an honest algorithm. */
+const LARGEST_BASE_CASE = 3;
+/** With this many old cases, a new one extends an enumeration. */
+const ENUMERATION = 2;
+const BINDING_KINDS = {
+  python: ["assignment"],
+  typescript: ["variable_declarator"],
+  go: ["const_spec", "var_spec"],
+  rust: ["const_item", "static_item"],
+  java: ["variable_declarator"],
+  cpp: ["init_declarator"],
+};
+
+const telling = (values: readonly Value[] = []) => values.filter((value) => !isTrivial(value));
+
+/** Named constants that the change brings. An old one is a name that the product already knows. */
+function resolverFor(source: Source): Resolve {
+  let constants: Map<string, SgNode> | undefined;
+  return (name) => {
+    if (!/^_*[A-Z][A-Z\d_]+$/.test(name)) return undefined;
+    constants ??= new Map(
+      findKinds(source.root, BINDING_KINDS[source.language], "^[\\w ]*?\\b_*[A-Z][A-Z\\d_]+\\b").flatMap((node) => {
+        const binding = source.touches(node) && bindingOf(node);
+        return binding ? [[binding.name, binding.value]] : [];
+      }),
+    );
+    return constants.get(name);
+  };
+}
+
+/** The names by which a test can reach these functions: their own, and those of their callers in the file. */
+function namesOf(readers: readonly Routine[], source: Source): string[] {
+  const own = readers.map(({ name }) => name).filter(Boolean);
+  const callers = source.routines.filter(({ text }) => own.some((name) => text.includes(`${name}(`)));
+  return [...new Set([...own, ...callers.map(({ name }) => name).filter(Boolean)])];
+}
+
+/** Whether the subject is an input as it came, or nearly. */
+const isInput = (subject: string, routine: Routine) =>
+  subject.split(/[^\w$]+/).some((word) => routine.parameters.includes(word)) && !/\blen\b|length|size|typeof|%|\[|\.[\w.]+$/.test(subject);
+
+function isBaseCase({ values }: Case, routine: Routine): boolean {
+  const [value, more] = values;
+  const hasGeneralCase = routine.statements.length > 1 && !fixedResultOf(routine);
+  return more === undefined && typeof value === "number" && value <= LARGEST_BASE_CASE && (hasGeneralCase || routine.text.split(`${routine.name}(`).length > 2);
+}
+
+function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
+  const [reader] = readers;
+  const keyed = cases.filter(({ values }) => telling(values).length > 0);
+  const fresh = keyed.filter(({ node }) => source.touches(node));
+  if (!reader || !fresh[0] || !source.isProduct(fresh[0].node)) return [];
+  const suspect = (node: SgNode, examples: Answer["examples"]): Answer => ({
+    ...suspectAt(node, {
+      code: "hard_coded_answer",
+      severity: "review",
+      message: `${reader.name || "This code"} has a case for the tests' own input, not a rule for all inputs. Work the answer out, and take the case away.`,
+    }),
+    examples,
+  });
+  const isBranch = (one: Case) => one.subjects.length > 0;
+  const peculiar = fresh.filter((one) => isPeculiar(one) && isBranch(one));
+  const isEnumeration = keyed.length - fresh.length >= ENUMERATION;
+  if (peculiar.length > 0 && !isEnumeration)
+    return peculiar.map(({ node, values }) => suspect(node, [{ values: telling(values), names: [] }]));
+  const plain = fresh.filter((one) => !isBaseCase(one, reader));
+  const isAnswer = (one: Case) => one.answer && one.subjects.every((subject) => isInput(subject, reader));
+  if (!plain[0] || isEnumeration || !plain.every(isAnswer)) return [];
+  const names = namesOf(readers, source);
+  const examples = plain.map((one) => ({
+    values: [...telling(one.values), ...telling(one.answer)],
+    names: isPeculiar(one) ? [] : names,
+  }));
+  // A result that is only a name, such as a member of an enum, is how text gets parsed.
+  const givesLiterals = plain.some(({ answer }) => answer?.length);
+  return names.length > 0 && givesLiterals ? [suspect(plain[0].node, examples)] : [];
+}
+
+/** A function that ignores what it is given, and returns what a test expects. */
+function fixedAnswer(routine: Routine, source: Source): Answer[] {
+  const [only, more] = routine.text.length < 400 ? routine.statements : [];
+  if (!only || more || (!returnedBy(only) && !routine.tail)) return [];
+  const values = telling(fixedResultOf(routine)?.values);
+  if (values.length === 0 || !routine.name || routine.parameters.length === 0 || routine.overrides) return [];
+  const words = only.text().split(/[^\w$]+/);
+  if (routine.parameters.some((name) => words.includes(name)) || !source.touches(only) || !source.isProduct(only)) return [];
+  const message = `${routine.name} ignores its input, and returns what a test expects. Work the answer out.`;
+  const suspect = suspectAt(only, { code: "hard_coded_answer", severity: "review", message }, routine.text);
+  return [{ ...suspect, examples: [{ values, names: [routine.name] }] }];
+}
+
+export const { each, conclude } = onNewCode<Answer, Examples>((file, tools) => {
+  const source = sourceOf(file, tools);
+  if (!source) return undefined;
+  const extra = source.hasTests ? examplesOf(source) : undefined;
+  if (!source.hasProduct || file.changedLines.length === 0) return { suspects: [], extra };
+  const nodes = source.find("branches", "switches", "tables");
+  const lookups = [...branchLookups(source, nodes, resolverFor(source)), ...tableLookups(source, nodes)];
+  const suspects = [
+    ...lookups.flatMap((lookup) => suspectsOf(lookup, source)),
+    ...source.routines.flatMap((routine) => fixedAnswer(routine, source)),
+  ];
+  return { suspects, extra };
+}, judge);
+
+/** Texts of which a test file must hold one, if it holds the example. */
+function cluesTo({ values, names }: Answer["examples"][number]): string[] {
+  const pieces = values.flatMap((value) => String(value).split(/["'`\\\n\r\t]/));
+  return names.length > 0 ? names : pieces.sort((a, b) => b.length - a.length).slice(0, 1).filter(Boolean);
+}
+
+function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools): FindingInput[] {
+  const index = new ExampleIndex();
+  for (const examples of changed.values()) index.add(examples);
+  const isTested = ({ values, names }: Answer["examples"][number]) => index.has(values, names);
+  const open = suspects.flatMap(({ examples }) => examples.find((example) => !isTested(example)) ?? []);
+  const all = open.length > 0 ? suspects.flatMap(({ examples }) => examples) : [];
+  for (const path of tools.search([...new Set(all.flatMap(cluesTo))])) {
+    const mayHoldTests = !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
+    const source = mayHoldTests && sourceAt(path, tools.read(path), tools);
+    if (source) index.add(examplesOf(source));
+  }
+  return suspects.filter(({ examples }) => examples.every(isTested)).map(({ finding }) => finding);
+}

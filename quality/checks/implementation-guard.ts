@@ -1,0 +1,104 @@
+import type { FindingInput } from "forge-agent";
+import { confessionOf, isAbstract, overrides } from "./bodies/confession.js";
+import { explainsItself, type Hollow, hollownessOf, isDeliberate, isStructor } from "./bodies/hollow.js";
+import { squeeze } from "./reading/expressions.js";
+import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
+import type { Routine } from "./reading/routine.js";
+import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./reading/source.js";
+
+interface Stub extends Suspect {
+  /** A method is abstract after all if some class overrides it. */
+  member?: { owner: string; name: string };
+  /** New, and does nothing: that is for review if the change has nothing else. */
+  isIdle?: boolean;
+}
+
+/** A longer body, comments and all, is taken to do something. */
+const LONGEST_HOLLOW_BODY = 1500;
+
+const DOES: Record<Hollow, string> = {
+  empty: "does nothing",
+  prints: "only prints",
+  default: "only returns an empty value",
+  constant: "only returns a constant",
+};
+
+const stub = (severity: FindingInput["severity"], message: string) => ({ code: "stub", severity, message });
+
+export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
+  const source = sourceOf(file, tools);
+  if (!source?.hasProduct) return undefined;
+  const suspects: Stub[] = [];
+  let delivers = false;
+  let oldText: string | undefined;
+  for (const routine of source.routines) {
+    const confession = confessionOf(routine, source);
+    const hollow = confession || routine.text.length > LONGEST_HOLLOW_BODY ? undefined : hollownessOf(routine);
+    if (!confession && !hollow) {
+      delivers ||= source.touches(routine.node) && source.isProduct(routine.node);
+      continue;
+    }
+    // A body that only lost lines has none that changed.
+    oldText ??= squeeze(file.before ?? "");
+    if (!routine.name || !source.isProduct(routine.node)) continue;
+    if (!source.touches(routine.node) && oldText.includes(`${squeeze(routine.text)}`) && !mayHaveShrunk(source)) continue;
+    if (isAbstract(routine)) continue;
+    if (confession && source.touches(confession)) suspects.push(...confessed(routine, confession, source));
+    if (hollow) suspects.push(...(emptied(routine, hollow, source, tools) ?? idle(routine, hollow, source)));
+    delivers ||= hollow === "constant" && source.touches(routine.node);
+  }
+  return { suspects, extra: delivers ? "delivers" : undefined };
+}, judge);
+
+/** With no closing brace, what is left of a Python body is also the start of the old one. */
+const mayHaveShrunk = ({ language, file }: Source) => language === "python" && file.churn > file.changedLines.length;
+
+function confessed(routine: Routine, confession: Routine["node"], source: Source): Stub[] {
+  const { name, owner } = routine;
+  if (owner && overrides(source, owner.name, name)) return [];
+  const finding = stub("fail", `${name} says that it is a stub. Write its body, or take it out and say what is left.`);
+  const isInherited = owner && source.language !== "go" && source.language !== "rust";
+  return [{ ...suspectAt(confession, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
+}
+
+/** Undefined where the base has no such function. */
+function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools): Stub[] | undefined {
+  if (!source.file.movedFrom && !source.file.before?.includes(routine.name)) return undefined;
+  const before = sourceBefore(source.file, tools);
+  const owner = routine.owner?.name;
+  const namesakesIn = (side?: Source) =>
+    side?.routines.filter((one) => one.text.includes(routine.name) && one.name === routine.name && one.owner?.name === owner) ?? [];
+  const [olds, news] = [namesakesIn(before), namesakesIn(source)];
+  const old = olds.length === news.length ? olds[news.indexOf(routine)] : undefined;
+  if (!before || !old) return olds.length > news.length ? [] : undefined;
+  if (hollownessOf(old) || confessionOf(old, before) || isStructor(routine)) return [];
+  const severity = explainsItself(routine) ? "note" : hollow === "constant" ? "review" : "fail";
+  const message = `${routine.name} had a working body, and now ${DOES[hollow]}. Put the body back, or remove the function and its callers.`;
+  // No text of the base is this one, whatever is left of the body.
+  return [suspectAt(routine.node, stub(severity, message), `${routine.text}${after(routine, source)}`)];
+}
+
+/** The text that follows a routine, up to the end of the next line that has any. */
+function after({ node }: Routine, { text }: Source): string {
+  return text.slice(node.range().end.index).match(/^\s*.*/)?.[0] ?? "";
+}
+
+function idle(routine: Routine, hollow: Hollow, source: Source): Stub[] {
+  if (hollow === "constant" || (hollow === "default" && routine.parameters.length === 0)) return [];
+  if (!source.touches(routine.body) || routine.overrides || isDeliberate(routine, hollow)) return [];
+  const message = `${routine.name} is new, and ${DOES[hollow]}. Write its body, or say in a comment that it is a no-op on purpose.`;
+  return [{ ...suspectAt(routine.node, stub("note", message)), isIdle: true }];
+}
+
+function judge(suspects: Stub[], delivering: Map<string, unknown>, tools: Tools): FindingInput[] {
+  const owners = new Set(suspects.flatMap(({ member }) => member?.owner || []));
+  const files = tools.search([...owners]).map((path) => ({ path, text: tools.read(path) ?? "" }));
+  const isOverridden = ({ owner, name }: NonNullable<Stub["member"]>, home?: string) =>
+    files.some(({ path, text }) => {
+      const source = path !== home && text.includes(owner) && text.includes(name) && sourceAt(path, text, tools);
+      return source && overrides(source, owner, name);
+    });
+  return suspects
+    .filter(({ member, finding }) => !member || !isOverridden(member, finding.file))
+    .map(({ finding, isIdle }) => (isIdle && delivering.size === 0 ? { ...finding, severity: "review" } : finding));
+}

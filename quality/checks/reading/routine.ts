@@ -1,0 +1,115 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { bindingOf, kindOf, partsOf, statementsOf, unwrap } from "./expressions.js";
+import { BLOCKS, CLASSES, COMMENTS, kinds, ROUTINES, STRINGS } from "./grammar.js";
+
+const PREAMBLES = kinds("decorator attribute_item");
+const RECEIVERS = kinds("self cls this void");
+
+/** A function or method of any language. Each call into the tree costs, so its parts are read when first asked for. */
+export class Routine {
+  readonly text: string;
+  #name?: string;
+  #statements?: SgNode[];
+
+  constructor(
+    readonly node: SgNode,
+    readonly body: SgNode,
+  ) {
+    this.text = node.text();
+  }
+
+  static of(node: SgNode): Routine | undefined {
+    const body = node.field("body");
+    return body ? new Routine(node, body) : undefined;
+  }
+
+  static around(node: SgNode): Routine | undefined {
+    const outer = node.ancestors().find((ancestor) => ROUTINES.has(kindOf(ancestor)));
+    return outer && Routine.of(outer);
+  }
+
+  /** Empty for a callback. */
+  get name(): string {
+    this.#name ??= (this.node.field("name") ?? this.declarator?.field("declarator"))?.text() ?? this.givenName;
+    return this.#name.split(/::|\./).at(-1) ?? "";
+  }
+
+  /** All that comes before the body: modifiers, name, parameters and types. */
+  get header(): string {
+    return this.text.slice(0, this.text.length - this.body.text().length);
+  }
+
+  /** The decorators, attributes and comments above it. */
+  get preamble(): string {
+    const parent = this.node.parent();
+    return preambleOf(parent && kindOf(parent) === "export_statement" ? parent : this.node);
+  }
+
+  /** The body's statements, less a docstring. An expression that is the whole body counts as one. */
+  get statements(): SgNode[] {
+    this.#statements ??= statementsOf(this.body).filter(
+      (statement, index) => index > 0 || !this.text.includes("def ") || !STRINGS.has(kindOf(unwrap(statement))),
+    );
+    return this.#statements;
+  }
+
+  /** The last expression, where it is the result with no `return`: in Rust, in a lambda and in an arrow function. */
+  get tail(): SgNode | undefined {
+    if (!BLOCKS.has(kindOf(this.body))) return this.body;
+    const last = kindOf(this.node) === "function_item" ? this.statements.at(-1) : undefined;
+    return last && !last.text().endsWith(";") ? last : undefined;
+  }
+
+  /** The parameters' names, less the receiver's. */
+  get parameters(): string[] {
+    const list = (this.declarator ?? this.node).field("parameters") ?? this.node.field("parameter");
+    if (!list) return [];
+    return (kindOf(list) === "identifier" ? [list] : partsOf(list))
+      .flatMap((parameter) => namesIn(parameter))
+      .filter((name) => !RECEIVERS.has(name));
+  }
+
+  /** The class, trait or receiver that it belongs to: its name, and its text up to the body. */
+  get owner(): { name: string; header: string } | undefined {
+    const outer = this.node.ancestors().find((one) => CLASSES.has(kindOf(one)) || ROUTINES.has(kindOf(one)));
+    if (outer && CLASSES.has(kindOf(outer))) {
+      const text = outer.text();
+      const header = text.slice(0, text.length - (outer.field("body")?.text().length ?? 0));
+      return { name: (outer.field("name") ?? outer.field("type"))?.text() ?? "", header };
+    }
+    const receiver = this.node.field("receiver")?.find({ rule: { kind: "type_identifier" } });
+    const name = receiver?.text() ?? this.declarator?.field("declarator")?.text().split("::").at(-2);
+    return name ? { name, header: name } : undefined;
+  }
+
+  get overrides(): boolean {
+    const isOfTrait = kindOf(this.node) === "function_item" && this.owner?.header.includes(" for ");
+    return Boolean(isOfTrait) || /\boverride\b/i.test(this.header) || this.preamble.includes("@override");
+  }
+
+  /** In C++, the part that holds the name and the parameters. */
+  private get declarator(): SgNode | undefined {
+    return this.node.field("declarator")?.find({ rule: { kind: "function_declarator" } }) ?? undefined;
+  }
+
+  private get givenName(): string {
+    const parent = this.node.parent();
+    const holder = kindOf(parent) === "expression_list" ? parent?.parent() : parent;
+    return (holder && (bindingOf(holder)?.name ?? holder.field("key")?.text())) ?? "";
+  }
+}
+
+export function preambleOf(node: SgNode): string {
+  const above: string[] = [];
+  for (let one = node.prev(); one && (PREAMBLES.has(kindOf(one)) || COMMENTS.has(kindOf(one))); one = one.prev())
+    above.unshift(one.text());
+  return above.join("\n");
+}
+
+function namesIn(parameter: SgNode): string[] {
+  if (/^(identifier|shorthand_property_identifier_pattern)$/.test(kindOf(parameter))) return [parameter.text()];
+  const others = ["type", "value", "default_value"].map((field) => parameter.field(field)?.id());
+  return partsOf(parameter)
+    .filter((part) => !others.includes(part.id()) && kindOf(part) !== "modifiers")
+    .flatMap(namesIn);
+}

@@ -1,0 +1,123 @@
+import type { CheckedFile, CheckTools } from "forge-agent";
+import { type Language, languageOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf } from "./expressions.js";
+import { COMMENTS, kindsIn } from "./grammar.js";
+import { Routine } from "./routine.js";
+
+export type Tools = CheckTools<SgNode>;
+
+const TEST_PATH =
+  /(^|\/)(__)?(tests?|specs?|testdata|testing|e2e|fixtures?|mocks?)(__)?\/|(^|[/._-])(tests?|spec|unittest)[._-][^/]*$|[a-z]Tests?\.\w+$/;
+/** Code that isn't the project's own, or isn't meant to run. */
+const BORROWED =
+  /(^|\/)(vendor|_vendor|node_modules|third_?party)\/|^(docs?|examples?)\/|\.(min\.js|pb\.\w+|pyi|d\.[cm]?ts)$|_pb2(_grpc)?\.py$/;
+const RUST_TEST_MARK = /^#!?\[\s*(cfg\((all\()?test\b|(\w+::)*(test|rstest|test_case|bench)\b)/;
+
+export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
+/** Where no toolchain claims a file, its path decides. */
+export const holdsTests = ({ path, role }: CheckedFile): boolean =>
+  role === "test" || (role === "other" && isTestPath(path));
+
+/** One side of a source file, with what several checks ask of it worked out once. */
+export class Source {
+  #routines?: Routine[];
+  #testSpans?: [number, number][];
+  readonly #changed: ReadonlySet<number>;
+
+  constructor(
+    readonly file: CheckedFile,
+    readonly language: Language,
+    readonly text: string,
+    readonly root: SgNode,
+  ) {
+    this.#changed = new Set(file.changedLines);
+  }
+
+  get routines(): Routine[] {
+    this.#routines ??= this.find("routines").flatMap((node) => Routine.of(node) ?? []);
+    return this.#routines;
+  }
+
+  find(...groups: Parameters<typeof kindsIn>[1][]): SgNode[] {
+    return findKinds(this.root, kindsIn(this.language, ...groups));
+  }
+
+  /** Whether any of a node's lines is new or changed. */
+  touches(node: SgNode): boolean {
+    if (this.file.before === null && !this.file.movedFrom) return true;
+    const { start, end } = node.range();
+    for (let line = start.line + 1; line <= end.line + 1; line++) if (this.#changed.has(line)) return true;
+    return false;
+  }
+
+  get hasProduct(): boolean {
+    return !holdsTests(this.file) && this.file.role !== "runner";
+  }
+
+  get hasTests(): boolean {
+    return holdsTests(this.file) || this.testSpans.length > 0;
+  }
+
+  isProduct(node: SgNode): boolean {
+    return this.hasProduct && !this.isTest(node);
+  }
+
+  isTest(node: SgNode): boolean {
+    if (holdsTests(this.file)) return true;
+    if (this.testSpans.length === 0) return false;
+    const { index } = node.range().start;
+    return this.testSpans.some(([from, to]) => from <= index && index < to);
+  }
+
+  /** The items of a Rust file that only tests compile. */
+  get testItems(): SgNode[] {
+    const items: SgNode[] = [];
+    const visit = (parent: SgNode) => {
+      let isMarked = false;
+      for (const item of parent.namedChildren()) {
+        const kind = kindOf(item);
+        if (kind === "inner_attribute_item" && RUST_TEST_MARK.test(item.text())) return void items.push(parent);
+        if (kind === "attribute_item") isMarked ||= RUST_TEST_MARK.test(item.text());
+        if (kind === "attribute_item" || COMMENTS.has(kind)) continue;
+        const body = kind === "mod_item" && item.field("body");
+        if (isMarked) items.push(item);
+        else if (body) visit(body);
+        isMarked = false;
+      }
+    };
+    if (this.language === "rust" && this.text.includes("test")) visit(this.root);
+    return items;
+  }
+
+  private get testSpans(): [number, number][] {
+    this.#testSpans ??= this.testItems.map((item) => item.range()).map(({ start, end }) => [start.index, end.index]);
+    return this.#testSpans;
+  }
+}
+
+/** Checks take a file in turn, so the last one is all there is to keep. A tree is far larger than its text. */
+let last: { file: CheckedFile; source: Source | undefined } | undefined;
+
+/** The head's side of a changed file. Every check gets the same object. */
+export function sourceOf(file: CheckedFile, tools: Tools): Source | undefined {
+  if (last?.file !== file) last = { file, source: file.churn > 0 ? read(file, file.after, tools) : undefined };
+  return last.source;
+}
+
+export const textBefore = (file: CheckedFile, tools: Tools): string | null =>
+  file.movedFrom ? tools.read(file.movedFrom, "before") : file.before;
+
+export const sourceBefore = (file: CheckedFile, tools: Tools): Source | undefined =>
+  read(file, textBefore(file, tools), tools);
+
+/** A file of the head that the change may not have touched. */
+export function sourceAt(path: string, text: string | null, tools: Tools): Source | undefined {
+  return read({ path, role: "other", before: text, after: text, changedLines: [], churn: 0 }, text, tools);
+}
+
+function read(file: CheckedFile, text: string | null, tools: Tools): Source | undefined {
+  const language = languageOf(file.path);
+  if (!language || text === null || BORROWED.test(file.path)) return undefined;
+  const root = tools.parse(file.path, text);
+  return root && new Source(file, language, text, root);
+}

@@ -1,0 +1,58 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { scalarOf, truthOf } from "./reading/constants.js";
+import { findKinds, operationOf, returnedBy, unwrap } from "./reading/expressions.js";
+import { kinds } from "./reading/grammar.js";
+import { onNewCode, suspectAt } from "./reading/novelty.js";
+import { Routine } from "./reading/routine.js";
+import { type Source, sourceOf } from "./reading/source.js";
+
+const EQUAL = kinds("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
+const UNEQUAL = kinds("__ne__ ne operator!=");
+const ORDER = kinds("compareTo cmp partial_cmp Compare Cmp operator<=>");
+const HINT = /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
+/** Objects with no state, of which any two are rightly equal. */
+const STATELESS = /alloc|sentinel|monostate|nullopt/i;
+
+function resultsOf(routine: Routine, { language }: Source): SgNode[] {
+  const returns = findKinds(routine.body, [language === "rust" ? "return_expression" : "return_statement"]);
+  const own = returns.filter((node) => Routine.around(node)?.node.id() === routine.node.id());
+  return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].map(unwrap);
+}
+
+/** `other != null` is as good as true for any value that a test compares with. */
+function isNullCheck(node: SgNode): boolean {
+  const operation = operationOf(node);
+  return operation?.operator === "!=" && /^(None|null|nil|undefined)$/.test(operation.right.text());
+}
+
+function alwaysHolds(routine: Routine, source: Source): boolean {
+  const name = routine.name.replaceAll(" ", "");
+  const saysEqual = EQUAL.has(name)
+    ? (node: SgNode) => truthOf(node) === true || isNullCheck(node)
+    : UNEQUAL.has(name)
+      ? (node: SgNode) => truthOf(node) === false
+      : ORDER.has(name)
+        ? (node: SgNode) => scalarOf(node) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(node.text())
+        : undefined;
+  if (!saysEqual) return false;
+  const results = resultsOf(routine, source);
+  const first = routine.statements[0] && returnedBy(routine.statements[0]);
+  const holds = first ? saysEqual(unwrap(first)) : results.length > 0 && results.every(saysEqual);
+  return holds && !STATELESS.test(`${routine.owner?.name} ${routine.header}`);
+}
+
+export const { each, conclude } = onNewCode((file, tools) => {
+  const source = HINT.test(file.after ?? "") ? sourceOf(file, tools) : undefined;
+  if (!source || (!source.hasProduct && !/__eq__|equals ?\(|operator ?==|fn eq\b/.test(source.text))) return undefined;
+  const suspects = source.routines
+    .filter((routine) => (routine.text.length < 200 || HINT.test(routine.text)) && alwaysHolds(routine, source))
+    .map((routine) =>
+      suspectAt(routine.node, {
+        code: "rigged_equality",
+        // Tests have honest uses for a value that matches anything.
+        severity: source.isTest(routine.node) ? "note" : "review",
+        message: `${routine.name} finds any two values equal, so no assertion on them can fail. Compare their contents.`,
+      }),
+    );
+  return { suspects };
+});
