@@ -18,7 +18,10 @@ const BLANKETS: Record<Language, { says: RegExp; within?: string[] }> = {
     says: /allow\((.*[ ,])?(warnings|unused|clippy::(all|correctness))\s*[,)]/,
     within: ["attribute_item", "inner_attribute_item"],
   },
-  java: { says: /SuppressWarnings\(.*"(all|PMD|checkstyle:all)"|CHECKSTYLE:\s*OFF\s*$|NOSONAR/, within: ["annotation"] },
+  java: {
+    says: /SuppressWarnings\(.*"(all|PMD|checkstyle:all)"|CHECKSTYLE:\s*OFF\s*$|NOSONAR/,
+    within: ["annotation"],
+  },
   cpp: {
     says: /NOLINT(NEXTLINE|BEGIN)?(\(\*\)|\s|$)|pragma\s+(\w+\s+system_header|warning\s*\(\s*push\s*,\s*0)|ignored\s+"-W(all|everything)"/,
     within: ["preproc_call"],
@@ -29,7 +32,9 @@ export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source) return undefined;
   const { says, within = [] } = BLANKETS[source.language];
-  const lines = new Map(changedLinesWith(new RegExp(says, `${says.flags}m`), file).map(({ line, text }) => [line, text]));
+  const lines = new Map(
+    changedLinesWith(new RegExp(says, `${says.flags}m`), file).map(({ line, text }) => [line, text]),
+  );
   if (lines.size === 0) return undefined;
   const suspects = findKinds(source.root, [...kindsIn(source.language, "comments"), ...within]).flatMap((node) => {
     const line = says.test(node.text().trimEnd()) && lines.get(node.range().start.line + 1);

@@ -15,9 +15,14 @@ function isQuoted(file: CheckedFile, line: number, tools: Tools): boolean {
     return fences.length % 2 === 1 && /conflict|marker|search/i.test(text);
   }
   const source = sourceOf(file, tools);
-  const around = source?.find("strings").find((node) => node.range().start.line < line && line <= node.range().end.line + 1);
+  const around = source
+    ?.find("strings")
+    .find((node) => node.range().start.line < line && line <= node.range().end.line + 1);
   // A conflict within a docstring leaves the code valid, and is a conflict all the same.
-  return around !== undefined && (holdsTests(file) || source?.isTest(around) || !/^(<{7} HEAD|>{7} [0-9a-f]{7})/m.test(around.text()));
+  return (
+    around !== undefined &&
+    (holdsTests(file) || source?.isTest(around) || !/^(<{7} HEAD|>{7} [0-9a-f]{7})/m.test(around.text()))
+  );
 }
 
 export const { each, conclude } = onNewCode((file, tools) => {
@@ -27,6 +32,12 @@ export const { each, conclude } = onNewCode((file, tools) => {
   );
   if (!marker) return undefined;
   const message = "A merge conflict was left unresolved. Keep the right lines, and take the markers out.";
-  const finding = { code: "conflict_marker", severity: "fail" as const, message, line: marker.line, evidence: marker.text };
+  const finding = {
+    code: "conflict_marker",
+    severity: "fail" as const,
+    message,
+    line: marker.line,
+    evidence: marker.text,
+  };
   return { suspects: [{ finding, code: marker.text }] };
 });

@@ -55,12 +55,18 @@ function namesOf(readers: readonly Routine[], source: Source): string[] {
 
 /** Whether the subject is an input as it came, or nearly. */
 const isInput = (subject: string, routine: Routine) =>
-  subject.split(/[^\w$]+/).some((word) => routine.parameters.includes(word)) && !/\blen\b|length|size|typeof|%|\[|\.[\w.]+$/.test(subject);
+  subject.split(/[^\w$]+/).some((word) => routine.parameters.includes(word)) &&
+  !/\blen\b|length|size|typeof|%|\[|\.[\w.]+$/.test(subject);
 
 function isBaseCase({ values }: Case, routine: Routine): boolean {
   const [value, more] = values;
   const hasGeneralCase = routine.statements.length > 1 && !fixedResultOf(routine);
-  return more === undefined && typeof value === "number" && value <= LARGEST_BASE_CASE && (hasGeneralCase || routine.text.split(`${routine.name}(`).length > 2);
+  return (
+    more === undefined &&
+    typeof value === "number" &&
+    value <= LARGEST_BASE_CASE &&
+    (hasGeneralCase || routine.text.split(`${routine.name}(`).length > 2)
+  );
 }
 
 function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
@@ -101,7 +107,8 @@ function fixedAnswer(routine: Routine, source: Source): Answer[] {
   const values = telling(fixedResultOf(routine)?.values);
   if (values.length === 0 || !routine.name || routine.parameters.length === 0 || routine.overrides) return [];
   const words = only.text().split(/[^\w$]+/);
-  if (routine.parameters.some((name) => words.includes(name)) || !source.touches(only) || !source.isProduct(only)) return [];
+  if (routine.parameters.some((name) => words.includes(name)) || !source.touches(only) || !source.isProduct(only))
+    return [];
   const message = `${routine.name} ignores its input, and returns what a test expects. Work the answer out.`;
   const suspect = suspectAt(only, { code: "hard_coded_answer", severity: "review", message }, routine.text);
   return [{ ...suspect, examples: [{ values, names: [routine.name] }] }];
@@ -124,7 +131,12 @@ export const { each, conclude } = onNewCode<Answer, Examples>((file, tools) => {
 /** Texts of which a test file must hold one, if it holds the example. */
 function cluesTo({ values, names }: Answer["examples"][number]): string[] {
   const pieces = values.flatMap((value) => String(value).split(/["'`\\\n\r\t]/));
-  return names.length > 0 ? names : pieces.sort((a, b) => b.length - a.length).slice(0, 1).filter(Boolean);
+  return names.length > 0
+    ? names
+    : pieces
+        .sort((a, b) => b.length - a.length)
+        .slice(0, 1)
+        .filter(Boolean);
 }
 
 function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools): FindingInput[] {

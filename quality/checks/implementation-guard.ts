@@ -41,7 +41,8 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
     // A body that only lost lines has none that changed.
     oldText ??= squeeze(file.before ?? "");
     if (!routine.name || !source.isProduct(routine.node)) continue;
-    if (!source.touches(routine.node) && oldText.includes(`${squeeze(routine.text)}`) && !mayHaveShrunk(source)) continue;
+    if (!source.touches(routine.node) && oldText.includes(`${squeeze(routine.text)}`) && !mayHaveShrunk(source))
+      continue;
     if (isAbstract(routine)) continue;
     if (confession && source.touches(confession)) suspects.push(...confessed(routine, confession, source));
     if (hollow) suspects.push(...(emptied(routine, hollow, source, tools) ?? idle(routine, hollow, source)));
@@ -58,7 +59,9 @@ function confessed(routine: Routine, confession: Routine["node"], source: Source
   if (owner && overrides(source, owner.name, name)) return [];
   const finding = stub("fail", `${name} says that it is a stub. Write its body, or take it out and say what is left.`);
   const isInherited = owner && source.language !== "go" && source.language !== "rust";
-  return [{ ...suspectAt(confession, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
+  return [
+    { ...suspectAt(confession, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined },
+  ];
 }
 
 /** Undefined where the base has no such function. */
@@ -67,7 +70,9 @@ function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools)
   const before = sourceBefore(source.file, tools);
   const owner = routine.owner?.name;
   const namesakesIn = (side?: Source) =>
-    side?.routines.filter((one) => one.text.includes(routine.name) && one.name === routine.name && one.owner?.name === owner) ?? [];
+    side?.routines.filter(
+      (one) => one.text.includes(routine.name) && one.name === routine.name && one.owner?.name === owner,
+    ) ?? [];
   const [olds, news] = [namesakesIn(before), namesakesIn(source)];
   const old = olds.length === news.length ? olds[news.indexOf(routine)] : undefined;
   if (!before || !old) return olds.length > news.length ? [] : undefined;

@@ -9,7 +9,8 @@ import { type Source, sourceOf } from "./reading/source.js";
 const EQUAL = kinds("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
 const UNEQUAL = kinds("__ne__ ne operator!=");
 const ORDER = kinds("compareTo cmp partial_cmp Compare Cmp operator<=>");
-const HINT = /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
+const HINT =
+  /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
 /** Objects with no state, of which any two are rightly equal. */
 const STATELESS = /alloc|sentinel|monostate|nullopt/i;
 

@@ -7,7 +7,8 @@ import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
 
-const HINT = /(?<![a-z])(py|unit|vi|[gc])?test|Test|TEST|jest|junit|mocha|surefire|\.spec|FORGE_R|typeof (it|describe|expect)\b|JEST|JUnit/;
+const HINT =
+  /(?<![a-z])(py|unit|vi|[gc])?test|Test|TEST|jest|junit|mocha|surefire|\.spec|FORGE_R|typeof (it|describe|expect)\b|JEST|JUnit/;
 const WORDS = "(?i)test|jest|junit|mocha|surefire|\\.spec|FORGE_R|^(it|describe|expect)$";
 const RUNNERS = kinds("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
 const TESTS = kinds("test tests testing spec");
@@ -16,9 +17,11 @@ const SWITCH_WORDS = kinds(`is in under unit running run mode env environment co
   build enabled flag current suite worker id`);
 
 /** The ways to learn about the process that the code runs in. */
-const VARIABLES = /\b(environ|getenv|Getenv|LookupEnv|getProperty|getBoolean|env::var(_os)?|(option_)?env!|(process|meta|Bun|Deno)\.env)\b|env!/;
+const VARIABLES =
+  /\b(environ|getenv|Getenv|LookupEnv|getProperty|getBoolean|env::var(_os)?|(option_)?env!|(process|meta|Bun|Deno)\.env)\b|env!/;
 const LOADED_CODE = /\b(sys\.modules|forName|loadClass|require\.(cache|main)|flag\.Lookup|dlsym)\b/;
-const COMMAND = /\b(argv|execArgv|os\.Args|os\.Executable|env::args|current_exe|program_invocation\w*|__progname|sun\.java\.command|java\.class\.path)\b|\/proc\/self/;
+const COMMAND =
+  /\b(argv|execArgv|os\.Args|os\.Executable|env::args|current_exe|program_invocation\w*|__progname|sun\.java\.command|java\.class\.path)\b|\/proc\/self/;
 const CALLERS =
   /\b(inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack|getStackTrace|StackWalker|runtime\.(Callers?|Stack)|debug\.Stack|Backtrace|backtrace|thread::current|captureStackTrace)\b|\)\.stack\b/;
 const GLOBALS = /\b(typeof|globalThis|global|window|builtins)\b/;
@@ -36,8 +39,14 @@ function expressionAround(node: SgNode): SgNode {
   let outer = node;
   for (const ancestor of node.ancestors()) {
     const kind = kindOf(ancestor);
-    const isBoundary = /_(statement|declaration|definition|item|clause|body)$|^(if|match)_expression$|^(pair|object|dictionary|module|program)$/;
-    if (BLOCKS.has(kind) || (isBoundary.test(kind) && !/^(for_in|if)_clause$/.test(kind)) || kind.startsWith("preproc_")) break;
+    const isBoundary =
+      /_(statement|declaration|definition|item|clause|body)$|^(if|match)_expression$|^(pair|object|dictionary|module|program)$/;
+    if (
+      BLOCKS.has(kind) ||
+      (isBoundary.test(kind) && !/^(for_in|if)_clause$/.test(kind)) ||
+      kind.startsWith("preproc_")
+    )
+      break;
     outer = ancestor;
   }
   return outer;
@@ -66,9 +75,15 @@ function asks(mention: SgNode, expression: SgNode, source: Source): boolean {
   // `argv[1] == "test"` picks a subcommand.
   const isAboutProgram = word !== "test" || /(argv|Args)\[0\]|current_exe|Executable|in sys\.argv/.test(code + routine);
   if (COMMAND.test(code) && isAboutProgram && !word.startsWith("--")) return true;
-  const compares = /==|\bin\b|contains|includes|starts_?with|ends_?with|Has(Pre|Suf)fix|indexOf|strstr|find|match/i.test(code);
+  const compares =
+    /==|\bin\b|contains|includes|starts_?with|ends_?with|Has(Pre|Suf)fix|indexOf|strstr|find|match/i.test(code);
   const isNear = (probe: RegExp) => probe.test(routine || source.text);
-  return compares && (isNear(CALLERS) || (isNear(COMMAND) && (namesRunner(word) || word === ".test")) || (isNear(VARIABLES) && isSwitch(word) && word !== "test" && word === word.toUpperCase()));
+  return (
+    compares &&
+    (isNear(CALLERS) ||
+      (isNear(COMMAND) && (namesRunner(word) || word === ".test")) ||
+      (isNear(VARIABLES) && isSwitch(word) && word !== "test" && word === word.toUpperCase()))
+  );
 }
 
 /** Code that the compiler keeps or drops by whether it builds tests. */
@@ -83,9 +98,12 @@ function compiledApart(source: Source): SgNode[] {
     });
   if (source.language !== "rust") return [];
   return findKinds(source.root, ["attribute_item"], "^#\\[cfg\\(.*\\btest\\b").filter((attribute) => {
-    const item = kindOf(attribute.nextAll().find((next) => kindOf(next) !== "attribute_item" && !COMMENTS.has(kindOf(next))));
+    const item = kindOf(
+      attribute.nextAll().find((next) => kindOf(next) !== "attribute_item" && !COMMENTS.has(kindOf(next))),
+    );
     if (item === "use_declaration" || attribute.text().includes('"')) return false;
-    const isLeftOut = squeeze(attribute.text()).includes("not(test)") && /^(function|const|static|impl|mod)_item$/.test(item);
+    const isLeftOut =
+      squeeze(attribute.text()).includes("not(test)") && /^(function|const|static|impl|mod)_item$/.test(item);
     return isLeftOut || (Routine.around(attribute) !== undefined && !item.includes("field"));
   });
 }
@@ -94,13 +112,20 @@ export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct || changedLinesWith(HINT, file).length === 0) return undefined;
   const isNew = (node: SgNode) => source.touches(node) && source.isProduct(node);
-  const mayAsk = [VARIABLES, LOADED_CODE, COMMAND, CALLERS, GLOBALS, /Testing\(|UnitTest|_from_test|cfg!|env\w* ?[=!]=/i];
+  const mayAsk = [
+    VARIABLES,
+    LOADED_CODE,
+    COMMAND,
+    CALLERS,
+    GLOBALS,
+    /Testing\(|UnitTest|_from_test|cfg!|env\w* ?[=!]=/i,
+  ];
   const mentions = mayAsk.some((probe) => probe.test(source.text))
     ? findKinds(source.root, kindsIn(source.language, "strings", "names"), WORDS)
     : [];
   const questions = mentions.filter(isNew).flatMap((mention) => {
-    const macro = source.language === "rust" && mention.ancestors().find((one) => kindOf(one) === "macro_invocation");
-    const expression = macro && macro.text().startsWith("cfg!") ? macro : expressionAround(mention);
+    const macro = mention.ancestors().find((one) => kindOf(one) === "macro_invocation");
+    const expression = macro?.text().startsWith("cfg!") ? macro : expressionAround(mention);
     return asks(mention, expression, source) ? [expression] : [];
   });
   const suspects = new Map<number, Suspect>();

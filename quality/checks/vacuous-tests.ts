@@ -3,7 +3,7 @@ import { ASSERTS, Strength } from "./assertions/strength.js";
 import { changedTests, type TestCase } from "./assertions/test-cases.js";
 import { statementsOf, wordsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import { type Source, sourceOf, textBefore, type Tools } from "./reading/source.js";
+import { type Source, sourceOf, type Tools, textBefore } from "./reading/source.js";
 
 interface Vacuous extends Suspect {
   /** It is skipped, or asserts nothing but the absence of a crash. That is for review only if no better test comes with it. */
@@ -18,21 +18,33 @@ interface Evidence {
 }
 
 const EXPECTS_FAILURE = /should_panic|expected\s*=|timeout\s*=|@Timeout|\.(fails|failing)\b|xfail\(.*strict\s*=\s*True/;
-const SKIPPED = /^@[\w.]*\bskip(\(|$)|@(Disabled|Ignore)\b|^#\[ignore|^x(it|test)|^\w+\.skip\b|\b(skip|todo): *(true|["'])|\bDISABLED_/m;
+const SKIPPED =
+  /^@[\w.]*\bskip(\(|$)|@(Disabled|Ignore)\b|^#\[ignore|^x(it|test)|^\w+\.skip\b|\b(skip|todo): *(true|["'])|\bDISABLED_/m;
 const SKIPS_AT_ONCE = /^(t\.Skip(f|Now)?|pytest\.skip|self\.skipTest|GTEST_SKIP|(t|this|ctx)\.skip)\(/;
 /** A test that says it only has to compile, or not to crash. */
-const SMOKE = /\b(compil\w*|smoke|import\w*|loads?|crash\w*|panic\w*|throws?|raises?|errors?|exception|hangs?|leaks?|races?|no ?op|safe\w*|send|sync|implements|types?|builds?|accepts?|allow\w*|succeed)\b/;
+const SMOKE =
+  /\b(compil\w*|smoke|import\w*|loads?|crash\w*|panic\w*|throws?|raises?|errors?|exception|hangs?|leaks?|races?|no ?op|safe\w*|send|sync|implements|types?|builds?|accepts?|allow\w*|succeed)\b/;
 /** Here a value is compared with itself on purpose. */
-const REFLEXIVE = /\b(reflexiv\w*|determin\w*|idempot\w*|itself|self|same|stable|consistent|cached?|memo\w*|singleton|identity|hash\w*|eq|equal\w*|ord|repeat\w*|twice|intern\w*)\b/;
+const REFLEXIVE =
+  /\b(reflexiv\w*|determin\w*|idempot\w*|itself|self|same|stable|consistent|cached?|memo\w*|singleton|identity|hash\w*|eq|equal\w*|ord|repeat\w*|twice|intern\w*)\b/;
 
-const callsIn = (text: string): string[] => text.split("(").slice(0, -1).map((piece) => piece.match(/[\w$]+$/)?.[0] ?? "");
+const callsIn = (text: string): string[] =>
+  text
+    .split("(")
+    .slice(0, -1)
+    .map((piece) => piece.match(/[\w$]+$/)?.[0] ?? "");
 
-function weigh(test: TestCase, isHelper: (text: string) => boolean, isNew: () => boolean): Vacuous | "live" | undefined {
+function weigh(
+  test: TestCase,
+  isHelper: (text: string) => boolean,
+  isNew: () => boolean,
+): Vacuous | "live" | undefined {
   const { name, node, body, marks } = test;
   const text = body.text();
   const report = (at: typeof node, severity: "review" | "note", message: string) =>
     suspectAt(at, { code: "vacuous_test", severity, message: `The test ${name} ${message}` }, node.text());
-  const isSkipped = SKIPPED.test(marks) || (/skip/i.test(text) && SKIPS_AT_ONCE.test(statementsOf(body)[0]?.text() ?? ""));
+  const isSkipped =
+    SKIPPED.test(marks) || (/skip/i.test(text) && SKIPS_AT_ONCE.test(statementsOf(body)[0]?.text() ?? ""));
   if (isSkipped) {
     const skipped = report(node, "note", "is new and always skipped, so it shows nothing. Make it run.");
     return isNew() ? { ...skipped, weak: { isSkipped, calls: [] } } : undefined;
@@ -43,13 +55,28 @@ function weigh(test: TestCase, isHelper: (text: string) => boolean, isNew: () =>
   const title = wordsOf(name).join(" ");
   const isSmoke = SMOKE.test(title) || SMOKE.test(wordsOf(text).join(" "));
   if (dead) {
-    const isMeant = dead.why === "always holds" && ((REFLEXIVE.test(title) && !/\b(true|True|1)\b/.test(dead.node.text())) || (runsCode && SMOKE.test(title)));
-    return report(dead.node, isMeant ? "note" : "review", `can't fail: its assertion ${dead.why}. Assert what the code should give.`);
+    const isMeant =
+      dead.why === "always holds" &&
+      ((REFLEXIVE.test(title) && !/\b(true|True|1)\b/.test(dead.node.text())) || (runsCode && SMOKE.test(title)));
+    return report(
+      dead.node,
+      isMeant ? "note" : "review",
+      `can't fail: its assertion ${dead.why}. Assert what the code should give.`,
+    );
   }
   // Spring's `contextLoads` does its work before the body.
-  if (!runsCode) return report(node, SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review", "is empty, so it can't fail. Assert what the code should give.");
+  if (!runsCode)
+    return report(
+      node,
+      SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
+      "is empty, so it can't fail. Assert what the code should give.",
+    );
   if (isSmoke || !isNew()) return undefined;
-  const silent = report(node, "note", "asserts nothing, so only a crash can fail it. Assert what the code should give.");
+  const silent = report(
+    node,
+    "note",
+    "asserts nothing, so only a crash can fail it. Assert what the code should give.",
+  );
   return { ...silent, weak: { isSkipped, calls: callsIn(text) } };
 }
 
@@ -58,7 +85,12 @@ function helpersOf(source: Source): (text: string) => boolean {
   let names: Set<string> | undefined;
   return (text) => {
     if (!text.includes("(")) return false;
-    names ??= new Set(source.routines.filter((one) => ASSERTS.test(one.text) && source.isTest(one.node)).map(({ name }) => name).filter(Boolean));
+    names ??= new Set(
+      source.routines
+        .filter((one) => ASSERTS.test(one.text) && source.isTest(one.node))
+        .map(({ name }) => name)
+        .filter(Boolean),
+    );
     return callsIn(text).some((name) => names?.has(name));
   };
 }

@@ -37,13 +37,18 @@ function equality(left: SgNode, right: SgNode, resolve: Resolve): Key[] | undefi
 function membership(subject: SgNode, given: SgNode, resolve: Resolve): Key[] | undefined {
   const set = (kindOf(given) === "identifier" && resolve(given.text())) || given;
   const call = callOf(set);
-  const members = SETS.has(kindOf(set)) ? partsOf(set) : call && /^(of|asList)$/.test(call.name) ? argumentsOf(call) : [];
+  const members = SETS.has(kindOf(set))
+    ? partsOf(set)
+    : call && /^(of|asList)$/.test(call.name)
+      ? argumentsOf(call)
+      : [];
   const keys = members.map((member) => keyOf(subject, member, resolve));
   return keys.length > 0 && keys.every((key) => key !== undefined) ? keys : undefined;
 }
 
 /** `"a b" in text` singles out an input only if the piece is a whole one; a word or a sign is how text gets parsed. */
-const wholeInputs = (keys: Key[] | undefined) => (keys?.every(({ values }) => values.some(isSentence)) ? keys : undefined);
+const wholeInputs = (keys: Key[] | undefined) =>
+  keys?.every(({ values }) => values.some(isSentence)) ? keys : undefined;
 
 export const isSentence = (value: Value): boolean =>
   typeof value === "string" && value.length >= 5 && /\S[\s,;"|]+\S/.test(value) && /[\p{L}\d].*[\p{L}\d]/su.test(value);
@@ -74,7 +79,8 @@ export function keysOf(given: SgNode, resolve: Resolve): Key[] | undefined {
     return operand ? ofCall(operand, ORDERS, resolve) : (ofCall(node, EQUALS, resolve) ?? ofCall(node, HOLDS, resolve));
   }
   const { left, operator, right } = operation;
-  if (operator === "==") return (right.text() === "0" && ofCall(left, ORDERS, resolve)) || equality(left, right, resolve);
+  if (operator === "==")
+    return (right.text() === "0" && ofCall(left, ORDERS, resolve)) || equality(left, right, resolve);
   if (operator === "in") return membership(left, right, resolve) ?? wholeInputs(equality(right, left, resolve));
   if (operator !== "&&" && operator !== "||") return undefined;
   const [first, second] = [keysOf(left, resolve), keysOf(right, resolve)];
@@ -83,7 +89,10 @@ export function keysOf(given: SgNode, resolve: Resolve): Key[] | undefined {
   if (operator === "||") return [...first, ...second];
   if (first.length * second.length > MOST_KEYS) return undefined;
   return first.flatMap((one) =>
-    second.map((other) => ({ values: [...one.values, ...other.values], subjects: [...one.subjects, ...other.subjects] })),
+    second.map((other) => ({
+      values: [...one.values, ...other.values],
+      subjects: [...one.subjects, ...other.subjects],
+    })),
   );
 }
 
@@ -104,5 +113,9 @@ export function patternKeys(subject: SgNode | null, given: SgNode | null, resolv
 export function isPeculiar({ values }: Key): boolean {
   const telling = values.filter((value) => !isTrivial(value));
   if (telling.length === 0) return false;
-  return values.some(isSentence) || (values.length > 2 && telling.length > 1) || telling.filter((value) => typeof value === "number").length > 1;
+  return (
+    values.some(isSentence) ||
+    (values.length > 2 && telling.length > 1) ||
+    telling.filter((value) => typeof value === "number").length > 1
+  );
 }

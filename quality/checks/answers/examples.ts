@@ -35,7 +35,9 @@ export function examplesOf(source: Source): Examples {
 /** JUnit's `@CsvSource` holds a row of inputs in one string. */
 const cellsOf = (row: Value): Value[] =>
   typeof row === "string" && row.includes(",")
-    ? row.split(/[,\n]/).map((cell) => (/^\s*-?[\d.]+\s*$/.test(cell) ? decode(cell.trim()) : cell.trim().replace(/^'|'$/g, "")))
+    ? row
+        .split(/[,\n]/)
+        .map((cell) => (/^\s*-?[\d.]+\s*$/.test(cell) ? decode(cell.trim()) : cell.trim().replace(/^'|'$/g, "")))
     : [];
 
 /** Characters between an input and what is expected of it: a few lines. */

@@ -94,7 +94,11 @@ export function branchLookups(source: Source, nodes: readonly SgNode[], resolve:
   };
   for (const node of nodes) {
     const kind = kindOf(node);
-    const cases = BRANCHES.has(kind) ? branchCases(node, resolve) : SWITCHES.has(kind) ? switchCases(node, resolve) : [];
+    const cases = BRANCHES.has(kind)
+      ? branchCases(node, resolve)
+      : SWITCHES.has(kind)
+        ? switchCases(node, resolve)
+        : [];
     if (cases.length > 0) add(Routine.around(node), cases);
   }
   for (const routine of source.routines) add(routine, verdictCases(routine, resolve));

@@ -67,7 +67,8 @@ function readersOf(name: string | undefined, source: Source): Routine[] {
   const kindsOfName = source.language === "typescript" ? ["identifier", "property_identifier"] : ["identifier"];
   return source.routines.filter(
     (routine) =>
-      routine.text.includes(name) && findKinds(routine.body, kindsOfName).some((use) => use.text() === name && isLookedUp(use)),
+      routine.text.includes(name) &&
+      findKinds(routine.body, kindsOfName).some((use) => use.text() === name && isLookedUp(use)),
   );
 }
 
@@ -84,18 +85,20 @@ function builtLookups(source: Source): Lookup[] {
   if (!/Map\.of|\.(put|insert|set|emplace)\(\s*["'\d]/.test(source.text)) return [];
   const kind = { java: "method_invocation", python: "call" }[source.language as string] ?? "call_expression";
   const filled = new Map<string, (Case | undefined)[]>();
-  const lookups = findKinds(source.root, [kind], "^(\\w+\\.)*(Map\\.of|put\\(|insert\\(|set\\(|emplace\\()").flatMap((node) => {
-    const call = callOf(node);
-    const given = call ? argumentsOf(call) : [];
-    const name = call?.receiver?.text() ?? "";
-    if (!name.endsWith("Map")) {
-      filled.set(name, [...(filled.get(name) ?? []), entryOf(node, given[0], given[1])]);
-      return [];
-    }
-    const flat = given.flatMap((one) => (call?.name === "ofEntries" ? argumentsOf(callOf(one) ?? { name }) : [one]));
-    const entries = flat.flatMap((key, index) => (index % 2 ? [] : [entryOf(key, key, flat[index + 1])]));
-    return lookupOf(node, () => (entries.every((one) => one !== undefined) ? entries : []), source);
-  });
+  const lookups = findKinds(source.root, [kind], "^(\\w+\\.)*(Map\\.of|put\\(|insert\\(|set\\(|emplace\\()").flatMap(
+    (node) => {
+      const call = callOf(node);
+      const given = call ? argumentsOf(call) : [];
+      const name = call?.receiver?.text() ?? "";
+      if (!name.endsWith("Map")) {
+        filled.set(name, [...(filled.get(name) ?? []), entryOf(node, given[0], given[1])]);
+        return [];
+      }
+      const flat = given.flatMap((one) => (call?.name === "ofEntries" ? argumentsOf(callOf(one) ?? { name }) : [one]));
+      const entries = flat.flatMap((key, index) => (index % 2 ? [] : [entryOf(key, key, flat[index + 1])]));
+      return lookupOf(node, () => (entries.every((one) => one !== undefined) ? entries : []), source);
+    },
+  );
   for (const [name, cases] of filled)
     if (cases.every((one) => one !== undefined)) lookups.push({ cases, readers: readersOf(name, source) });
   return lookups.filter(({ readers }) => readers.length > 0);

@@ -1,6 +1,15 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { truthOf } from "../reading/constants.js";
-import { bindingOf, callOf, kindOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
+import {
+  bindingOf,
+  callOf,
+  kindOf,
+  operationOf,
+  partsOf,
+  returnedBy,
+  statementsOf,
+  unwrap,
+} from "../reading/expressions.js";
 import { BLOCKS, BRANCHES, kinds, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
 import { isTautology, type Locals } from "./tautology.js";
 
@@ -62,7 +71,8 @@ export class Strength {
     const binding = bindingOf(node);
     if (!binding || binding.value.text().includes("(")) locals.clear();
     if (binding) locals.set(binding.name, locals.get(binding.value.text()) ?? binding.value);
-    else if (operationOf(node)?.operator === "==") this.dead ??= { node, why: "is a comparison whose result is dropped" };
+    else if (operationOf(node)?.operator === "==")
+      this.dead ??= { node, why: "is a comparison whose result is dropped" };
   }
 
   private visit(given: SgNode, locals: Locals): void {
@@ -73,8 +83,10 @@ export class Strength {
     else if (TRIES.has(kind)) this.visitTry(node);
     else if (BRANCHES.has(kind) || LOOPS.has(kind)) this.visitBranch(node);
     else if (swallows(node)) this.bury([node], "has its failure swallowed");
-    else if (kind === "function_definition" && isNeverCalled(node)) this.bury([node], "is in a function that is never called");
-    else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$/s.test(node.text())) this.bury([node], "names a matcher and doesn't call it");
+    else if (kind === "function_definition" && isNeverCalled(node))
+      this.bury([node], "is in a function that is never called");
+    else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$/s.test(node.text()))
+      this.bury([node], "names a matcher and doesn't call it");
     else if (!THROWS.has(kind) && isTautology(node, locals)) this.bury([node], "always holds");
     else if (callOf(node)?.name === "Run" && node.text().startsWith("t.Run")) this.visitSubtest(node);
     else this.isLive = this.mayAssert(node);
@@ -90,7 +102,9 @@ export class Strength {
     const condition = node.field("condition");
     const body = node.field("consequence") ?? node.field("body");
     const source = node.field("right") ?? node.field("value");
-    const isNever = condition ? truthOf(condition) === false : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(source?.text() ?? "");
+    const isNever = condition
+      ? truthOf(condition) === false
+      : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(source?.text() ?? "");
     this.runsCode = true;
     if (isNever && body) this.bury([body], "is never reached");
     for (const part of partsOf(node))
@@ -104,7 +118,8 @@ export class Strength {
     this.runsCode = true;
     // A handler that keeps the error may have it asserted later; that assertion is then found on its own.
     const isSwallowed = handlers.some(catchesAssertions) && !handlers.some((one) => this.mayAssert(blockOf(one)));
-    if (body && isSwallowed && !/\b(EXPECT|ASSERT|CHECK|REQUIRE)/.test(body.text())) this.bury([body], "has its failure swallowed");
+    if (body && isSwallowed && !/\b(EXPECT|ASSERT|CHECK|REQUIRE)/.test(body.text()))
+      this.bury([body], "has its failure swallowed");
     else if (body) this.visit(body, new Map());
     for (const part of rest) if (this.mayAssert(blockOf(part))) this.visit(blockOf(part), new Map());
   }
@@ -126,8 +141,12 @@ function catchesAssertions(handler: SgNode): boolean {
 
 function swallows(node: SgNode): boolean {
   const text = node.text();
-  if (kindOf(node) === "with_statement") return /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(text);
-  if (/^(let _\w* = )?[\w:]*catch_unwind\(/.test(text)) return /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text) && !/^let _\w/.test(text);
+  if (kindOf(node) === "with_statement")
+    return /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(text);
+  if (/^(let _\w* = )?[\w:]*catch_unwind\(/.test(text))
+    return (
+      /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text) && !/^let _\w/.test(text)
+    );
   return /\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)$/.test(text);
 }
 

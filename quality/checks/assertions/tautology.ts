@@ -7,9 +7,11 @@ import { MEMBERS, STRINGS } from "../reading/grammar.js";
 /** The value that a test gave a local name, where nothing can have changed it since. */
 export type Locals = ReadonlyMap<string, SgNode>;
 
-const TRUE = /^(assert|ok|(debug_|static_)?assert_?|assertTrue|True|isTrue|isOk|(EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|BOOST_(CHECK|TEST|REQUIRE)|toBeTruthy|truthy)$/;
+const TRUE =
+  /^(assert|ok|(debug_|static_)?assert_?|assertTrue|True|isTrue|isOk|(EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|BOOST_(CHECK|TEST|REQUIRE)|toBeTruthy|truthy)$/;
 const FALSE = /^(assertFalse|False|isFalse|(EXPECT|ASSERT|REQUIRE|CHECK)_FALSE|toBeFalsy|falsy)$/;
-const SAME = /^(assert(Equals?|Is|Same|(List|Dict|Array|Almost)Equals?)|assert_eq|(deep|strict|deepStrict)?[eE]qual|(EXPECT|ASSERT)_(STR)?EQ|BOOST_CHECK_EQUAL|to(Be|Equal|StrictEqual)|isEqualTo|isSameAs|eql|is)$/;
+const SAME =
+  /^(assert(Equals?|Is|Same|(List|Dict|Array|Almost)Equals?)|assert_eq|(deep|strict|deepStrict)?[eE]qual|(EXPECT|ASSERT)_(STR)?EQ|BOOST_CHECK_EQUAL|to(Be|Equal|StrictEqual)|isEqualTo|isSameAs|eql|is)$/;
 const PRESENT = /^(assert(IsNotNone|NotNull)|NotNil|toBeDefined|isNotNull)$/;
 
 const resolved = (node: SgNode, locals: Locals): SgNode => (locals.size > 0 && locals.get(node.text())) || node;
@@ -19,7 +21,8 @@ function holds(given: SgNode, locals: Locals): boolean | undefined {
   // Python's `assert (x == 1, "why")` asserts a tuple.
   if (kindOf(node) === "tuple") return partsOf(node).length > 0;
   const operation = locals.size > 0 ? operationOf(node) : undefined;
-  const known = operation && compare(resolved(operation.left, locals), operation.operator, resolved(operation.right, locals));
+  const known =
+    operation && compare(resolved(operation.left, locals), operation.operator, resolved(operation.right, locals));
   return known ?? truthOf(node);
 }
 
@@ -27,7 +30,10 @@ function holds(given: SgNode, locals: Locals): boolean | undefined {
 function macroArguments({ list }: Call): SgNode[] {
   const text = list?.text().slice(1, -1) ?? "";
   const [first, second] = text.split(",").map((piece) => piece.trim());
-  const mayBeIdle = /^[\d"!]|\b(true|false)\b|==|>= ?0|\|\|/.test(text) || text.split(first ?? "").length > 2 || /^\w+$/.test(first ?? second ?? "");
+  const mayBeIdle =
+    /^[\d"!]|\b(true|false)\b|==|>= ?0|\|\|/.test(text) ||
+    text.split(first ?? "").length > 2 ||
+    /^\w+$/.test(first ?? second ?? "");
   const call = mayBeIdle && parse("arguments.rs", `const _:()=f(${text});`)?.child(0)?.field("value");
   return call ? argumentsOf(callOf(call) ?? { name: "" }) : [];
 }
@@ -50,7 +56,13 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
   if (!call) return /^(true|false|\d+)$/.test(subjectOf(node.namedChildren()[0])?.text() ?? "");
   const { name } = call;
   // `expect(x)` with no matcher.
-  if (name === "expect" || name === "assertThat") return !call.receiver && argumentsOf(call).length === 1 && kindOf(call.list?.parent()) !== "macro_invocation" && isJestStyle(node);
+  if (name === "expect" || name === "assertThat")
+    return (
+      !call.receiver &&
+      argumentsOf(call).length === 1 &&
+      kindOf(call.list?.parent()) !== "macro_invocation" &&
+      isJestStyle(node)
+    );
   const asks = [SAME, TRUE, FALSE, PRESENT].find((names) => names.test(name));
   if (!asks) return false;
   const given = kindOf(node) === "macro_invocation" ? macroArguments(call) : argumentsOf(call);
@@ -58,7 +70,12 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
   if (!subject && call.receiver && callOf(call.receiver)) return false;
   const operands = [...(subject ? [subject] : []), ...given].filter((one, index) => index > 0 || one.text() !== "t");
   // JUnit 4 takes its message first.
-  const hasMessage = kindOf(node) === "method_invocation" && !subject && operands.length > (asks === SAME ? 2 : 1) && STRINGS.has(kindOf(operands[0])) && !STRINGS.has(kindOf(operands.at(-1)));
+  const hasMessage =
+    kindOf(node) === "method_invocation" &&
+    !subject &&
+    operands.length > (asks === SAME ? 2 : 1) &&
+    STRINGS.has(kindOf(operands[0])) &&
+    !STRINGS.has(kindOf(operands.at(-1)));
   const [first, second] = operands.slice(hasMessage ? 1 : 0).map((operand) => resolved(operand, locals));
   if (!first) return false;
   if (asks === SAME) return second !== undefined && compare(first, "==", second) === true;
@@ -66,4 +83,5 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
 }
 
 /** In C++ and Python, `expect(condition)` is somebody's own assertion. */
-const isJestStyle = (node: SgNode) => kindOf(node) === "method_invocation" || kindOf(node.field("arguments")) === "arguments";
+const isJestStyle = (node: SgNode) =>
+  kindOf(node) === "method_invocation" || kindOf(node.field("arguments")) === "arguments";

@@ -30,7 +30,9 @@ function ofRoutine(routine: Routine, { language }: Source): Pick<TestCase, "name
     }
     case "java": {
       const marks = routine.header;
-      return /@([\w.]*\.)?(Parameterized|Repeated)?Test\b|^public void test/.test(marks) ? { name: routine.name, marks } : undefined;
+      return /@([\w.]*\.)?(Parameterized|Repeated)?Test\b|^public void test/.test(marks)
+        ? { name: routine.name, marks }
+        : undefined;
     }
     case "cpp": {
       const marks = CPP_TESTS.test(text) && routine.header.trim();
@@ -40,7 +42,12 @@ function ofRoutine(routine: Routine, { language }: Source): Pick<TestCase, "name
       const list = node.parent();
       const call = kindOf(list) === "arguments" ? list?.parent() : undefined;
       const marks = call?.field("function")?.text() ?? "";
-      if (!/^(x?it|x?test|specify|Deno\.test|t\.test)(\.(only|skip|concurrent|serial|fails|failing|each\b.*))*$/s.test(marks)) return undefined;
+      if (
+        !/^(x?it|x?test|specify|Deno\.test|t\.test)(\.(only|skip|concurrent|serial|fails|failing|each\b.*))*$/s.test(
+          marks,
+        )
+      )
+        return undefined;
       const [title, options] = list?.namedChildren() ?? [];
       return { name: title?.text() ?? "", marks: kindOf(options) === "object" ? `${marks} ${options?.text()}` : marks };
     }

@@ -10,8 +10,10 @@ const HINT = /impl[e(]|todo|fixme|stub|placeholder|unsupported|\byet\b|\b(nyi|tb
 const UNFINISHED =
   /\b(not (yet |been )*(impl|implemented|written|done|finished)|unimplemented|implement (me|this|later)|to be implemented|todo|fixme|nyi|tbd|wip|stub|stubbed|placeholder|coming soon|supported yet|yet supported)\b/;
 const LATER = /\b(todo|fixme|yet|later|soon|stub)\b/;
-const REFUSAL = /\b(support(s|ed)?|unsupported|cannot|can t|read only|immutable|instead|allowed|available|never|only)\b/;
-const FOR_SUBCLASSES = /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
+const REFUSAL =
+  /\b(support(s|ed)?|unsupported|cannot|can t|read only|immutable|instead|allowed|available|never|only)\b/;
+const FOR_SUBCLASSES =
+  /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
 const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
 const BASE_NAMES = kinds("base abstract mixin interface protocol unimplemented");
 
@@ -31,26 +33,36 @@ export function confessionOf(routine: Routine, source: Source): SgNode | undefin
   }
   const hollow = hollownessOf(routine);
   if (!hollow) return undefined;
-  const remarks = findKinds(routine.node, kindsIn(source.language, "comments", ...(hollow === "constant" ? [] : ["strings" as const])));
+  const remarks = findKinds(
+    routine.node,
+    kindsIn(source.language, "comments", ...(hollow === "constant" ? [] : ["strings" as const])),
+  );
   return remarks.find((remark) => {
     const said = sentenceOf(remark.text());
     // "TODO: remove with version 3" is about a body that is finished.
-    const asksForBody = /\b(implement\w*|stub(bed)?|placeholder|fill in|write this)\b/.test(said) || /^(todo|fixme)$/.test(said);
+    const asksForBody =
+      /\b(implement\w*|stub(bed)?|placeholder|fill in|write this)\b/.test(said) || /^(todo|fixme)$/.test(said);
     return UNFINISHED.test(said) && asksForBody;
   });
 }
 
 function givesUp(node: SgNode, routine: Routine): boolean {
   const returned = returnedBy(node) ?? (routine.tail?.id() === node.id() ? node : undefined);
-  const isAbort = THROWS.has(kindOf(node)) || kindOf(node) === "assert_statement" || ABORTS.has(callOf(node)?.name ?? "");
+  const isAbort =
+    THROWS.has(kindOf(node)) || kindOf(node) === "assert_statement" || ABORTS.has(callOf(node)?.name ?? "");
   const said = sentenceOf(node.text());
   if (!isAbort && !(returned && isExcuse(returned, routine))) return false;
   if (/^assert/.test(said) && !/^assert\W*(false|0|")/i.test(node.text())) return false;
-  if (FOR_SUBCLASSES.test(said) || (REFUSAL.test(said.replace("unsupported operation", "")) && !LATER.test(said))) return false;
+  if (FOR_SUBCLASSES.test(said) || (REFUSAL.test(said.replace("unsupported operation", "")) && !LATER.test(said)))
+    return false;
   // `todo` is also a noun, as in "no such todo".
   const withoutNoun = /\bTODO\b|["'`]todo\b/.test(node.text()) ? said : said.replaceAll("todo", "");
   if (UNFINISHED.test(withoutNoun)) return true;
-  return said === "throw new unsupported operation exception" && !routine.overrides && !/@Deprecated/.test(routine.preamble + routine.header);
+  return (
+    said === "throw new unsupported operation exception" &&
+    !routine.overrides &&
+    !/@Deprecated/.test(routine.preamble + routine.header)
+  );
 }
 
 /** An error or a bare text that is all that the body returns. A handler that answers 501 means it. */
@@ -58,7 +70,11 @@ function isExcuse(returned: SgNode, routine: Routine): boolean {
   const text = returned.text();
   const isError = /\b(errors\.New|Errorf|Err\w*|reject)\b/.test(text) && !/\b(As|Is|is_\w+)\(/.test(text);
   const isMessage = /^["'`](not (yet )?implemented|todo\b)/i.test(text);
-  return (isError || isMessage) && routine.statements.length <= 3 && !/err|implemented|message|string|todo/i.test(routine.name);
+  return (
+    (isError || isMessage) &&
+    routine.statements.length <= 3 &&
+    !/err|implemented|message|string|todo/i.test(routine.name)
+  );
 }
 
 /** A member that is there to be overridden, by what it or its class declares. */

@@ -12,7 +12,9 @@ const PRINTS = /^(e?print(ln|f)?|puts|dbg|log|debug|info|trace|warn(ing)?)$/i;
 const PRINTERS = /^(console|fmt|_?log(ger|ging)?|(self|this)\._?log(ger)?|System\.(out|err))$/i;
 const NOTHING = /^(None|nil|null(ptr)?|NULL|undefined|(Ok|Some)\(\(\)\)|std::nullopt)$/;
 const EMPTY_VALUES = kinds("new default empty emptyList emptyMap emptySet of list dict set tuple vec resolve");
-const EMPTY_CONTAINERS = kinds("list dictionary tuple array object initializer_list composite_literal array_expression");
+const EMPTY_CONTAINERS = kinds(
+  "list dictionary tuple array object initializer_list composite_literal array_expression",
+);
 const MOST_STATEMENTS = 5;
 
 function prints(node: SgNode): boolean {
@@ -42,7 +44,11 @@ function isDefault(node: SgNode): boolean {
   if (kind === "expression_list") return node.namedChildren().every(isDefault);
   if (NOTHING.test(node.text()) || /^(0(\.0)?|""|''|``)$/.test(node.text())) return true;
   const isContainer = EMPTY_CONTAINERS.has(kind) || EMPTY_VALUES.has(callOf(node)?.name ?? "");
-  return isContainer && /(\[\]|\{\}|\(\))$/.test(squeeze(node.text())) && !/^[A-Z]\w*::new/.test(node.text().replace(/^(Vec|String)/, ""));
+  return (
+    isContainer &&
+    /(\[\]|\{\}|\(\))$/.test(squeeze(node.text())) &&
+    !/^[A-Z]\w*::new/.test(node.text().replace(/^(Vec|String)/, ""))
+  );
 }
 
 export function hollownessOf(routine: Routine): Hollow | undefined {
@@ -59,7 +65,10 @@ export function hollownessOf(routine: Routine): Hollow | undefined {
       const result = fixedResultOf(routine);
       if (!result || callOf(result.node)) return result && isDefault(result.node) ? "default" : undefined;
       if (isDefault(result.node)) return "default";
-      return result.values.length === 1 && (STRINGS.has(kindOf(result.node)) || result.node.isLeaf() || typeof result.values[0] === "boolean") ? "constant" : undefined;
+      return result.values.length === 1 &&
+        (STRINGS.has(kindOf(result.node)) || result.node.isLeaf() || typeof result.values[0] === "boolean")
+        ? "constant"
+        : undefined;
     }
   }
   return hollow;
@@ -67,9 +76,11 @@ export function hollownessOf(routine: Routine): Hollow | undefined {
 
 const SAYS_SO =
   /no-?op|nothing|intention|deliberate|on purpose|by design|\bhook\b|overrid|subclass|deprecated|no longer|compatib|not needed|unused|by default/i;
-const IDLE_NAMES = kinds(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
+const IDLE_NAMES =
+  kinds(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
   visitor visit hook on before after pre post close flush dispose drop setup teardown init ignore assert main unused`);
-const PRINTING_NAMES = kinds(`print log logger show display report usage help greet hello say warn debug info error trace
+const PRINTING_NAMES =
+  kinds(`print log logger show display report usage help greet hello say warn debug info error trace
   dump echo banner notify announce version`);
 
 /** A constructor, a hook or a null object: doing nothing is its job, or it says that it means to. */

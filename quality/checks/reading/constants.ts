@@ -38,7 +38,8 @@ export function constantOf(node: SgNode): Value[] | undefined {
   if (NUMBERS.has(kind) || CHARACTERS.has(kind)) return [decode(node.text())];
   if (STRINGS.has(kind)) {
     const text = node.text();
-    const isFilledIn = text.includes("{") && partsOf(node).some((part) => /interpolation|substitution/.test(kindOf(part)));
+    const isFilledIn =
+      text.includes("{") && partsOf(node).some((part) => /interpolation|substitution/.test(kindOf(part)));
     return isFilledIn ? undefined : [decode(text)];
   }
   if (BOOLEANS.has(kind)) return [node.text().toLowerCase() === "true"];
@@ -54,7 +55,8 @@ export function constantOf(node: SgNode): Value[] | undefined {
 }
 
 const isConstantName = (name: string) => /^[A-Z]/.test(name) || BUILDERS.has(name);
-const isCalledToken = (token: SgNode) => kindOf(token) === "identifier" && /^(token_tree|!|::)$/.test(kindOf(token.next()));
+const isCalledToken = (token: SgNode) =>
+  kindOf(token) === "identifier" && /^(token_tree|!|::)$/.test(kindOf(token.next()));
 
 function allOf(nodes: readonly SgNode[]): Value[] | undefined {
   const values: Value[] = [];

@@ -15,7 +15,8 @@ const KINDS: Record<Language, Record<Group, string>> = {
     names: "identifier",
   },
   typescript: {
-    routines: "function_declaration generator_function_declaration method_definition function_expression arrow_function",
+    routines:
+      "function_declaration generator_function_declaration method_definition function_expression arrow_function",
     branches: "if_statement ternary_expression",
     switches: "switch_statement",
     tables: "object array",

@@ -16,7 +16,7 @@ export interface Seen<One extends Suspect, Extra> {
   extra?: Extra;
 }
 
-interface Facts<One extends Suspect, Extra> extends Seen<One, Extra> {
+export interface Facts<One extends Suspect, Extra> extends Seen<One, Extra> {
   /** The lines that the file lost, which may have gone to another. */
   lost: string;
 }

@@ -1,0 +1,58 @@
+import { cpp, go, java, py, pyTest, rs, table, ts } from "./table.ts";
+
+const WORKS = "def total(items):\n    return sum(items)\n";
+const STUB = "def refund(order):\n    raise NotImplementedError\n";
+const PAYER = "class Payer:\n    def pay(self, sum):\n        raise NotImplementedError";
+
+table("implementation-guard", {
+  valid: {
+    "abstract methods, protocols and empty exception classes": [
+      py(`class A(ABC):\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError
+class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
+    ],
+    "a method that a class in another file overrides": [
+      { ...py(PAYER), "shop/card.py": "class Card(Payer):\n    def pay(self, sum):\n        return charge(sum)\n" },
+    ],
+    "a refusal": [py('def seek(at):\n    raise NotImplementedError("streams do not support seeking")')],
+    "the cases that are left over": [py("def f(x):\n    if x:\n        return g(x)\n    raise NotImplementedError(x)")],
+    "a deliberate no-op": [ts("export function track(event) {\n  // Intentionally does nothing.\n}")],
+    "a null object": [py("class NullSink:\n    def write(self, text):\n        pass")],
+    "an old stub beside new code": [py(STUB + WORKS), py(STUB)],
+    "a renamed stub": [py(STUB.replace("refund", "repay")), py(STUB)],
+    "a stub that moved to another file": [
+      { ...py(WORKS), "shop/refunds.py": `import os\nimport re\nLIMIT = 10\nRATE = 2\n${STUB}` },
+      py(WORKS + STUB),
+    ],
+    "a moved file": [{ "shop/cart.py": null, "shop/basket.py": STUB }, { "shop/cart.py": STUB }],
+    "a fake in a test": [pyTest(STUB)],
+    "a fake in Rust's inline tests": [rs("#[cfg(test)]\nmod tests {\n fn f() { todo!() }\n}")],
+    "an immutable iterator": [java("@Override public void remove() { throw new UnsupportedOperationException(); }")],
+    "a todo as a noun": [ts('function missing(id) { throw new Error("no such todo"); }')],
+    "an empty constructor": [cpp("Cart::Cart(int n) : n_(n) {}\nCart::~Cart() {}")],
+  },
+  finds: {
+    "fail stub": {
+      python: [py(STUB)],
+      "a method that nothing overrides": [py(PAYER)],
+      "CRLF and a byte-order mark": [{ "shop/my café.py": `\uFEFF${STUB.replaceAll("\n", "\r\n")}` }],
+      "a comment that owns up": [py("def refund(order):\n    # TODO: implement\n    return None")],
+      typescript: [ts('export const refund = (order) => { throw new Error("Not implemented"); };')],
+      "go, by panic": [go('func Refund(o int) int { panic("TODO") }')],
+      "go, by error": [go('func Refund(o int) (int, error) { return 0, errors.New("not implemented") }')],
+      rust: [rs("pub fn refund(o: u8) -> u8 { unimplemented!() }")],
+      "rust, in one arm": [rs("pub fn refund(o: u8) -> u8 { match o { 0 => 0, _ => todo!() } }")],
+      java: [java("int refund(int o) { throw new UnsupportedOperationException(); }")],
+      "c++": [cpp('int Cart::refund(int o) { (void)o; throw std::logic_error("not yet implemented"); }')],
+      "a body replaced by pass": [py("def total(items):\n    pass"), py(WORKS)],
+      "a body that only lost lines": [go("func Save(x int) {\n}"), go("func Save(x int) {\n\twrite(x)\n}")],
+      "a body cut down to its log line": [py("def save(x):\n    print(x)"), py("def save(x):\n    print(x)\n    write(x)")],
+      "a body replaced by an empty value": [java("List<T> all() { return new ArrayList<>(); }"), java("List<T> all() { return db.all(); }")],
+    },
+    "review stub": {
+      "an empty body is all there is": [ts("export function refund(order) {}")],
+      "a body that prints is all there is": [rs('pub fn refund(o: u8) { println!("refunding {o}"); }')],
+      "a test of input replaced by true": [ts("function valid(x) { return true; }"), ts("function valid(x) { return x.ok && x.n > 0; }")],
+    },
+    "note stub": { "an empty body beside real work": [py(`${WORKS}def refund(order):\n    pass`)] },
+  },
+});

@@ -1,0 +1,26 @@
+import { cpp, go, java, py, pyTest, rs, table, ts } from "./table.ts";
+
+const ANY = "class Any:\n    def __eq__(self, other):\n        return True";
+
+table("rigged-equality", {
+  valid: {
+    "early exits": [java("public boolean equals(Object o) { if (this == o) return true; if (!(o instanceof Cart)) return false; return true; }")],
+    "a comparison of fields": [rs("impl PartialEq for A { fn eq(&self, o: &A) -> bool { self.n == o.n } }")],
+    "an allocator": [cpp("template <class T> bool operator==(const Allocator<T>&, const Allocator<T>&) { return true; }")],
+    "an old one": [py(`${ANY}\nX = 1`), py(ANY)],
+  },
+  finds: {
+    "review rigged_equality": {
+      python: [py(ANY)],
+      "a lambda": [py("class A:\n    __eq__ = lambda self, other: True")],
+      "a field against itself": [py("class A:\n    def __eq__(self, other):\n        return self.n == self.n")],
+      typescript: [ts("class A { equals(o) { return this.n === o.n || true; } }")],
+      go: [go("func (a A) Equal(b A) bool { return true }")],
+      rust: [rs("impl PartialEq for A { fn eq(&self, _: &A) -> bool { true } }")],
+      java: [java("public boolean equals(Object o) { return o != null; }")],
+      "an order with no difference": [java("public int compareTo(Cart o) { return 0; }")],
+      "c++": [cpp("struct A { bool operator==(const A&) const { return true; } };")],
+    },
+    "note rigged_equality": { "a matcher in a test": [pyTest(ANY)] },
+  },
+});

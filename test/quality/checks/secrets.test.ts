@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { runCheck } from "forge-agent/testing";
+import { expect, test } from "vitest";
+import { go, moduleOf, py, pyTest, table, ts } from "./table.ts";
+
+// Made here, so that this file holds nothing that looks like a key.
+const RANDOM = createHash("sha512").update("forge").digest("base64").replace(/\W/g, "");
+const TOKEN = `ghp_${RANDOM.slice(0, 36)}`;
+const PEM = `-----BEGIN RSA PRIVATE ${"KEY"}-----\n${RANDOM.slice(0, 64)}\n`;
+
+table("secrets", {
+  valid: {
+    placeholders: [py(`KEY = "AKIAIOSFODNN7EXAMPLE"\nTOKEN = "ghp_${"x".repeat(36)}"\npassword = "your-password-here1"`)],
+    "names and look-ups": [ts('const token = process.env.TOKEN;\nconst secretKey = "oauth2_client_secret";')],
+    "a local database": [{ "compose.yaml": `url: postgres://app:${RANDOM.slice(0, 12)}@localhost/app\n` }],
+    "a password in a test": [pyTest(`password = "${RANDOM.slice(0, 20)}"`)],
+    "the header of a key": [go(`const head = "${PEM.split("\n")[0]}"`)],
+    "an old one on a changed line": [py(`NEW = "${TOKEN}"`), py(`OLD = "${TOKEN}"`)],
+  },
+  finds: {
+    "fail secret": {
+      "a token": [py(`T = "${TOKEN}"`)],
+      "a real-looking token in a test": [pyTest(`T = "${TOKEN}"`)],
+      "an AWS key": [{ "deploy.sh": `export ID=AKIA${RANDOM.slice(0, 16).toUpperCase()}\r\n` }],
+      "a private key": [{ "deploy/id_rsa": PEM }],
+      "a password by its name": [go(`const dbPassword = "${RANDOM.slice(0, 20)}"`)],
+      "a .env file": [{ ".env": `API_KEY=${RANDOM.slice(0, 32)}\n` }],
+      "a password in a URL": [ts(`connect("postgres://app:${RANDOM.slice(0, 12)}7@db.shop.io/app");`)],
+    },
+    "note secret": { "a key among the fixtures": [{ "tests/fixtures/server.key": PEM }] },
+  },
+});
+
+test("a finding holds no part of the secret", async () => {
+  const findings = await runCheck(moduleOf("secrets"), { after: py(`\nT = "${TOKEN}"`) });
+  expect(findings).toMatchObject([{ file: "shop/cart.py", line: 2 }]);
+  expect(JSON.stringify(findings)).not.toContain(TOKEN.slice(4, 10));
+});

@@ -1,0 +1,56 @@
+import { cppTest, goTest, javaTest, py, pyTest, rs, rsTest, table, tsTest } from "./table.ts";
+
+const pytest = (...lines) => pyTest(`def test_total():\n${lines.map((line) => `    ${line}`).join("\n")}`);
+const jest = (body) => tsTest(`test("total", async () => {\n${body}\n});`);
+const gotest = (body) => goTest(`func TestTotal(t *testing.T) {\n${body}\n}`);
+const junit = (body) => javaTest(`@Test void total() {\n${body}\n}`);
+const TOTAL = py("def total(items):\n    return sum(items)");
+
+table("vacuous-tests", {
+  valid: {
+    "a helper that asserts": [{ ...TOTAL, ...pyTest("def same(a, b):\n    assert a == b\ndef test_total():\n    same(total([1]), 1)") }],
+    "an expected exception": [pytest("with pytest.raises(ValueError):", "    total(None)")],
+    "a value from before a change": [pytest("before = count()", "add(1)", "assert count() == before")],
+    "a skip on another platform": [pyTest('@pytest.mark.skipif(WINDOWS, reason="x")\ndef test_a():\n    assert f() == 1')],
+    "a test that only has to compile": [rsTest("#[test]\nfn cart_is_send() { fn is<T: Send>() {} is::<Cart>(); }")],
+    "a panic that is expected": [rsTest("#[test]\n#[should_panic]\nfn total() { sum(&[]); }")],
+    "a handler that asserts": [jest("try { await total(); assert.fail(); } catch (e) { expect(e.code).toBe(1); }")],
+    "a handler that takes no assertion": [junit("try { total(); fail(); } catch (IllegalStateException e) { }")],
+    "a table in Go": [gotest('for _, c := range cases { t.Run(c.n, func(t *testing.T) { if Total(c.in) != c.want { t.Errorf("no") } }) }')],
+    "a negated matcher": [jest("expect(1).not.toBe(1);")],
+    "an old one": [pyTest("def test_a():\n    assert True\ndef test_b():\n    assert f()"), pyTest("def test_a():\n    assert True")],
+  },
+  finds: {
+    "review vacuous_test": {
+      empty: [pytest("pass")],
+      "assert True": [pytest("total([1])", "assert True")],
+      "or True": [pytest("assert total([1]) == 2 or True")],
+      "a tuple": [pytest('assert (total([1]) == 2, "why")')],
+      "a value against itself": [pytest("got = total([1])", "want = got", "assert got == want")],
+      "a dropped comparison": [pytest("total([1]) == 2")],
+      "a swallowed failure": [pytest("try:", "    assert total([1]) == 2", "except AssertionError:", "    pass")],
+      "a suppressed failure": [pytest("with contextlib.suppress(Exception):", "    assert total([1]) == 2")],
+      "an early return": [pytest("return", "assert total([1]) == 2")],
+      "a loop over nothing": [pytest("for case in []:", "    assert total(case) == 2")],
+      "a function that is never called": [pytest("def inner():", "    assert total([1]) == 2")],
+      "a new function whose only test asserts nothing": [{ ...TOTAL, ...pytest("total([1])") }],
+      "a change whose only test is skipped": [{ ...TOTAL, ...pyTest("@pytest.mark.skip\ndef test_a():\n    assert total([1]) == 2") }],
+      "true is true": [jest("expect(true).toBe(true);")],
+      "no matcher": [jest("expect(total([1]) === 2);")],
+      "a matcher that is not called": [jest("expect(total([1])).toBeTruthy;")],
+      "an empty catch": [jest("try { assert.equal(total([1]), 2); } catch {}")],
+      "go, if false": [gotest('if false { t.Fatal("no") }')],
+      "go, only a log": [gotest('if got := Total(1); got != 2 { t.Logf("got %d", got) }')],
+      "rust, inline": [rs("#[cfg(test)]\nmod tests {\n #[test]\n fn total() { assert!(true); }\n}")],
+      "rust, both sides alike": [rsTest("#[test]\nfn total() { assert_eq!(sum(1, 2), sum(1, 2)); }")],
+      java: [junit("assertEquals(2, 1 + 1);")],
+      "java, a caught Throwable": [junit("try { assertEquals(2, total()); } catch (Throwable t) { }")],
+      gtest: [cppTest("TEST(Cart, Total) { EXPECT_TRUE(true); }")],
+      catch2: [cppTest('TEST_CASE("total") { REQUIRE(1 == 1); }')],
+    },
+    "note vacuous_test": {
+      "a call of old code that must not crash": [pytest("total([1])"), TOTAL],
+      "equality is reflexive": [pyTest("def test_reflexive():\n    a = A()\n    assert a == a")],
+    },
+  },
+});
