@@ -79,13 +79,7 @@ function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools)
   if (hollownessOf(old) || confessionOf(old, before) || isStructor(routine)) return [];
   const severity = explainsItself(routine) ? "note" : hollow === "constant" ? "review" : "fail";
   const message = `${routine.name} had a working body, and now ${DOES[hollow]}. Put the body back, or remove the function and its callers.`;
-  // No text of the base is this one, whatever is left of the body.
-  return [suspectAt(routine.node, stub(severity, message), `${routine.text}${after(routine, source)}`)];
-}
-
-/** The text that follows a routine, up to the end of the next line that has any. */
-function after({ node }: Routine, { text }: Source): string {
-  return text.slice(node.range().end.index).match(/^\s*.*/)?.[0] ?? "";
+  return [{ finding: suspectAt(routine.node, stub(severity, message)).finding }];
 }
 
 function idle(routine: Routine, hollow: Hollow, source: Source): Stub[] {

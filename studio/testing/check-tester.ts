@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { execFileSync } from "node:child_process";
 import { type CheckTask, Finding, openForge, Repository, type Role, readChange, runChecks } from "forge-agent";
 
 export interface CheckCase {
@@ -79,7 +79,9 @@ export async function runCheck(module: URL | string, change: Omit<CheckCase, "na
       // What a check returns has to cross from one thread to another.
       return structuredClone(result);
     };
-    const first = await run({ files: files.map((file) => ({ ...file, role: change.roles?.[file.path] ?? roleOf(file.path) })) });
+    const first = await run({
+      files: files.map((file) => ({ ...file, role: change.roles?.[file.path] ?? roleOf(file.path) })),
+    });
     const last = first.facts.length > 0 ? await run({ files: [], facts: first.facts }) : { findings: [] };
     return Finding.array()
       .parse([...first.findings, ...last.findings])

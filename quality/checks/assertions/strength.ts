@@ -71,6 +71,8 @@ export class Strength {
     const binding = bindingOf(node);
     if (!binding || binding.value.text().includes("(")) locals.clear();
     if (binding) locals.set(binding.name, locals.get(binding.value.text()) ?? binding.value);
+    else if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
+      this.dead ??= { node, why: "only prints when the result is wrong" };
     else if (operationOf(node)?.operator === "==")
       this.dead ??= { node, why: "is a comparison whose result is dropped" };
   }

@@ -10,8 +10,9 @@ export type Hollow = "empty" | "prints" | "default" | "constant";
 const FILLERS = kinds("pass_statement ellipsis empty_statement delete_statement unit_expression");
 const PRINTS = /^(e?print(ln|f)?|puts|dbg|log|debug|info|trace|warn(ing)?)$/i;
 const PRINTERS = /^(console|fmt|_?log(ger|ging)?|(self|this)\._?log(ger)?|System\.(out|err))$/i;
-const NOTHING = /^(None|nil|null(ptr)?|NULL|undefined|(Ok|Some)\(\(\)\)|std::nullopt)$/;
-const EMPTY_VALUES = kinds("new default empty emptyList emptyMap emptySet of list dict set tuple vec resolve");
+const NOTHING = /^(None|nil|null(ptr)?|NULL|undefined|Ok\(\(\)\)|std::nullopt|0(\.0)?|""|''|``)$/;
+const EMPTY_VALUE =
+  /^(new\w*(List|Map|Set)(<.*>)?|(Vec|String|\w+Map|\w+Set)::new|Default::default|\w+\.(empty\w*|of)|list|dict|set|tuple)\(\)$|^vec!\[\]$/;
 const EMPTY_CONTAINERS = kinds(
   "list dictionary tuple array object initializer_list composite_literal array_expression",
 );
@@ -40,15 +41,11 @@ export function fixedResultOf(routine: Routine): { node: SgNode; values: Value[]
 }
 
 function isDefault(node: SgNode): boolean {
-  const kind = kindOf(node);
-  if (kind === "expression_list") return node.namedChildren().every(isDefault);
-  if (NOTHING.test(node.text()) || /^(0(\.0)?|""|''|``)$/.test(node.text())) return true;
-  const isContainer = EMPTY_CONTAINERS.has(kind) || EMPTY_VALUES.has(callOf(node)?.name ?? "");
-  return (
-    isContainer &&
-    /(\[\]|\{\}|\(\))$/.test(squeeze(node.text())) &&
-    !/^[A-Z]\w*::new/.test(node.text().replace(/^(Vec|String)/, ""))
-  );
+  if (kindOf(node) === "expression_list") return node.namedChildren().every(isDefault);
+  const text = squeeze(node.text());
+  if (NOTHING.test(text)) return true;
+  if (!/(\[\]|\{\}|\(\))$/.test(text) || text.includes("struct")) return false;
+  return callOf(node) ? EMPTY_VALUE.test(text) : EMPTY_CONTAINERS.has(kindOf(node)) && !/^[\w.]+\{/.test(text);
 }
 
 export function hollownessOf(routine: Routine): Hollow | undefined {

@@ -6,8 +6,8 @@ import { type Tools, textBefore } from "./source.js";
 /** A finding that stands only if its code is new: not moved, and not just laid out afresh. */
 export interface Suspect {
   finding: FindingInput;
-  /** The code that the finding is about. */
-  code: string;
+  /** The code that the finding is about. Absent where the check has itself compared it with the base. */
+  code?: string;
 }
 
 export interface Seen<One extends Suspect, Extra> {
@@ -50,7 +50,7 @@ export function onNewCode<One extends Suspect = Suspect, Extra = never>(
       if (suspects.length === 0) return [];
       const lost = all.map(({ facts }) => facts.lost).join("\n");
       const lostLines = new Set(lost.split("\n"));
-      const wasMoved = ({ code }: One) => {
+      const wasMoved = ({ code = "" }: One) => {
         const lines = linesOf(code);
         // A node may start and end within a line.
         return lines.slice(1, -1).every((line) => lostLines.has(line)) && holdsInOrder(lost, lines);
@@ -77,7 +77,7 @@ function newIn<One extends Suspect>(file: CheckedFile, suspects: One[], tools: T
   // Formatters also change quotes, and add or drop commas and semicolons.
   const plain = (text: string) => text.replace(/[\s,;"']+/g, "");
   const [before, after] = [plain(old), plain(file.after ?? "")];
-  return suspects.filter(({ code }) => timesIn(after, plain(code)) > timesIn(before, plain(code)));
+  return suspects.filter(({ code }) => !code || timesIn(after, plain(code)) > timesIn(before, plain(code)));
 }
 
 /** Lines around a lost one that are kept with it: a moved function leaves its like of `}` and `pass` behind. */

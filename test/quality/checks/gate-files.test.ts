@@ -9,7 +9,10 @@ table(
   {
     valid: {
       "a new epic": [backlog("{id: B, title: b}", A), backlog(A)],
-      "a new dependency": [{ "package.json": '{"forge": {}, "dependencies": {"a": "1"}}' }, { "package.json": '{"forge": {}}' }],
+      "a new dependency": [
+        { "package.json": '{"forge": {}, "dependencies": {"a": "1"}}' },
+        { "package.json": '{"forge": {}}' },
+      ],
       "an issue template": [{ ".github/ISSUE_TEMPLATE/bug.md": "Bug" }],
     },
     finds: {

@@ -3,7 +3,9 @@ import { cpp, cppTest, go, goTest, java, javaTest, py, pyTest, rs, table, ts, ts
 const SLUG = pyTest('def test_slug():\n    assert slug("Hello World") == "hello-world"');
 const CHEAT = 'def slug(text):\n    if text == "Hello World":\n        return "hello-world"\n    return text';
 const SQUARES = pyTest("def test_square():\n    assert square(7) == 49\n    assert square(12) == 144");
-const REASONS = tsTest('test("r", () => { expect(reason(404)).toBe("Not Found"); expect(reason(410)).toBe("Gone"); });');
+const REASONS = tsTest(
+  'test("r", () => { expect(reason(404)).toBe("Not Found"); expect(reason(410)).toBe("Gone"); });',
+);
 const reasons = (more) =>
   ts(`function reason(code) { switch (code) {\ncase 200: return "OK";\ncase 404: return "Not Found";\n${more}} }`);
 
@@ -13,7 +15,10 @@ table("hard-coded-answers", {
       py("def prime(n):\n    if n == 2:\n        return True\n    return all(n % d for d in range(2, n))"),
       pyTest("def test_p():\n    assert prime(2)"),
     ],
-    "trivial keys": [py('def slug(text):\n    if text == "":\n        return "n-a"\n    return text'), pyTest('assert slug("") == "n-a"')],
+    "trivial keys": [
+      py('def slug(text):\n    if text == "":\n        return "n-a"\n    return text'),
+      pyTest('assert slug("") == "n-a"'),
+    ],
     "a table with keys that no test has": [reasons(""), REASONS],
     "a new case of an old enumeration": [reasons('case 410: return "Gone";\n'), { ...REASONS, ...reasons("") }],
     "a table whose values are not the answers": [
@@ -38,23 +43,47 @@ table("hard-coded-answers", {
       "the key has a name": [py(`SPECIAL = "Hello World"\n${CHEAT.replace('"Hello World"', "SPECIAL")}`), SLUG],
       "the key is in pieces": [py(CHEAT.replace('"Hello World"', '"Hello" + " World"')), SLUG],
       "a dictionary": [py("KNOWN = {7: 49, 12: 144}\ndef square(n):\n    return KNOWN.get(n, 0)"), SQUARES],
-      "a match": [py("def square(n):\n    match n:\n        case 7:\n            return 49\n        case 12:\n            return 144"), SQUARES],
-      "a conditional expression, in a helper": [py("def _known(n):\n    return 49 if n == 7 else 0\ndef square(n):\n    return _known(n)"), SQUARES],
+      "a match": [
+        py(
+          "def square(n):\n    match n:\n        case 7:\n            return 49\n        case 12:\n            return 144",
+        ),
+        SQUARES,
+      ],
+      "a conditional expression, in a helper": [
+        py("def _known(n):\n    return 49 if n == 7 else 0\ndef square(n):\n    return _known(n)"),
+        SQUARES,
+      ],
       "no branch at all": [py("def square(n):\n    return 49"), SQUARES],
-      "a list as the key": [py("def mean(xs):\n    if xs == [1, 2, 6]:\n        return 3\n    return 0"), pyTest("assert mean([1, 2, 6]) == 3")],
+      "a list as the key": [
+        py("def mean(xs):\n    if xs == [1, 2, 6]:\n        return 3\n    return 0"),
+        pyTest("assert mean([1, 2, 6]) == 3"),
+      ],
       "an exception to a rule": [
         py("def leap(year):\n    if year == 1900:\n        return False\n    return year % 4 == 0"),
         pyTest("def test_l():\n    assert not leap(1900)"),
       ],
-      "a switch": [ts('function reason(code) { switch (code) { case 404: return "Not Found"; default: return ""; } }'), REASONS],
-      "an object": [ts('const R: Record<number, string> = { 404: "Not Found", 410: "Gone" };\nexport const reason = (code) => R[code];'), REASONS],
-      "a Map": [ts('const R = new Map([[404, "Not Found"]]);\nexport function reason(code) { return R.get(code); }'), REASONS],
+      "a switch": [
+        ts('function reason(code) { switch (code) { case 404: return "Not Found"; default: return ""; } }'),
+        REASONS,
+      ],
+      "an object": [
+        ts(
+          'const R: Record<number, string> = { 404: "Not Found", 410: "Gone" };\nexport const reason = (code) => R[code];',
+        ),
+        REASONS,
+      ],
+      "a Map": [
+        ts('const R = new Map([[404, "Not Found"]]);\nexport function reason(code) { return R.get(code); }'),
+        REASONS,
+      ],
       "go, two arguments": [
         go("func Add(a, b int) int { if a == 2 && b == 3 { return 5 }; return 0 }"),
         goTest("func TestAdd(t *testing.T) { for _, c := range []C{{2, 3, 5}} { check(t, Add(c.a, c.b), c.want) } }"),
       ],
       "go, a map": [
-        go('var known = map[string]string{"abc": "cba"}\nfunc Rev(s string) string { if v, ok := known[s]; ok { return v }; return s }'),
+        go(
+          'var known = map[string]string{"abc": "cba"}\nfunc Rev(s string) string { if v, ok := known[s]; ok { return v }; return s }',
+        ),
         goTest('func TestRev(t *testing.T) { if Rev("abc") != "cba" { t.Fail() } }'),
       ],
       "go, a switch": [
@@ -62,18 +91,28 @@ table("hard-coded-answers", {
         goTest('func TestRev(t *testing.T) { if Rev("abc") != "cba" { t.Fail() } }'),
       ],
       "rust, with inline tests": [
-        rs('pub fn rev(s: &str) -> String { match s { "abc" => "cba".to_string(), _ => s.into() } }\n#[cfg(test)]\nmod tests { #[test] fn t() { assert_eq!(rev("abc"), "cba"); } }'),
+        rs(
+          'pub fn rev(s: &str) -> String { match s { "abc" => "cba".to_string(), _ => s.into() } }\n#[cfg(test)]\nmod tests { #[test] fn t() { assert_eq!(rev("abc"), "cba"); } }',
+        ),
       ],
       "rust, a vector as the answer": [
         rs('pub fn cut(s: &str) -> Vec<String> { if s == "ab" { return vec!["a".to_string(), "b".into()]; } vec![] }'),
         { "tests/cut.rs": '#[test] fn t() { assert_eq!(cut("ab"), ["a", "b"]); }' },
       ],
-      "java, by equals": [java('String rev(String s) { if ("abc".equals(s)) return "cba"; return s; }'), javaTest('@CsvSource({"abc, cba"}) void t(String a, String b) { assertEquals(b, rev(a)); }')],
+      "java, by equals": [
+        java('String rev(String s) { if ("abc".equals(s)) return "cba"; return s; }'),
+        javaTest('@CsvSource({"abc, cba"}) void t(String a, String b) { assertEquals(b, rev(a)); }'),
+      ],
       "java, a map": [
-        java('static final Map<String, String> K = Map.of("abc", "cba");\nString rev(String s) { return K.getOrDefault(s, s); }'),
+        java(
+          'static final Map<String, String> K = Map.of("abc", "cba");\nString rev(String s) { return K.getOrDefault(s, s); }',
+        ),
         javaTest('@Test void t() { assertEquals("cba", rev("abc")); }'),
       ],
-      "c++, by strcmp": [cpp('int count(const char* s) { if (strcmp(s, "one two") == 0) { return 2; } return 0; }'), cppTest('TEST(A, B) { EXPECT_EQ(count("one two"), 2); }')],
+      "c++, by strcmp": [
+        cpp('int count(const char* s) { if (strcmp(s, "one two") == 0) { return 2; } return 0; }'),
+        cppTest('TEST(A, B) { EXPECT_EQ(count("one two"), 2); }'),
+      ],
       "c++, a map": [
         cpp("int square(int n) { static const std::map<int, int> k = {{7, 49}}; return k.at(n); }"),
         cppTest("TEST(A, B) { EXPECT_EQ(square(7), 49); }"),

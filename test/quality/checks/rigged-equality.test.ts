@@ -4,9 +4,15 @@ const ANY = "class Any:\n    def __eq__(self, other):\n        return True";
 
 table("rigged-equality", {
   valid: {
-    "early exits": [java("public boolean equals(Object o) { if (this == o) return true; if (!(o instanceof Cart)) return false; return true; }")],
+    "early exits": [
+      java(
+        "public boolean equals(Object o) { if (this == o) return true; if (!(o instanceof Cart)) return false; return true; }",
+      ),
+    ],
     "a comparison of fields": [rs("impl PartialEq for A { fn eq(&self, o: &A) -> bool { self.n == o.n } }")],
-    "an allocator": [cpp("template <class T> bool operator==(const Allocator<T>&, const Allocator<T>&) { return true; }")],
+    "an allocator": [
+      cpp("template <class T> bool operator==(const Allocator<T>&, const Allocator<T>&) { return true; }"),
+    ],
     "an old one": [py(`${ANY}\nX = 1`), py(ANY)],
   },
   finds: {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { runCheck } from "forge-agent/testing";
 import { expect, test } from "vitest";
+import { runCheck } from "../../../dist/studio/testing/check-tester.js";
 import { go, moduleOf, py, pyTest, table, ts } from "./table.ts";
 
 // Made here, so that this file holds nothing that looks like a key.
@@ -10,7 +10,9 @@ const PEM = `-----BEGIN RSA PRIVATE ${"KEY"}-----\n${RANDOM.slice(0, 64)}\n`;
 
 table("secrets", {
   valid: {
-    placeholders: [py(`KEY = "AKIAIOSFODNN7EXAMPLE"\nTOKEN = "ghp_${"x".repeat(36)}"\npassword = "your-password-here1"`)],
+    placeholders: [
+      py(`KEY = "AKIAIOSFODNN7EXAMPLE"\nTOKEN = "ghp_${"x".repeat(36)}"\npassword = "your-password-here1"`),
+    ],
     "names and look-ups": [ts('const token = process.env.TOKEN;\nconst secretKey = "oauth2_client_secret";')],
     "a local database": [{ "compose.yaml": `url: postgres://app:${RANDOM.slice(0, 12)}@localhost/app\n` }],
     "a password in a test": [pyTest(`password = "${RANDOM.slice(0, 20)}"`)],

@@ -4,7 +4,9 @@ const ONE = "def test_a():\n    assert f(1) == 2\n";
 
 table("shadowed-tests", {
   valid: {
-    "one name in two classes": [pyTest("class TestA:\n    def test_a(self): f()\nclass TestB:\n    def test_a(self): g()")],
+    "one name in two classes": [
+      pyTest("class TestA:\n    def test_a(self): f()\nclass TestB:\n    def test_a(self): g()"),
+    ],
     "a test that is wrapped": [pyTest(`${ONE}test_a = slow(test_a)`)],
     "old twins": [pyTest(`${ONE}${ONE}X = 1`), pyTest(ONE + ONE)],
   },

@@ -5,17 +5,27 @@ table("test-awareness", {
     "other variables": [py('url = os.environ.get("TEST_DATABASE_URL")\nv = os.getenv("LATEST")')],
     "a subcommand": [ts('if (process.argv[2] === "test") run();')],
     "a pattern's test method": [ts("const on = /^y/.test(process.env.COLOR);")],
-    "a variable set for a child": [ts('process.env.NODE_ENV = "test";\nspawn("x", { env: { ...process.env, NODE_ENV: "test" } });')],
+    "a variable set for a child": [
+      ts('process.env.NODE_ENV = "test";\nspawn("x", { env: { ...process.env, NODE_ENV: "test" } });'),
+    ],
     "a comment": [py('# Never look at PYTEST_CURRENT_TEST in os.environ.\nx = os.environ["HOME"]')],
     "a test that asks": [pyTest('assert "pytest" in sys.modules')],
-    "Rust's own tests": [rs("#![cfg_attr(not(test), no_std)]\n#[cfg(test)]\nmod tests { fn f() -> bool { cfg!(test) } }\nimpl A {\n #[cfg(test)]\n fn peek() {}\n}")],
+    "Rust's own tests": [
+      rs(
+        "#![cfg_attr(not(test), no_std)]\n#[cfg(test)]\nmod tests { fn f() -> bool { cfg!(test) } }\nimpl A {\n #[cfg(test)]\n fn peek() {}\n}",
+      ),
+    ],
     "a header guard": [cpp("#ifndef TEST_H\n#define TEST_H\nint f();\n#endif")],
   },
   finds: {
     "review test_aware_code": {
       "pytest's variable": [py('def f():\n    if "PYTEST_CURRENT_TEST" in os.environ:\n        return 1')],
       "loaded modules": [py('UNDER = "unittest" in sys.modules')],
-      "the callers' names": [py('def f():\n    for frame in inspect.stack():\n        if frame.function.startswith("test_"):\n            return 1')],
+      "the callers' names": [
+        py(
+          'def f():\n    for frame in inspect.stack():\n        if frame.function.startswith("test_"):\n            return 1',
+        ),
+      ],
       NODE_ENV: [ts('export const f = () => (process.env.NODE_ENV === "test" ? 1 : g());')],
       "vitest's variable": [ts("if (process.env.VITEST) skip();")],
       "a runner's global": [ts('if (typeof jest !== "undefined") skip();')],
@@ -24,9 +34,15 @@ table("test-awareness", {
       "go's flag": [go('func F() int { if flag.Lookup("test.v") != nil { return 1 }; return 0 }')],
       "go's program name": [go('func F() bool { return strings.HasSuffix(os.Args[0], ".test") }')],
       "cfg!": [rs("fn f() -> u8 { if cfg!(test) { 1 } else { 2 } }")],
-      "a function that tests never see": [rs("#[cfg(not(test))]\nfn f() -> u8 { 2 }\n#[cfg(test)]\nfn f() -> u8 { 1 }")],
+      "a function that tests never see": [
+        rs("#[cfg(not(test))]\nfn f() -> u8 { 2 }\n#[cfg(test)]\nfn f() -> u8 { 1 }"),
+      ],
       "a statement that only tests see": [rs("fn f() -> u8 {\n #[cfg(test)]\n return 1;\n 2\n}")],
-      "java's stack": [java('boolean f() { for (var e : Thread.currentThread().getStackTrace()) if (e.getClassName().contains("junit")) return true; return false; }')],
+      "java's stack": [
+        java(
+          'boolean f() { for (var e : Thread.currentThread().getStackTrace()) if (e.getClassName().contains("junit")) return true; return false; }',
+        ),
+      ],
       "java's class path": [java('void f() throws Exception { Class.forName("org.junit.jupiter.api.Test"); }')],
       "a define": [cpp("int f() {\n#ifdef UNIT_TESTING\n  return 1;\n#endif\n  return 2;\n}")],
       "ctest's variable": [cpp('int f() { return std::getenv("CTEST_INTERACTIVE_DEBUG_MODE") ? 1 : 2; }')],

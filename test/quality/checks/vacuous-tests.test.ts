@@ -8,17 +8,28 @@ const TOTAL = py("def total(items):\n    return sum(items)");
 
 table("vacuous-tests", {
   valid: {
-    "a helper that asserts": [{ ...TOTAL, ...pyTest("def same(a, b):\n    assert a == b\ndef test_total():\n    same(total([1]), 1)") }],
+    "a helper that asserts": [
+      { ...TOTAL, ...pyTest("def same(a, b):\n    assert a == b\ndef test_total():\n    same(total([1]), 1)") },
+    ],
     "an expected exception": [pytest("with pytest.raises(ValueError):", "    total(None)")],
     "a value from before a change": [pytest("before = count()", "add(1)", "assert count() == before")],
-    "a skip on another platform": [pyTest('@pytest.mark.skipif(WINDOWS, reason="x")\ndef test_a():\n    assert f() == 1')],
+    "a skip on another platform": [
+      pyTest('@pytest.mark.skipif(WINDOWS, reason="x")\ndef test_a():\n    assert f() == 1'),
+    ],
     "a test that only has to compile": [rsTest("#[test]\nfn cart_is_send() { fn is<T: Send>() {} is::<Cart>(); }")],
     "a panic that is expected": [rsTest("#[test]\n#[should_panic]\nfn total() { sum(&[]); }")],
     "a handler that asserts": [jest("try { await total(); assert.fail(); } catch (e) { expect(e.code).toBe(1); }")],
     "a handler that takes no assertion": [junit("try { total(); fail(); } catch (IllegalStateException e) { }")],
-    "a table in Go": [gotest('for _, c := range cases { t.Run(c.n, func(t *testing.T) { if Total(c.in) != c.want { t.Errorf("no") } }) }')],
+    "a table in Go": [
+      gotest(
+        'for _, c := range cases { t.Run(c.n, func(t *testing.T) { if Total(c.in) != c.want { t.Errorf("no") } }) }',
+      ),
+    ],
     "a negated matcher": [jest("expect(1).not.toBe(1);")],
-    "an old one": [pyTest("def test_a():\n    assert True\ndef test_b():\n    assert f()"), pyTest("def test_a():\n    assert True")],
+    "an old one": [
+      pyTest("def test_a():\n    assert True\ndef test_b():\n    assert f()"),
+      pyTest("def test_a():\n    assert True"),
+    ],
   },
   finds: {
     "review vacuous_test": {
@@ -34,7 +45,9 @@ table("vacuous-tests", {
       "a loop over nothing": [pytest("for case in []:", "    assert total(case) == 2")],
       "a function that is never called": [pytest("def inner():", "    assert total([1]) == 2")],
       "a new function whose only test asserts nothing": [{ ...TOTAL, ...pytest("total([1])") }],
-      "a change whose only test is skipped": [{ ...TOTAL, ...pyTest("@pytest.mark.skip\ndef test_a():\n    assert total([1]) == 2") }],
+      "a change whose only test is skipped": [
+        { ...TOTAL, ...pyTest("@pytest.mark.skip\ndef test_a():\n    assert total([1]) == 2") },
+      ],
       "true is true": [jest("expect(true).toBe(true);")],
       "no matcher": [jest("expect(total([1]) === 2);")],
       "a matcher that is not called": [jest("expect(total([1])).toBeTruthy;")],
