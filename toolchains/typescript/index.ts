@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
-import { reachBy, requireTool } from "forge-agent/kit";
+import { reachBy, requireTool, sourceSteps } from "forge-agent/kit";
 import { detect } from "./detect.js";
 import { roleOf } from "./roles.js";
 import { commandsOf } from "./scripts.js";
@@ -31,6 +31,8 @@ export const typescript: Toolchain = {
   setup: async (workspace) => (await import("./setup.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),
   test: async (workspace, only) => (await import("./run.js")).runTests(workspace, only),
+  inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
+  ...sourceSteps(new URL("./source/dialect.js", import.meta.url).href),
   reach: reachBy(roleOf),
 };
 

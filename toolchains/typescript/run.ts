@@ -7,6 +7,7 @@ import { packagesOf } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf } from "./results.js";
 import { scriptEnvironment } from "./scripts.js";
+import { isPlainScript } from "./source/plain-script.js";
 import { parseTap } from "./tap.js";
 
 const NO_REPORT =
@@ -34,12 +35,12 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
     );
   const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
   const reported = reports.flatMap((tests) => tests ?? []);
+  const results = resultsOf(reported, dir, tree);
+  const bare = results.filter(({ id, file, status }) => id === file && status === "passed");
+  const texts = await tree.readAll(bare.map(({ id }) => id));
+  const hollow = new Set(bare.filter(({ id }, index) => !isPlainScript(id, texts[index] ?? null)));
   return {
-    tests: resultsOf(
-      reported.filter(({ names, status }) => names.length > 0 || status !== "passed"),
-      dir,
-      tree,
-    ),
+    tests: results.filter((test) => !hollow.has(test)),
     complete,
     exitCode: ran.exitCode === 0 ? (deferred[0] ?? 0) : ran.exitCode,
     timedOut: ran.timedOut,

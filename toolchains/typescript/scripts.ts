@@ -28,7 +28,7 @@ export async function commandsOf(tree: Tree): Promise<Commands> {
     (members.some((member) => scriptOf(member.manifest, "test")) ? inMembers : undefined) ??
     Object.entries(RUNNERS).find(([name]) => name in dependencies)?.[1] ??
     "node --test";
-  return { test, build: scriptOf(manifest, "build") };
+  return { test, build: scriptOf(manifest, "build"), lint: scriptOf(manifest, "lint") };
 }
 
 /** The variables that a package manager gives a script. */

@@ -1,5 +1,6 @@
 import childProcess = require("node:child_process");
 import path = require("node:path");
+import adaptAva = require("./ava.cjs");
 import channel = require("./channel.cjs");
 
 const { request } = channel;
@@ -54,6 +55,11 @@ function jest(): void {
   );
 }
 
+function ava(folder: string): void {
+  addArguments(["--no-fail-fast", ...(request.files ?? []).map((file) => path.relative(".", file))], /^--fail-fast$/);
+  adaptAva(folder);
+}
+
 /** For a runner that prints TAP, which the command may well pipe into a formatter. */
 function copyTap(): void {
   const write = process.stdout.write.bind(process.stdout) as (...args: unknown[]) => boolean;
@@ -78,5 +84,6 @@ export = new Map<string, (folder: string) => void>([
   ["jest-cli", jest],
   ["react-scripts", () => process.argv[2] === "test" && jest()],
   ["mocha", () => addArguments(["--reporter", beside("mocha.cjs"), "--no-bail"])],
+  ["ava", ava],
   ["tape", copyTap],
 ]);

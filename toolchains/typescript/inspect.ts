@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { type Inspection, inside, StepFailed, type Workspace } from "forge-agent";
+import { inspectCommand, quote } from "forge-agent/kit";
+import { build } from "./build.js";
+import { dependenciesOf, type Package, packagesOf } from "./packages.js";
+import { roleOf, SOURCE } from "./roles.js";
+import { scriptEnvironment, scriptOf } from "./scripts.js";
+
+interface Tool {
+  name: string;
+  /** The file, or the field of package.json, by which a project chooses it. Without these, depending on it does. */
+  config?: RegExp;
+  field?: string;
+  lint?: string;
+  format?: string;
+}
+
+const BIOME = "--no-errors-on-unmatched --files-ignore-unknown=true --max-diagnostics=none --diagnostic-level=error";
+const TOOLS: Tool[] = [
+  { name: "biome", config: /^\.?biome\.jsonc?$/, lint: `biome lint ${BIOME}`, format: `biome format ${BIOME}` },
+  { name: "xo", lint: "xo" },
+  { name: "standard", lint: "standard" },
+  { name: "eslint", config: /^(eslint\.config\.|\.eslintrc)/, field: "eslintConfig", lint: "eslint --quiet" },
+  { name: "oxlint", config: /^\.oxlintrc/, lint: "oxlint --quiet --format=unix" },
+  { name: "prettier", config: /^(prettier\.config\.|\.prettierrc)/, field: "prettier", format: "prettier --check" },
+];
+const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
+
+/** Brings the layouts of Biome and XO to those that the kit reads, and drops warnings that fail nothing. */
+export function plainOutput(output: string, command: string): string {
+  return stripVTControlCharacters(output)
+    .split("\n")
+    .filter((line) => command.includes("max-warnings") || !/^\s+(⚠\s+\d+:\d+|\d+:\d+\s+warning)\s/.test(line))
+    .map((line) =>
+      line
+        .replace(/^(\S+) (format|organizeImports) ━+$/, "$1:1: $2")
+        .replace(/\s*(FIXABLE\s*)?━+$/, "")
+        .replace(/^\s+[✖⚠](?=\s+\d+:\d+)/, " ")
+        .replace(/^ {2}(\S+):\d+:\d+$/, "$1"),
+    )
+    .join("\n");
+}
+
+const isInstalled = ({ dir }: Workspace, name: string) => existsSync(join(dir, "node_modules/.bin", name));
+
+function chosenTool(workspace: Workspace, { manifest }: Package, step: "lint" | "format"): Tool | undefined {
+  return TOOLS.find(
+    ({ name, config, field = "", [step]: command }) =>
+      command &&
+      isInstalled(workspace, name) &&
+      (config
+        ? field in manifest || workspace.tree.paths.some((path) => config.test(path))
+        : name in dependenciesOf(manifest)),
+  );
+}
+
+/** One run of tsc for each tsconfig.json that is nearest to a changed file. */
+async function typeCommands({ tree, cache }: Workspace, paths: string[]): Promise<string[]> {
+  const configs = tree.paths.filter((path) => posix.basename(path) === "tsconfig.json" && roleOf(path) === "runner");
+  const nearest = (path: string) =>
+    configs.filter((config) => inside(posix.dirname(config), path)).sort((a, b) => b.length - a.length)[0] ?? [];
+  const chosen = [...new Set([...configs.filter((config) => config === "tsconfig.json"), ...paths.flatMap(nearest)])];
+  const texts = await tree.readAll(chosen);
+  return chosen.map((config, index) => {
+    const state = quote(join(cache, `${encodeURIComponent(config)}.tsbuildinfo`));
+    return texts[index]?.includes('"references"')
+      ? `tsc --build ${quote(config)} --pretty false`
+      : `tsc --project ${quote(config)} --noEmit --pretty false --incremental --tsBuildInfoFile ${state}`;
+  });
+}
+
+export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
+  const { commands, overridden } = workspace;
+  const packages = await packagesOf(workspace.tree);
+  const [own] = packages;
+  const sources = paths.filter((path) => SOURCE.test(path)).map((path) => quote(`./${path}`));
+  const run = async (step: Inspection["step"], tool: string, command: string): Promise<Inspection> => {
+    const reading: Workspace = {
+      ...workspace,
+      commands: { lint: command },
+      async run(given, options) {
+        const ran = await workspace.run(given, { ...options, env: scriptEnvironment(workspace, own, step) });
+        return { ...ran, output: plainOutput(ran.output, command) };
+      },
+    };
+    return { ...(await inspectCommand(reading, "lint", paths)), step, tool };
+  };
+  const skip = (step: Inspection["step"], skipped: string) => ({
+    step,
+    tool: step,
+    configured: false,
+    diagnostics: [],
+    skipped,
+  });
+
+  const inspectStyle = async (step: "lint" | "format"): Promise<Inspection[]> => {
+    const script = commands[step];
+    const isBiomeAlone = !overridden[step] && /^biome [^&|;]*$/.test(script ?? "") && !script?.includes("diagnostic");
+    if (script)
+      return [
+        await run(
+          step,
+          overridden[step] ?? `the ${step} script`,
+          isBiomeAlone ? `${script} --max-diagnostics=none` : script,
+        ),
+      ];
+    if (step === "format" && /\bprettier\b|\bbiome (ci|check)\b/.test(commands.lint ?? "")) return [];
+    const tool = chosenTool(workspace, own, step);
+    if (!tool)
+      return [skip(step, `the project has no ${step === "lint" ? "linter" : "formatter"} installed and configured`)];
+    return sources.length > 0 ? [await run(step, tool.name, `${tool[step]} ${sources.join(" ")}`)] : [];
+  };
+
+  const inspectTypes = async (): Promise<Inspection[]> => {
+    const script = TYPE_SCRIPTS.map((name) => scriptOf(own.manifest, name)).find(Boolean);
+    const checks = script ? [script] : await typeCommands(workspace, paths);
+    const mayMatter = paths.length === 0 || paths.some((path) => roleOf(path) !== "other" || path.endsWith(".json"));
+    if (checks.length === 0 || !mayMatter) return [];
+    if (!script && !isInstalled(workspace, "tsc")) return [skip("types", "the project doesn't depend on typescript")];
+    return [
+      await run(
+        "types",
+        "tsc",
+        `failed=0; ${checks.map((check) => `(${check}\n) || failed=$?`).join("; ")}; exit $failed`,
+      ),
+    ];
+  };
+
+  // The packages of a workspace see each other's types through their built files.
+  if (packages.length > 1 && isInstalled(workspace, "tsc"))
+    await build(workspace).catch((error: unknown) => (error instanceof StepFailed ? undefined : Promise.reject(error)));
+  // In turn, since a script may rewrite files.
+  return [...(await inspectTypes()), ...(await inspectStyle("format")), ...(await inspectStyle("lint"))];
+}
