@@ -1,3 +1,57 @@
-import type { Plugin } from "forge-agent";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Plugin, Toolchain } from "forge-agent";
+import { foldersWith, outermost, reachBy, requireTool, runStep } from "forge-agent/kit";
+import { inspect } from "./inspect.js";
+import { caches, modulesOf, roleOf } from "./project.js";
+import { requireNewEnough, runTests } from "./run-tests.js";
 
-export default [] as Plugin[];
+export const go: Toolchain = {
+  name: "go",
+  aliases: ["golang"],
+  // Not GOFLAGS or GOWORK, which choose what runs.
+  variables:
+    "GOROOT GOPATH GOCACHE GOMODCACHE GOENV GOPROXY GONOPROXY GOPRIVATE GOSUMDB GONOSUMDB GOINSECURE GOTOOLCHAIN CGO_* CC CXX PKG_CONFIG_PATH".split(
+      " ",
+    ),
+  caches,
+  detect: async (tree) => outermost(foldersWith(tree, "go.mod", "go.work")),
+  roleOf,
+  commands: async () => ({}),
+  // Asked outside the module, which may name a version that set-up has yet to download.
+  tools: async (workspace) => ({ go: await requireTool(workspace, ["go", "-C", "/", "version"]) }),
+  async setup(workspace) {
+    // An empty GOFLAGS would give way to the one that `go env -w` stored.
+    const env = { GOFLAGS: workspace.env.GOFLAGS || "-buildvcs=false" };
+    // A sandbox can open only folders that exist.
+    await Promise.allSettled(caches(workspace.env).map((folder) => mkdir(folder, { recursive: true })));
+    if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
+    else
+      for (const module of await modulesOf(workspace.tree))
+        if (module.downloads)
+          await runStep(workspace, ["go", "mod", "download"], {
+            cwd: join(workspace.dir, module.folder),
+            env: { ...env, ...module.env },
+          }).catch((error: Error) => {
+            requireNewEnough(error.message);
+            throw error;
+          });
+    return env;
+  },
+  // Without a command of the config's, `go test` builds every package itself.
+  async build(workspace) {
+    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
+  },
+  test: runTests,
+  inspect,
+  reach: reachBy(roleOf),
+};
+
+export default [
+  {
+    name: "go",
+    apiVersion: 1,
+    description: "Go modules and workspaces: go test, golangci-lint or go vet, and gofmt.",
+    apply: (forge) => forge.addToolchain(go),
+  },
+] as Plugin[];

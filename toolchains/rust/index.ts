@@ -1,3 +1,44 @@
-import type { Plugin } from "forge-agent";
+import type { Plugin, Toolchain } from "forge-agent";
+import { foldersWith, outermost, reachBy, requireTool, runStep } from "forge-agent/kit";
+import { inspect } from "./inspect.js";
+import { caches, roleOf } from "./project.js";
+import { runTests } from "./run-tests.js";
+import { setup } from "./setup.js";
 
-export default [] as Plugin[];
+export const rust: Toolchain = {
+  name: "rust",
+  aliases: ["cargo"],
+  // Not RUSTFLAGS, RUST_TEST_* or CARGO_TARGET_*, which choose what runs and how.
+  variables:
+    "CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTUP_AUTO_INSTALL CARGO_HTTP_* CARGO_NET_* CARGO_BUILD_JOBS CC CXX PKG_CONFIG_PATH".split(
+      " ",
+    ),
+  caches,
+  detect: async (tree) => outermost(foldersWith(tree, "Cargo.toml")),
+  roleOf,
+  commands: async () => ({}),
+  async tools(workspace) {
+    const [cargo, rustc] = await Promise.all([
+      requireTool(workspace, ["cargo", "--version"]),
+      requireTool(workspace, ["rustc", "--version"]),
+    ]);
+    return { cargo, rustc };
+  },
+  setup,
+  // Without a command of the config's, `cargo test` builds what it runs.
+  async build(workspace) {
+    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
+  },
+  test: runTests,
+  inspect,
+  reach: reachBy(roleOf),
+};
+
+export default [
+  {
+    name: "rust",
+    apiVersion: 1,
+    description: "Cargo packages and workspaces: cargo test with doctests, clippy, and cargo fmt.",
+    apply: (forge) => forge.addToolchain(rust),
+  },
+] as Plugin[];

@@ -1,3 +1,4 @@
 export * from "./diagnostics.js";
 export * from "./junit.js";
+export * from "./overrides.js";
 export * from "./steps.js";

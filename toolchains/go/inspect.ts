@@ -1,0 +1,56 @@
+import { join, posix } from "node:path";
+import type { Inspection, Workspace } from "forge-agent";
+import { diagnosticsIn, inspectOverridden } from "forge-agent/kit";
+import { modulesOf, packageOf } from "./project.js";
+
+const GOLANGCI_CONFIG = /(^|\/)\.golangci\.(ya?ml|toml|json)$/;
+const GOLANGCI = ["golangci-lint", "run", "--color=never", "--allow-parallel-runners", "--fix=false"].concat(
+  "--max-issues-per-linter=0",
+  "--max-same-issues=0",
+);
+
+export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
+  const sources = paths.filter((path) => path.endsWith(".go") && !/(^|\/)(testdata|vendor)\//.test(path));
+  return [
+    (await inspectOverridden(workspace, "lint")) ?? (await lint(workspace, sources)),
+    (await inspectOverridden(workspace, "format")) ?? (await format(workspace, sources)),
+  ];
+}
+
+/** Lints the packages of these files. */
+async function lint(workspace: Workspace, sources: string[]): Promise<Inspection> {
+  const { tree } = workspace;
+  const configured = tree.paths.some((path) => GOLANGCI_CONFIG.test(path) && !/(^|\/)(testdata|vendor)\//.test(path));
+  const tool = configured ? "golangci-lint" : "go vet";
+  const inspection: Inspection = { step: "lint", tool, configured, diagnostics: [] };
+  const modules = await modulesOf(tree);
+  const owners = sources.flatMap((path) => packageOf(tree, modules, path) ?? []);
+  for (const module of new Set(owners.map((owner) => owner.module))) {
+    const cwd = join(workspace.dir, module.folder);
+    const packages = owners
+      .filter((owner) => owner.module === module)
+      .map(({ folder }) => `./${posix.relative(module.folder, folder)}`);
+    const { exitCode, output } = await workspace.run(
+      [...(configured ? GOLANGCI : ["go", "vet"]), ...new Set(packages)],
+      {
+        cwd,
+        env: { ...module.env, GOLANGCI_LINT_CACHE: join(workspace.cache, "golangci-lint") },
+        outputLimit: 20_000_000,
+      },
+    );
+    const found = diagnosticsIn(workspace, output.replace(/^vet: /gm, ""), cwd);
+    inspection.diagnostics.push(...found);
+    if (exitCode === 127) inspection.skipped = `${tool} is not on PATH`;
+    else if (exitCode !== 0 && found.length === 0)
+      inspection.skipped = `${tool} gave no report: ${output.trim().split("\n")[0]}`;
+  }
+  return inspection;
+}
+
+async function format(workspace: Workspace, sources: string[]): Promise<Inspection> {
+  const inspection: Inspection = { step: "format", tool: "gofmt", configured: false, diagnostics: [] };
+  if (sources.length === 0) return inspection;
+  const { exitCode, stdout } = await workspace.run(["gofmt", "-l", "--", ...sources]);
+  if (exitCode === 127) return { ...inspection, skipped: "gofmt is not on PATH" };
+  return { ...inspection, diagnostics: diagnosticsIn(workspace, stdout) };
+}

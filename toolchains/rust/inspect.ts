@@ -1,0 +1,65 @@
+import { relative, resolve } from "node:path";
+import type { Diagnostic, Inspection, Workspace } from "forge-agent";
+import { diagnosticsIn, inspectOverridden } from "forge-agent/kit";
+import { messageOf } from "./output.js";
+import { parseToml, scopeOf, type Table } from "./project.js";
+
+const ABSENT = /no such command|is not installed/;
+
+export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
+  const hasRust = paths.some((path) => path.endsWith(".rs") || path.endsWith("Cargo.toml"));
+  return [
+    (await inspectOverridden(workspace, "lint")) ?? (hasRust ? await clippy(workspace) : []),
+    (await inspectOverridden(workspace, "format")) ?? (hasRust ? await rustfmt(workspace) : []),
+  ].flat();
+}
+
+async function clippy(workspace: Workspace): Promise<Inspection> {
+  const { tree, dir } = workspace;
+  const manifest = await parseToml(await tree.read("Cargo.toml"));
+  const lints = [manifest, manifest.workspace as Table | undefined].map((table) => table?.lints as Table | undefined);
+  const configured = ["clippy.toml", ".clippy.toml"].some(tree.has) || lints.some((table) => table?.clippy);
+  const inspection: Inspection = { step: "lint", tool: "clippy", configured, diagnostics: [] };
+  // A denied lint would otherwise stop the build, and hide the crates that come after it.
+  const command = [
+    "cargo",
+    "clippy",
+    ...(await scopeOf(tree)),
+    "--tests",
+    "--message-format=json",
+    "--",
+    "--cap-lints=warn",
+  ];
+  const { exitCode, stdout, stderr } = await workspace.run(command, { outputLimit: 100_000_000 });
+  // A file is checked once for each crate that holds it.
+  const found = new Map<string, Diagnostic>();
+  for (const { message } of stdout.split("\n").flatMap((line) => messageOf(line) ?? [])) {
+    const span = message?.spans.find(({ is_primary }) => is_primary);
+    const file = span && relative(dir, resolve(dir, span.file_name));
+    if (message?.level === "warning" && span && file && tree.has(file))
+      found.set(`${file}:${span.line_start}:${message.message}`, {
+        file,
+        line: span.line_start,
+        message: message.message,
+      });
+  }
+  if (exitCode === 0) return { ...inspection, diagnostics: [...found.values()] };
+  return {
+    ...inspection,
+    skipped: ABSENT.test(stderr) ? "clippy is not installed" : "clippy could not build the project",
+  };
+}
+
+async function rustfmt(workspace: Workspace): Promise<Inspection> {
+  const configured = ["rustfmt.toml", ".rustfmt.toml"].some(workspace.tree.has);
+  const { exitCode, stdout, stderr } = await workspace.run(["cargo", "fmt", "--all", "--", "--check", "-l"]);
+  const diagnostics = diagnosticsIn(workspace, [...new Set(stdout.split("\n"))].join("\n"));
+  const why = ABSENT.test(stderr) ? "rustfmt is not installed" : "rustfmt could not read the project";
+  return {
+    step: "format",
+    tool: "cargo fmt",
+    configured,
+    diagnostics,
+    skipped: exitCode !== 0 && diagnostics.length === 0 ? why : undefined,
+  };
+}

@@ -1,0 +1,42 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Environment, Role, Tree } from "forge-agent";
+
+export function roleOf(path: string): Role {
+  if (/(^|\/)(Cargo\.lock$|vendor\/)/.test(path)) return "lock";
+  if (
+    /(^|\/)(tests|benches|testdata|test[_-]data|snapshots|proptest-regressions)\/|\.snap$/.test(path) &&
+    !path.endsWith("Cargo.toml")
+  )
+    return "test";
+  if (/(^|\/)(tests?|test_(utils?|helpers?|support)|[^/]*_tests?)\.rs$/.test(path)) return "test";
+  if (
+    /(^|\/)(Cargo\.toml|\.cargo\/config(\.toml)?|\.config\/nextest\.toml|Makefile|[Jj]ustfile|[^/]*test[^/]*\.sh)$/.test(
+      path,
+    )
+  )
+    return "runner";
+  return path.endsWith(".rs") ? "code" : "other";
+}
+
+/** Downloads only: the rest of Cargo's home holds programs, settings and credentials. */
+export const caches = (env: Environment): string[] =>
+  ["registry", "git"].map((folder) => join(env.CARGO_HOME ?? join(env.HOME ?? homedir(), ".cargo"), folder));
+
+export type Table = { [key: string]: unknown };
+
+/** An empty table for a file that is absent or malformed, which Cargo will say better. */
+export async function parseToml(text: string | null): Promise<Table> {
+  const { parse } = await import("smol-toml");
+  try {
+    return parse((text ?? "").replace(/^\uFEFF/, ""));
+  } catch {
+    return {};
+  }
+}
+
+/** Every member of a workspace, unless the project says which it means. */
+export async function scopeOf(tree: Tree): Promise<string[]> {
+  const workspace = (await parseToml(await tree.read("Cargo.toml"))).workspace as Table | undefined;
+  return workspace && !workspace["default-members"] ? ["--workspace"] : [];
+}
