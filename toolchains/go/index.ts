@@ -5,6 +5,7 @@ import { foldersWith, outermost, reachBy, requireTool, runStep } from "forge-age
 import { inspect } from "./inspect.js";
 import { caches, modulesOf, roleOf } from "./project.js";
 import { requireNewEnough, runTests } from "./run-tests.js";
+import { steps } from "./steps.js";
 
 export const go: Toolchain = {
   name: "go",
@@ -44,6 +45,7 @@ export const go: Toolchain = {
   },
   test: runTests,
   inspect,
+  ...steps,
   reach: reachBy(roleOf),
 };
 

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
-import { diagnosticsIn, inspectOverridden } from "forge-agent/kit";
+import { inspectCommand, readDiagnostics } from "forge-agent/kit";
 import { modulesOf, packageOf } from "./project.js";
 
 const GOLANGCI_CONFIG = /(^|\/)\.golangci\.(ya?ml|toml|json)$/;
@@ -12,8 +12,8 @@ const GOLANGCI = ["golangci-lint", "run", "--color=never", "--allow-parallel-run
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const sources = paths.filter((path) => path.endsWith(".go") && !/(^|\/)(testdata|vendor)\//.test(path));
   return [
-    (await inspectOverridden(workspace, "lint")) ?? (await lint(workspace, sources)),
-    (await inspectOverridden(workspace, "format")) ?? (await format(workspace, sources)),
+    await (workspace.commands.lint ? inspectCommand(workspace, "lint", paths) : lint(workspace, sources)),
+    await (workspace.commands.format ? inspectCommand(workspace, "format", paths) : format(workspace, sources)),
   ];
 }
 
@@ -38,7 +38,12 @@ async function lint(workspace: Workspace, sources: string[]): Promise<Inspection
         outputLimit: 20_000_000,
       },
     );
-    const found = diagnosticsIn(workspace, output.replace(/^vet: /gm, ""), cwd);
+    // Paths start at the module, or at the folder of golangci-lint's config.
+    const inModule = readDiagnostics(output, { dir: cwd, tree: tree.within(module.folder) });
+    const found =
+      inModule.length > 0
+        ? inModule.map((one) => ({ ...one, file: posix.join(module.folder, one.file ?? "") }))
+        : readDiagnostics(output, workspace);
     inspection.diagnostics.push(...found);
     if (exitCode === 127) inspection.skipped = `${tool} is not on PATH`;
     else if (exitCode !== 0 && found.length === 0)
@@ -52,5 +57,11 @@ async function format(workspace: Workspace, sources: string[]): Promise<Inspecti
   if (sources.length === 0) return inspection;
   const { exitCode, stdout } = await workspace.run(["gofmt", "-l", "--", ...sources]);
   if (exitCode === 127) return { ...inspection, skipped: "gofmt is not on PATH" };
-  return { ...inspection, diagnostics: diagnosticsIn(workspace, stdout) };
+  return {
+    ...inspection,
+    diagnostics: stdout
+      .split("\n")
+      .filter(workspace.tree.has)
+      .map((file) => ({ file, message: "it is not formatted" })),
+  };
 }

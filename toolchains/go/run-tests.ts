@@ -54,12 +54,12 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
     );
     const pattern = `^(${[...new Set(names.flat())].join("|")})$`;
     const filter = wanted && pattern.length < MAX_PATTERN_LENGTH ? quote(`-run=${pattern}`) : "";
-    // The call's own flags come later and win, but for -failfast.
+    // The call's own flags come later and win, but for -failfast. Vet has had its say in the whole run.
     const script = `[ "$1" = test ] || pass "$@"
 shift
 case $1 in -C) cd "$2" || exit; shift 2;; -C=*) cd "\${1#-C=}" || exit; shift;; esac
 for word; do shift; case $word in -failfast|--failfast|-failfast=*) ;; *) set -- "$@" "$word";; esac; done
-record test -json -count=1 ${filter} "$@"`;
+record test -json -count=1 ${wanted ? "-vet=off" : ""} ${filter} "$@"`;
     const standIn = { program: "go", script };
     if (commands.test) return [await recordCalls(workspace, standIn, commands.test)];
     const runs = [];

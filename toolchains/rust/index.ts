@@ -4,6 +4,7 @@ import { inspect } from "./inspect.js";
 import { caches, roleOf } from "./project.js";
 import { runTests } from "./run-tests.js";
 import { setup } from "./setup.js";
+import { steps } from "./steps.js";
 
 export const rust: Toolchain = {
   name: "rust",
@@ -31,6 +32,7 @@ export const rust: Toolchain = {
   },
   test: runTests,
   inspect,
+  ...steps,
   reach: reachBy(roleOf),
 };
 

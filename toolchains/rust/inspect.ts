@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import type { Diagnostic, Inspection, Workspace } from "forge-agent";
-import { diagnosticsIn, inspectOverridden } from "forge-agent/kit";
+import { inspectCommand } from "forge-agent/kit";
 import { messageOf } from "./output.js";
 import { parseToml, scopeOf, type Table } from "./project.js";
 
@@ -9,8 +9,12 @@ const ABSENT = /no such command|is not installed/;
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const hasRust = paths.some((path) => path.endsWith(".rs") || path.endsWith("Cargo.toml"));
   return [
-    (await inspectOverridden(workspace, "lint")) ?? (hasRust ? await clippy(workspace) : []),
-    (await inspectOverridden(workspace, "format")) ?? (hasRust ? await rustfmt(workspace) : []),
+    workspace.commands.lint ? await inspectCommand(workspace, "lint", paths) : hasRust ? await clippy(workspace) : [],
+    workspace.commands.format
+      ? await inspectCommand(workspace, "format", paths)
+      : hasRust
+        ? await rustfmt(workspace)
+        : [],
   ].flat();
 }
 
@@ -53,7 +57,10 @@ async function clippy(workspace: Workspace): Promise<Inspection> {
 async function rustfmt(workspace: Workspace): Promise<Inspection> {
   const configured = ["rustfmt.toml", ".rustfmt.toml"].some(workspace.tree.has);
   const { exitCode, stdout, stderr } = await workspace.run(["cargo", "fmt", "--all", "--", "--check", "-l"]);
-  const diagnostics = diagnosticsIn(workspace, [...new Set(stdout.split("\n"))].join("\n"));
+  const diagnostics = [...new Set(stdout.split("\n"))]
+    .map((path) => relative(workspace.dir, path))
+    .filter(workspace.tree.has)
+    .map((file) => ({ file, message: "it is not formatted" }));
   const why = ABSENT.test(stderr) ? "rustfmt is not installed" : "rustfmt could not read the project";
   return {
     step: "format",

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
-import { delimiter, isAbsolute, join, relative, resolve } from "node:path";
-import type { Command, Diagnostic, Inspection, Ran, SiteRunOptions, TestReport, Workspace } from "forge-agent";
+import { delimiter, isAbsolute, join, relative } from "node:path";
+import type { Command, Ran, SiteRunOptions, TestReport, Workspace } from "forge-agent";
 import { readJUnit } from "./junit.js";
 import { quote } from "./steps.js";
 
@@ -47,37 +47,4 @@ export async function reportFromJUnit(workspace: Workspace, ran: Ran): Promise<T
     file: file && isAbsolute(file) ? relative(workspace.dir, file) : file,
   }));
   return { ...ran, tests, complete: cases !== undefined };
-}
-
-/** The lines of a tool's output that are `file:line:column: message`, or only the name of one of the tree's files. */
-export function diagnosticsIn(workspace: Workspace, output: string, cwd = workspace.dir): Diagnostic[] {
-  return output.split(/\r?\n/).flatMap((text) => {
-    const [, path = text, line, message = "it is not formatted"] = text.match(/^(.+?):(\d+)(?::\d+)?: (.+)$/) ?? [];
-    const file = [cwd, workspace.dir]
-      .map((from) => relative(workspace.dir, resolve(from, path)))
-      .find(workspace.tree.has);
-    return file ? [{ file, line: Number(line) || undefined, message }] : [];
-  });
-}
-
-/** Runs the config's own lint or format command, where it has one. */
-export async function inspectOverridden(
-  workspace: Workspace,
-  step: "lint" | "format",
-): Promise<Inspection | undefined> {
-  const tool = workspace.commands[step];
-  if (!tool) return undefined;
-  const { exitCode, output } = await workspace.run(tool);
-  if (exitCode === 127)
-    return {
-      step,
-      tool,
-      configured: true,
-      diagnostics: [],
-      skipped: `\`${tool}\` needs a program that is not on PATH`,
-    };
-  // `gofmt -l` names what it would change, and exits 0.
-  const diagnostics = exitCode === 0 && step === "lint" ? [] : diagnosticsIn(workspace, output);
-  if (exitCode !== 0 && diagnostics.length === 0) diagnostics.push({ message: "it fails" });
-  return { step, tool, configured: true, diagnostics };
 }
