@@ -1,44 +1,57 @@
-import { isAbsolute, relative } from "node:path";
-import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable, type Workspace } from "forge-agent";
-import { readJUnit, runStep } from "forge-agent/kit";
+import { posix } from "node:path";
+import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable } from "forge-agent";
+import { inspectCommand, readJUnitResults, runStep } from "forge-agent/kit";
 
-const TEST = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$/;
-
-export const custom: Toolchain = {
-  name: "custom",
-  fallback: true,
-  detect: async () => [],
-  roleOf: (path): Role => (TEST.test(path) ? "test" : "other"),
-  commands: async () => ({}),
-  tools: async () => ({}),
-  async setup(workspace) {
-    if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup);
-    return undefined;
-  },
-  async build(workspace) {
-    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
-  },
-  async test(workspace) {
-    if (!workspace.commands.test)
-      throw new Unavailable("The custom toolchain needs a test command. Set project.commands.test.");
-    const ran = await workspace.run(workspace.commands.test);
-    const cases = await readJUnit(workspace.reports);
-    const tests = (cases ?? []).map(({ suite, classname, name, file, ...result }) => ({
-      ...result,
-      id: [classname || suite, name].filter(Boolean).join("::"),
-      file: file && isAbsolute(file) ? relative(workspace.dir, file) : file,
-    }));
-    return { ...ran, tests, complete: cases !== undefined };
-  },
-  inspect: (workspace) => Promise.all((["lint", "format"] as const).map((step) => inspectWith(workspace, step))),
+const TEST =
+  /(^|\/)(tests?|specs?|__tests__|testdata|t)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|\.(bats|golden|expected)$/;
+const PROSE = /\.(md|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|\/)(docs?\/|\.|LICEN[CS]E|README|CHANGE)/;
+const TASK_FILES: Record<string, string[]> = {
+  make: ["Makefile", "makefile", "GNUmakefile"],
+  just: ["justfile", "Justfile"],
+  rake: ["Rakefile"],
 };
 
-async function inspectWith(workspace: Workspace, step: "lint" | "format"): Promise<Inspection> {
-  const tool = workspace.commands[step];
-  if (!tool)
-    return { step, tool: step, configured: false, diagnostics: [], skipped: `project.commands.${step} is not set` };
-  const { exitCode } = await workspace.run(tool);
-  return { step, tool, configured: true, diagnostics: exitCode === 0 ? [] : [{ message: "it fails" }] };
+/** The files that a test command is made of: the script of each of its steps, or a task runner's file. */
+export const scriptsOf = (command: string): string[] =>
+  command.split(/&&|\|\||[;|\n]/).flatMap((step) => {
+    const words = (step.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
+    const [program = "", ...rest] = words.filter((word) => !/^(\w+=|-|\$)/.test(word));
+    const script = [program, rest[0] ?? ""].find((word) => /^[^/].*[./]|^\.\//.test(word));
+    return TASK_FILES[program] ?? (script ? [posix.normalize(script)] : []);
+  });
+
+export function custom(testCommands: string[], toolchains: () => readonly Toolchain[]): Toolchain {
+  const scripts = new Set(testCommands.flatMap(scriptsOf));
+  const roleOf = (path: string): Role =>
+    TEST.test(path) ? "test" : scripts.has(path) ? "runner" : PROSE.test(path) ? "other" : "code";
+  return {
+    name: "custom",
+    fallback: true,
+    detect: async () => [],
+    roleOf,
+    commands: async () => ({}),
+    tools: async () => ({}),
+    async setup(workspace) {
+      if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup);
+      return undefined;
+    },
+    async build(workspace) {
+      if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
+    },
+    async test(workspace) {
+      const { test } = workspace.commands;
+      if (!test) throw new Unavailable("The custom toolchain needs a test command. Set project.commands.test.");
+      const ran = await workspace.run(test);
+      const tests = await readJUnitResults(workspace);
+      return { ...ran, tests: tests ?? [], complete: tests !== undefined };
+    },
+    async inspect(workspace, paths) {
+      const inspections: Inspection[] = [];
+      for (const step of ["lint", "format"] as const) inspections.push(await inspectCommand(workspace, step, paths));
+      return inspections;
+    },
+    tripwire: async (...args) => (await import("./tripwire.js")).tripwire(toolchains(), ...args),
+  };
 }
 
 export default [
@@ -46,6 +59,10 @@ export default [
     name: "custom",
     apiVersion: 1,
     description: "Any test command that writes JUnit XML.",
-    apply: (forge) => forge.addToolchain(custom),
+    apply(forge) {
+      const { commands, parts } = forge.config.project;
+      const testCommands = [commands, ...parts.map((part) => part.commands)].flatMap(({ test }) => test ?? []);
+      forge.addToolchain(custom(testCommands, () => forge.toolchains));
+    },
   },
 ] as Plugin[];

@@ -1,3 +1,35 @@
-import type { Plugin } from "forge-agent";
+import { join } from "node:path";
+import type { Plugin, Toolchain } from "forge-agent";
+import { reachBy, runStep, sourceSteps } from "forge-agent/kit";
+import { commands, detect, roleOf } from "./layout.js";
 
-export default [] as Plugin[];
+export const python: Toolchain = {
+  name: "python",
+  aliases: ["py"],
+  variables: ["VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "PIP_*", "UV_*", "DJANGO_SETTINGS_MODULE"],
+  caches: (env) => [
+    env.UV_CACHE_DIR ?? join(env.HOME ?? "", ".cache/uv"),
+    env.PIP_CACHE_DIR ?? join(env.HOME ?? "", ".cache/pip"),
+  ],
+  detect,
+  roleOf,
+  commands,
+  tools: async (workspace) => (await import("./interpreter.js")).tools(workspace),
+  setup: async (workspace) => (await import("./environment.js")).setup(workspace),
+  async build(workspace) {
+    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
+  },
+  test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
+  ...sourceSteps(new URL("./dialect.js", import.meta.url).href),
+  reach: reachBy(roleOf),
+};
+
+export default [
+  {
+    name: "python",
+    apiVersion: 1,
+    description: "Python: pytest, unittest and Django's runner, with ruff and mypy.",
+    apply: (forge) => forge.addToolchain(python),
+  },
+] as Plugin[];

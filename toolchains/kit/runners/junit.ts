@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
-import type { TestResult } from "forge-agent";
+import { isAbsolute, join, relative } from "node:path";
+import type { TestResult, Workspace } from "forge-agent";
 
 export interface JUnitCase {
   suite: string;
@@ -64,4 +64,17 @@ export async function readJUnit(
     files.map(async (file) => parseJUnit(new TextDecoder().decode(await readFile(join(folder, file))))),
   );
   return reports.length > 0 && reports.every((cases) => cases !== undefined) ? reports.flat() : undefined;
+}
+
+/** The results that a runner unknown to Forge wrote into FORGE_REPORT_DIR. A nameless case is the mark of a run cut short. */
+export async function readJUnitResults({ reports, dir, tree }: Workspace): Promise<TestResult[] | undefined> {
+  const cases = await readJUnit(reports);
+  if (!cases || cases.some(({ name }) => !name)) return undefined;
+  return cases.map(({ suite, classname, name, file, ...result }) => {
+    const places = [file, classname, suite].flatMap((path) =>
+      path && isAbsolute(path) ? relative(dir, path) : (path ?? []),
+    );
+    const id = [classname || suite, name].filter(Boolean).join("::").replaceAll(`${dir}/`, "");
+    return { ...result, id, file: places.find(tree.has) };
+  });
 }

@@ -40,6 +40,8 @@ export interface Declaration {
   node: SgNode;
   /** It stands for a value, so it was renamed only if all the rest of it is unchanged. */
   isValue?: boolean;
+  /** It only brings a name into its file. A name that the file still offers that way was not renamed. */
+  isImport?: boolean;
 }
 
 /** The one-to-one renames of a change, each from old to new. */

@@ -1,4 +1,4 @@
 export type * from "./dialect.js";
 export * from "./queries.js";
 export { type SourceSteps, sourceSteps } from "./steps.js";
-export { replacing, spanOf, splice } from "./text.js";
+export { renameWords, replacing, spanOf, splice } from "./text.js";

@@ -6,7 +6,8 @@ import { groupBy, holds, spanOf, type Token } from "./text.js";
 interface Declared extends Span {
   name: string;
   kind: string;
-  isValue: boolean;
+  isValue?: boolean;
+  isImport?: boolean;
   /** The name of the declaration around it, or "". */
   owner: string;
   source: Source;
@@ -21,8 +22,8 @@ function declaredIn(dialect: Dialect, sources: Source[]): Declared[] {
   return sources.flatMap((source) => {
     const open: Declared[] = [];
     return (source.root ? dialect.declarations(source.root) : [])
-      .map(({ node, nameNode, isValue = false }): Declared => {
-        return { ...spanOf(node), name: nameNode.text(), kind: String(node.kind()), isValue, owner: "", source };
+      .map(({ node, nameNode, ...flags }): Declared => {
+        return { ...spanOf(node), ...flags, name: nameNode.text(), kind: String(node.kind()), owner: "", source };
       })
       .sort((a, b) => a.start - b.start || b.end - a.end)
       .map((declared) => {
@@ -117,9 +118,12 @@ export function findRenames(
       dialect,
       [...side.values()].filter(({ path }) => counts(path)),
     );
-  const [before, after] = [declared(sides.before), declared(sides.after)];
+  const all = [declared(sides.before), declared(sides.after)];
+  const [before = [], after = []] = all.map((side) => side.filter(({ isImport }) => !isImport));
+  const offered = new Set(all[1]?.flatMap(({ isImport, name, source }) => (isImport ? `${name}\0${source.path}` : [])));
+  const gone = missing(before, after).filter(({ name, source }) => !offered.has(`${name}\0${source.path}`));
   const fresh = missing(after, before);
-  const pairs = pairUp(missing(before, after), fresh);
+  const pairs = pairUp(gone, fresh);
 
   // A new function must not ride in on the rename of a namesake.
   const paired = new Set(pairs.flat());
@@ -136,7 +140,8 @@ export function findRenames(
   const journeys = before.flatMap(({ name, owner, source: { path: from } }) => {
     const places = (homes.get(names.get(name) ?? name) ?? []).map(({ source }) => source.path);
     const [to, ...others] = new Set(places.filter((path) => !had.has(`${name}\0${path}`)));
-    return !owner && to && others.length === 0 && !places.includes(from) ? [{ name, from, to }] : [];
+    const hasLeft = !owner && !offered.has(`${name}\0${from}`);
+    return hasLeft && to && others.length === 0 && !places.includes(from) ? [{ name, from, to }] : [];
   });
 
   // Git misses the move of a small file whose names changed with it.
@@ -149,21 +154,23 @@ export function findRenames(
   return { names, files, modules: modulesOf(files, change.headPaths), moved };
 }
 
-const contextAt = (tokens: Token[], index: number) =>
-  [index - 2, index - 1, index, index + 1].map((at) => tokens[at]?.text).join("\0");
-
-/** The edits that bring old test code up to the renames. A word that `successor` still uses that way is a namesake. */
+/** The edits that bring old test code up to the renames. `successor` is that code as the head has it. */
 export function renaming(dialect: Dialect, renames: Renames, source: Source, successor?: Source): Splice[] {
   const { names, modules, files, moved } = renames;
   if (names.size + files.size + moved.length === 0 || !source.root) return [];
-  const newNameOf = ({ text, isName }: Token) => (isName ? (names.get(text) ?? modules.get(text)) : undefined);
-  const namesakes = new Set(
-    successor?.tokens.flatMap((token, index, tokens) => (newNameOf(token) ? contextAt(tokens, index) : [])),
-  );
+  const newNameOf = (token?: Token) => (token?.isName ? (names.get(token.text) ?? modules.get(token.text)) : undefined);
+  const useOf = (tokens: Token[], index: number, name = tokens[index]?.text) =>
+    [name, ...[index - 2, index - 1, index + 1].map((at) => newNameOf(tokens[at]) ?? tokens[at]?.text)].join("\0");
+  const now = successor?.tokens ?? [];
+  const stillUsed = new Set(now.filter(newNameOf).map(({ text }) => text));
+  const uses = new Set(stillUsed.size > 0 ? now.map((_, index) => useOf(now, index)) : []);
   const testNames = new Set(source.tests.map(({ nameNode }) => spanOf(nameNode).start));
-  const words = source.tokens.flatMap((token, index, tokens) => {
+  const words = source.tokens.flatMap((token, index, old) => {
     const text = newNameOf(token);
-    return text && !testNames.has(token.start) && !namesakes.has(contextAt(tokens, index)) ? [{ ...token, text }] : [];
+    if (!text || testNames.has(token.start)) return [];
+    // Where the head's tests still use the old word, it has a namesake, and only what they renamed is renamed.
+    const isRenamed = !stillUsed.has(token.text) || (uses.has(useOf(old, index, text)) && !uses.has(useOf(old, index)));
+    return isRenamed ? [{ ...token, text }] : [];
   });
   return [...(dialect.relink?.(source.root, source.path, renames) ?? []), ...words];
 }

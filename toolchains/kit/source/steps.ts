@@ -27,6 +27,7 @@ async function select(dialect: Dialect, tree: Tree, { files, ...overlay }: Draft
   const others = files.length > 0 ? await textsOf(tree, sources) : [];
   const selected = new Set(files);
   for (const path of selected) {
+    if (dialect.roleOf(path) !== "test") continue;
     const { dir, name } = posix.parse(path);
     const mention = new RegExp(`(?<!\\w)${name.replace(/\W/g, "\\$&")}(?!\\w)`);
     for (const [other, text] of others)

@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join, posix } from "node:path";
+import { clip, digest, StepFailed, Unavailable, type Workspace } from "forge-agent";
+import { runStep, versionOf } from "forge-agent/kit";
+import { fingerprintOf, type Interpreter } from "./interpreter.js";
+import type { Needs } from "./needs.js";
+
+/** Forge's own Python modules. */
+export const RUNTIME = join(
+  createRequire(import.meta.url).resolve("forge-agent/package.json"),
+  "../toolchains/python/runtime",
+);
+
+const OFFLINE =
+  /dns error|failed to lookup|connection (refused|reset)|network is unreachable|NewConnectionError|name resolution|error sending request|network was disabled|timed out/i;
+
+async function missingOf(
+  workspace: Workspace,
+  python: Interpreter,
+  wanted: string[],
+  pins: Needs["pins"],
+): Promise<string[]> {
+  const isThere = (line: string) =>
+    !pins[line] &&
+    python.installed.some(({ name }) => name.toLowerCase().startsWith(`${line}-`) && /^[^-]+-\d/.test(name));
+  if (wanted.every(isThere)) return [];
+  const input = JSON.stringify({ wanted, pins });
+  const { stdout } = await runStep(
+    workspace,
+    [python.executable, "-B", join(workspace.cache, "hooks/forge_missing.py")],
+    { input },
+  );
+  return JSON.parse(stdout.trim().split("\n").at(-1) ?? "");
+}
+
+/** The command that installs for `python`, up to its packages. */
+export async function installer(workspace: Workspace, python: string): Promise<string[]> {
+  if (await versionOf(workspace, ["uv", "--version"]))
+    return ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--link-mode=copy", "--python", python];
+  for (const pip of [
+    [python, "-m", "pip"],
+    ["python3", "-m", "pip", "--python", python],
+  ])
+    if (await versionOf(workspace, [...pip, "--version"]))
+      return [...pip, "install", "--quiet", "--no-input", "--retries=1"];
+  throw new Unavailable(
+    "The project needs packages that are not installed, and neither uv nor pip is here. Install one.",
+  );
+}
+
+/** A wheel in the tree may change under one name. */
+const archivesOf = ({ tree }: Workspace, packages: string[]) =>
+  packages.map((line) => tree.blobId(posix.normalize(line)));
+
+/** Installs into a folder of Forge's own, once for each list and lock file. */
+function install(
+  workspace: Workspace,
+  python: Interpreter,
+  packages: string[],
+  { pins, options }: Needs,
+): Promise<string> {
+  const archives = archivesOf(workspace, packages);
+  return workspace.once([python.base, python.version, packages, archives, pins, options], async (folder) => {
+    const [list, constraints] = [join(workspace.temp, "requirements.txt"), join(workspace.temp, "constraints.txt")];
+    // An installer reads a relative folder of wheels from the place of the list.
+    const placed = options.map((line) => line.replace(/^(-f|--find-links)[\s=]+(?!\/|\w+:)/, `$1 ${workspace.dir}/`));
+    await writeFile(list, [...placed, ...packages].join("\n"));
+    await writeFile(
+      constraints,
+      Object.entries(pins)
+        .map((pin) => pin.join("=="))
+        .join("\n"),
+    );
+    const command = [
+      ...(await installer(workspace, python.executable)),
+      "--target",
+      folder,
+      "-r",
+      list,
+      "-c",
+      constraints,
+    ];
+    await runStep(workspace, command).catch((error: unknown) => {
+      if (!(error instanceof StepFailed) || !OFFLINE.test(error.message)) throw error;
+      throw new Unavailable(
+        `The package index can't be reached to install ${clip(packages.join(", "), 200)}. Go online, or install them in your virtualenv.`,
+      );
+    });
+  });
+}
+
+async function provide(workspace: Workspace, python: Interpreter, needs: Needs): Promise<string[]> {
+  const { essential, optional, pins } = needs;
+  const missing = await missingOf(workspace, python, [...essential, ...optional], pins);
+  if (missing.length === 0) return [];
+  try {
+    return [await install(workspace, python, missing, needs)];
+  } catch (error) {
+    if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
+    // Tools, and offline the lock file's exact versions, can be done without.
+    const looser = error instanceof Unavailable ? {} : pins;
+    const lacking = await missingOf(workspace, python, essential, looser);
+    if (lacking.length === missing.length) throw error;
+    return lacking.length === 0 ? [] : [await install(workspace, python, lacking, { ...needs, pins: looser })];
+  }
+}
+
+const provided = new Map<string, string[]>();
+
+/** The folders that hold what the user's Python lacks. Where it lacks nothing, the network isn't needed. */
+export async function provideDependencies(workspace: Workspace, python: Interpreter, needs: Needs): Promise<string[]> {
+  const key = digest([
+    workspace.shared,
+    fingerprintOf(python),
+    { ...needs, projects: [] },
+    archivesOf(workspace, needs.essential),
+  ]);
+  const known = provided.get(key);
+  const folders = known?.every(existsSync) ? known : await provide(workspace, python, needs);
+  provided.set(key, folders);
+  return folders;
+}

@@ -1,0 +1,119 @@
+import {
+  type Declaration,
+  type Dialect,
+  declarationsOf,
+  flipLiterals,
+  type InlineTests,
+  type Mutation,
+  nodesOf,
+  parse,
+  replacing,
+  type SgNode,
+  spanOf,
+  swapOperators,
+  type TestSyntax,
+} from "forge-agent/kit";
+import { expectations } from "./expectations.js";
+import { roleOf } from "./layout.js";
+import { boundBy, definitionOf, partsOf, scopeOf } from "./nodes.js";
+import { relink } from "./relink.js";
+import { mergeRunner } from "./runner-settings.js";
+import { spills } from "./spills.js";
+
+function testsIn(block: SgNode | null, scope: string[]): TestSyntax[] {
+  return partsOf(block).flatMap((node) => {
+    const definition = definitionOf(node);
+    const nameNode = definition.field("name");
+    const name = nameNode?.text() ?? "";
+    if (definition.is("class_definition")) return testsIn(definition.field("body"), [...scope, name]);
+    return nameNode && definition.is("function_definition") && name.startsWith("test")
+      ? [{ name, scope, node, nameNode }]
+      : [];
+  });
+}
+
+/** Whether a test module has anything that unittest would not run. */
+export function needsPytest(path: string, text: string): boolean {
+  if (text.includes("pytest")) return true;
+  const root = parse(path, text);
+  const isBare = ({ node }: TestSyntax) => {
+    const owner = scopeOf(node);
+    return (
+      !owner ||
+      (owner.field("name")?.text().startsWith("Test") &&
+        partsOf(owner.field("superclasses")).every((base) => base.text() === "object") &&
+        !/Mixin|Base/.test(owner.field("name")?.text() ?? ""))
+    );
+  };
+  return testsIn(root ?? null, []).some(isBare);
+}
+
+function declarations(root: SgNode): Declaration[] {
+  const assigned = nodesOf(root, "assignment").flatMap((node) => {
+    const left = node.field("left");
+    const isField = left?.is("attribute") && left.field("object")?.text() === "self";
+    const isLocal = scopeOf(node)?.is("function_definition");
+    const nameNode = isField ? left?.field("attribute") : left?.is("identifier") && !isLocal ? left : undefined;
+    return nameNode ? [{ node, nameNode, isValue: true }] : [];
+  });
+  const parameters = nodesOf(root, "parameters")
+    .flatMap(partsOf)
+    .flatMap((node) => {
+      const nameNode = node.is("identifier") ? node : partsOf(node)[0];
+      return nameNode?.is("identifier") ? [{ node, nameNode, isValue: true }] : [];
+    });
+  const imported = nodesOf(root, "import_from_statement")
+    .flatMap((statement) => partsOf(statement).slice(1))
+    .flatMap((node) => {
+      const nameNode = boundBy(node);
+      return nameNode ? [{ node, nameNode, isImport: true }] : [];
+    });
+  return [
+    ...declarationsOf(root, ["function_definition", "class_definition"]),
+    ...assigned,
+    ...parameters,
+    ...imported,
+  ];
+}
+
+/** The text of each docstring that has examples, which pytest or doctest may run. */
+const inlineTests = (root: SgNode): InlineTests[] =>
+  root.findAll({ rule: { kind: "string_content", regex: ">>> " } }).flatMap((content) => {
+    const [, statement, ...outer] = content.ancestors();
+    const names = outer.flatMap((node) => node.field("name")?.text() ?? []);
+    return statement?.is("expression_statement")
+      ? [{ ...spanOf(content), key: names.join(" in "), attached: true }]
+      : [];
+  });
+
+const mutations = (root: SgNode): Mutation[] => [
+  ...swapOperators(root, ["binary_operator", "comparison_operator", "boolean_operator", "augmented_assignment"], {
+    and: "or",
+    or: "and",
+    in: "not in",
+    "not in": "in",
+    is: "is not",
+    "is not": "is",
+    "//": "*",
+    "**": "*",
+  }),
+  ...flipLiterals(root, ["true", "false", "integer"]),
+  ...nodesOf(root, "not_operator").map((node) => replacing(node, node.field("argument")?.text() ?? "")),
+  ...nodesOf(root, "return_statement")
+    .flatMap(partsOf)
+    .filter((value) => !["none", "true", "false"].includes(String(value.kind())))
+    .map((value) => replacing(value, "None")),
+  ...nodesOf(root, "raise_statement").map((node) => replacing(node, "pass")),
+];
+
+export default {
+  roleOf,
+  tests: (root) => testsIn(root, []),
+  expectations,
+  declarations,
+  mutations,
+  relink,
+  inlineTests,
+  mergeRunner,
+  spills,
+} satisfies Dialect;

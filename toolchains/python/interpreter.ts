@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { digest, Unavailable, type Workspace } from "forge-agent";
+
+/** The user's Python: that of their virtualenv, or the machine's. Forge only ever reads it. */
+export interface Interpreter {
+  executable: string;
+  /** The interpreter behind a virtualenv's. */
+  base: string;
+  prefixes: string[];
+  version: number[];
+  /** Its folders of packages, and where a virtualenv has its own. */
+  sites: string[];
+  venvSite: string;
+  /** The names in `sites`, each with its folder. */
+  installed: { site: string; name: string }[];
+}
+
+export const VENV_NAMES = [".venv", "venv", "env", ".env"];
+
+const PROBE = `
+import json, os, site, sys, sysconfig
+print(json.dumps({
+    "executable": sys.executable,
+    "base": os.path.realpath(sys.executable if os.path.islink(sys.executable) else getattr(sys, "_base_executable", sys.executable)),
+    "prefixes": [os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)],
+    "version": sys.version_info[:3],
+    "sites": [path for path in sys.path if path in site.getsitepackages() or path == site.USER_SITE or path.endswith("-packages")],
+    "venvSite": sysconfig.get_path("purelib", "posix_prefix", {"base": "."}),
+}))`;
+
+async function probe(workspace: Workspace): Promise<Interpreter> {
+  const { checkout, dir, root, env, temp } = workspace;
+  const top = checkout.slice(0, checkout.length - (dir.length - root.length));
+  const own = [checkout, top].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
+  const inVenvs = [...own, env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((venv) => (venv ? join(venv, "bin/python") : []));
+  // pyenv reads the project's .python-version, which may name one that isn't installed.
+  const tries = [...inVenvs.filter(existsSync), "python3", "python"].flatMap((python) =>
+    [dir, temp].map((cwd) => ({ python, cwd })),
+  );
+  for (const { python, cwd } of tries) {
+    // The first entry of the path is the project, whose modules must not answer for the standard library's.
+    const { exitCode, stdout } = await workspace.run([python, "-Bc", `import sys; del sys.path[0]${PROBE}`], {
+      cwd,
+      seconds: 60,
+    });
+    if (exitCode !== 0) continue;
+    const found: Omit<Interpreter, "installed"> = JSON.parse(stdout.trim().split("\n").at(-1) ?? "");
+    const listings = found.sites.map(async (site) =>
+      (await readdir(site).catch(() => [])).map((name) => ({ site, name })),
+    );
+    return { ...found, installed: (await Promise.all(listings)).flat().filter(({ name }) => name !== "__pycache__") };
+  }
+  throw new Unavailable("python3 is not on PATH, or doesn't start. Install Python 3.8 or later.");
+}
+
+const probed = new Map<string, Interpreter>();
+
+/** One look serves all the runs of a proof. */
+export async function interpreterOf(workspace: Workspace, { afresh = false } = {}): Promise<Interpreter> {
+  const found = (afresh ? undefined : probed.get(workspace.checkout)) ?? (await probe(workspace));
+  probed.set(workspace.checkout, found);
+  return found;
+}
+
+export const fingerprintOf = ({ executable, installed }: Interpreter): string =>
+  digest([executable, installed]).slice(0, 12);
+
+export async function tools(workspace: Workspace): Promise<Record<string, string>> {
+  const python = await interpreterOf(workspace, { afresh: true });
+  return { python: python.version.join("."), "python packages": fingerprintOf(python) };
+}

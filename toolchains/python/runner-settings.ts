@@ -1,0 +1,48 @@
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { RunnerFile } from "forge-agent/kit";
+import { stringify } from "smol-toml";
+import { sectionsOf } from "./ini.js";
+import { parseToml, type Table, tableAt, valueAt } from "./toml.js";
+
+const STEERING_KEYS = [
+  ["tool", "pytest"],
+  ["tool", "coverage"],
+  ["project", "entry-points", "pytest11"],
+];
+const STEERING_SECTION = /^(pytest|tool:pytest|coverage:.*)$/;
+
+function withValue(table: Table, [key = "", ...rest]: string[], value: unknown): Table {
+  const { [key]: _, ...others } = table;
+  const inner = rest.length > 0 ? withValue(tableAt(table, key), rest, value) : value;
+  return inner === undefined ? others : { ...others, [key]: inner };
+}
+
+function mergeToml(before: string | null, after: string): string | undefined {
+  try {
+    const [base, head] = [parseToml(before), parseToml(after)];
+    const changed = STEERING_KEYS.filter((keys) => !isDeepStrictEqual(valueAt(base, ...keys), valueAt(head, ...keys)));
+    return changed.length === 0
+      ? after
+      : stringify(changed.reduce((table, keys) => withValue(table, keys, valueAt(base, ...keys)), head));
+  } catch {
+    // The run of the tree that holds the broken file reports it.
+    return undefined;
+  }
+}
+
+function mergeIni(before: string, after: string): string {
+  const sections = (text: string, steering: boolean) =>
+    sectionsOf(text).flatMap(([name, body]) => (STEERING_SECTION.test(name) === steering ? body.trim() : []));
+  if (isDeepStrictEqual(sections(before, true), sections(after, true))) return after;
+  return `${[...sections(after, false), ...sections(before, true)].join("\n\n")}\n`;
+}
+
+/** Of a manifest, only the runner's own settings go back to the base's. Any other runner file does so whole. */
+export function mergeRunner({ path, before, after }: RunnerFile): string | undefined {
+  const name = posix.basename(path);
+  if (after === null) return undefined;
+  if (name === "pyproject.toml") return mergeToml(before, after);
+  if (name === "setup.cfg" || name === "tox.ini") return mergeIni(before ?? "", after);
+  return name === "setup.py" && !after.includes("pytest11") ? after : undefined;
+}
