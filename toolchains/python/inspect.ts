@@ -81,7 +81,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
     await tree.readAll([".pre-commit-config.yaml", "mypy.ini", ".mypy.ini", "setup.cfg"])
   ).map((text) => text ?? "");
   const mypy =
-    valueAt(tool, "mypy") ?? inis.flatMap((text) => (text.includes("[mypy]") ? readSection(text, "mypy") : []))[0];
+    valueAt(tool, "mypy") ?? inis.flatMap((text) => (text.includes("[mypy]") ? [readSection(text, "mypy")] : []))[0];
   const namesFiles = ["files", "packages", "modules"].some((key) => valueAt(mypy, key));
 
   const inspections = await Promise.all([
