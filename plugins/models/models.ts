@@ -92,7 +92,8 @@ export class ModelGateway implements Models {
     const role = (await this.forge.use("roles")).get(turn.role);
     const { id, contextWindow } = this.require(turn.alias ?? role.model);
     const { streamReply } = await import("./stream.js");
-    const maxTokens = role.max_tokens && Math.min(role.max_tokens, Math.floor(contextWindow / 4));
+    const wanted = turn.maxTokens ?? role.max_tokens;
+    const maxTokens = wanted && Math.min(wanted, Math.floor(contextWindow / 4));
     const request = { ...turn, temperature: turn.temperature ?? role.temperature, maxTokens };
     const sent = estimateTokens([turn.system, turn.messages, turn.tools]);
     return this.call(id, sent, context, async (provider, endpoint) => {

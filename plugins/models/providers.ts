@@ -19,6 +19,12 @@ export interface Provider {
 /** Claude's scale starts at `low`. */
 const claudeEffort = (effort: ReasoningEffort) => (effort === "minimal" ? "low" : effort);
 
+/** OpenRouter reads a cache mark from a message's text, and the SDK puts it on the message. */
+const withMarkOnText = ({ cache_control, ...message }: Record<string, unknown>) =>
+  cache_control && typeof message.content === "string"
+    ? { ...message, content: [{ type: "text", text: message.content, cache_control }] }
+    : message;
+
 const PROTOCOLS = {
   async openai({ url = OPENAI_URL, key, model, provider }: Endpoint): Promise<Provider> {
     const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
@@ -30,6 +36,7 @@ const PROTOCOLS = {
       // OpenAI's own reasoning models refuse the older name, which is the one that other servers know.
       transformRequestBody: ({ max_tokens, ...body }) => ({
         ...body,
+        messages: body.messages.map(withMarkOnText),
         [url === OPENAI_URL ? "max_completion_tokens" : "max_tokens"]: max_tokens,
       }),
     });

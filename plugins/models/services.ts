@@ -39,9 +39,10 @@ export interface Turn {
   system: string;
   messages: ModelMessage[];
   tools?: { name: string; description: string; schema: JSONSchema7 }[];
-  /** Default: the role's. */
+  /** These three default to the role's. */
   alias?: Alias;
   temperature?: number;
+  maxTokens?: number;
   json?: boolean;
   reasoningEffort?: ReasoningEffort;
   onText?(text: string): void;

@@ -26,7 +26,7 @@ export type Streamed = Omit<Reply, "usage"> & { usage: LanguageModelUsage };
 export async function streamReply(
   provider: Provider,
   { stream = true, stall_seconds = STALL_SECONDS }: Endpoint,
-  turn: Turn & { maxTokens?: number },
+  turn: Turn,
   signal: AbortSignal,
 ): Promise<Streamed> {
   const ended = new AbortController();
@@ -112,5 +112,11 @@ function argumentsOf(input: unknown): unknown {
 /** Marks the end of this request, to write the cache, and the end of the last one, to read it. */
 function withCacheMarks(messages: ModelMessage[], providerOptions: Provider["cacheMark"]): ModelMessage[] {
   const marked = [messages.length - 1, messages.findLastIndex(({ role }) => role === "assistant") - 1];
-  return messages.map((message, at) => (marked.includes(at) ? { ...message, providerOptions } : message));
+  return messages.map((message, at) => {
+    if (!marked.includes(at)) return message;
+    // On the last part, since that is where every protocol looks but Bedrock's.
+    if (providerOptions?.bedrock) return { ...message, providerOptions };
+    const parts = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
+    return { ...message, content: [...parts.slice(0, -1), { ...parts.at(-1), providerOptions }] } as ModelMessage;
+  });
 }

@@ -32,15 +32,20 @@ export function jsonValuesIn(reply: string): unknown[] {
 /** The answer that fits. Where two do and they differ, which one was meant is not ours to guess. */
 export function readStructured<Value>(reply: string, schema: z.ZodType<Value>): { value: Value } | { fault: string } {
   const results = jsonValuesIn(reply).map((value) => ({ given: value, ...schema.safeParse(value) }));
-  const fitting = results.filter((result) => result.success);
-  // Defaults let any object fit, so one that shares no key with what it became is only an aside.
-  const meant = fitting.filter(({ given, data }) => Object.keys(Object(given)).some((key) => key in Object(data)));
-  const answers = meant.length > 0 || results.length > 1 ? meant : fitting;
+  const answers = results.filter((result) => result.success).filter(({ given }) => isMeant(given, reply, schema));
   if (new Set(answers.map(({ data }) => JSON.stringify(data))).size > 1)
     return { fault: "It holds several different answers." };
   if (answers[0]) return { value: answers[0].data };
   const error = results.findLast((result) => !result.success)?.error;
-  return { fault: error ? z.prettifyError(error) : "It holds no complete JSON value." };
+  return { fault: error ? z.prettifyError(error) : "It holds no complete JSON value with the fields asked for." };
+}
+
+/** Defaults let a stray `{}` or `[]` in prose fit, and so would an object with none of the schema's keys. */
+function isMeant(given: unknown, reply: string, schema: z.ZodType): boolean {
+  if (typeof given !== "object" || given === null) return true;
+  const keys = Object.keys(given);
+  if (keys.length === 0) return /^\s*(\{\s*\}|\[\s*\])\s*$|```(json)?\s*(\{\s*\}|\[\s*\])\s*```\s*$/.test(reply);
+  return !(schema instanceof z.ZodObject) || keys.some((key) => key in schema.shape);
 }
 
 function parsed(text: string): unknown[] {

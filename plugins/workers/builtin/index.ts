@@ -1,3 +1,69 @@
-import type { Plugin } from "forge-agent";
+import { clip, type Plugin } from "forge-agent";
+import { readCompletion } from "forge-agent/kit";
+import { z } from "zod";
+import ask from "./ask/index.js";
+import { CUT_SHORT } from "./conversation.js";
+import { MCP_SERVERS } from "./mcp/servers.js";
 
-export default [] as Plugin[];
+const conversations: Plugin = {
+  name: "conversations",
+  apiVersion: 1,
+  description: "The built-in agent: a model, with tools that work inside the sandbox.",
+  settings: [MCP_SERVERS],
+  needs: ["models", "roles", "tools"],
+  apply(forge) {
+    forge.addEvent(
+      "tool_call",
+      z
+        .object({ role: z.string(), name: z.string(), summary: z.string() })
+        .partial()
+        .describe("An agent called a tool."),
+    );
+    forge.addEvent(
+      "conversation_compacted",
+      z
+        .object({ role: z.string(), before: z.number(), after: z.number() })
+        .describe("A conversation was shortened to fit the model. The sizes are estimated tokens."),
+    );
+    forge.provide("conversations", async () => {
+      const { converse } = await import("./converse.js");
+      return { run: (request, context) => converse(forge, request, context) };
+    });
+    forge.addCommand({
+      name: "mcp import",
+      description: "Add another agent's MCP servers to the config (default: .mcp.json)",
+      arguments: ["[json-or-file]"],
+      options: [{ flags: "--force", description: "replace a server of the same name" }],
+      run: async (call) => (await import("./mcp/import.js")).importServers(forge, call),
+    });
+  },
+};
+
+const worker: Plugin = {
+  name: "builtin",
+  apiVersion: 1,
+  description: "The built-in worker: one test-first conversation for each attempt.",
+  needs: ["conversations"],
+  apply(forge) {
+    forge.onStart(async () => {
+      if (forge.config.worker_runtime !== "builtin") return;
+      const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
+      models.require(roles.get("worker").model);
+    });
+    forge.hooks.build.tapPromise("builtin", async (job, context) => {
+      const { attempt } = job;
+      if (attempt.worker !== "builtin") return undefined;
+      const { role, prompt, epic } = attempt;
+      const request = { role, prompt, attempt, site: job, id: `${epic.id}/${attempt.id}` };
+      const { ended, text, model, usage } = await (await forge.use("conversations")).run(request, context);
+      const claim = await readCompletion(job.root);
+      // A malformed claim is passed on as it is, for the kernel to refuse.
+      if (claim !== undefined) return typeof claim === "object" ? { ...claim, model, usage } : claim;
+      return ended === "answered"
+        ? { status: "done", summary: clip(text.trim(), 2000), model, usage }
+        : { status: "partial", summary: CUT_SHORT[ended], model, usage };
+    });
+  },
+};
+
+export default [conversations, worker, ask] as Plugin[];

@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { text as readText } from "node:stream/consumers";
+import { type CommandCall, digest, type Forge, messageOf, UsageError, type View } from "forge-agent";
+import { formatRequest, jsonValuesIn } from "../../../models/structured.js";
+import { CUT_SHORT, type LiveMessage } from "../conversation.js";
+import { readServers } from "../mcp/import.js";
+import { summaryOf } from "../toolbox.js";
+import { transcriptKey } from "../transcript.js";
+import { chosenTools, type Flags, flagsOf, jsonArgument } from "./flags.js";
+import { namedWorktree } from "./worktree.js";
+
+/** `forge -p`. Under `--json`, the last line is always a `result` or an `error`. */
+export async function ask(forge: Forge, latest: View<string>, call: CommandCall): Promise<void> {
+  try {
+    await converseHere(forge, latest, call);
+  } catch (error) {
+    const exitCode = call.signal.aborted ? 130 : error instanceof UsageError ? 2 : 1;
+    call.print({ type: "error", error: messageOf(error), exitCode }, "");
+    throw error;
+  }
+}
+
+async function converseHere(forge: Forge, latest: View<string>, call: CommandCall): Promise<void> {
+  const { signal, args } = call;
+  const flags = flagsOf(call);
+  const { agent: role = "assistant", isolation = forge.config.isolation, systemPrompt: system } = flags;
+  const text = args[0] === "-" ? await readText(process.stdin) : (args[0] ?? "");
+  if (!text.trim()) throw new UsageError('The prompt is empty. Say what to do: forge -p "TEXT".');
+  if (!forge.has(`isolation.${isolation}`))
+    throw new UsageError(`--isolation can't be "${isolation}". Choose from: auto, docker, os, none.`);
+  const definition = (await forge.use("roles")).get(role);
+  if (!definition.prompt && system === undefined)
+    throw new UsageError(`--agent: there is no role "${role}". Give it a \`prompt\` in studio/agents/${role}.yaml.`);
+  (await forge.use("models")).require(definition.model);
+  const schema = flags.outputSchema && Object(jsonArgument(flags.outputSchema, call.cwd).data);
+  const mcpServers = Object.assign({}, ...(flags.mcpConfig ?? []).map((source) => readServers(source, call.cwd)));
+
+  const here = realpathSync(call.cwd);
+  const root = flags.sandbox ? await namedWorktree(forge, flags.sandbox, here) : here;
+  const id = conversationOf(forge, flags, () => latest.get(digest(root)));
+  const isWatched = process.stdout.isTTY && !schema;
+  const onMessage = (message: LiveMessage) => {
+    if (message.type === "system") {
+      const title = flags.title ?? summaryOf({ query: text });
+      forge.emit({ type: "conversation_started", id, folder: root, title });
+      if (flags.sandbox && !flags.json) process.stderr.write(`Working in ${root}\n`);
+    }
+    call.print(message, "");
+    if (isWatched && message.type === "assistant") call.write(message.content);
+    if (isWatched && message.type === "tool_use") call.write(`\n> ${message.name} ${summaryOf(message.arguments)}\n`);
+  };
+  const warn = (warning: string) => process.stderr.write(`forge: ${warning}\n`);
+
+  const conversations = await forge.use("conversations");
+  const { ended, turns, usage, ...said } = await forge.withSite({ root, isolation, signal }, (site) =>
+    conversations.run(
+      {
+        id,
+        role,
+        site,
+        system,
+        prompt: schema ? `${text}\n\nWhen you have finished: ${formatRequest(schema)}` : text,
+        mcpServers,
+        choose: (tools) => chosenTools(tools, flags, warn),
+        maxTurns: flags.maxTurns ? Number(flags.maxTurns) : undefined,
+        reasoningEffort: flags.reasoningEffort,
+        onMessage,
+      },
+      { signal, emit: forge.emit },
+    ),
+  );
+  if (ended !== "answered")
+    throw new Error(`The agent gave no answer. ${CUT_SHORT[ended]} To go on, pass --resume ${id}.`);
+  const result = (schema && jsonTextIn(said.text)) || said.text;
+  call.print({ type: "result", result, session_id: id, usage, turns }, isWatched ? " " : result);
+}
+
+function conversationOf(forge: Forge, flags: Flags, latestHere: () => string | undefined): string {
+  const id = flags.resume ?? flags.conversationId ?? (flags.continue ? latestHere() : randomUUID());
+  if (!id) throw new UsageError("--continue: there has been no conversation in this folder. Leave the flag out.");
+  if ((flags.resume || (flags.continue && !flags.conversationId)) && !forge.journal.blobs.doesExist(transcriptKey(id)))
+    throw new UsageError(`No conversation ${id} is kept here. \`forge events\` lists each as conversation_started.`);
+  return id;
+}
+
+/** An answer follows its reasons, so the last object wins; a bracket in prose is seldom the answer. */
+function jsonTextIn(reply: string): string | undefined {
+  const values = jsonValuesIn(reply);
+  const isAside = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "number");
+  return JSON.stringify(values.findLast((value) => !isAside(value)) ?? values.at(-1));
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type CommandCall, type Document, Id, messageOf, readDocument, suggest, UsageError } from "forge-agent";
+import picomatch from "picomatch";
+import { REASONING_EFFORTS, type ReasoningEffort, type Tool } from "../../../models/services.js";
+
+export interface Flags {
+  json?: boolean;
+  agent?: string;
+  conversationId?: string;
+  continue?: boolean;
+  resume?: string;
+  title?: string;
+  sandbox?: string;
+  isolation?: string;
+  maxTurns?: string;
+  tools?: string[];
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  systemPrompt?: string;
+  reasoningEffort?: ReasoningEffort;
+  mcpConfig?: string[];
+  outputSchema?: string;
+}
+
+export function flagsOf({ options }: CommandCall): Flags {
+  const flags = options as Flags;
+  const { agent, conversationId, resume, sandbox, maxTurns, reasoningEffort: effort } = flags;
+  for (const [flag, id] of Object.entries({ agent, "conversation-id": conversationId, resume, sandbox })) {
+    const fault = Id.optional().safeParse(id).error?.issues[0];
+    if (fault) throw new UsageError(`--${flag} "${id}" ${fault.message}.`);
+  }
+  if (maxTurns !== undefined && !/^[1-9]\d*$/.test(maxTurns))
+    throw new UsageError(`--max-turns takes a whole number from 1, not "${maxTurns}".`);
+  if (effort !== undefined && !REASONING_EFFORTS.includes(effort))
+    throw new UsageError(`--reasoning-effort can't be "${effort}". ${suggest(effort, REASONING_EFFORTS)}`);
+  if (resume && conversationId && resume !== conversationId)
+    throw new UsageError("--resume and --conversation-id name different conversations. Give one.");
+  return flags;
+}
+
+/** JSON given as it stands, or the name of a file. */
+export function jsonArgument(source: string, cwd: string): Document {
+  if (source.trimStart().startsWith("{")) {
+    try {
+      return { file: "The JSON given", data: JSON.parse(source) };
+    } catch (error) {
+      throw new UsageError(`The JSON given is malformed: ${messageOf(error)}. Correct it, or name a file.`);
+    }
+  }
+  const file = resolve(cwd, source);
+  if (!existsSync(file)) throw new UsageError(`${file} doesn't exist. Name a JSON file, or give the JSON itself.`);
+  return readDocument(file);
+}
+
+/** The tools that both lists of allowed ones name, less the disallowed. `mcp__SERVER` names all of a server's. */
+export function chosenTools(
+  all: Tool[],
+  { tools, allowedTools, disallowedTools = [] }: Flags,
+  warn: (text: string) => void,
+): Tool[] {
+  const named = (lists: string[]) =>
+    lists
+      .flatMap((list) => list.split(/[\s,]+/))
+      .filter(Boolean)
+      .flatMap((pattern) => {
+        const matches = picomatch([pattern, `${pattern}__*`], { nocase: true });
+        const found = all.filter(({ name }) => matches(name));
+        if (found.length === 0)
+          warn(
+            `No tool is named "${pattern}". ${suggest(
+              pattern,
+              all.map(({ name }) => name),
+            )}`,
+          );
+        return found;
+      });
+  const allowed = [tools, allowedTools].map((lists) => (lists ? named(lists) : all));
+  const refused = named(disallowedTools);
+  return all.filter((tool) => allowed.every((list) => list.includes(tool)) && !refused.includes(tool));
+}

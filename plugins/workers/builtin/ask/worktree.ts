@@ -1,0 +1,23 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import envPaths from "env-paths";
+import { digest, type Forge } from "forge-agent";
+
+/**
+ * The counterpart of `cwd` in a named worktree, which is made from HEAD when first asked for.
+ * It holds the user's work, so it lies among their data, where no cleaning of caches reaches.
+ */
+export async function namedWorktree({ repository, env }: Forge, name: string, cwd: string): Promise<string> {
+  const data = env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, "forge") : envPaths("forge", { suffix: "" }).data;
+  const root = join(data, "sandboxes", digest(repository.gitDir).slice(0, 12), name);
+  if (!existsSync(join(root, ".git"))) {
+    const branch = `forge-sandbox/${name}`;
+    const exists = await repository.read.commitOf(`refs/heads/${branch}`);
+    const from = exists ? ["--force", root, branch] : ["-b", branch, root, await repository.resolve("HEAD")];
+    mkdirSync(dirname(root), { recursive: true });
+    await repository.git(["worktree", "add", "--quiet", ...from]);
+  }
+  const folder = join(root, relative(repository.root, cwd));
+  mkdirSync(folder, { recursive: true });
+  return realpathSync(folder);
+}

@@ -1,0 +1,73 @@
+import type { ModelMessage, ToolResultPart } from "ai";
+import { clip } from "forge-agent";
+import { estimateTokens } from "../../models/models.js";
+import { summaryOf, wellFormed } from "./toolbox.js";
+
+export interface History {
+  /** The first is the task, and is never shortened. */
+  messages: ModelMessage[];
+  /** One line for each step that was dropped. What the user said is kept whole. */
+  folded: { line: string; byUser?: true }[];
+}
+
+const OLD_RESULT = 240;
+const LAST_RESULT = 1500;
+const FOLDED_STEPS = 40;
+const CUT = "\n[Cut to save room. Call the tool again if you need it.]";
+
+export function messagesOf({ messages, folded }: History): ModelMessage[] {
+  const [task, ...rest] = messages;
+  if (!task || folded.length === 0) return [...messages];
+  const lines = folded.map(({ line }) => `- ${line}`).join("\n");
+  return [{ role: "user", content: `${task.content}\n\n## Since then, in brief\n${lines}` }, ...rest];
+}
+
+export function withText(result: ToolResultPart, change: (text: string) => string): ToolResultPart {
+  const { output } = result;
+  return output.type === "text" || output.type === "error-text"
+    ? { ...result, output: { ...output, value: change(output.value) } }
+    : result;
+}
+
+/**
+ * Shortens a history toward `tokens`, oldest first: it cuts old results, then folds whole exchanges into one line a
+ * call, then cuts the newest results. It asks no model, so it costs nothing and invents nothing.
+ * Undefined where the history is no shorter for it.
+ */
+export function compact(history: History, tokens: number): History | undefined {
+  const next = { messages: [...history.messages], folded: [...history.folded] };
+  const { messages } = next;
+  const before = estimateTokens(messagesOf(history));
+  let size = before;
+  const lastReply = () => messages.findLastIndex(({ role }) => role === "assistant");
+  const cut = (at: number, limit: number) => {
+    const message = messages[at];
+    if (message?.role !== "tool") return;
+    const shorten = (text: string) =>
+      text.length > limit + 2 * CUT.length ? wellFormed(clip(text, limit)) + CUT : text;
+    const content = message.content.map((part) => (part.type === "tool-result" ? withText(part, shorten) : part));
+    messages[at] = { ...message, content };
+    size -= estimateTokens(message) - estimateTokens(messages[at]);
+  };
+
+  for (let at = 1; at < lastReply() && size > tokens; at++) cut(at, OLD_RESULT);
+  while (size > tokens && lastReply() > 1) {
+    const nextReply = messages.findIndex(({ role }, at) => at > 1 && role === "assistant");
+    const steps = [...next.folded, ...messages.splice(1, nextReply - 1).flatMap(linesOf)];
+    next.folded = steps.filter(({ byUser }, at) => byUser || at >= steps.length - FOLDED_STEPS);
+    size = estimateTokens(messagesOf(next));
+  }
+  if (size > tokens) cut(messages.length - 1, LAST_RESULT);
+  return estimateTokens(messagesOf(next)) < before ? next : undefined;
+}
+
+function linesOf(message: ModelMessage): History["folded"] {
+  if (message.role === "user") return [{ line: `The user said: ${message.content}`, byUser: true }];
+  const said = (text: string) => ({ line: `You said: ${wellFormed(clip(text.trim(), 400))}` });
+  if (typeof message.content === "string") return [said(message.content)];
+  return message.content.flatMap((part) => {
+    if (part.type === "text") return said(part.text);
+    if (part.type === "tool-call") return { line: `You called ${part.toolName}: ${summaryOf(part.input)}` };
+    return part.type === "tool-result" && part.output.type === "error-text" ? { line: `${part.toolName} failed` } : [];
+  });
+}

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { CappedOutput, type Forge, UsageError } from "forge-agent";
+import { workerVariables } from "forge-agent/kit";
+import { systemPrompt, withoutRolePrompt } from "../../models/roles.js";
+import type { ModelContext, Tool, ToolScope } from "../../models/services.js";
+import type { ConversationRequest, ConversationResult, LiveMessage } from "./conversation.js";
+import { limitsFor, turnBudget } from "./limits.js";
+import { loop } from "./loop.js";
+import { MCP_SERVERS } from "./mcp/servers.js";
+import { summaryOf, Toolbox } from "./toolbox.js";
+import { fileTools } from "./tools/files.js";
+import { searchTools } from "./tools/search.js";
+import { shellTools } from "./tools/shell.js";
+import { Transcript } from "./transcript.js";
+
+const LOG_CHARACTERS = 400_000;
+
+/** Gives a conversation its model, prompt, tools and history, and runs it. */
+export async function converse(
+  forge: Forge,
+  request: ConversationRequest,
+  context: ModelContext,
+): Promise<ConversationResult> {
+  const { role, site, attempt, id = randomUUID(), reasoningEffort } = request;
+  const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
+  const builds = attempt !== undefined;
+  const definition = roles.get(role, { builds });
+  const model = models.require(definition.model);
+  const { small, resultCharacters } = limitsFor(model.contextWindow);
+  const system = systemPrompt(role, request.system ?? roles.get(role, { builds, small }).prompt);
+
+  const closing = new AbortController();
+  const signal = AbortSignal.any([context.signal, closing.signal]);
+  const scope = { ...context, epic: attempt?.epic.id ?? context.epic, signal, role, site, attempt };
+  const log = new CappedOutput(LOG_CHARACTERS);
+  const tell = (message: LiveMessage) => {
+    log.add(logEntry(message));
+    if (message.type === "tool_use")
+      context.emit({ type: "tool_call", role, name: message.name, summary: summaryOf(message.arguments) });
+    request.onMessage?.(message);
+  };
+  try {
+    const tools = await toolsFor(forge, request, scope, resultCharacters);
+    const transcript = new Transcript(forge.journal.blobs, id);
+    transcript.add({ role: "user", content: withoutRolePrompt(request.prompt, definition) });
+    const names = tools.map(({ name }) => name);
+    tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
+    const { model: alias, temperature, max_tokens: maxTokens } = definition;
+    const result = await loop({
+      models,
+      turn: { role, system, alias, temperature, maxTokens, reasoningEffort },
+      toolbox: new Toolbox(tools, resultCharacters),
+      transcript,
+      maxTurns: request.maxTurns ?? definition.max_turns ?? turnBudget(attempt),
+      context: scope,
+      tell,
+    });
+    return { ...result, id, model: model.id };
+  } finally {
+    closing.abort(new Error("The conversation has ended"));
+    if (attempt) forge.journal.blobs.putSync(`log/${attempt.epic.id}/${attempt.id}`, `${log}`);
+  }
+}
+
+async function toolsFor(forge: Forge, request: ConversationRequest, scope: ToolScope, limit: number): Promise<Tool[]> {
+  const { site, attempt, signal } = scope;
+  // No tool of an MCP server is known to be harmless.
+  const servers = request.readOnly ? {} : { ...forge.setting(MCP_SERVERS), ...request.mcpServers };
+  const all = [
+    ...shellTools(site, { signal, limit, env: attempt && workerVariables(attempt) }),
+    ...fileTools(site, limit),
+    ...searchTools(site, signal),
+    ...(await (await forge.use("tools")).for(scope)),
+    ...(Object.keys(servers).length > 0 ? await (await import("./mcp/client.js")).mcpTools(forge, servers, scope) : []),
+  ];
+  const offered = [...all.filter((tool) => tool.readOnly || !request.readOnly), ...(request.tools ?? [])];
+  const twin = offered.find(({ name }, at) => offered.findIndex((other) => other.name === name) !== at);
+  if (twin) throw new UsageError(`Two tools are named ${twin.name}. Disable the plugin or the server behind one.`);
+  return request.choose?.(offered) ?? offered;
+}
+
+function logEntry(message: LiveMessage): string {
+  if (message.type === "system") return "";
+  if (message.type === "tool_use") return `\n> ${message.name} ${summaryOf(message.arguments)}\n`;
+  return message.type === "assistant" ? message.content : `${message.content.trimEnd()}\n`;
+}

@@ -1,0 +1,107 @@
+import type { ToolResultPart } from "ai";
+import type { Usage } from "forge-agent";
+import { ContextOverflow } from "../../models/failures.js";
+import { estimateTokens } from "../../models/models.js";
+import type { ModelContext, Models, Reply, Turn } from "../../models/services.js";
+import type { ConversationResult, LiveMessage } from "./conversation.js";
+import { limitsFor } from "./limits.js";
+import { Progress } from "./progress.js";
+import type { Toolbox } from "./toolbox.js";
+import type { Transcript } from "./transcript.js";
+
+interface Talk {
+  models: Models;
+  turn: Omit<Turn, "messages" | "tools">;
+  toolbox: Toolbox;
+  transcript: Transcript;
+  maxTurns: number;
+  context: ModelContext;
+  tell(message: LiveMessage): void;
+}
+
+const WARN_TURNS_LEFT = 3;
+const NUDGES = {
+  truncated: "Your reply was cut off at the length limit. Go on, in smaller steps.",
+  repeating: "You are repeating yourself. Try another way, or stop and say what blocks you.",
+  closing: `You have ${WARN_TURNS_LEFT} replies left. Finish, and say truly how far you got.`,
+};
+
+/** The model replies, its tools run, and it replies again, until it calls no tool. */
+export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | "model">> {
+  const { transcript, maxTurns } = talk;
+  const progress = new Progress();
+  const so = { text: "", turns: 0, usage: { input_tokens: 0, output_tokens: 0, usd: 0 } as Usage };
+  let lastPromptTokens = 0;
+  while (so.turns < maxTurns) {
+    const reply = await nextReply(talk, lastPromptTokens);
+    if (!reply) return { ...so, ended: "context_full" };
+    Object.assign(so, { text: reply.text, turns: so.turns + 1, usage: sum(so.usage, reply.usage) });
+    lastPromptTokens = reply.usage.input_tokens;
+    if (reply.calls.length === 0 && !reply.truncated) {
+      transcript.add(reply.message);
+      return { ...so, ended: "answered" };
+    }
+
+    const results = await runCalls(talk, reply);
+    const state = progress.after(reply.calls.map(({ name, input }, at) => [name, input, results[at]?.output]));
+    const nudges = [
+      reply.truncated && NUDGES.truncated,
+      state === "repeating" && NUDGES.repeating,
+      maxTurns - so.turns === WARN_TURNS_LEFT && NUDGES.closing,
+    ];
+    transcript.addExchange(reply.message, results, nudges.filter(Boolean).join(" "));
+    talk.context.signal.throwIfAborted();
+    if (state === "stuck") return { ...so, ended: "no_progress" };
+  }
+  return { ...so, ended: "max_turns" };
+}
+
+/** Nothing where the conversation is too long, and compaction doesn't shrink it. */
+async function nextReply(talk: Talk, lastPromptTokens: number): Promise<Reply | undefined> {
+  const { models, turn, toolbox, transcript, context, tell } = talk;
+  const fixed = estimateTokens([turn.system, toolbox.specs]);
+  const size = () => fixed + estimateTokens(transcript.messages);
+  const limits = () => limitsFor(models.require(turn.alias).contextWindow);
+  const compact = (target: number) => {
+    const before = size();
+    const shrank = transcript.compact(target - fixed);
+    if (shrank) context.emit({ type: "conversation_compacted", role: turn.role, before, after: size() });
+    return shrank;
+  };
+  const onText = (content: string) => tell({ type: "assistant", content });
+
+  // The server's count of the last prompt corrects an estimate that is too low.
+  if (Math.max(size(), Math.min(lastPromptTokens, 2 * size())) > limits().compactAbove)
+    compact(Math.min(limits().compactTo, size() * 0.6));
+  for (;;) {
+    try {
+      return await models.reply({ ...turn, messages: transcript.messages, tools: toolbox.specs, onText }, context);
+    } catch (error) {
+      if (!(error instanceof ContextOverflow)) throw error;
+      if (!compact(Math.min(limits().compactTo, size() / 2))) return undefined;
+    }
+  }
+}
+
+/** In order, since one call may need what the last one did. Every call gets a result, even after an interruption. */
+async function runCalls({ toolbox, context, tell }: Talk, { calls }: Reply): Promise<ToolResultPart[]> {
+  const results: ToolResultPart[] = [];
+  for (const { id, name, input } of calls) {
+    const part = { type: "tool-result", toolCallId: id, toolName: name } as const;
+    if (context.signal.aborted) {
+      results.push({ ...part, output: { type: "error-text", value: "Not run: the conversation was interrupted." } });
+      continue;
+    }
+    tell({ type: "tool_use", id, name, arguments: input });
+    const { content, failed } = await toolbox.call(name, input);
+    tell({ type: "tool_result", id, name, content, is_error: failed });
+    results.push({ ...part, output: { type: failed ? "error-text" : "text", value: content } });
+  }
+  return results;
+}
+
+const sum = (a: Usage, b: Usage): Usage => ({
+  input_tokens: a.input_tokens + b.input_tokens,
+  output_tokens: a.output_tokens + b.output_tokens,
+  usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
+});

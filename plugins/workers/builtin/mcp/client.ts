@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { PassThrough } from "node:stream";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { clip, digest, type Forge, messageOf, type Ran, type RunOptions, runProcess, Unavailable } from "forge-agent";
+import type { Tool, ToolScope } from "../../../models/services.js";
+import type { McpServer, McpServers } from "./servers.js";
+
+const CALL_TIMEOUT_MS = 300_000;
+const LONGEST_NAME = 64;
+
+/** Connects to each server for the length of one conversation. One that doesn't start is nobody's failed attempt. */
+export async function mcpTools(forge: Forge, servers: McpServers, scope: ToolScope): Promise<Tool[]> {
+  const lists = Object.entries(servers).map(async ([name, server]) => {
+    const said = { stderr: "" };
+    try {
+      return await toolsOf(name, await transportTo(forge, server, scope, said), scope.signal);
+    } catch (error) {
+      scope.signal.throwIfAborted();
+      const why = `${messageOf(error)} ${clip(said.stderr, 800)}`.trim();
+      throw new Unavailable(`The MCP server "${name}" did not start: ${why}\nMend or remove mcp_servers.${name}.`);
+    }
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+async function toolsOf(server: string, transport: Transport, signal: AbortSignal): Promise<Tool[]> {
+  const client = new Client({ name: "forge", version: "1" });
+  signal.addEventListener("abort", () => client.close().catch(() => {}), { once: true });
+  await client.connect(transport);
+  let page = client.getServerCapabilities()?.tools ? await client.listTools() : { tools: [] };
+  const listed = page.tools;
+  while (page.nextCursor) {
+    page = await client.listTools({ cursor: page.nextCursor });
+    listed.push(...page.tools);
+  }
+  return listed.map(({ name, description = "", inputSchema }) => ({
+    name: nameOf(server, name),
+    description,
+    input: inputSchema,
+    async run(input) {
+      const call = { name, arguments: input as Record<string, unknown> };
+      const result = (await client.callTool(call, undefined, { timeout: CALL_TIMEOUT_MS })) as CallToolResult;
+      const text = result.content.map(textOf).join("\n") || JSON.stringify(result.structuredContent ?? {});
+      if (result.isError) throw new Error(text);
+      return text;
+    },
+  }));
+}
+
+function textOf(part: CallToolResult["content"][number]): string {
+  if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+  return part.type === "text" ? part.text : part.type === "resource_link" ? part.uri : `[${part.type}, not shown]`;
+}
+
+/** In the form that every provider takes. */
+function nameOf(server: string, tool: string): string {
+  const name = `mcp__${server}__${tool}`.replace(/[^\w-]/g, "_");
+  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 8)}${digest(name).slice(0, 8)}` : name;
+}
+
+async function transportTo(forge: Forge, server: McpServer, { site, signal }: ToolScope, said: { stderr: string }) {
+  const filled = (text: string) =>
+    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+      const value = forge.env[name] ?? fallback;
+      if (value === undefined) throw new Error(`the variable ${name} is not set.`);
+      return value;
+    });
+  const allFilled = (texts: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, filled(text)]));
+
+  if (server.url) {
+    const Remote =
+      server.type === "sse"
+        ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
+        : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
+    return new Remote(new URL(filled(server.url)), { requestInit: { headers: allFilled(server.headers) } });
+  }
+  const argv = [server.command ?? "", ...(server.args ?? [])].map(filled);
+  const env = allFilled(server.env);
+  const sandbox = { readable: argv.filter((word) => isAbsolute(word) && existsSync(word)) };
+  return overPipes(said, (pipes) =>
+    server.isolated === false
+      ? runProcess(argv, { ...pipes, signal, cwd: forge.home, env: { ...site.env, ...env } })
+      : site.run(argv, { ...pipes, signal, env, sandbox }),
+  );
+}
+
+/** The SDK's own stdio transport would start the server outside both the sandbox and Forge's process groups. */
+function overPipes(said: { stderr: string }, run: (pipes: RunOptions) => Promise<Ran>): Transport {
+  const input = new PassThrough();
+  const received = new ReadBuffer();
+  const onOutput = (text: string, stream: string) => {
+    if (stream === "stderr") return;
+    for (const line of text.split(/(?<=\n)/)) {
+      try {
+        received.append(Buffer.from(line));
+        const message = received.readMessage();
+        if (message) transport.onmessage?.(message);
+      } catch (error) {
+        transport.onerror?.(error as Error);
+      }
+    }
+  };
+  const transport: Transport = {
+    async start() {
+      void run({ input, onOutput, outputLimit: 2000 })
+        .then(({ stderr }) => stderr, messageOf)
+        .then((stderr) => {
+          said.stderr = stderr;
+          transport.onclose?.();
+        });
+    },
+    send: async (message) => void input.write(serializeMessage(message)),
+    close: async () => void input.end(),
+  };
+  return transport;
+}

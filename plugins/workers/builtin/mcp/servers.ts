@@ -1,0 +1,25 @@
+import { setting } from "forge-agent";
+import { z } from "zod";
+
+const texts = z.record(z.string(), z.string());
+
+const McpServer = z
+  .strictObject({
+    type: z.enum(["stdio", "http", "sse"]).optional(),
+    command: z.string().optional(),
+    args: z.array(z.string()).optional(),
+    env: texts.optional(),
+    isolated: z.boolean().optional().describe("False runs the command outside the sandbox, in the project's folder."),
+    url: z.string().optional(),
+    headers: texts.optional(),
+  })
+  .refine(({ command, url }) => !command !== !url, "needs either a command or a url");
+export type McpServer = z.infer<typeof McpServer>;
+
+export const McpServers = z.record(z.string(), McpServer);
+export type McpServers = z.infer<typeof McpServers>;
+
+export const MCP_SERVERS = setting(
+  "mcp_servers",
+  McpServers.default({}).describe("MCP servers whose tools the built-in agent gets, by name."),
+);

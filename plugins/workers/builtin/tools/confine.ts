@@ -1,0 +1,34 @@
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import type { Site } from "forge-agent";
+
+const MAX_LINKS = 40;
+
+const isWithin = (folder: string, path: string) => relative(folder, path).split(sep)[0] !== "..";
+
+/** Where a path leads once every link is followed, whether or not anything is there yet. */
+function realOf(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT" || links > MAX_LINKS) throw error;
+  }
+  const inRealFolder = join(realOf(dirname(path), links), basename(path));
+  const dangles = lstatSync(inRealFolder, { throwIfNoEntry: false })?.isSymbolicLink();
+  return dangles ? realOf(resolve(dirname(inRealFolder), readlinkSync(inRealFolder)), links + 1) : inRealFolder;
+}
+
+/** The real path that a file tool may use now. It throws for one that leads out of the site, or to what is hidden. */
+export function confine(site: Pick<Site, "root" | "sandbox">, path: string): string {
+  const root = realOf(site.root);
+  const real = realOf(resolve(root, path));
+  if (!isWithin(root, real)) throw new Error(`${path} leads outside the working folder, where file tools don't go.`);
+  if (relative(root, real).toLowerCase().split(sep).includes(".git")) throw new Error(`${path} is git's own.`);
+  // Where the working folder holds the home folder, it holds the user's credentials too.
+  const home = realOf(homedir());
+  const isPrivate = isWithin(root, home) && isWithin(home, real) && relative(home, real).startsWith(".");
+  const hidden = site.sandbox.hidden.map((one) => realOf(one)).filter((one) => isWithin(root, one));
+  if (isPrivate || hidden.some((one) => isWithin(one, real))) throw new Error(`${path} is private to the user.`);
+  return real;
+}

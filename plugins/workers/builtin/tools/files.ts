@@ -1,0 +1,136 @@
+import { createHash, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import type { Site } from "forge-agent";
+import { z } from "zod";
+import type { Tool } from "../../../models/services.js";
+import { tool } from "../toolbox.js";
+import { confine } from "./confine.js";
+import { replaceExactly, rewritten } from "./edit.js";
+import { newSyntaxError } from "./syntax.js";
+
+const LARGEST_FILE_BYTES = 20_000_000;
+const LONGEST_LINE = 2000;
+
+const textOf = (bytes: Buffer) => new TextDecoder().decode(bytes);
+const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
+
+/** Each call checks its path and uses it in one synchronous step. */
+export function fileTools(site: Pick<Site, "root" | "sandbox">, limit: number): Tool[] {
+  /** Each file's content as the model last knew it. */
+  const known = new Map<string, string>();
+  const change = (path: string, make: (before: Buffer | undefined, isCurrent: boolean) => Buffer) => {
+    const real = confine(site, path);
+    const before = load(real, path);
+    if (before && !known.has(real)) throw new Error(`${path} exists. Read it with read_file before you change it.`);
+    const isCurrent = !before || known.get(real) === hashOf(before);
+    const after = make(before, isCurrent);
+    save(real, after);
+    if (isCurrent) known.set(real, hashOf(after));
+    const error = newSyntaxError(real, before && textOf(before), textOf(after));
+    return error ? ` It now has a syntax error: ${error}` : "";
+  };
+  return [
+    tool({
+      name: "read_file",
+      description: "Read a text file. Each line comes after its number and a tab.",
+      input: z.object({
+        path: z.string(),
+        offset: z.coerce.number().optional().describe("First line, from 1"),
+        limit: z.coerce.number().optional().describe("Number of lines"),
+      }),
+      readOnly: true,
+      async run({ path, offset = 1, limit: count }) {
+        const real = confine(site, path);
+        const bytes = load(real, path);
+        if (!bytes) throw new Error(`There is no file ${path}.`);
+        if (bytes.subarray(0, 8000).includes(0)) throw new Error(`${path} is not UTF-8 text. Use bash on it.`);
+        const page = pageOf(
+          textOf(bytes),
+          Math.max(1, Math.floor(offset)),
+          count && count > 0 ? count : Infinity,
+          limit,
+        );
+        known.set(real, hashOf(bytes));
+        return page;
+      },
+    }),
+    tool({
+      name: "write_file",
+      description: "Create a file, or replace one that you have read.",
+      input: z.object({ path: z.string(), content: z.string() }),
+      async run({ path, content }) {
+        const warning = change(path, (before, isCurrent) => {
+          if (!isCurrent) throw new Error(`${path} has changed since you read it. Read it again.`);
+          return before ? rewritten(before, content) : Buffer.from(content);
+        });
+        return `Wrote ${path}.${warning}`;
+      },
+    }),
+    tool({
+      name: "edit_file",
+      description: "Replace exact text in a file that you have read. old_string must be unique, unless replace_all.",
+      input: z.object({
+        path: z.string(),
+        old_string: z.string().min(1),
+        new_string: z.string(),
+        replace_all: z.boolean().optional(),
+      }),
+      async run({ path, ...edit }) {
+        let places = 0;
+        const warning = change(path, (before) => {
+          if (!before) throw new Error(`There is no file ${path}. Create it with write_file.`);
+          const { bytes, count } = replaceExactly(before, edit);
+          places = count;
+          return bytes;
+        });
+        return `Edited ${path}${places > 1 ? ` in ${places} places` : ""}.${warning}`;
+      },
+    }),
+  ];
+}
+
+function load(real: string, path: string): Buffer | undefined {
+  if (!fs.existsSync(real)) return undefined;
+  // Opening a named pipe must not block, and a link put there since the check must not be followed.
+  const file = fs.openSync(real, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  try {
+    const stats = fs.fstatSync(file);
+    if (!stats.isFile()) throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "not a plain file"}.`);
+    if (stats.size > LARGEST_FILE_BYTES) throw new Error(`${path} is too large for this tool. Use bash on it.`);
+    return fs.readFileSync(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** Whole or not at all, so that a full disk or a kill loses nothing. */
+function save(real: string, bytes: Buffer): void {
+  const mode = fs.statSync(real, { throwIfNoEntry: false })?.mode;
+  if (mode !== undefined) fs.accessSync(real, fs.constants.W_OK);
+  fs.mkdirSync(dirname(real), { recursive: true });
+  const draft = join(dirname(real), `.forge-${randomUUID()}`);
+  try {
+    fs.writeFileSync(draft, bytes, { flag: "wx" });
+    if (mode !== undefined) fs.chmodSync(draft, mode);
+    fs.renameSync(draft, real);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+function pageOf(text: string, first: number, count: number, characters: number): string {
+  if (!text) return "(empty file)";
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+  if (first > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
+  let [page, next] = ["", first];
+  for (const line of lines.slice(first - 1, first - 1 + count)) {
+    const more = line.length - LONGEST_LINE;
+    const shown = more > 0 ? `${line.slice(0, LONGEST_LINE)}[… ${more} more characters: use bash to see them]` : line;
+    if (page && page.length + shown.length > characters) break;
+    page += `${next++}\t${shown}\n`;
+  }
+  return next > lines.length
+    ? page
+    : `${page}[Lines ${first}-${next - 1} of ${lines.length}. Read on with offset ${next}.]`;
+}

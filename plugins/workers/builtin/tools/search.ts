@@ -1,0 +1,100 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import { fields, type Site } from "forge-agent";
+import picomatch from "picomatch";
+import { z } from "zod";
+import type { Tool } from "../../../models/services.js";
+import { tool } from "../toolbox.js";
+import { confine } from "./confine.js";
+
+const MOST_MATCHES = 100;
+const MOST_FILES = 200;
+const LONGEST_MATCH = 300;
+const SECONDS = 60;
+const LISTING_CHARACTERS = 20_000_000;
+
+const LIST =
+  'git --literal-pathspecs ls-files -z --cached --others --exclude-standard -- "$0" 2>/dev/null ||' +
+  ' find "./$0" \\( -name node_modules -o -name ".?*" \\) -type d -prune -o -type f -print0';
+
+/** Both run git in the sandbox, so they honour .gitignore and see no more than a command would. */
+export function searchTools(site: Site, signal: AbortSignal): Tool[] {
+  const placeOf = (path = ".") => {
+    const real = confine(site, path);
+    if (!existsSync(real)) throw new Error(`There is no ${path}.`);
+    return { place: relative(realpathSync(site.root), real) || ".", isFolder: statSync(real).isDirectory() };
+  };
+  const hidden = site.sandbox.hidden.map((path) => relative(site.root, path)).filter((path) => !path.startsWith(".."));
+  const anywhere = (glob: string) => (glob.includes("/") ? glob : `**/${glob}`);
+  const where = { path: z.string().optional(), glob: z.string().optional().describe("Such as *.md") };
+  return [
+    tool({
+      name: "search",
+      description: "Find lines that match a POSIX extended regular expression.",
+      input: z.object({ pattern: z.string().min(1), ...where, ignore_case: z.boolean().optional() }),
+      readOnly: true,
+      async run({ pattern, path, glob, ignore_case }) {
+        const { place, isFolder } = placeOf(path);
+        const folder = place === "." ? "" : `${place.replace(/[*?[\\]/g, "\\$&")}/`;
+        const paths =
+          glob && isFolder ? expanded(glob).map((one) => `:(glob)${folder}${anywhere(one)}`) : [`:(literal)${place}`];
+        const { stdout, stderr, exitCode, timedOut } = await site.run(
+          [
+            ...["git", "-c", "core.quotePath=false", "grep", "--no-index", "--exclude-standard", "--no-color", "-InE"],
+            ...(ignore_case ? ["-i"] : []),
+            ...["-e", pattern, "--", ...paths, ...hidden.map((one) => `:(exclude,literal)${one}`)],
+          ],
+          { signal, seconds: SECONDS },
+        );
+        if (timedOut) throw new Error("The search took too long. Narrow it with path or glob.");
+        if (exitCode !== 0 && exitCode !== 1) throw new Error(stderr.trim());
+        const lines = stdout.split(/\r?\n/).filter(Boolean);
+        const shown = lines
+          .slice(0, MOST_MATCHES)
+          .map((line) => (line.length > LONGEST_MATCH ? `${line.slice(0, LONGEST_MATCH)}…` : line));
+        if (lines.length > MOST_MATCHES)
+          shown.push(`[Only the first ${MOST_MATCHES} matches. Narrow the search for the rest.]`);
+        return shown.join("\n") || "No match.";
+      },
+    }),
+    tool({
+      name: "list_files",
+      description: "List the files under a folder.",
+      input: z.object(where),
+      readOnly: true,
+      async run({ path, glob }) {
+        const { place } = placeOf(path);
+        const options = { signal, seconds: SECONDS, outputLimit: LISTING_CHARACTERS };
+        const { stdout, timedOut } = await site.run(["/bin/sh", "-c", LIST, place], options);
+        if (timedOut) throw new Error("The listing took too long. Name a smaller folder.");
+        const matches = picomatch(anywhere(glob ?? "**"), { dot: true });
+        const files = fields(stdout)
+          .map((file) => file.replace(/^(\.\/)+/, ""))
+          .filter((file) => matches(file) || matches(relative(place, file)));
+        return listing(files.sort(), place === "." ? 0 : place.split("/").length);
+      },
+    }),
+  ];
+}
+
+/** Git's globs have no braces. */
+function expanded(glob: string): string[] {
+  const [braces, choices] = glob.match(/\{([^{}]*)\}/) ?? [];
+  return braces ? `${choices}`.split(",").flatMap((choice) => expanded(glob.replace(braces, () => choice))) : [glob];
+}
+
+/** Too many files are shown as their folders, with counts. */
+function listing(files: string[], depth: number): string {
+  if (files.length <= MOST_FILES) return files.join("\n") || "No files.";
+  const counts = new Map<string, number>();
+  for (const file of files) {
+    const steps = file.split("/");
+    const entry = steps.length > depth + 1 ? `${steps.slice(0, depth + 1).join("/")}/` : file;
+    counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  }
+  const entries = [...counts].map(([entry, count]) => (entry.endsWith("/") ? `${entry} (${count} files)` : entry));
+  return [
+    ...entries.slice(0, MOST_FILES),
+    `[${files.length} files in all. Give a path or a glob to see the rest.]`,
+  ].join("\n");
+}

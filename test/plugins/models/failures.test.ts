@@ -1,0 +1,86 @@
+import { EpicStopped, Unavailable, UsageError } from "forge-agent";
+import { expect, test } from "vitest";
+import { endpointOf } from "../../../plugins/models/endpoints.ts";
+import { classify } from "../../../plugins/models/failures.ts";
+import { withModel } from "./harness.ts";
+
+const question = { role: "judge", prompt: "Well?" };
+const atOnce = { "retry-after": "0" };
+
+test("a transient failure is tried again, after the wait that the server names", async () => {
+  const busy = { error: { status: 429, headers: { "retry-after-ms": "17" } } };
+  const { models, context, events } = await withModel([busy, { error: { status: 503, headers: atOnce } }, "Yes"]);
+  expect(await models.ask(question, context)).toBe("Yes");
+  expect(events("model_retry").map(({ ms }) => ms)).toEqual([17, 0]);
+  expect(events("model_call")).toHaveLength(1);
+});
+
+test.each([
+  ["an error in mid-stream", { text: "Half an ans", error: { status: 500 } }],
+  ["a dropped connection", { text: "Half an ans", breaks: "drop" }],
+  ["a stream that ends with no reason", { text: "Half an ans", finish: "" }],
+])("%s never passes for an answer", async (_, broken) => {
+  const { models, context } = await withModel([broken, "Whole"]);
+  expect(await models.ask(question, context)).toBe("Whole");
+});
+
+test("a provider that stays down, or stalls, is unavailable", async () => {
+  const down = await withModel({ error: { status: 502, message: "Bad gateway", headers: atOnce } });
+  const error = await down.models.ask(question, down.context).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(Unavailable);
+  expect(error.message).toMatch(
+    /openai\/scripted at http:\/\/127.0.0.1:\d+ is not answering \(HTTP 502: Bad gateway\)/,
+  );
+  expect(down.model.requests).toHaveLength(5);
+
+  const config = { providers: { openai: { stall_seconds: 0.2, max_retries: 0 } } };
+  const silent = await withModel({ text: "Hm", breaks: "stall" }, { config });
+  await expect(silent.models.ask(question, silent.context)).rejects.toThrow(/silent for 0.2 s/);
+});
+
+test("a bad key ends the run at once, and is not repeated in the message", async () => {
+  const { models, model, context } = await withModel({
+    error: { status: 401, message: "Wrong key scripted-model-key" },
+  });
+  const error = await models.ask(question, context).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(EpicStopped);
+  expect(error).toMatchObject({ stop: { cause: "model.authentication" }, options: { endsRun: true } });
+  expect(error.message).toContain("Wrong key [key]");
+  expect(error.stop.advice).toContain("OPENAI_API_KEY");
+  expect(model.requests).toHaveLength(1);
+});
+
+test("a request that is refused is not sent again", async () => {
+  const { models, model, context } = await withModel({ error: { status: 400, message: "No tools here" } });
+  await expect(models.ask(question, context)).rejects.toThrow(/refused the request \(HTTP 400: No tools here/);
+  expect(model.requests).toHaveLength(1);
+});
+
+test("Retry-After is read as seconds or as a date", () => {
+  const waitFor = (after) => classify({ statusCode: 429, responseHeaders: { "retry-after": after } }, {}).waitMs;
+  expect([waitFor("7"), waitFor("Wed, 21 Oct 2015 07:28:00 GMT"), waitFor("soon")]).toEqual([7000, 0, undefined]);
+});
+
+test("an exhausted quota is not a rate limit", () => {
+  const { error, transient } = classify({ statusCode: 429, responseBody: '{"code":"insufficient_quota"}' }, {});
+  expect([error.stop.cause, transient]).toEqual(["model.no_credit", false]);
+});
+
+test.each([
+  ["anthropic/m", {}, {}, /Set ANTHROPIC_API_KEY/],
+  ["openai/m", {}, { OPENAI_API_KEY: " " }, /Set OPENAI_API_KEY/],
+  ["openai/m", {}, { OPENAI_URL: "localhost:8080" }, /base URL.*Set OPENAI_URL/],
+  ["antropic/m", {}, {}, /Did you mean "anthropic"/],
+  ["own/m", { own: {} }, {}, /providers.own.url/],
+  ["own/m", { own: { url: "http://127.0.0.1:1", api_key_env: "OWN_KEY" } }, {}, /Set OWN_KEY/],
+  ["bedrock/m", {}, { AWS_PROFILE: "work" }, /Set AWS_REGION/],
+  ["bedrock/m", {}, { AWS_REGION: "eu-west-1" }, /AWS_BEARER_TOKEN_BEDROCK, or AWS_PROFILE/],
+])("%s with %j and %j says what to set", (id, providers, env, message) => {
+  expect(() => endpointOf(id, providers, env)).toThrow(message);
+  expect(() => endpointOf(id, providers, env)).toThrow(UsageError);
+});
+
+test("a server of one's own needs no key, and a model's name may hold slashes", () => {
+  const endpoint = endpointOf("openai/org/model:q4", {}, { OPENAI_URL: "http://127.0.0.1:1/v1" });
+  expect(endpoint).toMatchObject({ model: "org/model:q4", key: undefined });
+});
