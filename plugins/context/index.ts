@@ -1,3 +1,7 @@
 import type { Plugin } from "forge-agent";
+import graph from "./graph.js";
+import mcp from "./mcp/index.js";
+import memory from "./memory/index.js";
+import search from "./search/index.js";
 
-export default [] as Plugin[];
+export default [graph, search, memory, mcp] as Plugin[];

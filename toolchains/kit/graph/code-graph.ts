@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
 import type { Links } from "./dialect.js";
-import type { Outline } from "./outline.js";
-import { indexBy } from "./paths.js";
+import type { CodeSymbol, Outline } from "./outline.js";
+import { indexBy, withoutExtension } from "./paths.js";
+import { rankByTerms, termsOf } from "./words.js";
 
 /** Tests in these can start any program of the project. */
 const SCRIPTS = [".sh", ".bash", ".bats", ".feature", ".txtar"];
@@ -60,24 +61,56 @@ export class CodeGraph {
     );
   }
 
+  exportsOf(path: string): CodeSymbol[] {
+    return this.outlines.get(path)?.symbols.filter(({ exported }) => exported) ?? [];
+  }
+
+  /** The product's files whose paths and symbols share words with a text, best first. */
+  relevantTo(text: string): string[] {
+    const ranked = rankByTerms(text, this.code, (path) => {
+      const names = this.outlines.get(path)?.symbols.map(({ name }) => name) ?? [];
+      return termsOf([withoutExtension(path), withoutExtension(path), ...new Set(names)].join(" "));
+    });
+    return ranked.filter(({ score }) => score * 3 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
+  }
+
+  /** Tests in a language that the graph doesn't read. They may reach anything. */
+  get scriptedTests(): string[] {
+    return this.tree.paths.filter((path) => SCRIPTS.includes(posix.extname(path)) && this.isTest(path));
+  }
+
+  /** The test files that import any of `paths`, directly or through others, nearest first. */
+  testsImporting(paths: readonly string[]): string[] {
+    return closure(paths, this.users).filter((path) => this.holdsTests(path));
+  }
+
+  /** The source files with tests that may run any of `paths`, those that start programs or load by name included. */
+  testsThatMayRun(paths: readonly string[]): string[] {
+    const unbounded = [...this.outlines].flatMap(([path, { loadsAnything, startsPrograms }]) =>
+      loadsAnything || this.links.get(path)?.isLost || (startsPrograms && this.roleOf(path) !== "code") ? path : [],
+    );
+    return this.testsAbove([...paths, ...unbounded]).sort();
+  }
+
   /**
    * The files with tests that can run any of `paths`. It errs toward more, and is undefined where it can't tell: for
    * what is not source, and for a file that no test is seen to reach, as a framework may still load it.
    */
   testsReaching(paths: readonly string[]): string[] | undefined {
+    const isUnknown = (path: string) => !this.outlines.has(path) || this.testsAbove([path]).length === 0;
+    return paths.some(isUnknown) || this.scriptedTests.length > 0 ? undefined : this.testsThatMayRun(paths);
+  }
+
+  private holdsTests(path: string): boolean {
+    return this.isTest(path) || this.outlines.get(path)?.hasInlineTests === true;
+  }
+
+  private testsAbove(paths: readonly string[]): string[] {
     this.possibleUsers ??= indexBy(this.links.keys(), (path) => [
       ...this.importsOf(path),
       ...(this.links.get(path)?.mayUse ?? []),
     ]);
-    const { possibleUsers } = this;
-    const testsAbove = (from: readonly string[]) =>
-      closure(from, possibleUsers).filter((path) => this.isTest(path) || this.outlines.get(path)?.hasInlineTests);
-    if (paths.some((path) => !this.outlines.has(path) || testsAbove([path]).length === 0)) return undefined;
-    if (this.tree.paths.some((path) => SCRIPTS.includes(posix.extname(path)) && this.isTest(path))) return undefined;
-    const unbounded = [...this.outlines].flatMap(([path, { loadsAnything, startsPrograms }]) =>
-      loadsAnything || this.links.get(path)?.isLost || (startsPrograms && this.roleOf(path) !== "code") ? path : [],
-    );
-    return testsAbove([...paths, ...unbounded]).sort();
+    return closure(paths, this.possibleUsers).filter((path) => this.holdsTests(path));
   }
 }
 

@@ -2,8 +2,10 @@ import type { Role, Toolchain, Tree } from "forge-agent";
 import type { GraphReading } from "./build-graph.js";
 import type { CodeGraph } from "./code-graph.js";
 
+export { contextBudget, someOf, withinTokens } from "./budget.js";
 export { type CodeSymbol, OUTLINES_TABLE, type Outline, type SwitchOutline } from "./outline.js";
-export { indexBy } from "./paths.js";
+export { indexBy, nearestTo } from "./paths.js";
+export { rankByTerms, termsOf, wordsOf } from "./words.js";
 export type { CodeGraph };
 
 /** Parses in the pool the files whose blobs the cache doesn't know, and resolves every import. */

@@ -34,6 +34,8 @@ export interface SwitchOutline {
   /** Each label: a name as it is written, or a literal as in `CodeSymbol.value`. */
   cases: { label: string; line: number }[];
   hasDefault: boolean;
+  /** A statement follows it, which may be what handles the other values. */
+  isFollowed: boolean;
 }
 
 /** What one file's syntax tree says. It depends on the file's text and extension alone, so it is kept by blob. */

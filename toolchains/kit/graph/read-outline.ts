@@ -1,5 +1,5 @@
 import { languageOf, lineOf, nodesOf, parse, type SgNode } from "../syntax.js";
-import { type Dialect, literalOf, partOf } from "./dialect.js";
+import { type Dialect, kindOf, literalOf, partOf } from "./dialect.js";
 import { DIALECTS } from "./languages/index.js";
 import type { CodeSymbol, Outline, SwitchOutline } from "./outline.js";
 
@@ -77,5 +77,6 @@ function switchOf(node: SgNode, dialect: Dialect): SwitchOutline {
     endLine: endLineOf(node),
     cases: labels.flatMap((label) => (label ? { label: literalOf(label) ?? label.text(), line: lineOf(label) } : [])),
     hasDefault: labels.includes(null),
+    isFollowed: node.nextAll().some((next) => next.isNamed() && !kindOf(next).endsWith("comment")),
   };
 }

@@ -1,0 +1,131 @@
+import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
+import { contextBudget, rankByTerms, someOf, termsOf, withinTokens } from "forge-agent/kit";
+import { z } from "zod";
+import { readHistory } from "./history.js";
+import { lessonsOf } from "./lessons.js";
+import { CHANGES_VIEW, LESSONS_VIEW, Lesson, PastChange } from "./records.js";
+
+export interface Memory {
+  /** Past changes that are like a task, best first. */
+  similar(task: string): PastChange[];
+  /** The lessons that bear on a task, best first, and then the newest of those that hold for all. */
+  lessons(task: string): Lesson[];
+  addLesson(lesson: z.input<typeof Lesson> & { epic?: string }): void;
+}
+
+declare module "forge-agent" {
+  interface Services {
+    memory: Memory;
+  }
+}
+
+const count = (fallback: number, meaning: string) => z.number().int().nonnegative().default(fallback).describe(meaning);
+const MAX_SIMILAR = setting("memory.max_similar", count(3, "Similar past changes that are recalled for a task."));
+const MAX_LESSONS = setting("memory.max_lessons", count(5, "Lessons that are recalled for a task."));
+const RECORDS = setting(
+  "features.record_patterns",
+  z.boolean().default(true).describe("Remember each landed change, and learn lessons from refused attempts."),
+);
+const TOKENS = contextBudget("memory", 600, "lessons and similar past changes in the decomposer's prompt");
+const COMMITS_MIGRATED = 1000;
+const CHANGES_PER_EVENT = 100;
+
+export const describeChange = ({ commit, title, files, lines, attempts }: PastChange): string =>
+  `${commit.slice(0, 8)} ${title} (${lines} lines${attempts ? `, attempts: ${attempts}` : ""}): ${someOf(files, 6)}`;
+
+export default {
+  name: "memory",
+  apiVersion: 1,
+  description: "Remembers past changes and lessons, and puts those that fit a task into the decomposer's prompt.",
+  settings: [MAX_SIMILAR, MAX_LESSONS, RECORDS, TOKENS],
+  apply(forge) {
+    forge.addEvent(
+      "changes_remembered",
+      z.object({ changes: z.array(PastChange) }).describe("Landed changes joined the memory."),
+    );
+    forge.addEvent("lesson_learned", Lesson.describe("A lesson joined the memory."));
+    forge.addEvent(
+      "decomposer_lesson_injected",
+      z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),
+    );
+    const [changes, lessons] = [forge.view(CHANGES_VIEW), forge.view(LESSONS_VIEW)];
+    const memory: Memory = {
+      similar: (task) =>
+        closest(
+          task,
+          changes.entries().map(([, change]) => change),
+          ({ title, summary, files }) => [title, title, summary, ...files],
+        ).slice(0, forge.setting(MAX_SIMILAR)),
+      lessons(task) {
+        const all = lessons
+          .entries()
+          .map(([, lesson]) => lesson)
+          .sort((a, b) => b.seq - a.seq);
+        const fitting = closest(task, all, ({ about, files }) => [about, ...files]);
+        return [...new Set([...fitting, ...all.filter(({ about }) => !about)])].slice(0, forge.setting(MAX_LESSONS));
+      },
+      addLesson: (lesson) => forge.emit({ ...lesson, type: "lesson_learned" }),
+    };
+    forge.provide("memory", () => memory);
+
+    forge.hooks.learn.tapPromise("memory", async (ended, { emit }) => {
+      if (!forge.setting(RECORDS)) return;
+      const { epic, outcome, tried } = ended;
+      for (const lesson of lessonsOf(ended)) memory.addLesson({ ...lesson, epic: epic.id });
+      if (outcome.kind !== "done" || !outcome.commit) return;
+      const landed = await readHistory(forge.repository, outcome.commit, 1);
+      emit({
+        type: "changes_remembered",
+        changes: landed.map((change) => ({ ...change, title: epic.title, attempts: tried.length })),
+      });
+    });
+
+    forge.hooks.prompt.tap("memory", ({ role, epic, subtask, sections }, { emit }) => {
+      if (role !== "decomposer" || !epic) return;
+      const task = [epic.title, epic.description, subtask?.title, ...(subtask?.files ?? [])].join("\n");
+      const learned = memory.lessons(task).map(({ text }) => text);
+      const entries = [
+        ...learned.map((text) => `Lesson: ${text}`),
+        ...memory.similar(task).map((change) => `Similar: ${describeChange(change)}`),
+      ];
+      const text = withinTokens(entries, forge.setting(TOKENS));
+      sections.push({ title: "From this project's past", text });
+      const shown = learned.filter((lesson) => text.includes(lesson));
+      if (shown.length > 0) emit({ type: "decomposer_lesson_injected", lessons: shown });
+    });
+
+    forge.addCommand({
+      name: "memory migrate",
+      description: "Build the memory of past changes from the git history",
+      options: [{ flags: "--limit <n>", description: `the number of commits to read (default: ${COMMITS_MIGRATED})` }],
+      async run({ options, print }) {
+        const limit = z.coerce.number().int().positive().max(1e9).default(COMMITS_MIGRATED).safeParse(options.limit);
+        if (!limit.success) throw new UsageError(`--limit takes a whole number above 0, not "${options.limit}".`);
+        const counts = await migrate(forge, limit.data, (commit) => changes.get(commit) !== undefined);
+        print(counts, `Remembered ${counts.added} changes; ${counts.known} were known already.`);
+      },
+    });
+  },
+} satisfies Plugin;
+
+/** Verbs that most tasks share, and that make none like another. */
+const COMMON_VERBS = new Set(termsOf("add fix make update use support implement remove new"));
+
+function closest<Item>(task: string, items: readonly Item[], textsOf: (item: Item) => string[]): Item[] {
+  const ranked = rankByTerms(task, items, (item) =>
+    termsOf(textsOf(item).join(" ")).filter((term) => !COMMON_VERBS.has(term)),
+  );
+  return ranked.filter(({ score }) => score * 2 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
+}
+
+async function migrate(forge: Forge, limit: number, isKnown: (commit: string) => boolean) {
+  const history = await readHistory(
+    forge.repository,
+    await forge.repository.resolve(forge.config.project.target ?? "HEAD"),
+    limit,
+  );
+  const fresh = history.filter(({ commit }) => !isKnown(commit));
+  for (let at = 0; at < fresh.length; at += CHANGES_PER_EVENT)
+    forge.emit({ type: "changes_remembered", changes: fresh.slice(at, at + CHANGES_PER_EVENT) });
+  return { added: fresh.length, known: history.length - fresh.length };
+}

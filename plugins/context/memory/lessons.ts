@@ -1,0 +1,35 @@
+import type { Ended, Finding, Tried } from "forge-agent";
+import type { Lesson } from "./records.js";
+
+const QUOTED = 200;
+const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, QUOTED);
+
+/** The refusals that a better plan can avoid, by code. A worker's own slips teach a planner nothing. */
+const ADVICE: Record<string, (finding: Finding, tried: Tried) => string> = {
+  oversize: (_, { result }) =>
+    `came to ${result.size?.lines} lines in ${result.size?.files} files. Cut such work into smaller subtasks.`,
+  regression: ({ file }) => `broke old tests${file ? ` in ${file}` : ""}. Have the subtask keep what they demand.`,
+  test_changed: ({ file }) =>
+    `had to alter what ${file ?? "an old test"} expects. Plan around it, or list it in changes_tests.`,
+  untested_change: () => "came with no test that fails without it. Put a test file in each subtask.",
+  worker_blocked: (finding) => `was blocked. ${quote(finding)}`,
+  worker_timeout: () => "ran out of time. Cut such work into smaller subtasks, and name their files.",
+};
+
+export function lessonsOf({ epic, subtasks, tried }: Ended): Lesson[] {
+  const lessons = new Map<string, Lesson>();
+  for (const one of tried) {
+    const subtask = subtasks.find(({ id }) => id === one.subtask);
+    for (const finding of one.result.findings) {
+      const advice = finding.severity !== "note" && ADVICE[finding.code]?.(finding, one);
+      if (advice)
+        lessons.set(`${one.subtask} ${finding.code}`, {
+          text: `"${subtask?.title || epic.title}" (${epic.id}) ${advice}`,
+          about: `${epic.title} ${subtask?.title ?? ""}`,
+          files: [...(subtask?.files ?? []), ...(finding.file ? [finding.file] : [])],
+          source: "memory",
+        });
+    }
+  }
+  return [...lessons.values()];
+}

@@ -1,0 +1,37 @@
+import { type CodeGraph, someOf, withinTokens } from "forge-agent/kit";
+
+const ROUNDS = 15;
+const FOLLOWS_IMPORT = 0.7;
+/** The share of the rank that starts at the files in focus. */
+const FOCUS_SHARE = 0.8;
+
+/** PageRank over imports: a file matters where the task's files, or many others, lead to it. */
+function rankFiles(graph: CodeGraph, focus: readonly string[]): string[] {
+  const files = [...graph.outlines.keys()];
+  const start = (path: string) =>
+    (1 - FOCUS_SHARE) / files.length + (focus.includes(path) ? FOCUS_SHARE / focus.length : 0);
+  let rank = new Map(files.map((path) => [path, start(path)]));
+  for (let round = 0; round < ROUNDS; round++) {
+    const next = new Map(files.map((path) => [path, start(path)]));
+    for (const [path, weight] of rank) {
+      const imports = graph.importsOf(path);
+      for (const used of imports) next.set(used, (next.get(used) ?? 0) + (FOLLOWS_IMPORT * weight) / imports.length);
+    }
+    rank = next;
+  }
+  const weightOf = (path: string) => (rank.get(path) ?? 0) + Number(focus.includes(path)) * files.length;
+  return files.sort((a, b) => weightOf(b) - weightOf(a));
+}
+
+/** Source files with the names that each exports, those that matter most to `focus` first. */
+export function repositoryMap(graph: CodeGraph, focus: readonly string[], tokens: number): string {
+  const ranked = rankFiles(graph, focus);
+  const entries = ranked
+    .filter((path) => !graph.isTest(path))
+    .map((path) => {
+      const names = graph.exportsOf(path).flatMap(({ name, owner }) => owner ?? name);
+      return names.length > 0 ? `${path}: ${someOf([...new Set(names)], 12)}` : path;
+    });
+  const tests = [...new Set([...graph.testsImporting(focus), ...ranked])].filter((path) => graph.isTest(path));
+  return withinTokens([...(tests.length > 0 ? [`Tests: ${someOf(tests, 5)}`] : []), ...entries], tokens);
+}

@@ -1,0 +1,50 @@
+import { type Forge, fields, type Plugin } from "forge-agent";
+import { OUTLINES_TABLE } from "forge-agent/kit";
+import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./contract.js";
+
+export default {
+  name: "code-search",
+  apiVersion: 1,
+  description: "Searches a tree by words, and by meaning where an `embedding` model is set.",
+  settings: [SEMANTIC],
+  needs: ["graph"],
+  apply(forge) {
+    forge.provide("search", async () => {
+      const [{ search }, graphs] = await Promise.all([import("./search.js"), forge.use("graph")]);
+      return {
+        find: async (treeish, query, limit, context) => search(forge, await graphs.at(treeish), query, limit, context),
+      };
+    });
+    forge.addCommand({
+      name: "purge-index",
+      description: "Drop from the code index what no local branch holds any more",
+      options: [{ flags: "--all", description: "drop all of it; it is built again when needed" }],
+      async run({ options, print }) {
+        const counts = purge(forge, options.all ? [] : await liveBlobs(forge));
+        print(counts, `Dropped ${counts.dropped} entries of the index, and kept ${counts.kept}.`);
+      },
+    });
+  },
+} satisfies Plugin;
+
+async function liveBlobs({ repository }: Forge): Promise<string[]> {
+  const branches = await repository.git(["for-each-ref", "--format=%(objectname)", "refs/heads"]);
+  const blobs = new Set<string>();
+  for (const tip of new Set([await repository.read.commitOf("HEAD"), ...branches.split("\n")]))
+    if (tip) for (const blob of fields(await repository.git(["ls-tree", "-rz", "--object-only", tip]))) blobs.add(blob);
+  return [...blobs];
+}
+
+function purge({ cache }: Forge, blobs: readonly string[]): { dropped: number; kept: number } {
+  const live = new Set(blobs);
+  const counts = { dropped: 0, kept: 0 };
+  for (const table of [OUTLINES_TABLE, PASSAGES_TABLE, VECTORS_TABLE].map((name) => cache.table(name)))
+    table.transactionSync(() => {
+      for (const key of [...table.getKeys()]) {
+        const isLive = live.has(key.slice(0, blobs[0]?.length));
+        if (!isLive) table.removeSync(key);
+        counts[isLive ? "kept" : "dropped"]++;
+      }
+    });
+  return counts;
+}

@@ -1,0 +1,45 @@
+import { Epic } from "forge-agent";
+import { expect, test } from "vitest";
+import { forgeOn } from "../../support/session.ts";
+import { adds, tinyProject } from "../../support/tiny.ts";
+import { shop } from "./shop.ts";
+
+const epicOf = (title) => Epic.parse({ id: "NEXT", title });
+
+test("what an epic teaches reaches the decomposer of a similar one, and of no other", async () => {
+  const project = tinyProject({
+    epics: [{ id: "E1", title: "Export invoices" }],
+    worker: `${adds("export")}; [ $FORGE_ATTEMPT = 2 ] || seq 300 > big.txt`,
+  });
+  const { forge, run, prompt, events } = await forgeOn(project);
+  expect((await run()).ok).toBe(true);
+  expect(await prompt({ role: "decomposer", epic: epicOf("Add a dark theme") })).not.toContain("Export invoices");
+  expect(events("decomposer_lesson_injected")).toEqual([]);
+
+  (await forge.use("memory")).addLesson({ text: "Keep it small.", source: "test" });
+  const text = await prompt({ role: "decomposer", epic: epicOf("Import an invoice") });
+  expect(text).toContain('Lesson: "Export invoices" (E1) came to 302 lines in 3 files.');
+  expect(text).toContain("Export invoices (2 lines, attempts: 2): export.txt, tests/export.sh");
+  expect(events("decomposer_lesson_injected")).toMatchObject([
+    { epic: "NEXT", lessons: [expect.any(String), "Keep it small."] },
+  ]);
+});
+
+test("memory migrate reads the history once", async () => {
+  const project = shop();
+  project.commit({ "commit é.py": "x = 1\n" }, "Discount for students\n\ncommit message body");
+  const { forge, command } = await forgeOn(project);
+  expect((await command("memory migrate")).data).toEqual({ added: 2, known: 0 });
+  expect((await command("memory migrate")).data).toEqual({ added: 0, known: 2 });
+  expect((await forge.use("memory")).similar("student discounts")).toMatchObject([
+    { files: ["commit é.py"], lines: 1 },
+  ]);
+  await expect(command("memory migrate", { limit: "many" })).rejects.toThrow("--limit takes a whole number");
+});
+
+test("the repository map leads with the task's files, within its budget", async () => {
+  const { prompt } = await forgeOn(shop(), { context_budgets: { repository_map: 32 } });
+  expect(await prompt({ role: "decomposer", epic: epicOf("Round the invoice total") })).toContain(
+    "## Repository map\nTests: tests/test_invoice.py\nshop/invoice.py: invoice_total\n",
+  );
+});

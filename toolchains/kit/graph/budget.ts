@@ -1,0 +1,30 @@
+import { type Setting, setting } from "forge-agent";
+import { z } from "zod";
+
+const CHARACTERS_PER_TOKEN = 4;
+
+/** A key under `context_budgets`. */
+export const contextBudget = (key: string, tokens: number, what: string): Setting<number> =>
+  setting(
+    `context_budgets.${key}`,
+    z.number().int().nonnegative().default(tokens).describe(`Tokens for ${what}. 0 leaves it out.`),
+  );
+
+/** Joins the entries that fit, the first ones first, and says how many were left out. */
+export function withinTokens(entries: readonly string[], tokens: number): string {
+  const whole = entries.join("\n");
+  if (whole.length <= tokens * CHARACTERS_PER_TOKEN) return whole;
+  const notice = (count: number) => `(${count} more not shown: search the code for them)`;
+  let room = tokens * CHARACTERS_PER_TOKEN - notice(entries.length).length;
+  const kept: string[] = [];
+  for (const entry of entries)
+    if (entry.length < room) {
+      kept.push(entry);
+      room -= entry.length + 1;
+    }
+  return kept.length > 0 ? [...kept, notice(entries.length - kept.length)].join("\n") : "";
+}
+
+/** "a, b and 3 more". */
+export const someOf = (names: readonly string[], most = 8): string =>
+  names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");

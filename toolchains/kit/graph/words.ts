@@ -1,0 +1,54 @@
+const FILLER = new Set(
+  "a an and are as at be by do for from how if in is it its of on or that the this to was when where which with".split(
+    " ",
+  ),
+);
+const ENDINGS = ["ings", "ing", "ers", "er", "ies", "ed", "es", "s", "e", "y"];
+
+/** The words of a name or a sentence, in lower case: `parseHTTPDate` and `parse_http_date` have the same. */
+export const wordsOf = (text: string): string[] =>
+  (text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lo}|\p{N}+/gu) ?? []).map((word) =>
+    word.toLowerCase().normalize(),
+  );
+
+/** The words that tell texts apart, less their endings. */
+export const termsOf = (text: string): string[] =>
+  wordsOf(text)
+    .filter((word) => !FILLER.has(word))
+    .map((word) => {
+      const ending = ENDINGS.find((one) => word.endsWith(one) && word.length - one.length >= 3);
+      return ending ? word.slice(0, -ending.length) : word;
+    });
+
+const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
+
+/** The items that share a term with the query, best first, by BM25. */
+export function rankByTerms<Item>(
+  query: string,
+  items: readonly Item[],
+  termsIn: (item: Item) => readonly string[],
+): { item: Item; score: number }[] {
+  const wanted = new Set(termsOf(query));
+  const holders = new Map<string, number>();
+  let total = 0;
+  const counted = items.map((item) => {
+    const terms = termsIn(item);
+    const counts = new Map<string, number>();
+    for (const term of terms) if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
+    for (const term of counts.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
+    total += terms.length;
+    return { item, counts, length: terms.length };
+  });
+  return counted
+    .filter(({ counts }) => counts.size > 0)
+    .map(({ item, counts, length }) => {
+      const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * length * items.length) / total);
+      let score = 0;
+      for (const [term, count] of counts) {
+        const holding = holders.get(term) ?? 0;
+        score += (Math.log(1 + (items.length - holding + 0.5) / (holding + 0.5)) * count) / (count + damping);
+      }
+      return { item, score };
+    })
+    .sort((a, b) => b.score - a.score);
+}
