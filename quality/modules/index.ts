@@ -1,3 +1,34 @@
 import type { Plugin } from "forge-agent";
+import acceptanceRunner from "./acceptance/acceptance-runner.js";
+import scenarioGeneration from "./acceptance/scenario-generation.js";
+import advisoryTuner from "./advisory-tuner.js";
+import cachedDecomposition from "./cached-decomposition.js";
+import coherenceAuditor from "./coherence-auditor.js";
+import contextScout from "./context-scout.js";
+import contractRegistry from "./contract-registry.js";
+import crossPackageCoherence from "./cross-package-coherence.js";
+import failureTaxonomy from "./failure-taxonomy.js";
+import importGraph from "./import-graph.js";
+import incrementalTesting from "./incremental-testing.js";
+import integrationTestRequirement from "./integration-test-requirement.js";
+import planCritic from "./plan-critic.js";
+import qualityProfiles from "./quality-profiles/index.js";
+import verificationPipeline from "./verification-pipeline.js";
+import vocabularyChecker from "./vocabulary-checker.js";
+import wiringSubtask from "./wiring-subtask.js";
+import workerContext from "./worker-context.js";
 
-export default [] as Plugin[];
+const planning = [
+  contextScout,
+  planCritic,
+  crossPackageCoherence,
+  wiringSubtask,
+  importGraph,
+  contractRegistry,
+  integrationTestRequirement,
+];
+const building = [verificationPipeline, incrementalTesting, workerContext];
+const beforeTheMerge = [acceptanceRunner, coherenceAuditor, vocabularyChecker];
+const feedback = [failureTaxonomy, advisoryTuner, qualityProfiles, scenarioGeneration, cachedDecomposition];
+
+export default [...planning, ...building, ...beforeTheMerge, ...feedback] as Plugin[];

@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readDocument, validate } from "forge-agent";
+import { z } from "zod";
+
+export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
+
+function isPattern(source: string): boolean {
+  try {
+    return new RegExp(source, "m") instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
+const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+/** One text or several. An empty one demands nothing, so it is dropped. */
+const texts = z
+  .union([text.transform((one) => [one]), z.array(text)])
+  .transform((all) => all.filter(Boolean))
+  .default([]);
+
+export const Scenario = z.strictObject({
+  name: z.string().min(1),
+  /** It judges this epic, and every epic after this one has landed. Without it, every epic. */
+  epic: z.string().optional(),
+  run: z.string().trim().default(""),
+  input: z.string().optional(),
+  exit_code: z.number().int().optional(),
+  stdout_contains: texts,
+  stdout_matches: texts.refine((all) => all.every(isPattern), "is not a regular expression: correct it"),
+  stderr_contains: texts,
+  file_exists: texts,
+  file_contains: z.record(z.string(), texts).default({}),
+  runtime_under_s: z.number().positive().optional(),
+});
+export type Scenario = z.infer<typeof Scenario>;
+
+const Acceptance = z.strictObject({ setup: z.string().optional(), scenarios: z.array(Scenario).default([]) });
+export type Acceptance = z.infer<typeof Acceptance>;
+
+/** The scenarios come from the user's checkout, which no worker can write. */
+export function readAcceptance(home: string): Acceptance {
+  const file = join(home, ACCEPTANCE_FILE);
+  return existsSync(file) ? validate(readDocument(file), Acceptance) : { scenarios: [] };
+}
+
+/** It has a command, and says what to expect of it. */
+export function isFilled(scenario: Scenario): boolean {
+  const {
+    run,
+    exit_code,
+    runtime_under_s,
+    stdout_contains,
+    stdout_matches,
+    stderr_contains,
+    file_exists,
+    file_contains,
+  } = scenario;
+  const lists = [stdout_contains, stdout_matches, stderr_contains, file_exists, ...Object.values(file_contains)];
+  return run !== "" && (exit_code !== undefined || runtime_under_s !== undefined || lists.flat().length > 0);
+}

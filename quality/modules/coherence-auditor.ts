@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import type { FindingInput, Plugin } from "forge-agent";
+import { type CodeGraph, indexBy, someOf, wordsOf } from "forge-agent/kit";
+import { type Graphs, reviewGraphs } from "./graph-review.js";
+
+/** A constant with its value, or a set of cases with their names. */
+interface Declared {
+  key: string;
+  name: string;
+  file: string;
+  line: number;
+  value?: string;
+  cases?: string[];
+}
+
+/** Each package has its own of these, and rightly so. */
+const PRIVATE_MATTERS = wordsOf(
+  "default name version timeout path dir file url uri prefix suffix tag id key type kind label title description message format pattern template table retries attempts delay interval buffer batch usage help command endpoint",
+);
+const SEPARATE_WORLDS = [
+  "migrations",
+  "examples",
+  "example",
+  "generated",
+  "gen",
+  "third_party",
+  "testdata",
+  "v1",
+  "v2",
+  "v3",
+];
+const plain = (name: string) => wordsOf(name).join("_");
+
+function declarationsOf(graph: CodeGraph): Declared[] {
+  return graph.code
+    .filter((file) => !file.split("/").some((folder) => SEPARATE_WORLDS.includes(folder)))
+    .flatMap((file) => {
+      const exports = graph.exportsOf(file);
+      const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
+      // Java has no place for a constant but a class. Elsewhere, one in a class is that class's own.
+      const isJava = graph.outlines.get(file)?.language === "java";
+      return exports.flatMap(({ name, kind, line, value, owner }): Declared[] => {
+        if (kind === "constant" && value !== undefined && (!owner || isJava))
+          return [{ key: `= ${plain(name)}`, name, file, line, value }];
+        const cases = membersOf(name).map((member) => plain(member.name).replace(`${plain(name)}_`, ""));
+        return kind === "type" && cases.length > 1 && !owner
+          ? [{ key: `{ ${plain(name)}`, name, file, line, cases: cases.sort() }]
+          : [];
+      });
+    });
+}
+
+const meaningOf = ({ value, cases }: Declared): string => value ?? `{${someOf(cases ?? [], 50)}}`;
+
+function areRivals(one: Declared, other: Declared): boolean {
+  // Files of one folder that declare the same name are built for different platforms, where a folder is one namespace.
+  const areAlternatives =
+    posix.dirname(one.file) === posix.dirname(other.file) && [".go", ".rs", ".h"].includes(posix.extname(one.file));
+  if (one.file === other.file || areAlternatives || meaningOf(one) === meaningOf(other)) return false;
+  if (!one.cases || !other.cases) return true;
+  // Two sets with little in common only share a name.
+  const shared = one.cases.filter((name) => other.cases?.includes(name)).length;
+  return shared >= 2 && shared * 2 > Math.max(one.cases.length, other.cases.length);
+}
+
+export function newDisagreements({ base, head, changed }: Graphs): FindingInput[] {
+  const declared = declarationsOf(head);
+  const [now, before] = [declared, declarationsOf(base)].map((all) => indexBy(all, ({ key }) => [key]));
+  const reported = new Set<string>();
+  return declared.flatMap((one): FindingInput[] => {
+    const earlier = before?.(one.key) ?? [];
+    const isAsBefore = earlier.some((old) => old.file === changed.get(one.file) && meaningOf(old) === meaningOf(one));
+    // A name that had several meanings already is one that this project uses so.
+    if (!changed.has(one.file) || isAsBefore || new Set(earlier.map(meaningOf)).size > 1 || reported.has(one.key))
+      return [];
+    const rival = now?.(one.key).find((other) => areRivals(one, other));
+    if (!rival) return [];
+    reported.add(one.key);
+    const words = wordsOf(one.name);
+    const isSpecific =
+      one.cases !== undefined || (words.length > 1 && !words.some((word) => PRIVATE_MATTERS.includes(word)));
+    return [
+      {
+        code: one.cases ? "cases_disagree" : "constant_disagrees",
+        severity: isSpecific ? "review" : "note",
+        message: `${one.name} is ${meaningOf(one)} in ${one.file}, and ${rival.name} is ${meaningOf(rival)} in ${rival.file}. If they are one thing, declare it once; if not, rename one.`,
+        file: one.file,
+        line: one.line,
+      },
+    ];
+  });
+}
+
+export default {
+  name: "coherence-auditor",
+  apiVersion: 1,
+  description: "Finds a constant, or a set of cases, that a change makes two packages disagree on.",
+  needs: ["graph"],
+  apply: (forge) => reviewGraphs(forge, "coherence-auditor", newDisagreements),
+} satisfies Plugin;

@@ -1,0 +1,97 @@
+import type { Plugin, Subtask } from "forge-agent";
+import { indexBy, wordsOf } from "forge-agent/kit";
+import { isWritten, namesIn, STAGE, textOf, warningsOf } from "./plans.js";
+
+/** Words that people swap without meaning anything else. */
+const SAME_AS: Record<string, string> = {
+  state: "status",
+  kind: "type",
+  identifier: "id",
+  configuration: "config",
+  cfg: "config",
+  settings: "config",
+  maximum: "max",
+  minimum: "min",
+  msg: "message",
+  err: "error",
+  num: "count",
+  colour: "color",
+};
+
+/** `OrderState` and `OrderStatus` are one concept. A type and a variable named after it are two. */
+function conceptOf(name: string): string {
+  const style = `${name.includes("_")} ${name[0] === name[0]?.toUpperCase()}`;
+  return [style, ...wordsOf(name).map((word) => (Object.hasOwn(SAME_AS, word) ? SAME_AS[word] : word))].join(" ");
+}
+
+function valueGiven(name: string, text: string): string | undefined {
+  const [, value] =
+    text.match(new RegExp(`(?<!\\w)${name}\`?\\s*=\\s*\`?(-?\\d+(?:\\.\\d+)?|"[^"]*"|'[^']*')`, "u")) ?? [];
+  return name === name.toUpperCase() ? value?.replaceAll("'", '"') : undefined;
+}
+
+interface Drift {
+  subtask: Subtask;
+  doubt: string;
+  /** The name that it should use in place of its own. */
+  rename?: [from: string, to: string];
+}
+
+/** The code's own name for a concept wins, and then that of the first subtask. */
+export function driftsIn(subtasks: readonly Subtask[], declared: ReadonlySet<string>): Drift[] {
+  const uses = subtasks.flatMap((subtask) =>
+    namesIn(textOf(subtask)).map((name) => ({ subtask, name, value: valueGiven(name, textOf(subtask)) })),
+  );
+  const usesOf = indexBy(uses, ({ name }) => [conceptOf(name)]);
+  return uses.flatMap(({ subtask, name, value }): Drift[] => {
+    const all = usesOf(conceptOf(name));
+    const first = all.find((use) => declared.has(use.name)) ?? all[0];
+    // A subtask that has both names knows them apart.
+    const areTwo = all.some((use) => use.name === name && namesIn(textOf(use.subtask)).includes(first?.name ?? ""));
+    if (first && !areTwo && !declared.has(name))
+      return [
+        {
+          subtask,
+          rename: [name, first.name],
+          doubt: `${subtask.id} says ${name} where ${first.subtask.id} says ${first.name}. Use ${first.name} in both.`,
+        },
+      ];
+    const valued = all.find((use) => use.name === name && use.value !== undefined);
+    if (value === undefined || !valued || valued.value === value) return [];
+    return [
+      {
+        subtask,
+        doubt: `${subtask.id} sets ${name} to ${value}, and ${valued.subtask.id} to ${valued.value}. Declare it once, and import it.`,
+      },
+    ];
+  });
+}
+
+export default {
+  name: "cross-package-coherence",
+  apiVersion: 1,
+  description: "Keeps one concept from getting two names or two values in different subtasks.",
+  needs: ["graph"],
+  apply(forge) {
+    const warn = warningsOf(forge, "cross-package-coherence", "Names that the subtasks share");
+    forge.hooks.plan.tapPromise(
+      { name: "cross-package-coherence", stage: STAGE.beforeValidator },
+      async (plan, context) => {
+        if (plan.subtasks.length < 2) return;
+        const { outlines } = await (await forge.use("graph")).at(plan.base);
+        const declared = new Set([...outlines.values()].flatMap(({ symbols }) => symbols.map(({ name }) => name)));
+        // A name that the epic itself asks for is as good as one that the code has.
+        for (const name of namesIn([plan.epic.title, plan.epic.description, ...plan.epic.acceptance].join("\n")))
+          declared.add(name);
+        const doubts: string[] = [];
+        for (const { subtask, doubt, rename } of driftsIn(plan.subtasks, declared)) {
+          if (!rename || isWritten(plan)) doubts.push(doubt);
+          else
+            for (const key of ["title", "description"] as const)
+              subtask[key] = subtask[key].replace(new RegExp(`(?<![\\w/])${rename[0]}(?!\\w)`, "gu"), rename[1]);
+        }
+        warn(plan, doubts, context);
+      },
+    );
+  },
+} satisfies Plugin;

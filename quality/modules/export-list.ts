@@ -1,0 +1,28 @@
+import { type CodeGraph, indexBy, someOf, withinTokens } from "forge-agent/kit";
+
+const SYMBOLS_OF_A_FILE = 15;
+
+/** The signatures that files export, a file at a time, for as many files as fit. Names in `wanted` come first. */
+export function exportList(
+  graph: CodeGraph,
+  paths: readonly string[],
+  tokens: number,
+  wanted: ReadonlySet<string> = new Set(),
+): string {
+  const entries = [...new Set(paths)].flatMap((path) => {
+    const exports = graph.exportsOf(path);
+    const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
+    const all = exports.filter(({ kind }) => kind !== "member");
+    const weightOf = ({ name, owner }: (typeof all)[number]) => Number(wanted.has(name)) * 2 + Number(!owner);
+    const shown = new Set(all.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, SYMBOLS_OF_A_FILE));
+    const lines = all
+      .filter((symbol) => shown.has(symbol))
+      .map(({ name, owner, signature }) => {
+        const members = membersOf(name).map((member) => member.name);
+        return `${owner ? "    " : "  "}${signature}${members.length > 0 ? ` [${someOf(members, 12)}]` : ""}`;
+      });
+    const rest = all.length > shown.size ? [`  and ${all.length - shown.size} more`] : [];
+    return lines.length > 0 ? [path, ...lines, ...rest].join("\n") : [];
+  });
+  return withinTokens(entries, tokens);
+}

@@ -1,0 +1,80 @@
+import type { Plugin, ViewDefinition } from "forge-agent";
+import { someOf } from "forge-agent/kit";
+import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
+
+export interface Diagnosis {
+  class: FailureClass;
+  count: number;
+  codes: Record<string, number>;
+  /** The latest epics that it struck, oldest first. */
+  epics: string[];
+  last: { time: string; message: string };
+}
+
+declare module "forge-agent" {
+  interface Services {
+    /** Rejections by class, the most frequent first. */
+    diagnostics: { classes(): Diagnosis[] };
+  }
+}
+
+const EPICS_KEPT = 20;
+/** A class that struck this many epics is a habit, and workers are told of it. */
+const HABIT = 2;
+const HABITS_TOLD = 3;
+
+const FAILURES_VIEW: ViewDefinition<Diagnosis> = {
+  name: "failures",
+  version: 1,
+  keys: (event) => rejectionsIn(event).map((rejection) => rejection.class),
+  reduce(row, event, key) {
+    const found = rejectionsIn(event).find((rejection) => rejection.class === key);
+    if (!found) return row;
+    const { count = 0, codes = {}, epics = [] } = row ?? {};
+    return {
+      class: found.class,
+      count: count + 1,
+      codes: { ...codes, [found.code]: (Number(codes[found.code]) || 0) + 1 },
+      epics: [...epics.filter((id) => id !== event.epic), ...(event.epic ? [event.epic] : [])].slice(-EPICS_KEPT),
+      last: { time: event.time, message: found.message.slice(0, 300) },
+    };
+  },
+};
+
+function describe({ class: name, count, codes, epics, last }: Diagnosis): string {
+  const counted = Object.entries(codes).map(([code, times]) => `${code} ${times}`);
+  return `${`${count}`.padStart(4)}  ${name} (${someOf(counted)}) in ${someOf(epics.toReversed(), 5)}\n      last: ${last.message.split("\n")[0]}`;
+}
+
+export default {
+  name: "failure-taxonomy",
+  apiVersion: 1,
+  description: "Classes every rejection, and warns workers of the classes that keep coming.",
+  apply(forge) {
+    const view = forge.view(FAILURES_VIEW);
+    const classes = () =>
+      view
+        .entries()
+        .map(([, row]) => row)
+        .sort((a, b) => b.count - a.count);
+    forge.provide("diagnostics", () => ({ classes }));
+    forge.hooks.prompt.tap("failure-taxonomy", ({ role, subtask, sections }) => {
+      if (role !== "worker" || !subtask) return;
+      const habits = classes().filter((one) => one.epics.length >= HABIT && CLASSES[one.class].advice);
+      const text = habits
+        .slice(0, HABITS_TOLD)
+        .map((one) => `- ${CLASSES[one.class].advice}`)
+        .join("\n");
+      sections.push({ title: "What has often gone wrong in this project", text });
+    });
+    forge.addCommand({
+      name: "diagnostics",
+      description: "Show why work has been rejected, by class",
+      async run({ print }) {
+        const all = classes();
+        const rejections = all.reduce((sum, { count }) => sum + count, 0);
+        print({ rejections, classes: all }, all.map(describe).join("\n") || "Nothing has been rejected.");
+      },
+    });
+  },
+} satisfies Plugin;

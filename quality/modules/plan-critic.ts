@@ -1,0 +1,73 @@
+import type { Plan, Plugin, Subtask } from "forge-agent";
+import type { CodeGraph } from "forge-agent/kit";
+import { areUnordered, isWritten, STAGE, textOf, warningsOf } from "./plans.js";
+
+/** Few new source files are shorter than this. */
+const LINES_OF_A_NEW_FILE = 15;
+
+/** Why `subtask` needs `other` to be built first, if it does. */
+function needOf(
+  subtask: Subtask,
+  other: Subtask,
+  isLater: boolean,
+  graph: CodeGraph,
+): { why: string; isSure: boolean } | undefined {
+  const own = other.files.filter((path) => !subtask.files.includes(path));
+  const named = own.find((path) => !graph.tree.has(path) && textOf(subtask).includes(path));
+  if (named) return { why: `names ${named}, which ${other.id} creates`, isSure: true };
+  const shared = isLater && subtask.files.find((path) => other.files.includes(path));
+  if (shared) return { why: `changes ${shared}, as ${other.id} does`, isSure: true };
+  const imported = subtask.files.flatMap((path) => graph.importsOf(path)).find((path) => own.includes(path));
+  return imported ? { why: `imports ${imported}, which ${other.id} changes`, isSure: false } : undefined;
+}
+
+/** Orders a planner's subtasks where one needs another. For written ones it only returns its doubts. */
+function hiddenDependencies(plan: Plan, graph: CodeGraph): string[] {
+  const { subtasks } = plan;
+  const needs = subtasks.flatMap((subtask, at) =>
+    subtasks.flatMap((other, otherAt) => {
+      const need = needOf(subtask, other, at > otherAt, graph);
+      return need ? { subtask, other, ...need } : [];
+    }),
+  );
+  const doubts: string[] = [];
+  for (const { subtask, other, why, isSure } of needs.toSorted((a, b) => Number(b.isSure) - Number(a.isSure))) {
+    if (!areUnordered(subtasks, subtask, other)) continue;
+    if (!isWritten(plan)) subtask.depends_on.push(other.id);
+    else if (isSure)
+      doubts.push(`${subtask.id} ${why}, and they may run side by side. Add ${other.id} to its depends_on.`);
+  }
+  return doubts;
+}
+
+function optimisticSizes({ subtasks, budget }: Plan, graph: CodeGraph): string[] {
+  return subtasks.flatMap(({ id, files, estimated_lines: estimate }) => {
+    const counted = files.filter((path) => graph.roleOf(path) !== "lock");
+    const created = files.filter(
+      (path) => !graph.tree.has(path) && ["code", "test"].includes(graph.roleOf(path)),
+    ).length;
+    if (counted.length > budget.max_files)
+      return `${id} lists ${counted.length} files, and may change ${budget.max_files}. Split it.`;
+    if (estimate === undefined) return [];
+    if (estimate > budget.max_lines)
+      return `${id} expects ${estimate} lines, and may change ${budget.max_lines}. Split it.`;
+    return created > 1 && estimate < created * LINES_OF_A_NEW_FILE
+      ? `${id} expects ${estimate} lines for ${created} new files, which is few. Keep it under ${budget.max_lines}.`
+      : [];
+  });
+}
+
+export default {
+  name: "plan-critic",
+  apiVersion: 1,
+  description: "Finds dependencies that a plan hides, and sizes that it underrates.",
+  needs: ["graph"],
+  apply(forge) {
+    const warn = warningsOf(forge, "plan-critic", "Doubts about the plan");
+    forge.hooks.plan.tapPromise({ name: "plan-critic", stage: STAGE.beforeValidator }, async (plan, context) => {
+      if (plan.subtasks.length === 0) return;
+      const graph = await (await forge.use("graph")).at(plan.base);
+      warn(plan, [...hiddenDependencies(plan, graph), ...optimisticSizes(plan, graph)], context);
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,42 @@
+import type { Forge, Plan, Subtask, TapContext } from "forge-agent";
+import { wordsOf } from "forge-agent/kit";
+import { z } from "zod";
+
+/** Where these modules stand in the `plan` hook. The decomposer is at 0, and the validator at 50. */
+export const STAGE = { scout: -100, beforeValidator: 20, afterValidator: 60 };
+
+/** A person wrote these subtasks: a module may warn of them, and never rewrites them. */
+export const isWritten = ({ epic, oversize }: Plan): boolean => epic.subtasks.length > 0 && !oversize;
+
+export const textOf = ({ title, description }: Subtask): string => `${title}\n${description}`;
+
+/** The ids of all that is built before a subtask. */
+export function builtBefore(subtasks: readonly Subtask[], subtask: Subtask): Set<string> {
+  const before = new Set(subtask.depends_on);
+  for (const id of before)
+    for (const next of subtasks.find((other) => other.id === id)?.depends_on ?? []) before.add(next);
+  return before;
+}
+
+export const areUnordered = (subtasks: readonly Subtask[], one: Subtask, other: Subtask): boolean =>
+  one !== other && !builtBefore(subtasks, one).has(other.id) && !builtBefore(subtasks, other).has(one.id);
+
+/** The names of code in a task's prose: `OrderStatus`, `max_players`, `MAX_PLAYERS`. Paths are none. */
+export function namesIn(text: string): string[] {
+  const tokens = text.match(/[\p{L}_][\p{L}\p{N}_]*(?:\/[\w./-]+|\.[a-z]{1,4}\b(?!\())?/gu) ?? [];
+  const isName = (token: string) => !/[./]/.test(token) && /_|\p{Ll}\p{Lu}/u.test(token) && wordsOf(token).length > 1;
+  return [...new Set(tokens.filter(isName))];
+}
+
+const PlanWarning = z
+  .object({ plugin: z.string(), notice: z.string() })
+  .describe("A module doubts a plan, and leaves it as it is.");
+
+/** Gives a module the way to tell the user, and later roles, what it doubts. */
+export function warningsOf(forge: Forge, plugin: string, title: string) {
+  forge.addEvent("plan_warning", PlanWarning);
+  return (plan: Plan, doubts: readonly string[], { emit }: TapContext): void => {
+    for (const notice of doubts) emit({ type: "plan_warning", plugin, notice });
+    if (doubts.length > 0) plan.notes[title] = doubts.map((doubt) => `- ${doubt}`).join("\n");
+  };
+}

@@ -1,0 +1,95 @@
+import { existsSync, readdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, extname, join, parse } from "node:path";
+import { layered, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { z } from "zod";
+
+export const Level = z.enum(["lightweight", "standard", "strict"]);
+export type Level = z.infer<typeof Level>;
+
+export interface Profile {
+  name: string;
+  /** The built-in profile that it is, or extends. */
+  level: Level;
+  description: string;
+  /** The size of the review panel. */
+  reviewers: number;
+  /** Applies where the project's own config is silent. */
+  config: object;
+  /** Goes into the prompts of planners, workers and reviewers. */
+  guidance: string;
+  source: "built-in" | "example" | "project";
+}
+
+const builtIn = (level: Level, description: string, reviewers: number, config: object): Profile => ({
+  name: level,
+  level,
+  description,
+  reviewers,
+  config,
+  guidance: "",
+  source: "built-in",
+});
+
+const LEVELS: Record<Level, Profile> = {
+  lightweight: builtIn("lightweight", "For a young project: every gate, with shorter prompts", 1, {
+    context_budgets: { repository_map: 700, import_graph: 200, contract_registry: 400, worker_context: 400 },
+  }),
+  standard: builtIn("standard", "Every gate, and one reviewer", 1, {}),
+  strict: builtIn("strict", "Adds mutation testing and a panel of three reviewers", 3, {
+    quality_gates: { mutate: true },
+  }),
+};
+
+const FOLDER = "studio/profiles";
+/** These are read before any profile is. */
+const BEYOND_PROFILES = ["plugins", "disable", "profile"];
+
+const ProfileFile = z.strictObject({
+  description: z.string().default(""),
+  extends: Level.default("standard"),
+  config: z
+    .record(z.string(), z.unknown())
+    .refine(
+      (config) => !BEYOND_PROFILES.some((key) => key in config),
+      `can't set ${BEYOND_PROFILES.join(", ")}: move that to the project's config`,
+    )
+    .default({}),
+  guidance: z.string().default(""),
+});
+
+/** Each profile's name, and the way to read it. A project's own replaces an example of the same name. */
+export function findProfiles(home: string): Map<string, () => Profile> {
+  const found = new Map<string, () => Profile>();
+  const installed = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
+  for (const [root, source] of [
+    [installed, "example"],
+    [home, "project"],
+  ] as const) {
+    const folder = join(root, FOLDER);
+    for (const file of existsSync(folder) ? readdirSync(folder).sort() : [])
+      if ([".yaml", ".yml"].includes(extname(file)))
+        found.set(parse(file).name, () => readProfile(join(folder, file), source));
+  }
+  return new Map([...Level.options.map((level) => [level, () => LEVELS[level]] as const), ...found]);
+}
+
+function readProfile(file: string, source: Profile["source"]): Profile {
+  const { extends: level, config, ...own } = validate(readDocument(file), ProfileFile);
+  return {
+    ...LEVELS[level],
+    ...own,
+    name: parse(file).name,
+    config: layered(LEVELS[level].config, config) as object,
+    source,
+  };
+}
+
+export function profileNamed(name: string, home: string): Profile {
+  const profiles = findProfiles(home);
+  const read = profiles.get(name);
+  if (read) return read();
+  throw new UsageError(
+    `profile can't be "${name}", in the config or after --profile. ${suggest(name, ["auto", ...profiles.keys()])}`,
+  );
+}

@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { delimiter, join, relative } from "node:path";
+import {
+  clip,
+  type FindingInput,
+  type Forge,
+  type NotChecked,
+  type Plugin,
+  type Ran,
+  setting,
+  UsageError,
+} from "forge-agent";
+import picomatch from "picomatch";
+import { z } from "zod";
+
+const Step = z.strictObject({
+  name: z.string().min(1),
+  run: z.string().trim().min(1).describe("A shell command that exits 0 where all is well."),
+  files: z.array(z.string().min(1)).default([]).describe("Globs: it runs only where the change touches one."),
+  required: z
+    .boolean()
+    .default(true)
+    .describe("False: its failure is a note, and it is passed over where its tool is missing."),
+  tools: z.array(z.string()).optional().describe("Programs to look for at start. Default: the first word of `run`."),
+});
+type Step = z.infer<typeof Step>;
+
+const STEPS = setting(
+  "verification.steps",
+  z
+    .array(Step)
+    .default([])
+    .describe("Further lint, type and format steps for each epic: {name, run, files, required, tools}."),
+);
+const NOT_FOUND = 127;
+const SHELL_WORDS = ["cd", "for", "if", "while", "case", "set", "export", "exit", "command", "exec"];
+/** Where a project's own tools are, once it is set up. */
+const LOCAL_TOOLS = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+
+function missingTools({ run, tools }: Step, { home, env, config }: Forge): string[] {
+  // The image has tools of its own.
+  if (config.isolation === "docker") return [];
+  const first = run.match(/^[\w+-]+(?=\s|$)/)?.filter((word) => !SHELL_WORDS.includes(word));
+  const folders = [...(env.PATH ?? "").split(delimiter), ...LOCAL_TOOLS.map((folder) => join(home, folder))];
+  return (tools ?? first ?? []).filter((tool) => !folders.some((folder) => existsSync(join(folder, tool))));
+}
+
+/** The lines of `head` that `base` doesn't have as often. Numbers move, so they aren't compared. */
+export function newLines(head: string, base: string): string[] {
+  const keyOf = (line: string) => line.replace(/\d+/g, "0").replace(/\s+/g, " ").trim();
+  const known = new Map<string, number>();
+  for (const key of base.split("\n").map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
+  return head.split("\n").filter((line) => {
+    const key = keyOf(line);
+    known.set(key, (known.get(key) ?? 0) - 1);
+    return key !== "" && (known.get(key) ?? 0) < 0;
+  });
+}
+
+function runSteps(forge: Forge, steps: readonly Step[], commit: string, signal: AbortSignal): Promise<Map<Step, Ran>> {
+  return forge.withSite({ purpose: "verification", commit, ready: true, signal }, async (site) => {
+    const cwd = join(site.root, relative(forge.repository.root, forge.home));
+    const env = { PATH: [join(cwd, "node_modules/.bin"), site.env.PATH].join(delimiter) };
+    const results = new Map<Step, Ran>();
+    for (const step of steps) {
+      const ran = await site.run(step.run, { cwd, env, seconds: forge.secondsFor("test") });
+      results.set(step, { ...ran, output: ran.output.replaceAll(`${site.root}/`, "") });
+    }
+    return results;
+  });
+}
+
+function judge({ name, run, required }: Step, head: Ran, base?: Ran): { finding?: FindingInput; gap?: NotChecked } {
+  const evidence = clip(head.output.trim(), 3000);
+  if (base?.exitCode !== 0 && (head.timedOut || head.exitCode === NOT_FOUND)) {
+    const why = head.timedOut ? "ran out of time. Raise timeouts.test" : "needs a program that is missing. Install it";
+    const message = `The step ${name} (\`${run}\`) ${why}.`;
+    return required
+      ? { finding: { code: "step_unavailable", severity: "unknown", message, evidence } }
+      : { gap: { what: name, why: message } };
+  }
+  const fresh = newLines(head.output, base?.output ?? "");
+  if (base?.exitCode !== 0 && fresh.length === 0)
+    return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
+  return {
+    finding: {
+      code: "step_failed",
+      severity: required ? "fail" : "note",
+      message: `The step ${name} fails. Run \`${run}\`, and mend what it reports of this change.`,
+      evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
+    },
+  };
+}
+
+export default {
+  name: "verification-pipeline",
+  apiVersion: 1,
+  description:
+    "Runs the project's further lint, type and format steps, and checks at start that their tools are there.",
+  settings: [STEPS],
+  apply(forge) {
+    const steps = forge.setting(STEPS);
+    if (steps.length === 0) return;
+    forge.onStart(() => {
+      for (const step of steps.filter(({ required }) => required))
+        for (const tool of missingTools(step, forge))
+          throw new UsageError(
+            `verification.steps: ${step.name} needs ${tool}, which is not on PATH. Install it; or set \`required: false\`, or \`tools: []\` if set-up installs it.`,
+          );
+    });
+    forge.hooks.prompt.tap("verification-pipeline", ({ role, sections }) => {
+      const text = steps.flatMap(({ run, required }) => (required ? `- \`${run}\`` : [])).join("\n");
+      if (["worker", "fixer"].includes(role)) sections.push({ title: "These must pass too", text });
+    });
+    forge.hooks.review.tapPromise("verification-pipeline", async ({ base, commit, change }, { signal }) => {
+      const paths = change.files.map(({ path }) => relative(forge.home, join(forge.repository.root, path)));
+      const due = steps.filter(
+        ({ files }) => files.length === 0 || paths.some((path) => picomatch.isMatch(path, files, { dot: true })),
+      );
+      if (due.length === 0) return [];
+      const failed = [...(await runSteps(forge, due, commit, signal))].filter(([, { exitCode }]) => exitCode !== 0);
+      if (failed.length === 0) return [];
+      const before = await runSteps(
+        forge,
+        failed.map(([step]) => step),
+        base,
+        signal,
+      );
+      const judged = failed.map(([step, ran]) => judge(step, ran, before.get(step)));
+      return {
+        findings: judged.flatMap(({ finding }) => finding ?? []),
+        not_checked: judged.flatMap(({ gap }) => gap ?? []),
+      };
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,14 @@
+description: Forge at work on its own repository
+extends: strict
+config:
+  project:
+    language: typescript
+  approval:
+    mode: manual
+  concurrency:
+    max_test_runs: 1
+guidance: |
+  Plugins return claims; only the kernel checks them and writes outcomes. The kernel names no language, provider or agent.
+  A built-in plugin imports only "forge-agent" and "forge-agent/kit", and loads heavy libraries when first used.
+  Read source through syntax trees, never regular expressions.
+  Tests use real git repositories and real runners, script only the model, and assert no time.

@@ -1,0 +1,145 @@
+import { Epic, Subtask } from "forge-agent";
+import { expect, test } from "vitest";
+import { driftsIn } from "../../../dist/quality/modules/cross-package-coherence.js";
+import { untestedSeams } from "../../../dist/quality/modules/integration-test-requirement.js";
+import { unwired } from "../../../dist/quality/modules/wiring-subtask.js";
+import { SHOP, shop } from "../../plugins/context/shop.ts";
+import { graphOf } from "../../support/graph.ts";
+import { forgeOn } from "../../support/session.ts";
+import { tinyProject } from "../../support/tiny.ts";
+
+const subtasksOf = (...given) => given.map((one, index) => Subtask.parse({ id: "abc"[index], ...one }));
+const { "pyproject.toml": _manifest, ...SOURCES } = SHOP;
+
+test("a planner's subtasks are mended, and written ones only warned of", async () => {
+  const subtasks = [
+    { id: "a", title: "Add OrderStatus, with MAX_ITEMS = 5", files: ["orders/status.py"], estimated_lines: 900 },
+    { id: "b", title: "Show the OrderState of orders/status.py, with MAX_ITEMS = 6", files: ["orders/show.py"] },
+  ];
+  const project = tinyProject({
+    worker: `echo '{"status": "blocked"}' > .forge/completion.json`,
+    epics: [
+      { id: "PLANNED", title: "Tax on orders" },
+      { id: "WRITTEN", title: "Orders", subtasks },
+    ],
+    config: { plugins: ["../planner.mjs"], concurrency: { max_workers_per_epic: 1 } },
+    files: {
+      ...SOURCES,
+      "main.py": "import shop.invoice\n",
+      "planner.mjs": `export default { name: "planner", apiVersion: 1, apply: (forge) => forge.hooks.plan.tap("planner", () => ({ subtasks: ${JSON.stringify(subtasks)} })) };`,
+    },
+  });
+  const { run, events } = await forgeOn(project, { project: { language: "custom" } });
+  await run();
+  const [planned, written] = events("plan_made");
+  expect(planned.subtasks).toMatchObject([
+    { id: "a", depends_on: [] },
+    { id: "b", depends_on: ["a"], title: expect.stringContaining("Show the OrderStatus of") },
+    { id: "wiring", depends_on: ["a", "b"], files: ["main.py"], title: "Wire orders into main.py" },
+  ]);
+  expect(planned.notes["Files likely to be involved"]).toBe(
+    "- shop/tax.py; used by shop/invoice.py, main.py; tested by tests/test_invoice.py",
+  );
+  expect(planned.notes["Doubts about the plan"]).toContain("a expects 900 lines");
+
+  expect(written.subtasks).toEqual(subtasksOf(...subtasks));
+  expect(
+    events("plan_warning").flatMap(({ epic, notice }) => (epic === "WRITTEN" ? notice.split(". ")[0] : [])),
+  ).toEqual([
+    "b names orders/status.py, which a creates, and they may run side by side",
+    "a expects 900 lines, and may change 200",
+    "b says OrderState where a says OrderStatus",
+    "b sets MAX_ITEMS to 6, and a to 5",
+    "No subtask joins orders to main.py",
+  ]);
+});
+
+test.each([
+  ["a type and its variable", ["Add OrderStatus", "Read orderStatus and order_status"], []],
+  ["two names that one subtask tells apart", ["Add OrderStatus", "Turn OrderState into OrderStatus"], []],
+  ["two names that the code has", ["Use JobStatus", "Use JobState"], []],
+  ["the code's own name", ["Use TaskState", "Use TaskStatus"], [["TaskState", "TaskStatus"]]],
+])("drift: %s", (_, titles, renames) => {
+  const subtasks = subtasksOf(...titles.map((title) => ({ title })));
+  expect(driftsIn(subtasks, new Set(["JobStatus", "JobState", "TaskStatus"])).map(({ rename }) => rename)).toEqual(
+    renames,
+  );
+});
+
+test.each([
+  ["run.py", 'if __name__ == "__main__":\n  pass', "py"],
+  ["run.ts", "#!/usr/bin/env node\n", "ts"],
+  ["run.go", "package main\nfunc main() {}", "go"],
+  ["run.rs", "fn main() {}", "rs"],
+  ["Run.java", "class Run { public static void main(String[] a) {} }", "java"],
+  ["run.cpp", "int main() {}", "cpp"],
+])("a new package is wired into %s, unless a subtask can do it", async (entry, text, extension) => {
+  const graph = await graphOf({ [entry]: text, [`scripts/${entry}`]: text });
+  const files = [`score/score.${extension}`];
+  expect(unwired(subtasksOf({ files }), graph)).toEqual({ packages: ["score"], entry });
+  expect(unwired(subtasksOf({ files }, { files: [entry] }), graph)).toBeUndefined();
+  expect(unwired(subtasksOf({ files }), await graphOf({ [`lib.${extension}`]: "" }))).toBeUndefined();
+});
+
+test.each([
+  ["no test of the two", { "b.py": "import a" }, ["review"]],
+  ["a test of the two", { "b.py": "import a", "test_b.py": "import b" }, []],
+  ["a test that starts the program", { "b.py": "import a", "test_b.py": "import subprocess" }, []],
+  ["code that is only built later", { "b.py": "import os" }, []],
+  ["an entry point", { "main.py": "import a" }, ["note"]],
+])("a seam with %s", async (_, files, severities) => {
+  const first = { "a.py": "", "test_a.py": "import a" };
+  const built = new Map(Object.entries({ a: Object.keys(first), b: Object.keys(files) }));
+  const found = untestedSeams(
+    subtasksOf({}, { depends_on: ["a"] }),
+    built,
+    [...built.values()].flat(),
+    await graphOf({ ...first, ...files }),
+  );
+  expect(found.map(({ severity }) => severity)).toEqual(severities);
+});
+
+test("each role's prompt gets its own context, and a budget of 0 leaves it out", async () => {
+  const project = shop({ "shop/mail/bill.py": "from ..invoice import invoice_total\n", "tests/test_other.py": "" });
+  const epic = Epic.parse({ id: "E", title: "Round the invoice total" });
+  const { prompt } = await forgeOn(project);
+  const decomposer = await prompt({ role: "decomposer", epic });
+  expect(decomposer).toContain("shop/mail -> shop");
+  expect(decomposer).toContain("shop/invoice.py\n  def invoice_total(items):\nshop/tax.py\n  VAT_RATE = 19\n");
+  const worker = { role: "worker", epic, subtask: Subtask.parse({ id: "a", files: ["shop/invoice.py"] }) };
+  expect(await prompt(worker)).toContain("## What nearby files export\nshop/tax.py\n");
+  expect(await prompt(worker)).toContain("## Tests to run as you work\ntests/test_invoice.py.");
+  expect(await prompt(worker)).not.toContain("shop/mail -> shop");
+  const lean = await forgeOn(project, { context_budgets: { worker_context: 0 } });
+  expect(await lean.prompt(worker)).not.toContain("shop/tax.py");
+});
+
+test("a plan is validated again only when its structure or the code's has changed", async () => {
+  const project = shop();
+  const { forge } = await forgeOn(project);
+  const plans = await forge.use("validated-plans");
+  const isValidated = async (subtask, faults = []) => {
+    let called = false;
+    const plan = {
+      base: project.git("rev-parse", "HEAD"),
+      budget: {},
+      subtasks: subtasksOf({ files: ["x.py"], ...subtask }),
+    };
+    const validate = () => {
+      called = true;
+      return faults;
+    };
+    expect(await plans.once(plan, { emit() {} }, validate)).toEqual(faults);
+    return called;
+  };
+  expect([
+    await isValidated({}, ["a fault"]),
+    await isValidated({}),
+    await isValidated({ id: "z", title: "Other words" }),
+  ]).toEqual([true, true, false]);
+  expect(await isValidated({ files: ["y.py"] })).toBe(true);
+  project.commit({ "shop/tax.py": SHOP["shop/tax.py"].replace("// 100", "/ 100") });
+  expect(await isValidated({})).toBe(false);
+  project.commit({ "shop/tax.py": SHOP["shop/tax.py"].replace("add_tax", "levy") });
+  expect(await isValidated({})).toBe(true);
+});
