@@ -5,6 +5,7 @@ const NAMED = /^(CATCH_|DOCTEST_)?(TEMPLATE_)?(TEST_CASE(_FIXTURE|_METHOD|_TEMPL
 
 /** A test case as a macro declares it. */
 export interface Declared {
+  macro: string;
   /** `Suite.Case` for GoogleTest, and the title for Catch2 and doctest. */
   title: string;
   /** Set for GoogleTest. */
@@ -29,7 +30,7 @@ export function casesIn(root: SgNode): Declared[] {
         ? head.field("body")
         : head?.nextAll().find((node) => node.kind() !== "comment");
     if (!head || !list || body?.kind() !== "compound_statement") return [];
-    const shared = { head, body, line: lineOf(macro) };
+    const shared = { macro: macro.text(), head, body, line: lineOf(macro) };
     if (GOOGLE.has(macro.text())) {
       const [suite, name] = list.children().filter((node) => node.isNamed() && node.kind() !== "comment");
       return suite && name ? [{ ...shared, title: `${suite.text()}.${name.text()}`, suite: suite.text(), name }] : [];
@@ -46,7 +47,7 @@ export function casesOfFile(path: string, text: string | null): Declared[] {
 
 /** The titles that a reported id may stand for: `Instance/Suite/0.Case/1`, `Scenario: title`, `title - int`, `title<int>`. */
 export function titlesOf(id: string): string[] {
-  const [suite = "", name = ""] = id.split(".").map((part) => part.split("/"));
-  const google = [...suite].map((part) => `${part}.${name[0]}`);
+  const [suite = [], name = []] = id.split(".").map((part) => part.split("/"));
+  const google = suite.map((part) => `${part}.${name[0]}`);
   return [id, ...google, id.replace(/^\s*Scenario: /, ""), id.replace(/ - .*$|<.*>$/, "")];
 }

@@ -12,7 +12,7 @@ export interface Registered {
 }
 
 /** A result, with the command that gave it. */
-export type Traced = TestResult & { command?: string[] };
+export type Traced = TestResult & { command?: string[]; mustFail?: boolean };
 
 /**
  * Stands in for ctest on PATH, so that its results are read behind any command or script. Each call lists its tests,
@@ -77,7 +77,13 @@ export async function readCalls(workspace: Workspace): Promise<{ tests: Traced[]
         message: [why, output].join("\n").trim(),
       };
       const results = await resultsOf(workspace, test, whole, output);
-      tests.push(...results.map((result) => ({ ...result, command: test.command })));
+      tests.push(
+        ...results.map((result) => ({
+          ...result,
+          command: test.command,
+          mustFail: propertyOf(test, "WILL_FAIL") === true,
+        })),
+      );
     }
   }
   return reported ? { tests, complete: true } : undefined;
@@ -98,7 +104,6 @@ async function resultsOf(
   const filter = test.command?.find((arg) => arg.startsWith("--gtest_filter="))?.split("=")[1];
   const isOneCase = filter !== undefined && !/[*?:-]/.test(filter);
   const cases = isGoogleTest(output) ? googleCases(output) : await reportedCases(workspace, test, output);
-  // A case that fails on purpose shows nothing. A program that must exit with an error is a test like any other.
   if (cases && propertyOf(test, "WILL_FAIL") && whole.status === "passed")
     return cases.map((one) => (one.status === "failed" ? { ...one, status: "skipped" } : one));
   if (!cases)

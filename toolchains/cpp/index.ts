@@ -4,6 +4,8 @@ import type { Plugin, Toolchain } from "forge-agent";
 import { reachBy } from "forge-agent/kit";
 import { detect, roleOf } from "./layout.js";
 
+const steps = async () => (await import("./steps.js")).steps;
+
 export const cpp: Toolchain = {
   name: "cpp",
   aliases: ["c++", "c", "cmake"],
@@ -40,6 +42,11 @@ export const cpp: Toolchain = {
   build: async (workspace) => (await import("./build.js")).build(workspace),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
+  successors: async (...args) => (await steps()).successors(...args),
+  originalTests: async (...args) => (await steps()).originalTests(...args),
+  testsOnBase: async (...args) => (await steps()).testsOnBase(...args),
+  tripwire: async (...args) => (await steps()).tripwire(...args),
+  mutants: async (...args) => (await steps()).mutants(...args),
   reach: reachBy(roleOf),
 };
 

@@ -1,22 +1,12 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
-import type { Diagnostic, Inspection, Workspace } from "forge-agent";
-import { languageOf, versionOf } from "forge-agent/kit";
+import type { Inspection, Workspace } from "forge-agent";
+import { inspectCommand, languageOf, readDiagnostics, versionOf } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { isCompiled } from "./layout.js";
 
 const FILES_PER_CALL = 200;
-
-/** Warnings and errors in the form that Clang and GCC share, each once, in the project's own files. */
-export function diagnosticsIn(output: string, { dir, tree }: Pick<Workspace, "dir" | "tree">): Diagnostic[] {
-  const found = new Map<string, Diagnostic>();
-  for (const [text, path = "", line, message = ""] of output.matchAll(/^(.+?):(\d+):\d+: (?:warning|error): (.*)$/gm)) {
-    const file = relative(dir, resolve(dir, path));
-    if (tree.has(file)) found.set(text, { file, line: Number(line), message });
-  }
-  return [...found.values()];
-}
 
 /** Those of `paths` under a folder that has one of these files. */
 const governed = ({ root, dir, tree }: Workspace, paths: string[], ...names: string[]) =>
@@ -33,15 +23,9 @@ async function runTool(
   files: string[],
   why?: string,
 ): Promise<Inspection> {
-  const own = workspace.overridden[step];
+  if (workspace.overridden[step]) return inspectCommand(workspace, step, files);
   const [tool = ""] = args;
-  const inspection: Inspection = { step, tool: own ?? tool, configured: own !== undefined || !why, diagnostics: [] };
-  if (own) {
-    const { exitCode, output } = await workspace.run(own, { outputLimit: 20_000_000 });
-    if (exitCode === 127) return { ...inspection, skipped: `\`${own}\` needs a program that is not on PATH` };
-    const named = exitCode === 0 ? [] : diagnosticsIn(output, workspace);
-    return { ...inspection, diagnostics: exitCode === 0 || named.length > 0 ? named : [{ message: "it fails" }] };
-  }
+  const inspection: Inspection = { step, tool, configured: !why, diagnostics: [] };
   if (why) return { ...inspection, skipped: why };
   if (files.length > 0 && !(await versionOf(workspace, [tool, "--version"])))
     return { ...inspection, skipped: `${tool} is not on PATH` };
@@ -49,7 +33,9 @@ async function runTool(
     const batch = files.slice(at, at + FILES_PER_CALL).map((file) => `./${file}`);
     const { exitCode, output } = await workspace.run([...args, ...batch], { outputLimit: 20_000_000 });
     // Clang may lack a flag, or a header that only the build generates. The build judges what compiles.
-    const named = diagnosticsIn(output, workspace).filter(({ message }) => !message.includes("clang-diagnostic-error"));
+    const named = readDiagnostics(output, workspace).filter(
+      ({ message }) => !message.includes("clang-diagnostic-error"),
+    );
     if (exitCode !== 0 && named.length === 0) inspection.skipped = `${tool} failed: ${output.trim().split("\n")[0]}`;
     inspection.diagnostics.push(...named);
   }

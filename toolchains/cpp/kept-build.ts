@@ -21,7 +21,7 @@ const sealOf = ({ tree, env, commands }: Workspace): Seal => ({
     Object.entries(env).filter(([name]) => /^(PATH|CC|CXX|CMAKE_(PREFIX|TOOLCHAIN)_\w+|\w+FLAGS)$/.test(name)),
   ]),
   scripts: digest(
-    tree.paths.map((path) => (roleOf(path) === "runner" || roleOf(path) === "lock" ? tree.blobId(path) : path)),
+    tree.paths.map((path) => (isCMake(path) || ["runner", "lock"].includes(roleOf(path)) ? tree.blobId(path) : path)),
   ),
   paths: tree.paths,
 });

@@ -18,6 +18,8 @@ export const isCMake = (path: string): boolean => /(^|\/)CMakeLists\.txt$|\.cmak
 export const isCompiled = (path: string): boolean => /\.(c|cc|cpp|cxx|c\+\+)$/.test(path);
 
 export function roleOf(path: string): Role {
+  // Such a script is often the test itself, run with `cmake -P`.
+  if (path.endsWith(".cmake") && TEST_FOLDER.test(path)) return "test";
   if (isCMake(path) || /(^|\/)CMakePresets\.json$/.test(path)) return "runner";
   if (/(^|\/)(conanfile\.(txt|py)|conan\.lock|vcpkg(-configuration)?\.json)$/.test(path)) return "lock";
   const language = languageOf(path.replace(/\.in$/, ""));

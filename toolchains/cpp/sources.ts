@@ -16,6 +16,7 @@ type Place = { file: string; line?: number; title?: string; suite?: string };
 /** Which file each test comes from: a case by the macro that declares it, and a program by what CMake builds it from. */
 export class TestSources {
   private readonly declared = new Map<string, Place[]>();
+  private readonly mayBeGoogleTest = new Set<string>();
   private readonly programs = new Map<string, string[]>();
 
   private constructor(private readonly workspace: Workspace) {}
@@ -24,12 +25,12 @@ export class TestSources {
     const { tree } = workspace;
     const sources = new TestSources(workspace);
     const paths = tree.paths.filter((path) => roleOf(path) === "test" && languageOf(path) === "cpp");
-    for (const [index, text] of (await tree.readAll(paths)).entries())
-      for (const { title, suite, line } of casesOfFile(paths[index] ?? "", text))
-        sources.declared.set(title, [
-          ...(sources.declared.get(title) ?? []),
-          { file: paths[index] ?? "", line, title, suite },
-        ]);
+    for (const [index, text] of (await tree.readAll(paths)).entries()) {
+      const file = paths[index] ?? "";
+      if (text?.includes("TEST")) sources.mayBeGoogleTest.add(file);
+      for (const { title, suite, line } of casesOfFile(file, text))
+        sources.declared.set(title, [...(sources.declared.get(title) ?? []), { file, line, title, suite }]);
+    }
     if (!folder) return sources;
     const replies = join(folder, ".cmake/api/v1/reply");
     for (const name of (await readdir(replies).catch(() => [])).filter((one) => one.startsWith("target-"))) {
@@ -69,9 +70,11 @@ export class TestSources {
     return places.find((place) => files.includes(place.file)) ?? places[0] ?? (file ? { file } : undefined);
   }
 
-  locate({ command, ...test }: Traced): TestResult {
+  locate({ command, mustFail, ...test }: Traced): TestResult {
     const { file = test.file, line = test.line } = this.placeOf(test.id, command) ?? {};
-    return { ...test, file, line };
+    // A test program that fails on purpose shows nothing. A product that must exit with an error is a test like any other.
+    const isExcused = mustFail && test.status === "passed" && !line && this.programs.get(command?.[0] ?? "")?.length;
+    return { ...test, status: isExcused ? "skipped" : test.status, file, line };
   }
 
   /** The numbers of the registered tests that a selection needs, and a filter for GoogleTest. Nothing where all must run. */
@@ -88,14 +91,13 @@ export class TestSources {
         ? reached.some((all) => all.includes(file))
         : reached.some((all) => all.length === 1 && all[0] === file);
     if (files.size === 0 || ![...files].every((file) => isCompiled(file) && isOwn(file))) return undefined;
+    // A file with no case is a program of its own. Only if that may be GoogleTest must the filter go.
+    const isFiltered = (file: string) => cases.some((one) => one.file === file) || !this.mayBeGoogleTest.has(file);
     const suites = [...new Set(cases.flatMap(({ suite }) => suite ?? []))];
-    const areDeclared =
-      (only.tests ?? []).every(({ line }) => line) &&
-      [...files].every((file) => cases.some((one) => one.file === file));
     return {
       numbers: reached.flatMap((all, index) => (all.some((file) => files.has(file)) ? index + 1 : [])),
       filter:
-        areDeclared && suites.length > 0
+        suites.length > 0 && [...files].every(isFiltered)
           ? suites.flatMap((suite) => [`*${suite}.*`, `*${suite}/*`]).join(":")
           : undefined,
     };

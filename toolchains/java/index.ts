@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
-import { reachBy } from "forge-agent/kit";
+import { reachBy, sourceSteps } from "forge-agent/kit";
 import { commands, detect, roleOf } from "./layout.js";
 
 /** Not the two homes themselves: their settings and init scripts would run in the user's own builds. */
@@ -34,6 +34,7 @@ export const java: Toolchain = {
   build: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "build"),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
+  ...sourceSteps(new URL("./dialect.js", import.meta.url).href),
   reach: reachBy(roleOf),
 };
 

@@ -1,6 +1,7 @@
 import { posix, relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic, Inspection, Tree, Workspace } from "forge-agent";
+import { inspectCommand } from "forge-agent/kit";
 import { callIn, programFor, variablesFor } from "./launcher.js";
 import { commands, roleOf } from "./layout.js";
 import { checkGoals } from "./pom.js";
@@ -47,19 +48,17 @@ async function goalsOf(tree: Tree, { name, artifact, tasks }: Linter): Promise<r
 
 async function inspectWith(workspace: Workspace, linter: Linter, changed: string[]): Promise<Inspection> {
   const { tree, dir } = workspace;
-  const own = workspace.commands[linter.step];
-  const inspection = { step: linter.step, tool: own ?? linter.name, configured: true, diagnostics: [] };
+  if (workspace.commands[linter.step]) return inspectCommand(workspace, linter.step, changed);
+  const inspection = { step: linter.step, tool: linter.name, configured: true, diagnostics: [] };
   const call = callIn((await commands(tree)).test ?? "");
   const goals = await goalsOf(tree, linter);
   const flags = call?.tool === "mvn" ? "--batch-mode --fail-at-end" : "--no-daemon --continue --console=plain";
-  const command =
-    own ?? (call && goals.length > 0 && `${await programFor(workspace, call)} ${flags} ${goals.join(" ")}`);
+  const command = call && goals.length > 0 && `${await programFor(workspace, call)} ${flags} ${goals.join(" ")}`;
   if (!command) return { ...inspection, configured: false, skipped: `the project has no ${linter.name}` };
   const ran = await workspace.run(command, { env: variablesFor(workspace, call?.tool), outputLimit: 20_000_000 });
   if (ran.exitCode === 0) return inspection;
   const diagnostics = diagnosticsIn(ran.output, dir, [...changed, ...tree.paths]);
   if (diagnostics.length > 0) return { ...inspection, diagnostics };
-  if (own && ran.exitCode !== 127) return { ...inspection, diagnostics: [{ message: "it fails" }] };
   return { ...inspection, skipped: `\`${command}\` exited with ${ran.exitCode} and named no file` };
 }
 

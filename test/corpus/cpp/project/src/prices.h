@@ -1,0 +1,4 @@
+#pragma once
+
+int discount(int price, int percent);
+int shipping(int grams);
