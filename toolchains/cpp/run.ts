@@ -24,7 +24,8 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
       only && parseListing((await workspace.run(`${ctest} --show-only=json-v1`, { outputLimit: 1e8 })).stdout);
     const chosen = only && listing && sources.select(listing, only);
     const numbers = join(workspace.temp, "ctest-numbers");
-    await writeFile(numbers, `0,0,0,${chosen?.numbers.join()}`);
+    // ctest drops the file's last character.
+    await writeFile(numbers, `0,0,0,${chosen?.numbers.join()}\n`);
     if (!top) return { tests: [], complete: true, exitCode: 0, output: "The project doesn't call enable_testing()." };
     ran = await workspace.run(chosen ? `${ctest} -I ${quote(numbers)}` : ctest, {
       env: { ...env, ...(chosen?.filter && { GTEST_FILTER: chosen.filter }) },

@@ -1,0 +1,156 @@
+import { describe, expect, test } from "vitest";
+import { diagnosticsIn } from "../../../toolchains/java/inspect.ts";
+import { outputsOf } from "../../../toolchains/java/kept-classes.ts";
+import { callIn } from "../../../toolchains/java/launcher.ts";
+import { commands, roleOf } from "../../../toolchains/java/layout.ts";
+import { watchSurefire } from "../../../toolchains/java/maven.ts";
+import { classesFor, resultsOf } from "../../../toolchains/java/results.ts";
+import { treeOf } from "../../support/graph.ts";
+import { Project, testWith } from "../../support/project.ts";
+
+test.each([
+  ["core/src/test/resources/pom.xml", "test"],
+  ["src/integrationTest/java/A.java", "test"],
+  ["src/main/resources/junit-platform.properties", "test"],
+  ["src/main/java/a/test/A.java", "code"],
+  [".mvn/maven.config", "runner"],
+  ["app/build.gradle.kts", "runner"],
+  ["gradle/libs.versions.toml", "lock"],
+  ["README.md", "other"],
+])("%s is %s", (path, role) => expect(roleOf(path)).toBe(role));
+
+test("the project's wrapper is used", async () => {
+  expect(await commands(treeOf({ "pom.xml": "", mvnw: "" }))).toEqual({ test: "./mvnw test" });
+  expect(await commands(treeOf({ "build.gradle": "" }))).toEqual({ test: "gradle test" });
+});
+
+test("arguments are added only to a lone call of the tool", () => {
+  expect(callIn("./mvnw -Pci verify")).toEqual({ tool: "mvn", program: "./mvnw", args: "-Pci verify" });
+  for (const command of ["mvn test | tee log", "cd a && mvn test", "make test", "constructor"])
+    expect(callIn(command)).toBeUndefined();
+});
+
+test("Surefire's totals are read however the output is cut", () => {
+  const saw = (...chunks) => {
+    const { seen, onOutput } = watchSurefire();
+    for (const chunk of chunks) onOutput(chunk, "stdout");
+    return seen.failures;
+  };
+  expect(saw("[ERROR] Tests run: 3, Failures: 0, Err", "ors: 1, Skipped: 0\r\n")).toBe(true);
+  expect(saw("Tests run: 3, Failures: 0, Errors: 0, Skipped: 1\n")).toBe(false);
+  expect(saw("[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 1 s\n")).toBe(false);
+});
+
+describe("tests and their files", () => {
+  const tree = treeOf({
+    "pom.xml": "",
+    "a/pom.xml": "",
+    "a/src/test/java/p/OneTest.java": "class OneTest extends Base {} class Second {}",
+    "a/src/test/java/p/Base.java": "abstract class Base {}",
+  });
+  const file = "a/src/test/java/p/OneTest.java";
+
+  test("ids hold no parameter types, and a class that fails as a whole stands for its tests", async () => {
+    const cases = [
+      {
+        classname: "p.OneTest$In",
+        name: "b(int, int[])[2]",
+        status: "failed",
+        message: "at p.OneTest.b(OneTest.java:7)",
+      },
+      { classname: "p.Second", name: "", status: "failed" },
+    ];
+    expect(
+      await resultsOf(
+        tree,
+        cases.map((one) => ({ ...one, module: "a" })),
+      ),
+    ).toMatchObject([
+      { id: "a:p.OneTest.In#b[2]", file, line: 7 },
+      { id: "a:p.Second", file, cause: "load" },
+    ]);
+  });
+
+  test("a file selects each of its classes, and one that others use selects all", async () => {
+    expect(await classesFor(tree, { files: [file] })).toEqual(["OneTest", "Second"]);
+    expect(await classesFor(tree, { files: ["a/src/test/java/p/Base.java"] })).toBeUndefined();
+    expect(await classesFor(tree, { files: ["a/src/test/resources/data.csv"] })).toBeUndefined();
+  });
+});
+
+test("a module's classes are kept only while all that they are made from is the same", async () => {
+  const pom = (name, needs = "") =>
+    `<project><artifactId>${name}</artifactId><dependencies><dependency><artifactId>${needs}</artifactId></dependency></dependencies></project>`;
+  const files = { "pom.xml": pom("top"), "a/pom.xml": pom("a"), "b/pom.xml": pom("b", "a"), "c/pom.xml": pom("c") };
+  const before = await outputsOf(treeOf(files));
+  const stale = async (path) =>
+    Object.entries(await outputsOf(treeOf({ ...files, [path]: "new" })))
+      .filter(([folder, key]) => folder.endsWith("classes") && before[folder] !== key)
+      .map(([folder]) => folder);
+  expect(await stale("b/src/test/java/T.java")).toEqual(["b/target/test-classes"]);
+  expect(await stale("a/src/main/resources/x")).toEqual([
+    "a/target/classes",
+    "a/target/test-classes",
+    "b/target/classes",
+    "b/target/test-classes",
+  ]);
+});
+
+test("Checkstyle and Spotless are read by file", () => {
+  const output = [
+    "[WARNING] src/main/java/A.java:[3,1] (imports) AvoidStarImport: No star.",
+    "[ant:checkstyle] [ERROR] /w/core/src/main/java/A.java:4:2: No tab. [FileTabCharacter]",
+    "[ERROR]     src/main/java/A.java",
+    "[ERROR]         -import·a.b",
+  ].join("\n");
+  const file = "core/src/main/java/A.java";
+  expect(diagnosticsIn(output, "/w", [file])).toEqual([
+    { file, line: 3, message: "(imports) AvoidStarImport: No star." },
+    { file, line: 4, message: "No tab. [FileTabCharacter]" },
+    { file, message: "the file is not formatted" },
+  ]);
+});
+
+test("a missing JDK is unknown, not a failure", async () => {
+  const project = new Project({ "pom.xml": "<project/>" }).write({ "src/main/java/A.java": "class A {}\n" });
+  const receipt = await project.verify(["--base", "HEAD"], { env: { JAVA_HOME: project.root } });
+  expect(receipt.verdict).toBe("unknown");
+  expect(receipt.findings[0].message).toContain("Install a JDK");
+});
+
+if (process.env.FORGE_CORPUS === "all") {
+  const pom = (name, rest) =>
+    `<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>${name}</artifactId><version>1</version>${rest}</project>`;
+  const parent = "<parent><groupId>example</groupId><artifactId>top</artifactId><version>1</version></parent>";
+  const needs = (group, name, version) =>
+    `<dependencies><dependency><groupId>${group}</groupId><artifactId>${name}</artifactId><version>${version}</version></dependency></dependencies>`;
+  const junit4 = (name, value) =>
+    `public class ${name} { @org.junit.Test public void holds() { org.junit.Assert.assertEquals(${value}, Rate.PERCENT); } }\n`;
+  const modules = {
+    "pom.xml": pom(
+      "top",
+      `<packaging>pom</packaging><modules><module>core</module><module>app</module></modules><properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>${needs("junit", "junit", "4.13.2")}`,
+    ),
+    "core/pom.xml": pom("core", parent),
+    "app/pom.xml": pom("app", parent + needs("example", "core", "1")),
+    "core/src/main/java/Rate.java": "public class Rate { public static final int PERCENT = 20; }\n",
+    "core/src/test/java/OldTest.java": junit4("OldTest", 5),
+    "app/src/test/java/AppTest.java": junit4("AppTest", 20),
+  };
+  for (const command of [undefined, "echo start && mvn -q test"])
+    testWith("mvn")(
+      `a module is tested after one with an old failure, under ${command ?? "the default command"}`,
+      async () => {
+        const project = new Project(
+          { ...modules, "studio/config.yaml": { project: { commands: { test: command } } } },
+          { name: "é dir" },
+        );
+        project.write({ "core/src/main/java/Rate.java": modules["core/src/main/java/Rate.java"].replace("20", "21") });
+        const receipt = await project.verify(["--base", "HEAD"]);
+        expect(receipt.tests.preexisting_failures).toEqual(["core:OldTest#holds"]);
+        expect(receipt.findings).toContainEqual(
+          expect.objectContaining({ code: "regression", file: "app/src/test/java/AppTest.java" }),
+        );
+      },
+    );
+}
