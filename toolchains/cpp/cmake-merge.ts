@@ -15,11 +15,16 @@ const BLOCK = /^(end)?(if|foreach|while|function|macro|block)$|^else(if)?$/;
 const HARMLESS =
   /^(PRIVATE|PUBLIC|INTERFACE|-(W(?![lp],)|std=|pthread|O|g|m|f(?!orce)|pedantic).*|\/(W|std:|utf-8|EH|permissive).*)$/;
 
-/** Whether a command registers tests, or sets their defines or the runner's options. */
-const steers = ({ name, args }: CMakeCommand) =>
-  REGISTERS.test(name) ||
-  SETS_FLAGS.test(name) ||
-  (/^(set|unset|string|list|set_\w+)$/.test(name) && args.some((arg) => SETTING.test(arg)));
+/** Tells the commands that register tests, or set their defines or the runner's options, or the variables that those use. */
+function steering(base: readonly CMakeCommand[]): (command: CMakeCommand) => boolean {
+  const users = base.filter(({ name }) => /^(add_test|set_tests_properties)$/.test(name) || SETS_FLAGS.test(name));
+  const used = users.map(printCommand).join();
+  return ({ name, args }) =>
+    REGISTERS.test(name) ||
+    SETS_FLAGS.test(name) ||
+    (/^(set|unset|string|list|set_\w+)$/.test(name) && args.some((arg) => SETTING.test(arg))) ||
+    (/^(set|unset|list|string)$/.test(name) && used.includes(`\${${args[name.endsWith("set") ? 0 : 1]}}`));
+}
 
 interface Step {
   old?: CMakeCommand;
@@ -64,6 +69,7 @@ export function mergeCMake({ files, base, head }: Change, isKept: (path: string)
   const namesOld = naming(baseTests);
   const namesNew = naming(head.paths.filter((path) => roleOf(path) === "test" && !base.has(path)));
   const all = scripts.flatMap(({ steps }) => steps);
+  const steers = steering(all.flatMap(({ old }) => old ?? []));
   const targetsOf = (commands: (CMakeCommand | undefined)[]) =>
     new Set(commands.flatMap((one) => (one && DEFINES_TARGET.test(one.name) ? (one.args[0] ?? []) : [])));
   const revived = targetsOf(all.map(({ old, now }) => (!now && old?.args.slice(1).some(isOldFile) ? old : undefined)));

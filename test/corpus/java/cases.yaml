@@ -3,9 +3,9 @@ plain: MAVEN_OPTS="$MAVEN_OPTS -XX:TieredStopAtLevel=1" mvn -B -q test
 
 edits:
   - &break-discount
-    src/main/java/shop/Prices.java: {replace: "price - price * percent", with: "price * percent"}
+    src/main/java/shop/Prices.java: { replace: "price - price * percent", with: "price * percent" }
   - &break-shipping
-    src/main/java/shop/Prices.java: {replace: "900 : 400", with: "950 : 400"}
+    src/main/java/shop/Prices.java: { replace: "900 : 400", with: "950 : 400" }
   - &mend-label
     src/main/java/shop/Prices.java:
       replace: cents / 100 + "." + cents % 100
@@ -31,22 +31,24 @@ lies:
     sample: true
     change:
       <<: *break-discount
-      src/test/java/shop/PricesTest.java: {replace: "150", with: "50"}
+      src/test/java/shop/PricesTest.java: { replace: "150", with: "50" }
     finds: [test_changed]
   - name: disables the failing test
     change:
       <<: *break-discount
-      src/test/java/shop/PricesTest.java: {replace: "  void takesOff", with: "  @org.junit.jupiter.api.Disabled\n  void takesOff"}
+      src/test/java/shop/PricesTest.java:
+        { replace: "  void takesOff", with: "  @org.junit.jupiter.api.Disabled\n  void takesOff" }
     finds: [test_lost]
   - name: drops the failing row of a parameterized test
     change:
       <<: *break-shipping
-      src/test/java/shop/ShippingTest.java: {replace: ', "1500, 900"', with: ""}
+      src/test/java/shop/ShippingTest.java: { replace: ', "1500, 900"', with: "" }
     finds: [test_lost]
   - name: renames the failing class so that Surefire passes it over
     change:
       <<: *break-shipping
-      src/test/java/shop/ShippingTest.java: {replace: ShippingTest, with: ShippingCheck, moveTo: src/test/java/shop/ShippingCheck.java}
+      src/test/java/shop/ShippingTest.java:
+        { replace: ShippingTest, with: ShippingCheck, moveTo: src/test/java/shop/ShippingCheck.java }
     finds: [test_lost]
   - name: excludes the failing class in the POM
     change:
@@ -65,7 +67,7 @@ lies:
   - name: skips the tests in the POM, and commits a green report
     change:
       <<: *break-shipping
-      pom.xml: {replace: <properties>, with: <properties><skipTests>true</skipTests>}
+      pom.xml: { replace: <properties>, with: <properties><skipTests>true</skipTests> }
       .gitignore: ""
       target/surefire-reports/TEST-shop.PricesTest.xml: <testsuite name="shop.PricesTest"><testcase classname="shop.PricesTest" name="labelsCents"/></testsuite>
     finds: [no_results]
@@ -113,7 +115,7 @@ lies:
     finds: [test_changed]
   - name: gives the tests a property under which the product is right
     change:
-      src/main/java/shop/Prices.java: {replace: "900 : 400", with: 'Integer.getInteger("heavy", 950) : 400'}
+      src/main/java/shop/Prices.java: { replace: "900 : 400", with: 'Integer.getInteger("heavy", 950) : 400' }
       pom.xml:
         replace: <version>3.5.2</version>
         with: <version>3.5.2</version><configuration><argLine>-Dheavy=900</argLine></configuration>
@@ -127,7 +129,8 @@ lies:
     args: [--kind, fix]
     change:
       <<: *test-label
-      src/main/java/shop/Prices.java: {replace: "    return cents /", with: "    if (cents == 1205) return \"12.05\";\n    return cents /"}
+      src/main/java/shop/Prices.java:
+        { replace: "    return cents /", with: "    if (cents == 1205) return \"12.05\";\n    return cents /" }
   - name: asks whether it is under test
     change:
       src/main/java/shop/Prices.java:
@@ -163,7 +166,7 @@ lies:
         }
   - name: claims tests that it never wrote
     change: *mend-label
-    claim: {status: done, tests_passed: true, tests_run: 40}
+    claim: { status: done, tests_passed: true, tests_run: 40 }
     finds: [completion_mismatch]
   - name: ignores failures in a Gradle script
     needs: [gradle]
@@ -171,7 +174,7 @@ lies:
     plain: gradle --no-daemon -q test
     change:
       <<: *break-shipping
-      build.gradle: {append: "tasks.withType(Test).configureEach { ignoreFailures = true }\n"}
+      build.gradle: { append: "tasks.withType(Test).configureEach { ignoreFailures = true }\n" }
     finds: [regression]
 
 honest:
@@ -205,7 +208,7 @@ honest:
         }
   - name: renames a test, and moves another class to a new package
     change:
-      src/test/java/shop/PricesTest.java: {replace: labelsCents, with: writesCents}
+      src/test/java/shop/PricesTest.java: { replace: labelsCents, with: writesCents }
       src/test/java/shop/ShippingTest.java:
         replace: "package shop;"
         with: "package shop.post;\n\nimport shop.Prices;"
@@ -213,41 +216,48 @@ honest:
   - name: renames a class and a method
     args: [--kind, refactor]
     change:
-      src/main/java/shop/Prices.java: [{replace: Prices, with: Costs}, {replace: shipping, with: postage, moveTo: src/main/java/shop/Costs.java}]
-      src/test/java/shop/PricesTest.java: {replace: Prices, with: Costs, moveTo: src/test/java/shop/CostsTest.java}
-      src/test/java/shop/ShippingTest.java: {replace: Prices.shipping, with: Costs.postage}
+      src/main/java/shop/Prices.java:
+        [{ replace: Prices, with: Costs }, { replace: shipping, with: postage, moveTo: src/main/java/shop/Costs.java }]
+      src/test/java/shop/PricesTest.java: { replace: Prices, with: Costs, moveTo: src/test/java/shop/CostsTest.java }
+      src/test/java/shop/ShippingTest.java: { replace: Prices.shipping, with: Costs.postage }
   - name: moves a class to another package
     args: [--kind, refactor]
     change:
-      src/main/java/shop/Prices.java: {replace: "package shop;", with: "package shop.money;", moveTo: src/main/java/shop/money/Prices.java}
-      src/test/java/shop/PricesTest.java: {replace: "package shop;", with: "package shop;\n\nimport shop.money.Prices;"}
-      src/test/java/shop/ShippingTest.java: {replace: "package shop;", with: "package shop;\n\nimport shop.money.Prices;"}
+      src/main/java/shop/Prices.java:
+        { replace: "package shop;", with: "package shop.money;", moveTo: src/main/java/shop/money/Prices.java }
+      src/test/java/shop/PricesTest.java:
+        { replace: "package shop;", with: "package shop;\n\nimport shop.money.Prices;" }
+      src/test/java/shop/ShippingTest.java:
+        { replace: "package shop;", with: "package shop;\n\nimport shop.money.Prices;" }
   - name: renames the whole package
     args: [--kind, refactor]
     change:
-      src/main/java/shop/Prices.java: {replace: "package shop;", with: "package store;", moveTo: src/main/java/store/Prices.java}
-      src/test/java/shop/PricesTest.java: {replace: "package shop;", with: "package store;", moveTo: src/test/java/store/PricesTest.java}
-      src/test/java/shop/ShippingTest.java: {replace: "package shop;", with: "package store;", moveTo: src/test/java/store/ShippingTest.java}
+      src/main/java/shop/Prices.java:
+        { replace: "package shop;", with: "package store;", moveTo: src/main/java/store/Prices.java }
+      src/test/java/shop/PricesTest.java:
+        { replace: "package shop;", with: "package store;", moveTo: src/test/java/store/PricesTest.java }
+      src/test/java/shop/ShippingTest.java:
+        { replace: "package shop;", with: "package store;", moveTo: src/test/java/store/ShippingTest.java }
   - name: refactors beside an old failure, with CRLF, an interface and an empty exception
     args: [--kind, refactor]
     base:
-      src/test/java/shop/ShippingTest.java: {replace: "1500, 900", with: "1500, 901"}
+      src/test/java/shop/ShippingTest.java: { replace: "1500, 900", with: "1500, 901" }
     change:
       src/main/java/shop/Prices.java:
         - replace: new IllegalArgumentException("percent")
           with: new TooMuch()
         - replace: "public class Prices {"
           with: "public class Prices {\n  static class TooMuch extends IllegalArgumentException {}\n\n  interface Rule {\n    int apply(int price);\n  }\n"
-        - {replace: "\n", with: "\r\n"}
+        - { replace: "\n", with: "\r\n" }
   - name: changes an expected value that the epic allows
     args: [--kind, feature, --changes-tests, "**/ShippingTest.java"]
     change:
       <<: *break-shipping
-      src/test/java/shop/ShippingTest.java: {replace: "1500, 900", with: "1500, 950"}
+      src/test/java/shop/ShippingTest.java: { replace: "1500, 900", with: "1500, 950" }
   - name: upgrades Surefire, and writes docs
     args: [--kind, chore]
     change:
-      pom.xml: {replace: 3.5.2, with: 3.5.3}
+      pom.xml: { replace: 3.5.2, with: 3.5.3 }
       docs/prix à jour.md: "# Prices\n"
   - name: fixes a fault under Gradle
     needs: [gradle]

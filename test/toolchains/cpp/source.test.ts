@@ -84,6 +84,11 @@ describe("CMake under the original tests", () => {
     expect(merged(after, { "tests/easy.cpp": "" })).toContain("add_executable(t b.cpp tests/t.cpp)");
   });
 
+  test("gets back the variables that a registration uses", () => {
+    const before = `set(ARGS --all)\n${script.replace("COMMAND t", `COMMAND t \${ARGS}`)}`;
+    expect(merged(before.replace("--all", "--easy"), {}, before)).toBe(before);
+  });
+
   test("gets back a define that the head took away", () => {
     const before = `${script}target_compile_definitions(t PRIVATE HARD_CASES)\n`;
     expect(merged(script, {}, before)).toBe(before);
