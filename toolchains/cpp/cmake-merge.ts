@@ -31,6 +31,20 @@ interface Step {
   now?: CMakeCommand;
 }
 
+/** Whether a change to a variable of flags only adds or drops harmless ones. */
+function isHarmless({ old, now }: Step): boolean {
+  const [before = [], after = []] = [old, now].map((one) => one?.args.flatMap((arg) => unquoted(arg).split(/\s+/)));
+  const differing = [
+    ...before.filter((word) => !after.includes(word)),
+    ...after.filter((word) => !before.includes(word)),
+  ];
+  const isVariable = (word: string) => /^(\$\{)?CMAKE_\w+_FLAGS\w*\}?$/.test(word);
+  return (
+    [...before, ...after].some(isVariable) &&
+    differing.every((word) => HARMLESS.test(word) || isVariable(word) || word === "APPEND")
+  );
+}
+
 /** Lines two scripts up, by the longest run of commands that they share. Two share a command by its name and subject. */
 function align(base: CMakeCommand[], head: CMakeCommand[]): Step[] {
   const likeness = (a?: CMakeCommand, b?: CMakeCommand) =>
@@ -107,6 +121,7 @@ export function mergeCMake({ files, base, head }: Change, isKept: (path: string)
   );
 
   const resolve = ({ old, now }: Step): CMakeCommand[] => {
+    if (now && isHarmless({ old, now })) return [now];
     if (!now) return old && comesBack(old) ? [old] : [];
     if (!old) {
       if (!BLOCK.test(now.name) && revived.has(now.args[0] ?? "")) return [];

@@ -13,6 +13,9 @@ const FLOW = { through: ["expression_statement"], exits: ["return_statement", "g
 const ASSERTION = /^(?:[A-Z]+_)*?(?:assert|ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)(?:_(TRUE|FALSE|EQ|EQUALS?|STREQ))?$/;
 
 const calleeOf = (call: SgNode) => call.field("function")?.text() ?? "";
+/** Unity and its kin run a test as `RUN_TEST(name)`. */
+const targetOf = (call: SgNode) =>
+  calleeOf(call) === "RUN_TEST" ? call.field("arguments")?.child(1)?.text() : calleeOf(call);
 
 function wrongLiteral(node: SgNode | null | undefined) {
   const text = node && (node.kind() === "string_literal" ? wrongString(node.text()) : wrongNumber(node.text()));
@@ -67,6 +70,6 @@ export const functionsIn = (root: SgNode): Map<string | undefined, SgNode | null
 export function programExpectations(root: SgNode): Expectation[] {
   const functions = functionsIn(root);
   const main = functions.get("main");
-  const called = main ? sureCalls(main).flatMap((call) => functions.get(calleeOf(call)) ?? []) : [];
+  const called = main ? sureCalls(main).flatMap((call) => functions.get(targetOf(call)) ?? []) : [];
   return main ? [main, ...called].flatMap(expectationsIn) : [];
 }

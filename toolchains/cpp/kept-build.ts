@@ -1,6 +1,7 @@
 import { lstat, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
 import { digest, type Workspace } from "forge-agent";
+import { languageOf } from "forge-agent/kit";
 import { isCMake, isCompiled, roleOf } from "./layout.js";
 
 /** What the kept build folder was last made from. Its file's time is when that build ended. */
@@ -15,14 +16,14 @@ const CHECKED = /\.(o|obj|gch|pch)(\.d)?$|^\.ninja_(deps|log)$|^_deps\/[^/]+-(sr
 
 export const keptFolder = ({ cache }: Workspace): string => join(cache, "build");
 const sealFile = ({ cache }: Workspace) => join(cache, "build.json");
+/** CMake reads these as it configures, or copies them by timestamps that count whole seconds. */
+const isConfigured = (path: string) => roleOf(path) !== "other" && languageOf(path) !== "cpp";
 const sealOf = ({ tree, env, commands }: Workspace): Seal => ({
   machine: digest([
     commands,
     Object.entries(env).filter(([name]) => /^(PATH|CC|CXX|CMAKE_(PREFIX|TOOLCHAIN)_\w+|\w+FLAGS)$/.test(name)),
   ]),
-  scripts: digest(
-    tree.paths.map((path) => (isCMake(path) || ["runner", "lock"].includes(roleOf(path)) ? tree.blobId(path) : path)),
-  ),
+  scripts: digest(tree.paths.map((path) => (isConfigured(path) ? tree.blobId(path) : path))),
   paths: tree.paths,
 });
 

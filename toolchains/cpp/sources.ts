@@ -1,5 +1,5 @@
 import { readdir, readFile } from "node:fs/promises";
-import { basename, join, posix, relative, resolve } from "node:path";
+import { basename, join, normalize, posix, relative, resolve } from "node:path";
 import type { Selection, TestResult, Workspace } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
 import { casesOfFile, titlesOf } from "./cases.js";
@@ -49,7 +49,7 @@ export class TestSources {
   /** The test files that a command builds on or names. */
   private filesOf(command: readonly string[] = []): string[] {
     const { dir, tree } = this.workspace;
-    const built = command.flatMap((arg) => this.programs.get(arg) ?? []);
+    const built = command.flatMap((arg) => this.programs.get(normalize(arg)) ?? []);
     const named = command
       .map((arg) => relative(dir, resolve(dir, arg)))
       .filter((path) => tree.has(path) && roleOf(path) === "test");
@@ -73,7 +73,8 @@ export class TestSources {
   locate({ command, mustFail, ...test }: Traced): TestResult {
     const { file = test.file, line = test.line } = this.placeOf(test.id, command) ?? {};
     // A test program that fails on purpose shows nothing. A product that must exit with an error is a test like any other.
-    const isExcused = mustFail && test.status === "passed" && !line && this.programs.get(command?.[0] ?? "")?.length;
+    const isExcused =
+      mustFail && test.status === "passed" && !line && this.programs.get(normalize(command?.[0] ?? ""))?.length;
     return { ...test, status: isExcused ? "skipped" : test.status, file, line };
   }
 

@@ -19,6 +19,10 @@ describe("the tripwire's wrong value", () => {
     ["TEST_F(A, B) { ASSERT_EQ(f(), g()); }", "TEST_F(A, BX) { ASSERT_EQ(1, 38); }"],
     ['TEST_CASE("a b", "[c]") { CHECK(f() == "x"); }', 'TEST_CASE("a bX", "[c]") { CHECK(f() == "x~wrong~"); }'],
     ['TEST_CASE_METHOD(F, "a") { REQUIRE_FALSE(f()); }', 'TEST_CASE_METHOD(F, "aX") { REQUIRE_FALSE(!(f())); }'],
+    [
+      "void t() { TEST_ASSERT(f()); } int main() { RUN_TEST(t); }",
+      "void t() { TEST_ASSERT(!(f())); } int main() { RUN_TEST(t); }",
+    ],
     ["void t() { assert(f()); } int main() { t(); }", "void t() { assert(!(f())); } int main() { t(); }"],
   ])("%s", (text, edited) => expect(wrong(text)).toEqual([edited]));
 
@@ -68,7 +72,7 @@ describe("CMake under the original tests", () => {
 
   test("is the head's where it only adds sources, dependencies, warnings and a test program", () => {
     const more =
-      "target_link_libraries(t m)\nadd_compile_options(-Wall)\nadd_executable(u tests/u.cpp)\nadd_test(NAME u COMMAND u)";
+      "target_link_libraries(t m)\nadd_compile_options(-Wall)\nset(CMAKE_CXX_FLAGS -std=c++20)\nadd_executable(u tests/u.cpp)\nadd_test(NAME u COMMAND u)";
     expect(merged(script.replace("a.cpp", "a.cpp b.cpp") + more, { "tests/u.cpp": "" })).toBeUndefined();
   });
 
