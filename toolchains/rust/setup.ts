@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Environment, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { caches } from "./project.js";
+import type { Target } from "./targets.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {
   // Cargo tells fresh from stale by file times alone, so a target folder must serve one worktree only.
@@ -48,7 +49,7 @@ async function fetchOnce(workspace: Workspace, env: Environment): Promise<void> 
  * Cargo misses a link that now leads to an older file, and data that a macro or a build script reads without saying so.
  * Where anything but plain source differs from the tree last built here, the crates' roots are marked as changed.
  */
-export async function expireBuilds({ tree, dir, cache }: Workspace, roots: string[]): Promise<void> {
+export async function expireBuilds({ tree, dir, cache }: Workspace, targets: Target[]): Promise<void> {
   const record = join(cache, "built.json");
   const now = Object.fromEntries(tree.paths.map((path) => [path, tree.blobId(path)]));
   const last: typeof now = await readFile(record, "utf8")
@@ -59,6 +60,11 @@ export async function expireBuilds({ tree, dir, cache }: Workspace, roots: strin
   const isPlain = async (path: string) =>
     path.endsWith(".rs") && path in last && (await lstat(join(dir, path)).catch(() => undefined))?.isFile();
   if (!(await Promise.all(changed.map(isPlain))).every(Boolean))
-    await Promise.allSettled(roots.filter(tree.has).map((root) => utimes(join(dir, root), new Date(), new Date())));
+    await Promise.allSettled(
+      targets
+        .map(({ root }) => root)
+        .filter(tree.has)
+        .map((root) => utimes(join(dir, root), new Date(), new Date())),
+    );
   await writeFile(record, JSON.stringify(now));
 }

@@ -1,6 +1,14 @@
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, isAbsolute, join, relative } from "node:path";
-import type { Command, Ran, SiteRunOptions, TestReport, Workspace } from "forge-agent";
+import {
+  type Command,
+  clip,
+  type Ran,
+  type SiteRunOptions,
+  type TestReport,
+  Unavailable,
+  type Workspace,
+} from "forge-agent";
 import { readJUnit } from "./junit.js";
 import { quote } from "./steps.js";
 
@@ -34,6 +42,10 @@ ${script}
 `;
   await writeFile(join(bin, program), standIn, { mode: 0o755 });
   const ran = await workspace.run(command, { ...options, env: { ...options.env, PATH: `${bin}${delimiter}${path}` } });
+  if (ran.exitCode === 127)
+    throw new Unavailable(
+      `The test command needs a program that is not on PATH. Install it. ${clip(ran.output.trim(), 500)}`,
+    );
   const names = (await readdir(logs)).sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
   return { ...ran, logs: await Promise.all(names.map((name) => readFile(join(logs, name), "utf8"))) };
 }

@@ -1,0 +1,32 @@
+import type { Selection, Tree } from "forge-agent";
+import type { Declared } from "./declared.js";
+import { type Module, packageOf } from "./project.js";
+
+/** Package folder to the names of the tests to run in it. */
+export type Wanted = Map<string, Set<string>>;
+
+/** The test function that an id belongs to. */
+export const functionOf = (id: string): string | undefined =>
+  id.match(/\.((?:Test|Fuzz|Example)[^./\s]*)(?:\/|$| #)/)?.[1];
+
+/** Nothing where it takes the whole suite. A file with no tests of its own serves all of its package's. */
+export async function wantedBy(
+  { files = [], tests = [] }: Selection,
+  tree: Tree,
+  modules: Module[],
+  declared: (folder: string) => Promise<Declared[]>,
+): Promise<Wanted | undefined> {
+  const wanted: Wanted = new Map();
+  for (const { file, id } of [...files.map((file) => ({ file, id: "" })), ...tests]) {
+    if (file === undefined) return undefined;
+    const folder = packageOf(tree, modules, file)?.folder;
+    if (folder === undefined) continue;
+    const inPackage = await declared(folder);
+    // Data or helpers that lie beside no test may serve any.
+    if (inPackage.length === 0 && !file.endsWith("_test.go")) return undefined;
+    const [named, own] = [functionOf(id), inPackage.filter((test) => test.file === file)];
+    for (const name of named ? [named] : (own.length > 0 ? own : inPackage).map((test) => test.name))
+      wanted.set(folder, (wanted.get(folder) ?? new Set<string>()).add(name));
+  }
+  return wanted;
+}
