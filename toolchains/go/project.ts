@@ -6,7 +6,11 @@ import { foldersWith } from "forge-agent/kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(vendor\/|go\.sum$|go\.work\.sum$|go\.mod$|go\.work$)/.test(path)) return "lock";
-  if (/_test\.go$|(^|\/)(testdata|__snapshots__|\.snapshots|testutils?|testhelpers?)\/|\.golden$/.test(path))
+  if (
+    /_test\.go$|(^|\/)(testdata|__snapshots__|\.snapshots|testutils?|testhelpers?|internal\/(assert|require|test[a-z]*))\/|\.golden$/.test(
+      path,
+    )
+  )
     return "test";
   if (/(^|\/)((GNUm|M|m)akefile|[Jj]ustfile|Taskfile\.ya?ml|[^/]*test[^/]*\.sh)$/.test(path)) return "runner";
   return /\.(go|s|c|h)$/.test(path) ? "code" : "other";
