@@ -1,0 +1,7 @@
+package money
+
+import "testing"
+
+func TestTotal(t *testing.T) {
+	assertEqual(t, Total([]int{250, 175}), 425)
+}

@@ -1,0 +1,3 @@
+//! Prices and labels for a café.
+pub mod money;
+pub mod text;
