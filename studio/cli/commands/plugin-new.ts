@@ -1,0 +1,29 @@
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
+import { UsageError } from "forge-agent";
+import { scaffold } from "../../ecosystem/scaffold.js";
+import type { Call } from "../call.js";
+
+const PACKAGE_NAME = /^(@[a-z0-9][a-z0-9._-]*\/)?[a-z0-9][a-z0-9._-]{0,200}$/;
+
+export async function run(call: Call): Promise<void> {
+  const [name = ""] = call.args;
+  if (!PACKAGE_NAME.test(name))
+    throw new UsageError(`"${name}" can't name a plugin. Use small letters, digits and dashes, as in no-todo.`);
+  if (!existsSync(call.cwd)) throw new UsageError(`${call.cwd} doesn't exist. Name a folder.`);
+  const folder = join(call.cwd, basename(name));
+  if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0))
+    throw new UsageError(`${folder} exists already. Choose another name, or move it away.`);
+
+  const forge = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
+  const files = scaffold(name, `file:${forge}`);
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
+  // What `npm install` would do, so that the test runs at once.
+  symlinkSync(forge, join(folder, "node_modules/forge-agent"), "dir");
+  call.print(
+    { name, folder, files: Object.keys(files) },
+    `Made ${folder}.\nRun its test there with \`npm test\`, and use it with \`forge plugin add ./${basename(name)}\`.`,
+  );
+}

@@ -1,0 +1,80 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Config, findConfig, loadPlugin, type Plugin, Repository, UsageError, validate } from "forge-agent";
+import { parse } from "yaml";
+import { z } from "zod";
+import { type Place, placeInCode, placeInData, withItem, withoutItem } from "./list-edits.js";
+
+export type Entry = Config["plugins"][number];
+type Key = "plugins" | "disable";
+
+export const specOf = (entry: Entry): string => (typeof entry === "string" ? entry : entry.use);
+export const isPath = (spec: string): boolean => /^[./]/.test(spec);
+
+const Lists = z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable });
+
+/** The config's lists of plugins, read without loading any: a broken one must not keep itself from being removed. */
+export class PluginConfig {
+  private constructor(
+    readonly root: string,
+    readonly home: string,
+    readonly file: string,
+    readonly lists: Record<Key, Entry[]>,
+  ) {}
+
+  static async find(given: string): Promise<PluginConfig> {
+    if (!existsSync(given)) throw new UsageError(`${given} doesn't exist. Name a folder.`);
+    const cwd = realpathSync(given);
+    const { root } = await Repository.open(cwd);
+    const { home, document } = await findConfig(cwd, root);
+    return new PluginConfig(root, home, document.file, validate(document, Lists));
+  }
+
+  load(spec: string): Promise<Plugin> {
+    return loadPlugin(spec, [this.home, dirname(this.file)]);
+  }
+
+  /** The name of each listed plugin, where it loads. */
+  names(): Promise<(string | undefined)[]> {
+    const nameOf = (entry: Entry) => this.load(specOf(entry)).then(({ name }) => name, () => undefined);
+    return Promise.all(this.lists.plugins.map(nameOf));
+  }
+
+  add(entry: Entry, remark?: string): Promise<void> {
+    const byHand = `Add ${JSON.stringify(entry)} to \`plugins\` there by hand.`;
+    return this.edit("plugins", [...this.lists.plugins, entry], byHand, (text, place) => withItem(text, place, "plugins", entry, remark));
+  }
+
+  remove(key: Key, index: number): Promise<void> {
+    const byHand = `Take ${JSON.stringify(this.lists[key][index])} out of \`${key}\` there by hand.`;
+    return this.edit(key, this.lists[key].toSpliced(index, 1), byHand, (text, place) => withoutItem(text, place, index));
+  }
+
+  /** Writes the file only if the edit gives the list that is wanted. */
+  private async edit(key: Key, wanted: Entry[], byHand: string, change: (text: string, place: Place) => string) {
+    const saved = existsSync(this.file) ? readFileSync(this.file, "utf8") : "";
+    const mark = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
+    const text = saved.slice(mark.length) || (this.file.endsWith(".json") ? "{}\n" : "");
+    const isCode = /\.[cm]?[jt]s$/.test(this.file);
+    const path = basename(this.file) === "package.json" ? ["forge", key] : [key];
+    const place = isCode ? await placeInCode(this.file, text, key) : placeInData(text, path);
+    // A list in code that spreads another has fewer items than entries.
+    const isPlain = place && ("items" in place ? place.items.length : 0) === this.lists[key].length;
+    const edited = isPlain && change(text, place);
+    if (edited === false || edited === undefined || !(isCode || holds(edited, path, wanted)))
+      throw new UsageError(`${this.file}: \`${key}\` is not a plain list, so Forge leaves it alone. ${byHand}`);
+    mkdirSync(dirname(this.file), { recursive: true });
+    writeFileSync(this.file, mark + edited);
+    this.lists[key] = wanted;
+  }
+}
+
+function holds(text: string, path: readonly string[], wanted: Entry[]): boolean {
+  try {
+    const list = path.reduce((data, key) => data?.[key], parse(text, { merge: true }));
+    return isDeepStrictEqual(Config.shape.plugins.parse(list ?? []), wanted);
+  } catch {
+    return false;
+  }
+}
