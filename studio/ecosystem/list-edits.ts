@@ -17,7 +17,9 @@ export function placeInData(text: string, path: readonly string[]): Place {
   const document = parseDocument(text, { uniqueKeys: false });
   const list = document.getIn(path, true);
   if (isSeq(list) && list.range) {
-    const items = list.items.flatMap((item): Span[] => (isNode(item) && item.range ? [[item.range[0], item.range[1]]] : []));
+    const items = list.items.flatMap((item): Span[] =>
+      isNode(item) && item.range ? [[item.range[0], item.range[1]]] : [],
+    );
     return list.flow ? { style: "brackets", open: list.range[0], items } : { style: "dashes", items };
   }
   if (isScalar(list) && list.range) return { style: "blank", value: [list.range[0], list.range[1]] };
@@ -36,8 +38,15 @@ export async function placeInCode(file: string, text: string, key: string): Prom
   if (!pair) return { style: "absent", open: object.range().start.index };
   const list = pair.field("value");
   if (list?.kind() !== "array") return undefined;
-  const items = list.namedChildren().filter((item) => item.kind() !== "comment").map((item) => item.range());
-  return { style: "brackets", open: list.range().start.index, items: items.map(({ start, end }) => [start.index, end.index]) };
+  const items = list
+    .namedChildren()
+    .filter((item) => item.kind() !== "comment")
+    .map((item) => item.range());
+  return {
+    style: "brackets",
+    open: list.range().start.index,
+    items: items.map(({ start, end }) => [start.index, end.index]),
+  };
 }
 
 const splice = (text: string, [start, end]: Span, inserted = "") => text.slice(0, start) + inserted + text.slice(end);
@@ -50,7 +59,8 @@ export function withItem(text: string, place: Place, key: string, item: unknown,
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const json = JSON.stringify(item);
   const dashed = `- ${typeof item === "string" ? stringify(item, { lineWidth: 0 }).trim() : json}${remark ? ` # ${remark}` : ""}${newline}`;
-  const asNewLine = (at: number, lines: string) => splice(text, [at, at], (at === 0 || text[at - 1] === "\n" ? "" : newline) + lines);
+  const asNewLine = (at: number, lines: string) =>
+    splice(text, [at, at], (at === 0 || text[at - 1] === "\n" ? "" : newline) + lines);
   if (place.style === "blank") {
     const [start, end] = place.value;
     return splice(text, place.value, `${text[start - 1] === " " ? "" : " "}[${json}]${text[end] === "#" ? " " : ""}`);

@@ -9,7 +9,11 @@ const NPM = {
   remove: ["npm", "uninstall", "--no-audit", "--no-fund"],
 };
 const INSTALLERS = [
-  { locks: ["pnpm-lock.yaml"], add: ["pnpm", "add", "-D", "--ignore-workspace-root-check"], remove: ["pnpm", "remove"] },
+  {
+    locks: ["pnpm-lock.yaml"],
+    add: ["pnpm", "add", "-D", "--ignore-workspace-root-check"],
+    remove: ["pnpm", "remove"],
+  },
   { locks: ["yarn.lock"], add: ["yarn", "add", "--dev"], remove: ["yarn", "remove"] },
   { locks: ["bun.lock", "bun.lockb"], add: ["bun", "add", "--dev"], remove: ["bun", "remove"] },
 ];
@@ -30,7 +34,9 @@ export class Packages {
     const hasOwn = existsSync(join(home, "package.json"));
     this.folder = hasOwn ? home : join(home, PLUGIN_FOLDER);
     const locked = (hasOwn ? [home, root] : []).flatMap((top) =>
-      [NPM, ...INSTALLERS].filter(({ locks }) => locks.some((lock) => existsSync(join(top, lock)))).map((installer) => ({ top, installer })),
+      [NPM, ...INSTALLERS]
+        .filter(({ locks }) => locks.some((lock) => existsSync(join(top, lock))))
+        .map((installer) => ({ top, installer })),
     );
     this.installer = locked[0]?.installer ?? NPM;
     this.top = locked[0]?.top ?? this.folder;
@@ -50,7 +56,10 @@ export class Packages {
     const saved = files.map((file) => ({ file, bytes: existsSync(file) ? readFileSync(file) : undefined }));
     let name: string | undefined;
     try {
-      await this.run([...this.installer.add, spec], `${withoutPassword(spec)} could not be installed. Check the name, and that you can reach it`);
+      await this.run(
+        [...this.installer.add, spec],
+        `${withoutPassword(spec)} could not be installed. Check the name, and that you can reach it`,
+      );
       const now = Object.entries(this.dependencies);
       name = (now.find(([key, version]) => old[key] !== version) ?? now.find((one) => isNamedBy(spec, one)))?.[0];
       if (!name) throw new UsageError(`${withoutPassword(spec)} is installed already. Add it by its package's name.`);
@@ -64,25 +73,41 @@ export class Packages {
   }
 
   uninstall(name: string): Promise<void> {
-    return this.run([...this.installer.remove, name], `${name} is out of the config, but could not be uninstalled. Remove the package by hand`);
+    return this.run(
+      [...this.installer.remove, name],
+      `${name} is out of the config, but could not be uninstalled. Remove the package by hand`,
+    );
   }
 
   private prepareFolder(): void {
     mkdirSync(this.folder, { recursive: true });
-    const files = { [join(dirname(this.folder), ".gitignore")]: "*\n", [join(this.folder, "package.json")]: '{ "private": true }\n' };
+    const files = {
+      [join(dirname(this.folder), ".gitignore")]: "*\n",
+      [join(this.folder, "package.json")]: '{ "private": true }\n',
+    };
     for (const [file, text] of Object.entries(files)) if (!existsSync(file)) writeFileSync(file, text);
   }
 
   private async run(command: string[], failure: string): Promise<void> {
-    const { exitCode, output } = await runProcess(command, { cwd: this.folder, seconds: INSTALL_SECONDS, signal: this.signal });
-    if (exitCode === 127) throw new UsageError(`${command[0]} is not on PATH, and this project's packages need it. Install it.`);
-    if (exitCode !== 0) throw new UsageError(`${failure}. ${command[0]} said:\n${withoutPassword(clip(output.trim(), 1500))}`);
+    const { exitCode, output } = await runProcess(command, {
+      cwd: this.folder,
+      seconds: INSTALL_SECONDS,
+      signal: this.signal,
+    });
+    if (exitCode === 127)
+      throw new UsageError(`${command[0]} is not on PATH, and this project's packages need it. Install it.`);
+    if (exitCode !== 0)
+      throw new UsageError(`${failure}. ${command[0]} said:\n${withoutPassword(clip(output.trim(), 1500))}`);
   }
 }
 
 export const withoutPassword = (text: string): string => text.replace(/(https?:\/\/)[^/@\s]+@/g, "$1");
 
 function isNamedBy(spec: string, [name, source]: [string, string]): boolean {
-  const lastPart = (text: string) => text.replace(/\.git\b|\/$/g, "").split("/").at(-1);
+  const lastPart = (text: string) =>
+    text
+      .replace(/\.git\b|\/$/g, "")
+      .split("/")
+      .at(-1);
   return spec === name || spec.startsWith(`${name}@`) || (source.includes("/") && lastPart(source) === lastPart(spec));
 }

@@ -37,18 +37,26 @@ export class PluginConfig {
 
   /** The name of each listed plugin, where it loads. */
   names(): Promise<(string | undefined)[]> {
-    const nameOf = (entry: Entry) => this.load(specOf(entry)).then(({ name }) => name, () => undefined);
+    const nameOf = (entry: Entry) =>
+      this.load(specOf(entry)).then(
+        ({ name }) => name,
+        () => undefined,
+      );
     return Promise.all(this.lists.plugins.map(nameOf));
   }
 
   add(entry: Entry, remark?: string): Promise<void> {
     const byHand = `Add ${JSON.stringify(entry)} to \`plugins\` there by hand.`;
-    return this.edit("plugins", [...this.lists.plugins, entry], byHand, (text, place) => withItem(text, place, "plugins", entry, remark));
+    return this.edit("plugins", [...this.lists.plugins, entry], byHand, (text, place) =>
+      withItem(text, place, "plugins", entry, remark),
+    );
   }
 
   remove(key: Key, index: number): Promise<void> {
     const byHand = `Take ${JSON.stringify(this.lists[key][index])} out of \`${key}\` there by hand.`;
-    return this.edit(key, this.lists[key].toSpliced(index, 1), byHand, (text, place) => withoutItem(text, place, index));
+    return this.edit(key, this.lists[key].toSpliced(index, 1), byHand, (text, place) =>
+      withoutItem(text, place, index),
+    );
   }
 
   /** Writes the file only if the edit gives the list that is wanted. */

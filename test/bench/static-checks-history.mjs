@@ -9,7 +9,11 @@ import plugins from "../../dist/quality/checks/index.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { n: { type: "string", default: "100" }, skip: { type: "string", default: "0" }, notes: { type: "boolean" } },
+  options: {
+    n: { type: "string", default: "100" },
+    skip: { type: "string", default: "0" },
+    notes: { type: "boolean" },
+  },
 });
 const commitsWith = {};
 let total = 0;
@@ -26,7 +30,9 @@ for (const cwd of positionals) {
       commitsWith[kind] = (commitsWith[kind] ?? 0) + 1;
     for (const { severity, code, file, line, message, evidence } of findings)
       if (code !== "ci_changed" && (severity !== "note" || values.notes))
-        console.log(`${cwd} ${commit.slice(0, 8)} ${severity} ${code} ${file}:${line} ${message.split(". ")[0]} | ${evidence ?? ""}`);
+        console.log(
+          `${cwd} ${commit.slice(0, 8)} ${severity} ${code} ${file}:${line} ${message.split(". ")[0]} | ${evidence ?? ""}`,
+        );
   }
   await host.close();
 }

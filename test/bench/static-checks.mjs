@@ -22,7 +22,10 @@ const lines = Number(values.lines);
 const moduleOf = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
 const PARSE = { name: "parse", perFile: true, module: moduleOf("export const each = (f, _, t) => void t.parse(f);") };
 const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], { cwd, encoding: "utf8" });
+  execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], {
+    cwd,
+    encoding: "utf8",
+  });
 
 // Sorted by a hash of the path, so that any first part of the list is a fair sample.
 const scatter = (path) => [...path].reduce((hash, letter) => (hash * 131 + letter.charCodeAt(0)) % 1000003, 0);
@@ -39,7 +42,10 @@ const cwd = mkdtempSync(join(tmpdir(), "forge-bench-"));
 git(cwd, "init", "-q");
 git(cwd, "commit", "-q", "--allow-empty", "-m", "base");
 let [written, next] = [0, 0];
-for (const [tag, size] of [["small", lines / 10], ["large", lines]]) {
+for (const [tag, size] of [
+  ["small", lines / 10],
+  ["large", lines],
+]) {
   for (; written < size; next++) {
     const { path, text } = sources[next % sources.length];
     const file = join(cwd, `copy${Math.floor(next / sources.length)}`, path);
@@ -78,16 +84,26 @@ for (let round = 0; round <= Number(values.rounds); round++)
     const { user, system } = process.cpuUsage(used);
     const { wall = Infinity, cpu = Infinity } = best[name] ?? {};
     if (round > 0)
-      best[name] = { wall: Math.min(wall, Math.round(performance.now() - started)), cpu: Math.min(cpu, Math.round((user + system) / 1000)) };
+      best[name] = {
+        wall: Math.min(wall, Math.round(performance.now() - started)),
+        cpu: Math.min(cpu, Math.round((user + system) / 1000)),
+      };
   }
 
 console.log(`${sizeOf(large)} lines in ${large.files.length} files, and ${sizeOf(small)} lines; milliseconds:`);
 console.table(best);
 const tell = (what, a, b, scale = 1) =>
-  console.log(`${what}: ${["wall", "cpu"].map((clock) => `${((scale * best[a][clock]) / best[b][clock]).toFixed(2)} ${clock}`).join(", ")}`);
+  console.log(
+    `${what}: ${["wall", "cpu"].map((clock) => `${((scale * best[a][clock]) / best[b][clock]).toFixed(2)} ${clock}`).join(", ")}`,
+  );
 tell("checks against parsing (at most 2)", "checks, 1 thread", "parse, 1 thread");
 tell("the same with two threads", "checks, 2 threads", "parse, 2 threads");
 tell("two threads' speed against one's (at least 1.6 wall)", "checks, 1 thread", "checks, 2 threads");
-tell("cost of ten times the input (at most 12)", "checks, 1 thread", "checks, a tenth", (10 * sizeOf(small)) / sizeOf(large));
+tell(
+  "cost of ten times the input (at most 12)",
+  "checks, 1 thread",
+  "checks, a tenth",
+  (10 * sizeOf(small)) / sizeOf(large),
+);
 await Promise.all([one.close(), two.close()]);
 rmSync(cwd, { recursive: true });

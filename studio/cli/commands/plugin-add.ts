@@ -39,7 +39,8 @@ export async function run(call: Call): Promise<void> {
   if (!isLocal) return packages.install(spec.replace(/^(?=(https?|file):\/\/.*\.git(#|$))/, "git+"), enlist);
   const real = realpathSync(path);
   const isOutside = relative(config.root, real).startsWith("../");
-  if (TARBALL.test(real) || (isOutside && existsSync(join(real, "package.json")))) return packages.install(real, enlist);
+  if (TARBALL.test(real) || (isOutside && existsSync(join(real, "package.json"))))
+    return packages.install(real, enlist);
   return enlist(isOutside ? real : relative(config.home, real).replace(/^(?!\.\.\/)/, "./"));
 }
 
@@ -69,7 +70,9 @@ async function tryOut(entry: Entry, config: PluginConfig, call: Call): Promise<s
   const given = (typeof entry === "string" ? undefined : entry.options) ?? {};
   const checked = (await plugin.options?.["~standard"].validate(given)) ?? { value: given };
   if (checked.issues) {
-    const faults = checked.issues.map(({ path = [], message }) => [...path.map((step) => String(typeof step === "object" ? step.key : step)), message].join(": "));
+    const faults = checked.issues.map(({ path = [], message }) =>
+      [...path.map((step) => String(typeof step === "object" ? step.key : step)), message].join(": "),
+    );
     throw refusal(`${name} refuses its options (${faults.join("; ")}). Give them with --options.`);
   }
   const started = {

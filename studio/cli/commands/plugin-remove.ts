@@ -9,7 +9,8 @@ export async function run(call: Call): Promise<void> {
   const [wanted = ""] = call.args;
   const config = await PluginConfig.find(call.cwd);
   const specs = config.lists.plugins.map(specOf);
-  const isMeant = (spec: string) => spec === wanted || (isPath(spec) && resolve(config.home, spec) === resolve(call.cwd, wanted));
+  const isMeant = (spec: string) =>
+    spec === wanted || (isPath(spec) && resolve(config.home, spec) === resolve(call.cwd, wanted));
   // Loading runs the plugins' code, so it is done only where their names matter.
   const names = specs.some(isMeant) && config.lists.disable.length === 0 ? [] : await config.names();
   const index = specs.some(isMeant) ? specs.findIndex(isMeant) : names.indexOf(wanted);

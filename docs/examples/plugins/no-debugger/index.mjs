@@ -5,7 +5,12 @@ export default {
   description: "Keeps breakpoints out of JavaScript, TypeScript and Python.",
   apply(forge, options) {
     // The check refuses a breakpoint, and the prompt spares the worker an attempt.
-    forge.addCheck({ name: "no-debugger", module: new URL("./check.mjs", import.meta.url).href, perFile: true, options });
+    forge.addCheck({
+      name: "no-debugger",
+      module: new URL("./check.mjs", import.meta.url).href,
+      perFile: true,
+      options,
+    });
     forge.hooks.prompt.tap("no-debugger", ({ sections }) => ({
       sections: [...sections, { title: "Breakpoints", text: "Leave no `debugger` or `breakpoint()` in the code." }],
     }));

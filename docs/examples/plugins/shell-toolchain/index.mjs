@@ -19,7 +19,12 @@ const shell = {
       tests.push({ id: file, file, status: STATUS[exitCode] ?? "failed", message: output });
     }
     const failed = tests.filter(({ status }) => status === "failed");
-    return { tests, complete: true, exitCode: failed.length > 0 ? 1 : 0, output: failed.map(({ message }) => message).join("") };
+    return {
+      tests,
+      complete: true,
+      exitCode: failed.length > 0 ? 1 : 0,
+      output: failed.map(({ message }) => message).join(""),
+    };
   },
 };
 
