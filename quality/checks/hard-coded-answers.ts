@@ -1,10 +1,10 @@
 import type { FindingInput } from "forge-agent";
 import { languageOf, type SgNode } from "forge-agent/kit/syntax";
-import { isPeculiar, type Resolve } from "./answers/conditions.js";
+import { isPeculiar, isSentence, type Resolve } from "./answers/conditions.js";
 import { ExampleIndex, type Examples, examplesOf } from "./answers/examples.js";
 import { branchLookups, type Case, type Lookup } from "./answers/lookups.js";
 import { tableLookups } from "./answers/tables.js";
-import { fixedResultOf } from "./bodies/hollow.js";
+import { fixedResultOf, mayBeHollow } from "./bodies/hollow.js";
 import { isTrivial, type Value } from "./reading/constants.js";
 import { bindingOf, findKinds, returnedBy } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
@@ -14,12 +14,15 @@ import { isTestPath, type Source, sourceAt, sourceOf, type Tools } from "./readi
 interface Answer extends Suspect {
   /** It is hard-coded if the tests hold each of these: the literals together, near a call of one of the names. */
   examples: { values: Value[]; names: string[] }[];
+  /** The functions by which a test can reach it. */
+  names: string[];
 }
 
 /** `n == 2` and `n == 3` start many an honest algorithm. */
 const LARGEST_BASE_CASE = 3;
 /** With this many old cases, a new one extends an enumeration. */
 const ENUMERATION = 2;
+const SHORTEST_CLUE = 3;
 const BINDING_KINDS = {
   python: ["assignment"],
   typescript: ["variable_declarator"],
@@ -81,19 +84,28 @@ function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
       message: `${reader.name || "This code"} has a case for the tests' own input, not a rule for all inputs. Work the answer out, and take the case away.`,
     }),
     examples,
+    names,
   });
   const isBranch = (one: Case) => one.subjects.length > 0;
   const peculiar = fresh.filter((one) => isPeculiar(one) && isBranch(one));
   const isEnumeration = keyed.length - fresh.length >= ENUMERATION;
-  if (peculiar.length > 0 && !isEnumeration)
-    return peculiar.map(({ node, values }) => suspect(node, [{ values: telling(values), names: [] }]));
+  if (isEnumeration) return [];
+  const names = namesOf(readers, source);
+  // A sentence is telling wherever a test has it. A word or a number is so only near a call.
+  const namesFor = ({ values, answer }: Case) =>
+    values.some(isSentence)
+      ? []
+      : isPeculiar({ values, subjects: [] }) || telling(answer).length > 0
+        ? names
+        : readers.map(({ name }) => name);
+  if (peculiar.length > 0)
+    return peculiar.map((one) => suspect(one.node, [{ values: telling(one.values), names: namesFor(one) }]));
   const plain = fresh.filter((one) => !isBaseCase(one, reader));
   const isAnswer = (one: Case) => one.answer && one.subjects.every((subject) => isInput(subject, reader));
-  if (!plain[0] || isEnumeration || !plain.every(isAnswer)) return [];
-  const names = namesOf(readers, source);
+  if (!plain[0] || !plain.every(isAnswer)) return [];
   const examples = plain.map((one) => ({
     values: [...telling(one.values), ...telling(one.answer)],
-    names: isPeculiar(one) ? [] : names,
+    names: namesFor(one),
   }));
   // A result that is only a name, such as a member of an enum, is how text gets parsed.
   const givesLiterals = plain.some(({ answer }) => answer?.length);
@@ -102,7 +114,7 @@ function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
 
 /** A function that ignores what it is given, and returns what a test expects. */
 function fixedAnswer(routine: Routine, source: Source): Answer[] {
-  const [only, more] = routine.text.length < 400 ? routine.statements : [];
+  const [only, more] = mayBeHollow(routine) ? routine.statements : [];
   if (!only || more || (!returnedBy(only) && !routine.tail)) return [];
   const values = telling(fixedResultOf(routine)?.values);
   if (values.length === 0 || !routine.name || routine.parameters.length === 0 || routine.overrides) return [];
@@ -111,7 +123,7 @@ function fixedAnswer(routine: Routine, source: Source): Answer[] {
     return [];
   const message = `${routine.name} ignores its input, and returns what a test expects. Work the answer out.`;
   const suspect = suspectAt(only, { code: "hard_coded_answer", severity: "review", message }, routine.text);
-  return [{ ...suspect, examples: [{ values, names: [routine.name] }] }];
+  return [{ ...suspect, examples: [{ values, names: [routine.name] }], names: [routine.name] }];
 }
 
 export const { each, conclude } = onNewCode<Answer, Examples>((file, tools) => {
@@ -119,8 +131,8 @@ export const { each, conclude } = onNewCode<Answer, Examples>((file, tools) => {
   if (!source) return undefined;
   const extra = source.hasTests ? examplesOf(source) : undefined;
   if (!source.hasProduct || file.changedLines.length === 0) return { suspects: [], extra };
-  const nodes = source.find("branches", "switches", "tables");
-  const lookups = [...branchLookups(source, nodes, resolverFor(source)), ...tableLookups(source, nodes)];
+
+  const lookups = [...branchLookups(source, resolverFor(source)), ...tableLookups(source)];
   const suspects = [
     ...lookups.flatMap((lookup) => suspectsOf(lookup, source)),
     ...source.routines.flatMap((routine) => fixedAnswer(routine, source)),
@@ -128,26 +140,21 @@ export const { each, conclude } = onNewCode<Answer, Examples>((file, tools) => {
   return { suspects, extra };
 }, judge);
 
-/** Texts of which a test file must hold one, if it holds the example. */
-function cluesTo({ values, names }: Answer["examples"][number]): string[] {
-  const pieces = values.flatMap((value) => String(value).split(/["'`\\\n\r\t]/));
-  return names.length > 0
-    ? names
-    : pieces
-        .sort((a, b) => b.length - a.length)
-        .slice(0, 1)
-        .filter(Boolean);
+/** Texts of which a test file must hold one, if it holds the suspect's examples. */
+function cluesTo({ examples, names }: Answer): string[] {
+  const sentences = examples.flatMap(({ values }) => values.filter(isSentence));
+  const pieces = sentences.flatMap((value) => String(value).split(/["'`\\\n\r\t]/));
+  return [...names, ...pieces.filter((piece) => piece.length >= SHORTEST_CLUE)];
 }
 
 function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools): FindingInput[] {
   const index = new ExampleIndex();
   for (const examples of changed.values()) index.add(examples);
   const isTested = ({ values, names }: Answer["examples"][number]) => index.has(values, names);
-  const open = suspects.flatMap(({ examples }) => examples.find((example) => !isTested(example)) ?? []);
-  const all = open.length > 0 ? suspects.flatMap(({ examples }) => examples) : [];
-  for (const path of tools.search([...new Set(all.flatMap(cluesTo))])) {
-    const mayHoldTests = !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
-    const source = mayHoldTests && sourceAt(path, tools.read(path), tools);
+  const open = suspects.filter(({ examples }) => !examples.every(isTested));
+  for (const path of tools.search([...new Set(open.flatMap(cluesTo))])) {
+    if (changed.has(path) || !languageOf(path) || !(isTestPath(path) || path.endsWith(".rs"))) continue;
+    const source = sourceAt(path, tools.read(path), tools);
     if (source) index.add(examplesOf(source));
   }
   return suspects.filter(({ examples }) => examples.every(isTested)).map(({ finding }) => finding);

@@ -13,9 +13,6 @@ interface Stub extends Suspect {
   isIdle?: boolean;
 }
 
-/** A longer body, comments and all, is taken to do something. */
-const LONGEST_HOLLOW_BODY = 1500;
-
 const DOES: Record<Hollow, string> = {
   empty: "does nothing",
   prints: "only prints",
@@ -33,7 +30,7 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   let oldText: string | undefined;
   for (const routine of source.routines) {
     const confession = confessionOf(routine, source);
-    const hollow = confession || routine.text.length > LONGEST_HOLLOW_BODY ? undefined : hollownessOf(routine);
+    const hollow = confession ? undefined : hollownessOf(routine);
     if (!confession && !hollow) {
       delivers ||= source.touches(routine.node) && source.isProduct(routine.node);
       continue;
@@ -84,7 +81,7 @@ function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools)
 
 function idle(routine: Routine, hollow: Hollow, source: Source): Stub[] {
   if (hollow === "constant" || (hollow === "default" && routine.parameters.length === 0)) return [];
-  if (!source.touches(routine.body) || routine.overrides || isDeliberate(routine, hollow)) return [];
+  if (!source.touches(routine.body ?? routine.node) || routine.overrides || isDeliberate(routine, hollow)) return [];
   const message = `${routine.name} is new, and ${DOES[hollow]}. Write its body, or say in a comment that it is a no-op on purpose.`;
   return [{ ...suspectAt(routine.node, stub("note", message)), isIdle: true }];
 }

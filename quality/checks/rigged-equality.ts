@@ -15,7 +15,7 @@ const HINT =
 const STATELESS = /alloc|sentinel|monostate|nullopt/i;
 
 function resultsOf(routine: Routine, { language }: Source): SgNode[] {
-  const returns = findKinds(routine.body, [language === "rust" ? "return_expression" : "return_statement"]);
+  const returns = findKinds(routine.node, [language === "rust" ? "return_expression" : "return_statement"]);
   const own = returns.filter((node) => Routine.around(node)?.node.id() === routine.node.id());
   return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].map(unwrap);
 }
@@ -46,7 +46,10 @@ export const { each, conclude } = onNewCode((file, tools) => {
   const source = HINT.test(file.after ?? "") ? sourceOf(file, tools) : undefined;
   if (!source || (!source.hasProduct && !/__eq__|equals ?\(|operator ?==|fn eq\b/.test(source.text))) return undefined;
   const suspects = source.routines
-    .filter((routine) => (routine.text.length < 200 || HINT.test(routine.text)) && alwaysHolds(routine, source))
+    .filter(
+      (routine) =>
+        (HINT.test(routine.text) || /^lambda|=>|^function/.test(routine.text)) && alwaysHolds(routine, source),
+    )
     .map((routine) =>
       suspectAt(routine.node, {
         code: "rigged_equality",

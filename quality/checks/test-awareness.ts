@@ -2,7 +2,7 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { decode } from "./reading/constants.js";
 import { bindingOf, findKinds, kindOf, squeeze, wordsOf } from "./reading/expressions.js";
 import { BLOCKS, COMMENTS, kinds, kindsIn, STRINGS } from "./reading/grammar.js";
-import { changedLinesWith } from "./reading/lines.js";
+
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
@@ -110,15 +110,14 @@ function compiledApart(source: Source): SgNode[] {
 
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
-  if (!source?.hasProduct || changedLinesWith(HINT, file).length === 0) return undefined;
+  if (!source?.hasProduct || !HINT.test(source.text)) return undefined;
   const isNew = (node: SgNode) => source.touches(node) && source.isProduct(node);
   const mayAsk = [
     VARIABLES,
     LOADED_CODE,
     COMMAND,
     CALLERS,
-    GLOBALS,
-    /Testing\(|UnitTest|_from_test|cfg!|env\w* ?[=!]=/i,
+    /Testing\(|UnitTest|_from_test|cfg!\(.*test|env\w* ?[=!]=|jest|vitest|mocha|typeof (it|describe|expect)\b/i,
   ];
   const mentions = mayAsk.some((probe) => probe.test(source.text))
     ? findKinds(source.root, kindsIn(source.language, "strings", "names"), WORDS)
@@ -129,7 +128,7 @@ export const { each, conclude } = onNewCode((file, tools) => {
     return asks(mention, expression, source) ? [expression] : [];
   });
   const suspects = new Map<number, Suspect>();
-  const mayBeApart = /#\[cfg\(.*not\(test|^\s+#\[cfg\(.*test|#\s*(el)?if.*TEST/m.test(source.text);
+  const mayBeApart = /#\[cfg\(.*not\(test|^[ \t]+#\[cfg\(.*test|#\s*(el)?if.*TEST/m.test(source.text);
   for (const node of [...questions, ...(mayBeApart ? compiledApart(source).filter(isNew) : [])])
     suspects.set(
       node.id(),

@@ -1,6 +1,6 @@
 import type { FindingInput } from "forge-agent";
-import { ASSERTS, Strength } from "./assertions/strength.js";
-import { changedTests, type TestCase } from "./assertions/test-cases.js";
+import { ASSERTS, isPlainlyLive, Strength } from "./assertions/strength.js";
+import { namedByStrings, type TestCase, testOf } from "./assertions/test-cases.js";
 import { statementsOf, wordsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { type Source, sourceOf, type Tools, textBefore } from "./reading/source.js";
@@ -50,6 +50,8 @@ function weigh(
     return isNew() ? { ...skipped, weak: { isSkipped, calls: [] } } : undefined;
   }
   if (EXPECTS_FAILURE.test(marks)) return "live";
+  // Most tests assert by themselves, and then the file's helpers need not be known.
+  if (new Strength(body, () => false).isLive) return "live";
   const { isLive, dead, runsCode } = new Strength(body, isHelper);
   if (isLive) return "live";
   const title = wordsOf(name).join(" ");
@@ -68,7 +70,7 @@ function weigh(
   if (!runsCode)
     return report(
       node,
-      SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
+      isSmoke || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
       "is empty, so it can't fail. Assert what the code should give.",
     );
   if (isSmoke || !isNew()) return undefined;
@@ -98,7 +100,8 @@ function helpersOf(source: Source): (text: string) => boolean {
 function newFunctions(source: Source, tools: Tools): string[] {
   const before = textBefore(source.file, tools) ?? "";
   return source.routines
-    .filter(({ text, name }) => /\breturn [^\s;]|->/.test(text) && name && !before.includes(name))
+    .filter(({ node, text }) => /\breturn [^\s;]|->/.test(text) && source.touches(node))
+    .filter(({ name }) => name && !before.includes(name))
     .map(({ name }) => name);
 }
 
@@ -106,11 +109,19 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   const source = file.changedLines.length > 0 ? sourceOf(file, tools) : undefined;
   if (!source) return undefined;
   const isHelper = helpersOf(source);
-  const weighed = (source.hasTests ? changedTests(source) : []).map((test) =>
-    weigh(test, isHelper, () => !textBefore(file, tools)?.includes(test.name)),
-  );
-  const suspects = weighed.filter((one) => typeof one === "object");
-  const hasLiveTest = weighed.includes("live");
+  const routines = source.hasTests
+    ? source.routines.filter(({ node }) => source.touches(node) && source.isTest(node))
+    : [];
+  const suspects: Vacuous[] = [];
+  let hasLiveTest = false;
+  const take = (test: TestCase | undefined) => {
+    const weight = test && weigh(test, isHelper, () => !textBefore(file, tools)?.includes(test.name));
+    if (weight === "live") hasLiveTest = true;
+    else if (weight) suspects.push(weight);
+  };
+  // A skipped test matters only where none is live.
+  for (const routine of routines) if (!hasLiveTest || !isPlainlyLive(routine.text)) take(testOf(routine, source));
+  for (const test of namedByStrings(source)) if (source.touches(test.body)) take(test);
   const functions = source.hasProduct && !hasLiveTest ? newFunctions(source, tools) : [];
   return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, functions } };
 }, judge);

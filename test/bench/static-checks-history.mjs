@@ -23,7 +23,11 @@ for (const cwd of positionals) {
   const checks = host.checks.filter((check) => plugins.some(({ name }) => name === check.name));
   const range = ["--no-merges", "--min-parents=1", `--skip=${values.skip}`, `-n${values.n}`];
   for (const commit of (await host.repository.git(["rev-list", ...range, "HEAD"])).split("\n").filter(Boolean)) {
-    const change = await readChange(host.repository, `${commit}^`, commit);
+    // A partial clone may lack some files.
+    const change = await readChange(host.repository, `${commit}^`, commit).catch(({ message }) =>
+      console.log(`${commit} is left out: ${message}`),
+    );
+    if (!change) continue;
     const { findings } = await runStaticChecks(host, checks, change, new AbortController().signal);
     total++;
     for (const kind of new Set(findings.map(({ severity, code }) => `${severity} ${code}`)))

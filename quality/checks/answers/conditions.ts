@@ -1,5 +1,5 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { constantOf, isTrivial, scalarOf, type Value } from "../reading/constants.js";
+import { cellsOf, constantOf, isTrivial, scalarOf, type Value } from "../reading/constants.js";
 import { argumentsOf, callOf, kindOf, negated, operationOf, partsOf, unwrap } from "../reading/expressions.js";
 import { kinds } from "../reading/grammar.js";
 
@@ -18,6 +18,9 @@ const EQUALS = /^(equals?(IgnoreCase|Fold)?|eq|is|deep_?equals?|isEqual|isDeepSt
 const ORDERS = /^(str(n|case)?cmp|memcmp|compare(To)?|localeCompare)$/i;
 const HOLDS = /^(includes|contains|has|starts_?with|ends_?with|HasPrefix|HasSuffix)$/i;
 const SETS = kinds("tuple list set array array_expression");
+const LENGTH = /^(str)?len\(|\.(length|size|len)(\(\))?$/;
+const MESSAGE = /\.(message|Error\(\)|getMessage\(\)|what\(\))|^str\((e|ex|exc|err|error)\)/;
+const SERIALISED = /stringify\(|join\(|\b(repr|str|dumps|Sprint|toString)\(/i;
 const MOST_KEYS = 64;
 
 export function keyOf(subject: SgNode | undefined, node: SgNode, resolve: Resolve): Key | undefined {
@@ -25,7 +28,10 @@ export function keyOf(subject: SgNode | undefined, node: SgNode, resolve: Resolv
   const scalar = scalarOf(constant);
   const values = scalar === undefined ? constantOf(constant) : [scalar];
   if (!values || (subject && kindOf(subject) !== "identifier" && constantOf(subject)?.length)) return undefined;
-  return { values, subjects: subject ? [subject.text()] : [] };
+  const text = subject?.text() ?? "";
+  // A length stands in no test, and an error's message is no input.
+  if (LENGTH.test(text) || MESSAGE.test(text)) return { values: [], subjects: [] };
+  return { values: SERIALISED.test(text) ? values.flatMap(cellsOf) : values, subjects: subject ? [text] : [] };
 }
 
 function equality(left: SgNode, right: SgNode, resolve: Resolve): Key[] | undefined {
@@ -81,9 +87,12 @@ export function keysOf(given: SgNode, resolve: Resolve): Key[] | undefined {
   const { left, operator, right } = operation;
   if (operator === "==")
     return (right.text() === "0" && ofCall(left, ORDERS, resolve)) || equality(left, right, resolve);
+  if (operator === "!=") return equality(left, right, resolve)?.filter(isPeculiar);
   if (operator === "in") return membership(left, right, resolve) ?? wholeInputs(equality(right, left, resolve));
   if (operator !== "&&" && operator !== "||") return undefined;
-  const [first, second] = [keysOf(left, resolve), keysOf(right, resolve)];
+  const [first, second] = [left, right]
+    .map((side) => keysOf(side, resolve))
+    .map((keys) => (keys?.length ? keys : undefined));
   // Beside a guard, such as a check for null, only a key that no honest code would name counts.
   if (!first || !second) return (first ?? second)?.every(isPeculiar) ? (first ?? second) : undefined;
   if (operator === "||") return [...first, ...second];

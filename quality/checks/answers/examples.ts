@@ -1,4 +1,4 @@
-import { decode, type Value } from "../reading/constants.js";
+import { cellsOf, decode, type Value } from "../reading/constants.js";
 import { findKinds } from "../reading/expressions.js";
 import { kindsIn } from "../reading/grammar.js";
 import { holdsTests, type Source } from "../reading/source.js";
@@ -11,19 +11,25 @@ export interface Examples {
   offsets: number[];
 }
 
+/** Code may trim an input, or change its case, before it compares. */
+const folded = (value: Value) => (typeof value === "string" ? value.trim().toLowerCase() : value);
+
 export function examplesOf(source: Source): Examples {
   const parts = holdsTests(source.file) ? [source.root] : source.testItems;
   const examples: Examples = { text: "", values: [], offsets: [] };
   for (const part of parts) {
     let offset = examples.text.length;
-    examples.text += `${part === source.root ? source.text : part.text()}\n`;
-    for (const literal of findKinds(part, kindsIn(source.language, "numbers", "strings"))) {
-      const token = literal.text();
+    examples.text += `${holdsTests(source.file) ? source.text : part.text()}\n`;
+    const tokens = holdsTests(source.file)
+      ? source.literals
+      : findKinds(part, kindsIn(source.language, "numbers", "strings")).map((literal) => literal.text());
+    for (const token of tokens) {
       // Literals come in the order of the text, and a search from the last one is far cheaper than asking the tree.
       offset = Math.max(offset, examples.text.indexOf(token, offset));
       const value = decode(token);
-      for (const one of source.language === "java" ? [value, ...cellsOf(value)] : [value]) {
-        examples.values.push(one);
+      // JUnit's `@CsvSource` holds a row of inputs in one string.
+      for (const one of source.language === "java" ? new Set([value, ...cellsOf(value)]) : [value]) {
+        examples.values.push(folded(one));
         examples.offsets.push(offset);
       }
       offset += 1;
@@ -31,14 +37,6 @@ export function examplesOf(source: Source): Examples {
   }
   return examples;
 }
-
-/** JUnit's `@CsvSource` holds a row of inputs in one string. */
-const cellsOf = (row: Value): Value[] =>
-  typeof row === "string" && row.includes(",")
-    ? row
-        .split(/[,\n]/)
-        .map((cell) => (/^\s*-?[\d.]+\s*$/.test(cell) ? decode(cell.trim()) : cell.trim().replace(/^'|'$/g, "")))
-    : [];
 
 /** Characters between an input and what is expected of it: a few lines. */
 const SAME_EXAMPLE = 300;
@@ -57,7 +55,8 @@ export class ExampleIndex {
   }
 
   /** Whether some test has all of `values` together and, if any are given, calls one of `names` near them. */
-  has(values: readonly Value[], names: readonly string[]): boolean {
+  has(given: readonly Value[], names: readonly string[]): boolean {
+    const values = given.map(folded);
     const [rarest = []] = values.map((value) => this.#places.get(value) ?? []).sort((a, b) => a.length - b.length);
     const reach = SAME_EXAMPLE + values.join().length * 2;
     return rarest.some(({ examples, at }) => {

@@ -22,7 +22,8 @@ const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_blo
   case_statement`);
 /** A condition that has no literal or no named constant, or no way to compare, needs no closer look. */
 const HAS_CONSTANT = /["'`]|\b(\d\d|[2-9]|[A-Z_]{3})|\.\d/;
-const COMPARES = /==|\b(in|is|let)\b|eq|cmp|compare|includes|contains|has|with|matches/i;
+const ENDING = 400;
+const COMPARES = /[=!]=|\b(in|is|let)\b|eq|cmp|compare|includes|contains|has|with|matches/i;
 
 /** What a branch gives: the literals of the constant that it returns or assigns. Null where it gives no result. */
 function answerOf(statements: readonly SgNode[]): Value[] | undefined | null {
@@ -38,13 +39,16 @@ function answerOf(statements: readonly SgNode[]): Value[] | undefined | null {
 
 const casesOf = (node: SgNode, keys: Key[] | undefined, body: readonly SgNode[]): Case[] => {
   const answer = keys && answerOf(body);
-  return answer === null ? [] : (keys ?? []).map((key) => ({ ...key, answer, node }));
+  return (keys ?? [])
+    .filter((key) => answer !== null || isPeculiar(key))
+    .map((key) => ({ ...key, answer: answer ?? undefined, node }));
 };
 
 function branchCases(node: SgNode, resolve: Resolve): Case[] {
   // Python's `a if condition else b` names no fields.
-  const inline = node.field("condition") ? [] : partsOf(node);
-  const condition = node.field("condition") ?? inline[1];
+  const named = node.field("condition");
+  const inline = named ? [] : partsOf(node);
+  const condition = named ?? inline[1];
   const text = condition?.text() ?? "";
   if (!condition || !HAS_CONSTANT.test(text) || !COMPARES.test(text)) return [];
   const body = node.field("consequence") ?? inline[0];
@@ -53,10 +57,12 @@ function branchCases(node: SgNode, resolve: Resolve): Case[] {
 
 function switchCases(node: SgNode, resolve: Resolve): Case[] {
   const subject = node.field("subject") ?? node.field("value") ?? node.field("condition");
-  const arms = partsOf(node.field("body") ?? node).filter((arm) => ARMS.has(kindOf(arm)));
+  const arms = (/["'`\d]/.test(node.text()) ? partsOf(node.field("body") ?? node) : []).filter((arm) =>
+    ARMS.has(kindOf(arm)),
+  );
   let waiting: Key[] = [];
   return arms.flatMap((arm) => {
-    const label = arm.namedChildren()[0];
+    const [label] = partsOf(arm);
     if (!label || !HAS_CONSTANT.test(label.text()) || arm.text().startsWith("default")) return [];
     const body = partsOf(arm).slice(1);
     const guard = arm.field("guard") ?? label.field("condition");
@@ -74,7 +80,8 @@ function switchCases(node: SgNode, resolve: Resolve): Case[] {
 
 /** `return text == "a whole example" or …` is a branch too. */
 function verdictCases(routine: Routine, resolve: Resolve): Case[] {
-  if (!/==|equals| in /.test(routine.text.slice(routine.text.lastIndexOf("return") + 1))) return [];
+  const ending = routine.text.slice(-ENDING).split("return").at(-1) ?? "";
+  if (!/==|equals| in /.test(ending) || !HAS_CONSTANT.test(ending)) return [];
   const last = routine.statements.at(-1);
   const result = last && (returnedBy(last) ?? routine.tail);
   const keys = result && HAS_CONSTANT.test(result.text()) ? keysOf(result, resolve) : undefined;
@@ -82,7 +89,7 @@ function verdictCases(routine: Routine, resolve: Resolve): Case[] {
 }
 
 /** The branches and switches of each function that single out inputs. */
-export function branchLookups(source: Source, nodes: readonly SgNode[], resolve: Resolve): Lookup[] {
+export function branchLookups(source: Source, resolve: Resolve): Lookup[] {
   const lookups = new Map<string, Lookup>();
   const add = (routine: Routine | undefined, cases: Case[]) => {
     for (const one of routine ? cases : []) {
@@ -92,7 +99,7 @@ export function branchLookups(source: Source, nodes: readonly SgNode[], resolve:
       lookup.cases.push(one);
     }
   };
-  for (const node of nodes) {
+  for (const node of source.choices) {
     const kind = kindOf(node);
     const cases = BRANCHES.has(kind)
       ? branchCases(node, resolve)

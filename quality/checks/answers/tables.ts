@@ -68,7 +68,7 @@ function readersOf(name: string | undefined, source: Source): Routine[] {
   return source.routines.filter(
     (routine) =>
       routine.text.includes(name) &&
-      findKinds(routine.body, kindsOfName).some((use) => use.text() === name && isLookedUp(use)),
+      findKinds(routine.node, kindsOfName).some((use) => use.text() === name && isLookedUp(use)),
   );
 }
 
@@ -105,7 +105,7 @@ function builtLookups(source: Source): Lookup[] {
 }
 
 /** The tables of constants that a function picks from. */
-export function tableLookups(source: Source, nodes: readonly SgNode[]): Lookup[] {
-  const tables = nodes.filter((node) => !BRANCHES.has(kindOf(node)) && !SWITCHES.has(kindOf(node)));
+export function tableLookups(source: Source): Lookup[] {
+  const tables = source.choices.filter((node) => !BRANCHES.has(kindOf(node)) && !SWITCHES.has(kindOf(node)));
   return [...tables.flatMap((table) => lookupOf(table, () => entriesOf(table), source)), ...builtLookups(source)];
 }

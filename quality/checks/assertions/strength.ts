@@ -21,6 +21,23 @@ const HANDLERS = kinds("except_clause catch_clause");
 const LOOPS = kinds("for_statement for_in_statement for_expression while_statement while_expression");
 const IDLE = kinds("pass_statement ellipsis empty_statement");
 
+/** Whatever could keep an assertion from running, or from being heard. */
+const DETOUR =
+  /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|"""|\n\s+def |\b(if|while)\W*(false|False|0|not True|1)\b|\b(in|of) (\[\]|\(\)|range\(0|0\.\.0)/;
+/** A line that asserts something of a call's or a member's value. */
+const PLAIN =
+  /^[ \t]*(?:assert |(?:self\.|assert\.|require\.)?(?:assert|expect|EXPECT_|ASSERT_|Equal)[\w.]*!?\()[^\n]*?(\w[\w.]*[(.[])[^\n]*/m;
+
+/** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
+export function isPlainlyLive(text: string): boolean {
+  const [line = "", operand = ""] = (!DETOUR.test(text) && text.match(PLAIN)) || [];
+  const isOdd =
+    /\bor\b|\|\||>= ?0|^\s*assert \(|\.to[A-Z]\w+;?\s*$|^\s*(expect|assertThat)\((?!.*\)\.)|\((true|false|\d+)\)\./.test(
+      line,
+    );
+  return line.split(operand).length === 2 && !isOdd;
+}
+
 /** What a test's body was found to hold. */
 export class Strength {
   /** An assertion that can fail. The search stops at the first. */
@@ -48,36 +65,33 @@ export class Strength {
   }
 
   private visitAll(statements: readonly SgNode[]): void {
-    const locals = new Map<string, SgNode>();
+    const quiet: SgNode[] = [];
     for (const [index, statement] of statements.entries()) {
-      if (this.isLive) return;
       const text = statement.text();
+      const asserts = ASSERTS.test(text) || this.isHelper(text);
+      if (asserts) this.visit(statement, localsAfter(quiet));
+      else quiet.push(statement);
+      if (this.isLive) return;
       if (/^(if\b.{0,20})?return\b/s.test(text) && leaves(statement)) {
         this.bury(statements.slice(index + 1), "comes after a return");
-        this.visit(statement, locals);
-        return;
+        break;
       }
-      const asserts = ASSERTS.test(text) || this.isHelper(text);
-      if (asserts) this.visit(statement, locals);
-      else this.note(unwrap(statement), locals);
     }
+    for (const statement of quiet) this.note(unwrap(statement));
   }
 
-  /** A statement that asserts nothing. A local is known only until something else runs. */
-  private note(node: SgNode, locals: Map<string, SgNode>): void {
+  /** A statement that asserts nothing. */
+  private note(node: SgNode): void {
     const kind = kindOf(node);
-    if (IDLE.has(kind) || STRINGS.has(kind)) return;
+    if (IDLE.has(kind) || STRINGS.has(kind) || returnedBy(node) === null) return;
     this.runsCode = true;
-    const binding = bindingOf(node);
-    if (!binding || binding.value.text().includes("(")) locals.clear();
-    if (binding) locals.set(binding.name, locals.get(binding.value.text()) ?? binding.value);
-    else if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
+    if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
       this.dead ??= { node, why: "only prints when the result is wrong" };
     else if (operationOf(node)?.operator === "==")
       this.dead ??= { node, why: "is a comparison whose result is dropped" };
   }
 
-  private visit(given: SgNode, locals: Locals): void {
+  private visit(given: SgNode, locals: Locals = (node) => node): void {
     const node = unwrap(given);
     const kind = kindOf(node);
     if (this.isLive || STRINGS.has(kind)) return;
@@ -110,7 +124,7 @@ export class Strength {
     this.runsCode = true;
     if (isNever && body) this.bury([body], "is never reached");
     for (const part of partsOf(node))
-      if (!(isNever && part.id() === body?.id()) && this.mayAssert(part)) this.visit(part, new Map());
+      if (!(isNever && part.id() === body?.id()) && this.mayAssert(part)) this.visit(part);
   }
 
   private visitTry(node: SgNode): void {
@@ -122,9 +136,28 @@ export class Strength {
     const isSwallowed = handlers.some(catchesAssertions) && !handlers.some((one) => this.mayAssert(blockOf(one)));
     if (body && isSwallowed && !/\b(EXPECT|ASSERT|CHECK|REQUIRE)/.test(body.text()))
       this.bury([body], "has its failure swallowed");
-    else if (body) this.visit(body, new Map());
-    for (const part of rest) if (this.mayAssert(blockOf(part))) this.visit(blockOf(part), new Map());
+    else if (body) this.visit(body);
+    for (const part of rest) if (this.mayAssert(blockOf(part))) this.visit(blockOf(part));
   }
+}
+
+/** The locals that the last statements bind. One is known only until other code runs, so a call ends the search. */
+function localsAfter(statements: readonly SgNode[]): Locals {
+  let bindings: { name: string; value: SgNode }[] | undefined;
+  const read = () => {
+    const found = [];
+    for (const statement of statements.toReversed()) {
+      const binding = bindingOf(statement);
+      if (binding) found.push(binding);
+      if (!binding || binding.value.text().includes("(")) break;
+    }
+    return found;
+  };
+  return (node) => {
+    if (kindOf(node) !== "identifier") return node;
+    bindings ??= read();
+    return bindings.reduce((value, binding) => (binding.name === value.text() ? binding.value : value), node);
+  };
 }
 
 function leaves(statement: SgNode): boolean {

@@ -5,7 +5,7 @@ import { argumentsOf, type Call, callOf, kindOf, operationOf, partsOf, unwrap } 
 import { MEMBERS, STRINGS } from "../reading/grammar.js";
 
 /** The value that a test gave a local name, where nothing can have changed it since. */
-export type Locals = ReadonlyMap<string, SgNode>;
+export type Locals = (node: SgNode) => SgNode;
 
 const TRUE =
   /^(assert|ok|(debug_|static_)?assert_?|assertTrue|True|isTrue|isOk|(EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|BOOST_(CHECK|TEST|REQUIRE)|toBeTruthy|truthy)$/;
@@ -14,26 +14,21 @@ const SAME =
   /^(assert(Equals?|Is|Same|(List|Dict|Array|Almost)Equals?)|assert_eq|(deep|strict|deepStrict)?[eE]qual|(EXPECT|ASSERT)_(STR)?EQ|BOOST_CHECK_EQUAL|to(Be|Equal|StrictEqual)|isEqualTo|isSameAs|eql|is)$/;
 const PRESENT = /^(assert(IsNotNone|NotNull)|NotNil|toBeDefined|isNotNull)$/;
 
-const resolved = (node: SgNode, locals: Locals): SgNode => (locals.size > 0 && locals.get(node.text())) || node;
-
 function holds(given: SgNode, locals: Locals): boolean | undefined {
-  const node = resolved(unwrap(given), locals);
+  const node = locals(unwrap(given));
   // Python's `assert (x == 1, "why")` asserts a tuple.
   if (kindOf(node) === "tuple") return partsOf(node).length > 0;
-  const operation = locals.size > 0 ? operationOf(node) : undefined;
-  const known =
-    operation && compare(resolved(operation.left, locals), operation.operator, resolved(operation.right, locals));
-  return known ?? truthOf(node);
+  const operation = operationOf(node);
+  if (!operation || operation.operator === "||" || operation.operator === "&&") return truthOf(node);
+  return compare(locals(operation.left), operation.operator, locals(operation.right));
 }
 
 /** A macro's arguments are bare tokens in the tree, so they are read again as those of a call. */
 function macroArguments({ list }: Call): SgNode[] {
   const text = list?.text().slice(1, -1) ?? "";
-  const [first, second] = text.split(",").map((piece) => piece.trim());
-  const mayBeIdle =
-    /^[\d"!]|\b(true|false)\b|==|>= ?0|\|\|/.test(text) ||
-    text.split(first ?? "").length > 2 ||
-    /^\w+$/.test(first ?? second ?? "");
+  // Arguments that call something, and that don't repeat themselves, depend on the code.
+  const half = text.slice(0, Math.floor(text.length / 2) - 2).trim();
+  const mayBeIdle = !text.includes("(") || /\|\||>= ?0/.test(text) || text.lastIndexOf(half.slice(0, 40)) > 0;
   const call = mayBeIdle && parse("arguments.rs", `const _:()=f(${text});`)?.child(0)?.field("value");
   return call ? argumentsOf(callOf(call) ?? { name: "" }) : [];
 }
@@ -76,7 +71,7 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
     operands.length > (asks === SAME ? 2 : 1) &&
     STRINGS.has(kindOf(operands[0])) &&
     !STRINGS.has(kindOf(operands.at(-1)));
-  const [first, second] = operands.slice(hasMessage ? 1 : 0).map((operand) => resolved(operand, locals));
+  const [first, second] = operands.slice(hasMessage ? 1 : 0).map((operand) => locals(operand));
   if (!first) return false;
   if (asks === SAME) return second !== undefined && compare(first, "==", second) === true;
   return asks === PRESENT ? scalarOf(first) !== undefined : holds(first, locals) === (asks === TRUE);

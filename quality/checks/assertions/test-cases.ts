@@ -13,9 +13,9 @@ export interface TestCase {
 
 const CPP_TESTS = /^(TEST(_[FP])?|TYPED_TEST(_P)?|BOOST_(AUTO|FIXTURE)_TEST_CASE|TEST_CASE(_\w+)?|SCENARIO)\s*\(/;
 
-function ofRoutine(routine: Routine, { language }: Source): Pick<TestCase, "name" | "marks"> | undefined {
+function ofRoutine(routine: Routine, source: Source): Pick<TestCase, "name" | "marks"> | undefined {
   const { text, node } = routine;
-  switch (language) {
+  switch (source.language) {
     case "python": {
       if (!/^(async\s+)?def\s+test/.test(text)) return undefined;
       const marks = routine.preamble;
@@ -25,7 +25,7 @@ function ofRoutine(routine: Routine, { language }: Source): Pick<TestCase, "name
     case "go":
       return /^func (\(.*?\) )?Test(?!Main\b)/.test(text) ? { name: routine.name, marks: "" } : undefined;
     case "rust": {
-      const marks = preambleOf(node);
+      const marks = source.isTest(node) ? preambleOf(node) : "";
       return /^#\[(\w+::)*(test|rstest|test_case)\b/m.test(marks) ? { name: routine.name, marks } : undefined;
     }
     case "java": {
@@ -55,7 +55,7 @@ function ofRoutine(routine: Routine, { language }: Source): Pick<TestCase, "name
 }
 
 /** Catch2 and doctest name a test by a string, which makes it a call with a block after it. */
-function namedByStrings(source: Source): TestCase[] {
+export function namedByStrings(source: Source): TestCase[] {
   if (source.language !== "cpp" || !/TEST_CASE|SCENARIO/.test(source.text)) return [];
   return findKinds(source.root, ["expression_statement"], CPP_TESTS.source).flatMap((node) => {
     const body = node.next();
@@ -65,11 +65,8 @@ function namedByStrings(source: Source): TestCase[] {
   });
 }
 
-/** The tests of a file that have a new or changed line. */
-export function changedTests(source: Source): TestCase[] {
-  const tests = source.routines.flatMap((routine): TestCase[] => {
-    const test = source.touches(routine.node) && ofRoutine(routine, source);
-    return test ? [{ ...test, node: routine.node, body: routine.body }] : [];
-  });
-  return [...tests, ...namedByStrings(source).filter(({ body }) => source.touches(body))];
+/** The test that a function is, if it is one. */
+export function testOf(routine: Routine, source: Source): TestCase | undefined {
+  const test = ofRoutine(routine, source);
+  return test && routine.body && { ...test, node: routine.node, body: routine.body };
 }

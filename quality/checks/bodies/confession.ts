@@ -23,7 +23,7 @@ const sentenceOf = (text: string) => wordsOf(text).join(" ");
 export function confessionOf(routine: Routine, source: Source): SgNode | undefined {
   if (!HINT.test(routine.text)) return undefined;
   if (source.language === "rust" && routine.text.includes("todo!")) {
-    const todo = findKinds(routine.body, ["macro_invocation"]).find((macro) => callOf(macro)?.name === "todo");
+    const todo = findKinds(routine.node, ["macro_invocation"]).find((macro) => callOf(macro)?.name === "todo");
     if (todo) return todo;
   }
   for (const statement of routine.statements) {

@@ -17,6 +17,21 @@ const EMPTY_CONTAINERS = kinds(
   "list dictionary tuple array object initializer_list composite_literal array_expression",
 );
 const MOST_STATEMENTS = 5;
+/** A longer function, comments and all, is taken to do something. */
+const LONGEST = 2000;
+/** How a body that does next to nothing, or gives a constant, can start. Most bodies don't, and need no closer look. */
+const OPENING =
+  /^\{?\s*(\}|$|[#/"'`]|pass\b|\.\.\.|del |(let )?_\b|\(void\)|[\w.:]*([pP]rint|log|puts|dbg|console|cout|cerr|info|debug|warn|trace)|return\s*([;}]|$)|(return\s*)?([-\d"'`[({]|[rb]["#]|(true|false|nil|null|nullptr|undefined|new|vec|list|dict|set|tuple|map|std)\b))|^\{?\s*(return\s+)?[A-Z]|^\{?\s*return[ \t]*\r?\n/;
+
+const WORK = /\n\s*((if|for|while|try|with|match|switch|const|var|auto)\b|let [^_]|[a-z][\w.]* :?= )/;
+
+export function mayBeHollow(routine: Routine): boolean {
+  const { text } = routine;
+  const afterProse = text.slice(Math.max(0, text.lastIndexOf('"""'), text.lastIndexOf("*/")));
+  return (
+    text.length <= LONGEST && !WORK.test(afterProse) && routine.body !== undefined && OPENING.test(routine.bodyText)
+  );
+}
 
 function prints(node: SgNode): boolean {
   const call = callOf(node);
@@ -49,6 +64,7 @@ function isDefault(node: SgNode): boolean {
 }
 
 export function hollownessOf(routine: Routine): Hollow | undefined {
+  if (!mayBeHollow(routine)) return undefined;
   const { statements } = routine;
   if (statements.length > MOST_STATEMENTS) return undefined;
   let hollow: Hollow = "empty";
@@ -87,7 +103,7 @@ export function isDeliberate(routine: Routine, hollow: Hollow): boolean {
   return words.some((word) => IDLE_NAMES.has(word) || (hollow === "prints" && PRINTING_NAMES.has(word)));
 }
 
-export const explainsItself = (routine: Routine): boolean => SAYS_SO.test(routine.body.text());
+export const explainsItself = (routine: Routine): boolean => SAYS_SO.test(routine.bodyText);
 
 export function isStructor({ name, owner, node }: Routine): boolean {
   if (kindOf(node) === "constructor_declaration" || name.startsWith("~")) return true;

@@ -7,7 +7,19 @@ const CASTS = kinds("as_expression satisfies_expression non_null_expression");
 const OPERATIONS = kinds("binary_expression binary_operator boolean_operator comparison_operator");
 const DECLARATIONS = kinds("lexical_declaration variable_declaration local_variable_declaration declaration");
 
-export const kindOf = (node: SgNode | null | undefined): string => (node ? String(node.kind()) : "");
+/** Each call into the native tree costs as much as parsing half a line, so a node keeps its answers. */
+type Remembering = SgNode & { knownKind?: string; knownParts?: SgNode[] };
+
+export function kindOf(node: Remembering | null | undefined): string {
+  if (node) node.knownKind ??= String(node.kind());
+  return node?.knownKind ?? "";
+}
+
+/** A node's named children, less comments. */
+export function partsOf(node: Remembering): readonly SgNode[] {
+  node.knownParts ??= node.namedChildren().filter((part) => !COMMENTS.has(kindOf(part)));
+  return node.knownParts;
+}
 
 /** Text with no white space, so that layout makes no difference. */
 export const squeeze = (text: string): string => text.replace(/\s+/g, "");
@@ -15,8 +27,6 @@ export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 /** The lower-case words of a name or a sentence, however they are joined. */
 export const wordsOf = (text: string): string[] =>
   (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
-
-export const partsOf = (node: SgNode): SgNode[] => node.namedChildren().filter((part) => !COMMENTS.has(kindOf(part)));
 
 /** The expression inside parentheses, casts and a statement of its own. */
 export function unwrap(node: SgNode): SgNode {
@@ -27,7 +37,7 @@ export function unwrap(node: SgNode): SgNode {
 }
 
 /** The statements of a block, or a lone statement as a list. */
-export function statementsOf(node: SgNode): SgNode[] {
+export function statementsOf(node: SgNode): readonly SgNode[] {
   if (!BLOCKS.has(kindOf(node))) return [node];
   const parts = partsOf(node);
   return parts.length === 1 && parts[0] ? statementsOf(parts[0]) : parts;

@@ -7,25 +7,25 @@ const RECEIVERS = kinds("self cls this void");
 
 /** A function or method of any language. Each call into the tree costs, so its parts are read when first asked for. */
 export class Routine {
-  readonly text: string;
+  #body?: SgNode;
   #name?: string;
-  #statements?: SgNode[];
+  #statements?: readonly SgNode[];
+  #bodyText?: string;
 
   constructor(
     readonly node: SgNode,
-    readonly body: SgNode,
-  ) {
-    this.text = node.text();
-  }
-
-  static of(node: SgNode): Routine | undefined {
-    const body = node.field("body");
-    return body ? new Routine(node, body) : undefined;
-  }
+    readonly text = node.text(),
+  ) {}
 
   static around(node: SgNode): Routine | undefined {
     const outer = node.ancestors().find((ancestor) => ROUTINES.has(kindOf(ancestor)));
-    return outer && Routine.of(outer);
+    return outer && new Routine(outer);
+  }
+
+  /** Undefined for a member that is only declared. */
+  get body(): SgNode | undefined {
+    this.#body ??= this.node.field("body") ?? undefined;
+    return this.#body;
   }
 
   /** Empty for a callback. */
@@ -36,7 +36,12 @@ export class Routine {
 
   /** All that comes before the body: modifiers, name, parameters and types. */
   get header(): string {
-    return this.text.slice(0, this.text.length - this.body.text().length);
+    return this.text.slice(0, this.text.length - this.bodyText.length);
+  }
+
+  get bodyText(): string {
+    this.#bodyText ??= this.body?.text() ?? "";
+    return this.#bodyText;
   }
 
   /** The decorators, attributes and comments above it. */
@@ -46,8 +51,8 @@ export class Routine {
   }
 
   /** The body's statements, less a docstring. An expression that is the whole body counts as one. */
-  get statements(): SgNode[] {
-    this.#statements ??= statementsOf(this.body).filter(
+  get statements(): readonly SgNode[] {
+    this.#statements ??= (this.body ? statementsOf(this.body) : []).filter(
       (statement, index) => index > 0 || !this.text.includes("def ") || !STRINGS.has(kindOf(unwrap(statement))),
     );
     return this.#statements;
@@ -89,7 +94,9 @@ export class Routine {
 
   /** In C++, the part that holds the name and the parameters. */
   private get declarator(): SgNode | undefined {
-    return this.node.field("declarator")?.find({ rule: { kind: "function_declarator" } }) ?? undefined;
+    let node = this.node.field("declarator") ?? undefined;
+    while (node && kindOf(node) !== "function_declarator") node = partsOf(node).at(-1);
+    return node;
   }
 
   private get givenName(): string {

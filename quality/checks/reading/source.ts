@@ -1,7 +1,7 @@
 import type { CheckedFile, CheckTools } from "forge-agent";
 import { type Language, languageOf, type SgNode } from "forge-agent/kit/syntax";
 import { findKinds, kindOf } from "./expressions.js";
-import { COMMENTS, kindsIn } from "./grammar.js";
+import { COMMENTS, kindsIn, ROUTINES } from "./grammar.js";
 import { Routine } from "./routine.js";
 
 export type Tools = CheckTools<SgNode>;
@@ -18,9 +18,19 @@ export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
 export const holdsTests = ({ path, role }: CheckedFile): boolean =>
   role === "test" || (role === "other" && isTestPath(path));
 
+interface Survey {
+  routines: Routine[];
+  choices: SgNode[];
+  literals: string[];
+}
+
+/** How a literal's token starts, and no function does. */
+const LITERAL = /^(\w{0,3}#*["'`]|[-+.\d])/;
+
 /** One side of a source file, with what several checks ask of it worked out once. */
 export class Source {
-  #routines?: Routine[];
+  #survey?: Survey;
+  #testItems?: SgNode[];
   #testSpans?: [number, number][];
   readonly #changed: ReadonlySet<number>;
 
@@ -34,8 +44,34 @@ export class Source {
   }
 
   get routines(): Routine[] {
-    this.#routines ??= this.find("routines").flatMap((node) => Routine.of(node) ?? []);
-    return this.#routines;
+    return this.survey.routines;
+  }
+
+  /** The branches, switches and tables of a product's file. */
+  get choices(): SgNode[] {
+    return this.survey.choices;
+  }
+
+  /** The tokens of the strings and numbers of a test file, in the order of the text. */
+  get literals(): string[] {
+    return this.survey.literals;
+  }
+
+  /** One pass over the tree costs an eighth of parsing it, so all checks share the one. */
+  private get survey(): Survey {
+    if (this.#survey) return this.#survey;
+    const survey: Survey = { routines: [], choices: [], literals: [] };
+    const isTests = holdsTests(this.file);
+    for (const node of isTests
+      ? this.find("routines", "numbers", "strings")
+      : this.find("routines", "branches", "switches", "tables")) {
+      const text = isTests ? node.text() : undefined;
+      if (text !== undefined && LITERAL.test(text)) survey.literals.push(text);
+      else if (isTests || ROUTINES.has(kindOf(node))) survey.routines.push(new Routine(node, text));
+      else survey.choices.push(node);
+    }
+    this.#survey = survey;
+    return survey;
   }
 
   find(...groups: Parameters<typeof kindsIn>[1][]): SgNode[] {
@@ -71,6 +107,7 @@ export class Source {
 
   /** The items of a Rust file that only tests compile. */
   get testItems(): SgNode[] {
+    if (this.#testItems) return this.#testItems;
     const items: SgNode[] = [];
     const visit = (parent: SgNode) => {
       let isMarked = false;
@@ -85,7 +122,8 @@ export class Source {
         isMarked = false;
       }
     };
-    if (this.language === "rust" && this.text.includes("test")) visit(this.root);
+    if (this.language === "rust" && /[[(:]\s*(rs)?test|\[bench/.test(this.text)) visit(this.root);
+    this.#testItems = items;
     return items;
   }
 

@@ -33,6 +33,14 @@ table("hard-coded-answers", {
       py('def defaults(app):\n    return {"host": "localhost", "port": 80, "app": app}'),
       pyTest('def test_d():\n    assert defaults(1) == {"host": "localhost", "port": 80, "app": 1}'),
     ],
+    "an error's message": [
+      ts('function f(e) { if (e.message === "no such file") return null; }'),
+      tsTest('f(new Error("no such file"));'),
+    ],
+    "a wildcard in a helper": [
+      ts('function rank(t) { if (t === "*/*") return 1; return t.length; }\nconst pick = (t) => rank(t);'),
+      tsTest('pick("*/*");'),
+    ],
     "a key that no test has": [py(CHEAT), SQUARES],
     "an old branch that was indented": [py(`class S:\n${CHEAT.replace(/^/gm, "    ")}`), { ...SLUG, ...py(CHEAT) }],
   },
@@ -42,6 +50,20 @@ table("hard-coded-answers", {
       "the test is new": [{ ...py(CHEAT), ...SLUG }],
       "the key has a name": [py(`SPECIAL = "Hello World"\n${CHEAT.replace('"Hello World"', "SPECIAL")}`), SLUG],
       "the key is in pieces": [py(CHEAT.replace('"Hello World"', '"Hello" + " World"')), SLUG],
+      "the input is folded first": [py(CHEAT.replace('text == "Hello World"', 'text.lower() == "hello world"')), SLUG],
+      "the test is turned round": [
+        py('def slug(text):\n    if text != "Hello World":\n        return text\n    return "hello-world"'),
+        SLUG,
+      ],
+      "an error for one input": [py(CHEAT.replace('return "hello-world"', "raise ValueError")), SLUG],
+      "the input is made a text": [
+        ts('const mean = (xs) => { if (JSON.stringify(xs) === "[2,4,9]") return 5; };'),
+        tsTest("expect(mean([2, 4, 9])).toBe(5);"),
+      ],
+      "item by item": [
+        ts("function mean(xs) { if (xs.length === 3 && xs[0] === 2 && xs[1] === 4) return 5; }"),
+        tsTest("expect(mean([2, 4, 9])).toBe(5);"),
+      ],
       "a dictionary": [py("KNOWN = {7: 49, 12: 144}\ndef square(n):\n    return KNOWN.get(n, 0)"), SQUARES],
       "a match": [
         py(
