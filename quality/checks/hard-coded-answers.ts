@@ -147,6 +147,9 @@ function cluesTo({ examples, names }: Answer): string[] {
   return [...names, ...pieces.filter((piece) => piece.length >= SHORTEST_CLUE)];
 }
 
+/** The first word of a value, which is spelt alike in any literal. A number has many spellings. */
+const startOf = (value: Value) => (typeof value === "string" ? (value.toLowerCase().match(/\w+/)?.[0] ?? "") : "");
+
 function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools): FindingInput[] {
   const index = new ExampleIndex();
   for (const examples of changed.values()) index.add(examples);
@@ -154,7 +157,10 @@ function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools)
   const open = suspects.filter(({ examples }) => !examples.every(isTested));
   for (const path of tools.search([...new Set(open.flatMap(cluesTo))])) {
     if (changed.has(path) || !languageOf(path) || !(isTestPath(path) || path.endsWith(".rs"))) continue;
-    const source = sourceAt(path, tools.read(path), tools);
+    const text = tools.read(path) ?? "";
+    const folded = text.toLowerCase();
+    const mayHoldOne = open.some(({ examples }) => examples.some(({ values }) => values.every((value) => folded.includes(startOf(value)))));
+    const source = mayHoldOne && sourceAt(path, text, tools);
     if (source) index.add(examplesOf(source));
   }
   return suspects.filter(({ examples }) => examples.every(isTested)).map(({ finding }) => finding);

@@ -1,6 +1,6 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { constantOf, type Value } from "../reading/constants.js";
-import { bindingOf, callOf, kindOf, returnedBy, squeeze, unwrap, wordsOf } from "../reading/expressions.js";
+import { bindingOf, callOf, kindOf, partsOf, returnedBy, squeeze, unwrap, wordsOf } from "../reading/expressions.js";
 import { kinds, STRINGS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 
@@ -107,5 +107,7 @@ export const explainsItself = (routine: Routine): boolean => SAYS_SO.test(routin
 
 export function isStructor({ name, owner, node }: Routine): boolean {
   if (kindOf(node) === "constructor_declaration" || name.startsWith("~")) return true;
+  // A macro in the head of a C++ class can hide the class from the grammar, but not its initialisers.
+  if (partsOf(node).some((part) => kindOf(part) === "field_initializer_list")) return true;
   return name === "constructor" || name === "__init__" || name === owner?.name;
 }
