@@ -159,7 +159,9 @@ function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools)
     if (changed.has(path) || !languageOf(path) || !(isTestPath(path) || path.endsWith(".rs"))) continue;
     const text = tools.read(path) ?? "";
     const folded = text.toLowerCase();
-    const mayHoldOne = open.some(({ examples }) => examples.some(({ values }) => values.every((value) => folded.includes(startOf(value)))));
+    const mayHoldOne = open.some(({ examples }) =>
+      examples.some(({ values }) => values.every((value) => folded.includes(startOf(value)))),
+    );
     const source = mayHoldOne && sourceAt(path, text, tools);
     if (source) index.add(examplesOf(source));
   }
