@@ -25,7 +25,7 @@ export type Streamed = Omit<Reply, "usage"> & { usage: LanguageModelUsage };
 /** One request, with no retry. It runs no tool. */
 export async function streamReply(
   provider: Provider,
-  { stream = true, stall_seconds = STALL_SECONDS }: Endpoint,
+  { stream = true, stall_seconds = STALL_SECONDS, provider: name }: Endpoint,
   turn: Turn,
   signal: AbortSignal,
 ): Promise<Streamed> {
@@ -71,7 +71,11 @@ export async function streamReply(
     ];
     // A cut connection must not pass for a model that has finished.
     if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
-      throw new Error("the reply broke off before its end");
+      throw new Error(
+        characters > 0
+          ? "the reply broke off before its end"
+          : `the reply was empty; if the server can't stream, set providers.${name}.stream to false`,
+      );
     const parts = content.flatMap((part): Exclude<AssistantContent, string> => {
       const providerOptions = "providerMetadata" in part ? part.providerMetadata : undefined;
       if (part.type === "reasoning" || (part.type === "text" && part.text.trim()))
