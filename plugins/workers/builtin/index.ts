@@ -1,8 +1,8 @@
-import { clip, type Plugin } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { readCompletion } from "forge-agent/kit";
 import { z } from "zod";
 import ask from "./ask/index.js";
-import { CUT_SHORT } from "./conversation.js";
+import { impliedClaim } from "./claim.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
 
 const conversations: Plugin = {
@@ -55,13 +55,11 @@ const worker: Plugin = {
       if (attempt.worker !== "builtin") return undefined;
       const { role, prompt, epic } = attempt;
       const request = { role, prompt, attempt, site: job, id: `${epic.id}/${attempt.id}` };
-      const { ended, text, model, usage } = await (await forge.use("conversations")).run(request, context);
-      const claim = await readCompletion(job.root);
+      const result = await (await forge.use("conversations")).run(request, context);
+      const written = await readCompletion(job.root);
       // A malformed claim is passed on as it is, for the kernel to refuse.
-      if (claim !== undefined) return typeof claim === "object" ? { ...claim, model, usage } : claim;
-      return ended === "answered"
-        ? { status: "done", summary: clip(text.trim(), 2000), model, usage }
-        : { status: "partial", summary: CUT_SHORT[ended], model, usage };
+      if (typeof written === "string") return written;
+      return { ...(written ?? impliedClaim(result)), model: result.model, usage: result.usage };
     });
   },
 };

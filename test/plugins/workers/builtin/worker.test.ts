@@ -1,5 +1,6 @@
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { impliedClaim } from "../../../../plugins/workers/builtin/claim.ts";
 import { testWith } from "../../../support/project.ts";
 import { adds, tinyProject } from "../../../support/tiny.ts";
 import { bash } from "./harness.ts";
@@ -45,6 +46,13 @@ test("a worker that says blocked is heard", async () => {
   const content = JSON.stringify({ status: "blocked", summary: "The tests contradict the task" });
   const { outcome } = await work([callTool("write_file", { path: ".forge/completion.json", content }), "Sorry."]);
   expect(outcome).toMatchObject({ kind: "shelved", message: expect.stringContaining("contradict") });
+});
+
+test.each([
+  ['```json\n{"status": "blocked", "summary": "No database"}\n```', { status: "blocked", summary: "No database" }],
+  ['The API now answers {"status": "ok"}.', { status: "done" }],
+])("with no completion.json, the reply %j claims %j", (text, claim) => {
+  expect(impliedClaim({ ended: "answered", text })).toMatchObject(claim);
 });
 
 test("a worker that is cut short claims no success", async () => {
