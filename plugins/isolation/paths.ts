@@ -1,4 +1,11 @@
 import { realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+
+export const FORGE_FOLDER = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
+
+/** Readable in every sandbox, because test runners load Forge's reporters. */
+export const FORGE_FILES = ["dist", "package.json"].map((name) => join(FORGE_FOLDER, name));
 
 /** True also where the two are the same. Both are absolute and normalised. */
 export const isWithin = (folder: string, path: string): boolean =>

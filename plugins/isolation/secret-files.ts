@@ -1,6 +1,7 @@
-import { readFile, stat } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { type Forge, fields, UsageError } from "forge-agent";
+import { isFolder } from "./paths.js";
 
 const ALWAYS = /^\.env($|\.|rc$)|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
 /** Such a file may as well hold a certificate, which tools need. */
@@ -15,6 +16,18 @@ async function isSecret(file: string): Promise<boolean> {
   return ALWAYS.test(name) || (stats.size < LARGEST_KEY_BYTES && (await readFile(file)).includes("PRIVATE KEY"));
 }
 
+async function secretsAmong(files: string[]): Promise<string[]> {
+  const secret = await Promise.all(files.map((file) => isSecret(file).catch(() => false)));
+  return files.filter((_, index) => secret[index]);
+}
+
+/** A script's folder is readable, but not the keys that lie in it. */
+export async function secretFilesBeside(paths: string[]): Promise<string[]> {
+  const folders = [...new Set(paths.map((path) => (isFolder(path) ? path : dirname(path))))];
+  const listed = async (folder: string) => (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+  return secretsAmong((await Promise.all(folders.map(listed))).flat());
+}
+
 /** The private keys and `.env` files that lie in the user's checkout and not in git, which no worktree has a right to. */
 export async function secretFilesOf(forge: Forge): Promise<string[]> {
   try {
@@ -25,9 +38,7 @@ export async function secretFilesOf(forge: Forge): Promise<string[]> {
         repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
       ),
     );
-    const files = listings.flatMap(fields).map((path) => join(repository.root, path));
-    const secret = await Promise.all(files.map((file) => isSecret(file).catch(() => false)));
-    return files.filter((_, index) => secret[index]);
+    return secretsAmong(listings.flatMap(fields).map((path) => join(repository.root, path)));
   } catch (error) {
     // Outside a repository there is no checkout.
     if (error instanceof UsageError) return [];

@@ -13,7 +13,7 @@ const programAt = (name: string): string =>
     .find(realOf) ?? `/usr/bin/${name}`;
 
 /**
- * Each command gets mounts and a user namespace of its own, with no capabilities. It also gets its own process table,
+ * Each command gets mounts and a user namespace of its own, and no privileges. It also gets its own process table,
  * which ends with it, unless it lingers: then it joins its site's.
  */
 export function bubblewrap(): Launch {
@@ -28,6 +28,8 @@ export function bubblewrap(): Launch {
       [
         ...(joined.length > 0 ? [nsenter, `--target=${holder}`, "--user", "--preserve-credentials", ...joined] : []),
         ...[bwrap, "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL"],
+        // Without this one, root could not start a sandbox within the sandbox, as agents do for their commands.
+        ...(process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : []),
         ...(sharesProcesses ? [] : ["--unshare-pid", "--die-with-parent"]),
         ...(view.network || sharesLoopback ? [] : ["--unshare-net"]),
         ...mountsOf(view, options.env?.TMPDIR),

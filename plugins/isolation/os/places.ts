@@ -17,6 +17,7 @@ export const TOOLS_AT_HOME = [
 /** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */
 export const CREDENTIALS_AT_HOME = [
   ...under(".", "aws azure ssh kube docker gnupg netrc git-credentials pypirc pgpass password-store vault-token env"),
+  ...under(".", "bashrc bash_profile profile zshrc zshenv zprofile bash_history zsh_history"),
   ...under(".", "claude claude.json codex gemini cargo/credentials cargo/credentials.toml gem/credentials"),
   ...under(".config/", "gh gcloud git/credentials pypoetry/auth.toml opencode"),
   ...under(".local/share/", "keyrings opencode uv/credentials"),

@@ -1,9 +1,8 @@
 import { readdirSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { delimiter, isAbsolute, join } from "node:path";
 import type { Forge } from "forge-agent";
-import { isFolder, isWithin, realOf } from "../paths.js";
+import { FORGE_FILES, isFolder, isWithin, realOf } from "../paths.js";
 import { SOCKET_FOLDERS } from "./places.js";
 
 /** What is the same for every command of a run. */
@@ -19,14 +18,11 @@ export function surroundingsOf({ config, env }: Pick<Forge, "config" | "env">): 
   const homes = [...new Set([homedir(), accountHome()])].filter((home) => home !== "/");
   const { worker_command, project } = config;
   const commands = [{ worker_command }, project.commands, project.services, ...project.parts.map((p) => p.commands)];
-  const forgeItself = dirname(fileURLToPath(import.meta.resolve("forge-agent/package.json")));
   return {
     homes,
     veiled: [...homes, ...SOCKET_FOLDERS, tmpdir()],
     named: [
-      // Test runners load Forge's reporters.
-      join(forgeItself, "dist"),
-      join(forgeItself, "package.json"),
+      ...FORGE_FILES,
       process.execPath,
       ...commands.flatMap((group) => Object.values(group)).flatMap((command) => pathsIn(`${command}`)),
       ...linkedPrograms(env.PATH ?? "", homes),

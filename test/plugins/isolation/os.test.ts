@@ -176,8 +176,12 @@ describe("forge run with isolation auto", () => {
       script,
       `${adds("it")}; cat /proc/[0-9]*/environ | tr '\\0' '\\n' | grep -e FORGE_EPIC -e decoy-secret | sort -u > seen`,
     );
+    put(`${script}.pem`, KEY);
     const services = { up: `${uniqueSleep()} & echo $! > $TMPDIR/pid`, ready: "kill -0 $(cat $TMPDIR/pid)" };
-    const project = tinyProject({ worker: `sh "${script}"`, config: { isolation: "auto", project: { services } } });
+    const project = tinyProject({
+      worker: `sh "${script}"; cat "${script}.pem" ~/keys/deploy.pem ~/.bashrc >> seen; true`,
+      config: { isolation: "auto", project: { services } },
+    });
     const { outcome, of } = await project.run([], { env: { OPENROUTER_API_KEY: DECOY } });
     expect(outcome.kind, outcome.message).toBe("done");
     expect(of("run_started")[0].isolation).toBe("os");

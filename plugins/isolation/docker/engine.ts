@@ -1,0 +1,65 @@
+import { stripVTControlCharacters } from "node:util";
+import Docker from "dockerode";
+import { CappedOutput, type Forge, messageOf, StepFailed, UsageError } from "forge-agent";
+import { DOCKER } from "./settings.js";
+
+export interface Engine {
+  docker: Docker;
+  /** What every container of Forge's runs under. */
+  hardened: Docker.HostConfig;
+  /** Gives the image's id. Throws `StepFailed`, with the build's output. */
+  build(
+    context: string | Docker.ImageBuildContext,
+    options: Docker.ImageBuildOptions & { onText(text: string): void },
+  ): Promise<string>;
+}
+
+type Progress = { stream?: string; error?: string; aux?: { ID?: string } };
+
+const MEGABYTE = 2 ** 20;
+const ANSWER_MS = 20_000;
+
+export async function connect(forge: Forge): Promise<Engine> {
+  const { docker, processors } = await reach().catch((error: unknown) => {
+    throw new UsageError(
+      `No Docker engine answers (${messageOf(error)}). Start one, or point DOCKER_HOST at it; \`docker context ls\` shows where it is.`,
+    );
+  });
+  const { memory_mb, cpus, pids } = forge.setting(DOCKER);
+  return {
+    docker,
+    hardened: {
+      ReadonlyRootfs: true,
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges"],
+      Memory: memory_mb * MEGABYTE,
+      MemorySwap: memory_mb * MEGABYTE,
+      NanoCpus: Math.round(Math.min(cpus, processors) * 1e9),
+      PidsLimit: pids,
+      Init: true,
+    },
+    async build(context, { onText, ...options }) {
+      const output = new CappedOutput(4000);
+      const show = ({ stream = "" }: Progress) => {
+        output.add(stripVTControlCharacters(stream));
+        onText(stripVTControlCharacters(stream));
+      };
+      const steps = await docker.buildImage(context, { forcerm: true, ...options }).then(
+        (progress) =>
+          new Promise<Progress[]>((resolve, reject) =>
+            docker.modem.followProgress(progress, (error, all) => (error ? reject(error) : resolve(all)), show),
+          ),
+        (error: unknown): Progress[] => [{ error: messageOf(error) }],
+      );
+      options.abortSignal?.throwIfAborted();
+      const [error, id] = [steps.find((step) => step.error)?.error, steps.findLast((step) => step.aux?.ID)?.aux?.ID];
+      if (error || !id) throw new StepFailed(`The image did not build: ${error ?? "the build broke off"}\n${output}`);
+      return id;
+    },
+  };
+}
+
+async function reach(): Promise<{ docker: Docker; processors: number }> {
+  const { NCPU } = await new Docker({ timeout: ANSWER_MS }).info();
+  return { docker: new Docker(), processors: NCPU };
+}

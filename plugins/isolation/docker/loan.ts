@@ -1,0 +1,31 @@
+import { runProcess, Unavailable } from "forge-agent";
+import { realOf } from "../paths.js";
+
+export const NOBODY = 65534;
+
+/** No container runs as root. So where Forge does, it lends its own folders to `nobody`, and later takes them back. */
+export class Loan {
+  private readonly lent = new Set<string>();
+
+  async lend(folders: string[]): Promise<void> {
+    for (const folder of folders) this.lent.add(folder);
+    const { exitCode, stderr } = await changeOwner(folders, 0, NOBODY);
+    // Files come and go while a server runs.
+    const faults = stderr.split("\n").filter((line) => line && !line.endsWith("No such file or directory"));
+    if (exitCode !== 0 && faults.length > 0)
+      throw new Unavailable(`The worktree could not be handed to its container: ${faults[0]}`);
+  }
+
+  async takeBack(): Promise<void> {
+    await changeOwner([...this.lent].filter(realOf), NOBODY, 0);
+  }
+}
+
+async function changeOwner(folders: string[], from: number, to: number) {
+  if (folders.length === 0) return { exitCode: 0, stderr: "" };
+  // A file with another name elsewhere may be the user's.
+  const chosen = ["-uid", `${from}`, "(", "-type", "d", "-o", "-links", "1", ")"];
+  return runProcess(["find", ...folders, ...chosen, "-execdir", "chown", "-h", `${to}:${to}`, "{}", "+"], {
+    env: { PATH: "/usr/bin:/bin" },
+  });
+}

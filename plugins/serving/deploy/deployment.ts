@@ -1,0 +1,126 @@
+import { PassThrough } from "node:stream";
+import type Docker from "dockerode";
+import { CappedOutput, digest, type Forge, freePort, messageOf, type Services, StepFailed } from "forge-agent";
+import { faultOf } from "../health.js";
+import { DEPLOY } from "../settings.js";
+
+const LABELS = { project: "forge.deploy.project", commit: "forge.deploy.commit", port: "forge.deploy.port" };
+const NOBODY = "65534:65534";
+
+export interface Release {
+  image: string;
+  commit: string;
+}
+
+/** One project's container. The engine's labels are its only record. */
+export class Deployment {
+  readonly id: string;
+
+  constructor(
+    private readonly forge: Forge,
+    private readonly engine: Services["docker"],
+    private readonly signal: AbortSignal,
+  ) {
+    this.id = digest(forge.home).slice(0, 12);
+  }
+
+  /** Gives the port. Where the new container isn't healthy, it throws `StepFailed`, and the old one serves on. */
+  async replaceWith(release: Release, wanted?: number): Promise<number> {
+    const all = await this.containers();
+    // A deploy that died may have left a trial, which has no port of record.
+    const old = all.filter(({ Labels }) => Labels[LABELS.port]);
+    await this.remove(all.filter((info) => !old.includes(info)));
+    const port = wanted ?? (Number(old[0]?.Labels[LABELS.port]) || (await freePort()));
+    const serving = old
+      .filter(({ State }) => State !== "exited" && State !== "created")
+      .map(({ Id }) => this.container(Id));
+
+    // Two containers can't share a port, so the new one shows its health on another before the old one stops.
+    if (serving.length > 0)
+      await (await this.startHealthy(release, await freePort(), true)).remove({ force: true, v: true });
+    try {
+      for (const container of serving) await container.stop();
+      await this.startHealthy(release, port, false);
+    } catch (error) {
+      await Promise.allSettled(serving.map((container) => container.start()));
+      throw error;
+    }
+    await this.remove(old);
+    for (const { ImageID } of old.filter(({ ImageID }) => ImageID !== release.image)) await this.dropImage(ImageID);
+    return port;
+  }
+
+  /** Gives how many containers there were. */
+  async stop(): Promise<number> {
+    const all = await this.containers();
+    await this.remove(all);
+    return all.length;
+  }
+
+  /** The engine refuses while a container uses it. */
+  async dropImage(id: string): Promise<void> {
+    await Promise.allSettled([this.engine.docker.getImage(id).remove()]);
+  }
+
+  private container = (id: string) => this.engine.docker.getContainer(id);
+
+  private containers = () =>
+    this.engine.docker.listContainers({ all: true, filters: { label: [`${LABELS.project}=${this.id}`] } });
+
+  private async remove(containers: Docker.ContainerInfo[]): Promise<void> {
+    for (const { Id, State } of containers) {
+      if (State === "running") await Promise.allSettled([this.container(Id).stop()]);
+      await this.container(Id).remove({ force: true });
+    }
+  }
+
+  private async startHealthy(release: Release, port: number, isTrial: boolean): Promise<Docker.Container> {
+    const { health_path: path, ready_seconds: seconds } = this.forge.setting(DEPLOY);
+    const container = await this.create(release, port, isTrial);
+    try {
+      const ended = async () => {
+        const { State } = await container.inspect();
+        return State.Running ? undefined : `it exited with ${State.ExitCode}`;
+      };
+      const probe = { request: { host: "127.0.0.1", port, path: encodeURI(path) }, below: 400, seconds, ended };
+      const fault = await container.start().then(() => faultOf({ ...probe, signal: this.signal }), messageOf);
+      if (fault) throw new StepFailed(`The new container is not healthy: ${fault}.\n${await logOf(container)}`.trim());
+      // Only now, so that a container that never was healthy doesn't come back by itself.
+      if (!isTrial) await container.update({ RestartPolicy: { Name: "unless-stopped" } });
+      return container;
+    } catch (error) {
+      await container.remove({ force: true, v: true });
+      throw error;
+    }
+  }
+
+  private async create({ image, commit }: Release, port: number, isTrial: boolean): Promise<Docker.Container> {
+    const { docker, hardened } = this.engine;
+    const { app_port, env } = this.forge.setting(DEPLOY);
+    const { Config } = await docker.getImage(image).inspect();
+    const appPort = app_port ?? Number.parseInt(Object.keys(Config.ExposedPorts ?? {})[0] ?? "8080", 10);
+    const passed = env.filter((name) => name in this.forge.env).map((name) => `${name}=${this.forge.env[name]}`);
+    return docker.createContainer({
+      Image: image,
+      User: /^(root|0*)(:|$)/.test(Config.User ?? "") ? NOBODY : Config.User,
+      Env: ["HOST=0.0.0.0", `PORT=${appPort}`, ...passed],
+      Labels: { [LABELS.project]: this.id, [LABELS.commit]: commit, [LABELS.port]: isTrial ? "" : `${port}` },
+      ExposedPorts: { [`${appPort}/tcp`]: {} },
+      HostConfig: {
+        ...hardened,
+        Tmpfs: { "/tmp": "rw,nosuid,mode=1777" },
+        PortBindings: { [`${appPort}/tcp`]: [{ HostIp: "127.0.0.1", HostPort: `${port}` }] },
+        LogConfig: { Type: "local", Config: {} },
+      },
+    });
+  }
+}
+
+async function logOf(container: Docker.Container): Promise<string> {
+  const [framed, log] = [new PassThrough(), new CappedOutput(4000)];
+  const sink = new PassThrough().setEncoding("utf8").on("data", (text: string) => log.add(text));
+  container.modem.demuxStream(framed, sink, sink);
+  const bytes: unknown = await container.logs({ stdout: true, stderr: true, tail: 50 }).catch(() => "");
+  await new Promise((resolve) => framed.on("end", resolve).end(Buffer.isBuffer(bytes) ? bytes : ""));
+  return `${log}`;
+}

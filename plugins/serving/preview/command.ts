@@ -1,0 +1,122 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import {
+  CappedOutput,
+  type CommandCall,
+  type Forge,
+  landedEpics,
+  runProcess,
+  type Site,
+  snapshotCheckout,
+  UsageError,
+} from "forge-agent";
+import { faultOf } from "../health.js";
+import { PREVIEW, portOption } from "../settings.js";
+import { type Address, openDoor } from "./door.js";
+import { listensEverywhere, relayTo } from "./reach.js";
+import { detectStack, program, type Stack } from "./stack.js";
+
+const EXPOSED =
+  "The app listens on every address, so other machines can reach it with no password. Make it listen on $HOST.";
+
+export async function preview(forge: Forge, call: CommandCall): Promise<number> {
+  const { tunnel } = forge.setting(PREVIEW);
+  if (call.options.share && !tunnel?.trim())
+    throw new UsageError(
+      '--share needs your tunnel command. Set preview.tunnel in studio/config.yaml, such as to "ngrok http $PORT".',
+    );
+  const port = portOption(call);
+  const request = { purpose: "preview", ready: true, signal: call.signal, ...(await versionOf(forge, call.args[0])) };
+  return forge
+    .withSite(request, (site) => serve(forge, site, call, port))
+    .catch((error: unknown) => (call.signal.aborted ? 0 : Promise.reject(error)));
+}
+
+async function versionOf({ repository }: Forge, epic?: string): Promise<{ commit: string; tree?: string }> {
+  if (!epic) return { commit: await repository.resolve("HEAD"), tree: await snapshotCheckout(repository) };
+  const commit =
+    (await repository.read.commitOf(`refs/heads/forge/${epic}`)) ?? (await landedEpics(repository, "HEAD")).get(epic);
+  if (!commit) throw new UsageError(`The epic ${epic} has no branch, and has not landed here. See \`forge status\`.`);
+  return { commit };
+}
+
+function stackIn(folder: string, command?: string): Stack {
+  const read = (path: string) => {
+    const file = join(folder, path);
+    return statSync(file, { throwIfNoEntry: false })?.isFile()
+      ? new TextDecoder().decode(readFileSync(file))
+      : undefined;
+  };
+  const stack = command ? { name: "preview.command", command } : detectStack(read);
+  if (stack) return stack;
+  throw new UsageError(
+    "Nothing here tells how the app starts. Set preview.command in studio/config.yaml to a command that listens on $PORT.",
+  );
+}
+
+async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: number): Promise<number> {
+  const settings = forge.setting(PREVIEW);
+  const cwd = join(site.root, relative(forge.repository.root, forge.home));
+  const stack = stackIn(cwd, settings.command);
+  const appPort = settings.app_port ?? Number(site.env.PORT);
+  // The services are on the machine's loopback, which a private network can't reach.
+  const network = settings.network ?? (site.sandbox.network && Boolean(forge.config.project.services.up));
+  const address: Address = network ? { host: "localhost", port: appPort } : await relayTo(site, appPort);
+  const url = `http://127.0.0.1:${await openDoor(address, { port: wanted, closed: site.closed })}/`;
+
+  const log = new CappedOutput(4000);
+  let ended: string | undefined;
+  const app = site.run(stack.command, {
+    cwd,
+    env: { HOST: "127.0.0.1", PORT: `${appPort}`, BROWSER: "none", FORGE_STATIC_SERVER: program("static") },
+    sandbox: { network },
+    lingerUntil: site.closed,
+    onOutput: (text) => log.add(text),
+  });
+  const appEnded = app.then(({ exitCode }) => (ended = `it exited with ${exitCode ?? "a signal"}`));
+  appEnded.catch((error: Error) => (ended = error.message));
+  const failed = (error: string, advice = "") => {
+    call.print({ error, command: stack.command, log: `${log}` }, `${error}.${advice}\n${log}`.trim());
+    return 1;
+  };
+
+  const request = { ...address, path: "/" };
+  const fault = await faultOf({
+    request,
+    below: 500,
+    seconds: settings.ready_seconds,
+    signal: call.signal,
+    ended: () => ended,
+  });
+  if (fault)
+    return failed(
+      `The app (${stack.command}) did not come up: ${fault}`,
+      ` It must listen on $PORT${network ? "" : ", and has no network"}. See preview.command, preview.app_port and preview.network.`,
+    );
+
+  const warning = (await listensEverywhere(appPort)) ? EXPOSED : undefined;
+  const password = call.options.share
+    ? forge.env.FORGE_PREVIEW_PASSWORD || randomBytes(15).toString("base64url")
+    : undefined;
+  const lines = [
+    `The ${stack.name} app answers at ${url} until Ctrl-C.`,
+    warning,
+    password && `Its password is ${password}`,
+  ];
+  const tunnel = password && share(forge, call, await openDoor(address, { password, closed: site.closed }), site);
+  call.print({ url, stack: stack.name, password, warning }, lines.filter(Boolean).join("\n"));
+  return failed(await Promise.race([appEnded.then((how) => `The app ended: ${how}`), ...(tunnel ? [tunnel] : [])]));
+}
+
+/** The tunnel is the user's own command: it runs with their rights, and is told only the port that asks for a password. */
+async function share(forge: Forge, call: CommandCall, port: number, site: Site): Promise<string> {
+  const { exitCode } = await runProcess(forge.setting(PREVIEW).tunnel ?? "", {
+    cwd: forge.home,
+    env: { ...forge.env, PORT: `${port}` },
+    signal: site.closed,
+    // It tells the public address there, which --json must not lose.
+    onOutput: (text) => (call.options.json ? process.stderr.write(text) : call.write(text)),
+  });
+  return `preview.tunnel exited with ${exitCode ?? "a signal"}`;
+}

@@ -1,0 +1,83 @@
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+
+export interface Stack {
+  name: string;
+  /** For the shell, with HOST and PORT set. */
+  command: string;
+}
+
+/** A file's text, or nothing where the project lacks it. */
+export type Read = (path: string) => string | undefined;
+
+const Package = z.object({ scripts: z.record(z.string(), z.string()).default({}) }).catch({ scripts: {} });
+
+/** Servers that read neither HOST nor PORT. */
+const FLAGS: Record<string, string> = {
+  vite: '--host "$HOST" --port "$PORT" --strictPort',
+  astro: '--host "$HOST" --port "$PORT"',
+  ng: '--host "$HOST" --port "$PORT"',
+  next: '--hostname "$HOST" --port "$PORT"',
+};
+
+/** One of the small programs that Forge runs inside the sandbox. */
+export const program = (name: string): string => fileURLToPath(new URL(`./programs/${name}.js`, import.meta.url));
+
+function node(read: Read): Stack | undefined {
+  const { scripts } = Package.parse(parsed(read("package.json")));
+  // `dev` comes first, because `start` often wants a build.
+  const script = ["dev", "start", "serve"].find((name) => scripts[name]);
+  if (!script) return undefined;
+  const server = scripts[script]?.split("&&").at(-1)?.trim().split(/\s+/)[0] ?? "";
+  const flags = Object.hasOwn(FLAGS, server) ? FLAGS[server] : undefined;
+  return flags
+    ? { name: server, command: `npm run ${script} -- ${flags}` }
+    : { name: "node", command: `npm run ${script}` };
+}
+
+function python(read: Read): Stack | undefined {
+  if (read("manage.py") !== undefined) return { name: "django", command: 'python3 manage.py runserver "$HOST:$PORT"' };
+  const needs = `${read("requirements.txt")} ${read("pyproject.toml")}`.toLowerCase();
+  const entry = ["app.py", "main.py", "app/main.py", "wsgi.py", "server.py"].find((path) => read(path) !== undefined);
+  if (!entry) return undefined;
+  const [module, flags] = [entry.slice(0, -".py".length).replace("/", "."), '--host "$HOST" --port "$PORT"'];
+  if (needs.includes("fastapi")) return { name: "fastapi", command: `python3 -m uvicorn ${module}:app ${flags}` };
+  if (needs.includes("flask")) return { name: "flask", command: `python3 -m flask --app ${module} run ${flags}` };
+  return { name: "python", command: `python3 ${entry}` };
+}
+
+function procfile(read: Read): Stack | undefined {
+  const command = read("Procfile")?.match(/^web:(.*)$/m)?.[1];
+  return command ? { name: "Procfile", command: command.trim() } : undefined;
+}
+
+const marked =
+  (name: string, file: string, command: string, holding = "") =>
+  (read: Read): Stack | undefined =>
+    read(file)?.includes(holding) ? { name, command } : undefined;
+
+const SPRING = 'SERVER_ADDRESS="$HOST" SERVER_PORT="$PORT"';
+const STACKS = [
+  procfile,
+  node,
+  python,
+  marked("go", "main.go", "go run ."),
+  marked("rust", "src/main.rs", "cargo run"),
+  marked("spring", "pom.xml", `${SPRING} mvn -q spring-boot:run`, "spring-boot"),
+  ...["build.gradle", "build.gradle.kts"].map((file) =>
+    marked("spring", file, `${SPRING} gradle bootRun`, "org.springframework.boot"),
+  ),
+  ...[".", "public", "docs"].map((folder) =>
+    marked("static", `${folder}/index.html`, `node "$FORGE_STATIC_SERVER" ${folder}`),
+  ),
+];
+
+export const detectStack = (read: Read): Stack | undefined => STACKS.map((detect) => detect(read)).find(Boolean);
+
+function parsed(text = ""): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
