@@ -1,3 +1,46 @@
 import type { Plugin } from "forge-agent";
+import { z } from "zod";
+import type { Agent } from "./agent.js";
+import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 
-export default [] as Plugin[];
+const LOGIN_VARIABLES = ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN", "CODEX_API_KEY", "OPENCODE_API_KEY"];
+
+const RateLimit = z
+  .object({
+    agent: z.string(),
+    status: z.string(),
+    window: z.string().optional(),
+    used: z.number().optional().describe("The share of the window that is used up, from 0 to 1."),
+    resets_at: z.string().optional(),
+  })
+  .describe("An outside agent told where it stands with its usage limit.");
+export type RateLimit = z.infer<typeof RateLimit>;
+
+function outsideWorker(name: string, title: string, load: () => Promise<{ default: Agent }>, aliases: string[] = []) {
+  const names = [name, ...aliases];
+  return {
+    name,
+    apiVersion: 1,
+    description: `A worker that runs ${title}. With no model set, it also plans and reviews.`,
+    settings: [WORKER_MODEL, WORKER_LOGIN],
+    apply(forge) {
+      const hired = async () => new (await import("./hired.js")).HiredAgent(forge, (await load()).default);
+      for (const secret of [...LOGIN_VARIABLES, ...forge.setting(WORKER_LOGIN).env]) forge.addSecret(secret);
+      forge.addEvent("rate_limit", RateLimit);
+      for (const worker of names)
+        forge.hooks.build.tapPromise(worker, async (job, context) =>
+          job.attempt.worker === worker ? (await hired()).build(job, context) : undefined,
+        );
+      if (!names.includes(forge.config.worker_runtime)) return;
+      forge.onStart(async () => (await hired()).checkInstalled());
+      forge.provide("stand-in", hired);
+    },
+  } satisfies Plugin;
+}
+
+export default [
+  outsideWorker("opencode", "OpenCode", () => import("./opencode.js"), ["docker"]),
+  outsideWorker("claude", "Claude Code", () => import("./claude.js")),
+  outsideWorker("codex", "Codex", () => import("./codex.js")),
+  outsideWorker("acp", "`worker_command` over the Agent Client Protocol", () => import("./acp.js")),
+] as Plugin[];

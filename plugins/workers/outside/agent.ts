@@ -1,0 +1,91 @@
+import type { Readable } from "node:stream";
+import type { Command, Environment, Ran, Sandbox } from "forge-agent";
+import type { RateLimit } from "./index.js";
+
+/** What an adapter knows before its agent starts. */
+export interface Setup {
+  /** The user's variables, keys included. */
+  env: Environment;
+  /** The user's checkout. */
+  checkout: string;
+  /** `worker_command`. */
+  command: string;
+  /** `worker_model`. */
+  model?: string;
+  /** Forge's own `primary`. */
+  primary?: string;
+  /** An empty folder for the agent's state, in place of the one in the user's home. */
+  folder: string;
+  /** A folder that outlasts the attempt. */
+  cache: string;
+  /** A shell that runs the agent's commands without its login. */
+  shell: string;
+  readOnly: boolean;
+  mcp?: { name: string; url: string; headers: Environment };
+}
+
+/** What an agent needs to know who pays. Files go from the user's path to a path in `Setup.folder`. */
+export interface Login {
+  env: Environment;
+  /** Linked, because the agent renews its tokens. */
+  tokens: Record<string, string>;
+  /** Copied, so that the agent can't change what the user's own sessions run. */
+  settings: Record<string, string>;
+  /** Empty files to make, each in a folder that the agent must find read-only. */
+  frozen?: string[];
+  subscription: boolean;
+}
+
+export interface Spent {
+  model?: string;
+  /** Includes the two cache counts. */
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens?: number;
+  cache_write_tokens?: number;
+  usd?: number;
+}
+
+export type InnerSandbox = Omit<Sandbox, "readable">;
+
+/** One run of an agent on one prompt. */
+export interface Conversation extends Setup {
+  prompt: string;
+  root: string;
+  /** The names of the variables that only the agent may see. */
+  secrets: string[];
+  /** What its commands must be kept from, where a sandbox can start within the sandbox. */
+  inner?: InnerSandbox;
+  run(
+    command: Command,
+    io: { input: string | Readable; signal?: AbortSignal; onStdout(text: string): void },
+  ): Promise<Ran>;
+  called(call: { name: string; input: unknown; ok: boolean }): void;
+  spent(usage: Spent): void;
+  /** The agent is about to call its model again. It is stopped where the budget is spent. */
+  goesOn(): void;
+  limited(limit: Omit<RateLimit, "agent">): void;
+}
+
+/** The agent's own account of why it stopped. What its commands printed is never taken for one. */
+export interface Failure {
+  message: string;
+  status?: number;
+  resetsAt?: Date;
+}
+
+export interface Ending {
+  /** Its last words. */
+  text: string;
+  failure?: Failure;
+}
+
+export interface Agent {
+  name: string;
+  /** Absent where the user names the program. */
+  program?: { name: string; install: string };
+  /** How to log in again. */
+  loginAdvice: string;
+  login(setup: Setup): Login;
+  converse(conversation: Conversation): Promise<Ending>;
+}

@@ -1,0 +1,119 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Agent, Conversation, Ending, Setup } from "./agent.js";
+import { crashOf, runForLines } from "./lines.js";
+import { filesOf, jsonOf, pick, textOf } from "./login.js";
+
+const count = z.number().catch(0);
+const Line = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.looseObject({ type: z.string(), text: z.string().optional(), tool: z.string().optional() }),
+  }),
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }).optional(),
+  }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+]);
+const ChatGptLogin = z.object({ tokens: z.object({}) });
+
+/** The items that are tool calls, each with the field that holds its input. */
+const INPUT_OF: Record<string, string> = {
+  command_execution: "command",
+  file_change: "changes",
+  mcp_tool_call: "arguments",
+  web_search: "query",
+};
+
+const homeOf = ({ env }: Setup) => env.CODEX_HOME || join(homedir(), ".codex");
+
+/** Codex tells the reset only in words, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
+export function resetIn(message: string, now = new Date()): Date | undefined {
+  const [, day, time] = message.match(/try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i) ?? [];
+  const reset = Date.parse(`${day?.replace(/\w\w,/, ",") ?? now.toDateString()} ${time}`);
+  return time && Number.isFinite(reset) ? new Date(reset + 60_000) : undefined;
+}
+
+/** Codex's own sandbox, within Forge's, keeps the login from its commands. */
+function sandboxOf({ readOnly, inner }: Conversation): string[] {
+  if (!inner) return ["--sandbox", readOnly ? "read-only" : "danger-full-access"];
+  const granted = (paths: string[], access: string) => paths.map((path) => `${JSON.stringify(path)}="${access}"`);
+  const writable = readOnly ? [] : [...inner.writable, "/tmp"];
+  const paths = [...granted([":root"], "read"), ...granted(writable, "write"), ...granted(inner.hidden, "none")];
+  const profile = `{filesystem={${paths}},network={enabled=${inner.network && !readOnly}}}`;
+  return ["-c", 'default_permissions="forge"', "-c", `permissions.forge=${profile}`];
+}
+
+function commandOf(conversation: Conversation): string[] {
+  const { model, mcp, secrets } = conversation;
+  const headers = Object.entries(mcp?.headers ?? {}).map((pair) => pair.map((text) => JSON.stringify(text)).join("="));
+  const overrides = [
+    'approval_policy="never"',
+    "check_for_update_on_startup=false",
+    "analytics.enabled=false",
+    // Codex takes no other shell than the account's, so its own policy keeps the login from its commands.
+    `shell_environment_policy.exclude=${JSON.stringify(secrets)}`,
+    // A login shell would put the system's PATH before the project's.
+    "allow_login_shell=false",
+    ...(mcp
+      ? [`mcp_servers.${mcp.name}={url="${mcp.url}",http_headers={${headers}},default_tools_approval_mode="approve"}`]
+      : []),
+  ];
+  return [
+    ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"],
+    ...sandboxOf(conversation),
+    ...overrides.flatMap((override) => ["-c", override]),
+    ...(model ? ["--model", model] : []),
+    "-",
+  ];
+}
+
+export default {
+  name: "codex",
+  program: { name: "codex", install: "npm install -g @openai/codex" },
+  loginAdvice: "Run `codex login`, or set CODEX_API_KEY",
+
+  login(setup) {
+    const { env, folder } = setup;
+    const theirs = homeOf(setup);
+    const stored = textOf(join(theirs, "auth.json"));
+    const providerKeys = [...textOf(join(theirs, "config.toml")).matchAll(/\benv_key\s*=\s*["'](\w+)/g)];
+    const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys.map(([, name]) => name ?? "")]);
+    // With OPENAI_URL set, the key is for another server.
+    const fallback = stored || env.OPENAI_URL ? undefined : env.OPENAI_API_KEY;
+    return {
+      env: { ...(fallback && { CODEX_API_KEY: fallback }), ...own, CODEX_HOME: folder },
+      tokens: filesOf(theirs, ["auth.json"]),
+      settings: filesOf(theirs, ["config.toml", "AGENTS.md"]),
+      subscription: !own.CODEX_API_KEY && ChatGptLogin.safeParse(jsonOf(stored)).success,
+    };
+  },
+
+  async converse(conversation) {
+    const named =
+      conversation.model ?? textOf(join(homeOf(conversation), "config.toml")).match(/^model\s*=\s*["'](.+?)["']/m)?.[1];
+    let text = "";
+    let ending: Ending | undefined;
+    const ran = await runForLines(conversation, { command: commandOf(conversation), schema: Line }, (line) => {
+      if (line.type === "turn.failed") {
+        const { message } = line.error;
+        const status = Number(message.match(/\bstatus:? (\d{3})\b/)?.[1]) || undefined;
+        ending = { text, failure: { message, status, resetsAt: resetIn(message) } };
+      } else if (line.type === "turn.completed") {
+        ending = { text };
+        if (!line.usage) return;
+        const { cached_input_tokens: cache_read_tokens, ...tokens } = line.usage;
+        conversation.spent({ ...tokens, cache_read_tokens, model: named && `openai/${named}` });
+      } else {
+        const { item } = line;
+        const field = INPUT_OF[item.type];
+        if (item.type === "agent_message") text = item.text ?? "";
+        if (field)
+          conversation.called({ name: item.tool ?? item.type, input: item[field], ok: item.status !== "failed" });
+      }
+    });
+    return ending ?? { text, failure: crashOf(ran) };
+  },
+} satisfies Agent;

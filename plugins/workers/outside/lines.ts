@@ -1,0 +1,33 @@
+import { type Command, clip, type Ran } from "forge-agent";
+import type { z } from "zod";
+import type { Conversation, Failure } from "./agent.js";
+import { jsonOf } from "./login.js";
+
+const LONGEST_LINE = 20_000_000;
+
+/** Runs an agent that takes its prompt on standard input and prints JSON lines. Lines of other shapes are passed over. */
+export async function runForLines<Line>(
+  conversation: Conversation,
+  { command, schema }: { command: Command; schema: z.ZodType<Line> },
+  onLine: (line: Line) => void,
+): Promise<Ran> {
+  let rest = "";
+  const onStdout = (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    if (rest.length > LONGEST_LINE) rest = "";
+    for (const line of lines) {
+      const { success, data } = schema.safeParse(jsonOf(line));
+      if (success) onLine(data);
+    }
+  };
+  const ran = await conversation.run(command, { input: conversation.prompt, onStdout });
+  onStdout("\n");
+  return ran;
+}
+
+/** For an agent that ended without saying how. */
+export const crashOf = ({ exitCode, stderr }: Ran): Failure => ({
+  message: `it exited with ${exitCode ?? "a signal"} before it had finished. ${clip(stderr.trim(), 1500)}`,
+});

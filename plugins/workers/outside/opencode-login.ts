@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { layered } from "forge-agent";
+import { z } from "zod";
+import type { Login, Setup } from "./agent.js";
+import { filesOf, jsonOf, pick, textOf } from "./login.js";
+
+const CONFIG_FILES = ["opencode.json", "opencode.jsonc", "config.json"];
+/** The server at OPENAI_URL. Under the name `openai`, OpenCode would not speak chat completions to it. */
+const OWN_SERVER = "openai-url";
+const KEYS: Record<string, string[]> = {
+  anthropic: ["ANTHROPIC_API_KEY"],
+  openai: ["OPENAI_API_KEY"],
+  [OWN_SERVER]: ["OPENAI_API_KEY"],
+  openrouter: ["OPENROUTER_API_KEY"],
+  google: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+  "amazon-bedrock": ["AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION"],
+};
+const READING = { "*": "deny", read: "allow", grep: "allow", glob: "allow", list: "allow" };
+/** Nobody is there to answer a question. The sandbox says what may be touched. */
+const BUILDING = { "*": "allow", question: "deny" };
+const Stored = z.record(z.string(), z.object({ type: z.string() })).catch({});
+
+/** What the user has told OpenCode, in any of the places where it looks. */
+function theirsOf({ env, checkout }: Setup) {
+  const configFolder = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
+  const dataFolder = join(env.XDG_DATA_HOME || join(homedir(), ".local/share"), "opencode");
+  const projectFile = CONFIG_FILES.slice(0, 2)
+    .map((name) => join(checkout, name))
+    .find((file) => existsSync(file));
+  const files = [projectFile, env.OPENCODE_CONFIG, ...CONFIG_FILES.map((name) => join(configFolder, name))];
+  const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && textOf(file))].join("\n");
+  const stored = Stored.parse(jsonOf(textOf(join(dataFolder, "auth.json"))));
+  const model = text.match(/^(?!\s*\/\/).*?"model"\s*:\s*"([^"{]+)"/m)?.[1];
+  const isSetUp = model !== undefined || text.includes('"provider"') || Object.keys(stored).length > 0;
+  return { configFolder, dataFolder, projectFile, text, stored, model, isSetUp };
+}
+
+/** `worker_model`, then OpenCode's own choice. One that was never set up works with Forge's model. */
+export function modelOf(setup: Setup): string | undefined {
+  const { model, isSetUp } = theirsOf(setup);
+  if (setup.model || isSetUp) return setup.model ?? model;
+  const primary = setup.primary?.replace(/^bedrock\//, "amazon-bedrock/");
+  return setup.env.OPENAI_URL ? primary?.replace(/^openai\//, `${OWN_SERVER}/`) : primary;
+}
+
+export function openCodeLogin(setup: Setup): Login {
+  const { env, folder, cache, shell, readOnly, mcp } = setup;
+  const theirs = theirsOf(setup);
+  const chosen = modelOf(setup);
+  const [named, ...model] = chosen?.split("/") ?? [];
+  const firstWithKey = Object.keys(KEYS).find((name) => env[KEYS[name]?.[0] ?? ""]);
+  const provider = named ?? Object.keys(theirs.stored)[0] ?? (theirs.isSetUp ? undefined : firstWithKey) ?? "";
+  const providerKeys = theirs.stored[provider] ? [] : (KEYS[provider] ?? [`${provider.toUpperCase()}_API_KEY`]);
+  const inConfig = [...theirs.text.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name ?? "");
+  const ownServer = {
+    npm: "@ai-sdk/openai-compatible",
+    env: KEYS[OWN_SERVER],
+    options: { baseURL: env.OPENAI_URL },
+    models: { [model.join("/")]: {} },
+  };
+  const config = {
+    model: chosen,
+    shell,
+    autoupdate: false,
+    share: "disabled",
+    snapshot: false,
+    mcp: mcp && { [mcp.name]: { type: "remote", url: mcp.url, headers: mcp.headers, oauth: false } },
+    provider: provider === OWN_SERVER ? { [OWN_SERVER]: ownServer } : undefined,
+  };
+  const permission = readOnly ? { ...READING, ...(mcp && { [`${mcp.name}_*`]: "allow" }) } : BUILDING;
+  const extraFile = env.OPENCODE_CONFIG || (readOnly ? theirs.projectFile : undefined);
+  return {
+    env: {
+      ...pick(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(layered(jsonOf(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
+      OPENCODE_PERMISSION: JSON.stringify(permission),
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      // The worktree's config and plugins may be a worker's, and must not steer its reviewer.
+      ...(readOnly && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
+      ...(extraFile && { OPENCODE_CONFIG: join(folder, "given.jsonc") }),
+      XDG_CONFIG_HOME: join(folder, "config"),
+      XDG_DATA_HOME: join(folder, "data"),
+      XDG_STATE_HOME: join(folder, "state"),
+      XDG_CACHE_HOME: cache,
+    },
+    tokens: filesOf(theirs.dataFolder, ["auth.json"], "data/opencode"),
+    settings: {
+      ...filesOf(theirs.configFolder, [...CONFIG_FILES, "AGENTS.md", "agent", "agents", "prompts"], "config/opencode"),
+      ...(extraFile && { [extraFile]: "given.jsonc" }),
+    },
+    // Into a writable config folder, it installs packages at each start.
+    frozen: [join(folder, "config/opencode/.gitignore")],
+    subscription: theirs.stored[provider]?.type === "oauth",
+  };
+}

@@ -1,0 +1,18 @@
+import { setting } from "forge-agent";
+import { z } from "zod";
+
+export const WORKER_MODEL = setting(
+  "worker_model",
+  z.string().optional().describe("The model of opencode, claude or codex, as that agent names it. Default: its own."),
+);
+
+export const WORKER_LOGIN = setting(
+  "worker_login",
+  z
+    .strictObject({
+      env: z.array(z.string()).default([]).describe("Further variables that an outside agent gets, and no test does."),
+      files: z.array(z.string()).default([]).describe("Further paths that it may read and write, and no test may."),
+      subscription: z.boolean().optional().describe("Whether its dollars are estimates. Default: told by its login."),
+    })
+    .prefault({}),
+);
