@@ -72,6 +72,8 @@ export interface Failure {
   message: string;
   status?: number;
   resetsAt?: Date;
+  /** The sandbox has no such program. */
+  notFound?: boolean;
 }
 
 export interface Ending {

@@ -19,10 +19,12 @@ export function resetOf({ message, status, resetsAt }: Failure, pauses: number, 
 }
 
 /** Only a plain `Error` counts against the attempt. */
-export function errorOf({ message, status = 0 }: Failure, { name, loginAdvice }: Agent): Error {
+export function errorOf({ message, status = 0, notFound }: Failure, { name, loginAdvice }: Agent): Error {
   const said = clip(message.trim(), 2000);
   const endsRun = (cause: string, what: string, advice: string) =>
     new EpicStopped({ kind: "error", cause, message: `${what}: ${said}`, advice }, { endsRun: true });
+  if (notFound)
+    return endsRun("worker.missing", `${name} can't start`, "Install it, under Docker in worker_image, and run again.");
   if (status === 402 || NO_CREDIT.test(message))
     return endsRun("worker.no_credit", `The account behind ${name} has no credit`, "Add credit, and run again.");
   if (status === 401 || status === 403 || LOGGED_OUT.test(message))

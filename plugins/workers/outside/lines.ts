@@ -30,4 +30,5 @@ export async function runForLines<Line>(
 /** For an agent that ended without saying how. */
 export const crashOf = ({ exitCode, stderr }: Ran): Failure => ({
   message: `it exited with ${exitCode ?? "a signal"} before it had finished. ${clip(stderr.trim(), 1500)}`,
+  notFound: exitCode === 127,
 });

@@ -83,6 +83,7 @@ test.each([
   [{ message: "Not logged in · Please run /login" }, EpicStopped],
   [{ message: "Credit balance is too low", status: 400 }, EpicStopped],
   [{ message: "insufficient_quota", status: 429 }, EpicStopped],
+  [{ message: "opencode: not found", notFound: true }, EpicStopped],
   [{ message: "Overloaded", status: 529 }, Unavailable],
   [{ message: "API Error: Unable to connect to API (ECONNREFUSED)" }, Unavailable],
   [{ message: "Prompt is too long", status: 400 }, Error],

@@ -67,6 +67,7 @@ if (process.env.FORGE_CORPUS === "all")
       expect(outcome.kind, outcome.message).toBe("done");
       expect(api.requests[0].headers.authorization).toBe("Bearer decoy-login");
       expect(api.requests[0].body).toContain("HOUSE-RULES");
+      expect(api.requests[0].body).toContain("search_codebase");
       expect(project.read("seen")).toBe("epic E1\n");
       expect(of("tool_call")[0]).toMatchObject({ ok: true });
       expect(of("model_call")[0]).toMatchObject({ output_tokens: 20, cache_read_tokens: 80, estimate: agent.estimate });

@@ -1,10 +1,10 @@
 import { execSync } from "node:child_process";
-import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, realpathSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect } from "vitest";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../../../support/docker.ts";
-import { testWith } from "../../../support/project.ts";
+import { tempFolder, testWith } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
 import { ASKER, buildsAndLooks, decoyHome, projectFor, withoutRoles } from "./support.ts";
 
@@ -69,6 +69,7 @@ withOpenCode("over ACP, an OpenCode that was never set up builds with Forge's mo
   expect(outcome.kind, outcome.message).toBe("done");
   expect(project.read("seen")).toBe("epic E1\n");
   expect(model.requests[0].headers.authorization).toBe("Bearer decoy-login");
+  expect(model.requests.at(-1).tools).toContain("forge_search_codebase");
   expect(of("tool_call")).toMatchObject([{ name: "bash", ok: true }]);
   expect(of("model_call")[0]).toMatchObject({ input_tokens: 100, output_tokens: 10 });
   expect(of("attempt_built")[0].built.claim).toEqual({ status: "done", summary: "Built" });
@@ -87,8 +88,11 @@ if (process.env.FORGE_CORPUS === "all") {
   const engine = ownEngine({ needs: ["opencode"] });
   engine.test("worker_runtime docker is OpenCode in a container", async () => {
     const model = await scriptedModel(builder(`${adds("it")}; echo "$(id -u) [$OPENAI_API_KEY]" > who`));
-    const program = execSync("command -v opencode", { encoding: "utf8" }).trim();
-    const read = [...HOST_PROGRAMS, dirname(program), dirname(realpathSync(program))];
+    const program = realpathSync(execSync("command -v opencode", { encoding: "utf8" }).trim());
+    const bin = tempFolder("bin");
+    chmodSync(bin, 0o755);
+    symlinkSync(program, join(bin, "opencode"));
+    const read = [...HOST_PROGRAMS, bin, program];
     const config = {
       worker_runtime: "docker",
       isolation: "auto",
@@ -96,7 +100,9 @@ if (process.env.FORGE_CORPUS === "all") {
       project: { sandbox: { read } },
     };
     const project = projectFor({ ...config, disable: await withoutRoles() });
-    const { outcome } = await project.run([], { env: { ...OFFLINE, ...decoyHome(), ...model.env, ...engine.env } });
+    const { outcome } = await project.run([], {
+      env: { ...OFFLINE, ...decoyHome(), ...model.env, ...engine.env, PATH: `${bin}:${process.env.PATH}` },
+    });
     expect(outcome.kind, outcome.message).toBe("done");
     expect(project.read("who")).toBe("65534 []\n");
   });
