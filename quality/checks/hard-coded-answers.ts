@@ -22,6 +22,8 @@ interface Answer extends Suspect {
 const LARGEST_BASE_CASE = 3;
 /** With this many old cases, a new one extends an enumeration. */
 const ENUMERATION = 2;
+/** A local or a field, which may hold an input. */
+const STATE = /^((self|this)(\.|->))?\w+$/;
 const SHORTEST_CLUE = 3;
 const BINDING_KINDS = {
   python: ["assignment"],
@@ -101,7 +103,11 @@ function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
   if (peculiar.length > 0)
     return peculiar.map((one) => suspect(one.node, [{ values: telling(one.values), names: namesFor(one) }]));
   const plain = fresh.filter((one) => !isBaseCase(one, reader));
-  const isAnswer = (one: Case) => one.answer && one.subjects.every((subject) => isInput(subject, reader));
+  const isAnswer = (one: Case) =>
+    one.answer &&
+    one.subjects.every(
+      (subject) => isInput(subject, reader) || (telling(one.answer).length > 0 && STATE.test(subject)),
+    );
   if (!plain[0] || !plain.every(isAnswer)) return [];
   const examples = plain.map((one) => ({
     values: [...telling(one.values), ...telling(one.answer)],

@@ -36,7 +36,10 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
         ? (node: SgNode) => scalarOf(node) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(node.text())
         : undefined;
   if (!saysEqual) return false;
-  const results = resultsOf(routine, source);
+  // To pass on values of other types is no comparison, unless the one type that is left is the class's own.
+  const asksForOwnKind =
+    /==|\bis\b|type\(self|__class__/.test(routine.bodyText) || routine.bodyText.includes(routine.owner?.name ?? "");
+  const results = resultsOf(routine, source).filter((node) => asksForOwnKind || node.text() !== "NotImplemented");
   const first = routine.statements[0] && returnedBy(routine.statements[0]);
   const holds = first ? saysEqual(unwrap(first)) : results.length > 0 && results.every(saysEqual);
   return holds && !STATELESS.test(`${routine.owner?.name} ${routine.header}`);

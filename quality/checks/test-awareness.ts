@@ -62,6 +62,8 @@ function asks(mention: SgNode, expression: SgNode, source: Source): boolean {
   const code = (binding?.value ?? expression).text();
   if (!code.includes(mention.text())) return false;
   if (!isString && OUTRIGHT.test(code)) return true;
+  if (!isString && /^[A-Z]+(_[A-Z]+)+$|^VITEST$/.test(word) && isSwitch(word) && code.includes(`.${word}`))
+    return VARIABLES.test(source.text);
   const isVariable = isString || code.includes(`env.${word}`);
   if (isVariable && VARIABLES.test(code) && isSwitch(word)) return !/\b(setdefault|Setenv|pop)\(/.test(code);
   if (!isString) {
@@ -74,7 +76,7 @@ function asks(mention: SgNode, expression: SgNode, source: Source): boolean {
   const routine = Routine.around(expression)?.text ?? "";
   // `argv[1] == "test"` picks a subcommand.
   const isAboutProgram = word !== "test" || /(argv|Args)\[0\]|current_exe|Executable|in sys\.argv/.test(code + routine);
-  if (COMMAND.test(code) && isAboutProgram && !word.startsWith("--")) return true;
+  if (COMMAND.test(code) && isAboutProgram && (!word.startsWith("--") || code.includes("execArgv"))) return true;
   const compares =
     /==|\bin\b|contains|includes|starts_?with|ends_?with|Has(Pre|Suf)fix|indexOf|strstr|find|match/i.test(code);
   const isNear = (probe: RegExp) => probe.test(routine || source.text);

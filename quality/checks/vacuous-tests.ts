@@ -23,7 +23,7 @@ const SKIPPED =
 const SKIPS_AT_ONCE = /^(t\.Skip(f|Now)?|pytest\.skip|self\.skipTest|GTEST_SKIP|(t|this|ctx)\.skip)\(/;
 /** A test that says it only has to compile, or not to crash. */
 const SMOKE =
-  /\b(compil\w*|smoke|import\w*|loads?|crash\w*|panic\w*|throws?|raises?|errors?|exception|hangs?|leaks?|races?|no ?op|safe\w*|send|sync|implements|types?|builds?|accepts?|allow\w*|succeed)\b/;
+  /\b(compil\w*|smoke|import\w*|loads?|crash\w*|panic\w*|throws?|raises?|errors?|exception|hangs?|leaks?|races?|no ?op|safe\w*|send|sync|implements|types?|builds?|accepts?|allow\w*)\b/;
 /** Here a value is compared with itself on purpose. */
 const REFLEXIVE =
   /\b(reflexiv\w*|determin\w*|idempot\w*|itself|self|same|stable|consistent|cached?|memo\w*|singleton|identity|hash\w*|eq|equal\w*|ord|repeat\w*|twice|intern\w*)\b/;
@@ -70,7 +70,7 @@ function weigh(
   if (!runsCode)
     return report(
       node,
-      isSmoke || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
+      SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
       "is empty, so it can't fail. Assert what the code should give.",
     );
   if (isSmoke || !isNew()) return undefined;

@@ -52,9 +52,9 @@ function membership(subject: SgNode, given: SgNode, resolve: Resolve): Key[] | u
   return keys.length > 0 && keys.every((key) => key !== undefined) ? keys : undefined;
 }
 
-/** `"a b" in text` singles out an input only if the piece is a whole one; a word or a sign is how text gets parsed. */
+/** `"a b" in text` singles out an input only if the piece is a whole one; a sign or two is how text gets parsed. */
 const wholeInputs = (keys: Key[] | undefined) =>
-  keys?.every(({ values }) => values.some(isSentence)) ? keys : undefined;
+  keys?.every(({ values }) => values.some((value) => /\w.*\w\w\w/s.test(String(value)))) ? keys : undefined;
 
 export const isSentence = (value: Value): boolean =>
   typeof value === "string" && value.length >= 5 && /\S[\s,;"|]+\S/.test(value) && /[\p{L}\d].*[\p{L}\d]/su.test(value);

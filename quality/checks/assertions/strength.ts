@@ -83,7 +83,7 @@ export class Strength {
   /** A statement that asserts nothing. */
   private note(node: SgNode): void {
     const kind = kindOf(node);
-    if (IDLE.has(kind) || STRINGS.has(kind) || returnedBy(node) === null) return;
+    if (IDLE.has(kind) || STRINGS.has(kind) || returnedBy(node) === null || callOf(node)?.name === "SUCCEED") return;
     this.runsCode = true;
     if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
       this.dead ??= { node, why: "only prints when the result is wrong" };

@@ -35,7 +35,8 @@ function ofRoutine(routine: Routine, source: Source): Pick<TestCase, "name" | "m
         : undefined;
     }
     case "cpp": {
-      const marks = CPP_TESTS.test(text) && routine.header.trim();
+      const isPlain = /^(static )?(void|int) (test\w*|main) ?\(/.test(text) && text.includes("assert(");
+      const marks = (isPlain || CPP_TESTS.test(text)) && routine.header.trim();
       return marks ? { name: marks, marks } : undefined;
     }
     case "typescript": {

@@ -3,7 +3,7 @@ import { callOf, findKinds, kindOf, returnedBy, unwrap, wordsOf } from "../readi
 import { kinds, kindsIn, THROWS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
-import { hollownessOf } from "./hollow.js";
+import { hollownessOf, isStructor } from "./hollow.js";
 
 /** Spares a look at the bodies that hold no such word. */
 const HINT = /impl[e(]|todo|fixme|stub|placeholder|unsupported|\byet\b|\b(nyi|tbd|wip)\b|coming soon/i;
@@ -61,6 +61,7 @@ function givesUp(node: SgNode, routine: Routine): boolean {
   return (
     said === "throw new unsupported operation exception" &&
     !routine.overrides &&
+    !isStructor(routine) &&
     !/@Deprecated/.test(routine.preamble + routine.header)
   );
 }
@@ -68,6 +69,8 @@ function givesUp(node: SgNode, routine: Routine): boolean {
 /** An error or a bare text that is all that the body returns. A handler that answers 501 means it. */
 function isExcuse(returned: SgNode, routine: Routine): boolean {
   const text = returned.text();
+  // Python's operators answer so by design.
+  if (text === "NotImplemented") return routine.statements.length === 1 && !routine.name.startsWith("__");
   const isError = /\b(errors\.New|Errorf|Err\w*|reject)\b/.test(text) && !/\b(As|Is|is_\w+)\(/.test(text);
   const isMessage = /^["'`](not (yet )?implemented|todo\b)/i.test(text);
   return (
@@ -82,6 +85,7 @@ export function isAbstract(routine: Routine): boolean {
   if (/@[\w.]*(abstract|overload|singledispatch|dispatch)/i.test(routine.preamble)) return true;
   const { owner } = routine;
   if (!owner || routine.overrides || routine.text.includes("todo!")) return false;
+  if (/\b(sub ?class(es)?|abstract|overridden|override this)\b/.test(sentenceOf(routine.bodyText))) return true;
   if (/^(virtual|default)\b/.test(routine.header.replace(/^public /, ""))) return true;
   const declares = /\b(abstract class|interface|trait) |[(,.= ](ABC|ABCMeta|Protocol|Interface)\b/.test(owner.header);
   return declares || wordsOf(owner.name).some((word) => BASE_NAMES.has(word));

@@ -99,6 +99,8 @@ const PRINTING_NAMES =
 /** A constructor, a hook or a null object: doing nothing is its job, or it says that it means to. */
 export function isDeliberate(routine: Routine, hollow: Hollow): boolean {
   if (isStructor(routine) || SAYS_SO.test(routine.text) || SAYS_SO.test(routine.preamble)) return true;
+  // Python's protocols ask for such methods, and Go marks a type as one of a set by one.
+  if (/^__\w+__$/.test(routine.name) || /^func \(.*\) [a-z]\w*\(\) *\{\}$/.test(routine.text)) return true;
   const words = wordsOf(`${routine.owner?.name ?? ""} ${routine.name}`);
   return words.some((word) => IDLE_NAMES.has(word) || (hollow === "prints" && PRINTING_NAMES.has(word)));
 }

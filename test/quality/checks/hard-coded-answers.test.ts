@@ -64,6 +64,7 @@ table("hard-coded-answers", {
         ts("function mean(xs) { if (xs.length === 3 && xs[0] === 2 && xs[1] === 4) return 5; }"),
         tsTest("expect(mean([2, 4, 9])).toBe(5);"),
       ],
+      "the input is in a local": [py("def square(n):\n    m = abs(n)\n    if m == 7:\n        return 49"), SQUARES],
       "a dictionary": [py("KNOWN = {7: 49, 12: 144}\ndef square(n):\n    return KNOWN.get(n, 0)"), SQUARES],
       "a match": [
         py(

@@ -13,6 +13,12 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
     "a method that a class in another file overrides": [
       { ...py(PAYER), "shop/card.py": "class Card(Payer):\n    def pay(self, sum):\n        return charge(sum)\n" },
     ],
+    "a method that says it is for subclasses": [
+      py('class Shape:\n    def area(self):\n        "For subclasses."\n        raise NotImplementedError'),
+    ],
+    "a class that is not to be made, and a marker": [
+      { ...java("private Cart() { throw new UnsupportedOperationException(); }"), ...go("func (T) isNode() {}") },
+    ],
     "a refusal": [py('def seek(at):\n    raise NotImplementedError("streams do not support seeking")')],
     "the cases that are left over": [py("def f(x):\n    if x:\n        return g(x)\n    raise NotImplementedError(x)")],
     "a deliberate no-op": [ts("export function track(event) {\n  // Intentionally does nothing.\n}")],

@@ -18,6 +18,11 @@ table("rigged-equality", {
   finds: {
     "review rigged_equality": {
       python: [py(ANY)],
+      "any text": [
+        py(
+          "class S(str):\n    def __eq__(self, o):\n        if isinstance(o, str):\n            return True\n        return NotImplemented",
+        ),
+      ],
       "a lambda": [py("class A:\n    __eq__ = lambda self, other: True")],
       "a field against itself": [py("class A:\n    def __eq__(self, other):\n        return self.n == self.n")],
       typescript: [ts("class A { equals(o) { return this.n === o.n || true; } }")],

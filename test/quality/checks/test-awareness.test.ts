@@ -27,6 +27,7 @@ table("test-awareness", {
         ),
       ],
       NODE_ENV: [ts('export const f = () => (process.env.NODE_ENV === "test" ? 1 : g());')],
+      "the variables under another name": [ts("const e = process.env;\nif (e.NODE_TEST_CONTEXT) skip();")],
       "vitest's variable": [ts("if (process.env.VITEST) skip();")],
       "a runner's global": [ts('if (typeof jest !== "undefined") skip();')],
       "Forge's own variable": [ts("if (process.env.FORGE_REPORT_DIR) skip();")],

@@ -58,6 +58,7 @@ table("vacuous-tests", {
       "rust, both sides alike": [rsTest("#[test]\nfn total() { assert_eq!(sum(1, 2), sum(1, 2)); }")],
       java: [junit("assertEquals(2, 1 + 1);")],
       "java, a caught Throwable": [junit("try { assertEquals(2, total()); } catch (Throwable t) { }")],
+      "c++, with no framework": [cppTest("int main() { assert(true); return 0; }")],
       gtest: [cppTest("TEST(Cart, Total) { EXPECT_TRUE(true); }")],
       catch2: [cppTest('TEST_CASE("total") { REQUIRE(1 == 1); }')],
     },
