@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project, ROOT, testWith } from "../support/project.ts";
@@ -59,6 +60,22 @@ testWith("npm")(
     expect(project.has("node_modules/forge-plugin-x")).toBe(false);
   },
 );
+
+test("a new plugin passes its test, and can be added and listed", async () => {
+  const project = new Project({}, { name: "my café" });
+  expect((await project.forge(["plugin", "new", "no-marks"])).code).toBe(0);
+  const cwd = join(project.root, "no-marks");
+  expect(execFileSync(process.execPath, ["--test", "--test-reporter=tap"], { cwd, encoding: "utf8" })).toContain(
+    "# pass 3",
+  );
+  expect((await project.forge(["plugin", "add", ".", "--options", '{"marker": "WIP"}'], { cwd })).code).toBe(0);
+  const [{ plugins }] = (await project.forge(["plugin", "list", "--json"])).json;
+  expect(plugins).toContainEqual(expect.objectContaining({ name: "no-marks", source: "./no-marks", enabled: true }));
+  expect(await project.forge(["plugin", "new", "no-marks"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("exists already"),
+  });
+});
 
 test("a plugin that fails to load stops the start, is not added, and can be removed", async () => {
   const project = new Project({

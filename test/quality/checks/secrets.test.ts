@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
+import { runCheck } from "forge-agent/testing";
 import { expect, test } from "vitest";
-import { runCheck } from "../../../dist/studio/testing/check-tester.js";
 import { go, moduleOf, py, pyTest, table, ts } from "./table.ts";
 
 // Made here, so that this file holds nothing that looks like a key.

@@ -1,5 +1,5 @@
+import { testCheck } from "forge-agent/testing";
 import { test } from "vitest";
-import { testCheck } from "../../../dist/studio/testing/check-tester.js";
 
 export const moduleOf = (name) => new URL(`../../../dist/quality/checks/${name}.js`, import.meta.url);
 
