@@ -22,6 +22,8 @@ export function structuralHash({ subtasks, budget }: Planned, graph: CodeGraph):
     subtask.files.toSorted(),
     subtask.depends_on.map((id) => ids.indexOf(id)).sort(),
     subtask.estimated_lines,
+    subtask.defines,
+    subtask.uses,
     namesIn(textOf(subtask)).sort(),
     textOf(subtask)
       .match(/`[^`]+`|\S+[./]\w+/g)

@@ -20,6 +20,8 @@ function isLabelOf(label: string, { name, value, owner }: CodeSymbol): boolean {
 }
 
 function isSlipFor(written: string, meant: string): boolean {
+  // A pattern or an expression around a name is no spelling of it.
+  if (!isText(written) && [...written].some((letter) => " ([{<".includes(letter))) return false;
   const [one = "", other = ""] = [written, meant].map((text) => wordsOf(text).join(""));
   const digitsOf = (text: string) => [...text].filter((letter) => letter >= "0" && letter <= "9").join("");
   const hasSameLetters = [...one].sort().join("") === [...other].sort().join("");

@@ -7,7 +7,7 @@ import { DIALECTS } from "./languages/index.js";
 import { OUTLINES_TABLE, type Outline } from "./outline.js";
 
 /** Raise it when an outline of the same text would differ. */
-const OUTLINE_VERSION = 2;
+const OUTLINE_VERSION = 3;
 const FILES_PER_TASK = 100;
 const FOREIGN_FOLDERS = ["node_modules", "vendor", "site-packages"];
 

@@ -25,7 +25,7 @@ const CASES = {
     cases: ["Red", '"blue"'],
   },
   "a.rs": {
-    text: `// café\npub const LIMIT: u32 = 1_000u32;\npub enum Color { Red, Blue(u8) }\nimpl<T> Shop<T> { pub fn total(&self) -> u32 { const LOCAL: u8 = 1; match self.c { Color::Blue(_) | "blue" => 1, other => 2 } } }\nfn hidden() {}\n`,
+    text: `// café\npub const LIMIT: u32 = 1_000u32;\npub enum Color { Red, Blue(u8) }\nimpl<T> Shop<T> { pub fn total(&self) -> u32 { const LOCAL: u8 = 1; match self.c { b @ Color::Blue(_) | &"blue" => 1, other => 2 } } }\nfn hidden() {}\n`,
     symbols: `+constant LIMIT=1000, +type Color, +member Color.Red, +member Color.Blue, +function Shop.total, -function hidden`,
     signature: "pub fn total(&self) -> u32",
     cases: ["Color::Blue", '"blue"'],

@@ -22,6 +22,9 @@ function pathsOf(node: SgNode | null): string[] {
 
 function alternatives(pattern: SgNode | null): (SgNode | null)[] {
   if (kindOf(pattern) === "or_pattern") return namedChildren(pattern).flatMap(alternatives);
+  // `name @ Case` and `&Case` are that case.
+  if (["captured_pattern", "reference_pattern"].includes(kindOf(pattern)))
+    return alternatives(pattern?.children().at(-1) ?? null);
   const text = pattern?.text() ?? "_";
   // A name in lower case takes any value.
   const takesAll = text === "_" || (kindOf(pattern) === "identifier" && !isUpperCase(text.slice(0, 1)));
