@@ -67,6 +67,12 @@ export function driftsIn(subtasks: readonly Subtask[], declared: ReadonlySet<str
   });
 }
 
+function renameIn(subtask: Subtask, from: string, to: string): void {
+  const renamed = (text: string) => text.replace(new RegExp(`(?<![\\w/])${from}(?!\\w)`, "gu"), to);
+  for (const key of ["title", "description"] as const) subtask[key] = renamed(subtask[key]);
+  for (const key of ["defines", "uses"] as const) subtask[key] &&= subtask[key].map(renamed);
+}
+
 export default {
   name: "cross-package-coherence",
   apiVersion: 1,
@@ -86,9 +92,7 @@ export default {
         const doubts: string[] = [];
         for (const { subtask, doubt, rename } of driftsIn(plan.subtasks, declared)) {
           if (!rename || isWritten(plan)) doubts.push(doubt);
-          else
-            for (const key of ["title", "description"] as const)
-              subtask[key] = subtask[key].replace(new RegExp(`(?<![\\w/])${rename[0]}(?!\\w)`, "gu"), rename[1]);
+          else renameIn(subtask, ...rename);
         }
         warn(plan, doubts, context);
       },

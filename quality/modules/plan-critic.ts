@@ -15,6 +15,8 @@ function needOf(
   const own = other.files.filter((path) => !subtask.files.includes(path));
   const named = own.find((path) => !graph.tree.has(path) && textOf(subtask).includes(path));
   if (named) return { why: `names ${named}, which ${other.id} creates`, isSure: true };
+  const used = subtask.uses?.find((name) => other.defines?.includes(name));
+  if (used) return { why: `uses ${used}, which ${other.id} defines`, isSure: true };
   const shared = isLater && subtask.files.find((path) => other.files.includes(path));
   if (shared) return { why: `changes ${shared}, as ${other.id} does`, isSure: true };
   const imported = subtask.files.flatMap((path) => graph.importsOf(path)).find((path) => own.includes(path));

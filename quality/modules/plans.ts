@@ -8,7 +8,8 @@ export const STAGE = { scout: -100, beforeValidator: 20, afterValidator: 60 };
 /** A person wrote these subtasks: a module may warn of them, and never rewrites them. */
 export const isWritten = ({ epic, oversize }: Plan): boolean => epic.subtasks.length > 0 && !oversize;
 
-export const textOf = ({ title, description }: Subtask): string => `${title}\n${description}`;
+export const textOf = ({ title, description, defines = [], uses = [] }: Subtask): string =>
+  [title, description, ...defines, ...uses].join("\n");
 
 /** The ids of all that is built before a subtask. */
 export function builtBefore(subtasks: readonly Subtask[], subtask: Subtask): Set<string> {

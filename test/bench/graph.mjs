@@ -27,17 +27,24 @@ for (const cwd of repositories) {
   const shares = graph.code.flatMap((path) => graph.testsReaching([path])?.length ?? []).sort((a, b) => a - b);
   console.log(`${cwd}: ${graph.code.length} source files, ${linked.length} linked by imports`);
   console.log(`  from the cache: ${(cold / warm).toFixed(1)} times as fast as the first build`);
-  console.log(`  reach is told for ${shares.length}; the median takes ${shares[shares.length >> 1]} of ${tests} test files`);
+  console.log(
+    `  reach is told for ${shares.length}; the median takes ${shares[shares.length >> 1]} of ${tests} test files`,
+  );
 
   const graphs = await forge.use("graph");
   const log = await repository.git(["log", "--first-parent", `--max-count=${count}`, "--format=%H %P"]);
-  const pairs = log.split("\n").map((line) => line.split(" ")).filter(([, parent]) => parent);
+  const pairs = log
+    .split("\n")
+    .map((line) => line.split(" "))
+    .filter(([, parent]) => parent);
   let held = 0;
   for (const [commit, parent] of pairs) {
     const paths = fields(await repository.git(["diff-tree", "-r", "-z", "--name-only", parent, commit]));
     const changed = new Map(paths.map((path) => [path, path]));
     const both = { head: await graphs.at(commit), base: await graphs.at(parent), changed };
-    const blocking = [...newDisagreements(both), ...newVocabularyFaults(both)].filter(({ severity }) => severity !== "note");
+    const blocking = [...newDisagreements(both), ...newVocabularyFaults(both)].filter(
+      ({ severity }) => severity !== "note",
+    );
     for (const { message } of blocking) console.log(`    ${commit.slice(0, 8)} ${message}`);
     held += Number(blocking.length > 0);
   }

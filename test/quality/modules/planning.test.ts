@@ -14,7 +14,12 @@ const { "pyproject.toml": _manifest, ...SOURCES } = SHOP;
 test("a planner's subtasks are mended, and written ones only warned of", async () => {
   const subtasks = [
     { id: "a", title: "Add OrderStatus, with MAX_ITEMS = 5", files: ["orders/status.py"], estimated_lines: 900 },
-    { id: "b", title: "Show the OrderState of orders/status.py, with MAX_ITEMS = 6", files: ["orders/show.py"] },
+    {
+      id: "b",
+      title: "Show the OrderState of orders/status.py, with MAX_ITEMS = 6",
+      files: ["orders/show.py"],
+      uses: ["OrderState"],
+    },
   ];
   const project = tinyProject({
     worker: `echo '{"status": "blocked"}' > .forge/completion.json`,
@@ -34,7 +39,7 @@ test("a planner's subtasks are mended, and written ones only warned of", async (
   const [planned, written] = events("plan_made");
   expect(planned.subtasks).toMatchObject([
     { id: "a", depends_on: [] },
-    { id: "b", depends_on: ["a"], title: expect.stringContaining("Show the OrderStatus of") },
+    { id: "b", depends_on: ["a"], uses: ["OrderStatus"], title: expect.stringContaining("Show the OrderStatus of") },
     { id: "wiring", depends_on: ["a", "b"], files: ["main.py"], title: "Wire orders into main.py" },
   ]);
   expect(planned.notes["Files likely to be involved"]).toBe(
