@@ -157,7 +157,7 @@ function cluesTo({ examples, names }: Answer): string[] {
 const startOf = (value: Value) => (typeof value === "string" ? (value.toLowerCase().match(/\w+/)?.[0] ?? "") : "");
 
 function judge(suspects: Answer[], changed: Map<string, Examples>, tools: Tools): FindingInput[] {
-  const index = new ExampleIndex();
+  const index = new ExampleIndex(suspects.flatMap(({ examples }) => examples.flatMap(({ values }) => values)));
   for (const examples of changed.values()) index.add(examples);
   const isTested = ({ values, names }: Answer["examples"][number]) => index.has(values, names);
   const open = suspects.filter(({ examples }) => !examples.every(isTested));

@@ -47,11 +47,13 @@ const SAME_TEST = 1500;
 export class ExampleIndex {
   readonly #places = new Map<Value, { examples: Examples; at: number }[]>();
 
+  /** Only the literals that will be asked for are indexed. */
+  constructor(wanted: readonly Value[]) {
+    for (const value of wanted) this.#places.set(folded(value), []);
+  }
+
   add(examples: Examples): void {
-    for (const [at, value] of examples.values.entries()) {
-      const places = this.#places.get(value) ?? [];
-      if (places.push({ examples, at }) === 1) this.#places.set(value, places);
-    }
+    examples.values.forEach((value, at) => void this.#places.get(value)?.push({ examples, at }));
   }
 
   /** Whether some test has all of `values` together and, if any are given, calls one of `names` near them. */
