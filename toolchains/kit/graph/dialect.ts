@@ -22,6 +22,8 @@ export interface Dialect {
   bodies: string[];
   /** Nothing for a node that turns out to declare no symbol. `owner` is the nearest type around it. */
   declared(node: SgNode, owner?: CodeSymbol): Declared | undefined;
+  /** Names that the file exports apart from their declarations. */
+  exportedApart?(root: SgNode): string[];
   imports(root: SgNode): ImportedName[];
   /** The kinds of node that go into `Outline.mentions`. */
   mentions?: string[];

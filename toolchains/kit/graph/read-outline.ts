@@ -33,6 +33,7 @@ const endLineOf = (node: SgNode): number => node.range().end.line + 1;
 function symbolsOf(root: SgNode, dialect: Dialect): CodeSymbol[] {
   const anyOf = (kinds: string[]) => ({ any: kinds.map((kind) => ({ kind })) });
   const local = { inside: { ...anyOf(dialect.bodies), stopBy: "end" as const } };
+  const exportedApart = new Set(dialect.exportedApart?.(root));
   const symbols: CodeSymbol[] = [];
   const around: { symbol: CodeSymbol; end: number }[] = [];
   // Nodes come in the order of the text, so the types around each one form a stack.
@@ -47,7 +48,7 @@ function symbolsOf(root: SgNode, dialect: Dialect): CodeSymbol[] {
       kind: declared.kind ?? dialect.declarations[node.kind()] ?? "variable",
       line: start.line + 1,
       endLine: end.line + 1,
-      exported: declared.exported,
+      exported: declared.exported || (!owner && exportedApart.has(declared.name)),
       signature: signatureOf(node),
       owner: declared.owner ?? owner?.name,
       value: literalOf(declared.value),

@@ -14,7 +14,7 @@ import { indexBy } from "../paths.js";
 
 /** A constant with no value repeats the one before it, type and all. */
 function typeOfConstant(spec: SgNode): string {
-  const given = [spec, ...spec.prevAll()].find((one) => partOf(one, "value"));
+  const given = partOf(spec, "value") ? spec : spec.prevAll().find((one) => partOf(one, "value"));
   return kindOf(partOf(given, "type")) === "type_identifier" ? textAt(given, "type") : "";
 }
 

@@ -23,14 +23,13 @@ const loadsOf = (root: SgNode): (string | undefined)[] =>
     .map((call) => stringOf(namedChildren(partOf(call, "arguments"))[0]));
 const named = (name: string) => ({ regex: `^${name.replaceAll(".", "\\.")}$` });
 
-/** Names that the file exports apart from their declarations: `export { a }`, `module.exports = { a }`. */
-const exportedLater = (node: SgNode, name: string): boolean =>
-  childrenOfKind(node.getRoot().root(), "export_statement", "expression_statement")
+/** As in `export { a }` and `module.exports = { a }`. */
+const exportedApart = (root: SgNode): string[] =>
+  childrenOfKind(root, "export_statement", "expression_statement")
     .filter((statement) => !partOf(statement, "declaration"))
     .filter((statement) => ["export", "module.exports"].some((start) => statement.text().startsWith(start)))
-    .some((statement) =>
-      nodesOf(statement, "identifier", "shorthand_property_identifier").some((one) => one.text() === name),
-    );
+    .flatMap((statement) => nodesOf(statement, "identifier", "shorthand_property_identifier"))
+    .map((name) => name.text());
 
 export const typescript: Dialect = {
   declarations: {
@@ -79,10 +78,11 @@ export const typescript: Dialect = {
     const kind = FUNCTIONS.includes(kindOf(value)) ? "function" : isUpperCase(name) ? "constant" : "variable";
     return {
       name,
-      exported: kindOf(statement?.parent()) === "export_statement" || exportedLater(node, name),
+      exported: kindOf(statement?.parent()) === "export_statement",
       ...(isVariable && { kind, value: kindOf(value) === "as_expression" ? namedChildren(value)[0] : value }),
     };
   },
+  exportedApart,
   imports: (root) => [
     ...nodesOf(root, "import_statement", "export_statement", "import_require_clause").flatMap((node) => {
       const from = stringOf(partOf(node, "source"));
