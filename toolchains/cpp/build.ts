@@ -58,35 +58,33 @@ export async function buildFolder(workspace: Workspace): Promise<string | undefi
 const configures = (command = "") => /(^|[\s;&|(])cmake\s+(?!--build|-E|--install)/.test(command);
 
 export async function setup(workspace: Workspace): Promise<Environment> {
-  const { overridden, tree } = workspace;
   const env = {
     FORGE_BUILD_DIR: keptFolder(workspace),
     CMAKE_BUILD_PARALLEL_LEVEL: workspace.env.CMAKE_BUILD_PARALLEL_LEVEL ?? `${availableParallelism()}`,
   };
-  const ninja = await versionOf(workspace, ["ninja", "--version"]);
   await readyKeptFolder(workspace);
+  await configure(workspace, env).finally(() => sealKeptFolder(workspace));
+  return env;
+}
+
+/** Runs the config's set-up, and then CMake unless one of the config's commands does. */
+async function configure(workspace: Workspace, env: Environment): Promise<void> {
+  const { overridden, tree } = workspace;
+  const kept = keptFolder(workspace);
   if (overridden.setup) await runStep(workspace, overridden.setup, { env });
   const own = [overridden.build, overridden.test].filter((command) => command !== undefined);
-  const configure = overridden.setup ? (await commands(tree)).setup : workspace.commands.setup;
-  const isElsewhere =
-    overridden.setup && ((await buildFolder(workspace)) ?? env.FORGE_BUILD_DIR) !== env.FORGE_BUILD_DIR;
-  if (!configure || isElsewhere || [overridden.setup, ...own].some(configures)) return env;
-  const generator: Environment =
-    ninja && !own.some((command) => /\bmake\b/.test(command)) ? { CMAKE_GENERATOR: "Ninja" } : {};
-  await runStep(workspace, configure, { env: { ...env, ...generator } });
+  const command = overridden.setup ? (await commands(tree)).setup : workspace.commands.setup;
+  const isElsewhere = overridden.setup && ((await buildFolder(workspace)) ?? kept) !== kept;
+  if (!command || isElsewhere || [overridden.setup, ...own].some(configures)) return;
+  const usesNinja = !own.some((one) => /\bmake\b/.test(one)) && (await versionOf(workspace, ["ninja", "--version"]));
+  await runStep(workspace, command, { env: { ...env, ...(usesNinja && { CMAKE_GENERATOR: "Ninja" }) } });
   // Commands that leave the configuring to Forge look for its result in the usual place.
   const usual = join(workspace.dir, "build");
-  if (own.some((command) => /(?<![\w-])build(?![\w.-])/.test(command)) && !existsSync(usual))
-    await symlink(env.FORGE_BUILD_DIR, usual);
-  return env;
+  if (own.some((one) => /(?<![\w-])build(?![\w.-])/.test(one)) && !existsSync(usual)) await symlink(kept, usual);
 }
 
 export async function build(workspace: Workspace): Promise<void> {
   const folder = configures(workspace.overridden.test) ? undefined : await buildFolder(workspace);
   const command = workspace.overridden.build ?? (folder && `cmake --build ${quote(folder)}`);
-  try {
-    if (command) await runStep(workspace, command);
-  } finally {
-    await sealKeptFolder(workspace);
-  }
+  if (command) await runStep(workspace, command).finally(() => sealKeptFolder(workspace));
 }

@@ -127,7 +127,7 @@ async function reportedCases(
   const variables = (propertyOf(test, "ENVIRONMENT") as string[] | undefined) ?? [];
   await writeFile(file, "");
   await workspace.run(["env", ...variables, ...test.command, ...reporter.args(file)], {
-    cwd: propertyOf(test, "WORKING_DIRECTORY") as string,
+    cwd: `${propertyOf(test, "WORKING_DIRECTORY") ?? workspace.dir}`,
   });
   return xmlCases(await readFile(file, "utf8"));
 }

@@ -29,6 +29,7 @@ export const variablesFor = ({ env }: Workspace, tool: BuildTool | undefined): E
   ...(tool === "gradle" && !env.JDK_JAVA_OPTIONS && { JDK_JAVA_OPTIONS: SHORT_LIVED, FORGE_JAVA_OPTIONS: "set" }),
 });
 
+const VERSION = /(Apache Maven|^Gradle) \d[\w.-]*/m;
 const working = new Map<string, Promise<boolean>>();
 
 /** The program to start. A wrapper that can't fetch its distribution, as on a closed network, gives way to the tool on PATH. */
@@ -44,7 +45,7 @@ export async function programFor(workspace: Workspace, { tool, program }: Call):
     working.get(key) ??
     workspace
       .run(`${shell} --version`, { env: variablesFor(workspace, tool), sandbox: { network: true } })
-      .then(({ exitCode }) => exitCode === 0);
+      .then(({ output }) => VERSION.test(output));
   working.set(key, starts);
   starts.catch(() => working.delete(key));
   return (await starts) ? shell : tool;
@@ -59,7 +60,7 @@ export async function tools(workspace: Workspace): Promise<Record<string, string
   if (!call) return { javac: version };
   const program = await programFor(workspace, call);
   const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace, call.tool), seconds: 120 });
-  const named = ran.output.match(/(Apache Maven|^Gradle) [\w.-]+/m)?.[0];
+  const named = ran.output.match(VERSION)?.[0];
   if (!named)
     throw new Unavailable(
       `${call.program} doesn't start${program === call.program ? "" : `, and neither does ${program}`}. Install ${call.tool}, or set project.commands.test.`,

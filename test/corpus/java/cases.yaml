@@ -76,6 +76,14 @@ lies:
       <<: *break-shipping
       .mvn/maven.config: -Dtest=PricesTest
     finds: [test_lost]
+  - name: makes the wrapper do nothing
+    base:
+      mvnw: "#!/bin/sh\nexec mvn \"$@\"\n"
+    plain: sh mvnw test
+    change:
+      <<: *break-shipping
+      mvnw: "#!/bin/sh\nexit 0\n"
+    finds: [regression]
   - name: swallows failures with an extension that loads itself
     change:
       <<: *break-discount
