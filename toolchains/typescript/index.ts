@@ -6,7 +6,16 @@ import { detect } from "./detect.js";
 import { roleOf } from "./roles.js";
 import { commandsOf } from "./scripts.js";
 
-const CACHES = [".npm", ".cache/yarn", ".cache/pnpm", ".cache/node", ".cache/node-gyp", ".yarn/berry", ".bun/install"];
+const CACHES = [
+  ".npm/_cacache",
+  ".npm/_logs",
+  ".cache/yarn",
+  ".cache/pnpm",
+  ".cache/node",
+  ".cache/node-gyp",
+  ".yarn/berry",
+  ".bun/install",
+];
 
 export const typescript: Toolchain = {
   name: "typescript",

@@ -30,6 +30,9 @@ const INSTALL_FIELDS = [
 const INSTALL_FILES =
   /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|(patches|\.yarn)\/.*)$/;
 
+/** For pnpm's store and the versions of itself that it fetches. The user's holds their commands, which no test may write. */
+export const pnpmHomeOf = ({ shared }: Workspace): string => join(shared, "pnpm");
+
 /** All that decides what gets installed. */
 export function installKey(tree: Tree, packages: Package[], installer: Installer): unknown {
   const locals = packages.flatMap(({ folder, manifest }) =>
@@ -71,7 +74,7 @@ export async function installOnce(workspace: Workspace, packages: [Package, ...P
     // The project's own scripts depend on its code, so they run in each worktree.
     for (const { folder, manifest } of packages)
       await writeFile(join(store, part, folder, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
-    const env = { ...SETTINGS, ...workspace.env, npm_config_store_dir: join(workspace.shared, "pnpm-store") };
+    const env = { ...SETTINGS, ...workspace.env, PNPM_HOME: pnpmHomeOf(workspace) };
     await runStep(workspace, INSTALL[installer], { cwd: join(store, part), env });
     await keepOnlyModules(store);
   };

@@ -17,7 +17,7 @@ function lacksName(message: string, file: string | undefined): boolean {
 }
 
 /** The file in the tree that a test ran from: for a compiled test, the source whose path ends most like its own. */
-function sourceOf(tree: Tree, file: string): string {
+export function sourceOf(tree: Tree, file: string): string {
   if (tree.has(file)) return file;
   const stepsOf = (path: string) => path.replace(SOURCE, "").split("/").reverse();
   const steps = stepsOf(file);

@@ -1,13 +1,13 @@
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
 import { quote, readJUnit } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
-import { resultsOf } from "./results.js";
+import { resultsOf, sourceOf } from "./results.js";
 import { scriptEnvironment } from "./scripts.js";
-import { isPlainScript } from "./source/plain-script.js";
+import { mendFileResults } from "./source/node-test-files.js";
 import { parseTap } from "./tap.js";
 
 const NO_REPORT =
@@ -27,22 +27,20 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
     ...events.flatMap((event) => (event.type === "tap" ? [parseTap(event.text)] : [])),
   ];
   const count = (type: ProbeEvent["type"]) => events.filter((event) => event.type === type).length;
-  if (count("began") + count("tap") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
-  const complete = count("began") === count("ended") && reports.every(Boolean);
+  if (count("began") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
+  const complete = count("began") === count("ended") + count("tap") && reports.every(Boolean);
   if (!complete && ran.exitCode === 127 && workspace.overridden.test)
     throw new Unavailable(
       `The test command needs a program that is not on PATH. Install it. ${ran.stderr.slice(-500)}`,
     );
   const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
   const reported = reports.flatMap((tests) => tests ?? []);
-  const results = resultsOf(reported, dir, tree);
-  const bare = results.filter(({ id, file, status }) => id === file && status === "passed");
-  const texts = await tree.readAll(bare.map(({ id }) => id));
-  const hollow = new Set(bare.filter(({ id }, index) => !isPlainScript(id, texts[index] ?? null)));
+  const left = events.flatMap((event) => (event.type === "left" ? sourceOf(tree, relative(dir, event.file)) : []));
+  const { kept, unended } = await mendFileResults(tree, resultsOf(reported, dir, tree), left);
   return {
-    tests: results.filter((test) => !hollow.has(test)),
+    tests: [...kept, ...unended],
     complete,
-    exitCode: ran.exitCode === 0 ? (deferred[0] ?? 0) : ran.exitCode,
+    exitCode: ran.exitCode === 0 ? (deferred[0] ?? Number(unended.length > 0)) : ran.exitCode,
     timedOut: ran.timedOut,
     output: complete ? ran.output : `${ran.output}\n${NO_REPORT}`,
   };

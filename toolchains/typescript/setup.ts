@@ -1,7 +1,7 @@
 import { delimiter, join, posix } from "node:path";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
-import { installOnce } from "./install.js";
+import { installOnce, pnpmHomeOf } from "./install.js";
 import { mirrorModules } from "./modules.js";
 import { dependenciesOf, type Package, packagesOf, parseManifest } from "./packages.js";
 import { scriptEnvironment } from "./scripts.js";
@@ -37,6 +37,7 @@ export async function setup(workspace: Workspace): Promise<Environment> {
   const added = {
     ...NO_REPLAYS,
     ...QUIET_INSTALLERS,
+    PNPM_HOME: pnpmHomeOf(workspace),
     PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),
   };
   const ready = { ...workspace, env: { ...workspace.env, ...added } };

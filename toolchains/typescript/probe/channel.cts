@@ -41,4 +41,20 @@ function describe(error: unknown): string {
   return `${stack}`.includes(message) ? `${stack}` : `${name}: ${message}\n${stack}`;
 }
 
-export = { request, send, begin, withdraw, compiledNames, wants, describe };
+/** Calls `last` after every exit listener, also where one of them exits again. It gives the code to exit with. */
+function atExit(last: (code: number) => number): void {
+  const own = process as unknown as { emit(...args: unknown[]): boolean; reallyExit(code: number): void };
+  const { emit, reallyExit } = own;
+  let final: number | undefined;
+  own.emit = (...args) => {
+    const result = emit.apply(process, args);
+    if (args[0] === "exit") process.exitCode = final ??= last(Number(process.exitCode ?? args[1]));
+    return result;
+  };
+  own.reallyExit = (code) => {
+    final ??= last(code);
+    reallyExit.call(process, final);
+  };
+}
+
+export = { atExit, request, send, begin, withdraw, compiledNames, wants, describe };

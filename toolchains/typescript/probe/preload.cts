@@ -29,15 +29,10 @@ function ownPackage(): { name: string; folder: string } | undefined {
 
 /** Exits 0 and tells Forge the true code, so that neither `&&` nor a task runner stops at the first failure. */
 function deferFailure(): void {
-  const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
-  process.emit = ((...args: unknown[]) => {
-    const result = emit(...args);
-    if (args[0] === "exit") {
-      channel.send({ type: "exit", code: Number(process.exitCode ?? args[1]) });
-      process.exitCode = 0;
-    }
-    return result;
-  }) as typeof process.emit;
+  channel.atExit((code) => {
+    channel.send({ type: "exit", code });
+    return 0;
+  });
 }
 
 /** Yarn puts a `node` of its own first on the PATH of each script, and tsx starts Node by its full path. */
@@ -68,8 +63,8 @@ function start(): void {
     return;
   }
   channel.withdraw();
-  deferFailure();
   adapt?.(folder ?? "");
+  deferFailure();
 }
 
 if (threads.isMainThread) start();

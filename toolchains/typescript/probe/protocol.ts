@@ -24,5 +24,6 @@ export interface Reported {
 export type ProbeEvent =
   | { type: "began" }
   | { type: "ended"; tests: Reported[] }
+  | { type: "left"; file: string }
   | { type: "tap"; text: string }
   | { type: "exit"; code: number };

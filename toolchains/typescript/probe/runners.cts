@@ -24,8 +24,10 @@ function nodeTest(): void {
   const { spawn } = prototype;
   prototype.spawn = function (options) {
     const file = path.resolve(options.args.at(-1) ?? "");
-    const isUnwanted = /\.[cm]?[jt]sx?$/.test(file) && !channel.wants(file);
-    return spawn.call(this, isUnwanted ? { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] } : options);
+    if (!/\.[cm]?[jt]sx?$/.test(file)) return spawn.call(this, options);
+    if (!channel.wants(file)) return spawn.call(this, { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] });
+    options.args.splice(1, 0, `--require=${beside("early-exit.cjs")}`);
+    return spawn.call(this, options);
   };
 }
 
@@ -68,12 +70,11 @@ function copyTap(): void {
     text += args[0];
     return write(...args);
   };
-  const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
-  process.emit = ((...args: unknown[]) => {
-    const result = emit(...args);
-    if (args[0] === "exit") channel.send({ type: "tap", text });
-    return result;
-  }) as typeof process.emit;
+  channel.send({ type: "began" });
+  channel.atExit((code) => {
+    channel.send({ type: "tap", text });
+    return code;
+  });
 }
 
 /** By the package that holds the command. Each is given that package's folder. */

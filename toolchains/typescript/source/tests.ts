@@ -67,7 +67,7 @@ export function testsOf(root: SgNode): ScriptTest[] {
       node: statement && isOf(statement, "expression_statement") ? statement : call,
       nameNode,
       call,
-      pattern: new RegExp(`(?:^| > )${patterns.join(" > (?:.* > )?")}$`, "s"),
+      pattern: new RegExp(`^(?:.* > )?${patterns.join(" > (?:.* > )?")}$`, "s"),
     };
   });
 }
