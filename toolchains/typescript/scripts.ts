@@ -1,14 +1,18 @@
 import { delimiter, join } from "node:path";
 import type { Commands, Environment, Tree, Workspace } from "forge-agent";
 import { dependenciesOf, installerOf, type Manifest, type Package, packagesOf } from "./packages.js";
+import { isTestSource } from "./roles.js";
 
 /** For a project with no `test` script, by what it depends on. */
 const RUNNERS = { vitest: "vitest run", jest: "jest", mocha: "mocha", ava: "ava" };
 
+const NPM_PLACEHOLDER = /^echo .*no test specified.* && exit 1$/;
+const DOES_NOTHING = /^(echo [^&|;]*|true|exit 0)(&& exit 0)?$/;
+
 /** A script between its `pre` and `post` scripts, as one command. Run so, it needs no package manager to start. */
 export function scriptOf({ scripts }: Manifest, name: string): string | undefined {
   const script = scripts?.[name];
-  if (typeof script !== "string" || !script.trim() || script.includes("no test specified")) return undefined;
+  if (typeof script !== "string" || !script.trim() || NPM_PLACEHOLDER.test(script)) return undefined;
   if (script === "wireit") return `npm run ${name}`;
   const steps = [scripts?.[`pre${name}`], script, scripts?.[`post${name}`]].filter(Boolean);
   return steps.length === 1
@@ -23,11 +27,13 @@ export async function commandsOf(tree: Tree): Promise<Commands> {
       ? "pnpm --recursive --no-bail --if-present run test"
       : "npm test --workspaces --if-present";
   const dependencies = dependenciesOf(manifest);
+  const script = scriptOf(manifest, "test");
+  // A project with no tests has no command yet, so the change that brings the first also brings the runner.
+  const hasTests = tree.paths.some(isTestSource);
+  const inferred = Object.entries(RUNNERS).find(([name]) => name in dependencies)?.[1] ?? "node --test";
   const test =
-    scriptOf(manifest, "test") ??
-    (members.some((member) => scriptOf(member.manifest, "test")) ? inMembers : undefined) ??
-    Object.entries(RUNNERS).find(([name]) => name in dependencies)?.[1] ??
-    "node --test";
+    (hasTests || !DOES_NOTHING.test(script ?? "") ? script : undefined) ??
+    (members.some((member) => scriptOf(member.manifest, "test")) ? inMembers : hasTests ? inferred : undefined);
   return { test, build: scriptOf(manifest, "build"), lint: scriptOf(manifest, "lint") };
 }
 

@@ -27,7 +27,7 @@ interface Mocha {
 }
 
 const loaded = Module.createRequire(fs.realpathSync(process.argv[1] ?? ""))(
-  process.argv[1]?.endsWith("cli.js") ? "../.." : "..",
+  process.argv[1]?.includes("/lib/cli/") ? "../.." : "..",
 );
 const mocha: { prototype: Mocha; Test: new (title: string, body: () => void) => Runnable } = loaded.default ?? loaded;
 const standIns = new Set<Runnable>();
