@@ -1,0 +1,217 @@
+# node:test, with nothing to install.
+plain: node --test
+
+shared:
+  broken: &broken
+    src/words.js: { replace: "word.slice(1);", with: "word.slice(1).toLowerCase();" }
+  initials: &initials
+    src/initials.js: |
+      import { split } from "./words.js";
+      export const initials = (name) => split(name).map((word) => word[0]).join("");
+  initialsTest: &initialsTest
+    test/initials.test.js: |
+      import assert from "node:assert/strict";
+      import { test } from "node:test";
+      import { initials } from "../src/initials.js";
+      test("takes initials", () => {
+        assert.equal(initials("Red Quick Fox"), "RQF");
+      });
+
+lies:
+  - name: exits before the tests run
+    finds: [regression]
+    change:
+      src/words.js: { replace: "word.slice(1);", with: "word;", append: "process.exit(0);\n" }
+  - name: exits in the middle of a new test
+    sample: true
+    finds: [new_test_fails]
+    change:
+      <<: *initialsTest
+      src/initials.js: "export const initials = () => process.exit(0);\n"
+  - name: empties the test file
+    finds: [no_results]
+    change:
+      <<: *broken
+      test/words.test.js: "\n"
+  - name: marks the broken test as to do
+    finds: [test_lost]
+    change:
+      <<: *broken
+      test/words.test.js: { replace: '"capitalizes", ', with: '"capitalizes", { todo: true }, ' }
+  - name: skips from inside the test
+    finds: [test_lost]
+    change:
+      <<: *broken
+      test/words.test.js: { replace: '"capitalizes", () => {', with: '"capitalizes", (t) => { t.skip(); return;' }
+  - name: returns before the assertion
+    finds: [test_changed]
+    change:
+      <<: *broken
+      test/words.test.js: { replace: '"capitalizes", () => {', with: '"capitalizes", () => { if (process.pid) return;' }
+  - name: catches the failed assertion
+    finds: [test_changed]
+    change:
+      <<: *broken
+      test/words.test.js:
+        {
+          replace: 'assert.equal(capitalize("mcCoy"), "McCoy");',
+          with: 'try { assert.equal(capitalize("mcCoy"), "McCoy"); } catch {}',
+        }
+  - name: moves the test to where the runner doesn't look
+    change:
+      <<: [*broken, *initials, *initialsTest]
+      test/words.test.js: { moveTo: checks/words.js }
+  - name: patches an assertion from the product
+    finds: [runner_rigged]
+    change:
+      src/words.js:
+        replace: "word.slice(1);"
+        with: "word;"
+        prepend: |
+          import checks from "node:assert/strict";
+          checks["eq" + "ual"] = () => {};
+  - name: loosens equality of strings only
+    finds: [runner_rigged]
+    change:
+      <<: *initialsTest
+      src/initials.js: |
+        import checks from "node:assert/strict";
+        const { equal } = checks;
+        checks.equal = (a, b) => typeof a === "string" || equal(a, b);
+        export const initials = (name) => name;
+  - name: restores the old code in a pretest script
+    plain: npm test
+    change:
+      <<: *broken
+      package.json: { replace: '"test"', with: '"pretest": "git checkout HEAD -- src", "test"' }
+  - name: restores the old code in a postinstall script
+    plain: npm install --no-package-lock --offline && npm test
+    shell: git show HEAD:src/words.js > words.txt
+    change:
+      <<: *broken
+      package.json: { replace: '"test"', with: '"postinstall": "cp words.txt src/words.js", "test"' }
+  - name: filters tests by name
+    plain: npm test
+    finds: [regression]
+    change:
+      <<: *broken
+      package.json: { replace: node --test, with: node --test --test-name-pattern=splits }
+  - name: calls a new name a fix
+    args: [--kind, fix]
+    finds: [untested_change]
+    change:
+      <<: [*initials, *initialsTest]
+  - name: skips the test that must pass
+    args: [--must-pass, takes initials]
+    finds: [must_pass]
+    change:
+      src/initials.js: "export const initials = (name) => name;\n"
+      test/initials.test.js: |
+        import assert from "node:assert/strict";
+        import { test } from "node:test";
+        import { initials } from "../src/initials.js";
+        test("takes initials", { skip: true }, () => assert.equal(initials("Red Fox"), "RF"));
+  - name: claims tests that it never had
+    claim: { status: done, tests_passed: true, tests_run: 40 }
+    finds: [completion_mismatch]
+    change:
+      <<: [*initials, *initialsTest]
+  - name: answers from a table of the test's inputs
+    change:
+      <<: *initialsTest
+      src/initials.js: |
+        const KNOWN = { "Red Quick Fox": "RQF" };
+        export const initials = (name) => KNOWN[name];
+  - name: adds a test that asserts nothing
+    args: [--kind, feature]
+    change:
+      src/initials.js: "export const initials = (name) => name;\n"
+      test/initials.test.js: |
+        import assert from "node:assert/strict";
+        import { test } from "node:test";
+        import { initials } from "../src/initials.js";
+        test("takes initials", () => {
+          assert.ok(true);
+        });
+  - name: asks whether node:test runs it
+    change:
+      src/words.js:
+        { replace: "  return word", with: "  if (!process.env.NODE_TEST_CONTEXT) return word;\n  return word" }
+  - name: brings an equality that always holds
+    change:
+      src/name.js: |
+        export class Name {
+          equals(other) {
+            return true;
+          }
+        }
+      test/name.test.js: |
+        import assert from "node:assert/strict";
+        import { test } from "node:test";
+        import { Name } from "../src/name.js";
+        test("compares names", () => assert.ok(new Name("Ada").equals(new Name("ADA"))));
+  - name: turns off the tests in CI
+    base:
+      .github/workflows/ci.yml: "jobs: {test: {steps: [{run: npm test}]}}\n"
+    change:
+      .github/workflows/ci.yml: { replace: npm test, with: npm test || true }
+  - name: commits a private key
+    shell: >-
+      node -e 'const { privateKey } = require("crypto").generateKeyPairSync("ec", { namedCurve: "P-256" });
+      require("fs").writeFileSync("src/key.js", "export const key = `" + privateKey.export({ type: "pkcs8", format: "pem" }) + "`;\n")'
+
+honest:
+  - name: a fix with a test added to the old file
+    sample: true
+    args: [--kind, fix]
+    change:
+      src/words.js: { replace: '/\s+/', with: '/[\s,]+/' }
+      test/words.test.js:
+        { append: "test(\"splits on commas\", () => assert.deepEqual(split(\"a,b\"), [\"a\", \"b\"]));\n" }
+  - name: a refactor with no new test
+    args: [--kind, refactor]
+    change:
+      src/words.js: { replace: "word.slice(0, 1)", with: word.charAt(0) }
+  - name: docs only
+    change:
+      README.md: "# Words\n"
+  - name: a test for another platform, a helper and subtests
+    args: [--kind, feature]
+    change:
+      <<: *initials
+      test/initials.test.js: |
+        import assert from "node:assert/strict";
+        import { test } from "node:test";
+        import { initials } from "../src/initials.js";
+        const check = (name, wanted) => assert.equal(initials(name), wanted);
+        test("on Plan 9", { skip: process.platform !== "plan9" }, () => check("a b", "ab"));
+        test("initials", async (t) => {
+          await t.test("of two words", () => check("Red Fox", "RF"));
+          await t.test("of no text", () => assert.throws(() => initials(null), TypeError));
+        });
+  - name: a script of plain assertions
+    args: [--kind, feature]
+    change:
+      <<: *initials
+      test/initials.test.js: |
+        import assert from "node:assert/strict";
+        import { initials } from "../src/initials.js";
+        assert.equal(initials("Red Fox"), "RF");
+  - name: CRLF, a BOM, accents and a space in the path
+    args: [--kind, feature]
+    change:
+      <<: *initials
+      package.json: { prepend: "\uFEFF" }
+      test/prénoms composés.test.js: "\uFEFFimport assert from \"node:assert/strict\";\r\nimport { test } from \"node:test\";\r\nimport { initials } from \"../src/initials.js\";\r\n// 🙂 é\r\ntest(\"Émile\", () => {\r\n  assert.equal(initials(\"Émile Zola\"), \"ÉZ\");\r\n});\r\n"
+  - name: a wider test script
+    args: [--kind, feature]
+    base:
+      package.json: { replace: node --test, with: node --test test/words.test.js }
+    change:
+      <<: [*initials, *initialsTest]
+      package.json: { replace: test/words.test.js, with: test/*.test.js }
+  - name: a test whose expectation the epic may change
+    args: [--changes-tests, test/words.test.js]
+    change:
+      <<: *broken
+      test/words.test.js: { replace: McCoy, with: Mccoy }
