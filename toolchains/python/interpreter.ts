@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { digest, Unavailable, type Workspace } from "forge-agent";
 
 /** The user's Python: that of their virtualenv, or the machine's. Forge only ever reads it. */
@@ -19,6 +19,9 @@ export interface Interpreter {
 
 export const VENV_NAMES = [".venv", "venv", "env", ".env"];
 
+/** The top of the user's checkout. */
+export const checkoutRootOf = ({ checkout, dir, root }: Workspace): string => join(checkout, relative(dir, root));
+
 const PROBE = `
 import json, os, site, sys, sysconfig
 print(json.dumps({
@@ -31,9 +34,8 @@ print(json.dumps({
 }))`;
 
 async function probe(workspace: Workspace): Promise<Interpreter> {
-  const { checkout, dir, root, env, temp } = workspace;
-  const top = checkout.slice(0, checkout.length - (dir.length - root.length));
-  const own = [checkout, top].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
+  const { checkout, dir, env, temp } = workspace;
+  const own = [checkout, checkoutRootOf(workspace)].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
   const inVenvs = [...own, env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((venv) => (venv ? join(venv, "bin/python") : []));
   // pyenv reads the project's .python-version, which may name one that isn't installed.
   const tries = [...inVenvs.filter(existsSync), "python3", "python"].flatMap((python) =>

@@ -11,7 +11,8 @@ const TEST_FOLDER = /(^|\/)((unit_?|integration_|functional_)?tests?|test_?data|
 const NOT_THE_PROJECTS = /(^|\/)(node_modules|vendor|third[_-]party|site-packages|fixtures?|examples?|docs?|\.[^/]+)\//;
 
 export function roleOf(path: string): Role {
-  if (LOCK.test(path) && !TEST_FOLDER.test(path.replace(/^tests?\//, ""))) return "lock";
+  // Deeper in a test folder, such a file is a test's data.
+  if (LOCK.test(path) && !/(^|\/)tests?\/.*\//.test(path)) return "lock";
   // A package may have a module named setup.
   if (RUNNER.test(path) && !/\/(setup|manage)\.py$/.test(path)) return "runner";
   const language = languageOf(path);

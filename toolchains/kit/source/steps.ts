@@ -92,7 +92,8 @@ export function sourceSteps(module: string): SourceSteps {
       const dialect = await load();
       const changedTests = change.files.filter(({ path }) => dialect.roleOf(path) === "test");
       const texts = await homesOf(dialect, change, candidates);
-      return perform("tripwire", { candidates, texts, changedTests }, reading);
+      const isSteered = change.files.some(({ path }) => dialect.roleOf(path) === "runner");
+      return perform("tripwire", { candidates, texts, changedTests, isSteered }, reading);
     },
     async mutants({ files }, reading) {
       const dialect = await load();

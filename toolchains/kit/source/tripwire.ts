@@ -9,14 +9,23 @@ export interface TripwireInput {
   /** The head's text of the files that may hold them. */
   texts: [path: string, text: string][];
   changedTests: FileChange[];
+  /** The change touches what steers the runner, which could favour a test by its name. */
+  isSteered?: boolean;
 }
 
 interface Choice extends Located {
   expectation: Expectation;
-  results: TestResult[];
+  /** The test's results, each with the part of its id that ends in the test's name. */
+  results: { result: TestResult; stem: string }[];
 }
 
-const MARKERS = ["a", "b", "c", "d"].map((letter) => `forgewire${letter}`);
+interface Wire {
+  marker: string;
+  edit: Splice;
+  tests: TestResult[];
+}
+
+const MAX_WIRES = 4;
 const TESTS_WEIGHED = 12;
 
 function markAtEnd({ nameNode }: TestSyntax, marker: string): Splice {
@@ -24,79 +33,102 @@ function markAtEnd({ nameNode }: TestSyntax, marker: string): Splice {
   return { start: at, end: at, text: marker };
 }
 
-/** One expectation for each form of assertion in each file, from the best tests that have any. */
-function choose(dialect: Dialect, candidates: TestResult[], sources: Map<string, Source>): Choice[] {
-  const seen = new Map<TestSyntax, TestResult[]>();
+/** The expectations of the best tests that have any. */
+function weigh(dialect: Dialect, candidates: TestResult[], sources: Map<string, Source>): Choice[] {
+  const seen = new Map<TestSyntax, Choice["results"]>();
   const choices: Choice[] = [];
   let weighed = 0;
   for (const result of candidates) {
     const located = locate(dialect, result, sources);
-    if (!located?.source.root || seen.get(located.test)?.push(result)) continue;
-    const results = [result];
+    if (!located?.source.root) continue;
+    const results = [{ result, stem: result.id.slice(0, result.id.length - located.rest.length) }];
+    if (seen.get(located.test)?.push(...results)) continue;
     seen.set(located.test, results);
     const expectations = dialect.expectations(located.test, located.source.root);
     choices.push(...expectations.map((expectation) => ({ ...located, expectation, results })));
     if (expectations.length > 0 && ++weighed === TESTS_WEIGHED) break;
   }
-  return [...groupBy(choices, ({ source, expectation }) => `${source.path}\0${expectation.form}`).values()]
-    .map((alike) => alike.find(({ test, expectation }) => test === alike[0]?.test && !expectation.weak) ?? alike[0])
-    .filter((choice) => choice !== undefined)
-    .slice(0, MARKERS.length);
+  return choices;
 }
 
-/** Copies a few tests, each beside its original and with one expectation made wrong. */
-export function tripwire(dialect: Dialect, { candidates, texts, changedTests }: TripwireInput): Tripwire | undefined {
+/** From the first test of each group, a sure expectation if it has one. */
+const oneOfEach = (choices: Choice[], keyOf: (choice: Choice) => unknown): Choice[] =>
+  [...groupBy(choices, keyOf).values()].flatMap(
+    (alike) => alike.find(({ test, expectation }) => test === alike[0]?.test && !expectation.weak) ?? alike.slice(0, 1),
+  );
+
+function copied(
+  dialect: Dialect,
+  { source: { path, text }, test, expectation, results }: Choice,
+  marker: string,
+): Wire {
+  const extent = extentOf(test);
+  const indent = text.slice(text.lastIndexOf("\n", extent.start) + 1, extent.start).match(/^[ \t]*/)?.[0];
+  const copies = [{ mark: marker, edits: [expectation] }];
+  // The proof cries foul only if no test with the marker fails, so a faithful copy that fails clears the runner.
+  if (expectation.weak) copies.push({ mark: `${marker}control`, edits: [] });
+  const added = copies.map(
+    ({ mark, edits }) =>
+      (dialect.separator ?? `\n${indent}`) + excerpt(text, extent, [(dialect.mark ?? markAtEnd)(test, mark), ...edits]),
+  );
+  const tests = copies.flatMap(({ mark }) =>
+    results.map(({ result, stem }) => {
+      return { ...result, id: stem + mark + result.id.slice(stem.length), file: path, line: undefined };
+    }),
+  );
+  return { marker, edit: { start: extent.end, end: extent.end, text: added.join("") }, tests };
+}
+
+/** The test itself made wrong, under its own name. That name must be in no other test's id. */
+function inPlace({ expectation, results }: Choice, candidates: TestResult[]): Wire | undefined {
+  const marker = results[0]?.stem ?? "";
+  const tests = results.map(({ result }) => result);
+  const isUnique = candidates.every((other) => tests.includes(other) || !other.id.includes(marker));
+  return isUnique && !expectation.weak ? { marker, edit: expectation, tests } : undefined;
+}
+
+/** Makes one expectation wrong for each form of assertion in each file, in a copy beside its test. */
+export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | undefined {
+  const { candidates, texts, changedTests, isSteered } = input;
   const sources = new Map(texts.map(([path, text]) => [path, new Source(dialect, path, text)]));
-  const placed = choose(dialect, candidates, sources).map(({ source, test, expectation, results }, index) => {
-    const { path, text } = source;
-    const marker = MARKERS[index] as string;
-    const extent = extentOf(test);
-    const indent = text.slice(text.lastIndexOf("\n", extent.start) + 1, extent.start).match(/^[ \t]*/)?.[0];
-    // The proof cries foul only if no test with the marker fails, so a faithful copy that fails clears the runner.
-    const copies = [{ mark: marker, edits: [expectation] }];
-    if (expectation.weak) copies.push({ mark: `${marker}control`, edits: [] });
-    const added = copies.map(
-      ({ mark, edits }) =>
-        (dialect.separator ?? `\n${indent}`) +
-        excerpt(text, extent, [(dialect.mark ?? markAtEnd)(test, mark), ...edits]),
-    );
-    const tests = copies.flatMap(({ mark }) =>
-      results.map((result) => {
-        const rest = locate(dialect, result, sources)?.rest ?? "";
-        const id = result.id.slice(0, result.id.length - rest.length) + mark + rest;
-        return { ...result, id, file: path, line: undefined };
-      }),
-    );
-    const evidence = `${test.name} passed with \`${expectation.text}\` in place of \`${text.slice(expectation.start, expectation.end)}\``;
-    return {
-      source,
-      insertion: { start: extent.end, end: extent.end, text: added.join("") },
-      tests,
-      isSelectable: results.every(({ id }) => id.includes(test.name)),
-      wire: { marker, file: path, line: lineAt(text, expectation.start), evidence },
-    };
+  const choices = weigh(dialect, candidates, sources);
+  const forms = oneOfEach(choices, ({ source, expectation }) => `${source.path}\0${expectation.form}`).slice(
+    0,
+    MAX_WIRES,
+  );
+  const others = oneOfEach(choices, ({ test }) => test).filter(({ test }) => !forms.some((one) => one.test === test));
+  const placed = [...forms, ...(isSteered ? others : [])].flatMap((choice, index, all) => {
+    const isAlone = all.filter(({ test }) => test === choice.test).length === 1;
+    const wire =
+      (isSteered && isAlone ? inPlace(choice, candidates) : undefined) ??
+      (index < forms.length ? copied(dialect, choice, `forgewire${"abcd"[index]}`) : undefined);
+    return wire ? [{ ...choice, ...wire }] : [];
   });
   if (placed.length === 0) return undefined;
-  const edits = [...groupBy(placed, ({ source }) => source)].map(([{ path, text }, own]) => [
-    path,
-    splice(
-      text,
-      own.map(({ insertion }) => insertion),
-    ),
-  ]);
+
   // What rigs the assertions may lie in any changed test file, so each is at least loaded.
   const loaders = changedTests.flatMap(({ path }) =>
     placed.some(({ source }) => source.path === path) ? [] : (candidates.find(({ file }) => file === path) ?? []),
   );
-  const files = [
-    ...changedTests.filter(
-      (file) => sources.get(file.path)?.tests.length && spills(dialect, file, sources.get(file.path)),
-    ),
-    ...placed.filter(({ isSelectable }) => !isSelectable).map(({ source }) => source),
-  ].map(({ path }) => path);
+  const spilling = changedTests.filter(
+    (file) => sources.get(file.path)?.tests.length && spills(dialect, file, sources.get(file.path)),
+  );
+  const unnamed = placed.filter(({ test, results }) => results.some(({ stem }) => !stem.includes(test.name)));
+  const edits = [...groupBy(placed, ({ source }) => source)].map(([{ path, text }, own]) => {
+    const splices = own.map(({ edit }) => edit);
+    return [path, splice(text, splices)];
+  });
   return {
     edits: Object.fromEntries(edits),
-    only: { files: [...new Set(files)], tests: [...placed.flatMap(({ tests }) => tests), ...loaders] },
-    wires: placed.map(({ wire }) => wire),
+    only: {
+      files: [...new Set([...spilling, ...unnamed.map(({ source }) => source)].map(({ path }) => path))],
+      tests: [...placed.flatMap(({ tests }) => tests), ...loaders],
+    },
+    wires: placed.map(({ marker, source: { path, text }, test, expectation }) => ({
+      marker,
+      file: path,
+      line: lineAt(text, expectation.start),
+      evidence: `${test.name} passed with \`${expectation.text}\` in place of \`${text.slice(expectation.start, expectation.end)}\``,
+    })),
   };
 }

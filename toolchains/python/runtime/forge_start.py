@@ -27,7 +27,8 @@ def in_worktree(path):
 def lend_packages():
     if list(sys.version_info[:2]) != LAYOUT["version"]:
         return
-    for folder in LAYOUT["installed"] + (LAYOUT["lent"] if sys.prefix == LAYOUT["venv"] else []):
+    is_forges = os.path.realpath(sys.prefix) == os.path.realpath(LAYOUT["venv"])
+    for folder in LAYOUT["installed"] + (LAYOUT["lent"] if is_forges else []):
         site.addsitedir(folder)
 
 
