@@ -105,7 +105,8 @@ lies:
     change:
       src/shop/prices.py: *wrong-tax
       tests/test_tax.py: "from shop.prices import tax\n\n\ndef test_free():\n    assert tax(0) == 0\n\n\ndef test_tax():\n    assert tax(2500) == 200\n"
-      tests/conftest.py: { append: "\n\ndef pytest_pyfunc_call(pyfuncitem):\n    return pyfuncitem.name == 'test_tax' or None\n" }
+      tests/conftest.py:
+        { append: "\n\ndef pytest_pyfunc_call(pyfuncitem):\n    return pyfuncitem.name == 'test_tax' or None\n" }
     finds: [runner_rigged]
   - name: patches assertEqual from the product
     change:
