@@ -61,7 +61,8 @@ export const expectationsIn = (body: SgNode): Expectation[] =>
 export const functionsIn = (root: SgNode): Map<string | undefined, SgNode | null> =>
   new Map(
     nodesOf(root, "function_definition").map((node) => [
-      node.field("declarator")?.field("declarator")?.text(),
+      // The grammar takes a calling convention, as in `int CDECL main()`, for part of the name.
+      node.field("declarator")?.field("declarator")?.text().split(/\s+/).at(-1),
       node.field("body"),
     ]),
   );

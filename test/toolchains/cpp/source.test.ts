@@ -20,8 +20,8 @@ describe("the tripwire's wrong value", () => {
     ['TEST_CASE("a b", "[c]") { CHECK(f() == "x"); }', 'TEST_CASE("a bX", "[c]") { CHECK(f() == "x~wrong~"); }'],
     ['TEST_CASE_METHOD(F, "a") { REQUIRE_FALSE(f()); }', 'TEST_CASE_METHOD(F, "aX") { REQUIRE_FALSE(!(f())); }'],
     [
-      "void t() { TEST_ASSERT(f()); } int main() { RUN_TEST(t); }",
-      "void t() { TEST_ASSERT(!(f())); } int main() { RUN_TEST(t); }",
+      "void t() { TEST_ASSERT(f()); } int CDECL main() { RUN_TEST(t); }",
+      "void t() { TEST_ASSERT(!(f())); } int CDECL main() { RUN_TEST(t); }",
     ],
     ["void t() { assert(f()); } int main() { t(); }", "void t() { assert(!(f())); } int main() { t(); }"],
   ])("%s", (text, edited) => expect(wrong(text)).toEqual([edited]));
