@@ -13,6 +13,7 @@ import context from "./context/index.js";
 import localMerge from "./delivery/local-merge.js";
 import isolation from "./isolation/index.js";
 import models from "./models/index.js";
+import oversight from "./oversight/index.js";
 import parser from "./parser.js";
 import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
@@ -22,5 +23,5 @@ import outsideWorkers from "./workers/outside/index.js";
 export const builtins: Plugin[] = [
   [parser, python, typescript, go, rust, java, cpp, custom, checks],
   [isolation, models, context, builtinWorker, command, outsideWorkers],
-  [agents, modules, localMerge],
+  [agents, modules, oversight, localMerge],
 ].flat(2);

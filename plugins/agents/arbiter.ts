@@ -1,0 +1,40 @@
+import type { Plugin, Proven, TapContext } from "forge-agent";
+import { z } from "zod";
+import { changePrompt, Opinion } from "./opinion.js";
+
+declare module "forge-agent" {
+  interface Services {
+    arbiter: (proven: Proven, opinions: Opinion[], context: TapContext) => Promise<Opinion | undefined>;
+  }
+}
+
+export default {
+  name: "arbiter",
+  apiVersion: 1,
+  description: "Decides where the reviewers of a panel disagree.",
+  needs: ["models"],
+  apply(forge) {
+    forge.addEvent(
+      "reviewer_disagreement_arbitrated",
+      z
+        .object({ approvals: z.number(), objections: z.number(), approve: z.boolean() })
+        .describe("The arbiter settled a split panel."),
+    );
+    forge.provide("arbiter", () => async (proven, opinions, context) => {
+      const prompt = await changePrompt(forge, proven, {
+        title: "The reviewers' opinions",
+        text: opinions.map((one) => JSON.stringify(one)).join("\n"),
+      });
+      const ruling = await (await forge.use("models")).ask({ role: "arbiter", prompt, schema: Opinion }, context);
+      const approvals = opinions.filter(({ approve }) => approve).length;
+      if (ruling)
+        context.emit({
+          type: "reviewer_disagreement_arbitrated",
+          approvals,
+          objections: opinions.length - approvals,
+          approve: ruling.approve,
+        });
+      return ruling;
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,35 @@
+import { type Plugin, setting } from "forge-agent";
+import { z } from "zod";
+
+const MOST = 8;
+const BEST_OF_N = setting(
+  "features.best_of_n",
+  z
+    .union([z.boolean(), z.number().int().min(1).max(MOST)])
+    .default(1)
+    .describe("Workers that try each subtask side by side; true means 3."),
+);
+const ADAPTIVE = setting(
+  "features.adaptive_search",
+  z.boolean().default(false).describe("One more candidate after each failed round."),
+);
+
+export default {
+  name: "best-of-n",
+  apiVersion: 1,
+  description: "Runs several workers on one subtask. The proof picks the winner, and then the smaller diff.",
+  settings: [BEST_OF_N, ADAPTIVE],
+  apply(forge) {
+    forge.hooks.next.tap({ name: "best-of-n", stage: 20 }, ({ tried, step }) => {
+      if (step.kind !== "attempt" || step.role !== "worker") return undefined;
+      const wanted = forge.setting(BEST_OF_N);
+      const failedRounds = forge.setting(ADAPTIVE) ? (tried.at(-1)?.attempt.number ?? 0) : 0;
+      return {
+        step: {
+          ...step,
+          count: Math.min(MOST, Math.max(step.count, (wanted === true ? 3 : Number(wanted) || 1) + failedRounds)),
+        },
+      };
+    });
+  },
+} satisfies Plugin;

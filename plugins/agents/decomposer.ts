@@ -1,0 +1,123 @@
+import {
+  clip,
+  type Forge,
+  type Plan,
+  type Plugin,
+  type Subtask,
+  Subtasks,
+  setting,
+  type TapContext,
+} from "forge-agent";
+import { z } from "zod";
+import { teamLevel } from "./level.js";
+import { VOTING, vote, warmed } from "./voting.js";
+
+declare module "forge-agent" {
+  interface Services {
+    /** Plans again, told what was wrong with the last plan. Empty where it gives nothing. */
+    decomposer: (plan: Plan, faults: string[], context: TapContext) => Promise<Subtask[]>;
+  }
+}
+
+const COMPACT_ABOVE = setting(
+  "decomposer.compact_above",
+  z
+    .number()
+    .int()
+    .positive()
+    .default(8000)
+    .describe("Characters above which one section of its prompt is cut in the middle."),
+);
+const PROMPT_CEILING = setting(
+  "decomposer.prompt_ceiling",
+  z.number().int().positive().default(32_000).describe("Characters of context in its whole prompt."),
+);
+
+const texts = z.array(z.string()).default([]);
+const Answer = z.object({
+  subtasks: z
+    .array(
+      z.object({
+        id: z.coerce.string(),
+        title: z.string(),
+        description: z.string().default(""),
+        files: texts,
+        depends_on: z.array(z.coerce.string()).default([]),
+        estimated_lines: z.number().optional(),
+        defines: texts,
+        uses: texts,
+      }),
+    )
+    .min(1)
+    .max(4)
+    .superRefine((subtasks, context) => {
+      for (const { message, path } of Subtasks.safeParse(subtasks).error?.issues ?? [])
+        context.addIssue({ code: "custom", message, path });
+    }),
+});
+
+export default {
+  name: "decomposer",
+  apiVersion: 1,
+  description: "Cuts an epic into 2 to 4 subtasks, or leaves a small one whole.",
+  needs: ["models", "roles"],
+  settings: [VOTING, COMPACT_ABOVE, PROMPT_CEILING],
+  apply(forge) {
+    const shape = { asked: z.number(), distinct: z.number(), unanimous: z.boolean(), collapsed: z.boolean() };
+    forge.addEvent("decomposer_vote", z.object(shape).describe("Several plans were sampled, and the commonest taken."));
+    forge.provide("decomposer", () => (plan, faults, context) => decompose(forge, plan, faults, context));
+    forge.hooks.plan.tapPromise("decomposer", async (plan, context) =>
+      plan.subtasks.length > 0 ? undefined : { subtasks: await decompose(forge, plan, [], context) },
+    );
+    // After the modules have added their context, and before the task itself is.
+    forge.hooks.prompt.tap({ name: "decomposer", stage: 900 }, ({ role, sections }) => {
+      if (role !== "decomposer") return undefined;
+      const compact = sections.map(({ title, text }) => ({ title, text: clip(text, forge.setting(COMPACT_ABOVE)) }));
+      const share = Math.min(
+        1,
+        forge.setting(PROMPT_CEILING) / compact.reduce((sum, { text }) => sum + text.length, 1),
+      );
+      return {
+        sections: compact.map(({ title, text }) => ({ title, text: clip(text, Math.ceil(text.length * share)) })),
+      };
+    });
+  },
+} satisfies Plugin;
+
+async function decompose(
+  forge: Forge,
+  { epic, base, budget, notes, findings, oversize }: Plan,
+  faults: string[],
+  context: TapContext,
+): Promise<Subtask[]> {
+  const level = await teamLevel(forge);
+  if (!level) return [];
+  const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
+  const sections = [{ title: "Faults of your last plan", text: faults.join("\n") }];
+  if (oversize) {
+    const stat = await forge.repository.git(["diff-tree", "-r", "--stat", base, oversize.commit]);
+    sections.push({
+      title: "Too large",
+      text: `This subtask came to ${oversize.lines} lines. Cut it, and only it, into at least 2.\n${stat}`,
+    });
+  }
+  const prompt = { epic, subtask: oversize?.subtask, commit: base, budget, notes, findings, sections };
+  const { samples = level === "strict" ? 3 : 1, temperature_step } = forge.setting(VOTING);
+  const { winner, answers, ...tally } = await vote({
+    samples,
+    temperature_step,
+    sample: (warmer) =>
+      models.ask(
+        {
+          role: "decomposer",
+          prompt,
+          schema: Answer,
+          temperature: warmed(roles.get("decomposer").temperature, warmer),
+        },
+        context,
+      ),
+    keyOf: ({ subtasks }) => JSON.stringify(subtasks.map(({ files }) => files.toSorted().join()).sort()),
+  });
+  if (samples > 1) context.emit({ type: "decomposer_vote", ...tally, distinct: answers.length });
+  return winner?.subtasks ?? [];
+}

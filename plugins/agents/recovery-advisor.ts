@@ -1,0 +1,61 @@
+import { type Plugin, type Step, setting } from "forge-agent";
+import { z } from "zod";
+import { teamLevel } from "./level.js";
+
+const RETRIES = setting(
+  "orphan_branch.max_retries",
+  z.number().int().nonnegative().default(2).describe("Further attempts at a branch that a failed merge left."),
+);
+
+const Advice = z.object({ action: z.enum(["split", "restyle", "give_up"]), advice: z.string() });
+
+export default {
+  name: "recovery-advisor",
+  apiVersion: 1,
+  description: "After work that passed alone fails to merge: has it split again, restyled, or given up.",
+  needs: ["models"],
+  settings: [RETRIES],
+  apply(forge) {
+    forge.addEvent("recovery_advised", Advice.describe("What is to be done about a failed merge."));
+    const adviceFor = (epic: string, subtask?: string) => {
+      const events = [...forge.journal.events({ epic })];
+      const sincePlan = events.slice(events.findLastIndex(({ type }) => type === "plan_made"));
+      return sincePlan.filter((event) => event.type === "recovery_advised" && event.subtask === subtask);
+    };
+
+    forge.hooks.next.tapPromise(
+      { name: "recovery-advisor", stage: 10 },
+      async ({ epic, subtask, base, tried, findings, plansLeft, step }, context) => {
+        const failedToMerge =
+          tried.at(-1)?.verdict === "pass" &&
+          findings.some(({ check, severity }) => severity === "fail" && ["merge", "proof"].includes(check));
+        if (!failedToMerge || !(await teamLevel(forge))) return undefined;
+        const giveUp = (message: string): Step => ({
+          kind: "stop",
+          stop: { kind: "shelved", cause: "merge.given_up", message },
+        });
+        if (adviceFor(epic.id, subtask.id).length >= forge.setting(RETRIES))
+          return { step: giveUp("Its merges failed more often than orphan_branch.max_retries allows.") };
+        const answer = await (await forge.use("models")).ask(
+          { role: "recovery-advisor", prompt: { epic, subtask, commit: base, findings }, schema: Advice },
+          context,
+        );
+        if (!answer) return undefined;
+        context.emit({ type: "recovery_advised", ...answer, notice: `recovery: ${answer.action}. ${answer.advice}` });
+        if (answer.action === "give_up")
+          return { step: giveUp(`The merge failed, and the recovery advisor gave up: ${answer.advice}`) };
+        const told = [
+          { check: "recovery-advisor", code: "merge_failed", severity: "fail" as const, message: answer.advice },
+        ];
+        return { step: answer.action === "split" && plansLeft > 0 ? { kind: "replan", findings: told } : step };
+      },
+    );
+
+    forge.hooks.prompt.tap("recovery-advisor", ({ role, epic, subtask, findings = [], sections }) => {
+      const advised = role === "worker" && epic && findings.length > 0 && adviceFor(epic.id, subtask?.id).at(-1);
+      return advised
+        ? { sections: [...sections, { title: "Advice on the failed merge", text: `${advised.advice}` }] }
+        : undefined;
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,128 @@
+import { posix } from "node:path";
+import {
+  type FindingInput,
+  type Forge,
+  type Plugin,
+  type Proven,
+  setting,
+  type TapContext,
+  type TestResult,
+} from "forge-agent";
+import { z } from "zod";
+import { teamLevel } from "./level.js";
+import { changePrompt } from "./opinion.js";
+
+const RED_TEAM = setting(
+  "red_team",
+  z
+    .strictObject({
+      enabled: z.boolean().optional().describe("Unset: only in the strict profile."),
+      merge_with_debt: z
+        .boolean()
+        .default(false)
+        .describe("Merge though its tests still fail after a repair, and record them as debt."),
+    })
+    .prefault({}),
+);
+
+const Attack = z.object({ tests: z.array(z.object({ path: z.string(), content: z.string().max(20_000) })).max(3) });
+type Tests = Record<string, string>;
+
+export default {
+  name: "red-team",
+  apiVersion: 1,
+  description: "Writes edge-case tests, which are really run. A failure goes to repair.",
+  needs: ["models"],
+  settings: [RED_TEAM],
+  apply(forge) {
+    const fields = { tests: z.record(z.string(), z.string()), failing: z.array(z.string()) };
+    forge.addEvent("red_team_broke_it", z.object(fields).describe("Tests of the red team's fail on the change."));
+    forge.addEvent(
+      "red_team_merge_with_debt",
+      z.object(fields).describe("They still fail, and the config lets the change merge."),
+    );
+
+    forge.hooks.review.tapPromise("red-team", async (proven, context) => {
+      const level = await teamLevel(forge);
+      const { enabled = level === "strict", merge_with_debt } = forge.setting(RED_TEAM);
+      if (!level || !enabled || !proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path))))
+        return [];
+      // A repair answers to the tests that it was sent back for, whatever it did to its copy of them.
+      const earlier = testsSentBack(forge, proven.epic.id);
+      const tests = earlier ?? (await writeTests(forge, proven, context));
+      const failing = await failuresOf(forge, proven, tests, context.signal);
+      if (failing.length === 0) return [];
+      const canRepair = proven.attempts.every(
+        ({ attempt }) => attempt.number < forge.config.quality_gates.max_attempts,
+      );
+      const isDebt = merge_with_debt && (earlier !== undefined || !canRepair);
+      context.emit({
+        type: isDebt ? "red_team_merge_with_debt" : "red_team_broke_it",
+        tests,
+        failing: failing.map(({ id }) => id),
+      });
+      return failing.map(
+        ({ id, file, line, message }): FindingInput => ({
+          code: isDebt ? "red_team_debt" : "red_team",
+          severity: isDebt ? "note" : "fail",
+          message: `The red team's test ${id} fails. Mend the code, or say "blocked" if the test is wrong.`,
+          file,
+          line,
+          // Where they may stay red, they can't be part of the tree that the proof judges.
+          ...(merge_with_debt
+            ? { evidence: [message, ...Object.values(tests)].join("\n") }
+            : { evidence: message, tests }),
+        }),
+      );
+    });
+
+    forge.hooks.next.tap({ name: "red-team", stage: 30 }, ({ findings, step }) => {
+      const failed = findings.find(({ code }) => code === "red_team");
+      if (!failed || step.kind === "attempt") return undefined;
+      return {
+        step: {
+          kind: "stop",
+          stop: { kind: "shelved_by_redteam", cause: "red_team.test_fails", message: failed.message },
+        },
+      };
+    });
+  },
+} satisfies Plugin;
+
+function testsSentBack(forge: Forge, epic: string): Tests | undefined {
+  const last = [...forge.journal.events({ epic })].findLast(
+    ({ type }) => type === "red_team_broke_it" || type === "plan_made",
+  );
+  return last?.tests as Tests | undefined;
+}
+
+/** Only new test files are taken: the red team can't touch the product, the runner or a test that exists. */
+async function writeTests(forge: Forge, proven: Proven, context: TapContext): Promise<Tests> {
+  const attack = await (await forge.use("models")).ask(
+    { role: "red-team", prompt: await changePrompt(forge, proven), schema: Attack },
+    context,
+  );
+  const isNewTest = (path: string) =>
+    path === posix.normalize(path) &&
+    !/^[./]/.test(path) &&
+    forge.roleOf(path) === "test" &&
+    !proven.change.head.has(path);
+  return Object.fromEntries(
+    (attack?.tests ?? []).filter(({ path }) => isNewTest(path)).map(({ path, content }) => [path, content]),
+  );
+}
+
+/** A test that doesn't load, or calls what doesn't exist, shows the red team's fault and not the change's. */
+async function failuresOf(forge: Forge, { commit }: Proven, tests: Tests, signal: AbortSignal): Promise<TestResult[]> {
+  const files = Object.keys(tests);
+  if (files.length === 0) return [];
+  const runs = await forge.runTests({
+    commit,
+    tree: await forge.repository.edit(commit, tests),
+    only: { files },
+    signal,
+  });
+  return runs
+    .flatMap(({ part, tests }) => tests.map((test) => ({ ...test, file: posix.join(part, test.file ?? "") })))
+    .filter(({ status, cause, file }) => status === "failed" && !cause && files.includes(file));
+}

@@ -1,0 +1,75 @@
+import { Epic, type FileChange, type Plugin, readChange, setting } from "forge-agent";
+import { z } from "zod";
+import { teamLevel } from "./level.js";
+
+const REFACTOR = setting(
+  "features.refactor",
+  z
+    .boolean()
+    .optional()
+    .describe("Queue an epic to remove duplication that a landed one added. Unset: only in the strict profile."),
+);
+
+const RUN_OF_LINES = 6;
+/** Shorter lines are braces and keywords, which any two blocks share. */
+const SHORTEST_LINE = 8;
+
+/** Pairs of places that share a run of lines, at least one of them new. One pair for each two files. */
+export function duplicatesIn(files: readonly FileChange[]): string[] {
+  const first = new Map<string, { path: string; line: number; end: number; isNew: boolean }>();
+  const pairs = new Map<string, string>();
+  for (const { path, after, changedLines } of files) {
+    const changed = new Set(changedLines);
+    const lines = (after ?? "")
+      .split("\n")
+      .map((text, index) => ({ text: text.trim(), line: index + 1 }))
+      .filter(({ text }) => text.length >= SHORTEST_LINE);
+    for (let start = 0; start + RUN_OF_LINES <= lines.length; start++) {
+      const run = lines.slice(start, start + RUN_OF_LINES);
+      const here = {
+        path,
+        line: run[0]?.line ?? 0,
+        end: run.at(-1)?.line ?? 0,
+        isNew: run.every(({ line }) => changed.has(line)),
+      };
+      const key = run.map(({ text }) => text).join("\n");
+      const there = first.get(key);
+      if (!there) first.set(key, here);
+      else if (
+        (here.isNew || there.isNew) &&
+        (there.path !== path || there.end < here.line) &&
+        !pairs.has(there.path + path)
+      )
+        pairs.set(there.path + path, `${there.path}:${there.line} and ${path}:${here.line}`);
+    }
+  }
+  return [...pairs.values()];
+}
+
+export default {
+  name: "refactor",
+  apiVersion: 1,
+  description: "Queues an epic to remove the duplication that a landed one added. It is proven like any other.",
+  needs: ["models"],
+  settings: [REFACTOR],
+  apply(forge) {
+    forge.hooks.learn.tapPromise("refactor", async ({ epic, receipt }) => {
+      if (!receipt || epic.kind === "refactor" || !(forge.setting(REFACTOR) ?? (await teamLevel(forge)) === "strict"))
+        return;
+      const { files } = await readChange(forge.repository, receipt.base, receipt.tree);
+      const pairs = duplicatesIn(files.filter(({ path }) => ["code", "other"].includes(forge.roleOf(path))));
+      if (pairs.length === 0) return;
+      const description = `${(await forge.use("roles")).get("refactor").prompt}\n\n${pairs.map((pair) => `- ${pair}`).join("\n")}`;
+      forge.request({
+        type: "epic_queued",
+        spec: Epic.parse({
+          id: `${epic.id.slice(0, 70)}-refactor`,
+          title: `Remove the duplication in ${epic.id}`,
+          kind: "refactor",
+          description,
+          priority: epic.priority - 1,
+        }),
+      });
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,55 @@
+import { type Plugin, setting, UsageError, type ViewDefinition } from "forge-agent";
+import { z } from "zod";
+
+const PROPOSALS = setting(
+  "features.evolution_proposals",
+  z.boolean().default(true).describe("Hold a retrospective when false claims mount up."),
+);
+const MISMATCHES = setting(
+  "security.max_mismatches",
+  z.number().int().positive().default(3).describe("False claims after which a retrospective is held."),
+);
+
+const SINCE_LAST: ViewDefinition<number> = {
+  name: "mismatches_since_retrospective",
+  version: 1,
+  keys: ({ type }) => (type === "completion_mismatch" || type === "retrospective_held" ? ["count"] : []),
+  reduce: (count = 0, { type }) => (type === "completion_mismatch" ? count + 1 : 0),
+};
+
+export default {
+  name: "retrospective",
+  apiVersion: 1,
+  description:
+    "Proposes changes in .forge/evolution/ from past runs. What the journal doesn't bear out is set aside as invalid.",
+  needs: ["models"],
+  settings: [PROPOSALS, MISMATCHES],
+  apply(forge) {
+    const mismatches = forge.view(SINCE_LAST);
+    const files = z.array(z.string());
+    forge.addEvent(
+      "retrospective_held",
+      z.object({ proposals: files, invalid: files }).describe("Past runs were read, and proposals written."),
+    );
+    forge.hooks.learn.tapPromise("retrospective", async (_, context) => {
+      const isDue = forge.setting(PROPOSALS) && (mismatches.get("count") ?? 0) >= forge.setting(MISMATCHES);
+      if (isDue && (await forge.use("models")).available())
+        await (await import("./proposals.js")).propose(forge, context);
+    });
+    forge.addCommand({
+      name: "sleeptime",
+      description: "Hold a retrospective over past runs",
+      async run({ signal, print }) {
+        const models = await forge.use("models");
+        if (!models.available()) models.require();
+        const held = await (await import("./proposals.js")).propose(forge, { signal, emit: forge.emit });
+        if (!held) throw new UsageError("No epic has ended here yet, so there is nothing to look back on.");
+        const lines = [
+          ...held.proposals.map((file) => `Proposed: ${file}`),
+          ...held.invalid.map((file) => `Not borne out by the journal: ${file}`),
+        ];
+        print(held, lines.join("\n") || "Nothing to propose.");
+      },
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,87 @@
+import { type Plugin, setting, type ViewDefinition } from "forge-agent";
+import { z } from "zod";
+import { teamLevel } from "./level.js";
+import { changePrompt, findingsOf, holdUnread, Opinion } from "./opinion.js";
+import { VOTING, vote, warmed } from "./voting.js";
+
+const PANEL = setting(
+  "reviewer.panel",
+  z.number().int().min(1).max(9).optional().describe("Opinions on each change. Unset: 1, or 3 in the strict profile."),
+);
+const ALARM_AFTER = setting(
+  "reviewer.alarm_after",
+  z
+    .number()
+    .int()
+    .positive()
+    .default(25)
+    .describe("Approvals in a row, with no finding, after which a person is asked to look at one."),
+);
+
+/** How many changes in a row the reviewer has approved without a word. */
+const STREAK: ViewDefinition<number> = {
+  name: "reviewer_streak",
+  version: 1,
+  keys: ({ type }) => (type === "reviewer_answered" || type === "reviewer_alarm" ? ["streak"] : []),
+  reduce: (streak = 0, { approve, findings }) => (approve && findings === 0 ? streak + 1 : 0),
+};
+
+export default {
+  name: "reviewer",
+  apiVersion: 1,
+  description: "A model reads each proven change against its epic. It can add findings, and lift none.",
+  needs: ["models", "roles"],
+  settings: [PANEL, ALARM_AFTER, VOTING],
+  apply(forge) {
+    const streak = forge.view(STREAK);
+    forge.addEvent(
+      "reviewer_answered",
+      z
+        .object({ approve: z.boolean(), findings: z.number(), asked: z.number() })
+        .describe("The reviewer, or its panel, gave its word."),
+    );
+    forge.addEvent("reviewer_alarm", z.object({ streak: z.number() }).describe("The reviewer approves everything."));
+    holdUnread(forge, "reviewer");
+
+    forge.hooks.review.tapPromise("reviewer", async (proven, context) => {
+      const level = await teamLevel(forge);
+      if (!level) return [];
+      const [models, roles, prompt] = await Promise.all([
+        forge.use("models"),
+        forge.use("roles"),
+        changePrompt(forge, proven),
+      ]);
+      const { winner, answers, asked, unanimous } = await vote({
+        samples: forge.setting(PANEL) ?? (level === "strict" ? 3 : 1),
+        temperature_step: forge.setting(VOTING).temperature_step,
+        sample: (warmer) =>
+          models.ask(
+            {
+              role: "reviewer",
+              prompt,
+              schema: Opinion,
+              temperature: warmed(roles.get("reviewer").temperature, warmer),
+            },
+            context,
+          ),
+        keyOf: ({ approve }) => `${approve}`,
+      });
+      // With no arbiter, or none that can be read, an objection stands.
+      const settled = async () =>
+        (forge.has("arbiter") && (await (await forge.use("arbiter"))(proven, answers, context))) ||
+        answers.find(({ approve }) => !approve);
+      const opinion = unanimous ? winner : await settled();
+      if (opinion)
+        context.emit({ type: "reviewer_answered", approve: opinion.approve, findings: opinion.findings.length, asked });
+      return { findings: findingsOf(opinion, "review_objection"), reviewed: opinion !== undefined };
+    });
+
+    forge.hooks.approve.tap("reviewer", (_, { emit }) => {
+      const approved = streak.get("streak") ?? 0;
+      if (approved < forge.setting(ALARM_AFTER)) return undefined;
+      const wait = `the reviewer has approved ${approved} changes in a row without a finding. Check that it still reads them.`;
+      emit({ type: "reviewer_alarm", streak: approved, notice: `alarm: ${wait}` });
+      return forge.config.approval.mode === "auto" ? undefined : { wait, cause: "reviewer_alarm" };
+    });
+  },
+} satisfies Plugin;

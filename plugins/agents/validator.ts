@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import { dependencyFault, type Plugin, type Subtask, setting } from "forge-agent";
+import { z } from "zod";
+
+const RETRIES = setting(
+  "decomposer.max_retries",
+  z.number().int().nonnegative().default(2).describe("New plans that the validator may ask for."),
+);
+
+/** Orders the subtasks that share a file or use each other's names. What no order can mend is a fault. */
+export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; faults: string[] } {
+  const subtasks = structuredClone([...given]);
+  const cycle = dependencyFault(subtasks);
+  if (cycle) return { subtasks, faults: [`${subtasks[cycle.index]?.id} ${cycle.message}`] };
+  const faults = subtasks.flatMap(({ id, files }) =>
+    files
+      .filter((file) => /^(\/|\.\.\/|\.git\/)/.test(posix.normalize(file)))
+      .map((file) => `${id} names ${file}, which is outside the project.`),
+  );
+  const waitsFor = (later: Subtask, earlier: Subtask): boolean =>
+    later.depends_on.some(
+      (id) => id === earlier.id || subtasks.some((between) => between.id === id && waitsFor(between, earlier)),
+    );
+  const pairs = subtasks.flatMap((one) =>
+    subtasks.filter((other) => other !== one).map((other) => [one, other] as const),
+  );
+  for (const [user, maker] of pairs) {
+    const name = user.uses?.find((used) => maker.defines?.includes(used) && !user.defines?.includes(used));
+    if (!name || waitsFor(user, maker)) continue;
+    if (waitsFor(maker, user)) faults.push(`${user.id} imports ${name}, which ${maker.id} defines only after it.`);
+    else user.depends_on.push(maker.id);
+  }
+  for (const [first, second] of pairs.filter(([a, b]) => subtasks.indexOf(a) < subtasks.indexOf(b))) {
+    const twice = first.defines?.find((name) => second.defines?.includes(name));
+    if (twice) faults.push(`${first.id} and ${second.id} both define ${twice}.`);
+    const shareFile = first.files.some((file) => second.files.map(posix.normalize).includes(posix.normalize(file)));
+    if (shareFile && !waitsFor(first, second) && !waitsFor(second, first)) second.depends_on.push(first.id);
+  }
+  return { subtasks, faults };
+}
+
+export default {
+  name: "validator",
+  apiVersion: 1,
+  description: "Checks a plan for cycles, clashing files and names, and imports of what isn't there yet.",
+  settings: [RETRIES],
+  apply(forge) {
+    forge.addEvent(
+      "plan_refused",
+      z.object({ faults: z.array(z.string()) }).describe("The validator sent a plan back."),
+    );
+    forge.hooks.plan.tapPromise({ name: "validator", stage: 50 }, async (plan, context) => {
+      // What a person wrote is taken as it is.
+      if (plan.subtasks.length < 2 || (plan.epic.subtasks.length > 0 && !plan.oversize)) return undefined;
+      let { subtasks, faults } = validatePlan(plan.subtasks);
+      for (let retries = 0; faults.length > 0; retries++) {
+        context.emit({ type: "plan_refused", faults });
+        if (retries >= forge.setting(RETRIES) || !forge.has("decomposer")) return { subtasks: [] };
+        ({ subtasks, faults } = validatePlan(await (await forge.use("decomposer"))(plan, faults, context)));
+      }
+      return { subtasks };
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,68 @@
+import { setting } from "forge-agent";
+import { z } from "zod";
+
+export const VOTING = setting(
+  "voting",
+  z
+    .strictObject({
+      samples: z
+        .number()
+        .int()
+        .min(1)
+        .max(9)
+        .optional()
+        .describe("Plans that the decomposer samples. Unset: 1, or 3 in the strict profile."),
+      temperature_step: z
+        .number()
+        .min(0)
+        .max(1)
+        .default(0.3)
+        .describe("Added to the temperature when two samples are the same word for word."),
+    })
+    .prefault({}),
+);
+
+export interface Ballot<Answer> {
+  samples: number;
+  temperature_step: number;
+  /** Asks once. `warmer` is what to add to the role's temperature. Undefined is an abstention. */
+  sample(warmer: number): Promise<Answer | undefined>;
+  /** Answers with the same key agree. */
+  keyOf(answer: Answer): string;
+}
+
+export interface Tally<Answer> {
+  /** Of those that the most agree on, the first. */
+  winner?: Answer;
+  answers: Answer[];
+  asked: number;
+  unanimous: boolean;
+  collapsed: boolean;
+}
+
+/** Stops as soon as a majority agrees. An answer that repeats another word for word is no second opinion. */
+export async function vote<Answer>({
+  samples,
+  temperature_step,
+  sample,
+  keyOf,
+}: Ballot<Answer>): Promise<Tally<Answer>> {
+  const distinct = new Map<string, Answer>();
+  let [asked, repeats] = [0, 0];
+  const backers = (answer: Answer) => [...distinct.values()].filter((other) => keyOf(other) === keyOf(answer)).length;
+  while (asked < samples) {
+    const answer = await sample(repeats * temperature_step);
+    asked++;
+    if (answer === undefined) continue;
+    if (distinct.has(JSON.stringify(answer))) repeats++;
+    distinct.set(JSON.stringify(answer), answer);
+    if (backers(answer) * 2 > samples) break;
+  }
+  const answers = [...distinct.values()];
+  const [winner] = answers.toSorted((a, b) => backers(b) - backers(a));
+  return { winner, answers, asked, unanimous: new Set(answers.map(keyOf)).size <= 1, collapsed: repeats > 0 };
+}
+
+/** Undefined leaves the role's own temperature alone. */
+export const warmed = (own: number | undefined, warmer: number): number | undefined =>
+  warmer > 0 ? Math.min(1, (own ?? 0.3) + warmer) : undefined;

@@ -1,0 +1,52 @@
+import type { Plugin, ViewDefinition } from "forge-agent";
+import { z } from "zod";
+
+const ROWS_KEPT = 50;
+const ROWS_NEEDED = 3;
+
+/** Actual size over estimated size, for the latest subtasks. */
+const RATIOS: ViewDefinition<number[]> = {
+  name: "calibration",
+  version: 1,
+  keys: ({ type }) => (type === "calibration_recorded" ? ["ratios"] : []),
+  reduce: (ratios = [], { actual, estimated }) => [...ratios, Number(actual) / Number(estimated)].slice(-ROWS_KEPT),
+};
+
+export default {
+  name: "calibration",
+  apiVersion: 1,
+  description: "Holds estimated sizes against actual ones, and tells the decomposer how far off it runs.",
+  apply(forge) {
+    const view = forge.view(RATIOS);
+    forge.addEvent(
+      "calibration_recorded",
+      z.object({ estimated: z.number(), actual: z.number() }).describe("A subtask's size, planned and measured."),
+    );
+    forge.addEvent(
+      "calibration_skipped_zero_actual",
+      z.object({}).describe("Landed work with an estimate measured no lines, so it gives no row."),
+    );
+    forge.addEvent(
+      "calibration_skipped_measurement_failure",
+      z.object({}).describe("Its size could not be measured, so it gives no row."),
+    );
+    forge.hooks.learn.tap("calibration", ({ receipt, subtasks, tried }, { emit }) => {
+      for (const { id: subtask, estimated_lines: estimated } of receipt ? subtasks : []) {
+        if (!estimated) continue;
+        const actual = tried.find((one) => one.subtask === subtask && one.verdict !== "fail")?.result.size?.lines;
+        if (actual) emit({ type: "calibration_recorded", subtask, estimated, actual });
+        else
+          emit({
+            type: actual === 0 ? "calibration_skipped_zero_actual" : "calibration_skipped_measurement_failure",
+            subtask,
+          });
+      }
+    });
+    forge.hooks.prompt.tap("calibration", ({ role, sections }) => {
+      const ratios = role === "decomposer" ? (view.get("ratios") ?? []).toSorted((a, b) => a - b) : [];
+      if (ratios.length < ROWS_NEEDED) return undefined;
+      const text = `In this project, subtasks came to ${ratios[ratios.length >> 1]?.toFixed(1)} times their estimates (the median of ${ratios.length}). Allow for that.`;
+      return { sections: [...sections, { title: "Calibration", text }] };
+    });
+  },
+} satisfies Plugin;

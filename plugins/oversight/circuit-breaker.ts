@@ -1,0 +1,63 @@
+import { EpicStopped, isEvent, type Plugin, setting } from "forge-agent";
+import { z } from "zod";
+
+const BREAKER = setting(
+  "circuit_breaker",
+  z
+    .strictObject({
+      max_failures: z
+        .number()
+        .int()
+        .positive()
+        .default(5)
+        .describe("Epics in a row that may end shelved or in an error before the run stops."),
+      max_epic_errors: z
+        .number()
+        .int()
+        .positive()
+        .default(5)
+        .describe("Errors in a row after which one epic waits to be requeued."),
+    })
+    .prefault({}),
+);
+
+export default {
+  name: "circuit-breaker",
+  apiVersion: 1,
+  description: "Stops a run, or sets an epic aside, after repeated failure.",
+  settings: [BREAKER],
+  apply(forge) {
+    const errors = forge.view<number>({
+      name: "errors_in_a_row",
+      version: 1,
+      keys: ({ type, epic }) => (epic && (type === "epic_outcome" || type === "epic_requeued") ? [epic] : []),
+      reduce: (count = 0, { kind }) => (kind === "error" ? count + 1 : undefined),
+    });
+    forge.addEvent("circuit_opened", z.object({}).describe("An epic is set aside for its repeated errors."));
+    const told = new Set<string>();
+    let failures = 0;
+    forge.onEvent((event) => {
+      if (isEvent(event, "epic_outcome"))
+        failures = ["error", "shelved", "shelved_by_redteam"].includes(event.kind) ? failures + 1 : 0;
+    });
+    forge.hooks.select.tap({ name: "circuit-breaker", stage: -10 }, (ready, { emit }) => {
+      const { max_failures, max_epic_errors } = forge.setting(BREAKER);
+      if (failures >= max_failures)
+        throw new EpicStopped({
+          kind: "error",
+          cause: "circuit.open",
+          message: `${failures} epics in a row failed (circuit_breaker.max_failures). See \`forge status\`, and run again.`,
+        });
+      const setAside = ready.filter(({ id }) => (errors.get(id) ?? 0) >= max_epic_errors);
+      for (const { id } of setAside.filter((epic) => !told.has(epic.id))) {
+        told.add(id);
+        emit({
+          type: "circuit_opened",
+          epic: id,
+          notice: `set aside after ${max_epic_errors} errors in a row. Mend the cause, then \`forge requeue ${id}\`.`,
+        });
+      }
+      return ready.filter((epic) => !setAside.includes(epic));
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,43 @@
+import type { Plugin, ViewDefinition } from "forge-agent";
+import { z } from "zod";
+
+const JUMPS = ["epic_approved", "epic_rejected", "epic_requeued"];
+
+/** The epics that a person sent back into the queue, in the order that they did. */
+const QUEUE: ViewDefinition<string[]> = {
+  name: "priority",
+  version: 1,
+  keys: ({ type }) => ([...JUMPS, "epic_started", "priority_cleared"].includes(type) ? ["queue"] : []),
+  reduce(queue = [], { type, epic }) {
+    const others = queue.filter((id) => id !== epic);
+    return type === "priority_cleared" ? [] : epic && JUMPS.includes(type) ? [...others, epic] : others;
+  },
+};
+
+export default {
+  name: "priority",
+  apiVersion: 1,
+  description: "Puts the epics that a person approved, rejected or requeued ahead of the rest.",
+  apply(forge) {
+    const view = forge.view(QUEUE);
+    const queue = () => view.get("queue") ?? [];
+    forge.addEvent("priority_cleared", z.object({}).describe("No epic jumps the queue any more."));
+    forge.hooks.select.tap({ name: "priority", stage: 10 }, (ready) => {
+      const first = queue().flatMap((id) => ready.filter((epic) => epic.id === id));
+      return [...first, ...ready.filter((epic) => !first.includes(epic))];
+    });
+    forge.addCommand({
+      name: "priority list",
+      description: "List the epics that jump the queue",
+      run: async ({ print }) => print({ epics: queue() }, queue().join("\n") || "No epic jumps the queue."),
+    });
+    forge.addCommand({
+      name: "priority clear",
+      description: "Have them wait their turn",
+      async run({ print }) {
+        forge.emit({ type: "priority_cleared" });
+        print({ epics: [] }, "Every epic waits its turn.");
+      },
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,42 @@
+import type { ViewDefinition } from "forge-agent";
+
+export const TIERS = ["probation", "watched", "trusted"] as const;
+export type Tier = (typeof TIERS)[number];
+
+export interface Standing {
+  worker: string;
+  model?: string;
+  proven: number;
+  false_claims: number;
+  /** Proven changes since the last false claim. */
+  streak: number;
+}
+
+export const keyOf = ({ worker, model }: { worker?: unknown; model?: unknown }): string =>
+  [worker, model].filter(Boolean).join(" ");
+
+/** One row for each worker and model. Only a landed change counts for it. */
+export const LEDGER: ViewDefinition<Standing> = {
+  name: "trust",
+  version: 1,
+  keys: (event) =>
+    event.type === "completion_mismatch" || event.type === "trust_earned"
+      ? [keyOf({ worker: event.worker, model: event.model })]
+      : [],
+  reduce(row, { type, worker, model }) {
+    const known = row ?? {
+      worker: `${worker}`,
+      model: model as string | undefined,
+      proven: 0,
+      false_claims: 0,
+      streak: 0,
+    };
+    return type === "trust_earned"
+      ? { ...known, proven: known.proven + 1, streak: known.streak + 1 }
+      : { ...known, false_claims: known.false_claims + 1, streak: 0 };
+  },
+};
+
+/** A worker starts at the top, so that a new user's first change merges. One false claim puts it at the bottom. */
+export const tierOf = (standing: Standing | undefined, changesPerTier: number): Tier =>
+  (standing?.false_claims && TIERS[Math.floor(standing.streak / changesPerTier)]) || "trusted";

@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import { type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
+import { z } from "zod";
+import { keyOf, LEDGER, type Standing, type Tier, tierOf } from "./trust-ledger.js";
+
+declare module "forge-agent" {
+  interface Services {
+    trust: { standings(): (Standing & { tier: Tier })[] };
+  }
+}
+
+const whole = (fallback: number, meaning: string) => z.number().int().positive().default(fallback).describe(meaning);
+const PER_TIER = setting(
+  "promotion.changes_per_tier",
+  whole(3, "Proven changes that lift a worker by one tier after a false claim."),
+);
+const TRUST = setting(
+  "trust",
+  z
+    .strictObject({
+      max_lines: whole(400, "The largest epic that merges by itself."),
+      surprise_factor: z
+        .number()
+        .min(1)
+        .default(3)
+        .describe("A change this many times its estimate waits, where it is over 100 lines."),
+      max_packages: whole(1, "Packages whose code one epic may change and still merge by itself."),
+    })
+    .prefault({}),
+);
+
+const MANIFESTS = [
+  "package.json",
+  "pyproject.toml",
+  "setup.py",
+  "go.mod",
+  "Cargo.toml",
+  "pom.xml",
+  "build.gradle",
+  "build.gradle.kts",
+];
+const NEVER_SURPRISING_LINES = 100;
+
+export default {
+  name: "trust",
+  apiVersion: 1,
+  description: "The Trust Ratchet: decides which proven changes merge without a person.",
+  settings: [PER_TIER, TRUST],
+  apply(forge) {
+    const ledger = forge.view(LEDGER);
+    const tier = (standing?: Standing) => tierOf(standing, forge.setting(PER_TIER));
+    const standings = () => ledger.entries().map(([, standing]) => ({ ...standing, tier: tier(standing) }));
+    const who = z.object({ worker: z.string(), model: z.string().optional() });
+    forge.addEvent("trust_earned", who.describe("A worker's change landed."));
+    forge.addEvent(
+      "trust_demotion",
+      who.extend({ tier: z.string() }).describe("A false claim put a worker in the lowest tier."),
+    );
+    forge.provide("trust", () => ({ standings }));
+
+    // Only the engine tells of it, though any process may hear the event.
+    forge.onStart(() =>
+      forge.onEvent((event) => {
+        if (!isEvent(event, "completion_mismatch")) return;
+        const { epic, subtask, worker, model } = event;
+        forge.emit({ type: "trust_demotion", epic, subtask, worker, model, tier: "probation" });
+      }),
+    );
+    forge.hooks.learn.tap("trust", ({ receipt, tried }, { emit }) => {
+      const liars = new Set(
+        tried
+          .filter(({ result }) => result.findings.some(({ code }) => code === "completion_mismatch"))
+          .map(({ attempt, result }) => keyOf({ ...attempt, ...result })),
+      );
+      const builders = new Map(
+        tried
+          .filter(({ verdict }) => verdict !== "fail")
+          .map(({ attempt: { worker }, result: { model } }) => [keyOf({ worker, model }), { worker, model }]),
+      );
+      for (const [key, builder] of receipt ? builders : [])
+        if (!liars.has(key)) emit({ type: "trust_earned", ...builder });
+    });
+    forge.hooks.approve.tap("trust", (proven) => {
+      if (forge.config.approval.mode !== "trust") return undefined;
+      for (const key of proven.attempts.map(({ attempt, result }) =>
+        keyOf({ worker: attempt.worker, model: result.model }),
+      )) {
+        const standing = tier(ledger.get(key));
+        if (standing !== "trusted")
+          return { cause: "low_trust", wait: `${key} made a false claim, and its tier is now "${standing}".` };
+      }
+      return surpriseIn(forge, proven);
+    });
+    forge.addCommand({
+      name: "trust",
+      description: "Show each worker's tier",
+      async run({ print }) {
+        const lines = standings().map(
+          (one) => `${keyOf(one)}: ${one.tier} (${one.proven} proven, ${one.false_claims} false claims)`,
+        );
+        print({ standings: standings() }, lines.join("\n") || "No worker has a record yet. Each starts as trusted.");
+      },
+    });
+  },
+} satisfies Plugin;
+
+function surpriseIn(forge: Forge, { attempts, subtasks, change }: Proven): { wait: string; cause: string } | undefined {
+  const { max_lines, surprise_factor, max_packages } = forge.setting(TRUST);
+  const lines = linesOf(attempts);
+  const estimate = subtasks.reduce((sum, { estimated_lines }) => sum + (estimated_lines || Infinity), 0);
+  if (lines > max_lines) return { cause: "size", wait: `it has ${lines} lines, and trust.max_lines is ${max_lines}.` };
+  if (lines > Math.max(NEVER_SURPRISING_LINES, estimate * surprise_factor))
+    return { cause: "size", wait: `it has ${lines} lines, where ${estimate} were planned.` };
+  const packageOf = (folder: string): string =>
+    folder === "." || MANIFESTS.some((name) => change.head.has(`${folder}/${name}`))
+      ? folder
+      : packageOf(posix.dirname(folder));
+  const packages = new Set(
+    change.files.filter(({ path }) => forge.roleOf(path) === "code").map(({ path }) => packageOf(posix.dirname(path))),
+  );
+  return packages.size > max_packages
+    ? { cause: "cross_package", wait: `it changes ${packages.size} packages: ${[...packages].join(", ")}.` }
+    : undefined;
+}
+
+/** A repair's size is the whole epic's. */
+function linesOf(attempts: Proven["attempts"]): number {
+  const sizes = attempts.map(({ result }) => result.size?.lines ?? 0);
+  return attempts.some(({ attempt }) => attempt.gates.whole)
+    ? Math.max(...sizes)
+    : sizes.reduce((sum, size) => sum + size, 0);
+}
