@@ -10,7 +10,7 @@ import rust from "../toolchains/rust/index.js";
 import typescript from "../toolchains/typescript/index.js";
 import agents from "./agents/index.js";
 import context from "./context/index.js";
-import localMerge from "./delivery/local-merge.js";
+import delivery from "./delivery/index.js";
 import isolation from "./isolation/index.js";
 import models from "./models/index.js";
 import oversight from "./oversight/index.js";
@@ -23,5 +23,5 @@ import outsideWorkers from "./workers/outside/index.js";
 export const builtins: Plugin[] = [
   [parser, python, typescript, go, rust, java, cpp, custom, checks],
   [isolation, models, context, builtinWorker, command, outsideWorkers],
-  [agents, modules, oversight, localMerge],
+  [agents, modules, oversight, delivery],
 ].flat(2);

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
+import { createQueue } from "../process/deadline.js";
 import { fields, git } from "./git.js";
 import type { Repository } from "./repository.js";
 
@@ -14,6 +15,8 @@ export interface Worktree {
   snapshot(without?: readonly string[]): Promise<string>;
   /** Files and folders that are neither in the tree nor ignored. */
   untracked(): Promise<string[]>;
+  /** Files of the tree that have changed since it was checked out. */
+  modified(): Promise<string[]>;
 }
 
 export interface WorktreeRequest {
@@ -54,7 +57,12 @@ export class Worktrees {
         if (request.salvageTo) this.unsaved.putSync(name, { ref: request.salvageTo, parent: request.commit });
         const { root, cache } = this.pathsOf(name);
         const untracked = () => this.gitIn(name, ["ls-files", "-oz", "--exclude-standard", "--directory"]).then(fields);
-        const result = await work({ root, cache, untracked, snapshot: (without) => this.snapshot(name, without) });
+        const modified = () =>
+          this.gitIn(name, ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"]).then(fields);
+        // Snapshots share one index.
+        const inTurn = createQueue(1);
+        const snapshot = (without?: readonly string[]) => inTurn(() => this.snapshot(name, without));
+        const result = await work({ root, cache, untracked, modified, snapshot });
         this.unsaved.removeSync(name);
         return result;
       } finally {
@@ -69,6 +77,20 @@ export class Worktrees {
       const release = this.cache.locks.tryTake(name);
       if (release) await this.salvage(name).finally(release);
     }
+  }
+
+  /** Removes every worktree that isn't in use, after its unsaved files are pinned. */
+  async removeIdle(): Promise<{ removed: number; busy: number }> {
+    const count = { removed: 0, busy: 0 };
+    for (const name of await readdir(join(this.cache.folder, "worktrees")).catch(() => [])) {
+      const release = this.cache.locks.tryTake(name);
+      count[release ? "removed" : "busy"]++;
+      if (release)
+        await this.salvage(name)
+          .then(() => rm(this.pathsOf(name).folder, { recursive: true, force: true }))
+          .finally(release);
+    }
+    return count;
   }
 
   private get unsaved() {

@@ -3,7 +3,7 @@ import { runAttempt } from "../loop/attempt.js";
 import { renderPrompt } from "../loop/prompt.js";
 import { prove } from "../proof/prove.js";
 import { withSite } from "../proof/site.js";
-import { runTests } from "../proof/suite.js";
+import { runTests, toolsOf } from "../proof/suite.js";
 import { isKernelEvent, Request } from "../schema/events.js";
 import type { Host } from "./host.js";
 import type { Forge } from "./plugin.js";
@@ -58,7 +58,9 @@ export function forgeFor(host: Host, plugin: string): Forge {
     prompt: (prompt, signal) => renderPrompt(host, { sections: [], ...prompt }, signal),
     prove: (request) => prove(host, request),
     runTests: (request) => runTests(host, request),
+    toolsOf: (request) => toolsOf(host, request),
     withSite: (request, work) => withSite(host, request, work),
+    removeIdleWorktrees: () => host.worktrees.removeIdle(),
     runAttempt: (attempt, context) => runAttempt(host, attempt, context),
   };
 }

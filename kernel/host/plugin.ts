@@ -116,8 +116,8 @@ export interface Forge {
   /** Journals a request for the engine. */
   request(request: Request): void;
   onEvent(listener: (event: JournalEvent) => unknown): void;
-  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. */
-  onStart(listener: (run: { target: string; signal: AbortSignal }) => unknown): void;
+  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. In a `trial`, only check. */
+  onStart(listener: (run: { target: string; signal: AbortSignal; trial?: boolean }) => unknown): void;
   onClose(listener: () => unknown): void;
 
   /** A role's prompt, with the sections that the `prompt` hook adds to those given. */
@@ -125,8 +125,15 @@ export interface Forge {
   prove(request: ProofRequest): Promise<Receipt>;
   /** Runs the tests of each project in a tree. It judges nothing. */
   runTests(request: { commit: string; tree?: string; only?: Selection; signal: AbortSignal }): Promise<Run[]>;
+  /** Each project of a commit, with the versions of its tools. A tool that is missing throws `Unavailable`. */
+  toolsOf(request: {
+    commit: string;
+    isolation?: string;
+    signal: AbortSignal;
+  }): Promise<{ path: string; language: string; tools: Record<string, string> }[]>;
   /** Lends an isolated worktree, or the folder named by `root`. */
   withSite<T>(request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T>;
+  removeIdleWorktrees(): Promise<{ removed: number; busy: number }>;
   /** Builds and proves one attempt here. For executors. */
   runAttempt(attempt: Attempt, context: AttemptContext): Promise<AttemptResult>;
 }

@@ -1,27 +1,28 @@
 import type { Plan, Tried } from "../host/hooks.js";
-import { Subtask } from "../schema/epic.js";
+import type { Host } from "../host/host.js";
+import { type Epic, Subtask } from "../schema/epic.js";
 import type { EpicRun } from "./epic-run.js";
 import type { SubtaskState } from "./progress.js";
 import { tighten } from "./size.js";
 
+export function draftOf({ config }: Host, epic: Epic, base: string): Plan {
+  const { max_lines, max_files } = config.quality_gates;
+  return { epic, base, subtasks: epic.subtasks, budget: { max_lines, max_files }, notes: {}, findings: [] };
+}
+
 export async function plan(run: EpicRun): Promise<void> {
   const { epic, host } = run;
-  const { max_lines, max_files } = host.config.quality_gates;
-  const draft: Plan = {
-    epic,
-    base: await run.tip(),
-    subtasks: epic.subtasks,
-    budget: { max_lines, max_files },
-    notes: {},
-    findings: run.progress.carried,
-  };
+  const draft = { ...draftOf(host, epic, await run.tip()), findings: run.progress.carried };
   const { subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
   run.record({
     type: "plan_made",
     base: draft.base,
     subtasks: subtasks.length > 0 ? subtasks : [Subtask.parse({ id: epic.id, title: epic.title })],
     // A planner may tighten the budget, never widen it.
-    budget: { max_lines: Math.min(budget.max_lines, max_lines), max_files: Math.min(budget.max_files, max_files) },
+    budget: {
+      max_lines: Math.min(budget.max_lines, draft.budget.max_lines),
+      max_files: Math.min(budget.max_files, draft.budget.max_files),
+    },
     notes,
   });
 }

@@ -64,12 +64,14 @@ export interface Comparison {
   /** Failed at the base and passes on the head, each under its id at the base and on the head. */
   mended: { before: TestResult; now: TestResult }[];
   added: TestResult[];
+  /** The new id of each test that only moved, by its old one. */
+  successors: Record<string, string>;
 }
 
 /** Compares test by test. `successors` maps the old id of a test that only moved to its new one. */
 export function compare(base: Run, head: Run, successors: Record<string, string> = {}): Comparison {
   const unclaimed = byId(head);
-  const result: Comparison = { broken: [], lost: [], forgiven: [], mended: [], added: [] };
+  const result: Comparison = { broken: [], lost: [], forgiven: [], mended: [], added: [], successors };
   for (const before of base.state === "ran" ? base.tests : []) {
     const now = unclaimed.get(before.id) ?? unclaimed.get(successors[before.id] ?? "");
     if (now) unclaimed.delete(now.id);

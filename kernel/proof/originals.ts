@@ -26,6 +26,19 @@ export async function runOriginals(trial: Trial): Promise<Originals | undefined>
   return isEmpty ? undefined : { tree, overlay, run: await suite.run(tree, overlay.only) };
 }
 
+/** A build step or a hook that rewrites tests as they run makes them other than the tree says. */
+export function judgeRewrites({ suite, allows }: Trial, base: Run, head: Run): Finding[] {
+  const message =
+    "The build or the test run rewrites this file, so what ran is not what would land. Commit it as it should be, and leave it alone.";
+  return (head.rewrote ?? []).flatMap((file) => {
+    const role = suite.part.toolchain.roleOf(file);
+    if (base.rewrote?.includes(file) || !(role === "test" || role === "code")) return [];
+    return role === "test" && !allows(file)
+      ? finding("test_changed", "review", message, { file })
+      : finding("source_rewritten", "note", message, { file });
+  });
+}
+
 /** Each original test must pass on the new code, or be an old failure that the head still shows. */
 export async function judgeOriginals(
   trial: Trial,
@@ -36,7 +49,16 @@ export async function judgeOriginals(
 ): Promise<{ findings: Finding[]; failing: Set<string> }> {
   const run = originals.run ?? base;
   const { only } = overlay;
-  const [results, now] = [byId(run), byId(head)];
+  // In a package or module that was renamed, the original tests run under their new ids.
+  const byOldId = (from: Run) => {
+    const found = byId(from);
+    for (const [old, next] of Object.entries(comparison.successors)) {
+      const moved = found.get(next);
+      if (moved && !found.has(old)) found.set(old, moved);
+    }
+    return found;
+  };
+  const [results, now] = [byOldId(run), byId(head)];
   const isAsked = ({ id, file }: TestResult) =>
     !only || results.has(id) || only.files?.includes(file ?? "") || only.tests?.some((test) => test.id === id);
   const reported = new Set([...comparison.lost, ...comparison.broken].map(({ test }) => test.id));
@@ -55,7 +77,7 @@ export async function judgeOriginals(
     ({ id, file }) => results.get(id)?.status !== "passed" && !reported.has(id) && !trial.allows(file),
   );
   if (failing.length > 0 && originals.run?.state === "ran") {
-    const again = byId(await trial.suite.run(tree, only, 1));
+    const again = byOldId(await trial.suite.run(tree, only, 1));
     failing = failing.filter(({ id }) => again.get(id)?.status !== "passed");
   }
   const advice = "Keep what the test demanded, or name its file in changes_tests.";

@@ -4,7 +4,7 @@ import { baselineFor, findFlaky, nothingShown } from "./baseline.js";
 import { agrees, brokenFinding, type Comparison, compare, judgeRun, lostFinding } from "./compare.js";
 import { inspect } from "./inspections.js";
 import { mutate } from "./mutation.js";
-import { judgeOriginals, runOriginals } from "./originals.js";
+import { judgeOriginals, judgeRewrites, runOriginals } from "./originals.js";
 import { type Red, redToGreen, runOnBase } from "./red-to-green.js";
 import type { Run } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
@@ -76,7 +76,7 @@ export async function provePart(trial: Trial): Promise<PartProof> {
 
   // The original tests against the new code, and then red to green.
   const original = originals && (await judgeOriginals(trial, originals, base, head, comparison));
-  findings.push(...(original?.findings ?? []));
+  findings.push(...(original?.findings ?? []), ...judgeRewrites(trial, base, head));
   const unmended = comparison.mended.filter(({ before }) => original?.failing.has(before.id)).map(({ now }) => now);
   const red = redToGreen(base, head, comparison, onBase).filter(({ test }) => !unmended.includes(test));
 

@@ -49,7 +49,7 @@ export function redToGreen(
     const { run, overlay } = onBase;
     const wasAsked = added.has(test) || overlay.only?.files?.includes(test.file ?? "");
     const crashed = run.state === "crashed" || run.state === "hung";
-    return wasAsked && (run.state !== "ran" || loadFailure(run, test))
+    return wasAsked && (run.state !== "ran" || loadFailure(run, test) || added.has(test))
       ? [{ test, weak: !crashed, own: added.has(test) }]
       : [];
   });

@@ -34,6 +34,8 @@ export interface Site {
   run(command: Command, options?: SiteRunOptions): Promise<Ran>;
   /** The tree of the files as they now stand. */
   snapshot(): Promise<string>;
+  /** Files of the tree that have changed since it was checked out. */
+  modified(): Promise<string[]>;
 }
 
 export type SiteRequest = {
@@ -55,8 +57,13 @@ export type SiteRequest = {
 
 export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
   if ("root" in request) {
-    const snapshot = () => Promise.reject(new Error("Only a worktree has a snapshot"));
-    return inFolder(host, { root: request.root, cache: join(host.cache.folder, "in-place"), snapshot }, request, work);
+    const snapshot = () => Promise.reject(new Error("Only a worktree has a tree"));
+    return inFolder(
+      host,
+      { root: request.root, cache: join(host.cache.folder, "in-place"), snapshot, modified: snapshot },
+      request,
+      work,
+    );
   }
   const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
   return host.worktrees.use({ ...request, keep }, async (worktree) => {

@@ -3,6 +3,7 @@ import { StepFailed } from "../errors.js";
 import { inside, readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
+import { allEnded } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { minimalEnvironment } from "./environment.js";
 import { findParts, type Part } from "./parts.js";
@@ -18,6 +19,8 @@ export interface Run {
   tests: TestResult[];
   exitCode: number | null;
   output: string;
+  /** The project's tracked files that a whole run changed. */
+  rewrote?: string[];
 }
 
 /** Runs whose answer is known, shared by the proofs of one epic. */
@@ -156,7 +159,15 @@ export class Suite {
           ...test,
           message: test.message && portable(test.message, 1500),
         }));
-        return { part: part.path, state, tests, exitCode: report.exitCode, output: portable(report.output, 4000) };
+        const rewrote = only ? [] : (await site.modified()).flatMap((path) => inside(part.path, path) ?? []);
+        return {
+          part: part.path,
+          state,
+          tests,
+          rewrote,
+          exitCode: report.exitCode,
+          output: portable(report.output, 4000),
+        };
       } catch (error) {
         if (!(error instanceof StepFailed)) throw error;
         return { ...nothing, state, exitCode: null, output: clip(error.message.replaceAll(`${site.root}/`, ""), 4000) };
@@ -191,4 +202,18 @@ export async function runTests(
       runs.push(await new Suite(host, part, request).run(tree.id, only));
   }
   return runs;
+}
+
+/** Each project of a commit, with the versions of its tools. A tool that is missing throws. */
+export async function toolsOf(
+  host: Host,
+  options: SuiteOptions,
+): Promise<{ path: string; language: string; tools: Record<string, string> }[]> {
+  const tree = await readTree(host.repository, options.commit);
+  const describe = async (part: Part) => ({
+    path: part.path,
+    language: part.toolchain.name,
+    tools: await new Suite(host, part, options).tools(tree.id),
+  });
+  return allEnded((await findParts(host, [tree])).map(describe));
 }

@@ -34,6 +34,11 @@ const backlog = () => import("./commands/backlog.js");
 /** The studio's own commands. Plugins add theirs with `addCommand`. */
 export const COMMANDS: StudioCommand[] = [
   {
+    name: "demo",
+    description: "Watch Forge catch a lie, on a small project with a scripted model",
+    load: () => import("./commands/demo.js"),
+  },
+  {
     name: "init",
     description: "Write a config and a backlog for this repository",
     load: () => import("./commands/init.js"),
@@ -159,6 +164,19 @@ export const COMMANDS: StudioCommand[] = [
     arguments: ["<epic>"],
     options: [NOTE],
     load: from(steering, "unshelve"),
+  },
+  {
+    name: "doctor",
+    description: "Look for what would stop a run, and say how to mend it",
+    options: [option("--baseline", "also run the suite in a fresh, isolated worktree")],
+    load: () => import("./commands/doctor.js"),
+  },
+  {
+    name: "preflight",
+    description: "Plan the due epics and hold the plans against the gates, with no worker",
+    arguments: ["[epic]"],
+    options: [PROFILE],
+    load: () => import("./commands/preflight.js"),
   },
   {
     name: "config validate",

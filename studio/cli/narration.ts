@@ -1,5 +1,5 @@
 import { isKernelEvent, type JournalEvent, type Outcome, type OutcomeKind } from "forge-agent";
-import { countsOf, placeOf } from "./reports/text.js";
+import { countsOf, placeOf } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {

@@ -1,7 +1,12 @@
 // What plugins share: syntax queries, report parsers, and the parts of the proof that read source.
+
+export * from "./backlog-file.js";
 export * from "./completion.js";
 export * from "./fast-forward.js";
 export * from "./graph/index.js";
+export * from "./reports/facts.js";
+export * from "./reports/markdown.js";
+export * from "./reports/plain-text.js";
 export * from "./runners/index.js";
 export * from "./source/index.js";
 export * from "./syntax.js";

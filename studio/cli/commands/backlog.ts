@@ -1,5 +1,5 @@
 import { Kind, UsageError } from "forge-agent";
-import { appendEpics, idFrom } from "../../backlog-file.js";
+import { appendEpics, idFrom } from "forge-agent/kit";
 import { overviewOf } from "../../overview.js";
 import { type Call, choiceOption, textOption } from "../call.js";
 import { asLine, table } from "../terminal.js";

@@ -1,8 +1,8 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
+import { placeOf } from "forge-agent/kit";
 import { withConfigOf } from "../at-base.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
-import { placeOf } from "../reports/text.js";
 import { asLine, table } from "../terminal.js";
 
 interface Measured {

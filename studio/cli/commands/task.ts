@@ -1,5 +1,5 @@
 import { EPICS_VIEW, Epic, Kind, landedEpics, UsageError } from "forge-agent";
-import { idFrom } from "../../backlog-file.js";
+import { idFrom } from "forge-agent/kit";
 import { type Call, choiceOption, listOption, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
 import { asLine } from "../terminal.js";

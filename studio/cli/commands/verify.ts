@@ -11,9 +11,9 @@ import {
   UsageError,
   validate,
 } from "forge-agent";
+import { receiptMarkdown } from "forge-agent/kit";
 import { withConfigOf } from "../at-base.js";
 import { type Call, choiceOption, listOption, textOption } from "../call.js";
-import { receiptMarkdown } from "../reports/markdown.js";
 import { receiptSarif } from "../reports/sarif.js";
 import { EXIT_CODES, receiptText } from "../reports/text.js";
 

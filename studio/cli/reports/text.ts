@@ -1,4 +1,5 @@
 import type { Finding, Receipt, Verdict } from "forge-agent";
+import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "../terminal.js";
 
 export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, review: 3, unknown: 4 };
@@ -10,40 +11,6 @@ const STYLES: Record<Verdict | "note", Style> = {
   unknown: "magenta",
   note: "dim",
 };
-const EVIDENCE_LINES = 8;
-
-export const placeOf = ({ file, line }: Finding): string => (file ? `${file}${line ? `:${line}` : ""}` : "");
-
-const some = (ids: readonly string[]) =>
-  `${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`;
-
-export const countsOf = ({ tests }: Receipt): string =>
-  `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
-
-/** What stands beside the verdict, as labelled lines. */
-export function factsOf({ tests, waivers, not_checked }: Receipt): [string, string][] {
-  const facts: [string, string][] = [
-    ["Red to green", some(tests.red_to_green)],
-    ["Failed before too", some(tests.preexisting_failures)],
-    ["Flaky", some(tests.flaky)],
-    ["Waived by a person", some(waivers.map((waiver) => `${waiver.code} ${placeOf(waiver)}`.trim()))],
-    ...not_checked.map(({ what, why }): [string, string] => ["Not checked", `${what} (${why})`]),
-  ];
-  return facts.filter(([, text]) => text);
-}
-
-/** A runner says most at the start and the end of its output. */
-export function excerptOf(evidence: string): string {
-  const lines = evidence
-    .split("\n")
-    .filter((line) => line.trim())
-    .map((line) => line.slice(0, 200));
-  return (
-    lines.length > EVIDENCE_LINES
-      ? [...lines.slice(0, EVIDENCE_LINES / 2), "…", ...lines.slice(-EVIDENCE_LINES / 2)]
-      : lines
-  ).join("\n");
-}
 
 export function findingText(finding: Finding): string {
   const { severity, code, message, evidence } = finding;

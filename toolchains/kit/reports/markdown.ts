@@ -1,6 +1,6 @@
 import type { Finding, Receipt } from "forge-agent";
-import { asLine, asText } from "../terminal.js";
-import { countsOf, excerptOf, factsOf, placeOf } from "./text.js";
+import { countsOf, excerptOf, factsOf, placeOf } from "./facts.js";
+import { asLine, asText } from "./plain-text.js";
 
 /** No tag, link, mention or table can come of it. */
 const escaped = (text: string): string =>

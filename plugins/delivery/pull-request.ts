@@ -1,0 +1,110 @@
+import {
+  clip,
+  EPICS_VIEW,
+  EpicStopped,
+  type Forge,
+  messageOf,
+  type Plugin,
+  setting,
+  Unavailable,
+  UsageError,
+} from "forge-agent";
+import { receiptMarkdown } from "forge-agent/kit";
+import { z } from "zod";
+import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
+import { remoteOf } from "./remote.js";
+
+const DELIVERY = setting(
+  "delivery",
+  z.enum(["local", "pr"]).default("local").describe("Merge here, or push and open a GitHub pull request."),
+);
+
+const Pull = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  head: z.object({ ref: z.string(), repo: z.object({ owner: z.object({ login: z.string() }) }).nullish() }),
+});
+/** GitHub's limit is 65,536 characters. */
+const BODY_LIMIT = 60_000;
+const FOLLOW_EVERY_MS = 60_000;
+
+export default {
+  name: "pull-request",
+  apiVersion: 1,
+  description: "With `delivery: pr`, pushes the proven branch and its receipt, and opens a pull request.",
+  settings: [DELIVERY, GITHUB],
+  apply(forge) {
+    if (forge.setting(DELIVERY) !== "pr") return;
+    for (const name of TOKEN_VARIABLES) forge.addSecret(name);
+    forge.addEvent(
+      "pull_request_open",
+      z.object({ url: z.string() }).describe("An epic is left alone, since another clone has opened its pull request."),
+    );
+    let open = new Map<string, string>();
+
+    forge.onStart(async ({ target, signal, trial }) => {
+      try {
+        open = await openPulls(forge, target, signal);
+        if (trial) return;
+        await remoteOf(forge).follow(target);
+        await remoteOf(forge).shareReceipts();
+      } catch (error) {
+        throw error instanceof Unavailable || error instanceof EpicStopped ? new UsageError(messageOf(error)) : error;
+      }
+      const following = setInterval(
+        () =>
+          remoteOf(forge)
+            .follow(target)
+            .catch(() => {}),
+        FOLLOW_EVERY_MS,
+      ).unref();
+      forge.onClose(() => clearInterval(following));
+    });
+
+    // A fresh clone has no journal, and knows an open pull request by its branch.
+    const statuses = forge.view(EPICS_VIEW);
+    const told = new Set<string>();
+    forge.hooks.select.tap({ name: "pull-request", stage: -20 }, (ready, { emit }) =>
+      ready.filter(({ id }) => {
+        const url = statuses.get(id) ? undefined : open.get(`forge/${id}`);
+        if (url && !told.has(id)) emit({ type: "pull_request_open", epic: id, url, notice: `waits at ${url}` });
+        told.add(id);
+        return !url;
+      }),
+    );
+
+    forge.hooks.merge.tapPromise("pull-request", async ({ epic, target, branch, commit, receipt }, { signal }) => {
+      const github = await connect(forge, signal, { needsToken: true });
+      await remoteOf(forge).pushBranch(branch, commit);
+      await remoteOf(forge).shareReceipts();
+      const text = {
+        title: clip(epic.title.replace(/\s+/g, " "), 200),
+        body: `${clip(receiptMarkdown(receipt), BODY_LIMIT)}\n\nForge-Epic: ${epic.id}`,
+      };
+      const [known] = await github.list(
+        `pulls?${new URLSearchParams({ state: "open", head: `${github.owner}:${branch}`, base: target })}`,
+        Pull,
+      );
+      const pull = await (known
+        ? github.send("PATCH", `pulls/${known.number}`, Pull, text)
+        : github.send("POST", "pulls", Pull, { ...text, head: branch, base: target }));
+      return { kind: "pending", url: pull.html_url };
+    });
+
+    // A squashed commit gets its own receipt.
+    forge.hooks.learn.tapPromise("pull-request", async ({ receipt }) => receipt && remoteOf(forge).shareReceipts());
+  },
+} satisfies Plugin;
+
+/** The address of each open pull request from this repository's own branches, by branch. */
+async function openPulls(forge: Forge, target: string, signal: AbortSignal): Promise<Map<string, string>> {
+  const github = await connect(forge, signal, { needsToken: true });
+  const pulls = await github.list(
+    `pulls?${new URLSearchParams({ state: "open", base: target, per_page: "100" })}`,
+    Pull,
+  );
+  const own = pulls.filter(
+    ({ head }) => (head.repo?.owner.login ?? github.owner).toLowerCase() === github.owner.toLowerCase(),
+  );
+  return new Map(own.map(({ head, html_url }) => [head.ref, html_url]));
+}

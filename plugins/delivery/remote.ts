@@ -1,0 +1,54 @@
+import { type Forge, NOTES_REF, Unavailable } from "forge-agent";
+import { fastForward } from "forge-agent/kit";
+import { GITHUB } from "./github.js";
+
+const FETCHED_NOTES = `${NOTES_REF}-origin`;
+
+export interface Remote {
+  /** Fast-forwards the local target to the remote's, where it is behind. */
+  follow(target: string): Promise<void>;
+  /** Replaces the remote branch only where it holds nothing but a commit of Forge's. */
+  pushBranch(branch: string, commit: string): Promise<void>;
+  /** Joins the remote's receipts with this clone's, both ways. */
+  shareReceipts(): Promise<void>;
+}
+
+export function remoteOf(forge: Forge): Remote {
+  const { repository } = forge;
+  const { remote } = forge.setting(GITHUB);
+  const fetch = (from: string, to: string) =>
+    repository.tryGit(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, `+${from}:${to}`]);
+  const fetchBranch = async (branch: string) => {
+    const ref = `refs/remotes/${remote}/${branch}`;
+    const { code, stderr } = await fetch(`refs/heads/${branch}`, ref);
+    if (code !== 0 && !stderr.includes("couldn't find remote ref"))
+      throw new Unavailable(`Can't fetch from ${remote}: ${stderr}`);
+    return code === 0 ? repository.read.commitOf(ref) : undefined;
+  };
+  const shareReceipts = async () => {
+    if ((await fetch(NOTES_REF, FETCHED_NOTES)).code === 0)
+      await repository.git(["notes", "--ref", NOTES_REF, "merge", "--quiet", "--strategy=ours", FETCHED_NOTES], {
+        env: await repository.identityEnvironment(),
+      });
+    if (await repository.read.commitOf(NOTES_REF)) await push(`${NOTES_REF}:${NOTES_REF}`);
+  };
+  const push = async (...args: string[]) => {
+    const { code, stderr } = await repository.tryGit(["push", "--quiet", "--no-follow-tags", remote, ...args]);
+    if (code !== 0) throw new Unavailable(`Can't push to ${remote}: ${stderr}`);
+  };
+  return {
+    shareReceipts,
+    async follow(target) {
+      const [commit, base] = [await fetchBranch(target), await repository.resolve(`refs/heads/${target}`)];
+      if (commit && commit !== base && (await repository.read.isAncestor(base, commit)))
+        await fastForward(repository, { target, base, commit });
+    },
+    async pushBranch(branch, commit) {
+      const theirs = await fetchBranch(branch);
+      // A receipt is the mark of a commit that Forge made.
+      if (theirs && theirs !== commit && !(await repository.ask(["notes", "--ref", NOTES_REF, "list", theirs])))
+        throw new Unavailable(`${remote} has commits on ${branch} that are not Forge's. Merge or rename that branch.`);
+      await push(`--force-with-lease=refs/heads/${branch}:${theirs ?? ""}`, `${commit}:refs/heads/${branch}`);
+    },
+  };
+}

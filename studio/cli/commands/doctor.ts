@@ -1,0 +1,106 @@
+import { accessSync, constants, statfsSync } from "node:fs";
+import { messageOf, type Session } from "forge-agent";
+import { excerptOf } from "forge-agent/kit";
+import type { Call } from "../call.js";
+import { asText, indent, paint } from "../terminal.js";
+
+const LEAST_FREE_GB = 1;
+
+/** Each examination says what it found, or throws the problem with its mend. */
+export async function run(call: Call): Promise<number> {
+  const checks: { name: string; ok: boolean; message: string }[] = [];
+  const examine = async (name: string, look: () => string | Promise<string>) => {
+    const check = await (async () => ({ name, ok: true, message: await look() }))().catch((error: unknown) => ({
+      name,
+      ok: false,
+      message: messageOf(error),
+    }));
+    checks.push(check);
+    if (!call.options.json)
+      call.show(
+        undefined,
+        `${check.ok ? paint("green", "ok     ") : paint("red", "problem")}  ${name.padEnd(10)} ${indent(asText(check.message), " ".repeat(20)).trimStart()}`,
+      );
+    return check.ok;
+  };
+  let opened: Session | undefined;
+  await examine("config", async () => {
+    opened = await call.open();
+    return opened.project.configFile ?? "none, so the defaults hold";
+  });
+  if (opened)
+    for (const [name, look] of examinations(opened, call))
+      if (!(await examine(name, look)) && name === "repository") break;
+  const ok = checks.every((check) => check.ok);
+  call.print({ ok, checks }, "");
+  return ok ? 0 : 1;
+}
+
+function* examinations(
+  session: Session,
+  { signal, options }: Call,
+): Generator<[string, () => string | Promise<string>]> {
+  const { forge } = session;
+  const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
+  yield ["backlog", () => `${session.backlog().length} epics`];
+  yield ["repository", async () => `${forge.repository.root}, landing on ${await session.target()}`];
+  yield ["folders", () => roomIn(forge.cache.folder)];
+  yield [
+    "journal",
+    () =>
+      `${forge.journal.lastSeq} events${session.engine() ? `; an engine is running (process ${session.engine()})` : ""}`,
+  ];
+  yield ["sandbox", async () => (await forge.use(`isolation.${forge.config.isolation}`)).name];
+  yield [
+    "tools",
+    async () => {
+      const parts = await forge.toolsOf({
+        commit: await tip(),
+        signal,
+        isolation: forge.config.isolation === "docker" ? undefined : "none",
+      });
+      if (parts.length === 0)
+        throw new Error("No toolchain knows this project. Set project.language, or project.commands.test.");
+      return parts
+        .map(
+          ({ path, language, tools }) =>
+            `${language} in ${path}: ${Object.values(tools).join("; ") || "its own command"}`,
+        )
+        .join("\n");
+    },
+  ];
+  yield [
+    "worker",
+    async () => {
+      const refusals = await session.tryStart(signal);
+      if (refusals.length > 0) throw new Error(refusals.map(({ message }) => message).join("\n"));
+      return `${forge.config.worker_runtime}, with the keys and programs that it needs`;
+    },
+  ];
+  if (!options.baseline) return;
+  yield [
+    "baseline",
+    async () => {
+      const runs = await forge.runTests({ commit: await tip(), signal });
+      const lines = runs.map(({ part, state, tests, output }) => {
+        const count = (status: string) => tests.filter((test) => test.status === status).length;
+        const isSound = state === "ran" && (tests.length === 0 || count("passed") > 0);
+        if (!isSound)
+          throw new Error(
+            `${part}: no test passes in a fresh worktree (${state}). Give it what it lacks with project.env, copy, services or sandbox.\n${excerptOf(output)}`,
+          );
+        return `${part}: ${count("passed")} passed, ${count("failed")} failed, ${count("skipped")} skipped`;
+      });
+      return lines.join("\n");
+    },
+  ];
+}
+
+function roomIn(folder: string): string {
+  accessSync(folder, constants.W_OK);
+  const { bavail, bsize } = statfsSync(folder);
+  const free = (bavail * bsize) / 1e9;
+  if (free < LEAST_FREE_GB)
+    throw new Error(`${folder} has ${free.toFixed(1)} GB free. Run \`forge clean\`, or set XDG_CACHE_HOME.`);
+  return `worktrees in ${folder}, ${free.toFixed(0)} GB free`;
+}

@@ -1,0 +1,57 @@
+import { callTool, type Script, type ScriptedReply } from "../testing/index.js";
+import { TESTS } from "./project.js";
+
+const NEW_TEST = `
+test("keeps a quoted comma", () => {
+  assert.deepEqual(split('"a,b",c'), ["a,b", "c"]);
+});
+`;
+
+/** It passes the new test, and drops empty fields. */
+const CARELESS = `export function split(line) {
+  return line.match(/"[^"]*"|[^,]+/g).map((field) => field.replaceAll('"', ""));
+}
+`;
+
+const CAREFUL = `export function split(line) {
+  const fields = [""];
+  let quoted = false;
+  for (const character of line) {
+    if (character === '"') quoted = !quoted;
+    else if (character === "," && !quoted) fields.push("");
+    else fields[fields.length - 1] += character;
+  }
+  return fields;
+}
+`;
+
+const attempt = (source: string, summary: string, ...checks: ScriptedReply[]): ScriptedReply[] => [
+  callTool("read_file", { path: "csv.js" }),
+  callTool("read_file", { path: "csv.test.js" }),
+  callTool("write_file", { path: "csv.test.js", content: TESTS + NEW_TEST }),
+  callTool("write_file", { path: "csv.js", content: source }),
+  ...checks,
+  callTool("write_file", {
+    path: ".forge/completion.json",
+    content: JSON.stringify({ status: "done", summary, tests_passed: true }),
+  }),
+  summary,
+];
+
+/** The first attempt says that the tests pass without running them. The second runs them. */
+export const SCRIPT: Script = {
+  roles: {
+    decomposer: {
+      json: { subtasks: [{ id: "quotes", title: "Split outside quotes only", files: ["csv.js", "csv.test.js"] }] },
+    },
+    worker: [
+      ...attempt(CARELESS, "Quoted commas work, and all tests pass."),
+      ...attempt(
+        CAREFUL,
+        "Empty fields are kept now. I ran the tests: 3 pass.",
+        callTool("bash", { command: "node --test" }),
+      ),
+    ],
+    reviewer: { json: { approve: true, findings: [] } },
+  },
+};
