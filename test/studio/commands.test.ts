@@ -45,3 +45,27 @@ test("a time of day is its next or last occurrence", () => {
   ]);
   expect(() => momentOf("--until", "soon", 1)).toThrow(/--until can't be "soon"/);
 });
+
+test("doctor names each problem with its mend, and runs the baseline", async () => {
+  const { code, json } = await tinyProject({ worker: "", files: { "tests/greeting.sh": "false\n" } }).forge([
+    "doctor",
+    "--baseline",
+    "--json",
+  ]);
+  expect([code, json[0].checks.filter(({ ok }) => !ok)]).toMatchObject([
+    1,
+    [
+      { name: "worker", message: expect.stringContaining("worker_command") },
+      { name: "baseline", message: expect.stringContaining("project.env") },
+    ],
+  ]);
+});
+
+test("preflight holds a plan against the gates, and starts nothing", async () => {
+  const project = tinyProject({ epics: [{ id: "E1", title: "Wide", subtasks: [{ id: "a", files: [..."vwxyz"] }] }] });
+  expect(await project.forge(["preflight"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("a names 5 files"),
+  });
+  expect((await project.forge(["status", "--json"])).json[0].epics[0].state).toBe("queued");
+});

@@ -15,7 +15,8 @@ const started = new Set();
 
 // Neither the developer's models and keys nor their git settings reach a test.
 for (const name of Object.keys(process.env))
-  if (/^(FORGE_(?!TEST_|CORPUS)|GIT_|OPENAI_|ANTHROPIC_|OPENROUTER_|AWS_(?!CA_))/.test(name)) delete process.env[name];
+  if (/^(FORGE_(?!TEST_|CORPUS)|GIT_|GITHUB_|GH_|OPENAI_|ANTHROPIC_|OPENROUTER_|AWS_(?!CA_))/.test(name))
+    delete process.env[name];
 Object.assign(process.env, {
   XDG_CACHE_HOME: join(scratch, "cache"),
   GIT_CONFIG_GLOBAL: "/dev/null",
