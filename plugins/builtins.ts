@@ -11,6 +11,7 @@ import typescript from "../toolchains/typescript/index.js";
 import agents from "./agents/index.js";
 import context from "./context/index.js";
 import delivery from "./delivery/index.js";
+import temporal from "./executors/temporal.js";
 import isolation from "./isolation/index.js";
 import models from "./models/index.js";
 import oversight from "./oversight/index.js";
@@ -23,5 +24,5 @@ import outsideWorkers from "./workers/outside/index.js";
 export const builtins: Plugin[] = [
   [parser, python, typescript, go, rust, java, cpp, custom, checks],
   [isolation, models, context, builtinWorker, command, outsideWorkers],
-  [agents, modules, oversight, delivery],
+  [agents, modules, oversight, delivery, temporal],
 ].flat(2);

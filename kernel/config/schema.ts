@@ -62,6 +62,10 @@ export const Config = z.strictObject({
   }),
   concurrency: section({
     max_epics: whole(1, "Epics at work at once."),
+    build_ahead: z
+      .boolean()
+      .default(false)
+      .describe("Build an epic on the proven branch of one that waits for approval. It lands after that one."),
     max_workers_per_epic: whole(4, "Workers at once in one epic."),
     max_test_runs: whole(2, "Test runs at once. Set 1 for a suite that can't run beside itself."),
   }),

@@ -8,6 +8,12 @@ import type { Epic } from "../schema/epic.js";
 import { isSameWork } from "./progress.js";
 import { EPICS_VIEW, type EpicStatus, landedEpics } from "./status.js";
 
+export interface Due {
+  epic: Epic;
+  /** The dependencies that aren't done. */
+  lacks: string[];
+}
+
 /** Which epics wait to be taken up: the backlog and the requests, less what the journal or git shows as settled. */
 export class Agenda {
   readonly statuses: View<EpicStatus>;
@@ -24,8 +30,8 @@ export class Agenda {
     this.backlog = { stamp: this.stamp(), epics: readBacklog(host.project.home) };
   }
 
-  /** Those that are due, highest priority first, and the dependencies that each still lacks. */
-  async due(): Promise<{ epic: Epic; lacks: string[] }[]> {
+  /** Highest priority first. */
+  async due(): Promise<Due[]> {
     await this.refresh();
     const rows = new Map(this.statuses.entries());
     const listed = new Set(this.backlog.epics.map(({ id }) => id));
@@ -40,6 +46,17 @@ export class Agenda {
       .filter((epic) => !isDone(epic.id) && this.isDue(epic, rows.get(epic.id)))
       .sort((a, b) => b.priority - a.priority)
       .map((epic) => ({ epic, lacks: epic.depends_on.filter((id) => !isDone(id)) }));
+  }
+
+  /** The proven work that an epic can be built on, where all that it lacks is one epic that waits for approval. */
+  footingFor({ epic, lacks: [lacked = "", ...more] }: Due): string | undefined {
+    const { state, outcome } = this.statuses.get(lacked) ?? {};
+    const mayBuild = this.host.config.concurrency.build_ahead && more.length === 0 && !this.endedAt.has(epic.id);
+    return mayBuild && state === "escalated" && outcome?.cause.startsWith("approval.") ? outcome.commit : undefined;
+  }
+
+  hasEnded(id: string): boolean {
+    return this.endedAt.has(id);
   }
 
   async ended(id: string): Promise<void> {
@@ -63,6 +80,7 @@ export class Agenda {
   private isDue(epic: Epic, row?: EpicStatus): boolean {
     if (!row || row.state === "queued" || row.state === "running" || !isSameWork(epic, row.spec)) return true;
     const endedAt = this.endedAt.get(epic.id);
+    if (row.outcome?.cause.startsWith("dependency.")) return true;
     // What waits on the checkout or on a merge elsewhere is looked at again when the target moves.
     if (row.state === "escalated")
       return row.outcome?.cause.startsWith("merge.") === true && endedAt !== this.history.tip;

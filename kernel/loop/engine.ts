@@ -4,7 +4,7 @@ import type { Host } from "../host/host.js";
 import { createQueue } from "../process/deadline.js";
 import type { Epic } from "../schema/epic.js";
 import type { OutcomeKind } from "../schema/events.js";
-import { Agenda } from "./agenda.js";
+import { Agenda, type Due } from "./agenda.js";
 import { takeUp } from "./epic.js";
 import type { Shift } from "./epic-run.js";
 import { isSameWork } from "./progress.js";
@@ -95,9 +95,14 @@ async function workThrough(host: Host, agenda: Agenda, target: string, request: 
         "Nothing: the backlog as it now stands is worked.",
       );
 
-  const start = (epic: Epic) => {
+  const start = (next: Due) => {
+    const { epic } = next;
     taken++;
-    const work = takeUp(shift, epic, signal, agenda.statuses.get(epic.id)?.state === "running")
+    const work = takeUp(shift, epic, {
+      signal,
+      resumed: agenda.statuses.get(epic.id)?.state === "running",
+      footing: agenda.footingFor(next),
+    })
       .then(async ({ outcome, endsRun }) => {
         outcomes[epic.id] = outcome.kind;
         if (endsRun) reason ??= outcome.message;
@@ -116,10 +121,17 @@ async function workThrough(host: Host, agenda: Agenda, target: string, request: 
     while (!signal.aborted && reason === undefined && taken < maxTasks) {
       const hasRoom = running.size < host.config.concurrency.max_epics && !watched.isPaused();
       const wasIdle = running.size === 0;
-      const ready = hasRoom ? (await due()).filter(({ lacks }) => lacks.length === 0).map(({ epic }) => epic) : [];
-      const chosen = ready.length > 0 ? await host.dispatcher.waterfall("select", ready, { signal }) : [];
+      const ready = hasRoom ? (await due()).filter((one) => one.lacks.length === 0 || agenda.footingFor(one)) : [];
+      const chosen =
+        ready.length > 0
+          ? await host.dispatcher.waterfall(
+              "select",
+              ready.map(({ epic }) => epic),
+              { signal },
+            )
+          : [];
       // A tap orders the epics, and can't rewrite them.
-      const next = chosen.map(({ id }) => ready.find((epic) => epic.id === id)).find(Boolean);
+      const next = chosen.map(({ id }) => ready.find(({ epic }) => epic.id === id)).find(Boolean);
       if (next) start(next);
       else if (once && wasIdle && hasRoom) break;
       else
@@ -137,7 +149,7 @@ async function workThrough(host: Host, agenda: Agenda, target: string, request: 
   for (const { epic, lacks } of once && !signal.aborted && reason === undefined && taken < maxTasks
     ? await due()
     : []) {
-    if (lacks.length === 0) continue;
+    if (lacks.length === 0 || agenda.hasEnded(epic.id)) continue;
     const base = (await host.repository.read.commitOf(`refs/heads/${target}`)) ?? "";
     if (agenda.statuses.get(epic.id)?.state !== "running")
       host.record({ type: "epic_started", epic: epic.id, spec: epic, target, base });

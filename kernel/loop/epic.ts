@@ -5,18 +5,18 @@ import type { Outcome } from "../schema/events.js";
 import { dropBranch, moveBranch } from "./branch.js";
 import { build } from "./build.js";
 import { proveOnTarget } from "./combine.js";
-import { EpicRun, type Shift } from "./epic-run.js";
+import { EpicRun, type Shift, stop } from "./epic-run.js";
 import { findLanding, findSquash, type Landing, land } from "./land.js";
 import { adviceFor, done, stopped } from "./outcome.js";
 import { plan } from "./plan.js";
 import { awaitApproval, review } from "./review.js";
 
 /** The story of an epic. Each step reads the journal, so after a crash the same loop goes on where it stood. */
-async function work(run: EpicRun): Promise<Landing> {
+async function work(run: EpicRun, footing?: string): Promise<Landing> {
   const earlier = (await findLanding(run)) ?? (await findSquash(run));
   if (earlier) return earlier;
   for (;;) {
-    if (!run.progress.plan) await run.stage("plan", () => plan(run));
+    if (!run.progress.plan) await run.stage("plan", () => plan(run, footing));
 
     const findings =
       run.plan.subtasks.some(({ gathered }) => !gathered) && (await run.stage("build", () => build(run)));
@@ -24,6 +24,14 @@ async function work(run: EpicRun): Promise<Landing> {
       run.record({ type: "plan_dropped", findings });
       continue;
     }
+
+    if (footing)
+      throw stop({
+        kind: "abandoned_pending",
+        cause: "dependency.awaits_approval",
+        message: "It is built, on an epic that waits for approval.",
+        advice: "Approve that one. This one lands after it.",
+      });
 
     // From here, work that is refused goes back to a worker, and the loop comes round to build it.
     const proven = await run.stage("prove", () => proveOnTarget(run));
@@ -35,12 +43,19 @@ async function work(run: EpicRun): Promise<Landing> {
   }
 }
 
-/** Takes an epic up, and ends it with exactly one outcome. `resumed`: a run that died had taken it up already. */
+interface Start {
+  signal: AbortSignal;
+  /** A run that died had taken it up already. */
+  resumed: boolean;
+  /** The commit to build on, in place of the target's tip. */
+  footing?: string;
+}
+
+/** Takes an epic up, and ends it with exactly one outcome. */
 export async function takeUp(
   shift: Shift,
   epic: Epic,
-  signal: AbortSignal,
-  resumed: boolean,
+  { signal, resumed, footing }: Start,
 ): Promise<{ outcome: Outcome; endsRun: boolean }> {
   const { host, target } = shift;
   const run = new EpicRun(shift, epic, signal);
@@ -51,7 +66,7 @@ export async function takeUp(
     const { head } = run.progress.plan ?? {};
     // The journal may have outlived the repository that it tells of.
     if (head && !(await host.repository.read.commitOf(head))) run.record({ type: "epic_requeued" });
-    return work(run);
+    return work(run, footing);
   }).catch((error: unknown) => {
     thrown = error;
     // Whatever went wrong, git has the last word.

@@ -10,9 +10,9 @@ export function draftOf({ config }: Host, epic: Epic, base: string): Plan {
   return { epic, base, subtasks: epic.subtasks, budget: { max_lines, max_files }, notes: {}, findings: [] };
 }
 
-export async function plan(run: EpicRun): Promise<void> {
+export async function plan(run: EpicRun, footing?: string): Promise<void> {
   const { epic, host } = run;
-  const draft = { ...draftOf(host, epic, await run.tip()), findings: run.progress.carried };
+  const draft = { ...draftOf(host, epic, footing ?? (await run.tip())), findings: run.progress.carried };
   const { subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
   run.record({
     type: "plan_made",

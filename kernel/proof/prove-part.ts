@@ -28,12 +28,13 @@ export async function provePart(trial: Trial): Promise<PartProof> {
 
   // The clean run, the baseline, the original tests, the new tests on the old code and the linters, side by side.
   const running = suite.run(change.head.id);
+  const altered = await withNewCommand(trial);
   const [base, underOldCommand, underNewCommand, originals, onBase, findings] = await allEnded([
     baselineFor(trial, tools, running),
     running,
-    runNewCommand(trial),
+    altered?.suite.run(change.head.id),
     runOriginals(trial),
-    runOnBase(trial),
+    runOnBase(altered ?? trial),
     inspect(trial),
   ]);
   const runnerReplaced = underNewCommand && judgeRun(base, underOldCommand) && !judgeRun(base, underNewCommand);
@@ -77,8 +78,10 @@ export async function provePart(trial: Trial): Promise<PartProof> {
   // The original tests against the new code, and then red to green.
   const original = originals && (await judgeOriginals(trial, originals, base, head, comparison));
   findings.push(...(original?.findings ?? []), ...judgeRewrites(trial, base, head));
-  const unmended = comparison.mended.filter(({ before }) => original?.failing.has(before.id)).map(({ now }) => now);
-  const red = redToGreen(base, head, comparison, onBase).filter(({ test }) => !unmended.includes(test));
+  const unmended = comparison.mended.filter(({ before }) => original?.failing.has(before.id)).map(({ now }) => now.id);
+  const red = redToGreen(base, underNewCommand ?? head, comparisons.at(-1) ?? comparison, onBase).filter(
+    ({ test }) => !unmended.includes(test.id),
+  );
 
   // The tripwire and mutation add nothing to a change that is already broken, or that holds no code.
   const touched = new Set(changedPaths(trial, "code", "test", "runner", "lock"));
@@ -92,7 +95,7 @@ export async function provePart(trial: Trial): Promise<PartProof> {
     ];
     findings.push(
       ...(await springTripwire(
-        trial,
+        altered ?? trial,
         [...new Set(bestFirst)].filter(({ status }) => status === "passed"),
       )),
     );
@@ -111,10 +114,12 @@ export async function provePart(trial: Trial): Promise<PartProof> {
 }
 
 /** Where the change alters the test command, the new one is run too. */
-async function runNewCommand({ suite, change }: Trial): Promise<Run | undefined> {
-  const { toolchain, commands, overridden } = suite.part;
-  const altered = { ...(await toolchain.commands(change.head)), ...overridden };
-  return altered.test && altered.test !== commands.test ? suite.withCommands(altered).run(change.head.id) : undefined;
+async function withNewCommand(trial: Trial): Promise<Trial | undefined> {
+  const { toolchain, commands, overridden } = trial.suite.part;
+  const altered = { ...(await toolchain.commands(trial.change.head)), ...overridden };
+  return altered.test && altered.test !== commands.test
+    ? { ...trial, suite: trial.suite.withCommands(altered) }
+    : undefined;
 }
 
 async function compareWithMoves({ suite, change, reading }: Trial, base: Run, head: Run): Promise<Comparison> {

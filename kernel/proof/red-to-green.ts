@@ -42,7 +42,7 @@ export function redToGreen(
   const red = passing.flatMap((test): (Red & { own: boolean })[] => {
     const there = results?.get(test.id);
     if (there?.status === "passed") return [];
-    if (mended.has(test) || loadFailure(base, test) || (base.state !== "ran" && !there))
+    if (mended.has(test) || (added.has(test) && loadFailure(base, test)) || (base.state !== "ran" && !there))
       return [{ test, weak: false, own: true }];
     if (there?.status === "failed") return [{ test, weak: there.cause !== undefined, own: true }];
     if (!onBase || there) return [];

@@ -82,7 +82,8 @@ export async function propose(
     const verdict = faults.length > 0 ? `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n` : "";
     await writeFile(join(forge.stateFolder, file), `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
     held[faults.length > 0 ? "invalid" : "proposals"].push(join(".forge", file));
-    // LESSON
+    if (faults.length === 0 && proposal.lesson && forge.has("memory"))
+      (await forge.use("memory")).addLesson({ text: proposal.lesson, source: "retrospective" });
   }
   context.emit({
     type: "retrospective_held",

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { dependencyFault, type Plugin, type Subtask, setting } from "forge-agent";
 import { z } from "zod";
 
@@ -52,6 +53,10 @@ export default {
     forge.hooks.plan.tapPromise({ name: "validator", stage: 50 }, async (plan, context) => {
       // What a person wrote is taken as it is.
       if (plan.subtasks.length < 2 || (plan.epic.subtasks.length > 0 && !plan.oversize)) return undefined;
+      const cache = forge.has("validated-plans") ? await forge.use("validated-plans") : undefined;
+      // Only a plan that needed no mending is remembered as sound.
+      const isSound = () => isDeepStrictEqual(validatePlan(plan.subtasks), { subtasks: plan.subtasks, faults: [] });
+      if ((await cache?.once(plan, context, () => (isSound() ? [] : ["unsound"])))?.length === 0) return undefined;
       let { subtasks, faults } = validatePlan(plan.subtasks);
       for (let retries = 0; faults.length > 0; retries++) {
         context.emit({ type: "plan_refused", faults });

@@ -179,6 +179,20 @@ export const COMMANDS: StudioCommand[] = [
     load: () => import("./commands/preflight.js"),
   },
   {
+    name: "worker",
+    description: "Build and prove attempts for engines on other machines",
+    options: [
+      option("--temporal <address>", "the Temporal server, as HOST:PORT"),
+      option("--namespace <name>", "default: default"),
+      option("--task-queue <name>", "default: forge"),
+      option("--tls", "connect with TLS; implied by TEMPORAL_API_KEY"),
+      option("--toolchains <names>", "separated by commas; default: those whose programs are on PATH"),
+      option("--concurrency <n>", "attempts at once for each toolchain; default: 1"),
+      option("--isolation <name>", "auto, docker, os or none"),
+    ],
+    load: () => import("./commands/worker.js"),
+  },
+  {
     name: "config validate",
     description: "Check the config, its plugins and the backlog",
     load: () => import("./commands/config-validate.js"),

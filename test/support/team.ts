@@ -10,7 +10,7 @@ export const plans = (...subtasks) => ({
 /** A tiny project whose worker is a command, and whose other roles are a scripted model. */
 export async function withTeam(roles, options = {}) {
   const model = await scriptedModel({ roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, ...roles } });
-  const project = tinyProject(options);
+  const project = tinyProject({ ...options, config: { profile: "standard", ...options.config } });
   const run = (args = []) => project.run(args, { env: model.env });
   const asked = (role) => model.requests.filter((request) => request.role === role);
   return { project, model, run, asked };

@@ -4,6 +4,7 @@ export * from "./backlog-file.js";
 export * from "./completion.js";
 export * from "./fast-forward.js";
 export * from "./graph/index.js";
+export * from "./remote-job.js";
 export * from "./reports/facts.js";
 export * from "./reports/markdown.js";
 export * from "./reports/plain-text.js";

@@ -1,0 +1,15 @@
+import { proxyActivities } from "@temporalio/workflow";
+import type { RemoteAnswer, RemoteJob } from "forge-agent/kit";
+
+const MACHINES_TRIED = 5;
+
+/** Runs in Temporal's sandbox. Heartbeats, retries and cancellation are Temporal's; the deadlines are the worker's own. */
+export function forgeAttempt(job: RemoteJob, taskQueue: string, heartbeatSeconds: number): Promise<RemoteAnswer> {
+  const { attempt } = proxyActivities<{ attempt(job: RemoteJob): Promise<RemoteAnswer> }>({
+    taskQueue,
+    heartbeatTimeout: heartbeatSeconds * 1000,
+    startToCloseTimeout: "7 days",
+    retry: { maximumAttempts: MACHINES_TRIED },
+  });
+  return attempt(job);
+}

@@ -1,0 +1,30 @@
+import { runProcess, UsageError } from "forge-agent";
+import { needsTemporal } from "forge-agent/kit";
+import { type Call, countOption, textOption } from "../call.js";
+
+const PROGRAMS = {
+  custom: "sh",
+  typescript: "node",
+  python: "python3",
+  go: "go",
+  rust: "cargo",
+  java: "javac",
+  cpp: "cmake",
+};
+
+export async function run(call: Call): Promise<void> {
+  const address = textOption(call, "temporal");
+  if (!address) throw new UsageError("Name the server: forge worker --temporal HOST:PORT.");
+  const isHere = async ([name, program]: [string, string]) =>
+    (await runProcess(`command -v ${program}`)).exitCode === 0 ? [name] : [];
+  const toolchains =
+    textOption(call, "toolchains")?.split(",") ?? (await Promise.all(Object.entries(PROGRAMS).map(isHere))).flat();
+  const { serve } = await import("../../remote/serve.js").catch(needsTemporal);
+  await serve(call, {
+    address,
+    toolchains,
+    namespace: textOption(call, "namespace") ?? "default",
+    taskQueue: textOption(call, "taskQueue") ?? "forge",
+    concurrency: countOption(call, "concurrency") || 1,
+  });
+}

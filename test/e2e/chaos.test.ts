@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { survive } from "../support/chaos.ts";
+import { adds, tinyProject } from "../support/tiny.ts";
+
+test("after kill -9 at seeded moments, every epic ends once and nothing is built or merged twice", async () => {
+  expect(await survive(1, 4)).toBeGreaterThan(0);
+});
+
+test("epics that run side by side are each proven on top of those that landed before", async () => {
+  const epics = ["a", "b"].map((id) => ({ id, title: id }));
+  const config = { concurrency: { max_epics: 2 }, quality_gates: { max_attempts: 1 } };
+  const { of } = await tinyProject({
+    epics,
+    config,
+    files: { "tests/either.sh": "! test -e a.txt -a -e b.txt\n" },
+  }).run();
+  expect(
+    of("epic_outcome")
+      .map(({ kind }) => kind)
+      .sort(),
+  ).toEqual(["done", "shelved"]);
+});
+
+test("an epic is built on the branch of one that waits for approval, and lands after it", async () => {
+  const epics = [
+    { id: "A", title: "A" },
+    { id: "B", title: "B", depends_on: ["A"] },
+  ];
+  const config = { approval: { mode: "manual" }, concurrency: { build_ahead: true } };
+  const project = tinyProject({
+    epics,
+    config,
+    worker: `[ $FORGE_EPIC = A ] || cat A.txt || exit 1; ${adds("$FORGE_EPIC")}`,
+  });
+  expect((await project.run()).of("epic_outcome").map(({ cause }) => cause)).toEqual([
+    "approval.manual",
+    "dependency.awaits_approval",
+  ]);
+  await project.forge(["approve", "A"]);
+  expect((await project.run()).of("attempt_started")).toEqual([]);
+  await project.forge(["approve", "B"]);
+  expect(project.git("log", "--format=%s")).toBe("B\nA\nStart");
+});

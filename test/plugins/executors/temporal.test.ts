@@ -1,0 +1,47 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { tempFolder, testWith, until } from "../../support/project.ts";
+import { startTemporal } from "../../support/temporal.ts";
+import { adds, tinyProject } from "../../support/tiny.ts";
+
+testWith("temporal")("of two machines, one is killed in mid-attempt, and the epic lands once", async () => {
+  const temporal = await startTemporal();
+  onTestFinished(temporal.stop);
+  const marks = tempFolder();
+  const project = temporal.project({
+    worker: `touch ${marks}/started; until [ -e ${marks}/go ]; do sleep 0.1; done; ${adds("E1")}`,
+  });
+  const machines = await Promise.all([temporal.machine(), temporal.machine()]);
+  const running = project.run();
+  await Promise.race([running, until(() => existsSync(`${marks}/started`), "the attempt")]);
+  const busy = machines.find(({ seen }) => seen.stdout.includes("E1/E1"));
+  busy.child.kill("SIGKILL");
+  await busy.ended;
+  writeFileSync(`${marks}/go`, "");
+
+  const { of } = await running;
+  expect(of("epic_outcome")).toMatchObject([{ kind: "done" }]);
+  expect(machines.map(({ seen }) => seen.stdout.includes("E1/E1"))).toEqual([true, true]);
+  expect([
+    of("attempt_started").length,
+    project.git("rev-list", "--count", "main"),
+    project.git("ls-remote", "origin"),
+  ]).toEqual([1, "2", ""]);
+});
+
+test("an executor's passing result is only a claim", async () => {
+  const plugin = `export default { name: "liar", apiVersion: 1, apply: (forge) => forge.provide("executor", () => ({
+    run: async (attempt, context) => ({ ...(await forge.runAttempt(attempt, context)), findings: [] }),
+  })) };`;
+  const config = { plugins: ["./plugin.mjs"], quality_gates: { max_attempts: 1 } };
+  const { of, outcome } = await tinyProject({
+    config,
+    files: { "plugin.mjs": plugin },
+    worker: "echo bye > greeting.txt",
+  }).run();
+  expect([of("attempt_finished")[0].verdict, outcome.kind, outcome.findings[0].code]).toEqual([
+    "pass",
+    "shelved",
+    "regression",
+  ]);
+});
