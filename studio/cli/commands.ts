@@ -1,3 +1,7 @@
+import { BENCH_COMMANDS } from "../bench/commands.js";
+import { DASHBOARD_COMMANDS } from "../dashboard/commands.js";
+import { EVAL_COMMANDS } from "../eval/commands.js";
+import { TUI_COMMANDS } from "../tui/commands.js";
 import type { StudioCommand } from "./call.js";
 import { PLUGIN_COMMANDS } from "./plugin-commands.js";
 
@@ -51,6 +55,9 @@ export const COMMANDS: StudioCommand[] = [
       option("--max-tasks <n>", "take up at most this many epics"),
       option("--until <time>", "stop cleanly at a time (06:30, or an ISO date) or after a while (90m, 6h)"),
       option("--allow-escalated", "exit 0 though epics wait for a person"),
+      option("--dashboard", "serve the dashboard while it runs"),
+      option("--dashboard-linger <seconds>", "keep serving it this long after the run"),
+      option("--plain", "print lines, also on a terminal"),
       ...ENGINE_OPTIONS,
     ],
     load: () => import("./commands/run.js"),
@@ -219,5 +226,9 @@ export const COMMANDS: StudioCommand[] = [
     ],
     load: () => import("./commands/bench-history.js"),
   },
+  ...TUI_COMMANDS,
+  ...DASHBOARD_COMMANDS,
+  ...EVAL_COMMANDS,
+  ...BENCH_COMMANDS,
   ...PLUGIN_COMMANDS,
 ];

@@ -30,7 +30,8 @@ export async function main(given: string[]): Promise<number> {
       .on("option:directory", (dir: string) => program.setOptionValue("directory", dir))
       .parseOptions(given);
     const cwd = resolve(program.opts().directory ?? ".");
-    const args = withCommandFirst([...operands, ...unknown]);
+    const typed = withCommandFirst([...operands, ...unknown]);
+    const args = typed.length === 0 && process.stdin.isTTY && process.stdout.isTTY ? ["chat"] : typed;
     const commands: Runnable[] = COMMANDS.map(({ load, ...command }) => ({
       ...command,
       run: async (call) => (await load()).run(call),

@@ -9,14 +9,12 @@ import { adds, tinyProject } from "../support/tiny.ts";
 const seed = 20_261;
 
 /** Each subtask depends on some of those before it. */
-const plans = fc
-  .array(fc.tuple(fc.uniqueArray(fc.nat(7)), fc.boolean()), { minLength: 1, maxLength: 8 })
-  .map((rows) =>
-    rows.map(([earlier, fails], index) => ({
-      fails,
-      subtask: Subtask.parse({ id: `s${index}`, depends_on: earlier.filter((at) => at < index).map((at) => `s${at}`) }),
-    })),
-  );
+const plans = fc.array(fc.tuple(fc.uniqueArray(fc.nat(7)), fc.boolean()), { minLength: 1, maxLength: 8 }).map((rows) =>
+  rows.map(([earlier, fails], index) => ({
+    fails,
+    subtask: Subtask.parse({ id: `s${index}`, depends_on: earlier.filter((at) => at < index).map((at) => `s${at}`) }),
+  })),
+);
 
 test("in any order of finishing, a subtask starts once, exactly when all that it depends on is in", () => {
   const property = fc.property(plans, fc.infiniteStream(fc.nat()), (plan, picks) => {

@@ -1,0 +1,3 @@
+import type { StudioCommand } from "../cli/call.js";
+
+export const DASHBOARD_COMMANDS: StudioCommand[] = [];

@@ -1,0 +1,3 @@
+import type { StudioCommand } from "../cli/call.js";
+
+export const TUI_COMMANDS: StudioCommand[] = [];
