@@ -1,0 +1,75 @@
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { ForgeBinaryNotFoundError } from "./errors.js";
+import type { Argv } from "./locate.js";
+
+export interface ProcessTree {
+  root: ChildProcessWithoutNullStreams;
+  /** The root's exit code; as in a shell, 128 plus the number of a signal that ended it. */
+  exited: Promise<number>;
+  /** Asks the root to stop, and kills all that is left once it has, or once its time is up. */
+  end(): Promise<void>;
+}
+
+/** Its input closes when the caller ends in any way, Ctrl-C and kill -9 included. */
+const WATCHER = 'read _; kill -TERM "-$1" && sleep "$2" && kill -KILL "-$1"';
+
+/** Starts a command in a process group of its own, which doesn't outlive this process. */
+export async function startTree(
+  [program, ...args]: Argv,
+  env: NodeJS.ProcessEnv,
+  graceSeconds: number,
+): Promise<ProcessTree> {
+  const root = spawn(program, args, { env, detached: true });
+  const { pid } = root;
+  if (pid === undefined) {
+    const [cause] = (await once(root, "error")) as [NodeJS.ErrnoException];
+    if (cause.code !== "ENOENT" && cause.code !== "EACCES") throw cause;
+    throw new ForgeBinaryNotFoundError(
+      `${program} can't be started (${cause.code}). Check that it and its interpreter are installed.`,
+      { cause },
+    );
+  }
+  const exited = new Promise<number>((resolve) =>
+    root.once("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"])),
+  );
+  const watcher = spawn("/bin/sh", ["-c", WATCHER, "forge-sdk", `${pid}`, `${graceSeconds}`], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+
+  const end = async () => {
+    // Read first: once the root has gone, nothing ties its descendants to it.
+    const isRunning = root.exitCode === null && root.signalCode === null;
+    const groups = new Set([pid, ...(isRunning ? await groupsUnder(pid) : [])]);
+    signalGroup(pid, "SIGTERM");
+    const patience = setTimeout(() => signalGroup(pid, "SIGKILL"), graceSeconds * 1000);
+    await exited;
+    clearTimeout(patience);
+    for (const group of groups) signalGroup(group, "SIGKILL");
+    watcher.kill("SIGKILL");
+  };
+  let ending: Promise<void> | undefined;
+  return { root, exited, end: () => (ending ??= end()) };
+}
+
+/** The process groups of all descendants. Without `ps` there are none, and Forge still ends its own. */
+async function groupsUnder(root: number): Promise<number[]> {
+  const table = await new Promise<string>((resolve) =>
+    execFile("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], (_, stdout) => resolve(stdout ?? "")),
+  );
+  const rows = table.split("\n").map((row) => row.trim().split(/\s+/).map(Number));
+  const groups = new Map([[root, root]]);
+  for (const ancestor of groups.keys())
+    for (const [pid, parent, group] of rows) if (parent === ancestor && pid && group) groups.set(pid, group);
+  return [...groups.values()];
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // It has ended already.
+  }
+}

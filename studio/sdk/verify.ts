@@ -1,0 +1,31 @@
+import type { Receipt } from "forge-agent";
+import { ForgeCommand } from "./command.js";
+import { ForgeProcessError } from "./errors.js";
+import { argumentsOf } from "./flags.js";
+import type { ForgeConfig, VerifyOptions } from "./options.js";
+
+export type { Receipt };
+
+/** Proves a change, as `forge verify`. Any verdict is an answer: only `pass` means proven. */
+export async function verify(options: VerifyOptions = {}, config: ForgeConfig = {}): Promise<Receipt> {
+  const flags = argumentsOf({
+    "--base": options.base,
+    "--head": options.head,
+    "--kind": options.kind,
+    "--must-pass": options.mustPass,
+    "--changes-tests": options.changesTests,
+    "--claim": options.claim,
+    "--mutate": options.mutate,
+    "--config": options.configFile,
+    "--isolation": options.isolation,
+    "--profile": options.profile,
+  });
+  const args = ["verify", ...flags];
+  const command = new ForgeCommand<Receipt>({ args, options, config, graceSeconds: 30, key: "verdict" });
+  let receipt: Receipt | undefined;
+  for await (const line of command) receipt = line;
+  // A pass counts only where the exit code says so too.
+  if (!receipt || (receipt.verdict === "pass" && command.exit.exitCode !== 0))
+    throw new ForgeProcessError("a receipt", command.exit);
+  return receipt;
+}
