@@ -1,0 +1,122 @@
+import { type Forge, isKernelEvent, type Recorded, type Subtask, type ViewDefinition } from "forge-agent";
+
+/** A subtask on the board. */
+export interface Card {
+  id: string;
+  title: string;
+  depends_on: string[];
+  attempts: number;
+  gathered: boolean;
+  /** Its attempts that have started and are not yet judged. */
+  live: { id: string; worker: string; role: string; phase: "building" | "proving"; since: string }[];
+}
+
+export interface RunRecord {
+  paused: boolean;
+  started?: { time: string; isolation: string; worker: string };
+  /** How many false claims there have been, and the latest of them, newest first. */
+  caught: number;
+  catches: { time: string; epic?: string; message: string }[];
+}
+
+const CATCHES_KEPT = 6;
+const NO_RUN: RunRecord = { paused: false, caught: 0, catches: [] };
+/** No epic can have this id. */
+const RUN = ":run";
+
+const OF_THE_RUN = new Set([
+  "run_started",
+  "run_paused",
+  "run_resumed",
+  "completion_mismatch",
+  "epic_outcome_lie_prevented",
+]);
+const CLEARS_THE_PLAN = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_rejected", "epic_reverted"]);
+const MOVES_A_CARD = new Set([
+  ...CLEARS_THE_PLAN,
+  "plan_made",
+  "attempt_started",
+  "attempt_built",
+  "attempt_finished",
+  "subtask_gathered",
+  "subtask_reopened",
+  "epic_outcome",
+]);
+
+/** One view for both kinds of row, so that a long journal is read only once to build it. */
+const ACTIVITY_VIEW: ViewDefinition<RunRecord | Card[]> = {
+  name: "dashboard",
+  version: 1,
+  keys: ({ type, epic }) => (OF_THE_RUN.has(type) ? [RUN] : epic && MOVES_A_CARD.has(type) ? [epic] : []),
+  reduce(row, event, key) {
+    if (!isKernelEvent(event)) return row;
+    return key === RUN ? advanceRun((row as RunRecord) ?? NO_RUN, event) : advanceCards((row as Card[]) ?? [], event);
+  },
+};
+
+export function activityOf(forge: Forge): { run: RunRecord; cardsOf(epic: string): Card[] } {
+  const view = forge.view(ACTIVITY_VIEW);
+  return { run: (view.get(RUN) as RunRecord) ?? NO_RUN, cardsOf: (epic) => (view.get(epic) as Card[]) ?? [] };
+}
+
+function advanceRun(run: RunRecord, event: Recorded): RunRecord {
+  const { time, epic } = event;
+  switch (event.type) {
+    case "run_started":
+      return { ...run, paused: false, started: { time, isolation: event.isolation, worker: event.worker } };
+    case "completion_mismatch":
+    case "epic_outcome_lie_prevented": {
+      const catches = [{ time, epic, message: event.message }, ...run.catches].slice(0, CATCHES_KEPT);
+      return { ...run, caught: run.caught + 1, catches };
+    }
+    default:
+      return { ...run, paused: event.type === "run_paused" };
+  }
+}
+
+export function advanceCards(cards: Card[], event: Recorded): Card[] {
+  const update = (change: (card: Card) => Partial<Card>) =>
+    cards.map((card) => (card.id === event.subtask ? { ...card, ...change(card) } : card));
+  switch (event.type) {
+    case "plan_made": {
+      const pieces = event.subtasks.map(cardFor);
+      return event.subtask === undefined ? pieces : split(cards, event.subtask, pieces);
+    }
+    case "attempt_started": {
+      const { id, worker, role, number } = event.attempt;
+      return update(({ live }) => ({
+        attempts: number,
+        live: [...live.filter((one) => one.id !== id), { id, worker, role, phase: "building", since: event.time }],
+      }));
+    }
+    case "attempt_built":
+      return update(({ live }) => ({
+        live: live.map((one) => (one.id === event.id ? { ...one, phase: "proving" } : one)),
+      }));
+    case "attempt_finished":
+      return update(({ live }) => ({ live: live.filter(({ id }) => id !== event.id) }));
+    case "subtask_gathered":
+    case "subtask_reopened":
+      return update(() => ({ gathered: event.type === "subtask_gathered", live: [] }));
+    case "epic_outcome":
+      return cards.map((card) => ({ ...card, live: [] }));
+    default:
+      return CLEARS_THE_PLAN.has(event.type) ? [] : cards;
+  }
+}
+
+const cardFor = ({ id, title, depends_on }: Subtask): Card => ({
+  id,
+  title,
+  depends_on,
+  attempts: 0,
+  gathered: false,
+  live: [],
+});
+
+const split = (cards: Card[], whole: string, pieces: Card[]): Card[] =>
+  cards.flatMap((card) =>
+    card.id === whole
+      ? pieces.map((piece) => ({ ...piece, depends_on: [...card.depends_on, ...piece.depends_on] }))
+      : { ...card, depends_on: card.depends_on.flatMap((id) => (id === whole ? pieces.map((piece) => piece.id) : id)) },
+  );

@@ -1,0 +1,22 @@
+import { hostname } from "node:os";
+import { type Forge, messageOf } from "forge-agent";
+
+export interface Containers {
+  running: { id: string; image: string; status: string }[];
+  /** Why Docker could not be asked. */
+  problem?: string;
+}
+
+/** The containers that the engine with this process id has started. */
+export async function containersOf(forge: Forge, engine: number): Promise<Containers> {
+  try {
+    const { docker } = await forge.use("docker");
+    const listed = await docker.listContainers({
+      filters: { label: [`forge.sandbox.owner=${engine}@${hostname()}`] },
+      abortSignal: AbortSignal.timeout(2000),
+    });
+    return { running: listed.map(({ Id, Image, Status }) => ({ id: Id.slice(0, 12), image: Image, status: Status })) };
+  } catch (error) {
+    return { running: [], problem: `Docker did not answer: ${messageOf(error)}` };
+  }
+}

@@ -1,0 +1,30 @@
+/** The page's frame. It is the same for everyone: all that varies is added by the script, as text. */
+export const DOCUMENT = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Forge</title>
+<link rel="icon" href="/icon.svg">
+<link rel="stylesheet" href="/style.css">
+<script type="module" src="/page/main.js"></script>
+</head>
+<body>
+<header id="masthead"></header>
+<main>
+  <noscript>The dashboard needs JavaScript. In a terminal, <code>forge report</code> tells the same.</noscript>
+  <div id="notice" role="alert"></div>
+  <div id="glance"></div>
+  <section id="waiting"></section>
+  <section id="workflow"></section>
+  <div class="columns">
+    <div><section id="board"></section><section id="epics"></section><section id="moments"></section></div>
+    <div><section id="caught"></section><section id="workers"></section><section id="costs"></section><section id="trust"></section></div>
+  </div>
+</main>
+<dialog id="detail" aria-label="Epic"></dialog>
+</body>
+</html>
+`;
+
+export const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#c2571a"/><path d="M10 8h13v4h-9v3h7v4h-7v6h-4z" fill="#fff"/></svg>`;

@@ -1,0 +1,72 @@
+import { Graph, layout, type Point } from "@dagrejs/dagre";
+import type { EpicSummary } from "../overview.js";
+import type { Card } from "./activity.js";
+
+export type Tone = "quiet" | "busy" | "good" | "waits" | "bad";
+type Box = { id: string; label: string; count?: number; tone: Tone };
+/** `back`: the way that refused work takes. */
+type Arrow = { from: string; to: string; back?: boolean };
+
+export interface Drawing {
+  width: number;
+  height: number;
+  nodes: (Box & Point & { width: number; height: number })[];
+  edges: (Arrow & { points: Point[] })[];
+}
+
+const STATIONS = {
+  queued: "Queued",
+  plan: "Plan",
+  build: "Build",
+  prove: "Prove",
+  review: "Review",
+  escalated: "Your call",
+  merge: "Merge",
+  done: "Landed",
+};
+const TONES: Record<string, Tone> = { queued: "quiet", escalated: "waits", done: "good" };
+const FORWARD = ["queued", "plan", "build", "prove", "review", "merge", "done"];
+const WAYS: Arrow[] = [
+  ...FORWARD.slice(1).map((to, index) => ({ from: FORWARD[index] as string, to })),
+  { from: "review", to: "escalated" },
+  { from: "escalated", to: "merge" },
+  { from: "review", to: "build", back: true },
+];
+
+/** The way of an epic, with how many stand at each station. */
+export function workflowOf(epics: readonly EpicSummary[]): Drawing {
+  const stations = epics.map(({ state, stage = "plan" }) => (state === "running" ? stage : state));
+  const boxes = Object.entries(STATIONS).map(([id, label]) => {
+    const count = stations.filter((station) => station === id).length;
+    return { id, label, count, tone: count > 0 ? (TONES[id] ?? "busy") : "quiet" };
+  });
+  return draw(boxes, WAYS);
+}
+
+/** An epic's subtasks, and what each waits for. */
+export const planOf = (cards: readonly Card[]): Drawing =>
+  draw(
+    cards.map(({ id, gathered, live }) => ({ id, label: id, tone: gathered ? "good" : live[0] ? "busy" : "quiet" })),
+    cards.flatMap(({ id, depends_on }) =>
+      depends_on.filter((from) => cards.some((card) => card.id === from)).map((from) => ({ from, to: id })),
+    ),
+  );
+
+function draw(boxes: readonly Box[], arrows: readonly Arrow[]): Drawing {
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 38, nodesep: 14, edgesep: 14, marginx: 4, marginy: 6 });
+  // Dagre keeps nodes in plain objects, where an id such as "constructor" is taken.
+  const key = (id: string) => `:${id}`;
+  for (const { id, label } of boxes)
+    graph.setNode(key(id), { width: Math.max(108, label.length * 8 + 28), height: 38 });
+  for (const { from, to, back } of arrows) graph.setEdge(key(from), key(to), { weight: back ? 1 : 4 });
+  layout(graph);
+  return {
+    width: graph.graph().width,
+    height: graph.graph().height,
+    nodes: boxes.map((box) => {
+      const { x, y, width, height } = graph.node(key(box.id));
+      return { ...box, x, y, width, height };
+    }),
+    edges: arrows.map((arrow) => ({ ...arrow, points: graph.edge(key(arrow.from), key(arrow.to)).points })),
+  };
+}

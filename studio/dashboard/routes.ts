@@ -1,0 +1,97 @@
+import { readFile } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
+import { messageOf, type Session, UsageError } from "forge-agent";
+import { z } from "zod";
+import { statusOf } from "../overview.js";
+import { approveEpic, rejectEpic } from "../steering.js";
+import { detailOf } from "./detail.js";
+import { DOCUMENT, ICON } from "./document.js";
+import { isChange, Refusal } from "./guard.js";
+import { stateOf } from "./state.js";
+import { STYLESHEET } from "./stylesheet.js";
+
+interface Reply {
+  status: number;
+  type: string;
+  body: string;
+}
+
+const MAX_BODY_BYTES = 64 * 1024;
+
+const file = (type: string, body: string): Reply => ({ status: 200, type, body });
+export const json = (value: unknown, status = 200): Reply => ({
+  status,
+  type: "application/json",
+  body: JSON.stringify(value),
+});
+
+const READS: Record<string, (session: Session, query: URLSearchParams) => Reply | Promise<Reply>> = {
+  "/": () => file("text/html", DOCUMENT),
+  "/style.css": () => file("text/css", STYLESHEET),
+  "/icon.svg": () => file("image/svg+xml", ICON),
+  "/healthz": () => json({ ok: true }),
+  "/readyz": readiness,
+  "/api/pulse": (session) => json({ seq: session.forge.journal.lastSeq, engine: session.engine() ?? null }),
+  "/api/state": async (session) => json(await stateOf(session)),
+  "/api/epic": async (session, query) => json(await detailOf(session, query.get("id") ?? "")),
+};
+
+const Decision = z.object({ epic: z.string(), commit: z.string(), note: z.string().trim().optional() });
+
+const CHANGES: Record<string, (session: Session, body: string) => void> = {
+  "/api/approve"(session, body) {
+    const { epic, commit } = decisionIn(body);
+    approveEpic(session, epic, commit);
+  },
+  "/api/reject"(session, body) {
+    const { epic, commit, note } = decisionIn(body);
+    if (statusOf(session, epic).outcome?.commit !== commit)
+      throw new UsageError(`${epic} has changed since you saw it. Read it again.`);
+    rejectEpic(session, epic, note || undefined);
+  },
+  "/api/pause": (session) => tellEngine(session, "run_paused"),
+  "/api/resume": (session) => tellEngine(session, "run_resumed"),
+};
+
+export async function answer(session: Session, request: IncomingMessage, url: URL): Promise<Reply> {
+  const path = url.pathname;
+  const [read, change] = [READS[path], CHANGES[path]];
+  if (change && request.method === "POST") {
+    if (request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_BODY_BYTES)
+      throw new Refusal(413, `Send at most ${MAX_BODY_BYTES} bytes, with a Content-Length.`);
+    change(session, await text(request));
+    return json({ ok: true });
+  }
+  if (read && !isChange(request)) return read(session, url.searchParams);
+  if (read || change) throw new Refusal(405, `${path} takes ${read ? "GET" : "POST"}.`);
+  const script =
+    /^\/page\/[a-z-]+\.js$/.test(path) &&
+    (await readFile(new URL(`.${path}`, import.meta.url), "utf8").catch(() => ""));
+  if (!script) throw new Refusal(404, `There is nothing at ${path}.`);
+  return file("text/javascript", script);
+}
+
+/** Ready: the journal, the backlog and the target can all be read. */
+async function readiness(session: Session): Promise<Reply> {
+  try {
+    session.backlog();
+    await session.target();
+    return json({ ready: true, engine: session.engine() ?? null });
+  } catch (error) {
+    return json({ ready: false, error: messageOf(error) }, 503);
+  }
+}
+
+function decisionIn(body: string): z.infer<typeof Decision> {
+  try {
+    return Decision.parse(JSON.parse(body));
+  } catch {
+    throw new Refusal(400, 'Send JSON with the "epic", and the "commit" that you read.');
+  }
+}
+
+function tellEngine(session: Session, type: "run_paused" | "run_resumed"): void {
+  if (!session.engine()) throw new UsageError("No engine is running here. Start one with `forge run`.");
+  session.forge.request({ type });
+}

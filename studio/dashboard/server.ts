@@ -1,0 +1,48 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf, type Session, UsageError } from "forge-agent";
+import { admit, Refusal, SAFETY_HEADERS } from "./guard.js";
+import { answer, json } from "./routes.js";
+
+export interface Dashboard {
+  /** It holds the token, without which the page can only look. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Serves the dashboard on the loopback address. Port 0 picks a free one. */
+export async function startDashboard(session: Session, { port = 8420 }: { port?: number } = {}): Promise<Dashboard> {
+  if (!Number.isInteger(port) || port < 0 || port > 65535)
+    throw new UsageError(`The dashboard's port can't be ${port}. Choose one up to 65535, or 0 for any that is free.`);
+  // Outside a repository, this refuses now and not at the first request.
+  void session.forge.repository;
+  const token = randomBytes(24).toString("base64url");
+  const answering = new Set<Promise<void>>();
+  const server = createServer((request, response) => {
+    const answered = (async () => answer(session, request, admit(request, token)))()
+      .catch((error: unknown) => json({ error: messageOf(error) }, statusFor(error)))
+      .then(({ status, type, body }) => {
+        response.writeHead(status, { ...SAFETY_HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
+        answering.delete(answered);
+      });
+    answering.add(answered);
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
+    const why = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
+    throw new UsageError(`Port ${port} ${why}. Free it, or serve on another with \`forge dashboard --port 0\`.`);
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      // The caller closes the journal next, so nothing may still be reading it.
+      await Promise.all([closed, ...answering]);
+    },
+  };
+}
+
+const statusFor = (error: unknown): number =>
+  error instanceof Refusal ? error.status : error instanceof UsageError ? 409 : 500;

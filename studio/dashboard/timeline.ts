@@ -1,0 +1,40 @@
+import { isKernelEvent, type JournalEvent } from "forge-agent";
+import { asText } from "forge-agent/kit";
+import { narrate } from "../cli/narration.js";
+import type { Tone } from "./graph.js";
+
+export interface Moment {
+  seq: number;
+  time: string;
+  epic?: string;
+  subtask?: string;
+  text: string;
+  tone: Tone;
+}
+
+const MAX_TEXT = 1200;
+
+/** Text from outside, cut to a size that a page can hold many of. */
+export const brief = (text: string, most = MAX_TEXT): string =>
+  asText(text.length > most ? `${text.slice(0, most)}…` : text);
+
+/** An event in the terminal's words, where it is one that a person is told of. */
+export function momentOf(event: JournalEvent): Moment | undefined {
+  const { seq, time, epic, subtask } = event;
+  const text = decisionIn(event) ?? narrate({ ...event, epic: undefined, subtask: undefined });
+  return text ? { seq, time, epic, subtask, text: brief(text), tone: toneOf(event) } : undefined;
+}
+
+function decisionIn(event: JournalEvent): string | undefined {
+  if (!isKernelEvent(event)) return undefined;
+  if (event.type === "epic_approved") return `approved at ${event.commit.slice(0, 10)}`;
+  if (event.type === "epic_reverted") return `reverted by ${event.commit.slice(0, 10)}`;
+  if (event.type !== "epic_rejected" && event.type !== "epic_requeued") return undefined;
+  return [event.type.replace("epic_", ""), event.note].filter(Boolean).join(": ");
+}
+
+function toneOf({ type, kind, verdict }: JournalEvent): Tone {
+  if (type === "epic_outcome") return kind === "done" ? "good" : kind === "escalated" ? "waits" : "bad";
+  if (type === "attempt_finished") return verdict === "pass" ? "good" : verdict === "review" ? "waits" : "bad";
+  return type === "completion_mismatch" || type === "epic_outcome_lie_prevented" ? "bad" : "quiet";
+}
