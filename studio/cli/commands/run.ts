@@ -1,14 +1,20 @@
 import { EpicStopped, type RunRequest, type RunResult, type Session } from "forge-agent";
+import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { narrate } from "../narration.js";
 import { momentOf } from "../time.js";
+
+type Request = Omit<RunRequest, "signal">;
 
 export async function run(call: Call): Promise<number> {
   const until = textOption(call, "until");
   const signal =
     until === undefined ? call.signal : AbortSignal.any([call.signal, abortsAt(momentOf("--until", until, 1))]);
   const request = { once: call.options.once === true, maxTasks: countOption(call, "maxTasks") };
-  const { ok, reason, outcomes } = await work({ ...call, signal }, await openEngine(call), request);
+  const session = await openEngine(call);
+  // A CI job may have a terminal, but what it keeps is a log.
+  const isLive = canDraw(call) && !call.options.plain && ["", "0", "false"].includes(process.env.CI ?? "");
+  const { ok, reason, outcomes } = await (isLive ? workOnScreen : work)({ ...call, signal }, session, request);
   const waitsOnly =
     reason === undefined && Object.values(outcomes).every((kind) => kind === "done" || kind === "escalated");
   return ok || (call.options.allowEscalated && waitsOnly) ? 0 : 1;
@@ -30,13 +36,24 @@ export function openEngine(
 }
 
 /** Runs the engine, and tells what it does. */
-export async function work(call: Call, session: Session, request: Omit<RunRequest, "signal">): Promise<RunResult> {
+export async function work(call: Call, session: Session, request: Request): Promise<RunResult> {
   session.forge.onEvent((event) => call.show(event, narrate(event) ?? ""));
-  const result = await session.run({
-    maxEpicRetries: countOption(call, "maxEpicRetries"),
-    ...request,
-    signal: call.signal,
-  });
+  return tellIfIdle(call, await start(call, session, request));
+}
+
+async function workOnScreen(call: Call, session: Session, request: Request, caption?: string): Promise<RunResult> {
+  const { withScreen } = await loadInk();
+  const result = await withScreen(session, { signal: call.signal, caption }, (signal) =>
+    start({ ...call, signal }, session, request),
+  );
+  if (result.reason) call.print(undefined, `The run stopped: ${result.reason}`);
+  return tellIfIdle(call, result);
+}
+
+const start = (call: Call, session: Session, request: Request): Promise<RunResult> =>
+  session.run({ maxEpicRetries: countOption(call, "maxEpicRetries"), ...request, signal: call.signal });
+
+function tellIfIdle(call: Call, result: RunResult): RunResult {
   if (Object.keys(result.outcomes).length === 0 && !call.options.json && !result.reason)
     call.print(undefined, "No epic was due. Add one with `forge backlog add`, or see `forge status`.");
   return result;

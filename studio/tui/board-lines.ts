@@ -1,0 +1,90 @@
+import { OUTCOME_STYLES } from "../cli/narration.js";
+import { asLine, paint, table } from "../cli/terminal.js";
+import type { EpicSummary } from "../overview.js";
+import { awaitsApproval, type Snapshot } from "./board.js";
+import type { RunState, Worker } from "./run-view.js";
+
+const ID_COLUMNS = 24;
+const BAR_COLUMNS = 10;
+
+export interface Frame {
+  columns: number;
+  rows: number;
+  now: number;
+  /** The epic that Enter opens. */
+  chosen?: string;
+}
+
+export const rule = (title: string, columns: number): string =>
+  paint("dim", `── ${title} `.padEnd(columns, "─").slice(0, columns));
+
+const short = (id: string) => (id.length > ID_COLUMNS ? `${id.slice(0, ID_COLUMNS - 1)}…` : id);
+const linesOf = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
+
+export function costText({ usd, unpriced }: RunState, budget?: number): string {
+  const spent = `$${usd.toFixed(2)}${unpriced ? " + unpriced calls" : ""}`;
+  return budget === undefined ? spent : `${spent} of $${budget.toFixed(2)}`;
+}
+
+export const liesText = (lies: number): string => `${lies} false ${lies === 1 ? "claim" : "claims"} caught`;
+
+export function headline({ target, engine, run, budget }: Snapshot, stopping: boolean): string {
+  const state = stopping ? "STOPPING" : !engine ? "no engine" : run.paused ? "PAUSED" : "running";
+  const share = budget ? Math.min(1, run.usd / budget) : 0;
+  const bar = budget ? "█".repeat(Math.round(share * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "░") : "";
+  return [
+    `${paint("bold", "Forge")} on ${short(asLine(target))}`,
+    paint(state === "running" ? "green" : "yellow", state),
+    `${costText(run, budget)} ${paint(share < 0.8 ? "dim" : "red", bar)}`,
+  ].join("  ");
+}
+
+/** What stands between the headline and the keys: exactly as much as fits `rows`, the most pressing first. */
+export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, chosen }: Frame): string[] {
+  const { lies, lastLie } = run;
+  const lines = lastLie
+    ? [
+        paint(["bold", "red", "inverse"], `!! ${liesText(lies).toUpperCase()} !!`.padEnd(columns)),
+        paint("red", asLine(`${lastLie.epic}: ${lastLie.message}`)),
+      ]
+    : [];
+  const section = <Item>(title: string, items: Item[], share: number, cells: (item: Item) => string[], at = 0) => {
+    if (items.length === 0) return;
+    const room = Math.max(1, Math.floor((rows - lines.length) * share) - 1);
+    const first = Math.max(0, at - room + 1);
+    const shown = items.slice(first, first + room);
+    const count = shown.length < items.length ? ` (${shown.length} of ${items.length})` : "";
+    lines.push(rule(title + count, columns), ...linesOf(shown.map(cells)));
+  };
+  const waiting = epics.filter(awaitsApproval);
+  const approvalCells = ({ id, title }: EpicSummary) => [`${id === chosen ? "›" : " "} ${short(id)}`, asLine(title)];
+  const chosenAt = waiting.findIndex(({ id }) => id === chosen);
+  const done = epics.filter(({ state }) => state === "done").length;
+  section("Waiting for your approval", waiting, 0.3, approvalCells, chosenAt);
+  section(`Epics: ${done} of ${epics.length} done`, epics.toSorted(byUrgency), 0.5, epicCells);
+  section("Workers", Object.values(run.workers), 0.7, (worker) => workerCells(worker, now));
+  if (epics.length === 0) lines.push("There are no epics. Add one with `forge backlog add TITLE`.");
+  const room = rows - lines.length - 1;
+  if (room > 0 && log.length > 0) lines.push(rule("Latest", columns), ...log.slice(-room));
+  return lines.slice(0, rows);
+}
+
+const rank = ({ state }: EpicSummary) => (state === "running" ? 0 : state === "done" ? 3 : state === "queued" ? 2 : 1);
+const byUrgency = (a: EpicSummary, b: EpicSummary) =>
+  rank(a) - rank(b) || (a.state === "queued" ? b.priority - a.priority : (b.since ?? "").localeCompare(a.since ?? ""));
+
+const epicCells = ({ id, state, kind, stage, title }: EpicSummary) => [
+  `  ${short(id)}`,
+  paint(kind ? OUTCOME_STYLES[kind] : state === "running" ? "cyan" : "dim", asLine(stage ? `▶ ${stage}` : state)),
+  asLine(title),
+];
+
+function workerCells({ epic, subtask, role, attempt, since, doing }: Worker, now: number): string[] {
+  const seconds = Math.max(0, Math.floor((now - Date.parse(since)) / 1000));
+  return [
+    `  ${short(asLine([...new Set([epic, subtask])].join("/")))}`,
+    asLine(`${role} #${attempt}`),
+    paint("dim", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`),
+    asLine(doing),
+  ];
+}

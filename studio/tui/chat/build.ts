@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { EPICS_VIEW, type Epic, type EpicStatus, type Session } from "forge-agent";
+import { awaitsApproval } from "../board.js";
+
+const POLL_MS = 200;
+
+/** Sees one epic through to its end, approval included: with the running engine where there is one, else with its own. */
+export async function build(session: Session, epic: Epic, signal: AbortSignal): Promise<EpicStatus | undefined> {
+  const statuses = session.forge.view(EPICS_VIEW);
+  const run = (queue: Epic[]) => session.run({ once: true, only: [epic.id], queue, signal });
+  if (session.engine()) session.forge.request({ type: "epic_queued", spec: epic });
+  else await run([epic]);
+  for (;;) {
+    const status = statuses.get(epic.id);
+    const isDue = status?.state === "queued" || status?.state === "running";
+    if (signal.aborted || !(isDue || awaitsApproval(status?.outcome))) return status;
+    if (!isDue || session.engine()) await sleep(POLL_MS);
+    else if (!(await run([])).outcomes[epic.id]) return statuses.get(epic.id);
+  }
+}

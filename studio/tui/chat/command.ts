@@ -1,0 +1,138 @@
+import { randomUUID } from "node:crypto";
+import { messageOf, type Session, UsageError } from "forge-agent";
+import type { Call } from "../../cli/call.js";
+import { run as showStatus } from "../../cli/commands/status.js";
+import { asLine, asText, paint } from "../../cli/terminal.js";
+import { overviewOf } from "../../overview.js";
+import { loadInk, requireTerminal } from "../load.js";
+import { answer } from "./answer.js";
+import { build } from "./build.js";
+import { groundNotes, groundOf, prepare } from "./ground.js";
+import { epicOf, type Proposal, proposalText, verbatim } from "./proposal.js";
+
+const HELP = `Ask a question, or say what to build. Nothing changes until you agree.
+  /plan TEXT    draft an epic, and build nothing
+  /build TEXT   build it; with no text, the last draft
+  /status       show each epic's state
+  /new          start a new conversation
+  /help         show this
+  /quit         leave, as Ctrl-D does`;
+
+/** A first change brings the manifest, the code and the tests at once. */
+const NEW_PROJECT_GATES = { max_lines: 800, max_files: 8 };
+
+export async function run(call: Call): Promise<void> {
+  requireTerminal(call, "chat", "forge -p TEXT");
+  await new Chat(call, await call.open(), await loadInk()).converse();
+}
+
+class Chat {
+  private id = randomUUID();
+  private proposal?: Proposal;
+  /** What became of the last proposal, for the model's next turn. */
+  private news = "";
+
+  constructor(
+    private readonly call: Call,
+    private session: Session,
+    private readonly ink: Awaited<ReturnType<typeof loadInk>>,
+  ) {}
+
+  async converse(): Promise<void> {
+    this.say(`${paint("bold", "Forge")} in ${asLine(this.session.project.home)}`);
+    this.say(paint("dim", "Ask a question, or say what to build. /help lists the commands."));
+    for (;;) {
+      const line = await this.ink.readLine("\n›", this.call.signal);
+      if (line === undefined || line === "/quit" || line === "/exit") return;
+      await this.take(line).catch((error: unknown) => this.say(paint("red", asText(messageOf(error)))));
+    }
+  }
+
+  private async take(line: string): Promise<void> {
+    const [, command, text = ""] = line.match(/^\/([a-z]+)(?:\s+(.*))?$/s) ?? [];
+    switch (command) {
+      case undefined:
+        return line && (await this.ask(line)) ? this.offer() : undefined;
+      case "plan":
+        await this.draft(command, text);
+        return this.say(paint("dim", "/build builds it. Or say what to change."));
+      case "build":
+        await this.draft(command, text);
+        return this.offer();
+      case "status":
+        if (!(await groundOf(this.call.cwd)).hasCommit) return this.say("Nothing has been built here yet.");
+        return void (await showStatus({ ...this.call, open: async () => this.session }));
+      case "new":
+        [this.id, this.proposal, this.news] = [randomUUID(), undefined, ""];
+        return this.say("This is a new conversation.");
+      case "help":
+        return this.say(HELP);
+      default:
+        throw new UsageError(`There is no /${command}. /help lists the commands.`);
+    }
+  }
+
+  /** Shows the model's answer, and says whether it came with a proposal. */
+  private async ask(text: string): Promise<boolean> {
+    const prompt = this.news + text;
+    if (!(await this.hasModel())) this.say(paint("dim", "Talk needs a model. /build TEXT needs only a worker."));
+    const { text: said, proposal } = await this.ink.whileAnswering(this.call.signal, (tell, signal) =>
+      answer(this.session, { id: this.id, prompt, signal, tell }),
+    );
+    this.news = "";
+    this.say(asText(said).trim());
+    if (proposal) this.show(proposal);
+    return proposal !== undefined;
+  }
+
+  private async draft(command: string, text: string): Promise<void> {
+    if (!text && !this.proposal) throw new UsageError(`Say what to ${command}: /${command} TEXT`);
+    if (text && (await this.hasModel()) && (await this.ask(`Propose an epic for this: ${text}`))) return;
+    this.show(!text && this.proposal ? this.proposal : verbatim(text));
+  }
+
+  /** The one confirmation, and all that follows a yes. */
+  private async offer(): Promise<void> {
+    const { call, proposal } = this;
+    if (!proposal) return;
+    const ground = await groundOf(call.cwd);
+    const gates = ground.isNew && !this.session.project.configFile ? NEW_PROJECT_GATES : undefined;
+    const size = gates ? [`As a new project, it may take ${gates.max_lines} lines in ${gates.max_files} files.`] : [];
+    for (const note of [...groundNotes(ground), ...size]) this.say(paint("yellow", asLine(note)));
+    const reply = (await this.ink.readLine("Build it? [y/N]", call.signal)) ?? "";
+    if (!/^y(es)?$/i.test(reply)) {
+      this.news = "(The user did not have your proposal built.)\n\n";
+      return /^(no?)?$/i.test(reply) ? this.say("Nothing was built. /build offers it again.") : this.take(reply);
+    }
+    await prepare(ground);
+    // A session knows the repository and the config as they were when it opened.
+    const session = await this.reopen(gates && { quality_gates: gates });
+    const taken = (await overviewOf(session)).epics.map(({ id }) => id);
+    const epic = epicOf(proposal, ground.isNew, taken);
+    const status = await this.ink.withScreen(session, call, (signal) => build(session, epic, signal));
+    this.proposal = undefined;
+    this.news = `(Forge reports that the epic ${epic.id} is ${status?.state}. ${status?.outcome?.message ?? ""})\n\n`;
+    if (status && !status.outcome) this.say(`${epic.id} is ${status.state}. /status shows how it goes on.`);
+  }
+
+  private async reopen(overrides?: object): Promise<Session> {
+    const earlier = this.session;
+    this.session = await this.call.open({ overrides });
+    await earlier.close();
+    return this.session;
+  }
+
+  private async hasModel(): Promise<boolean> {
+    const { forge } = this.session;
+    return forge.has("conversations") && (await forge.use("models")).model() !== undefined;
+  }
+
+  private show(proposal: Proposal): void {
+    this.proposal = proposal;
+    this.say(`\n${proposalText(proposal)}\n`);
+  }
+
+  private say(styled: string): void {
+    this.call.show(undefined, styled);
+  }
+}

@@ -1,0 +1,51 @@
+import { Text, useInput } from "ink";
+import { asText, paint } from "../../cli/terminal.js";
+import { fold } from "../fold.js";
+import { LineInput } from "../line-input.js";
+import { dismiss, interruptible, mount } from "../mount.js";
+
+const LIVE_ROWS = 12;
+const LIVE_CHARACTERS = 4000;
+
+/** One line from the user, which stays in the scrollback. Undefined where they leave. */
+export async function readLine(label: string, signal: AbortSignal): Promise<string | undefined> {
+  if (signal.aborted) return undefined;
+  let settle: (text?: string) => void = () => {};
+  const typed = new Promise<string | undefined>((resolve) => {
+    settle = resolve;
+  });
+  const leave = () => settle();
+  signal.addEventListener("abort", leave);
+  const ink = mount(<LineInput label={label} onEnter={settle} onLeave={leave} />);
+  const text = await typed;
+  signal.removeEventListener("abort", leave);
+  dismiss(ink);
+  process.stdout.write(`${paint("cyan", label)} ${paint("bold", asText(text ?? ""))}\n`);
+  return text;
+}
+
+/** Shows the end of what `work` tells, until it is over. Ctrl-C aborts its signal. */
+export async function whileAnswering<Result>(
+  outer: AbortSignal,
+  work: (tell: (text: string) => void, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const { signal, interrupt } = interruptible(outer);
+  let told = "";
+  const ink = mount(<Answering text="" interrupt={interrupt} />);
+  try {
+    return await work((text) => {
+      told = (told + text).slice(-LIVE_CHARACTERS);
+      ink.rerender(<Answering text={told} interrupt={interrupt} />);
+    }, signal);
+  } finally {
+    dismiss(ink);
+  }
+}
+
+function Answering({ text, interrupt }: { text: string; interrupt(): void }) {
+  useInput((input, key) => key.ctrl && input === "c" && interrupt());
+  const { columns, rows } = process.stdout;
+  const room = Math.max(1, Math.min(LIVE_ROWS, rows - 3));
+  const lines = text ? fold(asText(text).trim(), columns || 80).slice(-room) : [];
+  return <Text>{[...lines, paint("dim", "Thinking… ctrl-c stops")].join("\n")}</Text>;
+}

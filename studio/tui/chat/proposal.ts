@@ -1,0 +1,45 @@
+import { Epic, Kind } from "forge-agent";
+import { idFrom } from "forge-agent/kit";
+import { z } from "zod";
+import { asLine, asText, indent, paint } from "../../cli/terminal.js";
+
+const TITLE_LENGTH = 72;
+const SMALL_PROJECT_FILES = 3;
+
+export const Proposal = z.object({
+  title: z.string().trim().min(1).describe("One short line, in the imperative"),
+  description: z.string().default("").describe("All that a worker needs: it won't see this conversation"),
+  kind: Kind.default("feature"),
+  acceptance: z.array(z.string()).default([]).describe("What a test can show once it is built"),
+  files: z.array(z.string()).default([]).describe("Source files to add or change, without tests and manifests"),
+  changes_tests: z.array(z.string()).default([]).describe("Existing test files whose expectations must change"),
+});
+export type Proposal = z.infer<typeof Proposal>;
+
+/** The user's words as they stand, for where no model has drafted anything. */
+export function verbatim(description: string): Proposal {
+  const [line = ""] = description.split("\n");
+  const title = line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1)}…` : line;
+  return Proposal.parse({ title, description });
+}
+
+/** A small new project is built whole: it has no seams yet at which a planner could cut it. */
+export function epicOf({ files, ...proposal }: Proposal, isNew: boolean, taken: Iterable<string>): Epic {
+  const id = idFrom(proposal.title, taken);
+  const isWhole = isNew && files.length > 0 && files.length <= SMALL_PROJECT_FILES;
+  const subtasks = isWhole ? [{ id, title: proposal.title, files }] : [];
+  return Epic.parse({ ...proposal, id, title: asLine(proposal.title), subtasks });
+}
+
+/** All that a yes agrees to. */
+export function proposalText({ title, kind, description, acceptance, files, changes_tests }: Proposal): string {
+  const lines = [
+    description !== title && description,
+    ...acceptance.map((line) => `- ${line}`),
+    files.length > 0 && `Files: ${files.join(", ")}`,
+    changes_tests.length > 0 && `May change what these tests expect: ${changes_tests.join(", ")}`,
+  ].filter(Boolean);
+  return [`${paint("bold", asLine(title))} (${kind})`, ...lines.map((line) => indent(asText(`${line}`), "  "))].join(
+    "\n",
+  );
+}

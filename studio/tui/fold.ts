@@ -1,0 +1,23 @@
+/** Each character that may be wide counts as two columns, so that a line is at worst short. */
+const widthOf = (text: string) => [...text].reduce((sum, character) => sum + (character < "\u1100" ? 1 : 2), 0);
+
+/** Text as lines that fit, with nothing left out. It breaks between words where it can. */
+export function fold(text: string, columns: number): string[] {
+  const lines: string[] = [];
+  for (const paragraph of text.replaceAll("\t", "    ").split("\n")) {
+    let [line, used] = ["", 0];
+    for (const character of paragraph) {
+      if (used + widthOf(character) > columns) {
+        const space = line.lastIndexOf(" ");
+        const cut = space > line.length / 2 ? space + 1 : line.length;
+        lines.push(line.slice(0, cut));
+        line = line.slice(cut);
+        used = widthOf(line);
+      }
+      line += character;
+      used += widthOf(character);
+    }
+    lines.push(line);
+  }
+  return lines;
+}

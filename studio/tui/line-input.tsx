@@ -1,0 +1,27 @@
+import { Text, useInput } from "ink";
+import { useReducer, useRef } from "react";
+import { paint } from "../cli/terminal.js";
+import { BLANK, edit } from "./editing.js";
+
+interface Props {
+  label: string;
+  onEnter(text: string): void;
+  /** Ctrl-C or Ctrl-D, on an empty line. */
+  onLeave?(): void;
+}
+
+export function LineInput({ label, onEnter, onLeave }: Props) {
+  // Several keys may come before the next render.
+  const draft = useRef(BLANK);
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
+  useInput((input, key) => {
+    const isBlank = draft.current.before + draft.current.after === "";
+    if (key.ctrl && isBlank && (input === "c" || input === "d")) return onLeave?.();
+    const { before, after, entered } = key.ctrl && input === "c" ? BLANK : edit(draft.current, input, key);
+    draft.current = entered ? BLANK : { before, after };
+    redraw();
+    if (entered) onEnter((before + after).trim());
+  });
+  const { before, after } = draft.current;
+  return <Text>{`${paint("cyan", label)} ${before}█${after}`.replaceAll("\t", " ")}</Text>;
+}

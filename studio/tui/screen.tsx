@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Session } from "forge-agent";
+import { outcomeText } from "../cli/narration.js";
+import { asLine, paint } from "../cli/terminal.js";
+import { App } from "./app.js";
+import { Board, type Snapshot } from "./board.js";
+import { costText, liesText } from "./board-lines.js";
+import { dismiss, interruptible, mount } from "./mount.js";
+
+const TICK_MS = 250;
+const [ENTER_SCREEN, LEAVE_SCREEN, CLEAR] = ["\x1b[?1049h", "\x1b[?1049l", "\x1b[2J\x1b[H"];
+
+interface ScreenOptions {
+  signal: AbortSignal;
+  /** The engine is another process's: show its past too, and sum nothing up. */
+  onlooker?: boolean;
+  caption?: string;
+}
+
+/** Fills the terminal while `work` lasts, and then leaves the outcomes in its place. Ctrl-C aborts `work`'s signal. */
+export async function withScreen<Result>(
+  session: Session,
+  { signal: outer, onlooker = false, caption }: ScreenOptions,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const { stdout } = process;
+  const { signal, interrupt } = interruptible(outer);
+  const opened = new Date().toISOString();
+  const board = new Board(session, onlooker ? 0 : session.forge.journal.lastSeq);
+  let snapshot = await board.read();
+  const frame = () => (
+    <App
+      {...{ session, snapshot, onlooker, caption, interrupt }}
+      columns={stdout.columns || 80}
+      // Ink ends a frame with a newline.
+      rows={(stdout.rows || 24) - 1}
+      stopping={signal.aborted && !onlooker}
+    />
+  );
+  const leave = () => stdout.write(LEAVE_SCREEN);
+  stdout.write(ENTER_SCREEN + CLEAR);
+  const ink = mount(frame());
+  const refit = () => {
+    stdout.write(CLEAR);
+    ink.rerender(frame());
+  };
+  stdout.on("resize", refit);
+  process.prependOnceListener("exit", leave);
+
+  let isOpen = true;
+  const drawing = (async () => {
+    for (let drawn = ""; isOpen; await sleep(TICK_MS)) {
+      // A screen that can't be read must not end the work that it shows.
+      snapshot = await board.read().catch(() => snapshot);
+      const second = Object.keys(snapshot.run.workers).length > 0 && Math.floor(Date.now() / 1000);
+      const state = JSON.stringify([snapshot, second, signal.aborted]);
+      if (state !== drawn) ink.rerender(frame());
+      drawn = state;
+    }
+  })();
+  try {
+    return await work(signal);
+  } finally {
+    isOpen = false;
+    await drawing;
+    stdout.off("resize", refit);
+    process.off("exit", leave);
+    dismiss(ink);
+    leave();
+    if (!onlooker) stdout.write(summary(await board.read(), opened));
+  }
+}
+
+function summary({ epics, run, budget }: Snapshot, opened: string): string {
+  const outcomes = epics
+    .filter(({ since = "" }) => since >= opened)
+    .sort((a, b) => Number(b.kind === "done") - Number(a.kind === "done"))
+    .flatMap(({ id, kind, cause = "", message = "", advice, branch }) =>
+      kind ? `${paint("cyan", asLine(id))}  ${outcomeText({ kind, cause, message, advice, branch })}\n` : [],
+    );
+  const caught = run.lies > 0 ? ` ${paint(["bold", "red"], liesText(run.lies))}.` : "";
+  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${costText(run, budget)}.${caught}\n` : "";
+}
