@@ -1,10 +1,13 @@
-import { EpicStopped, type RunRequest, type RunResult, type Session } from "forge-agent";
+import { setTimeout as sleep } from "node:timers/promises";
+import { EpicStopped, type RunRequest, type RunResult, type Session, UsageError } from "forge-agent";
 import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { narrate } from "../narration.js";
 import { momentOf } from "../time.js";
 
 type Request = Omit<RunRequest, "signal">;
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function run(call: Call): Promise<number> {
   const until = textOption(call, "until");
@@ -14,7 +17,9 @@ export async function run(call: Call): Promise<number> {
   const session = await openEngine(call);
   // A CI job may have a terminal, but what it keeps is a log.
   const isLive = canDraw(call) && !call.options.plain && ["", "0", "false"].includes(process.env.CI ?? "");
-  const { ok, reason, outcomes } = await (isLive ? workOnScreen : work)({ ...call, signal }, session, request);
+  const { ok, reason, outcomes } = await withDashboard(call, session, (caption) =>
+    isLive ? workOnScreen({ ...call, signal }, session, request, caption) : work({ ...call, signal }, session, request),
+  );
   const waitsOnly =
     reason === undefined && Object.values(outcomes).every((kind) => kind === "done" || kind === "escalated");
   return ok || (call.options.allowEscalated && waitsOnly) ? 0 : 1;
@@ -57,6 +62,30 @@ function tellIfIdle(call: Call, result: RunResult): RunResult {
   if (Object.keys(result.outcomes).length === 0 && !call.options.json && !result.reason)
     call.print(undefined, "No epic was due. Add one with `forge backlog add`, or see `forge status`.");
   return result;
+}
+
+/** Serves the dashboard around a run, where it was asked for. `during` gets the line that names its address. */
+async function withDashboard(
+  call: Call,
+  session: Session,
+  during: (caption?: string) => Promise<RunResult>,
+): Promise<RunResult> {
+  const linger = countOption(call, "dashboardLinger");
+  if (!call.options.dashboard && linger !== undefined) throw new UsageError("--dashboard-linger needs --dashboard.");
+  if (!call.options.dashboard) return during();
+  const say = (text: string) => (call.options.json ? process.stderr : process.stdout).write(`${text}\n`);
+  const { url, close } = await (await import("../../dashboard/server.js")).startDashboard(session);
+  try {
+    say(`Dashboard: ${url}`);
+    const result = await during(`Dashboard: ${url}`);
+    if (linger && !call.signal.aborted) {
+      say(`The dashboard stays for ${linger} s, or until Ctrl-C.`);
+      await sleep(Math.min(linger * 1000, LONGEST_TIMER_MS), undefined, { signal: call.signal }).catch(() => {});
+    }
+    return result;
+  } finally {
+    await close();
+  }
 }
 
 /** By the clock, which goes on while a laptop sleeps. */
