@@ -6,7 +6,7 @@ import type { ModelGateway } from "./models.js";
 import { createRoles } from "./roles.js";
 import { taskSections } from "./sections.js";
 import type { Tools } from "./services.js";
-import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RUN_BUDGET } from "./settings.js";
+import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RECORD_LLM, RUN_BUDGET } from "./settings.js";
 
 const roles: Plugin = {
   name: "roles",
@@ -30,7 +30,7 @@ const models: Plugin = {
   name: "models",
   apiVersion: 1,
   description: "Calls models, within the budget and the rate limits, and keeps account of what they cost.",
-  settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS],
+  settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS, RECORD_LLM],
   needs: ["roles"],
   apply(forge) {
     for (const name of keyVariables(forge.setting(PROVIDERS))) forge.addSecret(name);
@@ -57,6 +57,7 @@ const models: Plugin = {
     };
     forge.provide("costs", () => costs);
     forge.provide("models", gateway);
+    forge.provide("recordings", async () => new (await import("./recordings.js")).Recordings(forge));
     forge.onStart(async () => (await gateway()).startRun());
     forge.addCommand({
       name: "costs",

@@ -8,7 +8,7 @@ import { type Endpoint, endpointOf } from "./endpoints.js";
 import { ContextOverflow, classify, Stalled } from "./failures.js";
 import { connect, type Provider } from "./providers.js";
 import type { ModelContext, Models, Question, Reply, Turn } from "./services.js";
-import { PROVIDERS, RATE_LIMITS } from "./settings.js";
+import { PROVIDERS, RATE_LIMITS, RECORD_LLM } from "./settings.js";
 import { Throttle } from "./throttle.js";
 
 const RETRIES = 4;
@@ -96,7 +96,7 @@ export class ModelGateway implements Models {
     const maxTokens = wanted && Math.min(wanted, Math.floor(contextWindow / 4));
     const request = { ...turn, temperature: turn.temperature ?? role.temperature, maxTokens };
     const sent = estimateTokens([turn.system, turn.messages, turn.tools]);
-    return this.call(id, sent, context, async (provider, endpoint) => {
+    const answered = await this.call(id, sent, context, async (provider, endpoint) => {
       const started = Date.now();
       const { usage, ...reply } = await streamReply(provider, endpoint, request, context.signal);
       const call = {
@@ -113,6 +113,9 @@ export class ModelGateway implements Models {
       };
       return { ...reply, usage: this.record(call, context) };
     });
+    if (this.forge.setting(RECORD_LLM))
+      await (await this.forge.use("recordings")).add(turn, id, answered, context.epic);
+    return answered;
   }
 
   async embed(texts: string[], context: ModelContext): Promise<number[][]> {

@@ -3,6 +3,7 @@ import type { Attempt, Prompt, Site, TapContext, Usage } from "forge-agent";
 import type { z } from "zod";
 import type { Alias } from "./catalog.js";
 import type { Costs, ModelCall } from "./costs.js";
+import type { Recordings } from "./recordings.js";
 import type { Roles } from "./roles.js";
 
 declare module "forge-agent" {
@@ -11,6 +12,7 @@ declare module "forge-agent" {
     models: Models;
     costs: Costs;
     tools: Tools;
+    recordings: Recordings;
     /** Answers for the roles where no model is set. Its prompt is complete; it records its own usage. */
     "stand-in": {
       ask(question: { role: string; prompt: string; commit?: string }, context: ModelContext): Promise<string>;

@@ -52,6 +52,10 @@ export const EPIC_BUDGET = setting(
   "budget.max_usd_per_epic",
   z.number().nonnegative().optional().describe("Dollars that one epic may spend, until it is requeued."),
 );
+export const RECORD_LLM = setting(
+  "features.record_llm",
+  z.boolean().default(false).describe("Record model traffic, less secrets, for `forge canary --replay`."),
+);
 export const RATE_LIMITS = setting(
   "rate_limits",
   z
