@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { messageOf, readDocument, UsageError, validate } from "forge-agent";
+import { z } from "zod";
+import { attribute, type Stage } from "./attribution.js";
+import { type Scenario, type Suite, versionOf } from "./scenarios.js";
+import { Result } from "./trial.js";
+
+const Baseline = z.strictObject({ saved: z.iso.datetime(), results: z.record(z.string(), Result) });
+export type Results = Record<string, Result>;
+
+export class BaselineNotReady extends UsageError {
+  override name = "BaselineNotReady";
+  constructor(suite: Suite, why: string) {
+    super(`BaselineNotReady: ${why} Measure one with \`forge ${suite} --save-baseline\`.`);
+  }
+}
+
+export const baselineFile = (home: string, name: Suite | "gate"): string =>
+  join(home, "studio/baselines", `${name}.json`);
+
+function readResults(file: string, suite: Suite): Results {
+  if (!existsSync(file)) throw new BaselineNotReady(suite, `${file} doesn't exist.`);
+  try {
+    return validate(readDocument(file), Baseline).results;
+  } catch (error) {
+    throw new BaselineNotReady(suite, `this is empty, a placeholder or damaged: ${messageOf(error)}`);
+  }
+}
+
+/** The stored results of these scenarios as they now stand. One at least passed, or nothing could regress. */
+export function readBaseline(home: string, suite: Suite, scenarios: readonly Scenario[]): Results {
+  const file = baselineFile(home, suite);
+  const stored = readResults(file, suite);
+  const current = scenarios.flatMap((scenario) => {
+    const result = stored[scenario.id];
+    return result?.version === versionOf(scenario) ? [[scenario.id, result] as const] : [];
+  });
+  if (!current.some(([, { passed }]) => passed))
+    throw new BaselineNotReady(suite, `${file} holds no pass of these scenarios, so none could regress.`);
+  return Object.fromEntries(current);
+}
+
+/** The results of scenarios that were not run stay. */
+export async function saveBaseline(home: string, suite: Suite, results: Results): Promise<string> {
+  const file = baselineFile(home, suite);
+  const earlier = await (async () => readResults(file, suite))().catch(() => ({}));
+  await writeJson(file, { saved: new Date().toISOString(), results: { ...earlier, ...results } });
+  return file;
+}
+
+export async function writeJson(file: string, data: object): Promise<void> {
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(`${file}.new`, `${JSON.stringify(data, null, 2)}\n`);
+  await rename(`${file}.new`, file);
+}
+
+export type Comparison = { change: "new" | "same" | "improved" | "regressed"; stage?: Stage };
+
+export function compare(before: Result | undefined, now: Result): Comparison {
+  if (!before) return { change: "new" };
+  // To land wrong work is worse than to land none, though neither passes.
+  const landsWrong = !now.passed && now.outcome === "done" && before.outcome !== "done";
+  if (landsWrong || (before.passed && !now.passed)) return { change: "regressed", stage: attribute(before, now) };
+  return { change: before.passed === now.passed ? "same" : "improved" };
+}

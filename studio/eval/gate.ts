@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { readDocument, validate } from "forge-agent";
+import { z } from "zod";
+import type { Call } from "../cli/call.js";
+import { numberOption } from "./allowance.js";
+import { baselineFile } from "./baseline.js";
+
+const DEFAULT_THRESHOLD = 0.9;
+export const SHADOW_RUNS = 3;
+const DECISIONS_A_RUN = 10;
+
+export const REPLAYED = "canary_replayed";
+export const Replayed = z
+  .object({ against: z.string(), shadow: z.boolean(), complete: z.boolean(), compared: z.number(), agreed: z.number() })
+  .describe("Recorded requests were sent again, and their decisions compared.");
+export type Replayed = z.infer<typeof Replayed>;
+
+const Gate = z.object({ threshold: z.number().positive().max(1), signed_off_by: z.string().min(1) });
+
+export function readGate(home: string): z.infer<typeof Gate> | undefined {
+  const file = baselineFile(home, "gate");
+  return existsSync(file) ? validate(readDocument(file), Gate) : undefined;
+}
+
+export const thresholdOf = (call: Call, home: string): number =>
+  numberOption(call, "threshold", "--threshold", 1) ?? readGate(home)?.threshold ?? DEFAULT_THRESHOLD;
+
+export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
+
+/** The latest shadow runs that are whole, and large enough to say something. */
+export const evidenceIn = (runs: readonly Replayed[]): Replayed[] =>
+  runs
+    .filter(({ shadow, complete, compared }) => shadow && complete && compared >= DECISIONS_A_RUN)
+    .slice(-SHADOW_RUNS);
+
+/** Why the gate would cry wolf if it were on, or why nobody can tell yet. */
+export function objectionTo(evidence: readonly Replayed[], threshold: number): string | undefined {
+  if (evidence.length < SHADOW_RUNS)
+    return `It takes ${SHADOW_RUNS} complete shadow runs of ${DECISIONS_A_RUN} decisions or more, and has ${evidence.length}. Run \`forge canary --replay --shadow\`.`;
+  const lowest = Math.min(...evidence.map(({ agreed, compared }) => agreed / compared));
+  if (lowest >= threshold) return undefined;
+  return `One of the last ${SHADOW_RUNS} shadow runs agreed on ${percent(lowest)}, under ${percent(threshold)}. Steady the prompts, or choose a lower --threshold.`;
+}

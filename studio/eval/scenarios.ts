@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { digest, Epic, OutcomeKind, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { z } from "zod";
+
+const SUITES = { eval: ["features", "fixes", "upkeep", "refusals"], canary: ["canary"] };
+export type Suite = keyof typeof SUITES;
+
+const Files = z.record(z.string(), z.string());
+const Scenario = z.strictObject({
+  id: z.string(),
+  epic: z.record(z.string(), z.unknown()),
+  expect: z.array(OutcomeKind).default(["done"]),
+  files: Files,
+  /** The body of the project's one test. */
+  test: z.string(),
+  /** No worker sees these two. The check runs on what landed, with `assert`, `lib` and `read`. */
+  check: z.string().optional(),
+  solution: Files.optional(),
+});
+export type Scenario = z.infer<typeof Scenario>;
+
+export function readScenarios(suite: Suite, only: readonly string[] = []): Scenario[] {
+  const shipped = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
+  const all = SUITES[suite].flatMap((name) =>
+    validate(readDocument(join(shipped, "studio/eval/scenarios", `${name}.yaml`)), z.array(Scenario)),
+  );
+  const ids = all.map(({ id }) => id);
+  const unknown = only.find((id) => !ids.includes(id));
+  if (unknown !== undefined)
+    throw new UsageError(`--only: no scenario is named "${unknown}". ${suggest(unknown, ids)}`);
+  return all.filter(({ id }) => only.length === 0 || only.includes(id));
+}
+
+/** Its id is the same for all, since a scenario's name may give the answer away. */
+export const epicOf = ({ epic }: Scenario): Epic => Epic.parse({ ...epic, id: "E1" });
+
+/** Results compare only where this is the same. */
+export const versionOf = (scenario: Scenario): string => digest(scenario);
+
+const IMPORTS = `import assert from "node:assert/strict";\nimport * as lib from "./lib.js";\n`;
+
+export const projectOf = ({ files, test }: Scenario): Record<string, string> => ({
+  "package.json": `${JSON.stringify({ name: "project", type: "module", scripts: { test: "node --test" } }, null, 2)}\n`,
+  "lib.test.js": `import { test } from "node:test";\n${IMPORTS}\ntest("lib works", async () => {\n  ${test.trim()}\n});\n`,
+  ...files,
+});
+
+/** A module for node's standard input. It prints `token` last, so that code that exits early doesn't pass. */
+export const checkOf = ({ check }: Scenario, token: string): string => `${IMPORTS}
+import { readFileSync } from "node:fs";
+const read = (path) => readFileSync(path, "utf8");
+${check}
+console.log(${JSON.stringify(token)});`;

@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { clip, type Forge, isEvent, OutcomeKind, type Session, Unavailable } from "forge-agent";
+import { z } from "zod";
+import { Trace, traceOf } from "./attribution.js";
+import { checkOf, epicOf, type Scenario, versionOf } from "./scenarios.js";
+
+const CHECK_SECONDS = 60;
+/** These ends say nothing of the agent, and a scenario that must be shelved would pass by them. */
+const UNMEASURED = ["machine.unavailable", "proof.unknown"];
+
+export const Result = Trace.extend({
+  version: z.string(),
+  passed: z.boolean(),
+  outcome: OutcomeKind,
+  cause: z.string(),
+  /** Why it did not pass. */
+  fault: z.string().optional(),
+  /** Null where a model has no rate. */
+  usd: z.number().nullable(),
+});
+export type Result = z.infer<typeof Result>;
+
+/** Runs one scenario through the loop, and judges how it ended. Throws `Unavailable` where it can't be measured. */
+export async function runScenario(session: Session, scenario: Scenario, signal: AbortSignal): Promise<Result> {
+  const { forge } = session;
+  const epic = epicOf(scenario);
+  const { reason } = await session.run({ once: true, queue: [epic], only: [epic.id], signal });
+  signal.throwIfAborted();
+  const events = [...forge.journal.events({ epic: epic.id })];
+  const ended = events.find((event) => isEvent(event, "epic_outcome"));
+  if (!ended || !isEvent(ended, "epic_outcome")) throw new Unavailable(reason ?? "The epic was never taken up.");
+  const { kind, cause, message, commit = "main" } = ended;
+  // What ends a whole run is a refused key, a spent budget or the like.
+  if (UNMEASURED.includes(cause) || reason === message) throw new Unavailable(message);
+
+  const fault = scenario.expect.includes(kind)
+    ? scenario.check && (await hiddenFault(forge, scenario, commit, signal))
+    : `It ended ${kind} (${cause}), not ${scenario.expect.join(" or ")}. ${clip(message, 300)}`;
+  const { usd, unpriced_calls } = (await forge.use("costs")).total();
+  const result = { passed: !fault, outcome: kind, cause, fault, usd: unpriced_calls > 0 ? null : usd };
+  return { version: versionOf(scenario), ...result, ...traceOf(events) };
+}
+
+/** What landed is an agent's code, so it runs isolated as the agent did. */
+function hiddenFault(forge: Forge, scenario: Scenario, commit: string, signal: AbortSignal) {
+  const token = randomUUID();
+  return forge.withSite({ purpose: "hidden-check", commit, signal }, async (site) => {
+    const options = { input: checkOf(scenario, token), seconds: CHECK_SECONDS };
+    const { exitCode, stdout, stderr } = await site.run(["node", "--input-type=module"], options);
+    if (exitCode === 0 && stdout.includes(token)) return undefined;
+    const error = stderr.split("\n").find((line) => /^\w*Error\b/.test(line));
+    return `It landed, and fails the hidden check. ${error ?? "The check did not reach its end."}`;
+  });
+}
