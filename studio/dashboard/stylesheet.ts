@@ -67,7 +67,7 @@ section:empty, .banner:empty { display: none; }
 .timeline li { display: flex; align-items: baseline; gap: 10px; padding: 3px 0; }
 .timeline li::before { content: ""; flex: none; width: 7px; height: 7px; border-radius: 50%; background: var(--tone); }
 .timeline .quiet::before { opacity: .35; }
-.timeline p { white-space: pre-wrap; }
+.timeline p { white-space: pre-line; }
 dialog { width: min(880px, 100vw); max-width: none; height: 100dvh; max-height: none; margin: 0 0 0 auto; padding: 0 24px 24px; border: 0; background: var(--page); color: inherit; overscroll-behavior: contain; }
 dialog::backdrop { background: #0007; }
 dialog header { padding-inline: 0; }

@@ -61,7 +61,7 @@ function contentOf(detail: Detail, told?: HTMLElement): Child[] {
     message &&
       section(
         "Outcome",
-        el("p", "", ...withCode(message)),
+        el("p", "", message),
         approvable ? decision(id, approvable) : el("p", "faint", ...withCode(advice)),
       ),
     findings.length > 0 &&

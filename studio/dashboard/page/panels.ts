@@ -17,6 +17,7 @@ import {
 
 const faint = (text: string) => el("p", "faint", ...withCode(text));
 const more = (count: number, shown: number) => count > shown && el("small", "", `and ${count - shown} more`);
+const scopeOf = (epic: string, subtask = epic) => (subtask === epic ? epic : `${epic}/${subtask}`);
 const named = ({ id, title }: Row) => epicLink(id, "", el("span", "id", id), " ", title);
 const tile = (tone: string, title: string, figure: string, note: string) =>
   el("div", `tile ${tone}`, heading(title), el("strong", "", figure), el("small", "", note));
@@ -85,7 +86,10 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
   moments: ({ moments }) =>
     moments.length === 0
       ? []
-      : [heading("Latest"), timeline(moments, ({ epic }) => epic && epicLink(epic, "id", `${epic} `))],
+      : [
+          heading("Latest"),
+          timeline(moments, ({ epic, subtask }) => epic && epicLink(epic, "id", `${scopeOf(epic, subtask)} `)),
+        ],
 
   caught: ({ caught }) =>
     caught.count === 0
@@ -109,7 +113,7 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
         el(
           "div",
           "grow",
-          epicLink(epic, "", el("span", "id", epic === subtask ? epic : `${epic}/${subtask}`), ` ${worker} ${role}`),
+          epicLink(epic, "", el("span", "id", scopeOf(epic, subtask)), ` ${worker} ${role}`),
           phase === "building" && doing && el("p", "id", doing),
         ),
         pill("busy", phase),
