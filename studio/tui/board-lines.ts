@@ -2,7 +2,7 @@ import { OUTCOME_STYLES } from "../cli/narration.js";
 import { asLine, paint, table } from "../cli/terminal.js";
 import type { EpicSummary } from "../overview.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
-import type { RunState, Worker } from "./run-view.js";
+import type { Tally, Worker } from "./run-view.js";
 
 const ID_COLUMNS = 24;
 const BAR_COLUMNS = 10;
@@ -21,7 +21,7 @@ export const rule = (title: string, columns: number): string =>
 const short = (id: string) => (id.length > ID_COLUMNS ? `${id.slice(0, ID_COLUMNS - 1)}…` : id);
 const linesOf = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
 
-export function costText({ usd, unpriced }: RunState, budget?: number): string {
+export function costText({ usd, unpriced }: Tally, budget?: number): string {
   const spent = `$${usd.toFixed(2)}${unpriced ? " + unpriced calls" : ""}`;
   return budget === undefined ? spent : `${spent} of $${budget.toFixed(2)}`;
 }

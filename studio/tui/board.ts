@@ -2,7 +2,7 @@ import { EPICS_VIEW, type EpicStatus, type Session, setting, type View } from "f
 import { z } from "zod";
 import { narrate } from "../cli/narration.js";
 import { type EpicSummary, overviewOf } from "../overview.js";
-import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState } from "./run-view.js";
+import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type Tally, totalOf } from "./run-view.js";
 
 const LATEST_EVENTS = 500;
 const LINES_KEPT = 200;
@@ -64,6 +64,11 @@ export class Board {
       epics: [...known, ...this.overview.epics.filter(({ id }) => !this.rows.has(id))],
       log: this.log,
     };
+  }
+
+  /** Of every run so far, less `before`. A screen may span several: chat runs again after an approval. */
+  total(before?: Tally): Tally {
+    return totalOf(this.runs.get(RUN_KEY) ?? NO_RUN, before);
   }
 
   private catchUp(lastSeq: number): void {

@@ -22,7 +22,10 @@ export async function reviewOf(session: Session, epic: string, commit: string): 
   const { repository, journal } = session.forge;
   const { spec, outcome, target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
   const base = await repository.git(["merge-base", `refs/heads/${target}`, commit]);
-  const diff = asText(await repository.diff(base, commit)).split("\n");
+  // `asText` drops an escape sequence whole, and with it any code that stands inside.
+  const diff = asText((await repository.diff(base, commit)).replaceAll("\x1b", "␛").replaceAll("\x9b", "␛[")).split(
+    "\n",
+  );
   let facts: string[] = [];
   let noted: Finding[] = [];
   for (const event of journal.events({ epic })) {

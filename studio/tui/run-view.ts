@@ -10,18 +10,32 @@ export interface Worker {
   proving?: boolean;
 }
 
-/** What a screen shows of the latest run. */
-export interface RunState {
-  paused: boolean;
+export interface Tally {
   usd: number;
-  unpriced: boolean;
+  /** Calls whose price is unknown. */
+  unpriced: number;
   lies: number;
+}
+
+/** What a screen shows of the latest run. */
+export interface RunState extends Tally {
+  /** Of all the runs before it. */
+  earlier: Tally;
+  paused: boolean;
   lastLie?: { epic?: string; message: string };
   /** By the attempt's id. */
   workers: Record<string, Worker>;
 }
 
-export const NO_RUN: RunState = { paused: false, usd: 0, unpriced: false, lies: 0, workers: {} };
+const NOTHING: Tally = { usd: 0, unpriced: 0, lies: 0 };
+export const NO_RUN: RunState = { ...NOTHING, earlier: NOTHING, paused: false, workers: {} };
+
+/** The tally of every run so far, less `before`. */
+export const totalOf = ({ usd, unpriced, lies, earlier }: RunState, before = NOTHING): Tally => ({
+  usd: earlier.usd + usd - before.usd,
+  unpriced: earlier.unpriced + unpriced - before.unpriced,
+  lies: earlier.lies + lies - before.lies,
+});
 
 const TYPES = new Set([
   ...["run_started", "run_finished", "run_paused", "run_resumed", "epic_outcome"],
@@ -34,7 +48,7 @@ export const RUN_KEY = "latest";
 /** One row, so that a screen opened late in a long run needn't read the run's events. */
 export const RUN_VIEW: ViewDefinition<RunState> = {
   name: "screen",
-  version: 1,
+  version: 2,
   keys: ({ type }) => (TYPES.has(type) ? [RUN_KEY] : []),
   reduce: (run, event) => advance(run ?? NO_RUN, event),
 };
@@ -51,7 +65,7 @@ export function advance(run: RunState, event: JournalEvent): RunState {
     ),
   });
   if (event.type === "model_call") {
-    if (typeof event.usd !== "number") return { ...run, unpriced: true };
+    if (typeof event.usd !== "number") return { ...run, unpriced: run.unpriced + 1 };
     return event.estimate ? run : { ...run, usd: run.usd + event.usd };
   }
   if (event.type === "tool_call") {
@@ -63,7 +77,7 @@ export function advance(run: RunState, event: JournalEvent): RunState {
   if (!isKernelEvent(event)) return run;
   switch (event.type) {
     case "run_started":
-      return NO_RUN;
+      return { ...NO_RUN, earlier: totalOf(run) };
     case "run_finished":
       return { ...run, paused: false, workers: {} };
     case "run_paused":

@@ -6,6 +6,7 @@ import { App } from "./app.js";
 import { Board, type Snapshot } from "./board.js";
 import { costText, liesText } from "./board-lines.js";
 import { dismiss, interruptible, mount } from "./mount.js";
+import type { Tally } from "./run-view.js";
 
 const TICK_MS = 250;
 const [ENTER_SCREEN, LEAVE_SCREEN, CLEAR] = ["\x1b[?1049h", "\x1b[?1049l", "\x1b[2J\x1b[H"];
@@ -27,6 +28,7 @@ export async function withScreen<Result>(
   const { signal, interrupt } = interruptible(outer);
   const opened = new Date().toISOString();
   const board = new Board(session, onlooker ? 0 : session.forge.journal.lastSeq);
+  const before = board.total();
   let snapshot = await board.read();
   const frame = () => (
     <App
@@ -67,17 +69,17 @@ export async function withScreen<Result>(
     process.off("exit", leave);
     dismiss(ink);
     leave();
-    if (!onlooker) stdout.write(summary(await board.read(), opened));
+    if (!onlooker) stdout.write(summary(await board.read(), board.total(before), opened));
   }
 }
 
-function summary({ epics, run, budget }: Snapshot, opened: string): string {
+function summary({ epics, budget }: Snapshot, tally: Tally, opened: string): string {
   const outcomes = epics
     .filter(({ since = "" }) => since >= opened)
     .sort((a, b) => Number(b.kind === "done") - Number(a.kind === "done"))
     .flatMap(({ id, kind, cause = "", message = "", advice, branch }) =>
       kind ? `${paint("cyan", asLine(id))}  ${outcomeText({ kind, cause, message, advice, branch })}\n` : [],
     );
-  const caught = run.lies > 0 ? ` ${paint(["bold", "red"], liesText(run.lies))}.` : "";
-  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${costText(run, budget)}.${caught}\n` : "";
+  const caught = tally.lies > 0 ? ` ${paint(["bold", "red"], liesText(tally.lies))}.` : "";
+  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${costText(tally, budget)}.${caught}\n` : "";
 }

@@ -4,7 +4,7 @@ import { groundOf, prepare } from "../../studio/tui/chat/ground.ts";
 import { epicOf, Proposal } from "../../studio/tui/chat/proposal.ts";
 import { BLANK, edit } from "../../studio/tui/editing.ts";
 import { fold } from "../../studio/tui/fold.ts";
-import { advance, NO_RUN } from "../../studio/tui/run-view.ts";
+import { advance, NO_RUN, totalOf } from "../../studio/tui/run-view.ts";
 import { Project } from "../support/project.ts";
 
 const time = "2030-01-01T00:00:00.000Z";
@@ -29,7 +29,9 @@ test("the cost is the run's own, without what a subscription paid", () => {
     type: "model_call",
     ...call,
   }));
-  expect(after(...calls, { type: "run_started" }, ...calls)).toMatchObject({ usd: 1, unpriced: true });
+  const run = after(...calls, { type: "run_started" }, ...calls);
+  expect(run).toMatchObject({ usd: 1, unpriced: 1 });
+  expect(totalOf(run)).toEqual({ usd: 2, unpriced: 2, lies: 0 });
 });
 
 test("a crowded board fits, and keeps the chosen approval and the running epic in sight", () => {
