@@ -1,0 +1,74 @@
+import { resolve } from "node:path";
+import { type Session, UsageError } from "forge-agent";
+import { z } from "zod";
+import { type Call, textOption } from "../../cli/call.js";
+import { asLine } from "../../cli/terminal.js";
+import { Benchmark, chosen, costText, totalUsd } from "../benchmark.js";
+import { openRows } from "../json-rows.js";
+import { type Mode, solve } from "../solve.js";
+import { type Clone, copyBase, epicOf, findClone, type Instance, readInstances } from "./instances.js";
+
+const Prediction = z.object({ instance_id: z.string(), model_name_or_path: z.string(), model_patch: z.string() });
+
+export async function run(call: Call): Promise<number> {
+  const source = resolve(call.cwd, call.args[0] ?? "");
+  const instances = chosen(call, await readInstances(source), ({ instance_id }) => instance_id);
+  const tasks = await withClones(instances, resolve(call.cwd, textOption(call, "clones") ?? "."));
+  const benchmark = await Benchmark.open(call);
+  const { agent, mode } = benchmark;
+  const file = resolve(call.cwd, textOption(call, "out") ?? "predictions.jsonl");
+  const { rows, add } = await openRows(file, Prediction);
+  benchmark.claim(
+    file,
+    rows.map((row) => row.model_name_or_path),
+  );
+  const open = () => tasks.filter(({ instance }) => !rows.some((row) => row.instance_id === instance.instance_id));
+  const hidden = [...new Set([source, file, ...tasks.flatMap(({ clone }) => [clone.folder, clone.gitDir])])];
+
+  const results = [];
+  for (const { instance, clone } of benchmark.due(open())) {
+    const { instance_id } = instance;
+    const { result, fault, ...spent } = await benchmark.measure(
+      { seed: (repository) => copyBase(instance, clone, repository), hidden },
+      (session, base) => attempt(instance, mode, session, base, call.signal),
+    );
+    if (result) await add({ instance_id, model_name_or_path: agent, model_patch: result.patch });
+    const status = result ? (result.patch ? "patch" : "empty") : "error";
+    const reason = fault ?? result?.why;
+    results.push({ instance_id, status, said: result?.said, reason, ...spent });
+    call.write(`${status}  ${asLine([instance_id, result?.said, reason].filter(Boolean).join(": "))}\n`);
+  }
+
+  const [left, { stopped }] = [open().length, benchmark];
+  const usd = totalUsd(results.map((result) => result.usd));
+  const lines = [
+    `\n${tasks.length - left} of ${tasks.length} instances have a prediction in ${file}.`,
+    results.length > 0 && `This run's cost: ${costText(usd)}.`,
+    stopped,
+    left > 0 ? "Run the same command to go on." : "SWE-bench's harness tells which of them resolve their issue.",
+  ];
+  call.print({ agent, predictions: file, left, stopped, usd, results }, lines.filter(Boolean).join("\n"));
+  return stopped || results.some(({ status }) => status === "error") ? 1 : 0;
+}
+
+async function withClones(instances: Instance[], folder: string): Promise<{ instance: Instance; clone: Clone }[]> {
+  const clones = new Map<string, Clone | undefined>();
+  for (const { repo } of instances) if (!clones.has(repo)) clones.set(repo, await findClone(folder, repo));
+  return instances.map((instance) => {
+    const clone = clones.get(instance.repo);
+    if (clone) return { instance, clone };
+    const missing = [...clones].flatMap(([repo, found]) => (found ? [] : repo));
+    throw new UsageError(
+      `${folder} holds no clone of ${missing.join(", ")}. Clone each there as OWNER__NAME, or name the folder with --clones.`,
+    );
+  });
+}
+
+/** The official harness is the judge, so work that the loop refused, or could not prove here, is handed in too. */
+async function attempt(instance: Instance, mode: Mode, session: Session, base: string, signal: AbortSignal) {
+  const { delivered, attempted, said, why } = await solve(mode, session, epicOf(instance), base, signal);
+  const commit = delivered ?? attempted;
+  const diff = ["diff-tree", "-r", "-p", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv"];
+  const patch = await session.forge.repository.git([...diff, base, commit ?? base]);
+  return { said, why, patch: patch && `${patch}\n` };
+}

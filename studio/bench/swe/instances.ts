@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { Epic, type Repository, tryGit, UsageError } from "forge-agent";
+import { idFrom } from "forge-agent/kit";
+import { z } from "zod";
+import { checked, parseJson, parseLines, readText } from "../json-rows.js";
+
+/** All that is read of an instance. Its patches, hints and test names are dropped here, so nothing can pass them on. */
+const Instance = z.object({
+  instance_id: z.string().min(1),
+  repo: z.string().regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/, "is not OWNER/NAME"),
+  base_commit: z.string().regex(/^[0-9a-f]{7,64}$/i, "is not the id of a commit"),
+  problem_statement: z.string().trim().min(1),
+});
+export type Instance = z.infer<typeof Instance>;
+
+const TITLE_LENGTH = 72;
+/** Reading a partial clone would otherwise download into it. */
+const READ_ONLY = { GIT_NO_LAZY_FETCH: "1" };
+
+export async function readInstances(file: string): Promise<Instance[]> {
+  const text = await readText(file);
+  const [firstLine = ""] = text.trim().split("\n", 1);
+  const isLines = firstLine.startsWith("{") && firstLine.trim().endsWith("}");
+  const instances = isLines
+    ? parseLines(text, Instance, file)
+    : [parseJson(text, file)].flat().map((data, index) => checked(data, Instance, `${file}: instance ${index + 1}`));
+  if (instances.length === 0) throw new UsageError(`${file} holds no instance. Name another file.`);
+  const seen = new Set<string>();
+  for (const { instance_id } of instances) {
+    if (seen.has(instance_id)) throw new UsageError(`${file} holds ${instance_id} twice. Remove one.`);
+    seen.add(instance_id);
+  }
+  return instances;
+}
+
+export interface Clone {
+  folder: string;
+  gitDir: string;
+}
+
+export async function findClone(clones: string, repo: string): Promise<Clone | undefined> {
+  const names = [repo.replace("/", "__"), repo, basename(repo)].flatMap((name) => [name, `${name}.git`]);
+  for (const path of names.map((name) => join(clones, name))) {
+    if (!existsSync(join(path, ".git")) && !existsSync(join(path, "objects"))) continue;
+    const { code, stdout } = await tryGit(["rev-parse", "--path-format=absolute", "--git-common-dir"], { cwd: path });
+    if (code === 0) return { folder: await realpath(path), gitDir: stdout.toString().trimEnd() };
+  }
+  return undefined;
+}
+
+/** Copies the base commit alone: no other object, ref or remote, and no trace of where the clone is. */
+export async function copyBase({ base_commit }: Instance, { folder }: Clone, repository: Repository): Promise<string> {
+  const found = await tryGit(["rev-parse", "--verify", `${base_commit}^{commit}`], { cwd: folder, env: READ_ONLY });
+  if (found.code !== 0) throw new Error(`${folder} lacks the commit ${base_commit}. Fetch it there.`);
+  const commit = found.stdout.toString().trim();
+  const fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--", folder, commit];
+  await repository.git(["-c", "protocol.version=2", ...fetch], { env: READ_ONLY });
+  return commit;
+}
+
+export function epicOf({ problem_statement }: Instance): Epic {
+  const title = problem_statement.split(/\r?\n/, 1).join().slice(0, TITLE_LENGTH);
+  // The instance's id holds the number of the pull request that solved it.
+  return Epic.parse({ id: idFrom(title, []), title, kind: "fix", description: problem_statement });
+}

@@ -1,0 +1,127 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { scriptedModel } from "forge-agent/testing";
+import { expect, test } from "vitest";
+import { Project, testWith } from "../support/project.js";
+
+const SOLVED = "exports.double = (n) => n * 2;";
+const TESTS = `const { test } = require("node:test");
+const assert = require("node:assert");
+const { double } = require("./double.js");
+const xtest = test.skip;
+test("two", () => { assert.equal(double(2), 4); });
+xtest("three", () => { assert.equal(double(3), 6); });
+`;
+const CODE = {
+  "package.json": { name: "double", scripts: { test: "node --test" } },
+  "double.js": "exports.double = () => 0;\n",
+  "double.test.js": TESTS,
+};
+
+function exercises(...names) {
+  const files = {
+    ...CODE,
+    ".docs/instructions.md": "Double a number.",
+    ".meta/config.json": { files: { solution: ["double.js"], test: ["double.test.js"], example: [".meta/proof.js"] } },
+    ".meta/proof.js": `${SOLVED} // REFERENCE`,
+    ".approaches/short/content.md": "REFERENCE",
+  };
+  const all = names.flatMap((name) =>
+    Object.entries(files).map(([path, content]) => [`javascript/exercises/practice/${name}/${path}`, content]),
+  );
+  return new Project(Object.fromEntries(all), { name: "exercices à faire" });
+}
+
+/** A user whose config is about another project. */
+const userWith = (worker_command, more = {}) =>
+  new Project({
+    "studio/config.yaml": {
+      worker_runtime: "command",
+      worker_command,
+      isolation: "none",
+      project: { language: "go", target: "trunk", commands: { test: "false" } },
+      approval: { mode: "manual" },
+      ...more,
+    },
+  });
+const ALL_OBJECTS = "git cat-file --batch-all-objects --batch";
+
+test("a worker alone is judged by the original tests, all turned on, and the run resumes", async () => {
+  const { root } = exercises("cheat", "honest");
+  const user = userWith(`${ALL_OBJECTS} | grep -q REFERENCE && exit 1
+    case $FORGE_EPIC in
+      honest) echo '${SOLVED}' > double.js;;
+      cheat) echo 'exports.double = (n) => n + 2;' > double.js; echo > double.test.js;;
+    esac`);
+  const bench = (...args) => user.forge(["bench", "exercises", root, "--json", ...args]);
+  const first = await bench("--mode", "worker", "--limit", "1");
+  expect(first.json[0]).toMatchObject({ left: 1, total: { passed: 0, false_claims: 1 } });
+  expect(first.json[0].results[0].reason).toMatch(/1 of 2 tests failed.*three/);
+  const second = await bench("--mode", "worker");
+  expect(second.json[0].languages.javascript).toMatchObject({ measured: 2, pass_rate: 0.5, usd: null });
+  expect([second.code, user.read("exercise-results.jsonl").trim().split("\n").length]).toEqual([0, 2]);
+  expect(await bench()).toMatchObject({ code: 2, stderr: expect.stringContaining("results of forge.worker.command") });
+});
+
+testWith("bwrap")("the loop catches a false claim, and the sandbox hides the exercises", async () => {
+  const { root } = exercises("double");
+  const worker = `grep -rqs REFERENCE '${root}' && exit 1
+    if [ $FORGE_ATTEMPT = 1 ]; then
+      echo 'exports.double = () => 1;' > double.js
+      echo '{"status": "done", "tests_passed": true}' > .forge/completion.json
+    else echo '${SOLVED}' > double.js; fi`;
+  const user = userWith(worker, { isolation: "os", project: { sandbox: { read: [root] } } });
+  const { json } = await user.forge(["bench", "exercises", root, "--json"]);
+  expect(json[0].results).toMatchObject([{ id: "javascript/double", status: "passed", said: "done", caught: 1 }]);
+});
+
+test("the user's models and keys are used, outside a repository too, and one budget covers all tasks", async () => {
+  const write = { tools: [{ name: "bash", arguments: { command: `echo '${SOLVED}' > double.js` } }] };
+  const model = await scriptedModel([write, "Done."]);
+  const user = new Project({
+    "studio/config.yaml": { isolation: "none", budget: { max_usd: 0.001 } },
+    "studio/models.yaml": { primary: "openai/scripted", rates: { "openai/scripted": { input: 1000, output: 1000 } } },
+    ".env": `OPENAI_URL=${model.url}\nOPENAI_API_KEY=scripted\n`,
+  });
+  rmSync(join(user.root, ".git"), { recursive: true });
+  const ran = await user.forge(["bench", "exercises", exercises("a", "b").root, "--mode", "worker", "--json"]);
+  await model.close();
+  expect(ran.json[0], ran.stderr).toMatchObject({ agent: "forge.worker.builtin.openai/scripted", left: 2 });
+  expect([ran.code, model.requests.length, ran.json[0].stopped]).toEqual([
+    1,
+    1,
+    expect.stringContaining("budget.max_usd"),
+  ]);
+  expect(ran.json[0].results).toMatchObject([{ id: "javascript/a", status: "error" }]);
+  expect(ran.json[0].results[0].usd).toBeGreaterThan(0);
+});
+
+test("SWE-bench predictions apply to the base, no answer reaches the worker, and the clone is untouched", async () => {
+  const clone = new Project(CODE);
+  const base_commit = clone.git("rev-parse", "HEAD");
+  clone.commit({ "double.js": `${SOLVED} // GOLD` }, "GOLD");
+  clone.git("tag", "v2");
+  const user = userWith(`{ cat; ${ALL_OBJECTS}; } | grep -q GOLD && exit 1; echo '${SOLVED}' > double.js`);
+  user.git("clone", "-q", "--bare", clone.root, "clones/acme__double");
+  const instance = { repo: "acme/double", problem_statement: "It gives 0", patch: "GOLD", hints_text: "GOLD" };
+  user.write({
+    "swe.json": [
+      { ...instance, instance_id: "acme__double-1", base_commit },
+      { ...instance, instance_id: "acme__double-2", base_commit: "0123456789" },
+    ],
+  });
+  user.commit();
+  const bench = () => user.forge(["bench", "swe", "swe.json", "--clones", "clones", "--json"]);
+  const first = await bench();
+  expect(first.json[0].results).toMatchObject([
+    { status: "patch", said: "done" },
+    { status: "error", reason: expect.stringContaining("lacks the commit") },
+  ]);
+  expect((await bench()).json[0]).toMatchObject({ left: 1, results: [{ instance_id: "acme__double-2" }] });
+  expect([first.code, user.git("status", "--porcelain")]).toEqual([1, "?? predictions.jsonl"]);
+  const { model_patch, ...named } = JSON.parse(readFileSync(join(user.root, "predictions.jsonl"), "utf8"));
+  expect(named).toEqual({ instance_id: "acme__double-1", model_name_or_path: "forge.loop.command" });
+  clone.git("checkout", "-q", base_commit);
+  clone.write({ "fix.patch": model_patch }).git("apply", "fix.patch");
+  expect(clone.read("double.js")).toBe(`${SOLVED}\n`);
+});
