@@ -82,6 +82,6 @@ export async function nothingShown(trial: Trial, base: Run, head: Run): Promise<
   const reaching = base.tests.filter(({ file }) => !files || file === undefined || files.includes(file));
   const [first] = reaching;
   if (!first || !reaching.every(isSilent)) return undefined;
-  const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services.`;
+  const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services. If the change is meant to make them pass, name one in must_pass.`;
   return finding("nothing_shown", "unknown", message, placeOf(now.get(first.id) ?? first));
 }

@@ -94,7 +94,9 @@ function stopOnSignals(): AbortSignal {
   const controller = new AbortController();
   const stop = () =>
     controller.signal.aborted ? process.exit(INTERRUPTED) : controller.abort(new Error("Interrupted"));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, stop);
+  // A terminal that closes sends this twice: once itself, and once through the shell.
+  process.on("SIGHUP", () => controller.abort(new Error("Interrupted")));
   // The reader has gone, as in `forge events | head`.
   process.stdout.on("error", () => controller.abort(new Error("Standard output was closed")));
   return controller.signal;

@@ -69,3 +69,12 @@ test("preflight holds a plan against the gates, and starts nothing", async () =>
   });
   expect((await project.forge(["status", "--json"])).json[0].epics[0].state).toBe("queued");
 });
+
+test("--until stops a worker cleanly, which --allow-escalated takes for a good night", async () => {
+  const { code, of } = await tinyProject({ worker: "sleep 1000" }).run(["--until", "3s", "--allow-escalated"]);
+  expect([code, of("epic_outcome").filter(({ cause }) => cause !== "run.until"), of("run_finished").length]).toEqual([
+    0,
+    [],
+    1,
+  ]);
+});

@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { EpicStopped, type RunRequest, type RunResult, type Session, UsageError } from "forge-agent";
+import {
+  EpicStopped,
+  isEvent,
+  type Outcome,
+  type RunRequest,
+  type RunResult,
+  type Session,
+  UsageError,
+} from "forge-agent";
 import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { narrate } from "../narration.js";
@@ -15,15 +23,20 @@ export async function run(call: Call): Promise<number> {
     until === undefined ? call.signal : AbortSignal.any([call.signal, abortsAt(momentOf("--until", until, 1))]);
   const request = { once: call.options.once === true, maxTasks: countOption(call, "maxTasks") };
   const session = await openEngine(call);
+  const ended = new Map<string | undefined, Outcome>();
+  session.forge.onEvent((event) => isEvent(event, "epic_outcome") && ended.set(event.epic, event));
   // A CI job may have a terminal, but what it keeps is a log.
   const isLive = canDraw(call) && !call.options.plain && ["", "0", "false"].includes(process.env.CI ?? "");
-  const { ok, reason, outcomes } = await withDashboard(call, session, (caption) =>
+  const { ok, reason } = await withDashboard(call, session, (caption) =>
     isLive ? workOnScreen({ ...call, signal }, session, request, caption) : work({ ...call, signal }, session, request),
   );
-  const waitsOnly =
-    reason === undefined && Object.values(outcomes).every((kind) => kind === "done" || kind === "escalated");
+  const waitsOnly = reason === undefined && [...ended.values()].every(onlyWaits);
   return ok || (call.options.allowEscalated && waitsOnly) ? 0 : 1;
 }
+
+/** An epic behind one that failed needs no word of its own: that one decides. */
+const onlyWaits = ({ kind, cause }: Outcome): boolean =>
+  kind === "done" || kind === "escalated" || cause === "run.until" || cause.startsWith("dependency.");
 
 export function openEngine(
   call: Call,
