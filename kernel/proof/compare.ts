@@ -19,7 +19,9 @@ export const describe = (run: Run): string => STATES[run.state];
 /** Why the head's run can't be compared test by test, where it can't. */
 export function judgeRun(base: Run, head: Run): Finding | undefined {
   const evidence = head.output;
-  if (head.state !== "ran" && head.state === base.state)
+  // A runner that can't even start is the project's trouble. A crash or a hang in its tests is a real baseline.
+  const reachedTests = head.state === "hung" || head.tests.length > 0;
+  if (head.state !== "ran" && head.state === base.state && !reachedTests)
     return finding(
       "BaselineNotReady",
       "unknown",

@@ -141,7 +141,7 @@ async function proveWithin(
     suite,
     change: changeWithin(part.path, change),
     demands,
-    reading: { pool: host.pool, signal },
+    reading: { pool: host.pool, cache: host.cache, signal },
     allows,
     notChecked: skipped,
   };

@@ -1,6 +1,7 @@
 import type { Change } from "../git/change.js";
 import type { Edits } from "../git/repository.js";
 import type { Tree } from "../git/tree.js";
+import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, Ran } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
@@ -105,6 +106,7 @@ export interface Mutant extends Overlay {
 /** What a toolchain may use to read source. */
 export interface Reading {
   pool: Pool;
+  cache?: Cache;
   signal: AbortSignal;
 }
 

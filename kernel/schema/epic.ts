@@ -66,16 +66,16 @@ export function checkDependencies(items: readonly Dependent[], context: z.Refine
 export const Subtasks = z.array(Subtask).superRefine(checkDependencies);
 
 export const Epic = z.strictObject({
-  id: Id,
-  title: z.string().trim().min(1, "is empty: say what to build"),
-  description: z.string().default(""),
-  kind: Kind.default("feature"),
-  acceptance: texts,
-  must_pass: texts,
-  changes_tests: texts,
-  depends_on: z.array(Id).default([]),
-  priority: z.number().default(0),
-  subtasks: Subtasks.default([]),
+  id: Id.describe("Required. It names the epic's branch, and goes into its commit."),
+  title: z.string().trim().min(1, "is empty: say what to build").describe("Required."),
+  description: z.string().default("").describe("What to build."),
+  kind: Kind.default("feature").describe("A feature or a fix needs a test that goes from red to green."),
+  acceptance: texts.describe("Sentences for the planner and the reviewer."),
+  must_pass: texts.describe("Tests that must run and pass, each a part of a test's id."),
+  changes_tests: texts.describe("Globs of old test files whose expectations may change."),
+  depends_on: z.array(Id).default([]).describe("Epics that must be done first."),
+  priority: z.number().default(0).describe("Higher goes first."),
+  subtasks: Subtasks.default([]).describe("Each {id, title, files, depends_on}, in place of the decomposer's."),
 });
 export type Epic = z.infer<typeof Epic>;
 export type EpicInput = z.input<typeof Epic>;

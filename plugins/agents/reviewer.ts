@@ -44,15 +44,14 @@ export default {
     holdUnread(forge, "reviewer");
 
     forge.hooks.review.tapPromise("reviewer", async (proven, context) => {
-      const level = await teamLevel(forge);
-      if (!level) return [];
+      if (!(await teamLevel(forge))) return [];
       const [models, roles, prompt] = await Promise.all([
         forge.use("models"),
         forge.use("roles"),
         changePrompt(forge, proven),
       ]);
       const { winner, answers, asked, unanimous } = await vote({
-        samples: forge.setting(PANEL) ?? (level === "strict" ? 3 : 1),
+        samples: forge.setting(PANEL) ?? (forge.has("profile") ? (await forge.use("profile")).reviewers : 1),
         temperature_step: forge.setting(VOTING).temperature_step,
         sample: (warmer) =>
           models.ask(

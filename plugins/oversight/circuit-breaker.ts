@@ -9,7 +9,7 @@ const BREAKER = setting(
         .number()
         .int()
         .positive()
-        .default(5)
+        .default(10)
         .describe("Epics in a row that may end shelved or in an error before the run stops."),
       max_epic_errors: z
         .number()

@@ -73,6 +73,8 @@ function sentenceOf(event: JournalEvent): string | undefined {
     case "subtask_reopened":
       return asLine(`sent back: ${event.findings[0]?.message ?? ""}`);
     case "review_finished":
+      if (event.findings.length === 0 && event.not_checked.some(({ what }) => what === "review"))
+        return "review: no model read it";
       return `review: ${event.findings.filter(({ severity }) => severity !== "note").length || "no"} objections`;
     case "backlog_unreadable":
     case "plugin_failed":

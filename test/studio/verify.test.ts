@@ -105,3 +105,11 @@ test("bench history judges each commit against its parent", async () => {
     median_ratio: expect.any(Number),
   });
 });
+
+test("a base that hangs is a real baseline: the head must pass", async () => {
+  const project = tinyProject({
+    files: { "tests/stuck.sh": "test -e mended.txt || sleep 1000\n" },
+    config: { timeouts: { test: 3 } },
+  });
+  expect(await project.write({ "other.txt": "" }).verify()).toMatchObject({ verdict: "fail", codes: ["no_results"] });
+});

@@ -7,8 +7,10 @@ export const placeOf = ({ file, line }: Finding): string => (file ? `${file}${li
 const some = (ids: readonly string[]) =>
   `${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`;
 
-export const countsOf = ({ tests }: Receipt): string =>
-  `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`;
+export function countsOf({ tests }: Receipt): string {
+  const old = tests.preexisting_failures.length;
+  return `${tests.passed} passed, ${tests.failed} failed${old > 0 ? ` (${old} did before)` : ""}, ${tests.skipped} skipped`;
+}
 
 /** What stands beside the verdict, as labelled lines. */
 export function factsOf({ tests, waivers, not_checked }: Receipt): [string, string][] {
