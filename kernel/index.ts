@@ -34,7 +34,14 @@ export type { View, ViewDefinition } from "./journal/journal.js";
 export type { AttemptContext } from "./loop/attempt.js";
 export type { RunRequest, RunResult } from "./loop/engine.js";
 export { NOTES_REF, readReceipt } from "./loop/notes.js";
-export { EPIC_TRAILER, EPICS_VIEW, type EpicStatus, landedEpics, REVERT_TRAILER } from "./loop/status.js";
+export {
+  EPIC_TRAILER,
+  EPICS_VIEW,
+  type EpicStatus,
+  landedEpics,
+  REVERT_TRAILER,
+  trailerSettles,
+} from "./loop/status.js";
 export { openForge, type Session } from "./open-forge.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
 export { type CheckResult, type CheckTask, runChecks } from "./pool/check.js";

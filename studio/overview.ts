@@ -1,4 +1,13 @@
-import { EPICS_VIEW, type EpicStatus, landedEpics, type Outcome, type Session, suggest, UsageError } from "forge-agent";
+import {
+  EPICS_VIEW,
+  type EpicStatus,
+  landedEpics,
+  type Outcome,
+  type Session,
+  suggest,
+  trailerSettles,
+  UsageError,
+} from "forge-agent";
 
 export interface EpicSummary extends Partial<Outcome> {
   id: string;
@@ -31,7 +40,8 @@ export async function overviewOf(session: Session): Promise<Overview> {
   const epics = specs.map(({ id, title, priority, depends_on }): EpicSummary => {
     const [row, commit] = [rows.get(id), landed.get(id)];
     const known = { id, title, priority, depends_on, since: row?.since };
-    if (!row) return commit ? { ...known, state: "done", kind: "done", commit } : { ...known, state: "queued" };
+    if (commit && trailerSettles(row)) return { ...known, state: "done", kind: "done", commit };
+    if (!row) return { ...known, state: "queued" };
     if (row.state === "running") return { ...known, state: engine ? "running" : "interrupted", stage: row.stage };
     return { ...known, ...(row.state === "queued" ? {} : row.outcome), state: row.state };
   });

@@ -19,5 +19,5 @@ export const snapshotCheckout = (repository: Repository): Promise<string> =>
         assumedUnchanged.map((entry) => `${entry.slice(2)}\0`).join(""),
       );
     await git(["add", "--all"]);
-    await git(["rm", "-rfq", "--cached", "--ignore-unmatch", "--", ".forge"]);
+    await git(["reset", "-q", "--", ".forge"]);
   });

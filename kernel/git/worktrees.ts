@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
@@ -11,10 +11,10 @@ export interface Worktree {
   root: string;
   /** Private to this worktree, and kept from one tree to the next, so that builds are incremental. */
   cache: string;
-  /** The files as they now stand, less ignored ones, `.forge/` and `without`. */
+  /** The files as they now stand, less ignored ones. `.forge/` and `without` stay as the tree had them. */
   snapshot(without?: readonly string[]): Promise<string>;
-  /** Files and folders that are neither in the tree nor ignored. */
-  untracked(): Promise<string[]>;
+  /** Keeps the files that are now neither in the tree nor ignored out of every snapshot. */
+  disownUntracked(): Promise<void>;
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;
 }
@@ -56,13 +56,17 @@ export class Worktrees {
         await this.checkOut(name, request);
         if (request.salvageTo) this.unsaved.putSync(name, { ref: request.salvageTo, parent: request.commit });
         const { root, cache } = this.pathsOf(name);
-        const untracked = () => this.gitIn(name, ["ls-files", "-oz", "--exclude-standard", "--directory"]).then(fields);
+        let disowned: string[] = [];
+        const disownUntracked = async () => {
+          disowned = await this.untracked(name);
+        };
         const modified = () =>
           this.gitIn(name, ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"]).then(fields);
         // Snapshots share one index.
         const inTurn = createQueue(1);
-        const snapshot = (without?: readonly string[]) => inTurn(() => this.snapshot(name, without));
-        const result = await work({ root, cache, untracked, modified, snapshot });
+        const snapshot = (without?: readonly string[]) =>
+          inTurn(() => this.snapshot(name, request.tree ?? request.commit, without, disowned));
+        const result = await work({ root, cache, disownUntracked, modified, snapshot });
         this.unsaved.removeSync(name);
         return result;
       } finally {
@@ -102,7 +106,11 @@ export class Worktrees {
     return { folder, root: join(folder, "tree"), cache: join(folder, "cache"), index: join(folder, "index") };
   }
 
-  private gitIn(name: string, args: string[], { gitDir = this.repository.gitDir, path = "" } = {}): Promise<string> {
+  private gitIn(
+    name: string,
+    args: string[],
+    { gitDir = this.repository.gitDir, path = "", input = "" } = {},
+  ): Promise<string> {
     const { root, index } = this.pathsOf(name);
     const cwd = join(root, path);
     const env = {
@@ -110,22 +118,45 @@ export class Worktrees {
       GIT_WORK_TREE: cwd,
       GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
     };
-    return git([...PLAIN_CHECKOUT, ...args], { cwd, env });
+    return git([...PLAIN_CHECKOUT, ...args], { cwd, env, input });
   }
 
-  private async snapshot(name: string, without: readonly string[] = []): Promise<string> {
+  /** A repository inside the worktree is listed as its folder, with a closing slash. */
+  private untracked(name: string): Promise<string[]> {
+    return this.gitIn(name, ["ls-files", "-oz", "--exclude-standard"]).then(fields);
+  }
+
+  private async snapshot(
+    name: string,
+    start: string,
+    without: readonly string[] = [],
+    disowned: readonly string[] = [],
+  ): Promise<string> {
+    // Git would record a repository that a worker made as a bare pointer, and none of its files.
+    const nested = (await this.untracked(name)).filter((path) => path.endsWith("/") && !disowned.includes(path));
+    for (const path of nested) await rm(join(this.pathsOf(name).root, path, ".git"), { recursive: true });
+    if (nested.length > 0) return this.snapshot(name, start, without, disowned);
     await this.gitIn(name, ["add", "--all"]);
-    await this.gitIn(name, ["rm", "-rfq", "--cached", "--ignore-unmatch", "--", ".forge", ...without]);
+    const input = disowned.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
+    if (input) await this.gitIn(name, ["update-index", "--force-remove", "-z", "--stdin"], { input });
+    await this.gitIn(name, ["reset", "-q", start, "--", ".forge", ...without]);
     return this.gitIn(name, ["write-tree"]);
   }
 
   private async salvage(name: string): Promise<void> {
     const unsaved = this.unsaved.get(name);
     if (!unsaved) return;
-    const { root, index } = this.pathsOf(name);
+    const { folder, root, index } = this.pathsOf(name);
     if (existsSync(root) && (await this.repository.read.commitOf(unsaved.parent))) {
       await rm(`${index}.lock`, { force: true });
-      const commit = await this.repository.commit(await this.snapshot(name), [unsaved.parent], "Unfinished attempt");
+      // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
+      const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
+      const tree = await this.snapshot(name, unsaved.parent).catch(() => rename(folder, aside));
+      const commit = await this.repository.commit(
+        tree ?? `${unsaved.parent}^{tree}`,
+        [unsaved.parent],
+        tree ? "Unfinished attempt" : `Unfinished attempt, kept in ${aside}`,
+      );
       await this.repository.git(["update-ref", unsaved.ref, commit]);
     }
     this.unsaved.removeSync(name);

@@ -6,7 +6,7 @@ import type { Host } from "../host/host.js";
 import type { View } from "../journal/journal.js";
 import type { Epic } from "../schema/epic.js";
 import { isSameWork } from "./progress.js";
-import { EPICS_VIEW, type EpicStatus, landedEpics } from "./status.js";
+import { EPICS_VIEW, type EpicStatus, landedEpics, trailerSettles } from "./status.js";
 
 export interface Due {
   epic: Epic;
@@ -19,6 +19,7 @@ export class Agenda {
   readonly statuses: View<EpicStatus>;
   private backlog: { stamp: string; epics: Epic[] };
   private history = { tip: "", landed: new Map<string, string>() };
+  private readonly reverted = new Map<string, string>();
   /** The target's tip when this run last ended each epic. */
   private readonly endedAt = new Map<string, string>();
 
@@ -33,15 +34,14 @@ export class Agenda {
   /** Highest priority first. */
   async due(): Promise<Due[]> {
     await this.refresh();
+    this.shelveReverted();
     const rows = new Map(this.statuses.entries());
     const listed = new Set(this.backlog.epics.map(({ id }) => id));
     const requested = [...rows.values()]
       .filter((row) => row.requested && !listed.has(row.spec.id))
       .map(({ spec }) => spec);
-    const isDone = (id: string) => {
-      const { state } = rows.get(id) ?? {};
-      return state === "done" || (this.history.landed.has(id) && (state === undefined || state === "shelved"));
-    };
+    const isDone = (id: string) =>
+      rows.get(id)?.state === "done" || (this.history.landed.has(id) && trailerSettles(rows.get(id)));
     return [...this.backlog.epics, ...requested]
       .filter((epic) => !isDone(epic.id) && this.isDue(epic, rows.get(epic.id)))
       .sort((a, b) => b.priority - a.priority)
@@ -77,6 +77,17 @@ export class Agenda {
         this.host.record({ type: "epic_requeued", epic });
   }
 
+  /** What a person undid in another clone is not built again unasked. */
+  private shelveReverted(): void {
+    for (const spec of this.backlog.epics) {
+      const commit = this.reverted.get(spec.id);
+      if (!commit || this.history.landed.has(spec.id)) continue;
+      const { state = "done" } = this.statuses.get(spec.id) ?? {};
+      if (state === "done") this.host.record({ type: "epic_reverted", epic: spec.id, spec, commit });
+    }
+    this.reverted.clear();
+  }
+
   private isDue(epic: Epic, row?: EpicStatus): boolean {
     if (!row || row.state === "queued" || row.state === "running" || !isSameWork(epic, row.spec)) return true;
     const endedAt = this.endedAt.get(epic.id);
@@ -108,7 +119,9 @@ export class Agenda {
     const grew = known && (await repository.read.isAncestor(known, tip));
     this.history = {
       tip,
-      landed: await (grew ? landedEpics(repository, `${known}..${tip}`, landed) : landedEpics(repository, tip)),
+      landed: await (grew
+        ? landedEpics(repository, `${known}..${tip}`, landed, this.reverted)
+        : landedEpics(repository, tip, undefined, this.reverted)),
     };
   }
 }

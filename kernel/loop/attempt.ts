@@ -53,7 +53,16 @@ export async function runAttempt(host: Host, attempt: Attempt, context: AttemptC
   }
 
   const { signal, memo } = context;
-  const receipt = await prove(host, { base: attempt.base, head: commit, demands, claim, whole, memo, signal });
+  const receipt = await prove(host, {
+    base: attempt.base,
+    from: attempt.from,
+    head: commit,
+    demands,
+    claim,
+    whole,
+    memo,
+    signal,
+  });
   return { ...built, size, receipt, findings: receipt.findings };
 }
 

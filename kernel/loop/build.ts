@@ -67,11 +67,12 @@ async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] | undef
     run.signal.throwIfAborted();
     const state = run.plan.subtasks.find(({ subtask }) => subtask.id === id);
     if (!state || state.gathered) return undefined;
-    if (state.unproven.length > 0) {
+    const [winner, last] = [best(answers(state)), lastOf(state)];
+    if (state.unproven.length > 0 && winner?.verdict !== "pass") {
       await finishRound(run, state);
       continue;
     }
-    const [winner, last] = [best(answers(state)), lastOf(state)];
+
     const left = attemptsLeft(state, host.config.quality_gates.max_attempts);
     // Work that only a person can clear is gathered too: the combined proof finds it again, and asks them.
     if (winner?.verdict === "pass" || (winner?.verdict === "review" && (left <= 0 || has(last, "worker_blocked")))) {

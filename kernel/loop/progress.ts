@@ -11,7 +11,7 @@ export interface SubtaskState {
   splits: number;
   tried: Tried[];
   /** Attempts whose worker ended and whose proof did not. */
-  unproven: { attempt: Tried["attempt"]; built: Built }[];
+  unproven: { attempt: Tried["attempt"]; built: Built; wasInconclusive?: boolean }[];
   /** The attempt whose work is on the epic's branch. */
   gathered?: string;
   /** Set once the work was sent back. Attempts before `after` no longer count as answers. */
@@ -111,7 +111,18 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
       return attempt ? update({ unproven: [...state.unproven, { attempt, built: event.built }] }) : plan;
     case "attempt_finished": {
       // An attempt that couldn't be judged costs nothing: it is proven again, not built again.
-      if (!attempt || event.verdict === "unknown") return plan;
+      if (!attempt) return plan;
+      if (event.verdict === "unknown") {
+        const isMachines = event.result.findings.some(({ code }) => code === "proof_unavailable");
+        // Where the proof ran twice and showed nothing, the work may be the cause, and a worker starts afresh.
+        const again = (one: SubtaskState["unproven"][number]) =>
+          one.attempt.id !== event.id || isMachines
+            ? one
+            : one.wasInconclusive
+              ? []
+              : { ...one, wasInconclusive: true };
+        return update({ unproven: state.unproven.flatMap(again) });
+      }
       const tried = { subtask: state.subtask.id, attempt, verdict: event.verdict, result: event.result };
       return update({
         tried: [...state.tried, tried],
@@ -131,6 +142,7 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
         (state.reopened?.conflicts ?? 0) + Number(event.findings.some(({ code }) => code === "merge_conflict"));
       return update({
         gathered: undefined,
+        unproven: [],
         reopened: { after: state.tried.length, findings: event.findings, repair: event.repair, conflicts },
       });
     }

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import type { Change } from "../git/change.js";
+import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import type { SizeBudget } from "../schema/epic.js";
 
@@ -12,7 +13,7 @@ export const tighten = ({ max_lines, max_files }: SizeBudget): SizeBudget => ({
 });
 
 /** Lock files and generated files don't count. A moved file counts once, and a binary file has no lines. */
-export function measure(host: Host, { files }: Change): { lines: number; files: number } {
+export function measure(host: Host, { files, head }: Change): { lines: number; files: number } {
   const isGenerated = picomatch(host.config.project.generated.filter(Boolean), { dot: true });
   const home = host.project.home.slice(host.project.root.length + 1);
   const left = new Set(files.map(({ movedFrom }) => movedFrom));
@@ -24,6 +25,9 @@ export function measure(host: Host, { files }: Change): { lines: number; files: 
       !(home && isGenerated(path.slice(home.length + 1))),
   );
   const isBinary = ({ before, after, path }: (typeof files)[number]) =>
-    before === null && after === null && host.roleOf(path) === "other";
+    before === null &&
+    after === null &&
+    host.roleOf(path) !== "code" &&
+    (host.roleOf(path) === "other" || (head.size(path) ?? 0) <= MAX_TEXT_BYTES);
   return { lines: counted.reduce((sum, file) => sum + (isBinary(file) ? 0 : file.churn), 0), files: counted.length };
 }

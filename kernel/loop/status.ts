@@ -60,11 +60,12 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
 export const EPIC_TRAILER = "Forge-Epic";
 export const REVERT_TRAILER = "Forge-Revert";
 
-/** The epics that history shows as landed, each with its commit. `known` holds those from before `range`. */
+/** The epics that history shows as landed, each with its commit. `known` holds those from before `range`; `reverted` gets those undone. */
 export async function landedEpics(
   repository: Repository,
   range: string,
   known = new Map<string, string>(),
+  reverted = new Map<string, string>(),
 ): Promise<Map<string, string>> {
   const greps = [EPIC_TRAILER, REVERT_TRAILER].map((trailer) => `--grep=${trailer}: `);
   const log = await repository.git([
@@ -82,7 +83,11 @@ export async function landedEpics(
   for (const [commit = "", ...body] of log.split("\0").map((entry) => entry.split(/\r?\n/)))
     for (const [trailer, id = ""] of body.map((line) => line.split(": "))) {
       if (trailer === EPIC_TRAILER) landed.set(id, commit);
-      if (trailer === REVERT_TRAILER) landed.delete(id);
+      if (trailer === REVERT_TRAILER && landed.delete(id)) reverted.set(id, commit);
     }
   return landed;
 }
+
+/** Whether a trailer on the target settles an epic. It doesn't while this journal has a landing of its own to confirm, or a request. */
+export const trailerSettles = (row?: EpicStatus): boolean =>
+  !row || !(row.state === "running" || row.state === "queued" || /^(merge|target)\./.test(row.outcome?.cause ?? ""));

@@ -7,6 +7,8 @@ export interface Measured {
   findings: readonly Finding[];
   tests: Receipt["tests"];
   changed: readonly string[];
+  /** What the worker changed since it started. To put a file back as the base has it is a change too. */
+  touched: readonly string[];
   /** Whether every project's tests were run and counted. */
   counted: boolean;
 }
@@ -15,7 +17,7 @@ export interface Measured {
 const BROKEN = ["regression", "new_test_fails", "build_fails", "no_results", "runner_rigged", "must_pass"];
 
 /** Holds a claim against what was measured. To have run fewer tests, or listed fewer files, is no lie. */
-export function judgeClaim(claim: Claim, { findings, tests, changed, counted }: Measured): Finding[] {
+export function judgeClaim(claim: Claim, { findings, tests, changed, touched, counted }: Measured): Finding[] {
   const broken = findings.find(({ check, code }) => check === "proof" && BROKEN.includes(code));
   const total = tests.passed + tests.failed + tests.skipped;
   const listed = (claim.files_changed ?? [])
@@ -23,7 +25,7 @@ export function judgeClaim(claim: Claim, { findings, tests, changed, counted }: 
     .filter((path) => !path.includes(".forge/"));
   // A worker may name a file from its project's folder, from the root of the disk, or by its folder.
   const isChanged = (path: string) =>
-    changed.some(
+    [...changed, ...touched].some(
       (real) => `/${real}`.endsWith(`/${path}`) || path.endsWith(`/${real}`) || real.startsWith(posix.join(path, "/")),
     );
   const untouched = listed.filter((path) => !isChanged(path));

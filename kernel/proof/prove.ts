@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { messageOf, UsageError } from "../errors.js";
 import { type Change, changeWithin, readChange } from "../git/change.js";
+import { fields } from "../git/git.js";
 import { inside } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { allEnded } from "../process/deadline.js";
@@ -30,6 +31,8 @@ export interface ProofRequest {
   tree?: string;
   demands?: Partial<Demands>;
   claim?: Claim;
+  /** The commit that the claim's author started from, where it isn't the base. */
+  from?: string;
   /** False for one subtask's share of an epic, which is not asked for red to green, `must_pass` or an end to stubs. */
   whole?: boolean;
   waivers?: Finding[];
@@ -97,8 +100,14 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     preexisting_failures: proofs.flatMap((proof) => proof.forgiven),
     flaky,
   };
+  const touched =
+    request.from && request.from !== base
+      ? fields(await host.repository.git(["diff-tree", "-r", "-z", "--name-only", request.from, change.head.id]))
+      : [];
   if (claim)
-    findings.push(...judgeClaim(claim, { findings, tests, changed, counted: counted && parts.length === all.length }));
+    findings.push(
+      ...judgeClaim(claim, { findings, tests, changed, touched, counted: counted && parts.length === all.length }),
+    );
 
   const listed = worstFirst(findings);
   return {

@@ -78,7 +78,7 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
           if (!(error instanceof StepFailed)) throw error;
         });
       // What set-up left beside the code is not the worker's work.
-      copied.push(...(await worktree.untracked()));
+      await worktree.disownUntracked();
       return withServices(host, site, request.signal, () => work(site));
     });
   });
@@ -86,7 +86,7 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
 
 async function inFolder<T>(
   host: Host,
-  folder: Omit<Worktree, "untracked">,
+  folder: Omit<Worktree, "disownUntracked">,
   request: SiteRequest,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {

@@ -108,6 +108,8 @@ test("a rejected epic is built again with the note, and a reverted one is shelve
   expect((await project.forge(["revert", "E1"])).code).toBe(0);
   expect(project.has("E1.txt")).toBe(false);
   expect((await project.forge(["status", "--json"])).json[0].epics).toMatchObject([{ id: "E1", state: "shelved" }]);
+  project.write({ ".forge": null });
+  expect((await project.run()).of("epic_started")).toEqual([]);
 });
 
 test("a project in a subfolder lands on a branch that isn't checked out, past commit hooks", async () => {
