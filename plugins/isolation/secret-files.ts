@@ -8,9 +8,25 @@ const ALWAYS = /^\.env($|\.|rc$)|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|p
 const PERHAPS = /\.(pem|key)$|[_-](rsa|key)$/;
 const LARGEST_KEY_BYTES = 100_000;
 
+/** A folder that is ignored as a whole may be `secrets/`, or a huge build. Only its top levels are searched. */
+const LEVELS_SEARCHED = 2;
+
+const isSuspect = (name: string) => ALWAYS.test(name) || PERHAPS.test(name);
+
+async function suspectsIn(folder: string, levels = LEVELS_SEARCHED): Promise<string[]> {
+  if (levels === 0 || basename(folder) === "node_modules") return [];
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const found = entries
+    .filter((entry) => entry.isDirectory() || isSuspect(entry.name))
+    .map((entry) =>
+      entry.isDirectory() ? suspectsIn(join(folder, entry.name), levels - 1) : join(folder, entry.name),
+    );
+  return (await Promise.all(found)).flat();
+}
+
 async function isSecret(file: string): Promise<boolean> {
   const name = basename(file);
-  if (!ALWAYS.test(name) && !PERHAPS.test(name)) return false;
+  if (!isSuspect(name)) return false;
   const stats = await stat(file);
   if (!stats.isFile()) return false;
   return ALWAYS.test(name) || (stats.size < LARGEST_KEY_BYTES && (await readFile(file)).includes("PRIVATE KEY"));
@@ -32,13 +48,14 @@ export async function secretFilesBeside(paths: string[]): Promise<string[]> {
 export async function secretFilesOf(forge: Forge): Promise<string[]> {
   try {
     const { repository } = forge;
-    // Folders that are ignored as a whole, such as node_modules, are not entered.
     const listings = await Promise.all(
       [[], ["--ignored", "--directory"]].map((more) =>
         repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
       ),
     );
-    return secretsAmong(listings.flatMap(fields).map((path) => join(repository.root, path)));
+    const paths = listings.flatMap(fields).map((path) => join(repository.root, path));
+    const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? suspectsIn(path) : path)));
+    return secretsAmong([...new Set(found.flat())]);
   } catch (error) {
     // Outside a repository there is no checkout.
     if (error instanceof UsageError) return [];

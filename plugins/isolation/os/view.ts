@@ -63,10 +63,12 @@ export function viewOf(sandbox: Sandbox, env: Environment, around: Surroundings 
 
 const reals = (paths: readonly string[]): string[] => paths.flatMap((path) => realOf(path) ?? []);
 
-/** A program needs what lies beside it: a script its folder, and a `bin` its `lib`. */
+const STANDS_ALONE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
+
+/** A program needs what lies beside it: a script its folder, and a `bin` its `lib`. A certificate needs nothing. */
 function installationOf(path: string, tooWide: Set<string>): string {
   const widened = (from: string) => (tooWide.has(dirname(from)) ? from : dirname(from));
   if (!realOf(path)) return path;
-  const folder = isFolder(path) || basename(path) === "package.json" ? path : widened(path);
+  const folder = isFolder(path) || STANDS_ALONE.test(path) ? path : widened(path);
   return ["bin", ".bin", "sbin", "shims"].includes(basename(folder)) ? widened(folder) : folder;
 }

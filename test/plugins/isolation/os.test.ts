@@ -51,7 +51,8 @@ describe("isolation os", () => {
 
   beforeAll(async () => {
     if (!hasTool("bwrap")) return;
-    project = new Project({ "code.txt": "code\n", ".gitignore": ".env\n*.key\n" });
+    project = new Project({ "code.txt": "code\n", ".gitignore": ".env\n*.key\nsecrets/\n" });
+    project.write({ "secrets/id_rsa": KEY, "secrets/prod/app.pem": KEY });
     project.write({ ".env": KEY, "api/.env": KEY, "api/tls/server.key": KEY, "ca.pem": "public", ".forge/x": KEY });
     session = await openForge({ cwd: project.root, builtins: isolation });
   });
@@ -59,13 +60,22 @@ describe("isolation os", () => {
 
   sandboxed("credentials and private keys can't be read, not even through a link", async () => {
     const files = CREDENTIALS.map((path) => join(home, path)).concat(
-      [".env", "api/.env", "api/tls/server.key", ".forge/x"].map((path) => join(project.root, path)),
+      [".env", "api/.env", "api/tls/server.key", "secrets/id_rsa", "secrets/prod/app.pem", ".forge/x"].map((path) =>
+        join(project.root, path),
+      ),
     );
     const read = ["sh", "-c", 'for f; do cat "$f"; ln -sf "$f" link; cat link; done; cat code.txt', "sh", ...files];
     const output = await said(read);
     expect(output).not.toContain(DECOY);
     expect(output).toMatch(/code\n$/);
     expect(await said(read, { sandbox: { readable: [join(home, ".aws")] } })).toContain(DECOY);
+  });
+
+  sandboxed("a certificate that a variable names is readable, and the folder around it is not", async () => {
+    put(join(home, "Documents/company.pem"), "certificate\n");
+    put(join(home, "Documents/taxes.txt"), DECOY);
+    const env = { NODE_EXTRA_CA_CERTS: join(home, "Documents/company.pem") };
+    expect(await said("cat ~/Documents/*", { env })).toBe("certificate\n");
   });
 
   sandboxed("a link in the worktree doesn't widen the next command's sandbox", () =>
