@@ -53,7 +53,7 @@ export default {
         .slice(0, EPICS_SHOWN);
       const level = await teamLevel(forge);
       const isWorthAsking = level === "strict" || (level === "standard" && tied.length > 2);
-      if (isWorthAsking && !tied.some(({ id }) => order.includes(id))) {
+      if (first && isWorthAsking && !tied.some(({ id }) => order.includes(id))) {
         const advice = await advise(forge, tied, target, context);
         order = [...(advice?.order ?? []), ...tied.map(({ id }) => id)];
         for (const { id, why } of advice?.incoherent ?? []) doubts.set(id, why);

@@ -25,6 +25,15 @@ test("under the default profile a small fix takes two model calls, and a project
   expect(of("merge_started")[0].receipt.not_checked.map(({ what }) => what)).not.toContain("review");
 });
 
+test("large generated files don't crowd the code out of the reviewer's diff", async () => {
+  const worker = `${adds("a")}; echo the-real-change > m.txt; seq 20000 | tee b.gen > z.gen`;
+  const config = { project: { generated: ["*.gen"], commands: { test: "sh run-tests.sh" } } };
+  const { run, asked } = await withTeam({}, { worker, config });
+  await run();
+  expect(asked("reviewer")[0].prompt).toMatch(/b\.gen.*\+the-real-change.*z\.gen/s);
+  expect(asked("reviewer")[0].prompt.length).toBeLessThan(15_000);
+});
+
 test("a decomposer that gives nothing leaves one subtask, and a review that can't be read approves nothing", async () => {
   const { outcome, of } = await (await withTeam({ decomposer: "No idea.", reviewer: "Looks fine!" })).run();
   expect(of("plan_made")[0].subtasks).toHaveLength(1);
