@@ -7,7 +7,8 @@ import { tool } from "../toolbox.js";
 
 const DEFAULT_SECONDS = 120;
 /** Long enough for a server to say that it is up, or to fail. */
-const SETTLE_MS = 1000;
+const SETTLE_SECONDS = 1;
+const LONGEST_WAIT_SECONDS = 600;
 
 /**
  * Models write bash, and a small image may have only sh. Without --norc, bash takes the socket on its input for a
@@ -50,11 +51,12 @@ export function shellTools(
     };
     return jobs.push(job);
   };
-  const report = async (id: number, stop = false) => {
+  const report = async (id: number, stop = false, wait = SETTLE_SECONDS) => {
     const job = jobs[id - 1];
     if (!job) throw new Error(`There is no job ${id}. Start one with bash and background: true.`);
     if (stop) job.stopping.abort();
-    await (stop ? job.ended : Promise.race([job.ended, sleep(SETTLE_MS)]));
+    const waited = () => sleep(Math.min(wait, LONGEST_WAIT_SECONDS) * 1000, undefined, { ref: false });
+    await (stop ? job.ended : Promise.race([job.ended, waited()]));
     const output = `${job.unread}`;
     job.unread = new CappedOutput(limit);
     return `${shown(output)}[Job ${id}: ${job.state}]`;
@@ -83,8 +85,13 @@ export function shellTools(
     tool({
       name: "job",
       description: "Get a background job's new output, or stop it.",
-      input: z.object({ id: z.coerce.number(), stop: z.boolean().optional() }),
-      run: ({ id, stop }) => report(id, stop),
+      input: z.object({
+        id: z.coerce.number(),
+        stop: z.boolean().optional(),
+        // Quick polls of a slow, quiet job would count as making no progress.
+        wait: z.coerce.number().optional().describe("Seconds to wait for its end"),
+      }),
+      run: ({ id, stop, wait }) => report(id, stop, wait),
     }),
   ];
 }

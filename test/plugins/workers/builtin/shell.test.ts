@@ -70,6 +70,11 @@ test("a background job can be read and stopped", async () => {
   );
 });
 
+test("a slow job can be waited for", async () => {
+  const script = [bash("sleep 2.5; echo built", { background: true }), callTool("job", { id: 1, wait: 60 }), "Done"];
+  expect((await converse(script)).results.join("")).toMatch(/built\n.*Job 1: ended with exit code 0/s);
+});
+
 test.each([
   ["a plain folder", "true"],
   ["a repository", "git init -q"],
