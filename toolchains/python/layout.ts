@@ -11,6 +11,8 @@ const TEST_FOLDER = /(^|\/)((unit_?|integration_|functional_)?tests?|test_?data|
 const NOT_THE_PROJECTS = /(^|\/)(node_modules|vendor|third[_-]party|site-packages|fixtures?|examples?|docs?|\.[^/]+)\//;
 
 export function roleOf(path: string): Role {
+  // Without a .gitignore, any run of the tests leaves these in the tree. Set-up removes them.
+  if (/(^|\/)__pycache__\//.test(path)) return "other";
   // Deeper in a test folder, such a file is a test's data.
   if (LOCK.test(path) && !/(^|\/)tests?\/.*\//.test(path)) return "lock";
   // A package may have a module named setup.

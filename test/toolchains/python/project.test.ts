@@ -105,3 +105,7 @@ test("names a manifest that is broken", async () => {
     /^pyproject.toml is not valid TOML/,
   );
 });
+
+test("bytecode left in a test folder is no test", () => {
+  expect(roleOf("tests/__pycache__/test_calc.cpython-311.pyc")).toBe("other");
+});
