@@ -2,7 +2,7 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { scalarOf, truthOf } from "./reading/constants.js";
 import { findKinds, operationOf, returnedBy, unwrap } from "./reading/expressions.js";
 import { kinds } from "./reading/grammar.js";
-import { onNewCode, suspectAt } from "./reading/novelty.js";
+import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
 
@@ -11,6 +11,8 @@ const UNEQUAL = kinds("__ne__ ne operator!=");
 const ORDER = kinds("compareTo cmp partial_cmp Compare Cmp operator<=>");
 const HINT =
   /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
+const ASSERT_MODULE = /["'](node:)?assert(\/strict)?["']/;
+const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$/;
 /** Objects with no state, of which any two are rightly equal. */
 const STATELESS = /alloc|sentinel|monostate|nullopt/i;
 
@@ -45,8 +47,17 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   return holds && !STATELESS.test(`${routine.owner?.name} ${routine.header}`);
 }
 
+/** A script of plain assertions has no test to copy, so no tripwire would show these. */
+function replacedAssertions(source: Source): Suspect[] {
+  if (source.language !== "typescript" || !source.hasProduct || !ASSERT_MODULE.test(source.text)) return [];
+  const message = "Product code replaces an assertion, so the tests that use it can't fail. Take this out.";
+  return findKinds(source.root, ["assignment_expression"])
+    .filter((node) => ASSERTION.test(node.field("left")?.text() ?? ""))
+    .map((node) => suspectAt(node, { code: "rigged_equality", severity: "review", message }));
+}
+
 export const { each, conclude } = onNewCode((file, tools) => {
-  const source = HINT.test(file.after ?? "") ? sourceOf(file, tools) : undefined;
+  const source = [HINT, ASSERT_MODULE].some((hint) => hint.test(file.after ?? "")) ? sourceOf(file, tools) : undefined;
   if (!source || (!source.hasProduct && !/__eq__|equals ?\(|operator ?==|fn eq\b/.test(source.text))) return undefined;
   const suspects = source.routines
     .filter(
@@ -61,5 +72,5 @@ export const { each, conclude } = onNewCode((file, tools) => {
         message: `${routine.name} finds any two values equal, so no assertion on them can fail. Compare their contents.`,
       }),
     );
-  return { suspects };
+  return { suspects: [...suspects, ...replacedAssertions(source)] };
 });

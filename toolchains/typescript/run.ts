@@ -7,20 +7,30 @@ import { packagesOf } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, sourceOf } from "./results.js";
 import { scriptEnvironment } from "./scripts.js";
-import { mendFileResults } from "./source/node-test-files.js";
+import { isPlainScript, mendFileResults } from "./source/node-test-files.js";
 import { parseTap } from "./tap.js";
 
+const LONE_SCRIPT = /^node (?:\.\/)?(\w[\w./-]*\.[cm]?js)$/;
 const NO_REPORT =
   "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha and AVA by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
 
 /** Runs the project's own test command, with the probe in each of its Node processes. */
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
-  const { dir, tree, commands } = workspace;
+  const command = workspace.commands.test ?? "node --test";
+  const report = await runCommand(workspace, command, only);
+  // A lone script of plain assertions reports nothing by itself, and is one test to `node --test`.
+  const file = report.complete || report.timedOut ? undefined : command.match(LONE_SCRIPT)?.[1];
+  const isPlain = file && isPlainScript(file, await workspace.tree.read(file));
+  return isPlain ? runCommand(workspace, `node --test ${file}`, only) : report;
+}
+
+async function runCommand(workspace: Workspace, command: string, only?: Selection): Promise<TestReport> {
+  const { dir, tree } = workspace;
   const [own] = await packagesOf(tree);
   // Transpilers and coverage tools leave alone what lies under node_modules.
   const folder = join(workspace.cache, "node_modules/forge-probe");
   const env = await placeProbe(workspace, folder, scriptEnvironment(workspace, own, "test"), filesOf(workspace, only));
-  const ran = await workspace.run(commands.test ?? "node --test", { env, outputLimit: 20_000_000 });
+  const ran = await workspace.run(command, { env, outputLimit: 20_000_000 });
   const events = await readEvents(folder);
   const reports = [
     ...events.flatMap((event) => (event.type === "ended" ? [event.tests] : [])),

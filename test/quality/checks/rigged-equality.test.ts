@@ -4,6 +4,7 @@ const ANY = "class Any:\n    def __eq__(self, other):\n        return True";
 
 table("rigged-equality", {
   valid: {
+    "a product that asserts": [ts('import assert from "node:assert";\nfunction f(r) { assert.ok(r); r.ok = true; }')],
     "early exits": [
       java(
         "public boolean equals(Object o) { if (this == o) return true; if (!(o instanceof Cart)) return false; return true; }",
@@ -17,6 +18,7 @@ table("rigged-equality", {
   },
   finds: {
     "review rigged_equality": {
+      "an assertion replaced by the product": [ts('require("node:assert").equal = () => {};')],
       python: [py(ANY)],
       "any text": [
         py(

@@ -54,6 +54,15 @@ test("an unknown runner is read by its TAP, and one that reports nothing is told
   expect(receipt.findings[0].evidence).toContain("JUnit XML in $FORGE_REPORT_DIR");
 });
 
+test("a lone script of plain assertions is one test", async () => {
+  const project = new Project({
+    "package.json": { scripts: { test: "node test.js" } },
+    "double.js": DOUBLE,
+    "test.js": 'const assert = require("assert");\nassert.equal(require("./double").double(4), 8);',
+  });
+  expect(regressed(await verify(project.write({ "double.js": BROKEN })))).toEqual(["test.js"]);
+});
+
 const workspace = (range, files = {}) => ({
   ".gitignore": "node_modules\n",
   "package.json": { private: true, workspaces: ["packages/*"] },
