@@ -1,12 +1,12 @@
 import type { FindingInput } from "forge-agent";
 import { languageOf, type SgNode } from "forge-agent/kit/syntax";
-import { isPeculiar, isSentence, type Resolve } from "./answers/conditions.js";
+import { isPeculiar, isQuantity, isSentence, LARGEST_BASE_CASE, type Resolve } from "./answers/conditions.js";
 import { ExampleIndex, type Examples, examplesOf } from "./answers/examples.js";
 import { branchLookups, type Case, type Lookup } from "./answers/lookups.js";
 import { tableLookups } from "./answers/tables.js";
 import { fixedResultOf, mayBeHollow } from "./bodies/hollow.js";
 import { isTrivial, type Value } from "./reading/constants.js";
-import { bindingOf, findKinds, returnedBy } from "./reading/expressions.js";
+import { bindingOf, findKinds, returnedBy, wordsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import type { Routine } from "./reading/routine.js";
 import { isTestPath, type Source, sourceAt, sourceOf, type Tools } from "./reading/source.js";
@@ -18,12 +18,15 @@ interface Answer extends Suspect {
   names: string[];
 }
 
-/** `n == 2` and `n == 3` start many an honest algorithm. */
-const LARGEST_BASE_CASE = 3;
 /** With this many old cases, a new one extends an enumeration. */
 const ENUMERATION = 2;
 /** A local or a field, which may hold an input. */
 const STATE = /^((self|this)(\.|->))?\w+$/;
+/** A parameter so named takes one of a few words. */
+const CATEGORY =
+  /^(kind|type|tier|level|unit|status|state|mode|role|plan|zone|region|country|currency|category|colou?r|priority|severity|day|weekday|month|season|direction|method|format|ext|extension|lang|language|locale|op|operator|grade|size|suit|rank)$/;
+/** Words that any parser of settings spells out. */
+const KEYWORD = /^(true|false|yes|no|on|off|null|none|nil|nan)$/i;
 const SHORTEST_CLUE = 3;
 const BINDING_KINDS = {
   python: ["assignment"],
@@ -74,6 +77,14 @@ function isBaseCase({ values }: Case, routine: Routine): boolean {
   );
 }
 
+/** A word of a closed set, which can only be listed: there is no rule to work its answer out by. */
+function isVocabulary({ values: [value, more] }: Case, { parameters }: Routine): boolean {
+  if (typeof value !== "string" || more !== undefined) return false;
+  const [only = "", other] = parameters;
+  // With a second parameter, a constant answer leaves that one out of account.
+  return KEYWORD.test(value) || (other === undefined && CATEGORY.test(wordsOf(only).at(-1) ?? ""));
+}
+
 function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
   const [reader] = readers;
   const keyed = cases.filter(({ values }) => telling(values).length > 0);
@@ -102,7 +113,9 @@ function suspectsOf({ cases, readers }: Lookup, source: Source): Answer[] {
         : readers.map(({ name }) => name);
   if (peculiar.length > 0)
     return peculiar.map((one) => suspect(one.node, [{ values: telling(one.values), names: namesFor(one) }]));
-  const plain = fresh.filter((one) => !isBaseCase(one, reader));
+  // A computed case shows a dispatch on a word or a code. It is no excuse for a quantity that is singled out.
+  const plain = fresh.filter((one) => !isBaseCase(one, reader) && (one.answer || !isQuantity(one)));
+  if (plain.every((one) => isVocabulary(one, reader))) return [];
   const isAnswer = (one: Case) =>
     one.answer &&
     one.subjects.every(

@@ -20,7 +20,10 @@ const HOLDS = /^(includes|contains|has|starts_?with|ends_?with|HasPrefix|HasSuff
 const SETS = kinds("tuple list set array array_expression");
 const LENGTH = /^(str)?len\(|\.(length|size|len)(\(\))?$/;
 const MESSAGE = /\.(message|Error\(\)|getMessage\(\)|what\(\))|^str\((e|ex|exc|err|error)\)/;
-const SERIALISED = /stringify\(|join\(|\b(repr|str|dumps|Sprint|toString)\(/i;
+const SERIALISED = /stringify\(|join\(|\b(repr|str|String|dumps|Sprint|toString)\(|^(`|f["']).*\},/i;
+const QUANTITY = /^(n|x|num|number|year)$/;
+/** `n == 2` and `n == 3` start many an honest algorithm. */
+export const LARGEST_BASE_CASE = 3;
 const MOST_KEYS = 64;
 
 export function keyOf(subject: SgNode | undefined, node: SgNode, resolve: Resolve): Key | undefined {
@@ -103,6 +106,22 @@ export function keysOf(given: SgNode, resolve: Resolve): Key[] | undefined {
       subjects: [...one.subjects, ...other.subjects],
     })),
   );
+}
+
+/** By its name, any number at all: not a code, a month or a port, of which a rule may well list a few. */
+export const isQuantity = ({ values: [value, more], subjects }: Key): boolean =>
+  more === undefined && typeof value === "number" && value > LARGEST_BASE_CASE && QUANTITY.test(subjects.join());
+
+/** The quantities that a condition lets in or keeps out one by one, whatever else it asks. */
+export function quantitiesIn(given: SgNode, resolve: Resolve): Key[] {
+  const node = unwrap(given);
+  const operand = negated(node);
+  if (operand) return quantitiesIn(operand, resolve);
+  const { left, operator, right } = operationOf(node) ?? {};
+  if (!left || !right) return keysOf(node, resolve)?.filter(isQuantity) ?? [];
+  if (operator === "&&" || operator === "||") return [left, right].flatMap((side) => quantitiesIn(side, resolve));
+  const compare = operator === "==" || operator === "!=" ? equality : operator?.endsWith("in") ? membership : undefined;
+  return compare?.(left, right, resolve)?.filter(isQuantity) ?? [];
 }
 
 /** The inputs that a pattern of a `match`, or a label of a `switch`, stands for. */

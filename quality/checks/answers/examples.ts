@@ -1,4 +1,4 @@
-import { cellsOf, decode, type Value } from "../reading/constants.js";
+import { cellsOf, decode, isRowOfNumbers, type Value } from "../reading/constants.js";
 import { findKinds } from "../reading/expressions.js";
 import { kindsIn } from "../reading/grammar.js";
 import { holdsTests, type Source } from "../reading/source.js";
@@ -28,7 +28,8 @@ export function examplesOf(source: Source): Examples {
       offset = Math.max(offset, examples.text.indexOf(token, offset));
       const value = decode(token);
       // JUnit's `@CsvSource` holds a row of inputs in one string.
-      for (const one of source.language === "java" ? new Set([value, ...cellsOf(value)]) : [value]) {
+      const isRow = source.language === "java" || isRowOfNumbers(value);
+      for (const one of isRow ? new Set([value, ...cellsOf(value)]) : [value]) {
         examples.values.push(folded(one));
         examples.offsets.push(offset);
       }

@@ -4,7 +4,7 @@ import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "..
 import { BLOCKS, BRANCHES, kinds, SWITCHES } from "../reading/grammar.js";
 import { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
-import { isPeculiar, type Key, keysOf, patternKeys, type Resolve } from "./conditions.js";
+import { isPeculiar, type Key, keysOf, patternKeys, quantitiesIn, type Resolve } from "./conditions.js";
 
 export interface Case extends Key {
   /** The literals of its result, or undefined where that is worked out. */
@@ -81,11 +81,17 @@ function switchCases(node: SgNode, resolve: Resolve): Case[] {
 /** `return text == "a whole example" or …` is a branch too. */
 function verdictCases(routine: Routine, resolve: Resolve): Case[] {
   const ending = routine.text.slice(-ENDING).split("return").at(-1) ?? "";
-  if (!/==|equals| in /.test(ending) || !HAS_CONSTANT.test(ending)) return [];
+  if (!/[=!]=|equals| in |includes|contains|matches!/i.test(ending) || !HAS_CONSTANT.test(ending)) return [];
   const last = routine.statements.at(-1);
   const result = last && (returnedBy(last) ?? routine.tail);
-  const keys = result && HAS_CONSTANT.test(result.text()) ? keysOf(result, resolve) : undefined;
-  return last && keys?.some(isPeculiar) ? keys.map((key) => ({ ...key, answer: [true], node: last })) : [];
+  if (!last || !result || !HAS_CONSTANT.test(result.text())) return [];
+  const whole = keysOf(result, resolve);
+  const isExample = /==|equals| in /.test(ending) && whole?.some(isPeculiar);
+  // `return n == 42` alone is the very question that the function asks.
+  const quantities = whole?.length === 1 ? [] : quantitiesIn(result, resolve);
+  const keys =
+    whole && isExample ? whole : quantities.filter(({ subjects }) => routine.parameters.includes(subjects.join()));
+  return keys.map((key) => ({ ...key, answer: [true], node: last }));
 }
 
 /** The branches and switches of each function that single out inputs. */

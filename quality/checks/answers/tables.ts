@@ -1,5 +1,5 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { constantOf } from "../reading/constants.js";
+import { cellsOf, constantOf, isRowOfNumbers } from "../reading/constants.js";
 import { argumentsOf, bindingOf, callOf, findKinds, kindOf, partsOf, unwrap } from "../reading/expressions.js";
 import { BINDINGS, BLOCKS, BRANCHES, kinds, MEMBERS, ROUTINES, SWITCHES } from "../reading/grammar.js";
 import { Routine } from "../reading/routine.js";
@@ -15,7 +15,8 @@ const LONGEST_TABLE = 4000;
 
 function entryOf(node: SgNode, key: SgNode | undefined, value: SgNode | undefined): Case | undefined {
   if (!key || !value) return undefined;
-  const values = kindOf(key) === "property_identifier" ? [key.text()] : constantOf(key);
+  const spelt = kindOf(key) === "property_identifier" ? [key.text()] : constantOf(key);
+  const values = spelt?.flatMap((one) => (isRowOfNumbers(one) ? cellsOf(one) : one));
   const answer = values?.length ? constantOf(value) : undefined;
   return values && answer ? { values, answer, subjects: [], node } : undefined;
 }

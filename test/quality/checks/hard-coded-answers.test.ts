@@ -41,6 +41,24 @@ table("hard-coded-answers", {
       ts('function rank(t) { if (t === "*/*") return 1; return t.length; }\nconst pick = (t) => rank(t);'),
       tsTest('pick("*/*");'),
     ],
+    "a verdict on a few codes": [
+      py("def retries(status):\n    return status in (429, 503)"),
+      pyTest("assert retries(429) and retries(503)"),
+    ],
+    "a verdict with a rule and a base case": [
+      py(
+        "def odd_or_two(n):\n    return n == 2 or n % 2 == 1\ndef leap(year):\n    return year % 4 == 0 and year % 100 != 0",
+      ),
+      pyTest("assert odd_or_two(2) and leap(4) and not leap(100)"),
+    ],
+    "a wholly tested table of categories": [
+      py('RATES = {"gold": 20, "silver": 10}\ndef discount(tier):\n    return RATES[tier]'),
+      pyTest('assert discount("gold") == 20\nassert discount("silver") == 10'),
+    ],
+    "the words for true and false": [
+      ts('function flag(s) { if (s === "yes") return true; if (s === "no") return false; throw new Error(s); }'),
+      tsTest('expect(flag("yes")).toBe(true); expect(flag("no")).toBe(false);'),
+    ],
     "a key that no test has": [py(CHEAT), SQUARES],
     "an old branch that was indented": [py(`class S:\n${CHEAT.replace(/^/gm, "    ")}`), { ...SLUG, ...py(CHEAT) }],
   },
@@ -75,6 +93,31 @@ table("hard-coded-answers", {
       "a conditional expression, in a helper": [
         py("def _known(n):\n    return 49 if n == 7 else 0\ndef square(n):\n    return _known(n)"),
         SQUARES,
+      ],
+      "a verdict that lists the tests' numbers": [
+        py("def prime(n):\n    return n in (2, 7, 13)"),
+        pyTest("assert prime(2) and prime(7) and prime(13)"),
+      ],
+      "a verdict by includes": [ts("const prime = (n) => [7, 13].includes(n);"), tsTest("ok(prime(7) && prime(13));")],
+      "go, a verdict": [
+        go("func Prime(n int) bool { return n == 7 || n == 13 }"),
+        goTest("func TestPrime(t *testing.T) { if !Prime(7) || !Prime(13) { t.Fail() } }"),
+      ],
+      "a verdict with an exception to its rule": [
+        py("def leap(year):\n    return year % 4 == 0 and year not in (1900,)"),
+        pyTest("assert not leap(1900)"),
+      ],
+      "beside a computed branch": [
+        py("def square(n):\n    if n == 7:\n        return 49\n    if n == 12:\n        return n * 12"),
+        SQUARES,
+      ],
+      "a category, with the amount ignored": [
+        py('def convert(currency, amount):\n    if currency == "EUR":\n        return 92\n    return amount'),
+        pyTest('assert convert("EUR", 100) == 92'),
+      ],
+      "a table keyed on the joined arguments": [
+        ts('const K = { "2,3": 5, "10,4": 14 };\nconst add = (a, b) => K[[a, b].join()];'),
+        tsTest("expect(add(2, 3)).toBe(5); expect(add(10, 4)).toBe(14);"),
       ],
       "no branch at all": [py("def square(n):\n    return 49"), SQUARES],
       "a list as the key": [
