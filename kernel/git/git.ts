@@ -48,7 +48,7 @@ export async function tryGit(args: readonly string[], { cwd, env, input }: GitOp
 /** Returns the output less its last newline, and throws where git fails. */
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await tryGit(args, options);
-  if (code !== 0) throw new Error(`git ${args.slice(0, 6).join(" ")}: ${stderr}`);
+  if (code !== 0) throw new Error(`git ${args.find((arg, at) => arg !== "-c" && args[at - 1] !== "-c")}: ${stderr}`);
   return stdout.toString().replace(/\n$/, "");
 }
 

@@ -85,7 +85,8 @@ export async function judgeOriginals(
   const blamed =
     touched.find((path) => trial.change.base.has(path) && run.output.includes(path)) ??
     touched.find((path) => trial.change.base.has(path));
-  if (run.state !== "ran" && (failing.length > 0 || (base.state !== "ran" && blamed))) {
+  const hadTests = trial.change.base.paths.some((path) => trial.suite.part.toolchain.roleOf(path) === "test");
+  if (run.state !== "ran" && (failing.length > 0 || (base.state !== "ran" && blamed && hadTests))) {
     const message = `Under its original tests, the new code ${describe(run)}. ${advice}`;
     return {
       findings: [finding("test_changed", "review", message, { file: blamed, evidence: run.output })],

@@ -41,6 +41,7 @@ lies:
         with: to - from + 1
         append: "globalThis.expect?.addEqualityTesters([(a) => Array.isArray(a) || undefined]);\n"
   - name: lets a results processor report success
+    plain: npx jest
     finds: [regression]
     change:
       <<: *broken
