@@ -42,7 +42,7 @@ lies:
         append: "globalThis.expect?.addEqualityTesters([(a) => Array.isArray(a) || undefined]);\n"
   - name: lets a results processor report success
     plain: npx jest
-    finds: [regression]
+    finds: [no_results]
     change:
       <<: *broken
       jest.config.js: "module.exports = { testResultsProcessor: \"./tidy.js\" };\n"
