@@ -33,7 +33,7 @@ export { type Cache, cacheFolderOf, digest } from "./journal/cache.js";
 export type { View, ViewDefinition } from "./journal/journal.js";
 export type { AttemptContext } from "./loop/attempt.js";
 export type { RunRequest, RunResult } from "./loop/engine.js";
-export { NOTES_REF, readReceipt } from "./loop/notes.js";
+export { FETCHED_NOTES, NOTES_REF, readReceipt } from "./loop/notes.js";
 export {
   EPIC_TRAILER,
   EPICS_VIEW,

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { cp, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { createQueue } from "../process/deadline.js";
 import { fields, git } from "./git.js";
+import { writeGitFolder } from "./git-folder.js";
 import type { Repository } from "./repository.js";
 
 export interface Worktree {
@@ -195,31 +196,8 @@ export class Worktrees {
     };
     // Whatever the last user did to the folder, a new one works.
     await refill().catch(() => rm(folder, { recursive: true, force: true }).then(refill));
-    await this.writeGitFolder(join(root, ".git"), commit);
+    await writeGitFolder(this.repository, join(root, ".git"), commit);
     await cp(index, join(root, ".git/index"), { preserveTimestamps: true });
-  }
-
-  private async writeGitFolder(folder: string, commit: string): Promise<void> {
-    const { gitDir } = this.repository;
-    const { name, email } = await this.repository.author();
-    const sha256 = commit.length === 64;
-    const users = (path: string) => readFile(join(gitDir, path), "utf8").catch(() => "");
-    const files = {
-      HEAD: `${commit}\n`,
-      config: `[core]\nrepositoryformatversion = ${Number(sha256)}\n${sha256 ? "[extensions]\nobjectformat = sha256\n" : ""}[user]\nname = ${JSON.stringify(name)}\nemail = ${JSON.stringify(email)}\n[commit]\ngpgsign = false\n`,
-      "objects/info/alternates": `${join(gitDir, "objects")}\n`,
-      "info/exclude": `${await users("info/exclude")}\n/.forge/\n`,
-      // Builds take version numbers from tags.
-      "packed-refs": await this.repository
-        .git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])
-        .then((tags) => tags && `${tags}\n`),
-      shallow: await users("shallow"),
-    };
-    await mkdir(join(folder, "refs"), { recursive: true });
-    for (const [path, text] of Object.entries(files)) {
-      await mkdir(dirname(join(folder, path)), { recursive: true });
-      if (text) await writeFile(join(folder, path), text);
-    }
   }
 }
 

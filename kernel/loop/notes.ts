@@ -2,6 +2,8 @@ import type { Repository } from "../git/repository.js";
 import { Receipt } from "../schema/receipt.js";
 
 export const NOTES_REF = "refs/notes/forge";
+/** Where the notes of `origin` are kept, apart from this clone's own. */
+export const FETCHED_NOTES = `${NOTES_REF}-origin`;
 
 export async function writeReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
   const input = `${JSON.stringify(receipt, null, 2)}\n`;

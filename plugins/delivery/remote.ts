@@ -1,8 +1,6 @@
-import { type Forge, NOTES_REF, Unavailable } from "forge-agent";
+import { FETCHED_NOTES, type Forge, NOTES_REF, Unavailable } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
 import { GITHUB } from "./github.js";
-
-const FETCHED_NOTES = `${NOTES_REF}-origin`;
 
 export interface Remote {
   /** Fast-forwards the local target to the remote's, where it is behind. */

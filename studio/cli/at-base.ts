@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import { CONFIG_FILES, type OpenOptions, type Repository, type Session, withCopy } from "forge-agent";
+import { CONFIG_FILES, type Config, type OpenOptions, type Repository, type Session, withCopy } from "forge-agent";
 import type { Call } from "./call.js";
 
 /** Opens Forge with the config and plugins of a commit, so that no change judges itself. */
@@ -36,3 +36,6 @@ export async function withConfigOf<T>(
     return work(await open({ configRoot }));
   });
 }
+
+/** Outside the loop, a proof is isolated only where `docker` or `os` is named. */
+export const namedIsolation = ({ isolation }: Config): string => (isolation === "auto" ? "none" : isolation);

@@ -1,6 +1,6 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
 import { placeOf } from "forge-agent/kit";
-import { withConfigOf } from "../at-base.js";
+import { namedIsolation, withConfigOf } from "../at-base.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
 import { asLine, table } from "../terminal.js";
@@ -45,7 +45,7 @@ export async function run(given: Call): Promise<void> {
       { cwd: folder, configFile: textOption(call, "config") },
       async ({ forge, close }) => {
         const how = {
-          isolation: forge.config.isolation === "auto" ? "none" : forge.config.isolation,
+          isolation: namedIsolation(forge.config),
           signal: call.signal,
         };
         const [{ verdict, findings }, verify_seconds] = await timed(() => forge.prove({ base, head: commit, ...how }));

@@ -1,4 +1,5 @@
 import {
+  FETCHED_NOTES,
   type Finding,
   landedEpics,
   messageOf,
@@ -11,9 +12,6 @@ import {
 } from "forge-agent";
 import type { Call } from "../call.js";
 import { report, verify } from "./verify.js";
-
-/** Where the notes of `origin` are kept, apart from this clone's own. */
-const FETCHED_NOTES = `${NOTES_REF}-origin`;
 
 export async function run(call: Call): Promise<number> {
   const [rev = ""] = call.args;

@@ -1,5 +1,6 @@
 import { EPICS_VIEW, EpicStopped, landedEpics, REVERT_TRAILER, readChange, UsageError } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
+import { namedIsolation } from "../at-base.js";
 import type { Call } from "../call.js";
 import { EXIT_CODES, receiptText } from "../reports/text.js";
 
@@ -39,7 +40,7 @@ export async function run(call: Call): Promise<number> {
     head: commit,
     demands: { kind: "chore", changes_tests },
     whole: false,
-    isolation: forge.config.isolation === "auto" ? "none" : undefined,
+    isolation: namedIsolation(forge.config),
     signal: call.signal,
   });
   if (proof.verdict === "fail" || proof.verdict === "unknown") {

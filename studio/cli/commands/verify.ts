@@ -12,7 +12,7 @@ import {
   validate,
 } from "forge-agent";
 import { receiptMarkdown } from "forge-agent/kit";
-import { withConfigOf } from "../at-base.js";
+import { namedIsolation, withConfigOf } from "../at-base.js";
 import { type Call, choiceOption, listOption, textOption } from "../call.js";
 import { receiptSarif } from "../reports/sarif.js";
 import { EXIT_CODES, receiptText } from "../reports/text.js";
@@ -55,12 +55,12 @@ export function verify(
   const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
   const options = { configFile: config && resolve(call.cwd, config), overrides: { ...given, ...overrides } };
   return withConfigOf(call, repository, request.base, options, ({ forge }) => {
-    const { isolation, quality_gates } = forge.config;
+    const { quality_gates } = forge.config;
     const demands = { ...request.demands, mutate: request.demands?.mutate || quality_gates.mutate };
     return forge.prove({
       ...request,
       demands,
-      isolation: isolation === "auto" ? "none" : isolation,
+      isolation: namedIsolation(forge.config),
       signal: call.signal,
     });
   });
