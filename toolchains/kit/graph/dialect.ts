@@ -44,6 +44,7 @@ export const namedChildren = (node: SgNode | null | undefined): SgNode[] =>
 export const childrenOfKind = (node: SgNode | null | undefined, ...kinds: string[]): SgNode[] =>
   node?.children().filter((child) => kinds.includes(kindOf(child))) ?? [];
 export const isUpperCase = (name: string): boolean => name === name.toUpperCase() && name !== name.toLowerCase();
+export const kindByName = (name: string): SymbolKind => (isUpperCase(name) ? "constant" : "variable");
 export const importsAny = (imports: readonly ImportedName[], prefixes: readonly string[]): boolean =>
   imports.some(({ from, guess }) => !guess && prefixes.some((prefix) => from.startsWith(prefix)));
 

@@ -9,7 +9,7 @@ const LONGEST_SIGNATURE = 160;
 export const readOutlines = (files: { path: string; text: string }[]): (Outline | undefined)[] =>
   files.map(({ path, text }) => readOutline(path, text));
 
-export function readOutline(path: string, text: string): Outline | undefined {
+function readOutline(path: string, text: string): Outline | undefined {
   const language = languageOf(path);
   const root = parse(path, (text.startsWith("\uFEFF") ? text.slice(1) : text).replaceAll("\r\n", "\n"));
   if (!language || !root) return undefined;

@@ -99,3 +99,12 @@ test("a blob is parsed once, wherever it moves", async () => {
   expect(reading.pool.files).toBe(3);
   expect(graph.packages().get(".").imports).toEqual(["lib"]);
 });
+
+test("a Rust module may have a name that every JavaScript object has", async () => {
+  const graph = await graphOf({
+    "Cargo.toml": '[package]\nname = "shop"',
+    "src/lib.rs": "mod constructor;",
+    "src/constructor.rs": "",
+  });
+  expect(graph.importsOf("src/lib.rs")).toEqual(["src/constructor.rs"]);
+});

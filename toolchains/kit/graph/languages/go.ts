@@ -74,7 +74,11 @@ export const go: Dialect = {
       );
 
     return (path, { imports, mentions }) => {
-      const imported = imports.map(({ from }) => foldersOf(from).flatMap(inFolder).filter(not(isTest)));
+      const imported = imports.map(({ from }) =>
+        foldersOf(from)
+          .flatMap(inFolder)
+          .filter((file) => !isTest(file)),
+      );
       const siblings = inFolder(posix.dirname(path)).filter((file) => isTest(path) || !isTest(file));
       const names = new Set(mentions);
       const isNamed = (file: string) =>
@@ -91,5 +95,3 @@ export const go: Dialect = {
     };
   },
 };
-
-const not = (holds: (path: string) => boolean) => (path: string) => !holds(path);

@@ -4,7 +4,7 @@ import {
   childrenOfKind,
   type Dialect,
   importsAny,
-  isUpperCase,
+  kindByName,
   kindOf,
   namedChildren,
   partOf,
@@ -45,7 +45,7 @@ export const python: Dialect = {
     const exported = (!name.startsWith("_") || name === "__init__") && owner?.exported !== false;
     if (kindOf(node) !== "assignment") return { name, exported };
     const isMember = !name.startsWith("_") && ENUMS.some((base) => owner?.signature.includes(`${base})`));
-    const kind = isMember ? "member" : isUpperCase(name) ? "constant" : "variable";
+    const kind = isMember ? "member" : kindByName(name);
     return { name, exported, kind, value: partOf(node, "right") };
   },
   imports: (root) =>

@@ -4,6 +4,9 @@ import { childrenOfKind, type Dialect, isUpperCase, kindOf, namedChildren, partO
 import { foldersAbove, indexBy, withoutExtension } from "../paths.js";
 
 const ROOTS = ["lib", "main", "mod"];
+/** Each file in one of these is a program of its own, which no other can use. */
+const PROGRAM_FOLDERS = ["tests", "benches", "examples"];
+const RELATIVE_STEPS = new Map(Object.entries({ self: ".", super: ".." }));
 
 /** Each path that a `use` brings in. */
 function pathsOf(node: SgNode | null): string[] {
@@ -99,26 +102,21 @@ export const rust: Dialect = {
     const moduleOf = (path: string) =>
       ROOTS.includes(posix.basename(path, ".rs")) ? posix.dirname(path) : withoutExtension(path);
     const filesOf = indexBy(outlines.keys(), (path) => [moduleOf(path)]);
-    const sharedIn = indexBy(outlines.keys(), (path) => {
+    const sharingCrateOf = (path: string) => {
       const crate = crateOf(path);
-      const isOwnProgram = ["tests", "benches", "examples"].some(
-        (name) => posix.join(crate ?? "", name) === posix.dirname(path),
-      );
-      return crate === undefined || isOwnProgram ? [] : [crate];
-    });
+      return PROGRAM_FOLDERS.some((name) => posix.join(crate ?? "", name) === posix.dirname(path)) ? undefined : crate;
+    };
+    const sharedIn = indexBy(outlines.keys(), (path) => [sharingCrateOf(path) ?? []].flat());
 
     return (path, { imports, mentions }) => {
       const crate = crateOf(path);
-      const own = moduleOf(path);
+      // A program under tests/ finds its modules beside itself.
+      const own = sharingCrateOf(path) === undefined ? posix.dirname(path) : moduleOf(path);
       const uses = imports.flatMap(({ from }) => {
         const [first = "", ...rest] = from.split("::");
         const other = first === "crate" ? crate : crates.get(first);
-        const steps = (other === undefined ? [first, ...rest] : rest).map(
-          (step) => ({ self: ".", super: ".." })[step] ?? step,
-        );
-        // A program under tests/ finds its modules beside itself.
-        const isProgram = !sharedIn(crate ?? "").includes(path);
-        const start = other !== undefined ? posix.join(other, "src") : isProgram ? posix.dirname(path) : own;
+        const steps = (other === undefined ? [first, ...rest] : rest).map((step) => RELATIVE_STEPS.get(step) ?? step);
+        const start = other === undefined ? own : posix.join(other, "src");
         const fewest = other === undefined ? 1 : 0;
         for (let taken = steps.length; taken >= fewest; taken--) {
           const files = filesOf(posix.join(start, ...steps.slice(0, taken)));

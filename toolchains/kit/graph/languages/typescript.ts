@@ -3,7 +3,7 @@ import {
   childrenOfKind,
   type Dialect,
   importsAny,
-  isUpperCase,
+  kindByName,
   kindOf,
   namedChildren,
   partOf,
@@ -75,7 +75,7 @@ export const typescript: Dialect = {
     if (owner) return { name, exported: exported && !isPrivate, value };
     const isVariable = kindOf(node) === "variable_declarator";
     const statement = isVariable ? node.parent() : node;
-    const kind = FUNCTIONS.includes(kindOf(value)) ? "function" : isUpperCase(name) ? "constant" : "variable";
+    const kind = FUNCTIONS.includes(kindOf(value)) ? "function" : kindByName(name);
     return {
       name,
       exported: kindOf(statement?.parent()) === "export_statement",
