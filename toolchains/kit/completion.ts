@@ -1,6 +1,7 @@
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Attempt, Environment, WorkerReport } from "forge-agent";
+import { parseJson } from "./json.js";
 
 export const COMPLETION_FILE = ".forge/completion.json";
 const MAX_COMPLETION_BYTES = 1_000_000;
@@ -20,11 +21,8 @@ export async function readCompletion(root: string): Promise<WorkerReport | undef
   const malformed = (why: string) => `${COMPLETION_FILE} ${why}` as unknown as WorkerReport;
   if (!stats.isFile() || stats.size > MAX_COMPLETION_BYTES || (await realpath(file)) !== file)
     return malformed("is not a small plain file");
-  try {
-    const claim = JSON.parse(new TextDecoder().decode(await readFile(file)));
-    // Only Forge's own adapters say what was used and what it cost.
-    return { ...claim, model: undefined, usage: undefined };
-  } catch {
-    return malformed("is not JSON");
-  }
+  const claim = parseJson(await readFile(file, "utf8"));
+  if (claim === undefined) return malformed("is not JSON");
+  // Only Forge's own adapters say what was used and what it cost.
+  return { ...(claim as WorkerReport), model: undefined, usage: undefined };
 }

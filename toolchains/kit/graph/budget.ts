@@ -24,7 +24,3 @@ export function withinTokens(entries: readonly string[], tokens: number): string
     }
   return kept.length > 0 ? [...kept, notice(entries.length - kept.length)].join("\n") : "";
 }
-
-/** "a, b and 3 more". */
-export const someOf = (names: readonly string[], most = 8): string =>
-  names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");

@@ -1,11 +1,11 @@
 import type { Finding, Receipt } from "forge-agent";
+import { someOf } from "./plain-text.js";
 
 const EVIDENCE_LINES = 8;
 
 export const placeOf = ({ file, line }: Finding): string => (file ? `${file}${line ? `:${line}` : ""}` : "");
 
-const some = (ids: readonly string[]) =>
-  `${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`;
+const some = (ids: readonly string[]) => someOf(ids, 3);
 
 export function countsOf({ tests }: Receipt): string {
   const old = tests.preexisting_failures.length;
@@ -30,9 +30,6 @@ export function excerptOf(evidence: string): string {
     .split("\n")
     .filter((line) => line.trim())
     .map((line) => line.slice(0, 200));
-  return (
-    lines.length > EVIDENCE_LINES
-      ? [...lines.slice(0, EVIDENCE_LINES / 2), "…", ...lines.slice(-EVIDENCE_LINES / 2)]
-      : lines
-  ).join("\n");
+  if (lines.length > EVIDENCE_LINES) lines.splice(EVIDENCE_LINES / 2, lines.length - EVIDENCE_LINES, "…");
+  return lines.join("\n");
 }
