@@ -21,6 +21,8 @@ export interface TestResult {
   file?: string;
   line?: number;
   message?: string;
+  /** How long it took. The proof keeps slow tests out of its lesser runs. */
+  seconds?: number;
   /** `missing_name`: it failed only for a name that doesn't exist. `load`: it stands for a file or package that didn't load. */
   cause?: "missing_name" | "load";
 }

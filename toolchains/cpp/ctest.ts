@@ -74,6 +74,7 @@ export async function readCalls(workspace: Workspace): Promise<{ tests: Traced[]
       const whole: TestResult = {
         id: test.name,
         status: statusOf(textOf(element, "@status"), why),
+        seconds: Number(textOf(element, "@time")) || undefined,
         message: [why, output].join("\n").trim(),
       };
       const results = await resultsOf(workspace, test, whole, output);

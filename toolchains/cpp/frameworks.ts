@@ -15,7 +15,8 @@ export function googleCases(output: string): TestResult[] {
       );
       const status = end?.[1]?.includes("OK") ? "passed" : end?.[1]?.includes("SKIPPED") ? "skipped" : "failed";
       const said = section.slice(id.length, end?.index).trim();
-      if (status === "passed") return { id, status };
+      const seconds = Number(section.slice(end?.index).match(/ \((\d+) ms\)/)?.[1]) / 1000 || undefined;
+      if (status === "passed") return { id, status, seconds };
       return { id, status, message: end ? said : `The program ended within this test.\n${said}` };
     });
 }

@@ -8,6 +8,7 @@ interface Event {
   FailedBuild?: string;
   Test?: string;
   Output?: string;
+  Elapsed?: number;
 }
 
 export interface GoTest {
@@ -15,6 +16,7 @@ export interface GoTest {
   status?: TestResult["status"];
   /** It is waiting for its turn among the parallel tests. */
   paused?: boolean;
+  seconds?: number;
   output: string;
 }
 
@@ -56,7 +58,7 @@ export function readEvents(log: string): Events {
   let loose = "";
   for (const line of log.split("\n")) {
     const event = eventOf(line);
-    const { Action = "", Package, ImportPath, FailedBuild, Test, Output = "" } = event ?? {};
+    const { Action = "", Package, ImportPath, FailedBuild, Test, Elapsed, Output = "" } = event ?? {};
     // Before Go 1.24 the compiler's errors, and the line that names the package, are plain text.
     const unbuilt = (event ? (Test ? "" : Output) : line).match(UNBUILT)?.[1];
     if (unbuilt) Object.assign(packageAt(unbuilt), { status: "failed", unbuilt: "tests" });
@@ -80,6 +82,7 @@ export function readEvents(log: string): Events {
     run.tests.set(Test, test);
     if (!/^\s*(=== [A-Z]+ |--- (PASS|FAIL|SKIP): )/.test(Output)) test.output += Output;
     if (Action === "pause" || Action === "cont") test.paused = Action === "pause";
+    test.seconds = Elapsed || undefined;
     // Under -count or -cpu a test runs several times, and one failure is a failure.
     if (test.status !== "failed") test.status = Action === "run" ? undefined : (STATUSES[Action] ?? test.status);
   }
@@ -103,8 +106,8 @@ export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string
 export function outcomesOf({ tests, status, output, unbuilt }: PackageRun): Outcome[] {
   const panicked = [...tests.values()].some((test) => test.status === "failed" && /^panic: /m.test(test.output));
   const outcomes = [...tests].flatMap(([name, test]): Outcome[] => {
-    if (test.status)
-      return [{ name, status: test.status, message: (test.status !== "passed" && test.output) || undefined }];
+    const message = (test.status !== "passed" && test.output) || undefined;
+    if (test.status) return [{ name, status: test.status, message, seconds: test.seconds }];
     if (test.paused || panicked) return [];
     return [{ name, status: "failed", message: `The test process ended during this test.\n${test.output}` }];
   });

@@ -38,7 +38,7 @@ gradle.taskGraph.whenReady { graph ->
       afterTest: { test, result ->
         def trace = new StringWriter()
         result.exceptions.each { it.printStackTrace(new PrintWriter(trace)) }
-        tell([dir: dir, classname: test.className, name: test.name, result: result.resultType.name(), trace: trace.toString()])
+        tell([dir: dir, classname: test.className, name: test.name, result: result.resultType.name(), trace: trace.toString(), ms: result.endTime - result.startTime])
       },
     ] as TestListener)
   }
@@ -47,7 +47,7 @@ gradle.taskGraph.whenReady { graph ->
 
 type Entry =
   | { open: number }
-  | { dir: string; classname: string | null; name: string; result: keyof typeof STATUSES; trace: string };
+  | { dir: string; classname: string | null; name: string; result: keyof typeof STATUSES; trace: string; ms: number };
 const STATUSES = { SUCCESS: "passed", FAILURE: "failed", SKIPPED: "skipped" } as const;
 const CRASHED =
   /Process 'Gradle Test Executor \d+' finished with|Could not complete execution for Gradle Test|Test process encountered an unexpected problem/;
@@ -84,6 +84,7 @@ export async function gradleReport(workspace: Workspace, ran: Ran): Promise<Test
             classname: entry.classname ?? "",
             name: entry.name,
             status: STATUSES[entry.result],
+            seconds: entry.ms / 1000,
             message: entry.trace || undefined,
           },
         ],

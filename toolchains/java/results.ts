@@ -10,6 +10,7 @@ export interface Case {
   name: string;
   status: TestResult["status"];
   message?: string;
+  seconds?: number;
 }
 
 const WHOLE_CLASS = /^(|initializationError|executionError|classMethod)$/;
@@ -43,7 +44,7 @@ export async function resultsOf(tree: Tree, cases: readonly Case[]): Promise<Tes
   };
   const files = new Map<string, string | undefined>();
   const results: TestResult[] = [];
-  for (const { module, classname, name, status, message } of cases) {
+  for (const { module, classname, name, status, message, seconds } of cases) {
     const [outer = ""] = classname.split("$");
     const key = `${module}:${outer}`;
     if (!files.has(key)) files.set(key, await find(module, outer));
@@ -54,6 +55,7 @@ export async function resultsOf(tree: Tree, cases: readonly Case[]): Promise<Tes
     results.push({
       id: isClass ? owner : `${owner}#${name.replace(/^([^[({]*)(\([^)]*\)|\{[^}]*\})/, "$1")}`,
       status,
+      seconds,
       file,
       line: Number.parseInt(frame ?? "", 10) || undefined,
       message: message && withoutRunnerFrames(message),

@@ -40,12 +40,14 @@ async function resultsOf(
   const isWhole = run.addsUp || (canRecover && (await recover(cargo, target, run, asked)));
 
   const crate = target && (await cargo.crateOf(target));
+  // The stable harness times only the whole program.
+  const seconds = Number(text.match(/; finished in ([\d.]+)s\s*$/m)?.[1]) / run.results.size || undefined;
   const results = [...run.results].map(([name, result]): TestResult => {
     const doctest = isDoc ? doctestOf(name) : undefined;
     const place = doctest
       ? { file: relative(dir, resolve(cargo.top, doctest.path)), line: doctest.line }
       : crate?.placeOf(name);
-    return { id: `${id}::${doctest?.item ?? name}`, ...result, ...place };
+    return { id: `${id}::${doctest?.item ?? name}`, ...result, ...place, seconds };
   });
   // The doctests of one item share an id, and are told apart by their order in the file.
   results.sort((a, b) => (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0));

@@ -30,14 +30,14 @@ export function sourceOf(tree: Tree, file: string): string {
 /** Gives each test an id that is the same in any checkout, in an order that doesn't depend on which file ended first. */
 export function resultsOf(reported: Reported[], dir: string, tree: Tree): TestResult[] {
   const sources = new Map<string, string>();
-  const results = reported.map(({ file: path, names, status, line, load, ...test }): TestResult => {
+  const results = reported.map(({ file: path, names, status, line, load, ms, ...test }): TestResult => {
     const ranFrom = path && (isAbsolute(path) ? relative(dir, path) : path);
     if (ranFrom && !sources.has(ranFrom)) sources.set(ranFrom, sourceOf(tree, ranFrom));
     const file = ranFrom && sources.get(ranFrom);
     const message = test.message && withoutRunnerFrames(stripVTControlCharacters(test.message));
     const id = [...(file ? [file] : []), ...names].join(SEPARATOR).replaceAll(`${dir}/`, "");
     const cause = load ? "load" : status === "failed" && lacksName(message ?? "", file) ? "missing_name" : undefined;
-    return { id, status, file, line: file === ranFrom ? line : undefined, message, cause };
+    return { id, status, file, line: file === ranFrom ? line : undefined, message, cause, seconds: ms && ms / 1000 };
   });
   return results.sort(({ file: a = "" }, { file: b = "" }) => Number(a > b) - Number(a < b));
 }

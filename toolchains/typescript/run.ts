@@ -119,7 +119,8 @@ async function readEvents(folder: string): Promise<ProbeEvent[]> {
 }
 
 const readJUnitTests = async ({ reports }: Workspace): Promise<Reported[] | undefined> =>
-  (await readJUnit(reports))?.map(({ suite, classname, name, ...result }) => ({
+  (await readJUnit(reports))?.map(({ suite, classname, name, seconds, ...result }) => ({
     ...result,
+    ms: seconds && seconds * 1000,
     names: [classname || suite, name].filter((part) => part && part !== result.file),
   }));

@@ -10,6 +10,7 @@ export interface JUnitCase {
   line?: number;
   status: TestResult["status"];
   message?: string;
+  seconds?: number;
 }
 
 type Element = { [key: string]: Element[] | string | undefined };
@@ -41,6 +42,7 @@ export async function parseJUnit(xml: string): Promise<JUnitCase[] | undefined> 
         name: text(testcase, "@name") ?? "",
         file: text(testcase, "@file") ?? text(suite, "@file"),
         line: Number(text(testcase, "@line")) || undefined,
+        seconds: Number(text(testcase, "@time")) || undefined,
         status: faults.length > 0 ? "failed" : skips.length > 0 || notRun ? "skipped" : "passed",
         message:
           [...faults, ...skips]

@@ -1,6 +1,7 @@
 """A pytest plugin that selects tests and records each result, whatever command started pytest."""
 
 import os
+from collections import Counter
 
 import pytest
 
@@ -38,6 +39,7 @@ class Recorder:
         self.config = config
         self.report = Report()
         self.pending = set()
+        self.seconds = Counter()
         self.interrupted = False
 
     def add(self, report, status, **more):
@@ -58,6 +60,7 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report):
+        self.seconds[report.nodeid] += report.duration
         if report.outcome == "rerun" or (report.passed and report.when != "call"):
             return
         # A subtest that is skipped leaves its test's result open.
@@ -65,7 +68,7 @@ class Recorder:
             return
         status = "skipped" if hasattr(report, "wasxfail") and not report.failed else report.outcome
         line = report.location[1]
-        self.add(report, status, line=None if line is None else line + 1)
+        self.add(report, status, line=None if line is None else line + 1, seconds=self.seconds[report.nodeid])
 
     def pytest_keyboard_interrupt(self):
         self.interrupted = True

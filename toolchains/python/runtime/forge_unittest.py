@@ -2,10 +2,14 @@
 
 import os
 import sys
+import time
 import traceback
 import unittest
 
 from forge_report import ONLY, RUN, Report, is_nested, is_selected, relative
+
+# Taken before the tests can mock it.
+clock = time.monotonic
 
 OUTCOMES = {
     "addSuccess": "passed",
@@ -60,6 +64,7 @@ class Recorder:
     def __init__(self, tests):
         self.report = Report()
         self.tests = tests
+        self.last_end = clock()
 
     def add(self, test, status, detail=None):
         if isinstance(test, unittest.case._SubTest):
@@ -85,6 +90,9 @@ class Recorder:
         """A test whose subtests were all skipped ends with no word of its own."""
         if id(test) not in self.report.tests:
             self.add(test, "skipped")
+        # From the end of the one before, so that its class's set-up counts.
+        began, self.last_end = self.last_end, clock()
+        self.report.tests.get(id(test), {})["seconds"] = self.last_end - began
 
 
 def run(runner, suite, original=unittest.TextTestRunner.run):

@@ -9,6 +9,7 @@ interface StateChange {
   type: string;
   testFile?: string;
   title?: string;
+  duration?: number;
   skip?: boolean;
   todo?: boolean;
   knownFailing?: boolean;
@@ -25,7 +26,7 @@ function listen(status: { prototype: { emitStateChange(change: StateChange): voi
     const details = (err?.formattedDetails ?? []).flatMap(({ label, formatted }) => [label, formatted]);
     const message = err && [channel.describe(err), ...details].join("\n");
     const record = (result: Pick<Reported, "status" | "message">) =>
-      tests.set(`${file}\0${title}`, { file, names: [title], ...result });
+      tests.set(`${file}\0${title}`, { file, names: [title], ms: change.duration, ...result });
     if (type === "selected-test")
       record(change.skip || change.todo ? { status: "skipped" } : { status: "failed", message: "It never ended." });
     if (type === "test-passed") record({ status: change.knownFailing ? "skipped" : "passed" });

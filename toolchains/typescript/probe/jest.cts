@@ -12,6 +12,7 @@ interface FileResult {
     title: string;
     status: string;
     failing?: boolean;
+    duration?: number | null;
     failureMessages: string[];
     location?: { line: number } | null;
   }[];
@@ -24,6 +25,7 @@ function resultsOf({ testFilePath: file, displayName, ...result }: FileResult): 
       file,
       names: [...project, ...test.ancestorTitles, test.title],
       status: test.status === "failed" ? "failed" : test.status === "passed" && !test.failing ? "passed" : "skipped",
+      ms: test.duration ?? undefined,
       line: test.location?.line,
       message: test.failureMessages.join("\n") || undefined,
     }),

@@ -6,6 +6,7 @@ import type { Reported } from "./protocol.js" with { "resolution-mode": "import"
 
 interface Runnable {
   type?: string;
+  duration?: number;
   file?: string;
   parent?: { file?: string };
   titlePath(): string[];
@@ -67,7 +68,7 @@ export = class Reporter {
       const load = standIns.has(test) || test.type === "hook";
       // A test can fail after it has passed.
       if (results.get(test)?.status !== "failed")
-        results.set(test, { file: test.file ?? test.parent?.file, names, status, message, load });
+        results.set(test, { file: test.file ?? test.parent?.file, names, status, message, load, ms: test.duration });
     };
     narrow(runner.suite);
     runner.on("pass", record("passed"));

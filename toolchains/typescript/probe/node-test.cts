@@ -32,7 +32,8 @@ export = async function* report(events: AsyncIterable<TestEvent>): AsyncGenerato
     const names = isFile ? [] : [...open.slice(0, data.nesting), data.name];
     const message = error && ((isFile && errorOutput.get(file)) || channel.describe(error.cause ?? error));
     const status = isSkipped ? "skipped" : error ? "failed" : "passed";
-    tests.push({ file, names, status, line: data.line, message, load: Boolean(error) && (isFile || isSuite) });
+    const load = Boolean(error) && (isFile || isSuite);
+    tests.push({ file, names, status, line: data.line, message, load, ms: data.details.duration_ms });
     if (status === "failed") yield `Failed: ${data.name}\n${isFile ? "" : message}\n`;
   }
   end(tests);

@@ -17,6 +17,7 @@ export interface Reported {
   status: "passed" | "failed" | "skipped";
   line?: number;
   message?: string;
+  ms?: number;
   /** It stands for a file or a suite whose tests could not start. */
   load?: boolean;
 }

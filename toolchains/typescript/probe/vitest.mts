@@ -10,7 +10,7 @@ interface Task {
   fails?: boolean;
   tasks?: Task[];
   location?: { line: number };
-  result?: { state: string; errors?: unknown[] };
+  result?: { state: string; errors?: unknown[]; duration?: number };
 }
 interface Vitest {
   projects?: { config: { includeTaskLocation?: boolean } }[];
@@ -18,12 +18,12 @@ interface Vitest {
 }
 
 function resultsOf(task: Task, file: string, names: string[]): Reported[] {
-  const { state, errors = [] } = task.result ?? {};
+  const { state, errors = [], duration } = task.result ?? {};
   const message = state === "fail" ? errors.map(channel.describe).join("\n") : undefined;
   const place = { file, names, line: task.location?.line, message };
   if (!task.tasks) {
     const status = state === "fail" ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
-    return [{ ...place, status }];
+    return [{ ...place, status, ms: duration }];
   }
   const within = task.tasks.flatMap((child) => resultsOf(child, file, [...names, child.name]));
   return message ? [{ ...place, status: "failed", load: true }, ...within] : within;
