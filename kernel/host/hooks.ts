@@ -1,11 +1,11 @@
 import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from "tapable";
 import { z } from "zod";
 import type { Change } from "../git/change.js";
-import type { Site } from "../proof/site.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
 import { Finding, NotChecked, type Receipt, type Verdict } from "../schema/receipt.js";
+import type { Site } from "../site/site.js";
 
 /** The second argument of every tap. Events are filed under the epic and subtask at work. */
 export interface TapContext {
@@ -60,6 +60,8 @@ export interface Tried {
 
 export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
+  // For a subtask that the work gathered before it has made needless. Refused once it has had an attempt.
+  z.object({ kind: z.literal("skip") }),
   z.object({ kind: z.literal("replan"), findings: z.array(Finding).optional() }),
   z.object({
     kind: z.literal("stop"),

@@ -3,8 +3,8 @@ import type { Proven } from "../host/hooks.js";
 import { prove } from "../proof/prove.js";
 import { finding } from "../proof/trial.js";
 import { unwaived } from "../schema/receipt.js";
-import { sendBack } from "./build.js";
 import { type EpicRun, stop } from "./epic-run.js";
+import { sendBack } from "./send-back.js";
 import { EPIC_TRAILER } from "./status.js";
 
 /** Puts the gathered work on the target's tip as one commit, and proves that exact tree. Nothing, where it was sent back. */

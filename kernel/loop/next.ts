@@ -35,7 +35,7 @@ export const openFindings = (state: SubtaskState): Finding[] =>
   blocking([...(lastOf(state)?.result.findings ?? []), ...(state.reopened?.findings ?? [])]);
 
 /** What the kernel does next with a subtask that has no passing attempt, unless a `next` tap says otherwise. */
-export function defaultStep(state: SubtaskState, start: string, left: number, mayReplan: boolean): Step {
+export function defaultStep(state: SubtaskState, start: string, left: number): Step {
   const last = lastOf(state);
   const findings = openFindings(state);
   const ends = (reason: Stop): Step => ({ kind: "stop", stop: { ...reason, findings } });
@@ -61,7 +61,6 @@ export function defaultStep(state: SubtaskState, start: string, left: number, ma
       message: `${state.subtask.id} stays too large. ${why}`,
       advice: "Give the epic smaller subtasks, or raise quality_gates and requeue it.",
     });
-  if (mayReplan) return { kind: "replan" };
   return ends({
     kind: "shelved",
     cause: "attempts.exhausted",

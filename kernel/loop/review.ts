@@ -1,8 +1,8 @@
 import { EpicStopped } from "../errors.js";
 import type { Proven } from "../host/hooks.js";
 import { unwaived } from "../schema/receipt.js";
-import { sendBack } from "./build.js";
 import { type EpicRun, stop } from "./epic-run.js";
+import { sendBack } from "./send-back.js";
 
 /** Has the reviewers read proven work, once for each state of it. False where it was sent back. */
 export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
