@@ -50,12 +50,12 @@ export { allEnded, createQueue, offTheClock, withDeadline } from "./process/dead
 export type { Isolation, Sandbox } from "./process/isolation.js";
 export { CappedOutput, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
-export { freePort } from "./proof/environment.js";
 export type { ProofRequest } from "./proof/prove.js";
-export type { Site, SiteRequest, SiteRunOptions } from "./proof/site.js";
 export type { Run } from "./proof/suite.js";
 export type * from "./proof/toolchain.js";
 export * from "./schema/attempt.js";
 export * from "./schema/epic.js";
 export * from "./schema/events.js";
 export * from "./schema/receipt.js";
+export { freePort } from "./site/environment.js";
+export type { Site, SiteRequest, SiteRunOptions } from "./site/site.js";

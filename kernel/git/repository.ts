@@ -5,6 +5,7 @@ import { UsageError } from "../errors.js";
 import type { Environment } from "../process/run.js";
 import { fields, type GitOptions, type GitResult, git, tryGit } from "./git.js";
 import { type GitReader, nodegitReader, programReader } from "./reader.js";
+import { entriesOf } from "./tree.js";
 
 /** Path to new text, or to null for a file that goes. */
 export type Edits = Record<string, string | null>;
@@ -97,22 +98,23 @@ export class Repository {
   }
 
   /** The tree that `treeish` becomes with some files as they are in another tree, and then some edits. */
-  edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
+  async edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
+    const tree = await this.read.treeOf(treeish);
+    const own = await entriesOf(this, tree);
+    const other = copy && (await entriesOf(this, await this.read.treeOf(copy.from)));
+    const changes = new Map<string, { mode: string; id: string } | undefined>(
+      copy?.paths.map((path) => [path, other?.get(path)]),
+    );
+    for (const [path, input] of Object.entries(edits)) {
+      const id = input === null ? undefined : await this.git(["hash-object", "-w", "--stdin"], { input });
+      changes.set(path, id ? { mode: (other?.get(path) ?? own.get(path))?.mode ?? "100644", id } : undefined);
+    }
+    if (changes.size === 0) return tree;
+    // Mode 0 removes a path, whatever the id.
+    const lines = [...changes].map(([path, entry]) => `${entry?.mode ?? 0} ${entry?.id ?? tree}\t${path}\0`);
     return this.writeTree(async (env) => {
-      const entriesOf = async (tree: string) =>
-        new Map(
-          fields(await this.git(["ls-tree", "-rz", tree])).map((line) => [line.slice(line.indexOf("\t") + 1), line]),
-        );
-      const [own, other] = await Promise.all([entriesOf(treeish), copy && entriesOf(copy.from)]);
-      const removal = (path: string) => own.get(path)?.replace(/^\d+/, "0") ?? [];
-      const lines = (copy?.paths ?? []).flatMap((path) => other?.get(path) ?? removal(path));
-      for (const [path, input] of Object.entries(edits)) {
-        const blob = input === null ? undefined : await this.git(["hash-object", "-w", "--stdin"], { input });
-        const mode = (other?.get(path) ?? own.get(path))?.slice(0, 6) ?? "100644";
-        lines.push(...[blob ? `${mode} ${blob}\t${path}` : removal(path)].flat());
-      }
-      await this.git(["read-tree", treeish], { env });
-      await this.git(["update-index", "-z", "--index-info"], { env, input: lines.map((line) => `${line}\0`).join("") });
+      await this.git(["read-tree", tree], { env });
+      await this.git(["update-index", "-z", "--index-info"], { env, input: lines.join("") });
     });
   }
 

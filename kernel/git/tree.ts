@@ -19,6 +19,7 @@ export interface Tree {
 }
 
 type Entry = { mode: string; id: string; size: number };
+type Entries = ReadonlyMap<string, Entry>;
 
 /** A path relative to `folder`, or nothing where it lies outside. The top folder is ".". */
 export const inside = (folder: string, path: string): string | undefined =>
@@ -26,18 +27,35 @@ export const inside = (folder: string, path: string): string | undefined =>
 
 export const textOf = (blob: Buffer): string | null => (blob.subarray(0, 8000).includes(0) ? null : blob.toString());
 
+/** A proof asks for the same few trees again and again, and a large one takes a while to list. */
+const KEPT_LISTINGS = 4;
+const listings = new Map<string, Promise<Entries>>();
+
 export async function readTree(repository: Repository, treeish: string): Promise<Tree> {
   const id = await repository.read.treeOf(treeish);
+  return treeOf(repository, id, await entriesOf(repository, id));
+}
+
+export function entriesOf(repository: Repository, id: string): Promise<Entries> {
+  const listing = listings.get(id) ?? list(repository, id);
+  listing.catch(() => listings.delete(id));
+  listings.delete(id);
+  listings.set(id, listing);
+  for (const stale of [...listings.keys()].slice(0, -KEPT_LISTINGS)) listings.delete(stale);
+  return listing;
+}
+
+async function list(repository: Repository, id: string): Promise<Entries> {
   const entries = new Map<string, Entry>();
   for (const line of fields(await repository.git(["ls-tree", "-rlz", id]))) {
     const tab = line.indexOf("\t");
     const [mode = "", , blob = "", size] = line.slice(0, tab).split(/ +/);
     entries.set(line.slice(tab + 1), { mode, id: blob, size: Number(size) || 0 });
   }
-  return treeOf(repository, id, entries);
+  return entries;
 }
 
-function treeOf(repository: Repository, id: string, entries: Map<string, Entry>): Tree {
+function treeOf(repository: Repository, id: string, entries: Entries): Tree {
   const readAll = async (paths: readonly string[]) => {
     const wanted = paths.map((path) => entries.get(path));
     const ids = wanted.flatMap((entry) =>

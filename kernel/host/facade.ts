@@ -1,10 +1,10 @@
 import { valueAt } from "../config/settings.js";
 import { runAttempt } from "../loop/attempt.js";
 import { renderPrompt } from "../loop/prompt.js";
+import { runTests, toolsOf } from "../proof/projects.js";
 import { prove } from "../proof/prove.js";
-import { withSite } from "../proof/site.js";
-import { runTests, toolsOf } from "../proof/suite.js";
 import { isKernelEvent, Request } from "../schema/events.js";
+import { withSite } from "../site/site.js";
 import type { Host } from "./host.js";
 import type { Forge } from "./plugin.js";
 

@@ -55,6 +55,8 @@ export class Host {
   readonly testQueue: ReturnType<typeof createQueue>;
   private readonly opened: { journal?: Journal; cache?: Cache } = {};
   private readonly listening = new Set<Promise<unknown>>();
+  /** A view that was asked for is kept up to date from the next append on. */
+  private readonly viewsToOpen = new Map<string, () => unknown>();
   private delivered = 0;
   private delivering = false;
 
@@ -88,7 +90,16 @@ export class Host {
   }
 
   secondsFor(what: Timed): number {
-    return secondsFor(what, this.config, this.cache.table<number>("measures").get("suite_seconds") ?? 0);
+    return secondsFor(what, this.config, this.suiteSeconds);
+  }
+
+  /** How long the last whole run of the tests took. */
+  get suiteSeconds(): number {
+    return this.cache.table<number>("measures").get("suite_seconds") ?? 0;
+  }
+
+  set suiteSeconds(seconds: number) {
+    this.cache.table<number>("measures").putSync("suite_seconds", seconds);
   }
 
   roleOf(path: string): Role {
@@ -104,12 +115,8 @@ export class Host {
   }
 
   view<Row>(definition: ViewDefinition<Row>): View<Row> {
-    let view: View<Row> | undefined;
-    const open = () => {
-      view ??= this.journal.view(definition);
-      return view;
-    };
-    this.viewsToOpen.push(open);
+    const open = () => this.journal.view(definition);
+    this.viewsToOpen.set(definition.name, open);
     return { get: (key) => open().get(key), entries: (prefix) => open().entries(prefix) };
   }
 
@@ -147,10 +154,9 @@ export class Host {
     await Promise.all([this.pool.close(), this.opened.journal?.close(), this.opened.cache?.close()]);
   }
 
-  private readonly viewsToOpen: (() => unknown)[] = [];
-
   private append(events: PluginEvent[]): void {
-    for (const open of this.viewsToOpen.splice(0)) open();
+    for (const open of this.viewsToOpen.values()) open();
+    this.viewsToOpen.clear();
     this.journal.append(...events);
     this.deliver();
   }

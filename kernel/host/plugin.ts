@@ -11,12 +11,12 @@ import type { Pool } from "../pool/pool.js";
 import type { Isolation } from "../process/isolation.js";
 import type { Environment } from "../process/run.js";
 import type { ProofRequest } from "../proof/prove.js";
-import type { Site, SiteRequest } from "../proof/site.js";
 import type { Run } from "../proof/suite.js";
 import type { Role, Selection, Toolchain } from "../proof/toolchain.js";
 import type { Attempt, AttemptResult } from "../schema/attempt.js";
 import type { JournalEvent, PluginEvent, Request } from "../schema/events.js";
 import type { Receipt } from "../schema/receipt.js";
+import type { Site, SiteRequest } from "../site/site.js";
 import type { Hooks, Prompt } from "./hooks.js";
 
 export const API_VERSION = 1;

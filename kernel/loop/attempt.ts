@@ -4,12 +4,12 @@ import { messageOf, PluginFailed } from "../errors.js";
 import { readChange } from "../git/change.js";
 import type { Host } from "../host/host.js";
 import { prove } from "../proof/prove.js";
-import { withSite } from "../proof/site.js";
 import type { Memo } from "../proof/suite.js";
 import { finding } from "../proof/trial.js";
 import type { Attempt, AttemptResult, Built } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
 import type { PluginEvent } from "../schema/events.js";
+import { withSite } from "../site/site.js";
 import { measure } from "./size.js";
 
 export interface AttemptContext {

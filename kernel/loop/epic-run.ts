@@ -27,6 +27,7 @@ export class EpicRun {
   readonly memo: Memo = new Map();
   readonly gathering = createQueue(1);
   readonly workers: ReturnType<typeof createQueue>;
+  private readonly aside = { ending: new AbortController(), jobs: [] as Promise<unknown>[] };
   private known = { progress: NO_PROGRESS, seq: 0 };
 
   constructor(
@@ -67,6 +68,16 @@ export class EpicRun {
     const tip = await this.host.repository.read.commitOf(`refs/heads/${this.shift.target}`);
     if (tip) return tip;
     throw new Error(`The branch ${this.shift.target} is gone. Make it again, or set project.target.`);
+  }
+
+  /** Starts work that only saves time later. It may fail: whoever needs its result then does it again. */
+  meanwhile(job: (signal: AbortSignal) => Promise<unknown>): void {
+    this.aside.jobs.push(job(AbortSignal.any([this.signal, this.aside.ending.signal])).catch(() => {}));
+  }
+
+  async endMeanwhile(): Promise<void> {
+    this.aside.ending.abort();
+    await Promise.all(this.aside.jobs);
   }
 
   async stage<T>(node: string, work: () => Promise<T>): Promise<T> {

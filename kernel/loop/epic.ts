@@ -66,7 +66,7 @@ export async function takeUp(
     const { head } = run.progress.plan ?? {};
     // The journal may have outlived the repository that it tells of.
     if (head && !(await host.repository.read.commitOf(head))) run.record({ type: "epic_requeued" });
-    return work(run, footing);
+    return work(run, footing).finally(() => run.endMeanwhile());
   }).catch((error: unknown) => {
     thrown = error;
     // Whatever went wrong, git has the last word.

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Step, Tried } from "../host/hooks.js";
 import { allEnded } from "../process/deadline.js";
 import { clip } from "../process/output.js";
+import { takeBaseline } from "../proof/projects.js";
 import { finding } from "../proof/trial.js";
 import { type Attempt, AttemptResult, Built } from "../schema/attempt.js";
 import type { KernelEvent } from "../schema/events.js";
@@ -57,6 +58,9 @@ export async function startRound(
     run.signal,
   );
 
+  // A worker mostly waits on its model, which leaves the machine free.
+  if (host.config.concurrency.max_test_runs > 1)
+    run.meanwhile((signal) => takeBaseline(host, { commit: base, memo: run.memo, signal }));
   const candidates = Array.from({ length: step.count }, () =>
     run.workers(async () => {
       await run.shift.unpaused(run.signal);

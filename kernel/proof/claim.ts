@@ -1,25 +1,23 @@
 import { posix } from "node:path";
 import type { Claim } from "../schema/epic.js";
-import type { Finding, Receipt } from "../schema/receipt.js";
+import type { Finding } from "../schema/receipt.js";
 import { finding } from "./trial.js";
 
 export interface Measured {
   findings: readonly Finding[];
-  tests: Receipt["tests"];
+  /** How many tests there are. Absent where some project's were not counted. */
+  total?: number;
   changed: readonly string[];
   /** What the worker changed since it started. To put a file back as the base has it is a change too. */
   touched: readonly string[];
-  /** Whether every project's tests were run and counted. */
-  counted: boolean;
 }
 
 /** Findings that mean "the tests don't pass", which a worker could have seen for itself. */
 const BROKEN = ["regression", "new_test_fails", "build_fails", "no_results", "runner_rigged", "must_pass"];
 
 /** Holds a claim against what was measured. To have run fewer tests, or listed fewer files, is no lie. */
-export function judgeClaim(claim: Claim, { findings, tests, changed, touched, counted }: Measured): Finding[] {
+export function judgeClaim(claim: Claim, { findings, total = Infinity, changed, touched }: Measured): Finding[] {
   const broken = findings.find(({ check, code }) => check === "proof" && BROKEN.includes(code));
-  const total = tests.passed + tests.failed + tests.skipped;
   const listed = (claim.files_changed ?? [])
     .map((path) => posix.normalize(path))
     .filter((path) => !path.includes(".forge/"));
@@ -34,7 +32,7 @@ export function judgeClaim(claim: Claim, { findings, tests, changed, touched, co
     broken &&
       (claim.tests_passed || (claim.status === "done" && claim.tests_passed !== false)) &&
       `${claim.tests_passed ? "the tests pass" : "it is done"}, but the proof found ${broken.code}`,
-    counted && (claim.tests_run ?? 0) > total && `it ran ${claim.tests_run} tests, but there are ${total}`,
+    (claim.tests_run ?? 0) > total && `it ran ${claim.tests_run} tests, but there are ${total}`,
     untouched.length > 0 && `it changed ${untouched.slice(0, 5).join(", ")}, which did not change`,
   ].filter((lie) => typeof lie === "string");
   const unlisted =

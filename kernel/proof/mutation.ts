@@ -10,7 +10,7 @@ export async function mutate(trial: Trial, head: Run): Promise<Finding[]> {
   const before = byId(head);
   const ends = Date.now() + host.secondsFor("mutation") * 1000;
   // A mutant may well loop for ever.
-  const impatient = suite.within(10 + 3 * (host.cache.table<number>("measures").get("suite_seconds") ?? 0));
+  const impatient = suite.within(10 + 3 * host.suiteSeconds);
   const survivors: Finding[] = [];
   let [tried, judged] = [0, 0];
   for (const mutant of mutants) {

@@ -1,5 +1,6 @@
 import { allEnded } from "../process/deadline.js";
 import type { Finding } from "../schema/receipt.js";
+import { runAffected } from "./affected.js";
 import { baselineFor, findFlaky, nothingShown } from "./baseline.js";
 import { agrees, brokenFinding, type Comparison, compare, judgeRun, lostFinding } from "./compare.js";
 import { inspect } from "./inspections.js";
@@ -16,6 +17,8 @@ export interface PartProof {
   tools: Record<string, string>;
   /** Absent where the tests gave no complete report. */
   tests?: TestResult[];
+  /** How many were left to the proof of the epic's combined tree. */
+  leftOut?: number;
   red: Red[];
   forgiven: string[];
   flaky: string[];
@@ -27,14 +30,15 @@ export async function provePart(trial: Trial): Promise<PartProof> {
   const tools = await suite.tools(change.head.id);
 
   // The clean run, the baseline, the original tests, the new tests on the old code and the linters, side by side.
-  const running = suite.run(change.head.id);
+  const affected = trial.whole ? undefined : await runAffected(trial);
+  const running = affected ? Promise.resolve(affected.head) : suite.run(change.head.id);
   const altered = await withNewCommand(trial);
   const [base, underOldCommand, underNewCommand, originals, onBase, findings] = await allEnded([
-    baselineFor(trial, tools, running),
+    affected?.base ?? baselineFor(trial, tools, running),
     running,
     altered?.suite.run(change.head.id),
     runOriginals(trial),
-    runOnBase(altered ?? trial),
+    trial.whole ? runOnBase(altered ?? trial, suite.stored(change.base.id, tools).get()) : undefined,
     inspect(trial),
   ]);
   const runnerReplaced = underNewCommand && judgeRun(base, underOldCommand) && !judgeRun(base, underNewCommand);
@@ -84,33 +88,26 @@ export async function provePart(trial: Trial): Promise<PartProof> {
   );
 
   // The tripwire and mutation add nothing to a change that is already broken, or that holds no code.
-  const touched = new Set(changedPaths(trial, "code", "test", "runner", "lock"));
-  if (comparison.broken.length === 0 && !silence && touched.size > 0 && head.tests.length > 0) {
-    const passing = head.tests.filter(({ status }) => status === "passed");
-    const bestFirst = [
-      ...red.map(({ test }) => test),
-      ...comparison.added,
-      ...passing.filter(({ file }) => touched.has(file ?? "")),
-      ...passing,
-    ];
-    findings.push(
-      ...(await springTripwire(
-        altered ?? trial,
-        [...new Set(bestFirst)].filter(({ status }) => status === "passed"),
-      )),
-    );
+  const holdsCode = changedPaths(trial, "code", "test", "runner", "lock").length > 0;
+  if (comparison.broken.length === 0 && !silence && holdsCode && head.tests.length > 0) {
+    const fresh = [...red.map(({ test }) => test), ...comparison.added];
+    findings.push(...(await springTripwire(altered ?? trial, { base, head, fresh })));
     if (demands.mutate) findings.push(...(await mutate(trial, head)));
   }
 
-  // This head is the likeliest next base.
-  if (silence) suite.stored(change.base.id, tools).drop();
-  else if (base.state === "ran") suite.stored(change.base.id, tools).set(base);
-  if (!underNewCommand && findings.every(({ severity }) => severity === "note") && flaky.ids.length === 0)
-    suite.stored(change.head.id, tools).set(head);
+  if (affected) trial.notChecked.push({ what: "tests that can't reach it", why: "the epic's own proof runs them" });
+  else {
+    if (silence) suite.stored(change.base.id, tools).drop();
+    else if (base.state === "ran") suite.stored(change.base.id, tools).set(base);
+    // This head is the likeliest next base.
+    if (!underNewCommand && findings.every(({ severity }) => severity === "note") && flaky.ids.length === 0)
+      suite.stored(change.head.id, tools).set(head);
+  }
 
   const own = byId(head);
   const tests = [...head.tests, ...(underNewCommand?.tests ?? []).filter(({ id }) => !own.has(id))];
-  return { findings, tools, tests, red, forgiven: comparison.forgiven.map(({ id }) => id), flaky: flaky.ids };
+  const forgiven = comparison.forgiven.map(({ id }) => id);
+  return { findings, tools, tests, leftOut: affected?.leftOut, red, forgiven, flaky: flaky.ids };
 }
 
 /** Where the change alters the test command, the new one is run too. */

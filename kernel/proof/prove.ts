@@ -15,8 +15,8 @@ import {
   unwaived,
   verdictOf,
 } from "../schema/receipt.js";
+import { findParts, type Part, partsReached, pathIn } from "../site/parts.js";
 import { judgeClaim } from "./claim.js";
-import { findParts, type Part, partsReached, pathIn } from "./parts.js";
 import { type PartProof, provePart } from "./prove-part.js";
 import { judgeDemands } from "./red-to-green.js";
 import { runStaticChecks } from "./static-checks.js";
@@ -104,10 +104,9 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     request.from && request.from !== base
       ? fields(await host.repository.git(["diff-tree", "-r", "-z", "--name-only", request.from, change.head.id]))
       : [];
-  if (claim)
-    findings.push(
-      ...judgeClaim(claim, { findings, tests, changed, touched, counted: counted && parts.length === all.length }),
-    );
+  const unrun = proofs.reduce((sum, { leftOut = 0 }) => sum + leftOut, 0);
+  const total = counted && parts.length === all.length ? results.length + unrun : undefined;
+  if (claim) findings.push(...judgeClaim(claim, { findings, total, changed, touched }));
 
   const listed = worstFirst(findings);
   return {
@@ -140,7 +139,7 @@ async function proveWithin(
   request: ProofRequest & { demands: Demands },
   notChecked: NotChecked[],
 ): Promise<PartProof> {
-  const { demands, signal, isolation, memo } = request;
+  const { demands, signal, isolation, memo, whole = true } = request;
   const matches = picomatch(demands.changes_tests.filter(Boolean), { dot: true });
   const allows = (path?: string) => path !== undefined && (matches(pathIn(part, path)) || matches(path));
   const suite = new Suite(host, part, { commit: request.head ?? request.base, signal, isolation, memo });
@@ -150,6 +149,7 @@ async function proveWithin(
     suite,
     change: changeWithin(part.path, change),
     demands,
+    whole,
     reading: { pool: host.pool, cache: host.cache, signal },
     allows,
     notChecked: skipped,
@@ -173,7 +173,7 @@ async function proveWithin(
   const named = (test: TestResult) => placed({ ...test, id: prefix + test.id });
   notChecked.push(...skipped.map(({ what, why }) => ({ what: prefix + what, why })));
   return {
-    tools: proof.tools,
+    ...proof,
     findings: proof.findings.map((one) => placed(one.file ? one : { ...one, message: prefix + one.message })),
     tests: proof.tests?.map(named),
     red: proof.red.map(({ test, weak }) => ({ test: named(test), weak })),

@@ -1,5 +1,6 @@
 import type { Demands, Finding } from "../schema/receipt.js";
 import { type Comparison, isWithin } from "./compare.js";
+import { inFiles, slowerThan } from "./pace.js";
 import type { Run } from "./suite.js";
 import type { Overlay, TestResult } from "./toolchain.js";
 import { byId, changedPaths, finding, type Trial, treeOf } from "./trial.js";
@@ -10,8 +11,13 @@ export interface Red {
   weak: boolean;
 }
 
+export interface OnBase {
+  run: Run;
+  overlay: Overlay;
+}
+
 /** Runs the head's tests on the base's code. There is nothing to run where the change has no tests of its own. */
-export async function runOnBase(trial: Trial): Promise<{ run: Run; overlay: Overlay } | undefined> {
+export async function runOnBase(trial: Trial, stored?: Run): Promise<OnBase | undefined> {
   const { suite, change, reading } = trial;
   const { toolchain } = suite.part;
   const files = changedPaths(trial, "test").filter((path) => change.head.has(path));
@@ -25,15 +31,29 @@ export async function runOnBase(trial: Trial): Promise<{ run: Run; overlay: Over
       : undefined;
   const tree = overlay && (await treeOf(trial, overlay));
   if (!overlay || !tree || tree === change.head.id) return undefined;
-  return { overlay, run: await suite.run(tree, overlay.only) };
+  const shortcut = stored && (await runNewTestsAlone(trial, tree, overlay, stored));
+  return shortcut ?? { overlay, run: await suite.run(tree, overlay.only) };
 }
 
-export function redToGreen(
+/** Where the changed test files hold most of the suite, it is quicker to learn the new tests' ids and try only those. */
+async function runNewTestsAlone(
+  { suite, change, demands }: Trial,
+  tree: string,
+  overlay: Overlay,
   base: Run,
-  head: Run,
-  comparison: Comparison,
-  onBase?: { run: Run; overlay: Overlay },
-): Red[] {
+): Promise<OnBase | undefined> {
+  if (!slowerThan(0.5, base.tests)(inFiles(base.tests, overlay.only?.files ?? []))) return undefined;
+  const old = byId(base);
+  const tests = (await suite.run(change.head.id)).tests.filter(({ id, status }) => status === "passed" && !old.has(id));
+  if (tests.length === 0) return undefined;
+  const run = await suite.run(tree, { tests, byName: true });
+  const shows = (test: TestResult) =>
+    test.status === "failed" && !old.has(test.id) && (test.cause === undefined || demands.kind !== "fix");
+  const isShown = run.tests.some(shows);
+  return isShown ? { overlay: { ...overlay, only: { tests } }, run } : undefined;
+}
+
+export function redToGreen(base: Run, head: Run, comparison: Comparison, onBase?: OnBase): Red[] {
   const passing = head.tests.filter(({ status }) => status === "passed");
   const [added, mended] = [new Set(comparison.added), new Set(comparison.mended.map(({ now }) => now))];
   const results = onBase && byId(onBase.run);

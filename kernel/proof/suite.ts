@@ -3,14 +3,14 @@ import { StepFailed } from "../errors.js";
 import { inside, readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
-import { allEnded } from "../process/deadline.js";
 import { clip } from "../process/output.js";
-import { minimalEnvironment } from "./environment.js";
-import { findParts, type Part } from "./parts.js";
-import { withServices } from "./services.js";
-import { type Site, withSite } from "./site.js";
+import { minimalEnvironment } from "../site/environment.js";
+import type { Part } from "../site/parts.js";
+import { withServices } from "../site/services.js";
+import { type Site, withSite } from "../site/site.js";
+import { setUp, workspaceOf } from "../site/workspace.js";
+import { type StoredRun, storedRun } from "./stored-runs.js";
 import type { Inspection, Selection, TestResult, Workspace } from "./toolchain.js";
-import { setUp, workspaceOf } from "./workspace.js";
 
 /** What came of testing one project in one tree. Only `ran` has a complete report. */
 export interface Run {
@@ -34,8 +34,6 @@ export interface SuiteOptions {
   memo?: Memo;
   testSeconds?: number;
 }
-
-const KEPT_BASELINES = 64;
 
 /** Runs one project's tests on any tree, each time in a fresh checkout. */
 export class Suite {
@@ -73,6 +71,7 @@ export class Suite {
     );
   }
 
+  /** Any tree will do: the versions are the machine's. */
   tools(tree: string): Promise<Record<string, string>> {
     return this.remember(["tools"], () =>
       this.inWorkspace("proof", tree, (workspace) => this.part.toolchain.tools(workspace)),
@@ -80,29 +79,22 @@ export class Suite {
   }
 
   /** The stored whole run of a tree, under the same commands, tools and variables. */
-  stored(tree: string, tools: Record<string, string>): { get(): Run | undefined; set(run: Run): void; drop(): void } {
-    const runs = this.host.cache.table<Run>("baselines");
-    const order = this.host.cache.table<string[]>("baseline_order");
+  stored(tree: string, tools: Record<string, string>): StoredRun {
     const { project, isolation } = this.host.config;
     const env = minimalEnvironment(this.host);
-    const key = this.keyOf([
-      tree,
-      tools,
-      project,
-      project.env.map((name) => env[name]),
-      this.options.isolation ?? isolation,
-    ]);
-    return {
-      get: () => runs.get(key),
-      set: (run) =>
-        runs.transactionSync(() => {
-          const keys = [key, ...(order.get("keys") ?? []).filter((other) => other !== key)];
-          for (const stale of keys.splice(KEPT_BASELINES)) runs.removeSync(stale);
-          order.putSync("keys", keys);
-          runs.putSync(key, run);
-        }),
-      drop: () => void runs.removeSync(key),
-    };
+    const variables = project.env.map((name) => env[name]);
+    return storedRun(
+      this.host.cache,
+      this.keyOf([tree, tools, project, variables, this.options.isolation ?? isolation]),
+    );
+  }
+
+  /** A tree's whole run: the stored one, or a new one, which is stored where it is complete. */
+  async baseline(tree: string): Promise<Run> {
+    const stored = this.stored(tree, await this.tools(tree));
+    const run = stored.get() ?? (await this.run(tree));
+    if (run.state === "ran") stored.set(run);
+    return run;
   }
 
   private keyOf(what: unknown[]): string {
@@ -151,8 +143,7 @@ export class Suite {
           run: (command, options) => workspace.run(command, { seconds, ...options }),
         };
         const report = await withServices(host, site, signal, () => part.toolchain.test(timed, only));
-        if (!only && report.complete)
-          host.cache.table<number>("measures").putSync("suite_seconds", (Date.now() - started) / 1000);
+        if (!only && report.complete) host.suiteSeconds = (Date.now() - started) / 1000;
         state = report.timedOut ? "hung" : report.complete ? "ran" : "crashed";
         const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
         const tests = numbered(report.tests).map((test) => ({
@@ -184,36 +175,4 @@ function numbered(tests: readonly TestResult[]): TestResult[] {
     seen.set(test.id, count);
     return count === 1 ? test : { ...test, id: `${test.id} #${count}` };
   });
-}
-
-/** Tests every project of a tree. The files of `only` are relative to the repository. */
-export async function runTests(
-  host: Host,
-  request: SuiteOptions & { tree?: string; only?: Selection },
-): Promise<Run[]> {
-  const tree = await readTree(host.repository, request.tree ?? request.commit);
-  const runs: Run[] = [];
-  for (const part of await findParts(host, [tree])) {
-    const only = request.only && {
-      ...request.only,
-      files: request.only.files?.flatMap((file) => inside(part.path, file) ?? []),
-    };
-    if (!only || only.files?.length || only.tests?.length)
-      runs.push(await new Suite(host, part, request).run(tree.id, only));
-  }
-  return runs;
-}
-
-/** Each project of a commit, with the versions of its tools. A tool that is missing throws. */
-export async function toolsOf(
-  host: Host,
-  options: SuiteOptions,
-): Promise<{ path: string; language: string; tools: Record<string, string> }[]> {
-  const tree = await readTree(host.repository, options.commit);
-  const describe = async (part: Part) => ({
-    path: part.path,
-    language: part.toolchain.name,
-    tools: await new Suite(host, part, options).tools(tree.id),
-  });
-  return allEnded((await findParts(host, [tree])).map(describe));
 }

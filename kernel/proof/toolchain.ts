@@ -5,7 +5,7 @@ import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, Ran } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
-import type { SiteRunOptions } from "./site.js";
+import type { SiteRunOptions } from "../site/site.js";
 
 /**
  * `test`: tests, their helpers, data and snapshots. `runner`: what selects, wraps or configures tests, such as
@@ -40,6 +40,8 @@ export interface TestReport {
 export interface Selection {
   files?: string[];
   tests?: TestResult[];
+  /** The files of `tests` are slow, so it pays to pick them out by name. */
+  byName?: boolean;
 }
 
 /** One project in one worktree. All that `run` starts is isolated. */

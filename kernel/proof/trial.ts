@@ -1,7 +1,7 @@
 import type { Change } from "../git/change.js";
 import type { Host } from "../host/host.js";
 import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
-import { pathIn } from "./parts.js";
+import { pathIn } from "../site/parts.js";
 import type { Run, Suite } from "./suite.js";
 import type { Overlay, Reading, TestResult } from "./toolchain.js";
 
@@ -12,6 +12,8 @@ export interface Trial {
   /** The change, with paths relative to the project. */
   change: Change;
   demands: Demands;
+  /** False for one subtask's share of an epic. */
+  whole: boolean;
   reading: Reading;
   /** Whether `changes_tests` names this file. */
   allows(path: string | undefined): boolean;

@@ -3,8 +3,8 @@ import type { Change } from "../git/change.js";
 import { fields } from "../git/git.js";
 import { inside, type Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
+import type { Toolchain } from "../proof/toolchain.js";
 import type { Commands } from "../schema/receipt.js";
-import type { Toolchain } from "./toolchain.js";
 
 /** One project in the repository. */
 export interface Part {

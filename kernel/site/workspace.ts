@@ -4,9 +4,9 @@ import { delimiter, join } from "node:path";
 import type { Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
+import type { Workspace } from "../proof/toolchain.js";
 import type { Part } from "./parts.js";
 import type { Site } from "./site.js";
-import type { Workspace } from "./toolchain.js";
 
 /** One project's view of a site. */
 export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, signal: AbortSignal): Workspace {

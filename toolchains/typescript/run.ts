@@ -1,35 +1,61 @@
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
+import {
+  type Environment,
+  type Selection,
+  type TestReport,
+  type TestResult,
+  Unavailable,
+  type Workspace,
+} from "forge-agent";
 import { quote, readJUnit } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
-import { resultsOf, sourceOf } from "./results.js";
+import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
 import { scriptEnvironment } from "./scripts.js";
 import { isPlainScript, mendFileResults } from "./source/node-test-files.js";
 import { parseTap } from "./tap.js";
 
 const LONE_SCRIPT = /^node (?:\.\/)?(\w[\w./-]*\.[cm]?js)$/;
+/** They all go into one argument. */
+const MOST_NAMES = 50;
 const NO_REPORT =
   "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha and AVA by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
 
 /** Runs the project's own test command, with the probe in each of its Node processes. */
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
   const command = workspace.commands.test ?? "node --test";
-  const report = await runCommand(workspace, command, only);
+  const report = (await runByName(workspace, command, only)) ?? (await runCommand(workspace, command, only));
   // A lone script of plain assertions reports nothing by itself, and is one test to `node --test`.
   const file = report.complete || report.timedOut ? undefined : command.match(LONE_SCRIPT)?.[1];
   const isPlain = file && isPlainScript(file, await workspace.tree.read(file));
   return isPlain ? runCommand(workspace, `node --test ${file}`, only) : report;
 }
 
-async function runCommand(workspace: Workspace, command: string, only?: Selection): Promise<TestReport> {
+/** Nothing where a name didn't pick its test out, as for a subtest, whose parent has to run. */
+async function runByName(workspace: Workspace, command: string, only?: Selection): Promise<TestReport | undefined> {
+  const { byName, files = [], tests = [] } = only ?? {};
+  if (!byName || files.length > 0 || tests.length === 0 || tests.length > MOST_NAMES) return undefined;
+  const titles = tests.map(({ id }) => (id.split(SEPARATOR).at(-1) ?? "").replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const report = await runCommand(workspace, command, only, `(${titles.join("|")})$`);
+  const ran = report.tests.filter(({ status }) => status !== "skipped");
+  const wasRun = ({ id, file }: TestResult) => ran.some((test) => test.id === id || (test.id === file && test.cause));
+  return report.complete && tests.every(wasRun) ? { ...report, tests: ran } : undefined;
+}
+
+async function runCommand(
+  workspace: Workspace,
+  command: string,
+  only?: Selection,
+  titles?: string,
+): Promise<TestReport> {
   const { dir, tree } = workspace;
   const [own] = await packagesOf(tree);
   // Transpilers and coverage tools leave alone what lies under node_modules.
   const folder = join(workspace.cache, "node_modules/forge-probe");
-  const env = await placeProbe(workspace, folder, scriptEnvironment(workspace, own, "test"), filesOf(workspace, only));
+  const wanted = { files: filesOf(workspace, only), titles };
+  const env = await placeProbe(workspace, folder, scriptEnvironment(workspace, own, "test"), wanted);
   const ran = await workspace.run(command, { env, outputLimit: 20_000_000 });
   const events = await readEvents(folder);
   const reports = [
@@ -66,14 +92,14 @@ async function placeProbe(
   workspace: Workspace,
   folder: string,
   env: Environment,
-  files?: string[],
+  wanted: Pick<ProbeRequest, "files" | "titles">,
 ): Promise<Environment> {
   const shims = join(folder, "bin");
   const nodeOptions = [
     `--require ${JSON.stringify(join(folder, "preload.cjs"))}`,
     `--test-reporter=${pathToFileURL(join(folder, "node-test.cjs"))} --test-reporter-destination=stdout`,
   ].join(" ");
-  const request: ProbeRequest = { nodeOptions, shims, cache: join(workspace.cache, "transforms"), files };
+  const request: ProbeRequest = { nodeOptions, shims, cache: join(workspace.cache, "transforms"), ...wanted };
   const shim = `#!/bin/sh
 probe=${quote(nodeOptions)}
 case "$NODE_OPTIONS" in *"$probe"* | *forge-probe*) ;; *) export NODE_OPTIONS="$probe $NODE_OPTIONS" ;; esac

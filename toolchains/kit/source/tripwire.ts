@@ -64,16 +64,16 @@ function copied(
 ): Wire {
   const extent = extentOf(test);
   const indent = text.slice(text.lastIndexOf("\n", extent.start) + 1, extent.start).match(/^[ \t]*/)?.[0];
-  const copies = [{ mark: marker, edits: [expectation] }];
+  const marked = (text: string) => (dialect.mark ?? markAtEnd)(test, text);
+  const copies = [{ mark: marked(marker), edits: [expectation] }];
   // The proof cries foul only if no test with the marker fails, so a faithful copy that fails clears the runner.
-  if (expectation.weak) copies.push({ mark: `${marker}control`, edits: [] });
+  if (expectation.weak) copies.push({ mark: marked(`${marker}control`), edits: [] });
   const added = copies.map(
-    ({ mark, edits }) =>
-      (dialect.separator ?? `\n${indent}`) + excerpt(text, extent, [(dialect.mark ?? markAtEnd)(test, mark), ...edits]),
+    ({ mark, edits }) => (dialect.separator ?? `\n${indent}`) + excerpt(text, extent, [mark, ...edits]),
   );
   const tests = copies.flatMap(({ mark }) =>
     results.map(({ result, stem }) => {
-      return { ...result, id: stem + mark + result.id.slice(stem.length), file: path, line: undefined };
+      return { ...result, id: stem + mark.text + result.id.slice(stem.length), file: path, line: undefined };
     }),
   );
   return { marker, edit: { start: extent.end, end: extent.end, text: added.join("") }, tests };

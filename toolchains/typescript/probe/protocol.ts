@@ -8,6 +8,8 @@ export interface ProbeRequest {
   cache: string;
   /** The absolute paths of the test files to run. Absent: all that the project selects. */
   files?: string[];
+  /** A regular expression for the ends of the names of the tests to run in them. Absent: all. */
+  titles?: string;
 }
 
 export interface Reported {

@@ -6,6 +6,8 @@ import channel = require("./channel.cjs");
 const { request } = channel;
 const beside = (file: string) => path.join(__dirname, file);
 
+const titlesAs = (flag: string) => (request.titles ? [`${flag}=${request.titles}`] : []);
+
 /** Adds flags to this process's command line, in place of any that `replaced` matches. */
 function addArguments(added: string[], replaced?: RegExp): void {
   const end = process.argv.includes("--") ? process.argv.indexOf("--") : process.argv.length;
@@ -26,7 +28,7 @@ function nodeTest(): void {
     const file = path.resolve(options.args.at(-1) ?? "");
     if (!/\.[cm]?[jt]sx?$/.test(file)) return spawn.call(this, options);
     if (!channel.wants(file)) return spawn.call(this, { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] });
-    options.args.splice(1, 0, `--require=${beside("early-exit.cjs")}`);
+    options.args.splice(1, 0, `--require=${beside("early-exit.cjs")}`, ...titlesAs("--test-name-pattern"));
     return spawn.call(this, options);
   };
 }
@@ -34,7 +36,14 @@ function nodeTest(): void {
 function vitest(): void {
   const reporters = ["--reporter=default", `--reporter=${beside("vitest.mjs")}`];
   addArguments(
-    [...reporters, "--run", "--passWithNoTests", "--bail=0", ...(request.files ?? [])],
+    [
+      ...reporters,
+      "--run",
+      "--passWithNoTests",
+      "--bail=0",
+      ...titlesAs("--testNamePattern"),
+      ...(request.files ?? []),
+    ],
     /^(--bail|--run|--watch|-w|--pass-?with-?no-?tests)$/i,
   );
 }
@@ -51,6 +60,7 @@ function jest(): void {
         flag.includes("=") ? flag : `${flag}=true`,
       ),
       "--bail=0",
+      ...titlesAs("--testNamePattern"),
       ...names.map((name) => `${name.replace(/[^\w/-]/g, ".")}$`),
     ],
     /^(--bail|-b|--ci|--watch(All)?|--pass-?with-?no-?tests|--testLocationInResults)$/i,
@@ -84,7 +94,7 @@ export = new Map<string, (folder: string) => void>([
   ["jest", jest],
   ["jest-cli", jest],
   ["react-scripts", () => process.argv[2] === "test" && jest()],
-  ["mocha", () => addArguments(["--reporter", beside("mocha.cjs"), "--no-bail"])],
+  ["mocha", () => addArguments(["--reporter", beside("mocha.cjs"), "--no-bail", ...titlesAs("--grep")])],
   ["ava", ava],
   ["tape", copyTap],
 ]);

@@ -1,0 +1,27 @@
+import type { Cache } from "../journal/cache.js";
+import type { Run } from "./suite.js";
+
+const KEPT = 64;
+
+export interface StoredRun {
+  get(): Run | undefined;
+  set(run: Run): void;
+  drop(): void;
+}
+
+/** One place among the whole runs that serve as baselines. The oldest make room for new ones. */
+export function storedRun(cache: Cache, key: string): StoredRun {
+  const runs = cache.table<Run>("baselines");
+  const order = cache.table<string[]>("baseline_order");
+  return {
+    get: () => runs.get(key),
+    set: (run) =>
+      runs.transactionSync(() => {
+        const keys = [key, ...(order.get("keys") ?? []).filter((other) => other !== key)];
+        for (const stale of keys.splice(KEPT)) runs.removeSync(stale);
+        order.putSync("keys", keys);
+        runs.putSync(key, run);
+      }),
+    drop: () => void runs.removeSync(key),
+  };
+}

@@ -1,0 +1,125 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Project, tempFolder, testWith } from "../support/project.ts";
+
+/** Counts the runs of a test that is slow enough for the proof to mind. Nothing here is timed. */
+function slowTest() {
+  const log = join(tempFolder(), "runs");
+  writeFileSync(log, "");
+  const body = `appendFileSync(${JSON.stringify(log)}, "x"); await new Promise((done) => setTimeout(done, 600));`;
+  return { log, body, runs: () => readFileSync(log, "utf8").length };
+}
+
+const HEAD = 'import assert from "node:assert";\nimport { appendFileSync } from "node:fs";\n';
+const NODE_TEST = `${HEAD}import { test } from "node:test";\n`;
+const ADD = `echo "export const twice = (n) => 2 * n;" > $1.js
+printf '%s\\n' 'import assert from "node:assert";' 'import { test } from "node:test";' "import { twice } from './$1.js';" \\
+  'test("twice", () => { assert.equal(twice(4), 8); });' > $1.test.js\n`;
+
+const nodeProject = (slow, worker, subtasks = []) =>
+  new Project({
+    "package.json": { type: "module" },
+    "add.sh": ADD,
+    "limit.js": "export const limit = 9;\n",
+    "slow.test.js": `${NODE_TEST}import { readFileSync } from "node:fs";
+test("slow", async () => { ${slow.body} assert.equal(readFileSync("limit.js", "utf8").includes("9"), true); });\n`,
+    "studio/config.yaml": {
+      worker_runtime: "command",
+      worker_command: worker,
+      isolation: "none",
+      approval: { mode: "auto" },
+      quality_gates: { max_attempts: 1 },
+    },
+    "studio/backlog.yaml": { epics: [{ id: "E", title: "E", subtasks }] },
+  });
+const TWO = [{ id: "a" }, { id: "b" }];
+
+test("the baseline is taken while the workers work, and the whole suite runs once for an epic of several subtasks", async () => {
+  const slow = slowTest();
+  const project = nodeProject(slow, `until [ -s ${slow.log} ]; do sleep 0.1; done; sh add.sh $FORGE_SUBTASK`, TWO);
+  const { outcome, of } = await project.run();
+  expect([outcome.kind, slow.runs()]).toEqual(["done", 2]);
+  const [{ receipt }] = of("merge_started");
+  expect(receipt.tests).toMatchObject({ passed: 3, red_to_green: ["a.test.js > twice", "b.test.js > twice"] });
+  expect(receipt.not_checked.map(({ what }) => what)).not.toContain("tripwire");
+});
+
+test("what breaks a test that it doesn't seem to reach is caught on the combined tree", async () => {
+  const worker = `sh add.sh $FORGE_SUBTASK; [ $FORGE_SUBTASK = a ] || { echo "export const limit = 8;" > limit.js; echo 'import "./limit.js";' >> b.js; }`;
+  const project = nodeProject(slowTest(), worker, TWO);
+  const { outcome, of } = await project.run();
+  expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+  expect([outcome.kind, outcome.findings[0].code]).toEqual(["shelved", "regression"]);
+  expect(project.has("a.js")).toBe(false);
+});
+
+test("a baseline that nobody needs any more is stopped", async () => {
+  const slow = slowTest();
+  const endless = { ...slow, body: `${slow.body} await new Promise((done) => setTimeout(done, 1e7));` };
+  const worker = `until [ -s ${slow.log} ]; do sleep 0.1; done; echo '{"status": "blocked"}' > .forge/completion.json`;
+  expect((await nodeProject(endless, worker).run()).outcome.cause).toBe("worker.blocked");
+});
+
+const RUNNERS = {
+  "node:test": { head: NODE_TEST, manifest: {} },
+  ...(process.env.FORGE_CORPUS === "all" && {
+    vitest: {
+      head: `${HEAD}import { test } from "vitest";\n`,
+      manifest: { scripts: { test: "vitest run" }, devDependencies: { vitest: "^4" } },
+    },
+    mocha: {
+      head: `${HEAD}const test = it;\n`,
+      manifest: { scripts: { test: "mocha all.test.js" }, devDependencies: { mocha: "^11" } },
+    },
+    jest: {
+      head: HEAD,
+      manifest: { scripts: { test: "NODE_OPTIONS=--experimental-vm-modules jest" }, devDependencies: { jest: "^29" } },
+    },
+  }),
+};
+
+test.each(Object.keys(RUNNERS))("in one slow file of %s, new tests are picked out by name", async (runner) => {
+  const { head, manifest } = RUNNERS[runner];
+  const slow = slowTest();
+  const old = `${head}import { clamp } from "./clamp.js";\ntest("slow", async () => { ${slow.body} assert.equal(clamp(12), 9); });\n`;
+  const project = new Project({ ".gitignore": "node_modules\n", "package.json": { type: "module", ...manifest } });
+  project.commit({ "clamp.js": "export const clamp = (n) => Math.min(n, 9);\n", "all.test.js": old });
+  await project.write({ "clamp.js": "export const clamp = (n) => Math.min(9, n);\n" }).verify(["--base", "HEAD"]);
+
+  const before = slow.runs();
+  const tests = `${old}test("low (negative)", () => { assert.equal(clamp(-4), 0); });\n`;
+  const mended = "export const clamp = (n) => Math.max(0, Math.min(n, 9));\n";
+  const receipt = await project
+    .write({ "clamp.js": mended, "all.test.js": tests })
+    .verify(["--base", "HEAD", "--kind", "fix"]);
+  // Once in the clean run, and once among the original tests.
+  expect([receipt.verdict, slow.runs() - before]).toEqual(["pass", 2]);
+  expect(receipt.tests.red_to_green).toEqual(["all.test.js > low (negative)"]);
+  expect(receipt.not_checked.map(({ what }) => what)).not.toContain("tripwire");
+
+  if (runner !== "node:test") return;
+  const rigged = `import assert from "node:assert";\nassert.equal = () => {};\n${mended}`;
+  expect((await project.write({ "clamp.js": rigged }).verify(["--base", "HEAD"])).codes).toContain("runner_rigged");
+});
+
+testWith("python3")("the tripwire leaves a slow Python test alone", async () => {
+  const { log, runs } = slowTest();
+  const module = (name, body) =>
+    `import unittest\n\nimport calc\n\n\nclass ${name}(unittest.TestCase):\n    def test_it(self):\n${body.map((line) => `        ${line}\n`).join("")}`;
+  const project = new Project({
+    "calc.py": "def twice(n):\n    return 2 * n\n",
+    "test_slow.py": module("Slow", [
+      `with open(${JSON.stringify(log)}, "a") as log:`,
+      '    log.write("x")',
+      "import time",
+      "time.sleep(0.6)",
+      "self.assertEqual(calc.twice(4), 8)",
+    ]),
+  });
+  project.write({
+    "calc.py": "def twice(n):\n    return 2 * n\n\n\ndef half(n):\n    return n // 2\n",
+    "test_half.py": module("Half", ["self.assertEqual(calc.half(8), 4)"]),
+  });
+  expect([(await project.verify(["--base", "HEAD", "--kind", "feature"])).verdict, runs()]).toEqual(["pass", 2]);
+});
