@@ -1,6 +1,7 @@
 import type { Plugin, Proven, TapContext } from "forge-agent";
 import { z } from "zod";
-import { changePrompt, Opinion } from "./opinion.js";
+import { changePrompt } from "./change-prompt.js";
+import { Opinion } from "./opinion.js";
 
 declare module "forge-agent" {
   interface Services {
@@ -21,7 +22,7 @@ export default {
         .describe("The arbiter settled a split panel."),
     );
     forge.provide("arbiter", () => async (proven, opinions, context) => {
-      const prompt = await changePrompt(forge, proven, {
+      const { prompt } = await changePrompt(forge, proven, {
         title: "The reviewers' opinions",
         text: opinions.map((one) => JSON.stringify(one)).join("\n"),
       });

@@ -1,14 +1,18 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Epic, Plugin } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
+import { leaveFile, Texts, teamLevel } from "./team.js";
 
-const texts = z.array(z.string()).default([]);
-const Design = z.object({ approach: z.string(), interfaces: texts, files: texts, acceptance: texts });
+const Design = z.object({ approach: z.string(), interfaces: Texts, files: Texts, acceptance: Texts });
 
 /** An epic that takes this much saying gains from a design. */
 const isLarge = ({ acceptance, description }: Epic): boolean => acceptance.length > 4 || description.length > 1200;
+
+function describe({ approach, interfaces, files, acceptance }: z.infer<typeof Design>): string {
+  const lists = Object.entries({ Interfaces: interfaces, Files: files, Acceptance: acceptance })
+    .filter(([, items]) => items.length > 0)
+    .map(([title, items]) => [`${title}:`, ...items].join("\n- "));
+  return [approach, ...lists].join("\n\n");
+}
 
 export default {
   name: "architect",
@@ -27,15 +31,8 @@ export default {
           context,
         );
         if (!design) return undefined;
-        const list = (title: string, items: string[]) =>
-          items.length > 0 ? `\n\n${title}:\n${items.map((item) => `- ${item}`).join("\n")}` : "";
-        const text =
-          design.approach +
-          list("Interfaces", design.interfaces) +
-          list("Files", design.files) +
-          list("Acceptance", design.acceptance);
-        await mkdir(join(forge.stateFolder, "specs"), { recursive: true });
-        await writeFile(join(forge.stateFolder, "specs", `${epic.id}.md`), `# ${epic.title}\n\n${text}\n`);
+        const text = describe(design);
+        await leaveFile(forge, `specs/${epic.id}.md`, `# ${epic.title}\n\n${text}\n`);
         return { notes: { ...notes, Design: text } };
       },
     );

@@ -23,13 +23,9 @@ export default {
     forge.hooks.next.tap({ name: "best-of-n", stage: 20 }, ({ tried, step }) => {
       if (step.kind !== "attempt" || step.role !== "worker") return undefined;
       const wanted = forge.setting(BEST_OF_N);
+      const candidates = wanted === true ? 3 : wanted || 1;
       const failedRounds = forge.setting(ADAPTIVE) ? (tried.at(-1)?.attempt.number ?? 0) : 0;
-      return {
-        step: {
-          ...step,
-          count: Math.min(MOST, Math.max(step.count, (wanted === true ? 3 : Number(wanted) || 1) + failedRounds)),
-        },
-      };
+      return { step: { ...step, count: Math.min(MOST, Math.max(step.count, candidates + failedRounds)) } };
     });
   },
 } satisfies Plugin;

@@ -9,8 +9,8 @@ import {
   type TapContext,
 } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
-import { VOTING, vote, warmed } from "./voting.js";
+import { Texts, teamLevel } from "./team.js";
+import { poll, VOTING } from "./voting.js";
 
 declare module "forge-agent" {
   interface Services {
@@ -33,7 +33,6 @@ const PROMPT_CEILING = setting(
   z.number().int().positive().default(32_000).describe("Characters of context in its whole prompt."),
 );
 
-const texts = z.array(z.string()).default([]);
 const Answer = z.object({
   subtasks: z
     .array(
@@ -41,11 +40,11 @@ const Answer = z.object({
         id: z.coerce.string(),
         title: z.string(),
         description: z.string().default(""),
-        files: texts,
+        files: Texts,
         depends_on: z.array(z.coerce.string()).default([]),
         estimated_lines: z.number().optional(),
-        defines: texts,
-        uses: texts,
+        defines: Texts,
+        uses: Texts,
       }),
     )
     .min(1)
@@ -92,7 +91,6 @@ async function decompose(
 ): Promise<Subtask[]> {
   const level = await teamLevel(forge);
   if (!level) return [];
-  const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
   const sections = [{ title: "Faults of your last plan", text: faults.join("\n") }];
   if (oversize) {
     const stat = await forge.repository.git(["diff-tree", "-r", "--stat", base, oversize.commit]);
@@ -102,22 +100,13 @@ async function decompose(
     });
   }
   const prompt = { epic, subtask: oversize?.subtask, commit: base, budget, notes, findings, sections };
-  const { samples = level === "strict" ? 3 : 1, temperature_step } = forge.setting(VOTING);
-  const { winner, answers, ...tally } = await vote({
-    samples,
-    temperature_step,
-    sample: (warmer) =>
-      models.ask(
-        {
-          role: "decomposer",
-          prompt,
-          schema: Answer,
-          temperature: warmed(roles.get("decomposer").temperature, warmer),
-        },
-        context,
-      ),
-    keyOf: ({ subtasks }) => JSON.stringify(subtasks.map(({ files }) => files.toSorted().join()).sort()),
-  });
+  const { samples = level === "strict" ? 3 : 1 } = forge.setting(VOTING);
+  const { winner, answers, ...tally } = await poll(
+    forge,
+    { role: "decomposer", prompt, schema: Answer },
+    { samples, keyOf: ({ subtasks }) => JSON.stringify(subtasks.map(({ files }) => files.toSorted().join()).sort()) },
+    context,
+  );
   if (samples > 1) context.emit({ type: "decomposer_vote", ...tally, distinct: answers.length });
   return winner?.subtasks ?? [];
 }

@@ -1,6 +1,14 @@
-import type { Plugin } from "forge-agent";
+import { isDeepStrictEqual } from "node:util";
+import type { Finding, Plugin } from "forge-agent";
+import { lastRound } from "./team.js";
 
 const MECHANICAL = ["build_fails", "lint", "types", "format"];
+
+/** An attempt's own findings lead those that are open. */
+function hasJust(own: readonly Finding[], open: readonly Finding[]): boolean {
+  const blocking = own.filter(({ severity }) => severity !== "note");
+  return blocking.length > 0 && isDeepStrictEqual(blocking, open.slice(0, blocking.length));
+}
 
 export default {
   name: "fixer",
@@ -8,26 +16,16 @@ export default {
   description: "Where only build or lint errors stand, mends the attempt in place under a short deadline.",
   apply(forge) {
     forge.hooks.next.tap("fixer", ({ tried, findings, step }) => {
-      const last = tried.at(-1);
       const faults = findings.filter(({ code }) => code !== "completion_mismatch");
       const isMechanical = faults.length > 0 && faults.every(({ code }) => MECHANICAL.includes(code));
+      const round = lastRound(tried);
       // A command has one way to work, whatever the role.
-      if (
-        !last ||
-        !isMechanical ||
-        step.kind !== "attempt" ||
-        last.attempt.role === "fixer" ||
-        last.attempt.worker === "command"
-      )
-        return undefined;
-      return {
-        step: {
-          kind: "attempt",
-          role: "fixer",
-          count: 1,
-          from: last.verdict === "pass" ? step.from : last.result.commit,
-        },
-      };
+      const mayHelp =
+        round.length > 0 && round.every(({ attempt }) => attempt.role !== "fixer" && attempt.worker !== "command");
+      if (step.kind !== "attempt" || !isMechanical || !mayHelp) return undefined;
+      // Where no candidate has just these faults, they are the combined tree's, and the step starts from that.
+      const faulty = round.find(({ result }) => hasJust(result.findings, findings));
+      return { step: { ...step, role: "fixer", count: 1, from: faulty?.result.commit ?? step.from } };
     });
   },
 } satisfies Plugin;

@@ -1,6 +1,7 @@
 import type { Plugin } from "forge-agent";
-import { teamLevel } from "./level.js";
 import { addSpecialist } from "./opinion.js";
+
+const FEWEST_SUBTASKS = { strict: 2, standard: 3, lightweight: Infinity };
 
 export default {
   name: "integration-architect",
@@ -8,9 +9,11 @@ export default {
   description: "Reviews how an epic's subtasks fit together: in the strict profile, or where there are three or more.",
   needs: ["models"],
   apply(forge) {
-    addSpecialist(forge, "integration-architect", "integration", async ({ subtasks }) => {
-      const level = await teamLevel(forge);
-      return subtasks.length >= (level === "strict" ? 2 : level === "standard" ? 3 : Infinity);
-    });
+    addSpecialist(
+      forge,
+      "integration-architect",
+      "integration",
+      ({ subtasks }, level) => subtasks.length >= FEWEST_SUBTASKS[level],
+    );
   },
 } satisfies Plugin;

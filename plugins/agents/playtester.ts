@@ -1,7 +1,7 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join, relative } from "node:path";
-import { clip, Epic, type Plugin, setting } from "forge-agent";
+import { clip, type Plugin, type Ran, setting, type ViewDefinition } from "forge-agent";
+import { homeIn } from "forge-agent/kit";
 import { z } from "zod";
+import { leaveFile, queueFollowUp } from "./team.js";
 
 const PLAYTEST = setting(
   "playtest",
@@ -15,13 +15,24 @@ const PLAYTEST = setting(
     .prefault({}),
 );
 
-const MEND = "-playtest";
 const HEADLESS = {
   SDL_VIDEODRIVER: "dummy",
   SDL_AUDIODRIVER: "dummy",
   QT_QPA_PLATFORM: "offscreen",
   MPLBACKEND: "Agg",
 };
+
+const LAST_PLAYTEST: ViewDefinition<boolean> = {
+  name: "last_playtest",
+  version: 1,
+  keys: ({ type }) => (type === "playtest_finished" ? ["ok"] : []),
+  reduce: (_, { ok }) => ok === true,
+};
+
+function faultOf({ exitCode, timedOut, output }: Ran, expected: string): string | undefined {
+  if (!timedOut && exitCode !== 0) return `exits with ${exitCode ?? "a signal"}`;
+  return output.includes(expected) ? undefined : `doesn't print "${expected}"`;
+}
 
 export default {
   name: "playtester",
@@ -31,6 +42,7 @@ export default {
   needs: ["roles"],
   settings: [PLAYTEST],
   apply(forge) {
+    const last = forge.view(LAST_PLAYTEST);
     forge.addEvent(
       "playtest_finished",
       z.object({ ok: z.boolean(), log: z.string() }).describe("The landed program was started."),
@@ -38,44 +50,25 @@ export default {
     forge.hooks.learn.tapPromise("playtester", async ({ epic, outcome }, { signal, emit }) => {
       const { command, input, seconds, expect } = forge.setting(PLAYTEST);
       if (!command || outcome.kind !== "done" || !outcome.commit) return;
-      const { exitCode, timedOut, output } = await forge.withSite(
-        { purpose: "playtest", commit: outcome.commit, ready: true, signal },
-        (site) =>
-          site.run(command, {
-            cwd: join(site.root, relative(forge.repository.root, forge.home)),
-            input,
-            seconds,
-            env: HEADLESS,
-          }),
+      const ran = await forge.withSite({ purpose: "playtest", commit: outcome.commit, ready: true, signal }, (site) =>
+        site.run(command, { cwd: homeIn(forge, site.root), input, seconds, env: HEADLESS }),
       );
-      const fault =
-        !timedOut && exitCode !== 0
-          ? `exits with ${exitCode}`
-          : output.includes(expect)
-            ? undefined
-            : `doesn't print "${expect}"`;
-      const log = join("playtests", `${epic.id}.log`);
-      await mkdir(join(forge.stateFolder, "playtests"), { recursive: true });
-      await writeFile(join(forge.stateFolder, log), output);
-      emit({
-        type: "playtest_finished",
-        ok: !fault,
-        log,
-        notice: fault && `playtest: the program ${fault}. See .forge/${log}`,
-      });
-      // A fix that didn't fix it is for a person.
-      if (!fault || epic.id.endsWith(MEND)) return;
-      const description = `${(await forge.use("roles")).get("playtester").prompt}\n\n\`${command}\` ${fault}:\n${clip(output, 4000)}`;
-      forge.request({
-        type: "epic_queued",
-        spec: Epic.parse({
-          id: epic.id.slice(0, 70) + MEND,
-          title: `Make the program start after ${epic.id}`,
+      const fault = faultOf(ran, expect);
+      // A program that was broken already has its fix in the queue, or has had it and is for a person.
+      const isNews = last.get("ok") !== false;
+      const log = `playtests/${epic.id}.log`;
+      await leaveFile(forge, log, ran.output);
+      const notice = fault && `playtest: the program ${fault}. See .forge/${log}`;
+      emit({ type: "playtest_finished", ok: !fault, log, notice });
+      if (fault && isNews)
+        await queueFollowUp(forge, epic, {
+          role: "playtester",
+          suffix: "playtest",
           kind: "fix",
-          description,
+          title: `Make the program start after ${epic.id}`,
+          facts: `\`${command}\` ${fault}:\n${clip(ran.output, 4000)}`,
           priority: epic.priority + 1,
-        }),
-      });
+        });
     });
   },
 } satisfies Plugin;

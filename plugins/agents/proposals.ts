@@ -1,51 +1,49 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { clip, digest, type Forge, isEvent, type JournalEvent, type TapContext } from "forge-agent";
+import { idFrom } from "forge-agent/kit";
 import { z } from "zod";
+import { leaveFile, Texts } from "./team.js";
 
-const texts = z.array(z.string()).default([]);
 const Proposal = z.object({
   title: z.string(),
   text: z.string(),
   lesson: z.string().optional(),
-  epics: texts,
-  models: texts,
-  dates: texts,
+  epics: Texts,
+  models: Texts,
+  dates: Texts,
 });
 type Proposal = z.infer<typeof Proposal>;
 
 const EVENTS_READ = 20_000;
 const FACTS_TOLD = 120;
 
+const NUMBERED_WORD = /\b[\w-]*[A-Za-z-]\d+\b/g;
+const MODEL_NAME = /\b(?:gpt|claude|gemini|llama|qwen|mistral|deepseek|grok)-[\w.-]*\w/gi;
+const DATE = /\b\d{4}-\d\d-\d\d\b/g;
+
 /** What a proposal cites, in its lists or in its prose, that these events don't show. */
-export function unfounded(
-  { title, text, lesson, epics, models, dates }: Proposal,
-  events: readonly JournalEvent[],
-): string[] {
-  const prose = `${title}\n${text}\n${lesson ?? ""}`;
+function unfounded({ title, text, lesson, ...listed }: Proposal, events: readonly JournalEvent[]): string[] {
+  const inProse = (pattern: RegExp) => `${title}\n${text}\n${lesson ?? ""}`.match(pattern) ?? [];
   const known = (pick: (event: JournalEvent) => unknown) =>
-    new Set(events.map(pick).filter((value) => typeof value === "string"));
-  const [knownEpics, knownModels, knownDates] = [
-    known(({ epic }) => epic),
-    known(({ model }) => model),
-    known(({ time }) => time.slice(0, 10)),
-  ];
-  const prefixes = new Set([...knownEpics].map((id) => id.replace(/\d+$/, "")));
-  const epicsInProse = (prose.match(/\b[\w-]*[A-Za-z-]\d+\b/g) ?? []).filter((word) =>
-    prefixes.has(word.replace(/\d+$/, "")),
-  );
-  const modelsInProse = (
-    prose.match(/\b(?:gpt|claude|gemini|llama|qwen|mistral|deepseek|grok)-[\w.-]*\w/gi) ?? []
-  ).filter((name) => /\d/.test(name));
-  return [
-    ...[...epics, ...epicsInProse].filter((id) => !knownEpics.has(id)).map((id) => `the epic ${id}`),
-    ...[...models, ...modelsInProse]
-      .filter((name) => ![...knownModels].some((id) => id.toLowerCase().includes(name.toLowerCase())))
+    [...new Set(events.map(pick))].filter((value) => typeof value === "string");
+  const epics = known(({ epic }) => epic);
+  // The facts name the worker where it has no model.
+  const models = known(({ model, worker }) => model ?? worker).map((id) => id.toLowerCase());
+  const dates = known(({ time }) => time.slice(0, 10));
+
+  const seriesOf = (id: string) => id.replace(/\d+$/, "");
+  const looksLikeEpic = (word: string) => epics.some((id) => seriesOf(id) === seriesOf(word));
+  const faults = [
+    ...[...listed.epics, ...inProse(NUMBERED_WORD).filter(looksLikeEpic)]
+      .filter((id) => !epics.includes(id))
+      .map((id) => `the epic ${id}`),
+    ...[...listed.models, ...inProse(MODEL_NAME).filter((name) => /\d/.test(name))]
+      .filter((name) => !models.some((id) => id.includes(name.toLowerCase())))
       .map((name) => `the model ${name}`),
-    ...[...dates, ...(prose.match(/\b\d{4}-\d\d-\d\d\b/g) ?? [])]
-      .filter((date) => !knownDates.has(date.slice(0, 10)))
+    ...[...listed.dates, ...inProse(DATE)]
+      .filter((date) => !dates.includes(date.slice(0, 10)))
       .map((date) => `the date ${date}`),
-  ].filter((fault, index, all) => all.indexOf(fault) === index);
+  ];
+  return [...new Set(faults)];
 }
 
 function factOf(event: JournalEvent): string[] {
@@ -71,18 +69,14 @@ export async function propose(
     context,
   );
   const held = { proposals: [] as string[], invalid: [] as string[] };
-  await mkdir(join(forge.stateFolder, "evolution"), { recursive: true });
   for (const proposal of answer?.proposals ?? []) {
     const faults = unfounded(proposal, events);
-    const name = [
-      ...(proposal.title.toLowerCase().match(/[a-z0-9]{1,20}/g) ?? []).slice(0, 6),
-      digest(proposal).slice(0, 6),
-    ].join("-");
-    const file = join("evolution", `${name}${faults.length > 0 ? ".invalid" : ""}.md`);
-    const verdict = faults.length > 0 ? `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n` : "";
-    await writeFile(join(forge.stateFolder, file), `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
-    held[faults.length > 0 ? "invalid" : "proposals"].push(join(".forge", file));
-    if (faults.length === 0 && proposal.lesson && forge.has("memory"))
+    const isSound = faults.length === 0;
+    const file = `evolution/${idFrom(proposal.title, [])}-${digest(proposal).slice(0, 6)}${isSound ? "" : ".invalid"}.md`;
+    const verdict = isSound ? "" : `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n`;
+    await leaveFile(forge, file, `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
+    held[isSound ? "proposals" : "invalid"].push(`.forge/${file}`);
+    if (isSound && proposal.lesson && forge.has("memory"))
       (await forge.use("memory")).addLesson({ text: proposal.lesson, source: "retrospective" });
   }
   context.emit({

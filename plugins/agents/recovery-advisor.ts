@@ -1,6 +1,6 @@
 import { type Plugin, type Step, setting } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
+import { lastRound, teamLevel } from "./team.js";
 
 const RETRIES = setting(
   "orphan_branch.max_retries",
@@ -27,7 +27,7 @@ export default {
       { name: "recovery-advisor", stage: 10 },
       async ({ epic, subtask, base, tried, findings, plansLeft, step }, context) => {
         const failedToMerge =
-          tried.at(-1)?.verdict === "pass" &&
+          lastRound(tried).some(({ verdict }) => verdict === "pass") &&
           findings.some(({ check, severity }) => severity === "fail" && ["merge", "proof"].includes(check));
         if (!failedToMerge || !(await teamLevel(forge))) return undefined;
         const giveUp = (message: string): Step => ({
@@ -53,9 +53,7 @@ export default {
 
     forge.hooks.prompt.tap("recovery-advisor", ({ role, epic, subtask, findings = [], sections }) => {
       const advised = role === "worker" && epic && findings.length > 0 && adviceFor(epic.id, subtask?.id).at(-1);
-      return advised
-        ? { sections: [...sections, { title: "Advice on the failed merge", text: `${advised.advice}` }] }
-        : undefined;
+      if (advised) sections.push({ title: "Advice on the failed merge", text: `${advised.advice}` });
     });
   },
 } satisfies Plugin;

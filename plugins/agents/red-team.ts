@@ -9,8 +9,8 @@ import {
   type TestResult,
 } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
-import { changePrompt } from "./opinion.js";
+import { changePrompt } from "./change-prompt.js";
+import { teamLevel } from "./team.js";
 
 const RED_TEAM = setting(
   "red_team",
@@ -27,6 +27,8 @@ const RED_TEAM = setting(
 
 const Attack = z.object({ tests: z.array(z.object({ path: z.string(), content: z.string().max(20_000) })).max(3) });
 type Tests = Record<string, string>;
+
+const unchecked = (why: string) => ({ findings: [], not_checked: [{ what: "the red team", why }] });
 
 export default {
   name: "red-team",
@@ -45,12 +47,16 @@ export default {
     forge.hooks.review.tapPromise("red-team", async (proven, context) => {
       const level = await teamLevel(forge);
       const { enabled = level === "strict", merge_with_debt } = forge.setting(RED_TEAM);
-      if (!level || !enabled || !proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path))))
-        return [];
+      const changesProduct = proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path)));
+      if (!level || !enabled || !changesProduct) return [];
       // A repair answers to the tests that it was sent back for, whatever it did to its copy of them.
       const earlier = testsSentBack(forge, proven.epic.id);
       const tests = earlier ?? (await writeTests(forge, proven, context));
-      const failing = await failuresOf(forge, proven, tests, context.signal);
+      if (!tests) return unchecked("its answer could not be read");
+      if (Object.keys(tests).length === 0) return [];
+      const results = await resultsOf(forge, proven, tests, context.signal);
+      if (results.length === 0) return unchecked("none of its tests was seen to run");
+      const failing = results.filter(({ status }) => status === "failed");
       if (failing.length === 0) return [];
       const canRepair = proven.attempts.every(
         ({ attempt }) => attempt.number < forge.config.quality_gates.max_attempts,
@@ -97,32 +103,27 @@ function testsSentBack(forge: Forge, epic: string): Tests | undefined {
 }
 
 /** Only new test files are taken: the red team can't touch the product, the runner or a test that exists. */
-async function writeTests(forge: Forge, proven: Proven, context: TapContext): Promise<Tests> {
-  const attack = await (await forge.use("models")).ask(
-    { role: "red-team", prompt: await changePrompt(forge, proven), schema: Attack },
-    context,
-  );
+async function writeTests(forge: Forge, proven: Proven, context: TapContext): Promise<Tests | undefined> {
+  const { prompt } = await changePrompt(forge, proven);
+  const attack = await (await forge.use("models")).ask({ role: "red-team", prompt, schema: Attack }, context);
   const isNewTest = (path: string) =>
     path === posix.normalize(path) &&
     !/^[./]/.test(path) &&
     forge.roleOf(path) === "test" &&
     !proven.change.head.has(path);
-  return Object.fromEntries(
-    (attack?.tests ?? []).filter(({ path }) => isNewTest(path)).map(({ path, content }) => [path, content]),
-  );
+  const taken = attack?.tests.filter(({ path }) => isNewTest(path));
+  return taken && Object.fromEntries(taken.map(({ path, content }) => [path, content]));
 }
 
 /** A test that doesn't load, or calls what doesn't exist, shows the red team's fault and not the change's. */
-async function failuresOf(forge: Forge, { commit }: Proven, tests: Tests, signal: AbortSignal): Promise<TestResult[]> {
+async function resultsOf(forge: Forge, { commit, receipt }: Proven, tests: Tests, signal: AbortSignal) {
   const files = Object.keys(tests);
-  if (files.length === 0) return [];
-  const runs = await forge.runTests({
-    commit,
-    tree: await forge.repository.edit(commit, tests),
-    only: { files },
-    signal,
-  });
+  const tree = await forge.repository.edit(commit, tests);
+  const runs = await forge.runTests({ commit, tree, only: { files }, signal });
+  const known = [...receipt.tests.preexisting_failures, ...receipt.tests.flaky];
+  // Some runners name no file. Then a failure that the proof didn't see is a new test's.
+  const isOwn = ({ id, file }: TestResult) => (file ? files.includes(file) : !known.some((old) => old.endsWith(id)));
   return runs
-    .flatMap(({ part, tests }) => tests.map((test) => ({ ...test, file: posix.join(part, test.file ?? "") })))
-    .filter(({ status, cause, file }) => status === "failed" && !cause && files.includes(file));
+    .flatMap(({ part, tests }) => tests.map((test) => ({ ...test, file: test.file && posix.join(part, test.file) })))
+    .filter((test) => !test.cause && isOwn(test));
 }

@@ -1,6 +1,7 @@
-import { Epic, type FileChange, type Plugin, readChange, setting } from "forge-agent";
+import { type FileChange, type Plugin, readChange, setting } from "forge-agent";
+import { machineMade } from "forge-agent/kit";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
+import { queueFollowUp, teamLevel } from "./team.js";
 
 const REFACTOR = setting(
   "features.refactor",
@@ -15,7 +16,7 @@ const RUN_OF_LINES = 6;
 const SHORTEST_LINE = 8;
 
 /** Pairs of places that share a run of lines, at least one of them new. One pair for each two files. */
-export function duplicatesIn(files: readonly FileChange[]): string[] {
+function duplicatesIn(files: readonly FileChange[]): string[] {
   const first = new Map<string, { path: string; line: number; end: number; isNew: boolean }>();
   const pairs = new Map<string, string>();
   for (const { path, after, changedLines } of files) {
@@ -34,13 +35,13 @@ export function duplicatesIn(files: readonly FileChange[]): string[] {
       };
       const key = run.map(({ text }) => text).join("\n");
       const there = first.get(key);
-      if (!there) first.set(key, here);
-      else if (
-        (here.isNew || there.isNew) &&
-        (there.path !== path || there.end < here.line) &&
-        !pairs.has(there.path + path)
-      )
-        pairs.set(there.path + path, `${there.path}:${there.line} and ${path}:${here.line}`);
+      if (!there) {
+        first.set(key, here);
+        continue;
+      }
+      const overlap = there.path === path && there.end >= here.line;
+      if ((here.isNew || there.isNew) && !overlap && !pairs.has(there.path + path))
+        pairs.set(there.path + path, `- ${there.path}:${there.line} and ${path}:${here.line}`);
     }
   }
   return [...pairs.values()];
@@ -50,26 +51,25 @@ export default {
   name: "refactor",
   apiVersion: 1,
   description: "Queues an epic to remove the duplication that a landed one added. It is proven like any other.",
-  needs: ["models"],
+  needs: ["models", "roles"],
   settings: [REFACTOR],
   apply(forge) {
     forge.hooks.learn.tapPromise("refactor", async ({ epic, receipt }) => {
-      if (!receipt || epic.kind === "refactor" || !(forge.setting(REFACTOR) ?? (await teamLevel(forge)) === "strict"))
-        return;
+      const isWanted = forge.setting(REFACTOR) ?? (await teamLevel(forge)) === "strict";
+      if (!receipt || epic.kind === "refactor" || !isWanted) return;
       const { files } = await readChange(forge.repository, receipt.base, receipt.tree);
-      const pairs = duplicatesIn(files.filter(({ path }) => ["code", "other"].includes(forge.roleOf(path))));
-      if (pairs.length === 0) return;
-      const description = `${(await forge.use("roles")).get("refactor").prompt}\n\n${pairs.map((pair) => `- ${pair}`).join("\n")}`;
-      forge.request({
-        type: "epic_queued",
-        spec: Epic.parse({
-          id: `${epic.id.slice(0, 70)}-refactor`,
-          title: `Remove the duplication in ${epic.id}`,
+      const isMachineMade = machineMade(forge);
+      const isProduct = (path: string) => ["code", "other"].includes(forge.roleOf(path)) && !isMachineMade(path);
+      const pairs = duplicatesIn(files.filter(({ path }) => isProduct(path)));
+      if (pairs.length > 0)
+        await queueFollowUp(forge, epic, {
+          role: "refactor",
+          suffix: "refactor",
           kind: "refactor",
-          description,
+          title: `Remove the duplication in ${epic.id}`,
+          facts: pairs.join("\n"),
           priority: epic.priority - 1,
-        }),
-      });
+        });
     });
   },
 } satisfies Plugin;

@@ -1,8 +1,9 @@
 import { type Plugin, setting, type ViewDefinition } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
-import { changePrompt, findingsOf, holdUnread, Opinion } from "./opinion.js";
-import { VOTING, vote, warmed } from "./voting.js";
+import { changePrompt } from "./change-prompt.js";
+import { findingsOf, holdUnread, Opinion } from "./opinion.js";
+import { teamLevel } from "./team.js";
+import { poll, VOTING } from "./voting.js";
 
 const PANEL = setting(
   "reviewer.panel",
@@ -45,26 +46,14 @@ export default {
 
     forge.hooks.review.tapPromise("reviewer", async (proven, context) => {
       if (!(await teamLevel(forge))) return [];
-      const [models, roles, prompt] = await Promise.all([
-        forge.use("models"),
-        forge.use("roles"),
-        changePrompt(forge, proven),
-      ]);
-      const { winner, answers, asked, unanimous } = await vote({
-        samples: forge.setting(PANEL) ?? (forge.has("profile") ? (await forge.use("profile")).reviewers : 1),
-        temperature_step: forge.setting(VOTING).temperature_step,
-        sample: (warmer) =>
-          models.ask(
-            {
-              role: "reviewer",
-              prompt,
-              schema: Opinion,
-              temperature: warmed(roles.get("reviewer").temperature, warmer),
-            },
-            context,
-          ),
-        keyOf: ({ approve }) => `${approve}`,
-      });
+      const { prompt, unread } = await changePrompt(forge, proven);
+      const samples = forge.setting(PANEL) ?? (forge.has("profile") ? (await forge.use("profile")).reviewers : 1);
+      const { winner, answers, asked, unanimous } = await poll(
+        forge,
+        { role: "reviewer", prompt, schema: Opinion },
+        { samples, keyOf: ({ approve }) => `${approve}` },
+        context,
+      );
       // With no arbiter, or none that can be read, an objection stands.
       const settled = async () =>
         (forge.has("arbiter") && (await (await forge.use("arbiter"))(proven, answers, context))) ||
@@ -72,7 +61,11 @@ export default {
       const opinion = unanimous ? winner : await settled();
       if (opinion)
         context.emit({ type: "reviewer_answered", approve: opinion.approve, findings: opinion.findings.length, asked });
-      return { findings: findingsOf(opinion, "review_objection"), reviewed: opinion !== undefined };
+      return {
+        findings: findingsOf(opinion, "review_objection"),
+        not_checked: unread,
+        reviewed: opinion !== undefined,
+      };
     });
 
     forge.hooks.approve.tap("reviewer", (_, { emit }) => {

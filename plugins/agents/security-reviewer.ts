@@ -1,6 +1,5 @@
 import { type FileChange, type Plugin, setting } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
 import { addSpecialist } from "./opinion.js";
 
 const WORDS = setting(
@@ -26,13 +25,16 @@ const WORDS = setting(
       "sql",
     ])
     .describe(
-      "A change whose paths or new lines hold one of these gets a security review. In the strict profile every change does.",
+      "A change whose paths, new lines or removed lines hold one of these gets a security review. In the strict profile every change does.",
     ),
 );
 
-function newText({ path, after, changedLines }: FileChange): string {
+/** Removed lines count too: to take a check out is as much a matter of security as to put one in. */
+function touchedText({ path, before, after, changedLines }: FileChange): string {
   const lines = after?.split("\n") ?? [];
-  return [path, ...changedLines.map((line) => lines[line - 1])].join("\n").toLowerCase();
+  const kept = new Set(lines);
+  const removed = before?.split("\n").filter((line) => !kept.has(line)) ?? [];
+  return [path, ...changedLines.map((line) => lines[line - 1]), ...removed].join("\n").toLowerCase();
 }
 
 export default {
@@ -42,11 +44,10 @@ export default {
   needs: ["models"],
   settings: [WORDS],
   apply(forge) {
-    addSpecialist(forge, "security-reviewer", "security", async ({ change }) => {
-      const level = await teamLevel(forge);
-      const texts = change.files.filter(({ path }) => forge.roleOf(path) === "code").map(newText);
-      const isSensitive = forge.setting(WORDS).some((word) => texts.some((text) => text.includes(word.toLowerCase())));
-      return level === "strict" || (level !== undefined && isSensitive);
+    addSpecialist(forge, "security-reviewer", "security", ({ change }, level) => {
+      if (level === "strict") return true;
+      const texts = change.files.filter(({ path }) => forge.roleOf(path) === "code").map(touchedText);
+      return forge.setting(WORDS).some((word) => texts.some((text) => text.includes(word.toLowerCase())));
     });
   },
 } satisfies Plugin;

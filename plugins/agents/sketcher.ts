@@ -1,6 +1,6 @@
 import type { Plugin } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
+import { teamLevel } from "./team.js";
 
 const Sketch = z.object({ sketch: z.string(), estimated_lines: z.number() });
 /** A draft's estimate is rough, so only one well over the limit stops a worker. */
@@ -34,18 +34,11 @@ export default {
       },
     );
     forge.hooks.prompt.tap("sketcher", ({ role, epic, subtask, sections }) => {
-      if (role !== "worker" || !epic) return undefined;
+      if (role !== "worker" || !epic) return;
       const draft = [...forge.journal.events({ epic: epic.id })].findLast(
         (event) => event.type === "sketch_made" && event.subtask === subtask?.id,
       );
-      return (
-        draft && {
-          sections: [
-            ...sections,
-            { title: "A first sketch, not yet checked against the code", text: `${draft.sketch}` },
-          ],
-        }
-      );
+      if (draft) sections.push({ title: "A first sketch, not yet checked against the code", text: `${draft.sketch}` });
     });
   },
 } satisfies Plugin;

@@ -1,6 +1,5 @@
 import {
   clip,
-  EPICS_VIEW,
   type Epic,
   EpicStopped,
   type Forge,
@@ -8,9 +7,10 @@ import {
   readTree,
   setting,
   type TapContext,
+  type ViewDefinition,
 } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./level.js";
+import { teamLevel } from "./team.js";
 
 const COOL_DOWN = setting(
   "strategist.cool_down",
@@ -24,15 +24,23 @@ const Advice = z.object({
 const DESIGN_DOC = /(^|\/)(design|architecture|roadmap|vision)\.md$/i;
 const EPICS_SHOWN = 20;
 
+/** When each epic that now stands in an error came to it. The rest have no row, so a long backlog costs nothing. */
+const ERRORS: ViewDefinition<string> = {
+  name: "strategist_errors",
+  version: 1,
+  keys: ({ type, epic }) => (epic && ["epic_outcome", "epic_requeued", "epic_queued"].includes(type) ? [epic] : []),
+  reduce: (_, { kind, time }) => (kind === "error" ? time : undefined),
+};
+
 export default {
   name: "strategist",
   apiVersion: 1,
   description:
-    "Orders the ready epics by priority, cool-down, what waits on them, the design docs and lessons; and stops one that contradicts itself.",
+    "Orders the ready epics by priority, cool-down, the design docs and lessons; and stops one that contradicts itself.",
   needs: ["models"],
   settings: [COOL_DOWN],
   apply(forge) {
-    const statuses = forge.view(EPICS_VIEW);
+    const errors = forge.view(ERRORS);
     // One answer orders many epics, so that small work doesn't pay for a call each.
     let order: string[] = [];
     const doubts = new Map<string, string>();
@@ -42,21 +50,22 @@ export default {
     });
 
     forge.hooks.select.tapPromise("strategist", async (ready, context) => {
-      const isCooling = ({ id }: Epic) => {
-        const row = statuses.get(id);
-        return Number(row?.state === "error" && Date.now() - Date.parse(row.since) < forge.setting(COOL_DOWN) * 1000);
-      };
-      const sorted = ready.toSorted((a, b) => isCooling(a) - isCooling(b));
+      const since = Date.now() - forge.setting(COOL_DOWN) * 1000;
+      const cooling = new Set(errors.entries().flatMap(([id, time]) => (Date.parse(time) > since ? id : [])));
+      const sorted = ready.toSorted((a, b) => Number(cooling.has(a.id)) - Number(cooling.has(b.id)));
       const [first] = sorted;
+      if (!first) return undefined;
       const tied = sorted
-        .filter((epic) => epic.priority === first?.priority && isCooling(epic) === isCooling(first))
+        .filter(({ id, priority }) => priority === first.priority && cooling.has(id) === cooling.has(first.id))
         .slice(0, EPICS_SHOWN);
+      const shown = tied.map(({ id }) => id);
       const level = await teamLevel(forge);
       const isWorthAsking = level === "strict" || (level === "standard" && tied.length > 2);
-      if (first && isWorthAsking && !tied.some(({ id }) => order.includes(id))) {
+      if (isWorthAsking && !shown.some((id) => order.includes(id))) {
         const advice = await advise(forge, tied, target, context);
-        order = [...(advice?.order ?? []), ...tied.map(({ id }) => id)];
-        for (const { id, why } of advice?.incoherent ?? []) doubts.set(id, why);
+        // What a model says of an epic that it wasn't shown counts for nothing.
+        order = [...(advice?.order ?? []).filter((id) => shown.includes(id)), ...shown];
+        for (const { id, why } of advice?.incoherent ?? []) if (shown.includes(id)) doubts.set(id, why);
       }
       const place = ({ id }: Epic) => (order.includes(id) ? order.indexOf(id) : order.length);
       return [...tied.toSorted((a, b) => place(a) - place(b)), ...sorted.filter((epic) => !tied.includes(epic))];
@@ -64,12 +73,12 @@ export default {
 
     forge.hooks.plan.tap({ name: "strategist", stage: -100 }, ({ epic }) => {
       const why = doubts.get(epic.id);
-      doubts.delete(epic.id);
+      if (!doubts.delete(epic.id)) return;
       // A person who requeued it has heard this already.
       const wasTold = [...forge.journal.events({ epic: epic.id })].some(
         ({ cause }) => cause === "strategist.incoherent",
       );
-      if (why && !wasTold)
+      if (!wasTold)
         throw new EpicStopped({
           kind: "escalated",
           cause: "strategist.incoherent",
@@ -89,16 +98,14 @@ async function advise(
   const commit = await forge.repository.resolve(target);
   const tree = await readTree(forge.repository, commit);
   const docs = tree.paths.filter((path) => DESIGN_DOC.test(path)).slice(0, 3);
+  const lines = epics.map(
+    ({ id, title, description, acceptance }) => `- ${id}: ${clip([title, description, ...acceptance].join(" "), 600)}`,
+  );
+  const titles = epics.map(({ title }) => title).join("\n");
+  const lessons = forge.has("memory") ? (await forge.use("memory")).lessons(titles) : [];
   const sections = [
-    {
-      title: "Ready epics",
-      text: epics
-        .map(
-          ({ id, title, description, acceptance }) =>
-            `- ${id}: ${clip([title, description, ...acceptance].join(" "), 600)}`,
-        )
-        .join("\n"),
-    },
+    { title: "Ready epics", text: lines.join("\n") },
+    { title: "Lessons from this project's past", text: lessons.map(({ text }) => `- ${text}`).join("\n") },
     ...(await tree.readAll(docs)).map((text, index) => ({ title: docs[index] ?? "", text: clip(text ?? "", 3000) })),
   ];
   // Advice is optional: a provider that is down shows when the epic's own calls fail.

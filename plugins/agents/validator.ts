@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { dependencyFault, type Plugin, type Subtask, setting } from "forge-agent";
+import { areUnordered, builtBefore, isWritten } from "forge-agent/kit";
 import { z } from "zod";
 
 const RETRIES = setting(
@@ -18,10 +19,7 @@ export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; 
       .filter((file) => /^(\/|\.\.\/|\.git\/)/.test(posix.normalize(file)))
       .map((file) => `${id} names ${file}, which is outside the project.`),
   );
-  const waitsFor = (later: Subtask, earlier: Subtask): boolean =>
-    later.depends_on.some(
-      (id) => id === earlier.id || subtasks.some((between) => between.id === id && waitsFor(between, earlier)),
-    );
+  const waitsFor = (later: Subtask, earlier: Subtask) => builtBefore(subtasks, later).has(earlier.id);
   const pairs = subtasks.flatMap((one) =>
     subtasks.filter((other) => other !== one).map((other) => [one, other] as const),
   );
@@ -35,7 +33,7 @@ export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; 
     const twice = first.defines?.find((name) => second.defines?.includes(name));
     if (twice) faults.push(`${first.id} and ${second.id} both define ${twice}.`);
     const shareFile = first.files.some((file) => second.files.map(posix.normalize).includes(posix.normalize(file)));
-    if (shareFile && !waitsFor(first, second) && !waitsFor(second, first)) second.depends_on.push(first.id);
+    if (shareFile && areUnordered(subtasks, first, second)) second.depends_on.push(first.id);
   }
   return { subtasks, faults };
 }
@@ -51,13 +49,15 @@ export default {
       z.object({ faults: z.array(z.string()) }).describe("The validator sent a plan back."),
     );
     forge.hooks.plan.tapPromise({ name: "validator", stage: 50 }, async (plan, context) => {
-      // What a person wrote is taken as it is.
-      if (plan.subtasks.length < 2 || (plan.epic.subtasks.length > 0 && !plan.oversize)) return undefined;
-      const cache = forge.has("validated-plans") ? await forge.use("validated-plans") : undefined;
-      // Only a plan that needed no mending is remembered as sound.
-      const isSound = () => isDeepStrictEqual(validatePlan(plan.subtasks), { subtasks: plan.subtasks, faults: [] });
-      if ((await cache?.once(plan, context, () => (isSound() ? [] : ["unsound"])))?.length === 0) return undefined;
-      let { subtasks, faults } = validatePlan(plan.subtasks);
+      if (plan.subtasks.length < 2 || isWritten(plan)) return undefined;
+      let [subtasks, faults] = [plan.subtasks, [] as string[]];
+      const validate = () => {
+        ({ subtasks, faults } = validatePlan(plan.subtasks));
+        // Only a plan that needed no mending may be remembered as sound.
+        return isDeepStrictEqual(subtasks, plan.subtasks) ? faults : [...faults, "It was put in order."];
+      };
+      if (forge.has("validated-plans")) await (await forge.use("validated-plans")).once(plan, context, validate);
+      else validate();
       for (let retries = 0; faults.length > 0; retries++) {
         context.emit({ type: "plan_refused", faults });
         if (retries >= forge.setting(RETRIES) || !forge.has("decomposer")) return { subtasks: [] };

@@ -1,4 +1,4 @@
-import { setting } from "forge-agent";
+import { type Forge, type Prompt, setting, type TapContext } from "forge-agent";
 import { z } from "zod";
 
 export const VOTING = setting(
@@ -22,7 +22,10 @@ export const VOTING = setting(
     .prefault({}),
 );
 
-export interface Ballot<Answer> {
+/** Of a role that sets none, and leaves it to the provider. */
+const ASSUMED_TEMPERATURE = 0.3;
+
+interface Ballot<Answer> {
   samples: number;
   temperature_step: number;
   /** Asks once. `warmer` is what to add to the role's temperature. Undefined is an abstention. */
@@ -31,7 +34,7 @@ export interface Ballot<Answer> {
   keyOf(answer: Answer): string;
 }
 
-export interface Tally<Answer> {
+interface Tally<Answer> {
   /** Of those that the most agree on, the first. */
   winner?: Answer;
   answers: Answer[];
@@ -63,6 +66,16 @@ export async function vote<Answer>({
   return { winner, answers, asked, unanimous: new Set(answers.map(keyOf)).size <= 1, collapsed: repeats > 0 };
 }
 
-/** Undefined leaves the role's own temperature alone. */
-export const warmed = (own: number | undefined, warmer: number): number | undefined =>
-  warmer > 0 ? Math.min(1, (own ?? 0.3) + warmer) : undefined;
+/** Puts one question to a role several times. */
+export async function poll<Answer>(
+  forge: Forge,
+  question: { role: string; prompt: Partial<Prompt>; schema: z.ZodType<Answer> },
+  ballot: Pick<Ballot<Answer>, "samples" | "keyOf">,
+  context: TapContext,
+): Promise<Tally<Answer>> {
+  const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
+  const { temperature: own = ASSUMED_TEMPERATURE } = roles.get(question.role);
+  const sample = (warmer: number) =>
+    models.ask({ ...question, temperature: warmer > 0 ? Math.min(1, own + warmer) : undefined }, context);
+  return vote({ ...ballot, temperature_step: forge.setting(VOTING).temperature_step, sample });
+}

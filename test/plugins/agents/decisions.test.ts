@@ -1,5 +1,6 @@
 import { Subtask } from "forge-agent";
 import { expect, test } from "vitest";
+import fixer from "../../../plugins/agents/fixer.ts";
 import { validatePlan } from "../../../plugins/agents/validator.ts";
 import { vote } from "../../../plugins/agents/voting.ts";
 
@@ -41,4 +42,18 @@ test("samples that repeat word for word count once, and warm the next", async ()
     collapsed: true,
   });
   expect(warmth).toEqual([0, 0, 0.3]);
+});
+
+test("of several candidates, the fixer mends the one whose faults it is told of", () => {
+  const taps = [];
+  fixer.apply({ hooks: { next: { tap: (_, tap) => taps.push(tap) } } });
+  const candidate = (commit, code) => ({
+    attempt: { number: 1, role: "worker", worker: "builtin" },
+    result: { commit, findings: code ? [{ code, severity: "fail" }] : [] },
+  });
+  const step = { kind: "attempt", role: "worker", count: 1, from: "start" };
+  const findings = [{ code: "lint", severity: "fail" }];
+  const from = (...tried) => taps[0]({ tried, findings, step }).step.from;
+  expect(from(candidate("untidy", "lint"), candidate("wrong", "regression"))).toBe("untidy");
+  expect(from(candidate("proven"), candidate("wrong", "regression"))).toBe("start");
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../support/project.ts";
+import { forgeOn } from "../../support/session.ts";
 import { APPROVE, objects, plans, withTeam } from "../../support/team.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -97,11 +98,30 @@ test.each([
   expect([outcome.kind, of("red_team_merge_with_debt").length, of("attempt_started").length]).toEqual([kind, debts, 2]);
 });
 
-test("a change that touches security gets its review, whose objection stops it", async () => {
+test("a red-team test fails the change also where the runner names no file", async () => {
+  const config = { red_team: { enabled: true }, quality_gates: { max_attempts: 1 } };
+  const { project, run } = await withTeam({ "red-team": attack("false") }, { config });
+  project.commit({ "run-tests.sh": project.read("run-tests.sh").replace(' file=\\"$file\\"', "") });
+  expect(project.read("run-tests.sh")).not.toContain("file=");
+  expect((await run()).outcome.kind).toBe("shelved_by_redteam");
+});
+
+test("the receipt tells what the red team and the reviewer did not check", async () => {
+  const worker = `${adds("a")}; seq 20000 | tr -d '\\n' > wide.txt`;
+  const { run } = await withTeam({ "red-team": "No idea." }, { worker, config: { red_team: { enabled: true } } });
+  expect((await run()).of("merge_started")[0].receipt.not_checked).toEqual(
+    expect.arrayContaining([
+      { what: "the red team", why: "its answer could not be read" },
+      { what: "review", why: expect.stringMatching(/^no model read \d+ characters/) },
+    ]),
+  );
+});
+
+test("a change that only removes a check gets the security review, whose objection stops it", async () => {
   const config = { quality_gates: { max_attempts: 1 } };
   const { run } = await withTeam(
-    { "security-reviewer": objects("It logs the password.") },
-    { config, worker: `${adds("a")}; echo 'log(password)' > login.py` },
+    { "security-reviewer": objects("It checks no password.") },
+    { config, files: { "view.py": "check(password)\nshow()\n" }, worker: `${adds("a")}; echo 'show()' > view.py` },
   );
   expect((await run()).outcome).toMatchObject({ kind: "shelved", findings: [{ check: "security-reviewer" }] });
 });
@@ -110,13 +130,15 @@ test("the strategist orders the epics and stops an incoherent one, and a reviewe
   const epics = ["A", "B", "C"].map((id) => ({ id, title: id }));
   const strategist = { json: { order: ["C", "B", "A"], incoherent: [{ id: "B", why: "It asks for both." }] } };
   const config = { approval: { mode: "trust" }, reviewer: { alarm_after: 2 } };
-  const { run, asked } = await withTeam({ strategist }, { epics, config, worker: adds("$FORGE_EPIC") });
+  const { project, run, asked } = await withTeam({ strategist }, { epics, config, worker: adds("$FORGE_EPIC") });
+  (await (await forgeOn(project)).forge.use("memory")).addLesson({ text: "Schemas go first.", source: "test" });
   expect((await run()).of("epic_outcome").map(({ epic, cause }) => `${epic} ${cause}`)).toEqual([
     "C merge.landed",
     "B strategist.incoherent",
     "A approval.reviewer_alarm",
   ]);
   expect(asked("strategist")).toHaveLength(1);
+  expect(asked("strategist")[0].prompt).toContain("- Schemas go first.");
 });
 
 test("the recovery advisor can give up on subtasks that break only together", async () => {
@@ -174,9 +196,20 @@ test("after a landing, the playtester queues a fix and refactor a clean-up, each
   expect(project.read(".forge/playtests/E1.log")).toContain("No such file");
 });
 
+test("a program that stays broken gets one fix, however many epics land", async () => {
+  const epics = ["A", "B"].map((id) => ({ id, title: id }));
+  const project = tinyProject({ epics, worker: adds("$FORGE_EPIC"), config: { playtest: { command: "false" } } });
+  const { run, events } = await forgeOn(project);
+  await run();
+  expect([events("playtest_finished").length, events("epic_queued").map(({ epic }) => epic)]).toEqual([
+    3,
+    ["A-playtest"],
+  ]);
+});
+
 test("false claims bring a retrospective, and what the journal doesn't bear out is invalid", async () => {
   const proposals = [
-    { title: "Sound", text: "E1 lied.", epics: ["E1"] },
+    { title: "Sound", text: "E1 lied.", epics: ["E1"], models: ["command"] },
     { title: "Invented", text: "E7 failed under gpt-9 on 1999-01-01." },
   ];
   const config = { security: { max_mismatches: 1 }, quality_gates: { max_attempts: 1 } };

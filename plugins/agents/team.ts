@@ -1,0 +1,46 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Epic, type Forge, type Kind, type Services, type Tried } from "forge-agent";
+import { z } from "zod";
+
+/** A list that a model may leave out of its answer. */
+export const Texts = z.array(z.string()).default([]);
+
+export type Level = Services["profile"]["level"];
+
+/** How much of the team the chosen profile calls for. Nothing, where no model can be asked. */
+export async function teamLevel(forge: Forge): Promise<Level | undefined> {
+  if (!(await forge.use("models")).available()) return undefined;
+  return forge.has("profile") ? (await forge.use("profile")).level : "standard";
+}
+
+/** The candidates that last ran side by side. They stand in the order in which they ended, which says nothing. */
+export const lastRound = (tried: readonly Tried[]): Tried[] =>
+  tried.filter(({ attempt }) => attempt.number === tried.at(-1)?.attempt.number);
+
+/** Writes a file for the user to read, under `.forge/`. */
+export async function leaveFile(forge: Forge, path: string, text: string): Promise<void> {
+  const file = join(forge.stateFolder, path);
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, text);
+}
+
+interface FollowUp {
+  /** Its prompt opens the description. */
+  role: string;
+  suffix: string;
+  kind: Kind;
+  title: string;
+  facts: string;
+  priority: number;
+}
+
+/** An id has 80 characters, and must leave room for a suffix. */
+const STEM_LENGTH = 70;
+
+/** Queues an epic that a landed one calls for. */
+export async function queueFollowUp(forge: Forge, after: Epic, { role, suffix, facts, ...own }: FollowUp) {
+  const description = `${(await forge.use("roles")).get(role).prompt}\n\n${facts}`;
+  const id = `${after.id.slice(0, STEM_LENGTH)}-${suffix}`;
+  forge.request({ type: "epic_queued", spec: Epic.parse({ ...own, id, description }) });
+}
