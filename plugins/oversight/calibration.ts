@@ -31,22 +31,22 @@ export default {
       z.object({}).describe("Its size could not be measured, so it gives no row."),
     );
     forge.hooks.learn.tap("calibration", ({ receipt, subtasks, tried }, { emit }) => {
-      for (const { id: subtask, estimated_lines: estimated } of receipt ? subtasks : []) {
+      if (!receipt) return;
+      for (const { id: subtask, estimated_lines: estimated } of subtasks) {
         if (!estimated) continue;
         const actual = tried.find((one) => one.subtask === subtask && one.verdict !== "fail")?.result.size?.lines;
-        if (actual) emit({ type: "calibration_recorded", subtask, estimated, actual });
-        else
-          emit({
-            type: actual === 0 ? "calibration_skipped_zero_actual" : "calibration_skipped_measurement_failure",
-            subtask,
-          });
+        if (actual === undefined) emit({ type: "calibration_skipped_measurement_failure", subtask });
+        else if (actual === 0) emit({ type: "calibration_skipped_zero_actual", subtask });
+        else emit({ type: "calibration_recorded", subtask, estimated, actual });
       }
     });
     forge.hooks.prompt.tap("calibration", ({ role, sections }) => {
-      const ratios = role === "decomposer" ? (view.get("ratios") ?? []).toSorted((a, b) => a - b) : [];
-      if (ratios.length < ROWS_NEEDED) return undefined;
-      const text = `In this project, subtasks came to ${ratios[ratios.length >> 1]?.toFixed(1)} times their estimates (the median of ${ratios.length}). Allow for that.`;
-      return { sections: [...sections, { title: "Calibration", text }] };
+      if (role !== "decomposer") return;
+      const ratios = view.get("ratios")?.toSorted((a, b) => a - b) ?? [];
+      if (ratios.length < ROWS_NEEDED) return;
+      const median = ratios[Math.floor(ratios.length / 2)]?.toFixed(1);
+      const text = `In this project, subtasks came to ${median} times their estimates (the median of ${ratios.length}). Allow for that.`;
+      sections.push({ title: "Calibration", text });
     });
   },
 } satisfies Plugin;

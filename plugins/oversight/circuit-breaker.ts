@@ -1,5 +1,6 @@
 import { EpicStopped, isEvent, type Plugin, setting } from "forge-agent";
 import { z } from "zod";
+import { onOwnRun } from "./own-run.js";
 
 const BREAKER = setting(
   "circuit_breaker",
@@ -34,9 +35,11 @@ export default {
       reduce: (count = 0, { kind }) => (kind === "error" ? count + 1 : undefined),
     });
     forge.addEvent("circuit_opened", z.object({}).describe("An epic is set aside for its repeated errors."));
-    const told = new Set<string>();
+    const told = new Set<string | undefined>();
     let failures = 0;
-    forge.onEvent((event) => {
+    onOwnRun(forge, (event) => {
+      if (isEvent(event, "run_started")) failures = 0;
+      if (isEvent(event, "epic_requeued")) told.delete(event.epic);
       if (isEvent(event, "epic_outcome"))
         failures = ["error", "shelved", "shelved_by_redteam"].includes(event.kind) ? failures + 1 : 0;
     });
@@ -48,7 +51,8 @@ export default {
           cause: "circuit.open",
           message: `${failures} epics in a row failed (circuit_breaker.max_failures). See \`forge status\`, and run again.`,
         });
-      const setAside = ready.filter(({ id }) => (errors.get(id) ?? 0) >= max_epic_errors);
+      const failing = new Map(errors.entries());
+      const setAside = ready.filter(({ id }) => (failing.get(id) ?? 0) >= max_epic_errors);
       for (const { id } of setAside.filter((epic) => !told.has(epic.id))) {
         told.add(id);
         emit({

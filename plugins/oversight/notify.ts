@@ -1,5 +1,7 @@
-import { clip, type Environment, isEvent, type Plugin, runProcess, setting } from "forge-agent";
+import { clip, type Forge, isEvent, messageOf, type Plugin, type Recorded, runProcess, setting } from "forge-agent";
+import { shorten } from "forge-agent/kit";
 import { z } from "zod";
+import { onOwnRun } from "./own-run.js";
 
 const NOTIFY = setting(
   "notify",
@@ -10,6 +12,25 @@ const NOTIFY = setting(
       "A command run on each outcome, with the event as JSON on standard input, and FORGE_EPIC, FORGE_OUTCOME, FORGE_CAUSE and FORGE_MESSAGE set.",
     ),
 );
+
+const SECONDS = 30;
+
+async function send(forge: Forge, command: string, event: Recorded<"epic_outcome">): Promise<void> {
+  const { epic = "", kind, cause, message } = event;
+  const env = {
+    ...forge.env,
+    FORGE_EPIC: epic,
+    FORGE_OUTCOME: kind,
+    FORGE_CAUSE: cause,
+    FORGE_MESSAGE: clip(message, 4000).replaceAll("\0", ""),
+  };
+  const options = { cwd: forge.home, env, input: `${JSON.stringify(event)}\n`, seconds: SECONDS };
+  const ran = await runProcess(command, options).catch((error) => ({ exitCode: null, output: messageOf(error) }));
+  if (ran.exitCode === 0) return;
+  const output = clip(ran.output, 1000);
+  const why = shorten(output.trim(), 200) || `it exited with ${ran.exitCode ?? `a signal, or took over ${SECONDS} s`}`;
+  forge.emit({ type: "notify_failed", epic, output, notice: `notify failed: ${why}` });
+}
 
 export default {
   name: "notify",
@@ -25,34 +46,10 @@ export default {
       z.object({ output: z.string() }).describe("The notify command failed. The outcome stands."),
     );
     forge.onClose(() => Promise.all(running));
-    forge.onStart(() =>
-      forge.onEvent((event) => {
-        if (!isEvent(event, "epic_outcome")) return;
-        const { epic = "", kind, cause, message } = event;
-        const env = {
-          ...(process.env as Environment),
-          FORGE_EPIC: epic,
-          FORGE_OUTCOME: kind,
-          FORGE_CAUSE: cause,
-          FORGE_MESSAGE: clip(message, 4000).replaceAll("\0", ""),
-        };
-        const sent = runProcess(command, {
-          cwd: forge.home,
-          env,
-          input: `${JSON.stringify(event)}\n`,
-          seconds: 30,
-        }).then(({ exitCode, output }) => {
-          running.delete(sent);
-          if (exitCode !== 0)
-            forge.emit({
-              type: "notify_failed",
-              epic,
-              output: clip(output, 1000),
-              notice: `notify failed: ${clip(output, 200)}`,
-            });
-        });
-        running.add(sent);
-      }),
-    );
+    onOwnRun(forge, (event) => {
+      if (!isEvent(event, "epic_outcome")) return;
+      const sent = send(forge, command, event).finally(() => running.delete(sent));
+      running.add(sent);
+    });
   },
 } satisfies Plugin;

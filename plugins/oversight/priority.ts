@@ -9,8 +9,9 @@ const QUEUE: ViewDefinition<string[]> = {
   version: 1,
   keys: ({ type }) => ([...JUMPS, "epic_started", "priority_cleared"].includes(type) ? ["queue"] : []),
   reduce(queue = [], { type, epic }) {
+    if (type === "priority_cleared") return [];
     const others = queue.filter((id) => id !== epic);
-    return type === "priority_cleared" ? [] : epic && JUMPS.includes(type) ? [...others, epic] : others;
+    return epic && JUMPS.includes(type) ? [...others, epic] : others;
   },
 };
 

@@ -1,6 +1,6 @@
 import type { ViewDefinition } from "forge-agent";
 
-export const TIERS = ["probation", "watched", "trusted"] as const;
+const TIERS = ["probation", "watched", "trusted"] as const;
 export type Tier = (typeof TIERS)[number];
 
 export interface Standing {
@@ -19,10 +19,8 @@ export const keyOf = ({ worker, model }: { worker?: unknown; model?: unknown }):
 export const LEDGER: ViewDefinition<Standing> = {
   name: "trust",
   version: 1,
-  keys: (event) =>
-    event.type === "completion_mismatch" || event.type === "trust_earned"
-      ? [keyOf({ worker: event.worker, model: event.model })]
-      : [],
+  keys: ({ type, worker, model }) =>
+    type === "completion_mismatch" || type === "trust_earned" ? [keyOf({ worker, model })] : [],
   reduce(row, { type, worker, model }) {
     const known = row ?? {
       worker: `${worker}`,

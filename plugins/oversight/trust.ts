@@ -1,6 +1,8 @@
 import { posix } from "node:path";
-import { type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
+import { type Forge, isEvent, type Plugin, type Proven, setting, type Tried } from "forge-agent";
+import { counted } from "forge-agent/kit";
 import { z } from "zod";
+import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, type Standing, type Tier, tierOf } from "./trust-ledger.js";
 
 declare module "forge-agent" {
@@ -41,6 +43,9 @@ const MANIFESTS = [
 ];
 const NEVER_SURPRISING_LINES = 100;
 
+const builderOf = ({ attempt: { worker }, result: { model } }: Tried) => ({ worker, model });
+const hasLied = ({ result }: Tried) => result.findings.some(({ code }) => code === "completion_mismatch");
+
 export default {
   name: "trust",
   apiVersion: 1,
@@ -58,33 +63,21 @@ export default {
     );
     forge.provide("trust", () => ({ standings }));
 
-    // Only the engine tells of it, though any process may hear the event.
-    forge.onStart(() =>
-      forge.onEvent((event) => {
-        if (!isEvent(event, "completion_mismatch")) return;
-        const { epic, subtask, worker, model } = event;
-        forge.emit({ type: "trust_demotion", epic, subtask, worker, model, tier: "probation" });
-      }),
-    );
+    onOwnRun(forge, (event) => {
+      if (!isEvent(event, "completion_mismatch")) return;
+      const { epic, subtask, worker, model } = event;
+      forge.emit({ type: "trust_demotion", epic, subtask, worker, model, tier: "probation" });
+    });
     forge.hooks.learn.tap("trust", ({ receipt, tried }, { emit }) => {
-      const liars = new Set(
-        tried
-          .filter(({ result }) => result.findings.some(({ code }) => code === "completion_mismatch"))
-          .map(({ attempt, result }) => keyOf({ ...attempt, ...result })),
-      );
-      const builders = new Map(
-        tried
-          .filter(({ verdict }) => verdict !== "fail")
-          .map(({ attempt: { worker }, result: { model } }) => [keyOf({ worker, model }), { worker, model }]),
-      );
-      for (const [key, builder] of receipt ? builders : [])
-        if (!liars.has(key)) emit({ type: "trust_earned", ...builder });
+      if (!receipt) return;
+      const builders = tried.filter(({ verdict }) => verdict !== "fail").map(builderOf);
+      const earners = new Map(builders.map((builder) => [keyOf(builder), builder]));
+      for (const liar of tried.filter(hasLied).map(builderOf)) earners.delete(keyOf(liar));
+      for (const earner of earners.values()) emit({ type: "trust_earned", ...earner });
     });
     forge.hooks.approve.tap("trust", (proven) => {
       if (forge.config.approval.mode !== "trust") return undefined;
-      for (const key of proven.attempts.map(({ attempt, result }) =>
-        keyOf({ worker: attempt.worker, model: result.model }),
-      )) {
+      for (const key of proven.attempts.map(builderOf).map(keyOf)) {
         const standing = tier(ledger.get(key));
         if (standing !== "trusted")
           return { cause: "low_trust", wait: `${key} made a false claim, and its tier is now "${standing}".` };
@@ -96,7 +89,7 @@ export default {
       description: "Show each worker's tier",
       async run({ print }) {
         const lines = standings().map(
-          (one) => `${keyOf(one)}: ${one.tier} (${one.proven} proven, ${one.false_claims} false claims)`,
+          (one) => `${keyOf(one)}: ${one.tier} (${one.proven} proven, ${counted(one.false_claims, "false claim")})`,
         );
         print({ standings: standings() }, lines.join("\n") || "No worker has a record yet. Each starts as trusted.");
       },

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { openForge } from "forge-agent";
 import { expect, test } from "vitest";
+import { builtins } from "../../../dist/plugins/builtins.js";
 import { tierOf } from "../../../plugins/oversight/trust-ledger.ts";
 import { tempFolder } from "../../support/project.ts";
 import { plans, withTeam } from "../../support/team.ts";
@@ -70,6 +72,17 @@ test("repeated failure stops the run, notify hears each outcome as text, and a r
   await project.forge(["backlog", "unshelve", "B"]);
   expect((await project.forge(["priority", "list"])).stdout).toBe("B\n");
   expect((await project.run(["--max-tasks", "1"])).outcome.epic).toBe("B");
+});
+
+test("a process that runs twice notifies and demotes once for each, with the variables of .env", async () => {
+  const log = join(tempFolder(), "log");
+  const config = { notify: `echo "$CHANNEL $FORGE_EPIC" >> ${log}`, quality_gates: { max_attempts: 1 } };
+  const project = tinyProject({ epics: epicsOf("A", "B"), config, worker: "true" }).write({ ".env": "CHANNEL=ops\n" });
+  const session = await openForge({ cwd: project.root, builtins });
+  for (const id of "AB") await session.run({ once: true, only: [id], signal: new AbortController().signal });
+  const demotions = [...session.forge.journal.events()].filter(({ type }) => type === "trust_demotion");
+  await session.close();
+  expect([demotions.length, readFileSync(log, "utf8")]).toEqual([2, "ops A\nops B\n"]);
 });
 
 test("clean drops what a landed epic left, and keeps a shelved one's work", async () => {

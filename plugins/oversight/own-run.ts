@@ -1,0 +1,17 @@
+import type { Forge, JournalEvent } from "forge-agent";
+
+/**
+ * Hears the events of this process's own runs, once each. Any process hears the journal, and one may run several
+ * times, as chat does.
+ */
+export function onOwnRun(forge: Forge, listener: (event: JournalEvent) => void): void {
+  let after = Infinity;
+  forge.onStart(({ trial }) => {
+    if (!trial) after = forge.journal.lastSeq;
+  });
+  forge.onEvent((event) => {
+    if (event.seq <= after) return;
+    if (event.type === "run_finished") after = Infinity;
+    listener(event);
+  });
+}
