@@ -2,7 +2,8 @@ import { relative, resolve } from "node:path";
 import type { Forge } from "forge-agent";
 import { type CodeGraph, indexBy, someOf, withinTokens, wordsOf } from "forge-agent/kit";
 import { readHistory } from "../memory/history.js";
-import { describeChange, type Memory } from "../memory/index.js";
+import type { Memory } from "../memory/index.js";
+import { describeChange } from "../memory/records.js";
 
 const ANSWER_TOKENS = 1500;
 const MOST_FILES = 20;
@@ -16,14 +17,14 @@ const listed = (label: string, names: readonly string[]) =>
 
 export function relatedCode(graph: CodeGraph, root: string, target: string): string {
   const path = relative(root, resolve(root, target));
-  const neighbours = (file: string) => [
-    ...listed("imports", graph.importsOf(file)),
-    ...listed(
-      "imported by",
-      graph.importersOf(file).filter((other) => !graph.isTest(other)),
-    ),
-    ...listed("tests", graph.testsImporting([file])),
-  ];
+  const neighbours = (file: string) => {
+    const users = graph.importersOf(file).filter((other) => !graph.isTest(other));
+    return [
+      ...listed("imports", graph.importsOf(file)),
+      ...listed("imported by", users),
+      ...listed("tests", graph.testsImporting([file])),
+    ];
+  };
   if (graph.outlines.has(path)) {
     const exports = graph.exportsOf(path).map(({ line, signature }) => `  ${line}: ${signature}`);
     return withinTokens([path, ...neighbours(path), ...exports], ANSWER_TOKENS);
@@ -36,7 +37,8 @@ export function relatedCode(graph: CodeGraph, root: string, target: string): str
   );
   if (declarations.length > 0) return withinTokens(declarations, ANSWER_TOKENS);
   const near = graph.relevantTo(target);
-  return `No source file or symbol is named ${target}. ${near.length > 0 ? `Try one of: ${someOf(near, 5)}.` : "Give a path from the top of the repository."}`;
+  const advice = near.length > 0 ? `Try one of: ${someOf(near, 5)}.` : "Give a path from the top of the repository.";
+  return `No source file or symbol is named ${target}. ${advice}`;
 }
 
 export async function riskOf(forge: Forge, graph: CodeGraph, root: string, files: readonly string[]): Promise<string> {

@@ -1,4 +1,4 @@
-import { randomUUID, timingSafeEqual } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
@@ -7,6 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { isSameSecret } from "forge-agent/kit";
 import type { ContextTool } from "./tools.js";
 
 const NAME = "forge";
@@ -28,11 +29,9 @@ function serverWith(tools: readonly ContextTool[]): McpServer {
 /** Listens on loopback until `closed`, for whoever has the headers. */
 export async function serveOverHttp(tools: readonly ContextTool[], closed: AbortSignal) {
   closed.throwIfAborted();
-  const expected = Buffer.from(`Bearer ${randomUUID()}`);
+  const expected = `Bearer ${randomUUID()}`;
   const listener = createServer(async (request, response) => {
-    const given = Buffer.from(request.headers.authorization ?? "");
-    if (given.length !== expected.length || !timingSafeEqual(given, expected))
-      return void response.writeHead(401).end();
+    if (!isSameSecret(request.headers.authorization ?? "", expected)) return void response.writeHead(401).end();
     // The server never speaks first, so it keeps no session and no stream.
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
     const server = serverWith(tools);
@@ -46,7 +45,7 @@ export async function serveOverHttp(tools: readonly ContextTool[], closed: Abort
   closed.addEventListener("abort", () => listener.closeAllConnections(), { once: true });
   await once(listener, "listening", { signal: closed });
   const { port } = listener.address() as AddressInfo;
-  return { name: NAME, url: `http://127.0.0.1:${port}/mcp`, headers: { Authorization: expected.toString() } };
+  return { name: NAME, url: `http://127.0.0.1:${port}/mcp`, headers: { Authorization: expected } };
 }
 
 /** Serves on standard input and output until the client leaves. What it had asked for is answered first. */

@@ -1,14 +1,14 @@
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Forge, Kind, runProcess } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 import { type ContextTool, tool } from "./tools.js";
 
 /** Runs the command, and not `forge.prove`: so the base's config judges, and not the one that the change may have edited. */
 export function verifyTool(forge: Forge, cwd: string, signal: AbortSignal): ContextTool {
-  const require = createRequire(import.meta.url);
-  const manifest = require.resolve("forge-agent/package.json");
-  const program = [process.execPath, join(dirname(manifest), require(manifest).bin.forge)];
+  const { bin } = createRequire(import.meta.url)("forge-agent/package.json");
+  const program = [process.execPath, join(FORGE_FOLDER, bin.forge)];
   return tool({
     name: "verify",
     description:

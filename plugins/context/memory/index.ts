@@ -1,9 +1,10 @@
 import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
-import { contextBudget, rankByTerms, someOf, termsOf, withinTokens } from "forge-agent/kit";
+import { contextBudget, counted, withinTokens } from "forge-agent/kit";
 import { z } from "zod";
 import { readHistory } from "./history.js";
 import { lessonsOf } from "./lessons.js";
-import { CHANGES_VIEW, LESSONS_VIEW, Lesson, PastChange } from "./records.js";
+import { recallFrom } from "./recall.js";
+import { CHANGES, describeChange, LESSONS, Lesson, PastChange } from "./records.js";
 
 export interface Memory {
   /** Past changes that are like a task, best first. */
@@ -30,9 +31,6 @@ const TOKENS = contextBudget("memory", 600, "lessons and similar past changes in
 const COMMITS_MIGRATED = 1000;
 const CHANGES_PER_EVENT = 100;
 
-export const describeChange = ({ commit, title, files, lines, attempts }: PastChange): string =>
-  `${commit.slice(0, 8)} ${title} (${lines} lines${attempts ? `, attempts: ${attempts}` : ""}): ${someOf(files, 6)}`;
-
 export default {
   name: "memory",
   apiVersion: 1,
@@ -48,22 +46,10 @@ export default {
       "decomposer_lesson_injected",
       z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),
     );
-    const [changes, lessons] = [forge.view(CHANGES_VIEW), forge.view(LESSONS_VIEW)];
+    const [changes, lessons] = [recallFrom(forge, CHANGES), recallFrom(forge, LESSONS)];
     const memory: Memory = {
-      similar: (task) =>
-        closest(
-          task,
-          changes.entries().map(([, change]) => change),
-          ({ title, summary, files }) => [title, title, summary, ...files],
-        ).slice(0, forge.setting(MAX_SIMILAR)),
-      lessons(task) {
-        const all = lessons
-          .entries()
-          .map(([, lesson]) => lesson)
-          .sort((a, b) => b.seq - a.seq);
-        const fitting = closest(task, all, ({ about, files }) => [about, ...files]);
-        return [...new Set([...fitting, ...all.filter(({ about }) => !about)])].slice(0, forge.setting(MAX_LESSONS));
-      },
+      similar: (task) => changes.like(task).slice(0, forge.setting(MAX_SIMILAR)),
+      lessons: (task) => [...lessons.like(task), ...lessons.general()].slice(0, forge.setting(MAX_LESSONS)),
       addLesson: (lesson) => forge.emit({ ...lesson, type: "lesson_learned" }),
     };
     forge.provide("memory", () => memory);
@@ -101,22 +87,12 @@ export default {
       async run({ options, print }) {
         const limit = z.coerce.number().int().positive().max(1e9).default(COMMITS_MIGRATED).safeParse(options.limit);
         if (!limit.success) throw new UsageError(`--limit takes a whole number above 0, not "${options.limit}".`);
-        const counts = await migrate(forge, limit.data, (commit) => changes.get(commit) !== undefined);
-        print(counts, `Remembered ${counts.added} changes; ${counts.known} were known already.`);
+        const counts = await migrate(forge, limit.data, changes.has);
+        print(counts, `Remembered ${counted(counts.added, "change")}, and knew ${counts.known} already.`);
       },
     });
   },
 } satisfies Plugin;
-
-/** Verbs that most tasks share, and that make none like another. */
-const COMMON_VERBS = new Set(termsOf("add fix make update use support implement remove new"));
-
-function closest<Item>(task: string, items: readonly Item[], textsOf: (item: Item) => string[]): Item[] {
-  const ranked = rankByTerms(task, items, (item) =>
-    termsOf(textsOf(item).join(" ")).filter((term) => !COMMON_VERBS.has(term)),
-  );
-  return ranked.filter(({ score }) => score * 2 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
-}
 
 async function migrate(forge: Forge, limit: number, isKnown: (commit: string) => boolean) {
   const history = await readHistory(
@@ -124,7 +100,7 @@ async function migrate(forge: Forge, limit: number, isKnown: (commit: string) =>
     await forge.repository.resolve(forge.config.project.target ?? "HEAD"),
     limit,
   );
-  const fresh = history.filter(({ commit }) => !isKnown(commit));
+  const fresh = history.filter(({ commit }) => !isKnown(commit)).reverse();
   for (let at = 0; at < fresh.length; at += CHANGES_PER_EVENT)
     forge.emit({ type: "changes_remembered", changes: fresh.slice(at, at + CHANGES_PER_EVENT) });
   return { added: fresh.length, known: history.length - fresh.length };

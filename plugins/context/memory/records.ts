@@ -1,5 +1,7 @@
-import { digest, type ViewDefinition } from "forge-agent";
+import { digest } from "forge-agent";
+import { someOf } from "forge-agent/kit";
 import { z } from "zod";
+import type { Shelf } from "./recall.js";
 
 export const PastChange = z.object({
   commit: z.string(),
@@ -23,18 +25,19 @@ export const Lesson = z.object({
 });
 export type Lesson = z.infer<typeof Lesson>;
 
-export const CHANGES_VIEW: ViewDefinition<PastChange> = {
+export const CHANGES: Shelf<PastChange> = {
   name: "past-changes",
-  version: 1,
-  keys: (event) =>
-    event.type === "changes_remembered" ? (event.changes as PastChange[]).map(({ commit }) => commit) : [],
-  reduce: (row, event, key) =>
-    ({ ...row, ...(event.changes as PastChange[]).find(({ commit }) => commit === key) }) as PastChange,
+  itemsIn: ({ type, changes }) => (type === "changes_remembered" ? (changes as PastChange[]) : []),
+  keyOf: ({ commit }) => commit,
+  textsOf: ({ title, summary, files }) => [title, title, summary, ...files],
 };
 
-export const LESSONS_VIEW: ViewDefinition<Lesson & { seq: number }> = {
+export const LESSONS: Shelf<Lesson> = {
   name: "lessons",
-  version: 1,
-  keys: (event) => (event.type === "lesson_learned" ? [digest(event.text)] : []),
-  reduce: (_row, event) => ({ ...Lesson.parse(event), seq: event.seq }),
+  itemsIn: (event) => (event.type === "lesson_learned" ? [Lesson.parse(event)] : []),
+  keyOf: ({ text }) => digest(text),
+  textsOf: ({ about, files }) => (about ? [about, ...files] : []),
 };
+
+export const describeChange = ({ commit, title, files, lines, attempts }: PastChange): string =>
+  `${commit.slice(0, 8)} ${title} (${lines} lines${attempts ? `, attempts: ${attempts}` : ""}): ${someOf(files, 6)}`;

@@ -43,3 +43,15 @@ test("the repository map leads with the task's files, within its budget", async 
     "## Repository map\nTests: tests/test_invoice.py\nshop/invoice.py: invoice_total\n",
   );
 });
+
+test("recall reads a bounded share of a long memory, and still finds an old change by a rare word", async () => {
+  const { forge } = await forgeOn(shop(), { memory: { max_similar: 1000 } });
+  const change = (title, index) => ({ commit: `c${index}`, title, summary: "x".repeat(3000), files: [], lines: 1 });
+  const titles = ["Round the invoice to the cent", ...Array(300).fill("Reword the invoice")];
+  forge.emit({ type: "changes_remembered", changes: titles.map(change) });
+  const memory = await forge.use("memory");
+  expect(memory.similar("invoices").map(({ commit }) => commit)).toEqual(
+    Array.from({ length: 30 }, (_, age) => `c${300 - age}`),
+  );
+  expect(memory.similar("Invoices in cents")).toMatchObject([{ commit: "c0" }]);
+});

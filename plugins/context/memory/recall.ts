@@ -1,0 +1,66 @@
+import type { Forge, JournalEvent } from "forge-agent";
+import { indexBy, rankByTerms, termsOf } from "forge-agent/kit";
+
+/** One kind of thing that is remembered. */
+export interface Shelf<Item> {
+  name: string;
+  /** What an event adds, oldest first. */
+  itemsIn(event: JournalEvent): Item[];
+  keyOf(item: Item): string;
+  /** What a task is matched against. */
+  textsOf(item: Item): string[];
+}
+
+export interface Recall<Item> {
+  has(key: string): boolean;
+  /** Those that are like a task, best first. */
+  like(task: string): Item[];
+  /** Those with nothing to match, newest first. */
+  general(): Item[];
+}
+
+/** Verbs that most tasks share, and that make none like another. */
+const COMMON_VERBS = new Set(termsOf("add fix make update use support implement remove new"));
+/** A term leads to its latest items only, so that recall takes no longer as the memory grows. */
+const ITEMS_PER_TERM = 30;
+/** The journal's keys are of limited length. */
+const LONGEST_TERM = 60;
+const NO_TERM = "*";
+
+const tellingTerms = (texts: string[]) =>
+  termsOf(texts.join(" ")).filter((term) => !COMMON_VERBS.has(term) && term.length <= LONGEST_TERM);
+
+/** Keeps two views of the journal: the items by key, and their keys by term. */
+export function recallFrom<Item>(forge: Forge, { name, itemsIn, keyOf, textsOf }: Shelf<Item>): Recall<Item> {
+  const items = forge.view<Item>({
+    name,
+    version: 2,
+    keys: (event) => itemsIn(event).map(keyOf),
+    reduce: (_, event, key) => itemsIn(event).findLast((item) => keyOf(item) === key),
+  });
+  // `reduce` is called for each of an event's terms, of which there may be thousands.
+  const indexes = new WeakMap<JournalEvent, (term: string) => Item[]>();
+  const labelsOf = (item: Item) => (textsOf(item).some(Boolean) ? tellingTerms(textsOf(item)) : [NO_TERM]);
+  const keysByTerm = forge.view<string[]>({
+    name: `${name}-by-term`,
+    version: 1,
+    keys: (event) => [...new Set(itemsIn(event).flatMap(labelsOf))],
+    reduce(keys = [], event, term) {
+      const having = indexes.get(event) ?? indexBy(itemsIn(event), labelsOf);
+      indexes.set(event, having);
+      return [...new Set([...having(term).map(keyOf).reverse(), ...keys])].slice(0, ITEMS_PER_TERM);
+    },
+  });
+  const under = (terms: string[]) => {
+    const keys = new Set([...new Set(terms)].flatMap((term) => keysByTerm.get(term) ?? []));
+    return [...keys].flatMap((key) => items.get(key) ?? []);
+  };
+  return {
+    has: (key) => items.get(key) !== undefined,
+    like(task) {
+      const ranked = rankByTerms(task, under(tellingTerms([task])), labelsOf);
+      return ranked.filter(({ score }) => score * 2 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
+    },
+    general: () => under([NO_TERM]),
+  };
+}
