@@ -17,6 +17,7 @@ const ATTEMPTS_KEPT = 50;
 const [FEWEST, SHARE] = [3, 0.2];
 
 interface Row {
+  /** The number of each attempt at work, by its id. */
   numbers: Record<string, number>;
   samples: Sample[];
   told: string[];
@@ -27,8 +28,11 @@ const TUNING_VIEW: ViewDefinition<Row> = {
   version: 1,
   keys: ({ type }) => (["attempt_started", "attempt_finished", "tuning_suggested"].includes(type) ? ["all"] : []),
   reduce(row = { numbers: {}, samples: [], told: [] }, event) {
-    if (isEvent(event, "attempt_started"))
-      return { ...row, numbers: { ...row.numbers, [event.attempt.id]: event.attempt.number } };
+    if (isEvent(event, "attempt_started")) {
+      // An attempt that a crash cut off never finishes, so only the latest are waited for.
+      const waiting = Object.entries(row.numbers).slice(-ATTEMPTS_KEPT);
+      return { ...row, numbers: { ...Object.fromEntries(waiting), [event.attempt.id]: event.attempt.number } };
+    }
     if (!isEvent(event, "attempt_finished")) return { ...row, told: [...row.told, `${event.key} ${event.value}`] };
     const { [event.id]: number = 1, ...numbers } = row.numbers;
     const { size, findings } = event.result;

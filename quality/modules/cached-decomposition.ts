@@ -1,7 +1,7 @@
-import { digest, type Plan, type Plugin, type TapContext } from "forge-agent";
+import { digest, type Forge, type Plan, type Plugin, type Subtask, type TapContext } from "forge-agent";
 import type { CodeGraph } from "forge-agent/kit";
 import { z } from "zod";
-import { namesIn, textOf } from "./plans.js";
+import { namesIn, STAGE, textOf } from "./plans.js";
 
 type Planned = Pick<Plan, "base" | "subtasks" | "budget">;
 
@@ -14,10 +14,18 @@ declare module "forge-agent" {
   }
 }
 
-/** The same for plans that differ only in ids and prose, on trees that differ only within the bodies of functions. */
-export function structuralHash({ subtasks, budget }: Planned, graph: CodeGraph): string {
+/** The same for trees that differ only within the bodies of functions. */
+const structureOf = (graph: CodeGraph) =>
+  graph.tree.paths.map((path) => [
+    path,
+    graph.importsOf(path),
+    graph.outlines.get(path)?.symbols.map(({ signature }) => signature),
+  ]);
+
+/** The same for plans that differ only in ids and prose. */
+function shapeOf({ subtasks }: Planned) {
   const ids = subtasks.map(({ id }) => id);
-  const plan = subtasks.map((subtask) => [
+  return subtasks.map((subtask) => [
     ids.indexOf(subtask.id),
     subtask.files.toSorted(),
     subtask.depends_on.map((id) => ids.indexOf(id)).sort(),
@@ -29,28 +37,29 @@ export function structuralHash({ subtasks, budget }: Planned, graph: CodeGraph):
       .match(/`[^`]+`|\S+[./]\w+/g)
       ?.sort(),
   ]);
-  const code = graph.tree.paths.map((path) => [
-    path,
-    graph.importsOf(path),
-    graph.outlines.get(path)?.symbols.map(({ signature }) => signature),
-  ]);
-  return digest([plan, budget, code]);
+}
+
+/** All that a plan was made from. Nothing, for a plan that is the user's or that answers to findings. */
+async function questionOf(forge: Forge, { epic, base, budget, findings, oversize }: Plan): Promise<string | undefined> {
+  if (epic.subtasks.length > 0 || findings.length > 0 || oversize) return undefined;
+  const role = forge.has("roles") ? (await forge.use("roles")).get("decomposer") : undefined;
+  const model = forge.has("models") ? (await forge.use("models")).model(role?.model)?.id : undefined;
+  return digest([epic, budget, role, model, structureOf(await (await forge.use("graph")).at(base))]);
 }
 
 export default {
   name: "cached-decomposition",
   apiVersion: 1,
-  description: "Spares a plan validation where one of the same structure has passed it.",
+  description: "Spares the decomposer and the validator a plan that has passed them, on code of the same structure.",
   needs: ["graph"],
   apply(forge) {
-    forge.addEvent(
-      "plan_validation_skipped",
-      z.object({ hash: z.string() }).describe("A plan of this structure was valid before."),
-    );
+    const hashed = z.object({ hash: z.string() });
+    forge.addEvent("plan_validation_skipped", hashed.describe("A plan of this structure was valid before."));
+    forge.addEvent("plan_reused", hashed.describe("An epic's validated plan, not yet built, was taken as it was."));
     forge.provide("validated-plans", () => ({
       async once(plan, { emit }, validate) {
         const valid = forge.cache.table<true>("validated-plans");
-        const hash = structuralHash(plan, await (await forge.use("graph")).at(plan.base));
+        const hash = digest([shapeOf(plan), plan.budget, structureOf(await (await forge.use("graph")).at(plan.base))]);
         if (valid.get(hash)) {
           emit({ type: "plan_validation_skipped", hash });
           return [];
@@ -60,5 +69,22 @@ export default {
         return faults;
       },
     }));
+
+    // The plans that `forge preflight` showed, by epic: the run builds those, and pays no model for them again.
+    const shown = () => forge.cache.table<{ hash: string; subtasks: Subtask[] }>("shown-plans");
+    const name = "cached-decomposition";
+    forge.hooks.plan.tapPromise({ name, stage: STAGE.beforeDecomposer }, async (plan, { emit, epic: atWork }) => {
+      const kept = atWork && plan.subtasks.length === 0 ? shown().get(atWork) : undefined;
+      if (!atWork || !kept) return undefined;
+      // It serves once: whoever has an epic planned again wants another plan.
+      shown().removeSync(atWork);
+      if (kept.hash !== (await questionOf(forge, plan))) return undefined;
+      emit({ type: "plan_reused", hash: kept.hash });
+      return { subtasks: kept.subtasks };
+    });
+    forge.hooks.plan.tapPromise({ name, stage: STAGE.validated }, async (plan, { epic: atWork }) => {
+      const hash = !atWork && plan.subtasks.length > 0 && (await questionOf(forge, plan));
+      if (hash) shown().putSync(plan.epic.id, { hash, subtasks: plan.subtasks });
+    });
   },
 } satisfies Plugin;

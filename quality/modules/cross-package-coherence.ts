@@ -1,6 +1,6 @@
 import type { Plugin, Subtask } from "forge-agent";
-import { indexBy, wordsOf } from "forge-agent/kit";
-import { isWritten, namesIn, STAGE, textOf, warningsOf } from "./plans.js";
+import { indexBy, isWritten, wordsOf } from "forge-agent/kit";
+import { namesIn, STAGE, textOf, warningsOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */
 const SAME_AS: Record<string, string> = {

@@ -2,7 +2,7 @@ import { type CodeGraph, indexBy, someOf, withinTokens } from "forge-agent/kit";
 
 const SYMBOLS_OF_A_FILE = 15;
 
-/** The signatures that files export, a file at a time, for as many files as fit. Names in `wanted` come first. */
+/** The signatures that the product's files export, a file at a time, for as many files as fit. Names in `wanted` come first. */
 export function exportList(
   graph: CodeGraph,
   paths: readonly string[],
@@ -10,6 +10,7 @@ export function exportList(
   wanted: ReadonlySet<string> = new Set(),
 ): string {
   const entries = [...new Set(paths)].flatMap((path) => {
+    if (graph.isTest(path)) return [];
     const exports = graph.exportsOf(path);
     const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
     const all = exports.filter(({ kind }) => kind !== "member");

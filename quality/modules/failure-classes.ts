@@ -1,4 +1,4 @@
-import { type Finding, isKernelEvent, type JournalEvent } from "forge-agent";
+import { type Finding, isKernelEvent, type JournalEvent, unwaived } from "forge-agent";
 
 /** Each class of rejection: the codes and checks that belong to it, and what a worker can do to avoid it. */
 export const CLASSES = {
@@ -76,7 +76,7 @@ export function rejectionsIn(event: JournalEvent): Rejection[] {
     case "attempt_finished":
       return classed(event.result.findings, "suspect_code");
     case "merge_baseline":
-      return classed(event.receipt.findings, "suspect_code");
+      return classed(unwaived(event.receipt.findings, event.receipt.waivers), "suspect_code");
     case "review_finished":
       return classed(event.findings, "review");
     case "subtask_reopened":
@@ -86,17 +86,12 @@ export function rejectionsIn(event: JournalEvent): Rejection[] {
       );
     case "epic_rejected":
       return [{ class: "review", code: "rejected_by_person", message: event.note ?? "A person rejected it." }];
-    case "epic_outcome":
+    case "epic_outcome": {
+      const { kind, cause, message } = event;
       // An attempt that could not be judged has been counted already.
-      return event.kind === "error" && event.cause !== "proof.unknown"
-        ? [
-            {
-              class: event.cause.endsWith("timeout") ? "timeout" : "environment",
-              code: event.cause,
-              message: event.message,
-            },
-          ]
-        : [];
+      if (kind !== "error" || cause === "proof.unknown") return [];
+      return [{ class: cause.endsWith("timeout") ? "timeout" : "environment", code: cause, message }];
+    }
     default:
       return [];
   }

@@ -43,7 +43,8 @@ const FAILURES_VIEW: ViewDefinition<Diagnosis> = {
 
 function describe({ class: name, count, codes, epics, last }: Diagnosis): string {
   const counted = Object.entries(codes).map(([code, times]) => `${code} ${times}`);
-  return `${`${count}`.padStart(4)}  ${name} (${someOf(counted)}) in ${someOf(epics.toReversed(), 5)}\n      last: ${last.message.split("\n")[0]}`;
+  const heading = `${String(count).padStart(4)}  ${name} (${someOf(counted)}) in ${someOf(epics.toReversed(), 5)}`;
+  return `${heading}\n      last: ${last.message.split("\n")[0]}`;
 }
 
 export default {

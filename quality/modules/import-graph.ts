@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Plugin } from "forge-agent";
 import { contextBudget, someOf, withinTokens } from "forge-agent/kit";
+import { addGraphSection } from "./graph-section.js";
 
 const TOKENS = contextBudget("import_graph", 500, "the graph of packages in the decomposer's prompt");
 
@@ -11,21 +12,20 @@ export default {
   settings: [TOKENS],
   needs: ["graph"],
   apply(forge) {
-    forge.hooks.prompt.tapPromise("import-graph", async (prompt) => {
-      if (prompt.role !== "decomposer" || !prompt.commit) return;
-      const graphs = await forge.use("graph");
-      const graph = await graphs.at(prompt.commit);
-      const focus = graphs.focusOf(graph, prompt).map(posix.dirname);
+    const section = {
+      plugin: "import-graph",
+      roles: ["decomposer"],
+      title: "Which package imports which (add no cycle)",
+    };
+    addGraphSection(forge, section, (graph, files) => {
+      const focus = files.map(posix.dirname);
       const nearness = (folder: string, imports: string[]) =>
         Number(focus.includes(folder)) * 2 + Number(imports.some((one) => focus.includes(one)));
       const lines = [...graph.packages()]
         .filter(([, { imports }]) => imports.length > 0)
         .sort(([a, one], [b, other]) => nearness(b, other.imports) - nearness(a, one.imports))
         .map(([folder, { imports }]) => `${folder} -> ${someOf(imports)}`);
-      prompt.sections.push({
-        title: "Which package imports which (add no cycle)",
-        text: withinTokens(lines, forge.setting(TOKENS)),
-      });
+      return withinTokens(lines, forge.setting(TOKENS));
     });
   },
 } satisfies Plugin;

@@ -1,6 +1,7 @@
 import { clip, type Forge, fields, type Plugin, type Run, type Site } from "forge-agent";
 import { someOf } from "forge-agent/kit";
 import { z } from "zod";
+import { addGraphSection } from "./graph-section.js";
 
 const FAILURES_SHOWN = 5;
 
@@ -34,30 +35,25 @@ export default {
   description: "Points a worker at the tests that its change can reach. What lands has always had the whole suite.",
   needs: ["graph"],
   async apply(forge) {
-    forge.hooks.prompt.tapPromise("incremental-testing", async (prompt) => {
-      if (prompt.role !== "worker" || !prompt.commit) return;
-      const graphs = await forge.use("graph");
-      const graph = await graphs.at(prompt.commit);
-      const tests = graph.testsImporting(graphs.focusOf(graph, prompt).filter((path) => graph.tree.has(path)));
+    const section = { plugin: "incremental-testing", roles: ["worker"], title: "Tests to run as you work" };
+    addGraphSection(forge, section, (graph, focus) => {
+      const tests = graph.testsImporting(focus.filter((path) => graph.tree.has(path)));
       const isNarrower = graph.testsImporting([...graph.outlines.keys()]).length > tests.length;
-      if (tests.length > 0 && isNarrower)
-        prompt.sections.push({
-          title: "Tests to run as you work",
-          text: `${someOf(tests)}. These import the files of this task, nearest first. Forge runs the whole suite afterwards.`,
-        });
+      if (tests.length === 0 || !isNarrower) return "";
+      return `${someOf(tests)}. These import the files of this task, nearest first. Forge runs the whole suite afterwards.`;
     });
-    if (forge.has("tools"))
-      (await forge.use("tools")).add(({ site, attempt, signal }) =>
-        attempt
-          ? [
-              {
-                name: "run_affected_tests",
-                description: "Run the tests that your changes can reach.",
-                input: z.object({}),
-                run: () => runAffected(forge, site, attempt.base, signal),
-              },
-            ]
-          : [],
-      );
+    if (!forge.has("tools")) return;
+    (await forge.use("tools")).add(({ site, attempt, signal }) => {
+      if (!attempt) return [];
+      const run = () => runAffected(forge, site, attempt.base, signal);
+      return [
+        {
+          name: "run_affected_tests",
+          description: "Run the tests that your changes can reach.",
+          input: z.object({}),
+          run,
+        },
+      ];
+    });
   },
 } satisfies Plugin;

@@ -14,7 +14,7 @@ import integrationTestRequirement from "./integration-test-requirement.js";
 import planCritic from "./plan-critic.js";
 import qualityProfiles from "./quality-profiles/index.js";
 import verificationPipeline from "./verification-pipeline.js";
-import vocabularyChecker from "./vocabulary-checker.js";
+import vocabularyChecker from "./vocabulary/vocabulary-checker.js";
 import wiringSubtask from "./wiring-subtask.js";
 import workerContext from "./worker-context.js";
 

@@ -1,8 +1,7 @@
 import type { FindingInput, Plugin, Subtask } from "forge-agent";
-import { type CodeGraph, languageOf } from "forge-agent/kit";
+import { builtBefore, type CodeGraph, languageOf } from "forge-agent/kit";
+import { isEntryPoint } from "./entry-points.js";
 import { filesBuiltBy } from "./files-built.js";
-import { builtBefore } from "./plans.js";
-import { isEntryPoint } from "./wiring-subtask.js";
 
 /** Where one subtask's code uses another's, and no test can run it. */
 export function untestedSeams(

@@ -1,6 +1,6 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
-import type { CodeGraph } from "forge-agent/kit";
-import { areUnordered, isWritten, STAGE, textOf, warningsOf } from "./plans.js";
+import { areUnordered, type CodeGraph, isWritten } from "forge-agent/kit";
+import { STAGE, textOf, warningsOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */
 const LINES_OF_A_NEW_FILE = 15;

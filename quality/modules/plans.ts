@@ -3,24 +3,10 @@ import { wordsOf } from "forge-agent/kit";
 import { z } from "zod";
 
 /** Where these modules stand in the `plan` hook. The decomposer is at 0, and the validator at 50. */
-export const STAGE = { scout: -100, beforeValidator: 20, afterValidator: 60 };
-
-/** A person wrote these subtasks: a module may warn of them, and never rewrites them. */
-export const isWritten = ({ epic, oversize }: Plan): boolean => epic.subtasks.length > 0 && !oversize;
+export const STAGE = { scout: -100, beforeDecomposer: -5, beforeValidator: 20, validated: 55, afterValidator: 60 };
 
 export const textOf = ({ title, description, defines = [], uses = [] }: Subtask): string =>
   [title, description, ...defines, ...uses].join("\n");
-
-/** The ids of all that is built before a subtask. */
-export function builtBefore(subtasks: readonly Subtask[], subtask: Subtask): Set<string> {
-  const before = new Set(subtask.depends_on);
-  for (const id of before)
-    for (const next of subtasks.find((other) => other.id === id)?.depends_on ?? []) before.add(next);
-  return before;
-}
-
-export const areUnordered = (subtasks: readonly Subtask[], one: Subtask, other: Subtask): boolean =>
-  one !== other && !builtBefore(subtasks, one).has(other.id) && !builtBefore(subtasks, other).has(one.id);
 
 /** The names of code in a task's prose: `OrderStatus`, `max_players`, `MAX_PLAYERS`. Paths are none. */
 export function namesIn(text: string): string[] {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, join, relative } from "node:path";
+import { delimiter, join } from "node:path";
 import {
   clip,
   type FindingInput,
@@ -10,6 +10,7 @@ import {
   setting,
   UsageError,
 } from "forge-agent";
+import { fromHome, homeIn } from "forge-agent/kit";
 import picomatch from "picomatch";
 import { z } from "zod";
 
@@ -34,14 +35,14 @@ const STEPS = setting(
 );
 const NOT_FOUND = 127;
 const SHELL_WORDS = ["cd", "for", "if", "while", "case", "set", "export", "exit", "command", "exec"];
-/** Where a project's own tools are, once it is set up. */
-const LOCAL_TOOLS = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+/** The one folder of a project's own tools that a step finds on its PATH. */
+const LOCAL_TOOLS = "node_modules/.bin";
 
 function missingTools({ run, tools }: Step, { home, env, config }: Forge): string[] {
   // The image has tools of its own.
   if (config.isolation === "docker") return [];
   const first = run.match(/^[\w+-]+(?=\s|$)/)?.filter((word) => !SHELL_WORDS.includes(word));
-  const folders = [...(env.PATH ?? "").split(delimiter), ...LOCAL_TOOLS.map((folder) => join(home, folder))];
+  const folders = [...(env.PATH ?? "").split(delimiter), join(home, LOCAL_TOOLS)];
   return (tools ?? first ?? []).filter((tool) => !folders.some((folder) => existsSync(join(folder, tool))));
 }
 
@@ -59,8 +60,8 @@ export function newLines(head: string, base: string): string[] {
 
 function runSteps(forge: Forge, steps: readonly Step[], commit: string, signal: AbortSignal): Promise<Map<Step, Ran>> {
   return forge.withSite({ purpose: "verification", commit, ready: true, signal }, async (site) => {
-    const cwd = join(site.root, relative(forge.repository.root, forge.home));
-    const env = { PATH: [join(cwd, "node_modules/.bin"), site.env.PATH].join(delimiter) };
+    const cwd = homeIn(forge, site.root);
+    const env = { PATH: [join(cwd, LOCAL_TOOLS), site.env.PATH].join(delimiter) };
     const results = new Map<Step, Ran>();
     for (const step of steps) {
       const ran = await site.run(step.run, { cwd, env, seconds: forge.secondsFor("test") });
@@ -102,18 +103,20 @@ export default {
     const steps = forge.setting(STEPS);
     if (steps.length === 0) return;
     forge.onStart(() => {
-      for (const step of steps.filter(({ required }) => required))
-        for (const tool of missingTools(step, forge))
+      for (const step of steps) {
+        const [tool] = step.required ? missingTools(step, forge) : [];
+        if (tool)
           throw new UsageError(
             `verification.steps: ${step.name} needs ${tool}, which is not on PATH. Install it; or set \`required: false\`, or \`tools: []\` if set-up installs it.`,
           );
+      }
     });
     forge.hooks.prompt.tap("verification-pipeline", ({ role, sections }) => {
       const text = steps.flatMap(({ run, required }) => (required ? `- \`${run}\`` : [])).join("\n");
       if (["worker", "fixer"].includes(role)) sections.push({ title: "These must pass too", text });
     });
     forge.hooks.review.tapPromise("verification-pipeline", async ({ base, commit, change }, { signal }) => {
-      const paths = change.files.map(({ path }) => relative(forge.home, join(forge.repository.root, path)));
+      const paths = change.files.map(({ path }) => fromHome(forge, path));
       const due = steps.filter(
         ({ files }) => files.length === 0 || paths.some((path) => picomatch.isMatch(path, files, { dot: true })),
       );

@@ -1,18 +1,8 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask } from "forge-agent";
-import { type CodeGraph, languageOf, nearestTo, someOf } from "forge-agent/kit";
-import { isWritten, STAGE, warningsOf } from "./plans.js";
-
-/** Programs here are not the product. */
-const SIDE_FOLDERS = ["scripts", "tools", "examples", "example", "bench", "benches", "benchmarks", "docs", "hack"];
-const ENTRY_NAMES = ["main", "__main__", "app", "server", "cli"];
-
-const isAside = (path: string) => path.split("/").some((folder) => SIDE_FOLDERS.includes(folder));
-const hasEntryName = (path: string) => ENTRY_NAMES.includes(posix.parse(path).name.toLowerCase());
-export const isEntryPoint = (graph: CodeGraph, path: string): boolean =>
-  graph.roleOf(path) === "code" &&
-  (graph.outlines.get(path)?.isEntryPoint === true ||
-    (hasEntryName(path) && graph.importersOf(path).every((other) => graph.isTest(other))));
+import { type CodeGraph, isWritten, languageOf, nearestTo, someOf } from "forge-agent/kit";
+import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
+import { STAGE, warningsOf } from "./plans.js";
 
 /** New packages that no subtask can join to the program, as none changes any code that is there now. */
 export function unwired(

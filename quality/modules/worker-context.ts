@@ -3,6 +3,7 @@ import type { Plugin } from "forge-agent";
 import { contextBudget } from "forge-agent/kit";
 import { exportList } from "./export-list.js";
 import { filesBuiltBy } from "./files-built.js";
+import { addGraphSection } from "./graph-section.js";
 
 const TOKENS = contextBudget("worker_context", 600, "the exports of neighbouring files in a worker's prompt");
 
@@ -13,29 +14,20 @@ export default {
   settings: [TOKENS],
   needs: ["graph"],
   apply(forge) {
-    forge.hooks.prompt.tapPromise("worker-context", async (prompt) => {
-      const { role, commit, subtask } = prompt;
-      if (!["worker", "fixer"].includes(role) || !commit) return;
-      const graphs = await forge.use("graph");
-      const graph = await graphs.at(commit);
-      const own = graphs.focusOf(graph, prompt);
+    const section = { plugin: "worker-context", roles: ["worker", "fixer"], title: "What nearby files export" };
+    addGraphSection(forge, section, async (graph, own, { epic, subtask }) => {
       const folders = new Set(own.map(posix.dirname));
-      const built = await Promise.all(
-        subtask?.depends_on.map((id) => filesBuiltBy(forge, prompt.epic?.id ?? "", id)) ?? [],
-      );
+      const built = await Promise.all(subtask?.depends_on.map((id) => filesBuiltBy(forge, epic?.id ?? "", id)) ?? []);
       const neighbours = [
         ...built.flat(),
         ...own.flatMap((path) => graph.importsOf(path)),
         ...graph.code.filter((path) => folders.has(posix.dirname(path))),
-      ].filter((path) => !subtask?.files.includes(path) && !graph.isTest(path));
+      ].filter((path) => !subtask?.files.includes(path));
       const used = own.flatMap((path) => {
         const { imports = [], mentions = [] } = graph.outlines.get(path) ?? {};
         return [...imports.flatMap(({ names = [] }) => names), ...mentions];
       });
-      prompt.sections.push({
-        title: "What nearby files export",
-        text: exportList(graph, neighbours, forge.setting(TOKENS), new Set(used)),
-      });
+      return exportList(graph, neighbours, forge.setting(TOKENS), new Set(used));
     });
   },
 } satisfies Plugin;

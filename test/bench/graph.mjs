@@ -7,7 +7,7 @@ import { fields, openForge, readTree } from "forge-agent";
 import { readGraph } from "forge-agent/kit";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
-import { newVocabularyFaults } from "../../dist/quality/modules/vocabulary-checker.js";
+import { newVocabularyFaults } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";
 
 const [count, ...repositories] = process.argv.slice(2);
 process.env.XDG_CACHE_HOME = mkdtempSync(join(tmpdir(), "forge-bench-"));

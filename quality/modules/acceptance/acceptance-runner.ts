@@ -1,16 +1,22 @@
-import { join, relative } from "node:path";
-import { clip, type FindingInput, type Forge, landedEpics, type Plugin, type Proven } from "forge-agent";
-import { withinTokens } from "forge-agent/kit";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { clip, type FindingInput, type Forge, type Plugin, type Proven } from "forge-agent";
+import { homeIn, landedUpTo, withinTokens } from "forge-agent/kit";
 import { play } from "./play.js";
-import { ACCEPTANCE_FILE, type Acceptance, isFilled, readAcceptance, type Scenario } from "./scenarios.js";
+import {
+  ACCEPTANCE_FILE,
+  type Acceptance,
+  acceptanceAtStart,
+  isFilled,
+  readAcceptance,
+  type Scenario,
+} from "./scenarios.js";
 
 const PROMPT_TOKENS = 500;
 
-const fromTop = (forge: Forge, path: string) => relative(forge.repository.root, join(forge.home, path));
-
 async function dueFor(forge: Forge, { epic, base }: Proven, scenarios: readonly Scenario[]): Promise<Scenario[]> {
   const isOwn = (scenario: Scenario) => scenario.epic === undefined || scenario.epic === epic.id;
-  const landed = scenarios.every(isOwn) ? undefined : await landedEpics(forge.repository, base);
+  const landed = scenarios.every(isOwn) ? undefined : await landedUpTo(forge.repository, base);
   return scenarios.filter((scenario) => isOwn(scenario) || landed?.has(scenario.epic ?? ""));
 }
 
@@ -21,7 +27,7 @@ function playAll(
   signal: AbortSignal,
 ): Promise<FindingInput[]> {
   return forge.withSite({ purpose: "acceptance", commit, ready: true, signal }, async (site) => {
-    const [cwd, seconds] = [join(site.root, fromTop(forge, ".")), forge.secondsFor("test")];
+    const [cwd, seconds] = [homeIn(forge, site.root), forge.secondsFor("test")];
     const readied = setup ? await site.run(setup, { cwd, seconds, lingerUntil: site.closed }) : undefined;
     if (readied && readied.exitCode !== 0) {
       const message = `The scenarios' set-up, \`${setup}\`, fails. Make it work.`;
@@ -35,30 +41,40 @@ function playAll(
   });
 }
 
-const describe = ({ name, epic: _, ...demands }: Scenario): string =>
-  `- ${name}: ${JSON.stringify(demands, (_key, value) => (typeof value === "object" && Object.keys(value).length === 0 ? undefined : value))}`;
+const unlessEmpty = (_key: string, value: unknown) =>
+  isDeepStrictEqual(value, []) || isDeepStrictEqual(value, {}) ? undefined : value;
+const describe = ({ name, epic: _, ...demands }: Scenario) => `- ${name}: ${JSON.stringify(demands, unlessEmpty)}`;
+
+/** A file that is half saved has changed too. */
+function hasChanged(home: string, acceptance: Acceptance): boolean {
+  try {
+    return !isDeepStrictEqual(readAcceptance(home), acceptance);
+  } catch {
+    return true;
+  }
+}
 
 export default {
   name: "acceptance-runner",
   apiVersion: 1,
   description: "Runs the scenarios of ACCEPTANCE.yaml on each epic's combined tree.",
   apply(forge) {
-    forge.onStart(() => readAcceptance(forge.home));
+    const judging = acceptanceAtStart(forge);
     forge.hooks.prompt.tap("acceptance-runner", ({ role, epic, sections }) => {
       if (!epic || !["decomposer", "worker"].includes(role)) return;
-      const own = readAcceptance(forge.home).scenarios.filter(
+      const own = judging().scenarios.filter(
         (scenario) => isFilled(scenario) && (scenario.epic ?? epic.id) === epic.id,
       );
       const text = withinTokens(own.map(describe), PROMPT_TOKENS);
       sections.push({ title: `Scenarios that the finished epic must pass (leave ${ACCEPTANCE_FILE} as it is)`, text });
     });
     forge.hooks.review.tapPromise("acceptance-runner", async (proven, { signal }) => {
-      const acceptance = readAcceptance(forge.home);
+      const acceptance = judging();
       const due = await dueFor(forge, proven, acceptance.scenarios);
       const scenarios = due.filter(isFilled);
       const findings =
         scenarios.length > 0 ? await playAll(forge, { ...acceptance, scenarios }, proven.commit, signal) : [];
-      const file = fromTop(forge, ACCEPTANCE_FILE);
+      const file = join(homeIn(forge), ACCEPTANCE_FILE);
       if (proven.change.files.some(({ path }) => path === file))
         findings.push({
           code: "scenarios_changed",
@@ -72,6 +88,11 @@ export default {
           what: `the scenario "${name}"`,
           why: `it is unfilled: give it \`run\` and an expectation in ${ACCEPTANCE_FILE}`,
         }));
+      if (hasChanged(forge.home, acceptance))
+        not_checked.push({
+          what: `the edits to ${ACCEPTANCE_FILE}`,
+          why: "they came after this run started: start Forge again to have them judge",
+        });
       return { findings, not_checked };
     });
   },

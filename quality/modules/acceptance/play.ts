@@ -3,6 +3,10 @@ import type { Scenario } from "./scenarios.js";
 
 const OUTPUT_LIMIT = 10_000_000;
 
+const withLineFeeds = (text: string) => text.replaceAll("\r\n", "\n");
+const lacking = (what: string, text: string, wanted: string[]) =>
+  wanted.filter((one) => !withLineFeeds(text).includes(one)).map((one) => `${what} lacks ${JSON.stringify(one)}`);
+
 /** Runs a scenario in a worktree. It returns a finding where an expectation is not met. */
 export async function play(
   scenario: Scenario,
@@ -13,32 +17,23 @@ export async function play(
   const { name, run, input, exit_code = 0, runtime_under_s = Infinity } = scenario;
   const options = { cwd, seconds, outputLimit: OUTPUT_LIMIT };
   const started = performance.now();
-  const ran = await site.run(run, { ...options, input, seconds: Math.min(seconds, runtime_under_s) });
-  const isSlow = ran.timedOut || performance.now() - started >= runtime_under_s * 1000;
-  const stdout = ran.stdout.replaceAll("\r\n", "\n");
-  const lacking = (what: string, text: string, wanted: string[]) =>
-    wanted.filter((one) => !text.includes(one)).map((one) => `${what} lacks ${JSON.stringify(one)}`);
-  const faults = [
-    ...(isSlow ? [`it took over ${Math.min(seconds, runtime_under_s)} s`] : []),
-    ...(!ran.timedOut && ran.exitCode !== exit_code
-      ? [`it exited with ${ran.exitCode ?? "a signal"}, not ${exit_code}`]
-      : []),
-    ...lacking("standard output", stdout, scenario.stdout_contains),
-    ...scenario.stdout_matches
-      .filter((one) => !new RegExp(one, "m").test(stdout))
-      .map((one) => `standard output doesn't match /${one}/`),
-    ...lacking("standard error", ran.stderr, scenario.stderr_contains),
-  ];
+  const allowed = Math.min(seconds, runtime_under_s);
+  const ran = await site.run(run, { ...options, input, seconds: allowed });
+  const faults: string[] = [];
+  if (ran.timedOut || performance.now() - started >= runtime_under_s * 1000) faults.push(`it took over ${allowed} s`);
+  if (!ran.timedOut && ran.exitCode !== exit_code)
+    faults.push(`it exited with ${ran.exitCode ?? "a signal"}, not ${exit_code}`);
+  faults.push(...lacking("standard output", ran.stdout, scenario.stdout_contains));
+  for (const pattern of scenario.stdout_matches)
+    if (!new RegExp(pattern, "m").test(withLineFeeds(ran.stdout)))
+      faults.push(`standard output doesn't match /${pattern}/`);
+  faults.push(...lacking("standard error", ran.stderr, scenario.stderr_contains));
   // Files are read in the sandbox too, so that a link leads nowhere that the command couldn't go.
   for (const path of scenario.file_exists)
     if ((await site.run(["test", "-e", path], options)).exitCode !== 0) faults.push(`${path} doesn't exist`);
   for (const [path, wanted] of Object.entries(scenario.file_contains)) {
     const read = await site.run(["cat", "--", path], options);
-    faults.push(
-      ...(read.exitCode === 0
-        ? lacking(path, read.stdout.replaceAll("\r\n", "\n"), wanted)
-        : [`${path} can't be read`]),
-    );
+    faults.push(...(read.exitCode === 0 ? lacking(path, read.stdout, wanted) : [`${path} can't be read`]));
   }
   if (faults.length === 0) return undefined;
   return {

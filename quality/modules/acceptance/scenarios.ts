@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readDocument, validate } from "forge-agent";
+import { type Forge, readDocument, validate } from "forge-agent";
 import { z } from "zod";
 
 export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
@@ -36,27 +36,26 @@ export const Scenario = z.strictObject({
 });
 export type Scenario = z.infer<typeof Scenario>;
 
-const Acceptance = z.strictObject({ setup: z.string().optional(), scenarios: z.array(Scenario).default([]) });
+export const Acceptance = z.strictObject({ setup: z.string().optional(), scenarios: z.array(Scenario).default([]) });
 export type Acceptance = z.infer<typeof Acceptance>;
 
-/** The scenarios come from the user's checkout, which no worker can write. */
 export function readAcceptance(home: string): Acceptance {
   const file = join(home, ACCEPTANCE_FILE);
   return existsSync(file) ? validate(readDocument(file), Acceptance) : { scenarios: [] };
 }
 
+/** The scenarios as the user's checkout had them when the run started, so that nothing in the run can change its judge. */
+export function acceptanceAtStart(forge: Forge): () => Acceptance {
+  let atStart: Acceptance | undefined;
+  forge.onStart(() => {
+    atStart = readAcceptance(forge.home);
+  });
+  return () => atStart ?? readAcceptance(forge.home);
+}
+
 /** It has a command, and says what to expect of it. */
-export function isFilled(scenario: Scenario): boolean {
-  const {
-    run,
-    exit_code,
-    runtime_under_s,
-    stdout_contains,
-    stdout_matches,
-    stderr_contains,
-    file_exists,
-    file_contains,
-  } = scenario;
+export function isFilled({ run, exit_code, runtime_under_s, file_contains, ...expected }: Scenario): boolean {
+  const { stdout_contains, stdout_matches, stderr_contains, file_exists } = expected;
   const lists = [stdout_contains, stdout_matches, stderr_contains, file_exists, ...Object.values(file_contains)];
   return run !== "" && (exit_code !== undefined || runtime_under_s !== undefined || lists.flat().length > 0);
 }

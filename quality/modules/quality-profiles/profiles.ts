@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, extname, join, parse } from "node:path";
+import { extname, join, parse } from "node:path";
 import { layered, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 
 export const Level = z.enum(["lightweight", "standard", "strict"]);
@@ -61,9 +61,8 @@ const ProfileFile = z.strictObject({
 /** Each profile's name, and the way to read it. A project's own replaces an example of the same name. */
 export function findProfiles(home: string): Map<string, () => Profile> {
   const found = new Map<string, () => Profile>();
-  const installed = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
   for (const [root, source] of [
-    [installed, "example"],
+    [FORGE_FOLDER, "example"],
     [home, "project"],
   ] as const) {
     const folder = join(root, FOLDER);

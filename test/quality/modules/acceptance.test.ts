@@ -4,7 +4,7 @@ import { play } from "../../../dist/quality/modules/acceptance/play.js";
 import { isFilled, readAcceptance, Scenario } from "../../../dist/quality/modules/acceptance/scenarios.js";
 import { tempFolder } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";
-import { tinyProject } from "../../support/tiny.ts";
+import { adds, tinyProject } from "../../support/tiny.ts";
 
 const faultOf = async (scenario) =>
   (await play(Scenario.parse({ name: "s", ...scenario }), { run: runProcess }, tempFolder(), 600))?.message;
@@ -39,4 +39,22 @@ test("skeletons are added once, keep the file's comments, and count as unfilled"
     ["Greets: by name", false],
   ]);
   await expect(command("scenarios generate", {}, ["E2"])).rejects.toThrow('Did you mean "E1"?');
+});
+
+test("the scenarios that judge are those of the run's start, and the receipt tells of later edits", async () => {
+  const project = tinyProject({
+    files: { "ACCEPTANCE.yaml": { scenarios: [{ name: "Hard", run: "false", exit_code: 0 }] } },
+  });
+  const config = {
+    worker_command: `${adds("a")}; : > ${project.root}/ACCEPTANCE.yaml`,
+    quality_gates: { max_attempts: 1 },
+  };
+  const { run, events } = await forgeOn(project, config);
+  await run();
+  expect(events("review_finished")).toMatchObject([
+    {
+      findings: [{ code: "scenario_failed" }],
+      not_checked: expect.arrayContaining([expect.objectContaining({ what: "the edits to ACCEPTANCE.yaml" })]),
+    },
+  ]);
 });

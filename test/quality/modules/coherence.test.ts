@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { newDisagreements } from "../../../dist/quality/modules/coherence-auditor.js";
-import { newVocabularyFaults } from "../../../dist/quality/modules/vocabulary-checker.js";
+import { newVocabularyFaults } from "../../../dist/quality/modules/vocabulary/vocabulary-checker.js";
 import { graphOf } from "../../support/graph.ts";
 
 async function judged(check, before, edits) {

@@ -6,6 +6,7 @@ import { unwired } from "../../../dist/quality/modules/wiring-subtask.js";
 import { SHOP, shop } from "../../plugins/context/shop.ts";
 import { graphOf } from "../../support/graph.ts";
 import { forgeOn } from "../../support/session.ts";
+import { plans, withTeam } from "../../support/team.ts";
 import { tinyProject } from "../../support/tiny.ts";
 
 const subtasksOf = (...given) => given.map((one, index) => Subtask.parse({ id: "abc"[index], ...one }));
@@ -122,7 +123,7 @@ test("each role's prompt gets its own context, and a budget of 0 leaves it out",
 test("a plan is validated again only when its structure or the code's has changed", async () => {
   const project = shop();
   const { forge } = await forgeOn(project);
-  const plans = await forge.use("validated-plans");
+  const validated = await forge.use("validated-plans");
   const isValidated = async (subtask, faults = []) => {
     let called = false;
     const plan = {
@@ -134,7 +135,7 @@ test("a plan is validated again only when its structure or the code's has change
       called = true;
       return faults;
     };
-    expect(await plans.once(plan, { emit() {} }, validate)).toEqual(faults);
+    expect(await validated.once(plan, { emit() {} }, validate)).toEqual(faults);
     return called;
   };
   expect([
@@ -147,4 +148,17 @@ test("a plan is validated again only when its structure or the code's has change
   expect(await isValidated({})).toBe(false);
   project.commit({ "shop/tax.py": SHOP["shop/tax.py"].replace("add_tax", "levy") });
   expect(await isValidated({})).toBe(true);
+});
+
+test("a run builds the plan that preflight showed, with no second call, and a requeued epic gets a new one", async () => {
+  const worker = `echo '{"status": "blocked"}' > .forge/completion.json`;
+  const { project, model, run, asked } = await withTeam(
+    { decomposer: [plans({ id: "shown" }), plans({ id: "new" })] },
+    { worker },
+  );
+  const planned = async () => (await run()).of("plan_made")[0].subtasks[0].id;
+  await project.forge(["preflight"], { env: model.env });
+  expect([await planned(), asked("decomposer").length]).toEqual(["shown", 1]);
+  await project.forge(["requeue", "E1"]);
+  expect(await planned()).toBe("new");
 });

@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import { distance } from "fastest-levenshtein";
+import { type CodeGraph, type CodeSymbol, indexBy, type SwitchOutline, wordsOf } from "forge-agent/kit";
+import { type Family, familiesOf } from "./families.js";
+
+const isText = (label: string) => label.startsWith('"');
+const partsOf = (label: string) => label.replaceAll("::", ".").split(".").reverse();
+const spellingOf = (label: string) => (isText(label) ? label : (partsOf(label)[0] ?? ""));
+
+function isLabelOf(label: string, { name, value, owner }: CodeSymbol): boolean {
+  if (isText(label)) return label === value;
+  const [last, qualifier = ""] = partsOf(label);
+  const namesAType = qualifier !== "Self" && qualifier.slice(0, 1) !== qualifier.slice(0, 1).toLowerCase();
+  return last === name && (!owner || !namesAType || qualifier === owner);
+}
+
+function isSlipFor(written: string, meant: string): boolean {
+  // A pattern or an expression around a name is no spelling of it.
+  if (!isText(written) && [...written].some((letter) => " ([{<".includes(letter))) return false;
+  const [one = "", other = ""] = [written, meant].map((text) => wordsOf(text).join(""));
+  const digitsOf = (text: string) => [...text].filter((letter) => letter >= "0" && letter <= "9").join("");
+  const hasSameLetters = [...one].sort().join("") === [...other].sort().join("");
+  const edits = hasSameLetters || other.length >= 10 ? 2 : 1;
+  const allowed = other.length < 4 ? 0 : edits;
+  // `sha1` is no slip for `sha2`, nor `unlocked` for `locked`.
+  return one !== "" && digitsOf(one) === digitsOf(other) && one[0] === other[0] && distance(one, other) <= allowed;
+}
+
+/** A switch, held against the family that it is most likely over. */
+export interface Held {
+  file: string;
+  over: SwitchOutline;
+  family: Family;
+  handled: CodeSymbol[];
+  missed: CodeSymbol[];
+  slips: { label: string; line: number; meant: string }[];
+  /** Labels that are no member, and no slip for one. */
+  strangers: number;
+}
+
+/** `isKnown`: some family has a member so spelled, which is then no slip. */
+function hold(file: string, over: SwitchOutline, family: Family, isKnown: (spelling: string) => boolean): Held {
+  const handled = family.members.filter((member) => over.cases.some(({ label }) => isLabelOf(label, member)));
+  const missed = family.members.filter((member) => !handled.includes(member));
+  const others = over.cases.filter(({ label }) => !handled.some((member) => isLabelOf(label, member)));
+  const slips = others.flatMap(({ label, line }) => {
+    const written = spellingOf(label);
+    const spellings = isText(label)
+      ? missed.map(({ value = "" }) => value).filter(isText)
+      : missed.map(({ name }) => name);
+    const meant = !isKnown(written) && spellings.find((one) => isSlipFor(written, one));
+    return meant ? { label, line, meant } : [];
+  });
+  return { file, over, family, handled, missed, slips, strangers: others.length - slips.length };
+}
+
+/** The switches that may concern `files`: those in one, and those with a label that one declares. */
+export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): Held[] {
+  const having = indexBy(familiesOf(graph), ({ members }) =>
+    members.flatMap(({ name, value }) => [name, value ?? name]),
+  );
+  const isKnown = (spelling: string) => having(spelling).length > 0;
+  return graph.code.flatMap((file) => {
+    // It takes a walk of the graph, so it is left until a switch needs it.
+    let imported: Set<string> | undefined;
+    const isInSight = (other: string) => {
+      imported ??= new Set(graph.dependenciesOf([file]));
+      return imported.has(other) || posix.dirname(other) === posix.dirname(file);
+    };
+    return (graph.outlines.get(file)?.switches ?? []).flatMap((over) => {
+      const families = [...new Set(over.cases.flatMap(({ label }) => having(spellingOf(label))))];
+      if (!files.has(file) && !families.some((family) => files.has(family.file))) return [];
+      // Strings need no import, but it takes two of them to tell whose they are.
+      const fewestFromAfar = over.cases.every(({ label }) => isText(label)) ? 2 : Infinity;
+      return families
+        .map((family) => hold(file, over, family, isKnown))
+        .filter(({ handled, family }) => handled.length >= (isInSight(family.file) ? 1 : fewestFromAfar))
+        .sort((a, b) => b.handled.length - a.handled.length || a.missed.length - b.missed.length)
+        .slice(0, 1);
+    });
+  });
+}
