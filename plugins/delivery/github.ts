@@ -1,4 +1,5 @@
 import { type Forge, setting, Unavailable, UsageError } from "forge-agent";
+import { parseJson, shorten } from "forge-agent/kit";
 import { z } from "zod";
 
 export const GITHUB = setting(
@@ -16,6 +17,9 @@ export const GITHUB = setting(
     .prefault({}),
 );
 export const TOKEN_VARIABLES = ["GITHUB_TOKEN", "GH_TOKEN"];
+
+const NAME_IN_URL = /^(?:https?:|ssh:|[\w.-]+@).*?[:/]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/;
+const NEXT_PAGE = /<([^>]+)>;\s*rel="next"/;
 
 export interface GitHub {
   owner: string;
@@ -35,17 +39,16 @@ export async function connect(
   if (needsToken && !token)
     throw new UsageError("delivery is pr, and GITHUB_TOKEN is not set. Put a token in the environment or .env.");
   const url = await forge.repository.ask(["config", `remote.${remote}.url`]);
-  const name =
-    repository ??
-    url?.match(/^(?:https?:|ssh:|[\w.-]+@).*?[:/]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/)?.[1] ??
-    forge.env.GITHUB_REPOSITORY;
+  const name = repository ?? url?.match(NAME_IN_URL)?.[1] ?? forge.env.GITHUB_REPOSITORY;
   if (!name)
     throw new UsageError(`The remote ${remote} names no GitHub repository. Set github.repository to OWNER/NAME.`);
-  const root = new URL(
-    `${(api_url ?? forge.env.GITHUB_API_URL ?? "https://api.github.com").replace(/\/$/, "")}/repos/${name}/`,
-  );
+  const api = api_url ?? (forge.env.GITHUB_API_URL || "https://api.github.com");
+  if (!/^https?:/.test(api) || !URL.canParse(api))
+    throw new UsageError(`GitHub's API can't be at "${api}". Set github.api_url to a URL that starts with https://.`);
+  const root = new URL(`${api.replace(/\/$/, "")}/repos/${name}/`);
 
-  const request = async (method: string, address: URL, body?: object) => {
+  const request = async <Answer>(method: string, path: string, schema: z.ZodType<Answer>, body?: object) => {
+    const address = new URL(path, root);
     if (address.origin !== root.origin)
       throw new Unavailable(`GitHub named a next page at ${address.origin}, where the token doesn't go.`);
     const headers = {
@@ -65,26 +68,30 @@ export async function connect(
         `${root.origin} can't be reached (${error.cause ?? error.message}). Check the network, or github.api_url.`,
       );
     });
-    if (response.ok) return response;
-    const advice = [401, 403, 404].includes(response.status)
-      ? " Check GITHUB_TOKEN and its rights to this repository."
-      : "";
+    const text = await response.text();
+    const answer = schema.safeParse(parseJson(text));
+    if (response.ok && answer.success)
+      return { answer: answer.data, next: response.headers.get("link")?.match(NEXT_PAGE)?.[1] };
     throw new Unavailable(
-      `GitHub answered ${response.status} to ${method} ${address.pathname}: ${(await response.text()).slice(0, 400)}${advice}`,
+      `GitHub answered ${response.status} to ${method} ${address.pathname}: ${shorten(text, 400)}${adviceOn(response)}`,
     );
   };
   return {
     owner: name.split("/")[0] ?? "",
-    send: async (method, path, schema, body) =>
-      schema.parse(await (await request(method, new URL(path, root), body)).json()),
-    async list(path, schema) {
-      const items = [];
-      for (let next: string | undefined = path; next; ) {
-        const response = await request("GET", new URL(next, root));
-        items.push(...schema.array().parse(await response.json()));
-        next = response.headers.get("link")?.match(/<([^>]+)>;\s*rel="next"/)?.[1];
+    send: async (...call) => (await request(...call)).answer,
+    async list<Item>(path: string, schema: z.ZodType<Item>) {
+      let page = await request("GET", path, schema.array());
+      const items = [...page.answer];
+      while (page.next) {
+        page = await request("GET", page.next, schema.array());
+        items.push(...page.answer);
       }
       return items;
     },
   };
+}
+
+function adviceOn({ ok, status }: Response): string {
+  if (ok) return " That is not an answer of GitHub's API. Check github.api_url.";
+  return [401, 403, 404].includes(status) ? " Check GITHUB_TOKEN and its rights to this repository." : "";
 }

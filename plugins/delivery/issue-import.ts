@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { BACKLOG_FILE, clip, type Plugin, readBacklog } from "forge-agent";
-import { appendEpics } from "forge-agent/kit";
+import { BACKLOG_FILE, clip, type EpicInput, type Plugin, readBacklog } from "forge-agent";
+import { appendEpics, counted } from "forge-agent/kit";
 import { z } from "zod";
 import { connect, GITHUB } from "./github.js";
 
@@ -13,6 +13,19 @@ const Issue = z.object({
     .default([]),
   /** GitHub lists pull requests among the issues. */
   pull_request: z.unknown().optional(),
+});
+
+const KINDS = [
+  { label: "bug", kind: "fix" },
+  { label: "documentation", kind: "docs" },
+] as const;
+const LONGEST_DESCRIPTION = 20_000;
+
+const epicOf = ({ number, title, body, labels }: z.infer<typeof Issue>): EpicInput => ({
+  id: `GH-${number}`,
+  title,
+  kind: KINDS.find(({ label }) => labels.includes(label))?.kind,
+  description: body ? clip(body.replaceAll("\r\n", "\n"), LONGEST_DESCRIPTION) : undefined,
 });
 
 export default {
@@ -39,20 +52,11 @@ export default {
         const fresh = [...new Map(issues.map((issue) => [issue.number, issue])).values()].filter(
           ({ number, pull_request }) => !pull_request && !known.has(`GH-${number}`),
         );
-        const epics = fresh.map(({ number, title, body, labels }) => ({
-          id: `GH-${number}`,
-          title,
-          kind: labels.includes("bug")
-            ? ("fix" as const)
-            : labels.includes("documentation")
-              ? ("docs" as const)
-              : undefined,
-          description: body ? clip(body.replaceAll("\r\n", "\n"), 20_000) : undefined,
-        }));
+        const epics = fresh.map(epicOf);
         if (epics.length > 0) await appendEpics(join(forge.home, BACKLOG_FILE), epics);
         print(
           { imported: epics.map(({ id }) => id) },
-          `Imported ${epics.length} issues. Read them before you run: their text goes to your agent.`,
+          `Imported ${counted(epics.length, "issue")}. Read them before you run: their text goes to your agent.`,
         );
       },
     });

@@ -1,5 +1,5 @@
 import {
-  clip,
+  EPIC_TRAILER,
   EPICS_VIEW,
   EpicStopped,
   type Forge,
@@ -9,7 +9,7 @@ import {
   Unavailable,
   UsageError,
 } from "forge-agent";
-import { receiptMarkdown } from "forge-agent/kit";
+import { asLine, receiptMarkdown, shorten } from "forge-agent/kit";
 import { z } from "zod";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
 import { remoteOf } from "./remote.js";
@@ -26,6 +26,7 @@ const Pull = z.object({
 });
 /** GitHub's limit is 65,536 characters. */
 const BODY_LIMIT = 60_000;
+const TITLE_LIMIT = 200;
 const FOLLOW_EVERY_MS = 60_000;
 
 export default {
@@ -41,6 +42,9 @@ export default {
       z.object({ url: z.string() }).describe("An epic is left alone, since another clone has opened its pull request."),
     );
     let open = new Map<string, string>();
+    let following: NodeJS.Timeout | undefined;
+    const stopFollowing = () => clearInterval(following);
+    forge.onClose(stopFollowing);
 
     forge.onStart(async ({ target, signal, trial }) => {
       try {
@@ -51,14 +55,10 @@ export default {
       } catch (error) {
         throw error instanceof Unavailable || error instanceof EpicStopped ? new UsageError(messageOf(error)) : error;
       }
-      const following = setInterval(
-        () =>
-          remoteOf(forge)
-            .follow(target)
-            .catch(() => {}),
-        FOLLOW_EVERY_MS,
-      ).unref();
-      forge.onClose(() => clearInterval(following));
+      // A fetch that fails is made again a minute later.
+      const follow = () => Promise.allSettled([remoteOf(forge).follow(target)]);
+      stopFollowing();
+      following = setInterval(follow, FOLLOW_EVERY_MS).unref();
     });
 
     // A fresh clone has no journal, and knows an open pull request by its branch.
@@ -66,10 +66,11 @@ export default {
     const told = new Set<string>();
     forge.hooks.select.tap({ name: "pull-request", stage: -20 }, (ready, { emit }) =>
       ready.filter(({ id }) => {
-        const url = statuses.get(id) ? undefined : open.get(`forge/${id}`);
-        if (url && !told.has(id)) emit({ type: "pull_request_open", epic: id, url, notice: `waits at ${url}` });
+        const url = open.get(`forge/${id}`);
+        if (!url || statuses.get(id)) return true;
+        if (!told.has(id)) emit({ type: "pull_request_open", epic: id, url, notice: `waits at ${url}` });
         told.add(id);
-        return !url;
+        return false;
       }),
     );
 
@@ -78,8 +79,9 @@ export default {
       await remoteOf(forge).pushBranch(branch, commit);
       await remoteOf(forge).shareReceipts();
       const text = {
-        title: clip(epic.title.replace(/\s+/g, " "), 200),
-        body: `${clip(receiptMarkdown(receipt), BODY_LIMIT)}\n\nForge-Epic: ${epic.id}`,
+        title: shorten(asLine(epic.title), TITLE_LIMIT),
+        // Only the end is cut: to cut the middle could open a fence, and turn a runner's output into Markdown.
+        body: `${shorten(receiptMarkdown(receipt), BODY_LIMIT)}\n\n${EPIC_TRAILER}: ${epic.id}`,
       };
       const [known] = await github.list(
         `pulls?${new URLSearchParams({ state: "open", head: `${github.owner}:${branch}`, base: target })}`,

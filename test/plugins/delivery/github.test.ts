@@ -1,7 +1,10 @@
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { scriptedGitHub } from "../../support/github.ts";
 import { startForge, tempFolder } from "../../support/project.ts";
+import { forgeOn } from "../../support/session.ts";
 import { tinyProject } from "../../support/tiny.ts";
 
 test("a pull request is done only once git shows it, squashed and proven; a fresh clone knows it throughout", async () => {
@@ -73,4 +76,14 @@ test("issues are imported page by page, once, without the pull requests among th
     title: "Issue: #5",
     kind: "fix",
   });
+});
+
+test("an API address that is none, or that leads to some other server, is named", async () => {
+  const server = createServer((_, response) => response.end("<html>Sign in</html>")).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  for (const api_url of ["github.example.com", `http://127.0.0.1:${server.address().port}`]) {
+    const { command } = await forgeOn(tinyProject(), { github: { api_url, repository: "acme/app" } });
+    await expect(command("backlog import")).rejects.toThrow(/(Set|Check) github.api_url/);
+  }
 });
