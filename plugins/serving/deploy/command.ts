@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import {
   type CommandCall,
   Demands,
@@ -11,6 +11,7 @@ import {
   UsageError,
   unwaived,
 } from "forge-agent";
+import { homeIn } from "forge-agent/kit";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
 import { type NginxSite, passwordFileOf, validDomain, writeSite } from "./nginx.js";
@@ -66,9 +67,9 @@ function siteOf(forge: Forge, { options, cwd }: CommandCall): NginxSite | undefi
 /** The project's folder in the commit, as git names it. */
 async function folderToBuild(forge: Forge, commit: string): Promise<string> {
   const { dockerfile } = forge.setting(DEPLOY);
-  const path = relative(forge.repository.root, forge.home);
-  if (await forge.repository.ask(["rev-parse", "--verify", `${commit}:${join(path, dockerfile)}`]))
-    return `${commit}:${path}`;
+  const folder = homeIn(forge) === "." ? "" : homeIn(forge);
+  if (await forge.repository.ask(["rev-parse", "--verify", `${commit}:${join(folder, dockerfile)}`]))
+    return `${commit}:${folder}`;
   throw new UsageError(
     `Commit ${commit.slice(0, 12)} has no ${dockerfile}. Commit one whose app listens on $PORT, or set deploy.dockerfile.`,
   );
@@ -79,16 +80,16 @@ async function requireProof(forge: Forge, commit: string, { signal, write }: Com
   const { repository } = forge;
   const [short, tree] = [commit.slice(0, 12), await repository.read.treeOf(commit)];
   let receipt = await readReceipt(repository, commit).catch(() => undefined);
-  if (receipt?.tree !== tree) {
+  if (!receipt || receipt.tree !== tree) {
     const base = await repository.read.commitOf(`${commit}^`);
     if (!base)
       throw new StepFailed(`${short} has no receipt, and no parent to be proven against. Deploy a later commit.`);
     write(`${short} has no receipt, so it is proven first.\n`);
     receipt = await forge.prove({ base, head: commit, demands: Demands.parse({}), whole: true, signal });
   }
-  const { findings = [], waivers = [], verdict } = receipt ?? {};
+  const { findings, waivers, verdict } = receipt;
   const open = unwaived(findings, waivers).map(({ message }) => `- ${message}`);
-  if (open.length > 0 || (verdict !== "pass" && waivers.length === 0))
+  if (open.length > 0 || verdict !== "pass")
     throw new StepFailed([`${short} is not proven: its verdict is ${verdict}.`, ...open].join("\n"));
 }
 

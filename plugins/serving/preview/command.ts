@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import {
   CappedOutput,
   type CommandCall,
@@ -11,6 +11,7 @@ import {
   snapshotCheckout,
   UsageError,
 } from "forge-agent";
+import { homeIn } from "forge-agent/kit";
 import { faultOf } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
 import { type Address, openDoor } from "./door.js";
@@ -57,7 +58,7 @@ function stackIn(folder: string, command?: string): Stack {
 
 async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: number): Promise<number> {
   const settings = forge.setting(PREVIEW);
-  const cwd = join(site.root, relative(forge.repository.root, forge.home));
+  const cwd = homeIn(forge, site.root);
   const stack = stackIn(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
   // The services are on the machine's loopback, which a private network can't reach.

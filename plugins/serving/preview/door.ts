@@ -1,21 +1,20 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, request as forward, type IncomingMessage } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { messageOf, UsageError } from "forge-agent";
+import { isSameSecret } from "forge-agent/kit";
 import { splice } from "./splice.js";
 
 /** Where the app listens, as `http.request` takes it. */
 export type Address = { socketPath: string } | { host: string; port: number };
 
 const CHALLENGE = 'Basic realm="Forge preview", charset="UTF-8"';
-const hash = (text: string) => createHash("sha256").update(text).digest();
 
 /** Any user name will do. */
 function knows(password: string, { headers }: IncomingMessage): boolean {
   const given = Buffer.from(headers.authorization?.match(/^Basic (.*)/i)?.[1] ?? "", "base64").toString();
-  return timingSafeEqual(hash(given.slice(given.indexOf(":") + 1)), hash(password));
+  return isSameSecret(given.slice(given.indexOf(":") + 1), password);
 }
 
 /** Leads a port on 127.0.0.1 to the app, WebSockets included, until `closed`. Gives the port. */

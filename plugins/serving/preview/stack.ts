@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 
 export interface Stack {
@@ -24,7 +25,7 @@ const FLAGS: Record<string, string> = {
 export const program = (name: string): string => fileURLToPath(new URL(`./programs/${name}.js`, import.meta.url));
 
 function node(read: Read): Stack | undefined {
-  const { scripts } = Package.parse(parsed(read("package.json")));
+  const { scripts } = Package.parse(parseJson(read("package.json")));
   // `dev` comes first, because `start` often wants a build.
   const script = ["dev", "start", "serve"].find((name) => scripts[name]);
   if (!script) return undefined;
@@ -73,11 +74,3 @@ const STACKS = [
 ];
 
 export const detectStack = (read: Read): Stack | undefined => STACKS.map((detect) => detect(read)).find(Boolean);
-
-function parsed(text = ""): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
