@@ -58,7 +58,8 @@ const dashOf = (text: string, [start]: Span) => lineStart(text, text.slice(0, st
 export function withItem(text: string, place: Place, key: string, item: unknown, remark?: string): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const json = JSON.stringify(item);
-  const dashed = `- ${typeof item === "string" ? stringify(item, { lineWidth: 0 }).trim() : json}${remark ? ` # ${remark}` : ""}${newline}`;
+  const yaml = typeof item === "string" ? stringify(item, { lineWidth: 0 }).trim() : json;
+  const dashed = `- ${yaml}${remark ? ` # ${remark}` : ""}${newline}`;
   const asNewLine = (at: number, lines: string) =>
     splice(text, [at, at], (at === 0 || text[at - 1] === "\n" ? "" : newline) + lines);
   if (place.style === "blank") {
@@ -69,7 +70,8 @@ export function withItem(text: string, place: Place, key: string, item: unknown,
     if (place.open === undefined) return asNewLine(text.length, `${key}:${newline}  ${dashed}`);
     const at = place.open + 1;
     const [, gap = "", next] = text.slice(at).match(/^(\s*)(.)/) ?? [];
-    return splice(text, [at, at], `${gap}"${key}": [${json}]${next === "}" ? "" : gap ? "," : ", "}`);
+    const comma = gap ? "," : ", ";
+    return splice(text, [at, at], `${gap}"${key}": [${json}]${next === "}" ? "" : comma}`);
   }
   const last = place.items.at(-1);
   if (place.style === "dashes") {

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { clip, PLUGIN_FOLDER, readDocument, runProcess, UsageError } from "forge-agent";
 
 const NPM = {
@@ -7,15 +7,22 @@ const NPM = {
   // `--install-links` copies a folder, and so installs what it depends on.
   add: ["npm", "install", "--save-dev", "--include=dev", "--install-links", "--no-audit", "--no-fund"],
   remove: ["npm", "uninstall", "--no-audit", "--no-fund"],
+  restore: ["npm", "install", "--include=dev", "--install-links", "--no-audit", "--no-fund"],
 };
 const INSTALLERS = [
   {
     locks: ["pnpm-lock.yaml"],
     add: ["pnpm", "add", "-D", "--ignore-workspace-root-check"],
     remove: ["pnpm", "remove"],
+    restore: ["pnpm", "install"],
   },
-  { locks: ["yarn.lock"], add: ["yarn", "add", "--dev"], remove: ["yarn", "remove"] },
-  { locks: ["bun.lock", "bun.lockb"], add: ["bun", "add", "--dev"], remove: ["bun", "remove"] },
+  { locks: ["yarn.lock"], add: ["yarn", "add", "--dev"], remove: ["yarn", "remove"], restore: ["yarn", "install"] },
+  {
+    locks: ["bun.lock", "bun.lockb"],
+    add: ["bun", "add", "--dev"],
+    remove: ["bun", "remove"],
+    restore: ["bun", "install"],
+  },
 ];
 const INSTALL_SECONDS = 600;
 
@@ -28,7 +35,7 @@ export class Packages {
 
   constructor(
     private readonly home: string,
-    root: string,
+    private readonly root: string,
     private readonly signal: AbortSignal,
   ) {
     const hasOwn = existsSync(join(home, "package.json"));
@@ -48,12 +55,15 @@ export class Packages {
     return { ...manifest.dependencies, ...manifest.devDependencies };
   }
 
-  /** Installs a package and hands its name to `accept`. If either fails, the manifest and the lock file are put back. */
+  /** Installs a package and hands its name to `accept`. If either fails, all is put back as it was. */
   async install<T>(spec: string, accept: (name: string) => Promise<T>): Promise<T> {
     if (this.folder !== this.home) this.prepareFolder();
     const old = this.dependencies;
     const files = [join(this.folder, "package.json"), ...this.installer.locks.map((lock) => join(this.top, lock))];
     const saved = files.map((file) => ({ file, bytes: existsSync(file) ? readFileSync(file) : undefined }));
+    const putBack = () => {
+      for (const { file, bytes } of saved) bytes ? writeFileSync(file, bytes) : rmSync(file, { force: true });
+    };
     let name: string | undefined;
     try {
       await this.run(
@@ -65,9 +75,12 @@ export class Packages {
       if (!name) throw new UsageError(`${withoutPassword(spec)} is installed already. Add it by its package's name.`);
       return await accept(name);
     } catch (error) {
+      const wasUpgrade = name !== undefined && Object.hasOwn(old, name);
       // The first fault is the one to tell.
-      if (name && !(name in old)) await this.uninstall(name).catch(() => {});
-      for (const { file, bytes } of saved) bytes ? writeFileSync(file, bytes) : rmSync(file, { force: true });
+      if (name && !wasUpgrade) await this.uninstall(name).catch(() => {});
+      putBack();
+      // The version that worked is installed again. Where there was no lock file, that makes one.
+      if (wasUpgrade) await this.run(this.installer.restore, "").then(putBack, putBack);
       throw error;
     }
   }
@@ -86,6 +99,12 @@ export class Packages {
       [join(this.folder, "package.json")]: '{ "private": true }\n',
     };
     for (const [file, text] of Object.entries(files)) if (!existsSync(file)) writeFileSync(file, text);
+    // npm reads only the .npmrc beside its package.json, and would ask the public registry for a private name.
+    const settings = [this.home, this.root].map((folder) => join(folder, ".npmrc")).find(existsSync);
+    const link = join(this.folder, ".npmrc");
+    if (!settings || existsSync(link)) return;
+    rmSync(link, { force: true });
+    symlinkSync(relative(this.folder, settings), link);
   }
 
   private async run(command: string[], failure: string): Promise<void> {

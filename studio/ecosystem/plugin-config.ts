@@ -69,8 +69,8 @@ export class PluginConfig {
     const place = isCode ? await placeInCode(this.file, text, key) : placeInData(text, path);
     // A list in code that spreads another has fewer items than entries.
     const isPlain = place && ("items" in place ? place.items.length : 0) === this.lists[key].length;
-    const edited = isPlain && change(text, place);
-    if (edited === false || edited === undefined || !(isCode || holds(edited, path, wanted)))
+    const edited = isPlain ? change(text, place) : undefined;
+    if (edited === undefined || !(isCode || holds(edited, path, wanted)))
       throw new UsageError(`${this.file}: \`${key}\` is not a plain list, so Forge leaves it alone. ${byHand}`);
     mkdirSync(dirname(this.file), { recursive: true });
     writeFileSync(this.file, mark + edited);
