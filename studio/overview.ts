@@ -1,13 +1,15 @@
 import {
   EPICS_VIEW,
+  type Epic,
   type EpicStatus,
-  landedEpics,
+  messageOf,
   type Outcome,
   type Session,
   suggest,
   trailerSettles,
   UsageError,
 } from "forge-agent";
+import { landedUpTo } from "forge-agent/kit";
 
 export interface EpicSummary extends Partial<Outcome> {
   id: string;
@@ -27,25 +29,46 @@ export interface Overview {
   epics: EpicSummary[];
 }
 
+/** `commit`: the one whose trailer names the epic. */
+export function summaryOf(
+  spec: Epic,
+  row: EpicStatus | undefined,
+  engine: number | null,
+  commit?: string,
+): EpicSummary {
+  const { id, title, priority, depends_on } = spec;
+  const known = { id, title, priority, depends_on, since: row?.since };
+  if (commit && trailerSettles(row))
+    return { ...known, ...(row?.state === "done" && row.outcome), state: "done", kind: "done", commit };
+  if (!row || row.state === "queued") return { ...known, state: "queued" };
+  if (row.state === "running") return { ...known, state: engine ? "running" : "interrupted", stage: row.stage };
+  return { ...known, ...row.outcome, state: row.state };
+}
+
 /** Every epic that the backlog, the journal or the target's history knows. It reads views, never the events. */
 export async function overviewOf(session: Session): Promise<Overview> {
   const { forge } = session;
   const backlog = session.backlog();
   const target = await session.target().catch(() => forge.repository.resolve("HEAD"));
-  const landed = await landedEpics(forge.repository, target);
+  const landed = await landedUpTo(
+    forge.repository,
+    (await forge.repository.read.commitOf(`refs/heads/${target}`)) ?? target,
+  );
   const rows = new Map(forge.view(EPICS_VIEW).entries());
   const engine = session.engine() ?? null;
   const listed = new Set(backlog.map(({ id }) => id));
   const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
-  const epics = specs.map(({ id, title, priority, depends_on }): EpicSummary => {
-    const [row, commit] = [rows.get(id), landed.get(id)];
-    const known = { id, title, priority, depends_on, since: row?.since };
-    if (commit && trailerSettles(row)) return { ...known, state: "done", kind: "done", commit };
-    if (!row) return { ...known, state: "queued" };
-    if (row.state === "running") return { ...known, state: engine ? "running" : "interrupted", stage: row.stage };
-    return { ...known, ...(row.state === "queued" ? {} : row.outcome), state: row.state };
-  });
+  const epics = specs.map((spec) => summaryOf(spec, rows.get(spec.id), engine, landed.get(spec.id)));
   return { target, engine, epics };
+}
+
+/** A backlog that is saved with a fault hides only the epics that have not yet started. */
+export async function overviewDespiteBacklog(session: Session): Promise<Overview & { problem?: string }> {
+  try {
+    return await overviewOf(session);
+  } catch (error) {
+    return { ...(await overviewOf({ ...session, backlog: () => [] })), problem: messageOf(error) };
+  }
 }
 
 /** The journal's row for an epic that a user named. */

@@ -8,18 +8,30 @@ function expectState(session: Session, id: string, states: readonly EpicStatus["
   return row;
 }
 
-/** Approves the commit that an epic waits with. `seen`: the one that the person was shown, where a screen may be stale. */
-export function approveEpic(session: Session, id: string, seen?: string): void {
-  const { outcome } = expectState(session, id, ["escalated"], "approved");
-  if (!outcome?.commit) throw new UsageError(`${id} doesn't wait for approval. ${outcome?.message} ${outcome?.advice}`);
-  if (seen !== undefined && seen !== outcome.commit)
+/** `seen`: the commit that the person was shown, where a screen may be stale. */
+function expectUnchanged(id: string, { outcome }: EpicStatus, seen?: string): void {
+  if (seen !== undefined && seen !== outcome?.commit)
     throw new UsageError(`${id} has changed since you saw it. Read it again.`);
+}
+
+/** Approves the commit that an epic waits with. */
+export function approveEpic(session: Session, id: string, seen?: string): void {
+  const row = expectState(session, id, ["escalated"], "approved");
+  const { outcome } = row;
+  if (!outcome?.commit) throw new UsageError(`${id} doesn't wait for approval. ${outcome?.message} ${outcome?.advice}`);
+  expectUnchanged(id, row, seen);
   session.forge.request({ type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] });
 }
 
 export function rejectEpic(session: Session, id: string, note?: string): void {
   expectState(session, id, ["escalated"], "rejected");
   session.forge.request({ type: "epic_rejected", epic: id, note });
+}
+
+/** Rejects from a screen, where an empty note is none. */
+export function rejectSeen(session: Session, id: string, seen: string, note?: string): void {
+  expectUnchanged(id, statusOf(session, id), seen);
+  rejectEpic(session, id, note || undefined);
 }
 
 export const SHELVED: readonly EpicStatus["state"][] = ["shelved", "shelved_by_redteam"];

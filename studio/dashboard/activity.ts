@@ -47,7 +47,10 @@ const MOVES_A_CARD = new Set([
 const ACTIVITY_VIEW: ViewDefinition<RunRecord | Card[]> = {
   name: "dashboard",
   version: 1,
-  keys: ({ type, epic }) => (OF_THE_RUN.has(type) ? [RUN] : epic && MOVES_A_CARD.has(type) ? [epic] : []),
+  keys({ type, epic }) {
+    if (OF_THE_RUN.has(type)) return [RUN];
+    return epic && MOVES_A_CARD.has(type) ? [epic] : [];
+  },
   reduce(row, event, key) {
     if (!isKernelEvent(event)) return row;
     return key === RUN ? advanceRun((row as RunRecord) ?? NO_RUN, event) : advanceCards((row as Card[]) ?? [], event);

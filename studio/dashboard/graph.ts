@@ -43,10 +43,15 @@ export function workflowOf(epics: readonly EpicSummary[]): Drawing {
   return draw(boxes, WAYS);
 }
 
+function toneOf({ gathered, live }: Card): Tone {
+  if (gathered) return "good";
+  return live.length > 0 ? "busy" : "quiet";
+}
+
 /** An epic's subtasks, and what each waits for. */
 export const planOf = (cards: readonly Card[]): Drawing =>
   draw(
-    cards.map(({ id, gathered, live }) => ({ id, label: id, tone: gathered ? "good" : live[0] ? "busy" : "quiet" })),
+    cards.map((card) => ({ id: card.id, label: card.id, tone: toneOf(card) })),
     cards.flatMap(({ id, depends_on }) =>
       depends_on.filter((from) => cards.some((card) => card.id === from)).map((from) => ({ from, to: id })),
     ),

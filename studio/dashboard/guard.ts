@@ -1,5 +1,5 @@
-import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { isSameSecret } from "forge-agent/kit";
 
 export class Refusal extends Error {
   constructor(
@@ -38,9 +38,7 @@ export function admit(request: IncomingMessage, token: string): URL {
   if (!request.url?.startsWith("/")) throw new Refusal(400, "Ask for a path that starts with a slash.");
   const url = new URL(site.origin + request.url);
   const given = authorization?.replace(/^Bearer /i, "") ?? url.searchParams.get("token") ?? "";
-  if (isChange(request) && !isSame(Buffer.from(given), Buffer.from(token)))
+  if (isChange(request) && !isSameSecret(given, token))
     throw new Refusal(403, "A change needs the token. Open the URL that Forge printed when this dashboard started.");
   return url;
 }
-
-const isSame = (a: Buffer, b: Buffer): boolean => a.length === b.length && timingSafeEqual(a, b);

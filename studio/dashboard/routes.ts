@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { messageOf, type Session, UsageError } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
-import { statusOf } from "../overview.js";
-import { approveEpic, rejectEpic } from "../steering.js";
+import { approveEpic, rejectSeen } from "../steering.js";
 import { detailOf } from "./detail.js";
 import { DOCUMENT, ICON } from "./document.js";
 import { isChange, Refusal } from "./guard.js";
@@ -46,9 +46,7 @@ const CHANGES: Record<string, (session: Session, body: string) => void> = {
   },
   "/api/reject"(session, body) {
     const { epic, commit, note } = decisionIn(body);
-    if (statusOf(session, epic).outcome?.commit !== commit)
-      throw new UsageError(`${epic} has changed since you saw it. Read it again.`);
-    rejectEpic(session, epic, note || undefined);
+    rejectSeen(session, epic, commit, note);
   },
   "/api/pause": (session) => tellEngine(session, "run_paused"),
   "/api/resume": (session) => tellEngine(session, "run_resumed"),
@@ -84,11 +82,9 @@ async function readiness(session: Session): Promise<Reply> {
 }
 
 function decisionIn(body: string): z.infer<typeof Decision> {
-  try {
-    return Decision.parse(JSON.parse(body));
-  } catch {
-    throw new Refusal(400, 'Send JSON with the "epic", and the "commit" that you read.');
-  }
+  const { data } = Decision.safeParse(parseJson(body));
+  if (!data) throw new Refusal(400, 'Send JSON with the "epic", and the "commit" that you read.');
+  return data;
 }
 
 function tellEngine(session: Session, type: "run_paused" | "run_resumed"): void {

@@ -44,5 +44,7 @@ export async function startDashboard(session: Session, { port = 8420 }: { port?:
   };
 }
 
-const statusFor = (error: unknown): number =>
-  error instanceof Refusal ? error.status : error instanceof UsageError ? 409 : 500;
+function statusFor(error: unknown): number {
+  if (error instanceof Refusal) return error.status;
+  return error instanceof UsageError ? 409 : 500;
+}

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { type Forge, type JournalEvent, messageOf, type Session } from "forge-agent";
-import { type EpicSummary, type Overview, overviewOf } from "../overview.js";
+import type { Forge, JournalEvent, Session } from "forge-agent";
+import { type EpicSummary, overviewDespiteBacklog } from "../overview.js";
 import { activityOf, type Card } from "./activity.js";
 import { containersOf } from "./containers.js";
 import { workflowOf } from "./graph.js";
@@ -65,15 +65,6 @@ export async function stateOf(session: Session) {
     trust: forge.has("trust") ? (await forge.use("trust")).standings().slice(0, SHOWN.standings) : [],
     moments: latest.flatMap((event) => momentOf(event) ?? []).slice(0, SHOWN.moments),
   };
-}
-
-/** A backlog that is saved with a fault hides only the epics that have not yet started. */
-export async function overviewDespiteBacklog(session: Session): Promise<Overview & { problem?: string }> {
-  try {
-    return await overviewOf(session);
-  } catch (error) {
-    return { ...(await overviewOf({ ...session, backlog: () => [] })), problem: messageOf(error) };
-  }
 }
 
 export const rowOf = ({ id, title, state, stage, since, commit, message, advice }: EpicSummary) => ({

@@ -1,5 +1,5 @@
 import { isKernelEvent, type JournalEvent } from "forge-agent";
-import { asText } from "forge-agent/kit";
+import { asText, shorten } from "forge-agent/kit";
 import { narrate } from "../cli/narration.js";
 import type { Tone } from "./graph.js";
 
@@ -13,10 +13,10 @@ export interface Moment {
 }
 
 const MAX_TEXT = 1200;
+const TONES: Record<string, Tone> = { done: "good", pass: "good", escalated: "waits", review: "waits" };
 
 /** Text from outside, cut to a size that a page can hold many of. */
-export const brief = (text: string, most = MAX_TEXT): string =>
-  asText(text.length > most ? `${text.slice(0, most)}…` : text);
+export const brief = (text: string, most = MAX_TEXT): string => asText(shorten(text, most));
 
 /** An event in the terminal's words, where it is one that a person is told of. */
 export function momentOf(event: JournalEvent): Moment | undefined {
@@ -34,7 +34,6 @@ function decisionIn(event: JournalEvent): string | undefined {
 }
 
 function toneOf({ type, kind, verdict }: JournalEvent): Tone {
-  if (type === "epic_outcome") return kind === "done" ? "good" : kind === "escalated" ? "waits" : "bad";
-  if (type === "attempt_finished") return verdict === "pass" ? "good" : verdict === "review" ? "waits" : "bad";
+  if (type === "epic_outcome" || type === "attempt_finished") return TONES[`${kind ?? verdict}`] ?? "bad";
   return type === "completion_mismatch" || type === "epic_outcome_lie_prevented" ? "bad" : "quiet";
 }

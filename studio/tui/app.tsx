@@ -2,7 +2,7 @@ import { messageOf, type Session } from "forge-agent";
 import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
 import { asLine, paint } from "../cli/terminal.js";
-import { approveEpic, rejectEpic } from "../steering.js";
+import { approveEpic, rejectSeen } from "../steering.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
 import { boardLines, headline, rule } from "./board-lines.js";
 import { LineInput } from "./line-input.js";
@@ -50,11 +50,11 @@ export function App({ session, snapshot, columns, rows, onlooker, stopping, capt
       complain(error);
     }
   };
-  const reject = ({ epic }: Review, note: string) =>
-    decide(() => rejectEpic(session, epic, note || undefined), `Rejected. ${epic} will be built again`);
+  const reject = ({ epic, commit }: Review, note: string) =>
+    decide(() => rejectSeen(session, epic, commit, note), `Rejected. ${epic} will be built again`);
 
   const onReviewKey = ({ epic, commit }: Review, input: string, key: Key) => {
-    const step = stepOf(input, key) + (key.pageDown || input === " " ? page : key.pageUp ? -page : 0);
+    const step = stepOf(input, key) + page * turnOf(input, key);
     scrollTo((line) => within(within(line) + step));
     if (key.escape || input === "q") setReview(undefined);
     if (input === "r") setRejecting(true);
@@ -112,7 +112,8 @@ export function App({ session, snapshot, columns, rows, onlooker, stopping, capt
 }
 
 const stepOf = (input: string, key: Key) =>
-  key.downArrow || input === "j" ? 1 : key.upArrow || input === "k" ? -1 : 0;
+  Number(key.downArrow || input === "j") - Number(key.upArrow || input === "k");
+const turnOf = (input: string, key: Key) => Number(key.pageDown || input === " ") - Number(key.pageUp);
 
 const Lines = ({ lines }: { lines: string[] }) =>
   lines.map((line, row) => (

@@ -1,3 +1,4 @@
+import { counted, shorten } from "forge-agent/kit";
 import { OUTCOME_STYLES } from "../cli/narration.js";
 import { asLine, paint, table } from "../cli/terminal.js";
 import type { EpicSummary } from "../overview.js";
@@ -18,7 +19,7 @@ export interface Frame {
 export const rule = (title: string, columns: number): string =>
   paint("dim", `── ${title} `.padEnd(columns, "─").slice(0, columns));
 
-const short = (id: string) => (id.length > ID_COLUMNS ? `${id.slice(0, ID_COLUMNS - 1)}…` : id);
+const short = (id: string) => shorten(id, ID_COLUMNS);
 const linesOf = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
 
 export function costText({ usd, unpriced }: Tally, budget?: number): string {
@@ -26,10 +27,15 @@ export function costText({ usd, unpriced }: Tally, budget?: number): string {
   return budget === undefined ? spent : `${spent} of $${budget.toFixed(2)}`;
 }
 
-export const liesText = (lies: number): string => `${lies} false ${lies === 1 ? "claim" : "claims"} caught`;
+export const liesText = (lies: number): string => `${counted(lies, "false claim")} caught`;
+
+function engineText(engine: number | undefined, isPaused: boolean): string {
+  if (!engine) return "no engine";
+  return isPaused ? "PAUSED" : "running";
+}
 
 export function headline({ target, engine, run, budget }: Snapshot, stopping: boolean): string {
-  const state = stopping ? "STOPPING" : !engine ? "no engine" : run.paused ? "PAUSED" : "running";
+  const state = stopping ? "STOPPING" : engineText(engine, run.paused);
   const share = budget ? Math.min(1, run.usd / budget) : 0;
   const bar = budget ? "█".repeat(Math.round(share * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "░") : "";
   return [
@@ -69,15 +75,20 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
   return lines.slice(0, rows);
 }
 
-const rank = ({ state }: EpicSummary) => (state === "running" ? 0 : state === "done" ? 3 : state === "queued" ? 2 : 1);
+/** Those that have stopped short stand between the running and the queued. */
+const RANKS: Partial<Record<EpicSummary["state"], number>> = { running: 0, queued: 2, done: 3 };
+const rank = ({ state }: EpicSummary) => RANKS[state] ?? 1;
 const byUrgency = (a: EpicSummary, b: EpicSummary) =>
   rank(a) - rank(b) || (a.state === "queued" ? b.priority - a.priority : (b.since ?? "").localeCompare(a.since ?? ""));
 
-const epicCells = ({ id, state, kind, stage, title }: EpicSummary) => [
-  `  ${short(id)}`,
-  paint(kind ? OUTCOME_STYLES[kind] : state === "running" ? "cyan" : "dim", asLine(stage ? `▶ ${stage}` : state)),
-  asLine(title),
-];
+function epicCells({ id, state, kind, stage, title }: EpicSummary): string[] {
+  const unended = state === "running" ? "cyan" : "dim";
+  return [
+    `  ${short(id)}`,
+    paint(kind ? OUTCOME_STYLES[kind] : unended, asLine(stage ? `▶ ${stage}` : state)),
+    asLine(title),
+  ];
+}
 
 function workerCells({ epic, subtask, role, attempt, since, doing }: Worker, now: number): string[] {
   const seconds = Math.max(0, Math.floor((now - Date.parse(since)) / 1000));

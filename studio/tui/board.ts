@@ -1,7 +1,7 @@
-import { EPICS_VIEW, type EpicStatus, type Session, setting, type View } from "forge-agent";
+import { EPICS_VIEW, type EpicStatus, type Session, setting, UsageError, type View } from "forge-agent";
 import { z } from "zod";
 import { narrate } from "../cli/narration.js";
-import { type EpicSummary, overviewOf } from "../overview.js";
+import { type EpicSummary, overviewDespiteBacklog, summaryOf } from "../overview.js";
 import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type Tally, totalOf } from "./run-view.js";
 
 const LATEST_EVENTS = 500;
@@ -27,10 +27,11 @@ export const awaitsApproval = ({ kind, commit }: { kind?: string; commit?: strin
 export class Board {
   private readonly statuses: View<EpicStatus>;
   private readonly runs: View<RunState>;
-  private overview = { target: "", epics: [] as EpicSummary[], readAt: 0 };
-  private rows = new Map<string, EpicStatus>();
+  private overview = { target: "", readAt: 0 };
+  private epics = new Map<string, EpicSummary>();
   private log: string[] = [];
   private seen = 0;
+  private snapshot?: Snapshot;
 
   /** `after`: the last event that is none of this screen's business. */
   constructor(
@@ -42,28 +43,26 @@ export class Board {
     this.runs = session.forge.view(RUN_VIEW);
   }
 
+  /** The very same object, until something has changed. */
   async read(): Promise<Snapshot> {
     const { forge } = this.session;
-    if (Date.now() - this.overview.readAt > OVERVIEW_MS) {
-      // A backlog that is being edited may not parse. The last good one stands, as it does for the engine.
-      const fresh = await overviewOf(this.session).catch((error: unknown) =>
-        this.overview.readAt ? this.overview : Promise.reject(error),
-      );
-      this.overview = { target: fresh.target, epics: fresh.epics, readAt: Date.now() };
-    }
-    const { lastSeq } = forge.journal;
-    if (lastSeq > this.seen) this.catchUp(lastSeq);
-    const engine = this.session.engine();
+    const [engine, { lastSeq }] = [this.session.engine(), forge.journal];
+    const isStale = Date.now() - this.overview.readAt > OVERVIEW_MS || engine !== this.snapshot?.engine;
+    if (this.snapshot && !isStale && lastSeq <= this.seen) return this.snapshot;
+    // After a burst, some of the events that moved an epic are not among those that are read.
+    const hasSkipped = lastSeq - this.seen > LATEST_EVENTS;
+    this.catchUp(lastSeq, engine);
+    if (isStale || hasSkipped) await this.readOverview();
     const run = (lastSeq > this.after && this.runs.get(RUN_KEY)) || NO_RUN;
-    const known = [...this.rows].map(([id, row]) => summaryOf(id, row, engine));
-    return {
+    this.snapshot = {
       target: this.overview.target,
       engine,
       budget: forge.setting(BUDGET),
       run: engine ? run : { ...run, paused: false, workers: {} },
-      epics: [...known, ...this.overview.epics.filter(({ id }) => !this.rows.has(id))],
+      epics: [...this.epics.values()],
       log: this.log,
     };
+    return this.snapshot;
   }
 
   /** Of every run so far, less `before`. A screen may span several: chat runs again after an approval. */
@@ -71,21 +70,24 @@ export class Board {
     return totalOf(this.runs.get(RUN_KEY) ?? NO_RUN, before);
   }
 
-  private catchUp(lastSeq: number): void {
-    const after = Math.max(this.seen, this.after, lastSeq - LATEST_EVENTS);
-    const told: string[] = [];
-    this.seen = lastSeq;
-    for (const event of this.session.forge.journal.events({ after })) {
-      told.push(...(narrate(event)?.split("\n") ?? []));
-      this.seen = event.seq;
-    }
-    this.log = [...this.log, ...told].slice(-LINES_KEPT);
-    this.rows = new Map(this.statuses.entries());
+  private async readOverview(): Promise<void> {
+    // A backlog that is being edited may not parse. The last good one stands, as it does for the engine.
+    const { target, epics, problem } = await overviewDespiteBacklog(this.session);
+    if (problem && !this.snapshot) throw new UsageError(problem);
+    this.epics = new Map([...(problem ? this.epics : []), ...epics.map((epic) => [epic.id, epic] as const)]);
+    this.overview = { target, readAt: Date.now() };
   }
-}
 
-function summaryOf(id: string, { spec, state, stage, outcome, since }: EpicStatus, engine?: number): EpicSummary {
-  const known = { id, title: spec.title, priority: spec.priority, depends_on: spec.depends_on, since };
-  if (state === "running") return { ...known, state: engine ? state : "interrupted", stage };
-  return { ...known, ...(state === "queued" ? {} : outcome), state };
+  /** Reads the rows of only those epics that the new events name. */
+  private catchUp(lastSeq: number, engine?: number): void {
+    const events = [
+      ...this.session.forge.journal.events({ after: Math.max(this.seen, this.after, lastSeq - LATEST_EVENTS) }),
+    ];
+    this.seen = events.at(-1)?.seq ?? lastSeq;
+    this.log = [...this.log, ...events.flatMap((event) => narrate(event)?.split("\n") ?? [])].slice(-LINES_KEPT);
+    for (const id of new Set(events.flatMap(({ epic }) => epic ?? []))) {
+      const row = this.statuses.get(id);
+      if (row) this.epics.set(id, summaryOf(row.spec, row, engine ?? null));
+    }
+  }
 }

@@ -1,6 +1,8 @@
-import { EPICS_VIEW, type Finding, isEvent, type Session } from "forge-agent";
+import { type Finding, type Session, UsageError } from "forge-agent";
 import { countsOf, factsOf, placeOf } from "forge-agent/kit";
-import { asLine, asText, paint, type Style } from "../cli/terminal.js";
+import { asLine, paint, type Style } from "../cli/terminal.js";
+import { baseOf, evidenceOf, readableDiff } from "../evidence.js";
+import { statusOf } from "../overview.js";
 import { fold } from "./fold.js";
 
 const DIFF_LINES = 5000;
@@ -19,29 +21,18 @@ export interface Review {
 }
 
 export async function reviewOf(session: Session, epic: string, commit: string): Promise<Review> {
-  const { repository, journal } = session.forge;
-  const { spec, outcome, target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
-  const base = await repository.git(["merge-base", `refs/heads/${target}`, commit]);
-  // `asText` drops an escape sequence whole, and with it any code that stands inside.
-  const diff = asText((await repository.diff(base, commit)).replaceAll("\x1b", "␛").replaceAll("\x9b", "␛[")).split(
-    "\n",
-  );
-  let facts: string[] = [];
-  let noted: Finding[] = [];
-  for (const event of journal.events({ epic })) {
-    if (isEvent(event, "epic_started")) [facts, noted] = [[], []];
-    if (isEvent(event, "review_finished")) noted = [...noted, ...event.findings];
-    if (!isEvent(event, "merge_baseline")) continue;
-    facts = [`Tests: ${countsOf(event.receipt)}`, ...factsOf(event.receipt).map((fact) => fact.join(": "))];
-    noted = event.receipt.findings;
-  }
-  const findings = [...new Set([...(outcome?.findings ?? []), ...noted].map(findingText))];
+  const { spec, outcome, target } = statusOf(session, epic);
+  const base = await baseOf(session, epic, commit);
+  if (!base) throw new UsageError(`${epic} was built for ${target}, which is gone or unrelated. Requeue it.`);
+  const diff = (await readableDiff(session, base, commit)).split("\n");
+  const { receipt, findings } = evidenceOf(session, epic);
+  const facts = receipt ? [["Tests", countsOf(receipt)], ...factsOf(receipt)].map((fact) => fact.join(": ")) : [];
   const more = `… and ${diff.length - DIFF_LINES} more lines: git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`;
   const passages: Passage[] = [
-    { text: asLine(`${epic}  ${spec?.title}`), style: "bold" },
+    { text: asLine(`${epic}  ${spec.title}`), style: "bold" },
     ...[outcome?.message ?? "", ...facts].map((text) => ({ text: asLine(text) })),
     { text: `Findings: ${findings.length || "none"}`, style: "bold" },
-    ...findings.map((text): Passage => ({ text, style: "yellow" })),
+    ...findings.map((finding): Passage => ({ text: findingText(finding), style: "yellow" })),
     { text: "" },
     ...diff.slice(0, DIFF_LINES).map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] })),
     ...(diff.length > DIFF_LINES ? [{ text: more }] : []),
@@ -49,8 +40,10 @@ export async function reviewOf(session: Session, epic: string, commit: string): 
   return { epic, commit, passages };
 }
 
-const findingText = (finding: Finding) =>
-  `  ${asLine(`${`${finding.severity} ${finding.code} ${placeOf(finding)}`.trim()}: ${finding.message}`)}`;
+function findingText(finding: Finding): string {
+  const heading = [finding.severity, finding.code, placeOf(finding)].filter(Boolean).join(" ");
+  return `  ${asLine(`${heading}: ${finding.message}`)}`;
+}
 
 /** Long lines are folded, never cut: nobody should approve what ran off the edge. */
 export const reviewLines = ({ passages }: Review, columns: number): string[] =>

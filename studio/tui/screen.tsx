@@ -51,12 +51,12 @@ export async function withScreen<Result>(
 
   let isOpen = true;
   const drawing = (async () => {
-    for (let drawn = ""; isOpen; await sleep(TICK_MS)) {
+    for (let drawn: unknown[] = []; isOpen; await sleep(TICK_MS)) {
       // A screen that can't be read must not end the work that it shows.
       snapshot = await board.read().catch(() => snapshot);
       const second = Object.keys(snapshot.run.workers).length > 0 && Math.floor(Date.now() / 1000);
-      const state = JSON.stringify([snapshot, second, signal.aborted]);
-      if (state !== drawn) ink.rerender(frame());
+      const state = [snapshot, second, signal.aborted];
+      if (state.some((part, index) => part !== drawn[index])) ink.rerender(frame());
       drawn = state;
     }
   })();

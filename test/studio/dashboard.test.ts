@@ -125,6 +125,27 @@ describe("with an epic that waits", () => {
   });
 });
 
+test("who approves sees the reviewers' notes, and only the epic's diff, whichever branch is checked out", async () => {
+  const note = `{ code: "doubt", severity: "note", message: "Look twice." }`;
+  const project = tinyProject({
+    config: { approval: { mode: "manual" }, plugins: ["./doubter.mjs"] },
+    files: {
+      "doubter.mjs": `export default { name: "doubter", apiVersion: 1, apply: ({ hooks }) => hooks.review.tap("doubter", () => [${note}]) };`,
+    },
+  });
+  project.git("branch", "older");
+  project.commit({ "mine.txt": "mine\n" });
+  const site = await serve(project);
+  onTestFinished(site.close);
+  await site.session.run({ once: true, signal: new AbortController().signal });
+  project.git("switch", "-q", "older");
+  const { findings, diff } = (await site.ask("/api/epic?id=E1")).json;
+  expect([findings.map(({ message }) => message), diff.base]).toEqual([
+    ["Look twice."],
+    project.git("rev-parse", "main"),
+  ]);
+});
+
 test("a long journal gives a short state, which still counts its oldest catch", async () => {
   const project = tinyProject({ epics: [] });
   const journal = new Journal(`${project.root}/.forge`);

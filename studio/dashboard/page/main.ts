@@ -31,9 +31,7 @@ function masthead({ project, target, engine, paused }: State): Child[] {
     el("span", "grow faint", `${project} · lands on ${target}`),
     engine === null
       ? pill("quiet", "no engine is running")
-      : paused
-        ? pill("waits", "paused")
-        : pill("good", "running"),
+      : pill(paused ? "waits" : "good", paused ? "paused" : "running"),
     engine !== null && changeButton(paused ? "Resume" : "Pause", "", steer),
   ];
 }

@@ -1,5 +1,5 @@
 import { Epic, Kind } from "forge-agent";
-import { idFrom } from "forge-agent/kit";
+import { idFrom, shorten } from "forge-agent/kit";
 import { z } from "zod";
 import { asLine, asText, indent, paint } from "../../cli/terminal.js";
 
@@ -19,8 +19,7 @@ export type Proposal = z.infer<typeof Proposal>;
 /** The user's words as they stand, for where no model has drafted anything. */
 export function verbatim(description: string): Proposal {
   const [line = ""] = description.split("\n");
-  const title = line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1)}…` : line;
-  return Proposal.parse({ title, description });
+  return Proposal.parse({ title: shorten(line, TITLE_LENGTH), description });
 }
 
 /** A small new project is built whole: it has no seams yet at which a planner could cut it. */
@@ -38,8 +37,6 @@ export function proposalText({ title, kind, description, acceptance, files, chan
     ...acceptance.map((line) => `- ${line}`),
     files.length > 0 && `Files: ${files.join(", ")}`,
     changes_tests.length > 0 && `May change what these tests expect: ${changes_tests.join(", ")}`,
-  ].filter(Boolean);
-  return [`${paint("bold", asLine(title))} (${kind})`, ...lines.map((line) => indent(asText(`${line}`), "  "))].join(
-    "\n",
-  );
+  ].flatMap((line) => (line ? indent(asText(line), "  ") : []));
+  return [`${paint("bold", asLine(title))} (${kind})`, ...lines].join("\n");
 }

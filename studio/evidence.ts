@@ -1,0 +1,43 @@
+import { EPICS_VIEW, type Finding, isEvent, type Receipt, type Session } from "forge-agent";
+import { spelledOut } from "forge-agent/kit";
+
+/** What a person reads of an epic's work, on any screen. */
+export interface Evidence {
+  /** The latest proof. */
+  receipt?: Receipt;
+  /** Those of the outcome, of that proof, and of the reviewers. */
+  findings: Finding[];
+  /** The subtasks' work so far. */
+  gathered?: string;
+}
+
+export function evidenceOf({ forge }: Session, epic: string): Evidence {
+  let seen: Omit<Evidence, "findings"> & { review?: Pick<Receipt, "findings" | "not_checked"> } = {};
+  for (const event of forge.journal.events({ epic })) {
+    if (isEvent(event, "plan_made") && event.subtask === undefined) seen = {};
+    // A review is of one state of the work.
+    if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, gathered: event.head };
+    if (isEvent(event, "attempt_finished")) seen.receipt = event.result.receipt ?? seen.receipt;
+    if (isEvent(event, "merge_baseline")) seen.receipt = event.receipt;
+    if (isEvent(event, "review_finished")) seen.review = event;
+  }
+  const { receipt, review, gathered } = seen;
+  const { outcome } = forge.view(EPICS_VIEW).get(epic) ?? {};
+  const findings = [outcome, receipt, review].flatMap((source) => source?.findings ?? []);
+  const keyOf = ({ code, file, line, message }: Finding) => JSON.stringify([code, file, line, message]);
+  return {
+    receipt: receipt && { ...receipt, not_checked: [...receipt.not_checked, ...(review?.not_checked ?? [])] },
+    findings: [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()],
+    gathered,
+  };
+}
+
+/** Where a commit leaves the branch that its epic was taken up for, whichever is checked out now. */
+export async function baseOf(session: Session, epic: string, commit: string): Promise<string | undefined> {
+  const { target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
+  return session.forge.repository.ask(["merge-base", `refs/heads/${target}`, commit]);
+}
+
+/** Who approves a diff must see all of it, so a character that hides or reorders text is spelled out, never dropped. */
+export const readableDiff = async ({ forge }: Session, base: string, head: string): Promise<string> =>
+  spelledOut(await forge.repository.diff(base, head));
