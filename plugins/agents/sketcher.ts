@@ -16,8 +16,8 @@ export default {
     forge.addEvent("sketch_made", Sketch.describe("A subtask was drafted."));
     forge.hooks.next.tapPromise(
       { name: "sketcher", stage: -10 },
-      async ({ epic, subtask, base, tried, plansLeft }, context) => {
-        if (tried.length > 0 || (await teamLevel(forge)) !== "strict") return undefined;
+      async ({ epic, subtask, base, tried, plansLeft, step }, context) => {
+        if (tried.length > 0 || step.kind !== "attempt" || (await teamLevel(forge)) !== "strict") return undefined;
         const budget = forge.config.quality_gates;
         const draft = await (await forge.use("models")).ask(
           { role: "sketcher", prompt: { epic, subtask, commit: base, budget }, schema: Sketch },

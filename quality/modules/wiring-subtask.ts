@@ -1,19 +1,22 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask } from "forge-agent";
 import { type CodeGraph, isWritten, languageOf, nearestTo, someOf } from "forge-agent/kit";
+import { z } from "zod";
 import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
 import { STAGE, warningsOf } from "./plans.js";
 
+const Wiring = z.object({ packages: z.array(z.string()), entry: z.string() });
+type Wiring = z.infer<typeof Wiring>;
+
+const titleOf = ({ packages, entry }: Wiring) => `Wire ${someOf(packages)} into ${entry}`;
+
 /** New packages that no subtask can join to the program, as none changes any code that is there now. */
-export function unwired(
-  subtasks: readonly Subtask[],
-  graph: CodeGraph,
-): { packages: string[]; entry: string } | undefined {
+export function unwired(subtasks: readonly Subtask[], graph: CodeGraph): Wiring | undefined {
   const planned = subtasks
     .flatMap(({ files }) => files)
     .filter((path) => graph.roleOf(path) === "code" && languageOf(path));
-  const isWired = planned.some((path) => graph.tree.has(path) || hasEntryName(path));
-  if (isWired || subtasks.some(({ files }) => files.length === 0)) return undefined;
+  const canWire = planned.some((path) => graph.tree.has(path) || hasEntryName(path));
+  if (canWire || subtasks.some(({ files }) => files.length === 0)) return undefined;
   const known = graph.packages();
   const fresh = planned.filter((path) => !known.has(posix.dirname(path)) && !isAside(path));
   const entries = graph.code.filter(
@@ -24,12 +27,28 @@ export function unwired(
   return entry && !rival ? { packages: [...new Set(fresh.map(posix.dirname))], entry } : undefined;
 }
 
+/** Whether the program uses each of the packages that came to exist. */
+export function isWired({ packages, entry }: Wiring, graph: CodeGraph): boolean {
+  const reached = [entry, ...graph.dependenciesOf([entry])];
+  return packages.every((folder) => {
+    const files = graph.code.filter((path) => posix.dirname(path) === folder);
+    const exported = files.flatMap((path) => graph.exportsOf(path).map(({ name }) => name));
+    // Rust's `mod` only compiles a package, so where a language's names are known, one must be used.
+    const isUser = (path: string) => {
+      const { mentions = [] } = graph.outlines.get(path) ?? {};
+      return !files.includes(path) && (mentions.length === 0 || exported.some((name) => mentions.includes(name)));
+    };
+    return files.length === 0 || (files.some((path) => reached.includes(path)) && reached.some(isUser));
+  });
+}
+
 export default {
   name: "wiring-subtask",
   apiVersion: 1,
   description: "Adds a last subtask that wires a feature's new packages into the entry point.",
   needs: ["graph"],
   apply(forge) {
+    forge.addEvent("wiring_planned", Wiring.describe("A last subtask was added, to wire new packages in."));
     const warn = warningsOf(forge, "wiring-subtask", "Wiring");
     forge.hooks.plan.tapPromise({ name: "wiring-subtask", stage: STAGE.afterValidator }, async (plan, context) => {
       const { subtasks } = plan;
@@ -47,12 +66,22 @@ export default {
       while (subtasks.some((other) => other.id.toLowerCase() === id)) id += "-last";
       const wiring = {
         id,
-        title: `Wire ${packages} into ${entry}`,
+        title: titleOf(found),
         description: `Make the program that starts in ${entry} use ${packages}, where it doesn't yet. Add a test that reaches the new behaviour through the program.`,
         files: [entry],
         depends_on: subtasks.map((other) => other.id),
       };
       subtasks.push(Subtask.parse(wiring));
+      context.emit({ type: "wiring_planned", ...found });
+    });
+
+    // Workers may do more than the plan lists. One with nothing left to do could only be blocked, or claim an empty diff.
+    forge.hooks.next.tapPromise({ name: "wiring-subtask", stage: -20 }, async ({ epic, subtask, base, tried }) => {
+      if (tried.length > 0 || subtask.depends_on.length === 0) return undefined;
+      const planned = [...forge.journal.events({ epic: epic.id })].findLast(({ type }) => type === "wiring_planned");
+      const wiring = Wiring.safeParse(planned).data;
+      if (!wiring || subtask.title !== titleOf(wiring)) return undefined;
+      return isWired(wiring, await (await forge.use("graph")).at(base)) ? { step: { kind: "skip" } } : undefined;
     });
   },
 } satisfies Plugin;

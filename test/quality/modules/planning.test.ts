@@ -2,12 +2,12 @@ import { Epic, Subtask } from "forge-agent";
 import { expect, test } from "vitest";
 import { driftsIn } from "../../../dist/quality/modules/cross-package-coherence.js";
 import { untestedSeams } from "../../../dist/quality/modules/integration-test-requirement.js";
-import { unwired } from "../../../dist/quality/modules/wiring-subtask.js";
+import { isWired, unwired } from "../../../dist/quality/modules/wiring-subtask.js";
 import { SHOP, shop } from "../../plugins/context/shop.ts";
 import { graphOf } from "../../support/graph.ts";
 import { forgeOn } from "../../support/session.ts";
 import { plans, withTeam } from "../../support/team.ts";
-import { tinyProject } from "../../support/tiny.ts";
+import { adds, tinyProject } from "../../support/tiny.ts";
 
 const subtasksOf = (...given) => given.map((one, index) => Subtask.parse({ id: "abc"[index], ...one }));
 const { "pyproject.toml": _manifest, ...SOURCES } = SHOP;
@@ -85,6 +85,28 @@ test.each([
   expect(unwired(subtasksOf({ files }), graph)).toEqual({ packages: ["score"], entry });
   expect(unwired(subtasksOf({ files }, { files: [entry] }), graph)).toBeUndefined();
   expect(unwired(subtasksOf({ files }), await graphOf({ [`lib.${extension}`]: "" }))).toBeUndefined();
+});
+
+test.each([
+  [true, { "main.py": "import score.add", "score/add.py": "" }],
+  [false, { "main.py": "", "score/add.py": "" }],
+  [true, { "main.py": "" }],
+  [false, { "src/main.rs": "mod score; fn main() {}", "src/score/mod.rs": "pub fn add() {}" }],
+  [true, { "src/main.rs": "mod score; fn main() { score::add() }", "src/score/mod.rs": "pub fn add() {}" }],
+])("nothing is left to wire: %s, in %j", async (expected, files) => {
+  const graph = await graphOf({ ...files, "Cargo.toml": '[package]\nname = "game"' });
+  expect(isWired({ entry: Object.keys(files)[0], packages: ["score", "src/score"] }, graph)).toBe(expected);
+});
+
+test("no worker is sent to wire what an earlier subtask has wired", async () => {
+  const worker = `${adds("a")}; mkdir -p score; echo 'x = 1' > score/add.py; echo 'import score.add' > main.py`;
+  const { run } = await withTeam(
+    { decomposer: plans({ id: "a", files: ["score/add.py"] }) },
+    { worker, files: { "main.py": "" }, config: { project: { language: "custom" } } },
+  );
+  const { of, outcome } = await run();
+  expect(of("plan_made")[0].subtasks.map(({ id }) => id)).toEqual(["a", "wiring"]);
+  expect([outcome.kind, of("attempt_started").map(({ subtask }) => subtask)]).toEqual(["done", ["a"]]);
 });
 
 test.each([
