@@ -38,8 +38,9 @@ export function parse(path: string, text: string): SgNode | undefined {
   const language = languageOf(path);
   if (!language) return undefined;
   astGrep ??= load();
-  const grammar = language !== "typescript" ? language : /\.[mc]?ts$/.test(path) ? "TypeScript" : "Tsx";
-  return astGrep.parse(grammar, text).root();
+  // TSX reads JavaScript too, but not TypeScript's `<T>value`.
+  const scriptGrammar = /\.[mc]?ts$/.test(path) ? "TypeScript" : "Tsx";
+  return astGrep.parse(language === "typescript" ? scriptGrammar : language, text).root();
 }
 
 /** The line on which a node starts, from 1. */

@@ -32,9 +32,14 @@ const builtIn = (level: Level, description: string, reviewers: number, config: o
 });
 
 const LEVELS: Record<Level, Profile> = {
-  lightweight: builtIn("lightweight", "For a young project: every gate, with shorter prompts", 1, {
-    context_budgets: { repository_map: 700, import_graph: 200, contract_registry: 400, worker_context: 400 },
-  }),
+  lightweight: builtIn(
+    "lightweight",
+    "For a young project: the whole proof, with a smaller team and shorter prompts",
+    1,
+    {
+      context_budgets: { repository_map: 700, import_graph: 200, contract_registry: 400, worker_context: 400 },
+    },
+  ),
   standard: builtIn("standard", "Every gate, and one reviewer", 1, {}),
   strict: builtIn("strict", "Adds mutation testing and a panel of three reviewers", 3, {
     quality_gates: { mutate: true },
