@@ -1,54 +1,67 @@
-import { EpicStopped, fields, type Proven, type Repository, tryGit } from "forge-agent";
+import { setTimeout as sleep } from "node:timers/promises";
+import { clip, EpicStopped, fields, type Proven, type Repository, tryGit, Unavailable } from "forge-agent";
+import { watchWrites } from "./half-merge.js";
+
+type Move = Pick<Proven, "target" | "commit" | "base">;
+
+/** An editor's `git status`, or a person's commit, holds a lock for a moment. */
+const TRIES_WHILE_LOCKED = 20;
+const LOCKED = /\.lock': File exists/;
 
 /** Git itself refuses to overwrite uncommitted, untracked or ignored files, and then changes nothing. */
-export async function fastForward(
-  repository: Repository,
-  { target, commit, base }: Pick<Proven, "target" | "commit" | "base">,
-): Promise<void> {
-  const ref = `refs/heads/${target}`;
-  const listing = fields(await repository.git(["worktree", "list", "--porcelain", "-z"]));
-  const checkout = listing
-    .slice(0, Math.max(0, listing.indexOf(`branch ${ref}`)))
-    .findLast((field) => field.startsWith("worktree "))
-    ?.slice("worktree ".length);
-  if ((await repository.read.commitOf(ref)) !== base) throw new Error(`${target} moved`);
-  // Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
-  const { code, stderr } = checkout
-    ? await tryGit(
-        [
-          "-c",
-          `branch.${target}.mergeOptions=`,
-          "merge",
-          "--ff-only",
-          "--no-overwrite-ignore",
-          "--no-autostash",
-          "--no-verify-signatures",
-          "--quiet",
-          commit,
-        ],
-        { cwd: checkout },
-      )
-    : await repository.tryGit([
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        ".",
-        `${commit}:${ref}`,
-      ]);
-  if (code === 0) return;
-  const files = stderr
+export async function fastForward(repository: Repository, move: Move): Promise<void> {
+  let refusal = await tryToMove(repository, move);
+  for (let tries = 1; refusal && LOCKED.test(refusal) && tries < TRIES_WHILE_LOCKED; tries++)
+    refusal = await sleep(250).then(() => tryToMove(repository, move));
+  if (refusal === undefined) return;
+  const files = refusal
     .split("\n")
     .filter((line) => line.startsWith("\t"))
     .map((line) => line.trim());
+  const [why, mend] =
+    files.length > 0
+      ? [`would overwrite your uncommitted work in ${files.join(", ")}.`, "Commit or put aside that work"]
+      : [`git won't move ${move.target}: ${refusal}`, "See to what git says"];
   throw new EpicStopped({
     kind: "escalated",
     cause: "merge.dirty_checkout",
-    message:
-      files.length > 0
-        ? `It is proven, but would overwrite your uncommitted work in ${files.join(", ")}.`
-        : `It is proven, but git won't move ${target}: ${stderr}`,
-    advice: "Commit or put aside that work, and run again. Nothing of yours was touched.",
+    message: `It is proven, but ${why}`,
+    advice: `${mend}, and run again. Nothing of yours was touched.`,
   });
+}
+
+/** Gives git's reason where the target stays where it was. */
+async function tryToMove(repository: Repository, { target, commit, base }: Move): Promise<string | undefined> {
+  const ref = `refs/heads/${target}`;
+  const checkout = await checkoutOf(repository, ref);
+  if ((await repository.read.commitOf(ref)) !== base) throw new Error(`${target} moved`);
+  if (!checkout) {
+    // Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
+    const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+    const { code, stderr } = await repository.tryGit(["fetch", ...quietly, ".", `${commit}:${ref}`]);
+    return code === 0 ? undefined : stderr;
+  }
+  const undo = await watchWrites(checkout, base, commit);
+  const plainly = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
+  const merge = ["-c", `branch.${target}.mergeOptions=`, "merge", ...plainly, commit];
+  const { code, stderr } = await tryGit(merge, { cwd: checkout });
+  if (code === 0 || (await repository.read.isAncestor(commit, (await repository.read.commitOf(ref)) ?? base)))
+    return undefined;
+  const { written, missing } = await undo();
+  if (written === 0 || (missing.length === 0 && LOCKED.test(stderr))) return stderr;
+  const state =
+    missing.length > 0
+      ? `Until it lands, or you run \`git restore\` on them, these files are missing: ${missing.join(", ")}.`
+      : "What it wrote is undone.";
+  throw new Unavailable(
+    `It is proven, but git broke off while it wrote to ${checkout}. Is the disk full? ${state}\n${clip(stderr, 600)}`,
+  );
+}
+
+async function checkoutOf(repository: Repository, ref: string): Promise<string | undefined> {
+  const listing = fields(await repository.git(["worktree", "list", "--porcelain", "-z"]));
+  return listing
+    .slice(0, Math.max(0, listing.indexOf(`branch ${ref}`)))
+    .findLast((field) => field.startsWith("worktree "))
+    ?.slice("worktree ".length);
 }
