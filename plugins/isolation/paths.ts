@@ -1,8 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-
-export const FORGE_FOLDER = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
+import { join } from "node:path";
+import { FORGE_FOLDER } from "forge-agent/kit";
 
 /** Readable in every sandbox, because test runners load Forge's reporters. */
 export const FORGE_FILES = ["dist", "package.json"].map((name) => join(FORGE_FOLDER, name));

@@ -40,8 +40,7 @@ async function secretsAmong(files: string[]): Promise<string[]> {
 /** A script's folder is readable, but not the keys that lie in it. */
 export async function secretFilesBeside(paths: string[]): Promise<string[]> {
   const folders = [...new Set(paths.map((path) => (isFolder(path) ? path : dirname(path))))];
-  const listed = async (folder: string) => (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
-  return secretsAmong((await Promise.all(folders.map(listed))).flat());
+  return secretsAmong((await Promise.all(folders.map((folder) => suspectsIn(folder, 1)))).flat());
 }
 
 /** The private keys and `.env` files that lie in the user's checkout and not in git, which no worktree has a right to. */

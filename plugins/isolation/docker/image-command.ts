@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type CommandCall, type Forge, StepFailed, UsageError } from "forge-agent";
-import { FORGE_FOLDER, isFolder, realOf } from "../paths.js";
+import { FORGE_FOLDER } from "forge-agent/kit";
+import { isFolder, realOf } from "../paths.js";
 import { workerImage } from "./settings.js";
 
 const SHIPPED = join(FORGE_FOLDER, "plugins/isolation/docker/Dockerfile");
