@@ -1,33 +1,56 @@
-import { execSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { survive } from "../support/chaos.ts";
-import { tempFolder } from "../support/project.ts";
-import { adds, tinyProject } from "../support/tiny.ts";
+import { ownEngine } from "../support/docker.ts";
+import { testWith } from "../support/project.ts";
 
 const KILLS = Number(process.env.FORGE_TEST_KILLS ?? 200);
+const FAULTS = Number(process.env.FORGE_TEST_FAULTS ?? 20);
+const FIRST_SEED = Number(process.env.FORGE_TEST_SEED ?? 1);
 
-test("kill -9 at random moments", async () => {
-  let [killed, seed] = [0, 0];
-  while (killed < KILLS) killed += await survive(++seed, 8);
-  console.log(`${killed} kills over ${seed} seeds, and every invariant held`);
-});
+const docker = ownEngine();
+/** A small file system can be mounted only by root, on Linux. */
+const asRoot = process.platform === "linux" && process.getuid() === 0 ? test : test.skip;
+const kills = ["kill", "killGroup"];
 
-// It mounts a small file system, so it needs root.
-test("a disk that fills", async () => {
-  const disk = tempFolder();
-  execSync(`mount -t tmpfs -o size=8m tmpfs ${disk}`);
-  try {
-    const project = tinyProject({
-      worker: `${adds("E1")}; [ -e ${disk}/filler ] || cat /dev/zero > ${disk}/filler; true`,
-    });
-    const env = { XDG_CACHE_HOME: disk };
-    const full = await project.forge(["run", "--once"], { env });
-    console.log(`With the disk full:\n${full.stdout}${full.stderr}`);
-    expect([full.code, project.has("E1.txt")]).toEqual([1, false]);
-    execSync(`: > ${disk}/filler`);
-    expect((await project.run([], { env })).outcome.kind).toBe("done");
-    project.git("fsck", "--strict");
-  } finally {
-    execSync(`umount ${disk}`);
-  }
-});
+/** Takes seed after seed, until `wanted` faults have met a running engine. The seed also sets `max_epics`, from 1 to 3. */
+function storm(declare, name, wanted, setting, { mayStop = true } = {}) {
+  declare(name, async () => {
+    const sum = { struck: 0, providerFaults: 0, stops: [] };
+    let seed = FIRST_SEED;
+    for (; sum.struck < wanted; seed++) {
+      const { struck, providerFaults, stops } = await survive({
+        seed,
+        blows: Math.min(12, wanted - sum.struck),
+        ...setting,
+      });
+      sum.struck += struck;
+      sum.providerFaults += providerFaults;
+      sum.stops.push(...stops);
+    }
+    if (!mayStop) expect(sum.stops).toEqual([]);
+    const provider = sum.providerFaults > 0 ? `, and ${sum.providerFaults} of the provider's` : "";
+    const stops = [...new Set(sum.stops)].join(", ") || "nothing";
+    console.log(
+      `${name}: ${sum.struck} faults${provider}, over ${seed - FIRST_SEED} seeds. Epics stopped for: ${stops}`,
+    );
+  });
+}
+
+const never = { mayStop: false };
+storm(test, "kill -9", KILLS, { faults: kills, strays: true }, never);
+storm(testWith("bwrap"), "kill -9 in the sandbox", FAULTS, { faults: kills, strays: true, isolation: "os" }, never);
+storm(docker.test, "kill -9 under Docker", FAULTS, { faults: kills, strays: true, docker }, never);
+storm(test, "a second engine", FAULTS, { faults: ["rival", "killAndRace"] }, never);
+storm(test, "a person, and Ctrl-C", FAULTS, { faults: ["commit", "conflict", "conflict", "interrupt"], shared: true });
+storm(test, "a failing provider, the whole team", FAULTS, { faults: kills, team: true });
+for (const disk of [["repository"], ["cache"], ["temp"], ["repository", "cache", "temp"]])
+  storm(asRoot, `a full disk under ${disk.join(", ")}`, FAULTS / 2, { faults: ["fullDisk"], disk });
+
+const timeouts = { worker: 30, test: 30, plugin: 30, epic: 120 };
+storm(
+  test,
+  "a sleep past every deadline",
+  FAULTS / 5,
+  { faults: ["sleep"], sleepSeconds: 125, config: { timeouts } },
+  never,
+);

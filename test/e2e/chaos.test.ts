@@ -1,9 +1,16 @@
 import { expect, test } from "vitest";
 import { survive } from "../support/chaos.ts";
+import { testWith } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
-test("after kill -9 at seeded moments, every epic ends once and nothing is built or merged twice", async () => {
-  expect(await survive(1, 4)).toBeGreaterThan(0);
+test("after kills, rivals and a person's commits at seeded moments, nothing is lost, left or done twice", async () => {
+  const faults = ["kill", "killAndRace", "commit"];
+  expect((await survive({ seed: 2, blows: 4, faults, strays: true })).struck).toBeGreaterThan(0);
+});
+
+testWith("bwrap")("the same holds in the sandbox, where the engine's whole process group is killed", async () => {
+  const setting = { seed: 4, blows: 2, faults: ["killGroup"], isolation: "os", strays: true };
+  expect(await survive(setting)).toMatchObject({ stops: [] });
 });
 
 test("epics that run side by side are each proven on top of those that landed before", async () => {
