@@ -1,4 +1,4 @@
-import { type Plugin, setting } from "forge-agent";
+import { CONFIG_FILES, type Forge, fields, type Plugin, setting } from "forge-agent";
 import { needsTemporal } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -18,6 +18,11 @@ export const TEMPORAL = setting(
         .positive()
         .default(30)
         .describe("Silence after which an attempt goes to another machine."),
+      wait_seconds: z
+        .number()
+        .positive()
+        .default(1800)
+        .describe("How long an attempt waits while no machine serves its queue, or the server is down."),
     })
     .optional(),
 );
@@ -28,12 +33,30 @@ export default {
   description: "Runs attempts on other machines, through Temporal.",
   settings: [TEMPORAL],
   apply(forge) {
+    const told = (when: string) => z.object({ notice: z.string() }).describe(when);
+    forge.addEvent("executor_waiting", told("No machine serves an attempt's queue, or Temporal doesn't answer."));
+    forge.addEvent("executor_resumed", told("What an attempt waited for is back."));
+    forge.addEvent("executor_config_uncommitted", told("The config has changes that other machines won't see."));
     const settings = forge.setting(TEMPORAL);
     if (!settings) return;
     forge.addSecret("TEMPORAL_API_KEY");
     forge.provide("executor", async () =>
       (await import("./temporal-executor.js").catch(needsTemporal)).temporalExecutor(forge, settings),
     );
-    forge.onStart(() => forge.use("executor"));
+    forge.onStart(async ({ trial }) => {
+      await forge.use("executor");
+      if (!trial) await tellOfUncommittedConfig(forge);
+    });
   },
 } satisfies Plugin;
+
+async function tellOfUncommittedConfig(forge: Forge): Promise<void> {
+  const files = [...CONFIG_FILES.filter((file) => file !== "package.json"), "studio/models.yaml"];
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored=traditional", "-uall", "--", ...files];
+  const changed = fields(await forge.repository.git(status, { cwd: forge.home })).map((entry) => entry.slice(3));
+  if (changed.length > 0)
+    forge.emit({
+      type: "executor_config_uncommitted",
+      notice: `Other machines read the config as it is committed, and won't see your changes to ${changed.join(", ")}.`,
+    });
+}

@@ -2,62 +2,59 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import {
   Attempt,
-  type Built,
+  type AttemptContext,
+  cacheFolderOf,
   createQueue,
   digest,
   EpicStopped,
   git,
-  type PluginEvent,
   Repository,
   Stop,
-  Unavailable,
 } from "forge-agent";
-import { carry, type RemoteAnswer, type RemoteJob } from "forge-agent/kit";
+import { carry, FORGE_FOLDER, type RemoteJob } from "forge-agent/kit";
 import { type Call, openSession, textOption } from "../cli/call.js";
 
-/** Temporal refuses a result of over 2 MB. Costs are never dropped. */
-const EVENTS_SENT = 300;
 const inTurn = createQueue(1);
 
-/** Builds and proves one attempt, in this machine's own clone and with its own keys. The config is the attempt's base's. */
-export async function runJob(
-  call: Call,
-  job: RemoteJob,
-  signal: AbortSignal,
-  onBuilt: (built: Built) => void,
-): Promise<RemoteAnswer> {
+const cloneOf = (call: Call, { url }: RemoteJob): string => join(call.cwd, `forge-clone-${digest(url).slice(0, 8)}`);
+
+/** Builds and proves one attempt, in this machine's own clone and with its own keys. */
+export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }: AttemptContext) {
   const attempt = Attempt.parse(job.attempt);
   const { url, refs } = job;
   const session = await inTurn(async () => {
-    const cwd = join(call.cwd, `forge-clone-${digest(url).slice(0, 8)}`);
+    const cwd = cloneOf(call, job);
     await mkdir(cwd, { recursive: true });
     await git(["init", "--quiet"], { cwd });
     const repository = await Repository.open(cwd);
     await carry(repository, "fetch", url, [`${refs}/*:refs/forge/job/*`]);
-    await repository.git(["checkout", "--quiet", "--force", "--detach", attempt.base]);
+    await repository.git(["checkout", "--quiet", "--force", "--detach", job.config ?? attempt.base]);
     return openSession({ cwd: join(cwd, job.home), overrides: { isolation: textOption(call, "isolation") } });
   });
-  const events: PluginEvent[] = [];
-  const emit = (event: PluginEvent) =>
-    void ((events.length < EVENTS_SENT || event.type === "model_call") && events.push(event));
   try {
     const { forge } = session;
     const result = await forge.runAttempt(attempt, {
-      signal,
-      emit,
+      ...context,
       async onBuilt(built) {
         await carry(forge.repository, "push", url, [`${built.commit}:${refs}/built`]);
         await forge.repository.git(["update-ref", "-d", `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`]);
-        onBuilt(built);
+        await onBuilt(built);
       },
     });
-    const lacking = result.findings.find(({ code }) => code === "proof_unavailable");
-    if (lacking) throw new Unavailable(lacking.message);
-    return { result, events };
+    return { result };
   } catch (error) {
-    if (error instanceof EpicStopped) return { stop: Stop.parse(error.stop), events };
+    if (error instanceof EpicStopped) return { stop: Stop.parse(error.stop) };
     throw error;
   } finally {
     await session.close();
   }
+}
+
+/** What leaves this machine names none of Forge's folders on it. */
+export function withoutFolders<Data>(call: Call, job: RemoteJob, data: Data): Data {
+  const clone = cloneOf(call, job);
+  const folders = { "<cache>": cacheFolderOf(join(clone, ".git")), "<clone>": clone, "<forge>/": `${FORGE_FOLDER}/` };
+  const portable = (text: string) =>
+    Object.entries(folders).reduce((changed, [name, folder]) => changed.replaceAll(folder, name), text);
+  return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === "string" ? portable(value) : value)));
 }

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { tell } from "../support/measure.ts";
 import { startTemporal } from "../support/temporal.ts";
 import { adds } from "../support/tiny.ts";
@@ -7,7 +7,6 @@ const WAIT = 20;
 
 test("four machines against one", async () => {
   const temporal = await startTemporal();
-  onTestFinished(temporal.stop);
   const perMinute = async () => {
     const epics = [{ id: "E", title: "E", subtasks: [..."abcd"].map((id) => ({ id })) }];
     const { code, of } = await temporal.project({ epics, worker: `sleep ${WAIT}; ${adds("$FORGE_SUBTASK")}` }).run();
@@ -16,7 +15,7 @@ test("four machines against one", async () => {
   };
   await temporal.machine();
   const one = await perMinute();
-  await Promise.all([1, 2, 3].map(temporal.machine));
+  await Promise.all([1, 2, 3].map(() => temporal.machine()));
   tell(
     `Attempts that wait ${WAIT} s, on four machines against one`,
     await perMinute(),

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import {
   type Attempt,
   type AttemptResult,
+  messageOf,
   type PluginEvent,
   type Repository,
   type Stop,
@@ -15,11 +17,17 @@ export interface RemoteJob {
   refs: string;
   /** The project's folder in the repository. */
   home: string;
+  /** The commit whose config and plugins hold: one of the target's, which no worker wrote. Default: the attempt's base. */
+  config?: string;
 }
 
 export type RemoteAnswer = { events: PluginEvent[] } & ({ result: AttemptResult } | { stop: Stop });
 
 export const queueOf = (prefix: string, toolchain: string): string => `${prefix}-${toolchain}`;
+
+/** A password, or a token in the place of a user's name, is no part of a history or a message. */
+export const withoutLogin = (url: string): string =>
+  url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([\w+]+:\/\/[^/:]*):[^/]*@/, "$1@");
 
 /** Moves refs to or from the repository that engine and workers share. */
 export async function carry(
@@ -39,7 +47,69 @@ export async function carry(
     url,
     ...refspecs,
   ]);
-  if (code !== 0) throw new Unavailable(`git ${way} with ${url} failed: ${stderr}`);
+  if (code !== 0) throw new Unavailable(`git ${way} with ${withoutLogin(url)} failed: ${stderr}`);
+}
+
+export interface TemporalServer {
+  address: string;
+  namespace: string;
+  tls: boolean;
+}
+
+/** What is used of `@temporalio/worker`. It is an optional peer, so its types may be absent. */
+interface WorkerSdk<Connection> {
+  Runtime: { install(options: object): unknown };
+  DefaultLogger: new (level: "ERROR") => unknown;
+  NativeConnection: { connect(options: object): Promise<Connection> };
+}
+
+interface TemporalConnection {
+  workflowService: { describeNamespace(request: { namespace: string }): Promise<unknown> };
+  close(): Promise<void>;
+}
+
+/** Connects an engine or a worker. The key and certificates come from the variables that Temporal's own tools read. */
+export async function connectTemporal<Connection extends TemporalConnection>(
+  sdk: WorkerSdk<Connection>,
+  { address, namespace, tls }: TemporalServer,
+  env: NodeJS.ProcessEnv,
+): Promise<Connection> {
+  try {
+    const logger = new sdk.DefaultLogger("ERROR");
+    sdk.Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging: { filter: "off" } } });
+  } catch {
+    // A process has one runtime, and this one's is installed already.
+  }
+  const [apiKey, certificates] = [env.TEMPORAL_API_KEY?.trim() || undefined, certificatesOf(env)];
+  const options = { address, apiKey, tls: certificates ?? (tls || apiKey !== undefined) };
+  const connection = await sdk.NativeConnection.connect(options).catch((error: unknown) => {
+    throw new UsageError(
+      `Temporal can't be reached at ${address}, ${options.tls ? "with" : "without"} TLS: ${messageOf(error)}. Start it, or correct the address, the TLS settings or TEMPORAL_API_KEY.`,
+    );
+  });
+  await connection.workflowService.describeNamespace({ namespace }).catch(async (error: unknown) => {
+    await connection.close();
+    throw new UsageError(
+      `Temporal at ${address} refuses the namespace "${namespace}" (${messageOf(error)}). Create it, name another, or correct TEMPORAL_API_KEY.`,
+    );
+  });
+  return connection;
+}
+
+function certificatesOf(env: NodeJS.ProcessEnv): object | undefined {
+  const [serverRootCACertificate, crt, key] = ["SERVER_CA_CERT", "CLIENT_CERT", "CLIENT_KEY"].map((what) => {
+    const name = `TEMPORAL_TLS_${what}_PATH`;
+    try {
+      return env[name] ? readFileSync(env[name]) : undefined;
+    } catch (error) {
+      throw new UsageError(`${name} names no file that can be read (${messageOf(error)}). Correct it.`);
+    }
+  });
+  if (!crt !== !key)
+    throw new UsageError("Set both TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH, or neither.");
+  const serverNameOverride = env.TEMPORAL_TLS_SERVER_NAME || undefined;
+  const given = { serverRootCACertificate, serverNameOverride, clientCertPair: crt && { crt, key } };
+  return Object.values(given).some(Boolean) ? given : undefined;
 }
 
 /** Temporal's SDK is an optional peer. */
