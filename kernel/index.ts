@@ -1,6 +1,8 @@
 // The public entry: all that a plugin, built-in or not, may import from the kernel.
+
+export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
 export { type Document, readDocument, suggest, validate } from "./config/document.js";
-export { BACKLOG_FILE, CONFIG_FILES, findConfig, readBacklog } from "./config/find.js";
+export { CONFIG_FILES, findConfig } from "./config/find.js";
 export { Config, type Timed } from "./config/schema.js";
 export { layered, type Setting, setting } from "./config/settings.js";
 export {

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { BACKLOG_FILE, readBacklog } from "./config/find.js";
 import { messageOf } from "./errors.js";
 import { forgeFor } from "./host/facade.js";
 import type { Plan } from "./host/hooks.js";
@@ -27,6 +26,8 @@ export interface Session {
   plan(epic: Epic, signal: AbortSignal): Promise<Plan>;
   /** Runs what plugins check as an engine starts, and gives each refusal. */
   tryStart(signal: AbortSignal): Promise<{ plugin: string; message: string }[]>;
+  /** Runs what the plugin behind a worker checks as an engine starts, and throws its refusal. For machines that only build. */
+  checkWorker(worker: string, signal: AbortSignal): Promise<void>;
   run(request: RunRequest): Promise<RunResult>;
   close(): Promise<void>;
 }
@@ -43,12 +44,12 @@ export async function openForge(options: OpenOptions): Promise<Session> {
       schema,
       plugins,
       configFile: found.exists ? found.document.file : undefined,
-      backlogFile: `${home}/${BACKLOG_FILE}`,
+      backlogFile: host.backlog.file,
     },
     commands: host.commands,
     checks: host.checks,
     eventSchemas: host.eventSchemas,
-    backlog: () => readBacklog(home),
+    backlog: () => structuredClone(host.backlog.read()),
     target: () => targetOf(host),
     engine: () => host.journal.locks.holder(LEASE),
     async plan(epic, signal) {
@@ -62,6 +63,11 @@ export async function openForge(options: OpenOptions): Promise<Session> {
           refusals.push({ plugin, message: messageOf(error) }),
         );
       return refusals;
+    },
+    async checkWorker(worker, signal) {
+      const plugins = host.dispatcher.taps("build").flatMap(({ name, plugin }) => (name === worker ? plugin : []));
+      for (const { plugin, run } of host.listeners.start)
+        if (plugins.includes(plugin)) await run({ target: host.config.project.target ?? "", signal, trial: true });
     },
     run: (request) => runEngine(host, request),
     close() {

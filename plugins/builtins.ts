@@ -16,6 +16,7 @@ import isolation from "./isolation/index.js";
 import models from "./models/index.js";
 import oversight from "./oversight/index.js";
 import parser from "./parser.js";
+import serving from "./serving/index.js";
 import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
 import outsideWorkers from "./workers/outside/index.js";
@@ -23,6 +24,6 @@ import outsideWorkers from "./workers/outside/index.js";
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
   [parser, python, typescript, go, rust, java, cpp, custom, checks],
-  [isolation, models, context, builtinWorker, command, outsideWorkers],
+  [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
   [agents, modules, oversight, delivery, temporal],
 ].flat(2);

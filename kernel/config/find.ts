@@ -4,8 +4,8 @@ import { parseEnv } from "node:util";
 import { cosmiconfig, type Loader } from "cosmiconfig";
 import { messageOf, UsageError } from "../errors.js";
 import type { Environment } from "../process/run.js";
-import { Backlog, type Epic } from "../schema/epic.js";
-import { type Document, readDocument, validate } from "./document.js";
+import { BACKLOG_FILE } from "./backlog.js";
+import { type Document, readDocument } from "./document.js";
 
 export const CONFIG_FILES = [
   "studio/config.yaml",
@@ -13,7 +13,6 @@ export const CONFIG_FILES = [
   ...["", ".json", ".yaml", ".yml", ".js", ".mjs", ".cjs", ".ts"].map((extension) => `.forgerc${extension}`),
   "package.json",
 ];
-export const BACKLOG_FILE = "studio/backlog.yaml";
 
 export interface FoundConfig {
   /** The folder that the config or the backlog belongs to: the top of the repository, or a project inside it. */
@@ -75,11 +74,6 @@ export async function findConfig(from: string, top: string, file?: string): Prom
     }
     if (home === top || home === dirname(home) || existsSync(join(home, BACKLOG_FILE))) return noConfig(home);
   }
-}
-
-export function readBacklog(home: string): Epic[] {
-  const file = join(home, BACKLOG_FILE);
-  return existsSync(file) ? validate(readDocument(file), Backlog).epics : [];
 }
 
 /** The process's variables, over those in each folder's `.env`. */

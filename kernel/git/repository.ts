@@ -1,7 +1,8 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "../errors.js";
+import { cacheFolderOf } from "../journal/cache.js";
+import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
 import { fields, type GitOptions, type GitResult, git, tryGit } from "./git.js";
 import { type GitReader, nodegitReader, programReader } from "./reader.js";
@@ -87,7 +88,7 @@ export class Repository {
 
   /** Runs `work` with an index of its own, and returns the tree that the index then holds. */
   async writeTree(work: (env: { GIT_INDEX_FILE: string }) => Promise<unknown>): Promise<string> {
-    const folder = await mkdtemp(join(tmpdir(), "forge-index-"));
+    const folder = await makeScratch(cacheFolderOf(this.gitDir));
     const env = { GIT_INDEX_FILE: join(folder, "index") };
     try {
       await work(env);

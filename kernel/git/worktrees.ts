@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
-import { Unavailable } from "../errors.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { createQueue } from "../process/deadline.js";
-import { fields, git } from "./git.js";
-import { writeGitFolder } from "./git-folder.js";
+import { requireRoom } from "../process/disk.js";
+import { Checkout } from "./checkout.js";
 import type { Repository } from "./repository.js";
 
 export interface Worktree {
@@ -32,15 +31,7 @@ export interface WorktreeRequest {
   salvageTo?: string;
 }
 
-const PLAIN_CHECKOUT = ["sparseCheckout", "fsmonitor", "splitIndex", "untrackedCache", "ignoreStat"]
-  .flatMap((setting) => ["-c", `core.${setting}=false`])
-  .concat("-c", "submodule.recurse=false", "-c", "core.trustctime=true", "-c", "core.safecrlf=false");
-
-/**
- * Reusable checkouts outside the repository. Each has a throwaway `.git` that borrows the user's objects, so a worker
- * may commit, branch or stash without reaching their refs. Forge never reads that `.git`: it checks out and snapshots
- * through the user's repository, with an index that lies outside the worktree.
- */
+/** Lends checkouts outside the repository, and reuses them. The files of a worker that was cut off are never dropped. */
 export class Worktrees {
   constructor(
     private readonly repository: Repository,
@@ -48,111 +39,72 @@ export class Worktrees {
   ) {}
 
   async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
-    for (let number = 1; ; number++) {
-      const name = `${request.purpose}-${number}`;
-      const release = this.cache.locks.tryTake(name);
-      if (!release) continue;
-      try {
-        await this.salvage(name);
-        await this.checkOut(name, request);
-        if (request.salvageTo) this.unsaved.putSync(name, { ref: request.salvageTo, parent: request.commit });
-        const { root, cache } = this.pathsOf(name);
-        let disowned: string[] = [];
-        const disownUntracked = async () => {
-          disowned = await this.untracked(name);
-        };
-        const modified = () =>
-          this.gitIn(name, ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"]).then(fields);
+    const { purpose, commit, tree = commit, keep = [], salvageTo } = request;
+    requireRoom(this.cache.folder);
+    const { name, release } = this.takeFree(purpose);
+    const checkout = this.checkoutOf(name);
+    const inTurn = createQueue(1);
+    let disowned: string[] = [];
+    try {
+      await this.salvage(name);
+      await checkout.reset(commit, tree, keep);
+      if (salvageTo) this.unsaved.putSync(name, { ref: salvageTo, parent: commit });
+      const result = await work({
+        root: checkout.root,
+        cache: checkout.cache,
+        modified: () => checkout.modified(),
         // Snapshots share one index.
-        const inTurn = createQueue(1);
-        const snapshot = (without?: readonly string[]) =>
-          inTurn(() => this.snapshot(name, request.tree ?? request.commit, without, disowned));
-        const result = await work({ root, cache, disownUntracked, modified, snapshot });
-        this.unsaved.removeSync(name);
-        return result;
-      } finally {
-        await this.salvage(name).finally(release);
-      }
+        snapshot: (without) => inTurn(() => checkout.snapshot(tree, without, disowned)),
+        async disownUntracked() {
+          disowned = await checkout.untracked();
+        },
+      });
+      this.unsaved.removeSync(name);
+      return result;
+    } finally {
+      await this.salvage(name).finally(release);
     }
   }
 
-  /** Pins the files of workers whose engine died. */
-  async salvageAll(): Promise<void> {
-    for (const name of [...this.unsaved.getKeys()]) {
-      const release = this.cache.locks.tryTake(name);
-      if (release) await this.salvage(name).finally(release);
-    }
-  }
-
-  /** Removes every worktree that isn't in use, after its unsaved files are pinned. */
-  async removeIdle(): Promise<{ removed: number; busy: number }> {
-    const count = { removed: 0, busy: 0 };
+  /** Pins the unsaved files of each worktree that isn't in use, and then calls `visit` on it. */
+  async eachIdle(visit: (checkout: Checkout) => Promise<void>): Promise<{ idle: number; busy: number }> {
+    const count = { idle: 0, busy: 0 };
     for (const name of await readdir(join(this.cache.folder, "worktrees")).catch(() => [])) {
       const release = this.cache.locks.tryTake(name);
-      count[release ? "removed" : "busy"]++;
+      count[release ? "idle" : "busy"]++;
       if (release)
         await this.salvage(name)
-          .then(() => rm(this.pathsOf(name).folder, { recursive: true, force: true }))
+          .then(() => visit(this.checkoutOf(name)))
           .finally(release);
     }
     return count;
+  }
+
+  private takeFree(purpose: string): { name: string; release(): void } {
+    for (let number = 1; ; number++) {
+      const name = `${purpose}-${number}`;
+      const release = this.cache.locks.tryTake(name);
+      if (release) return { name, release };
+    }
   }
 
   private get unsaved() {
     return this.cache.table<{ ref: string; parent: string }>("unsaved");
   }
 
-  private pathsOf(name: string) {
-    const folder = join(this.cache.folder, "worktrees", name);
-    return { folder, root: join(folder, "tree"), cache: join(folder, "cache"), index: join(folder, "index") };
-  }
-
-  private gitIn(
-    name: string,
-    args: string[],
-    { gitDir = this.repository.gitDir, path = "", input = "" } = {},
-  ): Promise<string> {
-    const { root, index } = this.pathsOf(name);
-    const cwd = join(root, path);
-    const env = {
-      GIT_DIR: gitDir,
-      GIT_WORK_TREE: cwd,
-      GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
-    };
-    return git([...PLAIN_CHECKOUT, ...args], { cwd, env, input });
-  }
-
-  /** A repository inside the worktree is listed as its folder, with a closing slash. */
-  private untracked(name: string): Promise<string[]> {
-    return this.gitIn(name, ["ls-files", "-oz", "--exclude-standard"]).then(fields);
-  }
-
-  private async snapshot(
-    name: string,
-    start: string,
-    without: readonly string[] = [],
-    disowned: readonly string[] = [],
-  ): Promise<string> {
-    // Git would record a repository that a worker made as a bare pointer, and none of its files.
-    const nested = (await this.untracked(name)).filter((path) => path.endsWith("/") && !disowned.includes(path));
-    for (const path of nested) await rm(join(this.pathsOf(name).root, path, ".git"), { recursive: true });
-    if (nested.length > 0) return this.snapshot(name, start, without, disowned);
-    await this.gitIn(name, ["add", "--all"]);
-    const input = disowned.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-    if (input) await this.gitIn(name, ["update-index", "--force-remove", "-z", "--stdin"], { input });
-    await this.gitIn(name, ["reset", "-q", start, "--", ".forge", ...without]);
-    return this.gitIn(name, ["write-tree"]);
+  private checkoutOf(name: string): Checkout {
+    return new Checkout(this.repository, join(this.cache.folder, "worktrees", name));
   }
 
   private async salvage(name: string): Promise<void> {
     const unsaved = this.unsaved.get(name);
     if (!unsaved) return;
-    const { folder, root, index } = this.pathsOf(name);
-    if (existsSync(root) && (await this.repository.read.commitOf(unsaved.parent))) {
-      await rm(`${index}.lock`, { force: true });
+    const checkout = this.checkoutOf(name);
+    if (existsSync(checkout.root) && (await this.repository.read.commitOf(unsaved.parent))) {
+      await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
-      const tree = await this.snapshot(name, unsaved.parent).catch(() => rename(folder, aside));
+      const tree = await checkout.snapshot(unsaved.parent).catch(() => rename(checkout.folder, aside));
       const commit = await this.repository.commit(
         tree ?? `${unsaved.parent}^{tree}`,
         [unsaved.parent],
@@ -161,43 +113,6 @@ export class Worktrees {
       await this.repository.git(["update-ref", unsaved.ref, commit]);
     }
     this.unsaved.removeSync(name);
-  }
-
-  private async checkOut(name: string, { commit, tree = commit, keep = [] }: WorktreeRequest): Promise<void> {
-    const { folder, root, cache, index } = this.pathsOf(name);
-    const fill = async (treeish: string, at?: { gitDir: string; path: string }) => {
-      await this.gitIn(name, ["read-tree", "-u", "--reset", treeish], at);
-      await this.gitIn(name, ["clean", "-ffdxq", ...keep.flatMap((pattern) => ["-e", pattern])], at);
-      if (!existsSync(join(root, at?.path ?? "", ".gitmodules"))) return;
-      for (const entry of fields(await this.gitIn(name, ["ls-files", "-sz"], at))) {
-        const [, pinned, submodule] = entry.match(/^160000 (\w+) \d\t(.*)$/s) ?? [];
-        if (!pinned || !submodule) continue;
-        const path = join(at?.path ?? "", submodule);
-        const gitDir = await this.repository.ask([
-          "rev-parse",
-          "--resolve-git-dir",
-          join(this.repository.root, path, ".git"),
-        ]);
-        // One that the user hasn't checked out stays empty, as it is for them.
-        if (gitDir)
-          await fill(pinned, { gitDir, path }).catch(() => {
-            throw new Unavailable(
-              `The submodule ${path} lacks commit ${pinned}. Run \`git submodule update --recursive\`.`,
-            );
-          });
-      }
-    };
-    const refill = async () => {
-      await Promise.all(
-        [join(root, ".git"), `${index}.lock`].map((path) => rm(path, { recursive: true, force: true })),
-      );
-      await Promise.all([root, cache].map((path) => mkdir(path, { recursive: true })));
-      await fill(tree);
-    };
-    // Whatever the last user did to the folder, a new one works.
-    await refill().catch(() => rm(folder, { recursive: true, force: true }).then(refill));
-    await writeGitFolder(this.repository, join(root, ".git"), commit);
-    await cp(index, join(root, ".git/index"), { preserveTimestamps: true });
   }
 }
 

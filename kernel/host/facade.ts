@@ -4,7 +4,7 @@ import { renderPrompt } from "../loop/prompt.js";
 import { runTests, toolsOf } from "../proof/projects.js";
 import { prove } from "../proof/prove.js";
 import { isKernelEvent, Request } from "../schema/events.js";
-import { withSite } from "../site/site.js";
+import { sweepSites, withSite } from "../site/site.js";
 import type { Host } from "./host.js";
 import type { Forge } from "./plugin.js";
 
@@ -60,7 +60,7 @@ export function forgeFor(host: Host, plugin: string): Forge {
     runTests: (request) => runTests(host, request),
     toolsOf: (request) => toolsOf(host, request),
     withSite: (request, work) => withSite(host, request, work),
-    removeIdleWorktrees: () => host.worktrees.removeIdle(),
+    removeIdleWorktrees: () => sweepSites(host, { removeWorktrees: true }),
     runAttempt: (attempt, context) => runAttempt(host, attempt, context),
   };
 }

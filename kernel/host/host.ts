@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { BacklogFile } from "../config/backlog.js";
 import type { FoundConfig } from "../config/find.js";
 import { type Config, secondsFor, type Timed } from "../config/schema.js";
 import { messageOf, UsageError } from "../errors.js";
@@ -10,6 +11,7 @@ import { Journal, type View, type ViewDefinition } from "../journal/journal.js";
 import type { Check } from "../pool/check.js";
 import { Pool } from "../pool/pool.js";
 import { createQueue } from "../process/deadline.js";
+import { requireRoom } from "../process/disk.js";
 import type { Environment } from "../process/run.js";
 import type { Role, Toolchain } from "../proof/toolchain.js";
 import { isKernelEvent, type JournalEvent, type KernelEvent, type PluginEvent, type Scope } from "../schema/events.js";
@@ -35,6 +37,7 @@ type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string
 export class Host {
   readonly config: Config;
   readonly stateFolder: string;
+  readonly backlog: BacklogFile;
   readonly pool = new Pool();
   readonly checks: Check[] = [];
   readonly toolchains: Toolchain[] = [];
@@ -63,6 +66,7 @@ export class Host {
   constructor(readonly project: Project) {
     this.config = project.config;
     this.stateFolder = join(project.root, ".forge");
+    this.backlog = new BacklogFile(project.home);
     this.testQueue = createQueue(this.config.concurrency.max_test_runs);
   }
 
@@ -157,7 +161,12 @@ export class Host {
   private append(events: PluginEvent[]): void {
     for (const open of this.viewsToOpen.values()) open();
     this.viewsToOpen.clear();
-    this.journal.append(...events);
+    try {
+      this.journal.append(...events);
+    } catch (error) {
+      requireRoom(this.stateFolder);
+      throw error;
+    }
     this.deliver();
   }
 

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import envPaths from "env-paths";
-import { type Database, open, type RootDatabase } from "lmdb";
+import type { Database, RootDatabase } from "lmdb";
 import { Locks } from "./locks.js";
+import { openStore } from "./store.js";
 
 /** A short stable key for any JSON. */
 export const digest = (value: unknown): string =>
@@ -19,7 +20,7 @@ export class Cache {
   private readonly root: RootDatabase;
 
   constructor(readonly folder: string) {
-    this.root = open({ path: join(folder, "tables"), maxDbs: 32, noSync: true });
+    this.root = openStore(join(folder, "tables"), { maxDbs: 32, noSync: true });
     this.locks = new Locks(this.table("locks"));
   }
 

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Database, open, type RootDatabase } from "lmdb";
+import type { Database, RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
 import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/events.js";
 import { Locks } from "./locks.js";
+import { openStore } from "./store.js";
 
 export const JOURNAL_FORMAT = 1;
 
@@ -37,8 +38,10 @@ export class Journal {
 
   constructor(folder: string) {
     mkdirSync(folder, { recursive: true });
-    if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
-    this.root = open({ path: join(folder, "journal"), encoding: "json", overlappingSync: false });
+    const ignore = join(folder, ".gitignore");
+    // A full disk leaves it empty.
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+    this.root = openStore(join(folder, "journal"), { encoding: "json", overlappingSync: false });
     const table = <V, K extends string | number | [string, number]>(name: string) =>
       this.root.openDB<V, K>({ name, encoding: "json" });
     this.log = table("events");

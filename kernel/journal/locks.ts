@@ -7,7 +7,7 @@ import { offTheClock } from "../process/deadline.js";
 export type Holder = { pid: number; started: string };
 
 /** When a live process started, which tells it from a later one with the same id. */
-function startOf(pid: number): string | undefined {
+export function startOf(pid: number): string | undefined {
   try {
     const [state, ...rest] =
       process.platform === "linux"

@@ -1,6 +1,3 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
-import { BACKLOG_FILE, readBacklog } from "../config/find.js";
 import { messageOf } from "../errors.js";
 import type { Host } from "../host/host.js";
 import type { View } from "../journal/journal.js";
@@ -28,7 +25,7 @@ export class Agenda {
     private readonly target: string,
   ) {
     this.statuses = host.view(EPICS_VIEW);
-    this.backlog = { stamp: this.stamp(), epics: readBacklog(host.project.home) };
+    this.backlog = { stamp: host.backlog.stamp, epics: host.backlog.read() };
   }
 
   /** Highest priority first. */
@@ -98,16 +95,11 @@ export class Agenda {
     return (row.state === "error" || row.state === "abandoned_pending") && endedAt === undefined;
   }
 
-  private stamp(): string {
-    const stats = statSync(join(this.host.project.home, BACKLOG_FILE), { throwIfNoEntry: false });
-    return `${stats?.mtimeMs} ${stats?.size}`;
-  }
-
   private async refresh(): Promise<void> {
-    const { repository, project } = this.host;
-    const stamp = this.stamp();
+    const { repository, backlog } = this.host;
+    const { stamp } = backlog;
     try {
-      if (stamp !== this.backlog.stamp) this.backlog = { stamp, epics: readBacklog(project.home) };
+      if (stamp !== this.backlog.stamp) this.backlog = { stamp, epics: backlog.read() };
     } catch (error) {
       // Someone is editing it. The last good one stands.
       this.backlog.stamp = stamp;

@@ -1,7 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf, PluginFailed } from "../errors.js";
-import { readChange } from "../git/change.js";
+import { PluginFailed } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { prove } from "../proof/prove.js";
 import type { Memo } from "../proof/suite.js";
@@ -10,7 +9,7 @@ import type { Attempt, AttemptResult, Built } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
 import type { PluginEvent } from "../schema/events.js";
 import { withSite } from "../site/site.js";
-import { measure } from "./size.js";
+import { judgeSize } from "./size.js";
 
 export interface AttemptContext {
   signal: AbortSignal;
@@ -40,18 +39,10 @@ export async function runAttempt(host: Host, attempt: Attempt, context: AttemptC
     };
   }
 
-  const { size: budget, demands, whole } = attempt.gates;
-  const size = await readChange(host.repository, attempt.base, commit).then(
-    (change) => measure(host, change),
-    messageOf,
-  );
-  if (typeof size === "string")
-    return { ...built, findings: [finding("size_unmeasured", "unknown", `The diff could not be measured: ${size}`)] };
-  if (size.lines > budget.max_lines || size.files > budget.max_files) {
-    const message = `The diff has ${size.lines} lines in ${size.files} files, and the limit is ${budget.max_lines} lines in ${budget.max_files} files. Make it smaller.`;
-    return { ...built, size, findings: [finding("oversize", "fail", message, { check: "size" })] };
-  }
+  const { size, findings } = await judgeSize(host, attempt, commit);
+  if (findings.length > 0) return { ...built, size, findings };
 
+  const { demands, whole } = attempt.gates;
   const { signal, memo } = context;
   const receipt = await prove(host, {
     base: attempt.base,

@@ -3,26 +3,41 @@ import type { Repository } from "../git/repository.js";
 /** Remembers where Forge last put a branch, so that it never moves one that holds a person's commits. */
 const markOf = (branch: string): string => `refs/forge/branches/${branch.replace("/", "-")}`;
 
-async function isForges({ read }: Repository, branch: string): Promise<boolean> {
-  const [tip, mark] = await Promise.all([read.commitOf(`refs/heads/${branch}`), read.commitOf(markOf(branch))]);
-  return tip === undefined || tip === mark;
+interface Branch {
+  name: string;
+  tip: string;
+  isCheckedOut: boolean;
+}
+
+/** `forge/<epic>`, and those made in its place. */
+async function branchesOf(repository: Repository, epic: string): Promise<Branch[]> {
+  const format = "--format=%(refname:lstrip=2) %(objectname) %(if)%(worktreepath)%(then)out%(end)";
+  const patterns = [`refs/heads/forge/${epic}`, `refs/heads/forge-${epic}-????????`];
+  const lines = (await repository.git(["for-each-ref", format, ...patterns])).split("\n").filter(Boolean);
+  return lines.map((line) => line.split(" ")).map(([name = "", tip = "", out]) => ({ name, tip, isCheckedOut: !!out }));
+}
+
+/** A branch and its mark change in one transaction, and only where they still agree. An empty id stands for no ref. */
+async function swap(repository: Repository, name: string, from: string, to: string): Promise<boolean> {
+  const none = "0".repeat((from || to).length);
+  const input = [
+    `update refs/heads/${name} ${to || none} ${from || none}\n`,
+    `update ${markOf(name)} ${to || none}${from && ` ${from}`}\n`,
+  ].join("");
+  return (await repository.tryGit(["update-ref", "--stdin"], { input })).code === 0;
 }
 
 /** Puts `forge/<epic>` at a commit, and names the branch. Where that one is taken or checked out, it makes another. */
 export async function moveBranch(repository: Repository, epic: string, commit: string): Promise<string> {
-  for (const branch of [`forge/${epic}`, `forge-${epic}-${commit.slice(0, 8)}`]) {
-    if ((await repository.read.commitOf(`refs/heads/${branch}`)) !== commit) {
-      if (!(await isForges(repository, branch))) continue;
-      if ((await repository.tryGit(["branch", "--force", "--no-track", branch, commit])).code !== 0) continue;
-    }
-    await repository.git(["update-ref", markOf(branch), commit]);
-    return branch;
+  const branches = await branchesOf(repository, epic);
+  for (const name of [`forge/${epic}`, `forge-${epic}-${commit.slice(0, 8)}`]) {
+    const { tip = "", isCheckedOut } = branches.find((branch) => branch.name === name) ?? {};
+    if (tip === commit || (!isCheckedOut && (await swap(repository, name, tip, commit)))) return name;
   }
   throw new Error(`The branch forge/${epic} can't be written. Rename the branch that is in its way.`);
 }
 
-export async function dropBranch(repository: Repository, branch: string): Promise<void> {
-  if (!(await isForges(repository, branch))) return;
-  const { code } = await repository.tryGit(["branch", "--delete", "--force", branch]);
-  if (code === 0) await repository.tryGit(["update-ref", "-d", markOf(branch)]);
+export async function dropBranches(repository: Repository, epic: string): Promise<void> {
+  for (const { name, tip, isCheckedOut } of await branchesOf(repository, epic))
+    if (!isCheckedOut) await swap(repository, name, tip, "");
 }

@@ -4,6 +4,7 @@ import type { Host } from "../host/host.js";
 import { createQueue } from "../process/deadline.js";
 import type { Epic } from "../schema/epic.js";
 import type { OutcomeKind } from "../schema/events.js";
+import { sweepSites } from "../site/site.js";
 import { Agenda, type Due } from "./agenda.js";
 import { takeUp } from "./epic.js";
 import type { Shift } from "./epic-run.js";
@@ -59,7 +60,7 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     const isolation = await host.use(`isolation.${host.config.isolation}`);
     for (const { run } of host.listeners.start) await run({ target, signal: request.signal });
     await host.repository.useFastestReader();
-    await host.worktrees.salvageAll();
+    await sweepSites(host);
     await agenda.forgetForeignLandings();
     host.record({ type: "run_started", target, isolation: isolation.name, worker: host.config.worker_runtime });
     for (const spec of request.queue ?? []) host.record({ type: "epic_queued", epic: spec.id, spec });

@@ -2,13 +2,13 @@ import { EpicStopped, messageOf, PluginFailed } from "../errors.js";
 import { withDeadline } from "../process/deadline.js";
 import type { Epic } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
-import { dropBranch, moveBranch } from "./branch.js";
+import { dropBranches, moveBranch } from "./branch.js";
 import { build } from "./build.js";
 import { proveOnTarget } from "./combine.js";
-import { EpicRun, type Shift, stop } from "./epic-run.js";
+import { EpicRun, type Shift } from "./epic-run.js";
 import { findLanding, findSquash, type Landing, land } from "./land.js";
 import { adviceFor, done, stopped } from "./outcome.js";
-import { plan } from "./plan.js";
+import { awaitsDependency, plan } from "./plan.js";
 import { awaitApproval, review } from "./review.js";
 
 /** The story of an epic. Each step reads the journal, so after a crash the same loop goes on where it stood. */
@@ -25,13 +25,7 @@ async function work(run: EpicRun, footing?: string): Promise<Landing> {
       continue;
     }
 
-    if (footing)
-      throw stop({
-        kind: "abandoned_pending",
-        cause: "dependency.awaits_approval",
-        message: "It is built, on an epic that waits for approval.",
-        advice: "Approve that one. This one lands after it.",
-      });
+    if (footing) throw awaitsDependency("It is built, on an epic that waits for approval.");
 
     // From here, work that is refused goes back to a worker, and the loop comes round to build it.
     const proven = await run.stage("prove", () => proveOnTarget(run));
@@ -73,9 +67,10 @@ export async function takeUp(
     return findLanding(run).catch(() => undefined);
   });
   const outcome = landing ? done(landing, target) : await notDone(run, signal.aborted ? interruption(signal) : thrown);
+  // Before the outcome, so that a run which dies here clears up when it goes on.
+  if (landing) await dropBranches(host.repository, epic.id);
   run.record({ type: "epic_outcome", ...outcome });
   run.signal = signal;
-  if (landing && run.progress.plan?.branch) await dropBranch(host.repository, run.progress.plan.branch);
   if (!signal.aborted) await learn(run, outcome, landing);
   return { outcome, endsRun: thrown instanceof EpicStopped && thrown.options.endsRun === true };
 }

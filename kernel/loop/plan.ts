@@ -1,7 +1,9 @@
+import type { EpicStopped } from "../errors.js";
 import type { Plan, Tried } from "../host/hooks.js";
 import type { Host } from "../host/host.js";
 import { type Epic, Subtask } from "../schema/epic.js";
-import type { EpicRun } from "./epic-run.js";
+import { attemptRef } from "./attempt.js";
+import { type EpicRun, stop } from "./epic-run.js";
 import type { SubtaskState } from "./progress.js";
 import { tighten } from "./size.js";
 
@@ -10,9 +12,35 @@ export function draftOf({ config }: Host, epic: Epic, base: string): Plan {
   return { epic, base, subtasks: epic.subtasks, budget: { max_lines, max_files }, notes: {}, findings: [] };
 }
 
+export const awaitsDependency = (message: string): EpicStopped =>
+  stop({
+    kind: "abandoned_pending",
+    cause: "dependency.awaits_approval",
+    message,
+    advice: "Approve that one. This one lands after it.",
+  });
+
+/** The target as it will be once the work that waits for approval has landed. */
+async function tipWith(run: EpicRun, footing: string): Promise<string> {
+  const { repository } = run.host;
+  const tip = await run.tip();
+  const { tree, conflicts } = await repository.combine(
+    await repository.git(["merge-base", footing, tip]),
+    footing,
+    tip,
+  );
+  if (conflicts.length > 0) throw awaitsDependency(`The epic that it depends on no longer fits ${run.shift.target}.`);
+  const commit = await repository.commit(tree, [tip], "The work that waits for approval");
+  await repository.git(["update-ref", attemptRef(run.epic.id, "footing"), commit]);
+  return commit;
+}
+
 export async function plan(run: EpicRun, footing?: string): Promise<void> {
   const { epic, host } = run;
-  const draft = { ...draftOf(host, epic, footing ?? (await run.tip())), findings: run.progress.carried };
+  const draft = {
+    ...draftOf(host, epic, await (footing ? tipWith(run, footing) : run.tip())),
+    findings: run.progress.carried,
+  };
   const { subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
   run.record({
     type: "plan_made",

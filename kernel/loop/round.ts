@@ -1,15 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
-import type { Step, Tried } from "../host/hooks.js";
+import type { Step } from "../host/hooks.js";
 import { allEnded } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { takeBaseline } from "../proof/projects.js";
-import { finding } from "../proof/trial.js";
-import { type Attempt, AttemptResult, Built } from "../schema/attempt.js";
-import type { KernelEvent } from "../schema/events.js";
-import { Demands, verdictOf } from "../schema/receipt.js";
-import { type AttemptContext, runAttempt } from "./attempt.js";
-import { type EpicRun, stop } from "./epic-run.js";
+import { Demands } from "../schema/receipt.js";
+import type { EpicRun } from "./epic-run.js";
+import { execute } from "./execute.js";
 import { lastOf, openFindings, roundsOf } from "./next.js";
 import type { SubtaskState } from "./progress.js";
 import { renderPrompt } from "./prompt.js";
@@ -79,52 +75,4 @@ export async function finishRound(run: EpicRun, { subtask, unproven }: SubtaskSt
   await allEnded(
     unproven.map(({ attempt, built }) => execute(run, { ...attempt, epic: run.epic, subtask, prompt: "", built })),
   );
-}
-
-async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
-  const { host, signal, memo } = run;
-  const { id } = attempt;
-  const subtask = attempt.subtask.id;
-  const context: AttemptContext = {
-    signal,
-    emit: (event) => host.emit({ attempt: id, ...event, epic: run.epic.id, subtask }),
-    onBuilt: (built) => run.record({ type: "attempt_built", subtask, id, built: Built.parse(built) }),
-  };
-  // An executor gets no memo: what it says is a claim, and the tree that lands is proven here.
-  const answer = host.services.has("executor")
-    ? await (await host.use("executor")).run(structuredClone(attempt), context)
-    : await runAttempt(host, attempt, { ...context, memo });
-  const checked = AttemptResult.safeParse(answer);
-  const isPresent = checked.success && (await host.repository.read.commitOf(checked.data.commit));
-  const fault = checked.error ? z.prettifyError(checked.error) : "its commit is not in the repository";
-  const result = isPresent
-    ? checked.data
-    : {
-        commit: attempt.from,
-        findings: [finding("report_malformed", "fail", `The executor's answer is malformed: ${fault}`)],
-      };
-  const verdict = verdictOf(result.findings);
-  run.record(
-    ...[...alarmsOf(attempt, result), { type: "attempt_finished" as const, id, verdict, result }].map((event) => ({
-      ...event,
-      subtask,
-    })),
-  );
-  const unknown = result.findings.filter(({ severity }) => severity === "unknown");
-  if (verdict === "unknown")
-    throw stop({
-      kind: "error",
-      cause: "proof.unknown",
-      message: `The proof could not be run. ${unknown[0]?.message}`,
-      findings: unknown,
-    });
-}
-
-function alarmsOf({ worker, gates }: Attempt, { findings, model, size }: Tried["result"]): KernelEvent[] {
-  return findings.flatMap(({ code, message }): KernelEvent[] => {
-    if (code === "completion_mismatch") return [{ type: "completion_mismatch", worker, model, message }];
-    if (code === "report_malformed") return [{ type: "subtask_result_contract_violation", message }];
-    if (code === "size_unmeasured") return [{ type: "lines_changed_measurement_failed", error: message }];
-    return code === "oversize" && size ? [{ type: "diff_preflight_reject", ...size, budget: gates.size }] : [];
-  });
 }

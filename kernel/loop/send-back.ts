@@ -1,4 +1,5 @@
 import type { Finding } from "../schema/receipt.js";
+import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { attemptsLeft } from "./next.js";
 
@@ -42,6 +43,6 @@ export async function sendBack(
   const from = tree
     ? await host.repository.commit(tree, [repair.from], "Add the tests that the review asks for")
     : repair.from;
-  await host.repository.git(["update-ref", `refs/forge/attempts/${run.epic.id}/repair`, from]);
+  await host.repository.git(["update-ref", attemptRef(run.epic.id, "repair"), from]);
   run.record({ type: "subtask_reopened", subtask: state.subtask.id, findings, repair: { base: repair.base, from } });
 }

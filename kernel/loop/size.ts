@@ -1,7 +1,10 @@
 import picomatch from "picomatch";
-import type { Change } from "../git/change.js";
+import { messageOf } from "../errors.js";
+import { type Change, readChange } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
+import { finding } from "../proof/trial.js";
+import type { Attempt, AttemptResult } from "../schema/attempt.js";
 import type { SizeBudget } from "../schema/epic.js";
 
 const TIGHTER = 0.7;
@@ -12,8 +15,22 @@ export const tighten = ({ max_lines, max_files }: SizeBudget): SizeBudget => ({
   max_files,
 });
 
+export async function judgeSize(
+  host: Host,
+  { base, gates }: Attempt,
+  commit: string,
+): Promise<Pick<AttemptResult, "size" | "findings">> {
+  const size = await readChange(host.repository, base, commit).then((change) => measure(host, change), messageOf);
+  if (typeof size === "string")
+    return { findings: [finding("size_unmeasured", "unknown", `The diff could not be measured: ${size}`)] };
+  const { max_lines, max_files } = gates.size;
+  if (size.lines <= max_lines && size.files <= max_files) return { size, findings: [] };
+  const message = `The diff has ${size.lines} lines in ${size.files} files, and the limit is ${max_lines} lines in ${max_files} files. Make it smaller.`;
+  return { size, findings: [finding("oversize", "fail", message, { check: "size" })] };
+}
+
 /** Lock files and generated files don't count. A moved file counts once, and a binary file has no lines. */
-export function measure(host: Host, { files, head }: Change): { lines: number; files: number } {
+function measure(host: Host, { files, head }: Change): { lines: number; files: number } {
   const isGenerated = picomatch(host.config.project.generated.filter(Boolean), { dot: true });
   const home = host.project.home.slice(host.project.root.length + 1);
   const left = new Set(files.map(({ movedFrom }) => movedFrom));

@@ -7,11 +7,11 @@ const LONGEST_TICK_MS = 2000;
 
 const enclosingClocks = new AsyncLocalStorage<{ waiting: number }[]>();
 
-/** Runs `work` with a signal that aborts after `seconds` of work. Sleep and `offTheClock` don't count. */
+/** Runs `work` with a signal that aborts after `seconds` of work, and those spent so far. Sleep and `offTheClock` don't count. */
 export async function withDeadline<T>(
   seconds: number,
   outer: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<T>,
+  work: (signal: AbortSignal, spent: () => number) => Promise<T>,
 ): Promise<T> {
   outer?.throwIfAborted();
   const controller = new AbortController();
@@ -27,12 +27,18 @@ export async function withDeadline<T>(
     if (spent >= seconds * 1000) controller.abort(new DeadlineExceeded(`it ran out of time after ${seconds} s`));
   }, TICK_MS);
   try {
-    return await enclosingClocks.run([...(enclosingClocks.getStore() ?? []), clock], () => work(controller.signal));
+    return await enclosingClocks.run([...(enclosingClocks.getStore() ?? []), clock], () =>
+      work(controller.signal, () => spent / 1000),
+    );
   } finally {
     clearInterval(ticker);
     outer?.removeEventListener("abort", follow);
   }
 }
+
+/** Runs `work` with a reading of the seconds that it has worked. */
+export const withStopwatch = <T>(work: (spent: () => number) => Promise<T>): Promise<T> =>
+  withDeadline(Infinity, undefined, (_, spent) => work(spent));
 
 /** Waits (for a queue, a rate limit, a person) with every enclosing deadline stopped. */
 export async function offTheClock<T>(wait: () => Promise<T>): Promise<T> {

@@ -3,6 +3,7 @@ import { StepFailed } from "../errors.js";
 import { inside, readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
+import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { minimalEnvironment } from "../site/environment.js";
 import type { Part } from "../site/parts.js";
@@ -10,7 +11,7 @@ import { withServices } from "../site/services.js";
 import { type Site, withSite } from "../site/site.js";
 import { setUp, workspaceOf } from "../site/workspace.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
-import type { Inspection, Selection, TestResult, Workspace } from "./toolchain.js";
+import type { Inspection, Selection, TestReport, TestResult, Workspace } from "./toolchain.js";
 
 /** What came of testing one project in one tree. Only `ran` has a complete report. */
 export interface Run {
@@ -125,44 +126,42 @@ export class Suite {
   }
 
   private runAfresh(tree: string, only?: Selection): Promise<Run> {
-    const { host, part } = this;
-    return this.inWorkspace("proof", tree, async (workspace, site) => {
+    const { part } = this;
+    return this.inWorkspace("proof", tree, async (workspace, site): Promise<Run> => {
+      const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
       const nothing = { part: part.path, tests: [], exitCode: 0, output: "" };
       if (workspace.tree.paths.length === 0) return { ...nothing, state: "ran" };
-      let state: Run["state"] = "setup_failed";
+      let failure: Run["state"] = "setup_failed";
       try {
         await setUp(part, workspace);
-        state = "build_failed";
+        failure = "build_failed";
         await part.toolchain.build?.(workspace);
-        await rm(workspace.reports, { recursive: true, force: true });
-        await mkdir(workspace.reports);
-        const started = Date.now();
-        const { signal, testSeconds: seconds = host.secondsFor("test") } = this.options;
-        const timed: Workspace = {
-          ...workspace,
-          run: (command, options) => workspace.run(command, { seconds, ...options }),
-        };
-        const report = await withServices(host, site, signal, () => part.toolchain.test(timed, only));
-        if (!only && report.complete) host.suiteSeconds = (Date.now() - started) / 1000;
-        state = report.timedOut ? "hung" : report.complete ? "ran" : "crashed";
-        const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
-        const tests = numbered(report.tests).map((test) => ({
-          ...test,
-          message: test.message && portable(test.message, 1500),
-        }));
-        const rewrote = only ? [] : (await site.modified()).flatMap((path) => inside(part.path, path) ?? []);
+        const { tests, timedOut, complete, exitCode, output } = await this.test(workspace, site, only);
         return {
           part: part.path,
-          state,
-          tests,
-          rewrote,
-          exitCode: report.exitCode,
-          output: portable(report.output, 4000),
+          state: timedOut ? "hung" : complete ? "ran" : "crashed",
+          tests: numbered(tests).map((test) => ({ ...test, message: test.message && portable(test.message, 1500) })),
+          rewrote: only ? [] : (await site.modified()).flatMap((path) => inside(part.path, path) ?? []),
+          exitCode,
+          output: portable(output, 4000),
         };
       } catch (error) {
         if (!(error instanceof StepFailed)) throw error;
-        return { ...nothing, state, exitCode: null, output: clip(error.message.replaceAll(`${site.root}/`, ""), 4000) };
+        return { ...nothing, state: failure, exitCode: null, output: portable(error.message, 4000) };
       }
+    });
+  }
+
+  private async test(workspace: Workspace, site: Site, only?: Selection): Promise<TestReport> {
+    const { host, part } = this;
+    const { signal, testSeconds: seconds = host.secondsFor("test") } = this.options;
+    const run: Workspace["run"] = (command, options) => workspace.run(command, { seconds, ...options });
+    await rm(workspace.reports, { recursive: true, force: true });
+    await mkdir(workspace.reports);
+    return withStopwatch(async (spent) => {
+      const report = await withServices(host, site, signal, () => part.toolchain.test({ ...workspace, run }, only));
+      if (!only && report.complete) host.suiteSeconds = spent();
+      return report;
     });
   }
 }

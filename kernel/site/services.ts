@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Unavailable } from "../errors.js";
 import type { Host } from "../host/host.js";
+import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { runProcess } from "../process/run.js";
 import type { Site } from "./site.js";
@@ -26,11 +27,14 @@ export async function withServices<T>(host: Host, site: Site, signal: AbortSigna
   try {
     const started = up ? await run(up, signal, host.secondsFor("test")) : undefined;
     if (started && started.exitCode !== 0) throw refuse("up", started.output);
-    for (const giveUp = Date.now() + ready_seconds * 1000; ready; await sleep(200)) {
-      const { exitCode, output } = await run(ready, signal, ready_seconds);
-      if (exitCode === 0) break;
-      if (Date.now() > giveUp) throw refuse("ready", output);
-    }
+    if (ready)
+      await withStopwatch(async (spent) => {
+        for (; ; await sleep(200)) {
+          const { exitCode, output } = await run(ready, signal, ready_seconds);
+          if (exitCode === 0) return;
+          if (spent() > ready_seconds) throw refuse("ready", output);
+        }
+      });
     return await work();
   } finally {
     // Also after Ctrl-C.

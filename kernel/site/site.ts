@@ -1,16 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, realpath, rm } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { mkdir, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { StepFailed } from "../errors.js";
 import { readTree } from "../git/tree.js";
 import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
+import { sweepScratch } from "../journal/scratch.js";
+import { requireRoom } from "../process/disk.js";
 import type { Sandbox } from "../process/isolation.js";
 import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
 import { findParts } from "./parts.js";
+import { sandboxFor, widened } from "./sandbox.js";
 import { withServices } from "./services.js";
 import { setUp, workspaceOf } from "./workspace.js";
 
@@ -91,11 +95,9 @@ async function inFolder<T>(
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
   const isolation = await host.use(`isolation.${request.isolation ?? host.config.isolation}`);
-  const { root: checkout, home, repository } = host.project;
-  const settings = host.config.project.sandbox;
   const id = randomUUID().slice(0, 8);
-  // Short, because a socket's path has about 100 bytes. A worktree's is always the same, so a crash leaves one at most.
-  const temp = join(await realpath(tmpdir()), `forge-${"root" in request ? id : digest(folder.root).slice(0, 10)}`);
+  const temp = await tempFor("root" in request ? id : folder.root);
+  requireRoom(dirname(temp));
   await rm(temp, { recursive: true, force: true });
   await mkdir(temp, { mode: 0o700 });
   await mkdir(folder.cache, { recursive: true });
@@ -106,50 +108,39 @@ async function inFolder<T>(
     PORT: `${await freePort()}`,
     FORGE_RUN_ID: `forge-${id}`,
   };
-  const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
-  const dotenvs = await Promise.all(
-    [checkout, home].map(async (dir) =>
-      (await readdir(dir, { withFileTypes: true }).catch(() => []))
-        .filter((entry) => !entry.isDirectory() && entry.name.startsWith(".env"))
-        .map(({ name }) => join(dir, name)),
-    ),
-  );
-  const sandbox: Sandbox = {
-    writable: [
-      folder.root,
-      folder.cache,
-      temp,
-      ...host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []),
-      ...settings.write.map(expand),
-    ],
-    readable: [
-      checkout,
-      ...("gitDir" in repository ? [repository.gitDir] : []),
-      join(host.cache.folder, "shared"),
-      ...settings.read.map(expand),
-    ],
-    hidden: [...new Set(dotenvs.flat()), host.stateFolder],
-    network: settings.network,
-  };
+  const sandbox = await sandboxFor(host, [folder.root, folder.cache, temp], env);
   const closing = new AbortController();
-  const run = (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
+  const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
     const signal = AbortSignal.any([closing.signal, options.signal ?? request.signal]);
-    const joined = (key: "writable" | "readable" | "hidden") => [...sandbox[key], ...(more?.[key] ?? [])];
-    return isolation.run(
-      command,
-      { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } },
-      {
-        writable: joined("writable"),
-        readable: joined("readable"),
-        hidden: joined("hidden"),
-        network: more?.network ?? sandbox.network,
-      },
-    );
+    const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
+    const ran = await isolation.run(command, joined, widened(sandbox, more));
+    if (ran.exitCode !== 0) requireRoom(...[folder.root, temp].filter(existsSync));
+    return ran;
   };
   try {
     return await work({ ...folder, temp, env, sandbox, run, closed: closing.signal });
   } finally {
     closing.abort(new Error("The worktree was closed"));
-    await rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    await removeTemp(temp);
   }
+}
+
+/** Short, because a socket's path has about 100 bytes. A worktree's is always the same, so a crash leaves one at most. */
+const tempFor = async (key: string): Promise<string> =>
+  join(await realpath(tmpdir()), `forge-${digest(key).slice(0, 10)}`);
+
+/** What can't be removed stops nothing. */
+const removeTemp = (temp: string) => rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+
+/** Clears up after processes that were killed: pins their workers' files, and removes their temp folders. */
+export async function sweepSites(
+  host: Host,
+  { removeWorktrees = false } = {},
+): Promise<{ removed: number; busy: number }> {
+  await sweepScratch(host.cache.folder);
+  const { idle, busy } = await host.worktrees.eachIdle(async (checkout) => {
+    await removeTemp(await tempFor(checkout.root));
+    if (removeWorktrees) await checkout.remove();
+  });
+  return { removed: removeWorktrees ? idle : 0, busy };
 }

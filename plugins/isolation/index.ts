@@ -1,8 +1,7 @@
 import type { Plugin } from "forge-agent";
-import serving from "../serving/index.js";
 import auto from "./auto.js";
 import docker from "./docker/index.js";
 import none from "./none.js";
 import os from "./os/index.js";
 
-export default [none, os, docker, auto, ...serving] as Plugin[];
+export default [none, os, docker, auto] as Plugin[];

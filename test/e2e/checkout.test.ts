@@ -128,3 +128,14 @@ test("task clones a URL, says where, and lands one epic there", async () => {
   expect(code).toBe(0);
   expect(readFileSync(join(stderr.match(/kept at (.*)/)[1], "add-it.txt"), "utf8")).toBe("yes\n");
 });
+
+test("a person's commit on the epic's branch is neither moved nor dropped", async () => {
+  const project = tinyProject();
+  project.git("switch", "-qc", "forge/E1");
+  const mine = project.commit({ "mine.txt": "mine\n" });
+  project.git("switch", "-q", "main");
+  expect((await project.run()).outcome.kind).toBe("done");
+  expect(
+    project.git("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/forge*", "refs/heads/forge/"),
+  ).toBe(`refs/heads/forge/E1 ${mine}`);
+});

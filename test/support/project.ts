@@ -32,7 +32,9 @@ export function cleanUp() {
 /** A new empty folder that goes when the test file ends. */
 export const tempFolder = (name = "folder") => mkdtempSync(join(scratch, `${name}-`));
 
-export const hasTool = (tool) => spawnSync("sh", ["-c", 'command -v "$0"', tool]).status === 0;
+/** Some tools are installed where they can't work: bubblewrap in a container, or as root inside its own sandbox. */
+const TRIALS = { bwrap: "bwrap --unshare-user --unshare-pid --ro-bind / / --proc /proc true" };
+export const hasTool = (tool) => spawnSync("sh", ["-c", TRIALS[tool] ?? 'command -v "$0"', tool]).status === 0;
 
 /** `test`, or a skipped one whose name says which tools are missing. */
 export function testWith(...tools) {

@@ -1,0 +1,39 @@
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Host } from "../host/host.js";
+import type { Sandbox } from "../process/isolation.js";
+import type { Environment } from "../process/run.js";
+
+/** What the commands of a site may touch, besides its `own` folders. */
+export async function sandboxFor(host: Host, own: string[], env: Environment): Promise<Sandbox> {
+  const { root, home, repository } = host.project;
+  const { read, write, network } = host.config.project.sandbox;
+  const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
+  const dotenvs = await Promise.all([...new Set([root, home])].map(dotenvsIn));
+  return {
+    writable: [...own, ...host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []), ...write.map(expand)],
+    readable: [
+      root,
+      ...("gitDir" in repository ? [repository.gitDir] : []),
+      join(host.cache.folder, "shared"),
+      ...read.map(expand),
+    ],
+    hidden: [...dotenvs.flat(), host.stateFolder],
+    network,
+  };
+}
+
+async function dotenvsIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => !entry.isDirectory() && entry.name.startsWith(".env"))
+    .map(({ name }) => join(folder, name));
+}
+
+export const widened = (sandbox: Sandbox, more: Partial<Sandbox> = {}): Sandbox => ({
+  writable: [...sandbox.writable, ...(more.writable ?? [])],
+  readable: [...sandbox.readable, ...(more.readable ?? [])],
+  hidden: [...sandbox.hidden, ...(more.hidden ?? [])],
+  network: more.network ?? sandbox.network,
+});
