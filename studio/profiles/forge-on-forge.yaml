@@ -12,3 +12,6 @@ guidance: |
   A built-in plugin imports only "forge-agent" and "forge-agent/kit", and loads heavy libraries when first used.
   Read source through syntax trees, never regular expressions.
   Tests use real git repositories and real runners, script only the model, and assert no time.
+  Tests run the built package, so run `npm run build` after each edit. The whole suite is slow, and the proof runs it:
+  run only your own files, with `npx vitest run --config test/vitest.config.ts PATH`.
+  Format with `npm run format`. After changing a command, config key, event or plugin description, run `npm run docs`.
