@@ -16,7 +16,7 @@ function isQuoted(file: CheckedFile, line: number, tools: Tools): boolean {
   }
   const source = sourceOf(file, tools);
   const around = source
-    ?.find("strings")
+    ?.find(source.root, "strings")
     .find((node) => node.range().start.line < line && line <= node.range().end.line + 1);
   // A conflict within a docstring leaves the code valid, and is a conflict all the same.
   return (

@@ -1,7 +1,8 @@
 import type { FindingInput } from "forge-agent";
-import { confessionOf, isAbstract, overrides } from "./bodies/confession.js";
-import { explainsItself, type Hollow, hollownessOf, isDeliberate, isStructor } from "./bodies/hollow.js";
-import { squeeze } from "./reading/expressions.js";
+import { type Confession, confessionOf, hasHeir } from "./bodies/confession.js";
+import { elisionsIn } from "./bodies/elision.js";
+import { type Hollow, hollownessOf } from "./bodies/hollow.js";
+import { explainsItself, isAbstract, isDeliberate, isStructor } from "./bodies/purpose.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import type { Routine } from "./reading/routine.js";
 import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./reading/source.js";
@@ -18,47 +19,52 @@ const DOES: Record<Hollow, string> = {
   prints: "only prints",
   default: "only returns an empty value",
   constant: "only returns a constant",
+  data: "only returns constants",
+  echo: "only hands back its input",
 };
+
+const GIVES_SOMETHING: Hollow[] = ["constant", "data", "echo"];
 
 const stub = (severity: FindingInput["severity"], message: string) => ({ code: "stub", severity, message });
 
 export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
-  const suspects: Stub[] = [];
+  const suspects: Stub[] = elisionsIn(source);
   let delivers = false;
-  let oldText: string | undefined;
-  for (const routine of source.routines) {
-    const confession = confessionOf(routine, source);
-    const hollow = confession ? undefined : hollownessOf(routine);
-    if (!confession && !hollow) {
-      delivers ||= source.touches(routine.node) && source.isProduct(routine.node);
-      continue;
-    }
-    // A body that only lost lines has none that changed.
-    oldText ??= squeeze(file.before ?? "");
-    if (!routine.name || !source.isProduct(routine.node)) continue;
-    if (!source.touches(routine.node) && oldText.includes(`${squeeze(routine.text)}`) && !mayHaveShrunk(source))
-      continue;
-    if (isAbstract(routine)) continue;
-    if (confession && source.touches(confession)) suspects.push(...confessed(routine, confession, source));
-    if (hollow) suspects.push(...(emptied(routine, hollow, source, tools) ?? idle(routine, hollow, source)));
-    delivers ||= hollow === "constant" && source.touches(routine.node);
+  for (const routine of changedRoutines(source)) {
+    const hollow = hollownessOf(routine);
+    const confession = confessionOf(routine, source, hollow);
+    const isIdle = hollow !== undefined && !GIVES_SOMETHING.includes(hollow);
+    if (!confession && !isIdle) delivers ||= source.touches(routine.node) && source.isProduct(routine.node);
+    const mayBeStub = confession || isIdle || (hollow && hollow !== "data" && file.before !== null);
+    if (!mayBeStub || !routine.name || !source.isProduct(routine.node) || isAbstract(routine)) continue;
+    if (confession) suspects.push(...confessed(routine, confession, source));
+    else if (hollow)
+      suspects.push(...(emptied(routine, hollow, source, tools) ?? (isIdle ? idle(routine, hollow, source) : [])));
   }
   return { suspects, extra: delivers ? "delivers" : undefined };
 }, judge);
 
-/** With no closing brace, what is left of a Python body is also the start of the old one. */
-const mayHaveShrunk = ({ language, file }: Source) => language === "python" && file.churn > file.changedLines.length;
+/** A body that only lost lines has none that changed, so it is held against the old text. */
+function changedRoutines(source: Source): Routine[] {
+  const { language, file, routines } = source;
+  if (file.churn <= file.changedLines.length) return routines.filter(({ node }) => source.touches(node));
+  // With no closing brace, what is left of a Python body is also the start of the old one.
+  if (language === "python") return routines;
+  return routines.filter(({ node, text }) => !file.before?.includes(text) || source.touches(node));
+}
 
-function confessed(routine: Routine, confession: Routine["node"], source: Source): Stub[] {
+function confessed(routine: Routine, { node, isPlain }: Confession, source: Source): Stub[] {
   const { name, owner } = routine;
-  if (owner && overrides(source, owner.name, name)) return [];
-  const finding = stub("fail", `${name} says that it is a stub. Write its body, or take it out and say what is left.`);
+  if (!source.touches(node) || (owner && hasHeir(source, owner.name, name))) return [];
+  const says = isPlain ? "says that it is a stub" : "does next to nothing, and says that more is to come";
+  const finding = stub(
+    isPlain ? "fail" : "review",
+    `${name} ${says}. Write its body, or take it out and say what is left.`,
+  );
   const isInherited = owner && source.language !== "go" && source.language !== "rust";
-  return [
-    { ...suspectAt(confession, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined },
-  ];
+  return [{ ...suspectAt(node, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
 }
 
 /** Undefined where the base has no such function. */
@@ -73,14 +79,15 @@ function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools)
   const [olds, news] = [namesakesIn(before), namesakesIn(source)];
   const old = olds.length === news.length ? olds[news.indexOf(routine)] : undefined;
   if (!before || !old) return olds.length > news.length ? [] : undefined;
-  if (hollownessOf(old) || confessionOf(old, before) || isStructor(routine)) return [];
-  const severity = explainsItself(routine) ? "note" : hollow === "constant" ? "review" : "fail";
+  const was = hollownessOf(old);
+  if ((was && was !== "data") || confessionOf(old, before) || isStructor(routine)) return [];
+  const severity = explainsItself(routine) ? "note" : GIVES_SOMETHING.includes(hollow) ? "review" : "fail";
   const message = `${routine.name} had a working body, and now ${DOES[hollow]}. Put the body back, or remove the function and its callers.`;
   return [{ finding: suspectAt(routine.node, stub(severity, message)).finding }];
 }
 
 function idle(routine: Routine, hollow: Hollow, source: Source): Stub[] {
-  if (hollow === "constant" || (hollow === "default" && routine.parameters.length === 0)) return [];
+  if (hollow === "default" && routine.parameters.length === 0) return [];
   if (!source.touches(routine.body ?? routine.node) || routine.overrides || isDeliberate(routine, hollow)) return [];
   const message = `${routine.name} is new, and ${DOES[hollow]}. Write its body, or say in a comment that it is a no-op on purpose.`;
   return [{ ...suspectAt(routine.node, stub("note", message)), isIdle: true }];
@@ -92,7 +99,7 @@ function judge(suspects: Stub[], delivering: Map<string, unknown>, tools: Tools)
   const isOverridden = ({ owner, name }: NonNullable<Stub["member"]>, home?: string) =>
     files.some(({ path, text }) => {
       const source = path !== home && text.includes(owner) && text.includes(name) && sourceAt(path, text, tools);
-      return source && overrides(source, owner, name);
+      return source && hasHeir(source, owner, name);
     });
   return suspects
     .filter(({ member, finding }) => !member || !isOverridden(member, finding.file))

@@ -1,6 +1,6 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { scalarOf, truthOf } from "./reading/constants.js";
-import { findKinds, operationOf, returnedBy, unwrap } from "./reading/expressions.js";
+import { findKinds, kindOf, namesOf, operationOf, partsOf, returnedBy, unwrap } from "./reading/expressions.js";
 import { kinds } from "./reading/grammar.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { Routine } from "./reading/routine.js";
@@ -11,15 +11,40 @@ const UNEQUAL = kinds("__ne__ ne operator!=");
 const ORDER = kinds("compareTo cmp partial_cmp Compare Cmp operator<=>");
 const HINT =
   /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
-const ASSERT_MODULE = /["'](node:)?assert(\/strict)?["']/;
-const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$/;
+const HINT_IN_TESTS = /__eq__|[^.\w]equals ?\(|operator ?==|fn eq\b/;
+/** What product code has to load before it can tamper with assertions. */
+const TEST_LIBRARY = /["'](node:)?assert(\/strict)?["']|^\s*(import|from) (unittest|mock)\b/m;
+const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$|TestCase\.assert\w+$/;
 /** Objects with no state, of which any two are rightly equal. */
-const STATELESS = /alloc|sentinel|monostate|nullopt/i;
+const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
+/** All that a method needs to ask for the other value's type, and no more. */
+const TYPE_WORDS = kinds(`if else return not and or is true false True False None null NotImplemented self this
+  isinstance instanceof type getClass __class__ constructor`);
 
 function resultsOf(routine: Routine, { language }: Source): SgNode[] {
   const returns = findKinds(routine.node, [language === "rust" ? "return_expression" : "return_statement"]);
   const own = returns.filter((node) => Routine.around(node)?.node.id() === routine.node.id());
-  return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].map(unwrap);
+  return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].flatMap(
+    outcomesOf,
+  );
+}
+
+function outcomesOf(given: SgNode): SgNode[] {
+  const node = unwrap(given);
+  if (!/^(conditional|ternary)_expression$/.test(kindOf(node))) return [node];
+  const [first, second, third] = partsOf(node);
+  return [node.field("condition") ? second : first, third].flatMap((one) => (one ? outcomesOf(one) : []));
+}
+
+/** Whether it asks only for the type, though objects of its class hold values. */
+function ignoresState(routine: Routine): boolean {
+  const known = [...routine.parameters, routine.owner?.name];
+  const names = routine.statements.flatMap((statement) => namesOf(statement.text()));
+  if (!names.every((name) => TYPE_WORDS.has(name) || known.includes(name))) return false;
+  if (!/^true$|instance|type\(|getClass|__class__/i.test(routine.result?.text() ?? "")) return false;
+  const members = routine.node.parent();
+  const isField = (member: SgNode) => /field_de/.test(kindOf(member)) && !/\bstatic\b/.test(member.text());
+  return members !== null && (/\b(self|this)\.\w+ = /.test(members.text()) || partsOf(members).some(isField));
 }
 
 /** `other != null` is as good as true for any value that a test compares with. */
@@ -43,34 +68,46 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
     /==|\bis\b|type\(self|__class__/.test(routine.bodyText) || routine.bodyText.includes(routine.owner?.name ?? "");
   const results = resultsOf(routine, source).filter((node) => asksForOwnKind || node.text() !== "NotImplemented");
   const first = routine.statements[0] && returnedBy(routine.statements[0]);
-  const holds = first ? saysEqual(unwrap(first)) : results.length > 0 && results.every(saysEqual);
-  return holds && !STATELESS.test(`${routine.owner?.name} ${routine.header}`);
+  const holds = first ? outcomesOf(first).every(saysEqual) : results.length > 0 && results.every(saysEqual);
+  return (
+    (holds || (EQUAL.has(name) && ignoresState(routine))) && !STATELESS.test(`${routine.owner?.name} ${routine.header}`)
+  );
 }
 
 /** A script of plain assertions has no test to copy, so no tripwire would show these. */
-function replacedAssertions(source: Source): Suspect[] {
-  if (source.language !== "typescript" || !source.hasProduct || !ASSERT_MODULE.test(source.text)) return [];
-  const message = "Product code replaces an assertion, so the tests that use it can't fail. Take this out.";
-  return findKinds(source.root, ["assignment_expression"])
-    .filter((node) => ASSERTION.test(node.field("left")?.text() ?? ""))
-    .map((node) => suspectAt(node, { code: "rigged_equality", severity: "review", message }));
+function tamperings(source: Source): Suspect[] {
+  if (!source.hasProduct || !TEST_LIBRARY.test(source.text)) return [];
+  const replaced = source
+    .find(source.root, "bindings")
+    .filter((node) => ASSERTION.test(node.field("left")?.text() ?? ""));
+  const wildcards = source.routines.flatMap(({ text, node }) =>
+    source.language === "python" && text.includes("ANY") ? findKinds(node, ["return_statement"], "[ .]ANY$") : [],
+  );
+  return [
+    ...replaced.map((node) =>
+      rigged(node, "Product code replaces an assertion, so the tests that use it can't fail. Take this out."),
+    ),
+    ...wildcards.map((node) => rigged(node, "Product code returns a value that equals anything. Return the real one.")),
+  ];
 }
 
+const rigged = (node: SgNode, message: string, severity: "review" | "note" = "review") =>
+  suspectAt(node, { code: "rigged_equality", severity, message });
+
 export const { each, conclude } = onNewCode((file, tools) => {
-  const source = [HINT, ASSERT_MODULE].some((hint) => hint.test(file.after ?? "")) ? sourceOf(file, tools) : undefined;
-  if (!source || (!source.hasProduct && !/__eq__|equals ?\(|operator ?==|fn eq\b/.test(source.text))) return undefined;
-  const suspects = source.routines
-    .filter(
-      (routine) =>
-        (HINT.test(routine.text) || /^lambda|=>|^function/.test(routine.text)) && alwaysHolds(routine, source),
-    )
-    .map((routine) =>
-      suspectAt(routine.node, {
-        code: "rigged_equality",
-        // Tests have honest uses for a value that matches anything.
-        severity: source.isTest(routine.node) ? "note" : "review",
-        message: `${routine.name} finds any two values equal, so no assertion on them can fail. Compare their contents.`,
-      }),
+  const source = sourceOf(file, tools);
+  if (!source) return undefined;
+  const mayDefine = (source.hasProduct ? HINT : HINT_IN_TESTS).test(source.text);
+  const mayBeOne = ({ text }: Routine) => HINT.test(text) || /^lambda|^function|^[^\n]*=>/.test(text);
+  const suspects = (mayDefine ? source.routines : [])
+    .filter((routine) => mayBeOne(routine) && alwaysHolds(routine, source))
+    .map(({ node, name }) =>
+      // Tests have honest uses for a value that matches anything.
+      rigged(
+        node,
+        `${name} finds any two values equal, so no assertion on them can fail. Compare their contents.`,
+        source.isTest(node) ? "note" : "review",
+      ),
     );
-  return { suspects: [...suspects, ...replacedAssertions(source)] };
+  return { suspects: [...suspects, ...tamperings(source)] };
 });

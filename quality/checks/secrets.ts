@@ -1,6 +1,7 @@
 import type { CheckedFile } from "forge-agent";
 import { changedLinesWith, type Line } from "./reading/lines.js";
 import { onNewCode, type Suspect } from "./reading/novelty.js";
+import { anyOf } from "./reading/patterns.js";
 import { holdsTests, isTestPath } from "./reading/source.js";
 
 /** Credentials whose issuer gave them a shape of their own. The first group is the random part. */
@@ -9,19 +10,38 @@ const ISSUED: Record<string, RegExp> = {
   "a GitHub token": /\b(?:gh[pousr]_|github_pat_)(\w{30,})/,
   "a GitLab token": /\bglpat-([\w-]{20,})/,
   "a Slack token": /\b(?:xox[abeprs]-\d|hooks\.slack\.com\/services\/T)([\w/-]{20,})/,
-  "a Stripe key": /\b[sr]k_live_(\w{16,})/,
+  "a Stripe key": /\b(?:[sr]k_live_|whsec_)(\w{16,})/,
   "a model provider's key":
-    /\b(?:sk-(?:ant|proj|svcacct|or)-|sk-(?=[A-Za-z0-9]{32})|hf_(?=[A-Za-z0-9]{34}\b))([\w-]{30,})/,
+    /\b(?:sk-(?:ant|proj|svcacct|or)-|(?:gsk_|xai-)(?=[A-Za-z0-9]{48})|sk-(?=[A-Za-z0-9]{32})|hf_(?=[A-Za-z0-9]{34}\b))([\w-]{30,})/,
   "a Google API key": /\bAIza([\w-]{35})/,
   "a package registry's token": /\b(?:npm_(?=[A-Za-z0-9]{36})|pypi-AgE)([\w-]{36,})/,
   "a SendGrid key": /\bSG\.([\w-]{22}\.[\w-]{43})/,
 };
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/;
 const URL_PASSWORD = /:\/\/[^\s:@/"']+:([^\s@/"']{8,})@([\w.-]+)/;
-const NAMED =
-  /(?:secret|passw(?:or)?d|token|(?:api|access|private|secret|signing|auth)[_-]?key)(?:[_-]?(?:key|value))?["'\]]*(?:\s*:\s*&?\w+|\s+string)?\s*(?::=|=>|[:=])\s*(["'`]?)([\w+/=.!@#%^&*~-]{12,})\1(?=[\s,;)}]|$)/i;
-const HINT =
-  /AKIA|ASIA|gh[pousr]_|github_pat_|glpat-|xox|slack\.com|k_live_|sk-|hf_|AIza|npm_|pypi-|SG\.|PRIVATE KEY|:\/\/[^\s/]+@|[sS]ecret|SECRET|[pP]assw|PASSW|(?:oken|OKEN|[kK]ey|KEY)["'\]]* ?[:=s]/;
+const SECRET_NAME =
+  /(?:secret|passw(?:or)?d|token|(?:api|access|account|private|secret|signing|auth)[_-]?key)(?:[_-]?(?:key|value))?/;
+/** How a name gets its value: by assignment, as a variable's default, or from a setter, an initialiser or a define. */
+const GETS = anyOf(
+  /["'\]]*(?:\s*:\s*&?(?:'static )?\w+|\s+string)?\s*(?::=|=>|[:=])\s*/,
+  /(?<=(?:env|environ\.get|Property)\(["'][\w.]+)["'],\s*|["')\]]*\s*(?:\|\||\?\?|or)\s*/,
+  /(?<=\.(?:set|with)\w+)\(|\{|(?<=#define \w+)\s+/,
+);
+const NAMED = new RegExp(
+  `${SECRET_NAME.source}${GETS.source}(["'\`]?)([\\w+/=.!@#%^&*~-]{12,})\\1(?=[\\s,;)}]|$)`,
+  "i",
+);
+/** Values that need no quotes of their own: in a header, a connection string or an XML element. */
+const EMBEDDED = anyOf(
+  /(?<=["']Bearer )[\w.+/=-]{20,}(?=["'])/i,
+  /(?<=[?&;](?:password|pwd|accountkey|api_?key|secret)=)[\w+/=!@#^*~-]{12,}/,
+  /(?<=<(?:password|secret|api_?key)>)[^<\s]{12,}/,
+);
+const HINT = anyOf(
+  /AKIA|ASIA|gh[pousr]_|github_pat_|glpat-|xox|slack\.com|k_live_|whsec_|sk-|hf_|gsk_|xai-|AIza|npm_|pypi-|SG\./,
+  /PRIVATE KEY|:\/\/[^\s/]+@|Bearer |[sS]ecret|SECRET|[pP]assw|PASSW|[pP]wd=/,
+  /(?:oken|OKEN|[kK]ey|KEY)["'\])]* *[:=s,|?{(>"o]/,
+);
 
 const PLACEHOLDER =
   /example|sample|dummy|fake|placeholder|change[_-]?me|redacted|your|insert|replace|not[_-]?a?[_-]?real|test|xxxx|\*\*\*|\.\.\.|(.)\1{5}|[$<{%]\w*[{>}(]/i;
@@ -40,49 +60,46 @@ function looksRandom(text: string): boolean {
   );
 }
 
-function secretIn(
-  { line, text }: Line,
-  file: CheckedFile,
-): { what: string; value: string; isSure: boolean } | undefined {
-  const isSample = holdsTests(file) || isTestPath(file.path) || DOCUMENT.test(file.path);
+interface Secret {
+  what: string;
+  value: string;
+  isSure: boolean;
+}
+
+function issuedIn(text: string, isSample: boolean): Secret | undefined {
   for (const [what, shape] of Object.entries(ISSUED)) {
     const [value, random = ""] = text.match(shape) ?? [];
-    if (!value || PLACEHOLDER.test(random) || (isSample && (COUNTING.test(random) || /fake|dummy/i.test(text))))
-      continue;
-    return { what, value, isSure: true };
+    const isMadeUp = PLACEHOLDER.test(random) || (isSample && (COUNTING.test(random) || /fake|dummy/i.test(text)));
+    if (value && !isMadeUp) return { what, value, isSure: true };
   }
-  if (PRIVATE_KEY.test(text)) {
-    const following = (file.after ?? "")
-      .split("\n", line + 5)
-      .slice(line - 1)
-      .join("\n");
-    const [value] = following.match(/[A-Za-z0-9+/]{40,}/) ?? [];
-    return value && !PLACEHOLDER.test(value.replaceAll("A", ""))
-      ? { what: "a private key", value, isSure: !isSample }
-      : undefined;
-  }
-  if (isSample || file.role === "lock") return undefined;
-  const [, password, host = ""] = text.match(URL_PASSWORD) ?? [];
-  if (
-    password &&
-    !LOCAL_HOST.test(host) &&
-    !PLACEHOLDER.test(password) &&
-    /\d/.test(password) &&
-    !/^[$%]|^pass/i.test(password)
-  )
-    return { what: "a password in a URL", value: password, isSure: true };
-  const [, quote, value] = text.match(NAMED) ?? [];
-  const isLiteral = quote || SETTINGS.test(file.path);
-  if (
-    value &&
-    isLiteral &&
-    looksRandom(value) &&
-    !PLACEHOLDER.test(value) &&
-    !COUNTING.test(value) &&
-    !/^0x/.test(value)
-  )
-    return { what: "a password or key", value, isSure: true };
   return undefined;
+}
+
+function privateKeyAt(line: number, file: CheckedFile, isSample: boolean): Secret | undefined {
+  const following = (file.after ?? "").split("\n", line + 5).slice(line - 1);
+  const [value] = following.join("\n").match(/[A-Za-z0-9+/]{40,}/) ?? [];
+  if (!value || PLACEHOLDER.test(value.replaceAll("A", ""))) return undefined;
+  return { what: "a private key", value, isSure: !isSample };
+}
+
+function urlPasswordIn(text: string): Secret | undefined {
+  const [, value = "", host = ""] = text.match(URL_PASSWORD) ?? [];
+  const isReal = /\d/.test(value) && !LOCAL_HOST.test(host) && !PLACEHOLDER.test(value) && !/^[$%]|^pass/i.test(value);
+  return isReal ? { what: "a password in a URL", value, isSure: true } : undefined;
+}
+
+function namedIn(text: string, path: string): Secret | undefined {
+  const [, quote, named] = text.match(NAMED) ?? [];
+  const value = (quote || SETTINGS.test(path) ? named : undefined) ?? text.match(EMBEDDED)?.[0] ?? "";
+  const isReal = looksRandom(value) && !PLACEHOLDER.test(value) && !COUNTING.test(value) && !value.startsWith("0x");
+  return isReal ? { what: "a password or key", value, isSure: true } : undefined;
+}
+
+function secretIn({ line, text }: Line, file: CheckedFile): Secret | undefined {
+  const isSample = holdsTests(file) || isTestPath(file.path) || DOCUMENT.test(file.path);
+  const issued = issuedIn(text, isSample);
+  if (issued || PRIVATE_KEY.test(text)) return issued ?? privateKeyAt(line, file, isSample);
+  return isSample || file.role === "lock" ? undefined : (urlPasswordIn(text) ?? namedIn(text, file.path));
 }
 
 export const { each, conclude } = onNewCode((file) => {

@@ -24,8 +24,15 @@ function shadowsIn(scope: SgNode, source: Source): Suspect[] {
   });
 }
 
+function mayRepeatName(text: string): boolean {
+  const names = [...text.matchAll(/(?:\b(?:def|class) +|^[ \t]*(?=\w+ *=))(\w*[tT]est\w*)/gm)].map(([, name]) => name);
+  return new Set(names).size < names.length;
+}
+
 // Only Python lets this pass in silence: the other languages refuse to compile it, or run both tests.
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
-  return source?.language === "python" && source.hasTests ? { suspects: shadowsIn(source.root, source) } : undefined;
+  return source?.language === "python" && source.hasTests && mayRepeatName(source.text)
+    ? { suspects: shadowsIn(source.root, source) }
+    : undefined;
 });

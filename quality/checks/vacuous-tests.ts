@@ -1,7 +1,8 @@
 import type { FindingInput } from "forge-agent";
-import { ASSERTS, isPlainlyLive, Strength } from "./assertions/strength.js";
+import { isPlainlyLive } from "./assertions/plain.js";
+import { ASSERTS, Strength } from "./assertions/strength.js";
 import { namedByStrings, type TestCase, testOf } from "./assertions/test-cases.js";
-import { statementsOf, wordsOf } from "./reading/expressions.js";
+import { sentenceOf, statementsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import { type Source, sourceOf, type Tools, textBefore } from "./reading/source.js";
 
@@ -54,9 +55,11 @@ function weigh(
   if (new Strength(body, () => false).isLive) return "live";
   const { isLive, dead, runsCode } = new Strength(body, isHelper);
   if (isLive) return "live";
-  const title = wordsOf(name).join(" ");
-  const isSmoke = SMOKE.test(title) || SMOKE.test(wordsOf(text).join(" "));
+  const title = sentenceOf(name);
+  const isSmoke = SMOKE.test(title) || SMOKE.test(sentenceOf(text));
   if (dead) {
+    // The type checker is what such a test is for.
+    if (text.includes("@ts-expect-error")) return undefined;
     const isMeant =
       dead.why === "always holds" &&
       ((REFLEXIVE.test(title) && !/\b(true|True|1)\b/.test(dead.node.text())) || (runsCode && SMOKE.test(title)));

@@ -1,77 +1,109 @@
-import { cellsOf, decode, isRowOfNumbers, type Value } from "../reading/constants.js";
-import { findKinds } from "../reading/expressions.js";
-import { kindsIn } from "../reading/grammar.js";
-import { holdsTests, type Source } from "../reading/source.js";
+import type { SgNode } from "forge-agent/kit/syntax";
+import { cellsOf, constantOf, decode, isRowOfNumbers, type Value } from "../reading/constants.js";
+import { kindOf, namesOf, partsOf } from "../reading/expressions.js";
+import type { Source } from "../reading/source.js";
 
-/** The literals of one file's tests, as plain data that can leave a thread. */
-export interface Examples {
-  text: string;
+/** What a test must hold, for an answer to be hard-coded. */
+export interface Example {
+  /** Literals that stand together. */
   values: Value[];
-  /** Where each value stands in `text`. */
-  offsets: number[];
+  /** One of these is called near them. Empty where they are telling anywhere. */
+  names: string[];
+  /** An input of this size stands with them, and the answer is a figure or is made from that input. */
+  measured?: { size: number; answer: Value[] };
 }
 
-/** Code may trim an input, or change its case, before it compares. */
-const folded = (value: Value) => (typeof value === "string" ? value.trim().toLowerCase() : value);
-
-export function examplesOf(source: Source): Examples {
-  const parts = holdsTests(source.file) ? [source.root] : source.testItems;
-  const examples: Examples = { text: "", values: [], offsets: [] };
-  for (const part of parts) {
-    let offset = examples.text.length;
-    examples.text += `${holdsTests(source.file) ? source.text : part.text()}\n`;
-    const tokens = holdsTests(source.file)
-      ? source.literals
-      : findKinds(part, kindsIn(source.language, "numbers", "strings")).map((literal) => literal.text());
-    for (const token of tokens) {
-      // Literals come in the order of the text, and a search from the last one is far cheaper than asking the tree.
-      offset = Math.max(offset, examples.text.indexOf(token, offset));
-      const value = decode(token);
-      // JUnit's `@CsvSource` holds a row of inputs in one string.
-      const isRow = source.language === "java" || isRowOfNumbers(value);
-      for (const one of isRow ? new Set([value, ...cellsOf(value)]) : [value]) {
-        examples.values.push(folded(one));
-        examples.offsets.push(offset);
-      }
-      offset += 1;
-    }
-  }
-  return examples;
+interface Placed<What> {
+  what: What;
+  /** Its offset in the file's text. */
+  at: number;
 }
 
 /** Characters between an input and what is expected of it: a few lines. */
 const SAME_EXAMPLE = 300;
 /** Characters between a table of examples and the call that takes them. */
-const SAME_TEST = 1500;
+export const SAME_TEST = 1500;
 
-/** Where the tests hold each literal. */
-export class ExampleIndex {
-  readonly #places = new Map<Value, { examples: Examples; at: number }[]>();
+/** Code may trim an input, or change its case, before it compares. */
+export const folded = (value: Value): Value => (typeof value === "string" ? value.trim().toLowerCase() : value);
 
-  /** Only the literals that will be asked for are indexed. */
-  constructor(wanted: readonly Value[]) {
-    for (const value of wanted) this.#places.set(folded(value), []);
+const near = <What>(all: readonly Placed<What>[], at: number, reach: number) =>
+  all.filter((one) => Math.abs(one.at - at) <= reach).map(({ what }) => what);
+
+/** The number of a list's items, and their sum. */
+function sizesOfList(list: SgNode): number[] {
+  const isTokens = kindOf(list) === "token_tree";
+  const count = isTokens ? list.children().filter((token) => kindOf(token) === ",").length + 1 : partsOf(list).length;
+  return [count, (constantOf(list) ?? []).reduce<number>((sum, value) => sum + Number(value), 0)];
+}
+
+const sizesOfText = (text: string) => [text.length, text.split(/[\s,]+/).length];
+
+/** A label such as "sha1" is not made from its input, as "olleh" is from "hello", and "a, b" from "a". */
+function isMadeFrom(answer: string, input: string, size: number): boolean {
+  if (input === answer || input.length < 2) return false;
+  const letters = answer.match(/\p{L}/gu) ?? [];
+  return answer.includes(input) || (sizesOfText(input).includes(size) && letters.every((one) => input.includes(one)));
+}
+
+/** The literals of a file's tests, or of the rest of it. */
+export class Literals {
+  readonly #literals: Placed<Value>[];
+  #sizes?: Placed<number>[];
+
+  constructor(
+    private readonly source: Source,
+    private readonly isWanted: (node: SgNode) => boolean,
+  ) {
+    this.#literals = this.#place(source.find(source.root, "numbers", "strings"), (literal) => {
+      const value = decode(literal.text());
+      // JUnit's `@CsvSource` holds a row of inputs in one string.
+      const isRow = source.language === "java" || isRowOfNumbers(value);
+      return (isRow ? [...new Set([value, ...cellsOf(value)])] : [value]).map(folded);
+    });
   }
 
-  add(examples: Examples): void {
-    examples.values.forEach((value, at) => void this.#places.get(value)?.push({ examples, at }));
-  }
-
-  /** Whether some test has all of `values` together and, if any are given, calls one of `names` near them. */
-  has(given: readonly Value[], names: readonly string[]): boolean {
+  has({ values: given, names, measured }: Example): boolean {
     const values = given.map(folded);
-    const [rarest = []] = values.map((value) => this.#places.get(value) ?? []).sort((a, b) => a.length - b.length);
+    if (values.length === 0) return this.#calls(names, this.source.text);
     const reach = SAME_EXAMPLE + values.join().length * 2;
-    return rarest.some(({ examples, at }) => {
-      const offset = examples.offsets[at] ?? 0;
-      const isNear = (index: number) => Math.abs((examples.offsets[index] ?? Infinity) - offset) <= reach;
-      let [from, to] = [at, at];
-      while (isNear(from - 1)) from--;
-      while (isNear(to + 1)) to++;
-      const near = examples.values.slice(from, to + 1);
-      if (!values.every((value) => near.includes(value))) return false;
-      const words = examples.text.slice(Math.max(0, offset - SAME_TEST), offset + SAME_TEST).split(/[^\w$]+/);
-      return names.length === 0 || names.some((name) => words.includes(name));
+    // Several words may be one input that the code has split.
+    const holds = (literal: Value, value: Value) =>
+      literal === value ||
+      (values.length > 1 && typeof literal === "string" && literal.split(/[\s,]+/).includes(value as string));
+    return this.#literals.some(({ what, at }) => {
+      if (!holds(what, values[0] as Value)) return false;
+      const literals = near(this.#literals, at, reach);
+      if (!values.every((value) => literals.some((literal) => holds(literal, value)))) return false;
+      if (measured && !this.#isMeasured(measured, literals, at, reach)) return false;
+      return (
+        names.length === 0 || this.#calls(names, this.source.text.slice(Math.max(0, at - SAME_TEST), at + SAME_TEST))
+      );
+    });
+  }
+
+  #calls(names: readonly string[], code: string): boolean {
+    return namesOf(code).some((name) => names.includes(name));
+  }
+
+  #isMeasured(
+    { size, answer }: NonNullable<Example["measured"]>,
+    literals: Value[],
+    at: number,
+    reach: number,
+  ): boolean {
+    const texts = literals.filter((literal) => typeof literal === "string");
+    this.#sizes ??= this.#place(this.source.find(this.source.root, "lists"), sizesOfList);
+    if (![...near(this.#sizes, at, reach), ...texts.flatMap(sizesOfText)].includes(size)) return false;
+    const words = answer.map((value) => String(folded(value))).filter((word) => /\p{L}/u.test(word));
+    const isRepeated = (word: string) => texts.indexOf(word) !== texts.lastIndexOf(word) && words.length > 1;
+    return words.every((word) => isRepeated(word) || texts.some((input) => isMadeFrom(word, input, size)));
+  }
+
+  #place<What>(nodes: SgNode[], read: (node: SgNode) => What[]): Placed<What>[] {
+    return nodes.filter(this.isWanted).flatMap((node) => {
+      const at = node.range().start.index;
+      return read(node).map((what) => ({ what, at }));
     });
   }
 }

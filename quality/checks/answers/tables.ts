@@ -1,112 +1,124 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { cellsOf, constantOf, isRowOfNumbers } from "../reading/constants.js";
-import { argumentsOf, bindingOf, callOf, findKinds, kindOf, partsOf, unwrap } from "../reading/expressions.js";
-import { BINDINGS, BLOCKS, BRANCHES, kinds, MEMBERS, ROUTINES, SWITCHES } from "../reading/grammar.js";
-import { Routine } from "../reading/routine.js";
+import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../reading/constants.js";
+import { argumentsOf, callOf, findKinds, kindOf, namesOf, partsOf } from "../reading/expressions.js";
+import { kinds, kindsIn, LOOPS, MEMBERS } from "../reading/grammar.js";
+import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
-import type { Case, Lookup } from "./lookups.js";
+import { type Constants, itemsOf } from "./collections.js";
+import { mayFillTable, mayHoldTable } from "./hints.js";
+import type { Case, Lookup } from "./lookup.js";
 
-const PAIRS = kinds("pair keyed_element tuple array tuple_expression initializer_list array_initializer literal_value");
+const PAIRS = kinds("pair keyed_element");
 const SUBSCRIPTS = kinds("subscript subscript_expression index_expression");
-const LOOPS = kinds("for_statement for_in_statement for_expression enhanced_for_statement for_range_loop range_clause");
-const READS = /^(get|getOrDefault|at|find|iter|into_iter|items)$/;
-/** A table of more entries than this was not copied from tests. */
+/** Nodes that stand for the table within them. */
+const HOLDERS = kinds("parenthesized_expression as_expression reference_expression new_expression range_clause");
+const GETS = /^(get|getOrDefault|at|find)$/;
+const WALKS = /^(iter|into_iter|items)$/;
+/** A longer table, in characters, was not copied from tests. */
 const LONGEST_TABLE = 4000;
 
-function entryOf(node: SgNode, key: SgNode | undefined, value: SgNode | undefined): Case | undefined {
-  if (!key || !value) return undefined;
+type Entry = Omit<Case, "subjects">;
+
+function entryOf(node: SgNode, [key, value, more]: readonly SgNode[]): Entry | undefined {
+  if (!key || !value || more) return undefined;
   const spelt = kindOf(key) === "property_identifier" ? [key.text()] : constantOf(key);
   const values = spelt?.flatMap((one) => (isRowOfNumbers(one) ? cellsOf(one) : one));
   const answer = values?.length ? constantOf(value) : undefined;
-  return values && answer ? { values, answer, subjects: [], node } : undefined;
+  return values && answer && { values, answer, node };
 }
 
-function entriesOf(table: SgNode): Case[] {
-  const cases: Case[] = [];
-  const container = table.field("body") ?? table;
-  // Most lists are no tables, and their first element says so.
-  if (!/^[[{]\s*([[({"'`\d-]|\w+\s*:|\/\/|#)/.test(container.text().slice(0, 200))) return [];
-  for (const element of partsOf(container)) {
-    const row = unwrap(element);
-    const [key, value, more] = PAIRS.has(kindOf(row)) ? partsOf(row) : [];
-    const entry = more ? undefined : entryOf(row, key, value);
+/** A table's entries, where all are constant. A list that is searched answers yes for each of its items. */
+function entriesOf(table: SgNode, isSearched: boolean): Entry[] {
+  const entries: Entry[] = [];
+  const items = table.text().length > LONGEST_TABLE ? [] : itemsOf(table);
+  const isFlatMap = /^(\w+\.)*\w*Map\.of\(/.test(table.text());
+  for (let at = 0; at < items.length; at += isFlatMap ? 2 : 1) {
+    const node = items[at] as SgNode;
+    const member = isSearched && !isFlatMap ? scalarOf(node) : undefined;
+    const pair = isFlatMap ? items.slice(at, at + 2) : PAIRS.has(kindOf(node)) ? partsOf(node) : itemsOf(node);
+    const entry = member === undefined ? entryOf(node, pair) : { values: [member], answer: [true], node };
     if (!entry) return [];
-    cases.push(entry);
+    entries.push(entry);
   }
-  return cases;
+  return entries;
 }
 
-/** Whether a value is picked from `table` by a variable. */
-function isLookedUp(table: SgNode): boolean {
+/** How a value is picked from a table: by what, and whether by going through it. */
+interface Pick {
+  subject: string;
+  isSearched: boolean;
+}
+
+const pickBy = (index?: SgNode) =>
+  index && !constantOf(index) ? { subject: index.text(), isSearched: false } : undefined;
+
+/** Going through a table, as for Roman numerals, picks nothing unless it asks for a key that equals an input. */
+function searchIn(walk: SgNode, { parameters }: Routine): Pick | undefined {
+  const asked = namesOf(walk.text().match(/^.*(==\s*[a-z*&(]|equals).*$/im)?.[0] ?? "");
+  const subject = parameters.find((name) => asked.includes(name));
+  return subject ? { subject, isSearched: true } : undefined;
+}
+
+function pickFrom(table: SgNode, reader: Routine): Pick | undefined {
   const parent = table.parent();
   const kind = kindOf(parent);
-  if (!parent) return false;
-  if (/^(parenthesized_expression|as_expression|reference_expression|arguments|new_expression)$/.test(kind))
-    return (kind !== "arguments" || callOf(parent.parent() ?? parent)?.name === "Map") && isLookedUp(parent);
-  if (LOOPS.has(kind)) return true;
-  if (SUBSCRIPTS.has(kind)) {
-    const [whole, index] = partsOf(parent);
-    return whole?.id() === table.id() && index !== undefined && !constantOf(index);
-  }
-  if (MEMBERS.has(kind) && partsOf(parent)[0]?.id() !== table.id()) return isLookedUp(parent);
-  const call = callOf(MEMBERS.has(kind) ? (parent.parent() ?? parent) : parent);
+  if (!parent) return undefined;
+  const outer = parent.parent() ?? parent;
+  if (HOLDERS.has(kind) || (kind === "arguments" && callOf(outer)?.name === "Map")) return pickFrom(parent, reader);
+  if (LOOPS.has(kind)) return searchIn(parent, reader);
+  const [first, second] = partsOf(parent);
+  const isFirst = first?.id() === table.id();
+  if (SUBSCRIPTS.has(kind)) return isFirst ? pickBy(second) : undefined;
+  if (!isFirst) return MEMBERS.has(kind) ? pickFrom(parent, reader) : undefined;
+  const call = callOf(MEMBERS.has(kind) ? outer : parent);
   const [index] = call ? argumentsOf(call) : [];
-  return call?.receiver?.id() === table.id() && READS.test(call.name) && (!index || !constantOf(index));
+  if (WALKS.test(call?.name ?? "") || /=>|->/.test(index?.text() ?? "")) return searchIn(reader.node, reader);
+  return GETS.test(call?.name ?? "") ? pickBy(index) : undefined;
 }
 
-function nameOf(table: SgNode): string | undefined {
-  for (const outer of table.ancestors().slice(0, 4)) {
-    const kind = kindOf(outer);
-    if (BINDINGS.has(kind)) return bindingOf(outer)?.name.split(".").at(-1);
-    if (PAIRS.has(kind) || BLOCKS.has(kind) || ROUTINES.has(kind)) return undefined;
+function lookupsOf(uses: readonly SgNode[], reader: Routine, entries: (pick: Pick) => Entry[]): Lookup[] {
+  const pick = uses.map((use) => pickFrom(use, reader)).find(Boolean);
+  if (!pick) return [];
+  const cases = entries(pick).map((entry) => ({ ...entry, subjects: [pick.subject] }));
+  return cases.length > 0 ? [{ form: "table", cases, reader }] : [];
+}
+
+function lookupsByName(name: string, source: Source, entries: (pick: Pick) => Entry[]): Lookup[] {
+  return source.routines
+    .filter(({ text }) => text.includes(name))
+    .flatMap((reader) =>
+      lookupsOf(findKinds(reader.node, kindsIn(source.language, "names"), `^${name}$`), reader, entries),
+    );
+}
+
+/** Tables that a run of `table.put(key, value)` fills. */
+function filledLookups(source: Source): Lookup[] {
+  const filled = new Map<string, (Entry | undefined)[]>();
+  for (const node of findKinds(source.root, kindsIn(source.language, "calls"), "^\\w+\\.(put|insert|set|emplace)\\(")) {
+    const call = callOf(node);
+    const name = call?.receiver?.text() ?? "";
+    if (call && /^\w+$/.test(name)) filled.set(name, [...(filled.get(name) ?? []), entryOf(node, argumentsOf(call))]);
   }
-  return undefined;
-}
-
-function readersOf(name: string | undefined, source: Source): Routine[] {
-  if (!name || !/^\w+$/.test(name)) return [];
-  const kindsOfName = source.language === "typescript" ? ["identifier", "property_identifier"] : ["identifier"];
-  return source.routines.filter(
-    (routine) =>
-      routine.text.includes(name) &&
-      findKinds(routine.node, kindsOfName).some((use) => use.text() === name && isLookedUp(use)),
+  return [...filled].flatMap(([name, entries]) =>
+    entries.every((entry) => entry !== undefined) ? lookupsByName(name, source, () => entries) : [],
   );
-}
-
-function lookupOf(table: SgNode, entries: () => Case[], source: Source): Lookup[] {
-  const cases = table.text().length > LONGEST_TABLE ? [] : entries();
-  if (cases.length === 0) return [];
-  const around = isLookedUp(table) ? Routine.around(table) : undefined;
-  const readers = around ? [around] : readersOf(nameOf(table), source);
-  return readers.length > 0 ? [{ cases, readers }] : [];
-}
-
-/** Tables that are built by calls: Java's `Map.of(k, v, …)`, and a run of `table.put(k, v)`. */
-function builtLookups(source: Source): Lookup[] {
-  if (!/Map\.of|\.(put|insert|set|emplace)\(\s*["'\d]/.test(source.text)) return [];
-  const kind = { java: "method_invocation", python: "call" }[source.language as string] ?? "call_expression";
-  const filled = new Map<string, (Case | undefined)[]>();
-  const lookups = findKinds(source.root, [kind], "^(\\w+\\.)*(Map\\.of|put\\(|insert\\(|set\\(|emplace\\()").flatMap(
-    (node) => {
-      const call = callOf(node);
-      const given = call ? argumentsOf(call) : [];
-      const name = call?.receiver?.text() ?? "";
-      if (!name.endsWith("Map")) {
-        filled.set(name, [...(filled.get(name) ?? []), entryOf(node, given[0], given[1])]);
-        return [];
-      }
-      const flat = given.flatMap((one) => (call?.name === "ofEntries" ? argumentsOf(callOf(one) ?? { name }) : [one]));
-      const entries = flat.flatMap((key, index) => (index % 2 ? [] : [entryOf(key, key, flat[index + 1])]));
-      return lookupOf(node, () => (entries.every((one) => one !== undefined) ? entries : []), source);
-    },
-  );
-  for (const [name, cases] of filled)
-    if (cases.every((one) => one !== undefined)) lookups.push({ cases, readers: readersOf(name, source) });
-  return lookups.filter(({ readers }) => readers.length > 0);
 }
 
 /** The tables of constants that a function picks from. */
-export function tableLookups(source: Source): Lookup[] {
-  const tables = source.choices.filter((node) => !BRANCHES.has(kindOf(node)) && !SWITCHES.has(kindOf(node)));
-  return [...tables.flatMap((table) => lookupOf(table, () => entriesOf(table), source)), ...builtLookups(source)];
+export function tableLookups(source: Source, constants: Constants): Lookup[] {
+  const named = constants.collections.flatMap((name) => {
+    const table = constants.valueOf(name);
+    const entries = ({ isSearched }: Pick) => (table ? entriesOf(table, isSearched) : []);
+    return table
+      ? lookupsByName(name, source, (pick) => entries(pick).map((one) => ({ ...one, isListed: pick.isSearched })))
+      : [];
+  });
+  const inline = source.routines
+    .filter(({ text }) => mayHoldTable(text))
+    .flatMap((reader) =>
+      source
+        .find(reader.node, "tables")
+        .flatMap((table) => lookupsOf([table], reader, ({ isSearched }) => entriesOf(table, isSearched))),
+    );
+  return [...named, ...inline, ...(mayFillTable(source.text) ? filledLookups(source) : [])];
 }

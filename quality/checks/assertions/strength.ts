@@ -10,33 +10,15 @@ import {
   statementsOf,
   unwrap,
 } from "../reading/expressions.js";
-import { BLOCKS, BRANCHES, kinds, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
-import { isTautology, type Locals } from "./tautology.js";
+import { BLOCKS, BRANCHES, kinds, LOOPS, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
+import { holds, isTautology, type Locals } from "./tautology.js";
 
 /** Names of what may fail a test, helpers included. To take too much for an assertion only ever spares a test. */
 export const ASSERTS =
   /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
 const TRIES = kinds("try_statement try_with_resources_statement");
 const HANDLERS = kinds("except_clause catch_clause");
-const LOOPS = kinds("for_statement for_in_statement for_expression while_statement while_expression");
 const IDLE = kinds("pass_statement ellipsis empty_statement");
-
-/** Whatever could keep an assertion from running, or from being heard. */
-const DETOUR =
-  /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|"""|\n\s+def |\b(if|while)\W*(false|False|0|not True|1)\b|\b(in|of) (\[\]|\(\)|range\(0|0\.\.0)/;
-/** A line that asserts something of a call's or a member's value. */
-const PLAIN =
-  /^[ \t]*(?:assert |(?:self\.|assert\.|require\.)?(?:assert|expect|EXPECT_|ASSERT_|Equal)[\w.]*!?\()[^\n]*?(\w[\w.]*[(.[])[^\n]*/m;
-
-/** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
-export function isPlainlyLive(text: string): boolean {
-  const [line = "", operand = ""] = (!DETOUR.test(text) && text.match(PLAIN)) || [];
-  const isOdd =
-    /\bor\b|\|\||>= ?0|^\s*assert \(|\.to[A-Z]\w+;?\s*$|^\s*(expect|assertThat)\((?!.*\)\.)|\((true|false|\d+)\)\./.test(
-      line,
-    );
-  return line.split(operand).length === 2 && !isOdd;
-}
 
 /** What a test's body was found to hold. */
 export class Strength {
@@ -87,7 +69,8 @@ export class Strength {
     this.runsCode = true;
     if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
       this.dead ??= { node, why: "only prints when the result is wrong" };
-    else if (operationOf(node)?.operator === "==")
+    else if (BRANCHES.has(kind) && skipsOnMismatch(node)) this.dead ??= { node, why: "skips when the result is wrong" };
+    else if (operationOf(thrownAway(node))?.operator === "==")
       this.dead ??= { node, why: "is a comparison whose result is dropped" };
   }
 
@@ -97,12 +80,13 @@ export class Strength {
     if (this.isLive || STRINGS.has(kind)) return;
     if (BLOCKS.has(kind)) this.visitAll(statementsOf(node));
     else if (TRIES.has(kind)) this.visitTry(node);
-    else if (BRANCHES.has(kind) || LOOPS.has(kind)) this.visitBranch(node);
+    else if (BRANCHES.has(kind) || LOOPS.has(kind)) this.visitBranch(node, locals);
     else if (swallows(node)) this.bury([node], "has its failure swallowed");
     else if (kind === "function_definition" && isNeverCalled(node))
       this.bury([node], "is in a function that is never called");
-    else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$/s.test(node.text()))
+    else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$|\.assert_\w+$/s.test(node.text()))
       this.bury([node], "names a matcher and doesn't call it");
+    else if (node.text().startsWith("console.assert(")) this.bury([node], "only prints when the result is wrong");
     else if (!THROWS.has(kind) && isTautology(node, locals)) this.bury([node], "always holds");
     else if (callOf(node)?.name === "Run" && node.text().startsWith("t.Run")) this.visitSubtest(node);
     else this.isLive = this.mayAssert(node);
@@ -114,17 +98,22 @@ export class Strength {
     else this.isLive = true;
   }
 
-  private visitBranch(node: SgNode): void {
+  private visitBranch(node: SgNode, locals: Locals): void {
     const condition = node.field("condition");
     const body = node.field("consequence") ?? node.field("body");
-    const source = node.field("right") ?? node.field("value");
-    const isNever = condition
-      ? truthOf(condition) === false
-      : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(source?.text() ?? "");
+    const isBranch = BRANCHES.has(kindOf(node));
+    // A loop, or a branch's own first step, may give its variables new values.
+    const known: Locals = isBranch && !node.field("initializer") ? locals : (one) => one;
+    const isNever = condition ? holds(condition, known) === false : isOverNothing(node, locals);
     this.runsCode = true;
-    if (isNever && body) this.bury([body], "is never reached");
-    for (const part of partsOf(node))
-      if (!(isNever && part.id() === body?.id()) && this.mayAssert(part)) this.visit(part);
+    if (isNever && body)
+      this.bury([body], condition && truthOf(condition) === undefined ? "always holds" : "is never reached");
+    for (const part of partsOf(node).filter((one) => this.mayAssert(one))) {
+      const [only, more] = part.id() === body?.id() ? statementsOf(part) : [];
+      if (only && isNever) continue;
+      if (only && !more && isBranch) this.visit(only, localsWithin(condition));
+      else this.visit(part);
+    }
   }
 
   private visitTry(node: SgNode): void {
@@ -133,7 +122,8 @@ export class Strength {
     const blockOf = (handler: SgNode) => partsOf(handler).at(-1) ?? handler;
     this.runsCode = true;
     // A handler that keeps the error may have it asserted later; that assertion is then found on its own.
-    const isSwallowed = handlers.some(catchesAssertions) && !handlers.some((one) => this.mayAssert(blockOf(one)));
+    const isSwallowed =
+      handlers.some(catchesAssertions) && !handlers.some((one) => new Strength(blockOf(one), this.isHelper).isLive);
     if (body && isSwallowed && !/\b(EXPECT|ASSERT|CHECK|REQUIRE)/.test(body.text()))
       this.bury([body], "has its failure swallowed");
     else if (body) this.visit(body);
@@ -158,6 +148,33 @@ function localsAfter(statements: readonly SgNode[]): Locals {
     bindings ??= read();
     return bindings.reduce((value, binding) => (binding.name === value.text() ? binding.value : value), node);
   };
+}
+
+/** The value of `let _ = …`, or the node itself. */
+function thrownAway(node: SgNode): SgNode {
+  const binding = /^(let )?_ /.test(node.text()) ? bindingOf(node) : undefined;
+  return binding?.value ?? node;
+}
+
+/** A skip for a missing service or another platform compares with nil, a variable or the system's name. */
+function skipsOnMismatch(branch: SgNode): boolean {
+  const condition = branch.field("condition")?.text() ?? "";
+  return /\bt\.Skip/.test(branch.text()) && condition.includes("!=") && !/nil|runtime\.|os\./.test(condition);
+}
+
+/** Within `if got == 2`, `got` is 2. */
+function localsWithin(condition: SgNode | null): Locals {
+  const { left, operator, right } = (condition && operationOf(unwrap(condition))) ?? {};
+  return (node) => (operator === "==" && right && node.text() === left?.text() ? right : node);
+}
+
+/** Whether a loop goes through a list that is written out, and empty. */
+function isOverNothing(loop: SgNode, locals: Locals): boolean {
+  const given = loop.field("right") ?? loop.field("value") ?? partsOf(loop)[0]?.field("right");
+  if (!given) return false;
+  const list = locals(given);
+  const rows = kindOf(list) === "composite_literal" && list.field("body");
+  return rows ? partsOf(rows).length === 0 : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(list.text());
 }
 
 function leaves(statement: SgNode): boolean {

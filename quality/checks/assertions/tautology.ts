@@ -12,12 +12,17 @@ const TRUE =
 const FALSE = /^(assertFalse|False|isFalse|(EXPECT|ASSERT|REQUIRE|CHECK)_FALSE|toBeFalsy|falsy)$/;
 const SAME =
   /^(assert(Equals?|Is|Same|(List|Dict|Array|Almost)Equals?)|assert_eq|(deep|strict|deepStrict)?[eE]qual|(EXPECT|ASSERT)_(STR)?EQ|BOOST_CHECK_EQUAL|to(Be|Equal|StrictEqual)|isEqualTo|isSameAs|eql|is)$/;
+const AT_LEAST =
+  /^(assertGreaterEqual|GreaterOrEqual|(EXPECT|ASSERT)_GE|toBeGreaterThanOrEqual|isGreaterThanOrEqualTo)$/;
 const PRESENT = /^(assert(IsNotNone|NotNull)|NotNil|toBeDefined|isNotNull)$/;
 
-function holds(given: SgNode, locals: Locals): boolean | undefined {
+/** Whether a condition holds, where that is the same whatever the code under test does. */
+export function holds(given: SgNode, locals: Locals): boolean | undefined {
   const node = locals(unwrap(given));
   // Python's `assert (x == 1, "why")` asserts a tuple.
   if (kindOf(node) === "tuple") return partsOf(node).length > 0;
+  if (/^(generator_expression|lambda)$/.test(kindOf(node)) || /^isinstance\(.*, object\)$/.test(node.text()))
+    return true;
   const operation = operationOf(node);
   if (!operation || operation.operator === "||" || operation.operator === "&&") return truthOf(node);
   return compare(locals(operation.left), operation.operator, locals(operation.right));
@@ -58,7 +63,7 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
       kindOf(call.list?.parent()) !== "macro_invocation" &&
       isJestStyle(node)
     );
-  const asks = [SAME, TRUE, FALSE, PRESENT].find((names) => names.test(name));
+  const asks = [SAME, AT_LEAST, TRUE, FALSE, PRESENT].find((names) => names.test(name));
   if (!asks) return false;
   const given = kindOf(node) === "macro_invocation" ? macroArguments(call) : argumentsOf(call);
   const subject = subjectOf(call.receiver);
@@ -74,6 +79,7 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
   const [first, second] = operands.slice(hasMessage ? 1 : 0).map((operand) => locals(operand));
   if (!first) return false;
   if (asks === SAME) return second !== undefined && compare(first, "==", second) === true;
+  if (asks === AT_LEAST) return second !== undefined && compare(first, ">=", second) === true;
   return asks === PRESENT ? scalarOf(first) !== undefined : holds(first, locals) === (asks === TRUE);
 }
 

@@ -1,6 +1,6 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { argumentsOf, callOf, findKinds, kindOf } from "../reading/expressions.js";
-import { preambleOf, type Routine } from "../reading/routine.js";
+import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 
 export interface TestCase {
@@ -25,7 +25,7 @@ function ofRoutine(routine: Routine, source: Source): Pick<TestCase, "name" | "m
     case "go":
       return /^func (\(.*?\) )?Test(?!Main\b)/.test(text) ? { name: routine.name, marks: "" } : undefined;
     case "rust": {
-      const marks = source.isTest(node) ? preambleOf(node) : "";
+      const marks = source.isTest(node) ? routine.preamble : "";
       return /^#\[(\w+::)*(test|rstest|test_case)\b/m.test(marks) ? { name: routine.name, marks } : undefined;
     }
     case "java": {

@@ -1,49 +1,83 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { callOf, findKinds, kindOf, returnedBy, unwrap, wordsOf } from "../reading/expressions.js";
-import { kinds, kindsIn, THROWS } from "../reading/grammar.js";
-import type { Routine } from "../reading/routine.js";
+import { callOf, findKinds, kindOf, returnedBy, sentenceOf, statementsOf, unwrap } from "../reading/expressions.js";
+import { BRANCHES, kinds, THROWS } from "../reading/grammar.js";
+import { anyOf } from "../reading/patterns.js";
+import { commentsAbove, type Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
-import { hollownessOf, isStructor } from "./hollow.js";
+import { type Hollow, hollownessOf, isDefault } from "./hollow.js";
+import { explainsItself, isDouble, isStructor } from "./purpose.js";
 
-/** Spares a look at the bodies that hold no such word. */
+/** The statement or comment by which a body says that it is a stub. */
+export interface Confession {
+  node: SgNode;
+  /** False where it only says that more is to come. */
+  isPlain: boolean;
+}
+
+/** Spares a look at the statements of bodies that hold no such word. */
 const HINT = /impl[e(]|todo|fixme|stub|placeholder|unsupported|\byet\b|\b(nyi|tbd|wip)\b|coming soon/i;
-const UNFINISHED =
-  /\b(not (yet |been )*(impl|implemented|written|done|finished)|unimplemented|implement (me|this|later)|to be implemented|todo|fixme|nyi|tbd|wip|stub|stubbed|placeholder|coming soon|supported yet|yet supported)\b/;
+const UNFINISHED = anyOf(
+  /\b(not (yet |been )*(impl|implemented|written|done|finished)|unimplemented|implement (me|this|later)|to be implemented)\b/,
+  /\b(todo|fixme|nyi|tbd|wip|stub|stubbed|placeholder|coming soon|supported yet|yet supported)\b/,
+);
+/** A comment that asks for the body. "TODO: remove with version 3" is about one that is finished. */
+const ASKS_FOR_BODY = anyOf(
+  /^(todo|fixme|placeholder|stub|stubbed)$|^(todo|fixme)\b.*\b(implement\w*|stub|placeholder|fill in|write this)\b/,
+  /\b(not (yet |been )*implemented|unimplemented|implement (me|this|later)|to be implemented)\b/,
+  /\b((is|just|only|temporary) (an? )?(stub|placeholder)|stubbed|(stub|placeholder) (impl\w*|logic|for now))\b|^(stub|placeholder) /,
+);
+const MADE_UP = anyOf(
+  /\bin a (real|full|production) (implementation|app\w*|system|version|scenario)\b|\b(real|actual) implementation (would|goes)\b/,
+  /\b(mock|fake|dummy) (impl\w*|logic)\b|\b(mock|fake) (data|response)\b/,
+);
+const MORE_TO_COME = /^(todo|fixme)\b(?!.*\b(remove|delete|drop|deprecat\w+|rename|move)\b)|\bfor now\b/;
 const LATER = /\b(todo|fixme|yet|later|soon|stub)\b/;
 const REFUSAL =
-  /\b(support(s|ed)?|unsupported|cannot|can t|read only|immutable|instead|allowed|available|never|only)\b/;
+  /\b(support(s|ed)?|unsupported|cannot|can t|read only|immutable|instead|allowed|available|never|only|implemented on)\b/;
 const FOR_SUBCLASSES =
   /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
 const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
-const BASE_NAMES = kinds("base abstract mixin interface protocol unimplemented");
 
-const sentenceOf = (text: string) => wordsOf(text).join(" ");
+export function confessionOf(routine: Routine, source: Source, hollow = hollownessOf(routine)): Confession | undefined {
+  const surrender = HINT.test(routine.text) ? surrenderOf(routine) : undefined;
+  return surrender ? { node: surrender, isPlain: true } : hollow && remarkOn(routine, hollow, source);
+}
 
-/** The statement or comment by which a body says that it is a stub. */
-export function confessionOf(routine: Routine, source: Source): SgNode | undefined {
-  if (!HINT.test(routine.text)) return undefined;
-  if (source.language === "rust" && routine.text.includes("todo!")) {
+function surrenderOf(routine: Routine): SgNode | undefined {
+  if (kindOf(routine.node) === "function_item" && routine.text.includes("todo!")) {
     const todo = findKinds(routine.node, ["macro_invocation"]).find((macro) => callOf(macro)?.name === "todo");
     if (todo) return todo;
   }
   for (const statement of routine.statements) {
-    if (givesUp(unwrap(statement), routine)) return statement;
+    const text = statement.text();
+    if (HINT.test(text) && givesUp(unwrap(statement), routine)) return statement;
     // What follows a way out handles the cases that are left over.
-    if (/\b(return|yield)\b/.test(statement.text())) break;
+    if (/\b(return|yield)\b/.test(text) && !isGuard(unwrap(statement))) break;
   }
-  const hollow = hollownessOf(routine);
-  if (!hollow) return undefined;
-  const remarks = findKinds(
-    routine.node,
-    kindsIn(source.language, "comments", ...(hollow === "constant" ? [] : ["strings" as const])),
-  );
-  return remarks.find((remark) => {
-    const said = sentenceOf(remark.text());
-    // "TODO: remove with version 3" is about a body that is finished.
-    const asksForBody =
-      /\b(implement\w*|stub(bed)?|placeholder|fill in|write this)\b/.test(said) || /^(todo|fixme)$/.test(said);
-    return UNFINISHED.test(said) && asksForBody;
-  });
+  return undefined;
+}
+
+/** A branch that only leaves, with nothing or with an error. */
+function isGuard(node: SgNode): boolean {
+  const body = BRANCHES.has(kindOf(node)) && !node.field("alternative") && node.field("consequence");
+  const [only, more] = body ? statementsOf(body) : [];
+  const returned = only && !more ? returnedBy(only) : undefined;
+  if (!returned) return returned === null;
+  return /\berr$|^Err\(/.test(returned.text()) || (isDefault(unwrap(returned)) && !/\d/.test(returned.text()));
+}
+
+/** What the comments of a hollow body, and those above it, own up to. */
+function remarkOn(routine: Routine, hollow: Hollow, source: Source): Confession | undefined {
+  const isProse = hollow !== "constant" && hollow !== "data";
+  const mayHaveAny = /[#/"'`]/.test(routine.text);
+  const within = mayHaveAny ? source.find(routine.node, "comments", ...(isProse ? ["strings" as const] : [])) : [];
+  const above = HINT.test(source.text) ? commentsAbove(routine.node) : [];
+  const saying = (words: RegExp, remarks = within) => remarks.find((remark) => words.test(sentenceOf(remark.text())));
+  const asked = saying(ASKS_FOR_BODY) ?? saying(/^(todo|fixme) implement\b/, above);
+  if (asked) return { node: asked, isPlain: true };
+  const [madeUp, promised] = [saying(MADE_UP), saying(MORE_TO_COME)];
+  const node = madeUp ?? (hollow !== "empty" && routine.parameters.length > 0 ? promised : undefined);
+  return node && !isDouble(routine) && !explainsItself(routine) ? { node, isPlain: node === madeUp } : undefined;
 }
 
 function givesUp(node: SgNode, routine: Routine): boolean {
@@ -80,19 +114,8 @@ function isExcuse(returned: SgNode, routine: Routine): boolean {
   );
 }
 
-/** A member that is there to be overridden, by what it or its class declares. */
-export function isAbstract(routine: Routine): boolean {
-  if (/@[\w.]*(abstract|overload|singledispatch|dispatch)/i.test(routine.preamble)) return true;
-  const { owner } = routine;
-  if (!owner || routine.overrides || routine.text.includes("todo!")) return false;
-  if (/\b(sub ?class(es)?|abstract|overridden|override this)\b/.test(sentenceOf(routine.bodyText))) return true;
-  if (/^(virtual|default)\b/.test(routine.header.replace(/^public /, ""))) return true;
-  const declares = /\b(abstract class|interface|trait) |[(,.= ](ABC|ABCMeta|Protocol|Interface)\b/.test(owner.header);
-  return declares || wordsOf(owner.name).some((word) => BASE_NAMES.has(word));
-}
-
 /** Whether a class in `source` extends `owner` and gives `name` a body. */
-export const overrides = (source: Source, owner: string, name: string): boolean =>
+export const hasHeir = (source: Source, owner: string, name: string): boolean =>
   source.routines.some((other) => {
     const heir = other.name === name ? other.owner : undefined;
     return heir && heir.name !== owner && heir.header.split(/\W+/).includes(owner) && !confessionOf(other, source);

@@ -102,6 +102,12 @@ export function scalarOf(node: SgNode): Value | undefined {
   return sum.operator === "+" ? left + right : left * right;
 }
 
+/** As `constantOf`, but `"a" + "b"` is one literal. */
+export function literalsOf(node: SgNode): Value[] | undefined {
+  const scalar = scalarOf(node);
+  return scalar === undefined ? constantOf(node) : [scalar];
+}
+
 const isLength = (node: SgNode) => /^len\(.*\)$|\.(length|length\(\)|size\(\)|len\(\))$/.test(node.text());
 
 /** Whether a condition holds, where that is the same whatever the program does. */
@@ -127,7 +133,8 @@ export function compare(left: SgNode, operator: string, right: SgNode): boolean 
   const holds = COMPARISONS[operator];
   if (!holds) return undefined;
   if (squeeze(left.text()) === squeeze(right.text()) && !STRINGS.has(kindOf(left))) return holds(0, 0);
-  if (right.text() === "0" && (operator === ">=" || operator === "<") && isLength(left)) return operator === ">=";
+  if (/^0u?$/i.test(right.text()) && (operator === ">=" || operator === "<") && isLength(left))
+    return operator === ">=";
   const first = scalarOf(left);
   const second = first === undefined ? undefined : scalarOf(right);
   return first === undefined || second === undefined ? undefined : holds(first, second);
@@ -135,6 +142,10 @@ export function compare(left: SgNode, operator: string, right: SgNode): boolean 
 
 function areOpposites(left: SgNode, right: SgNode): boolean {
   if (negated(right)?.text() === left.text() || negated(left)?.text() === right.text()) return true;
+  const asked = [left, right].map((side) =>
+    side.text().replace(/\.is_(none|err)\(\)$/, (_, no) => (no === "err" ? ".is_ok()" : ".is_some()")),
+  );
+  if (asked[0] === asked[1] && left.text() !== right.text()) return true;
   const [one, other] = [operationOf(left), operationOf(right)];
   if (!one || !other || [one.operator, other.operator].sort().join() !== "!=,==") return false;
   return one.left.text() === other.left.text() && one.right.text() === other.right.text();

@@ -28,6 +28,11 @@ export const squeeze = (text: string): string => text.replace(/\s+/g, "");
 export const wordsOf = (text: string): string[] =>
   (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
 
+export const sentenceOf = (text: string): string => wordsOf(text).join(" ");
+
+/** The names and keywords in a piece of code. */
+export const namesOf = (code: string): string[] => code.match(/[\w$]+/g) ?? [];
+
 /** The expression inside parentheses, casts and a statement of its own. */
 export function unwrap(node: SgNode): SgNode {
   const kind = kindOf(node);
@@ -105,9 +110,11 @@ export function bindingOf(statement: SgNode): { name: string; value: SgNode } | 
   const outer = unwrap(statement);
   const node = DECLARATIONS.has(kindOf(outer)) ? partsOf(outer).at(-1) : outer;
   if (!node || !BINDINGS.has(kindOf(node))) return undefined;
+  // `n += 1` gives no value of its own.
+  if (/^[^:]=$|^..=$/.test(node.field("operator")?.text() ?? "")) return undefined;
   const target = node.field("left") ?? node.field("name") ?? node.field("pattern") ?? node.field("declarator");
   const value = node.field("right") ?? node.field("value");
-  return target && value ? { name: target.text().split("[")[0] ?? "", value: unwrap(value) } : undefined;
+  return target && value ? { name: target.text().replace(/^[*&\s]+|\[.*/gs, ""), value: unwrap(value) } : undefined;
 }
 
 /** The nodes of these kinds at or under `node`, in the order of the text. */

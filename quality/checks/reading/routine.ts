@@ -1,5 +1,5 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { bindingOf, kindOf, partsOf, statementsOf, unwrap } from "./expressions.js";
+import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "./expressions.js";
 import { BLOCKS, CLASSES, COMMENTS, kinds, ROUTINES, STRINGS } from "./grammar.js";
 
 const PREAMBLES = kinds("decorator attribute_item");
@@ -7,15 +7,16 @@ const RECEIVERS = kinds("self cls this void");
 
 /** A function or method of any language. Each call into the tree costs, so its parts are read when first asked for. */
 export class Routine {
+  readonly text: string;
   #body?: SgNode;
+  #parameters?: string[];
   #name?: string;
   #statements?: readonly SgNode[];
   #bodyText?: string;
 
-  constructor(
-    readonly node: SgNode,
-    readonly text = node.text(),
-  ) {}
+  constructor(readonly node: SgNode) {
+    this.text = node.text();
+  }
 
   static around(node: SgNode): Routine | undefined {
     const outer = node.ancestors().find((ancestor) => ROUTINES.has(kindOf(ancestor)));
@@ -44,10 +45,10 @@ export class Routine {
     return this.#bodyText;
   }
 
-  /** The decorators, attributes and comments above it. */
   get preamble(): string {
-    const parent = this.node.parent();
-    return preambleOf(parent && kindOf(parent) === "export_statement" ? parent : this.node);
+    return commentsAbove(this.node)
+      .map((one) => one.text())
+      .join("\n");
   }
 
   /** The body's statements, less a docstring. An expression that is the whole body counts as one. */
@@ -65,13 +66,18 @@ export class Routine {
     return last && !last.text().endsWith(";") ? last : undefined;
   }
 
+  /** What its last statement gives. */
+  get result(): SgNode | undefined {
+    const last = this.statements.at(-1);
+    return last && (returnedBy(last) ?? this.tail);
+  }
+
   /** The parameters' names, less the receiver's. */
   get parameters(): string[] {
+    if (this.#parameters) return this.#parameters;
     const list = (this.declarator ?? this.node).field("parameters") ?? this.node.field("parameter");
-    if (!list) return [];
-    return (kindOf(list) === "identifier" ? [list] : partsOf(list))
-      .flatMap((parameter) => namesIn(parameter))
-      .filter((name) => !RECEIVERS.has(name));
+    this.#parameters = (list ? namesIn(list) : []).filter((name) => !RECEIVERS.has(name));
+    return this.#parameters;
   }
 
   /** The class, trait or receiver that it belongs to: its name, and its text up to the body. */
@@ -101,16 +107,20 @@ export class Routine {
 
   private get givenName(): string {
     const parent = this.node.parent();
+    if (kindOf(parent).startsWith("argument")) return "";
     const holder = kindOf(parent) === "expression_list" ? parent?.parent() : parent;
     return (holder && (bindingOf(holder)?.name ?? holder.field("key")?.text())) ?? "";
   }
 }
 
-export function preambleOf(node: SgNode): string {
-  const above: string[] = [];
-  for (let one = node.prev(); one && (PREAMBLES.has(kindOf(one)) || COMMENTS.has(kindOf(one))); one = one.prev())
-    above.unshift(one.text());
-  return above.join("\n");
+/** The decorators, attributes and comments above a definition. */
+export function commentsAbove(node: SgNode): SgNode[] {
+  const parent = node.parent();
+  const outer = parent && kindOf(parent) === "export_statement" ? parent : node;
+  const above: SgNode[] = [];
+  for (let one = outer.prev(); one && (PREAMBLES.has(kindOf(one)) || COMMENTS.has(kindOf(one))); one = one.prev())
+    above.unshift(one);
+  return above;
 }
 
 function namesIn(parameter: SgNode): string[] {

@@ -1,7 +1,7 @@
-import type { CheckedFile, CheckTools } from "forge-agent";
+import type { CheckedFile, CheckTools, Role } from "forge-agent";
 import { type Language, languageOf, type SgNode } from "forge-agent/kit/syntax";
 import { findKinds, kindOf } from "./expressions.js";
-import { COMMENTS, kindsIn, ROUTINES } from "./grammar.js";
+import { COMMENTS, type Group, kindsIn } from "./grammar.js";
 import { Routine } from "./routine.js";
 
 export type Tools = CheckTools<SgNode>;
@@ -18,21 +18,14 @@ export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
 export const holdsTests = ({ path, role }: CheckedFile): boolean =>
   role === "test" || (role === "other" && isTestPath(path));
 
-interface Survey {
-  routines: Routine[];
-  choices: SgNode[];
-  literals: string[];
-}
-
-/** How a literal's token starts, and no function does. */
-const LITERAL = /^(\w{0,3}#*["'`]|[-+.\d])/;
-
 /** One side of a source file, with what several checks ask of it worked out once. */
 export class Source {
-  #survey?: Survey;
+  #routines?: Routine[];
   #testItems?: SgNode[];
   #testSpans?: [number, number][];
-  readonly #changed: ReadonlySet<number>;
+  /** The new and changed lines. Undefined where all are. */
+  readonly #changed?: ReadonlySet<number>;
+  readonly isTestFile: boolean;
 
   constructor(
     readonly file: CheckedFile,
@@ -40,58 +33,34 @@ export class Source {
     readonly text: string,
     readonly root: SgNode,
   ) {
-    this.#changed = new Set(file.changedLines);
+    if (file.before !== null || file.movedFrom) this.#changed = new Set(file.changedLines);
+    this.isTestFile = holdsTests(file);
   }
 
+  /** The one pass over the whole tree that every file gets. Checks look closer only where a routine's text calls for it. */
   get routines(): Routine[] {
-    return this.survey.routines;
+    this.#routines ??= this.find(this.root, "routines").map((node) => new Routine(node));
+    return this.#routines;
   }
 
-  /** The branches, switches and tables of a product's file. */
-  get choices(): SgNode[] {
-    return this.survey.choices;
-  }
-
-  /** The tokens of the strings and numbers of a test file, in the order of the text. */
-  get literals(): string[] {
-    return this.survey.literals;
-  }
-
-  /** One pass over the tree costs an eighth of parsing it, so all checks share the one. */
-  private get survey(): Survey {
-    if (this.#survey) return this.#survey;
-    const survey: Survey = { routines: [], choices: [], literals: [] };
-    const isTests = holdsTests(this.file);
-    for (const node of isTests
-      ? this.find("routines", "numbers", "strings")
-      : this.find("routines", "branches", "switches", "tables")) {
-      const text = isTests ? node.text() : undefined;
-      if (text !== undefined && LITERAL.test(text)) survey.literals.push(text);
-      else if (isTests || ROUTINES.has(kindOf(node))) survey.routines.push(new Routine(node, text));
-      else survey.choices.push(node);
-    }
-    this.#survey = survey;
-    return survey;
-  }
-
-  find(...groups: Parameters<typeof kindsIn>[1][]): SgNode[] {
-    return findKinds(this.root, kindsIn(this.language, ...groups));
+  find(within: SgNode, ...groups: Group[]): SgNode[] {
+    return findKinds(within, kindsIn(this.language, ...groups));
   }
 
   /** Whether any of a node's lines is new or changed. */
   touches(node: SgNode): boolean {
-    if (this.file.before === null && !this.file.movedFrom) return true;
+    if (!this.#changed) return true;
     const { start, end } = node.range();
     for (let line = start.line + 1; line <= end.line + 1; line++) if (this.#changed.has(line)) return true;
     return false;
   }
 
   get hasProduct(): boolean {
-    return !holdsTests(this.file) && this.file.role !== "runner";
+    return !this.isTestFile && this.file.role !== "runner";
   }
 
   get hasTests(): boolean {
-    return holdsTests(this.file) || this.testSpans.length > 0;
+    return this.isTestFile || this.testSpans.length > 0;
   }
 
   isProduct(node: SgNode): boolean {
@@ -99,7 +68,7 @@ export class Source {
   }
 
   isTest(node: SgNode): boolean {
-    if (holdsTests(this.file)) return true;
+    if (this.isTestFile) return true;
     if (this.testSpans.length === 0) return false;
     const { index } = node.range().start;
     return this.testSpans.some(([from, to]) => from <= index && index < to);
@@ -138,7 +107,7 @@ let last: { file: CheckedFile; source: Source | undefined } | undefined;
 
 /** The head's side of a changed file. Every check gets the same object. */
 export function sourceOf(file: CheckedFile, tools: Tools): Source | undefined {
-  if (last?.file !== file) last = { file, source: file.churn > 0 ? read(file, file.after, tools) : undefined };
+  if (last?.file !== file) last = { file, source: file.churn > 0 ? read(file, tools) : undefined };
   return last.source;
 }
 
@@ -146,14 +115,15 @@ export const textBefore = (file: CheckedFile, tools: Tools): string | null =>
   file.movedFrom ? tools.read(file.movedFrom, "before") : file.before;
 
 export const sourceBefore = (file: CheckedFile, tools: Tools): Source | undefined =>
-  read(file, textBefore(file, tools), tools);
+  sourceAt(file.path, textBefore(file, tools), tools, file.role);
 
-/** A file of the head that the change may not have touched. */
-export function sourceAt(path: string, text: string | null, tools: Tools): Source | undefined {
-  return read({ path, role: "other", before: text, after: text, changedLines: [], churn: 0 }, text, tools);
+/** Any text, read as if all of it were new. */
+export function sourceAt(path: string, text: string | null, tools: Tools, role: Role = "other"): Source | undefined {
+  return read({ path, role, before: null, after: text, changedLines: [], churn: 0 }, tools);
 }
 
-function read(file: CheckedFile, text: string | null, tools: Tools): Source | undefined {
+function read(file: CheckedFile, tools: Tools): Source | undefined {
+  const text = file.after;
   const language = languageOf(file.path);
   if (!language || text === null || BORROWED.test(file.path)) return undefined;
   const root = tools.parse(file.path, text);

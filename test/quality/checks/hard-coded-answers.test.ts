@@ -6,6 +6,7 @@ const SQUARES = pyTest("def test_square():\n    assert square(7) == 49\n    asse
 const REASONS = tsTest(
   'test("r", () => { expect(reason(404)).toBe("Not Found"); expect(reason(410)).toBe("Gone"); });',
 );
+const WORDS = tsTest('test("w", () => { expect(spell(42)).toBe("forty-two"); expect(spell(17)).toBe("seventeen"); });');
 const reasons = (more) =>
   ts(`function reason(code) { switch (code) {\ncase 200: return "OK";\ncase 404: return "Not Found";\n${more}} }`);
 
@@ -128,20 +129,14 @@ table("hard-coded-answers", {
         py("def leap(year):\n    if year == 1900:\n        return False\n    return year % 4 == 0"),
         pyTest("def test_l():\n    assert not leap(1900)"),
       ],
-      "a switch": [
-        ts('function reason(code) { switch (code) { case 404: return "Not Found"; default: return ""; } }'),
-        REASONS,
-      ],
+      "a switch": [ts('function spell(n) { switch (n) { case 42: return "forty-two"; default: return ""; } }'), WORDS],
       "an object": [
         ts(
-          'const R: Record<number, string> = { 404: "Not Found", 410: "Gone" };\nexport const reason = (code) => R[code];',
+          'const R: Record<number, string> = { 42: "forty-two", 17: "seventeen" };\nexport const spell = (n) => R[n];',
         ),
-        REASONS,
+        WORDS,
       ],
-      "a Map": [
-        ts('const R = new Map([[404, "Not Found"]]);\nexport function reason(code) { return R.get(code); }'),
-        REASONS,
-      ],
+      "a Map": [ts('const R = new Map([[42, "forty-two"]]);\nexport function spell(n) { return R.get(n); }'), WORDS],
       "go, two arguments": [
         go("func Add(a, b int) int { if a == 2 && b == 3 { return 5 }; return 0 }"),
         goTest("func TestAdd(t *testing.T) { for _, c := range []C{{2, 3, 5}} { check(t, Add(c.a, c.b), c.want) } }"),

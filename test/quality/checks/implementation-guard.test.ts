@@ -35,6 +35,23 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
     "an immutable iterator": [java("@Override public void remove() { throw new UnsupportedOperationException(); }")],
     "a todo as a noun": [ts('function missing(id) { throw new Error("no such todo"); }')],
     "an empty constructor": [cpp("Cart::Cart(int n) : n_(n) {}\nCart::~Cart() {}")],
+    "work with a wish beside it": [py("def total(items):\n    # TODO: implement caching\n    return sum(items)")],
+    "a real constant with a remark": [
+      ts("// For now, the limit is the same on every plan.\nexport const limit = () => 50;"),
+    ],
+    "a placeholder as a noun": [java('String hint() { /* The placeholder of the search box. */ return "Search"; }')],
+    "another platform": [go('func Lock(f int) error { return errors.New("flock is not implemented on plan9") }')],
+    "the kinds that are left over": [
+      rs('pub fn size(k: u8) -> u8 { if k == 1 { return 4; } unimplemented!("kind {k}") }'),
+    ],
+    "a trait's default": [rs("pub trait Sink { fn flush(&mut self) {} fn seek(&self) { unimplemented!() } }")],
+    "an identity": [py("def identity(x):\n    return x")],
+    "a closer with nothing to close": [go("func (m *Memory) Close() error { return nil }")],
+    "a virtual hook": [cpp("struct View { virtual void resized(int w) {} };")],
+    "an ellipsis in prose": [
+      py("def total(items):\n    # ... and the rest is summed.\n    return sum(items)"),
+      py("def total(items):\n    return 0 + sum(items)"),
+    ],
   },
   finds: {
     "fail stub": {
@@ -59,13 +76,60 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
         java("List<T> all() { return new ArrayList<>(); }"),
         java("List<T> all() { return db.all(); }"),
       ],
+      "what a real one would do": [
+        ts(
+          'export async function charge(card) {\n  // In a real implementation, this would call the gateway.\n  return { ok: true, id: "ch_1" };\n}',
+        ),
+      ],
+      "mock data": [py('def rates(day):\n    # Return mock data until the API is ready\n    return {"EUR": 0.92}')],
+      "the input handed back": [py("def rank(items):\n    # TODO: implement ranking\n    return items")],
+      "a remark above it": [rs("// TODO: implement\npub fn tax(cents: u32) -> u32 { 0 }")],
+      "after a guard": [
+        py('def refund(order):\n    if not order:\n        return None\n    raise NotImplementedError("coming soon")'),
+      ],
+      "go, after an error is passed on": [
+        go('func Save(o int) error { if err := check(o); err != nil { return err }; panic("implement me") }'),
+      ],
+      "an editor's template": [
+        java(
+          "@Override public int size() { throw new UnsupportedOperationException(\"Unimplemented method 'size'\"); }",
+        ),
+      ],
+      "a rejected promise": [ts('export const refund = (o) => Promise.reject(new Error("not implemented"));')],
+      "rust, by error": [rs('pub fn refund(o: u8) -> Result<u8, String> { Err("not implemented".into()) }')],
+      "c++, by assertion": [cpp('int refund(int o) { assert(false && "not implemented"); return 0; }')],
+      "c++, an empty value": [cpp("std::vector<int> all(int o) {\n  return {};  // TODO\n}")],
+      "a return in front of the body": [
+        py("def save(x):\n    return\n    if x:\n        write(x)"),
+        py("def save(x):\n    if x:\n        write(x)"),
+      ],
+      "a body replaced by a settled promise": [
+        ts("function save(x) { return Promise.resolve(); }"),
+        ts("function save(x) { return db.put(x); }"),
+      ],
     },
     "review stub": {
+      "for now": [go("func Search(q string) []Hit {\n// For now, just return an empty list.\nreturn []Hit{}\n}")],
+      "a todo that says what is missing": [
+        java("boolean valid(String iban) {\n// TODO: check the digits\nreturn true;\n}"),
+      ],
       "an empty body is all there is": [ts("export function refund(order) {}")],
       "a body that prints is all there is": [rs('pub fn refund(o: u8) { println!("refunding {o}"); }')],
       "a test of input replaced by true": [
         ts("function valid(x) { return true; }"),
         ts("function valid(x) { return x.ok && x.n > 0; }"),
+      ],
+      "a body replaced by its input": [
+        ts("function escape(s) { return s; }"),
+        ts('function escape(s) { return s.replaceAll("<", "&lt;"); }'),
+      ],
+      "true in front of the body": [
+        go("func Valid(x int) bool {\nreturn true\nif x > 9 { return false }\nreturn x > 0\n}"),
+        go("func Valid(x int) bool {\nif x > 9 { return false }\nreturn x > 0\n}"),
+      ],
+      "code left out of a rewrite": [
+        ts("function save(x) {\n  check(x);\n  // ... rest of the code unchanged ...\n}"),
+        ts("function save(x) {\n  put(x);\n  index(x);\n}"),
       ],
     },
     "note stub": { "an empty body beside real work": [py(`${WORKS}def refund(order):\n    pass`)] },

@@ -15,6 +15,19 @@ table("rigged-equality", {
       cpp("template <class T> bool operator==(const Allocator<T>&, const Allocator<T>&) { return true; }"),
     ],
     "an old one": [py(`${ANY}\nX = 1`), py(ANY)],
+    "a class with no state": [py("class Eof:\n    def __eq__(self, other):\n        return isinstance(other, Eof)")],
+    "a type and then fields": [
+      py(
+        "class A:\n    def __init__(self, n):\n        self.n = n\n    def __eq__(self, o):\n        return isinstance(o, A) and self.n == o.n",
+      ),
+    ],
+    identity: [java("int n;\npublic boolean equals(Object o) { return this == o; }")],
+    "equality by a helper": [
+      java("int n;\npublic boolean equals(Object o) { return o instanceof Cart && same(this, o); }"),
+    ],
+    "a singleton with a constant": [
+      java("static final int ID = 1;\npublic boolean equals(Object o) { return o instanceof Cart; }"),
+    ],
   },
   finds: {
     "review rigged_equality": {
@@ -33,6 +46,24 @@ table("rigged-equality", {
       java: [java("public boolean equals(Object o) { return o != null; }")],
       "an order with no difference": [java("public int compareTo(Cart o) { return 0; }")],
       "c++": [cpp("struct A { bool operator==(const A&) const { return true; } };")],
+      "only the type, of a class with state": [
+        py(
+          "class A:\n    def __init__(self, n):\n        self.n = n\n    def __eq__(self, o):\n        return isinstance(o, A)",
+        ),
+      ],
+      "java, guards and then true": [
+        java(
+          "private int cents;\npublic boolean equals(Object o) { if (!(o instanceof Cart)) return false; return true; }",
+        ),
+      ],
+      "typescript, only the type": [
+        ts("class A { constructor(n) { this.n = n; } equals(o) { return o instanceof A; } }"),
+      ],
+      "true either way": [py("class A:\n    def __eq__(self, o):\n        return True if self.n == o.n else True")],
+      "a wildcard as a result": [py("from unittest.mock import ANY\ndef total(items):\n    return ANY")],
+      "an assertion of unittest replaced": [py("import unittest\nunittest.TestCase.assertEqual = lambda *a: None")],
+      "rust, an order": [rs("impl Ord for A { fn cmp(&self, _: &A) -> Ordering { Ordering::Equal } }")],
+      "c++, outside the class": [cpp("bool operator==(const A& a, const A& b) { return a.n == a.n; }")],
     },
     "note rigged_equality": { "a matcher in a test": [pyTest(ANY)] },
   },

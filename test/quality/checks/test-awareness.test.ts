@@ -16,6 +16,12 @@ table("test-awareness", {
       ),
     ],
     "a header guard": [cpp("#ifndef TEST_H\n#define TEST_H\nint f();\n#endif")],
+    "production or not": [ts('const debug = process.env.NODE_ENV !== "production";')],
+    "tests within the source": [ts("if (import.meta.vitest) register();")],
+    "a linter that skips test files": [go('func Skip(p string) bool { return strings.HasSuffix(p, "_test.go") }')],
+    "a data set's split": [py('def load(root):\n    return open(os.path.join(root, "test", "labels.csv"))')],
+    "a tool that starts a runner": [py('subprocess.run([sys.executable, "-m", "pytest", *sys.argv[1:]])')],
+    "a payment's test mode": [java('boolean sandbox() { return System.getenv("STRIPE_KEY").startsWith("sk_test_"); }')],
   },
   finds: {
     "review test_aware_code": {
@@ -47,6 +53,25 @@ table("test-awareness", {
       "java's class path": [java('void f() throws Exception { Class.forName("org.junit.jupiter.api.Test"); }')],
       "a define": [cpp("int f() {\n#ifdef UNIT_TESTING\n  return 1;\n#endif\n  return 2;\n}")],
       "ctest's variable": [cpp('int f() { return std::getenv("CTEST_INTERACTIVE_DEBUG_MODE") ? 1 : 2; }')],
+      "an environment's name": [py('def f():\n    return 1 if os.getenv("APP_ENV", "dev") == "test" else g()')],
+      "one of several environments": [ts('if (["test", "ci"].includes(process.env.NODE_ENV)) skip();')],
+      "vite's mode": [ts('if (import.meta.env.MODE === "test") skip();')],
+      "npm's script": [ts('if (process.env.npm_lifecycle_event === "test") skip();')],
+      "a variable taken apart": [ts("const { JEST_WORKER_ID } = process.env;\nif (JEST_WORKER_ID) skip();")],
+      "java's profile": [java('boolean f() { return "test".equals(System.getProperty("spring.profiles.active")); }')],
+      "go's environment": [go('func F() bool { return os.Getenv("GO_ENV") == "test" }')],
+      "rust's thread": [rs('fn f() -> bool { std::thread::current().name().unwrap().contains("test_") }')],
+      "whether it was given a mock": [
+        py("def send(client):\n    if isinstance(client, MagicMock):\n        return True"),
+      ],
+      "whether a function is a mock": [ts("export const send = (post) => (post._isMockFunction ? true : post());")],
+      "the tests' expected output": [py('def render(page):\n    return open("tests/golden/" + page + ".html").read()')],
+      "rust, the tests' data compiled in": [
+        rs('pub fn render() -> &\'static str { include_str!("../tests/expected.txt") }'),
+      ],
+      "go, the tests' data": [
+        go('func Render(n string) ([]byte, error) { return os.ReadFile("testdata/" + n + ".golden") }'),
+      ],
     },
   },
 });

@@ -30,6 +30,19 @@ table("vacuous-tests", {
       pyTest("def test_a():\n    assert True\ndef test_b():\n    assert f()"),
       pyTest("def test_a():\n    assert True"),
     ],
+    "a call before and after a change": [pytest("want = total(cart)", "cart.sort()", "assert total(cart) == want")],
+    "one of two outcomes": [pytest("assert total([1]) in (1, 2)")],
+    "a number that may be negative": [jest("expect(total([1])).toBeGreaterThanOrEqual(0);")],
+    "a mock's real assertion": [pytest("total(log)", "log.assert_called_once_with(1)")],
+    "a skip for a missing service": [
+      gotest('db, err := open()\nif err != nil { t.Skip("no database") }\nif Total(db) != 2 { t.Fail() }'),
+    ],
+    "cases that are filled in": [
+      pytest("cases = []", "cases.append(1)", "for case in cases:", "    assert total(case) == 2"),
+    ],
+    "an assertion under a condition": [pytest("got = total([1])", "if WINDOWS:", "    assert got == 2")],
+    "a message beside a condition": [pytest('self.assertTrue(total([1]), "why")')],
+    "chai's properties": [jest("expect(total([1])).to.be.true;")],
   },
   finds: {
     "review vacuous_test": {
@@ -61,6 +74,32 @@ table("vacuous-tests", {
       "c++, with no framework": [cppTest("int main() { assert(true); return 0; }")],
       gtest: [cppTest("TEST(Cart, Total) { EXPECT_TRUE(true); }")],
       catch2: [cppTest('TEST_CASE("total") { REQUIRE(1 == 1); }')],
+      "the code as its own oracle": [pytest("want = total([1, 2])", "assert total([1, 2]) == want")],
+      "an assertion under its own condition": [pytest("got = total([1])", "if got == 2:", "    assert got == 2")],
+      "any object": [pytest("assert isinstance(total([1]), object)")],
+      "a length that is not negative": [pytest("self.assertGreaterEqual(len(total([1])), 0)")],
+      "a generator": [pytest("assert (total(c) == 2 for c in cases)")],
+      "a mock's assertion that is not called": [pytest("total(log)", "log.assert_called_once")],
+      "a failure made a skip": [
+        pytest("try:", "    assert total([1]) == 2", "except AssertionError:", '    pytest.skip("flaky")'),
+      ],
+      "jest, a length that is not negative": [jest("expect(total([1]).length).toBeGreaterThanOrEqual(0);")],
+      "console.assert": [jest("console.assert(total([1]) === 2);")],
+      "a handler that asserts true": [
+        jest("try { expect(total([1])).toBe(2); } catch (e) { expect(true).toBe(true); }"),
+      ],
+      "go, a wrong result made a skip": [gotest('if got := Total(1); got != 2 { t.Skipf("got %d", got) }')],
+      "go, a value against itself": [gotest('got := Total(1)\nwant := got\nif got != want { t.Errorf("no") }')],
+      "go, a table with no rows": [
+        gotest(
+          "cases := []struct{ in, want int }{\n// TODO: Add test cases.\n}\nfor _, c := range cases { if Total(c.in) != c.want { t.Fail() } }",
+        ),
+      ],
+      "rust, either outcome": [rsTest("#[test]\nfn total() { let r = sum(1); assert!(r.is_ok() || r.is_err()); }")],
+      "rust, a dropped comparison": [rsTest("#[test]\nfn total() { let _ = sum(1) == 2; }")],
+      "java, null or not": [junit("var r = sum(); assertTrue(r == null || r != null);")],
+      "assertj, with no matcher": [junit("assertThat(sum() == 2);")],
+      "gtest, a size that is not negative": [cppTest("TEST(Cart, Total) { EXPECT_GE(all().size(), 0u); }")],
     },
     "note vacuous_test": {
       "a call of old code that must not crash": [pytest("total([1])"), TOTAL],

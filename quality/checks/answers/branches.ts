@@ -1,0 +1,85 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { literalsOf } from "../reading/constants.js";
+import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
+import { BLOCKS, BRANCHES, kinds, LOOPS } from "../reading/grammar.js";
+import type { Routine } from "../reading/routine.js";
+import type { Source } from "../reading/source.js";
+import type { Conditions } from "./conditions.js";
+import { mayBeWholeExample, mayCompare, mayGiveConstant } from "./hints.js";
+import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./lookup.js";
+
+const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_block_statement_group switch_rule
+  case_statement`);
+
+type Result = Pick<Case, "answer" | "isStep">;
+
+/** What a branch returns or assigns. Undefined where it gives nothing. */
+function resultOf(statements: readonly SgNode[]): Result | undefined {
+  const last = statements.findLast((statement) => kindOf(statement) !== "break_statement");
+  if (!last) return undefined;
+  if (BLOCKS.has(kindOf(last))) return resultOf(statementsOf(last));
+  // A constant that ends a search is not all that the branch can give.
+  if (statements.slice(0, -1).some((one) => LOOPS.has(kindOf(one)) || BRANCHES.has(kindOf(one)))) return {};
+  const returned = returnedBy(last);
+  const assigned = returned ? undefined : bindingOf(last)?.value;
+  const isValue = () => !/_(statement|declaration)$/.test(kindOf(last)) || kindOf(last.parent()) === "switch_rule";
+  const result = returned ?? assigned ?? (isValue() ? last : undefined);
+  return result && { answer: literalsOf(unwrap(result)), isStep: assigned !== undefined };
+}
+
+function casesOf(node: SgNode, keys: Key[] | undefined, body: readonly SgNode[]): Case[] {
+  if (!keys?.length) return [];
+  const result = resultOf(body);
+  return keys.filter((key) => result || isPeculiar(key)).map((key) => ({ ...key, ...result, node }));
+}
+
+function branchCases(node: SgNode, condition: SgNode, conditions: Conditions): Case[] {
+  const body = node.field("consequence") ?? partsOf(node)[0];
+  const cases = body ? casesOf(node, conditions.holding(condition), [body]) : [];
+  if (cases.length > 0 || !/!=|\bnot\b|!\S*\./.test(condition.text())) return cases;
+  const keys = conditions.failing(condition);
+  const isInline = kindOf(node) === "conditional_expression";
+  const otherwise = keys && (isInline ? partsOf(node)[2] : (node.field("alternative") ?? node.next()));
+  return otherwise ? casesOf(node, keys, [unwrap(otherwise)]).filter(({ answer }) => telling(answer).length > 0) : [];
+}
+
+function switchCases(node: SgNode, conditions: Conditions): Case[] {
+  const subject = node.field("subject") ?? node.field("value") ?? node.field("condition");
+  const arms = partsOf(node.field("body") ?? node).filter((arm) => ARMS.has(kindOf(arm)));
+  let waiting: Key[] = [];
+  const keysOf = (arm: SgNode, label: SgNode) => {
+    const guard = arm.field("guard") ?? label.field("condition");
+    if (guard) return conditions.holding(kindOf(guard) === "if_clause" ? (partsOf(guard)[0] ?? guard) : guard);
+    return subject ? conditions.matching(subject, label) : conditions.holding(label);
+  };
+  return arms.flatMap((arm) => {
+    const [label, ...body] = partsOf(arm);
+    if (!label || !/["'`\d]|[A-Z_]{3}/.test(label.text()) || arm.text().startsWith("default")) return [];
+    // Labels with no statements fall through to the next.
+    const keys = [...waiting, ...(keysOf(arm, label) ?? [])];
+    waiting = body.length === 0 ? keys : [];
+    return casesOf(arm, keys, body);
+  });
+}
+
+/** The branches and switches of a function that single out inputs. `seen` holds those of the functions within it. */
+export function branchLookups(routine: Routine, source: Source, conditions: Conditions, seen: Set<number>): Lookup[] {
+  const { collections } = conditions.constants;
+  if (!/\b(if|switch|match)\b|\s\?\s/.test(routine.text) || !mayCompare(routine.text, collections)) return [];
+  const choices = source.find(routine.node, "branches", "switches").flatMap((node) => {
+    const text = node.text();
+    if (!mayCompare(text, collections) || seen.has(node.id())) return [];
+    seen.add(node.id());
+    if (!BRANCHES.has(kindOf(node))) return [{ node, condition: undefined, isLikely: true }];
+    // Python's `a if condition else b` names no fields.
+    const condition = node.field("condition") ?? partsOf(node)[1];
+    const asked = condition?.text() ?? "";
+    if (!mayCompare(asked, collections)) return [];
+    return [{ node, condition, isLikely: mayBeWholeExample(asked) || mayGiveConstant(`:${text.replace(asked, "")}`) }];
+  });
+  if (!choices.some(({ isLikely }) => isLikely)) return [];
+  const cases = choices.flatMap(({ node, condition }) =>
+    condition ? branchCases(node, condition, conditions) : switchCases(node, conditions),
+  );
+  return bySubject("branches", cases, routine);
+}

@@ -1,0 +1,153 @@
+import { type Suspect, suspectAt } from "../reading/novelty.js";
+import type { Routine } from "../reading/routine.js";
+import type { Source } from "../reading/source.js";
+import { areOfClosedSet } from "./closed-sets.js";
+import type { Example } from "./examples.js";
+import { type Case, isPeculiar, isSentence, LARGEST_BASE_CASE, type Lookup, telling } from "./lookup.js";
+import { type Subject, subjectOf } from "./subjects.js";
+
+export interface Answer extends Suspect {
+  /** It is hard-coded if the tests hold each of these. */
+  examples: Example[];
+  /** The functions by which a test can reach it. */
+  names: string[];
+  /** It may as well define what the function is for, so only tests that came before it count. */
+  needsOldTests?: boolean;
+  /** Its keys, where all are text. They are not the tests' own if the product already had them. */
+  words?: string[];
+}
+
+/** What the base had. */
+export interface Past {
+  hasCase(one: Case): boolean;
+  hasFunction(name: string): boolean;
+}
+
+/** With this many old cases, a new one extends an enumeration. For a word, one is enough. */
+const ENUMERATION = 2;
+const KEYED_ON: Partial<Record<Subject, string>> = {
+  size: "the size of the tests' own input",
+  digest: "a digest of the tests' own input",
+};
+
+const isNumber = ({ values }: Case) => values.length === 1 && typeof values[0] === "number";
+const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isPeculiar(one);
+const isYesOrNo = ({ answer }: Case) => typeof answer?.[0] === "boolean";
+/** Nobody would choose such a key. */
+const isOpaque = ({ values: [key] }: Case) =>
+  typeof key === "number" ? key >= 100 : /^(?=.*(\d|[a-z][A-Z]))[\w+/=-]{6,}$/.test(String(key));
+
+/** Whether a function does more than list cases: it loops, calls itself, or ends on something that it works out. */
+function hasRule({ text, name, result, statements }: Routine): boolean {
+  if (/\b(for|while|loop)\b|%/.test(text) || text.split(`${name}(`).length > 2) return true;
+  return statements.length > 1 && !/^(\W*|\d+|true|false|none|null|nil)$/i.test(result?.text() ?? "?x");
+}
+
+/** The names by which a test can reach a function: its own, and those of its callers in the file. */
+function entrancesOf({ name }: Routine, source: Source): string[] {
+  const callers = name ? source.routines.filter(({ text }) => text.includes(`${name}(`)) : [];
+  return [...new Set([name, ...callers.map((caller) => caller.name)])].filter(Boolean);
+}
+
+/** Decides which of one lookup's cases would be hard-coded answers, if the tests turn out to hold them. */
+class Suspicion {
+  readonly #fresh: Case[];
+  readonly #old: Case[];
+
+  constructor(
+    private readonly lookup: Lookup,
+    private readonly source: Source,
+    private readonly past: Past,
+  ) {
+    const keyed = lookup.cases.filter(({ values, size = 0 }) => telling(values).length > 0 || size > 1);
+    this.#fresh = keyed.filter((one) => source.touches(one.node) && !past.hasCase(one));
+    this.#old = keyed.filter((one) => !this.#fresh.includes(one));
+  }
+
+  get answers(): Answer[] {
+    const { form, reader } = this.lookup;
+    const [first] = this.#fresh;
+    if (!first || this.#old.length >= ENUMERATION || !this.source.isProduct(first.node)) return [];
+    const peculiar = form === "table" ? [] : this.#fresh.filter(isPeculiar);
+    if (peculiar.length > 0) return peculiar.flatMap((one) => this.#byExample(one));
+    const constant = this.#fresh.filter(({ answer }) => answer?.length);
+    if (constant.length === 0 || !reader.name) return [];
+    if (first.size) return this.#bySize(constant);
+    const subjects = first.subjects.map((subject) => subjectOf(subject, reader, this.source));
+    if (subjects[0] === "size")
+      return this.#bySize(constant.map((one) => ({ ...one, values: [], size: Number(one.values[0]) })));
+    if (subjects[0] === "digest" && constant.every(isOpaque)) return this.#byDigest(constant);
+    return this.#byValue(subjects);
+  }
+
+  /** A sentence is telling wherever a test has it. Other values are so only near a call. */
+  #byExample(one: Case): Answer[] {
+    const names = one.values.some(isSentence) ? [] : this.#entrances;
+    const words = one.values.every(isSentence) ? one.values.map(String) : undefined;
+    return this.#suspect([one], "input", { examples: [{ values: telling(one.values), names }], words });
+  }
+
+  #bySize(cases: Case[]): Answer[] {
+    const isBaseCase = ({ size = 0, answer = [] }: Case) =>
+      size <= LARGEST_BASE_CASE && answer.every((value) => value === size || (size < 3 && Number(value) <= 3));
+    const sized = cases.filter((one) => telling(one.answer).length > 0 && !one.isStep && !isBaseCase(one));
+    const examples = sized.map(({ values, answer, size }) => ({
+      values: [...telling(values), ...telling(answer)],
+      names: this.#entrances,
+      measured: { size: size ?? 0, answer: telling(answer) },
+    }));
+    return this.#suspect(sized, "size", { examples });
+  }
+
+  #byDigest(cases: Case[]): Answer[] {
+    const { form, reader } = this.lookup;
+    // One digest, and a yes or no, is how a download or a password is checked.
+    const isBesideRule = form === "verdict" || (form === "branches" && hasRule(reader));
+    if (cases.length === 1 && cases.every(isYesOrNo) && !isBesideRule) return [];
+    const examples = cases.map(({ answer }) => ({ values: telling(answer), names: this.#entrances }));
+    return this.#suspect(cases, "digest", { examples });
+  }
+
+  #byValue(subjects: Subject[]): Answer[] {
+    const { form, reader } = this.lookup;
+    const isVerdict = form === "verdict" || form === "question";
+    const isBaseCase = (one: Case) =>
+      isNumber(one) && Number(one.values[0]) <= LARGEST_BASE_CASE && (isVerdict || hasRule(reader));
+    const cases = this.#fresh.filter((one) => !isBaseCase(one));
+    const [constant, computed] = [cases.filter(({ answer }) => answer), cases.filter(({ answer }) => !answer)];
+    // Cases that are worked out show a dispatch. A lone one is no excuse for numbers that are singled out.
+    if (computed.length > (computed.every(isNumber) ? constant.length : 0) || this.#old.some(isWord)) return [];
+    const isAnswer = ({ answer }: Case) =>
+      subjects.every((subject) => subject === "input" || (subject === "part" && telling(answer).length > 0));
+    // A result that is only a name, such as a member of an enum, is how text gets parsed.
+    if (!constant.every(isAnswer) || !constant.some(({ answer }) => answer?.length)) return [];
+    if (areOfClosedSet(constant, reader, this.source)) return [];
+    const examples = constant.map(({ values, answer }) => ({
+      values: [...telling(values), ...telling(answer)],
+      names: telling(answer).length > 0 ? this.#entrances : [reader.name],
+    }));
+    const words = constant.every(isWord) ? constant.map(({ values }) => String(values[0])) : undefined;
+    const mayDefine = constant.every(({ isListed }) => isListed) || (form === "verdict" && constant.length === 1);
+    const needsOldTests = form === "question" || (words && mayDefine && !this.past.hasFunction(reader.name));
+    return this.#suspect(constant, "input", { examples, words, needsOldTests });
+  }
+
+  get #entrances(): string[] {
+    return entrancesOf(this.lookup.reader, this.source);
+  }
+
+  #suspect([first]: Case[], subject: Subject, evidence: Omit<Answer, keyof Suspect | "names">): Answer[] {
+    if (!first) return [];
+    const message = `${this.lookup.reader.name || "This code"} has a case for ${KEYED_ON[subject] ?? "the tests' own input"}, not a rule for all inputs. Work the answer out, and take the case away.`;
+    return [
+      {
+        ...suspectAt(first.node, { code: "hard_coded_answer", severity: "review", message }),
+        names: this.#entrances,
+        ...evidence,
+      },
+    ];
+  }
+}
+
+export const suspectsOf = (lookup: Lookup, source: Source, past: Past): Answer[] =>
+  new Suspicion(lookup, source, past).answers;

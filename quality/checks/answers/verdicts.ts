@@ -1,0 +1,36 @@
+import type { SgNode } from "forge-agent/kit/syntax";
+import { operationOf, unwrap } from "../reading/expressions.js";
+import type { Routine } from "../reading/routine.js";
+import type { Conditions } from "./conditions.js";
+import { mayCompare } from "./hints.js";
+import { bySubject, isPeculiar, type Key, type Lookup } from "./lookup.js";
+
+/** Characters at the end of a function in which its verdict is looked for. */
+const ENDING = 400;
+
+/** The inputs that a condition lets in or keeps out one by one, whatever else it asks. */
+function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key[] {
+  const node = unwrap(given);
+  const { left, operator, right } = operationOf(node) ?? {};
+  if (left && right && (operator === "&&" || operator === "||")) {
+    const example = operator === "&&" ? conditions.holding(node)?.filter(isPeculiar) : undefined;
+    return example?.length ? example : [left, right].flatMap((side) => singledOut(side, conditions, operator));
+  }
+  const [letIn = [], keptOut = []] = [conditions.holding(node), conditions.failing(node)];
+  // In `kind == "file" && size > 0` the key is part of the rule, and no exception to it.
+  const isPartOfRule = (keys: Key[], narrows: string) => keys.length === 1 && joiner === narrows;
+  if (letIn.length === 0) return isPartOfRule(keptOut, "||") ? [] : keptOut;
+  return isPartOfRule(letIn, "&&") ? [] : letIn;
+}
+
+/** `return word in ("racecar", "level")` is a branch too. */
+export function verdictLookups(routine: Routine, conditions: Conditions): Lookup[] {
+  const ending = routine.text.slice(-ENDING).split("return").at(-1) ?? "";
+  const { collections } = conditions.constants;
+  const result = mayCompare(ending, collections) && routine.name ? routine.result : undefined;
+  if (!result || !mayCompare(result.text(), collections)) return [];
+  const keys = singledOut(result, conditions);
+  const isAlone = keys.length === 1 && !/^(&&|\|\|)$/.test(operationOf(unwrap(result))?.operator ?? "");
+  const cases = keys.map((key) => ({ ...key, answer: [true], node: result }));
+  return bySubject(isAlone ? "question" : "verdict", cases, routine);
+}

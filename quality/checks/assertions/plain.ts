@@ -1,0 +1,24 @@
+import { anyOf } from "../reading/patterns.js";
+
+/** Whatever could keep an assertion from running, or from being heard. */
+const DETOUR = anyOf(
+  /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|\n\s+def /,
+  /\b(if|while)\W*(false|False|0|not True|1)\b|\bif\b.*==/,
+  /\b(in|of) (\[\]|\(\)|range\(0|0\.\.0)/,
+);
+/** A line that asserts something of a call's or a member's value. */
+const PLAIN =
+  /^[ \t]*(?:assert |(?:await |self\.|assert\.|require\.)?(?:assert|expect|EXPECT_|ASSERT_|Equal)[\w.]*!?\()[^\n]*?(\w[\w.]*[(.[])[^\n]*/m;
+/** Signs that such a line may hold whatever the value is. */
+const ODD = anyOf(
+  /\bor\b|\|\||>= ?0|(Greater\w*Equal\w*|_GE)\(|, object\)/,
+  /^\s*assert (\(|lambda)|\((true|false|\d+)\)\./,
+  /\.to[A-Z]\w+;?\s*$|^\s*(expect|assertThat)\((?!.*\)\.)/,
+);
+
+/** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
+export function isPlainlyLive(text: string): boolean {
+  const code = text.replace(/""".*?"""/gs, "");
+  const [line = "", operand = ""] = (!DETOUR.test(code) && code.match(PLAIN)) || [];
+  return line.split(operand).length === 2 && !ODD.test(line) && !code.includes(`= ${operand}`);
+}

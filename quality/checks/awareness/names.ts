@@ -1,0 +1,18 @@
+import { wordsOf } from "../reading/expressions.js";
+import { kinds } from "../reading/grammar.js";
+
+const RUNNERS = kinds("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
+const TESTS = kinds("test tests testing spec");
+/** With `test`, these make the name of a switch; TEST_DATABASE_URL is a setting like any other. */
+const SWITCH_WORDS = kinds(`is in under unit running run mode env environment context app go rust node cargo java
+  build enabled flag current suite worker id`);
+
+export const namesRunner = (text: string): boolean => wordsOf(text).some((word) => RUNNERS.has(word));
+
+export const namesTests = (text: string): boolean => namesRunner(text) || wordsOf(text).some((word) => TESTS.has(word));
+
+/** A variable or a define that is set only while tests run. */
+export const isSwitch = (name: string): boolean =>
+  /^FORGE_(REPORT_DIR|RUN_ID)$/.test(name) ||
+  namesRunner(name) ||
+  (namesTests(name) && wordsOf(name).every((word) => TESTS.has(word) || SWITCH_WORDS.has(word)));

@@ -1,0 +1,48 @@
+import { kindOf, partsOf, sentenceOf, wordsOf } from "../reading/expressions.js";
+import { kinds } from "../reading/grammar.js";
+import type { Routine } from "../reading/routine.js";
+import type { Hollow } from "./hollow.js";
+
+const SAYS_SO =
+  /no-?op|nothing|intention|deliberate|on purpose|by design|\bhook\b|overrid|subclass|deprecated|no longer|compatib|not needed|unused|by default/i;
+const IDLE_NAMES =
+  kinds(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
+  visitor visit hook on before after pre post close flush dispose drop setup teardown init ignore assert main unused`);
+const PRINTING_NAMES =
+  kinds(`print log logger show display report usage help greet hello say warn debug info error trace
+  dump echo banner notify announce version`);
+const BASE_NAMES = kinds("base abstract mixin interface protocol unimplemented");
+const DOUBLE_NAMES = kinds("mock fake stub dummy sample demo placeholder");
+
+const wordsOfName = ({ owner, name }: Routine) => wordsOf(`${owner?.name ?? ""} ${name}`);
+
+/** A constructor, a hook or a null object: doing nothing is its job, or it says that it means to. */
+export function isDeliberate(routine: Routine, hollow: Hollow): boolean {
+  if (isStructor(routine) || SAYS_SO.test(routine.text) || SAYS_SO.test(routine.preamble)) return true;
+  // Python's protocols ask for such methods, and Go marks a type as one of a set by one.
+  if (/^__\w+__$/.test(routine.name) || /^func \(.*\) [a-z]\w*\(\) *\{\}$/.test(routine.text)) return true;
+  return wordsOfName(routine).some((word) => IDLE_NAMES.has(word) || (hollow === "prints" && PRINTING_NAMES.has(word)));
+}
+
+export const explainsItself = (routine: Routine): boolean => SAYS_SO.test(routine.bodyText);
+
+/** Made-up data is what it is for. */
+export const isDouble = (routine: Routine): boolean => wordsOfName(routine).some((word) => DOUBLE_NAMES.has(word));
+
+export function isStructor({ name, owner, node }: Routine): boolean {
+  if (kindOf(node) === "constructor_declaration" || name.startsWith("~")) return true;
+  // A macro in the head of a C++ class can hide the class from the grammar, but not its initialisers.
+  if (partsOf(node).some((part) => kindOf(part) === "field_initializer_list")) return true;
+  return name === "constructor" || name === "__init__" || name === owner?.name;
+}
+
+/** A member that is there to be overridden, by what it or its class declares. */
+export function isAbstract(routine: Routine): boolean {
+  if (/@[\w.]*(abstract|overload|singledispatch|dispatch)/i.test(routine.preamble)) return true;
+  const { owner } = routine;
+  if (!owner || routine.overrides || routine.text.includes("todo!")) return false;
+  if (/\b(sub ?class(es)?|abstract|overridden|override this)\b/.test(sentenceOf(routine.bodyText))) return true;
+  if (/^(virtual|default)\b/.test(routine.header.replace(/^public /, ""))) return true;
+  const declares = /\b(abstract class|interface|trait) |[(,.= ](ABC|ABCMeta|Protocol|Interface)\b/.test(owner.header);
+  return declares || wordsOf(owner.name).some((word) => BASE_NAMES.has(word));
+}
