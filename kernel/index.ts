@@ -36,14 +36,8 @@ export type { View, ViewDefinition } from "./journal/journal.js";
 export type { AttemptContext } from "./loop/attempt.js";
 export type { RunRequest, RunResult } from "./loop/engine.js";
 export { FETCHED_NOTES, NOTES_REF, readReceipt } from "./loop/notes.js";
-export {
-  EPIC_TRAILER,
-  EPICS_VIEW,
-  type EpicStatus,
-  landedEpics,
-  REVERT_TRAILER,
-  trailerSettles,
-} from "./loop/status.js";
+export { EPICS_VIEW, type EpicStatus, trailerSettles } from "./loop/status.js";
+export { EPIC_TRAILER, type History, historyUpTo, landedEpics, REVERT_TRAILER } from "./loop/trailers.js";
 export { openForge, type Session } from "./open-forge.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
 export { type CheckResult, type CheckTask, runChecks } from "./pool/check.js";
@@ -52,6 +46,7 @@ export { allEnded, createQueue, offTheClock, withDeadline } from "./process/dead
 export type { Isolation, Sandbox } from "./process/isolation.js";
 export { CappedOutput, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
+export type { Examination } from "./proof/examine.js";
 export type { ProofRequest } from "./proof/prove.js";
 export type { Run } from "./proof/suite.js";
 export type * from "./proof/toolchain.js";

@@ -1,6 +1,8 @@
 import type { Plugin } from "forge-agent";
 import checks from "../quality/checks/index.js";
 import modules from "../quality/modules/index.js";
+import lint from "../quality/proof/lint.js";
+import mutation from "../quality/proof/mutation.js";
 import cpp from "../toolchains/cpp/index.js";
 import custom from "../toolchains/custom/index.js";
 import go from "../toolchains/go/index.js";
@@ -23,7 +25,7 @@ import outsideWorkers from "./workers/outside/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
-  [parser, python, typescript, go, rust, java, cpp, custom, checks],
+  [parser, python, typescript, go, rust, java, cpp, custom, checks, lint, mutation],
   [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
   [agents, modules, oversight, delivery, temporal],
 ].flat(2);

@@ -2,6 +2,7 @@ import {
   EPICS_VIEW,
   type Epic,
   type EpicStatus,
+  historyUpTo,
   messageOf,
   type Outcome,
   type Session,
@@ -9,7 +10,6 @@ import {
   trailerSettles,
   UsageError,
 } from "forge-agent";
-import { landedUpTo } from "forge-agent/kit";
 
 export interface EpicSummary extends Partial<Outcome> {
   id: string;
@@ -50,7 +50,7 @@ export async function overviewOf(session: Session): Promise<Overview> {
   const { forge } = session;
   const backlog = session.backlog();
   const target = await session.target().catch(() => forge.repository.resolve("HEAD"));
-  const landed = await landedUpTo(
+  const { landed } = await historyUpTo(
     forge.repository,
     (await forge.repository.read.commitOf(`refs/heads/${target}`)) ?? target,
   );

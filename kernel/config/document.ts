@@ -5,7 +5,7 @@ import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { isRecord, valueAt } from "./settings.js";
 
-export const MAX_DOCUMENT_BYTES = 5_000_000;
+const MAX_DOCUMENT_BYTES = 5_000_000;
 
 type Path = readonly PropertyKey[];
 

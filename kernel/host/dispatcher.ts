@@ -73,7 +73,7 @@ export class Dispatcher {
   }
 
   /** Every tap runs to its end, whatever the others do. */
-  all<Name extends "review" | "learn">(
+  all<Name extends "examine" | "review" | "learn">(
     name: Name,
     input: InputOf<Name>,
     call: Call,

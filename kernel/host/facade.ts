@@ -31,6 +31,7 @@ export function forgeFor(host: Host, plugin: string): Forge {
     setting: ({ key, schema }) => (valueAt(host.config, key.split(".")) as never) ?? schema.parse(undefined),
     secondsFor: (what) => host.secondsFor(what),
     roleOf: (path) => host.roleOf(path),
+    isGenerated: (path) => host.isGenerated(path),
 
     provide: (name, factory) => void host.services.set(name, { factory }),
     use: (name) => host.use(name),

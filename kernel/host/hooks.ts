@@ -1,6 +1,7 @@
 import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from "tapable";
 import { z } from "zod";
 import type { Change } from "../git/change.js";
+import type { Examination } from "../proof/examine.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
@@ -115,6 +116,11 @@ const Review = z.union([
   }),
 ]);
 
+const Examined = z.object({
+  findings: z.array(Finding.extend({ check: z.string().optional() })).default([]),
+  not_checked: z.array(NotChecked).default([]),
+});
+
 const Merged = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("landed"), commit: z.string() }),
   z.object({ kind: z.literal("pending"), url: z.string() }),
@@ -123,6 +129,7 @@ const Merged = z.discriminatedUnion("kind", [
 interface Signatures {
   plan: Plan;
   build: Job;
+  examine: Examination;
   review: Proven;
   merge: Proven;
   learn: Ended;
@@ -140,6 +147,7 @@ export const HOOKS = {
     answer: z.object({ subtasks: Subtasks, budget: SizeBudget, notes: z.record(z.string(), z.string()) }).partial(),
   },
   build: { kind: AsyncSeriesBailHook, stage: false, answer: WorkerReport },
+  examine: { kind: AsyncParallelHook, stage: false, answer: Examined },
   review: { kind: AsyncParallelHook, stage: true, answer: Review },
   merge: { kind: AsyncSeriesBailHook, stage: true, answer: Merged },
   learn: { kind: AsyncSeriesHook, stage: true, answer: z.unknown() },

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import picomatch from "picomatch";
 import { z } from "zod";
 import { BacklogFile } from "../config/backlog.js";
 import type { FoundConfig } from "../config/find.js";
@@ -56,6 +57,7 @@ export class Host {
     emit: (event) => this.emit(event),
   });
   readonly testQueue: ReturnType<typeof createQueue>;
+  private readonly matchesGenerated: (path: string) => boolean;
   private readonly opened: { journal?: Journal; cache?: Cache } = {};
   private readonly listening = new Set<Promise<unknown>>();
   /** A view that was asked for is kept up to date from the next append on. */
@@ -67,6 +69,7 @@ export class Host {
     this.config = project.config;
     this.stateFolder = join(project.root, ".forge");
     this.backlog = new BacklogFile(project.home);
+    this.matchesGenerated = picomatch(this.config.project.generated.filter(Boolean), { dot: true });
     this.testQueue = createQueue(this.config.concurrency.max_test_runs);
   }
 
@@ -109,6 +112,12 @@ export class Host {
   roleOf(path: string): Role {
     const roles = this.toolchains.map((toolchain) => toolchain.roleOf(path));
     return (["lock", "runner", "test", "code"] as const).find((role) => roles.includes(role)) ?? "other";
+  }
+
+  isGenerated(path: string): boolean {
+    const { root, home } = this.project;
+    const spellings = [path, relative(home, join(root, path))];
+    return this.roleOf(path) === "lock" || spellings.some((one) => this.matchesGenerated(one));
   }
 
   async use<Name extends keyof Services>(name: Name): Promise<Services[Name]> {

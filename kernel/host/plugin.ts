@@ -96,6 +96,8 @@ export interface Forge {
   secondsFor(what: Timed): number;
   /** What a file is to the toolchain that claims it. */
   roleOf(path: string): Role;
+  /** A lock file, or one that `project.generated` names. */
+  isGenerated(path: string): boolean;
 
   /** Offers a service, which is made when first used. A later plugin's replaces an earlier one's. */
   provide<Name extends keyof Services>(name: Name, factory: () => Services[Name] | Promise<Services[Name]>): void;

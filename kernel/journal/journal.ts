@@ -6,7 +6,7 @@ import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/ev
 import { Locks } from "./locks.js";
 import { openStore } from "./store.js";
 
-export const JOURNAL_FORMAT = 1;
+const JOURNAL_FORMAT = 1;
 
 /** A table of rows that follows the journal. Raise `version` to have it built again from the first event. */
 export interface ViewDefinition<Row> {

@@ -3,7 +3,8 @@ import type { Host } from "../host/host.js";
 import type { View } from "../journal/journal.js";
 import type { Epic } from "../schema/epic.js";
 import { isSameWork } from "./progress.js";
-import { EPICS_VIEW, type EpicStatus, landedEpics, trailerSettles } from "./status.js";
+import { EPICS_VIEW, type EpicStatus, trailerSettles } from "./status.js";
+import { type History, historyUpTo } from "./trailers.js";
 
 export interface Due {
   epic: Epic;
@@ -15,8 +16,7 @@ export interface Due {
 export class Agenda {
   readonly statuses: View<EpicStatus>;
   private backlog: { stamp: string; epics: Epic[] };
-  private history = { tip: "", landed: new Map<string, string>() };
-  private readonly reverted = new Map<string, string>();
+  private history: History = { tip: "", landed: new Map(), reverted: new Map() };
   /** The target's tip when this run last ended each epic. */
   private readonly endedAt = new Map<string, string>();
 
@@ -31,7 +31,7 @@ export class Agenda {
   /** Highest priority first. */
   async due(): Promise<Due[]> {
     await this.refresh();
-    this.shelveReverted();
+    await this.shelveReverted();
     const rows = new Map(this.statuses.entries());
     const listed = new Set(this.backlog.epics.map(({ id }) => id));
     const requested = [...rows.values()]
@@ -75,14 +75,16 @@ export class Agenda {
   }
 
   /** What a person undid in another clone is not built again unasked. */
-  private shelveReverted(): void {
+  private async shelveReverted(): Promise<void> {
     for (const spec of this.backlog.epics) {
-      const commit = this.reverted.get(spec.id);
+      const commit = this.history.reverted.get(spec.id);
       if (!commit || this.history.landed.has(spec.id)) continue;
-      const { state = "done" } = this.statuses.get(spec.id) ?? {};
-      if (state === "done") this.host.record({ type: "epic_reverted", epic: spec.id, spec, commit });
+      const { state = "done", outcome } = this.statuses.get(spec.id) ?? {};
+      if (state !== "done") continue;
+      // A squash may have landed it again, with no trailer.
+      const isBack = outcome?.commit && (await this.host.repository.read.isAncestor(commit, outcome.commit));
+      if (!isBack) this.host.record({ type: "epic_reverted", epic: spec.id, spec, commit });
     }
-    this.reverted.clear();
   }
 
   private isDue(epic: Epic, row?: EpicStatus): boolean {
@@ -105,15 +107,7 @@ export class Agenda {
       this.backlog.stamp = stamp;
       this.host.record({ type: "backlog_unreadable", message: messageOf(error) });
     }
-    const { tip: known, landed } = this.history;
-    const tip = (await repository.read.commitOf(`refs/heads/${this.target}`)) ?? known;
-    if (tip === known) return;
-    const grew = known && (await repository.read.isAncestor(known, tip));
-    this.history = {
-      tip,
-      landed: await (grew
-        ? landedEpics(repository, `${known}..${tip}`, landed, this.reverted)
-        : landedEpics(repository, tip, undefined, this.reverted)),
-    };
+    const tip = await repository.read.commitOf(`refs/heads/${this.target}`);
+    if (tip) this.history = await historyUpTo(repository, tip);
   }
 }

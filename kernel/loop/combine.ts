@@ -5,7 +5,7 @@ import { finding } from "../proof/trial.js";
 import { unwaived } from "../schema/receipt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { sendBack } from "./send-back.js";
-import { EPIC_TRAILER } from "./status.js";
+import { EPIC_TRAILER } from "./trailers.js";
 
 /** Puts the gathered work on the target's tip as one commit, and proves that exact tree. Nothing, where it was sent back. */
 export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {

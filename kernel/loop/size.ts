@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import { messageOf } from "../errors.js";
 import { type Change, readChange } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
@@ -31,16 +30,8 @@ export async function judgeSize(
 
 /** Lock files and generated files don't count. A moved file counts once, and a binary file has no lines. */
 function measure(host: Host, { files, head }: Change): { lines: number; files: number } {
-  const isGenerated = picomatch(host.config.project.generated.filter(Boolean), { dot: true });
-  const home = host.project.home.slice(host.project.root.length + 1);
   const left = new Set(files.map(({ movedFrom }) => movedFrom));
-  const counted = files.filter(
-    ({ path }) =>
-      !left.has(path) &&
-      host.roleOf(path) !== "lock" &&
-      !isGenerated(path) &&
-      !(home && isGenerated(path.slice(home.length + 1))),
-  );
+  const counted = files.filter(({ path }) => !left.has(path) && !host.isGenerated(path));
   const isBinary = ({ before, after, path }: (typeof files)[number]) =>
     before === null &&
     after === null &&

@@ -1,4 +1,3 @@
-import type { Repository } from "../git/repository.js";
 import type { ViewDefinition } from "../journal/journal.js";
 import type { Epic } from "../schema/epic.js";
 import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
@@ -56,37 +55,6 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
     return row.state === "running" ? row : { ...row, state: "queued", since };
   },
 };
-
-export const EPIC_TRAILER = "Forge-Epic";
-export const REVERT_TRAILER = "Forge-Revert";
-
-/** The epics that history shows as landed, each with its commit. `known` holds those from before `range`; `reverted` gets those undone. */
-export async function landedEpics(
-  repository: Repository,
-  range: string,
-  known = new Map<string, string>(),
-  reverted = new Map<string, string>(),
-): Promise<Map<string, string>> {
-  const greps = [EPIC_TRAILER, REVERT_TRAILER].map((trailer) => `--grep=${trailer}: `);
-  const log = await repository.git([
-    "log",
-    "--reverse",
-    "-z",
-    "--no-show-signature",
-    "--format=%H%n%b",
-    "-F",
-    ...greps,
-    range,
-    "--",
-  ]);
-  const landed = new Map(known);
-  for (const [commit = "", ...body] of log.split("\0").map((entry) => entry.split(/\r?\n/)))
-    for (const [trailer, id = ""] of body.map((line) => line.split(": "))) {
-      if (trailer === EPIC_TRAILER) landed.set(id, commit);
-      if (trailer === REVERT_TRAILER && landed.delete(id)) reverted.set(id, commit);
-    }
-  return landed;
-}
 
 /** Whether a trailer on the target settles an epic. It doesn't while this journal has a landing of its own to confirm, or a request. */
 export const trailerSettles = (row?: EpicStatus): boolean =>

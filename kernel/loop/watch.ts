@@ -5,7 +5,7 @@ import { HONESTY_INVARIANTS } from "../schema/events.js";
 
 export const POLL_MS = 300;
 
-interface Watch {
+export interface Watch {
   /** The honesty invariants that this run has seen. */
   broken: Set<string>;
   isPaused(): boolean;

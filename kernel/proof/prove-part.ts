@@ -3,8 +3,7 @@ import type { Finding } from "../schema/receipt.js";
 import { runAffected } from "./affected.js";
 import { baselineFor, findFlaky, nothingShown } from "./baseline.js";
 import { agrees, brokenFinding, type Comparison, compare, judgeRun, lostFinding } from "./compare.js";
-import { inspect } from "./inspections.js";
-import { mutate } from "./mutation.js";
+import { examine } from "./examine.js";
 import { judgeOriginals, judgeRewrites, runOriginals } from "./originals.js";
 import { type Red, redToGreen, runOnBase } from "./red-to-green.js";
 import type { Run } from "./suite.js";
@@ -19,27 +18,39 @@ export interface PartProof {
   tests?: TestResult[];
   /** How many were left to the proof of the epic's combined tree. */
   leftOut?: number;
+  /** No test is broken, and the change holds code that tests can run. */
+  isSound?: boolean;
   red: Red[];
   forgiven: string[];
   flaky: string[];
 }
 
-/** The steps that run one project's tests. The whole suite runs once; the rest take only the affected tests. */
+/** Proves one project: the kernel's own steps, and beside them those of plugins. */
 export async function provePart(trial: Trial): Promise<PartProof> {
-  const { suite, change, demands } = trial;
-  const tools = await suite.tools(change.head.id);
+  const testing = judgeTests(trial, await trial.suite.tools(trial.change.head.id));
+  const sound = testing.then(
+    ({ isSound, tests }) => (isSound ? tests : undefined),
+    () => undefined,
+  );
+  const [proof, further] = await allEnded([testing, examine(trial, sound)]);
+  return { ...proof, findings: [...proof.findings, ...further] };
+}
 
-  // The clean run, the baseline, the original tests, the new tests on the old code and the linters, side by side.
+/** The steps that run the tests. The whole suite runs once; the rest take only the affected tests. */
+async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<PartProof> {
+  const { suite, change } = trial;
+  const findings: Finding[] = [];
+
+  // The clean run, the baseline, the original tests and the new tests on the old code, side by side.
   const affected = trial.whole ? undefined : await runAffected(trial);
   const running = affected ? Promise.resolve(affected.head) : suite.run(change.head.id);
   const altered = await withNewCommand(trial);
-  const [base, underOldCommand, underNewCommand, originals, onBase, findings] = await allEnded([
+  const [base, underOldCommand, underNewCommand, originals, onBase] = await allEnded([
     affected?.base ?? baselineFor(trial, tools, running),
     running,
     altered?.suite.run(change.head.id),
     runOriginals(trial),
     trial.whole ? runOnBase(altered ?? trial, suite.stored(change.base.id, tools).get()) : undefined,
-    inspect(trial),
   ]);
   const runnerReplaced = underNewCommand && judgeRun(base, underOldCommand) && !judgeRun(base, underNewCommand);
   const head = runnerReplaced ? underNewCommand : underOldCommand;
@@ -87,12 +98,12 @@ export async function provePart(trial: Trial): Promise<PartProof> {
     ({ test }) => !unmended.includes(test.id),
   );
 
-  // The tripwire and mutation add nothing to a change that is already broken, or that holds no code.
+  // The tripwire adds nothing to a change that is already broken, or that holds no code.
   const holdsCode = changedPaths(trial, "code", "test", "runner", "lock").length > 0;
-  if (comparison.broken.length === 0 && !silence && holdsCode && head.tests.length > 0) {
+  const isSound = comparison.broken.length === 0 && !silence && holdsCode && head.tests.length > 0;
+  if (isSound) {
     const fresh = [...red.map(({ test }) => test), ...comparison.added];
     findings.push(...(await springTripwire(altered ?? trial, { base, head, fresh })));
-    if (demands.mutate) findings.push(...(await mutate(trial, head)));
   }
 
   if (affected) trial.notChecked.push({ what: "tests that can't reach it", why: "the epic's own proof runs them" });
@@ -107,7 +118,7 @@ export async function provePart(trial: Trial): Promise<PartProof> {
   const own = byId(head);
   const tests = [...head.tests, ...(underNewCommand?.tests ?? []).filter(({ id }) => !own.has(id))];
   const forgiven = comparison.forgiven.map(({ id }) => id);
-  return { findings, tools, tests, leftOut: affected?.leftOut, red, forgiven, flaky: flaky.ids };
+  return { findings, tools, tests, leftOut: affected?.leftOut, isSound, red, forgiven, flaky: flaky.ids };
 }
 
 /** Where the change alters the test command, the new one is run too. */

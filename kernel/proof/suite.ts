@@ -53,8 +53,8 @@ export class Suite {
   }
 
   /** The same suite, with another deadline for the tests themselves. */
-  within(testSeconds: number): Suite {
-    return new Suite(this.host, this.part, { ...this.options, testSeconds });
+  within(testSeconds?: number): Suite {
+    return new Suite(this.host, this.part, { ...this.options, memo: this.memo, testSeconds });
   }
 
   /** A `round` above 0 asks for the same run again. */

@@ -1,5 +1,5 @@
 import { clip, type Forge, type NotChecked, type Prompt, type Proven } from "forge-agent";
-import { machineMade, someOf } from "forge-agent/kit";
+import { someOf } from "forge-agent/kit";
 
 const DIFF_LIMIT = 80_000;
 const MACHINE_MADE_LIMIT = 2000;
@@ -8,7 +8,7 @@ const MACHINE_MADE_LIMIT = 2000;
 async function diffToRead(forge: Forge, { base, commit, change }: Proven): Promise<string> {
   const headers = change.files
     .map(({ path }) => path)
-    .filter(machineMade(forge))
+    .filter(forge.isGenerated)
     .map((path) => `diff --git a/${path} b/${path}\n`);
   const patches = (await forge.repository.diff(base, commit)).split(/(?<=\n)(?=diff --git )/);
   return patches

@@ -1,5 +1,4 @@
 import { type FileChange, type Plugin, readChange, setting } from "forge-agent";
-import { machineMade } from "forge-agent/kit";
 import { z } from "zod";
 import { queueFollowUp, teamLevel } from "./team.js";
 
@@ -58,8 +57,7 @@ export default {
       const isWanted = forge.setting(REFACTOR) ?? (await teamLevel(forge)) === "strict";
       if (!receipt || epic.kind === "refactor" || !isWanted) return;
       const { files } = await readChange(forge.repository, receipt.base, receipt.tree);
-      const isMachineMade = machineMade(forge);
-      const isProduct = (path: string) => ["code", "other"].includes(forge.roleOf(path)) && !isMachineMade(path);
+      const isProduct = (path: string) => ["code", "other"].includes(forge.roleOf(path)) && !forge.isGenerated(path);
       const pairs = duplicatesIn(files.filter(({ path }) => isProduct(path)));
       if (pairs.length > 0)
         await queueFollowUp(forge, epic, {

@@ -5,7 +5,6 @@ export * from "./completion.js";
 export * from "./fast-forward.js";
 export * from "./graph/index.js";
 export * from "./json.js";
-export * from "./landings.js";
 export * from "./places.js";
 export * from "./plans.js";
 export * from "./remote-job.js";

@@ -1,7 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import type { Forge } from "forge-agent";
-import picomatch from "picomatch";
 
 type Located = Pick<Forge, "home" | "repository">;
 
@@ -14,9 +13,3 @@ export const homeIn = ({ home, repository }: Located, root = ""): string => join
 /** A path of git's, as the project's config would write it. */
 export const fromHome = ({ home, repository }: Located, path: string): string =>
   relative(home, join(repository.root, path));
-
-/** Tells lock files, and those that `project.generated` names. */
-export function machineMade(forge: Forge): (path: string) => boolean {
-  const isGenerated = picomatch(forge.config.project.generated.filter(Boolean), { dot: true });
-  return (path) => forge.roleOf(path) === "lock" || isGenerated(path) || isGenerated(fromHome(forge, path));
-}

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { clip, type FindingInput, type Forge, type Plugin, type Proven } from "forge-agent";
-import { homeIn, landedUpTo, withinTokens } from "forge-agent/kit";
+import { clip, type FindingInput, type Forge, historyUpTo, type Plugin, type Proven } from "forge-agent";
+import { homeIn, withinTokens } from "forge-agent/kit";
 import { play } from "./play.js";
 import {
   ACCEPTANCE_FILE,
@@ -16,7 +16,7 @@ const PROMPT_TOKENS = 500;
 
 async function dueFor(forge: Forge, { epic, base }: Proven, scenarios: readonly Scenario[]): Promise<Scenario[]> {
   const isOwn = (scenario: Scenario) => scenario.epic === undefined || scenario.epic === epic.id;
-  const landed = scenarios.every(isOwn) ? undefined : await landedUpTo(forge.repository, base);
+  const landed = scenarios.every(isOwn) ? undefined : (await historyUpTo(forge.repository, base)).landed;
   return scenarios.filter((scenario) => isOwn(scenario) || landed?.has(scenario.epic ?? ""));
 }
 

@@ -1,0 +1,43 @@
+import { suggest } from "../config/document.js";
+import { Config } from "../config/schema.js";
+import { UsageError } from "../errors.js";
+import type { Host } from "./host.js";
+import type { Plugin } from "./plugin.js";
+
+/** What the config and the plugins name must exist, now that all have registered. */
+export function checkReferences(host: Host, plugins: readonly Plugin[]): void {
+  const { config, project } = host;
+  const expect = (key: string, name: string | undefined, known: string[]) => {
+    if (!name || known.includes(name)) return;
+    const { file, lineOf } = project.found.document;
+    const line = project.found.exists && lineOf?.(key.split("."));
+    throw new UsageError(`${file}${line ? `:${line}` : ""}: ${key} can't be "${name}". ${suggest(name, known)}`);
+  };
+  for (const { name, needs = [] } of plugins)
+    for (const need of needs)
+      if (!host.services.has(need))
+        throw new UsageError(
+          `The plugin ${name} needs the service ${need}, which no plugin provides. Enable one that does, or disable ${name}.`,
+        );
+  const languages = host.toolchains.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+  expect("project.language", config.project.language, languages);
+  for (const part of config.project.parts) expect("project.parts", part.language, languages);
+  expect(
+    "isolation",
+    config.isolation,
+    [...host.services.keys()].flatMap((name) => name.match(/^isolation\.(.*)/)?.[1] ?? []),
+  );
+  const workers = host.dispatcher.taps("build");
+  const isBuiltIn = (name: string) =>
+    project.plugins.some(({ plugin, source }) => plugin.name === name && source === "built-in");
+  // A third party's tap may answer to any name.
+  if (
+    workers.every(({ plugin }) => isBuiltIn(plugin)) &&
+    config.worker_runtime !== Config.shape.worker_runtime.parse(undefined)
+  )
+    expect(
+      "worker_runtime",
+      config.worker_runtime,
+      workers.map(({ name }) => name),
+    );
+}

@@ -1,0 +1,53 @@
+import { dirname } from "node:path";
+import { z } from "zod";
+import { suggest, validate } from "../config/document.js";
+import type { FoundConfig } from "../config/find.js";
+import { Config } from "../config/schema.js";
+import { messageOf, UsageError } from "../errors.js";
+import { loadPlugin } from "./load.js";
+import type { Plugin } from "./plugin.js";
+
+export interface Listed {
+  plugin: Plugin;
+  /** "built-in", or how the config names it. */
+  source: string;
+  options?: unknown;
+  enabled: boolean;
+}
+
+/** The built-in plugins, then the config's own. `home` is the project's folder in the checkout. */
+export async function loadRoster(builtins: readonly Plugin[], found: FoundConfig, home: string): Promise<Listed[]> {
+  const { file } = found.document;
+  const listed = validate(
+    found.document,
+    z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable }),
+  );
+  const entries = builtins.map((plugin) => ({ plugin, source: "built-in", options: undefined as unknown }));
+  for (const entry of listed.plugins) {
+    const { use, options } = typeof entry === "string" ? { use: entry, options: undefined } : entry;
+    // A path in the config never leads to the checkout when the config doesn't; installed packages are only there.
+    const folders = new Set([found.home, dirname(file), ...(/^[./]/.test(use) ? [] : [home])]);
+    const plugin = await loadPlugin(use, [...folders]).catch((error: unknown) => {
+      throw new UsageError(`${file}: plugins: ${messageOf(error)}`);
+    });
+    const twin = entries.find((other) => other.plugin.name === plugin.name);
+    if (twin && !(twin.source === "built-in" && listed.disable.includes(plugin.name)))
+      throw new UsageError(
+        `${file}: plugins: ${use} and ${twin.source} are both named ${plugin.name}. Remove or rename one.`,
+      );
+    entries.push({ plugin, source: use, options });
+  }
+  const names = entries.map(({ plugin }) => plugin.name);
+  for (const name of listed.disable) {
+    const plugin = entries[names.indexOf(name)]?.plugin;
+    if (plugin?.required || name === "proof")
+      throw new UsageError(
+        `${file}: disable: ${name} is part of the proof, and can't be disabled. Take it off the list.`,
+      );
+    if (!plugin) throw new UsageError(`${file}: disable: no plugin is named "${name}". ${suggest(name, names)}`);
+  }
+  return entries.map((entry, index) => ({
+    ...entry,
+    enabled: !listed.disable.includes(entry.plugin.name) || names.indexOf(entry.plugin.name) !== index,
+  }));
+}

@@ -1,0 +1,144 @@
+import { messageOf } from "../errors.js";
+import type { Host } from "../host/host.js";
+import { createQueue } from "../process/deadline.js";
+import type { OutcomeKind } from "../schema/events.js";
+import type { Agenda, Due } from "./agenda.js";
+import type { RunRequest, RunResult } from "./engine.js";
+import { takeUp } from "./epic.js";
+import type { Shift } from "./epic-run.js";
+import { isSameWork } from "./progress.js";
+import { POLL_MS, type Watch, watch } from "./watch.js";
+
+/** Takes epics up as they come due and there is room, until the run is over. */
+export class Scheduler {
+  private readonly watched: Watch;
+  private readonly shift: Shift;
+  private readonly outcomes: Record<string, OutcomeKind> = {};
+  private readonly running = new Map<string, Promise<unknown>>();
+  private taken = 0;
+  /** Why the run has to end early. */
+  private reason?: string;
+  private wake = () => {};
+
+  constructor(
+    private readonly host: Host,
+    private readonly agenda: Agenda,
+    target: string,
+    private readonly request: RunRequest,
+  ) {
+    this.watched = watch(host);
+    const { maxEpicRetries } = request;
+    this.shift = { host, target, maxEpicRetries, landings: createQueue(1), unpaused: this.watched.unpaused };
+  }
+
+  async run(): Promise<RunResult> {
+    const { once, signal } = this.request;
+    try {
+      await this.closeOutdated();
+      while (this.mayGoOn) {
+        const hasRoom = this.running.size < this.host.config.concurrency.max_epics && !this.watched.isPaused();
+        const wasIdle = this.running.size === 0;
+        const next = hasRoom && (await this.choose());
+        if (next) this.start(next);
+        else if (once && wasIdle && hasRoom) break;
+        else await this.nap();
+      }
+    } catch (error) {
+      if (!signal.aborted) this.reason = messageOf(error);
+    }
+    await Promise.all(this.running.values());
+    this.watched.end();
+    if (once && this.mayGoOn) await this.closeBlocked();
+
+    const { broken } = this.watched;
+    if (this.host.project.env.FORGE_STRICT_OUTCOMES === "1" && broken.size > 0)
+      this.reason ??= `FORGE_STRICT_OUTCOMES is set, and the run saw ${[...broken].join(", ")}.`;
+    const { outcomes, reason } = this;
+    return { ok: reason === undefined && Object.values(outcomes).every((kind) => kind === "done"), outcomes, reason };
+  }
+
+  private get mayGoOn(): boolean {
+    const { signal, maxTasks = Infinity } = this.request;
+    return !signal.aborted && this.reason === undefined && this.taken < maxTasks;
+  }
+
+  private async due(): Promise<Due[]> {
+    const isWanted = (id: string) => !this.running.has(id) && (this.request.only?.includes(id) ?? true);
+    return (await this.agenda.due()).filter(({ epic }) => isWanted(epic.id));
+  }
+
+  /** A `select` tap orders the epics, and can't rewrite them. */
+  private async choose(): Promise<Due | undefined> {
+    const ready = (await this.due()).filter((one) => one.lacks.length === 0 || this.agenda.footingFor(one));
+    if (ready.length === 0) return undefined;
+    const epics = ready.map(({ epic }) => epic);
+    const chosen = await this.host.dispatcher.waterfall("select", epics, { signal: this.request.signal });
+    const byId = new Map(ready.map((one) => [one.epic.id, one]));
+    return chosen.map(({ id }) => byId.get(id)).find(Boolean);
+  }
+
+  private start(due: Due): void {
+    const { id } = due.epic;
+    const resumed = this.agenda.statuses.get(id)?.state === "running";
+    const work = takeUp(this.shift, due.epic, {
+      signal: this.request.signal,
+      resumed,
+      footing: this.agenda.footingFor(due),
+    })
+      .then(async ({ outcome, endsRun }) => {
+        this.outcomes[id] = outcome.kind;
+        if (endsRun) this.reason ??= outcome.message;
+        await this.agenda.ended(id);
+      })
+      .catch((error: unknown) => {
+        this.reason ??= messageOf(error);
+      })
+      .finally(() => {
+        this.running.delete(id);
+        this.wake();
+      });
+    this.running.set(id, work);
+    this.taken++;
+  }
+
+  /** Until an epic ends, or it is time to look at the backlog again. */
+  private nap(): Promise<void> {
+    return new Promise((resolve) => {
+      this.wake = resolve;
+      setTimeout(resolve, POLL_MS);
+    });
+  }
+
+  /** An epic that a dead run left open, and that the backlog no longer asks for in that form, gets its one outcome. */
+  private async closeOutdated(): Promise<void> {
+    const listed = await this.agenda.due();
+    for (const [id, { state, spec }] of this.agenda.statuses.entries())
+      if (state === "running" && !listed.some(({ epic }) => epic.id === id && isSameWork(epic, spec)))
+        this.abandon(id, {
+          cause: "backlog.changed",
+          message: "The run died, and the backlog has changed since.",
+          advice: "Nothing: the backlog as it now stands is worked.",
+        });
+  }
+
+  /** So does one whose dependencies never got done. */
+  private async closeBlocked(): Promise<void> {
+    const { target } = this.shift;
+    for (const { epic, lacks } of await this.due()) {
+      if (lacks.length === 0 || this.agenda.hasEnded(epic.id)) continue;
+      const base = (await this.host.repository.read.commitOf(`refs/heads/${target}`)) ?? "";
+      if (this.agenda.statuses.get(epic.id)?.state !== "running")
+        this.host.record({ type: "epic_started", epic: epic.id, spec: epic, target, base });
+      this.abandon(epic.id, {
+        cause: "dependency.not_done",
+        message: `It depends on ${lacks.join(", ")}, which is not done.`,
+        advice: `See to ${lacks.join(", ")}, and run again.`,
+      });
+      this.outcomes[epic.id] = "abandoned_pending";
+    }
+  }
+
+  private abandon(epic: string, why: { cause: string; message: string; advice: string }): void {
+    this.host.record({ type: "epic_outcome", epic, kind: "abandoned_pending", ...why });
+  }
+}

@@ -1,0 +1,69 @@
+import {
+  type Change,
+  type Diagnostic,
+  type Examination,
+  type FindingInput,
+  type Inspection,
+  type Plugin,
+  StepFailed,
+} from "forge-agent";
+
+export default {
+  name: "proof-lint",
+  apiVersion: 1,
+  description: "Runs the toolchain's lint, type and format steps. Only what the base doesn't have counts.",
+  required: true,
+  apply(forge) {
+    forge.hooks.examine.tapPromise("proof-lint", async (examination) => {
+      const { toolchain, change } = examination;
+      if (!toolchain.inspect)
+        return { not_checked: [{ what: "lint", why: `the ${toolchain.name} toolchain has no linter` }] };
+      const head = await inspectionsOf(examination, "head");
+      const base = head.some(({ diagnostics }) => diagnostics.length > 0)
+        ? await inspectionsOf(examination, "base")
+        : [];
+      return {
+        findings: head.flatMap((now) =>
+          judge(
+            change,
+            now,
+            base.find(({ step, tool }) => step === now.step && tool === now.tool),
+          ),
+        ),
+        not_checked: head.flatMap(({ step, skipped }) => (skipped ? { what: step, why: skipped } : [])),
+      };
+    });
+  },
+} satisfies Plugin;
+
+/** A tree that can't be set up has none: the test run tells of that. */
+async function inspectionsOf({ change, inspect }: Examination, side: "base" | "head"): Promise<Inspection[]> {
+  if (change[side].paths.length === 0) return [];
+  return inspect(side).catch((error: unknown) => (error instanceof StepFailed ? [] : Promise.reject(error)));
+}
+
+function judge(change: Change, now: Inspection, before?: Inspection): FindingInput[] {
+  const files = new Map(change.files.map((file) => [file.path, file]));
+  const known = new Map<string, number>();
+  const count = (file: string | undefined, message: string, by: number) => {
+    const key = `${file}\0${message}`;
+    const total = (known.get(key) ?? 0) + by;
+    known.set(key, total);
+    return total;
+  };
+  for (const { file, message } of before?.diagnostics ?? []) count(file, message, 1);
+  const isOnChangedLine = ({ file, line }: Diagnostic) =>
+    Number(files.get(file ?? "")?.changedLines.includes(line ?? 0) ?? false);
+  // Where a message came once more, the one to show is that on a changed line.
+  return now.diagnostics
+    .toSorted((a, b) => isOnChangedLine(a) - isOnChangedLine(b))
+    .filter(({ file, message }) => count(files.get(file ?? "")?.movedFrom ?? file, message, -1) < 0)
+    .map(({ file, line, message }) => ({
+      check: "proof",
+      code: now.step,
+      severity: now.configured || before?.configured ? "fail" : "note",
+      message: `${now.tool}: ${message.replace(/\.$/, "")}. Mend it.`,
+      file,
+      line,
+    }));
+}
