@@ -1,6 +1,6 @@
 import { readdir, rm, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { EPICS_VIEW, type Forge, type Plugin, setting } from "forge-agent";
+import { join, parse } from "node:path";
+import { EPICS_VIEW, type EpicStatus, type Forge, type Plugin, setting } from "forge-agent";
 import { z } from "zod";
 
 const RETENTION = setting(
@@ -11,35 +11,44 @@ const RETENTION = setting(
         .number()
         .nonnegative()
         .default(14)
-        .describe("Days for which a landed epic's attempts, logs and transcripts, and unused dependencies, are kept."),
-      epics: z.number().int().nonnegative().default(100).describe("Landed epics for which they are kept, at most."),
+        .describe(
+          "Days for which an epic's logs and transcripts, a landed one's attempts, and unused dependencies are kept.",
+        ),
+      epics: z
+        .number()
+        .int()
+        .nonnegative()
+        .default(100)
+        .describe("Landed epics, and as many others, for which they are kept at most."),
     })
     .prefault({}),
 );
 
 const DAY_MS = 86_400_000;
-const SWEEP_EVERY = 25;
+/** Folders of `.forge/` with one file for each epic. */
+const EPIC_FILES = ["specs", "playtests"];
+
+const isLanded = ({ state }: EpicStatus) => state === "done";
 
 export default {
   name: "retention",
   apiVersion: 1,
-  description: "Bounds disk use. It drops only what a landed epic left, and what can be made again.",
+  description: "Bounds disk use. It drops only logs, what a landed epic left, and what can be made again.",
   settings: [RETENTION],
   apply(forge) {
-    let ended = 0;
-    const sweep = async () => {
-      const { days, epics } = forge.setting(RETENTION);
-      await pruneEpics(forge, days, epics);
-      await pruneDependencies(forge, Math.max(days, 1));
-    };
     forge.hooks.learn.tapPromise({ name: "retention", stage: 100 }, async () => {
-      if (ended++ % SWEEP_EVERY === 0) await sweep();
+      const { days, epics } = forge.setting(RETENTION);
+      await pruneEpics(forge, days, epics, isLanded);
+      await pruneEpics(forge, days, epics, (row) => !isLanded(row));
+      await pruneDependencies(forge, Math.max(days, 1));
+      // The proof's scratch trees are objects that nothing reaches. Git drops them by its own settings.
+      await forge.repository.tryGit(["gc", "--auto", "--quiet"]);
     });
     forge.addCommand({
       name: "clean",
       description: "Remove idle worktrees, unused dependencies, and what landed epics left",
       async run({ print }) {
-        const epics = await pruneEpics(forge, 0, 0);
+        const epics = await pruneEpics(forge, 0, 0, isLanded);
         const { removed, busy } = await forge.removeIdleWorktrees();
         const dependencies = busy > 0 ? 0 : await pruneDependencies(forge, 0);
         const kept = busy > 0 ? ` ${busy} worktrees are in use, and stay.` : "";
@@ -52,30 +61,40 @@ export default {
   },
 } satisfies Plugin;
 
-/** An epic that isn't done keeps everything: its attempts may be the only copy of some work. */
-async function pruneEpics(forge: Forge, days: number, most: number): Promise<number> {
-  const landed = forge
-    .view(EPICS_VIEW)
-    .entries()
-    .filter(([, { state }]) => state === "done")
-    .sort(([, a], [, b]) => b.since.localeCompare(a.since));
-  const stale = new Set(
-    landed
-      .filter(([, { since }], index) => index >= most || Date.parse(since) < Date.now() - days * DAY_MS)
-      .map(([id]) => id),
+/** Drops what the epics left that ended too long ago, or too many epics ago. Returns how many lost their attempts. */
+async function pruneEpics(
+  forge: Forge,
+  days: number,
+  most: number,
+  isAsked: (row: EpicStatus) => boolean,
+): Promise<number> {
+  const stale = new Map(
+    forge
+      .view(EPICS_VIEW)
+      .entries()
+      .filter(([, row]) => row.state !== "running" && row.state !== "queued" && isAsked(row))
+      .sort(([, a], [, b]) => b.since.localeCompare(a.since))
+      .filter(([, { since }], index) => index >= most || Date.parse(since) < Date.now() - days * DAY_MS),
   );
   if (stale.size === 0) return 0;
-  const refs = (await forge.repository.git(["for-each-ref", "--format=%(refname)", "refs/forge/attempts"]))
-    .split("\n")
-    .filter((ref) => stale.has(ref.split("/")[3] ?? ""));
-  if (refs.length > 0)
-    await forge.repository.git(["update-ref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
   // A blob's key is KIND/EPIC/NAME.
   const { blobs } = forge.journal;
-  const keys = [...blobs.getKeys()].filter((key) => key.split("/").length > 2 && stale.has(key.split("/")[1] ?? ""));
-  blobs.transactionSync(() => {
-    for (const key of keys) blobs.removeSync(key);
-  });
+  const keys = [...blobs.getKeys()].filter((key) => stale.has(key.split("/").slice(0, -1)[1] ?? ""));
+  if (keys.length > 0)
+    blobs.transactionSync(() => {
+      for (const key of keys) blobs.removeSync(key);
+    });
+
+  // The attempts of an epic that isn't done may be the only copy of some work.
+  const isSpent = (epic = "") => stale.get(epic)?.state === "done";
+  for (const folder of EPIC_FILES.map((name) => join(forge.stateFolder, name)))
+    for (const file of await readdir(folder).catch(() => []))
+      if (isSpent(parse(file).name)) await rm(join(folder, file));
+  const refs = (await forge.repository.git(["for-each-ref", "--format=%(refname)", "refs/forge/attempts"]))
+    .split("\n")
+    .filter((ref) => isSpent(ref.split("/")[3]));
+  if (refs.length > 0)
+    await forge.repository.git(["update-ref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
   return new Set(refs.map((ref) => ref.split("/")[3])).size;
 }
 

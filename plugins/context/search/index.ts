@@ -2,6 +2,9 @@ import { type Forge, fields, type Plugin } from "forge-agent";
 import { OUTLINES_TABLE } from "forge-agent/kit";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./contract.js";
 
+/** Each version of each file that an attempt made is indexed, and most never land. */
+const EPICS_BETWEEN_PURGES = 25;
+
 export default {
   name: "code-search",
   apiVersion: 1,
@@ -14,6 +17,10 @@ export default {
       return {
         find: async (treeish, query, limit, context) => search(forge, await graphs.at(treeish), query, limit, context),
       };
+    });
+    let ended = 0;
+    forge.hooks.learn.tapPromise("code-search", async () => {
+      if (++ended % EPICS_BETWEEN_PURGES === 0) purge(forge, await liveBlobs(forge));
     });
     forge.addCommand({
       name: "purge-index",

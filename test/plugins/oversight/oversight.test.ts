@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { builtins } from "../../../dist/plugins/builtins.js";
 import { tierOf } from "../../../plugins/oversight/trust-ledger.ts";
 import { tempFolder } from "../../support/project.ts";
+import { forgeOn } from "../../support/session.ts";
 import { plans, withTeam } from "../../support/team.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -100,4 +101,17 @@ test("clean drops what a landed epic left, and keeps a shelved one's work", asyn
     /^refs\/forge\/attempts\/B\/\S+$/,
   );
   expect(project.git("show", "forge/B:B.txt")).toBe("yes");
+});
+
+test("retention keeps the logs of the last epics only, and every attempt of one that didn't land", async () => {
+  const project = tinyProject({
+    epics: epicsOf("A", "B", "C", "D").map((epic) => ({ ...epic, kind: "chore" })),
+    config: { quality_gates: { max_attempts: 1 }, retention: { epics: 1 } },
+    worker: "echo $FORGE_EPIC > last.txt; [ $FORGE_EPIC = A ] || [ $FORGE_EPIC = C ]",
+  });
+  const { forge, run } = await forgeOn(project);
+  await run();
+  const epicsIn = (names, at) => [...new Set(names.map((name) => name.split("/")[at]))].join("");
+  expect(epicsIn([...forge.journal.blobs.getKeys()], 1)).toBe("CD");
+  expect(epicsIn(project.git("for-each-ref", "--format=%(refname)", "refs/forge/attempts").split("\n"), 3)).toBe("BCD");
 });
