@@ -18,6 +18,7 @@ export function forgeFor(host: Host, plugin: string): Forge {
     env: host.project.env,
     pool: host.pool,
     toolchains: host.toolchains,
+    secrets: host.secrets,
     get repository() {
       return host.repository;
     },

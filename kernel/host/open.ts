@@ -58,6 +58,7 @@ export async function openHost({
     checkReferences(
       host,
       enabled.map(({ plugin }) => plugin),
+      overrides,
     );
     return host;
   } catch (error) {

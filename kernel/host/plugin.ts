@@ -92,6 +92,8 @@ export interface Forge {
   readonly cache: Cache;
   readonly pool: Pool;
   readonly toolchains: readonly Toolchain[];
+  /** The names given to `addSecret`. */
+  readonly secrets: ReadonlySet<string>;
   setting<Value>(setting: Setting<Value>): Value;
   secondsFor(what: Timed): number;
   /** What a file is to the toolchain that claims it. */

@@ -1,17 +1,19 @@
 import { suggest } from "../config/document.js";
 import { Config } from "../config/schema.js";
+import { valueAt } from "../config/settings.js";
 import { UsageError } from "../errors.js";
 import type { Host } from "./host.js";
 import type { Plugin } from "./plugin.js";
 
 /** What the config and the plugins name must exist, now that all have registered. */
-export function checkReferences(host: Host, plugins: readonly Plugin[]): void {
+export function checkReferences(host: Host, plugins: readonly Plugin[], overrides?: object): void {
   const { config, project } = host;
   const expect = (key: string, name: string | undefined, known: string[]) => {
     if (!name || known.includes(name)) return;
     const { file, lineOf } = project.found.document;
     const line = project.found.exists && lineOf?.(key.split("."));
-    throw new UsageError(`${file}${line ? `:${line}` : ""}: ${key} can't be "${name}". ${suggest(name, known)}`);
+    const place = valueAt(overrides, key.split(".")) === name ? "" : `${file}${line ? `:${line}` : ""}: `;
+    throw new UsageError(`${place}${key} can't be "${name}". ${suggest(name, known)}`);
   };
   for (const { name, needs = [] } of plugins)
     for (const need of needs)

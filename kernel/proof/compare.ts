@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Finding } from "../schema/receipt.js";
 import type { Run } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
@@ -16,12 +17,20 @@ const STATES: Record<Run["state"], string> = {
 };
 export const describe = (run: Run): string => STATES[run.state];
 
+/** Compilers name a fault's place as `file:12`, `file(12` or `file:[12`. */
+const blames = ({ output }: Run, path: string): boolean =>
+  output
+    .split(posix.basename(path))
+    .slice(1)
+    .some((rest) => /^[:(]\[?\d/.test(rest));
+
 /** Why the head's run can't be compared test by test, where it can't. */
-export function judgeRun(base: Run, head: Run): Finding | undefined {
+export function judgeRun(base: Run, head: Run, changed: readonly string[]): Finding | undefined {
   const evidence = head.output;
   // A runner that can't even start is the project's trouble. A crash or a hang in its tests is a real baseline.
   const reachedTests = head.state === "hung" || head.tests.length > 0;
-  if (head.state !== "ran" && head.state === base.state && !reachedTests)
+  const isOwnFault = head.state === "build_failed" && changed.some((path) => blames(head, path) && !blames(base, path));
+  if (head.state !== "ran" && head.state === base.state && !reachedTests && !isOwnFault)
     return finding(
       "BaselineNotReady",
       "unknown",

@@ -52,7 +52,8 @@ async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<
     runOriginals(trial),
     trial.whole ? runOnBase(altered ?? trial, suite.stored(change.base.id, tools).get()) : undefined,
   ]);
-  const runnerReplaced = underNewCommand && judgeRun(base, underOldCommand) && !judgeRun(base, underNewCommand);
+  const faultOf = (run: Run) => judgeRun(base, run, changedPaths(trial, "code", "test"));
+  const runnerReplaced = underNewCommand && faultOf(underOldCommand) && !faultOf(underNewCommand);
   const head = runnerReplaced ? underNewCommand : underOldCommand;
   if (runnerReplaced)
     findings.push(
@@ -62,7 +63,7 @@ async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<
         "The base's test command no longer works, so only the change's own was run. Check that it demands as much.",
       ),
     );
-  const unusable = judgeRun(base, head) ?? (underNewCommand && judgeRun(base, underNewCommand));
+  const unusable = faultOf(head) ?? (underNewCommand && faultOf(underNewCommand));
   if (unusable) return { findings: [unusable, ...findings], tools, red: [], forgiven: [], flaky: [] };
 
   // Test by test against the baseline.

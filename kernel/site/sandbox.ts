@@ -5,6 +5,8 @@ import type { Host } from "../host/host.js";
 import type { Sandbox } from "../process/isolation.js";
 import type { Environment } from "../process/run.js";
 
+const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
+
 /** What the commands of a site may touch, besides its `own` folders. */
 export async function sandboxFor(host: Host, own: string[], env: Environment): Promise<Sandbox> {
   const { root, home, repository } = host.project;
@@ -27,7 +29,7 @@ export async function sandboxFor(host: Host, own: string[], env: Environment): P
 async function dotenvsIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   return entries
-    .filter((entry) => !entry.isDirectory() && entry.name.startsWith(".env"))
+    .filter((entry) => !entry.isDirectory() && DOTENV.test(entry.name))
     .map(({ name }) => join(folder, name));
 }
 

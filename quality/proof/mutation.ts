@@ -24,33 +24,43 @@ export default {
 
       const fates: Fate[] = [];
       await withDeadline(forge.secondsFor("mutation"), signal, async (deadline) => {
-        for (const mutant of mutants) if (!deadline.aborted) fates.push(await fateOf(examination, mutant, passed));
+        for (const mutant of mutants) {
+          if (deadline.aborted) return;
+          const files = mutant.only ? undefined : await toolchain.reach?.(change.head, [mutant.file], reading);
+          fates.push(await fateOf(examination, { ...mutant, only: files?.length ? { files } : mutant.only }, passed));
+        }
+        // A test may reach the code in a way that no import shows. Before a person is called, the whole suite gets its turn.
+        for (const [index, mutant] of mutants.entries())
+          if (fates[index] === "survived" && mostSurvive(fates) && !deadline.aborted)
+            fates[index] = await fateOf(examination, { ...mutant, only: undefined }, passed);
       });
       const why = `timeouts.mutation allowed ${fates.length} of ${mutants.length} mutants`;
       const survivors = mutants.filter((_, index) => fates[index] === "survived");
       return {
-        findings: judge(survivors, fates.filter((fate) => fate !== "unbuilt").length),
+        findings: judge(survivors, fates),
         not_checked: fates.length < mutants.length ? [{ what: "mutation", why }] : [],
       };
     });
   },
 } satisfies Plugin;
 
+const count = (fates: Fate[], fate: Fate): number => fates.filter((other) => other === fate).length;
+const mostSurvive = (fates: Fate[]): boolean => count(fates, "survived") > count(fates, "killed");
+
 async function fateOf(
-  { toolchain, change, reading, test }: Examination,
+  { test }: Examination,
   mutant: Mutant,
   { tests, suiteSeconds }: { tests: TestResult[]; suiteSeconds: number },
 ): Promise<Fate> {
-  const files = mutant.only ? undefined : await toolchain.reach?.(change.head, [mutant.file], reading);
   // A mutant may well loop for ever.
-  const run = await test({ ...mutant, only: files?.length ? { files } : mutant.only }, 10 + 3 * suiteSeconds);
+  const run = await test(mutant, 10 + 3 * suiteSeconds);
   if (run.state === "build_failed" || run.state === "setup_failed") return "unbuilt";
   const failedBefore = new Set(tests.filter(({ status }) => status === "failed").map(({ id }) => id));
   const isNoticed = run.tests.some(({ id, status }) => status === "failed" && !failedBefore.has(id));
   return run.state !== "ran" || isNoticed ? "killed" : "survived";
 }
 
-function judge(survivors: Mutant[], built: number): FindingInput[] {
+function judge(survivors: Mutant[], fates: Fate[]): FindingInput[] {
   const notes = survivors.map(
     ({ file, line, description }): FindingInput => ({
       check: "proof",
@@ -61,8 +71,8 @@ function judge(survivors: Mutant[], built: number): FindingInput[] {
       line,
     }),
   );
-  if (survivors.length * 2 <= built) return notes;
+  if (!mostSurvive(fates)) return notes;
   const message = "The tests miss most breaks of the changed lines. Make them demand more.";
-  const evidence = `${survivors.length} of ${built} mutants survived`;
+  const evidence = `${survivors.length} of ${survivors.length + count(fates, "killed")} mutants survived`;
   return [{ check: "proof", code: "weak_tests", severity: "review", message, evidence }, ...notes];
 }
