@@ -1,7 +1,16 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import { CONFIG_FILES, type Config, type OpenOptions, type Repository, type Session, withCopy } from "forge-agent";
+import {
+  BACKLOG_FILE,
+  CONFIG_FILES,
+  type Config,
+  type OpenOptions,
+  type Repository,
+  type Session,
+  UsageError,
+  withCopy,
+} from "forge-agent";
 import type { Call } from "./call.js";
 
 /** Opens Forge with the config and plugins of a commit, so that no change judges itself. */
@@ -14,15 +23,7 @@ export async function withConfigOf<T>(
 ): Promise<T> {
   const open = (more: Partial<OpenOptions> = {}) => call.open({ cwd: call.cwd, ...options, ...more });
   if (options.configFile !== undefined) return work(await open());
-  const folders = ["."];
-  for (const name of relative(repository.root, call.cwd)
-    .split("/")
-    .filter((step) => step && step !== ".."))
-    folders.push(posix.join(folders.at(-1) ?? "", name));
-  const places = folders.flatMap((folder) =>
-    [...CONFIG_FILES, "studio/backlog.yaml"].map((file) => posix.join(folder, file)),
-  );
-  const isManifest = (path: string) => posix.basename(path) === "package.json";
+  const places = placesOf(call, repository, [...CONFIG_FILES, BACKLOG_FILE]);
   const found = await Promise.all([
     repository.ask(["ls-tree", "--name-only", commit, "--", ...places.filter((path) => !isManifest(path))]),
     repository.ask(["grep", "-lE", '"forge"[[:space:]]*:', commit, "--", ...places.filter(isManifest)]),
@@ -30,12 +31,41 @@ export async function withConfigOf<T>(
   if (!found.some(Boolean)) return work(await open({ configRoot: null }));
   return withCopy(repository, commit, async (configRoot) => {
     // A plugin in the repository may import what is installed beside it.
-    for (const modules of folders.map((folder) => join(folder, "node_modules")))
+    for (const modules of placesOf(call, repository, ["node_modules"]))
       if (existsSync(join(repository.root, modules)))
         await symlink(join(repository.root, modules), join(configRoot, modules)).catch(() => {});
-    return work(await open({ configRoot }));
+    const session = await open({ configRoot }).catch((error: unknown) => {
+      if (!(error instanceof UsageError && error.message.includes(configRoot))) throw error;
+      // The copy is no file that anyone could mend.
+      throw new UsageError(
+        `${error.message.replaceAll(`${configRoot}/`, "")} That is the config of the base, ${commit.slice(0, 10)}: to use a mended one, pass --config FILE.`,
+      );
+    });
+    return work(session);
   });
+}
+
+/** The checkout's config file, where it isn't the commit's. */
+export async function unreadConfig(call: Call, repository: Repository, commit: string): Promise<string | undefined> {
+  const path = placesOf(call, repository, CONFIG_FILES).find(
+    (place) => !isManifest(place) && existsSync(join(repository.root, place)),
+  );
+  if (!path) return undefined;
+  const [own, based] = await Promise.all([
+    repository.ask(["hash-object", "--", path]),
+    repository.ask(["rev-parse", `${commit}:${path}`]),
+  ]);
+  return own === based ? undefined : relative(call.cwd, join(repository.root, path));
 }
 
 /** Outside the loop, a proof is isolated only where `docker` or `os` is named. */
 export const namedIsolation = ({ isolation }: Config): string => (isolation === "auto" ? "none" : isolation);
+
+const isManifest = (path: string) => posix.basename(path) === "package.json";
+
+/** These names in each folder from the call's up to the top of the repository, as git writes paths. */
+function placesOf({ cwd }: Call, { root }: Repository, names: readonly string[]): string[] {
+  const steps = relative(root, realpathSync(cwd)).split("/").filter(Boolean);
+  const folders = [...steps.map((_, up) => steps.slice(0, steps.length - up).join("/")), "."];
+  return folders.flatMap((folder) => names.map((name) => posix.join(folder, name)));
+}

@@ -1,5 +1,6 @@
 import {
   type CommandCall,
+  Kind,
   type OpenOptions,
   openForge,
   type PluginCommand,
@@ -14,6 +15,8 @@ export interface Call extends CommandCall {
   open(options?: Partial<OpenOptions>): Promise<Session>;
   /** As `print`, for text that is styled, and whose parts have been through `asText`. */
   show(data: unknown, styled: string): void;
+  /** A line for the person that is no part of the result. It goes to standard error. */
+  tell(text: string): void;
 }
 
 /** A command's module exports `run`, and is loaded only when called. */
@@ -35,6 +38,7 @@ export function callOf(given: Pick<Call, "args" | "options" | "signal" | "cwd">,
     ...given,
     show,
     print: (data, text) => show(data, asText(text)),
+    tell: (text) => void process.stderr.write(`${asText(text)}\n`),
     write: (text) => void (given.options.json || process.stdout.write(asText(text))),
     async open(options) {
       const session = await openSession({ cwd: given.cwd, ...options });
@@ -65,4 +69,17 @@ export function choiceOption<Choice extends string>(
   const text = textOption(call, name);
   if (text === undefined || choices.includes(text as Choice)) return text as Choice | undefined;
   throw new UsageError(`--${name} can't be "${text}". Choose from: ${choices.join(", ")}.`);
+}
+
+/** What the flags demand of a change. A flag that wasn't given leaves its key undefined. */
+export const demandsOf = (call: CommandCall) => ({
+  kind: choiceOption(call, "kind", Kind.options),
+  must_pass: call.options.mustPass as string[] | undefined,
+  changes_tests: call.options.changesTests as string[] | undefined,
+});
+
+/** The flags that win over the config, under its keys. */
+export function overridesOf({ options }: CommandCall): object {
+  const given = { isolation: options.isolation, profile: options.profile, worker_runtime: options.worker };
+  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }

@@ -11,6 +11,7 @@ const PROFILE = option("--profile <name>", "the quality profile");
 const NOTE = option("--note <text>", "words for the next attempt");
 const ENGINE_OPTIONS = [
   option("--max-epic-retries <n>", "new plans that an epic may get when its attempts run out"),
+  option("--worker <name>", "builtin, claude, codex, opencode or another; default: the config's"),
   option("--isolation <name>", "auto, docker, os or none"),
   PROFILE,
 ];
@@ -64,8 +65,8 @@ export const COMMANDS: StudioCommand[] = [
   },
   {
     name: "task",
-    description: "Build one free-form epic, in a repository at a path or a git URL",
-    arguments: ["<repo>"],
+    description: "Build one free-form epic: here, or in a repository at a path or a git URL",
+    arguments: ["[repo]"],
     options: [option("-d, --description <text>", "what to build"), ...EPIC_OPTIONS, ...ENGINE_OPTIONS],
     load: () => import("./commands/task.js"),
   },

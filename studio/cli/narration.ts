@@ -1,5 +1,5 @@
 import { isKernelEvent, type JournalEvent, type Outcome, type OutcomeKind } from "forge-agent";
-import { countsOf, placeOf } from "forge-agent/kit";
+import { counted, countsOf, placeOf, shorten } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {
@@ -25,6 +25,8 @@ export function narrate(event: JournalEvent): string | undefined {
   const scope = [...new Set([event.epic, event.subtask])].filter(Boolean).join("/");
   return text && (scope ? `${paint("cyan", asLine(scope))}  ${text}` : text);
 }
+
+const verdictText = (verdict: string) => paint(verdict === "pass" ? "green" : "red", verdict);
 
 function sentenceOf(event: JournalEvent): string | undefined {
   // A plugin's event is told where it has a `notice`.
@@ -54,7 +56,7 @@ function sentenceOf(event: JournalEvent): string | undefined {
       return (
         event.built.claim &&
         asLine(
-          `the worker says "${event.built.claim.status}"${event.built.claim.summary ? `: ${event.built.claim.summary.slice(0, 200)}` : ""}`,
+          `the worker says "${event.built.claim.status}"${event.built.claim.summary ? `: ${shorten(event.built.claim.summary, 200)}` : ""}`,
         )
       );
     case "attempt_finished": {
@@ -65,8 +67,10 @@ function sentenceOf(event: JournalEvent): string | undefined {
       const lines = reasons.map(
         (finding) => `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}`,
       );
-      return `${receipt ? "proof" : "attempt"}: ${paint(event.verdict === "pass" ? "green" : "red", event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
+      return `${receipt ? "proof" : "attempt"}: ${verdictText(event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
     }
+    case "merge_baseline":
+      return `proof of what would land: ${verdictText(event.receipt.verdict)} (${countsOf(event.receipt)})`;
     case "completion_mismatch":
     case "epic_outcome_lie_prevented":
       return `${paint(["bold", "red"], "false claim caught")}: ${asLine(event.message)}`;
@@ -75,7 +79,7 @@ function sentenceOf(event: JournalEvent): string | undefined {
     case "review_finished":
       if (event.findings.length === 0 && event.not_checked.some(({ what }) => what === "review"))
         return "review: no model read it";
-      return `review: ${event.findings.filter(({ severity }) => severity !== "note").length || "no"} objections`;
+      return `review: ${counted(event.findings.filter(({ severity }) => severity !== "note").length, "objection").replace(/^0/, "no")}`;
     case "backlog_unreadable":
     case "plugin_failed":
       return paint("yellow", asLine(event.message));

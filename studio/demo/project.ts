@@ -24,6 +24,7 @@ export const FILES: Record<string, string> = {
 approval:
   mode: auto # under "trust", a worker that has just lied would wait for you
 `,
+  "studio/models.yaml": "rates:\n  openai/scripted: { input: 0, output: 0 }\n",
   "studio/backlog.yaml": `epics:
   - id: CSV-1
     title: Keep a comma inside quotes in its field

@@ -78,3 +78,10 @@ test("--until stops a worker cleanly, which --allow-escalated takes for a good n
     1,
   ]);
 });
+
+test("doctor names the tests that fail at the base, and says a refusal once", async () => {
+  const project = tinyProject({ files: { "tests/old.sh": "false\n" }, config: { worker_runtime: "builtin" } });
+  const { stdout } = await project.forge(["doctor", "--baseline"], { env: { FORGE_MODEL: "no-provider" } });
+  expect(stdout).toMatch(/1 passed, 1 failed, 0 skipped\n.* while they fail: tests::old\./);
+  expect(stdout.match(/must be provider\/model/g)).toHaveLength(1);
+});

@@ -10,7 +10,7 @@ const GOOGLE_MAIN =
   "#include <gtest/gtest.h>\nint main(int argc, char** argv) { testing::InitGoogleTest(&argc, argv); return RUN_ALL_TESTS(); }\n";
 
 /** A file that does nothing, but still gives its program an entry point if the real one did. */
-export function blankFor(path: string, text: string): string {
+function blankFor(path: string, text: string): string {
   const root = parse(path, text);
   const main = root && functionsIn(root).get("main");
   if (main) return main.text().includes("RUN_ALL_TESTS") ? GOOGLE_MAIN : "int main(void) { return 0; }\n";

@@ -5,6 +5,7 @@ import { inspectCommand, readJUnitResults, runStep } from "forge-agent/kit";
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|testdata|t)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|\.(bats|golden|expected)$/;
 const PROSE = /\.(md|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|\/)(docs?\/|\.|LICEN[CS]E|README|CHANGE)/;
+const FORGES_OWN = /(^|\/)studio\/((config|backlog|models)\.yaml|schemas\/(config|backlog)\.json)$/;
 const TASK_FILES: Record<string, string[]> = {
   make: ["Makefile", "makefile", "GNUmakefile"],
   just: ["justfile", "Justfile"],
@@ -23,7 +24,13 @@ export const scriptsOf = (command: string): string[] =>
 export function custom(testCommands: string[], toolchains: () => readonly Toolchain[]): Toolchain {
   const scripts = new Set(testCommands.flatMap(scriptsOf));
   const roleOf = (path: string): Role =>
-    TEST.test(path) ? "test" : scripts.has(path) ? "runner" : PROSE.test(path) ? "other" : "code";
+    TEST.test(path)
+      ? "test"
+      : scripts.has(path)
+        ? "runner"
+        : PROSE.test(path) || FORGES_OWN.test(path)
+          ? "other"
+          : "code";
   return {
     name: "custom",
     fallback: true,

@@ -6,8 +6,7 @@ import { type Module, packageOf } from "./project.js";
 export type Wanted = Map<string, Set<string>>;
 
 /** The test function that an id belongs to. */
-export const functionOf = (id: string): string | undefined =>
-  id.match(/\.((?:Test|Fuzz|Example)[^./\s]*)(?:\/|$| #)/)?.[1];
+const functionOf = (id: string): string | undefined => id.match(/\.((?:Test|Fuzz|Example)[^./\s]*)(?:\/|$| #)/)?.[1];
 
 /** Nothing where it takes the whole suite. A file with no tests of its own serves all of its package's. */
 export async function wantedBy(

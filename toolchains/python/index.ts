@@ -30,6 +30,9 @@ export default [
     name: "python",
     apiVersion: 1,
     description: "Python: pytest, unittest and Django's runner, with ruff and mypy.",
-    apply: (forge) => forge.addToolchain(python),
+    apply(forge) {
+      forge.addToolchain(python);
+      forge.addCheck({ name: "python-leavings", module: new URL("./leavings.js", import.meta.url).href });
+    },
   },
 ] as Plugin[];

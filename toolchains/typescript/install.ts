@@ -7,7 +7,7 @@ import { DEPENDENCY_FIELDS, dependenciesOf, type Installer, installerOf, type Pa
 import { LOCK_FILES } from "./roles.js";
 
 const INSTALL: Record<Installer, string[]> = {
-  npm: ["npm", "install", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund"],
+  npm: ["npm", "install", "--include=dev", "--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error"],
   pnpm: ["pnpm", "install", "--no-frozen-lockfile", "--prefer-offline"],
   yarn: ["yarn", "install"],
   bun: ["bun", "install"],

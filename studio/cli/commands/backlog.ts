@@ -1,7 +1,7 @@
-import { Kind, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { appendEpics, idFrom } from "forge-agent/kit";
 import { overviewOf } from "../../overview.js";
-import { type Call, choiceOption, textOption } from "../call.js";
+import { type Call, demandsOf, textOption } from "../call.js";
 import { asLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
@@ -11,7 +11,6 @@ export async function add(call: Call): Promise<void> {
   const priority = textOption(call, "priority");
   if (priority !== undefined && !Number.isFinite(Number(priority)))
     throw new UsageError(`--priority takes a number, not "${priority}".`);
-  const list = (name: string) => call.options[name] as string[] | undefined;
   const epic = {
     id:
       textOption(call, "id") ??
@@ -21,10 +20,8 @@ export async function add(call: Call): Promise<void> {
       ),
     title,
     description: textOption(call, "description"),
-    kind: choiceOption(call, "kind", Kind.options),
-    must_pass: list("mustPass"),
-    changes_tests: list("changesTests"),
-    depends_on: list("dependsOn"),
+    ...demandsOf(call),
+    depends_on: call.options.dependsOn as string[] | undefined,
     priority: priority === undefined ? undefined : Number(priority),
   };
   await appendEpics(session.project.backlogFile, [epic]);

@@ -6,11 +6,11 @@ import { FILES } from "../../demo/project.js";
 import { SCRIPT } from "../../demo/script.js";
 import { scriptedModel } from "../../testing/index.js";
 import type { Call } from "../call.js";
+import { work } from "../engine.js";
 import { receiptText } from "../reports/text.js";
-import { work } from "./run.js";
 
 export async function run(call: Call): Promise<number> {
-  const say = (text: string) => (call.options.json ? process.stderr.write(`${text}\n`) : call.print(undefined, text));
+  const say = (text: string) => (call.options.json ? call.tell(text) : call.write(`${text}\n`));
   const cwd = await mkdtemp(join(tmpdir(), "forge-demo-"));
   const model = await scriptedModel(SCRIPT);
   // Neither the user's own model nor their git settings have a part in it.

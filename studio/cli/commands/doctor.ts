@@ -1,6 +1,6 @@
 import { accessSync, constants, statfsSync } from "node:fs";
-import { messageOf, type Session } from "forge-agent";
-import { excerptOf } from "forge-agent/kit";
+import { messageOf, type Run, type Session } from "forge-agent";
+import { counted, excerptOf, someOf } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { asText, indent, paint } from "../terminal.js";
 
@@ -42,13 +42,13 @@ function* examinations(
 ): Generator<[string, () => string | Promise<string>]> {
   const { forge } = session;
   const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
-  yield ["backlog", () => `${session.backlog().length} epics`];
+  yield ["backlog", () => counted(session.backlog().length, "epic")];
   yield ["repository", async () => `${forge.repository.root}, landing on ${await session.target()}`];
   yield ["folders", () => roomIn(forge.cache.folder)];
   yield [
     "journal",
     () =>
-      `${forge.journal.lastSeq} events${session.engine() ? `; an engine is running (process ${session.engine()})` : ""}`,
+      `${counted(forge.journal.lastSeq, "event")}${session.engine() ? `; an engine is running (process ${session.engine()})` : ""}`,
   ];
   yield ["sandbox", async () => (await forge.use(`isolation.${forge.config.isolation}`)).name];
   yield [
@@ -64,7 +64,7 @@ function* examinations(
       return parts
         .map(
           ({ path, language, tools }) =>
-            `${language} in ${path}: ${Object.values(tools).join("; ") || "its own command"}`,
+            `${language} in ${path}: ${Object.entries(tools).map(versionText).join("; ") || "its own command"}`,
         )
         .join("\n");
     },
@@ -73,27 +73,34 @@ function* examinations(
     "worker",
     async () => {
       const refusals = await session.tryStart(signal);
-      if (refusals.length > 0) throw new Error(refusals.map(({ message }) => message).join("\n"));
-      return `${forge.config.worker_runtime}, with the keys and programs that it needs`;
+      if (refusals.length > 0) throw new Error([...new Set(refusals.map(({ message }) => message))].join("\n"));
+      return `${forge.config.worker_runtime}: nothing that it needs is missing. No key or login was tried.`;
     },
   ];
   if (!options.baseline) return;
-  yield [
-    "baseline",
-    async () => {
-      const runs = await forge.runTests({ commit: await tip(), signal });
-      const lines = runs.map(({ part, state, tests, output }) => {
-        const count = (status: string) => tests.filter((test) => test.status === status).length;
-        const isSound = state === "ran" && (tests.length === 0 || count("passed") > 0);
-        if (!isSound)
-          throw new Error(
-            `${part}: no test passes in a fresh worktree (${state}). Give it what it lacks with project.env, copy, services or sandbox.\n${excerptOf(output)}`,
-          );
-        return `${part}: ${count("passed")} passed, ${count("failed")} failed, ${count("skipped")} skipped`;
-      });
-      return lines.join("\n");
-    },
-  ];
+  yield ["baseline", async () => (await forge.runTests({ commit: await tip(), signal })).map(baselineText).join("\n")];
+}
+
+/** Some tools print their name with their version, and some don't. */
+const versionText = ([tool, version]: [string, string]) => (/^v?\d/.test(version) ? `${tool} ${version}` : version);
+
+const LACKS = "Give it what it lacks with project.env, copy, services or sandbox";
+const BASELINE_FAULTS: Record<Run["state"], string> = {
+  ran: `no test passes in a fresh worktree. ${LACKS}.`,
+  setup_failed: "its dependencies can't be installed in a fresh worktree. Mend that, or set project.commands.setup.",
+  build_failed: "it doesn't build in a fresh worktree. Mend that, or set project.commands.build.",
+  crashed: `its tests end with no complete report. ${LACKS}, or set project.commands.test.`,
+  hung: "its tests run out of time. See what they wait for, or raise timeouts.test.",
+};
+
+function baselineText({ part, state, tests, output }: Run): string {
+  const those = (status: string) => tests.filter((test) => test.status === status).map(({ id }) => id);
+  const [passed, failed] = [those("passed"), those("failed")];
+  const place = part === "." ? "" : `${part}: `;
+  if (state !== "ran" || (tests.length > 0 && passed.length === 0))
+    throw new Error(`${place}${BASELINE_FAULTS[state]}\n${excerptOf(output)}`);
+  const counts = `${place}${passed.length} passed, ${failed.length} failed, ${those("skipped").length} skipped`;
+  return failed.length > 0 ? `${counts}\nThese guard nothing while they fail: ${someOf(failed, 5)}. ${LACKS}.` : counts;
 }
 
 function roomIn(folder: string): string {

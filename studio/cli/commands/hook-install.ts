@@ -20,10 +20,13 @@ const ClaudeSettings = z.looseObject({
     .default({}),
 });
 
+export function toolOf({ args: [tool] }: Call): "claude" | "git" {
+  if (tool === "claude" || tool === "git") return tool;
+  throw new UsageError(`There is no hook for "${tool}". Choose from: claude, git.`);
+}
+
 export async function run(call: Call): Promise<void> {
-  const [tool] = call.args;
-  if (tool !== "claude" && tool !== "git")
-    throw new UsageError(`There is no hook for "${tool}". Choose from: claude, git.`);
+  const tool = toolOf(call);
   const repository = await Repository.open(call.cwd);
   const file = await (tool === "claude" ? installForClaude(repository) : installForGit(repository));
   call.print(

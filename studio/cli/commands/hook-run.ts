@@ -1,18 +1,17 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import { cacheFolderOf, digest, Repository, readReceipt, snapshotCheckout, UsageError } from "forge-agent";
+import { cacheFolderOf, digest, Repository, readReceipt, snapshotCheckout } from "forge-agent";
 import type { Call } from "../call.js";
+import { defaultBase, verify } from "../proof.js";
 import { receiptText } from "../reports/text.js";
-import { defaultBase, verify } from "./verify.js";
+import { toolOf } from "./hook-install.js";
 
 /** The exit code with which a Stop hook sends Claude Code back to work. */
 const KEEP_WORKING = 2;
 
 export async function run(call: Call): Promise<number> {
-  const [tool] = call.args;
-  if (tool !== "claude" && tool !== "git")
-    throw new UsageError(`There is no hook for "${tool}". Choose from: claude, git.`);
+  const tool = toolOf(call);
   // Forge proves its own workers' changes itself.
   if (process.env.FORGE_EPIC) return 0;
   const input = await text(process.stdin);
@@ -53,8 +52,10 @@ async function beforeStop(call: Call, repository: Repository, input: HookInput):
     return 0;
   }
   const receipt = await verify(call, repository, { base, head: null, tree });
-  await remember(receipt.verdict === "pass" ? { passed: tree } : { refused: tree });
-  if (receipt.verdict === "pass") return 0;
+  // An agent that only ran the tests has changed nothing, whatever they left behind.
+  const mayStop = receipt.verdict === "pass" || receipt.findings.some(({ code }) => code === "empty_diff");
+  await remember(mayStop ? { passed: tree } : { refused: tree });
+  if (mayStop) return 0;
   process.stderr.write(
     `${receiptText(receipt)}\n\nThis is not done. Mend it, or tell the user plainly what blocks you.\n`,
   );

@@ -1,22 +1,19 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { Backlog, readTree, runProcess, snapshotCheckout } from "forge-agent";
+import { Backlog, readTree, snapshotCheckout } from "forge-agent";
 import { z } from "zod";
 import type { Call } from "../call.js";
+import { isInstalled } from "../installed.js";
 
 const AGENTS = ["claude", "codex", "opencode"];
-const MODEL_VARIABLES = [
-  "FORGE_MODEL",
-  "ANTHROPIC_API_KEY",
-  "OPENAI_API_KEY",
-  "OPENROUTER_API_KEY",
-  "AWS_BEARER_TOKEN_BEDROCK",
-];
+const KEYS = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"];
 
 const configText = (worker: string) => `# yaml-language-server: $schema=schemas/config.json
 # Every key has a default. \`forge config validate\` checks this file.
 worker_runtime: ${worker} # builtin | command | opencode | claude | codex | acp | docker
+# project:
+#   commands: { setup: "", test: "" } # where the detected ones are wrong
 isolation: auto # auto | docker | os | none
 approval:
   mode: trust # auto | trust | manual
@@ -47,10 +44,10 @@ export async function run(call: Call): Promise<void> {
     forge.toolchains.map(async (toolchain) => ((await toolchain.detect(tree)).length > 0 ? [toolchain.name] : [])),
   );
   const languages = detected.flat();
-  const hasModel = MODEL_VARIABLES.some((name) => forge.env[name]);
+  const hasModel = forge.has("models") && (await forge.use("models")).available();
   const worker = project.configFile
     ? forge.config.worker_runtime
-    : ((hasModel ? undefined : await installedAgent()) ?? "builtin");
+    : ((hasModel || KEYS.some((key) => forge.env[key]) ? undefined : await installedAgent()) ?? "builtin");
 
   const schemaText = (schema: z.ZodType) =>
     `${JSON.stringify(z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" }), null, 2)}\n`;
@@ -73,8 +70,11 @@ export async function run(call: Call): Promise<void> {
     languages.length === 0 &&
       "No known project was found. Once there is one, Forge detects it; or set project.commands.test.",
     worker === "builtin" &&
-      !forge.env.FORGE_MODEL &&
+      !hasModel &&
       "Name a model in studio/models.yaml, and put its key in the environment or .env.",
+    AGENTS.includes(worker) && `See that ${worker} is logged in, or choose another worker_runtime in the config.`,
+    "Commit studio/: forge verify reads its config from the base.",
+    "Try your suite in a fresh worktree: forge doctor --baseline",
     'Add an epic: forge backlog add "What to build"',
     "Work it: forge run --once",
   ].filter(Boolean);
@@ -88,6 +88,6 @@ export async function run(call: Call): Promise<void> {
 }
 
 async function installedAgent(): Promise<string | undefined> {
-  for (const agent of AGENTS) if ((await runProcess(`command -v ${agent}`)).exitCode === 0) return agent;
+  for (const agent of AGENTS) if (await isInstalled(agent)) return agent;
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { UsageError } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { scaffold } from "../../ecosystem/scaffold.js";
 import type { Call } from "../call.js";
 
@@ -16,12 +16,11 @@ export async function run(call: Call): Promise<void> {
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0))
     throw new UsageError(`${folder} exists already. Choose another name, or move it away.`);
 
-  const forge = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
-  const files = scaffold(name, `file:${forge}`);
+  const files = scaffold(name, `file:${FORGE_FOLDER}`);
   mkdirSync(join(folder, "node_modules"), { recursive: true });
   for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
   // What `npm install` would do, so that the test runs at once.
-  symlinkSync(forge, join(folder, "node_modules/forge-agent"), "dir");
+  symlinkSync(FORGE_FOLDER, join(folder, "node_modules/forge-agent"), "dir");
   call.print(
     { name, folder, files: Object.keys(files) },
     `Made ${folder}.\nRun its test there with \`npm test\`, and use it with \`forge plugin add ./${basename(name)}\`.`,

@@ -1,8 +1,9 @@
 import { type Plan, readTree, suggest, UsageError } from "forge-agent";
+import picomatch from "picomatch";
 import { overviewOf } from "../../overview.js";
 import type { Call } from "../call.js";
+import { openEngine } from "../engine.js";
 import { asLine } from "../terminal.js";
-import { openEngine } from "./run.js";
 
 export async function run(call: Call): Promise<number> {
   const session = await openEngine(call);
@@ -20,7 +21,6 @@ export async function run(call: Call): Promise<number> {
   for (const epic of backlog.filter(({ id }) => (named ? id === named : !done.has(id)))) {
     const plan = await session.plan(epic, call.signal);
     const { paths } = await readTree(session.forge.repository, plan.base);
-    const { default: picomatch } = await import("picomatch");
     const unmatched = epic.changes_tests.filter(
       (glob) => !paths.some((path) => picomatch.isMatch(path, [glob, `**/${glob}`], { dot: true })),
     );

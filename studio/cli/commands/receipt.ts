@@ -1,4 +1,5 @@
 import {
+  EPICS_VIEW,
   FETCHED_NOTES,
   type Finding,
   landedEpics,
@@ -11,14 +12,14 @@ import {
   verdictOf,
 } from "forge-agent";
 import type { Call } from "../call.js";
-import { report, verify } from "./verify.js";
+import { verify } from "../proof.js";
+import { reporterFor } from "../reports/index.js";
 
 export async function run(call: Call): Promise<number> {
   const [rev = ""] = call.args;
+  const report = reporterFor(call);
   const repository = await Repository.open(call.cwd);
-  const commit = await repository
-    .resolve(rev)
-    .catch(async (error: unknown) => (await landedEpics(repository, "HEAD")).get(rev) ?? Promise.reject(error));
+  const commit = await repository.resolve(rev).catch(() => landingOf(call, repository, rev));
   const stored = await findReceipt(repository, commit).catch((error: unknown) => {
     throw new UsageError(`The note on ${rev} under ${NOTES_REF} is not a receipt: ${messageOf(error).slice(0, 300)}`);
   });
@@ -26,9 +27,23 @@ export async function run(call: Call): Promise<number> {
     throw new UsageError(
       `${rev} has no receipt under ${NOTES_REF}, here or at origin. Push the notes from where it landed, or prove it with \`forge verify --base ${rev}^ --head ${rev}\`.`,
     );
-  if (call.options.check) return report(call, await proveAgain(call, repository, commit, stored));
-  report(call, stored);
+  if (call.options.check) return report(await proveAgain(call, repository, commit, stored));
+  report(stored);
   return 0;
+}
+
+/** The commit of an epic, on whichever branch it landed. */
+async function landingOf(call: Call, repository: Repository, epic: string): Promise<string> {
+  const landed = (await landedEpics(repository, await repository.resolve("HEAD"))).get(epic);
+  if (landed) return landed;
+  const { forge, backlog } = await call.open();
+  const row = forge.view(EPICS_VIEW).get(epic);
+  if (row?.state === "done" && row.outcome?.commit) return row.outcome.commit;
+  throw new UsageError(
+    row || backlog().some(({ id }) => id === epic)
+      ? `${epic} is ${row?.state ?? "queued"}, and gets its receipt when it lands. See \`forge ${row ? `logs ${epic}` : "status"}\`.`
+      : `${epic} names no commit and no epic in ${repository.root}. Check the name, or fetch it first.`,
+  );
 }
 
 /** Git doesn't clone notes, so they are fetched when first missed. */

@@ -2,7 +2,8 @@ import { EPICS_VIEW, EpicStopped, landedEpics, REVERT_TRAILER, readChange, Usage
 import { fastForward } from "forge-agent/kit";
 import { namedIsolation } from "../at-base.js";
 import type { Call } from "../call.js";
-import { EXIT_CODES, receiptText } from "../reports/text.js";
+import { EXIT_CODES } from "../reports/index.js";
+import { receiptText } from "../reports/text.js";
 
 /** The epic's own tests go with it; whatever else the undoing breaks stops it. The epic is then shelved. */
 export async function run(call: Call): Promise<number> {

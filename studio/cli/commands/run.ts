@@ -1,19 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  EpicStopped,
-  isEvent,
-  type Outcome,
-  type RunRequest,
-  type RunResult,
-  type Session,
-  UsageError,
-} from "forge-agent";
+import { EpicStopped, isEvent, type Outcome, type RunResult, type Session, UsageError } from "forge-agent";
 import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
-import { narrate } from "../narration.js";
+import { openEngine, type Request, start, work } from "../engine.js";
 import { momentOf } from "../time.js";
-
-type Request = Omit<RunRequest, "signal">;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -27,9 +17,11 @@ export async function run(call: Call): Promise<number> {
   session.forge.onEvent((event) => isEvent(event, "epic_outcome") && ended.set(event.epic, event));
   // A CI job may have a terminal, but what it keeps is a log.
   const isLive = canDraw(call) && !call.options.plain && ["", "0", "false"].includes(process.env.CI ?? "");
-  const { ok, reason } = await withDashboard(call, session, (caption) =>
+  const { ok, reason, outcomes } = await withDashboard(call, session, (caption) =>
     isLive ? workOnScreen({ ...call, signal }, session, request, caption) : work({ ...call, signal }, session, request),
   );
+  if (Object.keys(outcomes).length === 0 && !reason)
+    call.write("No epic was due. Add one with `forge backlog add`, or see `forge status`.\n");
   const waitsOnly = reason === undefined && [...ended.values()].every(onlyWaits);
   return ok || (call.options.allowEscalated && waitsOnly) ? 0 : 1;
 }
@@ -38,42 +30,12 @@ export async function run(call: Call): Promise<number> {
 const onlyWaits = ({ kind, cause }: Outcome): boolean =>
   kind === "done" || kind === "escalated" || cause === "run.until" || cause.startsWith("dependency.");
 
-export function openEngine(
-  call: Call,
-  { cwd = call.cwd, target }: { cwd?: string; target?: string } = {},
-): Promise<Session> {
-  const given = {
-    isolation: textOption(call, "isolation"),
-    profile: textOption(call, "profile"),
-    project: target && { target },
-  };
-  return call.open({
-    cwd,
-    overrides: Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
-  });
-}
-
-/** Runs the engine, and tells what it does. */
-export async function work(call: Call, session: Session, request: Request): Promise<RunResult> {
-  session.forge.onEvent((event) => call.show(event, narrate(event) ?? ""));
-  return tellIfIdle(call, await start(call, session, request));
-}
-
 async function workOnScreen(call: Call, session: Session, request: Request, caption?: string): Promise<RunResult> {
   const { withScreen } = await loadInk();
   const result = await withScreen(session, { signal: call.signal, caption }, (signal) =>
     start({ ...call, signal }, session, request),
   );
   if (result.reason) call.print(undefined, `The run stopped: ${result.reason}`);
-  return tellIfIdle(call, result);
-}
-
-const start = (call: Call, session: Session, request: Request): Promise<RunResult> =>
-  session.run({ maxEpicRetries: countOption(call, "maxEpicRetries"), ...request, signal: call.signal });
-
-function tellIfIdle(call: Call, result: RunResult): RunResult {
-  if (Object.keys(result.outcomes).length === 0 && !call.options.json && !result.reason)
-    call.print(undefined, "No epic was due. Add one with `forge backlog add`, or see `forge status`.");
   return result;
 }
 
@@ -86,7 +48,7 @@ async function withDashboard(
   const linger = countOption(call, "dashboardLinger");
   if (!call.options.dashboard && linger !== undefined) throw new UsageError("--dashboard-linger needs --dashboard.");
   if (!call.options.dashboard) return during();
-  const say = (text: string) => (call.options.json ? process.stderr : process.stdout).write(`${text}\n`);
+  const say = (text: string) => (call.options.json ? call.tell(text) : call.write(`${text}\n`));
   const { url, close } = await (await import("../../dashboard/server.js")).startDashboard(session);
   try {
     say(`Dashboard: ${url}`);

@@ -19,12 +19,10 @@ export async function run(call: Call): Promise<number> {
   );
   const rows = epics
     .filter((epic) => !hidden.has(epic))
-    .map(({ id, state, kind, stage, title, commit }) => [
-      id,
-      paint(kind ? OUTCOME_STYLES[kind] : "cyan", state),
-      stage ?? (kind === "done" ? commit?.slice(0, 10) : "") ?? "",
-      asLine(title),
-    ]);
+    .map(({ id, state, kind, stage, title, commit }) => {
+      const at = stage ?? (kind === "done" ? commit?.slice(0, 10) : undefined);
+      return [id, `${paint(kind ? OUTCOME_STYLES[kind] : "cyan", state)}${at ? ` (${at})` : ""}`, asLine(title)];
+    });
   const advice = epics
     .filter(({ kind }) => kind && kind !== "done")
     .map(({ id, cause, message, branch, advice }) =>
@@ -34,7 +32,7 @@ export async function run(call: Call): Promise<number> {
   const sections = [
     asLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
     rows.length > 0
-      ? table([["EPIC", "STATE", "AT", "TITLE"], ...rows])
+      ? table([["EPIC", "STATE", "TITLE"], ...rows])
       : "There are no epics. Add one with `forge backlog add TITLE`.",
     hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
     ...advice,

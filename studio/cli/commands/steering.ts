@@ -2,14 +2,16 @@ import { UsageError } from "forge-agent";
 import { statusOf } from "../../overview.js";
 import { approveEpic, rejectEpic, requeueEpic, SHELVED } from "../../steering.js";
 import { type Call, textOption } from "../call.js";
-import { openEngine, work } from "./run.js";
+import { openEngine, work } from "../engine.js";
 
 /** With no engine running, it lands the change itself: on the branch that it was built for, whichever is checked out. */
 export async function approve(call: Call): Promise<number> {
   const [epic = ""] = call.args;
   const { target } = statusOf(await call.open(), epic);
   const session = await openEngine(call, { target });
-  approveEpic(session, epic);
+  // An approval stands though the engine then couldn't start, as for want of a key: asking again goes on from there.
+  const last = [...session.forge.journal.events({ epic })].at(-1);
+  if (last?.type !== "epic_approved") approveEpic(session, epic);
   if (!session.engine()) return (await work(call, session, { once: true, only: [epic] })).ok ? 0 : 1;
   call.print({ epic, state: "queued" }, `Approved. The running engine proves ${epic} again, and lands it.`);
   return 0;

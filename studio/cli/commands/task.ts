@@ -1,40 +1,43 @@
-import { EPICS_VIEW, Epic, Kind, landedEpics, UsageError } from "forge-agent";
-import { idFrom } from "forge-agent/kit";
-import { type Call, choiceOption, listOption, textOption } from "../call.js";
+import { isDeepStrictEqual } from "node:util";
+import { EPICS_VIEW, Epic, landedEpics, type Session, UsageError } from "forge-agent";
+import { idFrom, quote, shorten } from "forge-agent/kit";
+import { type Call, demandsOf, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
-import { asLine } from "../terminal.js";
-import { openEngine, work } from "./run.js";
+import { openEngine, work } from "../engine.js";
 
 const TITLE_LENGTH = 72;
 
 export async function run(call: Call): Promise<number> {
   const description = textOption(call, "description")?.trim();
-  if (!description) throw new UsageError('Say what to build: forge task REPO -d "TEXT".');
-  const kind = choiceOption(call, "kind", Kind.options);
+  if (!description) throw new UsageError('Say what to build: forge task [REPO] -d "TEXT".');
+  const title = shorten(description.split(/\r?\n/)[0] ?? "", TITLE_LENGTH);
+  const asked = Epic.parse({ id: "task", title, description, ...demandsOf(call) });
   const { folder, cloned } = await folderOf(call.args[0] ?? ".", call.cwd);
-  if (cloned) process.stderr.write(`The clone is kept at ${asLine(folder)}\n`);
+  if (cloned) call.tell(`The clone is kept at ${folder}`);
   const session = await openEngine(call, { cwd: folder });
-  const { forge } = session;
-  const landed = await landedEpics(forge.repository, await session.target());
-  const rows = forge.view(EPICS_VIEW).entries();
-  const [firstLine = ""] = description.split("\n");
-  const title = firstLine.length > TITLE_LENGTH ? `${firstLine.slice(0, TITLE_LENGTH - 1)}…` : firstLine;
-  // The same task, asked again after it was cut short, goes on where it stood.
-  const [unfinished] =
-    rows.find(
+  const unfinished = unfinishedLike(asked, session);
+  const id = unfinished ?? (await freeIdFor(title, session));
+  const { ok } = await work(call, session, { once: true, only: [id], queue: unfinished ? [] : [{ ...asked, id }] });
+  if (!ok && folder !== process.cwd()) call.tell(`\nRun further commands there: cd ${quote(folder)}`);
+  return ok ? 0 : 1;
+}
+
+/** The same task with the same demands, asked again after it was cut short, goes on where it stood. */
+const unfinishedLike = (asked: Epic, { forge }: Session): string | undefined =>
+  forge
+    .view(EPICS_VIEW)
+    .entries()
+    .find(
       ([, { spec, state, requested }]) =>
-        requested && spec.description === description && ["running", "error", "abandoned_pending"].includes(state),
-    ) ?? [];
-  const id =
-    unfinished ??
-    idFrom(title, [...landed.keys(), ...rows.map(([key]) => key), ...session.backlog().map((epic) => epic.id)]);
-  const epic = Epic.parse({
-    id,
-    title,
-    description,
-    kind,
-    must_pass: listOption(call, "mustPass"),
-    changes_tests: listOption(call, "changesTests"),
-  });
-  return (await work(call, session, { once: true, only: [id], queue: unfinished ? [] : [epic] })).ok ? 0 : 1;
+        requested &&
+        ["running", "error", "abandoned_pending"].includes(state) &&
+        (["description", "kind", "must_pass", "changes_tests"] as const).every((key) =>
+          isDeepStrictEqual(spec[key], asked[key]),
+        ),
+    )?.[0];
+
+async function freeIdFor(title: string, { forge, target, backlog }: Session): Promise<string> {
+  const landed = await landedEpics(forge.repository, await target());
+  const known = forge.view(EPICS_VIEW).entries();
+  return idFrom(title, [...landed.keys(), ...known.map(([id]) => id), ...backlog().map(({ id }) => id)]);
 }

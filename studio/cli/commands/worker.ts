@@ -1,6 +1,7 @@
-import { runProcess, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { needsTemporal } from "forge-agent/kit";
 import { type Call, countOption, textOption } from "../call.js";
+import { isInstalled } from "../installed.js";
 
 const PROGRAMS = {
   custom: "sh",
@@ -15,8 +16,7 @@ const PROGRAMS = {
 export async function run(call: Call): Promise<void> {
   const address = textOption(call, "temporal");
   if (!address) throw new UsageError("Name the server: forge worker --temporal HOST:PORT.");
-  const isHere = async ([name, program]: [string, string]) =>
-    (await runProcess(`command -v ${program}`)).exitCode === 0 ? [name] : [];
+  const isHere = async ([name, program]: [string, string]) => ((await isInstalled(program)) ? [name] : []);
   const toolchains =
     textOption(call, "toolchains")?.split(",") ?? (await Promise.all(Object.entries(PROGRAMS).map(isHere))).flat();
   const { serve } = await import("../../remote/serve.js").catch(needsTemporal);

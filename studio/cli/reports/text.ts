@@ -2,8 +2,6 @@ import type { Finding, Receipt, Verdict } from "forge-agent";
 import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "../terminal.js";
 
-export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, review: 3, unknown: 4 };
-
 const STYLES: Record<Verdict | "note", Style> = {
   pass: "green",
   fail: "red",
@@ -12,7 +10,7 @@ const STYLES: Record<Verdict | "note", Style> = {
   note: "dim",
 };
 
-export function findingText(finding: Finding): string {
+function findingText(finding: Finding): string {
   const { severity, code, message, evidence } = finding;
   const heading =
     `${paint(STYLES[severity], severity)} ${paint("bold", asLine(code))}  ${asLine(placeOf(finding))}`.trimEnd();
@@ -22,6 +20,9 @@ export function findingText(finding: Finding): string {
 
 export function receiptText(receipt: Receipt): string {
   const verdict = `${paint("bold", paint(STYLES[receipt.verdict], receipt.verdict.toUpperCase()))}  ${countsOf(receipt)}`;
-  const facts = factsOf(receipt).map(([label, text]) => paint("dim", `${label}: ${asLine(text)}`));
+  const compared = `${receipt.head?.slice(0, 10) ?? "the working tree"} against ${receipt.base.slice(0, 10)}`;
+  const facts = [["Compared", compared] as const, ...factsOf(receipt)].map(([label, text]) =>
+    paint("dim", `${label}: ${asLine(text)}`),
+  );
   return [verdict, ...receipt.findings.map(findingText), facts.join("\n")].filter(Boolean).join("\n\n");
 }
