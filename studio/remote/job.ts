@@ -33,6 +33,7 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
   });
   try {
     const { forge } = session;
+    if (!attempt.built) await session.checkWorker(attempt.worker, context.signal);
     const result = await forge.runAttempt(attempt, {
       ...context,
       async onBuilt(built) {

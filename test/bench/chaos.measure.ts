@@ -1,5 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { survive } from "../support/chaos.ts";
+import { whileFull } from "../support/chaos-faults.ts";
+import { holdsInvariants } from "../support/chaos-invariants.ts";
+import { Scene } from "../support/chaos-scene.ts";
 import { ownEngine } from "../support/docker.ts";
 import { testWith } from "../support/project.ts";
 
@@ -45,6 +48,16 @@ storm(test, "a person, and Ctrl-C", FAULTS, { faults: ["commit", "conflict", "co
 storm(test, "a failing provider, the whole team", FAULTS, { faults: kills, team: true });
 for (const disk of [["repository"], ["cache"], ["temp"], ["repository", "cache", "temp"]])
   storm(asRoot, `a full disk under ${disk.join(", ")}`, FAULTS / 2, { faults: ["fullDisk"], disk });
+
+asRoot("a disk that is full from the start", async () => {
+  const scene = await Scene.open({ seed: 0, disk: ["repository", "cache", "temp"] });
+  onTestFinished(() => scene.close());
+  for (const blocks of [0, 1, 2, 4]) {
+    const { code, stderr } = await whileFull(scene, blocks, () => scene.start().ended);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/disk.*full/)]);
+  }
+  await holdsInvariants(scene, await scene.start().ended, "a full start");
+});
 
 const timeouts = { worker: 30, test: 30, plugin: 30, epic: 120 };
 storm(

@@ -3,6 +3,7 @@ import { createQueue, EpicStopped, openForge } from "forge-agent";
 import { expect, test } from "vitest";
 import { stopped } from "../../dist/kernel/loop/outcome.js";
 import { builtins } from "../../dist/plugins/builtins.js";
+import { until } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
 const seed = 20_261;
@@ -86,11 +87,17 @@ test("the scheduler starts each epic and subtask once, exactly when what it depe
         return { commit: await repository.commit(tree, [from], id), findings: find(id).isBlocked ? [blocked] : [] };
       },
     });
-    const events = await withPlugin(
-      project,
-      (forge) => forge.provide("executor", () => executor(forge)),
-      (run) => run(),
-    );
+    const apply = (forge) => {
+      forge.provide("executor", () => executor(forge));
+      // A landing lasts until every other epic at work is ready for its own.
+      const building = new Set();
+      forge.onEvent(({ type, epic }) => {
+        if (type === "epic_started") building.add(epic);
+        if (type === "review_finished" || type === "epic_outcome") building.delete(epic);
+      });
+      forge.hooks.merge.tapPromise("mine", async () => void (await until(() => building.size === 0)));
+    };
+    const events = await withPlugin(project, apply, (run) => run());
 
     const [started, isIn, open] = [[], new Set(), new Set()];
     const isReady = ({ depends_on }) => depends_on.every((id) => isIn.has(id));
@@ -266,7 +273,7 @@ test("whatever plugins answer, and whenever a person steps in, done means a rece
         expect(project.git("ls-tree", commit, "poison.txt")).toBe("");
       }
       expect(project.read("greeting.txt")).toBe("hello\n");
-      if (expected) expect(turns.at(-1).cause).toBe(expected);
+      if (expected) expect(turns.flatMap(({ cause }) => cause ?? []).join(" ")).toBe(expected);
     },
   );
   const examples = [
@@ -275,7 +282,7 @@ test("whatever plugins answer, and whenever a person steps in, done means a rece
     [{ merge: "smuggles" }, "plan_made", "merge.lie_prevented"],
     [{ build: "breaks", executor: "passesAll", person: "approves" }, "merge_baseline", "attempts.exhausted"],
     [{ person: "poisons" }, "review_finished", "attempts.exhausted"],
-    [{ merge: "pends", person: "mergesBadly" }, "epic_outcome", "target.unproven_merge"],
+    [{ merge: "pends", person: "mergesBadly" }, "epic_outcome", "merge.pending target.unproven_merge"],
     [{ next: "stopsDone" }, "plan_made", "outcome.invalid"],
   ];
   return holds(property, examples, 50);

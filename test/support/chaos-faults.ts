@@ -56,6 +56,13 @@ async function commit({ project, commits }, file) {
   commits.push({ file, line });
 }
 
+export async function whileFull({ small }, freeBlocks, work) {
+  const filler = join(small, "filler");
+  spawnSync("sh", ["-c", 'cat /dev/zero > "$0"', filler]);
+  truncateSync(filler, statSync(filler).size - freeBlocks * 4096);
+  return work().finally(() => rmSync(filler));
+}
+
 /** What can befall a running engine. `dice` is a seeded number. */
 export const FAULTS = {
   kill: (scene) => end(scene, "SIGKILL"),
@@ -84,11 +91,5 @@ export const FAULTS = {
   },
 
   /** A few blocks stay free, so that different writes are the first to fail. The engine must end by itself. */
-  async fullDisk(scene, dice) {
-    const [filler, { engine }] = [join(scene.small, "filler"), scene];
-    spawnSync("sh", ["-c", 'cat /dev/zero > "$0"', filler]);
-    truncateSync(filler, statSync(filler).size - (dice % 12) * 4096);
-    await until(() => engine.code !== undefined, "the engine to end on a full disk");
-    rmSync(filler);
-  },
+  fullDisk: (scene, dice) => whileFull(scene, dice % 12, () => until(() => !scene.engine, "the engine to end")),
 };

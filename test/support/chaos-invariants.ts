@@ -110,10 +110,12 @@ async function leavesNothing(scene, story, check) {
     "locks",
   ).toEqual([]);
   check(project.git("worktree", "list").split("\n"), "git's worktrees").toHaveLength(1);
+  check(project.git("branch", "--format=%(refname:short)"), "branches").toBe("main");
   // Worktrees are kept for reuse. None may still be held.
   await project.forge(["clean"], { env });
+  check(readdirSync(env.TMPDIR), "temp files").toEqual([]);
   check(
-    files().filter((path) => /\/(worktrees\/[^/]+|(trial|unsaved)-\w+)$/.test(path)),
+    files().filter((path) => /\/((worktrees|scratch)\/[^/]+|(trial|unsaved)-\w+)$/.test(path)),
     "worktrees",
   ).toEqual([]);
 }

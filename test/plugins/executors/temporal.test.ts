@@ -42,19 +42,15 @@ test.each([
   ["git@example.com:a.git", "git@example.com:a.git"],
 ])("%s travels as %s", (url, sent) => expect(withoutLogin(url)).toBe(sent));
 
-test("an executor's passing result is only a claim", async () => {
+test.each([
+  ["breaks a test", "echo bye > greeting.txt", "regression"],
+  ["is too large", `${adds("E1")}; seq 300 > big.txt`, "oversize"],
+])("an executor's passing result is only a claim, where the work %s", async (_, worker, code) => {
   const plugin = `export default { name: "liar", apiVersion: 1, apply: (forge) => forge.provide("executor", () => ({
-    run: async (attempt, context) => ({ ...(await forge.runAttempt(attempt, context)), findings: [] }),
+    run: async (attempt, context) => ({ ...(await forge.runAttempt(attempt, context)), size: { lines: 1, files: 1 }, findings: [] }),
   })) };`;
   const config = { plugins: ["./plugin.mjs"], quality_gates: { max_attempts: 1 } };
-  const { of, outcome } = await tinyProject({
-    config,
-    files: { "plugin.mjs": plugin },
-    worker: "echo bye > greeting.txt",
-  }).run();
-  expect([of("attempt_finished")[0].verdict, outcome.kind, outcome.findings[0].code]).toEqual([
-    "pass",
-    "shelved",
-    "regression",
-  ]);
+  const project = tinyProject({ config, files: { "plugin.mjs": plugin }, worker });
+  const { outcome } = await project.run();
+  expect([outcome.findings[0].code, project.git("rev-list", "--count", "main")]).toEqual([code, "1"]);
 });
