@@ -45,7 +45,7 @@ storm(testWith("bwrap"), "kill -9 in the sandbox", FAULTS, { faults: kills, stra
 storm(docker.test, "kill -9 under Docker", FAULTS, { faults: kills, strays: true, docker }, never);
 storm(test, "a second engine", FAULTS, { faults: ["rival", "killAndRace"] }, never);
 storm(test, "a person, and Ctrl-C", FAULTS, { faults: ["commit", "conflict", "conflict", "interrupt"], shared: true });
-storm(test, "a failing provider, the whole team", FAULTS, { faults: kills, team: true });
+storm(test, "a failing provider, the whole team", FAULTS, { faults: ["kill", "outage", "outage"], team: true });
 for (const disk of [["repository"], ["cache"], ["temp"], ["repository", "cache", "temp"]])
   storm(asRoot, `a full disk under ${disk.join(", ")}`, FAULTS / 2, { faults: ["fullDisk"], disk });
 

@@ -77,6 +77,13 @@ export const FAULTS = {
     await settle(scene, [scene.launch(), scene.launch()]);
   },
 
+  /** The provider fails in one way until the engine gives up. */
+  async outage(scene, dice) {
+    scene.outage = dice;
+    await until(() => !scene.engine, "the engine to give up");
+    scene.outage = undefined;
+  },
+
   /** The engine and all that it started stand still. */
   async sleep(scene) {
     const stopped = new Set();

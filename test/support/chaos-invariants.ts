@@ -26,6 +26,9 @@ export async function holdsInvariants(scene, last, story) {
   endsOnce(journal, check);
   landsOnce(scene, check);
   paysOnce(scene, journal, check);
+  // A reply that broke off approves nothing, and no outage lets a reviewer be left out.
+  const unreviewed = journal.filter(({ type, not_checked }) => type === "review_finished" && not_checked.length > 0);
+  if (scene.team) check(unreviewed, "reviews with a gap").toEqual([]);
   keepsThePersonsWork(scene, check);
   await leavesNothing(scene, story, check);
   return stops;

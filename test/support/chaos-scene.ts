@@ -91,8 +91,9 @@ export class Scene {
         ...(this.team && {
           profile: "strict",
           worker_runtime: "builtin",
-          providers: { openai: { stall_seconds: 3, max_retries: 2 } },
+          providers: { openai: { stall_seconds: 3, max_retries: 1 } },
         }),
+        circuit_breaker: { max_failures: 99, max_epic_errors: 99 },
         ...this.config,
       },
     });
@@ -120,7 +121,8 @@ export class Scene {
       fixer: worker,
     };
     this.model = await scriptedModel((request) => {
-      const fault = !this.isCalm && PROVIDER_FAULTS[dice.pop()];
+      const at = this.outage === undefined ? dice.pop() : this.outage % PROVIDER_FAULTS.length;
+      const fault = !this.isCalm && PROVIDER_FAULTS[at];
       if (fault) this.providerFaults++;
       return (fault || roles[request.role] || (() => APPROVE))(request);
     });
