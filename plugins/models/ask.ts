@@ -1,11 +1,16 @@
 import type { ModelMessage } from "ai";
 import { clip, type Forge } from "forge-agent";
 import { z } from "zod";
+import { ContextOverflow } from "./failures.js";
 import { systemPrompt, withoutRolePrompt } from "./roles.js";
 import type { ModelContext, Models, Question } from "./services.js";
+import { CHARACTERS_A_TOKEN, estimateTokens, shortened, wellFormed } from "./shorten.js";
 import { formatRequest, readStructured } from "./structured.js";
 
 const TRIES = 2;
+/** Of the context window. The rest is for the answer. */
+const PROMPT_SHARE = 0.7;
+const WRONG_ANSWER_CHARACTERS = 2000;
 
 /** Puts one question to a role's model or to the stand-in, and once more, with the fault, if the answer doesn't fit. */
 export async function ask(
@@ -20,30 +25,69 @@ export async function ask(
   const rendered = given ? await forge.prompt({ commit, ...given, role }, context.signal) : `${prompt}`;
   const system = systemPrompt(role, definition.prompt);
   const format = schema && formatRequest(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
-  const content = [withoutRolePrompt(rendered, definition), format].filter(Boolean).join("\n\n");
-  const messages: ModelMessage[] = [{ role: "user", content }];
+  const whole = withoutRolePrompt(rendered, definition);
+  const withFormat = (task: string) => [task, format].filter(Boolean).join("\n\n");
+  const later: ModelMessage[] = [];
 
-  const answer = async (): Promise<string> => {
-    if (models.model(definition.model) || !forge.has("stand-in")) {
-      const json = schema && definition.json_mode;
-      return (await models.reply({ role, system, messages, temperature, json }, paidBy)).text;
-    }
+  const fromStandIn = async (): Promise<string> => {
     await models.admit(paidBy);
-    const said = messages.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
-    const question = { role, prompt: [system, ...said].join("\n\n"), commit: commit ?? given?.commit };
-    return (await forge.use("stand-in")).ask(question, paidBy);
+    const said = later.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
+    const question = { role, prompt: [system, withFormat(whole), ...said].join("\n\n") };
+    return (await forge.use("stand-in")).ask({ ...question, commit: commit ?? given?.commit }, paidBy);
   };
 
-  for (let tries = 1; ; tries++) {
-    const text = await answer();
-    if (!schema) return text;
+  let [task, ceiling] = [whole, Infinity];
+  /** False where that makes it no shorter. */
+  const fit = (): boolean => {
+    const window = models.model(definition.model)?.contextWindow ?? Infinity;
+    const shorter = shortened(
+      whole,
+      Math.min(ceiling, window * PROMPT_SHARE - estimateTokens([system, format, later])),
+    );
+    if (shorter.length >= task.length) return false;
+    task = shorter;
+    const notice = `The ${role}'s prompt is too long for its model, so it reads only a part. Give it a larger model.`;
+    context.emit({
+      type: "prompt_shortened",
+      role,
+      before: estimateTokens(whole),
+      after: estimateTokens(task),
+      notice,
+    });
+    return true;
+  };
+  const fromModel = async (): Promise<string> => {
+    // Some servers drop the start of a long prompt without a word, so one that is known not to fit is never sent.
+    fit();
+    const messages: ModelMessage[] = [{ role: "user", content: withFormat(task) }, ...later];
+    try {
+      const json = schema && definition.json_mode;
+      return (await models.reply({ role, system, messages, temperature, json }, paidBy)).text;
+    } catch (error) {
+      if (!(error instanceof ContextOverflow)) throw error;
+      ceiling = task.length / CHARACTERS_A_TOKEN / 2;
+      if (!fit()) throw error;
+      return fromModel();
+    }
+  };
+
+  const answer = models.model(definition.model) || !forge.has("stand-in") ? fromModel : fromStandIn;
+  if (!schema) return answer();
+  for (let tries = 1; tries <= TRIES; tries++) {
+    const text = await answer().catch((error: unknown) =>
+      error instanceof ContextOverflow ? error : Promise.reject(error),
+    );
+    if (typeof text !== "string") {
+      context.emit({ type: "model_answer_unusable", role, fault: text.message, answer: "" });
+      break;
+    }
     const read = readStructured(text, schema);
     if ("value" in read) return read.value;
     context.emit({ type: "model_answer_unusable", role, fault: read.fault, answer: clip(text, 1000) });
-    if (tries === TRIES) return undefined;
-    messages.push(
-      { role: "assistant", content: clip(text.trim(), 8000) || "(no answer)" },
+    later.push(
+      { role: "assistant", content: wellFormed(clip(text.trim(), WRONG_ANSWER_CHARACTERS)) || "(no answer)" },
       { role: "user", content: `That answer can't be used. ${read.fault}\nAnswer again, with one JSON value only.` },
     );
   }
+  return undefined;
 }

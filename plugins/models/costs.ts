@@ -1,4 +1,4 @@
-import type { Forge, JournalEvent, ViewDefinition } from "forge-agent";
+import type { Forge, JournalEvent, Usage, ViewDefinition } from "forge-agent";
 import { z } from "zod";
 
 const tokens = z.number().nonnegative().default(0);
@@ -20,6 +20,16 @@ export const ModelCall = z
   })
   .describe("A model answered: its tokens, and its dollars where the rate is known.");
 export type ModelCall = z.infer<typeof ModelCall>;
+
+/** Its dollars are unknown where those of any part are, or no part was reported. */
+export const totalUsage = (parts: readonly Usage[]): Usage => ({
+  input_tokens: parts.reduce((sum, one) => sum + one.input_tokens, 0),
+  output_tokens: parts.reduce((sum, one) => sum + one.output_tokens, 0),
+  usd:
+    parts.length > 0 && parts.every(({ usd }) => usd !== null)
+      ? parts.reduce((sum, one) => sum + (one.usd ?? 0), 0)
+      : null,
+});
 
 const NOTHING = {
   calls: 0,

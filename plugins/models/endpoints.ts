@@ -2,6 +2,7 @@ import { type Environment, suggest, UsageError } from "forge-agent";
 import type { ProviderFields } from "./settings.js";
 
 export const OPENAI_URL = "https://api.openai.com/v1";
+export const STALL_SECONDS = 240;
 
 /** `url_env` names the variable that points the provider at another server. */
 const KNOWN: Record<string, ProviderFields & { url_env?: string }> = {
@@ -30,6 +31,7 @@ export interface Endpoint extends ProviderFields {
   id: string;
   provider: string;
   model: string;
+  stall_seconds: number;
   key?: string;
   aws?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
 }
@@ -44,7 +46,7 @@ export function endpointOf(id: string, providers: Providers, env: Environment): 
     );
   const variable = (name?: string) => (name && env[name]?.trim()) || undefined;
   const { url_env, ...known } = KNOWN[provider] ?? {};
-  const fields = { ...known, ...providers[provider] };
+  const fields = { stall_seconds: STALL_SECONDS, ...known, ...providers[provider] };
   const url = variable(url_env) ?? fields.url;
   const endpoint = { ...fields, id, provider, model: rest.join("/"), url, key: variable(fields.api_key_env) };
   const lacks = (what: string) => new UsageError(`The model ${id} needs ${what}.`);

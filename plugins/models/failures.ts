@@ -12,6 +12,8 @@ export class ContextOverflow extends Error {
 }
 
 export class Stalled extends Error {}
+/** Costs too much to be asked for again. */
+export class Endless extends Error {}
 
 export interface Failure {
   /** What to throw, if it isn't tried again. */
@@ -68,7 +70,7 @@ export function classify(thrown: unknown, { id, url, key, api_key_env, profile }
     error: new Unavailable(
       `The model ${id}${server} ${isRefusal ? "refused the request" : "is not answering"} (${said}).`,
     ),
-    transient: !isRefusal,
+    transient: !isRefusal && !(thrown instanceof Endless),
     waitMs: retryAfter(responseHeaders),
   };
 }

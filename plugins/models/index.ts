@@ -6,7 +6,7 @@ import type { ModelGateway } from "./models.js";
 import { createRoles } from "./roles.js";
 import { taskSections } from "./sections.js";
 import type { Tools } from "./services.js";
-import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RECORD_LLM, RUN_BUDGET } from "./settings.js";
+import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RECORD_LLM, RECORDINGS_MB, RUN_BUDGET } from "./settings.js";
 
 const roles: Plugin = {
   name: "roles",
@@ -30,7 +30,7 @@ const models: Plugin = {
   name: "models",
   apiVersion: 1,
   description: "Calls models, within the budget and the rate limits, and keeps account of what they cost.",
-  settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS, RECORD_LLM],
+  settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS, RECORD_LLM, RECORDINGS_MB],
   needs: ["roles"],
   apply(forge) {
     for (const name of keyVariables(forge.setting(PROVIDERS))) forge.addSecret(name);
@@ -44,6 +44,13 @@ const models: Plugin = {
       "model_answer_unusable",
       z.object({ role: text, fault: text, answer: text }).describe("A structured answer did not fit its schema."),
     );
+    forge.addEvent(
+      "prompt_shortened",
+      z
+        .object({ role: text, before: z.number(), after: z.number(), notice })
+        .describe("A prompt's longest sections were cut to fit the model. The sizes are estimated tokens."),
+    );
+    forge.addEvent("recording_failed", z.object({ notice }).describe("A call to a model could not be recorded."));
     forge.addEvent(
       "usage_limit_pause",
       z.object({ until: text, notice }).describe("All work with models waits for a usage limit to reset."),

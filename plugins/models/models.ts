@@ -1,23 +1,22 @@
-import { createQueue, type Forge, type Usage, UsageError } from "forge-agent";
+import { createQueue, type Forge, messageOf, type Usage, UsageError } from "forge-agent";
 import type { z } from "zod";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
 import { type Alias, type Catalog, MODELS_FILE, modelOf, priceOf, readCatalog } from "./catalog.js";
 import { type Costs, ModelCall } from "./costs.js";
-import { type Endpoint, endpointOf } from "./endpoints.js";
+import { type Endpoint, endpointOf, STALL_SECONDS } from "./endpoints.js";
 import { ContextOverflow, classify, Stalled } from "./failures.js";
 import { connect, type Provider } from "./providers.js";
 import type { ModelContext, Models, Question, Reply, Turn } from "./services.js";
 import { PROVIDERS, RATE_LIMITS, RECORD_LLM } from "./settings.js";
+import { estimateTokens } from "./shorten.js";
 import { Throttle } from "./throttle.js";
 
 const RETRIES = 4;
 const FIRST_BACKOFF_MS = 500;
 const EMBEDDING_BATCH = 64;
-const EMBEDDING_TIMEOUT_MS = 240_000;
-
-/** Rough, and on the high side for prose: code has short tokens. */
-export const estimateTokens = (content: unknown): number => Math.ceil(JSON.stringify(content).length / 3.5);
+/** Stalls are slow to show, and must not use up the worker's own deadline. */
+const MOST_SILENT_SECONDS = 2 * STALL_SECONDS;
 
 /** The one way to a model: every call is admitted by the budget and the rate limits, retried, priced and journaled. */
 export class ModelGateway implements Models {
@@ -114,7 +113,11 @@ export class ModelGateway implements Models {
       return { ...reply, usage: this.record(call, context) };
     });
     if (this.forge.setting(RECORD_LLM))
-      await (await this.forge.use("recordings")).add(turn, id, answered, context.epic);
+      // A reply that is paid for isn't lost for want of a recording.
+      await (await this.forge.use("recordings")).add(turn, id, answered, context.epic).catch((error: unknown) => {
+        const notice = `A call was not recorded: ${messageOf(error)}. Mend that, or turn ${RECORD_LLM.key} off.`;
+        context.emit({ type: "recording_failed", notice });
+      });
     return answered;
   }
 
@@ -125,13 +128,12 @@ export class ModelGateway implements Models {
     for (let start = 0; start < texts.length; start += EMBEDDING_BATCH) {
       const values = texts.slice(start, start + EMBEDDING_BATCH);
       const sent = estimateTokens(values);
-      const { embeddings } = await this.call(id, sent, context, async (provider) => {
-        const abortSignal = AbortSignal.any([context.signal, AbortSignal.timeout(EMBEDDING_TIMEOUT_MS)]);
-        const { embeddings, usage } = await embedMany({
-          model: provider.embedding(),
-          values,
-          maxRetries: 0,
-          abortSignal,
+      const { embeddings } = await this.call(id, sent, context, async (provider, { stall_seconds }) => {
+        const stall = AbortSignal.timeout(Math.ceil(stall_seconds * 1000));
+        const abortSignal = AbortSignal.any([context.signal, stall]);
+        const request = { model: provider.embedding(), values, maxRetries: 0, abortSignal };
+        const { embeddings, usage } = await embedMany(request).catch((error: unknown) => {
+          throw stall.aborted ? new Stalled(`it was silent for ${stall_seconds} s`) : error;
         });
         const call = { role: "embedding", model: id, input_tokens: usage.tokens || sent };
         return { embeddings, usage: this.record(call, context) };
@@ -158,7 +160,7 @@ export class ModelGateway implements Models {
     const endpoint = this.endpoint(id);
     const provider = await this.provider(endpoint);
     return this.inFlight(async () => {
-      for (let retries = 0; ; retries++) {
+      for (let retries = 0, stalls = 0; ; retries++) {
         const taken = await this.throttle.take(tokens, signal);
         this.budget.check(epic);
         try {
@@ -169,9 +171,9 @@ export class ModelGateway implements Models {
           signal.throwIfAborted();
           const { error, transient, waitMs } = classify(thrown, endpoint);
           if (error instanceof ContextOverflow && error.window) this.catalog.context_windows[id] = error.window;
-          // Stalls are slow to show, and must not use up the worker's own deadline.
-          const allowed = Math.min(endpoint.max_retries ?? RETRIES, thrown instanceof Stalled ? 1 : Infinity);
-          if (!transient || retries >= allowed) throw error;
+          if (thrown instanceof Stalled) stalls++;
+          const isTooSilent = stalls > 1 && stalls * endpoint.stall_seconds >= MOST_SILENT_SECONDS;
+          if (!transient || isTooSilent || retries >= (endpoint.max_retries ?? RETRIES)) throw error;
           const ms = Math.round(waitMs ?? FIRST_BACKOFF_MS * 2 ** retries * (1 + Math.random() / 2));
           emit({
             type: "model_retry",

@@ -1,14 +1,14 @@
-import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge, Usage } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import { decisionOf } from "./decision.js";
-import { keyVariables } from "./endpoints.js";
-import { redactor } from "./redact.js";
+import { ContextOverflow } from "./failures.js";
+import { RecordingFiles } from "./recording-files.js";
+import { redactedJson, secretsIn, withTexts } from "./redact.js";
 import { systemPrompt } from "./roles.js";
 import type { ModelContext, Reply, Turn } from "./services.js";
-import { PROVIDERS } from "./settings.js";
+import { RECORDINGS_MB } from "./settings.js";
 
 const Variant = z.object({ builds: z.boolean(), small: z.boolean() });
 const VARIANTS = [false, true].flatMap((small) => [false, true].map((builds) => ({ builds, small })));
@@ -30,12 +30,13 @@ export type Exchange = z.infer<typeof Exchange>;
 /** Model traffic, one exchange a line. Headers never reach it, and all its text is redacted. */
 export class Recordings {
   readonly folder: string;
-  private readonly name = `${new Date().toISOString().slice(0, 10)}-${randomUUID().slice(0, 8)}.jsonl`;
-  private readonly redact: (text: string) => string;
+  private readonly files: RecordingFiles;
+  private readonly secrets: string[];
 
   constructor(private readonly forge: Forge) {
     this.folder = join(forge.stateFolder, "recordings");
-    this.redact = redactor(forge.env, keyVariables(forge.setting(PROVIDERS)));
+    this.files = new RecordingFiles(this.folder, forge.setting(RECORDINGS_MB) * 1e6);
+    this.secrets = secretsIn(forge.env, [...forge.secrets]).map(([, value]) => value);
   }
 
   async add(turn: Turn, model: string, { text, calls }: Reply, epic?: string): Promise<void> {
@@ -61,23 +62,34 @@ export class Recordings {
     this.keep([exchange]);
   }
 
+  /** Adds to the recent traffic, of which the oldest goes once `recordings.max_mb` is full. */
   keep(exchanges: readonly Exchange[]): void {
-    if (exchanges.length === 0) return;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(join(this.folder, ".gitignore"), "*\n");
-    const lines = exchanges.map((exchange) => `${withTexts(exchange, this.redact)}\n`);
-    appendFileSync(join(this.folder, this.name), lines.join(""));
+    for (const exchange of exchanges) this.files.append(this.lineOf(exchange));
+  }
+
+  /** Keeps the traffic behind a part of a baseline, until that part is recorded again. */
+  pin(name: string, exchanges: readonly Exchange[]): void {
+    if (exchanges.length > 0) this.files.pin(name, exchanges.map(this.lineOf));
   }
 
   /** The latest that are `wanted`, oldest first. A line that a crash cut short is passed over. */
-  read(limit = Infinity, wanted: (exchange: Exchange) => boolean = () => true): Exchange[] {
-    const names = existsSync(this.folder) ? readdirSync(this.folder).filter((name) => name.endsWith(".jsonl")) : [];
+  read(limit = Infinity, wanted: (exchange: Exchange, isPinned: boolean) => boolean = () => true): Exchange[] {
     let kept: Exchange[] = [];
-    for (const name of names) {
-      const more = readFileSync(join(this.folder, name), "utf8").split("\n").flatMap(readLine).filter(wanted);
-      kept = [...kept, ...more].sort((a, b) => a.time.localeCompare(b.time)).slice(-limit);
+    for (const { line, isPinned } of this.files.lines()) {
+      const { data } = Exchange.safeParse(parseJson(line));
+      if (data && wanted(data, isPinned)) kept.push(data);
+      if (kept.length > 2 * limit) kept = latest(kept, limit);
     }
-    return kept;
+    return latest(kept, limit);
+  }
+
+  /** What a replay sends: the latest decisions, of which the baselines' make half, so that slow drift shows too. */
+  decisions(limit: number): Exchange[] {
+    const [pinned = [], recent = []] = [true, false].map((kind) =>
+      this.read(limit, ({ decision }, isPinned) => decision !== undefined && isPinned === kind),
+    );
+    const ofBaselines = latest(pinned, Math.max(Math.floor(limit / 2), limit - recent.length));
+    return latest([...ofBaselines, ...latest(recent, limit - ofBaselines.length)], limit);
   }
 
   /** Sends a recorded request again, under this project's prompts and models. No tool is run. */
@@ -90,18 +102,17 @@ export class Recordings {
     const reworded = (text: string) => (ending ? text.replace(ending, () => role.ending?.trim() ?? "") : text);
     const turn: Turn = JSON.parse(withTexts(recorded, reworded));
     const system = variant ? systemPrompt(turn.role, role.prompt) : turn.system;
-    const reply = await models.reply({ ...turn, system, alias: turn.alias ?? role.model }, context);
-    return { decision: decisionOf(reply, Boolean(turn.tools?.length)), usage: reply.usage };
+    try {
+      const reply = await models.reply({ ...turn, system, alias: turn.alias ?? role.model }, context);
+      return { decision: decisionOf(reply, Boolean(turn.tools?.length)), usage: reply.usage };
+    } catch (error) {
+      if (!(error instanceof ContextOverflow)) throw error;
+      return { decision: "finds the prompt too long", usage: { input_tokens: 0, output_tokens: 0, usd: 0 } };
+    }
   }
+
+  private lineOf = (exchange: Exchange): string => redactedJson(exchange, this.secrets);
 }
 
-const withTexts = (data: unknown, change: (text: string) => string): string =>
-  JSON.stringify(data, (_, value) => (typeof value === "string" ? change(value) : value));
-
-function readLine(line: string): Exchange[] {
-  try {
-    return [Exchange.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
-}
+const latest = (exchanges: Exchange[], count: number): Exchange[] =>
+  exchanges.toSorted((a, b) => a.time.localeCompare(b.time)).slice(Math.max(0, exchanges.length - count));

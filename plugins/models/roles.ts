@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { type Forge, layered, readDocument, UsageError, validate } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { AGENTS, RoleFields } from "./settings.js";
 
 export type RoleDefinition = RoleFields & Required<Pick<RoleFields, "model" | "prompt">>;
@@ -19,7 +19,6 @@ export interface Roles {
 const FOLDER = "studio/agents";
 
 export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
-  const shipped = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
   // Read once, so that nothing that lands during a run changes the prompts that judge it.
   const files = new Map<string, RoleFields | undefined>();
   const read = (top: string, role: string) => {
@@ -28,7 +27,7 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
     return files.get(file);
   };
   const sources = [
-    (role: string) => read(shipped, role),
+    (role: string) => read(FORGE_FOLDER, role),
     (role: string) => read(forge.home, role),
     (role: string) => forge.setting(AGENTS)[role],
   ];
@@ -37,7 +36,7 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
       throw new UsageError(`The roles ${[...trail, role].join(" -> ")} extend each other. Remove one \`extends\`.`);
     const layers = sources.flatMap((source) => [source(role), small ? source(`${role}-small`) : undefined]);
     const own = layers.reduce<unknown>(layered, {}) as RoleFields;
-    const parent = own.extends ?? (builds && !read(shipped, role) ? "worker" : undefined);
+    const parent = own.extends ?? (builds && !read(FORGE_FOLDER, role) ? "worker" : undefined);
     return { ...(parent && fieldsOf(parent, false, small, [...trail, role])), ...own };
   };
   return {

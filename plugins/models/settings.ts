@@ -1,7 +1,7 @@
 import { setting } from "forge-agent";
 import { z } from "zod";
 
-export const ChatAlias = z.enum(["primary", "secondary", "reasoning"]);
+const ChatAlias = z.enum(["primary", "secondary", "reasoning"]);
 
 export const RoleFields = z
   .strictObject({
@@ -55,6 +55,14 @@ export const EPIC_BUDGET = setting(
 export const RECORD_LLM = setting(
   "features.record_llm",
   z.boolean().default(false).describe("Record model traffic, less secrets, for `forge canary --replay`."),
+);
+export const RECORDINGS_MB = setting(
+  "recordings.max_mb",
+  z
+    .number()
+    .positive()
+    .default(200)
+    .describe("Megabytes of recent model traffic to keep. A baseline's is kept besides."),
 );
 export const RATE_LIMITS = setting(
   "rate_limits",

@@ -8,15 +8,15 @@ import {
   streamText,
   wrapLanguageModel,
 } from "ai";
+import { parseJson } from "forge-agent/kit";
 import type { Endpoint } from "./endpoints.js";
-import { Stalled } from "./failures.js";
+import { Endless, Stalled } from "./failures.js";
 import type { Provider } from "./providers.js";
 import type { Reply, Turn } from "./services.js";
 
 // The SDK would print its warnings on standard output, which may be a stream of JSON.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
-const STALL_SECONDS = 240;
 /** Far beyond any model's `max_tokens`: only a broken server gets here. */
 const MAX_REPLY_CHARACTERS = 2_000_000;
 
@@ -25,7 +25,7 @@ export type Streamed = Omit<Reply, "usage"> & { usage: LanguageModelUsage };
 /** One request, with no retry. It runs no tool. */
 export async function streamReply(
   provider: Provider,
-  { stream = true, stall_seconds = STALL_SECONDS, provider: name }: Endpoint,
+  { stream = true, stall_seconds, provider: name }: Endpoint,
   turn: Turn,
   signal: AbortSignal,
 ): Promise<Streamed> {
@@ -58,11 +58,13 @@ export async function streamReply(
   try {
     let characters = 0;
     for await (const part of result.fullStream) {
-      stall.refresh();
       if (part.type === "error") throw part.error;
       if (part.type === "text-delta") turn.onText?.(part.text);
-      characters += "text" in part ? part.text.length : "delta" in part ? part.delta.length : 0;
-      if (characters > MAX_REPLY_CHARACTERS) throw new Stalled("its reply has no end");
+      const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
+      // A gateway may keep a dead stream open with empty pieces.
+      if (piece !== "") stall.refresh();
+      characters += piece?.length ?? 0;
+      if (characters > MAX_REPLY_CHARACTERS) throw new Endless("its reply has no end");
     }
     signal.throwIfAborted();
     ended.signal.throwIfAborted();
@@ -106,11 +108,8 @@ const isObject = (value: unknown) => typeof value === "object" && value !== null
 
 /** Some models encode their arguments twice. */
 function argumentsOf(input: unknown): unknown {
-  try {
-    return typeof input === "string" ? argumentsOf(JSON.parse(input)) : input;
-  } catch {
-    return input;
-  }
+  const decoded = typeof input === "string" ? parseJson(input) : undefined;
+  return decoded === undefined ? input : argumentsOf(decoded);
 }
 
 /** Marks the end of this request, to write the cache, and the end of the last one, to read it. */

@@ -1,3 +1,4 @@
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 
 /** Bounds the search in a reply that is mostly brackets. */
@@ -11,8 +12,8 @@ export const formatRequest = (schema: object): string =>
  * Only text that doesn't parse is repaired. A value that was cut off is never completed, nor searched for smaller ones.
  */
 export function jsonValuesIn(reply: string): unknown[] {
-  const whole = parsed(reply);
-  if (whole.length > 0) return whole;
+  const whole = parseJson(reply);
+  if (whole !== undefined) return [whole];
   const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
   const values: unknown[] = [];
   const opening = /\{\s*["}]|\[\s*[-"{[\]\d]/g;
@@ -22,8 +23,8 @@ export function jsonValuesIn(reply: string): unknown[] {
       if (/^[[\s]*\{/.test(match[0])) break;
       continue;
     }
-    const exact = parsed(text.slice(match.index, end));
-    values.push(...(exact.length > 0 ? exact : parsed(repaired)));
+    const value = parseJson(text.slice(match.index, end)) ?? parseJson(repaired);
+    if (value) values.push(value);
     opening.lastIndex = end;
   }
   return values;
@@ -46,14 +47,6 @@ function isMeant(given: unknown, reply: string, schema: z.ZodType): boolean {
   const keys = Object.keys(given);
   if (keys.length === 0) return /^\s*(\{\s*\}|\[\s*\])\s*$|```(json)?\s*(\{\s*\}|\[\s*\])\s*```\s*$/.test(reply);
   return !(schema instanceof z.ZodObject) || keys.some((key) => key in schema.shape);
-}
-
-function parsed(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
 }
 
 /** Finds the bracket that closes the one at `start`, and mends trailing commas and raw line breaks in strings. */

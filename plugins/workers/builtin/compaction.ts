@@ -1,7 +1,7 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { clip } from "forge-agent";
-import { estimateTokens } from "../../models/models.js";
-import { summaryOf, wellFormed } from "./toolbox.js";
+import { estimateTokens, wellFormed } from "../../models/shorten.js";
+import { summaryOf } from "./toolbox.js";
 
 export interface History {
   /** The first is the task, and is never shortened. */

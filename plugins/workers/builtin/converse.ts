@@ -3,6 +3,7 @@ import { CappedOutput, type Forge, UsageError } from "forge-agent";
 import { workerVariables } from "forge-agent/kit";
 import { systemPrompt, withoutRolePrompt } from "../../models/roles.js";
 import type { ModelContext, Tool, ToolScope } from "../../models/services.js";
+import { shortened } from "../../models/shorten.js";
 import type { ConversationRequest, ConversationResult, LiveMessage } from "./conversation.js";
 import { limitsFor, turnBudget } from "./limits.js";
 import { loop } from "./loop.js";
@@ -21,17 +22,20 @@ export async function converse(
   request: ConversationRequest,
   context: ModelContext,
 ): Promise<ConversationResult> {
-  const { role, site, attempt, id = randomUUID(), reasoningEffort } = request;
+  const { role, site, attempt, reasoningEffort } = request;
+  const epic = attempt?.epic.id ?? context.epic;
+  // Under the epic's name, `retention` drops it with the rest of that epic.
+  const id = request.id ?? [epic ?? [], randomUUID()].flat().join("/");
   const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
   const builds = attempt !== undefined;
   const definition = roles.get(role, { builds });
   const model = models.require(definition.model);
-  const { small, resultCharacters } = limitsFor(model.contextWindow);
+  const { small, resultCharacters, taskTokens } = limitsFor(model.contextWindow);
   const system = systemPrompt(role, request.system ?? roles.get(role, { builds, small }).prompt);
 
   const closing = new AbortController();
   const signal = AbortSignal.any([context.signal, closing.signal]);
-  const scope = { ...context, epic: attempt?.epic.id ?? context.epic, signal, role, site, attempt };
+  const scope = { ...context, epic, signal, role, site, attempt };
   const log = new CappedOutput(LOG_CHARACTERS);
   const tell = (message: LiveMessage) => {
     log.add(logEntry(message));
@@ -42,7 +46,9 @@ export async function converse(
   try {
     const tools = await toolsFor(forge, request, scope, resultCharacters);
     const transcript = new Transcript(forge.journal.blobs, id);
-    transcript.add({ role: "user", content: withoutRolePrompt(request.prompt, definition) });
+    const task = withoutRolePrompt(request.prompt, definition);
+    // A retry's prompt holds a diff and test output, which a worker can get again. What a person typed is never cut.
+    transcript.add({ role: "user", content: builds ? shortened(task, taskTokens) : task });
     const names = tools.map(({ name }) => name);
     tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
     const { model: alias, temperature, max_tokens: maxTokens } = definition;
@@ -64,12 +70,14 @@ export async function converse(
 
 async function toolsFor(forge: Forge, request: ConversationRequest, scope: ToolScope, limit: number): Promise<Tool[]> {
   const { site, attempt, signal } = scope;
+  // An attempt's worktree holds only what git and `project.copy` put there. Any other folder may be the user's own.
+  const reach = { ...site, holdsSecrets: !attempt };
   // No tool of an MCP server is known to be harmless.
   const servers = request.readOnly ? {} : { ...forge.setting(MCP_SERVERS), ...request.mcpServers };
   const all = [
     ...shellTools(site, { signal, limit, env: attempt && workerVariables(attempt) }),
-    ...fileTools(site, limit),
-    ...searchTools(site, signal),
+    ...fileTools(reach, limit),
+    ...searchTools(reach, signal),
     ...(await (await forge.use("tools")).for(scope)),
     ...(Object.keys(servers).length > 0 ? await (await import("./mcp/client.js")).mcpTools(forge, servers, scope) : []),
   ];

@@ -8,6 +8,8 @@ export const limitsFor = (contextWindow: number) => ({
   small: contextWindow <= SMALL_WINDOW,
   /** Of one tool's result: about a seventh of a small window. */
   resultCharacters: Math.min(24_000, Math.floor(contextWindow / 2)),
+  /** Of an attempt's task, which no compaction shortens. */
+  taskTokens: Math.floor(contextWindow * 0.35),
   /** The rest is for the reply. */
   compactAbove: Math.floor(contextWindow * 0.7),
   /** Well below, since each compaction makes the provider's cache useless. */

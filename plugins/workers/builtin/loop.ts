@@ -1,8 +1,9 @@
 import type { ToolResultPart } from "ai";
 import type { Usage } from "forge-agent";
+import { totalUsage } from "../../models/costs.js";
 import { ContextOverflow } from "../../models/failures.js";
-import { estimateTokens } from "../../models/models.js";
 import type { ModelContext, Models, Reply, Turn } from "../../models/services.js";
+import { estimateTokens } from "../../models/shorten.js";
 import type { ConversationResult, LiveMessage } from "./conversation.js";
 import { limitsFor } from "./limits.js";
 import { Progress } from "./progress.js";
@@ -35,7 +36,7 @@ export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | 
   while (so.turns < maxTurns) {
     const reply = await nextReply(talk, lastPromptTokens);
     if (!reply) return { ...so, ended: "context_full" };
-    Object.assign(so, { text: reply.text, turns: so.turns + 1, usage: sum(so.usage, reply.usage) });
+    Object.assign(so, { text: reply.text, turns: so.turns + 1, usage: totalUsage([so.usage, reply.usage]) });
     lastPromptTokens = reply.usage.input_tokens;
     if (reply.calls.length === 0 && !reply.truncated) {
       transcript.add(reply.message);
@@ -99,9 +100,3 @@ async function runCalls({ toolbox, context, tell }: Talk, { calls }: Reply): Pro
   }
   return results;
 }
-
-const sum = (a: Usage, b: Usage): Usage => ({
-  input_tokens: a.input_tokens + b.input_tokens,
-  output_tokens: a.output_tokens + b.output_tokens,
-  usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
-});

@@ -1,7 +1,9 @@
 import type { JSONSchema7 } from "ai";
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
+import { shorten } from "forge-agent/kit";
 import { z } from "zod";
 import type { Tool, Turn } from "../../models/services.js";
+import { wellFormed } from "../../models/shorten.js";
 
 const SUMMARY_CHARACTERS = 160;
 /** Room for the lines that a tool puts around output which it has capped itself. */
@@ -10,13 +12,13 @@ const FRAME_CHARACTERS = 500;
 /** Gives `run` the type of its schema. */
 export const tool = <Input>(definition: Tool<Input> & { input: z.ZodType<Input> }): Tool => definition;
 
-/** The gist of a call, on one line. */
+/** The gist of any agent's call, on one line. */
 export function summaryOf(input: unknown): string {
   const { command, pattern, query, path } = Object(input) as Record<string, unknown>;
   const gist =
-    [command, pattern, query, path].find((value) => typeof value === "string") ?? JSON.stringify(input ?? {});
-  const line = gist.replace(/\s+/g, " ").trim();
-  return line.length > SUMMARY_CHARACTERS ? wellFormed(`${line.slice(0, SUMMARY_CHARACTERS)}…`) : line;
+    [input, command, pattern, query, path, ...Object.values(input ?? {})].find((value) => typeof value === "string") ??
+    JSON.stringify(input ?? {});
+  return shorten(gist.replace(/\s+/g, " ").trim(), SUMMARY_CHARACTERS);
 }
 
 /** A conversation's tools. Whatever the model got wrong comes back to it as a result that says how to do better. */
@@ -68,6 +70,3 @@ export class Toolbox {
 }
 
 const isZod = (input: Tool["input"]): input is z.ZodType => "safeParse" in input;
-
-/** Half a surrogate pair, as a cut may leave, makes a provider refuse the whole request. */
-export const wellFormed = (text: string): string => Buffer.from(text).toString();

@@ -1,9 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { parseJson } from "forge-agent/kit";
+import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
 import { crashOf, runForLines } from "./lines.js";
-import { filesOf, jsonOf, pick, textOf } from "./login.js";
+import { filesOf, pick, textOf } from "./login.js";
 
 const count = z.number().catch(0);
 const Line = z.discriminatedUnion("type", [
@@ -28,6 +30,19 @@ const INPUT_OF: Record<string, string> = {
 };
 
 const homeOf = ({ env }: Setup) => env.CODEX_HOME || join(homedir(), ".codex");
+
+const Settings = z
+  .object({ model: z.string(), model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })) })
+  .partial();
+
+function configOf(setup: Setup): z.infer<typeof Settings> {
+  try {
+    return Settings.parse(parseToml(textOf(join(homeOf(setup), "config.toml"))));
+  } catch {
+    // Codex itself says what is wrong with its config.
+    return {};
+  }
+}
 
 /** Codex tells the reset only in words, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
 export function resetIn(message: string, now = new Date()): Date | undefined {
@@ -79,21 +94,20 @@ export default {
     const { env, folder } = setup;
     const theirs = homeOf(setup);
     const stored = textOf(join(theirs, "auth.json"));
-    const providerKeys = [...textOf(join(theirs, "config.toml")).matchAll(/\benv_key\s*=\s*["'](\w+)/g)];
-    const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys.map(([, name]) => name ?? "")]);
+    const providerKeys = Object.values(configOf(setup).model_providers ?? {}).flatMap(({ env_key }) => env_key ?? []);
+    const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys]);
     // With OPENAI_URL set, the key is for another server.
     const fallback = stored || env.OPENAI_URL ? undefined : env.OPENAI_API_KEY;
     return {
       env: { ...(fallback && { CODEX_API_KEY: fallback }), ...own, CODEX_HOME: folder },
       tokens: filesOf(theirs, ["auth.json"]),
       settings: filesOf(theirs, ["config.toml", "AGENTS.md"]),
-      subscription: !own.CODEX_API_KEY && ChatGptLogin.safeParse(jsonOf(stored)).success,
+      subscription: !own.CODEX_API_KEY && ChatGptLogin.safeParse(parseJson(stored)).success,
     };
   },
 
   async converse(conversation) {
-    const named =
-      conversation.model ?? textOf(join(homeOf(conversation), "config.toml")).match(/^model\s*=\s*["'](.+?)["']/m)?.[1];
+    const named = conversation.model ?? configOf(conversation).model;
     let text = "";
     let ending: Ending | undefined;
     const ran = await runForLines(conversation, { command: commandOf(conversation), schema: Line }, (line) => {

@@ -15,6 +15,9 @@ import {
   type WorkerReport,
 } from "forge-agent";
 import { readCompletion, workerVariables } from "forge-agent/kit";
+import { totalUsage } from "../../models/costs.js";
+import { secretsIn, withTexts } from "../../models/redact.js";
+import { summaryOf } from "../builtin/toolbox.js";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
 import { errorOf, resetOf } from "./failures.js";
 import { pick } from "./login.js";
@@ -68,7 +71,7 @@ export class HiredAgent {
     );
     const claim = (await readCompletion(job.root)) ?? { status: "done", summary: clip(text, 2000) };
     // A malformed claim goes on as it is, for the kernel to refuse.
-    return typeof claim === "object" ? { ...claim, model: account.model, usage: totalOf(account.usage) } : claim;
+    return typeof claim === "object" ? { ...claim, model: account.model, usage: totalUsage(account.usage) } : claim;
   }
 
   /** Answers a role's question in a worktree of its own, which nothing is ever taken from. */
@@ -147,7 +150,13 @@ export class HiredAgent {
           return running.finally(() => account.log.add(redact(`${seen}`)));
         },
         called: ({ name, input, ok }) =>
-          context.emit({ type: "tool_call", role, name, summary: redact(summaryOf(input)).slice(0, 200), ok }),
+          context.emit({
+            type: "tool_call",
+            role,
+            name,
+            summary: summaryOf(JSON.parse(withTexts(input ?? {}, redact))),
+            ok,
+          }),
         spent(spent) {
           account.model = spent.model ?? account.model;
           account.usage.push(models.record({ ...spent, role, model: account.model, estimate }, context));
@@ -184,21 +193,8 @@ export class HiredAgent {
   }
 }
 
-const totalOf = (usage: Usage[]): Usage => ({
-  input_tokens: usage.reduce((sum, one) => sum + one.input_tokens, 0),
-  output_tokens: usage.reduce((sum, one) => sum + one.output_tokens, 0),
-  usd:
-    usage.length > 0 && usage.every(({ usd }) => usd !== null)
-      ? usage.reduce((sum, one) => sum + (one.usd ?? 0), 0)
-      : null,
-});
-
 /** Servers quote the key that they refuse, and the journal must not hold it. */
 function redactor(env: Environment): (text: string) => string {
-  const keys = Object.entries(env).filter(([name, value]) => /KEY|TOKEN|SECRET/.test(name) && value.length >= 8);
+  const keys = secretsIn(env);
   return (text) => keys.reduce((held, [name, value]) => held.replaceAll(value, `[${name}]`), text);
 }
-
-/** A tool's first text argument says the most: the command, the path, the pattern. */
-const summaryOf = (input: unknown): string =>
-  [input, ...Object.values(input ?? {})].find((value) => typeof value === "string") ?? JSON.stringify(input ?? {});

@@ -1,7 +1,7 @@
 import { type Command, clip, type Ran } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 import type { z } from "zod";
 import type { Conversation, Failure } from "./agent.js";
-import { jsonOf } from "./login.js";
 
 const LONGEST_LINE = 20_000_000;
 
@@ -18,7 +18,7 @@ export async function runForLines<Line>(
     rest = lines.pop() ?? "";
     if (rest.length > LONGEST_LINE) rest = "";
     for (const line of lines) {
-      const { success, data } = schema.safeParse(jsonOf(line));
+      const { success, data } = schema.safeParse(parseJson(line));
       if (success) onLine(data);
     }
   };

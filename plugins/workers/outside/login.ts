@@ -23,11 +23,3 @@ export function textOf(file: string): string {
     return "";
   }
 }
-
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { layered } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
-import { filesOf, jsonOf, pick, textOf } from "./login.js";
+import { filesOf, pick, textOf } from "./login.js";
 
 const CONFIG_FILES = ["opencode.json", "opencode.jsonc", "config.json"];
 /** The server at OPENAI_URL. Under the name `openai`, OpenCode would not speak chat completions to it. */
@@ -31,7 +32,7 @@ function theirsOf({ env, checkout }: Setup) {
     .find((file) => existsSync(file));
   const files = [projectFile, env.OPENCODE_CONFIG, ...CONFIG_FILES.map((name) => join(configFolder, name))];
   const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && textOf(file))].join("\n");
-  const stored = Stored.parse(jsonOf(textOf(join(dataFolder, "auth.json"))));
+  const stored = Stored.parse(parseJson(textOf(join(dataFolder, "auth.json"))));
   const model = text.match(/^(?!\s*\/\/).*?"model"\s*:\s*"([^"{]+)"/m)?.[1];
   const isSetUp = model !== undefined || text.includes('"provider"') || Object.keys(stored).length > 0;
   return { configFolder, dataFolder, projectFile, text, stored, model, isSetUp };
@@ -74,7 +75,7 @@ export function openCodeLogin(setup: Setup): Login {
   return {
     env: {
       ...pick(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
-      OPENCODE_CONFIG_CONTENT: JSON.stringify(layered(jsonOf(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(layered(parseJson(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
       OPENCODE_PERMISSION: JSON.stringify(permission),
       OPENCODE_DISABLE_AUTOUPDATE: "1",
       // The worktree's config and plugins may be a worker's, and must not steer its reviewer.

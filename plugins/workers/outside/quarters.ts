@@ -2,8 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { cp, lstat, mkdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Site } from "forge-agent";
+import { parseJson, quote } from "forge-agent/kit";
 import type { InnerSandbox, Login, Setup } from "./agent.js";
-import { jsonOf } from "./login.js";
 
 const BWRAP = "bwrap --unshare-user --cap-drop ALL --dev-bind / /";
 
@@ -36,11 +36,9 @@ export async function moveOut(login: Login, { folder }: Setup): Promise<void> {
   for (const { theirs, own } of present(login.tokens, await realpath(folder))) {
     const isPlain = (await realpath(own).catch(() => undefined)) === own && (await lstat(own)).isFile();
     const text = isPlain ? await readFile(own, "utf8") : "";
-    if (jsonOf(text) instanceof Object) await writeFile(theirs, text);
+    if (parseJson(text) instanceof Object) await writeFile(theirs, text);
   }
 }
-
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /**
  * The shell of the agent's own commands, and so of the tests that it runs. It takes back the agent's variables. Where a
@@ -48,14 +46,14 @@ const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
  */
 function guardedShell(variables: string[], { env }: Site, inner?: InnerSandbox): string {
   const masks = inner?.hidden.map(
-    (path) => `${statSync(path).isDirectory() ? "--tmpfs" : "--ro-bind /dev/null"} ${quoted(path)}`,
+    (path) => `${statSync(path).isDirectory() ? "--tmpfs" : "--ro-bind /dev/null"} ${quote(path)}`,
   );
   const sandbox = masks ? [BWRAP, ...masks, ...(inner?.network ? [] : ["--unshare-net"])] : [];
   return [
     "#!/bin/sh",
     ...variables
       .filter((name) => /^[A-Za-z_]\w*$/.test(name))
-      .map((name) => (env[name] === undefined ? `unset ${name}` : `export ${name}=${quoted(env[name])}`)),
+      .map((name) => (env[name] === undefined ? `unset ${name}` : `export ${name}=${quote(env[name])}`)),
     `exec ${sandbox.join(" ")} "$(command -v bash || command -v sh)" "$@"\n`,
   ].join("\n");
 }

@@ -62,3 +62,36 @@ test("embeddings come back in order, and are journaled", async () => {
   expect(model.embedded).toEqual(texts);
   expect(events("model_call").map(({ role }) => role)).toEqual(["embedding", "embedding"]);
 });
+
+const longPrompt = {
+  sections: [
+    { title: "Epic", text: "Keep this whole." },
+    { title: "Diff", text: "+ 😀 a line of code\n".repeat(3000) },
+    { title: "Rules", text: "And this." },
+  ],
+};
+const tooLong = (message) => ({ error: { status: 400, message } });
+
+test.each([
+  ["names its window", "This model's maximum context length is 4096 tokens", 2],
+  ["names none", "The input is too long", 3],
+])("a prompt that is too long for a server that %s is asked again, shorter", async (_, message, requests) => {
+  const { models, model, context, events } = await withModel(({ bytes }) =>
+    bytes > 20_000 ? tooLong(message) : { json: { approved: true } },
+  );
+  expect(await models.ask({ role: "judge", prompt: longPrompt, schema }, context)).toEqual({ approved: true });
+  expect(model.requests).toHaveLength(requests);
+  const { prompt } = model.requests.at(-1);
+  expect(prompt).toMatch(/Keep this whole.*characters left out.*And this.*Answer with one JSON value/s);
+  expect(prompt.isWellFormed()).toBe(true);
+  expect(events("prompt_shortened").at(-1).notice).toContain("reads only a part");
+});
+
+test("a prompt is fitted to a known window before it is sent, and one that never fits gives no answer", async () => {
+  const files = { "studio/models.yaml": { context_windows: { "openai/scripted": 4096 } } };
+  const { models, model, context, events } = await withModel(tooLong("The input is too long"), { files });
+  expect(await models.ask({ role: "judge", prompt: longPrompt, schema }, context)).toBeUndefined();
+  expect(model.requests[0].prompt.length).toBeLessThan(4096 * 3);
+  expect(events("model_answer_unusable")).toMatchObject([{ fault: expect.stringContaining("too long") }]);
+  await expect(models.ask({ role: "judge", prompt: "Short" }, context)).rejects.toThrow("too long");
+});

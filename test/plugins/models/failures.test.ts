@@ -38,6 +38,15 @@ test("a provider that stays down, or stalls, is unavailable", async () => {
   await expect(silent.models.ask(question, silent.context)).rejects.toThrow(/silent for 0.2 s/);
 });
 
+test("a stall in mid-stream is tried again, also after another failure", async () => {
+  const stall = { text: "Half an ans", breaks: "stall" };
+  const lines = [{ error: { status: 503, headers: atOnce } }, stall];
+  const config = { providers: { openai: { stall_seconds: 1, max_retries: 9 } } };
+  const { models, context, events } = await withModel(() => lines.shift() ?? "Whole", { config });
+  expect(await models.ask(question, context)).toBe("Whole");
+  expect(JSON.stringify(events("model_retry"))).toContain("silent for 1 s");
+});
+
 test("a bad key ends the run at once, and is not repeated in the message", async () => {
   const { models, model, context } = await withModel({
     error: { status: 401, message: "Wrong key scripted-model-key" },

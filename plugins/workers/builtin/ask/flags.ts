@@ -59,6 +59,7 @@ export function chosenTools(
   { tools, allowedTools, disallowedTools = [] }: Flags,
   warn: (text: string) => void,
 ): Tool[] {
+  const names = all.map(({ name }) => name);
   const named = (lists: string[]) =>
     lists
       .flatMap((list) => list.split(/[\s,]+/))
@@ -66,13 +67,7 @@ export function chosenTools(
       .flatMap((pattern) => {
         const matches = picomatch([pattern, `${pattern}__*`], { nocase: true });
         const found = all.filter(({ name }) => matches(name));
-        if (found.length === 0)
-          warn(
-            `No tool is named "${pattern}". ${suggest(
-              pattern,
-              all.map(({ name }) => name),
-            )}`,
-          );
+        if (found.length === 0) warn(`No tool is named "${pattern}". ${suggest(pattern, names)}`);
         return found;
       });
   const allowed = [tools, allowedTools].map((lists) => (lists ? named(lists) : all));

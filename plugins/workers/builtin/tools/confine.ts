@@ -2,8 +2,20 @@ import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Site } from "forge-agent";
+import picomatch from "picomatch";
 
 const MAX_LINKS = 40;
+
+/** The names of files that hold secrets, in any folder. */
+export const SECRET_FILES = [
+  ...[".env", ".env.*", ".envrc", "*.env", ".netrc", ".pgpass"],
+  ...["rsa", "dsa", "ecdsa", "ed25519"].map((kind) => `id_${kind}`),
+  ...["pem", "key", "p12", "pfx", "ppk", "jks", "keystore"].map((extension) => `*.${extension}`),
+];
+const isSecretName = picomatch(SECRET_FILES, { dot: true, nocase: true, ignore: "*.{example,sample,template,dist}" });
+
+/** Where file tools work. */
+export type Reach = Pick<Site, "root" | "sandbox"> & { holdsSecrets?: boolean };
 
 const isWithin = (folder: string, path: string) => relative(folder, path).split(sep)[0] !== "..";
 
@@ -20,7 +32,7 @@ function realOf(path: string, links = 0): string {
 }
 
 /** The real path that a file tool may use now. It throws for one that leads out of the site, or to what is hidden. */
-export function confine(site: Pick<Site, "root" | "sandbox">, path: string): string {
+export function confine(site: Reach, path: string): string {
   const root = realOf(site.root);
   const real = realOf(resolve(root, path));
   if (!isWithin(root, real)) throw new Error(`${path} leads outside the working folder, where file tools don't go.`);
@@ -29,6 +41,12 @@ export function confine(site: Pick<Site, "root" | "sandbox">, path: string): str
   const home = realOf(homedir());
   const isPrivate = isWithin(root, home) && isWithin(home, real) && relative(home, real).startsWith(".");
   const hidden = site.sandbox.hidden.map((one) => realOf(one)).filter((one) => isWithin(root, one));
-  if (isPrivate || hidden.some((one) => isWithin(one, real))) throw new Error(`${path} is private to the user.`);
+  // A virtualenv may be named .env, and a file that isn't there yet holds nothing.
+  const isSecret =
+    site.holdsSecrets &&
+    [path, real].some((one) => isSecretName(basename(one))) &&
+    lstatSync(real, { throwIfNoEntry: false })?.isFile();
+  if (isPrivate || isSecret || hidden.some((one) => isWithin(one, real)))
+    throw new Error(`${path} is private to the user.`);
   return real;
 }

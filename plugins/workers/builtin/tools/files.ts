@@ -1,11 +1,10 @@
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import type { Site } from "forge-agent";
 import { z } from "zod";
 import type { Tool } from "../../../models/services.js";
 import { tool } from "../toolbox.js";
-import { confine } from "./confine.js";
+import { confine, type Reach } from "./confine.js";
 import { replaceExactly, rewritten } from "./edit.js";
 import { newSyntaxError } from "./syntax.js";
 
@@ -13,10 +12,10 @@ const LARGEST_FILE_BYTES = 20_000_000;
 const LONGEST_LINE = 2000;
 
 const textOf = (bytes: Buffer) => new TextDecoder().decode(bytes);
-const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex");
+const hashOf = (bytes: Buffer) => hash("sha256", bytes);
 
 /** Each call checks its path and uses it in one synchronous step. */
-export function fileTools(site: Pick<Site, "root" | "sandbox">, limit: number): Tool[] {
+export function fileTools(site: Reach, limit: number): Tool[] {
   /** Each file's content as the model last knew it. */
   const known = new Map<string, string>();
   const change = (path: string, make: (before: Buffer | undefined, isCurrent: boolean) => Buffer) => {

@@ -1,11 +1,12 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { fields, type Site } from "forge-agent";
+import { shorten } from "forge-agent/kit";
 import picomatch from "picomatch";
 import { z } from "zod";
 import type { Tool } from "../../../models/services.js";
 import { tool } from "../toolbox.js";
-import { confine } from "./confine.js";
+import { confine, type Reach, SECRET_FILES } from "./confine.js";
 
 const MOST_MATCHES = 100;
 const MOST_FILES = 200;
@@ -18,13 +19,17 @@ const LIST =
   ' find "./$0" \\( -name node_modules -o -name ".?*" \\) -type d -prune -o -type f -print0';
 
 /** Both run git in the sandbox, so they honour .gitignore and see no more than a command would. */
-export function searchTools(site: Site, signal: AbortSignal): Tool[] {
+export function searchTools(site: Reach & Pick<Site, "run">, signal: AbortSignal): Tool[] {
   const placeOf = (path = ".") => {
     const real = confine(site, path);
     if (!existsSync(real)) throw new Error(`There is no ${path}.`);
     return { place: relative(realpathSync(site.root), real) || ".", isFolder: statSync(real).isDirectory() };
   };
   const hidden = site.sandbox.hidden.map((path) => relative(site.root, path)).filter((path) => !path.startsWith(".."));
+  const excluded = [
+    ...hidden.map((path) => `:(exclude,literal)${path}`),
+    ...(site.holdsSecrets ? SECRET_FILES.map((name) => `:(exclude,glob,icase)**/${name}`) : []),
+  ];
   const anywhere = (glob: string) => (glob.includes("/") ? glob : `**/${glob}`);
   const where = { path: z.string().optional(), glob: z.string().optional().describe("Such as *.md") };
   return [
@@ -42,16 +47,14 @@ export function searchTools(site: Site, signal: AbortSignal): Tool[] {
           [
             ...["git", "-c", "core.quotePath=false", "grep", "--no-index", "--exclude-standard", "--no-color", "-InE"],
             ...(ignore_case ? ["-i"] : []),
-            ...["-e", pattern, "--", ...paths, ...hidden.map((one) => `:(exclude,literal)${one}`)],
+            ...["-e", pattern, "--", ...paths, ...excluded],
           ],
           { signal, seconds: SECONDS },
         );
         if (timedOut) throw new Error("The search took too long. Narrow it with path or glob.");
         if (exitCode !== 0 && exitCode !== 1) throw new Error(stderr.trim());
         const lines = stdout.split(/\r?\n/).filter(Boolean);
-        const shown = lines
-          .slice(0, MOST_MATCHES)
-          .map((line) => (line.length > LONGEST_MATCH ? `${line.slice(0, LONGEST_MATCH)}…` : line));
+        const shown = lines.slice(0, MOST_MATCHES).map((line) => shorten(line, LONGEST_MATCH));
         if (lines.length > MOST_MATCHES)
           shown.push(`[Only the first ${MOST_MATCHES} matches. Narrow the search for the rest.]`);
         return shown.join("\n") || "No match.";

@@ -132,3 +132,24 @@ test("compaction keeps all that the user said", () => {
     { content: "Go on" },
   ]);
 });
+
+test("in the user's own folder, no tool of Forge's shows a secret file, however deep it lies", async () => {
+  const secret = ["api/.env", "a/b/c/d/.env.production", "api/prod.env", "deploy/id_ed25519", "tls/Server.KEY"];
+  const open = ["api/.env.example", "tools/.env/lib/site.py"];
+  const files = Object.fromEntries([
+    ...secret.map((path) => [path, "A=hush"]),
+    ...open.map((path) => [path, "A=open"]),
+  ]);
+  const tools = [...secret, ...open].map((path) => ({ name: "read_file", arguments: { path } }));
+  const searches = [{}, { path: "api" }, { glob: ".env*" }].map((where) => ({
+    name: "search",
+    arguments: { pattern: "A=", ...where },
+  }));
+  const { results } = await converse([{ tools: [...tools, ...searches] }, "Done."], { files });
+  expect(results.slice(0, 7)).toEqual([
+    ...secret.map((path) => `Error: ${path} is private to the user.`),
+    ...open.map(() => "1\tA=open\n"),
+  ]);
+  expect(results[7]).toContain("site.py:1:A=open");
+  expect(results.join()).not.toContain("hush");
+});
