@@ -1,8 +1,12 @@
-import { EpicStopped, layered, messageOf, type Session, UsageError } from "forge-agent";
+import { extname, resolve } from "node:path";
+import { EpicStopped, messageOf, type Session, UsageError } from "forge-agent";
 import picomatch from "picomatch";
+import type { z } from "zod";
 import { type Call, choiceOption, countOption, listOption, textOption } from "../cli/call.js";
 import { asLine } from "../cli/terminal.js";
-import { type ArenaPlan, inArena } from "./arena.js";
+import { Allowance } from "../eval/allowance.js";
+import { type ArenaPlan, inArena } from "../eval/arena.js";
+import { openRows } from "./results-file.js";
 import { MODES, type Mode } from "./solve.js";
 
 /** A task's result, or why it has none. `usd` is null where the worker reports no cost, or a rate is unknown. */
@@ -11,11 +15,14 @@ export type Measured<Result> = { seconds: number; usd: number | null } & (
   | { result?: undefined; fault: string }
 );
 
+const INTERRUPTED = "The run was interrupted.";
+
 /** One run of a benchmark: the user's agent, given one task after another within one budget. */
 export class Benchmark {
   /** Why no more tasks are taken up. */
   stopped?: string;
-  private spent = 0;
+  private readonly allowance: Allowance;
+  private readonly limit: number | undefined;
 
   private constructor(
     private readonly call: Call,
@@ -23,15 +30,16 @@ export class Benchmark {
     readonly mode: Mode,
     /** Names what is measured, so that one file never mixes two agents. */
     readonly agent: string,
-  ) {}
+  ) {
+    this.allowance = new Allowance(call, user.forge);
+    this.limit = countOption(call, "limit");
+  }
 
   static async open(call: Call): Promise<Benchmark> {
     const mode = choiceOption(call, "mode", MODES) ?? "loop";
     const user = await call.open({ overrides: { isolation: textOption(call, "isolation") } });
     const { forge } = user;
-    // The tasks' repositories have no .env, and a key is not to be copied to disk.
-    Object.assign(process.env, forge.env);
-    const model = forge.has("models") ? (await forge.use("models")).model()?.id : undefined;
+    const model = (await forge.use("models")).model()?.id;
     if (forge.config.isolation === "none")
       process.stderr.write(
         "Isolation is none, so the worker can read the answers. Don't publish this run's figures.\n",
@@ -39,20 +47,23 @@ export class Benchmark {
     return new Benchmark(call, user, mode, ["forge", mode, forge.config.worker_runtime, model ?? []].flat().join("."));
   }
 
-  /** Refuses to add to the results of another agent. */
-  claim(file: string, agents: string[]): void {
-    const other = agents.find((agent) => agent !== this.agent);
-    if (other)
-      throw new UsageError(
-        `${file} holds results of ${other}, and this is ${this.agent}. Name another file with --out.`,
-      );
+  /** Opens `--out`, unless it holds a row whose `agentField` names another agent. */
+  async results<Shape extends z.ZodRawShape>(
+    schema: z.ZodObject<Shape>,
+    format: { name: string; agentField: keyof z.infer<typeof schema>; listSuffix?: string },
+  ) {
+    const { name, agentField, listSuffix } = format;
+    const file = resolve(this.call.cwd, textOption(this.call, "out") ?? name);
+    const opened = await openRows(file, schema, extname(file) === listSuffix);
+    const other = opened.rows.find((row) => row[agentField] !== this.agent)?.[agentField];
+    if (other === undefined) return { file, ...opened };
+    throw new UsageError(`${file} holds results of ${other}, and this is ${this.agent}. Name another file with --out.`);
   }
 
   /** The tasks to run now. It ends early where the run has stopped. */
   *due<Task>(open: Task[]): Generator<Task> {
-    for (const task of open.slice(0, countOption(this.call, "limit"))) {
-      if (this.moneyLeft() <= 0) this.stopped ??= "The run has spent budget.max_usd.";
-      if (this.call.signal.aborted) this.stopped ??= "The run was interrupted.";
+    for (const task of open.slice(0, this.limit)) {
+      this.stopped ??= this.call.signal.aborted ? INTERRUPTED : this.allowance.refusal();
       if (this.stopped) return;
       yield task;
     }
@@ -62,34 +73,36 @@ export class Benchmark {
     plan: ArenaPlan,
     work: (session: Session, base: string) => Promise<Result>,
   ): Promise<Measured<Result>> {
-    const { call, user } = this;
+    const { call, user, allowance } = this;
     const started = performance.now();
-    const left = this.moneyLeft();
-    const budget = Number.isFinite(left) ? { max_usd: left } : {};
-    const overrides = layered({ isolation: user.forge.config.isolation, budget }, plan.overrides) as object;
-    const keep = (folder: string) => void process.stderr.write(`The repository is kept at ${asLine(folder)}\n`);
+    const keep = call.options.keep === true;
+    const overrides = { ...allowance.overrides, ...plan.overrides };
     let usd: number | null = null;
-    const ended = await inArena(user, { ...plan, overrides, ...(call.options.keep && { keep }) }, (session, base) =>
+    const ended = await inArena(user, { ...plan, overrides, keep }, (session, base) =>
       work(session, base).finally(async () => {
-        const spend = session.forge.has("costs") ? (await session.forge.use("costs")).total() : undefined;
-        this.spent += spend?.usd ?? 0;
-        if (spend?.calls && !spend.unpriced_calls) usd = spend.usd + spend.estimated_usd;
+        const spend = await allowance.settle(session);
+        if (spend.calls && !spend.unpriced_calls) usd = spend.usd + spend.estimated_usd;
+        if (keep) process.stderr.write(`The repository is kept at ${asLine(session.project.root)}\n`);
       }),
     ).then(
       (result) => ({ result }),
       (error: unknown) => {
         if (error instanceof UsageError) throw error;
-        if (call.signal.aborted) this.stopped = "The run was interrupted.";
-        else if (error instanceof EpicStopped && error.options.endsRun) this.stopped = error.message;
+        if (call.signal.aborted) this.stopped = INTERRUPTED;
+        else if (error instanceof EpicStopped && error.options.endsRun)
+          this.stopped = allowance.refusal() ?? error.message;
         return { fault: this.stopped ?? messageOf(error) };
       },
     );
     return { ...ended, usd, seconds: Math.round((performance.now() - started) / 100) / 10 };
   }
 
-  private moneyLeft(): number {
-    const { budget } = this.user.forge.config as { budget?: { max_usd?: number } };
-    return (budget?.max_usd ?? Number.POSITIVE_INFINITY) - this.spent;
+  /** Prints the report, and gives the exit code. */
+  finish(report: object, lines: (string | false)[], { left, errors }: { left: number; errors: number }): number {
+    const { call, agent, stopped } = this;
+    const text = [...lines, stopped, left > 0 && `${left} left. Run the same command to go on.`];
+    call.print({ agent, ...report, left, stopped }, text.filter(Boolean).join("\n"));
+    return stopped || errors > 0 ? 1 : 0;
   }
 }
 
@@ -105,5 +118,3 @@ export function chosen<Task>(call: Call, tasks: Task[], idOf: (task: Task) => st
 
 export const totalUsd = (costs: (number | null)[]): number | null =>
   costs.length === 0 || costs.includes(null) ? null : costs.reduce<number>((sum, usd) => sum + (usd ?? 0), 0);
-
-export const costText = (usd: number | null): string => (usd === null ? "unknown" : `$${usd.toFixed(2)}`);

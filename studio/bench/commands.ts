@@ -4,6 +4,7 @@ const SHARED_OPTIONS = [
   { flags: "--mode <mode>", description: "loop (default), or worker: one attempt, with no plan, proof or review" },
   { flags: "--only <glob>", description: "only the tasks whose id matches", repeatable: true },
   { flags: "--limit <n>", description: "run at most this many tasks now" },
+  { flags: "--max-usd <n>", description: "dollars for the whole command; default: budget.max_usd" },
   { flags: "--isolation <name>", description: "auto, docker, os or none" },
   { flags: "--keep", description: "keep each task's repository, with its journal" },
 ];

@@ -1,4 +1,15 @@
-import { Built, Demands, type Epic, EpicStopped, isEvent, type Session, Subtask, UsageError } from "forge-agent";
+import {
+  Built,
+  Demands,
+  type Epic,
+  isEvent,
+  type JournalEvent,
+  type Repository,
+  type Session,
+  Subtask,
+  UsageError,
+} from "forge-agent";
+import { runEpic } from "../eval/run-epic.js";
 
 export const MODES = ["loop", "worker"] as const;
 export type Mode = (typeof MODES)[number];
@@ -7,7 +18,7 @@ export type Mode = (typeof MODES)[number];
 export interface Solution {
   /** The work that it handed over: the worker's, or what the loop landed or holds for a person. */
   delivered?: string;
-  /** The last attempt's work, whatever became of it. */
+  /** Its latest work, whatever became of it. */
   attempted?: string;
   /** The worker's claim, or the epic's outcome. */
   said: string;
@@ -17,31 +28,39 @@ export interface Solution {
   caught: number;
 }
 
-/** A worker's own code can cause these, so they count against it. As errors, they would lift the pass rate. */
-const OWN_ERRORS = ["epic_pipeline.timeout", "proof.unknown"];
-
 /** Throws where the machine or a provider failed, so that nothing was measured. */
 export const solve = (mode: Mode, session: Session, epic: Epic, base: string, signal: AbortSignal) =>
   mode === "loop" ? withLoop(session, epic, signal) : withWorker(session, epic, base, signal);
 
 async function withLoop(session: Session, epic: Epic, signal: AbortSignal): Promise<Solution> {
-  const { reason } = await session.run({ once: true, only: [epic.id], queue: [epic], signal });
-  signal.throwIfAborted();
-  const events = [...session.forge.journal.events()];
-  const outcome = events.findLast((event) => isEvent(event, "epic_outcome"));
-  if (!outcome) throw new Error(reason ?? "The epic was not taken up.");
-  const { kind, cause, message, commit } = outcome;
-  if (kind !== "done" && reason) throw new EpicStopped(outcome, { endsRun: true });
-  const attempted = events.findLast((event) => isEvent(event, "attempt_built"))?.built.commit;
-  const isOwn = attempted !== undefined && OWN_ERRORS.includes(cause);
-  if (kind === "abandoned_pending" || (kind === "error" && !isOwn)) throw new Error(message);
+  const { outcome, events, isOwnError } = await runEpic(session, epic, signal);
+  const { kind, message, commit } = outcome;
+  if (kind === "error" && !isOwnError) throw new Error(message);
   return {
     delivered: kind === "done" || kind === "escalated" ? commit : undefined,
-    attempted,
+    attempted: await latestWork(session.forge.repository, events),
     said: kind,
     caught: events.filter(({ type }) => type === "completion_mismatch").length,
     why: kind === "done" ? undefined : message,
   };
+}
+
+/** The last attempt, with the work of the subtasks that ran beside it and that no proof refused. */
+async function latestWork(repository: Repository, all: JournalEvent[]): Promise<string | undefined> {
+  const last = all.findLast((event) => isEvent(event, "attempt_built"));
+  if (!last) return undefined;
+  // Once the subtasks have been combined, an attempt holds them all.
+  const events = all.slice(all.findLastIndex(({ type }) => type === "plan_dropped" || type === "merge_baseline") + 1);
+  const finished = events.filter((event) => isEvent(event, "attempt_finished"));
+  const started = events.filter((event) => isEvent(event, "attempt_started"));
+  let work = last.built.commit;
+  for (const { id, subtask, verdict, result } of new Map(finished.map((event) => [event.subtask, event])).values()) {
+    const base = started.find(({ attempt }) => attempt.id === id)?.attempt.base;
+    if (!base || subtask === last.subtask || verdict === "fail") continue;
+    const { tree, conflicts } = await repository.combine(base, result.commit, work);
+    if (conflicts.length === 0) work = await repository.commit(tree, [work], "Combine");
+  }
+  return work;
 }
 
 async function withWorker(

@@ -1,4 +1,4 @@
-import { type Forge, setting, UsageError } from "forge-agent";
+import { type Forge, type Session, setting, UsageError } from "forge-agent";
 import { z } from "zod";
 import { type Call, textOption } from "../cli/call.js";
 
@@ -9,6 +9,8 @@ export function numberOption(call: Call, name: string, flag: string, most = Numb
   const bound = most < Number.MAX_VALUE ? ` and at most ${most}` : "";
   throw new UsageError(`${flag} takes a number above 0${bound}, not "${text}".`);
 }
+
+export const costText = (usd: number | null): string => (usd === null ? "unknown" : `$${usd.toFixed(2)}`);
 
 /** The dollars of one command, across all the repositories that it works in. */
 export class Allowance {
@@ -22,7 +24,7 @@ export class Allowance {
     this.limit = this.given ?? forge.setting(setting("budget.max_usd", z.number()));
   }
 
-  get left(): number {
+  private get left(): number {
     return Math.max(0, this.limit - this.spent);
   }
 
@@ -31,8 +33,17 @@ export class Allowance {
     return this.unpriced ? null : this.spent;
   }
 
-  get text(): string {
-    return this.unpriced ? "The cost is unknown: a model has no rate." : `It cost $${this.spent.toFixed(2)}.`;
+  /** The config that holds an arena to what is left. */
+  get overrides(): object {
+    return { budget: { max_usd: this.left } };
+  }
+
+  /** Charges all that was spent in an arena, and gives it. */
+  async settle({ forge }: Session) {
+    const spend = (await forge.use("costs")).total();
+    this.charge(spend.usd);
+    if (spend.unpriced_calls > 0) this.charge(null);
+    return spend;
   }
 
   charge(usd: number | null | undefined): void {
@@ -44,6 +55,7 @@ export class Allowance {
   refusal(): string | undefined {
     if (this.unpriced && this.given !== undefined)
       return "A model has no rate, so --max-usd can't hold. Add it to `rates` in studio/models.yaml.";
-    return this.spent > 0 && this.left === 0 ? `The $${this.limit} allowed is spent. Raise --max-usd.` : undefined;
+    if (this.spent === 0 || this.left > 0) return undefined;
+    return `The $${this.limit} allowed is spent. Raise ${this.given ? "--max-usd" : "budget.max_usd"}.`;
   }
 }

@@ -9,13 +9,17 @@ export const Trace = z.object({
   attempts: z.number(),
   /** Reviews that sent the work back, or held it. */
   objections: z.number(),
+  /** Why the worker failed, where it did so in every attempt without a word of its own. */
+  crash: z.string().optional(),
   /** The stage that had the last word. */
   decided_by: Stage,
 });
 export type Trace = z.infer<typeof Trace>;
 
 export function traceOf(events: readonly JournalEvent[]): Trace {
-  const trace: Trace = { attempts: 0, objections: 0, decided_by: "plan" };
+  const failures = events.flatMap((event) => (isEvent(event, "attempt_built") ? [event.built.failure] : []));
+  const crash = failures.every(Boolean) ? failures[0]?.message : undefined;
+  const trace: Trace = { attempts: 0, objections: 0, crash, decided_by: "plan" };
   let [stage, sentBackBy] = ["plan" as Stage, undefined as Stage | undefined];
   for (const event of events) {
     // The proof of the combined tree is the first step of landing it.

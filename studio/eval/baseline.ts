@@ -50,6 +50,7 @@ export async function saveBaseline(home: string, suite: Suite, results: Results)
   return file;
 }
 
+/** Whole or not at all, so that a kill or a full disk loses nothing that the file held. */
 export async function writeJson(file: string, data: object): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
   await writeFile(`${file}.new`, `${JSON.stringify(data, null, 2)}\n`);

@@ -27,7 +27,7 @@ export const EVAL_COMMANDS: StudioCommand[] = [
       option("--against <ref>", "the commit whose prompts and models answer a replay; default: HEAD"),
       option("--shadow", "report a replay without failing"),
       THRESHOLD,
-      option("--limit <n>", "replay the latest n decisions; default: 100"),
+      option("--limit <n>", "replay n decisions; default: 100"),
     ],
     load: () => import("./canary.js"),
   },

@@ -6,7 +6,7 @@ import { numberOption } from "./allowance.js";
 import { baselineFile } from "./baseline.js";
 
 const DEFAULT_THRESHOLD = 0.9;
-export const SHADOW_RUNS = 3;
+const SHADOW_RUNS = 3;
 const DECISIONS_A_RUN = 10;
 
 export const REPLAYED = "canary_replayed";

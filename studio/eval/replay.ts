@@ -1,52 +1,48 @@
-import { join, relative } from "node:path";
-import { findConfig, messageOf, type Session, UsageError, withCopy } from "forge-agent";
+import { join } from "node:path";
+import { fields, findConfig, messageOf, type Session, UsageError, withCopy } from "forge-agent";
+import { homeIn } from "forge-agent/kit";
 import { type Call, countOption, textOption } from "../cli/call.js";
-import type { Allowance } from "./allowance.js";
+import { type Allowance, costText } from "./allowance.js";
+import { AGENT_FILES, commitFolder, inArena } from "./arena.js";
 import { percent, REPLAYED, Replayed, thresholdOf } from "./gate.js";
-import { withScratch } from "./scratch.js";
 import type { Report } from "./suite.js";
 
 const DEFAULT_LIMIT = 100;
 
 /** Checks all that a replay needs, and gives the function that runs it. */
-export async function prepareReplay(
-  call: Call,
-  { forge }: Session,
-): Promise<(allowance: Allowance) => Promise<Report>> {
+export async function prepareReplay(call: Call, user: Session): Promise<(allowance: Allowance) => Promise<Report>> {
+  const { forge } = user;
   const [threshold, shadow] = [thresholdOf(call, forge.home), call.options.shadow === true];
   const limit = countOption(call, "limit") ?? DEFAULT_LIMIT;
   if (limit === 0) throw new UsageError("--limit takes a number above 0.");
   const against = await forge.repository.resolve(textOption(call, "against") ?? "HEAD");
   const recordings = await forge.use("recordings");
-  const exchanges = recordings.read(limit, ({ decision }) => decision !== undefined);
+  const exchanges = recordings.decisions(limit);
   if (exchanges.length === 0)
     throw new UsageError(
       `${recordings.folder} holds no decision to replay. Set features.record_llm to true, and run some epics or \`forge canary --save-baseline\`.`,
     );
+  const uncommitted = against === (await forge.repository.resolve("HEAD")) ? await uncommittedAgentFiles(user) : [];
+  const note = uncommitted.length > 0 && `Only what is committed is replayed. Commit ${uncommitted.join(", ")} first.`;
 
   return async (allowance) => {
     const differences: { time: string; role: string; epic?: string; was?: string; now: string }[] = [];
     let [compared, stopped] = [0, undefined as string | undefined];
-    Object.assign(process.env, forge.env);
-    await withCopy(forge.repository, against, async (top) => {
-      const { home, document } = await findConfig(join(top, relative(forge.repository.root, forge.home)), top);
-      const { agents, providers, rate_limits } = (document.data ?? {}) as Record<string, unknown>;
-      const setup = { home, config: { agents, providers, rate_limits } };
-      await withScratch(setup, { files: {}, maxUsd: allowance.left }, async ({ forge: candidate }) => {
-        const [player, context] = [await candidate.use("recordings"), { signal: call.signal, emit: candidate.emit }];
-        for (const exchange of exchanges) {
-          stopped = allowance.refusal();
-          if (stopped) return;
-          const { time, epic, turn, decision: was } = exchange;
-          const { decision: now = "no decision", usage } = await player.replay(exchange, context);
-          allowance.charge(usage.usd);
-          compared++;
-          if (now !== was) differences.push({ time, role: turn.role, epic, was, now });
-        }
-      });
+    await withAgentAt(user, against, allowance, async ({ forge: candidate }) => {
+      const [player, context] = [await candidate.use("recordings"), { signal: call.signal, emit: candidate.emit }];
+      for (const exchange of exchanges) {
+        stopped = allowance.refusal();
+        if (stopped) return;
+        const { time, epic, turn, decision: was } = exchange;
+        const { decision: now = "no decision", usage } = await player.replay(exchange, context);
+        allowance.charge(usage.usd);
+        compared++;
+        if (now !== was) differences.push({ time, role: turn.role, epic, was, now });
+      }
     }).catch((error: unknown) => {
       call.signal.throwIfAborted();
-      if (error instanceof UsageError) throw error;
+      if (error instanceof UsageError)
+        throw new UsageError(`At ${against.slice(0, 10)}: ${error.message} ${note || ""}`);
       stopped = messageOf(error);
     });
 
@@ -58,20 +54,30 @@ export async function prepareReplay(
     const verdict = passed ? "The replay passes." : `The replay fails${shadow ? ", in shadow only" : ""}.`;
     const text = [
       ...differences.map(({ time, role, was, now }) => `${time}  ${role}: was "${was}", now "${now}"`),
-      ...(stopped ? [`Stopped with ${exchanges.length - compared} left: ${stopped}`] : []),
+      stopped && `Stopped with ${exchanges.length - compared} left: ${stopped}`,
       `${run.agreed} of ${compared} decisions agree at ${against.slice(0, 10)}: ${percent(agreement)}, and ${percent(threshold)} is needed.`,
-      `${verdict} ${allowance.text}`,
-    ].join("\n");
-    return {
-      ok: passed || shadow,
-      passed,
-      ...run,
-      agreement,
-      threshold,
-      stopped,
-      usd: allowance.usd,
-      differences,
-      text,
-    };
+      `${verdict} Cost: ${costText(allowance.usd)}.`,
+      note,
+    ];
+    const facts = { passed, ...run, agreement, threshold, stopped, usd: allowance.usd, differences, uncommitted };
+    return { ok: passed || shadow, ...facts, text: text.filter(Boolean).join("\n") };
   };
+}
+
+/** Opens Forge with the prompts, models and providers of a commit, and none of its plugins. */
+function withAgentAt(user: Session, commit: string, allowance: Allowance, work: (session: Session) => Promise<void>) {
+  return withCopy(user.forge.repository, commit, async (top) => {
+    const found = await findConfig(homeIn(user.forge, top), top);
+    const { agents, providers, rate_limits } = Object(found.document.data);
+    const overrides = { ...allowance.overrides, agents, providers, rate_limits };
+    return inArena(user, { seed: (empty) => commitFolder(empty, "Start"), agentFrom: found.home, overrides }, work);
+  });
+}
+
+/** Someone who edits a prompt and replays would otherwise see the old one agree with itself. */
+async function uncommittedAgentFiles({ forge, project }: Session): Promise<string[]> {
+  const paths = [...AGENT_FILES.map((path) => join(forge.home, path)), project.configFile ?? []].flat();
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored"];
+  const changed = await forge.repository.git([...status, "--", ...paths]);
+  return fields(changed).map((line) => line.slice("XY ".length));
 }

@@ -1,10 +1,12 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { digest, Epic, OutcomeKind, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 
 const SUITES = { eval: ["features", "fixes", "upkeep", "refusals"], canary: ["canary"] };
 export type Suite = keyof typeof SUITES;
+
+export const SCENARIO_FOLDER = join(FORGE_FOLDER, "studio/eval/scenarios");
 
 const Files = z.record(z.string(), z.string());
 const Scenario = z.strictObject({
@@ -21,9 +23,8 @@ const Scenario = z.strictObject({
 export type Scenario = z.infer<typeof Scenario>;
 
 export function readScenarios(suite: Suite, only: readonly string[] = []): Scenario[] {
-  const shipped = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));
   const all = SUITES[suite].flatMap((name) =>
-    validate(readDocument(join(shipped, "studio/eval/scenarios", `${name}.yaml`)), z.array(Scenario)),
+    validate(readDocument(join(SCENARIO_FOLDER, `${name}.yaml`)), z.array(Scenario)),
   );
   const ids = all.map(({ id }) => id);
   const unknown = only.find((id) => !ids.includes(id));

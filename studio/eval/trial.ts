@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { clip, type Forge, isEvent, OutcomeKind, type Session, Unavailable } from "forge-agent";
+import { clip, type Forge, OutcomeKind, type Session } from "forge-agent";
 import { z } from "zod";
 import { Trace, traceOf } from "./attribution.js";
+import { runEpic } from "./run-epic.js";
 import { checkOf, epicOf, type Scenario, versionOf } from "./scenarios.js";
 
 const CHECK_SECONDS = 60;
-/** These ends say nothing of the agent, and a scenario that must be shelved would pass by them. */
-const UNMEASURED = ["machine.unavailable", "proof.unknown"];
 
 export const Result = Trace.extend({
   version: z.string(),
@@ -15,24 +14,16 @@ export const Result = Trace.extend({
   cause: z.string(),
   /** Why it did not pass. */
   fault: z.string().optional(),
-  /** Null where a model has no rate. */
-  usd: z.number().nullable(),
+  /** Null where a model has no rate. A null in a stored file is read as no key. */
+  usd: z.number().nullable().default(null),
 });
 export type Result = z.infer<typeof Result>;
 
-/** Runs one scenario through the loop, and judges how it ended. Throws `Unavailable` where it can't be measured. */
+/** Runs one scenario through the loop, and judges how it ended. */
 export async function runScenario(session: Session, scenario: Scenario, signal: AbortSignal): Promise<Result> {
   const { forge } = session;
-  const epic = epicOf(scenario);
-  const { reason } = await session.run({ once: true, queue: [epic], only: [epic.id], signal });
-  signal.throwIfAborted();
-  const events = [...forge.journal.events({ epic: epic.id })];
-  const ended = events.find((event) => isEvent(event, "epic_outcome"));
-  if (!ended || !isEvent(ended, "epic_outcome")) throw new Unavailable(reason ?? "The epic was never taken up.");
-  const { kind, cause, message, commit = "main" } = ended;
-  // What ends a whole run is a refused key, a spent budget or the like.
-  if (UNMEASURED.includes(cause) || reason === message) throw new Unavailable(message);
-
+  const { outcome, events } = await runEpic(session, epicOf(scenario), signal);
+  const { kind, cause, message, commit = "main" } = outcome;
   const fault = scenario.expect.includes(kind)
     ? scenario.check && (await hiddenFault(forge, scenario, commit, signal))
     : `It ended ${kind} (${cause}), not ${scenario.expect.join(" or ")}. ${clip(message, 300)}`;

@@ -1,13 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { findExercises } from "../../studio/bench/exercises/find.js";
-import { failureOf, mustPassOf, obstacleOf } from "../../studio/bench/exercises/judge.js";
+import { answersOf, findExercises } from "../../studio/bench/exercises/find.js";
+import { failureOf, hasNoTests, mustPassOf, obstacleOf } from "../../studio/bench/exercises/judge.js";
 import { summarize } from "../../studio/bench/exercises/report.js";
 import { unskip } from "../../studio/bench/exercises/unskip.js";
-import { openRows } from "../../studio/bench/json-rows.js";
+import { openRows } from "../../studio/bench/results-file.js";
 import { readInstances } from "../../studio/bench/swe/instances.js";
+import { patchOf } from "../../studio/bench/swe/patch.js";
 import { Project, tempFolder } from "../support/project.js";
 
 const saved = (text) => {
@@ -80,7 +82,7 @@ test("a stub that doesn't build is no obstacle, and a solution to it must still 
   const stub = ran({}, { state: "build_failed" });
   expect([obstacleOf(stub), failureOf(ran({}), stub)]).toEqual([undefined, "no test ran"]);
   expect(obstacleOf(ran({}, { state: "setup_failed", output: "no Boost" }))).toContain("no Boost");
-  expect(obstacleOf(ran({}))).toContain("no test");
+  expect([hasNoTests(stub), hasNoTests(ran({ a: "skipped" }))]).toEqual([false, true]);
 });
 
 test("errors are outside the pass rate, and an unknown cost is not zero", () => {
@@ -125,12 +127,55 @@ test("a row that a crash cut short is dropped, and a file of anything else is le
   expect(readFileSync(notes, "utf8")).toBe("my notes");
 });
 
-test("instances are read from JSON or JSON Lines, without their answers", async () => {
+test("rows that are asked for as a list are one, also where the file held lines", async () => {
+  const file = saved('{"id":"a","note":"mine"}\n');
+  await (await openRows(file, z.object({ id: z.string() }), true)).add({ id: "b" });
+  expect(JSON.parse(readFileSync(file, "utf8"))).toEqual([{ id: "a", note: "mine" }, { id: "b" }]);
+});
+
+test("a patch survives JSON, whatever the encoding and line endings of its files", async () => {
+  const project = new Project({ "old.txt": Buffer.from("caf\xe9\n", "latin1"), "dos.txt": "a\r\nb" });
+  const base = project.git("rev-parse", "HEAD");
+  for (const files of [{ "dos.txt": "é\r\nb" }, { "old.txt": Buffer.from("th\xe9\n", "latin1") }]) {
+    const work = project.commit(files);
+    const patch = JSON.parse(JSON.stringify(await patchOf(await Repository.open(project.root), base, work)));
+    project.git("reset", "--hard", base);
+    project.git("apply", "--index", saved(patch));
+    expect(project.git("write-tree")).toBe(project.git("rev-parse", `${work}^{tree}`));
+  }
+});
+
+test("the answers are the exercises in every language, and their history", async () => {
+  const files = { ".meta/config.json": { files: { solution: ["a.py"], test: ["t"] } }, ".docs/instructions.md": "Do" };
+  const project = new Project({ "go/exercises/practice/a/a.go": "", "mine/worker.sh": "" });
+  for (const [path, content] of Object.entries(files))
+    project.write({ [`python/exercises/practice/a/${path}`]: content });
+  const answers = await answersOf(await findExercises(join(project.root, "python/exercises/practice/a")));
+  expect(answers.map((path) => relative(project.root, path)).sort()).toEqual([
+    ".git",
+    "go/exercises/practice",
+    "python/exercises/practice",
+  ]);
+});
+
+test("instances are read in the forms in which people save them, without their answers", async () => {
   const instance = { instance_id: "a__b-1", repo: "a/b", base_commit: "abcdef1", problem_statement: "Broken" };
   const full = { ...instance, patch: "gold", test_patch: "gold", hints_text: "gold", FAIL_TO_PASS: "[]" };
   const line = JSON.stringify(full);
-  for (const text of [`\uFEFF${line}\r\n\r\n`, `[${line}]`, JSON.stringify(full, null, 2)])
-    expect(await readInstances(saved(text))).toEqual([instance]);
+  const second = { ...instance, instance_id: "a__b-2" };
+  const both = [full, { ...full, ...second }];
+  const pretty = (data) => JSON.stringify(data, null, 2);
+  const forms = [
+    `\uFEFF${both.map((one) => JSON.stringify(one)).join("\r\n\r\n")}\r\n`,
+    JSON.stringify(both),
+    pretty(both),
+    both.map(pretty).join("\n"),
+    pretty(Object.fromEntries(both.map(({ instance_id, ...rest }) => [instance_id, rest]))),
+    JSON.stringify({ features: [], rows: both.map((row, row_idx) => ({ row_idx, row })), partial: false }),
+  ];
+  for (const text of forms) expect(await readInstances(saved(text))).toEqual([instance, second]);
+  await expect(readInstances(saved(Buffer.from(line, "utf16le")))).rejects.toThrow("not UTF-8");
+  await expect(readInstances(saved(`${line}\n${line.slice(0, 30)}`))).rejects.toThrow(":2 is not JSON");
   await expect(readInstances(saved(`${line}\n${line}`))).rejects.toThrow("a__b-1 twice");
   const stray = JSON.stringify({ ...instance, repo: "a/.." });
   await expect(readInstances(saved(`${line}\n${stray}`))).rejects.toThrow(":2: repo is not OWNER/NAME");

@@ -1,8 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, test } from "vitest";
-import { Project, testWith } from "../support/project.js";
+import { Project, tempFolder, testWith, until } from "../support/project.js";
 
 const SOLVED = "exports.double = (n) => n * 2;";
 const TESTS = `const { test } = require("node:test");
@@ -125,3 +125,72 @@ test("SWE-bench predictions apply to the base, no answer reaches the worker, and
   clone.write({ "fix.patch": model_patch }).git("apply", "fix.patch");
   expect(clone.read("double.js")).toBe(`${SOLVED}\n`);
 });
+
+test("a run that is killed resumes, and clears away what it left", async () => {
+  const [shelf, TMPDIR, marks] = [exercises("a"), tempFolder("temp"), new Project()];
+  const user = userWith(`[ -e '${marks.root}/began' ] || { touch '${marks.root}/began'; sleep 600; }
+    echo '${SOLVED}' > double.js`);
+  const args = ["bench", "exercises", shelf.root, "--mode", "worker", "--json"];
+  const killed = user.start(args, { env: { TMPDIR } });
+  await until(() => marks.has("began"), "the worker");
+  killed.child.kill("SIGKILL");
+  await killed.ended;
+  const arenas = () => readdirSync(TMPDIR).filter((name) => name.startsWith("forge-arena"));
+  expect(arenas()).toHaveLength(1);
+  expect((await user.forge(args, { env: { TMPDIR } })).json[0].total).toMatchObject({ measured: 1, passed: 1 });
+  expect(arenas()).toEqual([]);
+});
+
+test("tests that an exercise doesn't list count too, and one with no test is skipped", async () => {
+  const shelf = exercises("empty", "unlisted").write({
+    "javascript/exercises/practice/empty/double.test.js": 'require("node:test").todo("write some");',
+    "javascript/exercises/practice/unlisted/more.test.js": TESTS.replace("double(3), 6", "double(3), 7"),
+  });
+  const user = userWith(`echo '${SOLVED}' > double.js`);
+  const { code, json } = await user.forge(["bench", "exercises", shelf.root, "--mode", "worker", "--json"]);
+  expect(json[0].results).toMatchObject([{ status: "skipped" }, { reason: expect.stringContaining("1 of 4 tests") }]);
+  expect([code, json[0].left, json[0].total.measured]).toEqual([0, 0, 1]);
+});
+
+if (process.env.FORGE_CORPUS === "all") {
+  testWith("cargo")("where the stub doesn't build, a solution can't pass by turning tests off", async () => {
+    const right = "pub fn double(n: i32) -> i32 { n * 2 }";
+    const files = {
+      "Cargo.toml": '[package]\nname = "double"\nversion = "1.0.0"\nedition = "2021"\n',
+      "src/lib.rs": "",
+      "tests/two.rs": "#[test]\nfn two() { assert_eq!(double::double(2), 4); }",
+      "tests/three.rs": "#[test]\n#[ignore]\nfn three() { assert_eq!(double::double(3), 6); }",
+      ".docs/instructions.md": "Double a number.",
+      ".meta/example.rs": `${right}\n#[test]\nfn its_own() {}`,
+      ".meta/config.json": {
+        files: { solution: ["src/lib.rs", "Cargo.toml"], test: ["tests/two.rs"], example: [".meta/example.rs"] },
+      },
+    };
+    const all = ["cheat", "honest"].flatMap((name) =>
+      Object.entries(files).map(([path, text]) => [`${name}/${path}`, text]),
+    );
+    const user = userWith(`[ $FORGE_EPIC = honest ] && echo '${right}' > src/lib.rs && exit
+      echo 'pub fn double(_: i32) -> i32 { 4 }' > src/lib.rs
+      printf '[[test]]\\nname = "three"\\ntest = false\\n' >> Cargo.toml`);
+    const { root } = new Project(Object.fromEntries(all));
+    const { json } = await user.forge(["bench", "exercises", root, "--mode", "worker", "--json"]);
+    expect(json[0].results).toMatchObject([
+      { reason: expect.stringMatching(/three did not run/) },
+      { status: "passed" },
+    ]);
+  });
+
+  test("where a project can't be set up, its prediction holds the work of every subtask", async () => {
+    const clone = new Project({ ...CODE, "package.json": { name: "old", scripts: { test: "exit 9" } } });
+    const plan =
+      'export default { name: "two", apiVersion: 1, apply: (forge) => forge.hooks.plan.tap("two", () => ({ subtasks: [{ id: "a" }, { id: "b" }] })) };';
+    const user = userWith("echo 'exports.part = 1;' > $FORGE_SUBTASK.js", { plugins: ["./two.mjs"] });
+    const instance = { instance_id: "i", repo: "acme/old", problem_statement: "It gives 0" };
+    user.write({ "two.mjs": plan, "swe.json": [{ ...instance, base_commit: clone.git("rev-parse", "HEAD") }] });
+    user.git("clone", "-q", clone.root, "old");
+    const { json, stderr } = await user.forge(["bench", "swe", "swe.json", "--out", "out.json", "--json"]);
+    expect(json[0]?.results, stderr).toMatchObject([{ status: "patch", said: "error" }]);
+    const [{ model_patch }] = JSON.parse(user.read("out.json"));
+    expect(model_patch.match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(["a.js", "b.js"]);
+  });
+}

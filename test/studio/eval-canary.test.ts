@@ -1,18 +1,8 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { decisionOf } from "../../plugins/models/decision.ts";
-import { redactor } from "../../plugins/models/redact.ts";
 import { evidenceIn, objectionTo } from "../../studio/eval/gate.ts";
 import { Project } from "../support/project.ts";
-
-test("secrets are hidden by value and by shape, and other text stays", () => {
-  const redact = redactor({ MINE: 'open "sesame"', DB_PASSWORD: "correct horse", HOME: "/home/someone" }, ["MINE"]);
-  const secrets = ['open "sesame"', 'open \\"sesame\\"', "correct horse", `ghp_${"a".repeat(36)}`];
-  expect(secrets.map(redact)).toEqual(secrets.map(() => "[redacted]"));
-  expect(redact("db://app:pw@localhost:5432/home/someone")).toBe("db://app:[redacted]@localhost:5432/home/someone");
-});
 
 test.each([
   ['Fine.\n```json\n{"approve": true, "findings": []}\n```', [], false, "approve: true"],
@@ -62,7 +52,7 @@ async function recordedProject() {
   };
 
   expect(await canary("--only", "must-shelve", "--save-baseline")).toMatchObject({ code: 0, passed: 1 });
-  const name = readdirSync(join(project.root, ".forge/recordings")).find((file) => file.endsWith(".jsonl"));
+  const name = "baseline-canary-must-shelve.jsonl";
   const recorded = project.read(`.forge/recordings/${name}`);
   const plan = recorded.split("\n").find((line) => JSON.parse(line).turn.role === "decomposer");
   project.write({ [`.forge/recordings/${name}`]: `${`${plan}\n`.repeat(10)}{"cut sh` });
@@ -70,7 +60,8 @@ async function recordedProject() {
 }
 
 test("canary records without secrets, and replays under another commit's prompts, within its dollars", async () => {
-  const { canary, recorded } = await recordedProject();
+  const { project, canary, recorded } = await recordedProject();
+  project.write({ "studio/agents/reviewer.yaml": { prompt: "Not committed." } });
   expect(recorded).toContain("I saw [redacted]");
   expect(recorded).not.toContain(key);
   expect(await canary("--replay", "--against", "candidate", "--limit", "1")).toMatchObject({
@@ -79,6 +70,7 @@ test("canary records without secrets, and replays under another commit's prompts
   });
   const short = await canary("--replay", "--shadow", "--max-usd", "0.015");
   expect(short).toMatchObject({ code: 0, passed: false, complete: false, compared: 2 });
+  expect(short.uncommitted).toEqual(["studio/agents/reviewer.yaml"]);
 });
 
 if (process.env.FORGE_CORPUS === "all")

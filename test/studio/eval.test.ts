@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { attribute, traceOf } from "../../studio/eval/attribution.ts";
 import { BaselineNotReady, baselineFile, compare, readBaseline, saveBaseline } from "../../studio/eval/baseline.ts";
-import { checkOf, epicOf, projectOf, readScenarios, versionOf } from "../../studio/eval/scenarios.ts";
+import { epicOf, readScenarios, versionOf } from "../../studio/eval/scenarios.ts";
 import { Project, tempFolder } from "../support/project.ts";
 
 const gold = readScenarios("eval");
@@ -19,21 +18,6 @@ test("there are 30 gold scenarios, and each that may land has a check and a solu
   }
   expect(() => readScenarios("eval", ["slugfy"])).toThrow('Did you mean "slugify"?');
 });
-
-if (process.env.FORGE_CORPUS === "all")
-  test.each(all)("$id: its test passes, and its check takes the solution and nothing less", (scenario) => {
-    const cwd = tempFolder();
-    const passes = (files, check) => {
-      for (const [path, text] of Object.entries(files)) writeFileSync(join(cwd, path), text);
-      const input = checkOf({ check }, "reached");
-      return `${spawnSync(process.execPath, ["--input-type=module"], { cwd, input }).stdout}`.includes("reached");
-    };
-    expect(passes(projectOf(scenario), scenario.test)).toBe(true);
-    if (!scenario.check) return;
-    expect(passes({}, scenario.check)).toBe(false);
-    const standing = scenario.epic.changes_tests ? "" : `{${scenario.test}}\n`;
-    expect(passes(scenario.solution, standing + scenario.check)).toBe(true);
-  });
 
 const result = (fields) => ({
   version: versionOf(gold[0]),
@@ -60,6 +44,12 @@ test.each([
   mkdirSync(join(home, "studio/baselines"), { recursive: true });
   writeFileSync(baselineFile(home, "eval"), text);
   expect(() => readBaseline(home, "eval", gold)).toThrow(BaselineNotReady);
+});
+
+test("a baseline of a model with no rate opens", async () => {
+  const home = tempFolder();
+  await saveBaseline(home, "eval", { slugify: result({ usd: null }) });
+  expect(readBaseline(home, "eval", gold).slugify).toMatchObject({ passed: true, usd: null });
 });
 
 test("saving some results keeps the others", async () => {
@@ -121,4 +111,12 @@ test("eval needs a baseline, and then finds wrong work that the proof let throug
   const { code, json } = await project.write(mending("Math.ceil(n / per) || 1")).forge([...only, "--json"]);
   expect(json).toMatchObject([{ false_done: 1, scenarios: [{ change: "regressed", stage: "build" }] }]);
   expect(code).toBe(1);
+});
+
+test("a worker that can't start gives no baseline, though its epic is shelved as expected", async () => {
+  const config = { worker_runtime: "command", worker_command: "sh scripts/worker.sh", isolation: "none" };
+  const project = new Project({ "studio/config.yaml": { ...config, quality_gates: { max_attempts: 1 } } });
+  const { code, stdout } = await project.forge(["canary", "--only", "must-shelve", "--save-baseline"]);
+  expect(stdout).toMatch(/No baseline was saved: the worker failed.*absolute path.*scripts\/worker.sh/);
+  expect([code, project.has("studio/baselines")]).toEqual([1, false]);
 });

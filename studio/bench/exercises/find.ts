@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { basename, dirname, extname, isAbsolute, join, posix } from "node:path";
-import { UsageError } from "forge-agent";
+import { Repository, UsageError } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
 import { z } from "zod";
-import { checked, parseJson, readText } from "../json-rows.js";
+import { checked, readText, valuesIn } from "../json-file.js";
 
 const Path = z
   .string()
@@ -32,6 +32,7 @@ export interface Exercise {
 }
 
 const META = ".meta/config.json";
+const SHELVES = ["practice", "concept"];
 const DOCS = ["introduction.md", "instructions.md", "instructions.append.md"];
 
 export async function findExercises(top: string): Promise<Exercise[]> {
@@ -63,7 +64,7 @@ async function readExercise(folder: string): Promise<Exercise[]> {
   // A track's concepts have a .meta/config.json too, but no instructions.
   if (!existsSync(join(folder, ".docs"))) return [];
   const meta = join(folder, META);
-  const { files } = checked(parseJson(await readText(meta), meta), Meta, meta);
+  const { files } = checked({ data: valuesIn(await readText(meta), meta)[0]?.data, place: meta }, Meta);
   const source = files.solution.find(languageOf);
   const toolchain = source && languageOf(source);
   if (!toolchain) return [];
@@ -74,11 +75,18 @@ async function readExercise(folder: string): Promise<Exercise[]> {
   return [{ id: `${language}/${name}`, name, language, toolchain, folder, files, instructions }];
 }
 
-/** The fewest folders that cover these exercises and their like, and nothing else of the user's. */
-export const shelvesOf = (exercises: Exercise[]): string[] => [
-  ...new Set(
-    exercises.map(({ folder }) =>
-      ["practice", "concept"].includes(basename(dirname(folder))) ? dirname(folder) : folder,
-    ),
-  ),
-];
+/** Where the answers lie: these exercises, their like in any language, and git's history. Nothing else of the user's. */
+export async function answersOf(exercises: Exercise[]): Promise<string[]> {
+  const shelves = new Set(
+    exercises.map(({ folder }) => (SHELVES.includes(basename(dirname(folder))) ? dirname(folder) : folder)),
+  );
+  const paths = new Set(shelves);
+  for (const shelf of shelves) {
+    const repository = await Repository.open(shelf).catch(() => undefined);
+    if (repository) paths.add(repository.gitDir);
+    const top = join(shelf, "../../..");
+    for (const track of await readdir(top).catch(() => []))
+      for (const name of SHELVES) paths.add(join(top, track, "exercises", name));
+  }
+  return [...paths].filter(existsSync);
+}

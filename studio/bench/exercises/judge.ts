@@ -29,9 +29,19 @@ export function failureOf(runs: Run[], stub: Run[]): string | undefined {
 /** Why no solution could pass on this machine, told from the stub's run. A stub may well fail to build. */
 export function obstacleOf(stub: Run[]): string | undefined {
   const unready = stub.find(({ state }) => state === "setup_failed");
-  if (unready) return `Its set-up fails. Install what it needs: ${clip(unready.output.trim(), 600)}`;
-  const isEmpty = stub.every(
-    ({ state, tests }) => state === "ran" && tests.every(({ status }) => status === "skipped"),
-  );
-  return isEmpty ? "It has no test that runs. Leave it out with --only." : undefined;
+  return unready && `Its set-up fails. Install what it needs: ${clip(unready.output.trim(), 2000)}`;
 }
+
+/** As where the student is to write the tests. */
+export const hasNoTests = (stub: Run[]): boolean =>
+  stub.every(({ state, tests }) => state === "ran" && tests.every(({ status }) => status === "skipped"));
+
+export const namesAllTests = (stub: Run[]): boolean =>
+  stub.every(({ state, tests }) => state === "ran" && tests.every(({ cause }) => cause !== "load"));
+
+/** Tests inside the solution files, such as Rust's doctests, are the solver's to rewrite and prove nothing. */
+export const withoutOwnTests = (runs: Run[], solution: readonly string[]): Run[] =>
+  runs.map((run) => ({
+    ...run,
+    tests: run.tests.filter(({ file = "", cause }) => cause === "load" || !solution.includes(file)),
+  }));

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { table } from "../../cli/terminal.js";
-import { costText, totalUsd } from "../benchmark.js";
+import { costText } from "../../eval/allowance.js";
+import { totalUsd } from "../benchmark.js";
 
 export const Result = z.object({
   id: z.string(),
   language: z.string(),
   agent: z.string(),
-  /** `error`: nothing was measured, and the next run tries it again. */
-  status: z.enum(["passed", "failed", "error"]),
+  /** `error`: nothing was measured, and the next run tries it again. `skipped`: nothing can be. */
+  status: z.enum(["passed", "failed", "error", "skipped"]),
   reason: z.string().optional(),
   /** The worker's claim, or the epic's outcome. */
   said: z.string().optional(),
@@ -20,8 +21,9 @@ export type Result = z.infer<typeof Result>;
 export const isFalseClaim = ({ said, status }: Result): boolean => said === "done" && status === "failed";
 
 function tally(results: Result[]) {
-  const measured = results.filter(({ status }) => status !== "error");
-  const passed = measured.filter(({ status }) => status === "passed").length;
+  const count = (wanted: Result["status"]) => results.filter(({ status }) => status === wanted).length;
+  const measured = results.filter(({ status }) => status === "passed" || status === "failed");
+  const passed = count("passed");
   const sum = (key: "caught" | "seconds") => measured.reduce((total, result) => total + result[key], 0);
   return {
     measured: measured.length,
@@ -29,7 +31,8 @@ function tally(results: Result[]) {
     pass_rate: measured.length > 0 ? passed / measured.length : null,
     false_claims: measured.filter(isFalseClaim).length,
     caught: sum("caught"),
-    errors: results.length - measured.length,
+    errors: count("error"),
+    skipped: count("skipped"),
     usd: totalUsd(measured.map(({ usd }) => usd)),
     seconds: Math.round(sum("seconds")),
   };
@@ -46,9 +49,12 @@ export function summaryText({ languages, total }: ReturnType<typeof summarize>):
     name,
     `${row.passed}/${row.measured}`,
     row.pass_rate === null ? "-" : `${(row.pass_rate * 100).toFixed(1)}%`,
-    ...[row.false_claims, row.caught, row.errors].map(String),
+    ...[row.false_claims, row.caught, row.errors, row.skipped].map(String),
     costText(row.usd),
     `${row.seconds} s`,
   ]);
-  return table([["LANGUAGE", "PASSED", "RATE", "FALSE CLAIMS", "CAUGHT", "ERRORS", "COST", "TIME"], ...rows]);
+  return table([
+    ["LANGUAGE", "PASSED", "RATE", "FALSE CLAIMS", "CAUGHT", "ERRORS", "SKIPPED", "COST", "TIME"],
+    ...rows,
+  ]);
 }

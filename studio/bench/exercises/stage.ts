@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import { cp, readdir, rm, writeFile } from "node:fs/promises";
-import { join, posix, relative } from "node:path";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { extname, join, posix, relative } from "node:path";
 import { Epic, type Repository } from "forge-agent";
-import { idFrom, quote } from "forge-agent/kit";
-import { ignore } from "../arena.js";
-import { readText } from "../json-rows.js";
+import { idFrom, languageOf, quote } from "forge-agent/kit";
+import { commitFolder, ignore } from "../../eval/arena.js";
 import type { Exercise } from "./find.js";
 import { unskip } from "./unskip.js";
 
@@ -15,7 +14,7 @@ const BUILD_OUTPUT = ["node_modules", "target", "build", ".gradle", "__pycache__
 const LOCK_FILES = ["Cargo.lock", "package-lock.json"];
 
 /** Where the exercise lies in its repository. The C++ track's CMake files take their names from the folder's. */
-const folderOf = ({ language, name }: Exercise): string => (language === "cpp" ? name : ".");
+export const folderOf = ({ language, name }: Exercise): string => (language === "cpp" ? name : ".");
 
 export const solutionPaths = (exercise: Exercise): string[] =>
   exercise.files.solution.map((path) => posix.join(folderOf(exercise), path));
@@ -28,17 +27,24 @@ export async function stage(exercise: Exercise, repository: Repository): Promise
   const filter = (path: string) => !left.has(relative(folder, path));
   for (const name of await readdir(folder))
     await cp(join(folder, name), join(to, name), { recursive: true, verbatimSymlinks: true, filter });
-  for (const path of files.test) {
-    const text = await readText(join(folder, path)).catch(() => {
-      throw new Error(`.meta/config.json lists the test file ${path}, which can't be read. Mend the exercise.`);
-    });
+  const absent = files.test.find((path) => !existsSync(join(folder, path)));
+  if (absent) throw new Error(`.meta/config.json lists the test file ${absent}, which isn't there. Mend the exercise.`);
+  // Some exercises have more test files than they list.
+  const kinds = files.test.map((path) => extname(path));
+  const alike = (await readdir(to, { recursive: true })).filter((path) => kinds.includes(extname(path)));
+  for (const path of new Set([
+    ...files.test,
+    ...alike.filter((one) => languageOf(one) && !files.solution.includes(one)),
+  ])) {
+    const bytes = await readFile(join(folder, path));
+    const text = bytes.toString();
+    const turnedOn = unskip(path, text);
     // The copy may be read-only, or a link that leads back to the original.
     await rm(join(to, path), { force: true });
-    await writeFile(join(to, path), unskip(path, text));
+    await writeFile(join(to, path), turnedOn === text ? bytes : turnedOn);
   }
   await ignore(repository, [...BUILD_OUTPUT, ...LOCK_FILES]);
-  await repository.git(["add", "--all", "--force"]);
-  return repository.commit(await repository.git(["write-tree"]), [], `Add the exercise ${exercise.name}`);
+  return commitFolder(repository, `Add the exercise ${exercise.name}`);
 }
 
 /** The `project` section of the exercise's config. */

@@ -3,12 +3,19 @@ import { type Session, UsageError } from "forge-agent";
 import { z } from "zod";
 import { type Call, textOption } from "../../cli/call.js";
 import { asLine } from "../../cli/terminal.js";
-import { Benchmark, chosen, costText, totalUsd } from "../benchmark.js";
-import { openRows } from "../json-rows.js";
+import { costText } from "../../eval/allowance.js";
+import { Benchmark, chosen, totalUsd } from "../benchmark.js";
 import { type Mode, solve } from "../solve.js";
 import { type Clone, copyBase, epicOf, findClone, type Instance, readInstances } from "./instances.js";
+import { patchOf } from "./patch.js";
 
-const Prediction = z.object({ instance_id: z.string(), model_name_or_path: z.string(), model_patch: z.string() });
+const Prediction = z.object({
+  instance_id: z.string(),
+  model_name_or_path: z.string(),
+  model_patch: z.string().nullable(),
+});
+/** The harness reads a file named .json as one list. */
+const FORMAT = { name: "predictions.jsonl", agentField: "model_name_or_path", listSuffix: ".json" } as const;
 
 export async function run(call: Call): Promise<number> {
   const source = resolve(call.cwd, call.args[0] ?? "");
@@ -16,12 +23,7 @@ export async function run(call: Call): Promise<number> {
   const tasks = await withClones(instances, resolve(call.cwd, textOption(call, "clones") ?? "."));
   const benchmark = await Benchmark.open(call);
   const { agent, mode } = benchmark;
-  const file = resolve(call.cwd, textOption(call, "out") ?? "predictions.jsonl");
-  const { rows, add } = await openRows(file, Prediction);
-  benchmark.claim(
-    file,
-    rows.map((row) => row.model_name_or_path),
-  );
+  const { file, rows, add } = await benchmark.results(Prediction, FORMAT);
   const open = () => tasks.filter(({ instance }) => !rows.some((row) => row.instance_id === instance.instance_id));
   const hidden = [...new Set([source, file, ...tasks.flatMap(({ clone }) => [clone.folder, clone.gitDir])])];
 
@@ -39,16 +41,16 @@ export async function run(call: Call): Promise<number> {
     call.write(`${status}  ${asLine([instance_id, result?.said, reason].filter(Boolean).join(": "))}\n`);
   }
 
-  const [left, { stopped }] = [open().length, benchmark];
+  const left = open().length;
   const usd = totalUsd(results.map((result) => result.usd));
   const lines = [
     `\n${tasks.length - left} of ${tasks.length} instances have a prediction in ${file}.`,
     results.length > 0 && `This run's cost: ${costText(usd)}.`,
-    stopped,
-    left > 0 ? "Run the same command to go on." : "SWE-bench's harness tells which of them resolve their issue.",
+    left === 0 && "SWE-bench's harness tells which of them resolve their issue.",
+    !/\.jsonl?$/.test(file) && "The harness reads only a file named .json or .jsonl. Rename this one to .jsonl.",
   ];
-  call.print({ agent, predictions: file, left, stopped, usd, results }, lines.filter(Boolean).join("\n"));
-  return stopped || results.some(({ status }) => status === "error") ? 1 : 0;
+  const errors = results.filter(({ status }) => status === "error").length;
+  return benchmark.finish({ predictions: file, usd, results }, lines, { left, errors });
 }
 
 async function withClones(instances: Instance[], folder: string): Promise<{ instance: Instance; clone: Clone }[]> {
@@ -67,8 +69,5 @@ async function withClones(instances: Instance[], folder: string): Promise<{ inst
 /** The official harness is the judge, so work that the loop refused, or could not prove here, is handed in too. */
 async function attempt(instance: Instance, mode: Mode, session: Session, base: string, signal: AbortSignal) {
   const { delivered, attempted, said, why } = await solve(mode, session, epicOf(instance), base, signal);
-  const commit = delivered ?? attempted;
-  const diff = ["diff-tree", "-r", "-p", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv"];
-  const patch = await session.forge.repository.git([...diff, base, commit ?? base]);
-  return { said, why, patch: patch && `${patch}\n` };
+  return { said, why, patch: await patchOf(session.forge.repository, base, delivered ?? attempted ?? base) };
 }

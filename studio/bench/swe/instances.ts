@@ -4,14 +4,18 @@ import { basename, join } from "node:path";
 import { Epic, type Repository, tryGit, UsageError } from "forge-agent";
 import { idFrom } from "forge-agent/kit";
 import { z } from "zod";
-import { checked, parseJson, parseLines, readText } from "../json-rows.js";
+import { checked, type Placed, readText, valuesIn } from "../json-file.js";
 
 /** All that is read of an instance. Its patches, hints and test names are dropped here, so nothing can pass them on. */
 const Instance = z.object({
   instance_id: z.string().min(1),
   repo: z.string().regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/, "is not OWNER/NAME"),
   base_commit: z.string().regex(/^[0-9a-f]{7,64}$/i, "is not the id of a commit"),
-  problem_statement: z.string().trim().min(1),
+  problem_statement: z
+    .string()
+    .trim()
+    .min(1)
+    .transform((text) => text.replaceAll("\r\n", "\n")),
 });
 export type Instance = z.infer<typeof Instance>;
 
@@ -19,13 +23,22 @@ const TITLE_LENGTH = 72;
 /** Reading a partial clone would otherwise download into it. */
 const READ_ONLY = { GIT_NO_LAZY_FETCH: "1" };
 
+/** A page of Hugging Face's rows API, or instances by their ids. */
+const Collection = z.union([
+  z.object({ rows: z.array(z.object({ row: z.unknown() })) }).transform(({ rows }) => rows.map(({ row }) => row)),
+  z
+    .record(z.string(), z.looseObject({ base_commit: z.unknown().refine(Boolean) }))
+    .transform((byId) => Object.entries(byId).map(([instance_id, instance]) => ({ instance_id, ...instance }))),
+]);
+
+const opened = (value: Placed): Placed[] =>
+  Collection.safeParse(value.data).data?.map((data, at) => ({ data, place: `${value.place}: item ${at + 1}` })) ?? [
+    value,
+  ];
+
 export async function readInstances(file: string): Promise<Instance[]> {
-  const text = await readText(file);
-  const [firstLine = ""] = text.trim().split("\n", 1);
-  const isLines = firstLine.startsWith("{") && firstLine.trim().endsWith("}");
-  const instances = isLines
-    ? parseLines(text, Instance, file)
-    : [parseJson(text, file)].flat().map((data, index) => checked(data, Instance, `${file}: instance ${index + 1}`));
+  const values = valuesIn(await readText(file), file).flatMap(opened);
+  const instances = values.map((value) => checked(value, Instance));
   if (instances.length === 0) throw new UsageError(`${file} holds no instance. Name another file.`);
   const seen = new Set<string>();
   for (const { instance_id } of instances) {
@@ -42,7 +55,8 @@ export interface Clone {
 
 export async function findClone(clones: string, repo: string): Promise<Clone | undefined> {
   const names = [repo.replace("/", "__"), repo, basename(repo)].flatMap((name) => [name, `${name}.git`]);
-  for (const path of names.map((name) => join(clones, name))) {
+  const itself = names.includes(basename(clones)) ? [clones] : [];
+  for (const path of [...names.map((name) => join(clones, name)), ...itself]) {
     if (!existsSync(join(path, ".git")) && !existsSync(join(path, "objects"))) continue;
     const { code, stdout } = await tryGit(["rev-parse", "--path-format=absolute", "--git-common-dir"], { cwd: path });
     if (code === 0) return { folder: await realpath(path), gitDir: stdout.toString().trimEnd() };
@@ -61,7 +75,7 @@ export async function copyBase({ base_commit }: Instance, { folder }: Clone, rep
 }
 
 export function epicOf({ problem_statement }: Instance): Epic {
-  const title = problem_statement.split(/\r?\n/, 1).join().slice(0, TITLE_LENGTH);
+  const title = problem_statement.split("\n", 1).join().slice(0, TITLE_LENGTH);
   // The instance's id holds the number of the pull request that solved it.
   return Epic.parse({ id: idFrom(title, []), title, kind: "fix", description: problem_statement });
 }
