@@ -7,6 +7,8 @@ const HIDDEN = "[redacted]";
 const SHORTEST_SECRET = 8;
 /** A run this long of a secret is hidden too, since output gets cut, wrapped and numbered. */
 const PIECE = 16;
+/** A longer match may be the rest of a file. */
+const LONGEST_LEARNT = 256;
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|PASS$|_PWD$|CREDENTIAL|COOKIE|AUTH$|DSN$|WEBHOOK/i;
 
 const SECRET_WORD = "(?:(?:api|access|secret|private|auth)[_-]?key|token|secret|passw(?:or)?d|passphrase|credentials?)";
@@ -45,7 +47,9 @@ export function redactedJson(data: unknown, secrets: readonly string[]): string 
     for (const [from, to] of spansOfShapes(text)) found.push(text.slice(from, to));
     return text;
   });
-  const learnt = found.filter((value) => value.length >= SHORTEST_SECRET && /\d/.test(value));
+  const learnt = found.filter(
+    (value) => value.length >= SHORTEST_SECRET && value.length <= LONGEST_LEARNT && /\d/.test(value),
+  );
   const forms = [...new Set([...secrets, ...learnt])].flatMap(formsOf);
   const short = forms.filter((form) => form.length < PIECE);
   const pieces = new Set(forms.flatMap((form) => startsOfPieces(form).map((at) => form.slice(at, at + PIECE))));
