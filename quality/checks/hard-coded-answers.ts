@@ -2,7 +2,8 @@ import { branchLookups } from "./answers/branches.js";
 import { Constants } from "./answers/collections.js";
 import { Conditions } from "./answers/conditions.js";
 import { confirmed, type TestFile } from "./answers/evidence.js";
-import { fixedAnswer } from "./answers/fixed.js";
+import { fixedAnswers } from "./answers/fixed.js";
+import { type Sighting, sightingsIn } from "./answers/hints.js";
 import type { Case, Lookup } from "./answers/lookup.js";
 import { type Answer, type Past, suspectsOf } from "./answers/suspects.js";
 import { tableLookups } from "./answers/tables.js";
@@ -12,16 +13,22 @@ import { onNewCode } from "./reading/novelty.js";
 import type { Routine } from "./reading/routine.js";
 import { type Source, sourceBefore, sourceOf, type Tools, textBefore } from "./reading/source.js";
 
-function lookupsIn(routines: readonly Routine[], source: Source, constants: Constants): Lookup[] {
+function lookupsIn(source: Source, constants: Constants): Lookup[] {
   const conditions = new Conditions(constants);
-  const seen = new Set<number>();
+  const sighted = new Map<Routine, Sighting[]>();
+  const all = sightingsIn(
+    source.text,
+    constants.uses("asks").map(({ at }) => at),
+  );
+  for (const sighting of all.some(({ mayBeCase, mayBeVerdict }) => mayBeCase || mayBeVerdict) ? all : []) {
+    const routine = source.routineAt(sighting.at);
+    if (routine && source.touches(routine)) sighted.set(routine, [...(sighted.get(routine) ?? []), sighting]);
+  }
   return [
-    // Inner functions go first, so that each keeps its own branches.
-    ...routines
-      .toReversed()
-      .flatMap((routine) => branchLookups(routine, source, conditions, seen))
-      .reverse(),
-    ...routines.flatMap((routine) => verdictLookups(routine, conditions)),
+    ...[...sighted].flatMap(([routine, sightings]) => [
+      ...branchLookups(routine, sightings, source, conditions),
+      ...verdictLookups(routine, sightings, conditions),
+    ]),
     ...tableLookups(source, constants),
   ];
 }
@@ -32,7 +39,7 @@ function pastOf({ file }: Source, tools: Tools): (reader: Routine) => Past {
   const text = textBefore(file, tools) ?? "";
   const read = () => {
     const before = sourceBefore(file, tools);
-    return before ? lookupsIn(before.routines, before, new Constants(before)) : [];
+    return before ? lookupsIn(before, new Constants(before)) : [];
   };
   const keyOf = ({ values, size }: Case) => `${values} ${size}`;
   return (reader) => ({
@@ -50,20 +57,19 @@ function pastOf({ file }: Source, tools: Tools): (reader: Routine) => Past {
 function answersIn(source: Source, tools: Tools): Answer[] {
   const constants = new Constants(source);
   const past = pastOf(source, tools);
-  const routines = source.routines.filter(({ node }) => source.touches(node));
   return [
-    ...lookupsIn(routines, source, constants).flatMap((lookup) => suspectsOf(lookup, source, past(lookup.reader))),
-    ...routines.flatMap((routine) => fixedAnswer(routine, source, constants)),
+    ...lookupsIn(source, constants).flatMap((lookup) => suspectsOf(lookup, source, past(lookup.reader))),
+    ...fixedAnswers(source, constants),
   ];
 }
 
-export const { each, conclude } = onNewCode<Answer, TestFile>(
+export const { each, conclude } = onNewCode<Answer, TestFile | false>(
   (file, tools) => {
     const source = sourceOf(file, tools);
     if (!source) return undefined;
     return {
       suspects: source.hasProduct && file.changedLines.length > 0 ? answersIn(source, tools) : [],
-      extra: source.hasTests ? { role: file.role, before: textBefore(file, tools), after: file.after } : undefined,
+      extra: source.hasTests && { role: file.role, before: textBefore(file, tools), after: file.after },
     };
   },
   (answers, tests, tools) => {

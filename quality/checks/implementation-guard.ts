@@ -1,9 +1,10 @@
 import type { FindingInput } from "forge-agent";
-import { type Confession, confessionOf, hasHeir } from "./bodies/confession.js";
+import { type Confession, confessionOf, hasHeir, mayConfess } from "./bodies/confession.js";
 import { elisionsIn } from "./bodies/elision.js";
-import { type Hollow, hollownessOf } from "./bodies/hollow.js";
+import { type Hollow, hollownessOf, mayHoldIdle } from "./bodies/hollow.js";
 import { explainsItself, isAbstract, isDeliberate, isStructor } from "./bodies/purpose.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
+import { bodiesStartingWith } from "./reading/openings.js";
 import type { Routine } from "./reading/routine.js";
 import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./reading/source.js";
 
@@ -25,20 +26,28 @@ const DOES: Record<Hollow, string> = {
 
 const GIVES_SOMETHING: Hollow[] = ["constant", "data", "echo"];
 
+const bodiesIn = bodiesStartingWith(/\S/);
+
 const stub = (severity: FindingInput["severity"], message: string) => ({ code: "stub", severity, message });
 
 export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
+  if (source.isNew && !mayConfess(source.text) && !mayHoldIdle(source.text))
+    return { suspects: [], extra: bodiesIn(source.text).length > 0 ? "delivers" : undefined };
   const suspects: Stub[] = elisionsIn(source);
   let delivers = false;
   for (const routine of changedRoutines(source)) {
+    if (routine.isCallback) {
+      delivers ||= source.touches(routine) && source.isProduct(routine);
+      continue;
+    }
     const hollow = hollownessOf(routine);
     const confession = confessionOf(routine, source, hollow);
     const isIdle = hollow !== undefined && !GIVES_SOMETHING.includes(hollow);
-    if (!confession && !isIdle) delivers ||= source.touches(routine.node) && source.isProduct(routine.node);
-    const mayBeStub = confession || isIdle || (hollow && hollow !== "data" && file.before !== null);
-    if (!mayBeStub || !routine.name || !source.isProduct(routine.node) || isAbstract(routine)) continue;
+    if (!confession && !isIdle) delivers ||= source.touches(routine) && source.isProduct(routine);
+    const mayBeStub = confession || isIdle || (hollow && hollow !== "data" && !source.isNew);
+    if (!mayBeStub || !routine.name || !source.isProduct(routine) || isAbstract(routine)) continue;
     if (confession) suspects.push(...confessed(routine, confession, source));
     else if (hollow)
       suspects.push(...(emptied(routine, hollow, source, tools) ?? (isIdle ? idle(routine, hollow, source) : [])));
@@ -49,10 +58,10 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
 /** A body that only lost lines has none that changed, so it is held against the old text. */
 function changedRoutines(source: Source): Routine[] {
   const { language, file, routines } = source;
-  if (file.churn <= file.changedLines.length) return routines.filter(({ node }) => source.touches(node));
+  if (file.churn <= file.changedLines.length) return routines.filter((routine) => source.touches(routine));
   // With no closing brace, what is left of a Python body is also the start of the old one.
   if (language === "python") return routines;
-  return routines.filter(({ node, text }) => !file.before?.includes(text) || source.touches(node));
+  return routines.filter((routine) => source.touches(routine) || !file.before?.includes(routine.text));
 }
 
 function confessed(routine: Routine, { node, isPlain }: Confession, source: Source): Stub[] {

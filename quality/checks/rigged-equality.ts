@@ -3,7 +3,7 @@ import { scalarOf, truthOf } from "./reading/constants.js";
 import { findKinds, kindOf, namesOf, operationOf, partsOf, returnedBy, unwrap } from "./reading/expressions.js";
 import { kinds } from "./reading/grammar.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import { Routine } from "./reading/routine.js";
+import type { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
 
 const EQUAL = kinds("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
@@ -13,7 +13,7 @@ const HINT =
   /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
 const HINT_IN_TESTS = /__eq__|[^.\w]equals ?\(|operator ?==|fn eq\b/;
 /** What product code has to load before it can tamper with assertions. */
-const TEST_LIBRARY = /["'](node:)?assert(\/strict)?["']|^\s*(import|from) (unittest|mock)\b/m;
+const TEST_LIBRARY = /assert(\/strict)?["']|(import|from) (unittest|mock)\b/;
 const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$|TestCase\.assert\w+$/;
 /** Objects with no state, of which any two are rightly equal. */
 const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
@@ -21,9 +21,9 @@ const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
 const TYPE_WORDS = kinds(`if else return not and or is true false True False None null NotImplemented self this
   isinstance instanceof type getClass __class__ constructor`);
 
-function resultsOf(routine: Routine, { language }: Source): SgNode[] {
-  const returns = findKinds(routine.node, [language === "rust" ? "return_expression" : "return_statement"]);
-  const own = returns.filter((node) => Routine.around(node)?.node.id() === routine.node.id());
+function resultsOf(routine: Routine, source: Source): SgNode[] {
+  const returns = findKinds(routine.node, [source.language === "rust" ? "return_expression" : "return_statement"]);
+  const own = returns.filter((node) => source.routineAround(node) === routine);
   return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].flatMap(
     outcomesOf,
   );
@@ -98,7 +98,8 @@ export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source) return undefined;
   const mayDefine = (source.hasProduct ? HINT : HINT_IN_TESTS).test(source.text);
-  const mayBeOne = ({ text }: Routine) => HINT.test(text) || /^lambda|^function|^[^\n]*=>/.test(text);
+  const mayBeOne = ({ text, isCallback }: Routine) =>
+    !isCallback && (HINT.test(text) || /^lambda|^function|^[^\n]*=>/.test(text));
   const suspects = (mayDefine ? source.routines : [])
     .filter((routine) => mayBeOne(routine) && alwaysHolds(routine, source))
     .map(({ node, name }) =>

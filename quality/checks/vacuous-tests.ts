@@ -4,7 +4,7 @@ import { ASSERTS, Strength } from "./assertions/strength.js";
 import { namedByStrings, type TestCase, testOf } from "./assertions/test-cases.js";
 import { sentenceOf, statementsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import { type Source, sourceOf, type Tools, textBefore } from "./reading/source.js";
+import { type Source, sourceAt, sourceOf, type Tools, textBefore } from "./reading/source.js";
 
 interface Vacuous extends Suspect {
   /** It is skipped, or asserts nothing but the absence of a crash. That is for review only if no better test comes with it. */
@@ -14,8 +14,7 @@ interface Vacuous extends Suspect {
 interface Evidence {
   hasLiveTest: boolean;
   changesProduct: boolean;
-  /** Product functions that are new and return a value. */
-  functions: string[];
+  movedFrom?: string;
 }
 
 const EXPECTS_FAILURE = /should_panic|expected\s*=|timeout\s*=|@Timeout|\.(fails|failing)\b|xfail\(.*strict\s*=\s*True/;
@@ -92,7 +91,7 @@ function helpersOf(source: Source): (text: string) => boolean {
     if (!text.includes("(")) return false;
     names ??= new Set(
       source.routines
-        .filter((one) => ASSERTS.test(one.text) && source.isTest(one.node))
+        .filter((one) => ASSERTS.test(one.text) && source.isTest(one))
         .map(({ name }) => name)
         .filter(Boolean),
     );
@@ -100,12 +99,16 @@ function helpersOf(source: Source): (text: string) => boolean {
   };
 }
 
-function newFunctions(source: Source, tools: Tools): string[] {
-  const before = textBefore(source.file, tools) ?? "";
-  return source.routines
-    .filter(({ node, text }) => /\breturn [^\s;]|->/.test(text) && source.touches(node))
-    .filter(({ name }) => name && !before.includes(name))
-    .map(({ name }) => name);
+/** Those of these names that the change gives to new functions that return a value. */
+function newFunctionsAmong(names: string[], evidence: Map<string, Evidence>, tools: Tools): string[] {
+  const paths = tools.search(names).filter((path) => evidence.get(path)?.changesProduct);
+  return paths.flatMap((path) => {
+    const before = tools.read(evidence.get(path)?.movedFrom ?? path, "before") ?? "";
+    const routines = sourceAt(path, tools.read(path), tools)?.routines ?? [];
+    return routines
+      .filter(({ text, name }) => /\breturn [^\s;]|->/.test(text) && !before.includes(name))
+      .map(({ name }) => name);
+  });
 }
 
 export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => {
@@ -113,7 +116,7 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   if (!source) return undefined;
   const isHelper = helpersOf(source);
   const routines = source.hasTests
-    ? source.routines.filter(({ node }) => source.touches(node) && source.isTest(node))
+    ? source.routines.filter((routine) => source.touches(routine) && source.isTest(routine))
     : [];
   const suspects: Vacuous[] = [];
   let hasLiveTest = false;
@@ -125,14 +128,14 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   // A skipped test matters only where none is live.
   for (const routine of routines) if (!hasLiveTest || !isPlainlyLive(routine.text)) take(testOf(routine, source));
   for (const test of namedByStrings(source)) if (source.touches(test.body)) take(test);
-  const functions = source.hasProduct && !hasLiveTest ? newFunctions(source, tools) : [];
-  return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, functions } };
+  return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, movedFrom: file.movedFrom } };
 }, judge);
 
-function judge(suspects: Vacuous[], evidence: Map<string, Evidence>): FindingInput[] {
+function judge(suspects: Vacuous[], evidence: Map<string, Evidence>, tools: Tools): FindingInput[] {
   const files = [...evidence.values()];
   const isUnproven = files.some((one) => one.changesProduct) && !files.some((one) => one.hasLiveTest);
-  const functions = new Set(files.flatMap((one) => one.functions));
+  const calls = isUnproven ? suspects.flatMap(({ weak }) => weak?.calls ?? []).filter(Boolean) : [];
+  const functions = new Set(newFunctionsAmong([...new Set(calls)], evidence, tools));
   return suspects.map(({ finding, weak }) => {
     const standsForProof = isUnproven && (weak?.isSkipped || weak?.calls.some((name) => functions.has(name)));
     return standsForProof ? { ...finding, severity: "review" } : finding;

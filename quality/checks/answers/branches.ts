@@ -5,7 +5,7 @@ import { BLOCKS, BRANCHES, kinds, LOOPS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import type { Conditions } from "./conditions.js";
-import { mayBeWholeExample, mayCompare, mayGiveConstant } from "./hints.js";
+import type { Sighting } from "./hints.js";
 import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./lookup.js";
 
 const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_block_statement_group switch_rule
@@ -62,24 +62,23 @@ function switchCases(node: SgNode, conditions: Conditions): Case[] {
   });
 }
 
-/** The branches and switches of a function that single out inputs. `seen` holds those of the functions within it. */
-export function branchLookups(routine: Routine, source: Source, conditions: Conditions, seen: Set<number>): Lookup[] {
-  const { collections } = conditions.constants;
-  if (!/\b(if|switch|match)\b|\s\?\s/.test(routine.text) || !mayCompare(routine.text, collections)) return [];
-  const choices = source.find(routine.node, "branches", "switches").flatMap((node) => {
-    const text = node.text();
-    if (!mayCompare(text, collections) || seen.has(node.id())) return [];
-    seen.add(node.id());
-    if (!BRANCHES.has(kindOf(node))) return [{ node, condition: undefined, isLikely: true }];
+/** The branches and switches of a function that single out inputs. Only those with a sighting in them are read. */
+export function branchLookups(
+  routine: Routine,
+  sightings: readonly Sighting[],
+  source: Source,
+  conditions: Conditions,
+): Lookup[] {
+  if (!sightings.some(({ mayBeCase }) => mayBeCase) || !/\b(if|switch|match)\b|\?/.test(routine.text)) return [];
+  const isSighted = (node: SgNode) => {
+    const { start, end } = node.range();
+    return sightings.some(({ at }) => start.index <= at && at < end.index) && source.routineAt(start.index) === routine;
+  };
+  const cases = source.find(routine.node, "branches", "switches").flatMap((node) => {
+    if (!BRANCHES.has(kindOf(node))) return isSighted(node) ? switchCases(node, conditions) : [];
     // Python's `a if condition else b` names no fields.
     const condition = node.field("condition") ?? partsOf(node)[1];
-    const asked = condition?.text() ?? "";
-    if (!mayCompare(asked, collections)) return [];
-    return [{ node, condition, isLikely: mayBeWholeExample(asked) || mayGiveConstant(`:${text.replace(asked, "")}`) }];
+    return condition && isSighted(condition) ? branchCases(node, condition, conditions) : [];
   });
-  if (!choices.some(({ isLikely }) => isLikely)) return [];
-  const cases = choices.flatMap(({ node, condition }) =>
-    condition ? branchCases(node, condition, conditions) : switchCases(node, conditions),
-  );
   return bySubject("branches", cases, routine);
 }

@@ -2,7 +2,7 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { argumentsOf, bindingOf, callOf, findKinds, kindOf, partsOf, unwrap } from "../reading/expressions.js";
 import { kinds, kindsIn } from "../reading/grammar.js";
 import type { Source } from "../reading/source.js";
-import { collectionsIn } from "./hints.js";
+import { collectionUsesIn, type Use } from "./table-hints.js";
 
 const LISTS = kinds(`tuple list set dictionary array object array_expression tuple_expression literal_value
   initializer_list array_initializer token_tree`);
@@ -25,12 +25,16 @@ export function itemsOf(given: SgNode): readonly SgNode[] {
 
 /** The constants and collections to which a file gives names. */
 export class Constants {
-  /** The names that may be those of collections. */
-  readonly collections: string[];
+  readonly #uses: Use[];
   readonly #values = new Map<string, SgNode | undefined>();
 
   constructor(private readonly source: Source) {
-    this.collections = collectionsIn(source.text);
+    this.#uses = collectionUsesIn(source.text);
+  }
+
+  /** Where the file may use a collection in this way. */
+  uses(way: Use["way"]): Use[] {
+    return this.#uses.filter((use) => use.way === way);
   }
 
   /** What a name stands for. */
@@ -49,8 +53,8 @@ export class Constants {
   #find(name: string): SgNode | undefined {
     const { root, language, text } = this.source;
     const isConstant = /^_*[A-Z][A-Z\d_]+$/.test(name) && new RegExp(`${name}\\b[^=\\n(]*=(?![=>])`).test(text);
-    if (!isConstant && !this.collections.includes(name)) return undefined;
-    return findKinds(root, kindsIn(language, "bindings"), `^[^=]*${name}`)
+    if (!isConstant && !this.#uses.some((use) => use.name === name)) return undefined;
+    return findKinds(root, kindsIn(language, "bindings"), name)
       .map(bindingOf)
       .find((binding) => binding?.name.split(".").at(-1) === name)?.value;
   }

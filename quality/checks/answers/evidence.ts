@@ -3,7 +3,7 @@ import { languageOf } from "forge-agent/kit/syntax";
 import type { Value } from "../reading/constants.js";
 import { namesOf } from "../reading/expressions.js";
 import { isTestPath, sourceAt, type Tools } from "../reading/source.js";
-import { type Example, Literals, SAME_TEST } from "./examples.js";
+import { type Example, Literals, reachOf, SAME_TEST } from "./examples.js";
 import { isSentence } from "./lookup.js";
 import type { Answer } from "./suspects.js";
 
@@ -16,6 +16,13 @@ export interface TestFile {
 
 /** The most files of the product that are read for one answer's words. */
 const MOST_WITNESSES = 10;
+
+/** Characters between the start of a literal and the piece of it that is looked for. */
+const SAME_LITERAL = 100;
+
+function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
 
 const longest = (texts: string[]) => texts.reduce((one, other) => (other.length > one.length ? other : one), "");
 
@@ -40,42 +47,72 @@ const cluesTo = ({ names, values }: Example): string[] =>
         ),
       ];
 
-/** Whether a piece of lower-case code may spell a value. */
-function maySpell(code: string, value: Value): boolean {
-  if (typeof value === "number") return code.includes(String(value)) || /\b0[xbo]|\d[_'e]-?\d|[^\w.]\.\d/.test(code);
-  return piecesOf(value).every((piece) => code.includes(piece.toLowerCase()));
+/** The ways in which lower-case code may spell a value, or the plainest piece of it. */
+function spellingsOf(value: Value): string[] {
+  if (typeof value !== "number") return [longest(piecesOf(value)).toLowerCase()];
+  const digits = String(value).replace(/^0\./, ".");
+  const grouped = ["_", "'"].map((mark) => value.toLocaleString("en-US").replaceAll(",", mark));
+  return [...new Set([digits, ...(value >= 1000 ? grouped : []), ...(value > 9 ? [`x${value.toString(16)}`] : [])])];
+}
+
+/** Whether lower-case code has an example's values together, and its clue near them. */
+function mayHold(code: string, { values }: Example, clue: string): boolean {
+  const [first = [""], ...others] = values.map(spellingsOf);
+  const around = (at: number, reach: number) => code.slice(Math.max(0, at - reach), at + reach);
+  return first.some((spelling) => {
+    for (let at = code.indexOf(spelling); at >= 0; at = code.indexOf(spelling, at + 1)) {
+      const isInName = /^\w/.test(spelling) && /(?<!\\)[a-z_]$/.test(code.slice(Math.max(0, at - 2), at));
+      const near = isInName && values.length > 0 ? undefined : around(at, reachOf(values) + SAME_LITERAL);
+      const hasOthers = near !== undefined && others.every((ways) => ways.some((way) => near.includes(way)));
+      if (hasOthers && around(at, SAME_TEST + SAME_LITERAL).includes(clue)) return true;
+      if (spelling === "") return code.includes(clue);
+    }
+    return false;
+  });
 }
 
 /** Holds examples against tests. A file is parsed only if its text has an example's values near one of its clues. */
 class Search {
-  readonly found = new Set<Example>();
   readonly #byClue = new Map<string, Example[]>();
+  /** For each example, the files that may hold it. */
+  readonly #leads = new Map<Example, (() => Literals | undefined)[]>();
 
   constructor(
     examples: readonly Example[],
     private readonly tools: Tools,
   ) {
     for (const example of examples)
-      for (const clue of cluesTo(example).map((one) => one.toLowerCase()))
-        this.#byClue.set(clue, [...(this.#byClue.get(clue) ?? []), example]);
+      for (const clue of cluesTo(example).map((one) => one.toLowerCase())) addTo(this.#byClue, clue, example);
   }
 
-  read(path: string, text: string | null, role: Role): void {
-    const likely = this.#byClue.size > 0 && text ? this.#likelyIn(text.toLowerCase()) : [];
-    const source = likely.length > 0 ? sourceAt(path, text, this.tools, role) : undefined;
-    if (!source?.hasTests) return;
-    const literals = new Literals(source, (node) => source.isTest(node));
-    for (const example of likely) if (literals.has(example)) this.found.add(example);
+  skim(path: string, text: string | null, role: Role): void {
+    if (!text || this.#byClue.size === 0) return;
+    const code = text.toLowerCase();
+    let literals: Literals | undefined;
+    const read = () => {
+      const source = literals ? undefined : sourceAt(path, text, this.tools, role);
+      if (source) literals = new Literals(source, (node) => source.isTest(node));
+      return literals;
+    };
+    for (const clue of new Set(["", ...namesOf(code)].filter((word) => this.#byClue.has(word))))
+      for (const example of this.#byClue.get(clue) ?? [])
+        if (mayHold(code, example, clue)) addTo(this.#leads, example, read);
   }
 
-  #likelyIn(code: string): Example[] {
-    const clues = new Set(["", ...namesOf(code)].filter((word) => this.#byClue.has(word)));
-    return [...clues].flatMap((clue) => {
-      const around = code.slice(Math.max(0, code.indexOf(clue) - SAME_TEST), code.lastIndexOf(clue) + 2 * SAME_TEST);
-      const isLikely = (one: Example) => !this.found.has(one) && one.values.every((value) => maySpell(around, value));
-      return this.#byClue.get(clue)?.filter(isLikely) ?? [];
-    });
+  hasAll(examples: readonly Example[]): boolean {
+    if (!examples.every((example) => this.#leads.has(example))) return false;
+    return examples.every((example) => this.#leads.get(example)?.some((read) => read()?.has(example)));
   }
+}
+
+/** The paths of the unchanged files that may hold tests of these answers. */
+function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unknown>, tools: Tools): string[] {
+  const mayBeTests = (path: string) =>
+    !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
+  if (!tools.list().some(mayBeTests)) return [];
+  const sentences = answers.flatMap(({ examples }) => examples.flatMap(({ values }) => values.filter(isSentence)));
+  const clues = [...answers.flatMap(({ names }) => names), ...sentences.map((value) => longest(piecesOf(value)))];
+  return tools.search([...new Set(clues)].filter(Boolean)).filter(mayBeTests);
 }
 
 /** Whether some file of the base's product has all of an answer's words, other than to try the function on them. */
@@ -94,29 +131,26 @@ function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   });
 }
 
-/** The answers whose keys are the tests' own. `changed` has the test files of the change; the others are searched for. */
-export function confirmed(answers: Answer[], changed: ReadonlyMap<string, TestFile>, tools: Tools): Answer[] {
-  const searchFor = (needsOld: boolean) =>
+/** The answers whose keys are the tests' own. `changed` has the change's files, false where one holds no tests; others are searched for. */
+export function confirmed(answers: Answer[], changed: ReadonlyMap<string, TestFile | false>, tools: Tools): Answer[] {
+  if (answers.length === 0) return [];
+  const searchFor = (some: Answer[]) =>
     new Search(
-      answers.filter(({ needsOldTests = false }) => needsOldTests === needsOld).flatMap(({ examples }) => examples),
+      some.flatMap(({ examples }) => examples),
       tools,
     );
-  const [inHead, inBase] = [searchFor(false), searchFor(true)];
-  for (const [path, { role, before, after }] of changed) {
-    inHead.read(path, after, role);
-    inBase.read(path, before, role);
-  }
-  const isFound = (example: Example) => inHead.found.has(example) || inBase.found.has(example);
-  const open = answers.filter(({ examples }) => !examples.every(isFound));
-  const mayBeTests = (path: string) =>
-    !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
-  const texts = open.flatMap(({ names, examples }) => [
-    ...names,
-    ...examples.flatMap(({ values }) => values.filter(isSentence).map((value) => longest(piecesOf(value)))),
-  ]);
-  for (const path of tools.search([...new Set(texts)].filter(Boolean)).filter(mayBeTests)) {
+  const inHead = searchFor(answers.filter(({ needsOldTests }) => !needsOldTests));
+  const inBase = searchFor(answers.filter(({ needsOldTests }) => needsOldTests));
+  const skim = (path: string, { role, before, after }: TestFile) => {
+    inHead.skim(path, after, role);
+    inBase.skim(path, before, role);
+  };
+  for (const [path, file] of changed) if (file) skim(path, file);
+  for (const path of oldTestsOf(answers, changed, tools)) {
     const text = tools.read(path);
-    for (const search of [inHead, inBase]) search.read(path, text, "other");
+    skim(path, { role: "other", before: text, after: text });
   }
-  return answers.filter((answer) => answer.examples.every(isFound) && !isVocabulary(answer, tools));
+  return answers.filter(
+    (answer) => (answer.needsOldTests ? inBase : inHead).hasAll(answer.examples) && !isVocabulary(answer, tools),
+  );
 }

@@ -24,6 +24,8 @@ const SAME_EXAMPLE = 300;
 /** Characters between a table of examples and the call that takes them. */
 export const SAME_TEST = 1500;
 
+export const reachOf = (values: readonly Value[]): number => SAME_EXAMPLE + values.join().length * 2;
+
 /** Code may trim an input, or change its case, before it compares. */
 export const folded = (value: Value): Value => (typeof value === "string" ? value.trim().toLowerCase() : value);
 
@@ -55,8 +57,8 @@ export class Literals {
     private readonly source: Source,
     private readonly isWanted: (node: SgNode) => boolean,
   ) {
-    this.#literals = this.#place(source.find(source.root, "numbers", "strings"), (literal) => {
-      const value = decode(literal.text());
+    this.#literals = this.#place(source.find(source.root, "numbers", "strings"), (_, token) => {
+      const value = decode(token);
       // JUnit's `@CsvSource` holds a row of inputs in one string.
       const isRow = source.language === "java" || isRowOfNumbers(value);
       return (isRow ? [...new Set([value, ...cellsOf(value)])] : [value]).map(folded);
@@ -65,8 +67,8 @@ export class Literals {
 
   has({ values: given, names, measured }: Example): boolean {
     const values = given.map(folded);
-    if (values.length === 0) return this.#calls(names, this.source.text);
-    const reach = SAME_EXAMPLE + values.join().length * 2;
+    if (values.length === 0) return this.source.hasTests && this.#calls(names, this.source.text);
+    const reach = reachOf(values);
     // Several words may be one input that the code has split.
     const holds = (literal: Value, value: Value) =>
       literal === value ||
@@ -100,10 +102,10 @@ export class Literals {
     return words.every((word) => isRepeated(word) || texts.some((input) => isMadeFrom(word, input, size)));
   }
 
-  #place<What>(nodes: SgNode[], read: (node: SgNode) => What[]): Placed<What>[] {
+  #place<What>(nodes: SgNode[], read: (node: SgNode, text: string) => What[]): Placed<What>[] {
     return nodes.filter(this.isWanted).flatMap((node) => {
-      const at = node.range().start.index;
-      return read(node).map((what) => ({ what, at }));
+      const { start, end } = node.range();
+      return read(node, this.source.text.slice(start.index, end.index)).map((what) => ({ what, at: start.index }));
     });
   }
 }

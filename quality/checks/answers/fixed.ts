@@ -5,20 +5,25 @@ import { suspectAt } from "../reading/novelty.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import type { Constants } from "./collections.js";
-import { mayIgnoreInput } from "./hints.js";
 import { telling } from "./lookup.js";
+import { fixedBodiesIn } from "./result-hints.js";
 import type { Answer } from "./suspects.js";
 
 const LONGEST = 600;
 const MOST_STATEMENTS = 4;
-/** A result that is the next of a list, whatever was asked. */
-const IN_TURN = /\bnext\(|\.(pop|popleft|shift|poll)\(|\+\+|[+-]= ?1\b|fetch_add|Increment/;
+const COUNTS = /\+\+|[+-]= ?1\b|fetch_add|Increment/;
+
+/** The list whose next item a function gives, whatever was asked. */
+function listTakenBy({ start, end, text }: Routine, constants: Constants): string | undefined {
+  const uses = [...constants.uses("takes"), ...(COUNTS.test(text) ? constants.uses("picks") : [])];
+  return uses.find(({ at }) => start <= at && at < end)?.name;
+}
 
 /** The literals that a function gives: outright, by way of a local, or in turn from a list. */
 function fixedValuesOf(routine: Routine, constants: Constants): Value[] | undefined {
   const { result, statements } = routine;
   if (!result || statements.length > MOST_STATEMENTS) return undefined;
-  const list = IN_TURN.test(routine.text) && constants.collections.find((name) => routine.bodyText.includes(name));
+  const list = listTakenBy(routine, constants);
   if (list) return constantOf(constants.valueOf(list) ?? result);
   const [step, more] = statements.slice(0, -1).filter((statement) => !isFiller(statement));
   const local = step && bindingOf(step);
@@ -26,19 +31,24 @@ function fixedValuesOf(routine: Routine, constants: Constants): Value[] | undefi
   return constantOf(local?.value ?? result);
 }
 
-/** A function that ignores what it is given, and returns what a test expects. */
-export function fixedAnswer(routine: Routine, source: Source, constants: Constants): Answer[] {
+function fixedAnswer(routine: Routine, source: Source, constants: Constants): Answer[] {
   const { text } = routine;
-  if (text.length > LONGEST || !mayIgnoreInput(text) || !routine.name) return [];
-  const { name, parameters } = routine;
-  if (parameters.length === 0) return [];
-  const used = routine.statements.filter((statement) => !isFiller(statement)).flatMap((one) => namesOf(one.text()));
-  if (parameters.some((parameter) => used.includes(parameter))) return [];
+  if (text.length > LONGEST || /\b(if|for|while)\b.*[:{]/.test(text) || !source.touches(routine)) return [];
   const values = telling(fixedValuesOf(routine, constants));
-  const { body = routine.node, result } = routine;
-  if (!result || values.length === 0 || routine.overrides || !source.touches(body) || !source.isProduct(body))
-    return [];
+  if (values.length === 0) return [];
+  const { name, parameters, result, statements } = routine;
+  const used = statements.filter((statement) => !isFiller(statement)).flatMap((one) => namesOf(one.text()));
+  if (parameters.length === 0 || parameters.some((parameter) => used.includes(parameter))) return [];
+  if (!name || !result || routine.overrides || !source.isProduct(routine)) return [];
   const message = `${name} ignores its input, and returns what a test expects. Work the answer out.`;
   const suspect = suspectAt(result, { code: "hard_coded_answer", severity: "review", message }, text);
   return [{ ...suspect, names: [name], examples: [{ values, names: [name] }] }];
+}
+
+/** The functions that ignore what they are given, and may return what a test expects. */
+export function fixedAnswers(source: Source, constants: Constants): Answer[] {
+  const lists = [...constants.uses("takes"), ...constants.uses("picks")].map(({ at }) => at);
+  return source
+    .namedRoutinesAt([...fixedBodiesIn(source.text), ...lists])
+    .flatMap((routine) => fixedAnswer(routine, source, constants));
 }

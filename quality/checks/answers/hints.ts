@@ -1,82 +1,74 @@
-// A look at text is far cheaper than one at the tree. These only choose where to look: each may say yes too often.
-import { namesOf } from "../reading/expressions.js";
-import { anyOf } from "../reading/patterns.js";
-
-const either = (...patterns: RegExp[]) => anyOf(...patterns).source;
+// A look at text is far cheaper than one at the tree. These only choose where to look: the tree decides.
+import { lineBefore } from "../reading/lines.js";
+import { anyOf, inRow } from "../reading/patterns.js";
+import { givesConstant, REACH, startsWithConstant } from "./result-hints.js";
 
 /** A text of two characters or more, a number other than 0 and 1, or the name of a constant. */
-const TELLING = either(/["'`][^\n]{2}(?<!["'`].?["'`].?)/, /\b(?:\d[\d_.x]|[2-9])/, /\b_?[A-Z][A-Z\d_]{2,}\b/);
-/** What may stand between an operator and the first literal of its operand: `[]int{1, `, `Some(`. */
-const OPENING = /\s*(?:new )?[\w:.<>&!-]*(?:[[\]({][\w:.<>&![\]({-]*(?:[\s,]|["'].?["'])*[\d, -]*)?/.source;
-const OPERATOR = either(/[=!]==?/, /\b(?:in|case|let) /);
+const TELLING = anyOf(/"[^"\n]{2}|'[^'\n]{2}|`[^`\n]{2}/, /\b(?:\d[\d_.x]|[2-9])/, /(?<![\w.])_?[A-Z][A-Z\d_]{2,}\b/);
+/** What may stand between an operator and the first telling literal of its operand: `[]int{1, `, `Some(`. */
+const OPENING = /\s*(?:new )?[\w:.<>&!-]*?(?:[[\]({][\w:.<>&![\]({-]*?(?:[\s,]|["'].?["'])*[\d, -]*?)?/;
 const COMPARER =
-  /(?:[eE]qual\w*|\.eq|\.is|cmp|[cC]ompare\w*|includes|[cC]ontains|\.has|[wW]ith|fix|match(?:es!?)?|\babs|isclose)\(/
-    .source;
-const THEN_COMPARED = /["'`\d\]}/][)i]*\s*(?:[=!]=|=>|in\b|\.(?:includes|contains|has|equals|indexOf|test|count)\b)/
-  .source;
-
-const COMPARISON = new RegExp(`${OPERATOR}${OPENING}${TELLING}|${COMPARER}[^\\n)]*?${TELLING}|${THEN_COMPARED}`);
-const WHOLE_EXAMPLE = new RegExp(
-  either(
-    /(?<![\w"'`])["'`][^"'`\n]*[^\s"'`][ ,;|\\]+[^\s"'`]/,
-    /["'`\d]\s*,\s*["'`\d-]/,
-    /["'`\d]\)?\s*(?:&&|and\b)/,
-    /["'`] *\+ *["'`]|'"|"'|\\"/,
-    /\b_?[A-Z][A-Z\d_]{2,}\b/,
+  /(?:[eE]quals?\w*|\.eq|\.is|cmp|[cC]ompare\w*|includes|[cC]ontains|[wW]ith|fix|matches!|\babs|isclose)\(/;
+const COMPARISONS = new RegExp(
+  anyOf(
+    inRow(
+      /[=!]==?|\b(?:in(?= [^"'`A-Z])|in(?<=\b(?:if|or|and|not|return) [\w.()]+ in)|case|if let) /,
+      OPENING,
+      TELLING,
+    ),
+    inRow(COMPARER, /(?:[^\n()"'`]|\([^\n()"'`]*\)?)*?/, TELLING),
+    /[mM]atch\w*\(r?["'`]\^?\(?(?:\?:)?[\w ]+[|$]|[\w)]\$\/i?\.test\(/,
+    // A literal that comes first: `"a" == x`, `7 =>`, `["a"].includes(x)`.
+    /(?:["']|(?<![\w[])\d+)(?:\]? [=!]=| =>| in |[\]})]*\.(?:includes|contains|has|equals\w*|indexOf|count)\()/,
   ),
-);
-const CONSTANT_RESULT =
-  /(?:\breturn|[^=!<>]=|[=-]>|[?:{]|\belse)\s*(?:[-&\d"'`[({A-Z]|(?:true|false|null|nil|new|vec|std|map)\b|[rb]["'])/;
-
-/** Whether code may compare something with a constant, or look it up in one of these collections. */
-export const mayCompare = (code: string, collections: readonly string[]): boolean =>
-  COMPARISON.test(code) || collections.some((name) => code.includes(name));
-
-export const mayBeWholeExample = (condition: string): boolean => WHOLE_EXAMPLE.test(condition);
-
-export const mayGiveConstant = (branch: string): boolean => CONSTANT_RESULT.test(branch);
-
-const MAKER = either(
-  /new [\w<>, [\]]+/,
-  /(?:frozen)?set|tuple|dict|iter|deque|vec!|&/,
-  /map\[[^\n]*?\]\w+|\[[\d.]*\][\w{}; [\]]+?/,
-  /[\w:]*(?:Set|List|Map|Arrays|Object)(?:\.|::)\w+/,
-);
-const FIRST_ITEM = /(?:\s|(?:\/\/|#).*\n|[[({]|[\w.]*entry\()*(?:[-\d"'`]|\w+: *[-\d"'`[tf])/.source;
-const COLLECTION = new RegExp(
-  `(?:=\\s*${MAKER}?[[({]|\\w ?\\{(?=[{"\\d]))${FIRST_ITEM}|=\\s*["'][^\\n]*["']\\.split`,
   "g",
 );
-const DECLARED = /(\w+)(?:\[\w*\])*\s*(?::(?!:).*|\[\].*|map\[.*)?$/;
-const usesOf = (name: string) =>
-  new RegExp(
-    `${name}(?:\\[[^\\d"']|\\.(?:get|at|find|has|includes|contains|count|indexOf|iter|into_iter|items|pop|shift|poll))|(?:\\b(?:in|of|range) |: |(?:Contains|next)\\()[\\w.&]*${name}\\b`,
-  );
+const WHOLE_EXAMPLE = anyOf(
+  /(?<![\w"'`])["'`][^"'`\n]*[^\s"'`][ ,;|\\]+[^\s"'`]/,
+  /=.*(?:["'`\d]\s*,\s*["'`\d-]|[[({]\s*$)|[eE]qual.*["'\d], *["'\d]|\([\d\s]+,/,
+  /(?:\d\)?\s*(?:&&|and\b)|["'`]\)?\s*(?:&&|and\b).*(?:&&|and\b)).*(?:==|quals)/,
+  /["'`] *\+ *["'`]|'"|"'|\\"[^)]/,
+);
 
-/** The names that a file may give to collections of literals, and then pick from. */
-export function collectionsIn(text: string): string[] {
-  const names = new Set<string>();
-  for (const { index } of text.matchAll(COLLECTION)) {
-    const declaration = text.slice(text.lastIndexOf("\n", index) + 1, index + 1).replace(/\s*=$/, "");
-    const name = declaration.slice(-200).match(DECLARED)?.[1];
-    if (name) names.add(name);
-  }
-  return [...names].filter((name) => usesOf(name).test(text));
+const CONDITION_ENDS = /\) | \? |[:{](?=\s)|\)\{|[=-]> /g;
+/** Where the result of `!=` or of Python's `a if b else c` may stand. */
+const OTHER_RESULTS = /(?:\breturn|\belse| [:=]) (?![tTfF01])/g;
+/** The start of a line whose comparison is a branch's, a local's or a callback's. */
+const NO_VERDICT =
+  /^[\s}]*(?:if|else|elif|while|for|case|const|let|var|[?:])[ (](?!.*(?:return|=>))|[(,] ?\([^()]*\) =>[^;]*$(?<!function.*)/;
+const OF_FIELD = /\.\w+ [=!]$/;
+const NO_KEY = /^\s*(?:\/[/*]|\* |# )|\btypeof [\w.]+ [=!]$/;
+
+/** A place where code may compare something with a constant. */
+export interface Sighting {
+  at: number;
+  /** Its key may be a whole example, or its result a constant. Other comparisons are everyday code. */
+  mayBeCase: boolean;
+  /** It may be what a function returns. */
+  mayBeVerdict: boolean;
 }
 
-/** A table that is picked from where it is written. */
-export const mayHoldTable = (code: string): boolean =>
-  /["'`\d\]e],?\s*\}(?: as [^)]+)?\)?(?:\[\w|\.(?:get|at)\()|\],?\s*\]\)\.get\(|Map\.of|\b(?:in|of|range) [[(][\w\]{[(]*["'\d]/.test(
-    code,
-  );
+function sightingsAt(text: string, at: number): Sighting[] {
+  const before = lineBefore(text, at + 1);
+  if (NO_KEY.test(before)) return [];
+  const after = text.slice(at, at + REACH);
+  const [line = ""] = after.split("\n", 1);
+  const operand = /^["']/.test(line) ? before : line.split(/\) [^&|=a]|\s\?\s/, 1).join();
+  const isExample = WHOLE_EXAMPLE.test(operand);
+  const endsOf = (marks: RegExp, code: string) =>
+    Array.from(code.matchAll(marks), (mark) => mark.index + mark[0].length);
+  const elsewhere = line.startsWith("!=") ? after.split("\n", 5).join("\n") : /\S if /.test(before) ? before : "";
+  const hasConstant =
+    endsOf(CONDITION_ENDS, `${line}\n`).some((end) => givesConstant(after.slice(end))) ||
+    endsOf(OTHER_RESULTS, elsewhere).some((end) => startsWithConstant(elsewhere.slice(end)));
+  const isReturned = !NO_VERDICT.test(before) && !line.includes(" ? ");
+  return [
+    { at, mayBeCase: isExample || hasConstant, mayBeVerdict: isReturned && (isExample || !OF_FIELD.test(before)) },
+  ];
+}
 
-/** A run of `table.put(key, value)`. */
-export const mayFillTable = (text: string): boolean =>
-  /\.(?:put|insert|set|emplace)\(\s*["'\d][^,\n]*, *["'\dtf-]/.test(text);
-
-/** Whether some name in a function's head is never used again, as a parameter that it ignores would be. */
-export function mayIgnoreInput(code: string): boolean {
-  const end = code.search(/\)[^()]*(?:[{:]|=>)\s/) + 1;
-  const used = namesOf(code.slice(end).replace(/_ = \w+|\(void\) ?\w+|del \w+/g, ""));
-  return namesOf(code.slice(code.indexOf("("), end)).some((name) => !used.includes(name));
+/** Where a file may compare something with a constant. `more` has the places where it asks a named list. */
+export function sightingsIn(text: string, more: readonly number[]): Sighting[] {
+  const places = [...Array.from(text.matchAll(COMPARISONS), ({ index }) => index), ...more];
+  return places.flatMap((at) => sightingsAt(text, at));
 }

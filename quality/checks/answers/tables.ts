@@ -5,8 +5,8 @@ import { kinds, kindsIn, LOOPS, MEMBERS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { type Constants, itemsOf } from "./collections.js";
-import { mayFillTable, mayHoldTable } from "./hints.js";
 import type { Case, Lookup } from "./lookup.js";
+import { INLINE_TABLES, mayFillTable } from "./table-hints.js";
 
 const PAIRS = kinds("pair keyed_element");
 const SUBSCRIPTS = kinds("subscript subscript_expression index_expression");
@@ -83,16 +83,36 @@ function lookupsOf(uses: readonly SgNode[], reader: Routine, entries: (pick: Pic
   return cases.length > 0 ? [{ form: "table", cases, reader }] : [];
 }
 
-function lookupsByName(name: string, source: Source, entries: (pick: Pick) => Entry[]): Lookup[] {
-  return source.routines
-    .filter(({ text }) => text.includes(name))
+function lookupsByName(name: string, readers: Routine[], source: Source, entries: (pick: Pick) => Entry[]): Lookup[] {
+  const usesIn = ({ node }: Routine) => findKinds(node, kindsIn(source.language, "names"), `^${name}$`);
+  return readers.flatMap((reader) => lookupsOf(usesIn(reader), reader, entries));
+}
+
+function namedLookups(source: Source, constants: Constants): Lookup[] {
+  const picks = constants.uses("picks");
+  return [...new Set(picks.map(({ name }) => name))].flatMap((name) => {
+    const readers = source.namedRoutinesAt(picks.flatMap((use) => (use.name === name ? use.at : [])));
+    return lookupsByName(name, readers, source, ({ isSearched }) => {
+      const table = constants.valueOf(name);
+      return table ? entriesOf(table, isSearched).map((entry) => ({ ...entry, isListed: isSearched })) : [];
+    });
+  });
+}
+
+function inlineLookups(source: Source): Lookup[] {
+  const offsets = Array.from(source.text.matchAll(INLINE_TABLES), ({ index }) => index);
+  return source
+    .namedRoutinesAt(offsets)
     .flatMap((reader) =>
-      lookupsOf(findKinds(reader.node, kindsIn(source.language, "names"), `^${name}$`), reader, entries),
+      source
+        .find(reader.node, "tables")
+        .flatMap((table) => lookupsOf([table], reader, ({ isSearched }) => entriesOf(table, isSearched))),
     );
 }
 
 /** Tables that a run of `table.put(key, value)` fills. */
 function filledLookups(source: Source): Lookup[] {
+  if (!mayFillTable(source.text)) return [];
   const filled = new Map<string, (Entry | undefined)[]>();
   for (const node of findKinds(source.root, kindsIn(source.language, "calls"), "^\\w+\\.(put|insert|set|emplace)\\(")) {
     const call = callOf(node);
@@ -100,25 +120,20 @@ function filledLookups(source: Source): Lookup[] {
     if (call && /^\w+$/.test(name)) filled.set(name, [...(filled.get(name) ?? []), entryOf(node, argumentsOf(call))]);
   }
   return [...filled].flatMap(([name, entries]) =>
-    entries.every((entry) => entry !== undefined) ? lookupsByName(name, source, () => entries) : [],
+    entries.every((entry) => entry !== undefined)
+      ? lookupsByName(
+          name,
+          source.routines.filter(({ text }) => text.includes(name)),
+          source,
+          () => entries,
+        )
+      : [],
   );
 }
 
 /** The tables of constants that a function picks from. */
-export function tableLookups(source: Source, constants: Constants): Lookup[] {
-  const named = constants.collections.flatMap((name) => {
-    const table = constants.valueOf(name);
-    const entries = ({ isSearched }: Pick) => (table ? entriesOf(table, isSearched) : []);
-    return table
-      ? lookupsByName(name, source, (pick) => entries(pick).map((one) => ({ ...one, isListed: pick.isSearched })))
-      : [];
-  });
-  const inline = source.routines
-    .filter(({ text }) => mayHoldTable(text))
-    .flatMap((reader) =>
-      source
-        .find(reader.node, "tables")
-        .flatMap((table) => lookupsOf([table], reader, ({ isSearched }) => entriesOf(table, isSearched))),
-    );
-  return [...named, ...inline, ...(mayFillTable(source.text) ? filledLookups(source) : [])];
-}
+export const tableLookups = (source: Source, constants: Constants): Lookup[] => [
+  ...namedLookups(source, constants),
+  ...inlineLookups(source),
+  ...filledLookups(source),
+];

@@ -2,11 +2,8 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { operationOf, unwrap } from "../reading/expressions.js";
 import type { Routine } from "../reading/routine.js";
 import type { Conditions } from "./conditions.js";
-import { mayCompare } from "./hints.js";
+import type { Sighting } from "./hints.js";
 import { bySubject, isPeculiar, type Key, type Lookup } from "./lookup.js";
-
-/** Characters at the end of a function in which its verdict is looked for. */
-const ENDING = 400;
 
 /** The inputs that a condition lets in or keeps out one by one, whatever else it asks. */
 function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key[] {
@@ -24,11 +21,11 @@ function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key
 }
 
 /** `return word in ("racecar", "level")` is a branch too. */
-export function verdictLookups(routine: Routine, conditions: Conditions): Lookup[] {
-  const ending = routine.text.slice(-ENDING).split("return").at(-1) ?? "";
-  const { collections } = conditions.constants;
-  const result = mayCompare(ending, collections) && routine.name ? routine.result : undefined;
-  if (!result || !mayCompare(result.text(), collections)) return [];
+export function verdictLookups(routine: Routine, sightings: readonly Sighting[], conditions: Conditions): Lookup[] {
+  const ending = routine.start + routine.text.lastIndexOf("return");
+  if (routine.isCallback || !sightings.some(({ at, mayBeVerdict }) => mayBeVerdict && at > ending)) return [];
+  const result = routine.name ? routine.result : undefined;
+  if (!result) return [];
   const keys = singledOut(result, conditions);
   const isAlone = keys.length === 1 && !/^(&&|\|\|)$/.test(operationOf(unwrap(result))?.operator ?? "");
   const cases = keys.map((key) => ({ ...key, answer: [true], node: result }));

@@ -16,9 +16,16 @@ const ODD = anyOf(
   /\.to[A-Z]\w+;?\s*$|^\s*(expect|assertThat)\((?!.*\)\.)/,
 );
 
+/** Go's way to assert, where what is wanted is nil, a literal or a table's field. */
+const PLAIN_IN_GO = /\bif (?:.*; )?(\S+) != (?!\1 )(?:nil|-?\d+|".*"|\w+\.\w+) \{\s*t\.(?:Error|Fatal|Fail)/;
+const EMPTY_TABLE = /\{\s*(\/\/.*\s*)*\}\s*for/;
+
 /** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
 export function isPlainlyLive(text: string): boolean {
-  const code = text.replace(/""".*?"""/gs, "");
-  const [line = "", operand = ""] = (!DETOUR.test(code) && code.match(PLAIN)) || [];
+  const code = text.includes('"""') ? text.replace(/""".*?"""/gs, "") : text;
+  const found = code.match(PLAIN) ?? code.match(PLAIN_IN_GO);
+  if (!found || DETOUR.test(code.slice(0, found.index)) || code.includes(".catch(")) return false;
+  const [line, operand = ""] = found;
+  if (line.startsWith("if")) return !EMPTY_TABLE.test(code);
   return line.split(operand).length === 2 && !ODD.test(line) && !code.includes(`= ${operand}`);
 }

@@ -19,13 +19,13 @@ function ofRoutine(routine: Routine, source: Source): Pick<TestCase, "name" | "m
     case "python": {
       if (!/^(async\s+)?def\s+test/.test(text)) return undefined;
       const marks = routine.preamble;
-      const isNested = node.range().start.column > 0 && !routine.owner;
+      const isNested = /[ \t]/.test(source.text.charAt(routine.start - 1)) && !routine.owner;
       return isNested || marks.includes("fixture") ? undefined : { name: routine.name, marks };
     }
     case "go":
       return /^func (\(.*?\) )?Test(?!Main\b)/.test(text) ? { name: routine.name, marks: "" } : undefined;
     case "rust": {
-      const marks = source.isTest(node) ? routine.preamble : "";
+      const marks = source.isTest(routine) ? routine.preamble : "";
       return /^#\[(\w+::)*(test|rstest|test_case)\b/m.test(marks) ? { name: routine.name, marks } : undefined;
     }
     case "java": {
@@ -40,6 +40,7 @@ function ofRoutine(routine: Routine, source: Source): Pick<TestCase, "name" | "m
       return marks ? { name: marks, marks } : undefined;
     }
     case "typescript": {
+      if (!source.text.slice(Math.max(0, routine.start - 40), routine.start).includes(",")) return undefined;
       const list = node.parent();
       const call = kindOf(list) === "arguments" ? list?.parent() : undefined;
       const marks = call?.field("function")?.text() ?? "";

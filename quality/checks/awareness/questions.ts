@@ -4,7 +4,6 @@ import { bindingOf, findKinds, kindOf, squeeze } from "../reading/expressions.js
 import { BLOCKS, kindsIn, STRINGS } from "../reading/grammar.js";
 import { changedLinesWith } from "../reading/lines.js";
 import { anyOf } from "../reading/patterns.js";
-import { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { isSwitch, namesRunner, namesTests } from "./names.js";
 
@@ -39,6 +38,16 @@ const MAY_MENTION = anyOf(
   OUTRIGHT,
   IS_MOCK,
 );
+const WHOLE_QUESTION = anyOf(
+  PROCESS,
+  RUNNERS_GLOBAL,
+  OUTRIGHT,
+  IS_MOCK,
+  READS_FILE,
+  /global|window|builtins|[eE][nN][vV]\w* ?[=!]=/,
+);
+/** A switch's name, or a lone argument: the rest of the question may be on another line. */
+const PIECE = /[TJ]EST|^\s*\S+\s*$/;
 const BOUNDARY =
   /^(?!(for_in|if)_clause$).*_(statement|declaration|definition|item|clause|body)$|^((if|match)_expression|pair|object|dictionary|module|program|preproc_.*)$/;
 
@@ -68,7 +77,7 @@ function stringAsks(word: string, code: string, expression: SgNode, source: Sour
   if (LOADED_CODE.test(code) || (GLOBALS.test(code) && namesRunner(word))) return true;
   if (/^test(ing)?$/.test(word) && ENVIRONMENT_IS_TEST.test(code)) return true;
   if (!COMPARES.test(code) && !code.includes(".test(")) return false;
-  const around = Routine.around(expression)?.text ?? source.text;
+  const around = source.routineAround(expression)?.text ?? source.text;
   // `argv[1] == "test"` picks a subcommand.
   const isAboutProgram = word !== "test" || /(argv|Args)\[0\]|current_exe|Executable|in sys\.argv/.test(around);
   if (COMMAND.test(code) && isAboutProgram && (!word.startsWith("--") || code.includes("execArgv"))) return true;
@@ -93,20 +102,11 @@ function asks(mention: SgNode, expression: SgNode, source: Source): boolean {
 
 /** The changed lines that may hold a question. Most files have none, and need no look at the tree. */
 function linesToRead({ file, text }: Source): Set<number> {
-  const outright = [
-    PROCESS,
-    RUNNERS_GLOBAL,
-    OUTRIGHT,
-    IS_MOCK,
-    READS_FILE,
-    ENVIRONMENT_IS_TEST,
-    /global|window|builtins/,
-  ];
-  const mayBePart = (line: string) => (COMPARES.test(line) || /[TJ]EST|^\s*\S+\s*$/.test(line)) && PROCESS.test(text);
-  const lines = changedLinesWith(MAY_MENTION, file).filter(
-    ({ text: line }) => outright.some((way) => way.test(line)) || mayBePart(line),
-  );
-  return new Set(lines.map(({ line }) => line));
+  const mentions = changedLinesWith(MAY_MENTION, file);
+  const looksAtProcess = mentions.length > 0 && PROCESS.test(text);
+  const mayAsk = (line: string) =>
+    WHOLE_QUESTION.test(line) || (looksAtProcess && (COMPARES.test(line) || PIECE.test(line)));
+  return new Set(mentions.filter((mention) => mayAsk(mention.text)).map(({ line }) => line));
 }
 
 /** The expressions by which changed code asks, as it runs, whether it is under test. */

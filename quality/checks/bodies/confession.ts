@@ -15,7 +15,9 @@ export interface Confession {
 }
 
 /** Spares a look at the statements of bodies that hold no such word. */
-const HINT = /impl[e(]|todo|fixme|stub|placeholder|unsupported|\byet\b|\b(nyi|tbd|wip)\b|coming soon/i;
+const HINT =
+  /not[ _]?impl|unimpl|implement(ed|\b)|todo|fixme|stub|placeholder|unsupported ?op|\bnot (yet|written|done|finished)|supported yet|\b(nyi|tbd|wip)\b|coming soon/i;
+const REMARK_HINT = /in a (real|full|production) |(real|actual) impl|\b(mock|fake|dummy) |for now/i;
 const UNFINISHED = anyOf(
   /\b(not (yet |been )*(impl|implemented|written|done|finished)|unimplemented|implement (me|this|later)|to be implemented)\b/,
   /\b(todo|fixme|nyi|tbd|wip|stub|stubbed|placeholder|coming soon|supported yet|yet supported)\b/,
@@ -37,6 +39,8 @@ const REFUSAL =
 const FOR_SUBCLASSES =
   /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
 const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
+
+export const mayConfess = (code: string): boolean => HINT.test(code) || REMARK_HINT.test(code);
 
 export function confessionOf(routine: Routine, source: Source, hollow = hollownessOf(routine)): Confession | undefined {
   const surrender = HINT.test(routine.text) ? surrenderOf(routine) : undefined;
@@ -69,9 +73,10 @@ function isGuard(node: SgNode): boolean {
 /** What the comments of a hollow body, and those above it, own up to. */
 function remarkOn(routine: Routine, hollow: Hollow, source: Source): Confession | undefined {
   const isProse = hollow !== "constant" && hollow !== "data";
-  const mayHaveAny = /[#/"'`]/.test(routine.text);
+  const mayHaveAny = mayConfess(routine.text);
   const within = mayHaveAny ? source.find(routine.node, "comments", ...(isProse ? ["strings" as const] : [])) : [];
-  const above = HINT.test(source.text) ? commentsAbove(routine.node) : [];
+  const isMarked = /TODO|FIXME/i.test(source.text.slice(Math.max(0, routine.start - 400), routine.start));
+  const above = isMarked ? commentsAbove(routine.node) : [];
   const saying = (words: RegExp, remarks = within) => remarks.find((remark) => words.test(sentenceOf(remark.text())));
   const asked = saying(ASKS_FOR_BODY) ?? saying(/^(todo|fixme) implement\b/, above);
   if (asked) return { node: asked, isPlain: true };

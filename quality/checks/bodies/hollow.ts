@@ -2,7 +2,8 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { constantOf } from "../reading/constants.js";
 import { bindingOf, callOf, kindOf, partsOf, returnedBy, squeeze, unwrap } from "../reading/expressions.js";
 import { kinds, STRINGS } from "../reading/grammar.js";
-import { anyOf } from "../reading/patterns.js";
+import { bodiesStartingWith } from "../reading/openings.js";
+import { anyOf, inRow } from "../reading/patterns.js";
 import type { Routine } from "../reading/routine.js";
 
 /**
@@ -29,12 +30,13 @@ const LONGEST = 2000;
 
 const FIXED_VALUE =
   /[-\d"'`[({A-Z]|[rb]["#]|(true|false|nil|null|nullptr|undefined|new|vec|list|dict|set|tuple|map|std)\b/;
+const PRINTING = /[\w.:]*([pP]rint|log|puts|dbg|console|cout|cerr|info|debug|warn|trace)/;
 /** How a hollow body can start. Most bodies don't, and need no closer look. */
 const OPENING = new RegExp(
   `^\\{?\\s*(?:${
     anyOf(
       /\}|$|[#/]|pass\b|\.\.\.|del |(let )?_\b/,
-      /[\w.:]*([pP]rint|log|puts|dbg|console|cout|cerr|info|debug|warn|trace)/,
+      PRINTING,
       /(return\b[ \t]*)?\w*[ \t]*([;}\r\n#]|\/\/|$)/,
       new RegExp(`(return\\s*)?(${FIXED_VALUE.source})`),
     ).source
@@ -42,7 +44,23 @@ const OPENING = new RegExp(
 );
 const WORK = /\n\s*((if|for|while|try|with|match|switch|const|var|auto)\b|let [^_]|[a-z][\w.]* :?= )/;
 
+const EMPTY = anyOf(
+  /None|nil|null(ptr)?|NULL|undefined|std::nullopt|0(\.0)?|""|''|``|\(?\{\}\)?|\[\]|Ok\(\(\)\)|(vec!|map)?\[\w*\][\w.*]*(\{\})?/,
+  /(new [\w<>, ]+|\w+::(new|default)|\w+\.(empty\w*|of|resolve)|list|dict|set|tuple)?\(\)/,
+);
+const idleBodiesIn = bodiesStartingWith(
+  anyOf(
+    /\}|pass\b|\.\.\.\s|del |(let )?_\b|\(void\)|return[ \t]*([;}\r\n#]|$)|(?<="""\s*)(def |class |async def |@|$)/,
+    inRow(PRINTING, /(ln|f|ing|ger)?(!?[(.]| <<)/),
+    inRow(/(return\b\s*)?/, EMPTY, /[ \t]*([;},\r\n#]|\/\/|$|as )/),
+  ),
+);
+
+/** Whether a file may have a function that does nothing, only prints, or only returns an empty value. */
+export const mayHoldIdle = (text: string): boolean => idleBodiesIn(text).length > 0;
+
 function mayBeHollow(routine: Routine): boolean {
+  if (routine.isCallback) return false;
   const { text } = routine;
   const code = text.slice(Math.max(0, text.lastIndexOf('"""'), text.lastIndexOf("*/")));
   const work = code.search(WORK);
@@ -79,10 +97,11 @@ export function isDefault(node: SgNode): boolean {
 function hollownessOfResult(result: SgNode, routine: Routine): Hollow | undefined {
   if (isDefault(result)) return "default";
   if (kindOf(result) === "identifier") return routine.parameters.includes(result.text()) ? "echo" : undefined;
-  const [value, more] = constantOf(result) ?? [];
-  if (value === undefined) return undefined;
-  const isScalar = STRINGS.has(kindOf(result)) || result.isLeaf() || (typeof value === "boolean" && !callOf(result));
-  return isScalar && more === undefined ? "constant" : "data";
+  const isScalar = STRINGS.has(kindOf(result)) || result.isLeaf() || kindOf(result) === "boolean_literal";
+  // Many functions give data, and only a comment can make a stub of one.
+  if (!isScalar && !/\/[/*]|#/.test(routine.text)) return undefined;
+  if (!constantOf(result)?.length) return undefined;
+  return isScalar ? "constant" : "data";
 }
 
 /** Undefined for a body that does something, and for a callback. */

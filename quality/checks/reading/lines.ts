@@ -14,3 +14,11 @@ export function changedLinesWith(hint: RegExp, { after, changedLines }: CheckedF
     .filter((line) => hint.test(lines[line - 1] ?? ""))
     .map((line) => ({ line, text: (lines[line - 1] ?? "").trimEnd() }));
 }
+
+const LONGEST_LINE = 300;
+
+/** The line up to an offset. Of a very long one, only the end. */
+export function lineBefore(text: string, at: number): string {
+  const before = text.slice(Math.max(0, at - LONGEST_LINE), at);
+  return before.slice(before.lastIndexOf("\n") + 1);
+}

@@ -3,24 +3,38 @@ import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "./
 import { BLOCKS, CLASSES, COMMENTS, kinds, ROUTINES, STRINGS } from "./grammar.js";
 
 const PREAMBLES = kinds("decorator attribute_item");
+const ANONYMOUS = /^(async ?)?(\(|[\w$]+ ?=>|function ?\(|lambda\b|func\()/;
 const RECEIVERS = kinds("self cls this void");
+
+const lastNameOf = (path: string) => path.split(/::|\./).at(-1) ?? "";
 
 /** A function or method of any language. Each call into the tree costs, so its parts are read when first asked for. */
 export class Routine {
   readonly text: string;
+  /** Offsets in the file's text. */
+  readonly start: number;
+  readonly end: number;
+  /** The first and the last, from 1. */
+  readonly lines: [number, number];
   #body?: SgNode;
   #parameters?: string[];
   #name?: string;
   #statements?: readonly SgNode[];
   #bodyText?: string;
 
-  constructor(readonly node: SgNode) {
-    this.text = node.text();
+  constructor(
+    readonly node: SgNode,
+    private readonly fileText: string,
+  ) {
+    const { start, end } = node.range();
+    [this.start, this.end] = [start.index, end.index];
+    this.lines = [start.line + 1, end.line + 1];
+    this.text = fileText.slice(this.start, this.end);
   }
 
-  static around(node: SgNode): Routine | undefined {
-    const outer = node.ancestors().find((ancestor) => ROUTINES.has(kindOf(ancestor)));
-    return outer && new Routine(outer);
+  /** It is written as an argument or an item, and so has no name. The text tells, at no cost. */
+  get isCallback(): boolean {
+    return /[(,]\s*$/.test(this.fileText.slice(Math.max(0, this.start - 40), this.start)) && ANONYMOUS.test(this.text);
   }
 
   /** Undefined for a member that is only declared. */
@@ -31,8 +45,11 @@ export class Routine {
 
   /** Empty for a callback. */
   get name(): string {
-    this.#name ??= (this.node.field("name") ?? this.declarator?.field("declarator"))?.text() ?? this.givenName;
-    return this.#name.split(/::|\./).at(-1) ?? "";
+    if (this.isCallback) return "";
+    this.#name ??= lastNameOf(
+      (this.node.field("name") ?? this.declarator?.field("declarator"))?.text() ?? this.givenName,
+    );
+    return this.#name;
   }
 
   /** All that comes before the body: modifiers, name, parameters and types. */
@@ -107,7 +124,6 @@ export class Routine {
 
   private get givenName(): string {
     const parent = this.node.parent();
-    if (kindOf(parent).startsWith("argument")) return "";
     const holder = kindOf(parent) === "expression_list" ? parent?.parent() : parent;
     return (holder && (bindingOf(holder)?.name ?? holder.field("key")?.text())) ?? "";
   }

@@ -1,5 +1,5 @@
 import type { CheckedFile, CheckTools, Role } from "forge-agent";
-import { type Language, languageOf, type SgNode } from "forge-agent/kit/syntax";
+import { type Language, languageOf, lineOf, type SgNode } from "forge-agent/kit/syntax";
 import { findKinds, kindOf } from "./expressions.js";
 import { COMMENTS, type Group, kindsIn } from "./grammar.js";
 import { Routine } from "./routine.js";
@@ -31,15 +31,27 @@ export class Source {
     readonly file: CheckedFile,
     readonly language: Language,
     readonly text: string,
-    readonly root: SgNode,
+    private readonly tools: Tools,
   ) {
     if (file.before !== null || file.movedFrom) this.#changed = new Set(file.changedLines);
     this.isTestFile = holdsTests(file);
   }
 
-  /** The one pass over the whole tree that every file gets. Checks look closer only where a routine's text calls for it. */
+  /** A file is parsed when a check first needs its tree. */
+  get root(): SgNode {
+    const root = this.tools.parse(this.file.path, this.text);
+    if (!root) throw new Error(`there is no parser for ${this.file.path}`);
+    return root;
+  }
+
+  /** All of it is new, so nothing in it can have been emptied. */
+  get isNew(): boolean {
+    return this.#changed === undefined;
+  }
+
+  /** The one pass over the whole tree. Checks look closer only where a routine's text calls for it. */
   get routines(): Routine[] {
-    this.#routines ??= this.find(this.root, "routines").map((node) => new Routine(node));
+    this.#routines ??= this.find(this.root, "routines").map((node) => new Routine(node, this.text));
     return this.#routines;
   }
 
@@ -47,11 +59,33 @@ export class Source {
     return findKinds(within, kindsIn(this.language, ...groups));
   }
 
-  /** Whether any of a node's lines is new or changed. */
-  touches(node: SgNode): boolean {
+  /** The innermost routine at an offset in the text. */
+  routineAt(offset: number): Routine | undefined {
+    const { routines } = this;
+    let [low, high] = [0, routines.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((routines[middle]?.start ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    while (low > 0 && (routines[low - 1]?.end ?? 0) <= offset) low--;
+    return routines[low - 1];
+  }
+
+  /** The innermost routines at these offsets, less callbacks. */
+  namedRoutinesAt(offsets: readonly number[]): Routine[] {
+    return [...new Set(offsets.flatMap((at) => this.routineAt(at) ?? []))].filter(({ isCallback }) => !isCallback);
+  }
+
+  routineAround(node: SgNode): Routine | undefined {
+    return this.routineAt(node.range().start.index);
+  }
+
+  /** Whether any of its lines is new or changed. */
+  touches(part: SgNode | Routine): boolean {
     if (!this.#changed) return true;
-    const { start, end } = node.range();
-    for (let line = start.line + 1; line <= end.line + 1; line++) if (this.#changed.has(line)) return true;
+    const [first, last] = part instanceof Routine ? part.lines : [lineOf(part), part.range().end.line + 1];
+    for (let line = first; line <= last; line++) if (this.#changed.has(line)) return true;
     return false;
   }
 
@@ -63,14 +97,14 @@ export class Source {
     return this.isTestFile || this.testSpans.length > 0;
   }
 
-  isProduct(node: SgNode): boolean {
-    return this.hasProduct && !this.isTest(node);
+  isProduct(part: SgNode | Routine): boolean {
+    return this.hasProduct && !this.isTest(part);
   }
 
-  isTest(node: SgNode): boolean {
+  isTest(part: SgNode | Routine): boolean {
     if (this.isTestFile) return true;
     if (this.testSpans.length === 0) return false;
-    const { index } = node.range().start;
+    const index = part instanceof Routine ? part.start : part.range().start.index;
     return this.testSpans.some(([from, to]) => from <= index && index < to);
   }
 
@@ -126,6 +160,5 @@ function read(file: CheckedFile, tools: Tools): Source | undefined {
   const text = file.after;
   const language = languageOf(file.path);
   if (!language || text === null || BORROWED.test(file.path)) return undefined;
-  const root = tools.parse(file.path, text);
-  return root && new Source(file, language, text, root);
+  return new Source(file, language, text, tools);
 }
