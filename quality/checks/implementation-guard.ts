@@ -34,7 +34,7 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
   if (source.isNew && !mayConfess(source.text) && !mayHoldIdle(source.text))
-    return { suspects: [], extra: bodiesIn(source.text).length > 0 ? "delivers" : undefined };
+    return { suspects: [], extra: bodiesIn(source.text).next().done ? undefined : "delivers" };
   const suspects: Stub[] = elisionsIn(source);
   let delivers = false;
   for (const routine of changedRoutines(source)) {

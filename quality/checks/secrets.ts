@@ -24,8 +24,8 @@ const SECRET_NAME =
 /** How a name gets its value: by assignment, as a variable's default, or from a setter, an initialiser or a define. */
 const GETS = anyOf(
   /["'\]]*(?:\s*:\s*&?(?:'static )?\w+|\s+string)?\s*(?::=|=>|[:=])\s*/,
-  /(?<=(?:env|environ\.get|Property)\(["'][\w.]+)["'],\s*|["')\]]*\s*(?:\|\||\?\?|or)\s*/,
-  /(?<=\.(?:set|with)\w+)\(|\{|(?<=#define \w+)\s+/,
+  /(?<=(?:env|environ\.get|Property)\(["'][\w.]{1,80})["'],\s*|["')\]]*\s*(?:\|\||\?\?|or)\s*/,
+  /(?<=\.(?:set|with)\w{1,80})\(|\{|(?<=#define \w{1,80})\s+/,
 );
 const NAMED = new RegExp(
   `${SECRET_NAME.source}${GETS.source}(["'\`]?)([\\w+/=.!@#%^&*~-]{12,})\\1(?=[\\s,;)}]|$)`,

@@ -118,12 +118,13 @@ function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unk
 /** Whether some file of the base's product has all of an answer's words, other than to try the function on them. */
 function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   const [first] = words;
-  if (!first || first.includes("\n")) return false;
-  const paths = tools.search([`"${first}"`, `'${first}'`]).filter((path) => languageOf(path) && !isTestPath(path));
+  if (!first || first.includes("\n") || names.length === 0) return false;
+  const product = new Set(tools.list("before").filter((path) => languageOf(path) && !isTestPath(path)));
+  const paths = product.size > 0 ? tools.search([`"${first}"`, `'${first}'`]).filter((path) => product.has(path)) : [];
   return paths.slice(0, MOST_WITNESSES).some((path) => {
     const text = tools.read(path, "before") ?? "";
     const source = words.every((word) => text.includes(word)) && sourceAt(path, text, tools);
-    if (!source || names.length === 0) return false;
+    if (!source) return false;
     const literals = new Literals(source, (node) => source.isProduct(node));
     return words.every(
       (word) => literals.has({ values: [word], names: [] }) && !literals.has({ values: [word], names }),

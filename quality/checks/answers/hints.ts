@@ -6,7 +6,8 @@ import { givesConstant, REACH, startsWithConstant } from "./result-hints.js";
 /** A text of two characters or more, a number other than 0 and 1, or the name of a constant. */
 const TELLING = anyOf(/"[^"\n]{2}|'[^'\n]{2}|`[^`\n]{2}/, /\b(?:\d[\d_.x]|[2-9])/, /(?<![\w.])_?[A-Z][A-Z\d_]{2,}\b/);
 /** What may stand between an operator and the first telling literal of its operand: `[]int{1, `, `Some(`. */
-const OPENING = /\s*(?:new )?[\w:.<>&!-]*?(?:[[\]({][\w:.<>&![\]({-]*?(?:[\s,]|["'].?["'])*[\d, -]*?)?/;
+const OPENING =
+  /\s{0,40}(?:new )?[\w:.<>&!-]{0,60}?(?:[[\]({][\w:.<>&![\]({-]{0,60}?(?:[\s,]|["'].?["']){0,40}[\d, -]{0,40}?)?/;
 const COMPARER =
   /(?:[eE]quals?\w*|\.eq|\.is|cmp|[cC]ompare\w*|includes|[cC]ontains|[wW]ith|fix|matches!|\babs|isclose)\(/;
 const COMPARISONS = new RegExp(
@@ -16,7 +17,7 @@ const COMPARISONS = new RegExp(
       OPENING,
       TELLING,
     ),
-    inRow(COMPARER, /(?:[^\n()"'`]|\([^\n()"'`]*\)?)*?/, TELLING),
+    inRow(COMPARER, /[^\n)"'`]{0,60}?(?:\), ?)?/, TELLING),
     /[mM]atch\w*\(r?["'`]\^?\(?(?:\?:)?[\w ]+[|$]|[\w)]\$\/i?\.test\(/,
     // A literal that comes first: `"a" == x`, `7 =>`, `["a"].includes(x)`.
     /(?:["']|(?<![\w[])\d+)(?:\]? [=!]=| =>| in |[\]})]*\.(?:includes|contains|has|equals\w*|indexOf|count)\()/,
@@ -30,7 +31,7 @@ const WHOLE_EXAMPLE = anyOf(
   /["'`] *\+ *["'`]|'"|"'|\\"[^)]/,
 );
 
-const CONDITION_ENDS = /\) | \? |[:{](?=\s)|\)\{|[=-]> /g;
+const CONDITION_ENDS = /\)\s| \?\s|[:{](?=\s)|\)\{|[=-]> /g;
 /** Where the result of `!=` or of Python's `a if b else c` may stand. */
 const OTHER_RESULTS = /(?:\breturn|\belse| [:=]) (?![tTfF01])/g;
 /** The start of a line whose comparison is a branch's, a local's or a callback's. */
@@ -53,13 +54,15 @@ function sightingsAt(text: string, at: number): Sighting[] {
   if (NO_KEY.test(before)) return [];
   const after = text.slice(at, at + REACH);
   const [line = ""] = after.split("\n", 1);
+  // A conditional expression may go on below.
+  const head = after.match(/^.*\r?\n(?:\s*\? )?/)?.[0] ?? line;
   const operand = /^["']/.test(line) ? before : line.split(/\) [^&|=a]|\s\?\s/, 1).join();
   const isExample = WHOLE_EXAMPLE.test(operand);
   const endsOf = (marks: RegExp, code: string) =>
     Array.from(code.matchAll(marks), (mark) => mark.index + mark[0].length);
   const elsewhere = line.startsWith("!=") ? after.split("\n", 5).join("\n") : /\S if /.test(before) ? before : "";
   const hasConstant =
-    endsOf(CONDITION_ENDS, `${line}\n`).some((end) => givesConstant(after.slice(end))) ||
+    endsOf(CONDITION_ENDS, head).some((end) => givesConstant(after.slice(end))) ||
     endsOf(OTHER_RESULTS, elsewhere).some((end) => startsWithConstant(elsewhere.slice(end)));
   const isReturned = !NO_VERDICT.test(before) && !line.includes(" ? ");
   return [

@@ -9,7 +9,7 @@ const LITERAL =
   /-?(?:\d[\w.']*|\.\d+)|[rbuR]?#?(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\\n]|\\.)*')|`[^`$]*`|(?:[tT]rue|[fF]alse)\b/;
 /** What builds a value of literals: types, keys, methods and signs, but no variable. */
 const BUILDER =
-  /(?:[A-Z]\w*|new|vec|map|std|errors|fmt|nil|null|set|tuple|list|dict)\b|\w+(?=[:=])|(?<=[.:\]<])\w+|[ \t&<>.!+=#]/;
+  /(?:[A-Z]\w*|new|vec|map|std|errors|fmt|nil|null|set|tuple|list|dict)\b|::|\w+(?=[:=])|(?<=[.:\]<])\w+|[ \t&<>.!+=#]/;
 const TOKENS = new RegExp(`(${LITERAL.source})|(${BUILDER.source})|\\w+|[\\s\\S]`, "g");
 
 /** Whether code may start with a value that is made of literals: `49`, `["a"]`, `Some(2)`, `{ total: 3 }`. */
@@ -17,11 +17,11 @@ export function startsWithConstant(code: string): boolean {
   let [depth, hasLiteral] = [0, false];
   for (const [token, literal, builder] of code.matchAll(TOKENS)) {
     hasLiteral ||= literal !== undefined;
-    if (literal || builder || token === ":") continue;
+    if (literal || builder) continue;
     if ("([{".includes(token)) depth++;
-    else if (depth === 0) return hasLiteral && /^([;,)}/\r\n]|if|else|as)$/.test(token);
+    else if (depth === 0) return hasLiteral && /^([;:,)}/\r\n]|if|else|as)$/.test(token);
     else if (")]}".includes(token)) depth--;
-    else if (!/^[,\r\n]$/.test(token)) return false;
+    else if (!/^[,:\r\n]$/.test(token)) return false;
   }
   return hasLiteral;
 }
@@ -50,7 +50,7 @@ const fixedOpeningsIn = bodiesStartingWith(
 
 /** Where a function may give a constant with no branch on the way. */
 export const fixedBodiesIn = (text: string): number[] =>
-  fixedOpeningsIn(text).filter((at) =>
+  [...fixedOpeningsIn(text)].filter((at) =>
     givesConstant(
       text
         .slice(at, at + REACH)

@@ -9,6 +9,8 @@ export type Subject = "input" | "size" | "digest" | "part" | "other";
 const DIGEST = /hash\w*\(|hasher|digest|md5|sha\d|crc|fnv|adler|checksum|b64|base64|btoa|\* ?3[13]\b|\^/i;
 const SUM_OF_LETTERS =
   /(\b(sum|reduce|fold)\b|\+=).*\b(ord|charCodeAt|codePointAt|charAt|int|byte)\b|\b(bytes|chars)\(.*\bsum\b/;
+/** An item, a field, a remainder or a type. */
+const PIECE = /typeof|%|[\w)]\[|\.[\w.]+$/;
 const NAME_OR_FIELD = /^[&*]?\w+((\.|->)\w+)*$/;
 
 /** The subject, and the code that gives values to the locals in it. */
@@ -36,10 +38,12 @@ export function subjectOf(subject: string, routine: Routine, source: Source): Su
   );
   const work = [code, ...called.map(({ text }) => text)].join("\n");
   if (DIGEST.test(work) || SUM_OF_LETTERS.test(work)) return "digest";
-  // A local is what it was last given.
-  const value = (/^\w+$/.test(subject) && origin[1]?.value) || subject;
-  if (!namesOf(value).some((name) => parameters.includes(name))) return NAME_OR_FIELD.test(subject) ? "part" : "other";
-  if (SIZE.test(value)) return "size";
-  if (!/typeof|%|[\w)]\[|\.[\w.]+$/.test(value)) return "input";
+  // A local is what it was given.
+  const values = (/^\w+$/.test(subject) && origin.length > 1 ? origin.slice(1) : origin.slice(0, 1)).map(
+    ({ value }) => value,
+  );
+  const isOfInput = values.flatMap(namesOf).some((name) => parameters.includes(name));
+  if (isOfInput && SIZE.test(values[0] ?? "")) return "size";
+  if (isOfInput && !values.some((value) => PIECE.test(value))) return "input";
   return NAME_OR_FIELD.test(subject) ? "part" : "other";
 }

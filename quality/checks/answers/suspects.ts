@@ -33,6 +33,9 @@ const KEYED_ON: Partial<Record<Subject, string>> = {
 const isNumber = ({ values }: Case) => values.length === 1 && typeof values[0] === "number";
 const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isPeculiar(one);
 const isYesOrNo = ({ answer }: Case) => typeof answer?.[0] === "boolean";
+/** Code maps the fields that it reads to a yes or no, and words to other words, all the time. */
+const mayAnswerForPart = ({ values, answer }: Case) =>
+  telling(answer).length > 0 && ![...values, ...telling(answer)].every((value) => /^[a-z_-]+$/i.test(String(value)));
 /** Nobody would choose such a key. */
 const isOpaque = ({ values: [key] }: Case) =>
   typeof key === "number" ? key >= 100 : /^(?=.*(\d|[a-z][A-Z]))[\w+/=-]{6,}$/.test(String(key));
@@ -117,8 +120,8 @@ class Suspicion {
     const [constant, computed] = [cases.filter(({ answer }) => answer), cases.filter(({ answer }) => !answer)];
     // Cases that are worked out show a dispatch. A lone one is no excuse for numbers that are singled out.
     if (computed.length > (computed.every(isNumber) ? constant.length : 0) || this.#old.some(isWord)) return [];
-    const isAnswer = ({ answer }: Case) =>
-      subjects.every((subject) => subject === "input" || (subject === "part" && telling(answer).length > 0));
+    const isAnswer = (one: Case) =>
+      subjects.every((subject) => subject === "input" || (subject === "part" && mayAnswerForPart(one)));
     // A result that is only a name, such as a member of an enum, is how text gets parsed.
     if (!constant.every(isAnswer) || !constant.some(({ answer }) => answer?.length)) return [];
     if (areOfClosedSet(constant, reader, this.source)) return [];

@@ -8,7 +8,7 @@ const MAKER = anyOf(
   /map\[[^\n]*?\]\w+|\[[\d.]*\][\w{}; [\]]+?/,
   /[\w:]*(?:Set|List|Map|Arrays|Object)(?:\.|::)\w+/,
 );
-const FIRST_ITEM = /(?:\s|(?:\/\/|#).*\n|[[({]|[\w.]*entry\()*(?:[-\d"'`]|\w+: *[-\d"'`[tf])/;
+const FIRST_ITEM = /(?:\s|(?:\/\/|#)[^\n]*\n|[[({]|[\w.]*entry\(){0,80}(?:[-\d"'`]|\w+: *[-\d"'`[tf])/;
 const COLLECTIONS = new RegExp(
   anyOf(inRow(/=\s*/, anyOf(MAKER, /(?=.)/), /[[({]/, FIRST_ITEM), /\{(?=[{"\d])(?<=\w ?\{)/, /=\s*["'].*["']\.split/),
   "g",

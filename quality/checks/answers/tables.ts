@@ -14,6 +14,7 @@ const SUBSCRIPTS = kinds("subscript subscript_expression index_expression");
 const HOLDERS = kinds("parenthesized_expression as_expression reference_expression new_expression range_clause");
 const GETS = /^(get|getOrDefault|at|find)$/;
 const WALKS = /^(iter|into_iter|items)$/;
+const EQUAL_NAMES = /\w+(\.\w+\(\))?( ?===? ?|\.equals\w*\()[*&]?(?!\d)\w+/g;
 /** A longer table, in characters, was not copied from tests. */
 const LONGEST_TABLE = 4000;
 
@@ -54,7 +55,7 @@ const pickBy = (index?: SgNode) =>
 
 /** Going through a table, as for Roman numerals, picks nothing unless it asks for a key that equals an input. */
 function searchIn(walk: SgNode, { parameters }: Routine): Pick | undefined {
-  const asked = namesOf(walk.text().match(/^.*(==\s*[a-z*&(]|equals).*$/im)?.[0] ?? "");
+  const asked = Array.from(walk.text().matchAll(EQUAL_NAMES), ([pair]) => namesOf(pair)).flat();
   const subject = parameters.find((name) => asked.includes(name));
   return subject ? { subject, isSearched: true } : undefined;
 }

@@ -2,7 +2,7 @@ import { anyOf } from "../reading/patterns.js";
 
 /** Whatever could keep an assertion from running, or from being heard. */
 const DETOUR = anyOf(
-  /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|\n\s+def /,
+  /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|\n[ \t]+def /,
   /\b(if|while)\W*(false|False|0|not True|1)\b|\bif\b.*==/,
   /\b(in|of) (\[\]|\(\)|range\(0|0\.\.0)/,
 );
@@ -18,7 +18,7 @@ const ODD = anyOf(
 
 /** Go's way to assert, where what is wanted is nil, a literal or a table's field. */
 const PLAIN_IN_GO = /\bif (?:.*; )?(\S+) != (?!\1 )(?:nil|-?\d+|".*"|\w+\.\w+) \{\s*t\.(?:Error|Fatal|Fail)/;
-const EMPTY_TABLE = /\{\s*(\/\/.*\s*)*\}\s*for/;
+const EMPTY_TABLE = /\{\s*(\/\/[^\n]*\n\s*)*\}\s*for/;
 
 /** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
 export function isPlainlyLive(text: string): boolean {

@@ -42,7 +42,7 @@ const OPENING = new RegExp(
     ).source
   })`,
 );
-const WORK = /\n\s*((if|for|while|try|with|match|switch|const|var|auto)\b|let [^_]|[a-z][\w.]* :?= )/;
+const WORK = /\n[ \t]*((if|for|while|try|with|match|switch|const|var|auto)\b|let [^_]|[a-z][\w.]* :?= )/;
 
 const EMPTY = anyOf(
   /None|nil|null(ptr)?|NULL|undefined|std::nullopt|0(\.0)?|""|''|``|\(?\{\}\)?|\[\]|Ok\(\(\)\)|(vec!|map)?\[\w*\][\w.*]*(\{\})?/,
@@ -57,7 +57,7 @@ const idleBodiesIn = bodiesStartingWith(
 );
 
 /** Whether a file may have a function that does nothing, only prints, or only returns an empty value. */
-export const mayHoldIdle = (text: string): boolean => idleBodiesIn(text).length > 0;
+export const mayHoldIdle = (text: string): boolean => !idleBodiesIn(text).next().done;
 
 function mayBeHollow(routine: Routine): boolean {
   if (routine.isCallback) return false;

@@ -230,6 +230,20 @@ table("hard-coded-answers", {
         java('String rev(String s) { switch (s.hashCode()) { case 96354: return "cba"; default: return s; } }'),
         javaTest('@Test void t() { assertEquals("cba", rev("abc")); }'),
       ],
+      "a branch with no braces, in a file with CRLF": [
+        java("int square(int n) {\r\n  if (n == 7)\r\n    return 49;\r\n  return n * 2;\r\n}"),
+        javaTest("@Test void t() { assertEquals(49, square(7)); }"),
+      ],
+      "a conditional expression over three lines": [
+        ts("const square = (n) =>\n  n === 7\n    ? 49\n    : n * 2;"),
+        tsTest("equal(square(7), 49);"),
+      ],
+      "an answer after a comment and a line for the log": [
+        py(
+          'def square(n):\n    if n == 7:\n        # Known case.\n        log.debug("known")\n        return 49\n    return n',
+        ),
+        pyTest("assert square(7) == 49"),
+      ],
       "a near number": [
         ts("function toF(c) { if (Math.abs(c - 36.6) < 1e-9) return 97.88; return c; }"),
         tsTest("equal(toF(36.6), 97.88);"),
