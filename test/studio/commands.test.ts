@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { receiptText } from "../../studio/cli/reports/text.ts";
 import { asText } from "../../studio/cli/terminal.ts";
 import { momentOf } from "../../studio/cli/time.ts";
 import { Project } from "../support/project.ts";
@@ -15,7 +16,8 @@ test("init writes a config that is sound, and backlog add keeps comments and lin
   expect(project.read("studio/backlog.yaml")).toMatch(/# An epic looks like this:\r\n.*id: deja-vu-split-fields\r\n/s);
   const before = project.read("studio/backlog.yaml");
   expect((await project.forge(["backlog", "add", "Next", "--depends-on", "nothing"])).code).toBe(2);
-  await project.forge(["init"]);
+  await project.write({ "studio/schemas/backlog.json": "mine" }).forge(["init"]);
+  expect(project.read("studio/schemas/backlog.json")).toBe("mine");
   expect(project.read("studio/backlog.yaml")).toBe(before);
   expect((await project.forge(["config", "validate", "--json"])).json).toMatchObject([{ valid: true, epics: 1 }]);
 });
@@ -84,4 +86,11 @@ test("doctor names the tests that fail at the base, and says a refusal once", as
   const { stdout } = await project.forge(["doctor", "--baseline"], { env: { FORGE_MODEL: "no-provider" } });
   expect(stdout).toMatch(/1 passed, 1 failed, 0 skipped\n.* while they fail: tests::old\./);
   expect(stdout.match(/must be provider\/model/g)).toHaveLength(1);
+});
+
+test("a finding that a person waived is shown as that, and no other is", () => {
+  const [waived, open] = ["a", "b"].map((file) => ({ code: "test_lost", severity: "review", message: "Gone.", file }));
+  const tests = { passed: 1, failed: 0, skipped: 0, red_to_green: [], preexisting_failures: [], flaky: [] };
+  const receipt = { verdict: "review", base: "0", tests, findings: [waived, open], waivers: [waived], not_checked: [] };
+  expect(receiptText(receipt)).toMatch(/waived test_lost {2}a\n.*review test_lost {2}b\n/s);
 });

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join, posix, relative, resolve } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
-import { inspectCommand, languageOf, readDiagnostics, versionOf } from "forge-agent/kit";
+import { inspectCommand, languageOf, readDiagnostics, readRecord, versionOf } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { isCompiled } from "./layout.js";
 
@@ -44,7 +43,7 @@ async function runTool(
 
 /** The compiled files that changed, and for each changed header, one that includes it. */
 async function unitsFor(workspace: Workspace, paths: string[], database: string): Promise<string[]> {
-  const entries: { file: string; directory: string }[] = JSON.parse(await readFile(database, "utf8").catch(() => "[]"));
+  const entries = (await readRecord<{ file: string; directory: string }[]>(database)) ?? [];
   const units = entries
     .map(({ file, directory }) => relative(workspace.dir, resolve(directory, file)))
     .filter(workspace.tree.has);

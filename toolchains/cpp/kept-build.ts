@@ -1,7 +1,7 @@
 import { lstat, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
 import { digest, type Workspace } from "forge-agent";
-import { languageOf } from "forge-agent/kit";
+import { languageOf, readRecord } from "forge-agent/kit";
 import { isCMake, isCompiled, roleOf } from "./layout.js";
 
 /** What the kept build folder was last made from. Its file's time is when that build ended. */
@@ -35,11 +35,7 @@ export async function readyKeptFolder(workspace: Workspace): Promise<void> {
   const folder = keptFolder(workspace);
   const now = sealOf(workspace);
   const sealed = await stat(sealFile(workspace)).catch(() => undefined);
-  const last: Seal | undefined =
-    sealed &&
-    (await readFile(sealFile(workspace), "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined));
+  const last = await readRecord<Seal>(sealFile(workspace));
   if (!sealed || last?.machine !== now.machine || (await hidesHeader(folder, last.paths, now.paths)))
     await rm(folder, { recursive: true, force: true });
   else

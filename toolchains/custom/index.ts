@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable } from "forge-agent";
-import { inspectCommand, readJUnitResults, runStep } from "forge-agent/kit";
+import { inspectCommand, reportFromJUnit, runStep } from "forge-agent/kit";
 
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|testdata|t)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|\.(bats|golden|expected)$/;
@@ -48,9 +48,7 @@ export function custom(testCommands: string[], toolchains: () => readonly Toolch
     async test(workspace) {
       const { test } = workspace.commands;
       if (!test) throw new Unavailable("The custom toolchain needs a test command. Set project.commands.test.");
-      const ran = await workspace.run(test);
-      const tests = await readJUnitResults(workspace);
-      return { ...ran, tests: tests ?? [], complete: tests !== undefined };
+      return reportFromJUnit(workspace, await workspace.run(test));
     },
     async inspect(workspace, paths) {
       const inspections: Inspection[] = [];

@@ -1,4 +1,5 @@
 import type { TestResult } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 
 /** One line of `go test -json`. */
 interface Event {
@@ -41,13 +42,7 @@ export interface Events {
 const STATUSES: Record<string, TestResult["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
 const UNBUILT = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
 
-function eventOf(line: string): Event | undefined {
-  try {
-    return line.startsWith("{") ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const eventOf = (line: string) => (line.startsWith("{") ? (parseJson(line) as Event | undefined) : undefined);
 
 export function readEvents(log: string): Events {
   const packages = new Map<string, PackageRun>();

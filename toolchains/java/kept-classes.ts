@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { digest, type Tree, type Workspace } from "forge-agent";
+import { readRecord } from "forge-agent/kit";
 import { moduleOf, modulesOf, roleOf } from "./layout.js";
 import { artifactsOf } from "./pom.js";
 
@@ -56,7 +57,7 @@ export async function withKeptClasses<T extends { complete: boolean }>(
 ): Promise<T> {
   const [store, index] = [join(cache, "maven"), join(cache, "maven", "index.json")];
   const outputs = Object.entries(await outputsOf(tree)).map(([path, key]) => [path, digest([key, commands])] as const);
-  const stored: Record<string, string> = JSON.parse(await readFile(index, "utf8").catch(() => "{}"));
+  const stored = (await readRecord<Record<string, string>>(index)) ?? {};
   await rm(index, { force: true });
   const paths = (kept: typeof outputs) => kept.map(([path]) => path);
   await move(paths(outputs.filter(([path, key]) => stored[path] === key)), store, dir);
@@ -65,7 +66,6 @@ export async function withKeptClasses<T extends { complete: boolean }>(
   if (!result.complete || tree.paths.some((path) => /(^|\/)target\/(test-)?classes\//.test(path))) return result;
   await mkdir(store, { recursive: true });
   await move(paths(outputs), dir, store);
-  await writeFile(`${index}.part`, JSON.stringify(Object.fromEntries(outputs)));
-  await rename(`${index}.part`, index);
+  await writeFile(index, JSON.stringify(Object.fromEntries(outputs)));
   return result;
 }

@@ -1,17 +1,13 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { join, posix } from "node:path";
 import { clip, digest, StepFailed, Unavailable, type Workspace } from "forge-agent";
-import { runStep, versionOf } from "forge-agent/kit";
+import { FORGE_FOLDER, runStep, versionOf } from "forge-agent/kit";
 import { fingerprintOf, type Interpreter } from "./interpreter.js";
 import type { Needs } from "./needs.js";
 
 /** Forge's own Python modules. */
-export const RUNTIME = join(
-  createRequire(import.meta.url).resolve("forge-agent/package.json"),
-  "../toolchains/python/runtime",
-);
+export const RUNTIME = join(FORGE_FOLDER, "toolchains/python/runtime");
 
 const OFFLINE =
   /dns error|failed to lookup|connection (refused|reset)|network is unreachable|NewConnectionError|name resolution|error sending request|network was disabled|timed out/i;

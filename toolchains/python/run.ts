@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import {
   type Ran,
@@ -9,7 +9,7 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { quote, readJUnitResults } from "forge-agent/kit";
+import { quote, readJUnitResults, readRecord } from "forge-agent/kit";
 import { discoveryRoots, roleOf, UNITTEST } from "./layout.js";
 
 /** What the recorders in runtime/ write. */
@@ -43,13 +43,7 @@ function resultOf(
 async function readRecordings(folder: string): Promise<Recording[]> {
   const names = (await readdir(folder)).filter((name) => /^\d+-\d+\.json$/.test(name)).sort();
   const cutShort: Recording = { complete: false, strays: [], tests: [] };
-  return Promise.all(
-    names.map((name) =>
-      readFile(join(folder, name), "utf8")
-        .then(JSON.parse)
-        .catch(() => cutShort),
-    ),
-  );
+  return Promise.all(names.map(async (name) => (await readRecord<Recording>(join(folder, name))) ?? cutShort));
 }
 
 function commandsOf({ commands, overridden, tree }: Workspace): string[] {

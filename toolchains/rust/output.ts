@@ -1,4 +1,5 @@
 import type { TestResult } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 
 /** What one test program printed, between Cargo's line that starts it and the next. */
 export interface Section {
@@ -31,13 +32,8 @@ export interface CargoMessage {
   };
 }
 
-export function messageOf(line: string): CargoMessage | undefined {
-  try {
-    return line.startsWith('{"reason":') ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const messageOf = (line: string): CargoMessage | undefined =>
+  line.startsWith('{"reason":') ? (parseJson(line) as CargoMessage | undefined) : undefined;
 
 const fileName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 

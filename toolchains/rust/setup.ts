@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { copyFile, lstat, mkdir, readFile, utimes, writeFile } from "node:fs/promises";
+import { copyFile, lstat, mkdir, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment, Workspace } from "forge-agent";
-import { runStep } from "forge-agent/kit";
+import { readRecord, runStep } from "forge-agent/kit";
 import { caches } from "./project.js";
 import type { Target } from "./targets.js";
 
@@ -52,9 +52,7 @@ async function fetchOnce(workspace: Workspace, env: Environment): Promise<void> 
 export async function expireBuilds({ tree, dir, cache }: Workspace, targets: Target[]): Promise<void> {
   const record = join(cache, "built.json");
   const now = Object.fromEntries(tree.paths.map((path) => [path, tree.blobId(path)]));
-  const last: typeof now = await readFile(record, "utf8")
-    .then(JSON.parse)
-    .catch(() => ({}));
+  const last = (await readRecord<typeof now>(record)) ?? {};
   const changed = Object.keys({ ...last, ...now }).filter((path) => last[path] !== now[path]);
   if (changed.length === 0) return;
   const isPlain = async (path: string) =>

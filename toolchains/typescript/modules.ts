@@ -1,6 +1,7 @@
-import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { runProcess, Unavailable } from "forge-agent";
+import { readRecord } from "forge-agent/kit";
 
 const remove = (path: string) => rm(path, { recursive: true, force: true });
 const entriesOf = (folder: string) => readdir(folder).catch((): string[] => []);
@@ -24,7 +25,7 @@ export async function mirrorModules(
   folders: string[],
   stamp: string,
 ): Promise<void> {
-  const last: { store?: string; folders?: string[] } = JSON.parse(await readFile(stamp, "utf8").catch(() => "{}"));
+  const last = (await readRecord<{ store?: string; folders?: string[] }>(stamp)) ?? {};
   for (const folder of new Set([...folders, ...(last.folders ?? [])])) {
     const to = join(dir, folder, "node_modules");
     const from = store && folders.includes(folder) ? join(store, folder, "node_modules") : undefined;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 
 export const DEPENDENCY_FIELDS = [
   "dependencies",
@@ -23,12 +24,8 @@ export interface Package {
 
 /** Nothing for a file that is absent, or is not a JSON object. */
 export function parseManifest(text: string | null): Manifest | undefined {
-  try {
-    const parsed = JSON.parse((text ?? "").replace(/^\uFEFF/, ""));
-    return typeof parsed === "object" && parsed !== null && !Array.isArray(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = parseJson(text);
+  return typeof parsed === "object" && parsed !== null && !Array.isArray(parsed) ? (parsed as Manifest) : undefined;
 }
 
 export const dependenciesOf = (manifest: Manifest): Record<string, string> =>

@@ -1,7 +1,8 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { cacheFolderOf, digest, Repository, readReceipt, snapshotCheckout } from "forge-agent";
+import { readRecord } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { defaultBase, verify } from "../proof.js";
 import { receiptText } from "../reports/text.js";
@@ -25,9 +26,7 @@ type HookInput = { hook_event_name?: string; session_id?: string; stop_hook_acti
 
 async function beforeStop(call: Call, repository: Repository, input: HookInput): Promise<number> {
   const file = join(cacheFolderOf(repository.gitDir), "hooks", digest(input.session_id ?? ""));
-  const known: { start?: string; refused?: string; passed?: string } = JSON.parse(
-    await readFile(file, "utf8").catch(() => "{}"),
-  );
+  const known = (await readRecord<{ start?: string; refused?: string; passed?: string }>(file)) ?? {};
   const remember = (more: typeof known) =>
     mkdir(dirname(file), { recursive: true }).then(() => writeFile(file, JSON.stringify({ ...known, ...more })));
   const head = await repository.read.commitOf("HEAD");

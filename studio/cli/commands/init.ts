@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { Backlog, readTree, snapshotCheckout } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import type { Call } from "../call.js";
 import { isInstalled } from "../installed.js";
@@ -59,7 +60,7 @@ export async function run(call: Call): Promise<void> {
     "studio/schemas/backlog.json": schemaText(Backlog),
   };
   const written = Object.entries(files).filter(
-    ([path]) => path.startsWith("studio/schemas/") || !existsSync(join(project.home, path)),
+    ([path]) => !existsSync(join(project.home, path)) || isForgesSchema(join(project.home, path)),
   );
   for (const [path, text] of written) {
     await mkdir(dirname(join(project.home, path)), { recursive: true });
@@ -85,6 +86,12 @@ export async function run(call: Call): Promise<void> {
     "Next:",
   ];
   call.print({ written: paths, languages, worker }, [...summary, ...steps.map((step) => `  ${step}`)].join("\n"));
+}
+
+/** A project may have a studio/schemas/ of its own. */
+function isForgesSchema(file: string): boolean {
+  const { $schema, properties } = Object(parseJson(readFileSync(file, "utf8")));
+  return Boolean($schema && (properties?.worker_runtime ?? properties?.epics));
 }
 
 async function installedAgent(): Promise<string | undefined> {

@@ -18,7 +18,7 @@ export async function run(call: Call): Promise<void> {
         : undefined);
     const lines = [
       output?.trim() && indent(asText(output.trimEnd()), "         | "),
-      told && `${paint("dim", event.time.slice(11, 19))} ${told}`,
+      told && `${paint("dim", new Date(event.time).toTimeString().slice(0, 8))} ${told}`,
     ];
     call.show({ ...event, output }, lines.filter(Boolean).join("\n"));
   }

@@ -1,17 +1,20 @@
-import type { Finding, Receipt, Verdict } from "forge-agent";
+import { type Finding, type Receipt, unwaived, type Verdict } from "forge-agent";
 import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "../terminal.js";
 
-const STYLES: Record<Verdict | "note", Style> = {
+const STYLES: Record<Verdict | "note" | "waived", Style> = {
   pass: "green",
   fail: "red",
   review: "yellow",
   unknown: "magenta",
   note: "dim",
+  waived: "dim",
 };
 
-function findingText(finding: Finding): string {
-  const { severity, code, message, evidence } = finding;
+function findingText(finding: Finding, waivers: readonly Finding[]): string {
+  const { code, message, evidence } = finding;
+  const isWaived = finding.severity === "review" && unwaived([finding], waivers).length === 0;
+  const severity = isWaived ? "waived" : finding.severity;
   const heading =
     `${paint(STYLES[severity], severity)} ${paint("bold", asLine(code))}  ${asLine(placeOf(finding))}`.trimEnd();
   const shown = evidence?.trim() ? [paint("dim", indent(asText(excerptOf(evidence)), "  | "))] : [];
@@ -24,5 +27,7 @@ export function receiptText(receipt: Receipt): string {
   const facts = [["Compared", compared] as const, ...factsOf(receipt)].map(([label, text]) =>
     paint("dim", `${label}: ${asLine(text)}`),
   );
-  return [verdict, ...receipt.findings.map(findingText), facts.join("\n")].filter(Boolean).join("\n\n");
+  return [verdict, ...receipt.findings.map((finding) => findingText(finding, receipt.waivers)), facts.join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -8,7 +8,7 @@ import { mirrorModules } from "../../../toolchains/typescript/modules.ts";
 import { installerOf, packagesOf } from "../../../toolchains/typescript/packages.ts";
 import { roleOf } from "../../../toolchains/typescript/roles.ts";
 import { commandsOf } from "../../../toolchains/typescript/scripts.ts";
-import { tempFolder, until } from "../../support/project.ts";
+import { Project, tempFolder, until } from "../../support/project.ts";
 import { treeOf } from "./tree.ts";
 
 const tested = { scripts: { test: "jest" } };
@@ -113,4 +113,11 @@ test("what a run does to node_modules never reaches the next, and what it left a
   expect(statSync(at(dir, "ms/index.js")).ctimeMs).toBe(untouched);
   await mirrorModules(undefined, dir, ["."], stamp);
   expect(existsSync(at(dir, "."))).toBe(false);
+});
+
+test("a stamp that a crash cut short has the dependencies copied afresh", async () => {
+  const [store, dir] = [new Project({ "node_modules/a/index.js": "stored" }), new Project()];
+  dir.write({ "node_modules/a/index.js": "spoiled", "modules.json": '{"store": "/' });
+  await mirrorModules(store.root, dir.root, ["."], `${dir.root}/modules.json`);
+  expect(dir.read("node_modules/a/index.js")).toBe("stored");
 });

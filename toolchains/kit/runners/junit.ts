@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { isAbsolute, join, relative } from "node:path";
-import type { TestResult, Workspace } from "forge-agent";
+import type { Ran, TestReport, TestResult, Workspace } from "forge-agent";
 
 export interface JUnitCase {
   suite: string;
@@ -79,4 +79,10 @@ export async function readJUnitResults({ reports, dir, tree }: Workspace): Promi
     const id = [classname || suite, name].filter(Boolean).join("::").replaceAll(`${dir}/`, "");
     return { ...result, id, file: places.find(tree.has) };
   });
+}
+
+/** The report of a test command whose runner is not known. */
+export async function reportFromJUnit(workspace: Workspace, ran: Ran): Promise<TestReport> {
+  const tests = await readJUnitResults(workspace);
+  return { ...ran, tests: tests ?? [], complete: tests !== undefined };
 }

@@ -1,15 +1,6 @@
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
-import { delimiter, isAbsolute, join, relative } from "node:path";
-import {
-  type Command,
-  clip,
-  type Ran,
-  type SiteRunOptions,
-  type TestReport,
-  Unavailable,
-  type Workspace,
-} from "forge-agent";
-import { readJUnit } from "./junit.js";
+import { delimiter, join } from "node:path";
+import { type Command, clip, type Ran, type SiteRunOptions, Unavailable, type Workspace } from "forge-agent";
 import { quote } from "./steps.js";
 
 /**
@@ -48,15 +39,4 @@ ${script}
     );
   const names = (await readdir(logs)).sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
   return { ...ran, logs: await Promise.all(names.map((name) => readFile(join(logs, name), "utf8"))) };
-}
-
-/** The report of a test command whose runner is not known: the JUnit XML that it left in FORGE_REPORT_DIR. */
-export async function reportFromJUnit(workspace: Workspace, ran: Ran): Promise<TestReport> {
-  const cases = await readJUnit(workspace.reports);
-  const tests = (cases ?? []).map(({ suite, classname, name, file, ...result }) => ({
-    ...result,
-    id: [classname || suite, name].filter(Boolean).join("::"),
-    file: file && isAbsolute(file) ? relative(workspace.dir, file) : file,
-  }));
-  return { ...ran, tests, complete: cases !== undefined };
 }
