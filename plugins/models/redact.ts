@@ -26,7 +26,7 @@ const SHAPES = [
   // As JSON or a literal in code has it.
   new RegExp(String.raw`${SECRET_WORD}\\?["']? ?[:=] ?\\?["']((?!\$)[^\s"'\\]{6,})\\?["']`, "dgi"),
   // As YAML, an INI file, a header or a query has it. With no digit, it is likelier a name in code.
-  new RegExp(String.raw`${SECRET_WORD} ?[:=] ?((?=[^\s&]{0,64}\d)[\w+/=!@#%^*~-]{8,})(?=[\s&]|$)`, "dgi"),
+  new RegExp(String.raw`${SECRET_WORD} ?[:=] ?((?=[^\s&]{0,64}\d)[\w+/=!@#%^*~-]{8,256})(?=[\s&]|$)`, "dgi"),
 ];
 
 /** The values of `keyNames` and of variables named like secrets, and the passwords in any variable's URL. */

@@ -3,7 +3,6 @@ import { EpicStopped, messageOf, type Session, UsageError } from "forge-agent";
 import picomatch from "picomatch";
 import type { z } from "zod";
 import { type Call, choiceOption, countOption, listOption, textOption } from "../cli/call.js";
-import { asLine } from "../cli/terminal.js";
 import { Allowance } from "../eval/allowance.js";
 import { type ArenaPlan, inArena } from "../eval/arena.js";
 import { openRows } from "./results-file.js";
@@ -41,9 +40,7 @@ export class Benchmark {
     const { forge } = user;
     const model = (await forge.use("models")).model()?.id;
     if (forge.config.isolation === "none")
-      process.stderr.write(
-        "Isolation is none, so the worker can read the answers. Don't publish this run's figures.\n",
-      );
+      call.tell("Isolation is none, so the worker can read the answers. Don't publish this run's figures.");
     return new Benchmark(call, user, mode, ["forge", mode, forge.config.worker_runtime, model ?? []].flat().join("."));
   }
 
@@ -82,7 +79,7 @@ export class Benchmark {
       work(session, base).finally(async () => {
         const spend = await allowance.settle(session);
         if (spend.calls && !spend.unpriced_calls) usd = spend.usd + spend.estimated_usd;
-        if (keep) process.stderr.write(`The repository is kept at ${asLine(session.project.root)}\n`);
+        if (keep) call.tell(`The repository is kept at ${session.project.root}`);
       }),
     ).then(
       (result) => ({ result }),

@@ -50,6 +50,16 @@ const worker: Plugin = {
       const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
       models.require(roles.get("worker").model);
     });
+    forge.onStart(async ({ target, signal, trial }) => {
+      const servers = forge.setting(MCP_SERVERS);
+      if (!trial || Object.keys(servers).length === 0) return;
+      const { mcpTools } = await import("./mcp/client.js");
+      const commit = await forge.repository.resolve(`refs/heads/${target}`);
+      // Where a worker's would start: in the sandbox, in a worktree that is set up.
+      await forge.withSite({ purpose: "trial", commit, ready: true, signal }, (site) =>
+        mcpTools(forge, servers, { role: "worker", site, signal: AbortSignal.any([signal, site.closed]), emit() {} }),
+      );
+    });
     forge.hooks.build.tapPromise("builtin", async (job, context) => {
       const { attempt } = job;
       if (attempt.worker !== "builtin") return undefined;

@@ -9,6 +9,7 @@ import { callTool } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Project } from "../../../support/project.ts";
+import { tinyProject } from "../../../support/tiny.ts";
 import { converse } from "./harness.ts";
 
 const variable = (name) => `\${${name}}`;
@@ -61,4 +62,12 @@ test("forge mcp import keeps the config's comments, copies no secret, and replac
   });
   const clash = await project.forge(["mcp", "import", '{"db": {"command": "other"}}']);
   expect([clash.code, project.read("studio/config.yaml")]).toEqual([2, text]);
+});
+
+test("forge doctor names a server that doesn't start", async () => {
+  const project = tinyProject({ config: { mcp_servers: { bad: { command: "no-such-server" } } } });
+  expect(await project.forge(["doctor"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('The MCP server "bad" did not start'),
+  });
 });
