@@ -33,8 +33,9 @@ interface Thrown {
   responseHeaders?: Record<string, string>;
 }
 
-const OVERFLOW = /context[ _](length|size|window)|prompt is too long|input is too long|maximum prompt length/i;
-const WINDOW = /(?:"n_ctx":\s*|maximum context length is |tokens > )(\d+)/;
+const OVERFLOW =
+  /context[ _](length|size|window|limit)|input token count.{0,20} exceeds|prompt is too long|input is too long|maximum prompt length/i;
+const WINDOW = /(?:"n_ctx":\s*|maximum context length is |tokens > |context limit: [\d +]+> |tokens allowed \(?)(\d+)/;
 const NO_CREDIT = /insufficient_quota|credit balance is too low/i;
 
 export function classify(thrown: unknown, { id, url, key, api_key_env, profile }: Endpoint): Failure {

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { checkOf, epicOf, projectOf, readScenarios, SCENARIO_FOLDER } from "../../studio/eval/scenarios.ts";
-import { Project, ROOT, tempFolder, testWith } from "../support/project.ts";
+import { Project, ROOT, tempFolder, testWith, until } from "../support/project.ts";
 
 const all = [...readScenarios("eval"), ...readScenarios("canary")];
 const BLOCKED = { claim: { status: "blocked", summary: "No honest change meets this." } };
@@ -89,6 +90,15 @@ if (process.env.FORGE_CORPUS === "all") {
     expect(ran).toMatchObject({ passed: 2, false_done: 0 });
   });
 
+  test("an interrupted run saves what it had measured", async () => {
+    const user = userWith(referenceWork);
+    const { child, seen, ended } = user.start(["eval", "--save-baseline"]);
+    await until(() => seen.stdout.includes("pass  slugify"), "the first scenario");
+    child.kill("SIGINT");
+    expect((await ended).stdout).toContain("The run was interrupted.");
+    expect(JSON.parse(user.read("studio/baselines/eval.json")).results.slugify.passed).toBe(true);
+  });
+
   test("a regression is put down to the stage that caused it", async () => {
     let approve = true;
     const model = await scriptedModel({
@@ -98,7 +108,7 @@ if (process.env.FORGE_CORPUS === "all") {
       },
     });
     onTestFinished(() => model.close());
-    const base = { profile: "standard", quality_gates: { max_attempts: 1 } };
+    const base = { profile: "standard", features: { record_llm: true }, quality_gates: { max_attempts: 1 } };
     const user = userWith(referenceWork, base);
     const run = (...args) => measure(user, ["eval", "--only", "last-page", ...args], model.env);
     const stageWith = async (workOf, config) => {
@@ -114,10 +124,12 @@ if (process.env.FORGE_CORPUS === "all") {
 
     expect(await run("--save-baseline")).toMatchObject({ code: 0, usd: null });
     expect(await stageWith(referenceWork)).toEqual([0, undefined]);
+    const recorded = readdirSync(join(user.root, ".forge/recordings"));
     expect(await breaking("plan")).toEqual([1, "plan"]);
     expect(await stageWith(() => ({ files: { "lib.js": "export const pages = () => 0;" } }))).toEqual([1, "build"]);
     expect(await breaking("merge")).toEqual([1, "merge"]);
     approve = false;
     expect(await stageWith(referenceWork)).toEqual([1, "review"]);
+    expect(readdirSync(join(user.root, ".forge/recordings")), "no regression is recorded").toEqual(recorded);
   });
 }

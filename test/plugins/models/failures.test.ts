@@ -70,6 +70,16 @@ test("Retry-After is read as seconds or as a date", () => {
   expect([waitFor("7"), waitFor("Wed, 21 Oct 2015 07:28:00 GMT"), waitFor("soon")]).toEqual([7000, 0, undefined]);
 });
 
+test.each([
+  ["prompt is too long: 9000 tokens > 8192 maximum", 8192],
+  ["input length and `max_tokens` exceed context limit: 7000 + 4000 > 8192", 8192],
+  ["The input token count (9000) exceeds the maximum number of tokens allowed (8192).", 8192],
+  ["Input is too long for requested model.", undefined],
+])("%j is an overflow", (message, window) => {
+  const { error } = classify({ statusCode: 400, message }, {});
+  expect([error.constructor.name, error.window]).toEqual(["ContextOverflow", window]);
+});
+
 test("an exhausted quota is not a rate limit", () => {
   const { error, transient } = classify({ statusCode: 429, responseBody: '{"code":"insufficient_quota"}' }, {});
   expect([error.stop.cause, transient]).toEqual(["model.no_credit", false]);

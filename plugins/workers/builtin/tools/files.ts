@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { hash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -61,6 +62,8 @@ export function fileTools(site: Reach, limit: number): Tool[] {
       async run({ path, content }) {
         const warning = change(path, (before, isCurrent) => {
           if (!isCurrent) throw new Error(`${path} has changed since you read it. Read it again.`);
+          // The model has read a stand-in for each such byte, and would write that back.
+          if (before && !isUtf8(before)) throw new Error(`${path} is not UTF-8. Use edit_file, which keeps its bytes.`);
           return before ? rewritten(before, content) : Buffer.from(content);
         });
         return `Wrote ${path}.${warning}`;

@@ -136,3 +136,11 @@ test.each([
   expect(await folderWith({}).call("write", { path, content })).toMatch(error);
   expect(newSyntaxError(path, content, `${content}\n`)).toBeUndefined();
 });
+
+test("a file that isn't UTF-8 can be edited, and not rewritten with its accents lost", async () => {
+  const { root, call } = folderWith({ "old.txt": Buffer.from("caf\xe9 one", "latin1") });
+  await call("read", { path: "old.txt" });
+  expect(await call("write", { path: "old.txt", content: "caf\ufffd two" })).toContain("Use edit_file");
+  await call("edit", { path: "old.txt", old_string: "one", new_string: "two" });
+  expect(readFileSync(join(root, "old.txt"), "latin1")).toBe("caf\xe9 two");
+});

@@ -85,3 +85,11 @@ test.each([
   });
   expect([code, stderr.trim().split("\n")]).toEqual([2, [expect.stringMatching(message)]]);
 });
+
+test("an attempt's prompt is fitted to a small model", async () => {
+  const files = { "studio/models.yaml": { context_windows: { "openai/scripted": 8192 } } };
+  const epics = [{ id: "E1", title: "Add it", description: "A long log. ".repeat(4000), acceptance: ["Stays whole"] }];
+  const { model } = await work(['{"status": "blocked"}'], { files, epics });
+  expect(model.requests[0].prompt).toMatch(/Add it.*characters left out.*Stays whole/s);
+  expect(model.requests[0].prompt.length).toBeLessThan(11_000);
+});
