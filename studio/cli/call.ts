@@ -24,6 +24,8 @@ export interface StudioCommand extends Omit<PluginCommand, "run"> {
   load(): Promise<{ run(call: Call): ReturnType<PluginCommand["run"]> }>;
 }
 
+export const option = (flags: string, description: string, repeatable = false) => ({ flags, description, repeatable });
+
 export async function openSession(options: Partial<OpenOptions> & { cwd: string }): Promise<Session> {
   const { builtins } = await import("../../plugins/builtins.js");
   return openForge({ builtins, ...options });

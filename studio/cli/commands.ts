@@ -2,10 +2,8 @@ import { BENCH_COMMANDS } from "../bench/commands.js";
 import { DASHBOARD_COMMANDS } from "../dashboard/commands.js";
 import { EVAL_COMMANDS } from "../eval/commands.js";
 import { TUI_COMMANDS } from "../tui/commands.js";
-import type { StudioCommand } from "./call.js";
+import { option, type StudioCommand } from "./call.js";
 import { PLUGIN_COMMANDS } from "./plugin-commands.js";
-
-const option = (flags: string, description: string, repeatable = false) => ({ flags, description, repeatable });
 
 const PROFILE = option("--profile <name>", "the quality profile");
 const NOTE = option("--note <text>", "words for the next attempt");

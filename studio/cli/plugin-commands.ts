@@ -1,11 +1,11 @@
-import type { StudioCommand } from "./call.js";
+import { option, type StudioCommand } from "./call.js";
 
 export const PLUGIN_COMMANDS: StudioCommand[] = [
   {
     name: "plugin add",
     description: "Install a plugin from npm, a git URL or a path, and list it in the config",
     arguments: ["<spec>"],
-    options: [{ flags: "--options <json>", description: "the plugin's options" }],
+    options: [option("--options <json>", "the plugin's options")],
     load: () => import("./commands/plugin-add.js"),
   },
   {

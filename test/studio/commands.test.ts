@@ -6,8 +6,8 @@ import { Project } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
 
 test("init writes a config that is sound, and backlog add keeps comments and line endings", async () => {
-  const project = new Project();
-  expect((await project.forge(["init"])).code).toBe(0);
+  const project = new Project({ "docs/a.md": "" });
+  expect((await project.forge(["-C", "docs", "init"])).stdout).toMatch(/^Wrote \.\.\/studio\/config.yaml/);
   expect(
     JSON.parse(project.read("studio/schemas/config.json")).properties.quality_gates.properties.max_lines.default,
   ).toBe(200);

@@ -88,6 +88,8 @@ test("the Claude hook sends an agent back, though it committed, and lets it give
     });
   expect(settings.model).toBe("kept");
   hook({ hook_event_name: "SessionStart" });
+  project.write({ "__pycache__/a.pyc": "" });
+  expect(hook({}).status).toBe(0);
   project.commit({ "greeting.txt": "bye\n" });
   expect(hook({}, { FORGE_EPIC: "E1" }).status).toBe(0);
   expect(hook({})).toMatchObject({ status: 2, stderr: expect.stringContaining("regression") });

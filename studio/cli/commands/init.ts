@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { Backlog, readTree, snapshotCheckout } from "forge-agent";
@@ -67,20 +67,21 @@ export async function run(call: Call): Promise<void> {
     await writeFile(join(project.home, path), text);
   }
   const paths = written.map(([path]) => path);
+  const fromHere = (path: string) => relative(realpathSync(call.cwd), join(project.home, path));
   const steps = [
     languages.length === 0 &&
       "No known project was found. Once there is one, Forge detects it; or set project.commands.test.",
     worker === "builtin" &&
       !hasModel &&
-      "Name a model in studio/models.yaml, and put its key in the environment or .env.",
+      `Name a model in ${fromHere("studio/models.yaml")}, and put its key in the environment or .env.`,
     AGENTS.includes(worker) && `See that ${worker} is logged in, or choose another worker_runtime in the config.`,
-    "Commit studio/: forge verify reads its config from the base.",
+    `Commit ${fromHere("studio")}/: forge verify reads its config from the base.`,
     "Try your suite in a fresh worktree: forge doctor --baseline",
     'Add an epic: forge backlog add "What to build"',
     "Work it: forge run --once",
   ].filter(Boolean);
   const summary = [
-    `Wrote ${paths.join(", ")}.`,
+    `Wrote ${paths.map(fromHere).join(", ")}.`,
     `Project: ${languages.join(", ") || "none yet"}. Worker: ${worker}.`,
     "",
     "Next:",
