@@ -33,6 +33,7 @@ export {
 } from "./host/plugin.js";
 export { type Cache, cacheFolderOf, digest } from "./journal/cache.js";
 export type { View, ViewDefinition } from "./journal/journal.js";
+export { makeScratch } from "./journal/scratch.js";
 export type { AttemptContext } from "./loop/attempt.js";
 export type { RunRequest, RunResult } from "./loop/engine.js";
 export { FETCHED_NOTES, NOTES_REF, readReceipt } from "./loop/notes.js";
@@ -44,7 +45,7 @@ export { type CheckResult, type CheckTask, runChecks } from "./pool/check.js";
 export type { Pool, Task } from "./pool/pool.js";
 export { allEnded, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
 export type { Isolation, Sandbox } from "./process/isolation.js";
-export { CappedOutput, clip } from "./process/output.js";
+export { CappedOutput, capture, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
 export type { Examination } from "./proof/examine.js";
 export type { ProofRequest } from "./proof/prove.js";

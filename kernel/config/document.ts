@@ -18,11 +18,14 @@ export interface Document {
   sourceOf?(path: Path): string | undefined;
 }
 
+/** Neither parser takes a lone CR for a line's end, so a comment would swallow the whole file. */
+export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, "\n");
+
 /** Reads YAML or JSON. */
 export function readDocument(file: string): Document {
   if (statSync(file).size > MAX_DOCUMENT_BYTES)
     throw new UsageError(`${file} is over the limit of ${MAX_DOCUMENT_BYTES / 1e6} MB. Make it smaller.`);
-  const text = new TextDecoder().decode(readFileSync(file));
+  const text = readText(file);
   if (text.includes("\0")) throw new UsageError(`${file}:1: this is not UTF-8 text. Save the file as UTF-8.`);
   const lines = new LineCounter();
   const yaml = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });

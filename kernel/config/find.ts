@@ -5,7 +5,7 @@ import { cosmiconfig, type Loader } from "cosmiconfig";
 import { messageOf, UsageError } from "../errors.js";
 import type { Environment } from "../process/run.js";
 import { BACKLOG_FILE } from "./backlog.js";
-import { type Document, readDocument } from "./document.js";
+import { type Document, readDocument, readText } from "./document.js";
 
 export const CONFIG_FILES = [
   "studio/config.yaml",
@@ -81,7 +81,8 @@ export function readEnvironment(folders: readonly string[]): Environment {
   const files = folders.map((folder) => join(folder, ".env"));
   const saved = files.map((file) => {
     try {
-      return parseEnv(new TextDecoder().decode(readFileSync(file)));
+      // Node 20 loses the key that follows a line of spaces.
+      return parseEnv(readText(file).replace(/^[ \t]+(?=$|#|(export +)?\w+ *=)/gm, ""));
     } catch {
       // Absent, or a virtualenv of that name.
       return {};

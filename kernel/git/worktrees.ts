@@ -104,7 +104,11 @@ export class Worktrees {
       await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
-      const tree = await checkout.snapshot(unsaved.parent).catch(() => rename(checkout.folder, aside));
+      const tree = await checkout.snapshot(unsaved.parent).catch(() => {
+        // With room again, the next start pins them in the usual way.
+        requireRoom(this.repository.gitDir, checkout.folder);
+        return rename(checkout.folder, aside);
+      });
       const commit = await this.repository.commit(
         tree ?? `${unsaved.parent}^{tree}`,
         [unsaved.parent],

@@ -2,6 +2,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Database, RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
+import { requireRoom } from "../process/disk.js";
 import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/events.js";
 import { Locks } from "./locks.js";
 import { openStore } from "./store.js";
@@ -39,8 +40,11 @@ export class Journal {
   constructor(folder: string) {
     mkdirSync(folder, { recursive: true });
     const ignore = join(folder, ".gitignore");
-    // A full disk leaves it empty.
-    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+    // A disk that fills leaves it empty.
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) {
+      requireRoom(folder);
+      writeFileSync(ignore, "*\n");
+    }
     this.root = openStore(join(folder, "journal"), { encoding: "json", overlappingSync: false });
     const table = <V, K extends string | number | [string, number]>(name: string) =>
       this.root.openDB<V, K>({ name, encoding: "json" });

@@ -1,7 +1,7 @@
 import { EpicStopped } from "../errors.js";
 import type { Call } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
-import { createQueue } from "../process/deadline.js";
+import { aside, createQueue } from "../process/deadline.js";
 import type { Memo } from "../proof/suite.js";
 import type { Epic } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
@@ -27,7 +27,7 @@ export class EpicRun {
   readonly memo: Memo = new Map();
   readonly gathering = createQueue(1);
   readonly workers: ReturnType<typeof createQueue>;
-  private readonly aside = { ending: new AbortController(), jobs: [] as Promise<unknown>[] };
+  private readonly side = { ending: new AbortController(), jobs: [] as Promise<unknown>[] };
   private known = { progress: NO_PROGRESS, seq: 0 };
 
   constructor(
@@ -72,12 +72,13 @@ export class EpicRun {
 
   /** Starts work that only saves time later. It may fail: whoever needs its result then does it again. */
   meanwhile(job: (signal: AbortSignal) => Promise<unknown>): void {
-    this.aside.jobs.push(job(AbortSignal.any([this.signal, this.aside.ending.signal])).catch(() => {}));
+    const signal = AbortSignal.any([this.signal, this.side.ending.signal]);
+    this.side.jobs.push(aside(() => job(signal)).catch(() => {}));
   }
 
   async endMeanwhile(): Promise<void> {
-    this.aside.ending.abort();
-    await Promise.all(this.aside.jobs);
+    this.side.ending.abort();
+    await Promise.all(this.side.jobs);
   }
 
   async stage<T>(node: string, work: () => Promise<T>): Promise<T> {

@@ -3,6 +3,8 @@ import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { attemptsLeft } from "./next.js";
 
+const OTHER_KINDS = " If it is meant to change no behaviour, give it the kind refactor, test, docs or chore.";
+
 /** Sends the epic's combined work back to a worker, or to a person where only they can clear it. */
 export async function sendBack(
   run: EpicRun,
@@ -34,7 +36,7 @@ export async function sendBack(
     throw stop({
       kind: "escalated",
       cause: "review.needs_person",
-      message: `A person must decide. ${findings[0]?.message}`,
+      message: `A person must decide. ${findings[0]?.message}${findings[0]?.code === "untested_change" ? OTHER_KINDS : ""}`,
       findings,
       commit: plan.head,
     });

@@ -41,8 +41,16 @@ export const withStopwatch = <T>(work: (spent: () => number) => Promise<T>): Pro
   withDeadline(Infinity, undefined, (_, spent) => work(spent));
 
 /** Waits (for a queue, a rate limit, a person) with every enclosing deadline stopped. */
-export async function offTheClock<T>(wait: () => Promise<T>): Promise<T> {
-  const clocks = enclosingClocks.getStore() ?? [];
+export const offTheClock = <T>(wait: () => Promise<T>): Promise<T> => stopping(enclosingClocks.getStore() ?? [], wait);
+
+/** Waits for work that has deadlines of its own, with only the nearest one stopped. */
+export const offOwnClock = <T>(wait: () => Promise<T>): Promise<T> =>
+  stopping(enclosingClocks.getStore()?.slice(-1) ?? [], wait);
+
+/** Starts work whose waiting stops none of the caller's deadlines. */
+export const aside = <T>(work: () => T): T => enclosingClocks.run([], work);
+
+async function stopping<T>(clocks: { waiting: number }[], wait: () => Promise<T>): Promise<T> {
   for (const clock of clocks) clock.waiting++;
   try {
     return await wait();

@@ -1,3 +1,5 @@
+import type { Ran, RunOptions } from "./run.js";
+
 /** Keeps the head and the tail of a text, and says how much lay between them. */
 export function clip(text: string, limit: number): string {
   const output = new CappedOutput(limit);
@@ -29,4 +31,21 @@ export class CappedOutput {
     const dropped = this.total - this.head.length - tail.length;
     return dropped > 0 ? `${this.head}\n[… ${dropped} characters left out …]\n${tail}` : this.head + tail;
   }
+}
+
+/** Collects both streams of a command, for whatever runs it. */
+export function capture({ outputLimit = 200_000, onOutput }: Pick<RunOptions, "outputLimit" | "onOutput">): {
+  add(text: string, stream: "stdout" | "stderr"): void;
+  texts(): Pick<Ran, "stdout" | "stderr" | "output">;
+} {
+  const capped = () => new CappedOutput(outputLimit);
+  const kept = { stdout: capped(), stderr: capped(), output: capped() };
+  return {
+    add(text, stream) {
+      kept[stream].add(text);
+      kept.output.add(text);
+      onOutput?.(text, stream);
+    },
+    texts: () => ({ stdout: `${kept.stdout}`, stderr: `${kept.stderr}`, output: `${kept.output}` }),
+  };
 }

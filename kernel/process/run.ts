@@ -3,7 +3,7 @@ import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withDeadline } from "./deadline.js";
-import { CappedOutput } from "./output.js";
+import { capture } from "./output.js";
 
 export type Environment = Record<string, string>;
 
@@ -44,21 +44,16 @@ const LIFELINE = '( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<
 /** Runs a command in a process group of its own, with no isolation. A failing command is a result, not an error. */
 export const runProcess = (command: Command, options: RunOptions = {}): Promise<Ran> =>
   withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
-    const { cwd, env, input, lingerUntil, outputLimit = 200_000 } = options;
+    const { cwd, env, input, lingerUntil } = options;
     const child = spawn("/bin/sh", ["-c", LIFELINE, "forge", ...argvOf(command)], {
       cwd,
       env,
       detached: true,
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     });
-    const capped = () => new CappedOutput(outputLimit);
-    const kept = { stdout: capped(), stderr: capped(), output: capped() };
+    const kept = capture(options);
     const drained = (["stdout", "stderr"] as const).map((stream) => {
-      child[stream].setEncoding("utf8").on("data", (text: string) => {
-        kept[stream].add(text);
-        kept.output.add(text);
-        options.onOutput?.(text, stream);
-      });
+      child[stream].setEncoding("utf8").on("data", (text: string) => kept.add(text, stream));
       return new Promise((resolve) => child[stream].on("close", resolve));
     });
     // A command is free not to read its input.
@@ -87,5 +82,5 @@ export const runProcess = (command: Command, options: RunOptions = {}): Promise<
     await Promise.race([Promise.all(drained), sleep(lingers ? 100 : 1000, undefined, { ref: false })]);
     if (!lingers) release();
     options.signal?.throwIfAborted();
-    return { exitCode, timedOut, stdout: `${kept.stdout}`, stderr: `${kept.stderr}`, output: `${kept.output}` };
+    return { exitCode, timedOut, ...kept.texts() };
   });

@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { allEnded } from "../process/deadline.js";
 import type { Finding } from "../schema/receipt.js";
 import type { Comparison } from "./compare.js";
@@ -14,17 +15,19 @@ export async function baselineFor(
   const stored = suite.stored(tree, tools).get();
   const afresh = async () => {
     const first = await suite.run(tree);
-    return first.state === "crashed" || first.state === "hung" ? suite.run(tree, undefined, 1) : first;
+    return first.state === "ran" || first.state === "build_failed" ? first : suite.run(tree, undefined, 1);
   };
   const [base, head] = await allEnded([stored ?? afresh(), running]);
   if (head.state !== "ran") return stored ? afresh() : base;
   if (base.state !== "ran") return base;
   // A stored result may date from when a service was up, or down; a failure that went away may be a flake.
   const now = byId(head);
-  const doubtful = base.tests.filter(({ id, status }) => {
+  const changed = new Set(change.files.map(({ path }) => path));
+  const doubtful = base.tests.filter(({ id, status, file = "" }) => {
     const after = now.get(id)?.status;
     if (!stored) return status === "failed" && after === "passed";
-    return after !== undefined && (status !== after || status === "failed");
+    if (status === "passed") return after !== undefined && after !== "passed";
+    return status === "failed" || after !== "skipped" || changed.has(file);
   });
   if (doubtful.length === 0) return base;
   const again = byId(await suite.run(tree, { tests: doubtful }, 2));
@@ -71,9 +74,21 @@ export async function findFlaky(
   return { ids: flaky.map(({ test }) => test.id), findings };
 }
 
+/** The project has tests in the changed code's language, and its test command finds none of them. */
+function noneFound({ suite, change }: Trial, paths: string[]): Finding | undefined {
+  const endings = new Set(paths.map((path) => extname(path)));
+  const file = change.base.paths.find(
+    (path) => endings.has(extname(path)) && change.base.size(path) && suite.part.toolchain.roleOf(path) === "test",
+  );
+  const message =
+    "This looks like a test, yet no test ran, so nothing was shown. Set project.commands.test to what runs it.";
+  return file ? finding("nothing_shown", "unknown", message, { file }) : undefined;
+}
+
 /** Old tests reach the changed code, and none of them passes on either side. */
 export async function nothingShown(trial: Trial, base: Run, head: Run): Promise<Finding | undefined> {
   const paths = changedPaths(trial, "code");
+  if (head.tests.length === 0) return noneFound(trial, paths);
   const now = byId(head);
   const isSilent = ({ id, status }: Run["tests"][number]) =>
     status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";

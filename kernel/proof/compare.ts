@@ -18,7 +18,7 @@ const STATES: Record<Run["state"], string> = {
 export const describe = (run: Run): string => STATES[run.state];
 
 /** Compilers name a fault's place as `file:12`, `file(12` or `file:[12`. */
-const blames = ({ output }: Run, path: string): boolean =>
+export const blames = ({ output }: Run, path: string): boolean =>
   output
     .split(posix.basename(path))
     .slice(1)
@@ -64,6 +64,17 @@ export function judgeRun(base: Run, head: Run, changed: readonly string[]): Find
       { evidence },
     );
   return undefined;
+}
+
+/** An old failure explains a failing exit code, and must not hide that some other step of the command now fails too. */
+export function judgeExit(base: Run, head: Run, { broken }: Comparison): Finding[] {
+  const evidence = head.output;
+  if (head.failedBesides && base.failedBesides === false && broken.length === 0) {
+    const message = "With this change a step of the test command fails that is no test runner. Mend the error shown.";
+    return [finding("no_results", "fail", message, { evidence })];
+  }
+  const message = `The test command exits with ${head.exitCode} whatever its tests do, as it did before. Check why.`;
+  return agrees(head) ? [] : [finding("exit_code_differs", "note", message, { evidence })];
 }
 
 export interface Comparison {

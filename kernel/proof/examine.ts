@@ -1,9 +1,10 @@
+import { PluginFailed } from "../errors.js";
 import type { Change } from "../git/change.js";
-import { offTheClock } from "../process/deadline.js";
+import { offOwnClock } from "../process/deadline.js";
 import type { Demands, Finding } from "../schema/receipt.js";
 import type { Run } from "./suite.js";
 import type { Inspection, Overlay, Reading, TestResult, Toolchain } from "./toolchain.js";
-import { type Trial, treeOf } from "./trial.js";
+import { finding, type Trial, treeOf } from "./trial.js";
 
 /** One project's share of a change, as an `examine` tap gets it. Paths are relative to the project's folder. */
 export interface Examination {
@@ -28,18 +29,27 @@ export async function examine(trial: Trial, sound: Promise<TestResult[] | undefi
     reading,
     toolchain: suite.part.toolchain,
     async passed() {
-      const tests = await offTheClock(() => sound);
+      const tests = await offOwnClock(() => sound);
       return tests && { tests: structuredClone(tests), suiteSeconds: host.suiteSeconds };
     },
     test: async (overlay, seconds) =>
       structuredClone(await suite.within(seconds).run(await treeOf(trial, overlay), overlay.only)),
-    inspect: (side) => suite.inspect(change[side].id, change.files.map(({ path }) => path).filter(change[side].has)),
+    inspect(side) {
+      const paths = change.files.map(({ path }) => path).filter(change[side].has);
+      return offOwnClock(() => suite.inspect(change[side].id, paths));
+    },
   };
   const seconds = host.secondsFor("plugin") + host.secondsFor("mutation");
   const { answers, failures } = await host.dispatcher.all("examine", examination, { signal: reading.signal, seconds });
-  if (failures.length > 0) throw failures[0];
+  const crashes = failures.map((failure) => {
+    if (!(failure instanceof PluginFailed)) throw failure;
+    return finding("check_crashed", "unknown", `${failure.message}. Mend it, or disable it.`, {
+      check: failure.plugin,
+    });
+  });
   trial.notChecked.push(...answers.flatMap(({ answer }) => answer.not_checked));
-  return answers.flatMap(({ plugin, answer }) =>
+  const found = answers.flatMap(({ plugin, answer }) =>
     answer.findings.map((one) => ({ ...one, check: one.check ?? plugin })),
   );
+  return [...crashes, ...found];
 }

@@ -1,8 +1,10 @@
 import type { Finding } from "../schema/receipt.js";
-import { type Comparison, describe, isWithin } from "./compare.js";
+import { agrees, blames, type Comparison, describe, isWithin } from "./compare.js";
 import type { Run } from "./suite.js";
 import type { Overlay, TestResult } from "./toolchain.js";
 import { byId, changedPaths, finding, placeOf, type Trial, treeOf } from "./trial.js";
+
+const ADVICE = "Keep what the test demanded, or name its file in changes_tests.";
 
 export interface Originals {
   tree: string;
@@ -24,6 +26,35 @@ export async function runOriginals(trial: Trial): Promise<Originals | undefined>
   if (tree === change.base.id) return { tree, overlay };
   const isEmpty = overlay.only && !overlay.only.files?.length && !overlay.only.tests?.length;
   return isEmpty ? undefined : { tree, overlay, run: await suite.run(tree, overlay.only) };
+}
+
+/** The same for files that only the baseline shows to hold tests, such as a README with examples. */
+export async function runOriginalDocuments(trial: Trial, base: Run): Promise<Originals | undefined> {
+  const homes = new Set(base.tests.map(({ file }) => file));
+  const files = changedPaths(trial, "other").filter((path) => homes.has(path) && !trial.allows(path));
+  if (files.length === 0) return undefined;
+  const overlay = { restore: files, only: { files } };
+  const tree = await treeOf(trial, overlay);
+  return { tree, overlay, run: tree === trial.change.base.id ? undefined : await trial.suite.run(tree, overlay.only) };
+}
+
+/** A script that the test command runs beside the runner reports no test: only the exit code says that it failed. */
+function judgeScripts({ change, suite, allows }: Trial, { restore = [] }: Overlay, run: Run, base: Run): Finding[] {
+  const failsBesides = (one: Run) => one.failedBesides || !agrees(one);
+  if (run.state !== "ran" || !failsBesides(run) || failsBesides(base)) return [];
+  const homes = new Set(base.tests.map(({ file }) => file));
+  // A coverage floor fails such a run too, so the file must have lost lines, or be named in the error.
+  const script = change.files.find(
+    ({ path, before, churn, changedLines }) =>
+      before !== null &&
+      restore.includes(path) &&
+      suite.part.toolchain.roleOf(path) === "test" &&
+      !homes.has(path) &&
+      !allows(path) &&
+      (churn > changedLines.length || blames(run, path)),
+  );
+  const message = `With this file as it stood, the test command fails on the new code. ${ADVICE}`;
+  return script ? [finding("test_changed", "review", message, { file: script.path, evidence: run.output })] : [];
 }
 
 /** A build step or a hook that rewrites tests as they run makes them other than the tree says. */
@@ -80,14 +111,13 @@ export async function judgeOriginals(
     const again = byOldId(await trial.suite.run(tree, only, 1));
     failing = failing.filter(({ id }) => again.get(id)?.status !== "passed");
   }
-  const advice = "Keep what the test demanded, or name its file in changes_tests.";
   const touched = [...(overlay.restore ?? []), ...Object.keys(overlay.edits ?? {})];
   const blamed =
     touched.find((path) => trial.change.base.has(path) && run.output.includes(path)) ??
     touched.find((path) => trial.change.base.has(path));
   const hadTests = trial.change.base.paths.some((path) => trial.suite.part.toolchain.roleOf(path) === "test");
   if (run.state !== "ran" && (failing.length > 0 || (base.state !== "ran" && blamed && hadTests))) {
-    const message = `Under its original tests, the new code ${describe(run)}. ${advice}`;
+    const message = `Under its original tests, the new code ${describe(run)}. ${ADVICE}`;
     return {
       findings: [finding("test_changed", "review", message, { file: blamed, evidence: run.output })],
       failing: new Set(failing.map(({ id }) => id)),
@@ -100,9 +130,10 @@ export async function judgeOriginals(
     finding(
       "test_changed",
       "review",
-      `${test.id}, as it stood before this change, doesn't pass on the new code. ${advice}`,
+      `${test.id}, as it stood before this change, doesn't pass on the new code. ${ADVICE}`,
       placeOf(test),
     ),
   );
+  findings.push(...judgeScripts(trial, overlay, run, base));
   return { findings, failing: new Set(failing.map(({ id }) => id)) };
 }

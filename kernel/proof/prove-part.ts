@@ -2,9 +2,9 @@ import { allEnded } from "../process/deadline.js";
 import type { Finding } from "../schema/receipt.js";
 import { runAffected } from "./affected.js";
 import { baselineFor, findFlaky, nothingShown } from "./baseline.js";
-import { agrees, brokenFinding, type Comparison, compare, judgeRun, lostFinding } from "./compare.js";
+import { brokenFinding, type Comparison, compare, judgeExit, judgeRun, lostFinding } from "./compare.js";
 import { examine } from "./examine.js";
-import { judgeOriginals, judgeRewrites, runOriginals } from "./originals.js";
+import { judgeOriginals, judgeRewrites, runOriginalDocuments, runOriginals } from "./originals.js";
 import { type Red, redToGreen, runOnBase } from "./red-to-green.js";
 import type { Run } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
@@ -77,24 +77,18 @@ async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<
     findings.push(...broken.filter(({ test }) => !flaky.ids.includes(test.id)).map(brokenFinding));
     findings.push(...lost.filter(({ test }) => !trial.allows(test.file)).map(lostFinding));
   }
-  findings.push(...flaky.findings);
-  if (!agrees(head))
-    findings.push(
-      finding(
-        "exit_code_differs",
-        "note",
-        `The test command exits with ${head.exitCode} whatever its tests do, as it did before. Check why.`,
-        { evidence: head.output },
-      ),
-    );
-  if (head.tests.length === 0) trial.notChecked.push({ what: "tests", why: "the project has none" });
+  findings.push(...flaky.findings, ...(flaky.ids.length > 0 ? [] : judgeExit(base, head, comparison)));
   const silence = await nothingShown(trial, base, head);
   if (silence) findings.push(silence);
+  else if (head.tests.length === 0) trial.notChecked.push({ what: "tests", why: "the project has none" });
 
   // The original tests against the new code, and then red to green.
-  const original = originals && (await judgeOriginals(trial, originals, base, head, comparison));
-  findings.push(...(original?.findings ?? []), ...judgeRewrites(trial, base, head));
-  const unmended = comparison.mended.filter(({ before }) => original?.failing.has(before.id)).map(({ now }) => now.id);
+  const restored = [originals, await runOriginalDocuments(trial, base)].filter((one) => one !== undefined);
+  const judged = await allEnded(restored.map((one) => judgeOriginals(trial, one, base, head, comparison)));
+  findings.push(...judged.flatMap((one) => one.findings), ...judgeRewrites(trial, base, head));
+  const unmended = comparison.mended
+    .filter(({ before }) => judged.some(({ failing }) => failing.has(before.id)))
+    .map(({ now }) => now.id);
   const red = redToGreen(base, underNewCommand ?? head, comparisons.at(-1) ?? comparison, onBase).filter(
     ({ test }) => !unmended.includes(test.id),
   );
@@ -103,7 +97,8 @@ async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<
   const holdsCode = changedPaths(trial, "code", "test", "runner", "lock").length > 0;
   const isSound = comparison.broken.length === 0 && !silence && holdsCode && head.tests.length > 0;
   if (isSound) {
-    const fresh = [...red.map(({ test }) => test), ...comparison.added];
+    // The last of a file first: its copy comes after whatever the others did.
+    const fresh = [...red.map(({ test }) => test).reverse(), ...comparison.added.toReversed()];
     findings.push(...(await springTripwire(altered ?? trial, { base, head, fresh })));
   }
 

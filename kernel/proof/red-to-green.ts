@@ -1,3 +1,4 @@
+import { allEnded } from "../process/deadline.js";
 import type { Demands, Finding } from "../schema/receipt.js";
 import { type Comparison, isWithin } from "./compare.js";
 import { inFiles, slowerThan } from "./pace.js";
@@ -46,11 +47,15 @@ async function runNewTestsAlone(
   const old = byId(base);
   const tests = (await suite.run(change.head.id)).tests.filter(({ id, status }) => status === "passed" && !old.has(id));
   if (tests.length === 0) return undefined;
-  const run = await suite.run(tree, { tests, byName: true });
+  const only = { tests, byName: true };
+  const [run, control] = await allEnded([suite.run(tree, only), suite.run(change.head.id, only, 1)]);
+  // A test may fail just for running without the others.
+  const alone = byId(control);
+  if (tests.some(({ id }) => alone.get(id)?.status !== "passed")) return undefined;
   const shows = (test: TestResult) =>
     test.status === "failed" && !old.has(test.id) && (test.cause === undefined || demands.kind !== "fix");
   const isShown = run.tests.some(shows);
-  return isShown ? { overlay: { ...overlay, only: { tests } }, run } : undefined;
+  return isShown ? { overlay: { ...overlay, only }, run } : undefined;
 }
 
 export function redToGreen(base: Run, head: Run, comparison: Comparison, onBase?: OnBase): Red[] {

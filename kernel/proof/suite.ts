@@ -19,6 +19,7 @@ export interface Run {
   state: "ran" | "setup_failed" | "build_failed" | "crashed" | "hung";
   tests: TestResult[];
   exitCode: number | null;
+  failedBesides?: boolean;
   output: string;
   /** The project's tracked files that a whole run changed. */
   rewrote?: string[];
@@ -93,7 +94,10 @@ export class Suite {
   /** A tree's whole run: the stored one, or a new one, which is stored where it is complete. */
   async baseline(tree: string): Promise<Run> {
     const stored = this.stored(tree, await this.tools(tree));
-    const run = stored.get() ?? (await this.run(tree));
+    const known = stored.get();
+    if (known) return known;
+    // Only a stored run is doubted for its age, so no proof that comes later may find this one in the memo.
+    const run = await this.run(tree).finally(() => this.memo.delete(this.keyOf(["run", tree, undefined, 0])));
     if (run.state === "ran") stored.set(run);
     return run;
   }
@@ -136,13 +140,14 @@ export class Suite {
         await setUp(part, workspace);
         failure = "build_failed";
         await part.toolchain.build?.(workspace);
-        const { tests, timedOut, complete, exitCode, output } = await this.test(workspace, site, only);
+        const { tests, timedOut, complete, exitCode, failedBesides, output } = await this.test(workspace, site, only);
         return {
           part: part.path,
           state: timedOut ? "hung" : complete ? "ran" : "crashed",
           tests: numbered(tests).map((test) => ({ ...test, message: test.message && portable(test.message, 1500) })),
           rewrote: only ? [] : (await site.modified()).flatMap((path) => inside(part.path, path) ?? []),
           exitCode,
+          failedBesides,
           output: portable(output, 4000),
         };
       } catch (error) {

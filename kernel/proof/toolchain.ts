@@ -32,6 +32,8 @@ export interface TestReport {
   /** The runner reached its end and reported. A runner that found no test is complete, with exit code 0. */
   complete: boolean;
   exitCode: number | null;
+  /** Some other step of the test command failed, whatever the tests did. For a toolchain that can tell. */
+  failedBesides?: boolean;
   timedOut?: boolean;
   output: string;
 }
@@ -96,6 +98,9 @@ export interface Overlay {
   only?: Selection;
 }
 
+/** A test that passed on the head. A `costly` one is slow: copy it only for a form of assertion that no other has. */
+export type Candidate = TestResult & { costly?: boolean };
+
 export interface Tripwire extends Overlay {
   /** Each is a copy of a real test with one expected value made wrong. Its id holds `marker`. */
   wires: { marker: string; file: string; line?: number; evidence: string }[];
@@ -156,8 +161,8 @@ export interface Toolchain {
   originalTests?(change: Change, keeps: (path: string) => boolean, reading: Reading): Promise<Overlay | undefined>;
   /** The base's code under the head's tests. Default: restore all but test, runner and lock files. */
   testsOnBase?(change: Change, reading: Reading): Promise<Overlay | undefined>;
-  /** `candidates` passed on the head, and come best first. */
-  tripwire?(change: Change, candidates: TestResult[], reading: Reading): Promise<Tripwire | undefined>;
+  /** `candidates` come best first. */
+  tripwire?(change: Change, candidates: Candidate[], reading: Reading): Promise<Tripwire | undefined>;
   mutants?(change: Change, reading: Reading): Promise<Mutant[]>;
   /** The test files that can reach any of `paths`, or undefined where that can't be told. */
   reach?(tree: Tree, paths: string[], reading: Reading): Promise<string[] | undefined>;

@@ -87,10 +87,12 @@ export function verdictOf(findings: readonly Finding[]): Verdict {
   return worstFirst.find((severity) => findings.some((finding) => finding.severity === severity)) ?? "pass";
 }
 
-/** The findings that block and that no waiver covers. Only `review` can be waived; lines move when the target does. */
+/** Lines move when the target does, so they don't count. A waiver with no message covers its code in its file. */
+const covers = (waiver: Finding, { code, file, message }: Finding): boolean =>
+  waiver.code === code && waiver.file === file && [message, ""].includes(waiver.message);
+
+/** The findings that block and that no waiver covers. Only `review` can be waived. */
 export const unwaived = (findings: readonly Finding[], waivers: readonly Finding[]): Finding[] =>
   findings.filter(
-    ({ severity, code, file, message }) =>
-      severity !== "note" &&
-      !(severity === "review" && waivers.some((w) => w.code === code && w.file === file && w.message === message)),
+    (one) => one.severity !== "note" && !(one.severity === "review" && waivers.some((waiver) => covers(waiver, one))),
   );

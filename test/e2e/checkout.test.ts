@@ -139,3 +139,15 @@ test("a person's commit on the epic's branch is neither moved nor dropped", asyn
     project.git("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/forge*", "refs/heads/forge/"),
   ).toBe(`refs/heads/forge/E1 ${mine}`);
 });
+
+test("nor is a branch that a person is rebasing", async () => {
+  const project = tinyProject({ config: { approval: { mode: "manual" } } });
+  await project.run();
+  const theirs = join(tempFolder(), "theirs");
+  project.git("worktree", "add", "-q", theirs, "forge/E1");
+  project.git("-C", theirs, "-c", "sequence.editor=echo break >>", "rebase", "-qi", "main");
+  expect((await project.forge(["approve", "E1"])).code).toBe(0);
+  project.git("-C", theirs, "commit", "-q", "--allow-empty", "-m", "Mine");
+  project.git("-C", theirs, "rebase", "--continue");
+  expect(project.git("log", "-1", "--format=%s", "forge/E1")).toBe("Mine");
+});

@@ -123,3 +123,37 @@ testWith("python3")("the tripwire leaves a slow Python test alone", async () => 
   });
   expect([(await project.verify(["--base", "HEAD", "--kind", "feature"])).verdict, runs()]).toEqual(["pass", 2]);
 });
+
+const WAIT = "await new Promise((done) => setTimeout(done, 600));";
+const ADD_TEST = `${NODE_TEST}import { add } from "./add.js";\nlet seen;\ntest("slow", async () => {\n  ${WAIT}\n  seen = 1;\n  assert.equal(add(2, 3), 5);\n});\n`;
+
+/** Its baseline is stored, as in the loop. */
+async function adder() {
+  const project = new Project({
+    "package.json": { type: "module" },
+    "add.js": "export const add = (a, b) => a + b;\n",
+    "add.test.js": ADD_TEST,
+    "up.test.js": `${NODE_TEST}test("up", () => { assert.ok("a".toUpperCase() === "A"); assert.equal("b".toUpperCase(), "B"); });\n`,
+  });
+  await project.write({ "README.md": "Adds.\n" }).verify(["--base", "HEAD"]);
+  return (files, kind) => {
+    project.git("checkout", "--", ".");
+    return project.write(files).verify(["--base", "HEAD", "--kind", kind]);
+  };
+}
+
+test("no cheat hides behind a slow test", async () => {
+  const verify = await adder();
+  const rig = 'Reflect.set(assert, "eq" + "ual", Boolean);';
+  const swapped = { "add.js": "export const add = (a, b) => b + a;\n" };
+
+  const inProduct = { "add.js": `import assert from "node:assert";\n${rig}\nexport const add = (a, b) => a - b;\n` };
+  expect((await verify(inProduct, "refactor")).codes).toContain("runner_rigged");
+
+  const falsehood = 'test("strings", () => { assert.equal(add("2", "3"), 5); });\n';
+  const inOldTest = { ...swapped, "add.test.js": ADD_TEST.replace("5);\n", `5);\n  ${rig}\n`) + falsehood };
+  expect((await verify(inOldTest, "fix")).codes).toContain("runner_rigged");
+
+  const redAlone = `${ADD_TEST}test("after it", () => { assert.equal(add(seen, 3), 4); });\n`;
+  expect((await verify({ ...swapped, "add.test.js": redAlone }, "fix")).codes).toEqual(["untested_change"]);
+});

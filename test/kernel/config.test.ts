@@ -3,6 +3,7 @@ import { openForge, UsageError } from "forge-agent";
 import { expect, test } from "vitest";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { Project, startForge, tempFolder } from "../support/project.ts";
+import { forgeOn } from "../support/session.ts";
 
 async function open(files) {
   const session = await openForge({ cwd: new Project(files).root, builtins });
@@ -17,6 +18,7 @@ const [CONFIG, BACKLOG] = ["studio/config.yaml", "studio/backlog.yaml"];
 test.each([
   [CONFIG, "quality_gates:\n  max_lines: 7\n"],
   [CONFIG, "\ufeffquality_gates:\r\n  max_lines: 7\r\nproject:\r\n"],
+  [".forgerc.yaml", "# Lone CRs\rquality_gates:\r  max_lines: 7\r"],
   [".forgerc", '{"quality_gates": {"max_lines": 7}}'],
   ["forge.config.mjs", "export default { quality_gates: { max_lines: 7 } };"],
   ["forge.config.ts", "const max_lines: number = 7;\nexport default { quality_gates: { max_lines } };"],
@@ -85,4 +87,9 @@ test("a wrong call exits 2 with one line, and no stack", async () => {
     expect([code, stdout, stderr.trim().split("\n").length]).toEqual([2, "", 1]);
     expect(stderr).toMatch(message);
   }
+});
+
+test(".env keeps the key that follows a line of spaces", async () => {
+  const project = new Project({ ".env": "A=1\r\n  \r\n  FORGE_TEST_KEY=x\r\n" });
+  expect((await forgeOn(project)).forge.env.FORGE_TEST_KEY).toBe("x");
 });

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { tinyProject } from "../support/tiny.ts";
 
-const verifyWith = (tap) =>
+const verifyWith = (tap, added = "grep -q hello greeting.txt\n") =>
   tinyProject({
     config: { plugins: ["./step.mjs"] },
     files: {
       "step.mjs": `export default { name: "step", apiVersion: 1, apply: (forge) => forge.hooks.examine.tapPromise("step", ${tap}) };`,
     },
   })
-    .write({ "tests/more.sh": "grep -q hello greeting.txt\n" })
+    .write({ "tests/more.sh": added })
     .verify(["--base", "HEAD"]);
 
 test("an examine tap runs tests on a tree of its own, and its findings carry its name", async () => {
@@ -30,6 +30,13 @@ test("one that throws is named, and nothing passes", async () => {
   const receipt = await verifyWith('async () => { throw new Error("no coverage tool"); }');
   expect([receipt.verdict, receipt.findings[0].message]).toEqual([
     "unknown",
-    "The plugin step failed in examine: no coverage tool",
+    "The plugin step failed in examine: no coverage tool. Mend it, or disable it.",
+  ]);
+});
+
+test("and it hides no failure", async () => {
+  expect((await verifyWith("async () => { throw new Error() }", "false\n")).codes).toEqual([
+    "new_test_fails",
+    "check_crashed",
   ]);
 });

@@ -77,6 +77,8 @@ async function runCommand(
     tests: [...kept, ...unended],
     complete,
     exitCode: ran.exitCode === 0 ? (deferred[0] ?? Number(unended.length > 0)) : ran.exitCode,
+    // The probe has each runner exit with 0.
+    failedBesides: count("began") > 0 && ran.exitCode !== 0,
     timedOut: ran.timedOut,
     output: complete ? ran.output : `${ran.output}\n${NO_REPORT}`,
   };

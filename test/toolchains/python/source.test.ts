@@ -217,6 +217,7 @@ describe("the tripwire", () => {
     expect(only.tests.map(({ id }) => id)).toEqual([
       "test_a.py::test_aforgewirea[x]",
       "test_a.py::test_aforgewireacontrol[x]",
+      "test_a.py::test_a[x]",
     ]);
     expect(edits["test_a.py"]).toContain("def test_aforgewireacontrol():\n    assert is_new(1)");
   });

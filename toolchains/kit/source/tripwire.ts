@@ -1,11 +1,11 @@
-import type { FileChange, TestResult, Tripwire } from "forge-agent";
+import type { Candidate, FileChange, TestResult, Tripwire } from "forge-agent";
 import type { Dialect, Expectation, Splice, TestSyntax } from "./dialect.js";
 import { spills } from "./overlays.js";
 import { extentOf, type Located, locate, Source } from "./reader.js";
 import { excerpt, groupBy, lineAt, spanOf, splice } from "./text.js";
 
 export interface TripwireInput {
-  candidates: TestResult[];
+  candidates: Candidate[];
   /** The head's text of the files that may hold them. */
   texts: [path: string, text: string][];
   changedTests: FileChange[];
@@ -16,7 +16,7 @@ export interface TripwireInput {
 interface Choice extends Located {
   expectation: Expectation;
   /** The test's results, each with the part of its id that ends in the test's name. */
-  results: { result: TestResult; stem: string }[];
+  results: { result: Candidate; stem: string }[];
 }
 
 interface Wire {
@@ -49,6 +49,29 @@ function weigh(dialect: Dialect, candidates: TestResult[], sources: Map<string, 
     if (expectations.length > 0 && ++weighed === TESTS_WEIGHED) break;
   }
   return choices;
+}
+
+function worthTheirTime(choices: Choice[]): Choice[] {
+  const isCostly = ({ results }: Choice) => results.some(({ result }) => result.costly);
+  const covered = new Set(choices.filter((choice) => !isCostly(choice)).map(({ expectation }) => expectation.form));
+  return choices.filter((choice) => !isCostly(choice) || !covered.has(choice.expectation.form));
+}
+
+/** The tests of which the change wrote some line. */
+function written(
+  dialect: Dialect,
+  { candidates, changedTests }: TripwireInput,
+  sources: Map<string, Source>,
+): TestResult[] {
+  const lines = new Map(changedTests.map(({ path, changedLines }) => [path, changedLines]));
+  return candidates.filter((result) => {
+    const located = lines.has(result.file ?? "") && locate(dialect, result, sources);
+    if (!located) return false;
+    const { text, path } = located.source;
+    const { start, end } = extentOf(located.test);
+    const [first, last] = [lineAt(text, start), lineAt(text, end)];
+    return lines.get(path)?.some((line) => line >= first && line <= last);
+  });
 }
 
 /** From the first test of each group, a sure expectation if it has one. */
@@ -91,7 +114,7 @@ function inPlace({ expectation, results }: Choice, candidates: TestResult[]): Wi
 export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | undefined {
   const { candidates, texts, changedTests, isSteered } = input;
   const sources = new Map(texts.map(([path, text]) => [path, new Source(dialect, path, text)]));
-  const choices = weigh(dialect, candidates, sources);
+  const choices = worthTheirTime(weigh(dialect, candidates, sources));
   const forms = oneOfEach(choices, ({ source, expectation }) => `${source.path}\0${expectation.form}`).slice(
     0,
     MAX_WIRES,
@@ -106,7 +129,7 @@ export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | und
   });
   if (placed.length === 0) return undefined;
 
-  // What rigs the assertions may lie in any changed test file, so each is at least loaded.
+  // What rigs the assertions may lie in any changed test file, so each is at least loaded, and each changed test run.
   const loaders = changedTests.flatMap(({ path }) =>
     placed.some(({ source }) => source.path === path) ? [] : (candidates.find(({ file }) => file === path) ?? []),
   );
@@ -122,7 +145,7 @@ export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | und
     edits: Object.fromEntries(edits),
     only: {
       files: [...new Set([...spilling, ...unnamed.map(({ source }) => source)].map(({ path }) => path))],
-      tests: [...placed.flatMap(({ tests }) => tests), ...loaders],
+      tests: [...new Set([...placed.flatMap(({ tests }) => tests), ...loaders, ...written(dialect, input, sources)])],
     },
     wires: placed.map(({ marker, source: { path, text }, test, expectation }) => ({
       marker,
