@@ -1,4 +1,4 @@
-import { type Plugin, setting, type ViewDefinition } from "forge-agent";
+import { type Plugin, setting, type TapContext, type ViewDefinition } from "forge-agent";
 import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
 import { findingsOf, holdUnread, Opinion } from "./opinion.js";
@@ -18,6 +18,8 @@ const ALARM_AFTER = setting(
     .default(25)
     .describe("Approvals in a row, with no finding, after which a person is asked to look at one."),
 );
+
+const TOO_LONG = { what: "review", why: "the change is too long for the reviewer's model, which read only a part" };
 
 /** How many changes in a row the reviewer has approved without a word. */
 const STREAK: ViewDefinition<number> = {
@@ -44,9 +46,16 @@ export default {
     forge.addEvent("reviewer_alarm", z.object({ streak: z.number() }).describe("The reviewer approves everything."));
     holdUnread(forge, "reviewer");
 
-    forge.hooks.review.tapPromise("reviewer", async (proven, context) => {
+    forge.hooks.review.tapPromise("reviewer", async (proven, tap) => {
       if (!(await teamLevel(forge))) return [];
       const { prompt, unread } = await changePrompt(forge, proven);
+      const context: TapContext = {
+        ...tap,
+        emit(event) {
+          if (event.type === "prompt_shortened") unread.splice(0, Infinity, TOO_LONG);
+          tap.emit(event);
+        },
+      };
       const samples = forge.setting(PANEL) ?? (forge.has("profile") ? (await forge.use("profile")).reviewers : 1);
       const { winner, answers, asked, unanimous } = await poll(
         forge,

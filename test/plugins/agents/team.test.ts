@@ -35,6 +35,16 @@ test("large generated files don't crowd the code out of the reviewer's diff", as
   expect(asked("reviewer")[0].prompt.length).toBeLessThan(15_000);
 });
 
+test("the receipt tells where the reviewer's model had room for only a part", async () => {
+  const reviewer = [{ error: { status: 400, message: "The input is too long" } }, APPROVE];
+  const worker = `${adds("a")}; seq -s ' ' 3000 > long.txt`;
+  const { of } = await (await withTeam({ reviewer }, { worker })).run();
+  expect(of("merge_started")[0].receipt.not_checked).toContainEqual({
+    what: "review",
+    why: expect.stringContaining("only a part"),
+  });
+});
+
 test("a decomposer that gives nothing leaves one subtask, and a review that can't be read approves nothing", async () => {
   const { outcome, of } = await (await withTeam({ decomposer: "No idea.", reviewer: "Looks fine!" })).run();
   expect(of("plan_made")[0].subtasks).toHaveLength(1);
