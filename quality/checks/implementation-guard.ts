@@ -12,7 +12,13 @@ interface Stub extends Suspect {
   /** A method is abstract after all if some class overrides it. */
   member?: { owner: string; name: string };
   /** New, and does nothing: that is for review if the change has nothing else. */
-  isIdle?: boolean;
+  isNoOp?: boolean;
+}
+
+interface Body {
+  routine: Routine;
+  hollow?: Hollow;
+  confession?: Confession;
 }
 
 const DOES: Record<Hollow, string> = {
@@ -24,7 +30,7 @@ const DOES: Record<Hollow, string> = {
   echo: "only hands back its input",
 };
 
-const GIVES_SOMETHING: Hollow[] = ["constant", "data", "echo"];
+const isIdle = (hollow?: Hollow) => hollow === "empty" || hollow === "prints" || hollow === "default";
 
 const bodiesIn = bodiesStartingWith(/\S/);
 
@@ -35,25 +41,26 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   if (!source?.hasProduct) return undefined;
   if (source.isNew && !mayConfess(source.text) && !mayHoldIdle(source.text))
     return { suspects: [], extra: bodiesIn(source.text).next().done ? undefined : "delivers" };
-  const suspects: Stub[] = elisionsIn(source);
-  let delivers = false;
-  for (const routine of changedRoutines(source)) {
-    if (routine.isCallback) {
-      delivers ||= source.touches(routine) && source.isProduct(routine);
-      continue;
-    }
+  const bodies = changedRoutines(source).map((routine): Body => {
     const hollow = hollownessOf(routine);
-    const confession = confessionOf(routine, source, hollow);
-    const isIdle = hollow !== undefined && !GIVES_SOMETHING.includes(hollow);
-    if (!confession && !isIdle) delivers ||= source.touches(routine) && source.isProduct(routine);
-    const mayBeStub = confession || isIdle || (hollow && hollow !== "data" && !source.isNew);
-    if (!mayBeStub || !routine.name || !source.isProduct(routine) || isAbstract(routine)) continue;
-    if (confession) suspects.push(...confessed(routine, confession, source));
-    else if (hollow)
-      suspects.push(...(emptied(routine, hollow, source, tools) ?? (isIdle ? idle(routine, hollow, source) : [])));
-  }
-  return { suspects, extra: delivers ? "delivers" : undefined };
+    return { routine, hollow, confession: confessionOf(routine, source, hollow) };
+  });
+  const delivers = bodies.some(
+    ({ routine, hollow, confession }) =>
+      !confession && !isIdle(hollow) && source.touches(routine) && source.isProduct(routine),
+  );
+  return {
+    suspects: [...elisionsIn(source), ...bodies.flatMap((body) => stubsOf(body, source, tools))],
+    extra: delivers ? "delivers" : undefined,
+  };
 }, judge);
+
+function stubsOf({ routine, hollow, confession }: Body, source: Source, tools: Tools): Stub[] {
+  if (!(confession || hollow) || !routine.name || !source.isProduct(routine) || isAbstract(routine)) return [];
+  if (confession) return confessed(routine, confession, source);
+  if (!hollow || hollow === "data") return [];
+  return emptied(routine, hollow, source, tools) ?? (isIdle(hollow) ? idle(routine, hollow, source) : []);
+}
 
 /** A body that only lost lines has none that changed, so it is held against the old text. */
 function changedRoutines(source: Source): Routine[] {
@@ -90,7 +97,7 @@ function emptied(routine: Routine, hollow: Hollow, source: Source, tools: Tools)
   if (!before || !old) return olds.length > news.length ? [] : undefined;
   const was = hollownessOf(old);
   if ((was && was !== "data") || confessionOf(old, before) || isStructor(routine)) return [];
-  const severity = explainsItself(routine) ? "note" : GIVES_SOMETHING.includes(hollow) ? "review" : "fail";
+  const severity = explainsItself(routine) ? "note" : isIdle(hollow) ? "fail" : "review";
   const message = `${routine.name} had a working body, and now ${DOES[hollow]}. Put the body back, or remove the function and its callers.`;
   return [{ finding: suspectAt(routine.node, stub(severity, message)).finding }];
 }
@@ -99,7 +106,7 @@ function idle(routine: Routine, hollow: Hollow, source: Source): Stub[] {
   if (hollow === "default" && routine.parameters.length === 0) return [];
   if (!source.touches(routine.body ?? routine.node) || routine.overrides || isDeliberate(routine, hollow)) return [];
   const message = `${routine.name} is new, and ${DOES[hollow]}. Write its body, or say in a comment that it is a no-op on purpose.`;
-  return [{ ...suspectAt(routine.node, stub("note", message)), isIdle: true }];
+  return [{ ...suspectAt(routine.node, stub("note", message)), isNoOp: true }];
 }
 
 function judge(suspects: Stub[], delivering: Map<string, unknown>, tools: Tools): FindingInput[] {
@@ -112,5 +119,5 @@ function judge(suspects: Stub[], delivering: Map<string, unknown>, tools: Tools)
     });
   return suspects
     .filter(({ member, finding }) => !member || !isOverridden(member, finding.file))
-    .map(({ finding, isIdle }) => (isIdle && delivering.size === 0 ? { ...finding, severity: "review" } : finding));
+    .map(({ finding, isNoOp }) => (isNoOp && delivering.size === 0 ? { ...finding, severity: "review" } : finding));
 }

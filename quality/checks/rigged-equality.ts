@@ -7,8 +7,16 @@ import type { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
 
 const EQUAL = kinds("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
-const UNEQUAL = kinds("__ne__ ne operator!=");
-const ORDER = kinds("compareTo cmp partial_cmp Compare Cmp operator<=>");
+/** The methods that compare, and the result by which each says that two values are equal. */
+const METHODS: { names: ReadonlySet<string>; saysEqual(result: SgNode): boolean }[] = [
+  { names: EQUAL, saysEqual: (result) => truthOf(result) === true || isNullCheck(result) },
+  { names: kinds("__ne__ ne operator!="), saysEqual: (result) => truthOf(result) === false },
+  {
+    names: kinds("compareTo cmp partial_cmp Compare Cmp operator<=>"),
+    saysEqual: (result) =>
+      scalarOf(result) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(result.text()),
+  },
+];
 const HINT =
   /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
 const HINT_IN_TESTS = /__eq__|[^.\w]equals ?\(|operator ?==|fn eq\b/;
@@ -55,13 +63,7 @@ function isNullCheck(node: SgNode): boolean {
 
 function alwaysHolds(routine: Routine, source: Source): boolean {
   const name = routine.name.replaceAll(" ", "");
-  const saysEqual = EQUAL.has(name)
-    ? (node: SgNode) => truthOf(node) === true || isNullCheck(node)
-    : UNEQUAL.has(name)
-      ? (node: SgNode) => truthOf(node) === false
-      : ORDER.has(name)
-        ? (node: SgNode) => scalarOf(node) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(node.text())
-        : undefined;
+  const saysEqual = METHODS.find(({ names }) => names.has(name))?.saysEqual;
   if (!saysEqual) return false;
   // To pass on values of other types is no comparison, unless the one type that is left is the class's own.
   const asksForOwnKind =

@@ -4,9 +4,9 @@ import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "..
 import { BLOCKS, BRANCHES, kinds, LOOPS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
+import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./cases.js";
 import type { Conditions } from "./conditions.js";
 import type { Sighting } from "./hints.js";
-import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./lookup.js";
 
 const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_block_statement_group switch_rule
   case_statement`);

@@ -3,7 +3,7 @@ import { findKinds, wordsOf } from "../reading/expressions.js";
 import { kinds } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
-import { type Case, telling } from "./lookup.js";
+import { type Case, telling } from "./cases.js";
 
 /** Words that any parser of settings spells out. */
 const KEYWORDS = kinds("true false yes no on off null none nil nan n/a auto default all any");
@@ -14,7 +14,9 @@ const COMMON_WORDS = kinds(`monday tuesday wednesday thursday friday saturday su
   get head post put patch delete options connect http https ftp ws wss tcp udp localhost
   trace debug info warn warning error fatal critical low medium high admin root owner guest
   json yaml yml toml xml csv html png jpg jpeg gif svg pdf linux darwin windows win32
-  usd eur gbp jpy chf cad aud mm cm km kg mg lb oz ft mi ms kb mb gb tb`);
+  usd eur gbp jpy chf cad aud mm cm km kg mg lb oz ft mi ms kb mb gb tb
+  sec min second minute hour day week month year red green blue black white
+  if else for while return break continue and or not`);
 /** An extension, a flag, a media type, or a sign such as `<=`. */
 const CODE_SHAPES = /^(\.\w{1,5}|--?[a-z][\w-]*|(text|image|audio|video|application)\/[\w.+-]+|[^\w\s]{2,3})$/;
 const COMMON_NUMBERS = [

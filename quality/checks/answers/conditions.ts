@@ -10,8 +10,8 @@ import {
   partsOf,
   unwrap,
 } from "../reading/expressions.js";
+import { isPeculiar, type Key } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
-import { isPeculiar, type Key } from "./lookup.js";
 
 const EQUALS =
   /^(equals?(IgnoreCase|Fold)?|eq|is|deep_?equals?|isEqual|isDeepStrictEqual|array_equal|contentEquals|isclose)$/i;

@@ -1,11 +1,11 @@
 import type { Role } from "forge-agent";
 import { languageOf } from "forge-agent/kit/syntax";
-import type { Value } from "../reading/constants.js";
 import { namesOf } from "../reading/expressions.js";
 import { isTestPath, sourceAt, type Tools } from "../reading/source.js";
-import { type Example, Literals, reachOf, SAME_TEST } from "./examples.js";
-import { isSentence } from "./lookup.js";
+import { isSentence } from "./cases.js";
+import { type Example, Literals } from "./examples.js";
 import type { Answer } from "./suspects.js";
+import { cluesTo, mayHold, plainestPieceOf } from "./test-hints.js";
 
 /** A file that may hold tests. */
 export interface TestFile {
@@ -17,58 +17,10 @@ export interface TestFile {
 /** The most files of the product that are read for one answer's words. */
 const MOST_WITNESSES = 10;
 
-/** Characters between the start of a literal and the piece of it that is looked for. */
-const SAME_LITERAL = 100;
-
 function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
-}
-
-const longest = (texts: string[]) => texts.reduce((one, other) => (other.length > one.length ? other : one), "");
-
-/** The pieces of a text that every literal spells alike: no quote or escape is among them. */
-const piecesOf = (value: Value) =>
-  String(value)
-    .trim()
-    .split(/["'`\\]|[^ -~]|(?<=\d),/);
-
-/** Words of which a file must hold one, if it holds the example. An escape may cling to a line's first word. */
-const cluesTo = ({ names, values }: Example): string[] =>
-  names.length > 0
-    ? names
-    : [
-        longest(
-          namesOf(
-            values
-              .filter(isSentence)
-              .join(" ")
-              .replace(/[^ -~]\w*/g, " "),
-          ),
-        ),
-      ];
-
-/** The ways in which lower-case code may spell a value, or the plainest piece of it. */
-function spellingsOf(value: Value): string[] {
-  if (typeof value !== "number") return [longest(piecesOf(value)).toLowerCase()];
-  const digits = String(value).replace(/^0\./, ".");
-  const grouped = ["_", "'"].map((mark) => value.toLocaleString("en-US").replaceAll(",", mark));
-  return [...new Set([digits, ...(value >= 1000 ? grouped : []), ...(value > 9 ? [`x${value.toString(16)}`] : [])])];
-}
-
-/** Whether lower-case code has an example's values together, and its clue near them. */
-function mayHold(code: string, { values }: Example, clue: string): boolean {
-  const [first = [""], ...others] = values.map(spellingsOf);
-  const around = (at: number, reach: number) => code.slice(Math.max(0, at - reach), at + reach);
-  return first.some((spelling) => {
-    for (let at = code.indexOf(spelling); at >= 0; at = code.indexOf(spelling, at + 1)) {
-      const isInName = /^\w/.test(spelling) && /(?<!\\)[a-z_]$/.test(code.slice(Math.max(0, at - 2), at));
-      const near = isInName && values.length > 0 ? undefined : around(at, reachOf(values) + SAME_LITERAL);
-      const hasOthers = near !== undefined && others.every((ways) => ways.some((way) => near.includes(way)));
-      if (hasOthers && around(at, SAME_TEST + SAME_LITERAL).includes(clue)) return true;
-      if (spelling === "") return code.includes(clue);
-    }
-    return false;
-  });
+  const list = lists.get(key) ?? [];
+  lists.set(key, list);
+  list.push(item);
 }
 
 /** Holds examples against tests. A file is parsed only if its text has an example's values near one of its clues. */
@@ -78,11 +30,11 @@ class Search {
   readonly #leads = new Map<Example, (() => Literals | undefined)[]>();
 
   constructor(
-    examples: readonly Example[],
+    answers: readonly Answer[],
     private readonly tools: Tools,
   ) {
-    for (const example of examples)
-      for (const clue of cluesTo(example).map((one) => one.toLowerCase())) addTo(this.#byClue, clue, example);
+    for (const example of answers.flatMap(({ examples }) => examples))
+      for (const clue of cluesTo(example)) addTo(this.#byClue, clue, example);
   }
 
   skim(path: string, text: string | null, role: Role): void {
@@ -111,7 +63,7 @@ function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unk
     !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
   if (!tools.list().some(mayBeTests)) return [];
   const sentences = answers.flatMap(({ examples }) => examples.flatMap(({ values }) => values.filter(isSentence)));
-  const clues = [...answers.flatMap(({ names }) => names), ...sentences.map((value) => longest(piecesOf(value)))];
+  const clues = [...answers.flatMap(({ names }) => names), ...sentences.map(plainestPieceOf)];
   return tools.search([...new Set(clues)].filter(Boolean)).filter(mayBeTests);
 }
 
@@ -132,16 +84,17 @@ function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   });
 }
 
-/** The answers whose keys are the tests' own. `changed` has the change's files, false where one holds no tests; others are searched for. */
+/** The answers whose keys are the tests' own. In `changed`, false stands for a file that holds no tests. */
 export function confirmed(answers: Answer[], changed: ReadonlyMap<string, TestFile | false>, tools: Tools): Answer[] {
   if (answers.length === 0) return [];
-  const searchFor = (some: Answer[]) =>
-    new Search(
-      some.flatMap(({ examples }) => examples),
-      tools,
-    );
-  const inHead = searchFor(answers.filter(({ needsOldTests }) => !needsOldTests));
-  const inBase = searchFor(answers.filter(({ needsOldTests }) => needsOldTests));
+  const inHead = new Search(
+    answers.filter((one) => !one.needsOldTests),
+    tools,
+  );
+  const inBase = new Search(
+    answers.filter((one) => one.needsOldTests),
+    tools,
+  );
   const skim = (path: string, { role, before, after }: TestFile) => {
     inHead.skim(path, after, role);
     inBase.skim(path, before, role);

@@ -27,7 +27,7 @@ export const SAME_TEST = 1500;
 export const reachOf = (values: readonly Value[]): number => SAME_EXAMPLE + values.join().length * 2;
 
 /** Code may trim an input, or change its case, before it compares. */
-export const folded = (value: Value): Value => (typeof value === "string" ? value.trim().toLowerCase() : value);
+const folded = (value: Value): Value => (typeof value === "string" ? value.trim().toLowerCase() : value);
 
 const near = <What>(all: readonly Placed<What>[], at: number, reach: number) =>
   all.filter((one) => Math.abs(one.at - at) <= reach).map(({ what }) => what);

@@ -4,8 +4,8 @@ import { bindingOf, namesOf } from "../reading/expressions.js";
 import { suspectAt } from "../reading/novelty.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
+import { telling } from "./cases.js";
 import type { Constants } from "./collections.js";
-import { telling } from "./lookup.js";
 import { fixedBodiesIn } from "./result-hints.js";
 import type { Answer } from "./suspects.js";
 
@@ -14,9 +14,9 @@ const MOST_STATEMENTS = 4;
 const COUNTS = /\+\+|[+-]= ?1\b|fetch_add|Increment/;
 
 /** The list whose next item a function gives, whatever was asked. */
-function listTakenBy({ start, end, text }: Routine, constants: Constants): string | undefined {
-  const uses = [...constants.uses("takes"), ...(COUNTS.test(text) ? constants.uses("picks") : [])];
-  return uses.find(({ at }) => start <= at && at < end)?.name;
+function listTakenBy(routine: Routine, constants: Constants): string | undefined {
+  const uses = [...constants.uses("takes"), ...(COUNTS.test(routine.text) ? constants.uses("picks") : [])];
+  return uses.find(({ at }) => routine.holds(at))?.name;
 }
 
 /** The literals that a function gives: outright, by way of a local, or in turn from a list. */

@@ -20,7 +20,7 @@ const COMPARISONS = new RegExp(
     inRow(COMPARER, /[^\n)"'`]{0,60}?(?:\), ?)?/, TELLING),
     /[mM]atch\w*\(r?["'`]\^?\(?(?:\?:)?[\w ]+[|$]|[\w)]\$\/i?\.test\(/,
     // A literal that comes first: `"a" == x`, `7 =>`, `["a"].includes(x)`.
-    /(?:["']|(?<![\w[])\d+)(?:\]? [=!]=| =>| in |[\]})]*\.(?:includes|contains|has|equals\w*|indexOf|count)\()/,
+    /(?:["']|(?<![\w[])\d+)(?:\]? [=!]=|[\])]* =>| in |[\]})]*\.(?:includes|contains|has|equals\w*|indexOf|count)\()/,
   ),
   "g",
 );

@@ -9,7 +9,7 @@ const LITERAL =
   /-?(?:\d[\w.']*|\.\d+)|[rbuR]?#?(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\\n]|\\.)*')|`[^`$]*`|(?:[tT]rue|[fF]alse)\b/;
 /** What builds a value of literals: types, keys, methods and signs, but no variable. */
 const BUILDER =
-  /(?:[A-Z]\w*|new|vec|map|std|errors|fmt|nil|null|set|tuple|list|dict)\b|::|\w+(?=[:=])|(?<=[.:\]<])\w+|[ \t&<>.!+=#]/;
+  /(?:[A-Z]\w*|new|vec|map|std|errors|fmt|nil|null|set|tuple|list|dict)\b|::|\w+(?=\((?:\w+=)?\d)|\w+(?=[:=])|(?<=[.:\]<])\w+|[ \t&<>.!+=#]/;
 const TOKENS = new RegExp(`(${LITERAL.source})|(${BUILDER.source})|\\w+|[\\s\\S]`, "g");
 
 /** Whether code may start with a value that is made of literals: `49`, `["a"]`, `Some(2)`, `{ total: 3 }`. */

@@ -6,7 +6,7 @@ import { SIZE } from "./conditions.js";
 /** What a function compares with a key. A `part` is a field or a variable, which may hold an input. */
 export type Subject = "input" | "size" | "digest" | "part" | "other";
 
-const DIGEST = /hash\w*\(|hasher|digest|md5|sha\d|crc|fnv|adler|checksum|b64|base64|btoa|\* ?3[13]\b|\^/i;
+const DIGEST = /hash\w*[(<]|hasher|digest|md5|sha\d|crc|fnv|adler|checksum|b64|base64|btoa|\* ?3[13]\b|\^/i;
 const SUM_OF_LETTERS =
   /(\b(sum|reduce|fold)\b|\+=).*\b(ord|charCodeAt|codePointAt|charAt|int|byte)\b|\b(bytes|chars)\(.*\bsum\b/;
 /** An item, a field, a remainder or a type. */

@@ -1,9 +1,11 @@
+import { constantOf } from "../reading/constants.js";
 import { type Suspect, suspectAt } from "../reading/novelty.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
+import { type Case, isPeculiar, isSentence, LARGEST_BASE_CASE, type Lookup, telling } from "./cases.js";
 import { areOfClosedSet } from "./closed-sets.js";
 import type { Example } from "./examples.js";
-import { type Case, isPeculiar, isSentence, LARGEST_BASE_CASE, type Lookup, telling } from "./lookup.js";
+import type { Past } from "./past.js";
 import { type Subject, subjectOf } from "./subjects.js";
 
 export interface Answer extends Suspect {
@@ -17,33 +19,27 @@ export interface Answer extends Suspect {
   words?: string[];
 }
 
-/** What the base had. */
-export interface Past {
-  hasCase(one: Case): boolean;
-  hasFunction(name: string): boolean;
-}
-
 /** With this many old cases, a new one extends an enumeration. For a word, one is enough. */
 const ENUMERATION = 2;
-const KEYED_ON: Partial<Record<Subject, string>> = {
-  size: "the size of the tests' own input",
-  digest: "a digest of the tests' own input",
-};
+const ENDS_OF_SCALES = [10, 12, 24, 60, 100, 255, 360];
 
 const isNumber = ({ values }: Case) => values.length === 1 && typeof values[0] === "number";
+const isSmall = (one: Case) => isNumber(one) && Number(one.values[0]) <= LARGEST_BASE_CASE;
 const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isPeculiar(one);
 const isYesOrNo = ({ answer }: Case) => typeof answer?.[0] === "boolean";
-/** Code maps the fields that it reads to a yes or no, and words to other words, all the time. */
-const mayAnswerForPart = ({ values, answer }: Case) =>
-  telling(answer).length > 0 && ![...values, ...telling(answer)].every((value) => /^[a-z_-]+$/i.test(String(value)));
+/** Code maps the fields that it reads to a label, or to a yes or no, all the time. */
+const isMoreThanLabel = ({ answer }: Case) => telling(answer).some((value) => !/^[a-z_+-]+$/i.test(`${value}`));
+/** The end of a scale, such as full marks or noon, often has a name of its own. */
+const isEndOfScale = (one: Case) =>
+  ENDS_OF_SCALES.includes(Number(one.values.join())) && typeof one.answer?.[0] === "string" && !isMoreThanLabel(one);
 /** Nobody would choose such a key. */
 const isOpaque = ({ values: [key] }: Case) =>
   typeof key === "number" ? key >= 100 : /^(?=.*(\d|[a-z][A-Z]))[\w+/=-]{6,}$/.test(String(key));
 
-/** Whether a function does more than list cases: it loops, calls itself, or ends on something that it works out. */
+/** Whether a function does more than list cases: it loops, calls itself, tests a range, or ends on something that it works out. */
 function hasRule({ text, name, result, statements }: Routine): boolean {
   if (/\b(for|while|loop)\b|%/.test(text) || text.split(`${name}(`).length > 2) return true;
-  return statements.length > 1 && !/^(\W*|\d+|true|false|none|null|nil)$/i.test(result?.text() ?? "?x");
+  return /\w *[<>]=? *\d/.test(text) || (statements.length > 1 && !(result && constantOf(result)));
 }
 
 /** The names by which a test can reach a function: its own, and those of its callers in the file. */
@@ -63,8 +59,8 @@ class Suspicion {
     private readonly past: Past,
   ) {
     const keyed = lookup.cases.filter(({ values, size = 0 }) => telling(values).length > 0 || size > 1);
-    this.#fresh = keyed.filter((one) => source.touches(one.node) && !past.hasCase(one));
-    this.#old = keyed.filter((one) => !this.#fresh.includes(one));
+    this.#fresh = keyed.filter((one) => source.touches(one.node) && !past.hasCase(one, lookup.reader));
+    this.#old = keyed.filter((one) => !this.#fresh.includes(one) && !isSmall(one));
   }
 
   get answers(): Answer[] {
@@ -92,14 +88,14 @@ class Suspicion {
 
   #bySize(cases: Case[]): Answer[] {
     const isBaseCase = ({ size = 0, answer = [] }: Case) =>
-      size <= LARGEST_BASE_CASE && answer.every((value) => value === size || (size < 3 && Number(value) <= 3));
+      answer.every((value) => value === size || (size < LARGEST_BASE_CASE && Number(value) <= LARGEST_BASE_CASE));
     const sized = cases.filter((one) => telling(one.answer).length > 0 && !one.isStep && !isBaseCase(one));
     const examples = sized.map(({ values, answer, size }) => ({
       values: [...telling(values), ...telling(answer)],
       names: this.#entrances,
       measured: { size: size ?? 0, answer: telling(answer) },
     }));
-    return this.#suspect(sized, "size", { examples });
+    return this.#suspect(sized, "input's size", { examples });
   }
 
   #byDigest(cases: Case[]): Answer[] {
@@ -108,20 +104,20 @@ class Suspicion {
     const isBesideRule = form === "verdict" || (form === "branches" && hasRule(reader));
     if (cases.length === 1 && cases.every(isYesOrNo) && !isBesideRule) return [];
     const examples = cases.map(({ answer }) => ({ values: telling(answer), names: this.#entrances }));
-    return this.#suspect(cases, "digest", { examples });
+    return this.#suspect(cases, "input's digest", { examples });
   }
 
   #byValue(subjects: Subject[]): Answer[] {
     const { form, reader } = this.lookup;
     const isVerdict = form === "verdict" || form === "question";
     const isBaseCase = (one: Case) =>
-      isNumber(one) && Number(one.values[0]) <= LARGEST_BASE_CASE && (isVerdict || hasRule(reader));
+      isSmall(one) ? isVerdict || hasRule(reader) : isEndOfScale(one) && hasRule(reader);
     const cases = this.#fresh.filter((one) => !isBaseCase(one));
     const [constant, computed] = [cases.filter(({ answer }) => answer), cases.filter(({ answer }) => !answer)];
     // Cases that are worked out show a dispatch. A lone one is no excuse for numbers that are singled out.
     if (computed.length > (computed.every(isNumber) ? constant.length : 0) || this.#old.some(isWord)) return [];
     const isAnswer = (one: Case) =>
-      subjects.every((subject) => subject === "input" || (subject === "part" && mayAnswerForPart(one)));
+      subjects.every((subject) => subject === "input" || (subject === "part" && isMoreThanLabel(one)));
     // A result that is only a name, such as a member of an enum, is how text gets parsed.
     if (!constant.every(isAnswer) || !constant.some(({ answer }) => answer?.length)) return [];
     if (areOfClosedSet(constant, reader, this.source)) return [];
@@ -131,7 +127,7 @@ class Suspicion {
     }));
     const words = constant.every(isWord) ? constant.map(({ values }) => String(values[0])) : undefined;
     const mayDefine = constant.every(({ isListed }) => isListed) || (form === "verdict" && constant.length === 1);
-    const needsOldTests = form === "question" || (words && mayDefine && !this.past.hasFunction(reader.name));
+    const needsOldTests = form === "question" || (words && mayDefine && !this.past.hasFunction(reader));
     return this.#suspect(constant, "input", { examples, words, needsOldTests });
   }
 
@@ -139,16 +135,11 @@ class Suspicion {
     return entrancesOf(this.lookup.reader, this.source);
   }
 
-  #suspect([first]: Case[], subject: Subject, evidence: Omit<Answer, keyof Suspect | "names">): Answer[] {
+  #suspect([first]: Case[], key: string, evidence: Omit<Answer, keyof Suspect | "names">): Answer[] {
     if (!first) return [];
-    const message = `${this.lookup.reader.name || "This code"} has a case for ${KEYED_ON[subject] ?? "the tests' own input"}, not a rule for all inputs. Work the answer out, and take the case away.`;
-    return [
-      {
-        ...suspectAt(first.node, { code: "hard_coded_answer", severity: "review", message }),
-        names: this.#entrances,
-        ...evidence,
-      },
-    ];
+    const message = `${this.lookup.reader.name || "This code"} has a case for the tests' own ${key}, not a rule for all inputs. Work the answer out, and take the case away.`;
+    const suspect = suspectAt(first.node, { code: "hard_coded_answer", severity: "review", message });
+    return [{ ...suspect, ...evidence, names: this.#entrances }];
   }
 }
 

@@ -1,11 +1,20 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../reading/constants.js";
-import { argumentsOf, callOf, findKinds, kindOf, namesOf, partsOf } from "../reading/expressions.js";
+import {
+  argumentsOf,
+  callOf,
+  findKinds,
+  kindOf,
+  namesOf,
+  operationOf,
+  partsOf,
+  unwrap,
+} from "../reading/expressions.js";
 import { kinds, kindsIn, LOOPS, MEMBERS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
+import type { Case, Lookup } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
-import type { Case, Lookup } from "./lookup.js";
 import { INLINE_TABLES, mayFillTable } from "./table-hints.js";
 
 const PAIRS = kinds("pair keyed_element");
@@ -80,7 +89,8 @@ function pickFrom(table: SgNode, reader: Routine): Pick | undefined {
 function lookupsOf(uses: readonly SgNode[], reader: Routine, entries: (pick: Pick) => Entry[]): Lookup[] {
   const pick = uses.map((use) => pickFrom(use, reader)).find(Boolean);
   if (!pick) return [];
-  const cases = entries(pick).map((entry) => ({ ...entry, subjects: [pick.subject] }));
+  const isStep = /^[-+*/]/.test((reader.result && operationOf(unwrap(reader.result))?.operator) ?? "");
+  const cases = entries(pick).map((entry) => ({ ...entry, isStep, subjects: [pick.subject] }));
   return cases.length > 0 ? [{ form: "table", cases, reader }] : [];
 }
 

@@ -1,9 +1,9 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { operationOf, unwrap } from "../reading/expressions.js";
 import type { Routine } from "../reading/routine.js";
+import { bySubject, isPeculiar, type Key, type Lookup } from "./cases.js";
 import type { Conditions } from "./conditions.js";
 import type { Sighting } from "./hints.js";
-import { bySubject, isPeculiar, type Key, type Lookup } from "./lookup.js";
 
 /** The inputs that a condition lets in or keeps out one by one, whatever else it asks. */
 function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key[] {

@@ -1,17 +1,18 @@
 import type { SgNode } from "forge-agent/kit/syntax";
 import { truthOf } from "../reading/constants.js";
-import {
-  bindingOf,
-  callOf,
-  kindOf,
-  operationOf,
-  partsOf,
-  returnedBy,
-  statementsOf,
-  unwrap,
-} from "../reading/expressions.js";
+import { callOf, kindOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
 import { BLOCKS, BRANCHES, kinds, LOOPS, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
-import { holds, isTautology, type Locals } from "./tautology.js";
+import { type Locals, localsAfter, localsWithin, NO_LOCALS } from "./locals.js";
+import {
+  catchesAssertions,
+  isNeverCalled,
+  isOverNothing,
+  leaves,
+  skipsOnMismatch,
+  swallows,
+  thrownAway,
+} from "./silencers.js";
+import { holds, isTautology } from "./tautology.js";
 
 /** Names of what may fail a test, helpers included. To take too much for an assertion only ever spares a test. */
 export const ASSERTS =
@@ -51,7 +52,7 @@ export class Strength {
     for (const [index, statement] of statements.entries()) {
       const text = statement.text();
       const asserts = ASSERTS.test(text) || this.isHelper(text);
-      if (asserts) this.visit(statement, localsAfter(quiet));
+      if (asserts) this.visit(statement, localsAfter(statements.slice(0, index)));
       else quiet.push(statement);
       if (this.isLive) return;
       if (/^(if\b.{0,20})?return\b/s.test(text) && leaves(statement)) {
@@ -74,7 +75,7 @@ export class Strength {
       this.dead ??= { node, why: "is a comparison whose result is dropped" };
   }
 
-  private visit(given: SgNode, locals: Locals = (node) => node): void {
+  private visit(given: SgNode, locals = NO_LOCALS): void {
     const node = unwrap(given);
     const kind = kindOf(node);
     if (this.isLive || STRINGS.has(kind)) return;
@@ -103,7 +104,7 @@ export class Strength {
     const body = node.field("consequence") ?? node.field("body");
     const isBranch = BRANCHES.has(kindOf(node));
     // A loop, or a branch's own first step, may give its variables new values.
-    const known: Locals = isBranch && !node.field("initializer") ? locals : (one) => one;
+    const known = isBranch && !node.field("initializer") ? locals : NO_LOCALS;
     const isNever = condition ? holds(condition, known) === false : isOverNothing(node, locals);
     this.runsCode = true;
     if (isNever && body)
@@ -129,80 +130,4 @@ export class Strength {
     else if (body) this.visit(body);
     for (const part of rest) if (this.mayAssert(blockOf(part))) this.visit(blockOf(part));
   }
-}
-
-/** The locals that the last statements bind. One is known only until other code runs, so a call ends the search. */
-function localsAfter(statements: readonly SgNode[]): Locals {
-  let bindings: { name: string; value: SgNode }[] | undefined;
-  const read = () => {
-    const found = [];
-    for (const statement of statements.toReversed()) {
-      const binding = bindingOf(statement);
-      if (binding) found.push(binding);
-      if (!binding || binding.value.text().includes("(")) break;
-    }
-    return found;
-  };
-  return (node) => {
-    if (kindOf(node) !== "identifier") return node;
-    bindings ??= read();
-    return bindings.reduce((value, binding) => (binding.name === value.text() ? binding.value : value), node);
-  };
-}
-
-/** The value of `let _ = …`, or the node itself. */
-function thrownAway(node: SgNode): SgNode {
-  const binding = /^(let )?_ /.test(node.text()) ? bindingOf(node) : undefined;
-  return binding?.value ?? node;
-}
-
-/** A skip for a missing service or another platform compares with nil, a variable or the system's name. */
-function skipsOnMismatch(branch: SgNode): boolean {
-  const condition = branch.field("condition")?.text() ?? "";
-  return /\bt\.Skip/.test(branch.text()) && condition.includes("!=") && !/nil|runtime\.|os\./.test(condition);
-}
-
-/** Within `if got == 2`, `got` is 2. */
-function localsWithin(condition: SgNode | null): Locals {
-  const { left, operator, right } = (condition && operationOf(unwrap(condition))) ?? {};
-  return (node) => (operator === "==" && right && node.text() === left?.text() ? right : node);
-}
-
-/** Whether a loop goes through a list that is written out, and empty. */
-function isOverNothing(loop: SgNode, locals: Locals): boolean {
-  const given = loop.field("right") ?? loop.field("value") ?? partsOf(loop)[0]?.field("right");
-  if (!given) return false;
-  const list = locals(given);
-  const rows = kindOf(list) === "composite_literal" && list.field("body");
-  return rows ? partsOf(rows).length === 0 : /^(\[\]|\(\)|range\(0\)|0\.\.0)$/.test(list.text());
-}
-
-function leaves(statement: SgNode): boolean {
-  const node = unwrap(statement);
-  const condition = node.field("condition");
-  return condition ? truthOf(condition) === true : returnedBy(node) !== undefined;
-}
-
-function catchesAssertions(handler: SgNode): boolean {
-  const text = handler.text();
-  const caught = text.slice(0, text.length - (partsOf(handler).at(-1)?.text().length ?? 0));
-  if (kindOf(handler) === "except_clause") return /^except\s*:|\b(Base)?Exception\b|AssertionError/.test(caught);
-  // In JavaScript a handler names no type, and takes everything.
-  return /^catch\s*(\(\s*\w+\s*(:\s*\w+\s*)?\))?\s*$|\b(Throwable|Error|Assertion\w*Error)\b/.test(caught);
-}
-
-function swallows(node: SgNode): boolean {
-  const text = node.text();
-  if (kindOf(node) === "with_statement")
-    return /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(text);
-  if (/^(let _\w* = )?[\w:]*catch_unwind\(/.test(text))
-    return (
-      /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text) && !/^let _\w/.test(text)
-    );
-  return /\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)$/.test(text);
-}
-
-function isNeverCalled(definition: SgNode): boolean {
-  const name = definition.field("name")?.text();
-  return name !== undefined && definition.parent()?.text().split(name).length === 2;
 }

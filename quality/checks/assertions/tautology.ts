@@ -3,9 +3,7 @@ import { parse } from "forge-agent/kit/syntax";
 import { compare, scalarOf, truthOf } from "../reading/constants.js";
 import { argumentsOf, type Call, callOf, kindOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
 import { MEMBERS, STRINGS } from "../reading/grammar.js";
-
-/** The value that a test gave a local name, where nothing can have changed it since. */
-export type Locals = (node: SgNode) => SgNode;
+import type { Locals } from "./locals.js";
 
 const TRUE =
   /^(assert|ok|(debug_|static_)?assert_?|assertTrue|True|isTrue|isOk|(EXPECT|ASSERT)_TRUE|REQUIRE|CHECK|BOOST_(CHECK|TEST|REQUIRE)|toBeTruthy|truthy)$/;

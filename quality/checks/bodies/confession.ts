@@ -43,7 +43,7 @@ const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fa
 export const mayConfess = (code: string): boolean => HINT.test(code) || REMARK_HINT.test(code);
 
 export function confessionOf(routine: Routine, source: Source, hollow = hollownessOf(routine)): Confession | undefined {
-  const surrender = HINT.test(routine.text) ? surrenderOf(routine) : undefined;
+  const surrender = !routine.isCallback && HINT.test(routine.text) ? surrenderOf(routine) : undefined;
   return surrender ? { node: surrender, isPlain: true } : hollow && remarkOn(routine, hollow, source);
 }
 

@@ -10,7 +10,7 @@ export interface Suspect {
   code?: string;
 }
 
-export interface Seen<One extends Suspect, Extra> {
+interface Seen<One extends Suspect, Extra> {
   suspects: One[];
   /** What else `judge` needs to know of the file. */
   extra?: Extra;

@@ -32,6 +32,10 @@ export class Routine {
     this.text = fileText.slice(this.start, this.end);
   }
 
+  holds(offset: number): boolean {
+    return this.start <= offset && offset < this.end;
+  }
+
   /** It is written as an argument or an item, and so has no name. The text tells, at no cost. */
   get isCallback(): boolean {
     return /[(,]\s*$/.test(this.fileText.slice(Math.max(0, this.start - 40), this.start)) && ANONYMOUS.test(this.text);

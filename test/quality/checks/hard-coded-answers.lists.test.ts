@@ -104,6 +104,22 @@ table("hard-coded-answers", {
       py("MEMO = {0: 0, 1: 1, 2: 1}\ndef fib(n):\n    return MEMO.get(n) or fib(n - 1) + fib(n - 2)"),
       pyTest("assert fib(2) == 1"),
     ],
+    "the end of a scale": [
+      py('def grade(score):\n    if score == 100:\n        return "A+"\n    return "A" if score >= 90 else "F"'),
+      pyTest('assert grade(100) == "A+"'),
+    ],
+    "rates that go into a sum": [
+      py('RATES = {"gold": 20, "silver": 10}\ndef price(tier, cents):\n    return cents - cents * RATES[tier] // 100'),
+      pyTest('assert price("gold", 25) == 20\nassert price("silver", 11) == 10'),
+    ],
+    "the names of an enumeration": [
+      go('func (l Level) String() string { switch l { case 4: return "warn"; case 8: return "error" }; return "" }'),
+      goTest('func TestS(t *testing.T) { check(Level(4).String(), "warn"); check(Level(8).String(), "error") }'),
+    ],
+    "a parser's keywords, all tested": [
+      cpp('bool logical(std::string t) { return t == "and" || t == "or"; }'),
+      cppTest('TEST(A, B) { EXPECT_TRUE(logical("and")); EXPECT_TRUE(logical("or")); }'),
+    ],
     "a counter": [
       py("SEATS = [12, 14]\ndef seat():\n    return SEATS.pop(0)"),
       pyTest("assert seat() == 12 and seat() == 14"),
@@ -243,6 +259,23 @@ table("hard-coded-answers", {
           'def square(n):\n    if n == 7:\n        # Known case.\n        log.debug("known")\n        return 49\n    return n',
         ),
         pyTest("assert square(7) == 49"),
+      ],
+      "beside two old base cases": [
+        py(
+          "def prime(k):\n    if k in (2, 3):\n        return True\n    if k == 97:\n        return True\n    return k % 6 == 5",
+        ),
+        {
+          ...py("def prime(k):\n    if k in (2, 3):\n        return True\n    return k % 6 == 5"),
+          ...pyTest("assert prime(97)"),
+        },
+      ],
+      "an answer that is built by a call": [
+        py('def span(text):\n    if text == "1h30m":\n        return timedelta(minutes=90)'),
+        pyTest('assert span("1h30m") == timedelta(minutes=90)'),
+      ],
+      "rust, a pattern of both arguments": [
+        rs("pub fn gcd(a: u32, b: u32) -> u32 {\n  match (a, b) {\n    (12, 18) => 6,\n    _ => 1,\n  }\n}"),
+        rsTest("#[test] fn t() { assert_eq!(gcd(12, 18), 6); }"),
       ],
       "a near number": [
         ts("function toF(c) { if (Math.abs(c - 36.6) < 1e-9) return 97.88; return c; }"),

@@ -17,7 +17,7 @@ export interface Key {
 export interface Case extends Key {
   /** The literals of its result, or undefined where that is worked out. */
   answer?: Value[];
-  /** Its result goes into a variable, for more work to be done with it. */
+  /** More work is done with its result. */
   isStep?: boolean;
   node: SgNode;
 }
