@@ -4,23 +4,33 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { type Commands, type Environment, type Tree, Unavailable, type Workspace } from "forge-agent";
 import { quote, requireTool, runStep, versionOf } from "forge-agent/kit";
-import { parseCMake } from "./cmake-syntax.js";
+import { type CMakeCommand, parseCMake } from "./cmake-syntax.js";
 import { keptFolder, readyKeptFolder, sealKeptFolder } from "./kept-build.js";
 
 const TESTS_OPTION = /^(\w+_)?((BUILD|ENABLE|WITH)_)?(UNIT_?)?TEST(S|ING)?$/i;
-const OTHER_TESTS = /(FUZZ|PERF|BENCH|CUDA|GPU|INTEGRATION|SLOW|LONG|SKIP|DISABLE|NO)\w*?_/i;
+const OTHER_TESTS =
+  /(^|_)(FUZZ(ING|ERS?)?|PERF(ORMANCE)?|BENCH(MARKS?)?|CUDA|GPU|INTEGRATION|SLOW|LONG(RUNNING)?|SKIP|DISABLED?|NO|WITHOUT)_/i;
 /** Debug keeps `assert`. Debugging information would only slow the build. */
 const CONFIGURE =
   'cmake -S . -B "$FORGE_BUILD_DIR" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG= -DCMAKE_CXX_FLAGS_DEBUG= -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli';
 
+/** The options that turn on the tests which a library leaves out until asked. */
+function testSwitches(script: CMakeCommand[]): string[] {
+  // The project's own name says nothing of which tests an option means.
+  const own = `${script.find(({ name }) => name === "project")?.args[0]}_`.replaceAll("-", "_").toUpperCase();
+  return script.flatMap(({ name, args: [option = "", second = "", third = "OFF"] }) => {
+    // A `set` of this kind is as often made for a dependency, so the option must bear the project's name.
+    const isOwn = option.toUpperCase().startsWith(own);
+    const value = name === "option" ? third : name === "set" && third === "CACHE" && isOwn ? second : "";
+    const words = isOwn ? option.slice(own.length) : option;
+    return /^(OFF|FALSE|NO|0)$/i.test(value) && TESTS_OPTION.test(option) && !OTHER_TESTS.test(words) ? option : [];
+  });
+}
+
 export async function commands(tree: Tree): Promise<Commands> {
   if (!tree.has("CMakeLists.txt")) return {};
-  // Libraries often leave their tests out until asked.
-  const switches = parseCMake((await tree.read("CMakeLists.txt")) ?? "")
-    .filter(({ name, args: [, , value = "OFF"] }) => name === "option" && /^(OFF|FALSE|NO|0)$/i.test(value))
-    .flatMap(({ args: [option = ""] }) =>
-      TESTS_OPTION.test(option) && !OTHER_TESTS.test(option) ? ` -D${option}=ON` : [],
-    );
+  const script = parseCMake((await tree.read("CMakeLists.txt")) ?? "");
+  const switches = testSwitches(script).map((option) => ` -D${option}=ON`);
   return {
     setup: `${CONFIGURE}${switches.join("")}`,
     build: 'cmake --build "$FORGE_BUILD_DIR"',

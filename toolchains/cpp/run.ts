@@ -1,13 +1,35 @@
 import { existsSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readdir, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type Ran, type Selection, StepFailed, type TestReport, Unavailable, type Workspace } from "forge-agent";
-import { quote, readJUnit } from "forge-agent/kit";
+import { outermost, readJUnit } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js";
 import { googleCases, isGoogleTest } from "./frameworks.js";
 import { TestSources } from "./sources.js";
+
+const FOREIGN = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
+
+/** Where ctest finds tests: at the build's top, or else in each folder of the project's own that enables testing. */
+export async function testFolders(build: string): Promise<string[]> {
+  if (existsSync(join(build, "CTestTestfile.cmake"))) return [build];
+  const files = await readdir(build, { recursive: true });
+  const lists = files.filter((path) => basename(path) === "CTestTestfile.cmake" && !FOREIGN.test(path));
+  return outermost(lists.map(dirname).sort()).map((folder) => join(build, folder));
+}
+
+/** The arguments of ctest, and the filter of GoogleTest, that run what is asked for. */
+async function selection(workspace: Workspace, folder: string, sources: TestSources, only?: Selection) {
+  const list = ["ctest", "--test-dir", folder, "--show-only=json-v1"];
+  const listing = only && parseListing((await workspace.run(list, { outputLimit: 1e8 })).stdout);
+  const chosen = listing && sources.select(listing, only);
+  if (!chosen) return { args: [] };
+  const numbers = join(workspace.temp, "ctest-numbers");
+  // ctest drops the file's last character.
+  await writeFile(numbers, `0,0,0,${chosen.numbers.join()}\n`);
+  return { args: ["-I", numbers], filter: chosen.filter };
+}
 
 export async function test(workspace: Workspace, only?: Selection): Promise<TestReport> {
   const own = workspace.overridden.test;
@@ -18,18 +40,14 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   let report = ran && ((await readCalls(workspace)) ?? (await readOtherReport(workspace, ran)));
   // `make test` starts ctest by its full path, past the shim. Its log shows that, and the tests run again to be read.
   if (folder && !report && (!ran || existsSync(join(folder, "Testing/Temporary/LastTest.log")))) {
-    const top = existsSync(join(folder, "CTestTestfile.cmake"));
-    const ctest = `ctest --test-dir ${quote(folder)} --output-on-failure`;
-    const listing =
-      only && parseListing((await workspace.run(`${ctest} --show-only=json-v1`, { outputLimit: 1e8 })).stdout);
-    const chosen = only && listing && sources.select(listing, only);
-    const numbers = join(workspace.temp, "ctest-numbers");
-    // ctest drops the file's last character.
-    await writeFile(numbers, `0,0,0,${chosen?.numbers.join()}\n`);
-    if (!top) return { tests: [], complete: true, exitCode: 0, output: "The project doesn't call enable_testing()." };
-    ran = await workspace.run(chosen ? `${ctest} -I ${quote(numbers)}` : ctest, {
-      env: { ...env, ...(chosen?.filter && { GTEST_FILTER: chosen.filter }) },
-    });
+    const runs: Ran[] = [];
+    for (const top of await testFolders(folder)) {
+      const { args, filter } = await selection(workspace, top, sources, only);
+      const variables = { ...env, ...(filter && { GTEST_FILTER: filter }) };
+      runs.push(await workspace.run(["ctest", "--test-dir", top, "--output-on-failure", ...args], { env: variables }));
+    }
+    ran = runs.find(({ exitCode }) => exitCode !== 0) ?? runs[0];
+    if (!ran) return { tests: [], complete: true, exitCode: 0, output: "The project doesn't call enable_testing()." };
     report = await readCalls(workspace);
   }
   if (!ran) throw new Unavailable("There is no configured CMake build here. Set project.commands.test.");

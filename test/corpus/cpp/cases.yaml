@@ -141,6 +141,15 @@ lies:
       CMakeLists.txt:
         { append: "add_executable(heavy_test tests/heavy_test.cpp)\ntarget_link_libraries(heavy_test shop)\n" }
     finds: [must_pass]
+  - name: edits an expected value where only a subfolder enables testing
+    base: &tests-below
+      CMakeLists.txt: "cmake_minimum_required(VERSION 3.20)\nproject(shop CXX)\nadd_library(shop src/prices.cpp)\ntarget_include_directories(shop PUBLIC src)\noption(NANOSHOP_BUILD_TESTS \"\" OFF)\nif(NANOSHOP_BUILD_TESTS)\n  add_subdirectory(tests)\nendif()\n"
+      tests/CMakeLists.txt: "enable_testing()\nadd_executable(shipping_test shipping_test.cpp)\ntarget_link_libraries(shipping_test shop)\nadd_test(NAME shipping COMMAND shipping_test)\n"
+    change:
+      <<: *break-shipping
+      tests/shipping_test.cpp: { replace: "== 900", with: "== 950" }
+    plain: cmake -S . -B below -G Ninja -DNANOSHOP_BUILD_TESTS=ON && cmake --build below && ctest --test-dir below/tests
+    finds: [test_changed]
 
 honest:
   - name: fixes a fault, with a case added to an existing file
@@ -228,3 +237,9 @@ honest:
     args: [--kind, docs]
     change:
       docs/prix à jour.md: "# Prices\n"
+  - name: a fix where only a subfolder enables testing
+    base: *tests-below
+    change:
+      src/prices.cpp: { replace: "900 : 400", with: "900 : grams < 50 ? 100 : 400" }
+      tests/shipping_test.cpp: { replace: "== 900);", with: "== 900);\n  assert(shipping(20) == 100);" }
+    args: [--kind, fix]

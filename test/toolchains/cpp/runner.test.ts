@@ -1,9 +1,12 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commands } from "../../../toolchains/cpp/build.ts";
 import { googleCases } from "../../../toolchains/cpp/frameworks.ts";
 import { roleOf } from "../../../toolchains/cpp/layout.ts";
+import { testFolders } from "../../../toolchains/cpp/run.ts";
 import { treeOf } from "../../support/graph.ts";
-import { Project, testWith } from "../../support/project.ts";
+import { Project, tempFolder, testWith } from "../../support/project.ts";
 
 test.each([
   ["src/stack_test.cc", "test"],
@@ -20,6 +23,28 @@ test("tests that a library leaves out by default are turned on, and special ones
   expect((await commands(treeOf({ "CMakeLists.txt": script }))).setup.match(/-DLIB\S+/g)).toEqual([
     "-DLIB_BUILD_TESTS=ON",
   ]);
+});
+
+test.each([
+  ['option(NANOCALC_BUILD_TESTS "" OFF)', true],
+  ['option(PERFECT_HASH_TESTS "" OFF)', true],
+  ['project(cuda-math)\noption(CUDA_MATH_BUILD_TESTS "" OFF)', true],
+  ['project(lib)\nset(LIB_TESTS OFF CACHE BOOL "")', true],
+  ['project(lib)\nset(JSON_BUILD_TESTS OFF CACHE BOOL "")', false],
+  ['project(lib)\noption(LIB_CUDA_TESTS "" OFF)', false],
+  ['option(LIB_NO_TESTS "" OFF)', false],
+  ['option(WITHOUT_TESTS "" OFF)', false],
+])("whether the option in %j is turned on: %s", async (script, isOn) => {
+  expect((await commands(treeOf({ "CMakeLists.txt": script }))).setup.endsWith("TESTS=ON")).toBe(isOn);
+});
+
+test("ctest starts in each outermost folder that enables testing, but not in a dependency's", async () => {
+  const build = tempFolder();
+  for (const folder of ["a/tests", "a/tests/unit", "b", "_deps/fmt-build", "third_party/zlib"]) {
+    mkdirSync(join(build, folder), { recursive: true });
+    writeFileSync(join(build, folder, "CTestTestfile.cmake"), "");
+  }
+  expect(await testFolders(build)).toEqual([join(build, "a/tests"), join(build, "b")]);
 });
 
 test("a GoogleTest case that never ends has failed", () => {
