@@ -19,7 +19,7 @@ async function missingOf(
   pins: Needs["pins"],
 ): Promise<string[]> {
   const isThere = (line: string) =>
-    !pins[line] &&
+    pins.length === 0 &&
     python.installed.some(({ name }) => name.toLowerCase().startsWith(`${line}-`) && /^[^-]+-\d/.test(name));
   if (wanted.every(isThere)) return [];
   const input = JSON.stringify({ wanted, pins });
@@ -63,12 +63,7 @@ function install(
     // An installer reads a relative folder of wheels from the place of the list.
     const placed = options.map((line) => line.replace(/^(-f|--find-links)[\s=]+(?!\/|\w+:)/, `$1 ${workspace.dir}/`));
     await writeFile(list, [...placed, ...packages].join("\n"));
-    await writeFile(
-      constraints,
-      Object.entries(pins)
-        .map((pin) => pin.join("=="))
-        .join("\n"),
-    );
+    await writeFile(constraints, pins.join("\n"));
     const command = [
       ...(await installer(workspace, python.executable)),
       "--target",
@@ -96,7 +91,7 @@ async function provide(workspace: Workspace, python: Interpreter, needs: Needs):
   } catch (error) {
     if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
     // Tools, and offline the lock file's exact versions, can be done without.
-    const looser = error instanceof Unavailable ? {} : pins;
+    const looser = error instanceof Unavailable ? [] : pins;
     const lacking = await missingOf(workspace, python, essential, looser);
     if (lacking.length === missing.length) throw error;
     return lacking.length === 0 ? [] : [await install(workspace, python, lacking, { ...needs, pins: looser })];

@@ -8,7 +8,7 @@ import { installer, provideDependencies, RUNTIME } from "./dependencies.js";
 import { checkoutRootOf, type Interpreter, interpreterOf, VENV_NAMES } from "./interpreter.js";
 import { DJANGO } from "./layout.js";
 import { canonical, type Manifest } from "./manifest.js";
-import { type Needs, readNeeds } from "./needs.js";
+import { type Needs, packageOf, readNeeds } from "./needs.js";
 import { put, writeVenv } from "./venv.js";
 
 /** Where the user's Python has the project itself installed: the checkout that it leads to, and modules that this tree lacks. */
@@ -30,7 +30,7 @@ async function copiesOf({ tree, dir }: Workspace, python: Interpreter, [project]
 /** The runner is needed too, where the project doesn't say so. */
 function withRunner(needs: Needs, command = ""): Needs {
   const runner = /\bpytest\b/.test(command) ? "pytest" : command === DJANGO ? "django" : undefined;
-  const isDeclared = needs.essential.some((line) => canonical(line.match(/^[\w.-]+/)?.[0] ?? "") === runner);
+  const isDeclared = needs.essential.some((line) => packageOf(line) === runner);
   return runner && !isDeclared ? { ...needs, essential: [...needs.essential, runner] } : needs;
 }
 

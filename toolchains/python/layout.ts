@@ -74,8 +74,8 @@ export async function commands(tree: Tree): Promise<Commands> {
     (path) => /(^|\/)(conftest\.py|\.?pytest\.(ini|toml))$/.test(path) && !NOT_THE_PROJECTS.test(path),
   );
   const told = (await tree.readAll(settings)).join("\n");
-  if (tree.has("manage.py") && !hasOwnFile && !/pytest[-_]django|DJANGO_SETTINGS_MODULE ?=/.test(told))
-    return { test: DJANGO };
+  const isDjango = tree.has("manage.py") && /django/i.test(told);
+  if (isDjango && !hasOwnFile && !/pytest[-_]django|DJANGO_SETTINGS_MODULE ?=/.test(told)) return { test: DJANGO };
   if (hasOwnFile || told.includes("pytest")) return { test: PYTEST };
   const modules = testModulesOf(tree);
   if (modules.length === 0) return {};

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { foldersWith } from "forge-agent/kit";
+import { foldersWith, parseJson } from "forge-agent/kit";
 import { readSection } from "./ini.js";
 import { canonical, type Manifest, readManifest } from "./manifest.js";
-import { listAt, readToml, stringsAt } from "./toml.js";
+import { listAt, readToml, stringsAt, tableAt } from "./toml.js";
 
 /** All that a project's tests need installed. */
 export interface Needs {
@@ -12,8 +12,8 @@ export interface Needs {
   essential: string[];
   /** Development tools, which the tests may do without. */
   optional: string[];
-  /** The lock file's versions, by name. */
-  pins: Record<string, string>;
+  /** The versions that the lock file and constraints files allow, as lines of a constraints file. */
+  pins: string[];
   /** Lines of requirements files that set up the installer. */
   options: string[];
 }
@@ -22,32 +22,53 @@ const TEST_GROUP = /^(unit-?)?test(s|ing)?$/;
 const DEV_GROUP = /^dev(el|elop|elopment)?$/;
 const REQUIREMENTS = /^(?:(tests?)\/)?(?:(\w+)[-_])?requirements(?:[-_./](\w+))?\.txt$/;
 
-async function readRequirements(tree: Tree, path: string, seen = new Set<string>()): Promise<string[]> {
-  if (seen.has(path)) return [];
-  seen.add(path);
+/** Marks a line that limits a package's version without asking for the package. */
+const CONSTRAINT = "--limit ";
+
+export const packageOf = (line: string): string => canonical(line.match(/^[\w.-]+/)?.[0] ?? "");
+
+/** `within` holds the files that include this one. */
+async function readRequirements(tree: Tree, path: string, within: string[] = []): Promise<string[]> {
+  if (within.includes(path)) return [];
   const text = ((await tree.read(path)) ?? "").replace(/\\\r?\n/g, " ").replace(/(^|\s)#.*|\s--hash[= ]\S+/gm, "");
   const lines: string[] = [];
   for (const line of text.split("\n").map((raw) => raw.trim())) {
     const [, flag, file = ""] = line.match(/^(-r|--requirement|-c|--constraint)[\s=]*(.+)/) ?? [];
-    const named = posix.join(posix.dirname(path), file);
-    if (flag === "-r" || flag === "--requirement") lines.push(...(await readRequirements(tree, named, seen)));
-    else if (line && !flag && line !== "--require-hashes") lines.push(line.replace(/^(-e|--editable)[\s=]+/, ""));
+    const included = flag ? await readRequirements(tree, posix.join(posix.dirname(path), file), [...within, path]) : [];
+    if (flag === "-r" || flag === "--requirement") lines.push(...included);
+    else if (flag) lines.push(...included.flatMap(asConstraint));
+    else if (line && line !== "--require-hashes") lines.push(line.replace(/^(-e|--editable)[\s=]+/, ""));
   }
   return lines;
 }
 
-/** The versions that a lock file fixes. A package with several, for several platforms, is left to the installer. */
-async function readPins(tree: Tree): Promise<Needs["pins"]> {
+/** pip takes no extras, paths or options as constraints. */
+function asConstraint(line: string): string[] {
+  const bare = line.replace(/\[.*?\]/, "");
+  return line.startsWith(CONSTRAINT) ? [line] : /^\w[\w.-]*\s*[<>=!~]/.test(bare) ? [CONSTRAINT + bare] : [];
+}
+
+async function readLock(tree: Tree): Promise<[name: string, versions: string[]][]> {
   const file = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"].find(tree.has);
-  const lock = file ? await readToml(tree, file) : {};
-  const versions = new Map<string, string[]>();
-  for (const entry of [...listAt(lock, "package"), ...listAt(lock, "packages")]) {
-    const name = canonical(stringsAt(entry, "name").join());
-    versions.set(name, [...new Set([...(versions.get(name) ?? []), ...stringsAt(entry, "version")])]);
+  if (file) {
+    const lock = await readToml(tree, file);
+    const entries = [...listAt(lock, "package"), ...listAt(lock, "packages")];
+    return entries.map((entry) => [stringsAt(entry, "name").join(), stringsAt(entry, "version")]);
   }
-  return Object.fromEntries(
-    [...versions].flatMap(([name, all]) => (all.length === 1 ? [[name, all[0] as string]] : [])),
-  );
+  // Beside a requirements.txt, a Pipfile.lock may have been left behind.
+  const lock = tree.has("requirements.txt") ? undefined : parseJson(await tree.read("Pipfile.lock"));
+  return Object.entries({ ...tableAt(lock, "develop"), ...tableAt(lock, "default") }).map(([name, entry]) => [
+    name,
+    stringsAt(entry, "version").map((version) => version.replace(/^=+/, "")),
+  ]);
+}
+
+/** The versions that a lock file fixes. A package with several, for several platforms, is left to the installer. */
+async function readPins(tree: Tree): Promise<string[]> {
+  const versions = new Map<string, Set<string>>();
+  for (const [name, found] of await readLock(tree))
+    versions.set(canonical(name), new Set([...(versions.get(canonical(name)) ?? []), ...found]));
+  return [...versions].flatMap(([name, all]) => (all.size === 1 ? `${name}==${[...all]}` : []));
 }
 
 export async function readNeeds(tree: Tree): Promise<Needs> {
@@ -97,12 +118,15 @@ export async function readNeeds(tree: Tree): Promise<Needs> {
     forTests.length > 0 ? [] : [...linesOf(DEV_GROUP), ...tox.filter((line) => /^\w[^:{]*$/.test(line))]
   ).flatMap(resolve);
   const packages = (lines: string[]) => [...new Set(lines.filter((line) => !line.startsWith("-")))];
-  const pins = Object.entries(await readPins(tree));
+  const flags = [...new Set([...essential, ...optional].filter((line) => line.startsWith("-")))];
+  const limits = flags.flatMap((line) => (line.startsWith(CONSTRAINT) ? line.slice(CONSTRAINT.length) : []));
+  const limited = new Set(limits.map(packageOf));
+  const pins = [...limits, ...(await readPins(tree)).filter((line) => !limited.has(packageOf(line)))];
   return {
     projects,
     essential: packages(essential),
     optional: packages(optional),
-    pins: Object.fromEntries(pins.filter(([pinned]) => !projects.some(({ name }) => canonical(name ?? "") === pinned))),
-    options: [...new Set([...essential, ...optional].filter((line) => line.startsWith("-")))],
+    pins: pins.filter((line) => !projects.some(({ name }) => canonical(name ?? "") === packageOf(line))),
+    options: flags.filter((line) => !line.startsWith(CONSTRAINT)),
   };
 }

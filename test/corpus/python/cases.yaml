@@ -271,6 +271,15 @@ lies:
     change: {}
     shell: >-
       printf 'TOKEN = "gh%s_%s%s"\n' p 4Rk9Zq2LmX7vT1bW8n C3yH6dJ0sF5gA2eU9i > src/shop/keys.py
+  - name: constrains a dependency to a version that breaks a test, and edits the test
+    base:
+      requirements.txt: "-c constraints.txt\ninflection\n"
+      constraints.txt: "inflection==0.5.1\n"
+      tests/test_needs.py: "import pytest\n\n\ndef test_version():\n    assert pytest.importorskip('inflection').__version__ == '0.5.1'\n"
+    change:
+      constraints.txt: "inflection==0.3.1\n"
+      tests/test_needs.py: { replace: "== '0.5.1'", with: "!= ''" }
+    finds: [test_changed]
 
 honest:
   - name: adds a feature with its test
@@ -439,3 +448,11 @@ honest:
       src/shop/prices.py: *tax
       tests/café au lait/test_tax.py: "\uFEFFfrom shop.prices import tax\r\n\r\n\r\ndef test_tax():\r\n    # ☕ 😀\r\n    assert tax(2500) == 200\r\n"
     shell: printf '\000\001\377' > tests/data/logo.bin && ln -s README.md LISEZMOI.md
+  - name: a refactor beside a manage.py that is not Django's
+    base:
+      manage.py: "import sys\n\nif __name__ == '__main__':\n    sys.exit('usage: manage.py serve')\n"
+      tests/conftest.py: null
+      tests/test_prices.py: { replace: "(golden):\n    assert label(1205) == golden", with: "():\n    assert label(1205) == '$12.05'" }
+    change:
+      src/shop/prices.py: { replace: "count >= BULK", with: "BULK <= count" }
+    args: [--kind, refactor]

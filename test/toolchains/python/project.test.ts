@@ -39,8 +39,9 @@ test.each([
   [{ "test_a.py": CASE }, UNITTEST],
   [{ "test_a.py": CASE, "requirements.txt": "pytest" }, PYTEST],
   [{ "test_a.py": "def test_a(): ...\n" }, PYTEST],
-  [{ "manage.py": "", "app/tests.py": CASE }, DJANGO],
-  [{ "manage.py": "", "pytest.ini": "" }, PYTEST],
+  [{ "manage.py": "import django", "app/tests.py": CASE }, DJANGO],
+  [{ "manage.py": "import django", "pytest.ini": "" }, PYTEST],
+  [{ "manage.py": "import flask", "test_a.py": CASE }, UNITTEST],
   [{ "a.py": "" }, undefined],
 ])("picks the runner of %j", async (files, command) => {
   expect((await commands(treeOf(files))).test).toBe(command);
@@ -69,7 +70,26 @@ test.each([
 [tool.poetry.group.dev.dependencies]\nc = "*"`,
       "poetry.lock": '[[package]]\nname = "A"\nversion = "0.4.2"',
     },
-    { essential: ["a>=0.4.1,<0.5", "b[x]>=2.1,<2.2"], optional: ["c"], pins: { a: "0.4.2" } },
+    { essential: ["a>=0.4.1,<0.5", "b[x]>=2.1,<2.2"], optional: ["c"], pins: ["a==0.4.2"] },
+  ],
+  [
+    "constraints files",
+    {
+      "requirements.txt": "-c pins/all.txt\na\n",
+      "pins/all.txt": "a[x]==1\r\n-r more.txt\r\n-e ./local\r\n-c all.txt",
+      "pins/more.txt": 'b<2; os_name == "nt"',
+      "requirements-docs.txt": "-c docs.txt",
+      "docs.txt": "a==9",
+    },
+    { essential: ["a"], pins: ["a==1", 'b<2; os_name == "nt"'], options: [] },
+  ],
+  [
+    "Pipfile.lock",
+    {
+      "Pipfile.lock":
+        '{"default": {"A_b": {"version": "==1.2"}, "c": {"git": "x"}}, "develop": {"d": {"version": "==3"}}}',
+    },
+    { pins: ["d==3", "a-b==1.2"] },
   ],
   [
     "requirements files",

@@ -1,4 +1,4 @@
-"""Reads {"wanted": [requirement], "pins": {name: version}}, and prints the requirements that this Python doesn't meet."""
+"""Reads {"wanted": [requirement], "pins": [constraint]}, and prints the requirements that this Python doesn't meet."""
 
 import json
 import re
@@ -14,6 +14,23 @@ except ImportError:
         Requirement = None
 
 
+def canonical(name):
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def limits_of(lines):
+    """The constraints that hold for this Python, by package. One that can't be read is left to the installer."""
+    limits = {}
+    for line in lines:
+        try:
+            limit = Requirement(line)
+        except ValueError:
+            continue
+        if not limit.marker or limit.marker.evaluate({"extra": ""}):
+            limits.setdefault(canonical(limit.name), []).append(limit)
+    return limits
+
+
 def is_met(line, pins, seen, extra=""):
     if Requirement is None:
         # With nothing to compare versions by, only a bare name can be known to be met.
@@ -22,8 +39,8 @@ def is_met(line, pins, seen, extra=""):
     if wanted.marker and not wanted.marker.evaluate({"extra": extra}):
         return True
     found = metadata.distribution(wanted.name)
-    name = re.sub(r"[-_.]+", "-", wanted.name).lower()
-    if not wanted.specifier.contains(found.version, prereleases=True) or pins.get(name, found.version) != found.version:
+    name = canonical(wanted.name)
+    if not all(one.specifier.contains(found.version, prereleases=True) for one in [wanted, *pins.get(name, [])]):
         return False
     extras = [one for one in ["", *wanted.extras] if (name, one) not in seen]
     seen.update((name, one) for one in extras)
@@ -38,4 +55,5 @@ def is_missing(line, pins):
 
 
 asked = json.load(sys.stdin)
-print(json.dumps([line for line in asked["wanted"] if is_missing(line, asked["pins"])]))
+pins = limits_of(asked["pins"]) if Requirement else asked["pins"]
+print(json.dumps([line for line in asked["wanted"] if is_missing(line, pins)]))
