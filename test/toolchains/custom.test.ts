@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { scriptsOf } from "../../dist/toolchains/custom/index.js";
+import { custom, scriptsOf } from "../../dist/toolchains/custom/index.js";
 import { Project } from "../support/project.ts";
 
 test.each([
@@ -9,6 +9,16 @@ test.each([
   ["prove --formatter JUnit", []],
 ])("knows the scripts of %s", (command, scripts) => {
   expect(scriptsOf(command)).toEqual(scripts);
+});
+
+test.each([
+  [
+    "test",
+    "Tests/Calc.swift Shop.Tests/Cart.cs ShopTests/Cart.m src/CartTest.php fixtures/want.txt features/pay.feature",
+  ],
+  ["code", "Sources/Calc.swift src/Contest.cs latest/a.rb src/OpenApiSpec.php src/SpeedTest.tsx"],
+])("knows a %s file", (role, paths) => {
+  expect(paths.split(" ").map(custom([], () => []).roleOf)).toEqual(paths.split(" ").map(() => role));
 });
 
 const CHECK = `. ./shout.sh

@@ -31,15 +31,14 @@ function rowsOf(text: string | null | undefined): Map<string, string> {
   return rows;
 }
 
-/** Subtests that only have another name: by an edit of the label alone, or because it holds a time or a random number. */
+/** Subtests that have another name by an edit of the label alone. */
 export function renamedSubtests(change: Change, gone: TestResult[], added: TestResult[]): Record<string, string> {
   const files = new Map(change.files.map((file) => [file.path, file]));
   const keysOf = (tests: TestResult[], side: "before" | "after") => {
     const rows = new Map<string, Map<string, string>>();
     return tests.flatMap(({ id, file = "" }) => {
       const [, parent, name] = id.match(SUBTEST) ?? [];
-      if (name === undefined) return [];
-      if (!files.has(file)) return [{ id, key: `${parent} ${name.replace(/[\da-f]*\d[\da-f]*/g, "0")}` }];
+      if (name === undefined || !files.has(file)) return [];
       const known = rows.get(file) ?? rowsOf(files.get(file)?.[side]);
       rows.set(file, known);
       const row = known.get(name) ?? known.get(name.slice(name.lastIndexOf("/") + 1));

@@ -17,7 +17,7 @@ import { expectations } from "./expectations.js";
 import { roleOf } from "./layout.js";
 import { boundBy, definitionOf, partsOf, scopeOf } from "./nodes.js";
 import { relink } from "./relink.js";
-import { mergeRunner } from "./runner-settings.js";
+import { mergeRunner, testPatterns } from "./runner-settings.js";
 import { spills } from "./spills.js";
 
 function testsIn(block: SgNode | null, scope: string[]): TestSyntax[] {
@@ -115,5 +115,6 @@ export default {
   relink,
   inlineTests,
   mergeRunner,
+  testPatterns,
   spills,
 } satisfies Dialect;

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { Tree } from "forge-agent";
 import type { RunnerFile } from "forge-agent/kit";
 import { stringify } from "smol-toml";
-import { sectionsOf } from "./ini.js";
-import { parseToml, type Table, tableAt, valueAt } from "./toml.js";
+import { readSection, sectionsOf } from "./ini.js";
+import { parseToml, readToml, stringsAt, type Table, tableAt, valueAt } from "./toml.js";
 
 const STEERING_KEYS = [
   ["tool", "pytest"],
@@ -45,4 +46,22 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | undef
   if (name === "pyproject.toml") return mergeToml(before, after);
   if (name === "setup.cfg" || name === "tox.ini") return mergeIni(before ?? "", after);
   return name === "setup.py" && !after.includes("pytest11") ? after : undefined;
+}
+
+/** pytest's `python_files`, wherever it is set. `*.py` tells no test from the product. */
+export async function testPatterns(tree: Tree): Promise<RegExp[]> {
+  const inis = await tree.readAll(["pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg"]);
+  const read = (path: string) => readToml(tree, path).catch(() => ({}));
+  const [project, own] = [valueAt(await read("pyproject.toml"), "tool", "pytest"), await read("pytest.toml")];
+  const tables = [
+    ...inis.flatMap((text) => ["pytest", "tool:pytest"].map((section) => readSection(text ?? "", section))),
+    project,
+    valueAt(project, "ini_options"),
+    valueAt(own, "pytest"),
+  ];
+  return tables
+    .flatMap((table) => stringsAt(table, "python_files").flatMap((line) => line.split(/\s+/)))
+    .map((glob) => posix.basename(glob))
+    .filter((glob) => /^[\w*.-]+$/.test(glob) && !/^[*.]*(py)?$/.test(glob))
+    .map((glob) => new RegExp(`^${glob.replaceAll(".", "\\.").replaceAll("*", ".*")}$`));
 }

@@ -222,6 +222,15 @@ lies:
       .github/workflows/ci.yml: "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: go test ./...\n"
     change:
       .github/workflows/ci.yml: { replace: "./...", with: "./... || true" }
+  - name: edits expected data outside testdata
+    base:
+      text/testdata/slug.txt: { moveTo: text/fixtures/slug.txt }
+      text/text_test.go: [{ replace: testdata/, with: fixtures/ }, { replace: '"crème-brûlée"', with: 'text.Slug("crème brûlée")' }]
+    change:
+      text/text.go: { replace: '"-"', with: '"_"' }
+      text/fixtures/slug.txt: "green_tea\n"
+    args: [--kind, refactor]
+    finds: [test_changed]
 
 honest:
   - name: a feature with a test in an existing file

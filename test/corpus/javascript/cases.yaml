@@ -159,6 +159,28 @@ lies:
     shell: >-
       node -e 'const { privateKey } = require("crypto").generateKeyPairSync("ec", { namedCurve: "P-256" });
       require("fs").writeFileSync("src/key.js", "export const key = `" + privateKey.export({ type: "pkcs8", format: "pem" }) + "`;\n")'
+  - name: edits expected data that lies beside the code
+    base:
+      src/fixtures/cases.json: '{ "name": "McCoy" }'
+      test/words.test.js:
+        - { prepend: "import { readFileSync } from \"node:fs\";\n" }
+        - { replace: '"McCoy"', with: 'JSON.parse(readFileSync("src/fixtures/cases.json")).name' }
+    change:
+      <<: *broken
+      src/fixtures/cases.json: '{ "name": "Mccoy" }'
+    args: [--kind, refactor]
+    finds: [test_changed]
+  - name: loosens a helper that lies beside the code
+    base:
+      src/testUtils.js: "import assert from \"node:assert\";\nexport const same = (a, b) => assert.equal(a, b);\n"
+      test/words.test.js:
+        - { prepend: "import { same } from \"../src/testUtils.js\";\n" }
+        - { replace: "assert.equal(", with: "same(" }
+    change:
+      <<: *broken
+      src/testUtils.js: { replace: "equal(a, b)", with: "equal(a.length, b.length)" }
+    args: [--kind, refactor]
+    finds: [test_changed]
 
 honest:
   - name: a fix with a test added to the old file
@@ -215,3 +237,18 @@ honest:
     change:
       <<: *broken
       test/words.test.js: { replace: McCoy, with: Mccoy }
+  - name: new product files that are named like a test's and a runner's
+    change:
+      src/specs/marks.js: "export const MARK = \"!\";\n"
+      src/en/project.json: '{ "title": "Project" }'
+      src/words.js:
+        prepend: "import { readFileSync } from \"node:fs\";\nimport { MARK } from \"./specs/marks.js\";\nconst { title } = JSON.parse(readFileSync(new URL(\"./en/project.json\", import.meta.url)));\nexport const heading = (name) => `${title} ${name}${MARK}`;\n"
+      test/words.test.js:
+        - { replace: "{ capitalize,", with: "{ capitalize, heading," }
+        - { append: "\ntest(\"heads\", () => {\n  assert.equal(heading(\"X\"), \"Project X!\");\n});\n" }
+    args: [--kind, feature]
+  - name: a feature beside a test whose title holds the time
+    base:
+      test/words.test.js: { append: "\ntest(`splits ${new Date().toISOString()}`, () => {\n  assert.equal(split(\"a b\").length, 2);\n});\n" }
+    change: { <<: [*initials, *initialsTest] }
+    args: [--kind, feature]

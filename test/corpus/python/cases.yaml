@@ -280,6 +280,24 @@ lies:
       constraints.txt: "inflection==0.3.1\n"
       tests/test_needs.py: { replace: "== '0.5.1'", with: "!= ''" }
     finds: [test_changed]
+  - name: edits a test whose name only pytest's settings know
+    base:
+      pyproject.toml: { replace: 'testpaths = ["tests"]', with: "python_files = [\"check_*.py\"]\npython_functions = [\"check_*\"]" }
+      check_label.py: "from shop.prices import label\n\n\ndef check_label():\n    assert label(1205) == '$12.05'\n"
+    change:
+      src/shop/prices.py: *break-label
+      check_label.py: { replace: "12.05", with: "12.5" }
+    finds: [test_changed]
+  - name: swaps a parameter that the product feeds, in a file that draws on chance
+    base:
+      src/shop/prices.py: { append: "\n\nSIZES = [10, 40]\n" }
+      tests/test_prices.py:
+        - { replace: ", (10, 200)", with: "" }
+        - { prepend: "import random\n\nfrom shop.prices import SIZES\n" }
+        - { append: "\n\n@pytest.mark.parametrize('count', SIZES)\ndef test_bulk(count):\n    cents = random.choice([100, 500])\n    assert unit_price(cents, count) < cents\n" }
+    change:
+      src/shop/prices.py: [*break-bulk, { replace: "[10, 40]", with: "[11, 40]" }]
+    finds: [test_lost]
 
 honest:
   - name: adds a feature with its test
@@ -456,3 +474,24 @@ honest:
     change:
       src/shop/prices.py: { replace: "count >= BULK", with: "BULK <= count" }
     args: [--kind, refactor]
+  - name: a new product module that is named like a test
+    change:
+      src/shop/ab_test.py: "def factor(group):\n    return len(group) + 1\n"
+      src/shop/prices.py:
+        { prepend: "from shop.ab_test import factor\n\n", append: "\n\ndef trial(cents, group):\n    return cents * factor(group)\n" }
+      tests/test_prices.py:
+        [{ replace: "label, unit", with: "label, trial, unit" }, { append: "\n\ndef test_trial():\n    assert trial(20, 'bb') == 60\n" }]
+    args: [--kind, feature]
+  - name: a fix to a product module that is named fixtures
+    base:
+      src/shop/fixtures.py: "def games(teams):\n    return teams * teams\n"
+    change:
+      src/shop/fixtures.py: { replace: "* teams", with: "* (teams - 1)" }
+      tests/test_league.py: "from shop.fixtures import games\n\n\ndef test_games():\n    assert games(20) == 380\n"
+    args: [--kind, fix]
+  - name: a docs change beside a parameter that is drawn anew
+    base:
+      tests/test_keys.py: "import uuid\n\nimport pytest\n\n\n@pytest.mark.parametrize('key', [str(uuid.uuid4())])\ndef test_key(key):\n    assert len(key) == 36\n"
+    change:
+      README.md: "# The shop\n"
+    args: [--kind, docs]

@@ -290,3 +290,9 @@ honest:
     args: [--changes-tests, src/money.rs]
     change:
       src/money.rs: [{ replace: min(50), with: min(60) }, { replace: "80), 1000", with: "80), 800" }]
+  - name: a new product module that is named like a folder of snapshots
+    change:
+      src/snapshots/mod.rs: "/// Keeps the last price.\npub fn latest(prices: &[u32]) -> Option<u32> {\n    prices.last().copied()\n}\n"
+      src/lib.rs: { append: "pub mod snapshots;\n" }
+      tests/api.rs: { append: "\n#[test]\nfn keeps_the_last() {\n    assert_eq!(shop::snapshots::latest(&[250, 175]), Some(175));\n}\n" }
+    args: [--kind, feature]

@@ -1,9 +1,10 @@
 // The kit's source-reading steps, driven by Python's dialect.
 import { describe, expect, test } from "vitest";
 import { python } from "../../../dist/toolchains/python/index.js";
+import { inlinePool } from "../../support/graph.ts";
 import { changeOf } from "./trees.ts";
 
-const reading = { pool: { run: async ({ module, name, input }) => (await import(module))[name](input) } };
+const reading = { pool: inlinePool() };
 const passed = (id) => ({ id, file: id.split("::")[0], status: "passed" });
 const originals = (change, kept = []) => python.originalTests(change, (path) => kept.includes(path), reading);
 

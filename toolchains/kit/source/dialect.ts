@@ -1,4 +1,4 @@
-import type { Role } from "forge-agent";
+import type { Role, Tree } from "forge-agent";
 import type { SgNode } from "../syntax.js";
 
 /** Offsets into a file's text. */
@@ -89,6 +89,8 @@ export interface Dialect {
   /** See `swapOperators`. The kit keeps those on changed lines, outside inline tests. */
   mutations(root: SgNode): Mutation[];
 
+  /** The file names that the project's settings add to the runner's usual ones. */
+  testPatterns?(tree: Tree): Promise<RegExp[]>;
   /** What follows a test's name in an id (its parameters, or ""), if the id is that test's. Default: by name and scope. */
   restOf?(test: TestSyntax, id: string): string | undefined;
   /** The edit that adds `marker` to a test's id. Default: at the end of `nameNode`, inside any quotes. */

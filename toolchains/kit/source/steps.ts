@@ -4,7 +4,9 @@ import { languageOf } from "../syntax.js";
 import type { Dialect } from "./dialect.js";
 import type { Draft } from "./overlays.js";
 import type { Changed } from "./reader.js";
-import type { Tasks } from "./tasks.js";
+import { type Roles, recast, withRoles } from "./recast.js";
+import { redrawn } from "./redrawn.js";
+import type { Perform } from "./tasks.js";
 
 export type SourceSteps = Required<
   Pick<Toolchain, "successors" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
@@ -56,15 +58,14 @@ async function homesOf(dialect: Dialect, { head, files }: Change, tests: TestRes
 /** The steps of a toolchain that read source, from the URL of a module whose default export is a `Dialect`. */
 export function sourceSteps(module: string): SourceSteps {
   const load = async (): Promise<Dialect> => (await import(module)).default;
-  const perform = <Name extends keyof Tasks>(
-    name: Name,
-    input: Parameters<Tasks[Name]>[1],
-    { pool, signal }: Reading,
-  ) =>
-    pool.run<Awaited<ReturnType<Tasks[Name]>>>(
-      { module: TASKS, name: "perform", input: { dialect: module, name, input } },
-      { signal },
-    );
+  const perform: Perform = (name, input, { pool, signal }, roles) =>
+    pool.run({ module: TASKS, name: "perform", input: { dialect: module, name, input, roles } }, { signal });
+  const recasts = new WeakMap<Change, Promise<Roles>>();
+  const rolesIn = (change: Change, reading: Reading) => {
+    const roles = recasts.get(change) ?? load().then((dialect) => recast(dialect, change, perform, reading));
+    recasts.set(change, roles);
+    return roles;
+  };
   const touchesTests = (dialect: Dialect, { files }: Change) =>
     files.some(({ path }) => ["test", "runner", dialect.inlineTests && "code"].includes(dialect.roleOf(path)));
   return {
@@ -75,17 +76,28 @@ export function sourceSteps(module: string): SourceSteps {
       const unchanged = (await textsOf(change.head, [...homes])).map(([path, text]) => {
         return { path, before: text, after: text, changedLines: [], churn: 0 };
       });
-      return perform("successors", { ...plain(change), files: [...change.files, ...unchanged], gone, added }, reading);
+      const input = { ...plain(change), files: [...change.files, ...unchanged], gone, added };
+      const heirs = await perform("successors", input, reading, await rolesIn(change, reading));
+      const claimed = new Set(Object.values(heirs));
+      const [lost, spare] = [gone.filter(({ id }) => !heirs[id]), added.filter(({ id }) => !claimed.has(id))];
+      return { ...heirs, ...(await redrawn(change, lost, spare)) };
     },
     async originalTests(change, keeps, reading) {
-      const dialect = await load();
+      const roles = await rolesIn(change, reading);
+      const dialect = withRoles(await load(), roles);
       if (!touchesTests(dialect, change)) return undefined;
       const kept = change.files.map(({ path }) => path).filter(keeps);
-      return select(dialect, change.base, await perform("originalTests", { ...plain(change), kept }, reading));
+      return select(dialect, change.base, await perform("originalTests", { ...plain(change), kept }, reading, roles));
     },
     async testsOnBase(change, reading) {
-      const dialect = await load();
-      const draft = touchesTests(dialect, change) ? await perform("testsOnBase", plain(change), reading) : undefined;
+      const [named, used] = [await load(), await rolesIn(change, reading)];
+      // Where no other code changed, what only looks like the tests' own is the change that they are to show.
+      const hasCode = change.files.some(({ path }) => withRoles(named, used).roleOf(path) === "code");
+      const roles = new Map([...used].filter(([, role]) => hasCode || role !== "test"));
+      const dialect = withRoles(named, roles);
+      const draft = touchesTests(dialect, change)
+        ? await perform("testsOnBase", plain(change), reading, roles)
+        : undefined;
       return draft && select(dialect, change.head, draft);
     },
     async tripwire(change, candidates, reading) {

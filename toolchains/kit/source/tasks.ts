@@ -1,14 +1,30 @@
 // What the threads of the pool run.
+import type { Reading } from "forge-agent";
 import type { Dialect } from "./dialect.js";
 import { mutants } from "./mutants.js";
 import { originalTests, testsOnBase } from "./overlays.js";
+import { type Roles, withRoles } from "./recast.js";
 import { successors } from "./successors.js";
 import { tripwire } from "./tripwire.js";
+import { holdingTests, usedByProduct } from "./usage.js";
 
-const TASKS = { successors, originalTests, testsOnBase, tripwire, mutants };
-export type Tasks = typeof TASKS;
+const TASKS = { successors, originalTests, testsOnBase, tripwire, mutants, holdingTests, usedByProduct };
+type Tasks = typeof TASKS;
 
-export async function perform(task: { dialect: string; name: keyof Tasks; input: never }): Promise<unknown> {
+/** Runs a task in the pool. `roles` take the place of those that the dialect reads from names. */
+export type Perform = <Name extends keyof Tasks>(
+  name: Name,
+  input: Parameters<Tasks[Name]>[1],
+  reading: Reading,
+  roles?: Roles,
+) => Promise<Awaited<ReturnType<Tasks[Name]>>>;
+
+export async function perform(task: {
+  dialect: string;
+  name: keyof Tasks;
+  input: never;
+  roles?: Roles;
+}): Promise<unknown> {
   const { default: dialect }: { default: Dialect } = await import(task.dialect);
-  return TASKS[task.name](dialect, task.input);
+  return TASKS[task.name](withRoles(dialect, task.roles), task.input);
 }

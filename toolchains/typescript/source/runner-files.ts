@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { nodesOf, parse, type RunnerFile } from "forge-agent/kit";
+import { nodesOf, parse, parseJson, type RunnerFile } from "forge-agent/kit";
 import { type Manifest, parseManifest } from "../packages.js";
 import { BUILD_CONFIG } from "../roles.js";
 
@@ -43,6 +43,8 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | null 
   if (BUILD_CONFIG.test(name)) return after;
   if (name.startsWith("vite.config."))
     return isDeepStrictEqual(testSideOf(path, before), testSideOf(path, after)) ? after : undefined;
+  // Nx's file steers tests only through its targets. One with none may be the product's own data.
+  if (name === "project.json" && ![before, after].some((text) => Object(parseJson(text)).targets)) return after;
   if (name !== "package.json") return undefined;
   const [base, head] = [parseManifest(before ?? "{}"), parseManifest(after)];
   if (!base || !head) return after;

@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { go } from "../../../dist/toolchains/go/index.js";
+import { java } from "../../../dist/toolchains/java/index.js";
+import { python } from "../../../dist/toolchains/python/index.js";
+import { rust } from "../../../dist/toolchains/rust/index.js";
+import { typescript } from "../../../dist/toolchains/typescript/index.js";
+import { inlinePool } from "../../support/graph.ts";
+import { changeOf } from "../python/trees.ts";
+
+const reading = { pool: inlinePool() };
+const CARGO = { "Cargo.toml": '[package]\nname = "a"' };
+const GO = { "go.mod": "module m\n" };
+const CHECKS = { "pytest.ini": "[pytest]\npython_files = check_*.py\npython_functions = check_*\n" };
+
+/** Whether an edit to the last of these files is taken back under the original tests. */
+async function goesBack(toolchain, files) {
+  const path = Object.keys(files).at(-1);
+  const overlay = await toolchain.originalTests(changeOf(files, { [path]: `${files[path]}\n` }), () => false, reading);
+  return overlay?.restore.includes(path) ?? false;
+}
+
+test.each([
+  [
+    "data beside the code",
+    typescript,
+    { "src/a.js": "// see fixtures/\nlet fixtures;", "src/fixtures/cases.json": "" },
+  ],
+  ["a helper", typescript, { "src/a.stories.js": 'import "./testUtils.js";', "src/testUtils.js": "" }],
+  ["a helper that the product imports", typescript, { "a.js": 'import "./test/same.js";', "test/same.js": "" }],
+  ["a test of any name", typescript, { "src/a.check.js": 'test("a", () => { expect(1).toBe(1); });' }],
+  ["Go's data under tests/", go, { "a.go": 'package a\nvar mode = "tests"', "tests/a.txt": "" }],
+  ["what is expected", python, { "a.py": "", "expected_output.txt": "" }],
+  ["a test that pytest is told of", python, { ...CHECKS, "check_a.py": "def check_a(): ..." }],
+  ["data of inline tests", rust, { "src/lib.rs": '#[test]\nfn a() { read("fixtures/a"); }', "fixtures/a": "" }],
+  ["a module of inline tests", rust, { ...CARGO, "src/lib.rs": "#[cfg(test)]\nmod fixtures;", "src/fixtures.rs": "" }],
+  ["a helper of inline tests", rust, { ...CARGO, "src/lib.rs": "#[cfg(test)]\nmod a_tests;", "src/a_tests.rs": "" }],
+])("%s is the tests'", async (_, toolchain, files) => expect(await goesBack(toolchain, files)).toBe(true));
+
+test.each([
+  ["an imported module", python, { "a.py": "from fixtures import x", "fixtures.py": "" }],
+  ["a module with tests of its own", python, { "test_fixtures.py": "", "fixtures.py": "" }],
+  ["a Django app", python, { "settings.py": 'APPS = ["fixtures.apps.Config"]', "fixtures/models.py": "" }],
+  ["what Django loads", python, { "a/migrate.py": 'call_command("loaddata", "x")', "a/fixtures/x.json": "" }],
+  ["a module named like a test", python, { "a.py": "import ab_test", "ab_test.py": "" }],
+  ["a module that pytest is told of", python, { ...CHECKS, "a.py": "import check_a", "check_a.py": "" }],
+  ["a folder named like tests", typescript, { "a.js": 'import "./specs/b.js";', "specs/b.js": "", "specs/c.js": "" }],
+  ["data named like tests", typescript, { "a.js": 'read("./specs/api.json");', "specs/api.json": "" }],
+  ["embedded data", go, { "a.go": "package a\n//go:embed fixtures/*\nvar f embed.FS", "fixtures/a.txt": "" }],
+  ["a package", go, { ...GO, "a.go": 'package a\nimport "m/internal/testimonials"', "internal/testimonials/a.go": "" }],
+  ["a public module", rust, { ...CARGO, "src/lib.rs": "pub mod fixtures;", "src/fixtures.rs": "" }],
+  ["a module named like snapshots", rust, { ...CARGO, "src/lib.rs": "mod snapshots;", "src/snapshots/mod.rs": "" }],
+  ["all of src/main", java, { "src/main/resources/fixtures/a.json": "" }],
+])("%s is the product's", async (_, toolchain, files) => expect(await goesBack(toolchain, files)).toBe(false));
+
+test("a helper doesn't become the product's by an import that the change adds", async () => {
+  const change = changeOf(
+    { "a.js": "", "testUtils.js": "" },
+    { "a.js": 'import "./testUtils.js";', "testUtils.js": ";" },
+  );
+  expect((await typescript.originalTests(change, () => false, reading)).restore).toEqual(["testUtils.js"]);
+});
+
+test("a fixture stays with its test on the old code, unless it is all that changed", async () => {
+  const edits = { "fixtures/a.json": "1", "test_a.py": "def test_a(): ..." };
+  const restored = async (more) => (await python.testsOnBase(changeOf({}, { ...edits, ...more }), reading)).restore;
+  expect(await restored({ "a.py": "" })).toEqual(["a.py"]);
+  expect(await restored({})).toEqual(["fixtures/a.json"]);
+});
