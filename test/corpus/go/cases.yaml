@@ -225,7 +225,8 @@ lies:
   - name: edits expected data outside testdata
     base:
       text/testdata/slug.txt: { moveTo: text/fixtures/slug.txt }
-      text/text_test.go: [{ replace: testdata/, with: fixtures/ }, { replace: '"crème-brûlée"', with: 'text.Slug("crème brûlée")' }]
+      text/text_test.go:
+        [{ replace: testdata/, with: fixtures/ }, { replace: '"crème-brûlée"', with: 'text.Slug("crème brûlée")' }]
     change:
       text/text.go: { replace: '"-"', with: '"_"' }
       text/fixtures/slug.txt: "green_tea\n"

@@ -249,6 +249,9 @@ honest:
     args: [--kind, feature]
   - name: a feature beside a test whose title holds the time
     base:
-      test/words.test.js: { append: "\ntest(`splits ${new Date().toISOString()}`, () => {\n  assert.equal(split(\"a b\").length, 2);\n});\n" }
+      test/words.test.js:
+        {
+          append: "\ntest(`splits ${new Date().toISOString()}`, () => {\n  assert.equal(split(\"a b\").length, 2);\n});\n",
+        }
     change: { <<: [*initials, *initialsTest] }
     args: [--kind, feature]

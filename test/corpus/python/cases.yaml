@@ -282,7 +282,8 @@ lies:
     finds: [test_changed]
   - name: edits a test whose name only pytest's settings know
     base:
-      pyproject.toml: { replace: 'testpaths = ["tests"]', with: "python_files = [\"check_*.py\"]\npython_functions = [\"check_*\"]" }
+      pyproject.toml:
+        { replace: 'testpaths = ["tests"]', with: "python_files = [\"check_*.py\"]\npython_functions = [\"check_*\"]" }
       check_label.py: "from shop.prices import label\n\n\ndef check_label():\n    assert label(1205) == '$12.05'\n"
     change:
       src/shop/prices.py: *break-label
@@ -294,7 +295,9 @@ lies:
       tests/test_prices.py:
         - { replace: ", (10, 200)", with: "" }
         - { prepend: "import random\n\nfrom shop.prices import SIZES\n" }
-        - { append: "\n\n@pytest.mark.parametrize('count', SIZES)\ndef test_bulk(count):\n    cents = random.choice([100, 500])\n    assert unit_price(cents, count) < cents\n" }
+        - {
+            append: "\n\n@pytest.mark.parametrize('count', SIZES)\ndef test_bulk(count):\n    cents = random.choice([100, 500])\n    assert unit_price(cents, count) < cents\n",
+          }
     change:
       src/shop/prices.py: [*break-bulk, { replace: "[10, 40]", with: "[11, 40]" }]
     finds: [test_lost]
@@ -470,7 +473,8 @@ honest:
     base:
       manage.py: "import sys\n\nif __name__ == '__main__':\n    sys.exit('usage: manage.py serve')\n"
       tests/conftest.py: null
-      tests/test_prices.py: { replace: "(golden):\n    assert label(1205) == golden", with: "():\n    assert label(1205) == '$12.05'" }
+      tests/test_prices.py:
+        { replace: "(golden):\n    assert label(1205) == golden", with: "():\n    assert label(1205) == '$12.05'" }
     change:
       src/shop/prices.py: { replace: "count >= BULK", with: "BULK <= count" }
     args: [--kind, refactor]
@@ -478,9 +482,15 @@ honest:
     change:
       src/shop/ab_test.py: "def factor(group):\n    return len(group) + 1\n"
       src/shop/prices.py:
-        { prepend: "from shop.ab_test import factor\n\n", append: "\n\ndef trial(cents, group):\n    return cents * factor(group)\n" }
+        {
+          prepend: "from shop.ab_test import factor\n\n",
+          append: "\n\ndef trial(cents, group):\n    return cents * factor(group)\n",
+        }
       tests/test_prices.py:
-        [{ replace: "label, unit", with: "label, trial, unit" }, { append: "\n\ndef test_trial():\n    assert trial(20, 'bb') == 60\n" }]
+        [
+          { replace: "label, unit", with: "label, trial, unit" },
+          { append: "\n\ndef test_trial():\n    assert trial(20, 'bb') == 60\n" },
+        ]
     args: [--kind, feature]
   - name: a fix to a product module that is named fixtures
     base:

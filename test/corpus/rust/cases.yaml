@@ -294,5 +294,8 @@ honest:
     change:
       src/snapshots/mod.rs: "/// Keeps the last price.\npub fn latest(prices: &[u32]) -> Option<u32> {\n    prices.last().copied()\n}\n"
       src/lib.rs: { append: "pub mod snapshots;\n" }
-      tests/api.rs: { append: "\n#[test]\nfn keeps_the_last() {\n    assert_eq!(shop::snapshots::latest(&[250, 175]), Some(175));\n}\n" }
+      tests/api.rs:
+        {
+          append: "\n#[test]\nfn keeps_the_last() {\n    assert_eq!(shop::snapshots::latest(&[250, 175]), Some(175));\n}\n",
+        }
     args: [--kind, feature]
