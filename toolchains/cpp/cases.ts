@@ -1,4 +1,4 @@
-import { lineOf, parse, type SgNode } from "forge-agent/kit";
+import { lineOf, namedChildren, parse, type SgNode } from "forge-agent/kit";
 
 const GOOGLE = new Set(["TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P", "GTEST_TEST"]);
 const NAMED = /^(CATCH_|DOCTEST_)?(TEMPLATE_)?(TEST_CASE(_FIXTURE|_METHOD|_TEMPLATE)?|SCENARIO)$/;
@@ -32,7 +32,7 @@ export function casesIn(root: SgNode): Declared[] {
     if (!head || !list || body?.kind() !== "compound_statement") return [];
     const shared = { macro: macro.text(), head, body, line: lineOf(macro) };
     if (GOOGLE.has(macro.text())) {
-      const [suite, name] = list.children().filter((node) => node.isNamed() && node.kind() !== "comment");
+      const [suite, name] = namedChildren(list);
       return suite && name ? [{ ...shared, title: `${suite.text()}.${name.text()}`, suite: suite.text(), name }] : [];
     }
     const name = NAMED.test(macro.text()) && list.find({ rule: { kind: "string_literal" } });

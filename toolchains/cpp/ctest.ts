@@ -2,7 +2,8 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment, TestResult, Workspace } from "forge-agent";
-import { elementsOf, googleCases, isGoogleTest, parseXml, reporterFor, textOf, xmlCases } from "./frameworks.js";
+import { parseXml } from "forge-agent/kit";
+import { elementsOf, googleCases, isGoogleTest, reporterFor, textOf, xmlCases } from "./frameworks.js";
 
 /** A test as `ctest --show-only=json-v1` lists it. */
 export interface Registered {
@@ -60,7 +61,7 @@ export async function readCalls(workspace: Workspace): Promise<{ tests: Traced[]
     // Such as `ctest --version`.
     if (!listing) continue;
     reported = true;
-    const report = listing.length > 0 ? parseXml(await read(call, "junit.xml")) : {};
+    const report = listing.length > 0 ? await parseXml(await read(call, "junit.xml")) : {};
     if (!report) return { tests, complete: false };
     const unclaimed = elementsOf(report, "testcase");
     for (const test of listing) {

@@ -1,12 +1,12 @@
 import {
   type Expectation,
   isSurelyReached,
+  namedChildren,
   nodesOf,
   replacing,
   type SgNode,
   spanOf,
-  wrongNumber,
-  wrongString,
+  wrongLiteral,
 } from "forge-agent/kit";
 
 const FLOW = { through: ["expression_statement"], exits: ["return_statement", "goto_statement"] };
@@ -17,15 +17,10 @@ const calleeOf = (call: SgNode) => call.field("function")?.text() ?? "";
 const targetOf = (call: SgNode) =>
   calleeOf(call) === "RUN_TEST" ? call.field("arguments")?.child(1)?.text() : calleeOf(call);
 
-function wrongLiteral(node: SgNode | null | undefined) {
-  const text = node && (node.kind() === "string_literal" ? wrongString(node.text()) : wrongNumber(node.text()));
-  return node && text ? replacing(node, text) : undefined;
-}
-
 function wrongEdit(call: SgNode): Omit<Expectation, "form"> | undefined {
   const [matched, variant = "TRUE"] = calleeOf(call).match(ASSERTION) ?? [];
   const list = call.field("arguments");
-  const [first, second, third] = (list?.children() ?? []).filter((node) => node.isNamed() && node.kind() !== "comment");
+  const [first, second, third] = namedChildren(list);
   if (!matched || !list || !first || third || list.find({ rule: { kind: "ERROR" } })) return undefined;
   if (variant.includes("EQ"))
     return (

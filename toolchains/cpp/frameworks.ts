@@ -1,5 +1,5 @@
-import { XMLParser, XMLValidator } from "fast-xml-parser";
 import type { TestResult } from "forge-agent";
+import { parseXml, type XmlElement } from "forge-agent/kit";
 
 export const isGoogleTest = (output: string): boolean => /\[==========\] Running \d+ tests? from/.test(output);
 
@@ -29,30 +29,16 @@ export function reporterFor(output: string): { cases: number; args: (file: strin
   return catch2 ? { cases: Number(catch2[1]), args: (file) => ["--reporter", "xml", "--out", file] } : undefined;
 }
 
-type Element = { [key: string]: Element[] | string | undefined };
-
-export function parseXml(xml: string): Element | undefined {
-  if (XMLValidator.validate(xml) !== true) return undefined;
-  return new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: "@",
-    alwaysCreateTextNode: true,
-    parseTagValue: false,
-    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: Infinity },
-    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-  }).parse(xml);
-}
-
 /** Every element of this name, at any depth. */
-export const elementsOf = (element: Element, name: string): Element[] =>
+export const elementsOf = (element: XmlElement, name: string): XmlElement[] =>
   Object.entries(element).flatMap(([key, children]) =>
     !Array.isArray(children) ? [] : key === name ? children : children.flatMap((child) => elementsOf(child, name)),
   );
-export const textOf = (element: Element | undefined, key = "#text"): string => `${element?.[key] ?? ""}`;
+export const textOf = (element: XmlElement | undefined, key = "#text"): string => `${element?.[key] ?? ""}`;
 
 /** The cases in the XML of Catch2 or doctest. One that is allowed or expected to fail counts as skipped. */
-export function xmlCases(xml: string): TestResult[] | undefined {
-  const root = parseXml(xml);
+export async function xmlCases(xml: string): Promise<TestResult[] | undefined> {
+  const root = await parseXml(xml);
   return (
     root &&
     elementsOf(root, "TestCase").map((element): TestResult => {

@@ -22,7 +22,6 @@ async function runTool(
   files: string[],
   why?: string,
 ): Promise<Inspection> {
-  if (workspace.overridden[step]) return inspectCommand(workspace, step, files);
   const [tool = ""] = args;
   const inspection: Inspection = { step, tool, configured: !why, diagnostics: [] };
   if (why) return { ...inspection, skipped: why };
@@ -65,20 +64,25 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
   const database = join(folder, "compile_commands.json");
   const units = await unitsFor(workspace, governed(workspace, sources, ".clang-tidy"), database);
   const formats = [".clang-format", "_clang-format"];
-  return Promise.all([
-    runTool(
-      workspace,
-      "lint",
-      ["clang-tidy", "--quiet", "-p", folder],
-      units,
-      lacks(".clang-tidy") ?? (existsSync(database) ? undefined : "the build wrote no compile_commands.json"),
-    ),
-    runTool(
-      workspace,
-      "format",
-      ["clang-format", "--dry-run"],
-      governed(workspace, sources, ...formats),
-      lacks(...formats),
-    ),
-  ]);
+  // One at a time: a formatter that rewrites files would be taken for the linter.
+  return [
+    workspace.overridden.lint
+      ? await inspectCommand(workspace, "lint", paths)
+      : await runTool(
+          workspace,
+          "lint",
+          ["clang-tidy", "--quiet", "-p", folder],
+          units,
+          lacks(".clang-tidy") ?? (existsSync(database) ? undefined : "the build wrote no compile_commands.json"),
+        ),
+    workspace.overridden.format
+      ? await inspectCommand(workspace, "format", paths)
+      : await runTool(
+          workspace,
+          "format",
+          ["clang-format", "--dry-run"],
+          governed(workspace, sources, ...formats),
+          lacks(...formats),
+        ),
+  ];
 }

@@ -1,18 +1,10 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, manifestsBeside, outermost } from "forge-agent/kit";
 
 const TEST_FOLDER = /(^|\/)((unit[_-]?)?tests?|[\w-]+[_-]tests?|testdata|test_data|specs?)\//i;
 const TEST_FILE = /(^|\/)(tests?([_.-][^/]*)?|[^/]*([_.-](unit)?tests?|[_.]spec|Tests?))\.\w+$/;
-const OTHER_MANIFESTS = [
-  "pyproject.toml",
-  "setup.py",
-  "package.json",
-  "Cargo.toml",
-  "go.mod",
-  "pom.xml",
-  "build.gradle",
-];
+const OTHER_MANIFESTS = manifestsBeside("cpp");
 
 export const isCMake = (path: string): boolean => /(^|\/)CMakeLists\.txt$|\.cmake(\.in)?$/.test(path);
 export const isCompiled = (path: string): boolean => /\.(c|cc|cpp|cxx|c\+\+)$/.test(path);

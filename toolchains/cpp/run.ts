@@ -3,7 +3,7 @@ import { readdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type Ran, type Selection, StepFailed, type TestReport, Unavailable, type Workspace } from "forge-agent";
-import { outermost, readJUnit } from "forge-agent/kit";
+import { missingProgram, outermost, readOwnJUnit } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js";
 import { googleCases, isGoogleTest } from "./frameworks.js";
@@ -51,8 +51,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
     report = await readCalls(workspace);
   }
   if (!ran) throw new Unavailable("There is no configured CMake build here. Set project.commands.test.");
-  if (!report && ran.exitCode === 127)
-    throw new Unavailable(`\`${own}\` needs a program that is not on PATH. Install it.`);
+  if (!report && ran.exitCode === 127) throw missingProgram(own ?? "ctest", ran.output);
   // The command builds as well, and didn't get as far as the tests.
   if (!report && ran.exitCode !== 0 && !ran.timedOut && /\berror\b/i.test(ran.output)) throw new StepFailed(ran.output);
   return {
@@ -67,7 +66,7 @@ async function readOtherReport(
   workspace: Workspace,
   ran: Ran,
 ): Promise<{ tests: Traced[]; complete: boolean } | undefined> {
-  const cases = await readJUnit(workspace.reports);
+  const cases = await readOwnJUnit(workspace);
   const output = stripVTControlCharacters(ran.stdout);
   const tests = cases?.map(({ classname, name, status, message }) => ({
     id: classname && classname !== name ? `${classname}.${name}` : name,

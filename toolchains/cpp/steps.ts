@@ -1,5 +1,5 @@
 import type { Change, Edits, Overlay, TestResult, Tripwire } from "forge-agent";
-import { nodesOf, parse, type SourceSteps, sourceSteps, splice } from "forge-agent/kit";
+import { lineAt, nodesOf, parse, type SourceSteps, sourceSteps, splice } from "forge-agent/kit";
 import { mergeCMake } from "./cmake-merge.js";
 import { functionsIn, programExpectations } from "./expectations.js";
 import { isCMake, isCompiled } from "./layout.js";
@@ -55,7 +55,7 @@ async function programWires(
     edits[file] = splice(text, [wrong]);
     tests.push(test);
     const evidence = `${id} passed with \`${wrong.text}\` in place of \`${text.slice(wrong.start, wrong.end)}\``;
-    wires.push({ marker: id, file, line: text.slice(0, wrong.start).split("\n").length, evidence });
+    wires.push({ marker: id, file, line: lineAt(text, wrong.start), evidence });
   }
   return { edits, only: { tests }, wires };
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable } from "forge-agent";
-import { inspectCommand, languageOf, redrawn, reportFromJUnit, runStep } from "forge-agent/kit";
+import { inspectCommand, languageOf, redrawn, reportFromJUnit, runBuild, runStep } from "forge-agent/kit";
 
 const TEST =
   /(^|\/)(tests?|Tests?|specs?|__tests__|testdata|t)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|\.(bats|golden|expected)$/;
@@ -42,9 +42,7 @@ export function custom(testCommands: string[], toolchains: () => readonly Toolch
       if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup);
       return undefined;
     },
-    async build(workspace) {
-      if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
-    },
+    build: runBuild,
     async test(workspace) {
       const { test } = workspace.commands;
       if (!test) throw new Unavailable("The custom toolchain needs a test command. Set project.commands.test.");

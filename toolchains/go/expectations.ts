@@ -1,13 +1,13 @@
 import {
   type Expectation,
   isSurelyReached,
+  namedChildren,
   nodesOf,
   replacing,
   type SgNode,
   spanOf,
   type TestSyntax,
-  wrongNumber,
-  wrongString,
+  wrongLiteral,
 } from "forge-agent/kit";
 
 const FLOW = {
@@ -24,23 +24,16 @@ const FLOW = {
 };
 const FAILS = /^(Error|Errorf|Fatal|Fatalf|Fail|FailNow)$/;
 
-const named = (node: SgNode | null | undefined) =>
-  node?.children().filter((child) => child.isNamed() && !child.is("comment")) ?? [];
 const calleeOf = (call: SgNode) => {
   const callee = call.field("function");
   return { receiver: callee?.field("operand")?.text(), name: (callee?.field("field") ?? callee)?.text() ?? "" };
 };
 
-function wrong(node: SgNode | null | undefined): string | undefined {
-  if (node?.is("int_literal") || node?.is("float_literal")) return wrongNumber(node.text());
-  return node?.is("interpreted_string_literal") || node?.is("raw_string_literal")
-    ? wrongString(node.text())
-    : undefined;
-}
+const wrong = (node: SgNode | null | undefined) => wrongLiteral(node)?.text;
 
 /** A loop over a table that is written out with at least one row, and given its value only once. */
 function hasRows(loop: SgNode, body: SgNode, root: SgNode): boolean {
-  const table = named(loop)
+  const table = namedChildren(loop)
     .find((child) => child.is("range_clause"))
     ?.field("right");
   const definitionsIn = (scope: SgNode) =>
@@ -51,9 +44,9 @@ function hasRows(loop: SgNode, body: SgNode, root: SgNode): boolean {
   const [definition, ...others] = local.length > 0 ? local : definitionsIn(root);
   const literal =
     table?.is("identifier") && others.length === 0
-      ? named(definition?.field("right") ?? definition?.field("value"))[0]
+      ? namedChildren(definition?.field("right") ?? definition?.field("value"))[0]
       : table;
-  return Boolean(literal?.is("composite_literal")) && named(literal?.field("body")).length > 0;
+  return Boolean(literal?.is("composite_literal")) && namedChildren(literal?.field("body")).length > 0;
 }
 
 /** Go has no assertions of its own: a check is an `if` that fails the test, or a call such as testify's. */
@@ -102,7 +95,7 @@ export function expectations({ node }: TestSyntax, root: SgNode): Expectation[] 
 
   const usesTestify = nodesOf(root, "import_spec").some((spec) => spec.text().includes("/testify/"));
   const assertions = calls.flatMap((call): Expectation[] => {
-    const [handle, first, second, ...rest] = named(call.field("arguments"));
+    const [handle, first, second, ...rest] = namedChildren(call.field("arguments"));
     if (!handles.has(handle?.text() ?? "") || !first || !call.parent()?.is("expression_statement") || !isReached(call))
       return [];
     const { receiver, name } = calleeOf(call);

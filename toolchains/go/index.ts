@@ -1,7 +1,6 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
-import { foldersWith, outermost, reachBy, requireTool, runStep } from "forge-agent/kit";
+import { foldersWith, outermost, reachBy, requireTool, runBuild, runStep } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
 import { caches, modulesOf, roleOf } from "./project.js";
 import { requireNewEnough, runTests } from "./run-tests.js";
@@ -24,8 +23,6 @@ export const go: Toolchain = {
   async setup(workspace) {
     // An empty GOFLAGS would give way to the one that `go env -w` stored.
     const env = { GOFLAGS: workspace.env.GOFLAGS || "-buildvcs=false" };
-    // A sandbox can open only folders that exist.
-    await Promise.allSettled(caches(workspace.env).map((folder) => mkdir(folder, { recursive: true })));
     if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
     else
       for (const module of await modulesOf(workspace.tree))
@@ -40,9 +37,7 @@ export const go: Toolchain = {
     return env;
   },
   // Without a command of the config's, `go test` builds every package itself.
-  async build(workspace) {
-    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
-  },
+  build: runBuild,
   test: runTests,
   inspect,
   ...steps,

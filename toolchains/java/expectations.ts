@@ -1,26 +1,20 @@
 import {
   type Expectation,
   isSurelyReached,
+  namedChildren,
   nodesOf,
   replacing,
   type SgNode,
   type TestSyntax,
-  wrongNumber,
-  wrongString,
+  wrongLiteral,
 } from "forge-agent/kit";
 
 const FLOW = { through: ["expression_statement"], exits: ["return_statement"] };
 const UNTHROWN = "java.nio.charset.CoderMalfunctionError.class";
 
 const nameOf = (call: SgNode) => call.field("name")?.text() ?? "";
-const argumentsOf = (call: SgNode) =>
-  (call.field("arguments")?.children() ?? []).filter((node) => node.isNamed() && !`${node.kind()}`.endsWith("comment"));
+const argumentsOf = (call: SgNode) => namedChildren(call.field("arguments"));
 const isString = (node: SgNode | undefined) => node?.kind() === "string_literal";
-
-function wrongLiteral(node: SgNode | undefined) {
-  const text = node && (isString(node) ? wrongString(node.text()) : wrongNumber(node.text()));
-  return node && text ? replacing(node, text) : undefined;
-}
 
 /** The call that a chain such as `assertThat(x).as("y").isEqualTo(1)` starts from. */
 function firstCall(call: SgNode): SgNode {

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
-import { readJUnit, runStep } from "forge-agent/kit";
+import { missingProgram, readJUnit, runStep } from "forge-agent/kit";
 import { gradleArguments, gradleReport } from "./gradle.js";
 import { withKeptClasses } from "./kept-classes.js";
 import { callIn, programFor, variablesFor } from "./launcher.js";
@@ -25,7 +25,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
     const line = call ? [await programFor(workspace, call), call.args, ...args].join(" ") : command;
     const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace, call?.tool), ...more.env } });
     if (ran.exitCode === 127 && !workspace.tree.has(command.replace(/^\.\/|\s.*/g, "")))
-      throw new Unavailable(`\`${command}\` needs a program that is not on PATH. Install it.`);
+      throw missingProgram(command, ran.output);
     return ran;
   };
   const surefire = watchSurefire();

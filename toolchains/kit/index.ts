@@ -15,4 +15,5 @@ export * from "./runners/index.js";
 export * from "./secret.js";
 export * from "./source/index.js";
 export * from "./syntax.js";
+export * from "./toml.js";
 export * from "./yaml-list.js";

@@ -5,6 +5,7 @@ import {
   flipLiterals,
   type InlineTests,
   type Mutation,
+  namedChildren,
   nodesOf,
   parse,
   replacing,
@@ -15,13 +16,13 @@ import {
 } from "forge-agent/kit";
 import { expectations } from "./expectations.js";
 import { roleOf } from "./layout.js";
-import { boundBy, definitionOf, partsOf, scopeOf } from "./nodes.js";
+import { boundBy, definitionOf, scopeOf } from "./nodes.js";
 import { relink } from "./relink.js";
 import { mergeRunner, testPatterns } from "./runner-settings.js";
 import { spills } from "./spills.js";
 
 function testsIn(block: SgNode | null, scope: string[]): TestSyntax[] {
-  return partsOf(block).flatMap((node) => {
+  return namedChildren(block).flatMap((node) => {
     const definition = definitionOf(node);
     const nameNode = definition.field("name");
     const name = nameNode?.text() ?? "";
@@ -41,7 +42,7 @@ export function needsPytest(path: string, text: string): boolean {
     return (
       !owner ||
       (owner.field("name")?.text().startsWith("Test") &&
-        partsOf(owner.field("superclasses")).every((base) => base.text() === "object") &&
+        namedChildren(owner.field("superclasses")).every((base) => base.text() === "object") &&
         !/Mixin|Base/.test(owner.field("name")?.text() ?? ""))
     );
   };
@@ -57,13 +58,13 @@ function declarations(root: SgNode): Declaration[] {
     return nameNode ? [{ node, nameNode, isValue: true }] : [];
   });
   const parameters = nodesOf(root, "parameters")
-    .flatMap(partsOf)
+    .flatMap(namedChildren)
     .flatMap((node) => {
-      const nameNode = node.is("identifier") ? node : partsOf(node)[0];
+      const nameNode = node.is("identifier") ? node : namedChildren(node)[0];
       return nameNode?.is("identifier") ? [{ node, nameNode, isValue: true }] : [];
     });
   const imported = nodesOf(root, "import_from_statement")
-    .flatMap((statement) => partsOf(statement).slice(1))
+    .flatMap((statement) => namedChildren(statement).slice(1))
     .flatMap((node) => {
       const nameNode = boundBy(node);
       return nameNode ? [{ node, nameNode, isImport: true }] : [];
@@ -100,7 +101,7 @@ const mutations = (root: SgNode): Mutation[] => [
   ...flipLiterals(root, ["true", "false", "integer"]),
   ...nodesOf(root, "not_operator").map((node) => replacing(node, node.field("argument")?.text() ?? "")),
   ...nodesOf(root, "return_statement")
-    .flatMap(partsOf)
+    .flatMap(namedChildren)
     .filter((value) => !["none", "true", "false"].includes(String(value.kind())))
     .map((value) => replacing(value, "None")),
   ...nodesOf(root, "raise_statement").map((node) => replacing(node, "pass")),

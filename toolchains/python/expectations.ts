@@ -1,5 +1,6 @@
 import {
   type Expectation,
+  namedChildren,
   nodesOf,
   replacing,
   type SgNode,
@@ -8,7 +9,7 @@ import {
   wrongNumber,
   wrongString,
 } from "forge-agent/kit";
-import { calleeOf, definitionOf, lastNameOf, partsOf, scopeOf } from "./nodes.js";
+import { calleeOf, definitionOf, lastNameOf, scopeOf } from "./nodes.js";
 
 const WRONG = '"~wrong~"';
 /** Decorators and context managers that are known to run what they wrap, and to let its failure out. */
@@ -42,7 +43,7 @@ const negated = (form: string, node: SgNode): Expectation => ({
 });
 
 function ofAssert(statement: SgNode): Expectation[] {
-  const [condition] = partsOf(statement);
+  const [condition] = namedChildren(statement);
   if (!condition) return [];
   const [left, operator, right, more] = condition.is("comparison_operator") ? condition.children() : [];
   const expected = left && right && !more && operator?.text() === "==" ? expectedOf(left, right) : undefined;
@@ -51,7 +52,7 @@ function ofAssert(statement: SgNode): Expectation[] {
 
 function ofCall(call: SgNode): Expectation[] {
   const form = lastNameOf(call);
-  const all = partsOf(call.field("arguments"));
+  const all = namedChildren(call.field("arguments"));
   const [first, second] = all.filter((argument) => !argument.is("keyword_argument"));
   if (!first || all.some((argument) => argument.is("list_splat") || argument.is("generator_expression"))) return [];
   const wrong = (node: SgNode | undefined, text: string) => (node ? [{ ...replacing(node, text), form }] : []);
@@ -66,21 +67,21 @@ function ofCall(call: SgNode): Expectation[] {
 }
 
 const managersOf = (statement: SgNode) =>
-  partsOf(partsOf(statement)[0]).map((item) => {
+  namedChildren(namedChildren(statement)[0]).map((item) => {
     const value = item.field("value") ?? item;
-    return value.is("as_pattern") ? (partsOf(value)[0] ?? value) : value;
+    return value.is("as_pattern") ? (namedChildren(value)[0] ?? value) : value;
   });
 
 /** The expectations of a block that is sure to run, and of the blocks in it that are too. */
 function within(block: SgNode | null): Expectation[] {
-  return partsOf(block).flatMap((statement) => {
-    const [first] = partsOf(statement);
+  return namedChildren(block).flatMap((statement) => {
+    const [first] = namedChildren(statement);
     if (statement.is("assert_statement")) return ofAssert(statement);
     if (statement.is("expression_statement")) return first?.is("call") ? ofCall(first) : [];
     if (statement.is("for_statement")) {
       const items = statement.field("right");
       const isFilled =
-        items && (items.is("list") || items.is("tuple")) && partsOf(items).some((item) => !item.is("list_splat"));
+        items && (items.is("list") || items.is("tuple")) && namedChildren(items).some((item) => !item.is("list_splat"));
       return isFilled ? within(statement.field("body")) : [];
     }
     const managers = statement.is("with_statement") ? managersOf(statement) : [];
@@ -94,9 +95,9 @@ export function expectations({ node }: TestSyntax): Expectation[] {
   const test = definitionOf(node);
   const owner = scopeOf(test);
   const decorators = [node, owner?.parent()].flatMap((holder) =>
-    holder?.is("decorated_definition") ? partsOf(holder).slice(0, -1) : [],
+    holder?.is("decorated_definition") ? namedChildren(holder).slice(0, -1) : [],
   );
-  if (!decorators.every((decorator) => TRANSPARENT.test(calleeOf(partsOf(decorator)[0])))) return [];
+  if (!decorators.every((decorator) => TRANSPARENT.test(calleeOf(namedChildren(decorator)[0])))) return [];
   // A plain TestCase never awaits its tests.
   const bases = owner?.field("superclasses")?.text();
   if (test.text().startsWith("async") && bases && !bases.includes("Async")) return [];

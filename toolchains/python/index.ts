@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
-import { reachBy, runStep, sourceSteps } from "forge-agent/kit";
+import { reachBy, runBuild, sourceSteps } from "forge-agent/kit";
 import { commands, detect, roleOf } from "./layout.js";
 
 export const python: Toolchain = {
@@ -16,9 +16,7 @@ export const python: Toolchain = {
   commands,
   tools: async (workspace) => (await import("./interpreter.js")).tools(workspace),
   setup: async (workspace) => (await import("./environment.js")).setup(workspace),
-  async build(workspace) {
-    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
-  },
+  build: runBuild,
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   ...sourceSteps(new URL("./dialect.js", import.meta.url).href),

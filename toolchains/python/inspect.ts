@@ -1,9 +1,8 @@
 import { join, relative } from "node:path";
 import { clip, type Inspection, type Ran, type Workspace } from "forge-agent";
-import { inspectCommand, readDiagnostics } from "forge-agent/kit";
+import { inspectCommand, readDiagnostics, readToml, valueAt } from "forge-agent/kit";
 import { readSection } from "./ini.js";
 import { roleOf } from "./layout.js";
-import { readToml, valueAt } from "./toml.js";
 
 const OUTPUT = { outputLimit: 20_000_000 };
 const COMPILE = `

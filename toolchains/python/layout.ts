@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Commands, Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, manifestsBeside, outermost } from "forge-agent/kit";
 
 const LOCK =
   /(^|\/)((uv|poetry|pdm|Pipfile)\.lock|Pipfile|pylock[\w.-]*\.toml|[\w.-]*(requirements|constraints)[\w.-]*\.(txt|in)|requirements\/[^/]+\.(txt|in))$/;
@@ -27,8 +27,6 @@ const testModulesOf = (tree: Tree) =>
   tree.paths.filter(
     (path) => (TEST_FILE.test(path) || /(^|\/)tests?\/test\w*\.py$/.test(path)) && !NOT_THE_PROJECTS.test(path),
   );
-
-const OTHER_MANIFESTS = ["package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"];
 
 /** A pyproject.toml that only sets up a linter for the projects below it is no project. */
 async function isUmbrella(tree: Tree): Promise<boolean> {
@@ -58,7 +56,7 @@ export async function detect(tree: Tree): Promise<string[]> {
   // CMake runs its Python tests itself.
   if (tree.has("CMakeLists.txt")) return [];
   const isAllPython = tree.paths.every((path) => (languageOf(path) ?? "python") === "python" || path.includes("/"));
-  return tests.length > 0 || (isAllPython && !foldersWith(tree, ...OTHER_MANIFESTS).length) ? ["."] : [];
+  return tests.length > 0 || (isAllPython && !foldersWith(tree, ...manifestsBeside("python")).length) ? ["."] : [];
 }
 
 export const PYTEST = "python -m pytest";

@@ -1,8 +1,17 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { nodesOf, parse, type SgNode } from "forge-agent/kit";
+import {
+  listAt,
+  nodesOf,
+  parse,
+  readToml,
+  type SgNode,
+  stringsAt,
+  type Table,
+  tableAt,
+  valueAt,
+} from "forge-agent/kit";
 import { readSection } from "./ini.js";
-import { listAt, readToml, stringsAt, type Table, tableAt, valueAt } from "./toml.js";
 
 /** What one folder's pyproject.toml, setup.cfg, setup.py and Pipfile declare. */
 export interface Manifest {

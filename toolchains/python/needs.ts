@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { foldersWith, parseJson } from "forge-agent/kit";
+import { foldersWith, listAt, parseJson, readToml, stringsAt, tableAt } from "forge-agent/kit";
 import { readSection } from "./ini.js";
 import { canonical, type Manifest, readManifest } from "./manifest.js";
-import { listAt, readToml, stringsAt, tableAt } from "./toml.js";
 
 /** All that a project's tests need installed. */
 export interface Needs {

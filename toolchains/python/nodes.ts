@@ -1,7 +1,4 @@
-import type { SgNode } from "forge-agent/kit";
-
-export const partsOf = (node: SgNode | null | undefined): SgNode[] =>
-  node?.children().filter((child) => child.isNamed() && !child.is("comment")) ?? [];
+import { namedChildren, type SgNode } from "forge-agent/kit";
 
 /** The dotted name that a call or a decorator calls. */
 export const calleeOf = (node: SgNode | undefined): string =>
@@ -20,4 +17,4 @@ export const scopeOf = (node: SgNode): SgNode | undefined =>
     .find((outer) => outer.is("function_definition") || outer.is("class_definition") || outer.is("lambda"));
 
 /** The name that an import's clause binds. */
-export const boundBy = (clause: SgNode): SgNode | undefined => clause.field("alias") ?? partsOf(clause)[0];
+export const boundBy = (clause: SgNode): SgNode | undefined => clause.field("alias") ?? namedChildren(clause)[0];

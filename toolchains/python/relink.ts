@@ -1,5 +1,13 @@
-import { nodesOf, type Renames, renameWords, replacing, type SgNode, type Splice } from "forge-agent/kit";
-import { lastNameOf, partsOf } from "./nodes.js";
+import {
+  namedChildren,
+  nodesOf,
+  type Renames,
+  renameWords,
+  replacing,
+  type SgNode,
+  type Splice,
+} from "forge-agent/kit";
+import { lastNameOf } from "./nodes.js";
 
 const BY_NAME = /^(patch|object|dict|setattr|getattr|delattr|hasattr|import_module|spy)$/;
 
@@ -30,7 +38,7 @@ function homeOf(
 }
 
 function relinkImport(statement: SgNode, renames: Renames): Splice[] {
-  const [source, ...clauses] = partsOf(statement);
+  const [source, ...clauses] = namedChildren(statement);
   const module = source?.text() ?? "";
   const parts = clauses.map((clause) => {
     const name = (clause.field("name") ?? clause).text();
@@ -80,10 +88,10 @@ export function relink(root: SgNode, _path: string, renames: Renames): Splice[] 
     const isTarget =
       call?.is("call") &&
       BY_NAME.test(lastNameOf(call)) &&
-      partsOf(list)
+      namedChildren(list)
         .find((one) => one.is("string"))
         ?.id() === string?.id();
-    const isFirstTwo = partsOf(list)
+    const isFirstTwo = namedChildren(list)
       .slice(0, lastNameOf(call) === "patch" ? 1 : 2)
       .some((one) => one.id() === string?.id());
     return isTarget && isFirstTwo && /^[\w.]+$/.test(text) ? [replacing(content, relinkDotted(text, renames))] : [];

@@ -9,7 +9,7 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { quote, readJUnitResults, readRecord } from "forge-agent/kit";
+import { missingProgram, quote, readJUnitResults, readRecord } from "forge-agent/kit";
 import { discoveryRoots, roleOf, UNITTEST } from "./layout.js";
 
 /** What the recorders in runtime/ write. */
@@ -70,10 +70,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   const failed = runs.find(({ exitCode }) => exitCode !== 0 && (exitCode !== NO_TESTS || recordings.length === 0));
   const exitCode = failed ? failed.exitCode : 0;
   if (recordings.length === 0) {
-    if (exitCode === 127)
-      throw new Unavailable(
-        `The test command needs a program that is not on PATH. Install it. ${output.trim().slice(-300)}`,
-      );
+    if (exitCode === 127) throw missingProgram(commandsOf(workspace).join("; "), output);
     // A conftest.py or a Django app that can't be imported is Python's failed build.
     if (exitCode && /^(E +)?(ImportError|ModuleNotFoundError|SyntaxError)\b/m.test(output))
       throw new StepFailed(output);

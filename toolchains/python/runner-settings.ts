@@ -1,10 +1,17 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Tree } from "forge-agent";
-import type { RunnerFile } from "forge-agent/kit";
-import { stringify } from "smol-toml";
+import {
+  parseToml,
+  printToml,
+  type RunnerFile,
+  readToml,
+  stringsAt,
+  type Table,
+  tableAt,
+  valueAt,
+} from "forge-agent/kit";
 import { readSection, sectionsOf } from "./ini.js";
-import { parseToml, readToml, stringsAt, type Table, tableAt, valueAt } from "./toml.js";
 
 const STEERING_KEYS = [
   ["tool", "pytest"],
@@ -25,7 +32,7 @@ function mergeToml(before: string | null, after: string): string | undefined {
     const changed = STEERING_KEYS.filter((keys) => !isDeepStrictEqual(valueAt(base, ...keys), valueAt(head, ...keys)));
     return changed.length === 0
       ? after
-      : stringify(changed.reduce((table, keys) => withValue(table, keys, valueAt(base, ...keys)), head));
+      : printToml(changed.reduce((table, keys) => withValue(table, keys, valueAt(base, ...keys)), head));
   } catch {
     // The run of the tree that holds the broken file reports it.
     return undefined;

@@ -1,5 +1,5 @@
-import { nodesOf, type SgNode } from "forge-agent/kit";
-import { boundBy, calleeOf, lastNameOf, partsOf } from "./nodes.js";
+import { namedChildren, nodesOf, type SgNode } from "forge-agent/kit";
+import { boundBy, calleeOf, lastNameOf } from "./nodes.js";
 
 const REACHES_OUT =
   /^(setattr|delattr|exec|eval|globals|vars|__import__|import_module|reload|start|__enter__|__setattr__)$/;
@@ -13,7 +13,9 @@ function rootOf(node: SgNode | null | undefined): string | undefined {
 /** All test files share one process: this finds what may alter an imported module, or is imported only to do so. */
 export function spills(root: SgNode): SgNode[] {
   const imports = nodesOf(root, "import_statement", "import_from_statement");
-  const clauses = imports.flatMap((statement) => partsOf(statement).slice(statement.is("import_statement") ? 0 : 1));
+  const clauses = imports.flatMap((statement) =>
+    namedChildren(statement).slice(statement.is("import_statement") ? 0 : 1),
+  );
   const shared = new Set(clauses.map((clause) => boundBy(clause)?.text()));
   const assignments = nodesOf(root, "assignment", "augmented_assignment");
   for (const node of assignments) {
@@ -23,11 +25,13 @@ export function spills(root: SgNode): SgNode[] {
   const uses = new Map<string, number>();
   for (const name of nodesOf(root, "identifier").map((node) => node.text())) uses.set(name, (uses.get(name) ?? 0) + 1);
   const isExpectedToRaise = (node: SgNode) =>
-    node.ancestors().some((outer) => outer.is("with_statement") && /[rR]aises/.test(partsOf(outer)[0]?.text() ?? ""));
+    node
+      .ancestors()
+      .some((outer) => outer.is("with_statement") && /[rR]aises/.test(namedChildren(outer)[0]?.text() ?? ""));
   return [
     ...clauses.filter((clause) => uses.get(boundBy(clause)?.text() ?? "") === 1),
     ...assignments.filter((node) => !node.field("left")?.is("identifier") && shared.has(rootOf(node.field("left")))),
-    ...nodesOf(root, "delete_statement").filter((node) => shared.has(rootOf(partsOf(node)[0]))),
+    ...nodesOf(root, "delete_statement").filter((node) => shared.has(rootOf(namedChildren(node)[0]))),
     ...nodesOf(root, "keyword_argument").filter((node) => node.field("name")?.text() === "scope"),
     ...nodesOf(root, "call").filter((call) => {
       if (rootOf(call) === "monkeypatch" || HARMLESS.test(calleeOf(call))) return false;

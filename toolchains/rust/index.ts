@@ -1,5 +1,5 @@
 import type { Plugin, Toolchain } from "forge-agent";
-import { foldersWith, outermost, reachBy, requireTool, runStep } from "forge-agent/kit";
+import { foldersWith, outermost, reachBy, requireTool, runBuild } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
 import { caches, roleOf } from "./project.js";
 import { runTests } from "./run-tests.js";
@@ -27,9 +27,7 @@ export const rust: Toolchain = {
   },
   setup,
   // Without a command of the config's, `cargo test` builds what it runs.
-  async build(workspace) {
-    if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
-  },
+  build: runBuild,
   test: runTests,
   inspect,
   ...steps,

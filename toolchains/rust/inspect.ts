@@ -1,8 +1,8 @@
 import { relative, resolve } from "node:path";
 import type { Diagnostic, Inspection, Workspace } from "forge-agent";
-import { inspectCommand } from "forge-agent/kit";
+import { inspectCommand, type Table } from "forge-agent/kit";
 import { messageOf } from "./output.js";
-import { parseToml, scopeOf, type Table } from "./project.js";
+import { parseManifest, scopeOf } from "./project.js";
 
 const ABSENT = /no such command|is not installed/;
 
@@ -20,7 +20,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
 
 async function clippy(workspace: Workspace): Promise<Inspection> {
   const { tree, dir } = workspace;
-  const manifest = await parseToml(await tree.read("Cargo.toml"));
+  const manifest = parseManifest(await tree.read("Cargo.toml"));
   const lints = [manifest, manifest.workspace as Table | undefined].map((table) => table?.lints as Table | undefined);
   const configured = ["clippy.toml", ".clippy.toml"].some(tree.has) || lints.some((table) => table?.clippy);
   const inspection: Inspection = { step: "lint", tool: "clippy", configured, diagnostics: [] };

@@ -1,35 +1,32 @@
 import { isDeepStrictEqual } from "node:util";
-import type { RunnerFile } from "forge-agent/kit";
-import { parseToml, type Table } from "./project.js";
-
-const tableAt = (table: Table | undefined, key: string) => table?.[key] as Table | undefined;
+import { printToml, type RunnerFile, type Table, tableAt } from "forge-agent/kit";
+import { parseManifest } from "./project.js";
 
 /** Gives `to` these keys as `from` has them. */
-function take(to: Table | undefined, from: Table | undefined, ...keys: string[]): void {
+function take(to: Table, from: Table | undefined, ...keys: string[]): void {
   for (const key of keys)
-    if (to && from?.[key] !== undefined) to[key] = from[key];
-    else delete to?.[key];
+    if (from?.[key] !== undefined) to[key] = from[key];
+    else delete to[key];
 }
 
 /** Edits the head's manifest. Where that changes nothing, its text stays as it is. */
-async function edited(
+function edited(
   { path, before, after }: RunnerFile,
   edit: (head: Table, base: Table) => void,
-): Promise<string | null | undefined> {
+): string | null | undefined {
   if (!path.endsWith("Cargo.toml")) return undefined;
   if (after === null) return null;
-  const [base, head, untouched] = await Promise.all([parseToml(before), parseToml(after), parseToml(after)]);
+  const [base, head, untouched] = [parseManifest(before), parseManifest(after), parseManifest(after)];
   edit(head, base);
-  return isDeepStrictEqual(head, untouched) ? after : (await import("smol-toml")).stringify(head);
+  return isDeepStrictEqual(head, untouched) ? after : printToml(head);
 }
 
 /** Brings back the base's entries of a table of dependencies. `over`: also those that the head has changed. */
-function reviveDependencies(head: Table | undefined, base: Table | undefined, key: string, over: boolean): void {
+function reviveDependencies(head: Table, base: Table, key: string, over: boolean): void {
   const [olds, news] = [tableAt(base, key), tableAt(head, key)];
-  if (!head || !olds || isDeepStrictEqual(olds, news)) return;
-  const table = news ?? {};
-  for (const [name, value] of Object.entries(olds)) if (over || !(name in table)) table[name] = value;
-  head[key] = table;
+  if (isDeepStrictEqual(olds, news)) return;
+  for (const [name, value] of Object.entries(olds)) if (over || !(name in news)) news[name] = value;
+  head[key] = news;
 }
 
 /** The head's dependencies and crates, with the base's say in which tests run and how. */
@@ -47,17 +44,12 @@ export const mergeRunner = (file: RunnerFile) =>
         "harness",
       );
     for (const profile of ["dev", "test"])
-      take(
-        tableAt(tableAt(head, "profile"), profile),
-        tableAt(tableAt(base, "profile"), profile),
-        "debug-assertions",
-        "overflow-checks",
-      );
+      take(tableAt(head, "profile", profile), tableAt(base, "profile", profile), "debug-assertions", "overflow-checks");
     reviveDependencies(head, base, "dev-dependencies", false);
   });
 
 /** The head's tests and what they need, with the dependencies of the base's code. */
-export const runnerOnBase = async (file: RunnerFile) =>
+export const runnerOnBase = (file: RunnerFile) =>
   file.after === null
     ? (file.before ?? undefined)
     : edited(file, (head, base) => {

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment, Role, Tree } from "forge-agent";
+import { parseToml, type Table } from "forge-agent/kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(Cargo\.lock$|vendor\/)/.test(path)) return "lock";
@@ -23,13 +24,10 @@ export function roleOf(path: string): Role {
 export const caches = (env: Environment): string[] =>
   ["registry", "git"].map((folder) => join(env.CARGO_HOME ?? join(env.HOME ?? homedir(), ".cargo"), folder));
 
-export type Table = { [key: string]: unknown };
-
 /** An empty table for a file that is absent or malformed, which Cargo will say better. */
-export async function parseToml(text: string | null): Promise<Table> {
-  const { parse } = await import("smol-toml");
+export function parseManifest(text: string | null): Table {
   try {
-    return parse((text ?? "").replace(/^\uFEFF/, ""));
+    return parseToml(text);
   } catch {
     return {};
   }
@@ -37,6 +35,6 @@ export async function parseToml(text: string | null): Promise<Table> {
 
 /** Every member of a workspace, unless the project says which it means. */
 export async function scopeOf(tree: Tree): Promise<string[]> {
-  const workspace = (await parseToml(await tree.read("Cargo.toml"))).workspace as Table | undefined;
+  const workspace = parseManifest(await tree.read("Cargo.toml")).workspace as Table | undefined;
   return workspace && !workspace["default-members"] ? ["--workspace"] : [];
 }

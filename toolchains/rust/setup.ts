@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { copyFile, lstat, mkdir, utimes, writeFile } from "node:fs/promises";
+import { copyFile, lstat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment, Workspace } from "forge-agent";
 import { readRecord, runStep } from "forge-agent/kit";
-import { caches } from "./project.js";
 import type { Target } from "./targets.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {
@@ -17,8 +16,6 @@ export async function setup(workspace: Workspace): Promise<Environment> {
     CARGO_TERM_VERBOSE: "false",
     INSTA_UPDATE: "no",
   };
-  // A sandbox can open only folders that exist.
-  await Promise.allSettled(caches(workspace.env).map((folder) => mkdir(folder, { recursive: true })));
   if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
   else await fetchOnce(workspace, env);
   return env;

@@ -1,5 +1,5 @@
 import type { FileChange } from "forge-agent";
-import { nodesOf, parse, type SourceSteps, sourceSteps } from "forge-agent/kit";
+import { lineAt, nodesOf, parse, type SourceSteps, sourceSteps } from "forge-agent/kit";
 import { attributesOf, inlineTests, isTestCode, itemsOf, shadowsAssertion } from "./inline.js";
 import { roleOf } from "./project.js";
 
@@ -22,9 +22,8 @@ function sharedIn(path: string, text: string | null): string {
 }
 
 function gainsTests({ path, after, changedLines }: FileChange): boolean {
-  const lineAt = (offset: number) => (after ?? "").slice(0, offset).split("\n").length;
   const blocks = roleOf(path) === "code" ? inlineTests(parse(path, after ?? "") ?? null) : [];
-  return blocks.some(({ start, end }) => end > start && changedLines.includes(lineAt(start)));
+  return blocks.some(({ start, end }) => end > start && changedLines.includes(lineAt(after ?? "", start)));
 }
 
 /** The kit's steps, with what Rust adds: tests and examples that live among the product's code. */

@@ -1,7 +1,7 @@
 import { posix, relative } from "node:path";
 import type { Tree, Workspace } from "forge-agent";
-import { lineOf, parse, runStep, type SgNode } from "forge-agent/kit";
-import { parseToml, type Table } from "./project.js";
+import { lineOf, parse, runStep, type SgNode, type Table } from "forge-agent/kit";
+import { parseManifest } from "./project.js";
 
 /** A crate that Cargo builds: a library, a program, an integration test, an example or a benchmark. */
 export interface Target {
@@ -35,7 +35,7 @@ export async function targetsOf(workspace: Workspace): Promise<{ targets: Target
   const manifests = await workspace.tree.readAll(
     metadata.packages.map((one) => relative(workspace.dir, one.manifest_path)),
   );
-  const tables = await Promise.all(manifests.map(parseToml));
+  const tables = manifests.map(parseManifest);
   const targets = metadata.packages.flatMap((owner, index) =>
     owner.targets.map(({ name, kind: kinds, src_path, test, doctest }): Target => {
       const kind = KINDS.find((known) => kinds.includes(known)) ?? "lib";

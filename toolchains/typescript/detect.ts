@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import { inside, type Tree } from "forge-agent";
-import { foldersWith } from "forge-agent/kit";
+import { foldersWith, manifestsBeside } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
-const OTHER_PROJECTS =
-  "pyproject.toml setup.py requirements.txt go.mod Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt";
+const OTHER_PROJECTS = [...manifestsBeside("typescript"), "requirements.txt"];
 
 export async function detect(tree: Tree): Promise<string[]> {
   const found: string[] = [];
@@ -21,7 +20,7 @@ export async function detect(tree: Tree): Promise<string[]> {
     const others = folders.filter((other) => !members.has(other) && inside(folder, other) !== undefined);
     const paths = own.paths.filter((path) => !others.some((other) => inside(other, posix.join(folder, path))));
     // A package.json that only brings tools to a project in another language is no project.
-    const isProduct = !OTHER_PROJECTS.split(" ").some(own.has) && paths.some((path) => roleOf(path) === "code");
+    const isProduct = !OTHER_PROJECTS.some(own.has) && paths.some((path) => roleOf(path) === "code");
     const hasScript = packages.some(({ manifest }) => scriptOf(manifest, "test"));
     if (hasScript || (!isNested && (isProduct || paths.some(isTestSource)))) found.push(folder);
   }

@@ -1,15 +1,8 @@
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
-import {
-  type Environment,
-  type Selection,
-  type TestReport,
-  type TestResult,
-  Unavailable,
-  type Workspace,
-} from "forge-agent";
-import { quote, readJUnit } from "forge-agent/kit";
+import type { Environment, Selection, TestReport, TestResult, Workspace } from "forge-agent";
+import { missingProgram, quote, readOwnJUnit } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
@@ -65,10 +58,7 @@ async function runCommand(
   const count = (type: ProbeEvent["type"]) => events.filter((event) => event.type === type).length;
   if (count("began") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
   const complete = count("began") === count("ended") + count("tap") && reports.every(Boolean);
-  if (!complete && ran.exitCode === 127 && workspace.overridden.test)
-    throw new Unavailable(
-      `The test command needs a program that is not on PATH. Install it. ${ran.stderr.slice(-500)}`,
-    );
+  if (!complete && ran.exitCode === 127 && workspace.overridden.test) throw missingProgram(command, ran.output);
   const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
   const reported = reports.flatMap((tests) => tests ?? []);
   const left = events.flatMap((event) => (event.type === "left" ? sourceOf(tree, relative(dir, event.file)) : []));
@@ -146,8 +136,8 @@ async function readEvents(folder: string): Promise<ProbeEvent[]> {
     });
 }
 
-const readJUnitTests = async ({ reports }: Workspace): Promise<Reported[] | undefined> =>
-  (await readJUnit(reports))?.map(({ suite, classname, name, seconds, ...result }) => ({
+const readJUnitTests = async (workspace: Workspace): Promise<Reported[] | undefined> =>
+  (await readOwnJUnit(workspace))?.map(({ suite, classname, name, seconds, ...result }) => ({
     ...result,
     ms: seconds && seconds * 1000,
     names: [classname || suite, name].filter((part) => part && part !== result.file),

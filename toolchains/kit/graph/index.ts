@@ -3,6 +3,7 @@ import type { GraphReading } from "./build-graph.js";
 import type { CodeGraph } from "./code-graph.js";
 
 export { contextBudget, withinTokens } from "./budget.js";
+export { namedChildren } from "./dialect.js";
 export { type CodeSymbol, OUTLINES_TABLE, type Outline, type SwitchOutline } from "./outline.js";
 export { indexBy, nearestTo } from "./paths.js";
 export { rankByTerms, termsOf, wordsOf } from "./words.js";

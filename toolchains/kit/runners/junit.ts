@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { isAbsolute, join, relative } from "node:path";
 import type { Ran, TestReport, TestResult, Workspace } from "forge-agent";
+import { parseXml, type XmlElement } from "./xml.js";
 
 export interface JUnitCase {
   suite: string;
@@ -13,25 +14,14 @@ export interface JUnitCase {
   seconds?: number;
 }
 
-type Element = { [key: string]: Element[] | string | undefined };
-
 /** The cases of one JUnit XML report, or nothing where it is cut short or isn't one. */
 export async function parseJUnit(xml: string): Promise<JUnitCase[] | undefined> {
-  const { XMLParser, XMLValidator } = await import("fast-xml-parser");
-  if (XMLValidator.validate(xml) !== true) return undefined;
-  const root: Element = new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: "@",
-    alwaysCreateTextNode: true,
-    parseTagValue: false,
-    htmlEntities: true,
-    processEntities: { enabled: true, maxTotalExpansions: Infinity, maxExpandedLength: Infinity },
-    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-  }).parse(xml);
-  const children = (element: Element, ...names: string[]) =>
-    names.flatMap((name) => (element[name] as Element[] | undefined) ?? []);
-  const text = (element: Element, key: string) => element[key] as string | undefined;
-  const casesOf = (suite: Element): JUnitCase[] => [
+  const root = await parseXml(xml);
+  if (!root) return undefined;
+  const children = (element: XmlElement, ...names: string[]) =>
+    names.flatMap((name) => (element[name] as XmlElement[] | undefined) ?? []);
+  const text = (element: XmlElement, key: string) => element[key] as string | undefined;
+  const casesOf = (suite: XmlElement): JUnitCase[] => [
     ...children(suite, "testcase").map((testcase): JUnitCase => {
       const faults = children(testcase, "failure", "error");
       const skips = children(testcase, "skipped");
@@ -68,11 +58,16 @@ export async function readJUnit(
   return reports.length > 0 && reports.every((cases) => cases !== undefined) ? reports.flat() : undefined;
 }
 
-/** The results that a runner unknown to Forge wrote into FORGE_REPORT_DIR. A nameless case is the mark of a run cut short. */
-export async function readJUnitResults({ reports, dir, tree }: Workspace): Promise<TestResult[] | undefined> {
+/** The cases that a command wrote into FORGE_REPORT_DIR. A nameless case is the mark of a run cut short. */
+export async function readOwnJUnit({ reports }: Workspace): Promise<JUnitCase[] | undefined> {
   const cases = await readJUnit(reports);
-  if (!cases || cases.some(({ name }) => !name)) return undefined;
-  return cases.map(({ suite, classname, name, file, ...result }) => {
+  return cases?.every(({ name }) => name) ? cases : undefined;
+}
+
+/** The results of a runner that is unknown to Forge. */
+export async function readJUnitResults(workspace: Workspace): Promise<TestResult[] | undefined> {
+  const { dir, tree } = workspace;
+  return (await readOwnJUnit(workspace))?.map(({ suite, classname, name, file, ...result }) => {
     const places = [file, classname, suite].flatMap((path) =>
       path && isAbsolute(path) ? relative(dir, path) : (path ?? []),
     );

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { type Command, clip, type Ran, type SiteRunOptions, Unavailable, type Workspace } from "forge-agent";
-import { quote } from "./steps.js";
+import type { Command, Ran, SiteRunOptions, Workspace } from "forge-agent";
+import { missingProgram, quote } from "./steps.js";
 
 /**
  * Runs a command with a stand-in for `program` first on PATH, so that its calls are seen even behind `make test`.
@@ -33,10 +33,7 @@ ${script}
 `;
   await writeFile(join(bin, program), standIn, { mode: 0o755 });
   const ran = await workspace.run(command, { ...options, env: { ...options.env, PATH: `${bin}${delimiter}${path}` } });
-  if (ran.exitCode === 127)
-    throw new Unavailable(
-      `The test command needs a program that is not on PATH. Install it. ${clip(ran.output.trim(), 500)}`,
-    );
+  if (ran.exitCode === 127) throw missingProgram(command, ran.output);
   const names = (await readdir(logs)).sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
   return { ...ran, logs: await Promise.all(names.map((name) => readFile(join(logs, name), "utf8"))) };
 }

@@ -9,23 +9,31 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
+import type { Language } from "../syntax.js";
 
 /** One word for the shell, whatever it holds. */
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+const shown = (command: Command) => (typeof command === "string" ? command : command.map(quote).join(" "));
+
+/** The error for a command that exited with 127, as a shell does when it can't find a program. */
+export const missingProgram = (command: Command, output: string): Unavailable =>
+  new Unavailable(`\`${shown(command)}\` needs a program that is not on PATH. Install it. ${clip(output.trim(), 500)}`);
+
 /** Runs a step of set-up or build. A missing program is the machine's fault, and any other failure the tree's. */
 export async function runStep(workspace: Workspace, command: Command, options?: SiteRunOptions): Promise<Ran> {
   const ran = await workspace.run(command, options);
   if (ran.exitCode === 0) return ran;
-  const shown = typeof command === "string" ? command : command.map(quote).join(" ");
-  if (ran.exitCode === 127)
-    throw new Unavailable(
-      `\`${shown}\` needs a program that is not on PATH. Install it. ${clip(ran.output.trim(), 500)}`,
-    );
+  if (ran.exitCode === 127) throw missingProgram(command, ran.output);
   throw new StepFailed(
-    `\`${shown}\` ${ran.timedOut ? "ran out of time" : `exited with ${ran.exitCode}`}:\n${ran.output}`,
+    `\`${shown(command)}\` ${ran.timedOut ? "ran out of time" : `exited with ${ran.exitCode}`}:\n${ran.output}`,
   );
+}
+
+/** A toolchain's `build`, where the tests need none but the project's own command. */
+export async function runBuild(workspace: Workspace): Promise<void> {
+  if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
 }
 
 /** The first line that a tool prints of its version, or nothing where it isn't there. */
@@ -40,6 +48,19 @@ export async function requireTool(workspace: Workspace, command: readonly string
   if (version === undefined) throw new Unavailable(`${command[0]} is not on PATH, or doesn't start. Install it.`);
   return version;
 }
+
+const MANIFESTS: Record<Language, string[]> = {
+  python: ["pyproject.toml", "setup.py"],
+  typescript: ["package.json"],
+  go: ["go.mod"],
+  rust: ["Cargo.toml"],
+  java: ["pom.xml", "build.gradle", "build.gradle.kts"],
+  cpp: ["CMakeLists.txt"],
+};
+
+/** The names of the files that mark a project in any other language. */
+export const manifestsBeside = (own: Language): string[] =>
+  Object.entries(MANIFESTS).flatMap(([language, names]) => (language === own ? [] : names));
 
 const NOT_A_PROJECT =
   /(^|\/)(node_modules|vendor|third[_-]party|testdata|(__)?fixtures?(__)?|examples?|samples?|templates?|docs?|tests?|\.[^/]+)\//;

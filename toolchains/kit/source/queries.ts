@@ -1,6 +1,6 @@
 // What dialects have in common.
 import { nodesOf, type SgNode } from "../syntax.js";
-import type { Declaration, Mutation } from "./dialect.js";
+import type { Declaration, Mutation, Splice } from "./dialect.js";
 import { replacing, spanOf } from "./text.js";
 
 /** The nodes of these kinds that have a `name` field. */
@@ -35,6 +35,13 @@ export function wrongString(literal: string): string | undefined {
   const closing = literal.match(/("""|'''|["'`])$/)?.[0];
   if (!closing || /^\w*R"/.test(literal)) return undefined;
   return `${literal.slice(0, -closing.length)}~wrong~${closing}`;
+}
+
+/** The edit that makes a plain string or number another one, in a grammar whose strings are a `…string_literal`. */
+export function wrongLiteral(node: SgNode | null | undefined): Splice | undefined {
+  const isString = String(node?.kind()).endsWith("string_literal");
+  const text = node && (isString ? wrongString(node.text()) : wrongNumber(node.text()));
+  return node && text ? replacing(node, text) : undefined;
 }
 
 const SWAPS: Record<string, string> = {

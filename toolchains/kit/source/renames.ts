@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { withoutExtension } from "../graph/paths.js";
 import type { Dialect, Renames, Span, Splice } from "./dialect.js";
 import type { Changed, Sides, Source } from "./reader.js";
 import { groupBy, holds, spanOf, type Token } from "./text.js";
@@ -90,13 +90,11 @@ function oneToOne(pairs: (readonly [string, string])[]): Map<string, string> {
   return new Map(distinct.filter(([old, now]) => olds.get(old)?.length === 1 && news.get(now)?.length === 1));
 }
 
-const stemOf = (path: string) => path.slice(0, path.length - posix.extname(path).length);
-
 /** The files and folders that have a new name, where nothing answers to the old one. */
 function modulesOf(files: Map<string, string>, headPaths: readonly string[]): Map<string, string> {
-  const stems = headPaths.map((path) => `${stemOf(path)}/`);
+  const stems = headPaths.map((path) => `${withoutExtension(path)}/`);
   const pairs = [...files].flatMap(([from, to]) => {
-    const [olds, news] = [stemOf(from).split("/"), stemOf(to).split("/")];
+    const [olds, news] = [withoutExtension(from).split("/"), withoutExtension(to).split("/")];
     return olds.flatMap((old, depth) => {
       const [now, place] = [news[depth], `${olds.slice(0, depth + 1).join("/")}/`];
       const isRenamed = olds.length === news.length && now && now !== old;

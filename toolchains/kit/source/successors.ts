@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { TestResult } from "forge-agent";
+import { withoutExtension } from "../graph/paths.js";
 import type { Dialect, Renames } from "./dialect.js";
 import { type Changed, extentOf, type Located, locate, sidesOf } from "./reader.js";
 import { findRenames } from "./renames.js";
@@ -24,7 +24,7 @@ function fingerprintOf({ source, test, rest }: Located, { names, modules }: Rena
 function idAfter({ id, file }: TestResult, { names, modules, files }: Renames): string {
   const moved = file && files.get(file);
   if (!file || !moved) return renameWords(id, names, modules);
-  const dotted = (path: string) => path.slice(0, path.length - posix.extname(path).length).replaceAll("/", ".");
+  const dotted = (path: string) => withoutExtension(path).replaceAll("/", ".");
   const [from, to] = id.startsWith(file) ? [file, moved] : [dotted(file), dotted(moved)];
   return id.startsWith(from) ? to + renameWords(id.slice(from.length), names) : renameWords(id, names, modules);
 }

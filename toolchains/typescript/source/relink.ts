@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { nodesOf, type Renames, replacing, type SgNode, type Splice, spanOf } from "forge-agent/kit";
+import { namedChildren, nodesOf, type Renames, replacing, type SgNode, type Splice, spanOf } from "forge-agent/kit";
 import { SOURCE } from "../roles.js";
 import { isOf } from "./tests.js";
 
@@ -43,7 +43,7 @@ export function relink(root: SgNode, path: string, { files, moved, names }: Rena
     const edits = heir ? [replacing(literal, quoted(heir))] : [];
     const taken = namesTaken(literal);
     if (!taken) return edits;
-    const entries = taken.list.children().filter((node) => node.isNamed() && !isOf(node, "comment"));
+    const entries = namedChildren(taken.list);
     const journeys = entries.flatMap((entry) => {
       const name = (entry.field("name") ?? entry.field("key") ?? entry).text();
       const to = moved.find((one) => one.name === name && leadsTo(path, specifier, one.from))?.to;

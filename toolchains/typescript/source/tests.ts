@@ -1,10 +1,9 @@
-import { nodesOf, type SgNode, type TestSyntax } from "forge-agent/kit";
+import { namedChildren, nodesOf, type SgNode, type TestSyntax } from "forge-agent/kit";
 
 export const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 export const isOf = (node: SgNode | null | undefined, ...kinds: string[]): boolean =>
   kinds.includes(String(node?.kind()));
-export const argumentsOf = (call: SgNode): SgNode[] =>
-  (call.field("arguments")?.children() ?? []).filter((node) => node.isNamed() && !isOf(node, "comment"));
+export const argumentsOf = (call: SgNode): SgNode[] => namedChildren(call.field("arguments"));
 
 /** The names along a chain of members and calls: `expect(a).to.equal` gives expect, to and equal. */
 export function chainOf(node: SgNode | null): string[] {

@@ -1,9 +1,14 @@
+import { createRequire } from "node:module";
 import { messageOf, StepFailed, type Tree } from "forge-agent";
-import { parse } from "smol-toml";
 
 export type Table = Record<string, unknown>;
 
-export const parseToml = (text: string | null): Table => parse((text ?? "").replace(/^\uFEFF/, ""));
+const library = (): typeof import("smol-toml") => createRequire(import.meta.url)("smol-toml");
+
+/** It throws where the text is no TOML. */
+export const parseToml = (text: string | null): Table => library().parse((text ?? "").replace(/^\uFEFF/, ""));
+
+export const printToml = (table: Table): string => library().stringify(table);
 
 /** An absent file reads as empty. */
 export async function readToml(tree: Tree, path: string): Promise<Table> {
