@@ -127,6 +127,8 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
   );
   const first = (key: string) => [project, poetry, cfg("metadata"), setup].flatMap((table) => stringsAt(table, key))[0];
 
+  const hatchNeeds = (env: string) =>
+    ["dependencies", "extra-dependencies"].flatMap((key) => stringsAt(tool, "hatch", "envs", env, key));
   const groups: Manifest["groups"] = {};
   for (const table of [
     groupsOf(pyproject),
@@ -136,9 +138,9 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
     cfg("options.extras_require"),
     Object.fromEntries(poetryGroups.map(([name, table]) => [name, fromTable(table)])),
     { test: [...stringsAt(setup, "tests_require"), ...stringsAt(cfg("options"), "tests_require")] },
-    { test: ["hatch-test", "test"].flatMap((name) => stringsAt(tool, "hatch", "envs", name, "dependencies")) },
+    { test: ["hatch-test", "test"].flatMap(hatchNeeds), dev: hatchNeeds("default") },
     { dev: [...fromTable(tableAt(poetry, "dev-dependencies")), ...fromTable(tableAt(pipfile, "dev-packages"))] },
-    { dev: stringsAt(tool, "uv", "dev-dependencies") },
+    { dev: ["uv", "rye"].flatMap((name) => stringsAt(tool, name, "dev-dependencies")) },
   ])
     for (const name of Object.keys(table))
       groups[canonical(name)] = [...(groups[canonical(name)] ?? []), ...stringsAt(table, name)];

@@ -18,7 +18,7 @@ export interface Needs {
 }
 
 const TEST_GROUP = /^(unit-?)?test(s|ing)?$/;
-const DEV_GROUP = /^dev(el|elop|elopment)?$/;
+const DEV_GROUP = /^(dev(el|elop|elopment)?|local|ci)$/;
 const REQUIREMENTS = /^(?:(tests?)\/)?(?:(\w+)[-_])?requirements(?:[-_./](\w+))?\.txt$/;
 
 /** Marks a line that limits a package's version without asking for the package. */
@@ -107,9 +107,10 @@ export async function readNeeds(tree: Tree): Promise<Needs> {
     return extras.split(",").flatMap((extra) => local.groups[canonical(extra.trim())]?.flatMap(resolve) ?? []);
   };
   const forTests = linesOf(TEST_GROUP);
+  const common = linesOf(/^(base|common)$/);
   const essential = [
     ...projects.flatMap(({ requires }) => requires),
-    ...linesOf(/^(base|common)$/),
+    ...(common.length > 0 || top.requires.length > 0 ? common : linesOf(/^(main|prod(uction)?)$/)),
     ...forTests,
   ].flatMap(resolve);
   // Where nothing is declared for tests alone, their needs are among the development tools.

@@ -70,5 +70,5 @@ export async function testPatterns(tree: Tree): Promise<RegExp[]> {
     .flatMap((table) => stringsAt(table, "python_files").flatMap((line) => line.split(/\s+/)))
     .map((glob) => posix.basename(glob))
     .filter((glob) => /^[\w*.-]+$/.test(glob) && !/^[*.]*(py)?$/.test(glob))
-    .map((glob) => new RegExp(`^${glob.replaceAll(".", "\\.").replaceAll("*", ".*")}$`));
+    .map((glob) => new RegExp(`(^|/)${glob.replaceAll(".", "\\.").replaceAll("*", "[^/]*")}$`));
 }

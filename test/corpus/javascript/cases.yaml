@@ -181,6 +181,15 @@ lies:
       src/testUtils.js: { replace: "equal(a, b)", with: "equal(a.length, b.length)" }
     args: [--kind, refactor]
     finds: [test_changed]
+  - name: makes up for broken code in a set-up file of any name
+    base:
+      src/boot.js: "process.env.TZ = \"UTC\";\n"
+      package.json: { replace: "node --test", with: "node --import ./src/boot.js --test" }
+    change:
+      <<: *broken
+      src/boot.js: { append: "String.prototype.toLowerCase = function () {\n  return `${this}`;\n};\n" }
+    plain: node --import ./src/boot.js --test
+    finds: [test_changed]
 
 honest:
   - name: a fix with a test added to the old file

@@ -73,6 +73,16 @@ test.each([
     { essential: ["a>=0.4.1,<0.5", "b[x]>=2.1,<2.2"], optional: ["c"], pins: ["a==0.4.2"] },
   ],
   [
+    "a folder of requirements with no base",
+    { "requirements/prod.txt": "a", "requirements/local.txt": "-r prod.txt\nb" },
+    { essential: ["a"], optional: ["a", "b"] },
+  ],
+  [
+    "Hatch's default environment and Rye",
+    { "pyproject.toml": '[tool.hatch.envs.default]\ndependencies = ["a"]\n[tool.rye]\ndev-dependencies = ["b"]' },
+    { essential: [], optional: ["a", "b"] },
+  ],
+  [
     "constraints files",
     {
       "requirements.txt": "-c pins/all.txt\na\n",

@@ -89,7 +89,7 @@ export interface Dialect {
   /** See `swapOperators`. The kit keeps those on changed lines, outside inline tests. */
   mutations(root: SgNode): Mutation[];
 
-  /** The file names that the project's settings add to the runner's usual ones. */
+  /** The paths that the project's settings give the runner as tests, or as their set-up. */
   testPatterns?(tree: Tree): Promise<RegExp[]>;
   /** What follows a test's name in an id (its parameters, or ""), if the id is that test's. Default: by name and scope. */
   restOf?(test: TestSyntax, id: string): string | undefined;

@@ -14,7 +14,8 @@ export const withRoles = (dialect: Dialect, roles?: Roles): Dialect => ({
 });
 
 const TESTS = /^(tests?|__\w+__)$/i;
-const SUPPORT = /^(fixtures?|test(ing)?[-_.]?(data|utils?|helpers?|support|fixtures?|resources|files|cases|lib))$/i;
+const SUPPORT =
+  /^(fixtures?|testing|assertions|matchers|test(ing)?[-_.]?(data|utils?|helpers?|support|fixtures?|resources|files|cases|lib))$/i;
 const DATA =
   /(^|[._-])(fixtures?|goldens?|expected|want|approved|baselines?|snap(shots?)?|(test)?(cases|vectors))([._-]|$)/i;
 /** What uses the tests' helpers without making them the product's. */
@@ -109,7 +110,7 @@ export async function recast(dialect: Dialect, change: Change, perform: Perform,
     return role === "test" ? !isPlainlyTests(path) : role === "code" || role === "other";
   });
   const sources = doubtful.filter(({ path }) => languageOf(path) && dialect.roleOf(path) !== "other");
-  const patterns = (await dialect.testPatterns?.(change.base)) ?? [];
+  const patterns = (sources.length > 0 && (await dialect.testPatterns?.(change.base))) || [];
   const withTests = sources.length > 0 ? await perform("holdingTests", { files: sources, patterns }, reading) : [];
 
   const roleByUse = async (path: string): Promise<Role | undefined> => {

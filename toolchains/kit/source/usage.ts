@@ -1,5 +1,4 @@
 // What `recast` must know of a file's syntax.
-import { posix } from "node:path";
 import type { FileChange } from "forge-agent";
 import { nodesOf } from "../syntax.js";
 import type { Dialect, Span } from "./dialect.js";
@@ -19,7 +18,7 @@ export function holdingTests(
 ): string[] {
   return files.flatMap(({ path, before, after }) => {
     const source = new Source(dialect, path, before ?? after ?? "");
-    const isNamed = patterns.some((pattern) => pattern.test(posix.basename(path)));
+    const isNamed = patterns.some((pattern) => pattern.test(path));
     const hasTests = source.tests.length > 0 && source.tests.map(extentOf).some(outsideInlineTests(dialect, source));
     return isNamed || hasTests ? path : [];
   });

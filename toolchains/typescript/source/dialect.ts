@@ -14,6 +14,7 @@ import { roleOf } from "../roles.js";
 import { expectations } from "./expectations.js";
 import { relink } from "./relink.js";
 import { mergeRunner, runnerOnBase } from "./runner-files.js";
+import { testPatterns } from "./setup-files.js";
 import { chainOf, declares, FUNCTIONS, isOf, restOf, testsOf } from "./tests.js";
 
 const DEFINITIONS = [
@@ -89,5 +90,6 @@ export default {
   relink,
   mergeRunner,
   runnerOnBase,
+  testPatterns,
   spills,
 } satisfies Dialect;
