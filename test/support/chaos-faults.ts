@@ -72,6 +72,14 @@ export const FAULTS = {
   conflict: (scene) => commit(scene, "list.txt"),
   rival: (scene) => settle(scene, [scene.engine, scene.launch()]),
 
+  /** The next engine is killed too, in its first moments: as it opens the journal, or clears up after this one. */
+  async killTwice(scene, dice) {
+    await end(scene, "SIGKILL");
+    const engine = scene.start();
+    await sleep(300 + (dice % 900));
+    if (engine.code === undefined) await end(scene, "SIGKILL");
+  },
+
   async killAndRace(scene) {
     await end(scene, "SIGKILL");
     await settle(scene, [scene.launch(), scene.launch()]);
