@@ -118,7 +118,7 @@ async function leavesNothing(scene, story, check) {
   await project.forge(["clean"], { env });
   check(readdirSync(env.TMPDIR), "temp files").toEqual([]);
   check(
-    files().filter((path) => /\/((worktrees|scratch)\/[^/]+|(trial|unsaved)-\w+)$/.test(path)),
+    files().filter((path) => /\/((worktrees|scratch)\/[^/]+|unsaved-\w+)$/.test(path)),
     "worktrees",
   ).toEqual([]);
 }

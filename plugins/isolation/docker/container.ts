@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { type Duplex, PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { CappedOutput, messageOf, type Ran, type RunOptions, Unavailable, withDeadline } from "forge-agent";
+import { capture, messageOf, type Ran, type RunOptions, Unavailable, withDeadline } from "forge-agent";
 
 export interface Idle {
   container: Docker.Container;
@@ -72,7 +72,7 @@ export async function runIn(
   Env: string[],
   options: RunOptions,
 ): Promise<Ran> {
-  const { input, lingerUntil, outputLimit = 200_000 } = options;
+  const { input, lingerUntil } = options;
   let lingers = false;
   try {
     return await withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
@@ -86,14 +86,9 @@ export async function runIn(
         AttachStderr: true,
       });
       const socket = await exec.start({ hijack: true, stdin: true });
-      const capped = () => new CappedOutput(outputLimit);
-      const kept = { stdout: capped(), stderr: capped(), output: capped() };
+      const kept = capture(options);
       const sink = (stream: "stdout" | "stderr") =>
-        new PassThrough().setEncoding("utf8").on("data", (text: string) => {
-          kept[stream].add(text);
-          kept.output.add(text);
-          options.onOutput?.(text, stream);
-        });
+        new PassThrough().setEncoding("utf8").on("data", (text: string) => kept.add(text, stream));
       container.modem.demuxStream(socket, sink("stdout"), sink("stderr"));
       const drained = new Promise((resolve) => socket.on("end", resolve).on("error", resolve).on("close", resolve));
       if (typeof input === "object") input.pipe(socket);
@@ -111,7 +106,7 @@ export async function runIn(
       options.signal?.throwIfAborted();
       const timedOut = exitCode === null;
       lingers = lingerUntil?.aborted === false && !timedOut;
-      return { exitCode, timedOut, stdout: `${kept.stdout}`, stderr: `${kept.stderr}`, output: `${kept.output}` };
+      return { exitCode, timedOut, ...kept.texts() };
     });
   } catch (error) {
     options.signal?.throwIfAborted();

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type Docker from "dockerode";
-import { argvOf, clip, type Forge, type Isolation, messageOf, UsageError } from "forge-agent";
+import { argvOf, clip, type Forge, type Isolation, makeScratch, messageOf, UsageError } from "forge-agent";
 import { Commons } from "../commons.js";
 import { isWithin } from "../paths.js";
 import { secretFilesOf } from "../secret-files.js";
@@ -71,13 +71,13 @@ export async function openContainers(forge: Forge): Promise<Isolation> {
     return runIn(idle, argvOf(command), Env, options);
   };
 
-  await checkMounts(run, join(forge.cache.folder, "trial-"), always, name);
+  await checkMounts(run, forge.cache.folder, always, name);
   return { name: "docker", run };
 }
 
 /** A remote or rootless engine, or a folder that Docker Desktop doesn't share, would lose a worker's files. */
-async function checkMounts(run: Isolation["run"], prefix: string, readable: string[], image: string): Promise<void> {
-  const folder = await mkdtemp(prefix);
+async function checkMounts(run: Isolation["run"], cache: string, readable: string[], image: string): Promise<void> {
+  const folder = await makeScratch(cache);
   try {
     const sandbox = { writable: [folder], readable, hidden: [], network: false };
     const said = await run(": > written", { cwd: folder, seconds: 120 }, sandbox).then(
@@ -86,7 +86,7 @@ async function checkMounts(run: Isolation["run"], prefix: string, readable: stri
     );
     if (existsSync(join(folder, "written"))) return;
     throw new UsageError(
-      `A container of ${image} could not write to ${dirname(folder)} (${clip(said.trim(), 400)}). Forge needs an image with /bin/sh, and an engine on this machine that shares that folder and keeps user ids. Or set \`isolation: os\`.`,
+      `A container of ${image} could not write to ${cache} (${clip(said.trim(), 400)}). Forge needs an image with /bin/sh, and an engine on this machine that shares that folder and keeps user ids. Or set \`isolation: os\`.`,
     );
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -166,3 +166,17 @@ heavy()("a machine reads the target's config, and what it says of its work is on
   expect([readdirSync(marks), readFileSync(`${marks}/ran`, "utf8")]).toEqual([["ran"], "a\nb\n"]);
   expect([outcome.kind, outcome.findings[0].code, project.has("a.txt")]).toEqual(["shelved", "regression", false]);
 });
+
+heavy()("a machine that is stopped ends its worker, and hands the attempt on at once", async () => {
+  const temporal = await startTemporal();
+  const { worker, pids, reached, open } = gate();
+  const first = await temporal.machine();
+  const running = temporal.project({ worker, temporal: { heartbeat_seconds: 3600 } }).run();
+  await reached();
+  first.child.kill("SIGTERM");
+  expect([(await first.ended).code, isAlive(pids()[0])]).toEqual([0, false]);
+  open();
+  await temporal.machine();
+  const { of, outcome } = await running;
+  expect([outcome.kind, of("attempt_started").length]).toEqual(["done", 1]);
+});
