@@ -1,10 +1,9 @@
 import type { FindingInput } from "forge-agent";
-import { type Confession, confessionOf, hasHeir, mayConfess } from "./bodies/confession.js";
+import { type Confession, confessionOf, hasHeir } from "./bodies/confession.js";
 import { elisionsIn } from "./bodies/elision.js";
-import { type Hollow, hollownessOf, mayHoldIdle } from "./bodies/hollow.js";
+import { type Hollow, hollownessOf } from "./bodies/hollow.js";
 import { explainsItself, isAbstract, isDeliberate, isStructor } from "./bodies/purpose.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import { bodiesStartingWith } from "./reading/openings.js";
 import type { Routine } from "./reading/routine.js";
 import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./reading/source.js";
 
@@ -32,15 +31,11 @@ const DOES: Record<Hollow, string> = {
 
 const isIdle = (hollow?: Hollow) => hollow === "empty" || hollow === "prints" || hollow === "default";
 
-const bodiesIn = bodiesStartingWith(/\S/);
-
 const stub = (severity: FindingInput["severity"], message: string) => ({ code: "stub", severity, message });
 
 export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
-  if (source.isNew && !mayConfess(source.text) && !mayHoldIdle(source.text))
-    return { suspects: [], extra: bodiesIn(source.text).next().done ? undefined : "delivers" };
   const bodies = changedRoutines(source).map((routine): Body => {
     const hollow = hollownessOf(routine);
     return { routine, hollow, confession: confessionOf(routine, source, hollow) };

@@ -6,7 +6,6 @@ import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./cases.js";
 import type { Conditions } from "./conditions.js";
-import type { Sighting } from "./hints.js";
 
 const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_block_statement_group switch_rule
   case_statement`);
@@ -62,23 +61,16 @@ function switchCases(node: SgNode, conditions: Conditions): Case[] {
   });
 }
 
-/** The branches and switches of a function that single out inputs. Only those with a sighting in them are read. */
-export function branchLookups(
-  routine: Routine,
-  sightings: readonly Sighting[],
-  source: Source,
-  conditions: Conditions,
-): Lookup[] {
-  if (!sightings.some(({ mayBeCase }) => mayBeCase) || !/\b(if|switch|match)\b|\?/.test(routine.text)) return [];
-  const isSighted = (node: SgNode) => {
-    const { start, end } = node.range();
-    return sightings.some(({ at }) => start.index <= at && at < end.index) && source.routineAt(start.index) === routine;
-  };
+/** The branches and switches of a function that single out inputs. */
+export function branchLookups(routine: Routine, source: Source, conditions: Conditions): Lookup[] {
+  const { text } = routine;
+  if (!/\b(switch|match)\b/.test(text) && !(/\bif\b|\?\s/.test(text) && conditions.mayHaveKey(text))) return [];
   const cases = source.find(routine.node, "branches", "switches").flatMap((node) => {
-    if (!BRANCHES.has(kindOf(node))) return isSighted(node) ? switchCases(node, conditions) : [];
+    if (source.routineAround(node) !== routine) return [];
+    if (!BRANCHES.has(kindOf(node))) return switchCases(node, conditions);
     // Python's `a if condition else b` names no fields.
     const condition = node.field("condition") ?? partsOf(node)[1];
-    return condition && isSighted(condition) ? branchCases(node, condition, conditions) : [];
+    return condition && conditions.mayHaveKey(condition.text()) ? branchCases(node, condition, conditions) : [];
   });
   return bySubject("branches", cases, routine);
 }

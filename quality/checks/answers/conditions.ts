@@ -24,6 +24,8 @@ const ALTERNATIVES = /^\^?\(?(?:\?:)?([\w ]+(?:\|[\w ]+)+|(?<=^\^)[\w ]+(?=\$$))
 const MESSAGE = /\.(message|Error\(\)|getMessage\(\)|what\(\))|^str\((e|ex|exc|err|error)\)|^typeof /;
 const SERIALISED = /stringify\(|join\(|\b(repr|str|String|dumps|Sprint|toString)\(|^(`|f["']).*\},/i;
 export const SIZE = /^((str)?len|sum)\((?!map\(ord|ord)|\.(length|size|len)(\(\))?$/;
+const COMPARES = /[=!]=|\b(in|let)\b|eq|is|cmp|compare|includes|contains|has|count|with|find|index|test|match|abs/i;
+const CONSTANT = /["'`/]|\b([2-9]|\d[\w.])|[A-Z_]{3}|[[{]\s*-?\d/;
 const MOST_KEYS = 64;
 const LARGEST_TOLERANCE = 0.1;
 
@@ -39,6 +41,12 @@ const wholeInputs = (keys: Key[] | undefined) =>
 /** Reads conditions as the inputs that they single out. */
 export class Conditions {
   constructor(readonly constants: Constants) {}
+
+  /** Each call into the tree costs, and most conditions have no comparison with a constant in their text. */
+  mayHaveKey(text: string): boolean {
+    if (!COMPARES.test(text)) return false;
+    return CONSTANT.test(text) || this.constants.uses("asks").some(({ name }) => text.includes(name));
+  }
 
   /** The inputs for which a condition holds, where it does nothing but compare variables with constants. */
   holding(given: SgNode): Key[] | undefined {

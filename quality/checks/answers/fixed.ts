@@ -6,7 +6,6 @@ import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { telling } from "./cases.js";
 import type { Constants } from "./collections.js";
-import { fixedBodiesIn } from "./result-hints.js";
 import type { Answer } from "./suspects.js";
 
 const LONGEST = 600;
@@ -47,8 +46,5 @@ function fixedAnswer(routine: Routine, source: Source, constants: Constants): An
 
 /** The functions that ignore what they are given, and may return what a test expects. */
 export function fixedAnswers(source: Source, constants: Constants): Answer[] {
-  const lists = [...constants.uses("takes"), ...constants.uses("picks")].map(({ at }) => at);
-  return source
-    .namedRoutinesAt([...fixedBodiesIn(source.text), ...lists])
-    .flatMap((routine) => fixedAnswer(routine, source, constants));
+  return source.routines.flatMap((routine) => (routine.isCallback ? [] : fixedAnswer(routine, source, constants)));
 }

@@ -1,4 +1,4 @@
-// As in hints.ts, these only choose where to look.
+// A look at text is far cheaper than one at the tree. These only choose where to look: the tree decides.
 import { lineBefore } from "../reading/lines.js";
 import { anyOf, inRow } from "../reading/patterns.js";
 

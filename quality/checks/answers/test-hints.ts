@@ -1,4 +1,4 @@
-// As in hints.ts, these only choose where to look.
+// These spare the parsing of test files that can't hold an example. The tree decides.
 import type { Value } from "../reading/constants.js";
 import { namesOf } from "../reading/expressions.js";
 import { isSentence } from "./cases.js";

@@ -3,7 +3,6 @@ import { operationOf, unwrap } from "../reading/expressions.js";
 import type { Routine } from "../reading/routine.js";
 import { bySubject, isPeculiar, type Key, type Lookup } from "./cases.js";
 import type { Conditions } from "./conditions.js";
-import type { Sighting } from "./hints.js";
 
 /** The inputs that a condition lets in or keeps out one by one, whatever else it asks. */
 function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key[] {
@@ -21,9 +20,9 @@ function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key
 }
 
 /** `return word in ("racecar", "level")` is a branch too. */
-export function verdictLookups(routine: Routine, sightings: readonly Sighting[], conditions: Conditions): Lookup[] {
-  const ending = routine.start + routine.text.lastIndexOf("return");
-  if (routine.isCallback || !sightings.some(({ at, mayBeVerdict }) => mayBeVerdict && at > ending)) return [];
+export function verdictLookups(routine: Routine, conditions: Conditions): Lookup[] {
+  const ending = routine.text.slice(Math.max(0, routine.text.lastIndexOf("return")));
+  if (routine.isCallback || !conditions.mayHaveKey(ending)) return [];
   const result = routine.name ? routine.result : undefined;
   if (!result) return [];
   const keys = singledOut(result, conditions);

@@ -40,7 +40,7 @@ const FOR_SUBCLASSES =
   /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
 const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
 
-export const mayConfess = (code: string): boolean => HINT.test(code) || REMARK_HINT.test(code);
+const mayConfess = (code: string): boolean => HINT.test(code) || REMARK_HINT.test(code);
 
 export function confessionOf(routine: Routine, source: Source, hollow = hollownessOf(routine)): Confession | undefined {
   const surrender = !routine.isCallback && HINT.test(routine.text) ? surrenderOf(routine) : undefined;

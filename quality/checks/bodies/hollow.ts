@@ -2,8 +2,7 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { constantOf } from "../reading/constants.js";
 import { bindingOf, callOf, kindOf, partsOf, returnedBy, squeeze, unwrap } from "../reading/expressions.js";
 import { kinds, STRINGS } from "../reading/grammar.js";
-import { bodiesStartingWith } from "../reading/openings.js";
-import { anyOf, inRow } from "../reading/patterns.js";
+import { anyOf } from "../reading/patterns.js";
 import type { Routine } from "../reading/routine.js";
 
 /**
@@ -43,21 +42,6 @@ const OPENING = new RegExp(
   })`,
 );
 const WORK = /\n[ \t]*((if|for|while|try|with|match|switch|const|var|auto)\b|let [^_]|[a-z][\w.]* :?= )/;
-
-const EMPTY = anyOf(
-  /None|nil|null(ptr)?|NULL|undefined|std::nullopt|0(\.0)?|""|''|``|\(?\{\}\)?|\[\]|Ok\(\(\)\)|(vec!|map)?\[\w*\][\w.*]*(\{\})?/,
-  /(new [\w<>, ]+|\w+::(new|default)|\w+\.(empty\w*|of|resolve)|list|dict|set|tuple)?\(\)/,
-);
-const idleBodiesIn = bodiesStartingWith(
-  anyOf(
-    /\}|pass\b|\.\.\.\s|del |(let )?_\b|\(void\)|return[ \t]*([;}\r\n#]|$)|(?<="""\s*)(def |class |async def |@|$)/,
-    inRow(PRINTING, /(ln|f|ing|ger)?(!?[(.]| <<)/),
-    inRow(/(return\b\s*)?/, EMPTY, /[ \t]*([;},\r\n#]|\/\/|$|as )/),
-  ),
-);
-
-/** Whether a file may have a function that does nothing, only prints, or only returns an empty value. */
-export const mayHoldIdle = (text: string): boolean => !idleBodiesIn(text).next().done;
 
 function mayBeHollow(routine: Routine): boolean {
   if (routine.isCallback) return false;

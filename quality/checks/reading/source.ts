@@ -44,11 +44,6 @@ export class Source {
     return root;
   }
 
-  /** All of it is new, so nothing in it can have been emptied. */
-  get isNew(): boolean {
-    return this.#changed === undefined;
-  }
-
   /** The one pass over the whole tree. Checks look closer only where a routine's text calls for it. */
   get routines(): Routine[] {
     this.#routines ??= this.find(this.root, "routines").map((node) => new Routine(node, this.text));
