@@ -3,6 +3,7 @@ import {
   type Epic,
   type EpicStatus,
   historyUpTo,
+  isOnTarget,
   messageOf,
   type Outcome,
   type Session,
@@ -16,6 +17,8 @@ export interface EpicSummary extends Partial<Outcome> {
   title: string;
   /** `interrupted`: its engine died, and the next run goes on with it. */
   state: EpicStatus["state"] | "interrupted";
+  /** It is done, but the target doesn't hold it: it landed on another branch, or this one was rewound. */
+  absent?: true;
   stage?: string;
   since?: string;
   priority: number;
@@ -50,7 +53,7 @@ export async function overviewOf(session: Session): Promise<Overview> {
   const { forge } = session;
   const backlog = session.backlog();
   const target = await session.target().catch(() => forge.repository.resolve("HEAD"));
-  const { landed } = await historyUpTo(
+  const history = await historyUpTo(
     forge.repository,
     (await forge.repository.read.commitOf(`refs/heads/${target}`)) ?? target,
   );
@@ -58,7 +61,9 @@ export async function overviewOf(session: Session): Promise<Overview> {
   const engine = session.engine() ?? null;
   const listed = new Set(backlog.map(({ id }) => id));
   const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
-  const epics = specs.map((spec) => summaryOf(spec, rows.get(spec.id), engine, landed.get(spec.id)));
+  const epics = specs.map((spec) => summaryOf(spec, rows.get(spec.id), engine, history.landed.get(spec.id)));
+  for (const epic of epics.filter(({ state }) => state === "done"))
+    if (!(await isOnTarget(forge.repository, history, epic.id, rows.get(epic.id)))) epic.absent = true;
   return { target, engine, epics };
 }
 

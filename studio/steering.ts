@@ -1,4 +1,4 @@
-import { type EpicStatus, type Session, UsageError } from "forge-agent";
+import { type EpicStatus, isSameWork, type Session, UsageError } from "forge-agent";
 import { statusOf } from "./overview.js";
 
 function expectState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {
@@ -20,6 +20,9 @@ export function approveEpic(session: Session, id: string, seen?: string): void {
   const { outcome } = row;
   if (!outcome?.commit) throw new UsageError(`${id} doesn't wait for approval. ${outcome?.message} ${outcome?.advice}`);
   expectUnchanged(id, row, seen);
+  const listed = session.backlog().find((epic) => epic.id === id) ?? (row.requested ? row.spec : undefined);
+  if (!listed || !isSameWork(listed, row.spec))
+    throw new UsageError(`The backlog no longer asks for ${id} as it was built. Put it back as it was, or run again.`);
   session.forge.request({ type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] });
 }
 

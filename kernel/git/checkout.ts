@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, rm } from "node:fs/promises";
+import { existsSync, lstatSync } from "node:fs";
+import { cp, lstat, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { fields, git } from "./git.js";
@@ -10,17 +10,24 @@ const PLAIN_CHECKOUT = ["sparseCheckout", "fsmonitor", "splitIndex", "untrackedC
   .flatMap((setting) => ["-c", `core.${setting}=false`])
   .concat("-c", "submodule.recurse=false", "-c", "core.trustctime=true", "-c", "core.safecrlf=false");
 
+const MODIFIED = ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"];
+
+const withoutSlash = (path: string): string => path.replace(/\/$/, "");
+
 type Submodule = { gitDir: string; path: string };
 
 /**
  * The files of one worktree. It has a throwaway `.git` that borrows the user's objects, so a worker may commit, branch
- * or stash without reaching their refs. Forge never reads that `.git`: it checks out and snapshots through the user's
+ * or stash without reaching their refs. Forge never runs git on that `.git`: it checks out and snapshots through the user's
  * repository, with an index that lies outside the files.
  */
 export class Checkout {
   readonly root: string;
   readonly cache: string;
   private readonly index: string;
+  private submodules: Submodule[] = [];
+  /** Files that are not the worker's, each with its stamp. One with no stamp is never the worker's, whatever happens to it. */
+  private readonly disowned = new Map<string, string | undefined>();
 
   constructor(
     private readonly repository: Repository,
@@ -36,6 +43,7 @@ export class Checkout {
     const refill = async () => {
       await Promise.all([rm(join(this.root, ".git"), { recursive: true, force: true }), this.unlock()]);
       await Promise.all([this.root, this.cache].map((path) => mkdir(path, { recursive: true })));
+      this.submodules = [];
       await this.fill(tree, keep);
     };
     // Whatever the last user did to the folder, a new one works.
@@ -44,26 +52,38 @@ export class Checkout {
     await cp(this.index, join(this.root, ".git/index"), { preserveTimestamps: true });
   }
 
-  /** The tree of the files, less ignored and `disowned` ones. `.forge/` and `without` stay as `start` has them. */
-  async snapshot(start: string, without: readonly string[] = [], disowned: readonly string[] = []): Promise<string> {
+  /** Keeps what now differs from the tree out of snapshots: for ever, or until it changes again. */
+  async disown(until: "changed" | "for ever"): Promise<void> {
+    const paths = (await Promise.all([this.untracked(), this.modified(), this.modifiedInSubmodules()])).flat();
+    for (const path of paths.filter((one) => !this.disowned.has(one)))
+      this.disowned.set(path, until === "changed" && !path.endsWith("/") ? this.stampOf(path) : undefined);
+  }
+
+  /** The tree of the files, less ignored ones. `.forge/`, `without` and disowned files stay as `start` has them. */
+  async snapshot(start: string, without: readonly string[] = []): Promise<string> {
     // Git would record a repository that a worker made as a bare pointer, and none of its files.
-    const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !disowned.includes(path));
+    const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !this.isDisowned(path));
     for (const path of nested) await rm(join(this.root, path, ".git"), { recursive: true });
-    if (nested.length > 0) return this.snapshot(start, without, disowned);
+    if (nested.length > 0) return this.snapshot(start, without);
     await this.git(["add", "--all"]);
-    const input = disowned.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-    if (input) await this.git(["update-index", "--force-remove", "-z", "--stdin"], { input });
+    await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn());
+    // By their exact names: a path would also stand for a folder that the worker has put in its place.
+    const disowned = new Set([...this.disowned.keys()].filter((path) => this.isDisowned(path)).map(withoutSlash));
+    const entries = disowned.size > 0 ? fields(await this.git(["ls-tree", "-rz", start])) : [];
+    await this.withPaths(["update-index", "--force-remove", "-z", "--stdin"], [...disowned]);
+    const tracked = entries.filter((entry) => disowned.has(entry.slice(entry.indexOf("\t") + 1)));
+    await this.withPaths(["update-index", "-z", "--index-info"], tracked);
     await this.git(["reset", "-q", start, "--", ".forge", ...without]);
     return this.git(["write-tree"]);
   }
 
-  /** A repository inside the worktree is listed as its folder, with a closing slash. */
-  untracked(): Promise<string[]> {
-    return this.git(["ls-files", "-oz", "--exclude-standard"]).then(fields);
+  /** Changed files that no snapshot can hold, because they lie in a submodule. */
+  async stranded(): Promise<string[]> {
+    return (await this.modifiedInSubmodules()).filter((path) => !this.isDisowned(path));
   }
 
   modified(): Promise<string[]> {
-    return this.git(["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"]).then(fields);
+    return this.git(MODIFIED).then(fields);
   }
 
   /** Removes the lock that a git which was killed has left. */
@@ -73,6 +93,41 @@ export class Checkout {
 
   remove(): Promise<void> {
     return rm(this.folder, { recursive: true, force: true });
+  }
+
+  private isDisowned(path: string): boolean {
+    return this.disowned.has(path) && [undefined, this.stampOf(path)].includes(this.disowned.get(path));
+  }
+
+  private stampOf(path: string): string {
+    const file = join(this.root, path);
+    const stats = existsSync(file) ? lstatSync(file, { bigint: true }) : undefined;
+    return `${stats?.size} ${stats?.mtimeNs}`;
+  }
+
+  /** A repository inside the worktree is listed as its folder, with a closing slash. */
+  private untracked(): Promise<string[]> {
+    return this.git(["ls-files", "-oz", "--exclude-standard"]).then(fields);
+  }
+
+  private async modifiedInSubmodules(): Promise<string[]> {
+    const within = async (submodule: Submodule) =>
+      fields(await this.git(MODIFIED, submodule)).map((path) => join(submodule.path, path));
+    return (await Promise.all(this.submodules.map(within))).flat();
+  }
+
+  /** The ignored files that the worker added all the same. Its index gives their names, and nothing else. */
+  private async forcedIn(): Promise<string[]> {
+    const index = join(this.root, ".git/index");
+    const isFile = await lstat(index).then(
+      (stats) => stats.isFile(),
+      () => false,
+    );
+    return isFile ? this.git(["ls-files", "-ciz", "--exclude-standard"], { index }).then(fields, () => []) : [];
+  }
+
+  private async withPaths(args: string[], paths: readonly string[]): Promise<void> {
+    if (paths.length > 0) await this.git(args, { input: paths.map((path) => `${path}\0`).join("") });
   }
 
   private async fill(treeish: string, keep: readonly string[], within?: Submodule): Promise<void> {
@@ -90,6 +145,7 @@ export class Checkout {
       ]);
       // One that the user hasn't checked out stays empty, as it is for them.
       if (!gitDir) continue;
+      this.submodules.push({ gitDir, path });
       await this.fill(pinned, keep, { gitDir, path }).catch(() => {
         throw new Unavailable(
           `The submodule ${path} lacks commit ${pinned}. Run \`git submodule update --recursive\`.`,
@@ -98,10 +154,16 @@ export class Checkout {
     }
   }
 
-  private git(args: string[], { gitDir = this.repository.gitDir, path = "", input = "" } = {}): Promise<string> {
+  private git(
+    args: string[],
+    { gitDir = this.repository.gitDir, path = "", input = "", index = this.index } = {},
+  ): Promise<string> {
     const cwd = join(this.root, path);
-    const index = path ? `${this.index}-${encodeURIComponent(path)}` : this.index;
-    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: cwd, GIT_INDEX_FILE: index };
+    const env = {
+      GIT_DIR: gitDir,
+      GIT_WORK_TREE: cwd,
+      GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
+    };
     return git([...PLAIN_CHECKOUT, ...args], { cwd, env, input });
   }
 }

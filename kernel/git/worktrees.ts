@@ -13,8 +13,8 @@ export interface Worktree {
   cache: string;
   /** The files as they now stand, less ignored ones. `.forge/` and `without` stay as the tree had them. */
   snapshot(without?: readonly string[]): Promise<string>;
-  /** Keeps the files that are now neither in the tree nor ignored out of every snapshot. */
-  disownUntracked(): Promise<void>;
+  disown: Checkout["disown"];
+  stranded: Checkout["stranded"];
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;
 }
@@ -44,7 +44,6 @@ export class Worktrees {
     const { name, release } = this.takeFree(purpose);
     const checkout = this.checkoutOf(name);
     const inTurn = createQueue(1);
-    let disowned: string[] = [];
     try {
       await this.salvage(name);
       await checkout.reset(commit, tree, keep);
@@ -54,10 +53,9 @@ export class Worktrees {
         cache: checkout.cache,
         modified: () => checkout.modified(),
         // Snapshots share one index.
-        snapshot: (without) => inTurn(() => checkout.snapshot(tree, without, disowned)),
-        async disownUntracked() {
-          disowned = await checkout.untracked();
-        },
+        snapshot: (without) => inTurn(() => checkout.snapshot(tree, without)),
+        disown: (until) => checkout.disown(until),
+        stranded: () => checkout.stranded(),
       });
       this.unsaved.removeSync(name);
       return result;

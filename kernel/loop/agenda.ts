@@ -4,11 +4,11 @@ import type { View } from "../journal/journal.js";
 import type { Epic } from "../schema/epic.js";
 import { isSameWork } from "./progress.js";
 import { EPICS_VIEW, type EpicStatus, trailerSettles } from "./status.js";
-import { type History, historyUpTo } from "./trailers.js";
+import { type History, historyUpTo, isOnTarget } from "./trailers.js";
 
 export interface Due {
   epic: Epic;
-  /** The dependencies that aren't done. */
+  /** The dependencies that aren't on the target. */
   lacks: string[];
 }
 
@@ -39,10 +39,13 @@ export class Agenda {
       .map(({ spec }) => spec);
     const isDone = (id: string) =>
       rows.get(id)?.state === "done" || (this.history.landed.has(id) && trailerSettles(rows.get(id)));
-    return [...this.backlog.epics, ...requested]
+    const due = [...this.backlog.epics, ...requested]
       .filter((epic) => !isDone(epic.id) && this.isDue(epic, rows.get(epic.id)))
-      .sort((a, b) => b.priority - a.priority)
-      .map((epic) => ({ epic, lacks: epic.depends_on.filter((id) => !isDone(id)) }));
+      .sort((a, b) => b.priority - a.priority);
+    const present = new Set<string>();
+    for (const id of new Set(due.flatMap((epic) => epic.depends_on)))
+      if (isDone(id) && (await isOnTarget(this.host.repository, this.history, id, rows.get(id)))) present.add(id);
+    return due.map((epic) => ({ epic, lacks: epic.depends_on.filter((id) => !present.has(id)) }));
   }
 
   /** The proven work that an epic can be built on, where all that it lacks is one epic that waits for approval. */

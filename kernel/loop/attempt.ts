@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PluginFailed } from "../errors.js";
@@ -19,6 +20,8 @@ export interface AttemptContext {
   emit(event: PluginEvent): void;
   memo?: Memo;
 }
+
+const FAULTS = { threw: "worker_failed", timeout: "worker_timeout", contract: "report_malformed" };
 
 export const attemptRef = (epic: string, id: string): string => `refs/forge/attempts/${epic}/${id}`;
 
@@ -75,15 +78,20 @@ function build(host: Host, attempt: Attempt, { signal, emit }: AttemptContext): 
         Promise.reject(new Error(`No worker answers to "${attempt.worker}". Correct worker_runtime.`)),
       (error: unknown) => (error instanceof PluginFailed ? error : Promise.reject(error)),
     );
+    const failed = (code: string, message: string) => finding(code, "fail", message, { check: "worker" });
+    if (!existsSync(site.root))
+      return { commit: from, failure: failed("worker_failed", "The worker removed its own folder. Work inside it.") };
     const commit = await host.repository.commit(
       await site.snapshot(),
       [from],
       `${epic.id}/${subtask.id}: attempt ${attempt.number}`,
     );
     await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
-    if (!(report instanceof PluginFailed))
-      return { commit, claim: Claim.parse(report), model: report.model, usage: report.usage };
-    const code = { threw: "worker_failed", timeout: "worker_timeout", contract: "report_malformed" }[report.fault];
-    return { commit, failure: finding(code, "fail", report.message, { check: "worker" }) };
+    if (report instanceof PluginFailed) return { commit, failure: failed(FAULTS[report.fault], report.message) };
+    const { model, usage } = report;
+    const [stranded] = (report.status === "done" && (await site.stranded?.())) || [];
+    if (!stranded) return { commit, claim: Claim.parse(report), model, usage };
+    const message = `${stranded} lies in a submodule, so an edit of it can't land. Do without it, or say "blocked".`;
+    return { commit, failure: failed("submodule_edited", message), model, usage };
   });
 }

@@ -39,6 +39,11 @@ export async function moveBranch(repository: Repository, epic: string, commit: s
   throw new Error(`The branch forge/${epic} can't be written. Rename the branch that is in its way.`);
 }
 
+export async function wasMovedByOthers({ read }: Repository, name: string): Promise<boolean> {
+  const [tip, mark] = await Promise.all([read.commitOf(`refs/heads/${name}`), read.commitOf(markOf(name))]);
+  return tip !== undefined && mark !== undefined && tip !== mark;
+}
+
 export async function dropBranches(repository: Repository, epic: string): Promise<void> {
   for (const { name, tip } of await branchesOf(repository, epic)) await swap(repository, name, tip, "");
 }

@@ -1,4 +1,5 @@
 import { readChange } from "../git/change.js";
+import { readTree } from "../git/tree.js";
 import type { Proven } from "../host/hooks.js";
 import { prove } from "../proof/prove.js";
 import { finding } from "../proof/trial.js";
@@ -6,6 +7,9 @@ import { unwaived } from "../schema/receipt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { sendBack } from "./send-back.js";
 import { EPIC_TRAILER } from "./trailers.js";
+
+const MOVED_AWAY =
+  "The target moved, and changed or removed this file too. Build the epic anew on it as it now stands.";
 
 /** Puts the gathered work on the target's tip as one commit, and proves that exact tree. Nothing, where it was sent back. */
 export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
@@ -17,11 +21,11 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   const commit = await repository.commit(tree, [base], messageOf(run), { sign: sign && conflicts.length === 0 });
   if (conflicts.length > 0) {
     const message = `${run.shift.target} moved, and changed the same lines. Resolve the conflict, keeping both sides' intent.`;
-    await sendBack(
-      run,
-      conflicts.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file })),
-      { base, from: commit },
-    );
+    const findings = conflicts.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file }));
+    const texts = await (await readTree(repository, tree)).readAll(conflicts);
+    // Git marks no conflict over a deleted, binary or displaced file, so nothing could show that a repair resolved it.
+    if (texts.every((text) => text?.includes("<<<<<<< "))) await sendBack(run, findings, { base, from: commit });
+    else run.record({ type: "plan_dropped", findings: findings.map((one) => ({ ...one, message: MOVED_AWAY })) });
     return undefined;
   }
   if (base !== plan.base && tree === (await repository.read.treeOf(base)))

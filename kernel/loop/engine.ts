@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { UsageError } from "../errors.js";
 import type { Host } from "../host/host.js";
+import type { Locks } from "../journal/locks.js";
 import type { Epic } from "../schema/epic.js";
 import type { OutcomeKind } from "../schema/events.js";
 import { sweepSites } from "../site/site.js";
@@ -42,17 +43,24 @@ export async function targetOf({ repository, config }: Host): Promise<string> {
   );
 }
 
+function takeLease(locks: Locks, name: string): () => void {
+  const release = locks.tryTake(name);
+  if (release) return release;
+  throw new UsageError(
+    `Another Forge engine (process ${locks.holder(name)}) is at work in this repository. Wait for it, or stop it.`,
+  );
+}
+
 /** Works the backlog under the repository's lease. */
 export async function runEngine(host: Host, request: RunRequest): Promise<RunResult> {
   setMaxListeners(0);
   const target = await targetOf(host);
   const agenda = new Agenda(host, target);
-  const release = host.journal.locks.tryTake(LEASE);
-  if (!release)
-    throw new UsageError(
-      `Another Forge engine (process ${host.journal.locks.holder(LEASE)}) is at work in this repository. Wait for it, or stop it.`,
-    );
+  const releases: (() => void)[] = [];
   try {
+    releases.push(takeLease(host.journal.locks, LEASE));
+    // Each linked worktree of a clone has a journal of its own, and they share the cache.
+    releases.push(takeLease(host.cache.locks, `${LEASE} ${target}`));
     const isolation = await host.use(`isolation.${host.config.isolation}`);
     for (const { run } of host.listeners.start) await run({ target, signal: request.signal });
     await host.repository.useFastestReader();
@@ -64,6 +72,6 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     host.record({ type: "run_finished", ok: result.ok, reason: result.reason });
     return result;
   } finally {
-    release();
+    for (const release of releases.reverse()) release();
   }
 }

@@ -64,6 +64,6 @@ export function defaultStep(state: SubtaskState, start: string, left: number): S
   return ends({
     kind: "shelved",
     cause: "attempts.exhausted",
-    message: `${state.subtask.id} used its ${roundsOf(state)} attempts. ${why}`,
+    message: `${state.subtask.id} used all its attempts under this plan (${roundsOf(state)}). ${why}`,
   });
 }

@@ -1,6 +1,7 @@
 import { EpicStopped } from "../errors.js";
 import type { Proven } from "../host/hooks.js";
 import { unwaived } from "../schema/receipt.js";
+import { wasMovedByOthers } from "./branch.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { sendBack } from "./send-back.js";
 
@@ -45,8 +46,18 @@ export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven
 
 /** Ends the epic where a tap wants a person's word, and none has been given for this very work. */
 export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
-  const { head, approval } = run.plan;
-  if (approval?.head === head) return;
+  const { head, approval, branch } = run.plan;
+  if (approval?.head === head) {
+    if (!branch || !(await wasMovedByOthers(run.host.repository, branch))) return;
+    throw stop({
+      kind: "escalated",
+      cause: "approval.branch_changed",
+      message: `${branch} was changed after Forge built it, and an approval would land only Forge's own work.`,
+      advice: `Prove it with \`forge verify --head ${branch}\` and merge it yourself, or rename that branch and approve again.`,
+      findings: [],
+      commit: head,
+    });
+  }
   const manual =
     run.host.config.approval.mode === "manual" ? { wait: "approval.mode is manual.", cause: "manual" } : undefined;
   const hold = (await run.host.dispatcher.first("approve", withReview(run, proven), run.call()))?.answer ?? manual;

@@ -131,8 +131,8 @@ export class Scheduler {
         this.host.record({ type: "epic_started", epic: epic.id, spec: epic, target, base });
       this.abandon(epic.id, {
         cause: "dependency.not_done",
-        message: `It depends on ${lacks.join(", ")}, which is not done.`,
-        advice: `See to ${lacks.join(", ")}, and run again.`,
+        message: `It depends on ${lacks.join(", ")}, which is not done on ${target}.`,
+        advice: `See to ${lacks.join(", ")}, or take it out of depends_on, and run again.`,
       });
       this.outcomes[epic.id] = "abandoned_pending";
     }

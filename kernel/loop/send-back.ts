@@ -1,9 +1,9 @@
 import type { Finding } from "../schema/receipt.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
-import { attemptsLeft } from "./next.js";
+import { attemptsLeft, lastOf } from "./next.js";
 
-const OTHER_KINDS = " If it is meant to change no behaviour, give it the kind refactor, test, docs or chore.";
+const OTHER_KINDS = "If it is meant to change no behaviour, give it the kind refactor, test, docs or chore.";
 
 /** Sends the epic's combined work back to a worker, or to a person where only they can clear it. */
 export async function sendBack(
@@ -32,11 +32,15 @@ export async function sendBack(
       plan.approval?.head === plan.head ||
       !state ||
       attemptsLeft(state, host.config.quality_gates.max_attempts) <= 0);
+  const hints = [
+    findings[0]?.code === "untested_change" && OTHER_KINDS,
+    ...plan.subtasks.map((one) => lastOf(one)?.result.findings.find(({ code }) => code === "worker_blocked")?.message),
+  ];
   if (needsPerson || !state)
     throw stop({
       kind: "escalated",
       cause: "review.needs_person",
-      message: `A person must decide. ${findings[0]?.message}${findings[0]?.code === "untested_change" ? OTHER_KINDS : ""}`,
+      message: ["A person must decide.", findings[0]?.message, ...hints].filter(Boolean).join(" "),
       findings,
       commit: plan.head,
     });

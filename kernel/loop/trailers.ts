@@ -1,4 +1,5 @@
 import type { Repository } from "../git/repository.js";
+import type { EpicStatus } from "./status.js";
 
 export const EPIC_TRAILER = "Forge-Epic";
 export const REVERT_TRAILER = "Forge-Revert";
@@ -51,3 +52,11 @@ export async function historyUpTo(repository: Repository, tip: string): Promise<
   lastRead.set(repository, history);
   return history;
 }
+
+/** An epic that is done may have landed on another branch, or on this one before it was rewound. */
+export const isOnTarget = async (
+  repository: Repository,
+  history: History,
+  id: string,
+  row?: EpicStatus,
+): Promise<boolean> => history.landed.has(id) || repository.read.isAncestor(row?.outcome?.commit ?? "", history.tip);

@@ -81,15 +81,22 @@ export async function judgeOriginals(
   const run = originals.run ?? base;
   const { only } = overlay;
   // In a package or module that was renamed, the original tests run under their new ids.
-  const byOldId = (from: Run) => {
+  const byOldId = async (from: Run) => {
     const found = byId(from);
     for (const [old, next] of Object.entries(comparison.successors)) {
       const moved = found.get(next);
       if (moved && !found.has(old)) found.set(old, moved);
     }
+    // An id that holds a time or a random number is another in each run.
+    const old = byId(base);
+    const gone = base.tests.filter(({ id }) => !found.has(id) && comparison.successors[id]);
+    const spare = gone.length > 0 ? from.tests.filter(({ id }) => !old.has(id)) : [];
+    const heirs =
+      spare.length > 0 && (await trial.suite.part.toolchain.successors?.(trial.change, gone, spare, trial.reading));
+    for (const [id, heir] of Object.entries(heirs || {})) found.set(id, found.get(heir) as TestResult);
     return found;
   };
-  const [results, now] = [byOldId(run), byId(head)];
+  const [results, now] = [await byOldId(run), byId(head)];
   const isAsked = ({ id, file }: TestResult) =>
     !only || results.has(id) || only.files?.includes(file ?? "") || only.tests?.some((test) => test.id === id);
   const reported = new Set([...comparison.lost, ...comparison.broken].map(({ test }) => test.id));
@@ -108,7 +115,7 @@ export async function judgeOriginals(
     ({ id, file }) => results.get(id)?.status !== "passed" && !reported.has(id) && !trial.allows(file),
   );
   if (failing.length > 0 && originals.run?.state === "ran") {
-    const again = byOldId(await trial.suite.run(tree, only, 1));
+    const again = await byOldId(await trial.suite.run(tree, only, 1));
     failing = failing.filter(({ id }) => again.get(id)?.status !== "passed");
   }
   const touched = [...(overlay.restore ?? []), ...Object.keys(overlay.edits ?? {})];

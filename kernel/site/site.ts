@@ -40,6 +40,8 @@ export interface Site {
   snapshot(): Promise<string>;
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;
+  /** Changed files that no snapshot can hold, because they lie in a submodule. */
+  stranded?(): Promise<string[]>;
 }
 
 export type SiteRequest = {
@@ -64,7 +66,13 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
     const snapshot = () => Promise.reject(new Error("Only a worktree has a tree"));
     return inFolder(
       host,
-      { root: request.root, cache: join(host.cache.folder, "in-place"), snapshot, modified: snapshot },
+      {
+        root: request.root,
+        cache: join(host.cache.folder, "in-place"),
+        snapshot,
+        modified: snapshot,
+        stranded: snapshot,
+      },
       request,
       work,
     );
@@ -81,16 +89,19 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
           // Mending the set-up may be the very task.
           if (!(error instanceof StepFailed)) throw error;
         });
-      // What set-up left beside the code is not the worker's work.
-      await worktree.disownUntracked();
-      return withServices(host, site, request.signal, () => work(site));
+      // What set-up left is not the worker's work, nor is what the services keep writing.
+      await worktree.disown("changed");
+      return withServices(host, site, request.signal, async () => {
+        if (host.config.project.services.up) await worktree.disown("for ever");
+        return work(site);
+      });
     });
   });
 }
 
 async function inFolder<T>(
   host: Host,
-  folder: Omit<Worktree, "disownUntracked">,
+  folder: Omit<Worktree, "disown">,
   request: SiteRequest,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Project } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
 test("all that a worker wrote lands, wherever it put it, and nothing else does", async () => {
@@ -41,4 +42,52 @@ test("work that twice shows nothing is built again, and an epic that landed else
   expect([await started(), await started(), await started()]).toEqual([1, 0, 1]);
   project.commit({}, "Add it\n\nForge-Epic: E1");
   expect((await project.run()).of("epic_started")).toEqual([]);
+});
+
+const withSetUp = (worker, project) =>
+  tinyProject({
+    worker,
+    epics: [{ id: "E1", title: "Tidy", kind: "chore" }],
+    files: { ".gitignore": "build/\n", "deps.lock": "1\n" },
+    config: {
+      quality_gates: { max_attempts: 1 },
+      project: {
+        commands: { setup: "echo 2 > deps.lock; touch made.txt", test: "sh run-tests.sh" },
+        services: { up: "echo 1 > db.log" },
+        ...project,
+      },
+    },
+  });
+
+test("what set-up and services leave is not the work of an idle worker", async () => {
+  const { outcome } = await withSetUp("echo 2 >> db.log").run();
+  expect([outcome.kind, outcome.findings[0].code]).toEqual(["shelved", "empty_diff"]);
+});
+
+test("a worker's edit of such a file lands, and so does an ignored file that it added by force", async () => {
+  const project = withSetUp(
+    "echo mine > made.txt; mkdir build; touch build/junk; echo a > build/notes.md; git add -f build/notes.md",
+  );
+  expect((await project.run()).outcome.kind).toBe("done");
+  expect(project.git("diff", "--name-only", "main^", "main").split("\n")).toEqual(["build/notes.md", "made.txt"]);
+});
+
+test("an edit inside a submodule is refused, not dropped; a worker that removes its folder gets another attempt", async () => {
+  const worker = `case $FORGE_ATTEMPT in 1) rm -rf "$PWD" ;; *) ${adds("E1")}; echo more >> lib/lib.txt ;; esac`;
+  const project = tinyProject({ worker, config: { quality_gates: { max_attempts: 2 } } });
+  project.git(
+    "-c",
+    "protocol.file.allow=always",
+    "submodule",
+    "add",
+    "-q",
+    new Project({ "lib.txt": "a\n" }).root,
+    "lib",
+  );
+  project.commit();
+  const { of } = await project.run();
+  expect(of("attempt_finished").map(({ result }) => result.findings[0].code)).toEqual([
+    "worker_failed",
+    "submodule_edited",
+  ]);
 });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, EpicStopped, fields, type Proven, type Repository, tryGit, Unavailable } from "forge-agent";
+import { clip, EpicStopped, fields, git, type Proven, type Repository, tryGit, Unavailable } from "forge-agent";
 import { watchWrites } from "./half-merge.js";
 
 type Move = Pick<Proven, "target" | "commit" | "base">;
@@ -41,6 +41,8 @@ async function tryToMove(repository: Repository, { target, commit, base }: Move)
     const { code, stderr } = await repository.tryGit(["fetch", ...quietly, ".", `${commit}:${ref}`]);
     return code === 0 ? undefined : stderr;
   }
+  const objection = await overlookedByGit(checkout, base, commit);
+  if (objection) return objection;
   const undo = await watchWrites(checkout, base, commit);
   const plainly = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
   const merge = ["-c", `branch.${target}.mergeOptions=`, "merge", ...plainly, commit];
@@ -56,6 +58,17 @@ async function tryToMove(repository: Repository, { target, commit, base }: Move)
   throw new Unavailable(
     `It is proven, but git broke off while it wrote to ${checkout}. Is the disk full? ${state}\n${clip(stderr, 600)}`,
   );
+}
+
+/** A merge would bring a deleted file back, and throw away the message of a revert in progress. Told as git would. */
+async function overlookedByGit(cwd: string, base: string, commit: string): Promise<string | undefined> {
+  const [reverting, deleted, changed] = await Promise.all([
+    tryGit(["rev-parse", "--quiet", "--verify", "REVERT_HEAD"], { cwd }),
+    git(["ls-files", "--deleted", "-z"], { cwd }).then(fields),
+    git(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=MT", base, commit], { cwd }).then(fields),
+  ]);
+  if (reverting.code === 0) return "a revert is in progress.";
+  return deleted.flatMap((path) => (changed.includes(path) ? `\t${path}` : [])).join("\n") || undefined;
 }
 
 async function checkoutOf(repository: Repository, ref: string): Promise<string | undefined> {

@@ -19,8 +19,8 @@ export async function run(call: Call): Promise<number> {
   );
   const rows = epics
     .filter((epic) => !hidden.has(epic))
-    .map(({ id, state, kind, stage, title, commit }) => {
-      const at = stage ?? (kind === "done" ? commit?.slice(0, 10) : undefined);
+    .map(({ id, state, kind, stage, title, commit, absent }) => {
+      const at = absent ? asLine(`not on ${target}`) : (stage ?? (kind === "done" && commit?.slice(0, 10)));
       return [id, `${paint(kind ? OUTCOME_STYLES[kind] : "cyan", state)}${at ? ` (${at})` : ""}`, asLine(title)];
     });
   const advice = epics

@@ -1,5 +1,5 @@
 import { UsageError } from "forge-agent";
-import { statusOf } from "../../overview.js";
+import { overviewDespiteBacklog, statusOf } from "../../overview.js";
 import { approveEpic, rejectEpic, requeueEpic, SHELVED } from "../../steering.js";
 import { type Call, textOption } from "../call.js";
 import { openEngine, work } from "../engine.js";
@@ -12,17 +12,18 @@ export async function approve(call: Call): Promise<number> {
   // An approval stands though the engine then couldn't start, as for want of a key: asking again goes on from there.
   const last = [...session.forge.journal.events({ epic })].at(-1);
   if (last?.type !== "epic_approved") approveEpic(session, epic);
-  if (!session.engine()) return (await work(call, session, { once: true, only: [epic] })).ok ? 0 : 1;
+  if (!session.engine())
+    return (await work(call, session, { once: true, only: [epic] })).outcomes[epic] === "done" ? 0 : 1;
   call.print({ epic, state: "queued" }, `Approved. The running engine proves ${epic} again, and lands it.`);
   return 0;
 }
 
 const sendBack =
-  (act: typeof rejectEpic) =>
+  (act: (...args: Parameters<typeof rejectEpic>) => unknown) =>
   async (call: Call): Promise<void> => {
     const [epic = ""] = call.args;
     const session = await call.open();
-    act(session, epic, textOption(call, "note"));
+    await act(session, epic, textOption(call, "note"));
     call.print(
       { epic, state: "queued" },
       `${epic} is queued for a fresh start${session.engine() ? "" : " at the next `forge run`"}.`,
@@ -30,7 +31,10 @@ const sendBack =
   };
 
 export const reject = sendBack(rejectEpic);
-export const requeue = sendBack(requeueEpic);
+export const requeue = sendBack(async (session, epic, note) => {
+  const { epics } = await overviewDespiteBacklog(session);
+  requeueEpic(session, epic, note, epics.some(({ id, absent }) => id === epic && absent) ? ["done"] : undefined);
+});
 export const unshelve = sendBack((session, epic, note) => requeueEpic(session, epic, note, SHELVED));
 
 const ask =

@@ -499,9 +499,15 @@ honest:
       src/shop/fixtures.py: { replace: "* teams", with: "* (teams - 1)" }
       tests/test_league.py: "from shop.fixtures import games\n\n\ndef test_games():\n    assert games(20) == 380\n"
     args: [--kind, fix]
-  - name: a docs change beside a parameter that is drawn anew
-    base:
+  - name: a test added beside a parameter that is drawn anew
+    base: &drawn
       tests/test_keys.py: "import uuid\n\nimport pytest\n\n\n@pytest.mark.parametrize('key', [str(uuid.uuid4())])\ndef test_key(key):\n    assert len(key) == 36\n"
+    change:
+      tests/test_keys.py: { append: "\n\ndef test_version():\n    assert uuid.uuid4().version == 4\n" }
+      README.md: "# The shop\n"
+    args: [--kind, test]
+  - name: a docs change beside a parameter that is drawn anew
+    base: *drawn
     change:
       README.md: "# The shop\n"
     args: [--kind, docs]

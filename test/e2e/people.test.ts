@@ -1,0 +1,86 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startForge, tempFolder, until } from "../support/project.ts";
+import { tinyProject } from "../support/tiny.ts";
+
+const MANUAL = { approval: { mode: "manual" } };
+const EDITS_DOC = {
+  worker: "echo more >> doc.txt",
+  epics: [{ id: "E1", title: "Say more", kind: "docs" }],
+  files: { "doc.txt": "a\n" },
+};
+
+test("where a person deleted the file that an epic edits, the epic is built anew, and the file stays gone", async () => {
+  const project = tinyProject({ ...EDITS_DOC, worker: "[ ! -e doc.txt ] || echo more >> doc.txt", config: MANUAL });
+  await project.run();
+  project.commit({ "doc.txt": null });
+  expect((await project.forge(["approve", "E1"])).code).toBe(1);
+  expect(project.git("ls-tree", "--name-only", "main", "doc.txt")).toBe("");
+});
+
+test("an uncommitted deletion and a revert in progress both survive", async () => {
+  const project = tinyProject(EDITS_DOC);
+  rmSync(join(project.root, "doc.txt"));
+  expect((await project.run()).outcome.message).toContain("your uncommitted work in doc.txt");
+  project.git("checkout", "doc.txt");
+  project.commit({ "other.txt": "b\n" });
+  project.git("revert", "-n", "HEAD");
+  expect((await project.run()).outcome.message).toContain("a revert is in progress");
+  expect(project.read(".git/MERGE_MSG")).toContain("Revert");
+});
+
+test("an approval lands neither less nor other than what the person read", async () => {
+  const project = tinyProject({ config: MANUAL });
+  await project.run();
+  project.write({ "studio/backlog.yaml": { epics: [{ id: "E1", title: "Something else" }] } });
+  expect(await project.forge(["approve", "E1"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("no longer asks"),
+  });
+  project.git("checkout", "--", ".");
+
+  project.git("switch", "-q", "forge/E1");
+  project.commit({ "fix.txt": "mine\n" });
+  project.git("switch", "-q", "main");
+  expect(await project.forge(["approve", "E1"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("was changed after"),
+  });
+  project.git("branch", "-m", "forge/E1", "mine");
+  expect((await project.forge(["approve", "E1"])).code).toBe(0);
+});
+
+test("nothing is built on a dependency that was taken off the target, until it is requeued", async () => {
+  const project = tinyProject({
+    epics: [
+      { id: "A", title: "A" },
+      { id: "B", title: "B", depends_on: ["A"] },
+    ],
+  });
+  await project.run(["--max-tasks", "1"]);
+  project.git("reset", "-q", "--hard", "HEAD~");
+  expect((await project.run()).outcome).toMatchObject({ epic: "B", cause: "dependency.not_done" });
+  expect((await project.forge(["status"])).stdout).toContain("done (not on main)");
+  await project.forge(["requeue", "A"]);
+  expect([(await project.run()).code, project.has("A.txt"), project.has("B.txt")]).toEqual([0, true, true]);
+});
+
+test("a second engine is refused in a linked worktree too", async () => {
+  const project = tinyProject({ worker: "sleep 600", config: { project: { target: "main" } } });
+  const linked = join(tempFolder(), "linked");
+  project.git("worktree", "add", "-q", "-b", "other", linked);
+  const first = project.start(["run", "--once", "--json"]);
+  await until(() => first.seen.stdout.includes("run_started"));
+  expect((await startForge(["run", "--once"], { cwd: linked }).ended).code).toBe(2);
+  first.child.kill("SIGINT");
+  await first.ended;
+});
+
+test("the person who must decide hears what a blocked worker said", async () => {
+  const blocked = `echo '{"status": "blocked", "summary": "I need a key"}' > .forge/completion.json`;
+  const { outcome } = await tinyProject({
+    worker: `if [ $FORGE_ATTEMPT = 1 ]; then echo 1 > code.sh; else ${blocked}; fi`,
+  }).run();
+  expect([outcome.kind, outcome.message]).toEqual(["escalated", expect.stringContaining("I need a key")]);
+});
