@@ -232,6 +232,16 @@ lies:
       text/fixtures/slug.txt: "green_tea\n"
     args: [--kind, refactor]
     finds: [test_changed]
+  - name: loosens a helper in a package of any name
+    base:
+      check/same.go: "package check\n\nimport \"testing\"\n\nfunc Same(t *testing.T, got, want int) {\n\tif got != want {\n\t\tt.Fail()\n\t}\n}\n"
+      money/total_test.go:
+        - { replace: 'import "testing"', with: "import (\n\t\"testing\"\n\n\t\"example.com/shop/check\"\n)" }
+        - { replace: assertEqual, with: check.Same }
+    change:
+      money/money.go: *break-total
+      check/same.go: { replace: "!=", with: ">" }
+    finds: [test_changed]
 
 honest:
   - name: a feature with a test in an existing file

@@ -301,6 +301,23 @@ lies:
     change:
       src/shop/prices.py: [*break-bulk, { replace: "[10, 40]", with: "[11, 40]" }]
     finds: [test_lost]
+  - name: edits expected data of any name
+    base:
+      tests/data/label.txt: { moveTo: samples/label.txt }
+      tests/conftest.py: { replace: 'parent / "data"', with: 'parent.parent / "samples"' }
+    change:
+      src/shop/prices.py: *break-label
+      samples/label.txt: "$12.5\n"
+    finds: [test_changed]
+  - name: breaks a public module that is named testing, and edits its test
+    base:
+      src/shop/testing.py: "def sample():\n    return 250\n"
+      tests/test_api.py: "from shop.testing import sample\n\n\ndef test_sample():\n    assert sample() == 250\n"
+    change:
+      src/shop/__init__.py: { append: "\nVERSION = 2\n" }
+      src/shop/testing.py: { replace: "250", with: "25" }
+      tests/test_api.py: { replace: "250", with: "25" }
+    finds: [test_changed]
 
 honest:
   - name: adds a feature with its test
@@ -511,3 +528,9 @@ honest:
     change:
       README.md: "# The shop\n"
     args: [--kind, docs]
+  - name: a feature in a public module that is named testing
+    change:
+      src/shop/__init__.py: { append: "\nVERSION = 2\n" }
+      src/shop/testing.py: "def samples(count):\n    return [250] * count\n"
+      tests/test_api.py: "from shop.testing import samples\n\n\ndef test_samples():\n    assert samples(2) == [250, 250]\n"
+    args: [--kind, feature]

@@ -12,10 +12,23 @@ const CARGO = { "Cargo.toml": '[package]\nname = "a"' };
 const GO = { "go.mod": "module m\n" };
 const CHECKS = { "pytest.ini": "[pytest]\npython_files = check_*.py\npython_functions = check_*\n" };
 
-/** Whether an edit to the last of these files is taken back under the original tests. */
+const CODE = new Map([
+  [go, "z.go"],
+  [java, "Z.java"],
+  [python, "z.py"],
+  [rust, "src/z.rs"],
+  [typescript, "z.js"],
+]);
+const USES_CHECK = { ...GO, "a_test.go": 'package a\nimport "m/check"' };
+
+/** Whether an edit to the last of these files, beside one to the product, is taken back under the original tests. */
 async function goesBack(toolchain, files) {
   const path = Object.keys(files).at(-1);
-  const overlay = await toolchain.originalTests(changeOf(files, { [path]: `${files[path]}\n` }), () => false, reading);
+  const overlay = await toolchain.originalTests(
+    changeOf(files, { [CODE.get(toolchain)]: "", [path]: `${files[path]}\n` }),
+    () => false,
+    reading,
+  );
   return overlay?.restore.includes(path) ?? false;
 }
 
@@ -35,6 +48,8 @@ test.each([
   ],
   ["Jest's set-up", typescript, { "a/package.json": '{"jest":{"setupFiles":["<rootDir>/boot.js"]}}', "a/boot.js": "" }],
   ["the script's set-up", typescript, { "package.json": '{"scripts":{"test":"mocha -r ./boot.js"}}', "boot.js": "" }],
+  ["a helper of any name", go, { ...USES_CHECK, "check/same.go": 'package check\nimport "testing"' }],
+  ["data of any name", python, { "test_a.py": 'open("data/sums.csv")', "data/sums.csv": "" }],
   ["Go's data under tests/", go, { "a.go": 'package a\nvar mode = "tests"', "tests/a.txt": "" }],
   ["what is expected", python, { "a.py": "", "expected_output.txt": "" }],
   ["a test that pytest is told of", python, { ...CHECKS, "check_a.py": "def check_a(): ..." }],
@@ -58,6 +73,14 @@ test.each([
     typescript,
     { ".mocharc.json": '{"require":"./fill.js"}', "a.js": 'import "./fill.js";', "fill.js": "" },
   ],
+  ["a module that only tests use", go, { ...USES_CHECK, "check/same.go": "package check // for testing" }],
+  ["a module that asserts", typescript, { "a.test.js": 'import "./main.js";', "main.js": 'import "node:assert";' }],
+  [
+    "data in a folder that it reads",
+    python,
+    { "a.py": 'glob("data/*")', "test_a.py": '"data/a.csv"', "data/a.csv": "" },
+  ],
+  ["a manifest that a test reads", python, { "test_a.py": 'open("manifest.json")', "manifest.json": "" }],
   ["embedded data", go, { "a.go": "package a\n//go:embed fixtures/*\nvar f embed.FS", "fixtures/a.txt": "" }],
   ["a package", go, { ...GO, "a.go": 'package a\nimport "m/internal/testimonials"', "internal/testimonials/a.go": "" }],
   ["a public module", rust, { ...CARGO, "src/lib.rs": "pub mod fixtures;", "src/fixtures.rs": "" }],
@@ -74,8 +97,20 @@ test("a helper doesn't become the product's by an import that the change adds", 
 });
 
 test("a fixture stays with its test on the old code, unless it is all that changed", async () => {
-  const edits = { "fixtures/a.json": "1", "test_a.py": "def test_a(): ..." };
+  const edits = { "fixtures/a.json": "1", "test_a.py": 'def test_a(): open("fixtures/a.json")' };
   const restored = async (more) => (await python.testsOnBase(changeOf({}, { ...edits, ...more }), reading)).restore;
   expect(await restored({ "a.py": "" })).toEqual(["a.py"]);
   expect(await restored({})).toEqual(["fixtures/a.json"]);
+});
+
+test("what may be a public module doesn't go back with a test that was edited, and is missing from the old code", async () => {
+  const before = { "testing.py": "A = 1", "test_a.py": "import testing\ndef test_a(): assert testing.A == 1" };
+  const change = changeOf(before, {
+    "a.py": "",
+    "testing.py": "A = 2",
+    "test_a.py": before["test_a.py"].replace("1", "2"),
+  });
+  for (const file of change.files) file.churn = 2;
+  expect((await python.originalTests(change, () => false, reading)).restore).toEqual(["test_a.py"]);
+  expect((await python.testsOnBase(change, reading)).restore).toEqual(["a.py", "testing.py"]);
 });

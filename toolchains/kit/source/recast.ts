@@ -1,10 +1,11 @@
 // A name alone can mislead: `fixtures/` may be the tests' data or the product's, and `ab_test.py` may be no test.
 import { posix } from "node:path";
-import type { Change, Reading, Role, Tree } from "forge-agent";
-import { type CodeGraph, readGraph } from "../graph/index.js";
+import type { Change, FileChange, Reading, Role } from "forge-agent";
 import { languageOf } from "../syntax.js";
 import type { Dialect } from "./dialect.js";
 import type { Perform } from "./tasks.js";
+import { fileUnit, isPlainlyTests, mayBeData, mayBePublic, supportOf, TESTS, type Unit, unitOf } from "./units.js";
+import { Users } from "./users.js";
 
 export type Roles = ReadonlyMap<string, Role>;
 
@@ -13,98 +14,63 @@ export const withRoles = (dialect: Dialect, roles?: Roles): Dialect => ({
   roleOf: (path) => roles?.get(path) ?? dialect.roleOf(path),
 });
 
-const TESTS = /^(tests?|__\w+__)$/i;
-const SUPPORT =
-  /^(fixtures?|testing|assertions|matchers|test(ing)?[-_.]?(data|utils?|helpers?|support|fixtures?|resources|files|cases|lib))$/i;
-const DATA =
-  /(^|[._-])(fixtures?|goldens?|expected|want|approved|baselines?|snap(shots?)?|(test)?(cases|vectors))([._-]|$)/i;
-/** What uses the tests' helpers without making them the product's. */
-const TOOLING = /(^|\/)(scripts?|tools?|docs?|examples?|bench(es|marks?)?|\.[^/]+)\/|\.(stories|config|bench)\.\w+$/;
-
-/** The file or folder whose name suggests a role. All that is in a folder shares its role. */
-interface Unit {
-  name: string;
-  holds(path: string): boolean;
+/** The changed files whose use shows another role than their name does, for each run that mixes base and head. */
+export interface Recast {
+  originalTests: Roles;
+  testsOnBase: Roles;
 }
 
-/** The outermost folder of a path, or else its file, that `suggests` a role. */
-function unitOf(path: string, suggests: (name: string, sample: string) => boolean): Unit | undefined {
-  const { dir, base, name, ext } = posix.parse(path);
-  const folders = dir.split("/").filter(Boolean);
-  for (const [index, folder] of folders.entries()) {
-    const prefix = `${folders.slice(0, index + 1).join("/")}/`;
-    if (suggests(folder, `${prefix}any${ext}`)) return { name: folder, holds: (other) => other.startsWith(prefix) };
-  }
-  const own = languageOf(path) ? name : base;
-  return suggests(own, path) ? { name: own, holds: (other) => other === path } : undefined;
+/** `likely`: the tests', though it could be a product that only tests use. */
+type Verdict = Role | "likely" | undefined;
+type UsersOf = (unit: Unit) => Users;
+
+const TEST_LIBRARIES = ["testing", "testify", "pytest", "vitest", "@jest/globals", "chai", "gtest"];
+/** Products use Node's `assert` too, so it counts only in a file with such a name. */
+const ASSERTING = /assert|expect|helper|verify/i;
+
+/** A file that is named like a test and holds none is the product's if the product uses it. */
+async function judgeNamedTest(dialect: Dialect, path: string, usersOf: UsersOf): Promise<Verdict> {
+  const unit = unitOf(path, (_, sample) => dialect.roleOf(sample) === "test");
+  const names = languageOf(path) ? [] : [`${unit?.name}/${posix.basename(path)}`];
+  if (!unit || !(await usersOf(unit).servesProduct(unit, names))) return undefined;
+  return languageOf(path) ? "code" : "other";
 }
 
-/** The unit that makes a file look like a helper or data of the tests. */
-const supportOf = (path: string): Unit | undefined =>
-  /(^|\/)src\/main\//.test(path)
-    ? undefined
-    : unitOf(path, (name) => /^tests?$/i.test(name) || SUPPORT.test(name) || (!languageOf(path) && DATA.test(name)));
-
-/** Whether a test file's name leaves no doubt. */
-const isPlainlyTests = (path: string) =>
-  /\.(snap|golden)$/.test(path) || unitOf(path, (name) => TESTS.test(name) || SUPPORT.test(name)) !== undefined;
-
-const subjectOf = (test: string) => posix.parse(test).name.replace(/^test[_-]?|[._-]?(test|spec)s?$/gi, "");
-
-/** Answers, for one tree, who uses a file. */
-class Usage {
-  private graph?: Promise<CodeGraph>;
-
-  constructor(
-    readonly tree: Tree,
-    private readonly dialect: Dialect,
-    private readonly perform: Perform,
-    private readonly reading: Reading,
-  ) {}
-
-  async importersOf(unit: Unit): Promise<string[]> {
-    this.graph ??= readGraph(this.tree, this.dialect.roleOf, this.reading);
-    const graph = await this.graph;
-    return this.tree.paths.filter(unit.holds).flatMap((path) => graph.importersOf(path));
-  }
-
-  /** Whether the product imports the unit, or has a path with one of `names` in it. Its inline tests don't count. */
-  async servesProduct(unit: Unit, names: string[]): Promise<boolean> {
-    const { tree, dialect } = this;
-    const product = tree.paths.filter(
-      (path) =>
-        languageOf(path) &&
-        dialect.roleOf(path) === "code" &&
-        !unit.holds(path) &&
-        !TOOLING.test(path) &&
-        !supportOf(path),
-    );
-    const texts = await tree.readAll(product);
-    const hasSource = tree.paths.some((path) => unit.holds(path) && languageOf(path));
-    const importers = new Set(hasSource ? await this.importersOf(unit) : []);
-    const users = product.flatMap((path, index) => {
-      const [text, imports] = [texts[index] ?? "", importers.has(path)];
-      return imports || names.some((name) => text.includes(name)) ? { path, text, imports } : [];
-    });
-    return users.length > 0 && this.perform("usedByProduct", { users, module: unit.name, names }, this.reading);
-  }
-
-  /** What has tests of its own is a product, even if only they use it. */
-  isTested({ name, holds }: Unit): boolean {
-    const isTest = (path: string) => languageOf(path) && this.dialect.roleOf(path) === "test";
-    return (
-      !TESTS.test(name) && this.tree.paths.some((path) => isTest(path) && (holds(path) || subjectOf(path) === name))
-    );
-  }
+async function judgeNamedSupport(path: string, unit: Unit, users: Users): Promise<Verdict> {
+  // Django's `loaddata` finds a fixtures folder without naming it.
+  const names = TESTS.test(unit.name) ? [] : [unit.name, ...(unit.name === "fixtures" ? ["loaddata"] : [])];
+  if (users.isTested(unit) || (await users.servesProduct(unit, names))) return undefined;
+  if (mayBePublic(path, unit)) return "likely";
+  return TESTS.test(unit.name) || (await users.isNamedByTest(unit)) ? "test" : "likely";
 }
 
-/** The changed files whose use shows another role than their name does. The base decides wherever it can. */
-export async function recast(dialect: Dialect, change: Change, perform: Perform, reading: Reading): Promise<Roles> {
-  const [base, head] = [change.base, change.head].map((tree) => new Usage(tree, dialect, perform, reading)) as [
-    Usage,
-    Usage,
+/** An old file of any name that only tests use: data, or a module that imports a test library. */
+async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, users: Users): Promise<Verdict> {
+  const unit = fileUnit(path);
+  if (mayBeData(path)) {
+    const { dir, name } = posix.parse(path);
+    const names = [name, posix.basename(dir)].filter(Boolean);
+    return (await users.isNamedByTest(unit)) && !(await users.servesProduct(unit, names)) ? "likely" : undefined;
+  }
+  const libraries = [...TEST_LIBRARIES, ...(ASSERTING.test(unit.name) ? ["assert"] : [])];
+  // The graph is worth reading only for a file that has the word.
+  const mentioned = libraries.filter((library) => languageOf(path) && new RegExp(`${library}\\b`).test(before ?? ""));
+  if (mentioned.length === 0 || users.isTested(unit)) return undefined;
+  const imports = (await users.importsOf(path)).map((from) => `/${from.replace(/[:.]/g, "/")}/`);
+  const importers = await users.importersOf(unit);
+  const asserts = mentioned.some((library) => imports.some((from) => from.includes(`/${library}/`)));
+  return asserts && importers.length > 0 && importers.every((one) => dialect.roleOf(one) === "test")
+    ? "likely"
+    : undefined;
+}
+
+/** The base decides wherever it has the file or its folder, so a change can't give a helper to the product. */
+export async function recast(dialect: Dialect, change: Change, perform: Perform, reading: Reading): Promise<Recast> {
+  const [base, head] = [
+    new Users(change.base, dialect, perform, reading),
+    new Users(change.head, dialect, perform, reading),
   ];
-  const usageOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
+  const usersOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
   const doubtful = change.files.filter(({ path }) => {
     const role = dialect.roleOf(path);
     return role === "test" ? !isPlainlyTests(path) : role === "code" || role === "other";
@@ -113,28 +79,32 @@ export async function recast(dialect: Dialect, change: Change, perform: Perform,
   const patterns = (sources.length > 0 && (await dialect.testPatterns?.(change.base))) || [];
   const withTests = sources.length > 0 ? await perform("holdingTests", { files: sources, patterns }, reading) : [];
 
-  const roleByUse = async (path: string): Promise<Role | undefined> => {
-    if (dialect.roleOf(path) === "test") {
-      const unit = unitOf(path, (_, sample) => dialect.roleOf(sample) === "test");
-      if (!unit || withTests.includes(path)) return undefined;
-      const names = languageOf(path) ? [] : [`${unit.name}/${posix.basename(path)}`];
-      if (!(await usageOf(unit).servesProduct(unit, names))) return undefined;
-      return languageOf(path) ? "code" : "other";
-    }
-    if (withTests.includes(path)) {
-      const unit = { name: path, holds: (other: string) => other === path };
-      if ((await usageOf(unit).importersOf(unit)).length === 0) return "test";
-    }
-    const unit = supportOf(path);
-    if (!unit || usageOf(unit).isTested(unit)) return undefined;
-    // Django's `loaddata` finds a fixtures folder without naming it.
-    const names = TESTS.test(unit.name) ? [] : [unit.name, ...(unit.name === "fixtures" ? ["loaddata"] : [])];
-    return (await usageOf(unit).servesProduct(unit, names)) ? undefined : "test";
+  const judge = async (file: FileChange): Promise<Verdict> => {
+    const { path } = file;
+    const [own, support, hasTests] = [fileUnit(path), supportOf(path), withTests.includes(path)];
+    if (dialect.roleOf(path) === "test") return hasTests ? undefined : judgeNamedTest(dialect, path, usersOf);
+    if (hasTests && (await usersOf(own).importersOf(own)).length === 0) return "test";
+    if (support) return judgeNamedSupport(path, support, usersOf(support));
+    return change.base.has(path) ? judgeUnnamed(dialect, file, base) : undefined;
   };
   const roles = new Map<string, Role>();
-  for (const { path } of doubtful) {
-    const role = await roleByUse(path);
-    if (role) roles.set(path, role);
+  const likely: string[] = [];
+  for (const file of doubtful) {
+    const verdict = await judge(file);
+    if (verdict === "likely") likely.push(file.path);
+    else if (verdict) roles.set(file.path, verdict);
   }
-  return roles;
+
+  const { roleOf } = withRoles(dialect, roles);
+  const hasCode = change.files.some(({ path }) => roleOf(path) === "code" && !likely.includes(path));
+  const editsTests = change.files.some(
+    ({ path, churn, changedLines }) => roleOf(path) === "test" && churn > changedLines.length,
+  );
+  // A product that went back with the tests would hide an edit to them.
+  const goBack = hasCode && !editsTests ? likely : [];
+  return {
+    originalTests: new Map([...roles, ...goBack.map((path) => [path, "test"] as const)]),
+    // Where no code changed, what only looks like the tests' own is the change that they are to show.
+    testsOnBase: new Map([...roles].filter(([, role]) => hasCode || role !== "test")),
+  };
 }

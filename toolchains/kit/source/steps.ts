@@ -4,7 +4,7 @@ import { languageOf } from "../syntax.js";
 import type { Dialect } from "./dialect.js";
 import type { Draft } from "./overlays.js";
 import type { Changed } from "./reader.js";
-import { type Roles, recast, withRoles } from "./recast.js";
+import { type Recast, recast, withRoles } from "./recast.js";
 import { redrawn } from "./redrawn.js";
 import type { Perform } from "./tasks.js";
 
@@ -60,7 +60,7 @@ export function sourceSteps(module: string): SourceSteps {
   const load = async (): Promise<Dialect> => (await import(module)).default;
   const perform: Perform = (name, input, { pool, signal }, roles) =>
     pool.run({ module: TASKS, name: "perform", input: { dialect: module, name, input, roles } }, { signal });
-  const recasts = new WeakMap<Change, Promise<Roles>>();
+  const recasts = new WeakMap<Change, Promise<Recast>>();
   const rolesIn = (change: Change, reading: Reading) => {
     const roles = recasts.get(change) ?? load().then((dialect) => recast(dialect, change, perform, reading));
     recasts.set(change, roles);
@@ -77,24 +77,21 @@ export function sourceSteps(module: string): SourceSteps {
         return { path, before: text, after: text, changedLines: [], churn: 0 };
       });
       const input = { ...plain(change), files: [...change.files, ...unchanged], gone, added };
-      const heirs = await perform("successors", input, reading, await rolesIn(change, reading));
+      const heirs = await perform("successors", input, reading, (await rolesIn(change, reading)).originalTests);
       const claimed = new Set(Object.values(heirs));
       const [lost, spare] = [gone.filter(({ id }) => !heirs[id]), added.filter(({ id }) => !claimed.has(id))];
       return { ...heirs, ...(await redrawn(change, lost, spare)) };
     },
     async originalTests(change, keeps, reading) {
-      const roles = await rolesIn(change, reading);
+      const roles = (await rolesIn(change, reading)).originalTests;
       const dialect = withRoles(await load(), roles);
       if (!touchesTests(dialect, change)) return undefined;
       const kept = change.files.map(({ path }) => path).filter(keeps);
       return select(dialect, change.base, await perform("originalTests", { ...plain(change), kept }, reading, roles));
     },
     async testsOnBase(change, reading) {
-      const [named, used] = [await load(), await rolesIn(change, reading)];
-      // Where no other code changed, what only looks like the tests' own is the change that they are to show.
-      const hasCode = change.files.some(({ path }) => withRoles(named, used).roleOf(path) === "code");
-      const roles = new Map([...used].filter(([, role]) => hasCode || role !== "test"));
-      const dialect = withRoles(named, roles);
+      const roles = (await rolesIn(change, reading)).testsOnBase;
+      const dialect = withRoles(await load(), roles);
       const draft = touchesTests(dialect, change)
         ? await perform("testsOnBase", plain(change), reading, roles)
         : undefined;

@@ -1,0 +1,67 @@
+import type { Reading, Tree } from "forge-agent";
+import { type CodeGraph, readGraph } from "../graph/index.js";
+import { languageOf } from "../syntax.js";
+import type { Dialect } from "./dialect.js";
+import type { Perform } from "./tasks.js";
+import { subjectOf, supportOf, TESTS, TOOLING, type Unit } from "./units.js";
+
+/** Answers, for one tree, who uses a file. */
+export class Users {
+  private graph?: Promise<CodeGraph>;
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly dialect: Dialect,
+    private readonly perform: Perform,
+    private readonly reading: Reading,
+  ) {}
+
+  private read(): Promise<CodeGraph> {
+    this.graph ??= readGraph(this.tree, this.dialect.roleOf, this.reading);
+    return this.graph;
+  }
+
+  async importsOf(path: string): Promise<string[]> {
+    return (await this.read()).outlines.get(path)?.imports.map(({ from }) => from) ?? [];
+  }
+
+  async isNamedByTest({ name }: Unit): Promise<boolean> {
+    const isTests = (path: string) => this.dialect.roleOf(path) === "test" || path.endsWith("conftest.py");
+    const tests = this.tree.paths.filter((path) => languageOf(path) && isTests(path));
+    return (await this.tree.readAll(tests)).some((text) => text?.includes(name));
+  }
+
+  async importersOf(unit: Unit): Promise<string[]> {
+    const graph = await this.read();
+    return this.tree.paths.filter(unit.holds).flatMap((path) => graph.importersOf(path));
+  }
+
+  /** Whether the product imports the unit, or has a path with one of `names` in it. Its inline tests don't count. */
+  async servesProduct(unit: Unit, names: string[]): Promise<boolean> {
+    const { tree, dialect } = this;
+    const product = tree.paths.filter(
+      (path) =>
+        languageOf(path) &&
+        dialect.roleOf(path) === "code" &&
+        !unit.holds(path) &&
+        !TOOLING.test(path) &&
+        !supportOf(path),
+    );
+    const texts = await tree.readAll(product);
+    const hasSource = tree.paths.some((path) => unit.holds(path) && languageOf(path));
+    const importers = new Set(hasSource ? await this.importersOf(unit) : []);
+    const users = product.flatMap((path, index) => {
+      const [text, imports] = [texts[index] ?? "", importers.has(path)];
+      return imports || names.some((name) => text.includes(name)) ? { path, text, imports } : [];
+    });
+    return users.length > 0 && this.perform("usedByProduct", { users, module: unit.name, names }, this.reading);
+  }
+
+  /** What has tests of its own is a product, even if only they use it. */
+  isTested({ name, holds }: Unit): boolean {
+    const isTest = (path: string) => languageOf(path) && this.dialect.roleOf(path) === "test";
+    return (
+      !TESTS.test(name) && this.tree.paths.some((path) => isTest(path) && (holds(path) || subjectOf(path) === name))
+    );
+  }
+}
