@@ -44,7 +44,7 @@ export { openForge, type Session } from "./open-forge.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
 export { type CheckResult, type CheckTask, runChecks } from "./pool/check.js";
 export type { Pool, Task } from "./pool/pool.js";
-export { allEnded, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
+export { allEnded, anySignal, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
 export type { Isolation, Sandbox } from "./process/isolation.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";

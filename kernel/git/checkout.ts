@@ -1,6 +1,7 @@
-import { existsSync, lstatSync } from "node:fs";
+import { hash } from "node:crypto";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { cp, lstat, mkdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { fields, git } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
@@ -52,11 +53,17 @@ export class Checkout {
     await cp(this.index, join(this.root, ".git/index"), { preserveTimestamps: true });
   }
 
-  /** Keeps what now differs from the tree out of snapshots: for ever, or until it changes again. */
-  async disown(until: "changed" | "for ever"): Promise<void> {
-    const paths = (await Promise.all([this.untracked(), this.modified(), this.modifiedInSubmodules()])).flat();
-    for (const path of paths.filter((one) => !this.disowned.has(one)))
-      this.disowned.set(path, until === "changed" && !path.endsWith("/") ? this.stampOf(path) : undefined);
+  /**
+   * Keeps what now differs from the tree out of snapshots, until its content changes again. A folder of build output, and
+   * a file that a service made, will change without being anyone's work, so they stay out for ever.
+   */
+  async disown(leftBy: "set-up" | "services"): Promise<void> {
+    const [untracked, ...tracked] = await Promise.all([this.untracked(), this.modified(), this.modifiedInSubmodules()]);
+    const loose = new Set(leftBy === "set-up" && untracked.length > 0 ? await this.untracked("--directory") : []);
+    const isLoose = (path: string) => loose.has(path) && !path.endsWith("/");
+    for (const path of untracked)
+      if (!this.disowned.has(path)) this.disowned.set(path, isLoose(path) ? this.stampOf(path) : undefined);
+    for (const path of tracked.flat()) this.disowned.set(path, this.stampOf(path));
   }
 
   /** The tree of the files, less ignored ones. `.forge/`, `without` and disowned files stay as `start` has them. */
@@ -66,7 +73,7 @@ export class Checkout {
     for (const path of nested) await rm(join(this.root, path, ".git"), { recursive: true });
     if (nested.length > 0) return this.snapshot(start, without);
     await this.git(["add", "--all"]);
-    await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn());
+    await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn(start));
     // By their exact names: a path would also stand for a folder that the worker has put in its place.
     const disowned = new Set([...this.disowned.keys()].filter((path) => this.isDisowned(path)).map(withoutSlash));
     const entries = disowned.size > 0 ? fields(await this.git(["ls-tree", "-rz", start])) : [];
@@ -96,18 +103,19 @@ export class Checkout {
   }
 
   private isDisowned(path: string): boolean {
-    return this.disowned.has(path) && [undefined, this.stampOf(path)].includes(this.disowned.get(path));
+    const stamp = this.disowned.get(path);
+    return this.disowned.has(path) && (stamp === undefined || stamp === this.stampOf(path));
   }
 
   private stampOf(path: string): string {
     const file = join(this.root, path);
-    const stats = existsSync(file) ? lstatSync(file, { bigint: true }) : undefined;
-    return `${stats?.size} ${stats?.mtimeNs}`;
+    const stats = existsSync(file) ? lstatSync(file) : undefined;
+    return `${stats?.mode} ${stats?.isFile() ? hash("sha256", readFileSync(file)) : stats?.mtimeMs}`;
   }
 
   /** A repository inside the worktree is listed as its folder, with a closing slash. */
-  private untracked(): Promise<string[]> {
-    return this.git(["ls-files", "-oz", "--exclude-standard"]).then(fields);
+  private untracked(...flags: string[]): Promise<string[]> {
+    return this.git(["ls-files", "-oz", "--exclude-standard", ...flags]).then(fields);
   }
 
   private async modifiedInSubmodules(): Promise<string[]> {
@@ -117,13 +125,19 @@ export class Checkout {
   }
 
   /** The ignored files that the worker added all the same. Its index gives their names, and nothing else. */
-  private async forcedIn(): Promise<string[]> {
+  private async forcedIn(start: string): Promise<string[]> {
     const index = join(this.root, ".git/index");
     const isFile = await lstat(index).then(
       (stats) => stats.isFile(),
       () => false,
     );
-    return isFile ? this.git(["ls-files", "-ciz", "--exclude-standard"], { index }).then(fields, () => []) : [];
+    const ignored = isFile
+      ? await this.git(["ls-files", "-ciz", "--exclude-standard"], { index }).then(fields, () => [])
+      : [];
+    if (ignored.length === 0) return [];
+    // Under new rules they may have been added first and ignored after.
+    const changed = fields(await this.git(["diff-index", "--cached", "--name-only", "-z", start]));
+    return changed.some((path) => basename(path) === ".gitignore") ? [] : ignored;
   }
 
   private async withPaths(args: string[], paths: readonly string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Repository } from "./repository.js";
 
 /** Writes a worktree's throwaway `.git`, which borrows the user's objects and none of their refs but tags. */
@@ -7,12 +7,12 @@ export async function writeGitFolder(repository: Repository, folder: string, com
   const { gitDir } = repository;
   const { name, email } = await repository.author();
   const sha256 = commit.length === 64;
-  const users = (path: string) => readFile(join(gitDir, path), "utf8").catch(() => "");
+  const users = (path: string) => readFile(resolve(gitDir, path), "utf8").catch(() => "");
   const files = {
     HEAD: `${commit}\n`,
     config: `[core]\nrepositoryformatversion = ${Number(sha256)}\n${sha256 ? "[extensions]\nobjectformat = sha256\n" : ""}[user]\nname = ${JSON.stringify(name)}\nemail = ${JSON.stringify(email)}\n[commit]\ngpgsign = false\n`,
     "objects/info/alternates": `${join(gitDir, "objects")}\n`,
-    "info/exclude": `${await users("info/exclude")}\n/.forge/\n`,
+    "info/exclude": `${await users(await repository.excludesFile())}\n${await users("info/exclude")}\n/.forge/\n`,
     // Builds take version numbers from tags.
     "packed-refs": await repository
       .git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])

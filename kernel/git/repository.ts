@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
@@ -17,6 +18,7 @@ const FALLBACK_IDENTITY = { name: "Forge", email: "forge@localhost" };
 export class Repository {
   /** Loading nodegit takes longer than a short command's reads, so only `useFastestReader` does it. */
   read: GitReader;
+  private excludes?: Promise<string>;
   private identity?: Promise<{ name: string; email: string }>;
 
   private constructor(
@@ -72,6 +74,15 @@ export class Repository {
       return name && email ? { name, email } : FALLBACK_IDENTITY;
     });
     return this.identity;
+  }
+
+  /** The file of the user's own ignore rules, which may not exist. */
+  excludesFile(): Promise<string> {
+    const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
+    this.excludes ??= this.ask(["config", "--path", "core.excludesFile"]).then((path) =>
+      resolve(this.root, path ?? usual),
+    );
+    return this.excludes;
   }
 
   /** Variables under which git can write a commit or a note, whether or not the user has set a name. */

@@ -1,7 +1,7 @@
 import { EpicStopped } from "../errors.js";
 import type { Call } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
-import { aside, createQueue } from "../process/deadline.js";
+import { anySignal, aside, createQueue } from "../process/deadline.js";
 import type { Memo } from "../proof/suite.js";
 import type { Epic } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
@@ -72,7 +72,7 @@ export class EpicRun {
 
   /** Starts work that only saves time later. It may fail: whoever needs its result then does it again. */
   meanwhile(job: (signal: AbortSignal) => Promise<unknown>): void {
-    const signal = AbortSignal.any([this.signal, this.side.ending.signal]);
+    const signal = anySignal(this.signal, this.side.ending.signal);
     this.side.jobs.push(aside(() => job(signal)).catch(() => {}));
   }
 

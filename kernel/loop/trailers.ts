@@ -24,8 +24,9 @@ export async function landedEpics(
     "--",
   ]);
   const landed = new Map(known);
+  // `git merge --squash` indents them.
   for (const [commit = "", ...body] of log.split("\0").map((entry) => entry.split(/\r?\n/)))
-    for (const [trailer, id = ""] of body.map((line) => line.split(": "))) {
+    for (const [trailer, id = ""] of body.map((line) => line.trim().split(": "))) {
       if (trailer === EPIC_TRAILER) landed.set(id, commit);
       if (trailer === REVERT_TRAILER && landed.delete(id)) reverted.set(id, commit);
     }
@@ -53,10 +54,30 @@ export async function historyUpTo(repository: Repository, tip: string): Promise<
   return history;
 }
 
+const searched = new WeakMap<History, Map<string, Promise<boolean>>>();
+
 /** An epic that is done may have landed on another branch, or on this one before it was rewound. */
-export const isOnTarget = async (
+export async function isOnTarget(
   repository: Repository,
   history: History,
   id: string,
   row?: EpicStatus,
-): Promise<boolean> => history.landed.has(id) || repository.read.isAncestor(row?.outcome?.commit ?? "", history.tip);
+): Promise<boolean> {
+  const commit = row?.outcome?.commit;
+  if (history.landed.has(id) || !commit) return history.landed.has(id);
+  const known = searched.get(history) ?? new Map<string, Promise<boolean>>();
+  searched.set(history, known);
+  if (!known.has(commit))
+    known.set(
+      commit,
+      holds(repository, history.tip, commit).catch(() => false),
+    );
+  return (await known.get(commit)) === true;
+}
+
+/** By ancestry, or where history was rewritten, because applying the commit again would change nothing. */
+async function holds(repository: Repository, tip: string, commit: string): Promise<boolean> {
+  if (await repository.read.isAncestor(commit, tip)) return true;
+  const { tree, conflicts } = await repository.combine(await repository.resolve(`${commit}^`), commit, tip);
+  return conflicts.length === 0 && tree === (await repository.read.treeOf(tip));
+}

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { setMaxListeners } from "node:events";
 import { DeadlineExceeded } from "../errors.js";
 
 const TICK_MS = 100;
@@ -34,6 +35,17 @@ export async function withDeadline<T>(
     clearInterval(ticker);
     outer?.removeEventListener("abort", follow);
   }
+}
+
+/** As `AbortSignal.any`, whose signal Node 20 keeps for ever once a listener is left on it, with all that the listener holds. */
+export function anySignal(...signals: AbortSignal[]): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of signals) {
+    if (signal.aborted) controller.abort(signal.reason);
+    setMaxListeners(0, signal);
+    signal.addEventListener("abort", () => controller.abort(signal.reason), { signal: controller.signal });
+  }
+  return controller.signal;
 }
 
 /** Runs `work` with a reading of the seconds that it has worked. */

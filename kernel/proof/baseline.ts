@@ -74,12 +74,13 @@ export async function findFlaky(
   return { ids: flaky.map(({ test }) => test.id), findings };
 }
 
+const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
+
 /** The project has tests in the changed code's language, and its test command finds none of them. */
 function noneFound({ suite, change }: Trial, paths: string[]): Finding | undefined {
   const endings = new Set(paths.map((path) => extname(path)));
-  const file = change.base.paths.find(
-    (path) => endings.has(extname(path)) && change.base.size(path) && suite.part.toolchain.roleOf(path) === "test",
-  );
+  const isTest = (path: string) => suite.part.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
+  const file = change.base.paths.find((path) => endings.has(extname(path)) && change.base.size(path) && isTest(path));
   const message =
     "This looks like a test, yet no test ran, so nothing was shown. Set project.commands.test to what runs it.";
   return file ? finding("nothing_shown", "unknown", message, { file }) : undefined;

@@ -43,15 +43,15 @@ function judgeScripts({ change, suite, allows }: Trial, { restore = [] }: Overla
   const failsBesides = (one: Run) => one.failedBesides || !agrees(one);
   if (run.state !== "ran" || !failsBesides(run) || failsBesides(base)) return [];
   const homes = new Set(base.tests.map(({ file }) => file));
-  // A coverage floor fails such a run too, so the file must have lost lines, or be named in the error.
+  // A coverage floor fails such a run too, so the command or its error must name the file.
   const script = change.files.find(
-    ({ path, before, churn, changedLines }) =>
+    ({ path, before }) =>
       before !== null &&
       restore.includes(path) &&
       suite.part.toolchain.roleOf(path) === "test" &&
       !homes.has(path) &&
       !allows(path) &&
-      (churn > changedLines.length || blames(run, path)),
+      (suite.part.commands.test?.includes(path) || blames(run, path)),
   );
   const message = `With this file as it stood, the test command fails on the new code. ${ADVICE}`;
   return script ? [finding("test_changed", "review", message, { file: script.path, evidence: run.output })] : [];

@@ -9,6 +9,7 @@ import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
 import { sweepScratch } from "../journal/scratch.js";
+import { anySignal } from "../process/deadline.js";
 import { requireRoom } from "../process/disk.js";
 import type { Sandbox } from "../process/isolation.js";
 import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
@@ -89,10 +90,9 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
           // Mending the set-up may be the very task.
           if (!(error instanceof StepFailed)) throw error;
         });
-      // What set-up left is not the worker's work, nor is what the services keep writing.
-      await worktree.disown("changed");
+      await worktree.disown("set-up");
       return withServices(host, site, request.signal, async () => {
-        if (host.config.project.services.up) await worktree.disown("for ever");
+        if (host.config.project.services.up) await worktree.disown("services");
         return work(site);
       });
     });
@@ -122,7 +122,7 @@ async function inFolder<T>(
   const sandbox = await sandboxFor(host, [folder.root, folder.cache, temp], env);
   const closing = new AbortController();
   const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
-    const signal = AbortSignal.any([closing.signal, options.signal ?? request.signal]);
+    const signal = anySignal(closing.signal, options.signal ?? request.signal);
     const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
     const ran = await isolation.run(command, joined, widened(sandbox, more));
     if (ran.exitCode !== 0) requireRoom(...[folder.root, temp].filter(existsSync));

@@ -27,6 +27,7 @@ test("tests that the test command doesn't find show nothing", async () => {
     "package.json": { scripts: { test: "node --test unit" } },
     "unit/README.md": "",
     "calc.js": "exports.less = (a, b) => a - b;\n",
+    "spec/a-fixtures/calc.js": "exports.sample = 1;\n",
     "spec/calc.js": smoke(2),
   });
   expect((await verify(project, BROKEN)).findings).toMatchObject([{ code: "nothing_shown", file: "spec/calc.js" }]);

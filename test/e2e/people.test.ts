@@ -66,6 +66,18 @@ test("nothing is built on a dependency that was taken off the target, until it i
   expect([(await project.run()).code, project.has("A.txt"), project.has("B.txt")]).toEqual([0, true, true]);
 });
 
+test("a dependency that was squashed under other words is on the target", async () => {
+  const project = tinyProject({
+    epics: [
+      { id: "A", title: "A" },
+      { id: "B", title: "B", depends_on: ["A"] },
+    ],
+  });
+  await project.run(["--max-tasks", "1"]);
+  project.git("commit", "-q", "--amend", "-m", "In my own words");
+  expect((await project.run()).outcome).toMatchObject({ epic: "B", kind: "done" });
+});
+
 test("a second engine is refused in a linked worktree too", async () => {
   const project = tinyProject({ worker: "sleep 600", config: { project: { target: "main" } } });
   const linked = join(tempFolder(), "linked");

@@ -48,28 +48,45 @@ const withSetUp = (worker, project) =>
   tinyProject({
     worker,
     epics: [{ id: "E1", title: "Tidy", kind: "chore" }],
-    files: { ".gitignore": "build/\n", "deps.lock": "1\n" },
+    files: { ".gitignore": "build/\n", "deps.lock": "1\n", "schema.txt": "a\n" },
     config: {
       quality_gates: { max_attempts: 1 },
       project: {
-        commands: { setup: "echo 2 > deps.lock; touch made.txt", test: "sh run-tests.sh" },
-        services: { up: "echo 1 > db.log" },
+        commands: {
+          setup: "echo 2 > deps.lock; touch made.txt; mkdir -p out; date +%N > out/a.o",
+          test: "sh run-tests.sh",
+        },
+        services: { up: "echo 1 > db.log; echo dumped >> schema.txt" },
         ...project,
       },
     },
   });
 
 test("what set-up and services leave is not the work of an idle worker", async () => {
-  const { outcome } = await withSetUp("echo 2 >> db.log").run();
+  const { outcome } = await withSetUp("echo 2 >> db.log; echo 2 > deps.lock; echo again > out/a.o").run();
   expect([outcome.kind, outcome.findings[0].code]).toEqual(["shelved", "empty_diff"]);
 });
 
 test("a worker's edit of such a file lands, and so does an ignored file that it added by force", async () => {
   const project = withSetUp(
-    "echo mine > made.txt; mkdir build; touch build/junk; echo a > build/notes.md; git add -f build/notes.md",
+    "echo mine | tee made.txt >> schema.txt; mkdir build; touch build/junk; echo a > build/notes.md; git add -f build/notes.md",
   );
   expect((await project.run()).outcome.kind).toBe("done");
-  expect(project.git("diff", "--name-only", "main^", "main").split("\n")).toEqual(["build/notes.md", "made.txt"]);
+  expect(project.git("diff", "--name-only", "main^", "main").split("\n")).toEqual([
+    "build/notes.md",
+    "made.txt",
+    "schema.txt",
+  ]);
+});
+
+test("a plain `git add` lets in nothing that the user ignores, or that the worker goes on to ignore", async () => {
+  const epics = ["A", "B"].map((id) => ({ id, title: id, kind: "chore" }));
+  const worker =
+    "touch $FORGE_EPIC.txt x.swp $FORGE_EPIC.log; git add -A; [ $FORGE_EPIC = A ] || echo B.log > .gitignore";
+  const project = tinyProject({ epics, worker }).write({ ".git/mine": "*.swp\nA.log\n" });
+  project.git("config", "core.excludesFile", `${project.root}/.git/mine`);
+  await project.run();
+  expect(project.git("diff", "--name-only", "main~2", "main").split("\n")).toEqual([".gitignore", "A.txt", "B.txt"]);
 });
 
 test("an edit inside a submodule is refused, not dropped; a worker that removes its folder gets another attempt", async () => {
