@@ -1,7 +1,6 @@
-import { hash } from "node:crypto";
-import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { cp, lstat, mkdir, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { existsSync } from "node:fs";
+import { cp, mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { fields, git } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
@@ -12,8 +11,6 @@ const PLAIN_CHECKOUT = ["sparseCheckout", "fsmonitor", "splitIndex", "untrackedC
   .concat("-c", "submodule.recurse=false", "-c", "core.trustctime=true", "-c", "core.safecrlf=false");
 
 const MODIFIED = ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"];
-
-const withoutSlash = (path: string): string => path.replace(/\/$/, "");
 
 type Submodule = { gitDir: string; path: string };
 
@@ -27,8 +24,6 @@ export class Checkout {
   readonly cache: string;
   private readonly index: string;
   private submodules: Submodule[] = [];
-  /** Files that are not the worker's, each with its stamp. One with no stamp is never the worker's, whatever happens to it. */
-  private readonly disowned = new Map<string, string | undefined>();
 
   constructor(
     private readonly repository: Repository,
@@ -53,42 +48,6 @@ export class Checkout {
     await cp(this.index, join(this.root, ".git/index"), { preserveTimestamps: true });
   }
 
-  /**
-   * Keeps what now differs from the tree out of snapshots, until its content changes again. A folder of build output, and
-   * a file that a service made, will change without being anyone's work, so they stay out for ever.
-   */
-  async disown(leftBy: "set-up" | "services"): Promise<void> {
-    const [untracked, ...tracked] = await Promise.all([this.untracked(), this.modified(), this.modifiedInSubmodules()]);
-    const loose = new Set(leftBy === "set-up" && untracked.length > 0 ? await this.untracked("--directory") : []);
-    const isLoose = (path: string) => loose.has(path) && !path.endsWith("/");
-    for (const path of untracked)
-      if (!this.disowned.has(path)) this.disowned.set(path, isLoose(path) ? this.stampOf(path) : undefined);
-    for (const path of tracked.flat()) this.disowned.set(path, this.stampOf(path));
-  }
-
-  /** The tree of the files, less ignored ones. `.forge/`, `without` and disowned files stay as `start` has them. */
-  async snapshot(start: string, without: readonly string[] = []): Promise<string> {
-    // Git would record a repository that a worker made as a bare pointer, and none of its files.
-    const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !this.isDisowned(path));
-    for (const path of nested) await rm(join(this.root, path, ".git"), { recursive: true });
-    if (nested.length > 0) return this.snapshot(start, without);
-    await this.git(["add", "--all"]);
-    await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn(start));
-    // By their exact names: a path would also stand for a folder that the worker has put in its place.
-    const disowned = new Set([...this.disowned.keys()].filter((path) => this.isDisowned(path)).map(withoutSlash));
-    const entries = disowned.size > 0 ? fields(await this.git(["ls-tree", "-rz", start])) : [];
-    await this.withPaths(["update-index", "--force-remove", "-z", "--stdin"], [...disowned]);
-    const tracked = entries.filter((entry) => disowned.has(entry.slice(entry.indexOf("\t") + 1)));
-    await this.withPaths(["update-index", "-z", "--index-info"], tracked);
-    await this.git(["reset", "-q", start, "--", ".forge", ...without]);
-    return this.git(["write-tree"]);
-  }
-
-  /** Changed files that no snapshot can hold, because they lie in a submodule. */
-  async stranded(): Promise<string[]> {
-    return (await this.modifiedInSubmodules()).filter((path) => !this.isDisowned(path));
-  }
-
   modified(): Promise<string[]> {
     return this.git(MODIFIED).then(fields);
   }
@@ -102,46 +61,10 @@ export class Checkout {
     return rm(this.folder, { recursive: true, force: true });
   }
 
-  private isDisowned(path: string): boolean {
-    const stamp = this.disowned.get(path);
-    return this.disowned.has(path) && (stamp === undefined || stamp === this.stampOf(path));
-  }
-
-  private stampOf(path: string): string {
-    const file = join(this.root, path);
-    const stats = existsSync(file) ? lstatSync(file) : undefined;
-    return `${stats?.mode} ${stats?.isFile() ? hash("sha256", readFileSync(file)) : stats?.mtimeMs}`;
-  }
-
-  /** A repository inside the worktree is listed as its folder, with a closing slash. */
-  private untracked(...flags: string[]): Promise<string[]> {
-    return this.git(["ls-files", "-oz", "--exclude-standard", ...flags]).then(fields);
-  }
-
-  private async modifiedInSubmodules(): Promise<string[]> {
+  async modifiedInSubmodules(): Promise<string[]> {
     const within = async (submodule: Submodule) =>
       fields(await this.git(MODIFIED, submodule)).map((path) => join(submodule.path, path));
     return (await Promise.all(this.submodules.map(within))).flat();
-  }
-
-  /** The ignored files that the worker added all the same. Its index gives their names, and nothing else. */
-  private async forcedIn(start: string): Promise<string[]> {
-    const index = join(this.root, ".git/index");
-    const isFile = await lstat(index).then(
-      (stats) => stats.isFile(),
-      () => false,
-    );
-    const ignored = isFile
-      ? await this.git(["ls-files", "-ciz", "--exclude-standard"], { index }).then(fields, () => [])
-      : [];
-    if (ignored.length === 0) return [];
-    // Under new rules they may have been added first and ignored after.
-    const changed = fields(await this.git(["diff-index", "--cached", "--name-only", "-z", start]));
-    return changed.some((path) => basename(path) === ".gitignore") ? [] : ignored;
-  }
-
-  private async withPaths(args: string[], paths: readonly string[]): Promise<void> {
-    if (paths.length > 0) await this.git(args, { input: paths.map((path) => `${path}\0`).join("") });
   }
 
   private async fill(treeish: string, keep: readonly string[], within?: Submodule): Promise<void> {
@@ -168,7 +91,7 @@ export class Checkout {
     }
   }
 
-  private git(
+  git(
     args: string[],
     { gitDir = this.repository.gitDir, path = "", input = "", index = this.index } = {},
   ): Promise<string> {

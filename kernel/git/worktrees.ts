@@ -6,6 +6,7 @@ import { createQueue } from "../process/deadline.js";
 import { requireRoom } from "../process/disk.js";
 import { Checkout } from "./checkout.js";
 import type { Repository } from "./repository.js";
+import { Work } from "./work.js";
 
 export interface Worktree {
   root: string;
@@ -13,8 +14,8 @@ export interface Worktree {
   cache: string;
   /** The files as they now stand, less ignored ones. `.forge/` and `without` stay as the tree had them. */
   snapshot(without?: readonly string[]): Promise<string>;
-  disown: Checkout["disown"];
-  stranded: Checkout["stranded"];
+  disown: Work["disown"];
+  stranded: Work["stranded"];
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;
 }
@@ -43,6 +44,7 @@ export class Worktrees {
     requireRoom(this.cache.folder);
     const { name, release } = this.takeFree(purpose);
     const checkout = this.checkoutOf(name);
+    const written = new Work(checkout);
     const inTurn = createQueue(1);
     try {
       await this.salvage(name);
@@ -53,9 +55,9 @@ export class Worktrees {
         cache: checkout.cache,
         modified: () => checkout.modified(),
         // Snapshots share one index.
-        snapshot: (without) => inTurn(() => checkout.snapshot(tree, without)),
-        disown: (until) => checkout.disown(until),
-        stranded: () => checkout.stranded(),
+        snapshot: (without) => inTurn(() => written.snapshot(tree, without)),
+        disown: (leftBy) => written.disown(leftBy),
+        stranded: () => written.stranded(),
       });
       this.unsaved.removeSync(name);
       return result;
@@ -102,7 +104,7 @@ export class Worktrees {
       await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
-      const tree = await checkout.snapshot(unsaved.parent).catch(() => {
+      const tree = await new Work(checkout).snapshot(unsaved.parent).catch(() => {
         // With room again, the next start pins them in the usual way.
         requireRoom(this.repository.gitDir, checkout.folder);
         return rename(checkout.folder, aside);

@@ -3,11 +3,12 @@ import { messageOf } from "../errors.js";
 import type { Change } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import type { Check, CheckedFile, CheckResult, CheckTask } from "../pool/check.js";
+import type { Check, CheckedFile } from "../pool/check.js";
+import type { CheckResult, CheckTask } from "../pool/run-checks.js";
 import { Finding, type NotChecked } from "../schema/receipt.js";
 import { finding } from "./trial.js";
 
-const RUNNER = new URL("../pool/check.js", import.meta.url).href;
+const RUNNER = new URL("../pool/run-checks.js", import.meta.url).href;
 /** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */
 const SHARD_SIZE = 150_000;
 

@@ -1,0 +1,92 @@
+import { hash } from "node:crypto";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { lstat, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type { Checkout } from "./checkout.js";
+import { fields } from "./git.js";
+
+const withoutSlash = (path: string): string => path.replace(/\/$/, "");
+
+/** Tells which of a checkout's files are the worker's work: all that it wrote, and nothing that others left. */
+export class Work {
+  /** Files that are not the worker's, each with its stamp. One with no stamp is never the worker's, whatever happens to it. */
+  private readonly disowned = new Map<string, string | undefined>();
+
+  constructor(private readonly checkout: Checkout) {}
+
+  /**
+   * Keeps what now differs from the tree out of snapshots, until its content changes again. A folder of build output, and
+   * a file that a service made, will change without being anyone's work, so they stay out for ever.
+   */
+  async disown(leftBy: "set-up" | "services"): Promise<void> {
+    const [untracked, ...tracked] = await Promise.all([
+      this.untracked(),
+      this.checkout.modified(),
+      this.checkout.modifiedInSubmodules(),
+    ]);
+    const loose = new Set(leftBy === "set-up" && untracked.length > 0 ? await this.untracked("--directory") : []);
+    const isLoose = (path: string) => loose.has(path) && !path.endsWith("/");
+    for (const path of untracked)
+      if (!this.disowned.has(path)) this.disowned.set(path, isLoose(path) ? this.stampOf(path) : undefined);
+    for (const path of tracked.flat()) this.disowned.set(path, this.stampOf(path));
+  }
+
+  /** The tree of the files, less ignored ones. `.forge/`, `without` and disowned files stay as `start` has them. */
+  async snapshot(start: string, without: readonly string[] = []): Promise<string> {
+    // Git would record a repository that a worker made as a bare pointer, and none of its files.
+    const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !this.isDisowned(path));
+    for (const path of nested) await rm(join(this.checkout.root, path, ".git"), { recursive: true });
+    if (nested.length > 0) return this.snapshot(start, without);
+    await this.checkout.git(["add", "--all"]);
+    await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn(start));
+    // By their exact names: a path would also stand for a folder that the worker has put in its place.
+    const disowned = new Set([...this.disowned.keys()].filter((path) => this.isDisowned(path)).map(withoutSlash));
+    const entries = disowned.size > 0 ? fields(await this.checkout.git(["ls-tree", "-rz", start])) : [];
+    await this.withPaths(["update-index", "--force-remove", "-z", "--stdin"], [...disowned]);
+    const tracked = entries.filter((entry) => disowned.has(entry.slice(entry.indexOf("\t") + 1)));
+    await this.withPaths(["update-index", "-z", "--index-info"], tracked);
+    await this.checkout.git(["reset", "-q", start, "--", ".forge", ...without]);
+    return this.checkout.git(["write-tree"]);
+  }
+
+  /** Changed files that no snapshot can hold, because they lie in a submodule. */
+  async stranded(): Promise<string[]> {
+    return (await this.checkout.modifiedInSubmodules()).filter((path) => !this.isDisowned(path));
+  }
+
+  private isDisowned(path: string): boolean {
+    const stamp = this.disowned.get(path);
+    return this.disowned.has(path) && (stamp === undefined || stamp === this.stampOf(path));
+  }
+
+  private stampOf(path: string): string {
+    const file = join(this.checkout.root, path);
+    const stats = existsSync(file) ? lstatSync(file) : undefined;
+    return `${stats?.mode} ${stats?.isFile() ? hash("sha256", readFileSync(file)) : stats?.mtimeMs}`;
+  }
+
+  /** A repository inside the worktree is listed as its folder, with a closing slash. */
+  private untracked(...flags: string[]): Promise<string[]> {
+    return this.checkout.git(["ls-files", "-oz", "--exclude-standard", ...flags]).then(fields);
+  }
+
+  /** The ignored files that the worker added all the same. Its index gives their names, and nothing else. */
+  private async forcedIn(start: string): Promise<string[]> {
+    const index = join(this.checkout.root, ".git/index");
+    const isFile = await lstat(index).then(
+      (stats) => stats.isFile(),
+      () => false,
+    );
+    const ignored = isFile
+      ? await this.checkout.git(["ls-files", "-ciz", "--exclude-standard"], { index }).then(fields, () => [])
+      : [];
+    if (ignored.length === 0) return [];
+    // Under new rules they may have been added first and ignored after.
+    const changed = fields(await this.checkout.git(["diff-index", "--cached", "--name-only", "-z", start]));
+    return changed.some((path) => basename(path) === ".gitignore") ? [] : ignored;
+  }
+
+  private async withPaths(args: string[], paths: readonly string[]): Promise<void> {
+    if (paths.length > 0) await this.checkout.git(args, { input: paths.map((path) => `${path}\0`).join("") });
+  }
+}

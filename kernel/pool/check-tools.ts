@@ -1,0 +1,51 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { fields, gitEnvironment } from "../git/git.js";
+import { MAX_TEXT_BYTES, textOf } from "../git/tree.js";
+import type { CheckTools } from "./check.js";
+import type { CheckTask } from "./run-checks.js";
+
+/** What checks read with. They share each syntax tree, until `forget` drops it. */
+export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ tools: CheckTools; forget(): void }> {
+  const grammar: { parse(path: string, text: string): unknown } | undefined = parser ? await import(parser) : undefined;
+  const changed = new Map(files.map((file) => [file.path, file]));
+  const trees = new Map<string, Map<string, unknown>>();
+  const listings = new Map<string, string[]>();
+  const git = (args: string[], maxBuffer: number) =>
+    execFileSync("git", args, { cwd: source.cwd, env: gitEnvironment(), maxBuffer, stdio: "pipe" });
+  const tools: CheckTools = {
+    parse(file, given) {
+      const path = typeof file === "string" ? file : file.path;
+      const text = given === undefined ? tools.read(path) : given;
+      if (text === null) return undefined;
+      const parsed = trees.get(path) ?? new Map<string, unknown>();
+      if (!parsed.has(text)) trees.set(path, parsed.set(text, grammar?.parse(path, text)));
+      return parsed.get(text);
+    },
+    read(path, side = "after") {
+      try {
+        const file = changed.get(path);
+        return file ? file[side] : textOf(git(["cat-file", "blob", `${source[side]}:${path}`], MAX_TEXT_BYTES));
+      } catch {
+        return null;
+      }
+    },
+    search(texts) {
+      if (texts.length === 0) return [];
+      const args = ["grep", "-lzIF", "--no-color", "--full-name", "-f", "-", source.after];
+      const ran = spawnSync("git", args, {
+        cwd: source.cwd,
+        env: gitEnvironment(),
+        input: texts.join("\n"),
+        maxBuffer: Infinity,
+      });
+      if (ran.status !== 0 && ran.status !== 1) throw new Error(`git grep failed: ${ran.error?.message ?? ran.stderr}`);
+      return fields(ran.stdout.toString()).map((path) => path.slice(source.after.length + 1));
+    },
+    list(side = "after") {
+      if (!listings.has(side))
+        listings.set(side, fields(git(["ls-tree", "-rz", "--name-only", source[side]], Infinity).toString()));
+      return listings.get(side) ?? [];
+    },
+  };
+  return { tools, forget: () => trees.clear() };
+}
