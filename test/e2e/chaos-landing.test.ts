@@ -34,6 +34,7 @@ test("a merge that breaks off in mid-checkout is undone, and lands once the caus
   filterLast(project, "false");
   await expect(land()).rejects.toThrow(/are missing: z\.bin\./);
   filterLast(project, "cat");
+  project.git("restore", "z.bin");
   await land();
   expect(state()).toEqual([commit, "M  mine.txt"]);
 });

@@ -53,7 +53,7 @@ async function tryToMove(repository: Repository, { target, commit, base }: Move)
   if (written === 0 || (missing.length === 0 && LOCKED.test(stderr))) return stderr;
   const state =
     missing.length > 0
-      ? `Until it lands, or you run \`git restore\` on them, these files are missing: ${missing.join(", ")}.`
+      ? `Until you run \`git restore\` on them, these files are missing: ${missing.join(", ")}.`
       : "What it wrote is undone.";
   throw new Unavailable(
     `It is proven, but git broke off while it wrote to ${checkout}. Is the disk full? ${state}\n${clip(stderr, 600)}`,

@@ -4,7 +4,7 @@ import { fields, git, tryGit } from "forge-agent";
 
 interface Undone {
   written: number;
-  /** Tracked files that could not be put back. They are left absent, which a later merge accepts, and not cut short. */
+  /** Tracked files that could not be put back. They are left absent, and not cut short. */
   missing: string[];
 }
 
