@@ -61,7 +61,8 @@ export function suggestionsFor(samples: readonly Sample[], forge: Pick<Forge, "c
     had("oversize")(sample) &&
     sample.size !== undefined &&
     sample.size[measure] > limit &&
-    sample.size[measure] <= limit * 1.5;
+    sample.size.lines <= gates.max_lines * 1.5 &&
+    sample.size.files <= gates.max_files * 1.5;
   const largest = (measure: "lines" | "files", seen: Sample[]) =>
     Math.max(...seen.map(({ size }) => size?.[measure] ?? 0));
   return [

@@ -1,6 +1,4 @@
-import type { StudioCommand } from "../cli/call.js";
-
-const option = (flags: string, description: string, repeatable = false) => ({ flags, description, repeatable });
+import { option, type StudioCommand } from "../cli/call.js";
 
 const SUITE_OPTIONS = [
   option("--only <id>", "run only this scenario; repeat it for more", true),

@@ -40,6 +40,7 @@ test("the tuner says nothing of the rare, or of work far over its limit", () => 
   expect(suggestionsFor(late, forge)).toMatchObject([{ key: "timeouts.worker", value: 1800 }]);
   expect(suggestionsFor([...late, ...times(40, { passed: true })], forge)).toEqual([]);
   expect(suggestionsFor(times(3, { codes: ["oversize"], size: { lines: 2000, files: 1 } }), forge)).toEqual([]);
+  expect(suggestionsFor(times(3, { codes: ["oversize"], size: { lines: 2000, files: 5 } }), forge)).toEqual([]);
 });
 
 test("run_affected_tests runs only what the worker's change reaches", async () => {

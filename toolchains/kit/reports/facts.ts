@@ -26,10 +26,10 @@ export function factsOf({ tests, waivers, not_checked }: Receipt): [string, stri
 
 /** A runner says most at the start and the end of its output. */
 export function excerptOf(evidence: string): string {
-  const lines = evidence
-    .split("\n")
-    .filter((line) => line.trim())
-    .map((line) => line.slice(0, 200));
+  const all = evidence.split("\n").filter((line) => line.trim());
+  // Warnings come first and in numbers, and would crowd out the cause.
+  const telling = all.length > EVIDENCE_LINES ? all.filter((line) => !/^(\w+ )?warn(ing)?\b/i.test(line)) : all;
+  const lines = (telling.length > 0 ? telling : all).map((line) => line.slice(0, 200));
   if (lines.length > EVIDENCE_LINES) lines.splice(EVIDENCE_LINES / 2, lines.length - EVIDENCE_LINES, "…");
   return lines.join("\n");
 }
