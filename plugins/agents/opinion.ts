@@ -3,8 +3,7 @@ import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
 import { type Level, teamLevel } from "./team.js";
 
-/** What every reviewing role answers. */
-export const Opinion = z.object({
+const Stated = z.object({
   approve: z.boolean(),
   findings: z
     .array(
@@ -18,6 +17,17 @@ export const Opinion = z.object({
     )
     .default([]),
 });
+
+const SelfContradicting = z.looseObject({
+  approve: z.literal(true),
+  findings: z.array(z.looseObject({})).refine((findings) => findings.some(({ blocking }) => blocking === true)),
+});
+
+/** What every reviewing role answers. A finding that is marked as blocking outweighs an approval; an unmarked one doesn't. */
+export const Opinion = z.preprocess((given) => {
+  const { data } = SelfContradicting.safeParse(given);
+  return data ? { ...data, approve: false } : given;
+}, Stated);
 export type Opinion = z.infer<typeof Opinion>;
 
 /** An objection sends the work back to a worker. An opinion that can't be read approves nothing: see `holdUnread`. */

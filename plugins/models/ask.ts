@@ -3,7 +3,7 @@ import { clip, type Forge } from "forge-agent";
 import { z } from "zod";
 import { ContextOverflow } from "./failures.js";
 import { systemPrompt, withoutRolePrompt } from "./roles.js";
-import type { ModelContext, Models, Question } from "./services.js";
+import type { ModelContext, Models, Question, Reply } from "./services.js";
 import { CHARACTERS_A_TOKEN, estimateTokens, shortened, wellFormed } from "./shorten.js";
 import { formatRequest, readStructured } from "./structured.js";
 
@@ -11,6 +11,9 @@ const TRIES = 2;
 /** Of the context window. The rest is for the answer. */
 const PROMPT_SHARE = 0.7;
 const WRONG_ANSWER_CHARACTERS = 2000;
+const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
+
+type Answer = Pick<Reply, "text" | "truncated">;
 
 /** Puts one question to a role's model or to the stand-in, and once more, with the fault, if the answer doesn't fit. */
 export async function ask(
@@ -29,11 +32,12 @@ export async function ask(
   const withFormat = (task: string) => [task, format].filter(Boolean).join("\n\n");
   const later: ModelMessage[] = [];
 
-  const fromStandIn = async (): Promise<string> => {
+  const fromStandIn = async (): Promise<Answer> => {
     await models.admit(paidBy);
     const said = later.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
     const question = { role, prompt: [system, withFormat(whole), ...said].join("\n\n") };
-    return (await forge.use("stand-in")).ask({ ...question, commit: commit ?? given?.commit }, paidBy);
+    const text = await (await forge.use("stand-in")).ask({ ...question, commit: commit ?? given?.commit }, paidBy);
+    return { text, truncated: false };
   };
 
   let [task, ceiling] = [whole, Infinity];
@@ -56,13 +60,13 @@ export async function ask(
     });
     return true;
   };
-  const fromModel = async (): Promise<string> => {
+  const fromModel = async (): Promise<Answer> => {
     // Some servers drop the start of a long prompt without a word, so one that is known not to fit is never sent.
     fit();
     const messages: ModelMessage[] = [{ role: "user", content: withFormat(task) }, ...later];
     try {
       const json = schema && definition.json_mode;
-      return (await models.reply({ role, system, messages, temperature, json }, paidBy)).text;
+      return await models.reply({ role, system, messages, temperature, json }, paidBy);
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
       ceiling = task.length / CHARACTERS_A_TOKEN / 2;
@@ -72,16 +76,17 @@ export async function ask(
   };
 
   const answer = models.model(definition.model) || !forge.has("stand-in") ? fromModel : fromStandIn;
-  if (!schema) return answer();
+  if (!schema) return (await answer()).text;
   for (let tries = 1; tries <= TRIES; tries++) {
-    const text = await answer().catch((error: unknown) =>
+    const reply = await answer().catch((error: unknown) =>
       error instanceof ContextOverflow ? error : Promise.reject(error),
     );
-    if (typeof text !== "string") {
-      context.emit({ type: "model_answer_unusable", role, fault: text.message, answer: "" });
+    if (reply instanceof ContextOverflow) {
+      context.emit({ type: "model_answer_unusable", role, fault: reply.message, answer: "" });
       break;
     }
-    const read = readStructured(text, schema);
+    const { text, truncated } = reply;
+    const read = truncated ? { fault: CUT_OFF } : readStructured(text, schema);
     if ("value" in read) return read.value;
     context.emit({ type: "model_answer_unusable", role, fault: read.fault, answer: clip(text, 1000) });
     later.push(

@@ -7,38 +7,68 @@ const MAX_STARTS = 200;
 export const formatRequest = (schema: object): string =>
   `Answer with one JSON value and nothing else. Its JSON Schema:\n${JSON.stringify({ ...schema, $schema: undefined })}`;
 
+interface Parts {
+  /** The reply less its thinking. */
+  text: string;
+  values: { value: unknown; source: string }[];
+  isCutOff: boolean;
+}
+
 /**
  * The JSON values in a reply, in order: the whole of it, or else each outermost object or list, in or out of fences.
  * Only text that doesn't parse is repaired. A value that was cut off is never completed, nor searched for smaller ones.
  */
-export function jsonValuesIn(reply: string): unknown[] {
+export function partsOf(reply: string): Parts {
   const whole = parseJson(reply);
-  if (whole !== undefined) return [whole];
-  const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "");
-  const values: unknown[] = [];
+  if (whole !== undefined) return { text: reply, values: [{ value: whole, source: reply }], isCutOff: false };
+  const text = reply.replace(/^\s*<(think(?:ing)?)>[\s\S]*?(<\/\1>|$)/, "");
+  const parts: Parts = { text, values: [], isCutOff: false };
   const opening = /\{\s*["}]|\[\s*[-"{[\]\d]/g;
-  for (let starts = 0, match = opening.exec(text); match && starts < MAX_STARTS; match = opening.exec(text), starts++) {
-    const { end, repaired } = scan(text, match.index);
+  for (let starts = 0, match = opening.exec(text); match; match = opening.exec(text)) {
+    const { end, repaired } = ++starts > MAX_STARTS ? { end: undefined, repaired: "" } : scan(text, match.index);
     if (end === undefined) {
-      if (/^[[\s]*\{/.test(match[0])) break;
+      parts.isCutOff = starts > MAX_STARTS || /^[[\s]*\{/.test(match[0]);
+      if (parts.isCutOff) break;
       continue;
     }
-    const value = parseJson(text.slice(match.index, end)) ?? parseJson(repaired);
-    if (value) values.push(value);
+    const source = text.slice(match.index, end);
+    const value = parseJson(source) ?? parseJson(repaired);
+    if (value) parts.values.push({ value, source });
     opening.lastIndex = end;
   }
-  return values;
+  // Some servers put the opening tag in the prompt. A closing one inside a value is only quoted.
+  const closing = [...blanked(text, parts.values).matchAll(/<\/think(ing)?>/g)].at(-1);
+  return closing ? partsOf(text.slice(closing.index + closing[0].length)) : parts;
 }
 
-/** The answer that fits. Where two do and they differ, which one was meant is not ours to guess. */
+export const jsonValuesIn = (reply: string): unknown[] => partsOf(reply).values.map(({ value }) => value);
+
+const blanked = (text: string, values: Parts["values"]): string =>
+  values.reduce((rest, { source }) => rest.replace(source, " ".repeat(source.length)), text);
+
+/** The answer that fits. Beside another, whether that fits, is malformed or is cut off, we don't guess which was meant. */
 export function readStructured<Value>(reply: string, schema: z.ZodType<Value>): { value: Value } | { fault: string } {
-  const results = jsonValuesIn(reply).map((value) => ({ given: value, ...schema.safeParse(value) }));
-  const answers = results.filter((result) => result.success).filter(({ given }) => isMeant(given, reply, schema));
+  const { text, values, isCutOff } = partsOf(reply);
+  const results = values.map((one) => ({ ...one, ...schema.safeParse(one.value) }));
+  const answers = results.filter((result) => result.success).filter(({ value }) => isMeant(value, text, schema));
   if (new Set(answers.map(({ data }) => JSON.stringify(data))).size > 1)
     return { fault: "It holds several different answers." };
-  if (answers[0]) return { value: answers[0].data };
-  const error = results.findLast((result) => !result.success)?.error;
-  return { fault: error ? z.prettifyError(error) : "It holds no complete JSON value with the fields asked for." };
+  const field = fieldPattern(schema);
+  const echoes = values.filter(({ value }) => Object(value).type === "object" && "properties" in Object(value));
+  const hasRival = isCutOff || field?.test(blanked(text, [...answers, ...echoes]));
+  if (answers[0] && !hasRival) return { value: answers[0].data };
+  const error = results.findLast(({ success, source }) => !success && (!answers[0] || field?.test(source)))?.error;
+  return { fault: error ? z.prettifyError(error) : "It holds no complete JSON value that is plainly the answer." };
+}
+
+/** Matches one of the schema's fields in an object, however badly that is written. */
+function fieldPattern(schema: z.ZodType): RegExp | undefined {
+  const described = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  const names = [described, ...(described.anyOf ?? described.oneOf ?? [])]
+    .flatMap(({ properties = {} }) => Object.keys(properties))
+    .map((name) => name.replace(/\W/g, "\\$&"))
+    .join("|");
+  return names ? new RegExp(`\\{\\s*(${names})\\s*:|[{,]\\s*["'](${names})["']\\s*:`) : undefined;
 }
 
 /** Defaults let a stray `{}` or `[]` in prose fit, and so would an object with none of the schema's keys. */

@@ -34,6 +34,13 @@ test("an answer that doesn't fit is asked for again with the fault, and a second
   expect(events("model_answer_unusable")).toHaveLength(3);
 });
 
+test("a reply that hit the length limit is asked for again, though it holds a value that fits", async () => {
+  const cut = { text: 'I could say {"approved": true}, but', finish: "length" };
+  const { models, model, context } = await withModel([cut, '{"approved": false}']);
+  expect(await models.ask({ role: "judge", prompt: "Well?", schema }, context)).toEqual({ approved: false });
+  expect(model.requests[1].prompt).toContain("cut off");
+});
+
 test("with no model, the stand-in answers", async () => {
   const { forge, models, context } = await withModel([], { env: { FORGE_MODEL: "" } });
   expect(models.available()).toBe(false);
