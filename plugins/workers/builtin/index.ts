@@ -1,8 +1,9 @@
-import type { Plugin } from "forge-agent";
+import type { Plugin, WorkerReport } from "forge-agent";
 import { readCompletion } from "forge-agent/kit";
 import { z } from "zod";
+import { finalClaim } from "../claim.js";
 import ask from "./ask/index.js";
-import { impliedClaim } from "./claim.js";
+import { CUT_SHORT } from "./conversation.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
 
 const conversations: Plugin = {
@@ -67,9 +68,12 @@ const worker: Plugin = {
       const request = { role, prompt, attempt, site: job, id: `${epic.id}/${attempt.id}` };
       const result = await (await forge.use("conversations")).run(request, context);
       const written = await readCompletion(job.root);
+      const claim: WorkerReport =
+        result.ended === "answered"
+          ? finalClaim(written, result.text)
+          : (written ?? { status: "partial", summary: CUT_SHORT[result.ended] });
       // A malformed claim is passed on as it is, for the kernel to refuse.
-      if (typeof written === "string") return written;
-      return { ...(written ?? impliedClaim(result)), model: result.model, usage: result.usage };
+      return typeof claim === "object" ? { ...claim, model: result.model, usage: result.usage } : claim;
     });
   },
 };

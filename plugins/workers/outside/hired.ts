@@ -18,6 +18,7 @@ import { readCompletion, workerVariables } from "forge-agent/kit";
 import { totalUsage } from "../../models/costs.js";
 import { secretsIn, withTexts } from "../../models/redact.js";
 import { summaryOf } from "../builtin/toolbox.js";
+import { finalClaim } from "../claim.js";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
 import { errorOf, resetOf } from "./failures.js";
 import { pick } from "./login.js";
@@ -69,7 +70,7 @@ export class HiredAgent {
     const text = await this.carryOut(task, account).finally(() =>
       this.forge.journal.blobs.putSync(`log/${epic.id}/${id}`, `${account.log}`),
     );
-    const claim = (await readCompletion(job.root)) ?? { status: "done", summary: clip(text, 2000) };
+    const claim = finalClaim(await readCompletion(job.root), text);
     // A malformed claim goes on as it is, for the kernel to refuse.
     return typeof claim === "object" ? { ...claim, model: account.model, usage: totalUsage(account.usage) } : claim;
   }

@@ -1,6 +1,5 @@
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { impliedClaim } from "../../../../plugins/workers/builtin/claim.ts";
 import { testWith } from "../../../support/project.ts";
 import { adds, tinyProject } from "../../../support/tiny.ts";
 import { bash } from "./harness.ts";
@@ -48,11 +47,12 @@ test("a worker that says blocked is heard", async () => {
   expect(outcome).toMatchObject({ kind: "shelved", message: expect.stringContaining("contradict") });
 });
 
-test.each([
-  ['```json\n{"status": "blocked", "summary": "No database"}\n```', { status: "blocked", summary: "No database" }],
-  ['The API now answers {"status": "ok"}.', { status: "done" }],
-])("with no completion.json, the reply %j claims %j", (text, claim) => {
-  expect(impliedClaim({ ended: "answered", text })).toMatchObject(claim);
+test("a last reply that says blocked outweighs an earlier claim of done", async () => {
+  const { outcome } = await work([
+    bash(`${adds("E1")}; echo '{"status":"done"}' > .forge/completion.json`),
+    "Blocked: no key",
+  ]);
+  expect(outcome).toMatchObject({ kind: "shelved", message: expect.stringContaining("no key") });
 });
 
 test("a worker that is cut short claims no success", async () => {
