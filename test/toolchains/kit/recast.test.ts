@@ -19,6 +19,7 @@ const CODE = new Map([
   [rust, "src/z.rs"],
   [typescript, "z.js"],
 ]);
+const exporting = (path) => ({ "package.json": JSON.stringify({ exports: { "./more": { import: path } } }) });
 const USES_CHECK = { ...GO, "a_test.go": 'package a\nimport "m/check"' };
 
 /** Whether an edit to the last of these files, beside one to the product, is taken back under the original tests. */
@@ -39,6 +40,13 @@ test.each([
     { "src/a.js": "// see fixtures/\nlet fixtures;", "src/fixtures/cases.json": "" },
   ],
   ["a helper", typescript, { "src/a.stories.js": 'import "./testUtils.js";', "src/testUtils.js": "" }],
+  [
+    "a fixture that is a package",
+    typescript,
+    { "a.test.js": '"fixtures"', "fixtures/package.json": '{"main":"a.js"}', "fixtures/a.js": "" },
+  ],
+  ["a helper under a wildcard export", typescript, { ...exporting("./src/*.js"), "src/testUtils.js": "" }],
+  ["a test script that is `main`", typescript, { "package.json": '{"main":"a.test.js"}', "a.test.js": "" }],
   ["a helper that the product imports", typescript, { "a.js": 'import "./test/same.js";', "test/same.js": "" }],
   ["a test of any name", typescript, { "src/a.check.js": 'test("a", () => { expect(1).toBe(1); });' }],
   [
@@ -67,6 +75,14 @@ test.each([
   ["a module that pytest is told of", python, { ...CHECKS, "a.py": "import check_a", "check_a.py": "" }],
   ["a folder named like tests", typescript, { "a.js": 'import "./specs/b.js";', "specs/b.js": "", "specs/c.js": "" }],
   ["data named like tests", typescript, { "a.js": 'read("./specs/api.json");', "specs/api.json": "" }],
+  ["an exported module", typescript, { ...exporting("./src/testing.js"), "src/testing.js": "" }],
+  ["the source of an export", typescript, { ...exporting("./dist/test-utils.js"), "src/test-utils.ts": "" }],
+  ["an exported folder", typescript, { ...exporting("./src/testing/index.js"), "src/testing/fake.js": "" }],
+  [
+    "an exported matcher",
+    typescript,
+    { ...exporting("./is.js"), "a.test.js": 'import "./is.js";', "is.js": 'import "vitest";' },
+  ],
   ["an entry point", typescript, { "package.json": '{"exports":{"require":"./main.js"}}', "main.js": "" }],
   [
     "a polyfill",
@@ -113,4 +129,13 @@ test("what may be a public module doesn't go back with a test that was edited, a
   for (const file of change.files) file.churn = 2;
   expect((await python.originalTests(change, () => false, reading)).restore).toEqual(["test_a.py"]);
   expect((await python.testsOnBase(change, reading)).restore).toEqual(["a.py", "testing.py"]);
+});
+
+test("changed alone, what may be public stays, and a plain helper goes back even if the change exports it", async () => {
+  const restored = async (path, more) => {
+    const before = { "package.json": "{}", "a.test.js": `import "./${path}";`, [path]: "" };
+    return (await typescript.originalTests(changeOf(before, { [path]: ";", ...more }), () => false, reading))?.restore;
+  };
+  expect(await restored("testing.js")).toBeUndefined();
+  expect(await restored("testUtils.js", exporting("./testUtils.js"))).toContain("testUtils.js");
 });

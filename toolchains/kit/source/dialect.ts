@@ -91,6 +91,8 @@ export interface Dialect {
 
   /** The paths that the project's settings give the runner as tests, or as their set-up. */
   testPatterns?(tree: Tree): Promise<RegExp[]>;
+  /** The files that the project's manifests offer to its users. */
+  entryPoints?(tree: Tree): Promise<EntryPoint[]>;
   /** What follows a test's name in an id (its parameters, or ""), if the id is that test's. Default: by name and scope. */
   restOf?(test: TestSyntax, id: string): string | undefined;
   /** The edit that adds `marker` to a test's id. Default: at the end of `nameNode`, inside any quotes. */
@@ -109,4 +111,9 @@ export interface Dialect {
   spills?(root: SgNode): SgNode[];
   /** Test files of one folder use each other's names with no import. */
   sharesFolder?: boolean;
+}
+
+export interface EntryPoint {
+  manifest: string;
+  path: string;
 }

@@ -58,6 +58,7 @@ async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, user
   if (mentioned.length === 0 || users.isTested(unit)) return undefined;
   const imports = (await users.importsOf(path)).map((from) => `/${from.replace(/[:.]/g, "/")}/`);
   const importers = await users.importersOf(unit);
+  if (await users.isPublished(unit)) return undefined;
   const asserts = mentioned.some((library) => imports.some((from) => from.includes(`/${library}/`)));
   return asserts && importers.length > 0 && importers.every((one) => dialect.roleOf(one) === "test")
     ? "likely"
@@ -71,10 +72,14 @@ export async function recast(dialect: Dialect, change: Change, perform: Perform,
     new Users(change.head, dialect, perform, reading),
   ];
   const usersOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
-  const doubtful = change.files.filter(({ path }) => {
+  const isDoubtful = async (path: string) => {
     const role = dialect.roleOf(path);
-    return role === "test" ? !isPlainlyTests(path) : role === "code" || role === "other";
-  });
+    if (role !== "test") return role === "code" || role === "other";
+    const support = supportOf(path);
+    return !isPlainlyTests(path) || (support && !TESTS.test(support.name) && (await base.isPublished(support)));
+  };
+  const doubtful: FileChange[] = [];
+  for (const file of change.files) if (await isDoubtful(file.path)) doubtful.push(file);
   const sources = doubtful.filter(({ path }) => languageOf(path) && dialect.roleOf(path) !== "other");
   const patterns = (sources.length > 0 && (await dialect.testPatterns?.(change.base))) || [];
   const withTests = sources.length > 0 ? await perform("holdingTests", { files: sources, patterns }, reading) : [];

@@ -1,13 +1,14 @@
 import type { Reading, Tree } from "forge-agent";
 import { type CodeGraph, readGraph } from "../graph/index.js";
 import { languageOf } from "../syntax.js";
-import type { Dialect } from "./dialect.js";
+import type { Dialect, EntryPoint } from "./dialect.js";
 import type { Perform } from "./tasks.js";
 import { subjectOf, supportOf, TESTS, TOOLING, type Unit } from "./units.js";
 
 /** Answers, for one tree, who uses a file. */
 export class Users {
   private graph?: Promise<CodeGraph>;
+  private entryPoints?: Promise<EntryPoint[]>;
 
   constructor(
     private readonly tree: Tree,
@@ -36,8 +37,15 @@ export class Users {
     return this.tree.paths.filter(unit.holds).flatMap((path) => graph.importersOf(path));
   }
 
-  /** Whether the product imports the unit, or has a path with one of `names` in it. Its inline tests don't count. */
+  /** A manifest inside the unit doesn't count: a fixture may be a whole package. */
+  async isPublished({ holds }: Unit): Promise<boolean> {
+    this.entryPoints ??= this.dialect.entryPoints?.(this.tree);
+    return (await this.entryPoints)?.some(({ manifest, path }) => holds(path) && !holds(manifest)) ?? false;
+  }
+
+  /** Whether the product exports or imports the unit, or has a path with one of `names` in it. Its inline tests don't count. */
   async servesProduct(unit: Unit, names: string[]): Promise<boolean> {
+    if (await this.isPublished(unit)) return true;
     const { tree, dialect } = this;
     const product = tree.paths.filter(
       (path) =>

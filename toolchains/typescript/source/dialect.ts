@@ -11,6 +11,7 @@ import {
   swapOperators,
 } from "forge-agent/kit";
 import { roleOf } from "../roles.js";
+import { entryPoints } from "./entry-points.js";
 import { expectations } from "./expectations.js";
 import { relink } from "./relink.js";
 import { mergeRunner, runnerOnBase } from "./runner-files.js";
@@ -91,5 +92,6 @@ export default {
   mergeRunner,
   runnerOnBase,
   testPatterns,
+  entryPoints,
   spills,
 } satisfies Dialect;
