@@ -76,7 +76,7 @@ async function toolsFor(forge: Forge, request: ConversationRequest, scope: ToolS
   const servers = request.readOnly ? {} : { ...forge.setting(MCP_SERVERS), ...request.mcpServers };
   const all = [
     ...shellTools(site, { signal, limit, env: attempt && workerVariables(attempt) }),
-    ...fileTools(reach, limit),
+    ...fileTools(reach, limit, (command, options) => site.run(command, { ...options, signal })),
     ...searchTools(reach, signal),
     ...(await (await forge.use("tools")).for(scope)),
     ...(Object.keys(servers).length > 0 ? await (await import("./mcp/client.js")).mcpTools(forge, servers, scope) : []),

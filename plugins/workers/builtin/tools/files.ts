@@ -2,12 +2,13 @@ import { isUtf8 } from "node:buffer";
 import { hash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { COMPLETION_FILE } from "forge-agent/kit";
 import { z } from "zod";
 import type { Tool } from "../../../models/services.js";
 import { tool } from "../toolbox.js";
 import { confine, type Reach } from "./confine.js";
 import { replaceExactly, rewritten } from "./edit.js";
-import { newSyntaxError } from "./syntax.js";
+import { type Run, syntaxWarning } from "./syntax.js";
 
 const LARGEST_FILE_BYTES = 20_000_000;
 const LONGEST_LINE = 2000;
@@ -15,20 +16,28 @@ const LONGEST_LINE = 2000;
 const textOf = (bytes: Buffer) => new TextDecoder().decode(bytes);
 const hashOf = (bytes: Buffer) => hash("sha256", bytes);
 
+/** A file's content as the model last knew it. */
+interface Known {
+  hash: string;
+  /** The lines that it has seen in full, until that is all of them. */
+  seen: Set<number> | "all";
+}
+
 /** Each call checks its path and uses it in one synchronous step. */
-export function fileTools(site: Reach, limit: number): Tool[] {
-  /** Each file's content as the model last knew it. */
-  const known = new Map<string, string>();
-  const change = (path: string, make: (before: Buffer | undefined, isCurrent: boolean) => Buffer) => {
+export function fileTools(site: Reach, limit: number, run: Run): Tool[] {
+  const known = new Map<string, Known>();
+  const change = (path: string, make: (before: Buffer | undefined, seen?: Known["seen"]) => Buffer) => {
     const real = confine(site, path);
     const before = load(real, path);
-    if (before && !known.has(real)) throw new Error(`${path} exists. Read it with read_file before you change it.`);
-    const isCurrent = !before || known.get(real) === hashOf(before);
-    const after = make(before, isCurrent);
+    // Nothing may stand between a worker and taking back its claim.
+    const isFree = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);
+    const last = known.get(real);
+    if (!isFree && !last) throw new Error(`${path} exists. Read it with read_file before you change it.`);
+    const seen = isFree ? "all" : last?.hash === hashOf(before) ? last.seen : undefined;
+    const after = make(before, seen);
     save(real, after);
-    if (isCurrent) known.set(real, hashOf(after));
-    const error = newSyntaxError(real, before && textOf(before), textOf(after));
-    return error ? ` It now has a syntax error: ${error}` : "";
+    if (seen) known.set(real, { hash: hashOf(after), seen: seen === "all" ? seen : new Set() });
+    return syntaxWarning(real, before && textOf(before), textOf(after), run);
   };
   return [
     tool({
@@ -45,13 +54,16 @@ export function fileTools(site: Reach, limit: number): Tool[] {
         const bytes = load(real, path);
         if (!bytes) throw new Error(`There is no file ${path}.`);
         if (bytes.subarray(0, 8000).includes(0)) throw new Error(`${path} is not UTF-8 text. Use bash on it.`);
-        const page = pageOf(
+        const { page, whole, total } = pageOf(
           textOf(bytes),
           Math.max(1, Math.floor(offset)),
           count && count > 0 ? count : Infinity,
           limit,
         );
-        known.set(real, hashOf(bytes));
+        const [last, hash] = [known.get(real), hashOf(bytes)];
+        const earlier = last?.hash === hash ? last.seen : [];
+        const seen = earlier === "all" ? earlier : new Set([...earlier, ...whole]);
+        known.set(real, { hash, seen: seen !== "all" && seen.size < total ? seen : "all" });
         return page;
       },
     }),
@@ -60,8 +72,10 @@ export function fileTools(site: Reach, limit: number): Tool[] {
       description: "Create a file, or replace one that you have read.",
       input: z.object({ path: z.string(), content: z.string() }),
       async run({ path, content }) {
-        const warning = change(path, (before, isCurrent) => {
-          if (!isCurrent) throw new Error(`${path} has changed since you read it. Read it again.`);
+        const warning = await change(path, (before, seen) => {
+          if (!seen) throw new Error(`${path} has changed since you read it. Read it again.`);
+          if (seen !== "all")
+            throw new Error(`You have read only a part of ${path}, and the rest would be lost. Use edit_file.`);
           // The model has read a stand-in for each such byte, and would write that back.
           if (before && !isUtf8(before)) throw new Error(`${path} is not UTF-8. Use edit_file, which keeps its bytes.`);
           return before ? rewritten(before, content) : Buffer.from(content);
@@ -80,7 +94,7 @@ export function fileTools(site: Reach, limit: number): Tool[] {
       }),
       async run({ path, ...edit }) {
         let places = 0;
-        const warning = change(path, (before) => {
+        const warning = await change(path, (before) => {
           if (!before) throw new Error(`There is no file ${path}. Create it with write_file.`);
           const { bytes, count } = replaceExactly(before, edit);
           places = count;
@@ -121,8 +135,10 @@ function save(real: string, bytes: Buffer): void {
   }
 }
 
-function pageOf(text: string, first: number, count: number, characters: number): string {
-  if (!text) return "(empty file)";
+/** `whole` numbers the lines that the page shows uncut, of the file's `total`. */
+function pageOf(text: string, first: number, count: number, characters: number) {
+  const whole: number[] = [];
+  if (!text) return { page: "(empty file)", whole, total: 0 };
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   if (first > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
   let [page, next] = ["", first];
@@ -130,9 +146,9 @@ function pageOf(text: string, first: number, count: number, characters: number):
     const more = line.length - LONGEST_LINE;
     const shown = more > 0 ? `${line.slice(0, LONGEST_LINE)}[… ${more} more characters: use bash to see them]` : line;
     if (page && page.length + shown.length > characters) break;
+    if (more <= 0) whole.push(next);
     page += `${next++}\t${shown}\n`;
   }
-  return next > lines.length
-    ? page
-    : `${page}[Lines ${first}-${next - 1} of ${lines.length}. Read on with offset ${next}.]`;
+  if (next <= lines.length) page += `[Lines ${first}-${next - 1} of ${lines.length}. Read on with offset ${next}.]`;
+  return { page, whole, total: lines.length };
 }

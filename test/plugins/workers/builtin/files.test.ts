@@ -2,17 +2,18 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { runProcess } from "forge-agent";
 import { expect, test, vi } from "vitest";
 import { Toolbox } from "../../../../plugins/workers/builtin/toolbox.ts";
 import { replaceExactly } from "../../../../plugins/workers/builtin/tools/edit.ts";
 import { fileTools } from "../../../../plugins/workers/builtin/tools/files.ts";
-import { newSyntaxError } from "../../../../plugins/workers/builtin/tools/syntax.ts";
-import { Project, tempFolder } from "../../../support/project.ts";
+import { syntaxWarning } from "../../../../plugins/workers/builtin/tools/syntax.ts";
+import { Project, tempFolder, testWith } from "../../../support/project.ts";
 
 function folderWith(files, limit = 2000) {
   const root = tempFolder("my földer");
   Project.prototype.write.call({ root }, files);
-  const toolbox = new Toolbox(fileTools({ root, sandbox: { hidden: [join(root, ".env")] } }, limit), limit);
+  const toolbox = new Toolbox(fileTools({ root, sandbox: { hidden: [join(root, ".env")] } }, limit, runProcess), limit);
   const call = async (name, input) => (await toolbox.call(`${name}_file`, input)).content;
   return { root, call, text: (path) => readFileSync(join(root, path), "utf8") };
 }
@@ -114,7 +115,11 @@ test("what is cut says so, and how to read the rest; what isn't text is refused"
 });
 
 test.each([
-  ["a.py", "match x:\n    case [a, *_]:\n        print(f'{a!r:>{w}}')\n"],
+  ["a.py", "print(f'{a!r:>{w}}')\n"],
+  ["a.tsx", 'export const A = () => <a href="?a=1&b=2">Tom & Jerry</a>;'],
+  ["link.js", 'export const A = () => <a href="?a=1&b=2" />;'],
+  ["types.ts", "export type * from './x';\ninterface A<in out T> { x: T }\nf<typeof import('y')>();"],
+  ["settings.json", '{"url": "http://a/*", "b": [1,], /* c */}'],
   ["__init__.py", ""],
   ["a.ts", "const a = <T,>(x: T) => x satisfies T;\nconst s = '';\n"],
   ["a.jsx", "export const A = () => <b>{1}</b>;\n"],
@@ -123,18 +128,40 @@ test.each([
   ["A.java", "record A(int x) {}\n"],
   ["a.cpp", "API_EXPORT class A FINAL { Q_OBJECT };\n"],
   ["tsconfig.json", "{ // comment\n}"],
-])("valid %s gets no word about syntax", (path, text) => {
-  expect(newSyntaxError(path, undefined, text)).toBeUndefined();
+])("valid %s gets no word about syntax", async (path, text) => {
+  expect(await syntaxWarning(path, undefined, text, runProcess)).toBe("");
 });
 
 test.each([
   ["a.py", "x = 1\ndef f(:\n    pass\n", /line 2/],
-  ["a.js", "if (a) {\n  b();\n", /"}" is missing/],
-  ["a.go", "package a\nfunc F( {\n", /line 2/],
+  ["a.js", "if (a) {\n  b();\n", /now has.*line 3/],
+  ["a.go", "package a\nfunc F( {\n", /may have.*line 2/],
+  ["a.ts", "let a: = 1;", /now has.*line 1/],
+  ["a.d.ts", "export const a: = ;", /may have/],
+  ["data.json", '{"a": ', /now has.*JSON/],
   ["package.json", '{"a": 1,}', /JSON/],
 ])("broken %s is told, unless it was broken before", async (path, content, error) => {
   expect(await folderWith({}).call("write", { path, content })).toMatch(error);
-  expect(newSyntaxError(path, content, `${content}\n`)).toBeUndefined();
+  expect(await syntaxWarning(path, content, `${content}\n`, runProcess)).toBe("");
+});
+
+testWith("python3")("Python's own parser tells of bad indentation, and isn't sure of newer syntax", async () => {
+  const warning = (text) => syntaxWarning("a.py", undefined, text, runProcess);
+  expect(await warning("def f():\nreturn 1\n")).toMatch(/now has.*line 2.*indent/);
+  expect(await warning("type X[T = int] = list[T]\n")).not.toContain("now has");
+});
+
+test("a file is replaced only once all of it was read, but a claim at any time", async () => {
+  const { call, text } = folderWith({ a: "1\n2\n3\n", wide: "x".repeat(2500), ".forge/completion.json": "{}" });
+  const write = (path) => call("write", { path, content: "[]" });
+  await call("read", { path: "wide" });
+  await call("read", { path: "a", limit: 1 });
+  await call("edit", { path: "a", old_string: "1", new_string: "one" });
+  await call("read", { path: "a", offset: 2 });
+  for (const path of ["a", "wide"]) expect(await write(path)).toMatch(/only a part.*edit_file/);
+  expect(text("a")).toBe("one\n2\n3\n");
+  await call("read", { path: "a", limit: 1 });
+  for (const path of ["a", ".forge/completion.json"]) expect(await write(path)).toBe(`Wrote ${path}.`);
 });
 
 test("a file that isn't UTF-8 can be edited, and not rewritten with its accents lost", async () => {
