@@ -1,4 +1,4 @@
-import { createQueue, type Forge, messageOf, type Usage, UsageError } from "forge-agent";
+import { anySignal, createQueue, type Forge, messageOf, type Usage, UsageError } from "forge-agent";
 import type { z } from "zod";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
@@ -130,7 +130,7 @@ export class ModelGateway implements Models {
       const sent = estimateTokens(values);
       const { embeddings } = await this.call(id, sent, context, async (provider, { stall_seconds }) => {
         const stall = AbortSignal.timeout(Math.ceil(stall_seconds * 1000));
-        const abortSignal = AbortSignal.any([context.signal, stall]);
+        const abortSignal = anySignal(context.signal, stall);
         const request = { model: provider.embedding(), values, maxRetries: 0, abortSignal };
         const { embeddings, usage } = await embedMany(request).catch((error: unknown) => {
           throw stall.aborted ? new Stalled(`it was silent for ${stall_seconds} s`) : error;

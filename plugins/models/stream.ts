@@ -8,6 +8,7 @@ import {
   streamText,
   wrapLanguageModel,
 } from "ai";
+import { anySignal } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import type { Endpoint } from "./endpoints.js";
 import { Endless, Stalled } from "./failures.js";
@@ -52,7 +53,7 @@ export async function streamReply(
     maxOutputTokens: turn.maxTokens,
     providerOptions: effort === "none" ? provider.noReasoning : effort && provider.reasoning(effort),
     maxRetries: 0,
-    abortSignal: AbortSignal.any([signal, ended.signal]),
+    abortSignal: anySignal(signal, ended.signal),
     onError() {},
   });
   try {

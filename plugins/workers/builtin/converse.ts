@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { CappedOutput, type Forge, UsageError } from "forge-agent";
+import { anySignal, CappedOutput, type Forge, UsageError } from "forge-agent";
 import { workerVariables } from "forge-agent/kit";
 import { systemPrompt, withoutRolePrompt } from "../../models/roles.js";
 import type { ModelContext, Tool, ToolScope } from "../../models/services.js";
@@ -34,7 +34,7 @@ export async function converse(
   const system = systemPrompt(role, request.system ?? roles.get(role, { builds, small }).prompt);
 
   const closing = new AbortController();
-  const signal = AbortSignal.any([context.signal, closing.signal]);
+  const signal = anySignal(context.signal, closing.signal);
   const scope = { ...context, epic, signal, role, site, attempt };
   const log = new CappedOutput(LOG_CHARACTERS);
   const tell = (message: LiveMessage) => {

@@ -1,4 +1,4 @@
-import type { Plugin, WorkerReport } from "forge-agent";
+import { anySignal, type Plugin, type WorkerReport } from "forge-agent";
 import { readCompletion } from "forge-agent/kit";
 import { z } from "zod";
 import { finalClaim } from "../claim.js";
@@ -58,7 +58,7 @@ const worker: Plugin = {
       const commit = await forge.repository.resolve(`refs/heads/${target}`);
       // Where a worker's would start: in the sandbox, in a worktree that is set up.
       await forge.withSite({ purpose: "trial", commit, ready: true, signal }, (site) =>
-        mcpTools(forge, servers, { role: "worker", site, signal: AbortSignal.any([signal, site.closed]), emit() {} }),
+        mcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
       );
     });
     forge.hooks.build.tapPromise("builtin", async (job, context) => {

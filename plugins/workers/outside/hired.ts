@@ -3,6 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import {
+  anySignal,
   CappedOutput,
   clip,
   type Environment,
@@ -140,7 +141,7 @@ export class HiredAgent {
           const running = site.run(command, {
             input: io.input,
             env: { ...env, ...login.env, SHELL: setup.shell },
-            signal: AbortSignal.any([context.signal, overspent.signal, io.signal ?? context.signal]),
+            signal: anySignal(context.signal, overspent.signal, io.signal ?? context.signal),
             // The agent must reach its model. Its shell holds its commands to the project's setting.
             sandbox: { writable, readable, network: true },
             onOutput(text, stream) {

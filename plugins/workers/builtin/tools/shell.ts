@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { CappedOutput, type Environment, messageOf, type Site } from "forge-agent";
+import { anySignal, CappedOutput, type Environment, messageOf, type Site } from "forge-agent";
 import { z } from "zod";
 import type { Tool } from "../../../models/services.js";
 import { tool } from "../toolbox.js";
@@ -37,7 +37,7 @@ export function shellTools(
 
   const start = (command: string) => {
     const stopping = new AbortController();
-    const until = AbortSignal.any([signal, stopping.signal]);
+    const until = anySignal(signal, stopping.signal);
     const onOutput = (text: string) => job.unread.add(text);
     const ended = site.run(inBash(command), { env, signal: until, lingerUntil: until, outputLimit: 2, onOutput }).then(
       ({ exitCode }) => `ended with exit code ${exitCode}`,
