@@ -1,4 +1,4 @@
-import { isKernelEvent, type JournalEvent, type Outcome, type OutcomeKind } from "forge-agent";
+import { isKernelEvent, type JournalEvent, type Outcome, type OutcomeKind, type Recorded } from "forge-agent";
 import { counted, countsOf, placeOf, shorten } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "./terminal.js";
 
@@ -77,9 +77,7 @@ function sentenceOf(event: JournalEvent): string | undefined {
     case "subtask_reopened":
       return asLine(`sent back: ${event.findings[0]?.message ?? ""}`);
     case "review_finished":
-      if (event.findings.length === 0 && event.not_checked.some(({ what }) => what === "review"))
-        return "review: no model read it";
-      return `review: ${counted(event.findings.filter(({ severity }) => severity !== "note").length, "objection").replace(/^0/, "no")}`;
+      return `review: ${reviewText(event)}`;
     case "backlog_unreadable":
     case "plugin_failed":
       return paint("yellow", asLine(event.message));
@@ -88,4 +86,13 @@ function sentenceOf(event: JournalEvent): string | undefined {
     default:
       return undefined;
   }
+}
+
+function reviewText({ findings, not_checked }: Recorded<"review_finished">): string {
+  const objections = findings.filter(({ severity }) => severity !== "note").length;
+  const unread = not_checked.filter(({ what }) => what === "review").map(({ why }) => why);
+  if (objections > 0) return counted(objections, "objection");
+  if (findings.some(({ code }) => code === "review_unreadable")) return "the model's answer could not be read";
+  if (unread.some((why) => why.startsWith("no model reviewed"))) return "no model read it";
+  return unread.length > 0 ? "no objections to the part that was read" : "no objections";
 }
