@@ -8,7 +8,7 @@ export const REVERT_TRAILER = "Forge-Revert";
 export async function landedEpics(
   repository: Repository,
   range: string,
-  known = new Map<string, string>(),
+  known: ReadonlyMap<string, string> = new Map(),
   reverted = new Map<string, string>(),
 ): Promise<Map<string, string>> {
   const greps = [EPIC_TRAILER, REVERT_TRAILER].map((trailer) => `--grep=${trailer}: `);
@@ -24,7 +24,7 @@ export async function landedEpics(
     "--",
   ]);
   const landed = new Map(known);
-  // `git merge --squash` indents them.
+  // `git merge --squash` indents trailers.
   for (const [commit = "", ...body] of log.split("\0").map((entry) => entry.split(/\r?\n/)))
     for (const [trailer, id = ""] of body.map((line) => line.trim().split(": "))) {
       if (trailer === EPIC_TRAILER) landed.set(id, commit);
@@ -48,7 +48,7 @@ export async function historyUpTo(repository: Repository, tip: string): Promise<
   if (last?.tip === tip) return last;
   const known = last && (await repository.read.isAncestor(last.tip, tip)) ? last : undefined;
   const reverted = new Map(known?.reverted);
-  const landed = await landedEpics(repository, known ? `${known.tip}..${tip}` : tip, new Map(known?.landed), reverted);
+  const landed = await landedEpics(repository, known ? `${known.tip}..${tip}` : tip, known?.landed, reverted);
   const history = { tip, landed, reverted };
   lastRead.set(repository, history);
   return history;
@@ -67,12 +67,9 @@ export async function isOnTarget(
   if (history.landed.has(id) || !commit) return history.landed.has(id);
   const known = searched.get(history) ?? new Map<string, Promise<boolean>>();
   searched.set(history, known);
-  if (!known.has(commit))
-    known.set(
-      commit,
-      holds(repository, history.tip, commit).catch(() => false),
-    );
-  return (await known.get(commit)) === true;
+  const answer = known.get(commit) ?? holds(repository, history.tip, commit).catch(() => false);
+  known.set(commit, answer);
+  return answer;
 }
 
 /** By ancestry, or where history was rewritten, because applying the commit again would change nothing. */

@@ -80,6 +80,7 @@ export async function judgeOriginals(
 ): Promise<{ findings: Finding[]; failing: Set<string> }> {
   const run = originals.run ?? base;
   const { only } = overlay;
+  const atBase = byId(base);
   // In a package or module that was renamed, the original tests run under their new ids.
   const byOldId = async (from: Run) => {
     const found = byId(from);
@@ -88,9 +89,8 @@ export async function judgeOriginals(
       if (moved && !found.has(old)) found.set(old, moved);
     }
     // An id that holds a time or a random number is another in each run.
-    const old = byId(base);
     const gone = base.tests.filter(({ id }) => !found.has(id) && comparison.successors[id]);
-    const spare = gone.length > 0 ? from.tests.filter(({ id }) => !old.has(id)) : [];
+    const spare = gone.length > 0 ? from.tests.filter(({ id }) => !atBase.has(id)) : [];
     const heirs =
       spare.length > 0 && (await trial.suite.part.toolchain.successors?.(trial.change, gone, spare, trial.reading));
     for (const [id, heir] of Object.entries(heirs || {})) found.set(id, found.get(heir) as TestResult);

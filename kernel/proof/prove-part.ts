@@ -52,7 +52,8 @@ async function judgeTests(trial: Trial, tools: Record<string, string>): Promise<
     runOriginals(trial),
     trial.whole ? runOnBase(altered ?? trial, suite.stored(change.base.id, tools).get()) : undefined,
   ]);
-  const faultOf = (run: Run) => judgeRun(base, run, changedPaths(trial, "code", "test"));
+  const sources = changedPaths(trial, "code", "test");
+  const faultOf = (run: Run) => judgeRun(base, run, sources);
   const runnerReplaced = underNewCommand && faultOf(underOldCommand) && !faultOf(underNewCommand);
   const head = runnerReplaced ? underNewCommand : underOldCommand;
   if (runnerReplaced)
