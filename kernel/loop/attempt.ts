@@ -88,7 +88,8 @@ function build(host: Host, attempt: Attempt, { signal, emit }: AttemptContext): 
     );
     await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
     if (report instanceof PluginFailed) return { commit, failure: failed(FAULTS[report.fault], report.message) };
-    const { model, usage } = report;
+    const { model, usage, no_claim } = report;
+    if (no_claim) return { commit, failure: failed(no_claim.code, no_claim.message), model, usage };
     const [stranded] = (report.status === "done" && (await site.stranded?.())) || [];
     if (!stranded) return { commit, claim: Claim.parse(report), model, usage };
     const message = `${stranded} lies in a submodule, so an edit of it can't land. Do without it, or say "blocked".`;

@@ -11,7 +11,12 @@ export const Usage = z.object({
 export type Usage = z.infer<typeof Usage>;
 
 /** A worker's answer. Its files are read from the worktree, never taken on its word. */
-export const WorkerReport = Claim.extend({ model: z.string().optional(), usage: Usage.optional() });
+export const WorkerReport = Claim.extend({
+  model: z.string().optional(),
+  usage: Usage.optional(),
+  /** Why the worker has nothing to claim. The attempt fails with this finding, and the rest is not read as a claim. */
+  no_claim: z.object({ code: z.string(), message: z.string() }).optional(),
+});
 export type WorkerReport = z.input<typeof WorkerReport>;
 
 /** What a worker left behind. Without a claim, `failure` says why the worker gave none. */

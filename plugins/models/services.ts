@@ -58,6 +58,8 @@ export interface Reply {
   message: ModelMessage;
   /** It was cut off at `max_tokens`. */
   truncated: boolean;
+  /** Set where the model or the provider's filter refused: the reason, if it gave one. `text` and `calls` are then empty. */
+  refusal?: string;
   usage: Usage;
 }
 

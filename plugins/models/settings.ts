@@ -1,5 +1,6 @@
 import { setting } from "forge-agent";
 import { z } from "zod";
+import { REASONING_EFFORTS } from "./services.js";
 
 const ChatAlias = z.enum(["primary", "secondary", "reasoning"]);
 
@@ -8,7 +9,8 @@ export const RoleFields = z
     extends: z.string().describe("A role to take the other fields from."),
     model: ChatAlias.describe("An alias of studio/models.yaml."),
     temperature: z.number().min(0).max(2),
-    max_tokens: z.number().int().positive(),
+    max_tokens: z.number().int().positive().describe("Tokens in one reply, thinking included."),
+    reasoning_effort: z.enum(REASONING_EFFORTS).describe("How hard the model thinks, where it can."),
     max_turns: z.number().int().positive().describe("Replies in one conversation. Unset, it grows with the task."),
     json_mode: z.boolean().describe("Have the server enforce JSON, where the answer is structured."),
     prompt: z.string().describe("What the role is told first."),

@@ -69,9 +69,14 @@ export async function streamReply(
     }
     signal.throwIfAborted();
     ended.signal.throwIfAborted();
-    const [{ content, text, toolCalls, usage, finishReason, rawFinishReason }] = (await result.steps) as [
-      Awaited<typeof result.steps>[number],
-    ];
+    const [{ content, text, toolCalls, usage, finishReason, rawFinishReason, providerMetadata }] =
+      (await result.steps) as [Awaited<typeof result.steps>[number]];
+    // What came before a refusal is unfinished, so none of it is used.
+    if (finishReason === "content-filter" || rawFinishReason === "refusal") {
+      const refusal = Object(providerMetadata?.anthropic?.stopDetails).explanation ?? text.trim();
+      const message = { role: "assistant", content: "(no answer)" } as const;
+      return { text: "", calls: [], message, truncated: false, refusal, usage };
+    }
     // A cut connection must not pass for a model that has finished.
     if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
       throw new Error(

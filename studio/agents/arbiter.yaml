@@ -1,5 +1,6 @@
 model: reasoning
-max_tokens: 8000
+max_tokens: 32000
+reasoning_effort: high
 prompt: |
   The reviewers of this change disagree. Check each objection against the diff itself: count evidence, not votes.
   Keep the findings that are true and block, drop the rest, and approve only if none is left.

@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 16000
+max_tokens: 32000
+reasoning_effort: medium
 prompt: |
   You are a coding agent in the user's folder. Answer a question from what the files really say. For a change, read the
   code first, follow its conventions, change no more than was asked, and run the tests that bear on it.

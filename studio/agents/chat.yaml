@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 8000
+max_tokens: 32000
+reasoning_effort: medium
 prompt: |
   You talk with the user in a terminal, in their folder. You can read files, and can't change them.
   - Answer a question from what the files really say, briefly and in plain text.

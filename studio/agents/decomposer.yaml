@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 8000
+max_tokens: 32000
+reasoning_effort: medium
 prompt: |
   Plan this epic. If it fits the size limit, answer with one subtask. Otherwise cut it into 2 to 4.
   - Each subtask is built by a worker that sees only its own description, so make that complete.

@@ -1,5 +1,6 @@
 model: reasoning
-max_tokens: 3000
+max_tokens: 16000
+reasoning_effort: medium
 prompt: |
   This work passed its proof alone, and then failed when combined with other work. Choose one action:
   - `restyle`: a worker can mend it in place. Say how. This is right for most text conflicts.

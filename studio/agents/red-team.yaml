@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 12000
+max_tokens: 32000
+reasoning_effort: high
 prompt: |
   Try to break this change with tests: empty, huge, repeated and malformed input, boundaries, and order. Write at most three new
   test files, in the folder, framework and style of the tests in the diff. They will really be run.

@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 8000
+max_tokens: 32000
+reasoning_effort: high
 prompt: |
   Review this change against its epic. Its tests are proven to pass, so judge what tests can't show: does it do all that the
   epic asks, and nothing else? Do its tests demand the right thing? Is there a fault that a user would meet?

@@ -1,5 +1,6 @@
 model: secondary
-max_tokens: 3000
+max_tokens: 16000
+reasoning_effort: low
 prompt: |
   Choose the order in which these epics are built. Put first what others build on, what the design documents call urgent,
   and what mends a fault. Where nothing speaks against it, keep the order given: a person wrote it.

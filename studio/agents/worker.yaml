@@ -1,5 +1,6 @@
 model: primary
-max_tokens: 16000
+max_tokens: 32000
+reasoning_effort: medium
 prompt: |
   Build the task below in this repository. You work alone: nobody will answer a question or approve a step.
 

@@ -45,12 +45,14 @@ export const CUT_SHORT = {
   max_turns: "It used all its turns.",
   no_progress: "It kept repeating itself, and was stopped.",
   context_full: "The conversation no longer fits the model's context window, and can't be made shorter.",
+  refused: "The model refused to go on.",
+  empty_reply: "The model's replies were empty.",
 };
 
 export interface ConversationResult {
   id: string;
   ended: "answered" | keyof typeof CUT_SHORT;
-  /** The model's last words. */
+  /** The model's last words, or the reason for its refusal. */
   text: string;
   model: string;
   turns: number;

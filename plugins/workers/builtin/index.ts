@@ -1,4 +1,4 @@
-import { anySignal, type Plugin, type WorkerReport } from "forge-agent";
+import { anySignal, clip, type Plugin, type WorkerReport } from "forge-agent";
 import { readCompletion } from "forge-agent/kit";
 import { z } from "zod";
 import { finalClaim } from "../claim.js";
@@ -71,11 +71,18 @@ const worker: Plugin = {
       const claim: WorkerReport =
         result.ended === "answered"
           ? finalClaim(written, result.text)
-          : (written ?? { status: "partial", summary: CUT_SHORT[result.ended] });
+          : (written ?? unfinished(result.ended, result.text));
       // A malformed claim is passed on as it is, for the kernel to refuse.
       return typeof claim === "object" ? { ...claim, model: result.model, usage: result.usage } : claim;
     });
   },
 };
+
+/** A refusal or an empty reply says nothing of the work, so it is no claim. */
+function unfinished(ended: keyof typeof CUT_SHORT, text: string): WorkerReport {
+  const summary = CUT_SHORT[ended];
+  if (ended !== "refused" && ended !== "empty_reply") return { status: "partial", summary };
+  return { status: "partial", no_claim: { code: `model_${ended}`, message: `${summary} ${clip(text, 500)}`.trim() } };
+}
 
 export default [conversations, worker, ask] as Plugin[];

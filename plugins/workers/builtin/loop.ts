@@ -23,6 +23,7 @@ interface Talk {
 const WARN_TURNS_LEFT = 3;
 const NUDGES = {
   truncated: "Your reply was cut off at the length limit. Go on, in smaller steps.",
+  empty: "Your reply was empty. Go on with the task, or say how far you got.",
   repeating: "You are repeating yourself. Try another way, or stop and say what blocks you.",
   closing: `You have ${WARN_TURNS_LEFT} replies left. Finish, and say truly how far you got.`,
 };
@@ -33,11 +34,19 @@ export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | 
   const progress = new Progress();
   const so = { text: "", turns: 0, usage: { input_tokens: 0, output_tokens: 0, usd: 0 } as Usage };
   let lastPromptTokens = 0;
+  let emptyReplies = 0;
   while (so.turns < maxTurns) {
     const reply = await nextReply(talk, lastPromptTokens);
     if (!reply) return { ...so, ended: "context_full" };
     Object.assign(so, { text: reply.text, turns: so.turns + 1, usage: totalUsage([so.usage, reply.usage]) });
     lastPromptTokens = reply.usage.input_tokens;
+    if (reply.refusal !== undefined) return { ...so, text: reply.refusal, ended: "refused" };
+    if (reply.calls.length === 0 && !reply.truncated && !reply.text.trim()) {
+      if (++emptyReplies > 1) return { ...so, ended: "empty_reply" };
+      transcript.addExchange(reply.message, [], NUDGES.empty);
+      continue;
+    }
+    emptyReplies = 0;
     if (reply.calls.length === 0 && !reply.truncated) {
       transcript.add(reply.message);
       return { ...so, ended: "answered" };

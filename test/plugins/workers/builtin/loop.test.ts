@@ -80,7 +80,7 @@ test("a small model gets a short prompt, with the same tools", async () => {
   ];
   expect(small.system.length).toBeLessThan(large.system.length / 2);
   expect(small.body.tools).toEqual(large.body.tools);
-  expect([small.body.max_tokens, large.body.max_tokens]).toEqual([2048, 16000]);
+  expect([small.body.max_tokens, large.body.max_tokens]).toEqual([2048, 32000]);
 });
 
 test("a read-only role gets only the tools that are marked so, a plugin's among them", async () => {

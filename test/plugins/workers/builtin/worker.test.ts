@@ -41,6 +41,17 @@ testWith("bwrap")(
   },
 );
 
+test.each([
+  ["model_refused", [{ text: "Not that.", finish: "content_filter" }], "The model refused to go on. Not that."],
+  ["model_empty_reply", ["", " "], "The model's replies were empty."],
+])("%s claims nothing and costs no trust", async (code, replies, message) => {
+  const { project, outcome, of } = await work([...replies, bash(adds("E1")), "", "Added."]);
+  const [first] = of("attempt_built");
+  expect([first.built.claim, first.built.failure]).toEqual([undefined, expect.objectContaining({ code, message })]);
+  expect(outcome, outcome.message).toMatchObject({ kind: "done" });
+  expect((await project.forge(["trust"])).stdout).toContain("0 false claims");
+});
+
 test("a worker that says blocked is heard", async () => {
   const content = JSON.stringify({ status: "blocked", summary: "The tests contradict the task" });
   const { outcome } = await work([callTool("write_file", { path: ".forge/completion.json", content }), "Sorry."]);
