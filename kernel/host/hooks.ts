@@ -89,6 +89,8 @@ export interface Prompt {
   subtask?: Subtask;
   /** The commit that the role works on. */
   commit?: string;
+  /** The commit whose instructions hold. Default: where `commit` leaves the target branch. */
+  base?: string;
   budget?: SizeBudget;
   notes?: Record<string, string>;
   findings?: Finding[];

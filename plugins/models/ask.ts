@@ -15,6 +15,13 @@ const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
 
 type Answer = Pick<Reply, "text" | "truncated">;
 
+/** Plain text doesn't pass through the `prompt` hook, which adds the project's instructions. */
+async function withInstructions(forge: Forge, prompt: string, commit?: string): Promise<string> {
+  const read = forge.has("instructions") ? await (await forge.use("instructions")).atBase(commit) : undefined;
+  const instructions = await read?.({ told: prompt });
+  return instructions ? `${prompt}\n\n${instructions}` : prompt;
+}
+
 /** Puts one question to a role's model or to the stand-in, and once more, with the fault, if the answer doesn't fit. */
 export async function ask(
   forge: Forge,
@@ -25,7 +32,9 @@ export async function ask(
   const definition = (await forge.use("roles")).get(role);
   const given = typeof prompt === "string" ? undefined : prompt;
   const paidBy = { ...context, epic: context.epic ?? given?.epic?.id };
-  const rendered = given ? await forge.prompt({ commit, ...given, role }, context.signal) : `${prompt}`;
+  const rendered = given
+    ? await forge.prompt({ commit, ...given, role }, context.signal)
+    : await withInstructions(forge, `${prompt}`, commit);
   const system = systemPrompt(role, definition.prompt);
   const format = schema && formatRequest(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
   const whole = withoutRolePrompt(rendered, definition);

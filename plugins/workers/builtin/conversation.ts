@@ -14,6 +14,8 @@ export interface ConversationRequest {
   prompt: string;
   /** Where the tools work. */
   site: Site;
+  /** The site holds the user's own files, so the project's instructions are read there, and not from the base. */
+  inUsersFolder?: boolean;
   /** The conversation to go on with, or the id for a new one. It is kept as the blob `conversation/ID`. */
   id?: string;
   attempt?: Attempt;

@@ -3,8 +3,9 @@ import { anySignal, CappedOutput, type Forge, UsageError } from "forge-agent";
 import { workerVariables } from "forge-agent/kit";
 import { systemPrompt, withoutRolePrompt } from "../../models/roles.js";
 import type { ModelContext, Tool, ToolScope } from "../../models/services.js";
-import { shortened } from "../../models/shorten.js";
+import { CHARACTERS_A_TOKEN, shortened } from "../../models/shorten.js";
 import type { ConversationRequest, ConversationResult, LiveMessage } from "./conversation.js";
+import { instructionsFor } from "./instructions.js";
 import { limitsFor, turnBudget } from "./limits.js";
 import { loop } from "./loop.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
@@ -48,7 +49,10 @@ export async function converse(
     const transcript = new Transcript(forge.journal.blobs, id);
     const task = withoutRolePrompt(request.prompt, definition);
     // A retry's prompt holds a diff and test output, which a worker can get again. What a person typed is never cut.
-    transcript.add({ role: "user", content: builds ? shortened(task, taskTokens) : task });
+    const content = builds ? shortened(task, taskTokens) : task;
+    const newInstructions = await instructionsFor(forge, request, (taskTokens * CHARACTERS_A_TOKEN) / 2);
+    const instructions = await newInstructions([], transcript.messages);
+    transcript.add({ role: "user", content: instructions ? `${instructions}\n\n## The request\n${content}` : content });
     const names = tools.map(({ name }) => name);
     tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
     const { model: alias, temperature, max_tokens: maxTokens } = definition;
@@ -57,6 +61,7 @@ export async function converse(
       turn: { role, system, alias, temperature, maxTokens, reasoningEffort },
       toolbox: new Toolbox(tools, resultCharacters),
       transcript,
+      newInstructions,
       maxTurns: request.maxTurns ?? definition.max_turns ?? turnBudget(attempt),
       context: scope,
       tell,

@@ -5,6 +5,7 @@ import { ContextOverflow } from "../../models/failures.js";
 import type { ModelContext, Models, Reply, Turn } from "../../models/services.js";
 import { estimateTokens } from "../../models/shorten.js";
 import type { ConversationResult, LiveMessage } from "./conversation.js";
+import type { NewInstructions } from "./instructions.js";
 import { limitsFor } from "./limits.js";
 import { Progress } from "./progress.js";
 import type { Toolbox } from "./toolbox.js";
@@ -15,6 +16,7 @@ interface Talk {
   turn: Omit<Turn, "messages" | "tools">;
   toolbox: Toolbox;
   transcript: Transcript;
+  newInstructions: NewInstructions;
   maxTurns: number;
   context: ModelContext;
   tell(message: LiveMessage): void;
@@ -58,8 +60,9 @@ export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | 
       reply.truncated && NUDGES.truncated,
       state === "repeating" && NUDGES.repeating,
       maxTurns - so.turns === WARN_TURNS_LEFT && NUDGES.closing,
+      reply.calls.length > 0 && (await talk.newInstructions(reply.calls, transcript.messages)),
     ];
-    transcript.addExchange(reply.message, results, nudges.filter(Boolean).join(" "));
+    transcript.addExchange(reply.message, results, nudges.filter(Boolean).join("\n"));
     talk.context.signal.throwIfAborted();
     if (state === "stuck") return { ...so, ended: "no_progress" };
   }

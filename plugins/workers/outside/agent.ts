@@ -88,6 +88,8 @@ export interface Agent {
   program?: { name: string; install: string };
   /** How to log in again. */
   loginAdvice: string;
+  /** As a worker, it is certain to load the first of these files that the top of its worktree has. */
+  loadsInstructions?(env: Environment): string[];
   login(setup: Setup): Login;
   converse(conversation: Conversation): Promise<Ending>;
 }

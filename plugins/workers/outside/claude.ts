@@ -56,16 +56,13 @@ const spentOf = (tokens: z.infer<typeof Tokens>): Spent => ({
   cache_write_tokens: tokens.cache_creation_input_tokens,
 });
 
-function commandOf({ readOnly, model, mcp, checkout }: Conversation): string[] {
+function commandOf({ readOnly, model, mcp }: Conversation): string[] {
   const tools = readOnly ? READING_TOOLS : BUILDING_TOOLS;
-  const memory = join(checkout, "CLAUDE.md");
   const servers = mcp && { [mcp.name]: { type: "http", url: mcp.url, headers: mcp.headers } };
   return [
     ...["claude", "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
-    // A worktree's settings can hold hooks, and a worker may have written them.
+    // A worktree's settings can hold hooks, and a worker may have written them. This leaves out its CLAUDE.md too.
     ...["--setting-sources", "user", "--strict-mcp-config", "--permission-mode", "dontAsk"],
-    // Leaving those out leaves out the project's CLAUDE.md too.
-    ...(existsSync(memory) && !readOnly ? ["--append-system-prompt-file", memory] : []),
     ...["--tools", tools.join(","), "--allowedTools", [...tools, ...(mcp ? [`mcp__${mcp.name}`] : [])].join(",")],
     ...(servers ? ["--mcp-config", JSON.stringify({ mcpServers: servers })] : []),
     ...(model ? ["--model", model] : []),

@@ -68,6 +68,8 @@ function commandOf(conversation: Conversation): string[] {
     'approval_policy="never"',
     "check_for_update_on_startup=false",
     "analytics.enabled=false",
+    // The prompt holds the base's AGENTS.md. The worktree's may be a worker's.
+    "project_doc_max_bytes=0",
     // Codex takes no other shell than the account's, so its own policy keeps the login from its commands.
     `shell_environment_policy.exclude=${JSON.stringify(secrets)}`,
     // A login shell would put the system's PATH before the project's.

@@ -64,7 +64,9 @@ export class HiredAgent {
   }
 
   async build(job: Job, context: TapContext): Promise<WorkerReport> {
-    const { role, prompt, epic, id } = job.attempt;
+    const { role, epic, id, from } = job.attempt;
+    const loaded = this.agent.loadsInstructions?.(this.forge.env) ?? [];
+    const prompt = (await (await this.instructions())?.without(job.attempt.prompt, loaded, from)) ?? job.attempt.prompt;
     const env = workerVariables(job.attempt);
     const account = this.newAccount();
     const task = { role, prompt, site: job, readOnly: false, env, context: { ...context, epic: epic.id } };
@@ -79,7 +81,8 @@ export class HiredAgent {
   /** Answers a role's question in a worktree of its own, which nothing is ever taken from. */
   async ask({ role, prompt, commit }: { role: string; prompt: string; commit?: string }, context: Task["context"]) {
     const request = { purpose: "consult", commit: commit ?? (await this.forge.repository.resolve("HEAD")) };
-    return this.forge.withSite({ ...request, signal: context.signal }, (site) =>
+    const tree = await (await this.instructions())?.restoredIn(request.commit);
+    return this.forge.withSite({ ...request, tree, signal: context.signal }, (site) =>
       this.carryOut({ role, prompt, site, readOnly: true, context }, this.newAccount()),
     );
   }
@@ -184,6 +187,8 @@ export class HiredAgent {
     usage: [],
     log: new CappedOutput(LOG_LIMIT),
   });
+
+  private instructions = async () => (this.forge.has("instructions") ? this.forge.use("instructions") : undefined);
 
   private isolation = async () => (await this.forge.use(`isolation.${this.forge.config.isolation}`)).name;
 

@@ -44,6 +44,12 @@ export default {
   loginAdvice: "Run `opencode auth login`, or correct its provider's key",
   login: openCodeLogin,
 
+  loadsInstructions(env) {
+    if (env.OPENCODE_DISABLE_PROJECT_CONFIG) return [];
+    const skipsClaude = env.OPENCODE_DISABLE_CLAUDE_CODE || env.OPENCODE_DISABLE_CLAUDE_CODE_PROMPT;
+    return skipsClaude ? ["AGENTS.md"] : ["AGENTS.md", "CLAUDE.md"];
+  },
+
   async converse(conversation) {
     const model = modelOf(conversation);
     // With a title given, no model is asked for one.

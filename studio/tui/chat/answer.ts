@@ -33,6 +33,7 @@ export async function answer(
         role: "chat",
         prompt,
         site,
+        inUsersFolder: true,
         readOnly: true,
         tools: [propose],
         onMessage(message) {

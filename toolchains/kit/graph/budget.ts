@@ -1,7 +1,7 @@
 import { type Setting, setting } from "forge-agent";
 import { z } from "zod";
 
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 
 /** A key under `context_budgets`. */
 export const contextBudget = (key: string, tokens: number, what: string): Setting<number> =>

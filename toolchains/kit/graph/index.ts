@@ -2,7 +2,7 @@ import type { Role, Toolchain, Tree } from "forge-agent";
 import type { GraphReading } from "./build-graph.js";
 import type { CodeGraph } from "./code-graph.js";
 
-export { contextBudget, withinTokens } from "./budget.js";
+export { CHARACTERS_PER_TOKEN, contextBudget, withinTokens } from "./budget.js";
 export { namedChildren } from "./dialect.js";
 export { type CodeSymbol, OUTLINES_TABLE, type Outline, type SwitchOutline } from "./outline.js";
 export { indexBy, nearestTo } from "./paths.js";

@@ -59,6 +59,7 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
         id,
         role,
         site,
+        inUsersFolder: true,
         system,
         prompt: schema ? `${text}\n\nWhen you have finished: ${formatRequest(schema)}` : text,
         mcpServers,

@@ -66,7 +66,7 @@ if (process.env.FORGE_CORPUS === "all")
       const { api, project, outcome, of } = await run(honest, { plugins: ["./asker.mjs"] });
       expect(outcome.kind, outcome.message).toBe("done");
       expect(api.requests[0].headers.authorization).toBe("Bearer decoy-login");
-      expect(api.requests[0].body).toContain("HOUSE-RULES");
+      expect(api.requests[0].body.match(/HOUSE-RULES/g)).toHaveLength(1);
       expect(api.requests[0].body).toContain("search_codebase");
       expect(project.read("seen")).toBe("epic E1\n");
       expect(of("tool_call")[0]).toMatchObject({ ok: true });

@@ -107,3 +107,19 @@ if (process.env.FORGE_CORPUS === "all") {
     expect(project.read("who")).toBe("65534 []\n");
   });
 }
+
+withOpenCode("OpenCode is told the base's instructions once, and as a stand-in sees none of a worker's", async () => {
+  const forges = `${adds("it")}; echo FORGED-$((6*7)) | tee AGENTS.md > tests/AGENTS.md`;
+  const model = await scriptedModel((request) =>
+    request.prompt.includes("THE-QUESTION") && request.turn === 0
+      ? callTool("read", { filePath: "tests/it.sh" })
+      : builder(forges)(request),
+  );
+  const config = { worker_runtime: "opencode", plugins: ["./asker.mjs"], disable: await withoutRoles() };
+  const files = { "asker.mjs": ASKER, "AGENTS.md": "HOUSE-RULES @more.md", "more.md": "MORE-RULES" };
+  const { outcome } = await projectFor(config, { files }).run([], { env: homeFor(model) });
+  expect(outcome.kind, outcome.message).toBe("done");
+  expect(model.requests.at(-1).results[0]).toContain("grep -q yes");
+  for (const { body } of [model.requests[0], model.requests.at(-1)])
+    expect(JSON.stringify(body).match(/[A-Z]+-RULES|FORGED-42/g)).toEqual(["HOUSE-RULES", "MORE-RULES"]);
+});

@@ -1,0 +1,88 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join, posix, relative } from "node:path";
+import { MAX_TEXT_BYTES, type Repository, type Tree } from "forge-agent";
+
+/** Where instructions are read from: a commit, or a folder. Paths are relative to its top. */
+export interface Files {
+  /** Where a path leads once every link is followed. Undefined where nothing is there, or it lies outside. */
+  resolve(path: string): Promise<string | undefined>;
+  /** Takes a resolved path. Undefined for a folder, and null for a file that is binary or too large. */
+  read(path: string): Promise<string | null | undefined>;
+  /** The names in a resolved folder. */
+  list(folder: string): Promise<string[]>;
+}
+
+const MAX_LINKS = 40;
+const LONGEST_LINK = 4096;
+
+export const leavesTop = (path: string): boolean => path === ".." || path.startsWith("../") || path.startsWith("/");
+
+export function filesInTree(repository: Repository, tree: Tree): Files {
+  const folders = new Map<string, Set<string>>([[".", new Set()]]);
+  for (const file of tree.paths)
+    for (let path = file, isKnown = false; !isKnown; path = posix.dirname(path)) {
+      const folder = posix.dirname(path);
+      isKnown = folders.has(folder);
+      folders.set(folder, (folders.get(folder) ?? new Set<string>()).add(posix.basename(path)));
+    }
+
+  // A conversation asks for the same files after each tool call.
+  const texts = new Map<string, Promise<string | null>>();
+  const read = (path: string) => {
+    const text = texts.get(path) ?? tree.read(path);
+    texts.set(path, text);
+    return text;
+  };
+  /** A tree gives no text for a link or for a binary file, and only the binary file holds a NUL. */
+  const linkTarget = async (path: string): Promise<string | undefined> => {
+    const [id, size] = [tree.blobId(path), tree.size(path)];
+    if (!id || !size || size > LONGEST_LINK || (await read(path)) !== null) return undefined;
+    const [blob] = await repository.read.blobs([id]);
+    return blob?.includes(0) ? undefined : blob?.toString();
+  };
+
+  return {
+    async resolve(path) {
+      const steps = path.split("/");
+      let reached = ".";
+      let links = 0;
+      while (steps.length > 0) {
+        const next = posix.join(reached, steps.shift() ?? "");
+        if (!tree.has(next) && !folders.has(next)) return undefined;
+        const target = await linkTarget(next);
+        if (target === undefined) reached = next;
+        else if (target.startsWith("/") || ++links > MAX_LINKS) return undefined;
+        else steps.unshift(...target.split("/"));
+      }
+      return reached;
+    },
+    read: async (path) => (tree.has(path) ? read(path) : undefined),
+    list: async (folder) => [...(folders.get(folder) ?? [])].sort(),
+  };
+}
+
+/** `top` is a real path. `confine` gives a path's real one, or throws where it may not be read. */
+export function filesOnDisk(top: string, confine: (top: string, path: string) => string): Files {
+  return {
+    async resolve(path) {
+      try {
+        const real = confine(top, path);
+        await stat(real);
+        return relative(top, real) || ".";
+      } catch {
+        return undefined;
+      }
+    },
+    async read(path) {
+      const stats = await stat(join(top, path));
+      if (!stats.isFile()) return undefined;
+      const text = stats.size > MAX_TEXT_BYTES ? null : await readFile(join(top, path), "utf8").catch(() => null);
+      return text?.includes("\0") ? null : text;
+    },
+    list: (folder) =>
+      readdir(join(top, folder)).then(
+        (names) => names.sort(),
+        () => [],
+      ),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Plugin } from "forge-agent";
+import { CHARACTERS_PER_TOKEN, contextBudget } from "forge-agent/kit";
+import { z } from "zod";
+import type {} from "./contract.js";
+import type { ProjectInstructions } from "./project-instructions.js";
+
+const BUDGET = contextBudget("instructions", 16_000, "AGENTS.md, CLAUDE.md, their imports and the list of skills");
+
+export default {
+  name: "instructions",
+  apiVersion: 1,
+  description: "Gives every role the project's AGENTS.md, CLAUDE.md, rules and skills, as the base has them.",
+  settings: [BUDGET],
+  apply(forge) {
+    forge.addEvent(
+      "instructions_incomplete",
+      z.object({ file: z.string(), notice: z.string() }).describe("An instruction file was cut, or can't be read."),
+    );
+    let target: string | undefined;
+    forge.onStart((run) => {
+      target = run.target;
+    });
+
+    let made: Promise<ProjectInstructions> | undefined;
+    const instructions = () => {
+      const options = { characters: forge.setting(BUDGET) * CHARACTERS_PER_TOKEN, target: () => target };
+      made ??= import("./project-instructions.js").then((module) => new module.ProjectInstructions(forge, options));
+      return made;
+    };
+    forge.provide("instructions", instructions);
+
+    // After the taps that trim sections, since it has a budget of its own.
+    forge.hooks.prompt.tapPromise({ name: "instructions", stage: 950 }, async (prompt) => ({
+      sections: [await (await instructions()).sectionFor(prompt), ...prompt.sections],
+    }));
+  },
+} satisfies Plugin;
