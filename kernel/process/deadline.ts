@@ -6,7 +6,33 @@ const TICK_MS = 100;
 /** A longer gap between two ticks means that the machine slept. */
 const LONGEST_TICK_MS = 2000;
 
-const enclosingClocks = new AsyncLocalStorage<{ waiting: number }[]>();
+/** Counts the time of one piece of work. It stops while that work waits, unless another part of it goes on. */
+class Clock {
+  /** Waits in progress, at any depth. */
+  waiting = 0;
+  /** The parts in progress: work with a deadline of its own, and jobs that a queue has admitted. */
+  readonly parts = new Set<Clock>();
+
+  get isRunning(): boolean {
+    return this.waiting === 0 || [...this.parts].some((part) => part.isRunning);
+  }
+}
+
+const enclosingClocks = new AsyncLocalStorage<Clock[]>();
+const currentClocks = (): Clock[] => enclosingClocks.getStore() ?? [];
+
+const onClock = <T>(clock: Clock, work: () => T): T => enclosingClocks.run([...currentClocks(), clock], work);
+
+/** Runs `work` as a part that keeps the enclosing clocks running, whatever else waits under them. */
+async function asPart<T>(clock: Clock, work: () => Promise<T>): Promise<T> {
+  const outer = currentClocks();
+  for (const { parts } of outer) parts.add(clock);
+  try {
+    return await onClock(clock, work);
+  } finally {
+    for (const { parts } of outer) parts.delete(clock);
+  }
+}
 
 /** Runs `work` with a signal that aborts after `seconds` of work, and those spent so far. Sleep and `offTheClock` don't count. */
 export async function withDeadline<T>(
@@ -18,19 +44,19 @@ export async function withDeadline<T>(
   const controller = new AbortController();
   const follow = () => controller.abort(outer?.reason);
   outer?.addEventListener("abort", follow);
-  const clock = { waiting: 0 };
+  const clock = new Clock();
   let spent = 0;
   let last = performance.now();
   const ticker = setInterval(() => {
     const now = performance.now();
-    if (clock.waiting === 0) spent += Math.min(now - last, LONGEST_TICK_MS);
+    if (clock.isRunning) spent += Math.min(now - last, LONGEST_TICK_MS);
     last = now;
     if (spent >= seconds * 1000) controller.abort(new DeadlineExceeded(`it ran out of time after ${seconds} s`));
   }, TICK_MS);
   try {
-    return await enclosingClocks.run([...(enclosingClocks.getStore() ?? []), clock], () =>
-      work(controller.signal, () => spent / 1000),
-    );
+    const timed = () => work(controller.signal, () => spent / 1000);
+    // Work with no limit may be a server that idles in the background.
+    return await (seconds === Infinity ? onClock(clock, timed) : asPart(clock, timed));
   } finally {
     clearInterval(ticker);
     outer?.removeEventListener("abort", follow);
@@ -52,17 +78,17 @@ export function anySignal(...signals: AbortSignal[]): AbortSignal {
 export const withStopwatch = <T>(work: (spent: () => number) => Promise<T>): Promise<T> =>
   withDeadline(Infinity, undefined, (_, spent) => work(spent));
 
-/** Waits (for a queue, a rate limit, a person) with every enclosing deadline stopped. */
-export const offTheClock = <T>(wait: () => Promise<T>): Promise<T> => stopping(enclosingClocks.getStore() ?? [], wait);
+/** Waits for a queue, a rate limit or a person. Each enclosing deadline stops, unless other work goes on under it. */
+export const offTheClock = <T>(wait: () => Promise<T>): Promise<T> => stopping(currentClocks(), wait);
 
 /** Waits for work that has deadlines of its own, with only the nearest one stopped. */
 export const offOwnClock = <T>(wait: () => Promise<T>): Promise<T> =>
-  stopping(enclosingClocks.getStore()?.slice(-1) ?? [], wait);
+  stopping(currentClocks().slice(-1), () => enclosingClocks.run(currentClocks().slice(0, -1), wait));
 
 /** Starts work whose waiting stops none of the caller's deadlines. */
 export const aside = <T>(work: () => T): T => enclosingClocks.run([], work);
 
-async function stopping<T>(clocks: { waiting: number }[], wait: () => Promise<T>): Promise<T> {
+async function stopping<T>(clocks: Clock[], wait: () => Promise<T>): Promise<T> {
   for (const clock of clocks) clock.waiting++;
   try {
     return await wait();
@@ -71,7 +97,7 @@ async function stopping<T>(clocks: { waiting: number }[], wait: () => Promise<T>
   }
 }
 
-/** A queue that lets `width` jobs run at once. The time in line counts toward no deadline. */
+/** A queue that lets `width` jobs run at once. A job waits in line `offTheClock`. */
 export function createQueue(width: number): <T>(job: () => Promise<T>) => Promise<T> {
   let free = width;
   const line: (() => void)[] = [];
@@ -79,7 +105,7 @@ export function createQueue(width: number): <T>(job: () => Promise<T>) => Promis
     if (free > 0) free--;
     else await offTheClock(() => new Promise<void>((admit) => line.push(admit)));
     try {
-      return await job();
+      return await asPart(new Clock(), job);
     } finally {
       const admit = line.shift();
       if (admit) admit();

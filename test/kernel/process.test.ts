@@ -1,5 +1,6 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { offTheClock, runProcess, withDeadline } from "forge-agent";
+import { createQueue, offTheClock, runProcess, withDeadline } from "forge-agent";
 import { expect, test, vi } from "vitest";
 import { isAlive, until } from "../support/project.ts";
 
@@ -25,6 +26,26 @@ test("waiting counts toward no deadline", async () => {
   const aborted = await withDeadline(0.2, undefined, (signal) =>
     offTheClock(() => sleep(500)).then(() => signal.aborted),
   );
+  expect(aborted).toBe(false);
+});
+
+test("a job in line doesn't stop the deadline while its sibling works", async () => {
+  const queue = createQueue(1);
+  const reason = await withDeadline(0.2, undefined, async (signal) => {
+    await Promise.all([queue(() => once(signal, "abort")), queue(async () => {})]);
+    return signal.reason;
+  });
+  expect(reason.message).toMatch(/ran out of time/);
+});
+
+test("a deadline stops while all its work waits, whatever idles in the background", async () => {
+  const queue = createQueue(1);
+  const others = queue(() => sleep(700));
+  const aborted = await withDeadline(0.3, undefined, async (signal) => {
+    const server = withDeadline(Infinity, undefined, () => others);
+    await Promise.all([server, withDeadline(60, undefined, () => queue(async () => {})), queue(async () => {})]);
+    return signal.aborted;
+  });
   expect(aborted).toBe(false);
 });
 
