@@ -9,6 +9,7 @@ import { LEASE, type RunRequest, type RunResult, runEngine, targetOf } from "./l
 import { draftOf } from "./loop/plan.js";
 import type { Check } from "./pool/check.js";
 import type { Epic } from "./schema/epic.js";
+import type { PersonSource, Request } from "./schema/events.js";
 
 /** Forge as a program holds it: what a plugin has, and the engine. */
 export interface Session {
@@ -28,6 +29,8 @@ export interface Session {
   tryStart(signal: AbortSignal): Promise<{ plugin: string; message: string }[]>;
   /** Runs what the plugin behind a worker checks as an engine starts, and throws its refusal. For machines that only build. */
   checkWorker(worker: string, signal: AbortSignal): Promise<void>;
+  /** Journals a person's request. Plugins never get a session, so this is the only way to approve. */
+  request(request: Request, source: PersonSource): void;
   run(request: RunRequest): Promise<RunResult>;
   close(): Promise<void>;
 }
@@ -69,6 +72,7 @@ export async function openForge(options: OpenOptions): Promise<Session> {
       for (const { plugin, run } of host.listeners.start)
         if (plugins.includes(plugin)) await run({ target: host.config.project.target ?? "", signal, trial: true });
     },
+    request: (request, source) => host.request(request, source),
     run: (request) => runEngine(host, request),
     close() {
       closing ??= host.close();

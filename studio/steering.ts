@@ -1,4 +1,4 @@
-import { type EpicStatus, isSameWork, type Session, UsageError } from "forge-agent";
+import { type EpicStatus, isSameWork, type PersonSource, type Session, UsageError } from "forge-agent";
 import { statusOf } from "./overview.js";
 
 function expectState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {
@@ -15,7 +15,7 @@ function expectUnchanged(id: string, { outcome }: EpicStatus, seen?: string): vo
 }
 
 /** Approves the commit that an epic waits with. */
-export function approveEpic(session: Session, id: string, seen?: string): void {
+export function approveEpic(session: Session, source: PersonSource, id: string, seen?: string): void {
   const row = expectState(session, id, ["escalated"], "approved");
   const { outcome } = row;
   if (!outcome?.commit) throw new UsageError(`${id} doesn't wait for approval. ${outcome?.message} ${outcome?.advice}`);
@@ -23,28 +23,32 @@ export function approveEpic(session: Session, id: string, seen?: string): void {
   const listed = session.backlog().find((epic) => epic.id === id) ?? (row.requested ? row.spec : undefined);
   if (!listed || !isSameWork(listed, row.spec))
     throw new UsageError(`The backlog no longer asks for ${id} as it was built. Put it back as it was, or run again.`);
-  session.forge.request({ type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] });
+  session.request(
+    { type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] },
+    source,
+  );
 }
 
-export function rejectEpic(session: Session, id: string, note?: string): void {
+export function rejectEpic(session: Session, source: PersonSource, id: string, note?: string): void {
   expectState(session, id, ["escalated"], "rejected");
-  session.forge.request({ type: "epic_rejected", epic: id, note });
+  session.request({ type: "epic_rejected", epic: id, note }, source);
 }
 
 /** Rejects from a screen, where an empty note is none. */
-export function rejectSeen(session: Session, id: string, seen: string, note?: string): void {
+export function rejectSeen(session: Session, source: PersonSource, id: string, seen: string, note?: string): void {
   expectUnchanged(id, statusOf(session, id), seen);
-  rejectEpic(session, id, note || undefined);
+  rejectEpic(session, source, id, note || undefined);
 }
 
 export const SHELVED: readonly EpicStatus["state"][] = ["shelved", "shelved_by_redteam"];
 
 export function requeueEpic(
   session: Session,
+  source: PersonSource,
   id: string,
   note?: string,
   from: typeof SHELVED = [...SHELVED, "queued", "escalated", "abandoned_pending", "error"],
 ): void {
   expectState(session, id, from, from === SHELVED ? "unshelved" : "requeued");
-  session.forge.request({ type: "epic_requeued", epic: id, note });
+  session.request({ type: "epic_requeued", epic: id, note }, source);
 }

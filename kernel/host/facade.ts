@@ -8,6 +8,8 @@ import { sweepSites, withSite } from "../site/site.js";
 import type { Host } from "./host.js";
 import type { Forge } from "./plugin.js";
 
+const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
+
 /** The host as one plugin sees it: whatever it adds carries its name, and it can't write the kernel's events. */
 export function forgeFor(host: Host, plugin: string): Forge {
   return {
@@ -51,7 +53,9 @@ export function forgeFor(host: Host, plugin: string): Forge {
     emit: (event) => host.emit(event),
     request(request) {
       const checked = Request.parse(request);
-      host.record({ ...checked, epic: checked.type === "epic_queued" ? checked.spec.id : request.epic });
+      if (PERSON_ONLY.includes(checked.type))
+        throw new Error(`only a person can request ${checked.type}, not a plugin`);
+      host.request({ ...checked, epic: request.epic }, `plugin:${plugin}`);
     },
     onEvent: (run) => void host.listeners.event.push({ plugin, run }),
     onStart: (run) => void host.listeners.start.push({ plugin, run }),

@@ -15,7 +15,14 @@ import { createQueue } from "../process/deadline.js";
 import { requireRoom } from "../process/disk.js";
 import type { Environment } from "../process/run.js";
 import type { Role, Toolchain } from "../proof/toolchain.js";
-import { isKernelEvent, type JournalEvent, type KernelEvent, type PluginEvent, type Scope } from "../schema/events.js";
+import {
+  isKernelEvent,
+  type JournalEvent,
+  type KernelEvent,
+  type PluginEvent,
+  Request,
+  type Scope,
+} from "../schema/events.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Forge, Plugin, PluginCommand, Services } from "./plugin.js";
 
@@ -138,12 +145,20 @@ export class Host {
     this.append(events);
   }
 
-  emit(event: PluginEvent): void {
+  /** Journals a request for the engine. The source is the caller's to give, never the request's. */
+  request(request: Request, source: string): void {
+    const checked = Request.parse(request);
+    this.record({ ...checked, source, epic: checked.type === "epic_queued" ? checked.spec.id : request.epic });
+  }
+
+  emit(given: PluginEvent): void {
+    // As the journal will store it, so that the type that is checked is the type that is stored.
+    const event: PluginEvent = JSON.parse(JSON.stringify(given ?? {}));
     if (typeof event?.type !== "string" || isKernelEvent(event))
       throw new Error(`a plugin can't emit "${event?.type}": it needs a type that isn't the kernel's`);
-    const checked = this.eventSchemas.get(event.type)?.safeParse(event);
+    const checked = this.eventSchemas.get(event.type)?.safeParse(given);
     if (checked?.error) throw new Error(`the event ${event.type} is malformed. ${z.prettifyError(checked.error)}`);
-    this.append([{ ...event, ...checked?.data }]);
+    this.append([{ ...event, ...JSON.parse(JSON.stringify(checked?.data ?? {})), type: event.type }]);
   }
 
   /** Hands listeners what was appended since the last call, by this process or another, in order. */

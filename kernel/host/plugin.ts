@@ -117,7 +117,7 @@ export interface Forge {
 
   /** Journals an event of the plugin's own. The kernel's events are refused. */
   emit(event: PluginEvent): void;
-  /** Journals a request for the engine. */
+  /** Journals a request for the engine, with this plugin as its source. An approval or a revert is refused. */
   request(request: Request): void;
   onEvent(listener: (event: JournalEvent) => unknown): void;
   /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. In a `trial`, only check. */

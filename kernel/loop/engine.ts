@@ -3,7 +3,7 @@ import { UsageError } from "../errors.js";
 import type { Host } from "../host/host.js";
 import type { Locks } from "../journal/locks.js";
 import type { Epic } from "../schema/epic.js";
-import type { OutcomeKind } from "../schema/events.js";
+import type { OutcomeKind, PersonSource } from "../schema/events.js";
 import { sweepSites } from "../site/site.js";
 import { Agenda } from "./agenda.js";
 import { Scheduler } from "./scheduler.js";
@@ -15,6 +15,8 @@ export interface RunRequest {
   only?: readonly string[];
   /** Epics to queue once the start has succeeded. */
   queue?: readonly Epic[];
+  /** Where a person asked for them. Default: the command line. */
+  source?: PersonSource;
   maxTasks?: number;
   maxEpicRetries?: number;
   /** Aborting ends each epic at work as `abandoned_pending`, or as the reason says where it is an `EpicStopped`. */
@@ -67,7 +69,7 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     await sweepSites(host);
     await agenda.forgetForeignLandings();
     host.record({ type: "run_started", target, isolation: isolation.name, worker: host.config.worker_runtime });
-    for (const spec of request.queue ?? []) host.record({ type: "epic_queued", epic: spec.id, spec });
+    for (const spec of request.queue ?? []) host.request({ type: "epic_queued", spec }, request.source ?? "cli");
     const result = await new Scheduler(host, agenda, target, request).run();
     host.record({ type: "run_finished", ok: result.ok, reason: result.reason });
     return result;

@@ -27,17 +27,23 @@ const event = <T extends string, S extends z.ZodRawShape>(type: T, meaning: stri
   z.object({ type: z.literal(type), ...shape }).describe(meaning);
 const [text, count, findings] = [z.string(), z.number(), z.array(Finding)];
 
-/** What any process may ask of the engine. */
+const request = <T extends string, S extends z.ZodRawShape>(type: T, meaning: string, shape: S) =>
+  event(type, meaning, { ...shape, source: text.optional() });
+
+/** What any process may ask of the engine. `source` says who asked; journals of release 0.1.0 lack it. */
 export const Request = z.discriminatedUnion("type", [
-  event("epic_queued", "An epic from outside the backlog file waits its turn.", { spec: Epic }),
-  event("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
-  event("epic_rejected", "A person turned the change down; the epic is built again.", { note: text.optional() }),
-  event("epic_requeued", "A person asked for a fresh start.", { note: text.optional() }),
-  event("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
-  event("run_paused", "Start nothing new.", { reason: text.optional() }),
-  event("run_resumed", "Go on after a pause.", {}),
+  request("epic_queued", "An epic from outside the backlog file waits its turn.", { spec: Epic }),
+  request("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
+  request("epic_rejected", "A person turned the change down; the epic is built again.", { note: text.optional() }),
+  request("epic_requeued", "A person asked for a fresh start.", { note: text.optional() }),
+  request("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
+  request("run_paused", "Start nothing new.", { reason: text.optional() }),
+  request("run_resumed", "Go on after a pause.", {}),
 ]);
 export type Request = z.infer<typeof Request> & { epic?: string };
+
+/** Where a person made a request. A plugin's source is `plugin:NAME`. */
+export type PersonSource = "cli" | "tui" | "dashboard";
 
 export const KernelEvent = z.discriminatedUnion("type", [
   ...Request.options,

@@ -42,11 +42,11 @@ const Decision = z.object({ epic: z.string(), commit: z.string(), note: z.string
 const CHANGES: Record<string, (session: Session, body: string) => void> = {
   "/api/approve"(session, body) {
     const { epic, commit } = decisionIn(body);
-    approveEpic(session, epic, commit);
+    approveEpic(session, "dashboard", epic, commit);
   },
   "/api/reject"(session, body) {
     const { epic, commit, note } = decisionIn(body);
-    rejectSeen(session, epic, commit, note);
+    rejectSeen(session, "dashboard", epic, commit, note);
   },
   "/api/pause": (session) => tellEngine(session, "run_paused"),
   "/api/resume": (session) => tellEngine(session, "run_resumed"),
@@ -89,5 +89,5 @@ function decisionIn(body: string): z.infer<typeof Decision> {
 
 function tellEngine(session: Session, type: "run_paused" | "run_resumed"): void {
   if (!session.engine()) throw new UsageError("No engine is running here. Start one with `forge run`.");
-  session.forge.request({ type });
+  session.request({ type }, "dashboard");
 }

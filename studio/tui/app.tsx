@@ -51,7 +51,7 @@ export function App({ session, snapshot, columns, rows, onlooker, stopping, capt
     }
   };
   const reject = ({ epic, commit }: Review, note: string) =>
-    decide(() => rejectSeen(session, epic, commit, note), `Rejected. ${epic} will be built again`);
+    decide(() => rejectSeen(session, "tui", epic, commit, note), `Rejected. ${epic} will be built again`);
 
   const onReviewKey = ({ epic, commit }: Review, input: string, key: Key) => {
     const step = stepOf(input, key) + page * turnOf(input, key);
@@ -59,7 +59,7 @@ export function App({ session, snapshot, columns, rows, onlooker, stopping, capt
     if (key.escape || input === "q") setReview(undefined);
     if (input === "r") setRejecting(true);
     if (input === "a")
-      decide(() => approveEpic(session, epic, commit), `Approved. ${epic} will be proven again before it lands`);
+      decide(() => approveEpic(session, "tui", epic, commit), `Approved. ${epic} will be proven again before it lands`);
   };
   const onBoardKey = (input: string, key: Key) => {
     if (chosen) pick((waiting[waiting.indexOf(chosen) + stepOf(input, key)] ?? chosen).id);
@@ -68,7 +68,7 @@ export function App({ session, snapshot, columns, rows, onlooker, stopping, capt
       reviewOf(session, chosen.id, chosen.commit).then(setReview, complain);
     }
     if (input === "p" && snapshot.engine)
-      session.forge.request({ type: snapshot.run.paused ? "run_resumed" : "run_paused" });
+      session.request({ type: snapshot.run.paused ? "run_resumed" : "run_paused" }, "tui");
     if (input === "q" && onlooker) interrupt();
   };
   useInput(

@@ -20,7 +20,7 @@ async function withPlugin(project, apply, work) {
     builtins: [...builtins, { name: "mine", apiVersion: 1, apply }],
   });
   const run = (signal = new AbortController().signal) => session.run({ once: true, signal });
-  return work(run)
+  return work(run, session)
     .then(() => [...session.forge.journal.events()])
     .finally(session.close);
 }
@@ -199,8 +199,8 @@ const WAYS = {
     commits: (project) => project.commit({ "diary.txt": project.git("rev-parse", "HEAD") }),
     poisons: (project) => project.commit({ "poison.txt": "" }),
     mergesBadly: (project, { head }) => head && squash(project, head, { "poison.txt": "" }),
-    approves: (_, { forge, head = "" }, { receipt }) =>
-      forge.request({ type: "epic_approved", epic: "E1", commit: head, findings: receipt?.findings ?? [] }),
+    approves: (_, { session, head = "" }, { receipt }) =>
+      session.request({ type: "epic_approved", epic: "E1", commit: head, findings: receipt?.findings ?? [] }, "cli"),
     requeues: (_, { forge }) => forge.request({ type: "epic_requeued", epic: "E1" }),
     interrupts: (_, { stopping }) => stopping.abort(),
   },
@@ -252,9 +252,10 @@ test("whatever plugins answer, and whenever a person steps in, done means a rece
           way.person(project, seen, event);
         });
       };
-      const events = await withPlugin(project, apply, (run) =>
-        run(seen.stopping.signal).then(() => odd.person && run()),
-      );
+      const events = await withPlugin(project, apply, (run, session) => {
+        seen.session = session;
+        return run(seen.stopping.signal).then(() => odd.person && run());
+      });
 
       const turns = events.filter(({ type }) => type === "epic_started" || type === "epic_outcome");
       expect(turns.map(({ type }) => type).join()).toMatch(/^(epic_started,epic_outcome,?)+$/);

@@ -55,7 +55,7 @@ export async function run(call: Call): Promise<number> {
     throw error instanceof EpicStopped ? new UsageError(`${error.message} ${error.stop.advice}`) : error;
   });
   const spec = row?.spec ?? session.backlog().find(({ id }) => id === epic);
-  if (spec) forge.request({ type: "epic_reverted", epic, spec, commit });
+  if (spec) session.request({ type: "epic_reverted", epic, spec, commit }, "cli");
   call.print(
     { epic, reverted: true, commit, receipt: proof },
     `Reverted ${epic} on ${target} as ${commit.slice(0, 10)}. It is shelved: \`forge requeue ${epic}\` builds it again.`,

@@ -11,7 +11,7 @@ export async function approve(call: Call): Promise<number> {
   const session = await openEngine(call, { target });
   // An approval stands though the engine then couldn't start, as for want of a key: asking again goes on from there.
   const last = [...session.forge.journal.events({ epic })].at(-1);
-  if (last?.type !== "epic_approved") approveEpic(session, epic);
+  if (last?.type !== "epic_approved") approveEpic(session, "cli", epic);
   if (!session.engine())
     return (await work(call, session, { once: true, only: [epic] })).outcomes[epic] === "done" ? 0 : 1;
   call.print({ epic, state: "queued" }, `Approved. The running engine proves ${epic} again, and lands it.`);
@@ -23,7 +23,7 @@ const sendBack =
   async (call: Call): Promise<void> => {
     const [epic = ""] = call.args;
     const session = await call.open();
-    await act(session, epic, textOption(call, "note"));
+    await act(session, "cli", epic, textOption(call, "note"));
     call.print(
       { epic, state: "queued" },
       `${epic} is queued for a fresh start${session.engine() ? "" : " at the next `forge run`"}.`,
@@ -31,18 +31,24 @@ const sendBack =
   };
 
 export const reject = sendBack(rejectEpic);
-export const requeue = sendBack(async (session, epic, note) => {
+export const requeue = sendBack(async (session, source, epic, note) => {
   const { epics } = await overviewDespiteBacklog(session);
-  requeueEpic(session, epic, note, epics.some(({ id, absent }) => id === epic && absent) ? ["done"] : undefined);
+  requeueEpic(
+    session,
+    source,
+    epic,
+    note,
+    epics.some(({ id, absent }) => id === epic && absent) ? ["done"] : undefined,
+  );
 });
-export const unshelve = sendBack((session, epic, note) => requeueEpic(session, epic, note, SHELVED));
+export const unshelve = sendBack((session, source, epic, note) => requeueEpic(session, source, epic, note, SHELVED));
 
 const ask =
   (type: "run_paused" | "run_resumed", told: string) =>
   async (call: Call): Promise<void> => {
     const session = await call.open();
     if (!session.engine()) throw new UsageError("No engine is running here. Start one with `forge run`.");
-    session.forge.request({ type });
+    session.request({ type }, "cli");
     call.print({ type }, told);
   };
 

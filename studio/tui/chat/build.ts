@@ -7,8 +7,8 @@ const POLL_MS = 200;
 /** Sees one epic through to its end, approval included: with the running engine where there is one, else with its own. */
 export async function build(session: Session, epic: Epic, signal: AbortSignal): Promise<EpicStatus | undefined> {
   const statuses = session.forge.view(EPICS_VIEW);
-  const run = (queue: Epic[]) => session.run({ once: true, only: [epic.id], queue, signal });
-  if (session.engine()) session.forge.request({ type: "epic_queued", spec: epic });
+  const run = (queue: Epic[]) => session.run({ once: true, only: [epic.id], queue, source: "tui", signal });
+  if (session.engine()) session.request({ type: "epic_queued", spec: epic }, "tui");
   else await run([epic]);
   for (;;) {
     const status = statuses.get(epic.id);
