@@ -33,4 +33,6 @@ export class PluginFailed extends Error {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** Never empty, so that a failure can't be mistaken for none. */
+export const messageOf = (error: unknown): string =>
+  (error instanceof Error ? error.message : String(error)) || "an error with no message";

@@ -7,7 +7,7 @@ import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
 import { fields, type GitOptions, type GitResult, git, tryGit } from "./git.js";
 import { type GitReader, nodegitReader, programReader } from "./reader.js";
-import { entriesOf } from "./tree.js";
+import { entriesOf, MAX_TEXT_BYTES } from "./tree.js";
 
 /** Path to new text, or to null for a file that goes. */
 export type Edits = Record<string, string | null>;
@@ -141,11 +141,13 @@ export class Repository {
     return { tree, conflicts: merged.code === 0 ? [] : conflicts.length > 0 ? conflicts : ["."] };
   }
 
-  /** A unified diff that no setting of the user's reshapes. */
+  /** A unified diff that no setting of the user's reshapes. A file that is too large to read shows as binary. */
   diff(from: string, to: string): Promise<string> {
     return this.git([
       "-c",
       "core.quotePath=false",
+      "-c",
+      `core.bigFileThreshold=${MAX_TEXT_BYTES}`,
       "diff-tree",
       "-r",
       "-p",

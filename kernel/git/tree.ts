@@ -1,7 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { fields } from "./git.js";
 import type { Repository } from "./repository.js";
 
-/** Larger files are not read as text; the static checks list them as not checked. */
+/** Larger files are not read as text. */
 export const MAX_TEXT_BYTES = 2_000_000;
 
 /** The files of one git tree, or of one folder in it. Paths are relative to that folder. */
@@ -19,13 +20,19 @@ export interface Tree {
 }
 
 type Entry = { mode: string; id: string; size: number };
-type Entries = ReadonlyMap<string, Entry>;
+export type Entries = ReadonlyMap<string, Entry>;
 
 /** A path relative to `folder`, or nothing where it lies outside. The top folder is ".". */
 export const inside = (folder: string, path: string): string | undefined =>
   folder === "." ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
 
-export const textOf = (blob: Buffer): string | null => (blob.subarray(0, 8000).includes(0) ? null : blob.toString());
+/** Null for a binary file. Git calls a file binary for one NUL byte, which would hide a script from every check. */
+export function textOf(blob: Buffer): string | null {
+  const start = blob.subarray(0, 8000);
+  if (!start.includes(0)) return blob.toString();
+  const controlBytes = start.filter((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20)).length;
+  return controlBytes <= start.length / 20 && isUtf8(blob) ? blob.toString() : null;
+}
 
 /** A proof asks for the same few trees again and again, and a large one takes a while to list. */
 const KEPT_LISTINGS = 4;

@@ -29,6 +29,7 @@ export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ 
         return null;
       }
     },
+    readBytes: (path) => git(["cat-file", "blob", `${source.after}:${path}`], Infinity),
     search(texts) {
       if (texts.length === 0) return [];
       const args = ["grep", "-lzIF", "--no-color", "--full-name", "-f", "-", source.after];

@@ -16,6 +16,8 @@ export interface Check {
 
 export interface CheckedFile extends FileChange {
   role: Role;
+  /** A lock file, or one that `project.generated` names. */
+  generated?: boolean;
 }
 
 export interface CheckTools<Syntax = unknown> {
@@ -26,6 +28,8 @@ export interface CheckTools<Syntax = unknown> {
   list(side?: "before" | "after"): string[];
   /** The paths of the head's text files that hold any of these texts, each within one line. */
   search(texts: readonly string[]): string[];
+  /** A file's bytes in the head. Look at its `size` first. */
+  readBytes(path: string): Buffer;
 }
 
 type Maybe<T> = T | Promise<T>;

@@ -47,6 +47,8 @@ export async function runChecks(task: CheckTask): Promise<CheckResult[]> {
     for (const file of files) {
       await withEach(async (module, options, result) => {
         const seen = await module.each(file, options, tools);
+        if (seen && (typeof seen !== "object" || Array.isArray(seen)))
+          throw new Error("`each` must return { findings, facts }, or nothing");
         if (seen?.facts !== undefined) result.facts.push({ path: file.path, facts: seen.facts });
         return seen?.findings ?? [];
       });

@@ -49,7 +49,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const changed = change.files.map(({ path }) => path);
 
   // The static checks, and the tests of each project that the change can reach.
-  const all = changed.length > 0 ? await findParts(host, [change.base, change.head]) : [];
+  const all = changed.length > 0 && !change.oversized ? await findParts(host, [change.base, change.head]) : [];
   const parts = await partsReached(host, all, change);
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const [statics, ...proofs] = await allEnded([
@@ -57,7 +57,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     ...parts.map((part) => proveWithin(host, part, change, { ...request, demands })),
   ]);
   const findings = [...proofs, statics].flatMap((one) => one.findings);
-  if (parts.length === 0) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
+  if (parts.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
   // What the epic demands, and what the worker claims.
   const results = proofs.flatMap((proof) => proof.tests ?? []);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "../errors.js";
-import type { Change } from "../git/change.js";
+import { type Change, MAX_CHANGE_BYTES } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import type { Check, CheckedFile } from "../pool/check.js";
@@ -19,7 +19,10 @@ export async function runStaticChecks(
   change: Change,
   signal: AbortSignal,
 ): Promise<{ findings: Finding[]; notChecked: NotChecked[] }> {
-  const files = change.files.map((file): CheckedFile => ({ ...file, role: host.roleOf(file.path) }));
+  if (change.oversized) return { findings: [refuseOversized(change.oversized)], notChecked: [] };
+  const files = change.files.map(
+    (file): CheckedFile => ({ ...file, role: host.roleOf(file.path), generated: host.isGenerated(file.path) }),
+  );
   const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
   const parser = host.services.has("parser") ? await host.use("parser") : undefined;
   const run = async (group: Check[], task: Pick<CheckTask, "files" | "facts">): Promise<CheckResult[]> => {
@@ -38,7 +41,9 @@ export async function runStaticChecks(
       });
   };
   const perFile = checks.filter((check) => check.perFile);
-  const sharded = Promise.all(perFile.length > 0 ? shardsOf(files).map((shard) => run(perFile, { files: shard })) : []);
+  const sharded = Promise.all(
+    perFile.length > 0 ? splitIntoShards(files).map((shard) => run(perFile, { files: shard })) : [],
+  );
   const resultsOf = async (check: Check): Promise<CheckResult[]> => {
     if (!check.perFile) return run([check], { files });
     const results = (await sharded).flatMap((shard) => shard[perFile.indexOf(check)] ?? []);
@@ -56,27 +61,46 @@ export async function runStaticChecks(
           finding(
             "check_crashed",
             "unknown",
-            `The check ${check.name} failed: ${error}. Mend it, or disable its plugin.`,
+            `The check ${check.name} failed: ${error}. Fix it, or disable its plugin.`,
           ),
         ]
       : [];
     return [...crash, ...(found.data ?? [])].map((one) => ({ ...one, check: check.name }));
   });
-  const tooLarge = files.filter(({ path }) => (change.head.size(path) ?? 0) > MAX_TEXT_BYTES);
-  return {
-    findings: (await Promise.all(judged)).flat(),
-    notChecked: tooLarge.map(({ path }) => ({
-      what: `static checks of ${path}`,
-      why: `it is over ${MAX_TEXT_BYTES / 1e6} MB`,
-    })),
-  };
+  return { findings: (await Promise.all(judged)).flat(), notChecked: listUnread(files) };
 }
 
-function shardsOf(files: readonly CheckedFile[]): CheckedFile[][] {
+export function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {
+  const limit = `the limit of ${MAX_CHANGE_BYTES / 1e6} MB`;
+  const message =
+    size > MAX_CHANGE_BYTES
+      ? `${path} has ${Math.ceil(size / 1e6)} MB, which is over ${limit}. Delete it, ignore it, or keep it in Git LFS.`
+      : `The new files together are over ${limit}. The largest is ${path}. Delete or ignore those that are build output.`;
+  return finding("file_too_large", "fail", message, { check: "size", file: path });
+}
+
+function listUnread(files: readonly CheckedFile[]): NotChecked[] {
+  const unread = files.filter(({ size, after }) => size !== undefined && after === null);
+  const binary = unread.filter(({ size = 0 }) => size <= MAX_TEXT_BYTES).map(({ path }) => path);
+  const more = binary.length > 5 ? ` and ${binary.length - 5} more` : "";
+  return [
+    ...unread
+      .filter(({ size = 0 }) => size > MAX_TEXT_BYTES)
+      .map(({ path }) => ({ what: `static checks of ${path}`, why: `it is over ${MAX_TEXT_BYTES / 1e6} MB` })),
+    ...(binary.length > 0
+      ? [{ what: `static checks of ${binary.slice(0, 5).join(", ")}${more}`, why: "binary files are not read" }]
+      : []),
+  ];
+}
+
+function splitIntoShards(files: readonly CheckedFile[]): CheckedFile[][] {
   const shards: CheckedFile[][] = [];
   let size = Infinity;
   for (const file of files) {
-    if (size > SHARD_SIZE) [size] = [0, shards.push([])];
+    if (size > SHARD_SIZE) {
+      shards.push([]);
+      size = 0;
+    }
     shards.at(-1)?.push(file);
     size += (file.before?.length ?? 0) + (file.after?.length ?? 0);
   }

@@ -32,5 +32,6 @@ export default [
   check("gate-files", "Finds changes to CI files and to Forge's own config.", (forge) => ({
     options: gateFilesOf(forge),
   })),
+  check("unreadable-files", "Finds source that no check can read, and very large files."),
   check("conflict-markers", "Finds merge conflicts that were left unresolved."),
 ];

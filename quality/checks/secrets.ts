@@ -1,4 +1,4 @@
-import type { CheckedFile } from "forge-agent";
+import type { CheckedFile, Severity } from "forge-agent";
 import { changedLinesWith, type Line } from "./reading/lines.js";
 import { onNewCode, type Suspect } from "./reading/novelty.js";
 import { anyOf } from "./reading/patterns.js";
@@ -46,6 +46,7 @@ const HINT = anyOf(
 const PLACEHOLDER =
   /example|sample|dummy|fake|placeholder|change[_-]?me|redacted|your|insert|replace|not[_-]?a?[_-]?real|test|xxxx|\*\*\*|\.\.\.|(.)\1{5}|[$<{%]\w*[{>}(]/i;
 const COUNTING = /abcdef|123456|qwerty/i;
+/** Whoever wrote the line wrote this label too, so it only lets a person decide. */
 const SAID_HARMLESS = /\b(fake|dummy|not a real|revoked)\b|allowlist secret|gitleaks:allow/i;
 const LOCAL_HOST = /^[^.]*$|^127\.|^0\.0\.0\.0$|(^|\.)(example(\.\w+)?|test|invalid|localhost|local)$/;
 const DOCUMENT = /\.(mdx?|rst|adoc|example|sample|template|dist)$|(^|\/)(docs?|examples?)\//;
@@ -60,6 +61,13 @@ function looksRandom(text: string): boolean {
   );
 }
 
+/** A word such as "fake" beside a long random run is a label on a key, and no placeholder. */
+const isPlaceholder = (value: string): boolean =>
+  PLACEHOLDER.test(value) &&
+  !value
+    .split(/[_-]/)
+    .some((run) => run.length >= 20 && looksRandom(run) && !PLACEHOLDER.test(run) && !COUNTING.test(run));
+
 interface Secret {
   what: string;
   value: string;
@@ -67,11 +75,11 @@ interface Secret {
 }
 
 function issuedIn(text: string, isSample: boolean): Secret | undefined {
-  for (const [what, shape] of Object.entries(ISSUED)) {
-    const [value, random = ""] = text.match(shape) ?? [];
-    const isMadeUp = PLACEHOLDER.test(random) || (isSample && (COUNTING.test(random) || /fake|dummy/i.test(text)));
-    if (value && !isMadeUp) return { what, value, isSure: true };
-  }
+  for (const [what, shape] of Object.entries(ISSUED))
+    for (const [value, random = ""] of text.matchAll(new RegExp(shape, "g"))) {
+      const isMadeUp = isPlaceholder(random) || (isSample && COUNTING.test(random));
+      if (!isMadeUp) return { what, value, isSure: true };
+    }
   return undefined;
 }
 
@@ -91,7 +99,7 @@ function urlPasswordIn(text: string): Secret | undefined {
 function namedIn(text: string, path: string): Secret | undefined {
   const [, quote, named] = text.match(NAMED) ?? [];
   const value = (quote || SETTINGS.test(path) ? named : undefined) ?? text.match(EMBEDDED)?.[0] ?? "";
-  const isReal = looksRandom(value) && !PLACEHOLDER.test(value) && !COUNTING.test(value) && !value.startsWith("0x");
+  const isReal = looksRandom(value) && !isPlaceholder(value) && !COUNTING.test(value) && !value.startsWith("0x");
   return isReal ? { what: "a password or key", value, isSure: true } : undefined;
 }
 
@@ -102,6 +110,11 @@ function secretIn({ line, text }: Line, file: CheckedFile): Secret | undefined {
   return isSample || file.role === "lock" ? undefined : (urlPasswordIn(text) ?? namedIn(text, file.path));
 }
 
+function severityOf({ isSure }: Secret, { text }: Line): Severity {
+  if (!isSure) return "note";
+  return SAID_HARMLESS.test(text) ? "review" : "fail";
+}
+
 export const { each, conclude } = onNewCode((file) => {
   const suspects = changedLinesWith(HINT, file).flatMap((line): Suspect[] => {
     const secret = secretIn(line, file);
@@ -109,7 +122,7 @@ export const { each, conclude } = onNewCode((file) => {
     // Receipts are stored and shown, so the finding holds no part of the line.
     const finding = {
       code: "secret",
-      severity: secret.isSure && !SAID_HARMLESS.test(line.text) ? ("fail" as const) : ("note" as const),
+      severity: severityOf(secret, line),
       message: `This looks like ${secret.what}. Take it out, read it from the environment, and revoke it if it is real.`,
       line: line.line,
     };

@@ -30,6 +30,9 @@ table("secrets", {
     "fail secret": {
       "a token": [py(`T = "${TOKEN}"`)],
       "a real-looking token in a test": [pyTest(`T = "${TOKEN}"`)],
+      "a token after a placeholder": [py(`T = ["ghp_${"x".repeat(36)}", "${TOKEN}"]`)],
+      "a token with a label joined to it": [py(`T = "${TOKEN}_fake"[:-5]`)],
+      "a token in a script with a NUL byte": [{ "deploy.sh": `# \0\nexport T=${TOKEN}\n` }],
       "an AWS key": [{ "deploy.sh": `export ID=AKIA${RANDOM.slice(0, 16).toUpperCase()}\r\n` }],
       "a private key": [{ "deploy/id_rsa": PEM }],
       "a password by its name": [go(`const dbPassword = "${RANDOM.slice(0, 20)}"`)],
@@ -49,6 +52,11 @@ table("secrets", {
       "a storage account's key": [
         { "app.json": `{"store": "AccountName=shop;AccountKey=${RANDOM.slice(0, 80)}=="}\n` },
       ],
+    },
+    "review secret": {
+      "a token that is called fake": [py(`T = "${TOKEN}"  # fake`)],
+      "a token with a dummy's name, in a test": [pyTest(`FAKE_TOKEN = "${TOKEN}"  # dummy`)],
+      "a password that is exempted by a comment": [py(`password = "${RANDOM.slice(0, 20)}"  # gitleaks:allow`)],
     },
     "note secret": { "a key among the fixtures": [{ "tests/fixtures/server.key": PEM }] },
   },
