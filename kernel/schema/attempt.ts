@@ -7,6 +7,8 @@ export const Usage = z.object({
   output_tokens: z.number().default(0),
   /** Null where the rate is unknown. */
   usd: z.number().nullable().default(null),
+  /** The dollars rest on an assumed rate. */
+  estimated: z.boolean().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 

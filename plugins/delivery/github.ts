@@ -46,6 +46,7 @@ export async function connect(
   if (!/^https?:/.test(api) || !URL.canParse(api))
     throw new UsageError(`GitHub's API can't be at "${api}". Set github.api_url to a URL that starts with https://.`);
   const root = new URL(`${api.replace(/\/$/, "")}/repos/${name}/`);
+  const fetch = (await import("../models/http.js")).createFetch(forge.env);
 
   const request = async <Answer>(method: string, path: string, schema: z.ZodType<Answer>, body?: object) => {
     const address = new URL(path, root);

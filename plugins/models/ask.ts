@@ -13,7 +13,7 @@ const PROMPT_SHARE = 0.7;
 const WRONG_ANSWER_CHARACTERS = 2000;
 const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
 
-type Answer = Pick<Reply, "text" | "truncated">;
+type Answer = Pick<Reply, "text" | "truncated" | "refusal">;
 
 /** Plain text doesn't pass through the `prompt` hook, which adds the project's instructions. */
 async function withInstructions(forge: Forge, prompt: string, commit?: string): Promise<string> {
@@ -94,7 +94,11 @@ export async function ask(
       context.emit({ type: "model_answer_unusable", role, fault: reply.message, answer: "" });
       break;
     }
-    const { text, truncated } = reply;
+    const { text, truncated, refusal } = reply;
+    if (refusal !== undefined) {
+      context.emit({ type: "model_answer_unusable", role, fault: "The model refused.", answer: clip(refusal, 1000) });
+      break;
+    }
     const read = truncated ? { fault: CUT_OFF } : readStructured(text, schema);
     if ("value" in read) return read.value;
     context.emit({ type: "model_answer_unusable", role, fault: read.fault, answer: clip(text, 1000) });

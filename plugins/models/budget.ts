@@ -1,11 +1,13 @@
 import { EpicStopped, type Forge } from "forge-agent";
-import type { Costs } from "./costs.js";
+import { MODELS_FILE } from "./catalog.js";
+import type { Costs, Spend } from "./costs.js";
 import { dollars } from "./costs-command.js";
 import { EPIC_BUDGET, RUN_BUDGET } from "./settings.js";
 
 /** Stops the next call once the money is gone. The calls under way at that moment still end, and are paid for. */
 export class Budget {
-  private spentBefore: number | undefined;
+  /** What earlier runs spent. */
+  private before: Spend | undefined;
 
   constructor(
     private readonly forge: Pick<Forge, "setting">,
@@ -13,21 +15,38 @@ export class Budget {
   ) {}
 
   startRun(): void {
-    this.spentBefore = this.costs.total().usd;
+    this.before = this.costs.total();
   }
 
   check(epic?: string): void {
-    const { usd } = this.costs.total();
-    this.spentBefore ??= usd;
+    const total = this.costs.total();
+    this.before ??= total;
     const limits = [
-      { of: "run", key: RUN_BUDGET, spent: usd - this.spentBefore },
-      ...(epic ? [{ of: "epic", key: EPIC_BUDGET, spent: this.costs.charged(epic) }] : []),
+      {
+        of: "run",
+        key: RUN_BUDGET,
+        spent: total.usd - this.before.usd,
+        guesses: total.fallback_calls - this.before.fallback_calls,
+      },
+      ...(epic
+        ? [
+            {
+              of: "epic",
+              key: EPIC_BUDGET,
+              spent: this.costs.charged(epic),
+              guesses: this.costs.total(epic).fallback_calls,
+            },
+          ]
+        : []),
     ];
-    for (const { of, key, spent } of limits) {
+    for (const { of, key, spent, guesses } of limits) {
       const limit = this.forge.setting<number | undefined>(key);
       if (limit === undefined || spent < limit) continue;
-      const message = `The ${of} has spent ${dollars(spent)}, and ${key.key} is ${dollars(limit)}.`;
-      const advice = `See \`forge costs\`. To go on, raise ${key.key}, and \`forge backlog unshelve ${epic ?? "EPIC"}\`.`;
+      const isEstimate = guesses > 0;
+      const amount = isEstimate ? `about ${dollars(spent)} (estimated)` : dollars(spent);
+      const message = `The ${of} has spent ${amount}, and ${key.key} is ${dollars(limit)}.`;
+      const orRates = isEstimate ? ` or give the model's real price under \`rates\` in ${MODELS_FILE}` : "";
+      const advice = `See \`forge costs\`. To go on, raise ${key.key}${orRates}, and \`forge backlog unshelve ${epic ?? "EPIC"}\`.`;
       throw new EpicStopped(
         { kind: "shelved", cause: `budget.${of}_spent`, message, advice },
         { endsRun: of === "run" },

@@ -4,7 +4,6 @@ import { type Forge, readDocument, UsageError, validate } from "forge-agent";
 import { z } from "zod";
 
 export const MODELS_FILE = "studio/models.yaml";
-const DEFAULT_CONTEXT_WINDOW = 128_000;
 
 const ModelId = z.string().regex(/^[^/\s]+\/\S+$/, "must be provider/model, such as openai/NAME or anthropic/NAME");
 const dollars = z.number().nonnegative();
@@ -27,7 +26,8 @@ const ModelsFile = z.strictObject({
   context_windows: z.record(z.string(), z.number().int().min(1024)).default({}),
 });
 export type Catalog = z.infer<typeof ModelsFile>;
-export type Alias = "primary" | "secondary" | "reasoning" | "embedding";
+export const ALIASES = ["primary", "secondary", "reasoning", "embedding"] as const;
+export type Alias = (typeof ALIASES)[number];
 
 export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog {
   const file = join(home, MODELS_FILE);
@@ -38,19 +38,6 @@ export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog
   return { ...catalog, primary };
 }
 
-export function modelOf(catalog: Catalog, alias: Alias): { id: string; contextWindow: number } | undefined {
-  const id = catalog[alias] ?? (alias === "embedding" ? undefined : catalog.primary);
-  return id ? { id, contextWindow: catalog.context_windows[id] ?? DEFAULT_CONTEXT_WINDOW } : undefined;
-}
-
-/** `input_tokens` includes the two cache counts. Each token is priced once; an unknown rate is null, never 0. */
-export function priceOf(
-  tokens: Record<"input_tokens" | "output_tokens" | "cache_read_tokens" | "cache_write_tokens", number>,
-  rate: Rate | undefined,
-): number | null {
-  if (!rate) return null;
-  const { input, output, cache_read = input, cache_write = input } = rate;
-  const { input_tokens, output_tokens, cache_read_tokens: read, cache_write_tokens: written } = tokens;
-  const fresh = Math.max(0, input_tokens - read - written);
-  return (fresh * input + read * cache_read + written * cache_write + output_tokens * output) / 1e6;
-}
+/** An absent chat alias means `primary`. */
+export const modelIdOf = (catalog: Catalog, alias: Alias): string | undefined =>
+  catalog[alias] ?? (alias === "embedding" ? undefined : catalog.primary);

@@ -24,7 +24,9 @@ export async function showCosts(forge: Forge, { options, print }: CommandCall): 
     return body.length > 0 ? [[name, "calls", "input", "cached", "output", "cost"], ...body, []] : [];
   });
   const advice =
-    total.unpriced_calls > 0 ? `\nSome calls have no price. Add their models to \`rates\` in ${MODELS_FILE}.` : "";
+    total.unpriced_calls + total.fallback_calls > 0
+      ? `\nSome models have no known price. Add them to \`rates\` in ${MODELS_FILE}.`
+      : "";
   print(
     { total: reported(total), ...Object.fromEntries(data) },
     total.calls > 0 ? aligned([...table, cells("total", total)]) + advice : "No model has been called yet.",
@@ -41,7 +43,8 @@ function costOf(spend: Spend): string {
   if (isUnpriced(spend)) return "unknown";
   const unknown = spend.unpriced_calls > 0 ? " + unknown" : "";
   const estimate = spend.estimated_usd > 0 ? ` (about ${dollars(spend.estimated_usd)} on a subscription)` : "";
-  return dollars(spend.usd) + unknown + estimate;
+  const billed = spend.fallback_calls > 0 ? `about ${dollars(spend.usd)} (estimated)` : dollars(spend.usd);
+  return billed + unknown + estimate;
 }
 
 const cells = (name: string, spend: Spend): string[] => [

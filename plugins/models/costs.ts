@@ -12,13 +12,15 @@ export const ModelCall = z
     output_tokens: tokens,
     cache_read_tokens: tokens,
     cache_write_tokens: tokens,
-    /** Null where the rate is unknown. */
+    /** Null for a subscription's model that has no known price. */
     usd: z.number().nonnegative().nullish(),
+    /** The model has no known price, so the dollars are at the fallback rate. They count toward the budget. */
+    fallback_rate: z.boolean().optional(),
     /** A subscription paid, so the dollars are what an API would have charged. */
     estimate: z.boolean().default(false),
     ms: z.number().optional(),
   })
-  .describe("A model answered: its tokens, and its dollars where the rate is known.");
+  .describe("A model answered: its tokens and its dollars.");
 export type ModelCall = z.infer<typeof ModelCall>;
 
 /** Its dollars are unknown where those of any part are, or no part was reported. */
@@ -29,6 +31,7 @@ export const totalUsage = (parts: readonly Usage[]): Usage => ({
     parts.length > 0 && parts.every(({ usd }) => usd !== null)
       ? parts.reduce((sum, one) => sum + (one.usd ?? 0), 0)
       : null,
+  ...(parts.some(({ estimated }) => estimated) && { estimated: true }),
 });
 
 const NOTHING = {
@@ -42,6 +45,8 @@ const NOTHING = {
   estimated_usd: 0,
   /** Where this isn't 0, `usd` is only a lower bound. */
   unpriced_calls: 0,
+  /** Calls at the fallback rate. Where this isn't 0, `usd` is an estimate. */
+  fallback_calls: 0,
 };
 export type Spend = typeof NOTHING;
 
@@ -60,7 +65,7 @@ const scopeOf = (epic?: string) => (epic === undefined ? "all:" : `of:${epic}:`)
 
 const SPEND_VIEW: ViewDefinition<Spend> = {
   name: "spend",
-  version: 1,
+  version: 2,
   keys({ type, epic, role, model, time }) {
     if (type !== "model_call") return [];
     const rows = ["total", `role:${role}`, `model:${model}`, `hour:${time.slice(0, 13)}`];
@@ -78,6 +83,7 @@ const SPEND_VIEW: ViewDefinition<Spend> = {
       usd: spend.usd + billed(call),
       estimated_usd: spend.estimated_usd + (call.estimate ? (call.usd ?? 0) : 0),
       unpriced_calls: spend.unpriced_calls + (typeof call.usd === "number" ? 0 : 1),
+      fallback_calls: spend.fallback_calls + (call.fallback_rate ? 1 : 0),
     };
   },
 };

@@ -11,6 +11,9 @@ export class ContextOverflow extends Error {
   }
 }
 
+/** The provider's content filter blocked the prompt, with an HTTP error in place of a stop reason. */
+export class Filtered extends Error {}
+
 export class Stalled extends Error {}
 /** Costs too much to be asked for again. */
 export class Endless extends Error {}
@@ -18,9 +21,12 @@ export class Endless extends Error {}
 export interface Failure {
   /** What to throw, if it isn't tried again. */
   error: Error;
-  transient: boolean;
+  /** Why the same request may work later. A `broken` reply was paid for, and the others weren't. */
+  transient?: "busy" | "down" | "broken" | "stalled";
   /** From Retry-After. */
   waitMs?: number;
+  /** The server's words, where it refused the request as written. A changed request may work. */
+  rejection?: string;
 }
 
 /** An SDK error, or the bare object that a server sent in mid-stream. */
@@ -29,51 +35,102 @@ interface Thrown {
   message?: string;
   statusCode?: number;
   code?: unknown;
+  cause?: unknown;
   responseBody?: string;
   responseHeaders?: Record<string, string>;
+  /** The Responses API wraps an error in mid-stream. */
+  error?: Thrown;
+  /** Google's login library. */
+  config?: object;
+  status?: number;
 }
 
 const OVERFLOW =
   /context[ _](length|size|window|limit)|input token count.{0,20} exceeds|prompt is too long|input is too long|maximum prompt length/i;
 const WINDOW = /(?:"n_ctx":\s*|maximum context length is |tokens > |context limit: [\d +]+> |tokens allowed \(?)(\d+)/;
 const NO_CREDIT = /insufficient_quota|credit balance is too low/i;
+const SPEND_LIMIT = /specified (workspace )?API usage limits|spend(ing)?[ _](limit|cap)|hard_limit|key limit exceeded/i;
+const BAD_KEY = /credential provider failed|API_KEY_INVALID/i;
+const NO_MODEL = /model_not_found|model_decommissioned|model identifier is invalid/;
+const FILTERED = /"code":\s*"(content_filter|content_policy_violation|invalid_prompt|cyber_policy)"/;
+const BUSY = /overloaded|rate.limit|throttl/i;
 
-export function classify(thrown: unknown, { id, url, key, api_key_env, profile }: Endpoint): Failure {
-  const { name, message, statusCode, code, responseBody = "", responseHeaders = {} } = Object(thrown) as Thrown;
-  const status = statusCode ?? (typeof code === "number" ? code : undefined);
-  const words = clip(message || responseBody || messageOf(thrown), 600).trim();
+/** Says what a failed request means, and what can be done about it. */
+export function classify(thrown: unknown, endpoint: Endpoint): Failure {
+  const { id, url, key } = endpoint;
+  const outer = Object(thrown) as Thrown;
+  const { name, statusCode, code, responseHeaders = {} } = outer;
+  const inner = typeof outer.error === "object" ? outer.error : outer;
+  const responseBody = outer.responseBody ?? (thrown instanceof Error ? "" : JSON.stringify(thrown));
+  const status = statusCode ?? (typeof code === "number" && code >= 100 ? code : undefined);
+  const words = clip((inner?.message || responseBody || messageOf(thrown)) + causeOf(outer), 600).trim();
   // Some servers quote the key that they refuse.
   const said = `${status && status >= 400 ? `HTTP ${status}: ` : ""}${key && key.length >= 8 ? words.replaceAll(key, "[key]") : words}`;
   const whole = `${words} ${responseBody}`;
   const server = url ? ` at ${new URL(url).origin}` : "";
   const endsRun = (cause: string, what: string, advice: string): Failure => ({
     error: new EpicStopped({ kind: "error", cause, message: `${what} (${said}).`, advice }, { endsRun: true }),
-    transient: false,
   });
 
-  if (status === 401 || status === 403 || /credential provider failed/i.test(words)) {
-    const login = key || !profile ? api_key_env : `the AWS profile ${profile}`;
-    const advice = `Correct ${login ?? "the provider's api_key_env"}, and run again.`;
-    return endsRun("model.authentication", `Authentication failed for ${id}`, advice);
-  }
+  // Its status is 400, 402, 403 or 429, by provider and by kind of limit.
+  if (SPEND_LIMIT.test(whole))
+    return endsRun(
+      "model.no_credit",
+      `The account behind ${id} has reached its spend limit`,
+      "Raise the limit with the provider, or wait until it resets, and run again.",
+    );
+  const isLoginRefused = outer.config !== undefined && (outer.status ?? 500) < 500;
+  if (status === 401 || status === 403 || isLoginRefused || BAD_KEY.test(whole))
+    return endsRun(
+      "model.authentication",
+      `Authentication failed for ${id}`,
+      `Correct ${loginOf(endpoint)}, and run again.`,
+    );
   if (status === 402 || NO_CREDIT.test(whole))
     return endsRun("model.no_credit", `The account behind ${id} has no credit`, "Add credit, and run again.");
-  if (status === 404)
-    return endsRun("model.not_found", `There is no model ${id}${server}`, "Correct the model's id or the base URL.");
+  if (status === 404 || status === 410 || NO_MODEL.test(whole)) {
+    const advice = "It may be retired or misspelled. Name a current model, or correct the base URL.";
+    // OpenAI answers so for a model that only its Responses API serves.
+    const rejection = /responses/i.test(whole) ? whole : undefined;
+    return { ...endsRun("model.not_found", `There is no model ${id}${server}`, advice), rejection };
+  }
+  if (FILTERED.test(responseBody)) return { error: new Filtered(said) };
   if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
     const window = Number(whole.match(WINDOW)?.[1]) || undefined;
-    return { error: new ContextOverflow(`The prompt is too long for ${id} (${said}).`, window), transient: false };
+    return { error: new ContextOverflow(`The prompt is too long for ${id} (${said}).`, window) };
   }
-  const isRefusal = status
+  const isRejected = status
     ? status >= 400 && status < 500 && ![408, 409, 429].includes(status)
     : /Invalid(Prompt|Argument)/.test(name ?? "");
+  if (isRejected)
+    return { error: new Unavailable(`The model ${id}${server} refused the request (${said}).`), rejection: whole };
   return {
-    error: new Unavailable(
-      `The model ${id}${server} ${isRefusal ? "refused the request" : "is not answering"} (${said}).`,
-    ),
-    transient: !isRefusal && !(thrown instanceof Endless),
+    error: new Unavailable(`The model ${id}${server} is not answering (${said}).`),
+    transient: transience(thrown, status, whole),
     waitMs: retryAfter(responseHeaders),
   };
+}
+
+function transience(thrown: unknown, status: number | undefined, text: string): Failure["transient"] {
+  if (thrown instanceof Endless) return undefined;
+  if (thrown instanceof Stalled) return "stalled";
+  if ([429, 503, 529].includes(status ?? 0) || BUSY.test(text)) return "busy";
+  // Only a request that got no reply has an error of this name with no status, or with one of a failure.
+  const { name, statusCode = 500 } = Object(thrown) as Thrown;
+  return name === "AI_APICallError" && statusCode >= 400 ? "down" : "broken";
+}
+
+/** A network error says what happened only in its innermost cause: a proxy's refusal, say, or a bad certificate. */
+function causeOf({ cause, message = "", responseBody }: Thrown): string {
+  if (responseBody) return "";
+  let innermost = cause;
+  while (innermost instanceof Error && innermost.cause) innermost = innermost.cause;
+  return innermost instanceof Error && !message.includes(innermost.message) ? `: ${innermost.message}` : "";
+}
+
+function loginOf({ key, api_key_env, profile, googleCredentialsFile }: Endpoint): string {
+  if (googleCredentialsFile) return `the login in ${googleCredentialsFile}`;
+  return profile && !key ? `the AWS profile ${profile}` : (api_key_env ?? "the provider's api_key_env");
 }
 
 /** Retry-After holds seconds or a date. */

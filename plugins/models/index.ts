@@ -41,6 +41,12 @@ const models: Plugin = {
       z.object({ model: text, ms: z.number(), notice }).describe("A call failed in passing, and will be made again."),
     );
     forge.addEvent(
+      "model_adapted",
+      z
+        .object({ model: text, change: text.optional(), notice: notice.optional() })
+        .describe("Requests were changed to suit a model: a setting that it refuses, or another limit."),
+    );
+    forge.addEvent(
       "model_answer_unusable",
       z.object({ role: text, fault: text, answer: text }).describe("A structured answer did not fit its schema."),
     );

@@ -1,56 +1,67 @@
-import { anySignal, createQueue, type Forge, messageOf, type Usage, UsageError } from "forge-agent";
+import { createQueue, EpicStopped, type Forge, messageOf, type PluginEvent, type Usage, UsageError } from "forge-agent";
 import type { z } from "zod";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
-import { type Alias, type Catalog, MODELS_FILE, modelOf, priceOf, readCatalog } from "./catalog.js";
-import { type Costs, ModelCall } from "./costs.js";
-import { type Endpoint, endpointOf, STALL_SECONDS } from "./endpoints.js";
-import { ContextOverflow, classify, Stalled } from "./failures.js";
-import { connect, type Provider } from "./providers.js";
+import { ALIASES, type Alias, type Catalog, MODELS_FILE, modelIdOf, readCatalog } from "./catalog.js";
+import { type Checkup, tryConversation } from "./checkup.js";
+import { type Gate, ModelClient } from "./client.js";
+import { type Costs, ModelCall, totalUsage } from "./costs.js";
+import { type Endpoint, endpointOf } from "./endpoints.js";
+import { FALLBACK_RATE, findListing, type Listing, priceAt } from "./prices.js";
 import type { ModelContext, Models, Question, Reply, Turn } from "./services.js";
-import { PROVIDERS, RATE_LIMITS, RECORD_LLM } from "./settings.js";
-import { estimateTokens } from "./shorten.js";
+import { PROVIDERS, RATE_LIMITS, RECORD_LLM, type RoleFields } from "./settings.js";
 import { Throttle } from "./throttle.js";
 
-const RETRIES = 4;
-const FIRST_BACKOFF_MS = 500;
 const EMBEDDING_BATCH = 64;
-/** Stalls are slow to show, and must not use up the worker's own deadline. */
-const MOST_SILENT_SECONDS = 2 * STALL_SECONDS;
+const DEFAULT_CONTEXT_WINDOW = 128_000;
 
-/** The one way to a model: every call is admitted by the budget and the rate limits, retried, priced and journaled. */
+/** The one way to a model: every call is admitted by the budget and the rate limits, priced and journaled. */
 export class ModelGateway implements Models {
   private readonly catalog: Catalog;
   private readonly budget: Budget;
   private readonly throttle: Throttle;
-  private readonly inFlight: ReturnType<typeof createQueue>;
-  private readonly providers = new Map<string, Provider>();
-  private readonly unpriced = new Set<string>();
+  private readonly gate: Gate;
+  private readonly clients = new Map<string, ModelClient>();
+  private readonly listings = new Map<string, Listing | undefined>();
+  private readonly toldOfFallback = new Set<string>();
 
   constructor(
     private readonly forge: Forge,
     costs: Costs,
   ) {
     const limits = forge.setting(RATE_LIMITS);
+    const inFlight = createQueue(limits.max_concurrent ?? Infinity);
     this.catalog = readCatalog(forge);
     this.budget = new Budget(forge, costs);
     this.throttle = new Throttle(limits);
-    this.inFlight = createQueue(limits.max_concurrent ?? Infinity);
+    this.gate = {
+      send: (tokens, { signal, epic }, request) =>
+        inFlight(async () => {
+          const taken = await this.throttle.take(tokens, signal);
+          this.budget.check(epic);
+          const result = await request();
+          taken.tokens = result.usage.input_tokens + result.usage.output_tokens;
+          return result;
+        }),
+      pause: (ms) => this.throttle.pause(Date.now() + ms),
+      record: (call, context) => this.record(call, context),
+    };
   }
 
   /** Every model that is named must be reachable as configured, before any work depends on it. */
   async startRun(): Promise<void> {
-    for (const alias of ["primary", "secondary", "reasoning", "embedding"] as const) {
-      const endpoint = this.catalog[alias] ? this.endpoint(this.catalog[alias]) : undefined;
-      if (endpoint?.profile) await this.provider(endpoint);
-    }
+    for (const id of this.configuredIds()) if (this.endpoint(id).profile) await this.client(id).provider();
     this.budget.startRun();
   }
 
-  available = () => this.model() !== undefined || this.forge.has("stand-in");
-  model = (alias: Alias = "primary") => modelOf(this.catalog, alias);
+  available = () => this.catalog.primary !== undefined || this.forge.has("stand-in");
   checkBudget = (epic?: string) => this.budget.check(epic);
   ask = ((question: Question, context: ModelContext) => ask(this.forge, this, question, context)) as Models["ask"];
+
+  model(alias: Alias = "primary") {
+    const id = modelIdOf(this.catalog, alias);
+    return id ? { id, contextWindow: this.clients.get(id)?.contextWindow ?? this.statedWindow(id) } : undefined;
+  }
 
   require(alias: Alias = "primary") {
     const model = this.model(alias);
@@ -62,6 +73,11 @@ export class ModelGateway implements Models {
       );
     this.endpoint(model.id);
     return model;
+  }
+
+  async prepare(alias: Alias, context: ModelContext) {
+    await this.client(this.require(alias).id).probe(context);
+    return this.require(alias);
   }
 
   async admit({ signal, epic }: ModelContext): Promise<void> {
@@ -79,112 +95,108 @@ export class ModelGateway implements Models {
   record(given: z.input<typeof ModelCall>, { emit }: ModelContext): Usage {
     const call = ModelCall.parse(given);
     const { model, input_tokens, output_tokens } = call;
-    const usd = call.usd ?? priceOf(call, this.catalog.rates[model]);
-    const isNews = usd === null && !call.estimate && !this.unpriced.has(model);
-    if (isNews) this.unpriced.add(model);
-    const notice = `${model} has no rate in ${MODELS_FILE}, so its cost is unknown and no budget can limit it.`;
-    emit({ type: "model_call", ...call, usd, ...(isNews && { notice }) });
-    return { input_tokens, output_tokens, usd };
+    const rate = this.catalog.rates[model];
+    const usd = call.usd ?? (rate ? priceAt(call, rate) : this.listing(model)?.price(call)) ?? null;
+    // A subscription is outside the budget, so a guess at its price would serve nothing.
+    if (usd !== null || call.estimate) {
+      emit({ type: "model_call", ...call, usd });
+      return { input_tokens, output_tokens, usd };
+    }
+    const guess = priceAt(call, FALLBACK_RATE);
+    const notice = this.toldOfFallback.has(model) ? undefined : fallbackNotice(model);
+    this.toldOfFallback.add(model);
+    emit({ type: "model_call", ...call, usd: guess, fallback_rate: true, ...(notice && { notice }) });
+    return { input_tokens, output_tokens, usd: guess, estimated: true };
   }
 
   async reply(turn: Turn, context: ModelContext): Promise<Reply> {
     const role = (await this.forge.use("roles")).get(turn.role);
-    const { id, contextWindow } = this.require(turn.alias ?? role.model);
-    const { streamReply } = await import("./stream.js");
-    const wanted = turn.maxTokens ?? role.max_tokens;
-    const maxTokens = wanted && Math.min(wanted, Math.floor(contextWindow / 4));
-    const request = { ...turn, temperature: turn.temperature ?? role.temperature, maxTokens };
-    const sent = estimateTokens([turn.system, turn.messages, turn.tools]);
-    const answered = await this.call(id, sent, context, async (provider, endpoint) => {
-      const started = Date.now();
-      const { usage, ...reply } = await streamReply(provider, endpoint, request, context.signal);
-      const call = {
-        role: turn.role,
-        model: id,
-        // A server that reports no usage must not get past the budget.
-        input_tokens: usage.inputTokens ?? sent,
-        output_tokens: usage.outputTokens ?? estimateTokens(reply.message.content),
-        cache_read_tokens: usage.inputTokenDetails.cacheReadTokens,
-        cache_write_tokens: usage.inputTokenDetails.cacheWriteTokens,
-        // OpenRouter says what it charged.
-        usd: typeof usage.raw?.cost === "number" ? usage.raw.cost : undefined,
-        ms: Date.now() - started,
-      };
-      return { ...reply, usage: this.record(call, context) };
-    });
+    const { id } = this.require(turn.alias ?? role.model);
+    const { usages, ...rest } = await this.client(id).reply({ ...turn, ...samplingOf(role, turn) }, context);
+    const reply = { ...rest, usage: totalUsage([{ input_tokens: 0, output_tokens: 0, usd: 0 }, ...usages]) };
     if (this.forge.setting(RECORD_LLM))
       // A reply that is paid for isn't lost for want of a recording.
-      await (await this.forge.use("recordings")).add(turn, id, answered, context.epic).catch((error: unknown) => {
-        const notice = `A call was not recorded: ${messageOf(error)}. Mend that, or turn ${RECORD_LLM.key} off.`;
+      await (await this.forge.use("recordings")).add(turn, id, reply, context.epic).catch((error: unknown) => {
+        const notice = `A call was not recorded: ${messageOf(error)}. Fix that, or turn ${RECORD_LLM.key} off.`;
         context.emit({ type: "recording_failed", notice });
       });
-    return answered;
+    return reply;
   }
 
   async embed(texts: string[], context: ModelContext): Promise<number[][]> {
-    const { id } = this.require("embedding");
-    const { embedMany } = await import("ai");
+    const client = this.client(this.require("embedding").id);
     const vectors: number[][] = [];
-    for (let start = 0; start < texts.length; start += EMBEDDING_BATCH) {
-      const values = texts.slice(start, start + EMBEDDING_BATCH);
-      const sent = estimateTokens(values);
-      const { embeddings } = await this.call(id, sent, context, async (provider, { stall_seconds }) => {
-        const stall = AbortSignal.timeout(Math.ceil(stall_seconds * 1000));
-        const abortSignal = anySignal(context.signal, stall);
-        const request = { model: provider.embedding(), values, maxRetries: 0, abortSignal };
-        const { embeddings, usage } = await embedMany(request).catch((error: unknown) => {
-          throw stall.aborted ? new Stalled(`it was silent for ${stall_seconds} s`) : error;
-        });
-        const call = { role: "embedding", model: id, input_tokens: usage.tokens || sent };
-        return { embeddings, usage: this.record(call, context) };
-      });
-      vectors.push(...embeddings);
-    }
+    for (let start = 0; start < texts.length; start += EMBEDDING_BATCH)
+      vectors.push(...(await client.embed(texts.slice(start, start + EMBEDDING_BATCH), context)).embeddings);
     return vectors;
   }
 
-  private endpoint = (id: string) => endpointOf(id, this.forge.setting(PROVIDERS), this.forge.env);
+  configuredIds = (): string[] => [...new Set(ALIASES.flatMap((alias) => this.catalog[alias] ?? []))];
 
-  private async provider(endpoint: Endpoint): Promise<Provider> {
-    const provider = this.providers.get(endpoint.id) ?? (await connect(endpoint));
-    this.providers.set(endpoint.id, provider);
-    return provider;
+  async check(id: string, context: ModelContext): Promise<Checkup> {
+    const checkup: Checkup = { id, warnings: [], usages: [] };
+    const warn = (warning?: unknown) => void (typeof warning === "string" && checkup.warnings.push(warning));
+    const emit = (event: PluginEvent) => {
+      warn(event.notice);
+      context.emit(event);
+    };
+    const record: Gate["record"] = (...call) => {
+      const usage = this.record(...call);
+      checkup.usages.push(usage);
+      return usage;
+    };
+    try {
+      // Someone is waiting for this answer, so a failure is reported and not waited out.
+      const endpoint = { ...this.endpoint(id), max_retries: 0 };
+      const client = new ModelClient(endpoint, this.statedWindow(id), { ...this.gate, record }, this.forge.env);
+      const worker = (await this.forge.use("roles")).get("worker");
+      if (id === this.catalog.embedding) await client.embed(["Forge"], { ...context, emit });
+      else warn(await tryConversation(client, samplingOf(worker), { ...context, emit }));
+    } catch (error) {
+      context.signal.throwIfAborted();
+      checkup.fault = [messageOf(error), error instanceof EpicStopped && error.stop.advice].filter(Boolean).join(" ");
+    }
+    if (this.listing(id)?.deprecated) warn("Its provider has deprecated it. Move to a current model.");
+    return checkup;
   }
 
-  private async call<Result extends { usage: Usage }>(
-    id: string,
-    tokens: number,
-    { signal, emit, epic }: ModelContext,
-    request: (provider: Provider, endpoint: Endpoint) => Promise<Result>,
-  ): Promise<Result> {
-    const endpoint = this.endpoint(id);
-    const provider = await this.provider(endpoint);
-    return this.inFlight(async () => {
-      for (let retries = 0, stalls = 0; ; retries++) {
-        const taken = await this.throttle.take(tokens, signal);
-        this.budget.check(epic);
-        try {
-          const result = await request(provider, endpoint);
-          taken.tokens = result.usage.input_tokens + result.usage.output_tokens;
-          return result;
-        } catch (thrown) {
-          signal.throwIfAborted();
-          const { error, transient, waitMs } = classify(thrown, endpoint);
-          if (error instanceof ContextOverflow && error.window) this.catalog.context_windows[id] = error.window;
-          if (thrown instanceof Stalled) stalls++;
-          const isTooSilent = stalls > 1 && stalls * endpoint.stall_seconds >= MOST_SILENT_SECONDS;
-          if (!transient || isTooSilent || retries >= (endpoint.max_retries ?? RETRIES)) throw error;
-          const ms = Math.round(waitMs ?? FIRST_BACKOFF_MS * 2 ** retries * (1 + Math.random() / 2));
-          emit({
-            type: "model_retry",
-            model: id,
-            ms,
-            notice: `${error.message} Trying again in ${Math.ceil(ms / 1000)} s.`,
-          });
-          // What holds for one worker holds for all.
-          this.throttle.pause(Date.now() + ms);
-        }
-      }
-    });
+  private endpoint = (id: string): Endpoint => endpointOf(id, this.forge.setting(PROVIDERS), this.forge.env);
+
+  private client(id: string): ModelClient {
+    const client =
+      this.clients.get(id) ?? new ModelClient(this.endpoint(id), this.statedWindow(id), this.gate, this.forge.env);
+    this.clients.set(id, client);
+    return client;
+  }
+
+  private statedWindow = (id: string): number =>
+    this.catalog.context_windows[id] ?? this.listing(id)?.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
+
+  private listing(id: string): Listing | undefined {
+    if (!this.listings.has(id)) this.listings.set(id, findListing(id, this.serverOf(id)));
+    return this.listings.get(id);
+  }
+
+  /** Undefined for an outside agent's model, which has a price without having an endpoint here. */
+  private serverOf(id: string): Endpoint | undefined {
+    try {
+      return this.endpoint(id);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      return undefined;
+    }
   }
 }
+
+/** The turn's own settings, else the role's. */
+function samplingOf(role: RoleFields, turn: Partial<Turn> = {}) {
+  const effort = turn.reasoningEffort ?? role.reasoning_effort;
+  return {
+    maxTokens: turn.maxTokens ?? role.max_tokens,
+    temperature: turn.temperature ?? role.temperature,
+    reasoningEffort: effort === "auto" ? undefined : effort,
+  };
+}
+
+const fallbackNotice = (model: string): string =>
+  `${model} has no known price, so it counts at $${FALLBACK_RATE.input} a million tokens in and $${FALLBACK_RATE.output} out. Give its real rate, or 0 for a local model, under \`rates\` in ${MODELS_FILE}.`;

@@ -1,6 +1,8 @@
 import type { EmbeddingModel, JSONValue, wrapLanguageModel } from "ai";
 import { messageOf, UsageError } from "forge-agent";
-import { type Endpoint, OPENAI_URL } from "./endpoints.js";
+import type { Endpoint, Protocol } from "./endpoints.js";
+import type { Fetch } from "./http.js";
+import type { Quirks } from "./quirks.js";
 import type { ReasoningEffort } from "./services.js";
 
 type Options = Record<string, Record<string, JSONValue>>;
@@ -9,71 +11,145 @@ type Options = Record<string, Record<string, JSONValue>>;
 export interface Provider {
   chat: ReturnType<typeof wrapLanguageModel>;
   embedding(): EmbeddingModel;
-  /** Put on a message, it has the provider cache the prompt up to there. OpenAI's servers cache unasked. */
+  /** The provider's options for one request. With no effort, the model thinks as it does by default. */
+  options(effort?: ReasoningEffort): Options;
+  /** Put on a message, it has the provider cache the prompt up to there. The others cache unasked. */
   cacheMark?: Options;
-  reasoning(effort: Exclude<ReasoningEffort, "none">): Options;
-  /** For the effort `none`, where leaving it unsaid is not the same. */
-  noReasoning?: Options;
+  /** The Responses API makes each optional argument of a tool required, unless it is told not to. */
+  strictTools?: false;
 }
 
+type Connect = (endpoint: Endpoint, fetch: Fetch, quirks: Quirks) => Promise<Provider>;
+
+const CLAUDE_CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
+
 /** Claude's scale starts at `low`. */
-const claudeEffort = (effort: ReasoningEffort) => (effort === "minimal" ? "low" : effort);
+const claudeEffort = (effort: ReasoningEffort) => (effort === "minimal" || effort === "none" ? "low" : effort);
 
-/** OpenRouter reads a cache mark from a message's text, and the SDK puts it on the message. */
-const withMarkOnText = ({ cache_control, ...message }: Record<string, unknown>) =>
-  cache_control && typeof message.content === "string"
-    ? { ...message, content: [{ type: "text", text: message.content, cache_control }] }
-    : message;
+function claudeOptions(effort?: ReasoningEffort): Options {
+  if (!effort) return {};
+  // The SDK picks the least thinking there is for a model that can't turn it off.
+  const thinking = { type: effort === "none" ? "disabled" : "adaptive" };
+  return { anthropic: { thinking, effort: claudeEffort(effort) } };
+}
 
-const PROTOCOLS = {
-  async openai({ url = OPENAI_URL, key, model, provider }: Endpoint): Promise<Provider> {
+function geminiOptions(effort?: ReasoningEffort): Options {
+  if (!effort) return {};
+  const thinkingLevel = effort === "none" ? "minimal" : effort === "max" ? "xhigh" : effort;
+  // Its thoughts are the only sign of life while Gemini thinks.
+  return { google: { thinkingConfig: { thinkingLevel, includeThoughts: true } } };
+}
+
+/** Nothing is stored with the provider, so reasoning travels encrypted in the history. */
+const responsesOptions = (reasoningEffort?: ReasoningEffort) => ({
+  store: false,
+  ...(reasoningEffort && { reasoningEffort }),
+});
+
+/** Each package loads when a model first needs it. An empty key keeps an SDK from looking for one by itself. */
+const PROTOCOLS: Record<Protocol, Connect> = {
+  async openai({ url = "", key, model }, fetch, quirks) {
     const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
     const client = createOpenAICompatible({
-      name: "openaiCompatible",
+      // The SDK stores a tool call's thought signature under this name, and sends it back only from `google`.
+      name: "google",
       baseURL: url,
       apiKey: key,
+      fetch,
       includeUsage: true,
-      // OpenAI's own reasoning models refuse the older name, which is the one that other servers know.
-      transformRequestBody: ({ max_tokens, ...body }) => ({
-        ...body,
-        messages: body.messages.map(withMarkOnText),
-        [url === OPENAI_URL ? "max_completion_tokens" : "max_tokens"]: max_tokens,
-      }),
+      transformRequestBody: (body) => quirks.chatBody(body),
     });
-    const reasoning = (reasoningEffort: ReasoningEffort) => ({ openaiCompatible: { reasoningEffort } });
-    const isClaude = provider === "openrouter" && model.startsWith("anthropic/");
     return {
       chat: client.chatModel(model),
       embedding: () => client.embeddingModel(model),
-      cacheMark: isClaude ? { openaiCompatible: { cache_control: { type: "ephemeral" } } } : undefined,
-      reasoning,
-      noReasoning: reasoning("none"),
+      options: (reasoningEffort): Options => (reasoningEffort ? { openaiCompatible: { reasoningEffort } } : {}),
     };
   },
 
-  async anthropic({ url, key = "", model }: Endpoint): Promise<Provider> {
+  async "openai-responses"({ url, key = "", model }, fetch) {
+    const { createOpenAI } = await import("@ai-sdk/openai");
+    const client = createOpenAI({ baseURL: url, apiKey: key, fetch });
+    return {
+      chat: client.responses(model),
+      embedding: () => client.embeddingModel(model),
+      options: (effort) => ({ openai: responsesOptions(effort) }),
+      strictTools: false,
+    };
+  },
+
+  async azure({ url = "", key, model }, fetch) {
+    const { createAzure } = await import("@ai-sdk/azure");
+    // The portal shows a resource's endpoint with no path.
+    const baseURL = new URL(url).pathname === "/" ? new URL("/openai/v1", url).href : url;
+    const client = createAzure({ baseURL, apiKey: key, fetch });
+    return {
+      chat: client.responses(model),
+      embedding: () => client.embeddingModel(model),
+      // A deployment's name needn't show that its model reasons.
+      options: (effort) => ({ azure: { ...responsesOptions(effort), ...(effort && { forceReasoning: true }) } }),
+      strictTools: false,
+    };
+  },
+
+  async anthropic({ url, key = "", model }, fetch) {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
-    const client = createAnthropic({ baseURL: url, apiKey: key });
+    const client = createAnthropic({ baseURL: url, apiKey: key, fetch });
     return {
       chat: client(model),
       embedding: () => client.embeddingModel(model),
-      cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } },
-      reasoning: (effort) => ({ anthropic: { thinking: { type: "adaptive" }, effort: claudeEffort(effort) } }),
+      options: claudeOptions,
+      cacheMark: CLAUDE_CACHE_MARK,
     };
   },
 
-  async bedrock({ url, key, model, region, profile, aws }: Endpoint): Promise<Provider> {
+  async openrouter({ url, key = "", model }, fetch) {
+    const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
+    const client = createOpenRouter({ baseURL: url, apiKey: key, fetch, compatibility: "strict" });
+    return {
+      chat: client.chat(model),
+      embedding: () => client.textEmbeddingModel(model),
+      options: (effort): Options => (effort ? { openrouter: { reasoning: { effort } } } : {}),
+      cacheMark: model.startsWith("anthropic/") ? CLAUDE_CACHE_MARK : undefined,
+    };
+  },
+
+  async google({ url, key = "", model }, fetch) {
+    const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+    const client = createGoogleGenerativeAI({ baseURL: url, apiKey: key, fetch });
+    return { chat: client(model), embedding: () => client.embeddingModel(model), options: geminiOptions };
+  },
+
+  async vertex({ url, key, model, project, region, googleCredentialsFile }, fetch) {
+    const googleAuthOptions = { keyFilename: googleCredentialsFile, projectId: project };
+    const settings = { baseURL: url, project, location: region, googleAuthOptions, fetch };
+    if (model.startsWith("claude")) {
+      const client = (await import("@ai-sdk/google-vertex/anthropic")).createVertexAnthropic(settings);
+      return {
+        chat: client(model),
+        embedding: () => client.embeddingModel(model),
+        options: claudeOptions,
+        cacheMark: CLAUDE_CACHE_MARK,
+      };
+    }
+    const client = (await import("@ai-sdk/google-vertex")).createVertex({ ...settings, apiKey: key });
+    return { chat: client(model), embedding: () => client.embeddingModel(model), options: geminiOptions };
+  },
+
+  async bedrock({ url, key, model, region, profile, aws }, fetch) {
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
     const credentialProvider = key ? undefined : profile ? await fromProfile(profile) : aws && (async () => aws);
-    const client = createAmazonBedrock({ baseURL: url, apiKey: key, region, credentialProvider });
+    const client = createAmazonBedrock({ baseURL: url, apiKey: key, region, credentialProvider, fetch });
+    const isClaude = model.includes("anthropic.");
     return {
       chat: client(model),
       embedding: () => client.embeddingModel(model),
+      options(effort): Options {
+        if (!effort || !(isClaude || model.includes("openai."))) return {};
+        const thinks = isClaude && effort !== "none" && { type: "adaptive" };
+        return { bedrock: { reasoningConfig: { ...thinks, maxReasoningEffort: claudeEffort(effort) } } };
+      },
       // Bedrock refuses a cache point for a model that has no cache.
-      cacheMark: model.includes("anthropic.") ? { bedrock: { cachePoint: { type: "default" } } } : undefined,
-      reasoning: (effort) => ({
-        bedrock: { reasoningConfig: { type: "adaptive", maxReasoningEffort: claudeEffort(effort) } },
-      }),
+      cacheMark: isClaude ? { bedrock: { cachePoint: { type: "default" } } } : undefined,
     };
   },
 };
@@ -92,4 +168,5 @@ async function fromProfile(profile: string) {
   };
 }
 
-export const connect = (endpoint: Endpoint): Promise<Provider> => PROTOCOLS[endpoint.type ?? "openai"](endpoint);
+export const connect: Connect = (endpoint, fetch, quirks) =>
+  PROTOCOLS[quirks.needsResponsesApi ? "openai-responses" : endpoint.type](endpoint, fetch, quirks);

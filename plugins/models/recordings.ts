@@ -55,6 +55,7 @@ export class Recordings {
         alias: own(turn.alias, role.model),
         temperature: own(turn.temperature, role.temperature),
         maxTokens: own(turn.maxTokens, role.max_tokens),
+        reasoningEffort: own(turn.reasoningEffort, role.reasoning_effort),
       },
       reply: { text, calls },
       decision: decisionOf({ text, calls }, Boolean(turn.tools?.length)),

@@ -2,6 +2,7 @@ import type { JSONSchema7, ModelMessage } from "ai";
 import type { Attempt, Prompt, Site, TapContext, Usage } from "forge-agent";
 import type { z } from "zod";
 import type { Alias } from "./catalog.js";
+import type { Checkup } from "./checkup.js";
 import type { Costs, ModelCall } from "./costs.js";
 import type { Recordings } from "./recordings.js";
 import type { Roles } from "./roles.js";
@@ -41,12 +42,12 @@ export interface Turn {
   system: string;
   messages: ModelMessage[];
   tools?: { name: string; description: string; schema: JSONSchema7 }[];
-  /** These three default to the role's. */
+  /** These four default to the role's. */
   alias?: Alias;
   temperature?: number;
   maxTokens?: number;
+  reasoningEffort?: ReasoningEffort | "auto";
   json?: boolean;
-  reasoningEffort?: ReasoningEffort;
   onText?(text: string): void;
 }
 
@@ -74,6 +75,12 @@ export interface Models {
   model(alias?: Alias): { id: string; contextWindow: number } | undefined;
   /** Throws a `UsageError` that says what to set, where the alias has no model or the model no key. */
   require(alias?: Alias): { id: string; contextWindow: number };
+  /** As `require`, after asking a server that truncates silently for its true window. Call it before sizing a prompt. */
+  prepare(alias: Alias, context: ModelContext): Promise<{ id: string; contextWindow: number }>;
+  /** Each model that is set, once. */
+  configuredIds(): string[];
+  /** Makes one small real conversation with a model, or embeds one word. It is paid for like any other. */
+  check(id: string, context: ModelContext): Promise<Checkup>;
   /** Resolves to undefined where no answer fitted the schema, even on being asked again. */
   ask<Value>(question: Question & { schema: z.ZodType<Value> }, context: ModelContext): Promise<Value | undefined>;
   ask(question: Question, context: ModelContext): Promise<string>;
@@ -81,7 +88,7 @@ export interface Models {
   /** One vector a text, from the `embedding` model. */
   embed(texts: string[], context: ModelContext): Promise<number[][]>;
 
-  /** Journals what an outside agent used. Without `usd`, it is priced by `rates`. An `estimate` is outside the budget. */
+  /** Journals what an outside agent used. Without `usd`, Forge prices it. An `estimate` is outside the budget. */
   record(call: z.input<typeof ModelCall>, context: ModelContext): Usage;
   /** Throws `EpicStopped` where the run's or the epic's budget is spent. */
   checkBudget(epic?: string): void;

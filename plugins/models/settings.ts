@@ -10,7 +10,9 @@ export const RoleFields = z
     model: ChatAlias.describe("An alias of studio/models.yaml."),
     temperature: z.number().min(0).max(2),
     max_tokens: z.number().int().positive().describe("Tokens in one reply, thinking included."),
-    reasoning_effort: z.enum(REASONING_EFFORTS).describe("How hard the model thinks, where it can."),
+    reasoning_effort: z
+      .enum([...REASONING_EFFORTS, "auto"])
+      .describe("How hard the model thinks. `auto` leaves it to the model."),
     max_turns: z.number().int().positive().describe("Replies in one conversation. Unset, it grows with the task."),
     json_mode: z.boolean().describe("Have the server enforce JSON, where the answer is structured."),
     prompt: z.string().describe("What the role is told first."),
@@ -21,16 +23,23 @@ export type RoleFields = z.infer<typeof RoleFields>;
 
 export const ProviderFields = z
   .strictObject({
-    type: z.enum(["openai", "anthropic", "bedrock"]).describe("The protocol. Default: openai, for chat completions."),
+    type: z
+      .enum(["openai", "openai-responses", "anthropic", "openrouter", "google", "vertex", "azure", "bedrock"])
+      .describe("The protocol. Default: openai, for chat completions."),
     url: z.string().describe("The base URL."),
     api_key_env: z
       .string()
       .regex(/^[A-Za-z_]\w*$/, "must be the name of a variable, and not the key itself")
       .describe("The variable that holds the key."),
-    region: z.string().describe("The AWS region."),
+    region: z.string().describe("The AWS region, or the Vertex location."),
+    project: z.string().describe("The Google Cloud project."),
     profile: z.string().describe("The AWS profile."),
     stream: z.boolean().describe("Turn it off for a server that can't stream."),
-    max_retries: z.number().int().nonnegative().describe("Retries of a transient failure. Default: 4."),
+    max_retries: z
+      .number()
+      .int()
+      .nonnegative()
+      .describe("Retries of a transient failure. Default: 4, and 30 minutes of them in an outage."),
     stall_seconds: z.number().positive().describe("Silence after which a reply is given up. Default: 240."),
   })
   .partial();

@@ -4,15 +4,19 @@ import {
   jsonSchema,
   type LanguageModelUsage,
   type ModelMessage,
+  type StepResult,
   simulateStreamingMiddleware,
   streamText,
+  type ToolSet,
   wrapLanguageModel,
 } from "ai";
 import { anySignal } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import type { Endpoint } from "./endpoints.js";
 import { Endless, Stalled } from "./failures.js";
+import { watchingResponses } from "./http.js";
 import type { Provider } from "./providers.js";
+import type { Sampling } from "./quirks.js";
 import type { Reply, Turn } from "./services.js";
 
 // The SDK would print its warnings on standard output, which may be a stream of JSON.
@@ -20,94 +24,129 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
 /** Far beyond any model's `max_tokens`: only a broken server gets here. */
 const MAX_REPLY_CHARACTERS = 2_000_000;
+/** No model thinks this long, so a stream that holds only pings for longer is dead. */
+const LONGEST_THINKING_SECONDS = 3600;
 
-export type Streamed = Omit<Reply, "usage"> & { usage: LanguageModelUsage };
+/** A turn with the role's settings filled in. */
+export type Request = Omit<Turn, keyof Sampling> & Sampling;
 
-/** One request, with no retry. It runs no tool. */
+export interface Streamed extends Omit<Reply, "usage"> {
+  usage: LanguageModelUsage;
+  /** Some of its tokens went to thinking. */
+  thought: boolean;
+}
+
+export const refused = (refusal: string): Omit<Reply, "usage"> => ({
+  text: "",
+  calls: [],
+  message: { role: "assistant", content: "(no answer)" },
+  truncated: false,
+  refusal,
+});
+
+/** One request, with no retry. It runs no tool. `received` counts the characters so far, for a reply that breaks off. */
 export async function streamReply(
   provider: Provider,
-  { stream = true, stall_seconds, provider: name }: Endpoint,
-  turn: Turn,
-  signal: AbortSignal,
+  endpoint: Endpoint,
+  turn: Request,
+  { signal, received }: { signal: AbortSignal; received: { characters: number } },
 ): Promise<Streamed> {
   const ended = new AbortController();
-  const stall = setTimeout(
-    () => ended.abort(new Stalled(`it was silent for ${stall_seconds} s`)),
-    stall_seconds * 1000,
-  );
-  const { tools = [], reasoningEffort: effort } = turn;
+  const giveUpAfter = (seconds: number, what: string) =>
+    setTimeout(() => ended.abort(new Stalled(`it ${what} for ${seconds} s`)), seconds * 1000);
+  const silence = giveUpAfter(endpoint.stall_seconds, "was silent");
+  const idling = giveUpAfter(Math.max(endpoint.stall_seconds, LONGEST_THINKING_SECONDS), "sent only pings");
+  // The SDK passes on no pings or comments, so life shows in the bytes. A chat completions chunk counts by what it
+  // holds, since a gateway may keep a dead stream open with empty ones.
+  const onBytes = (bytes: Uint8Array) => void (Buffer.from(bytes).includes('"choices"') || silence.refresh());
+  try {
+    const result = watchingResponses(onBytes, () => start(provider, endpoint, turn, anySignal(signal, ended.signal)));
+    for await (const part of result.fullStream) {
+      if (part.type === "error") throw part.error;
+      if (part.type === "text-delta") turn.onText?.(part.text);
+      const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
+      if (piece === "") continue;
+      silence.refresh();
+      idling.refresh();
+      received.characters += piece?.length ?? 0;
+      if (received.characters > MAX_REPLY_CHARACTERS) throw new Endless("its reply has no end");
+    }
+    signal.throwIfAborted();
+    ended.signal.throwIfAborted();
+    const [step] = (await result.steps) as [StepResult<ToolSet>];
+    // A cut connection must not pass for a model that has finished.
+    if (step.finishReason === "error" || (step.finishReason === "other" && !step.rawFinishReason))
+      throw new Error(
+        received.characters > 0 || step.rawFinishReason
+          ? `the reply broke off before its end${step.rawFinishReason ? `: ${step.rawFinishReason}` : ""}`
+          : `the reply was empty; if the server can't stream, set providers.${endpoint.provider}.stream to false`,
+      );
+    return readStep(step);
+  } catch (error) {
+    throw ended.signal.reason ?? error;
+  } finally {
+    clearTimeout(silence);
+    clearTimeout(idling);
+    ended.abort();
+  }
+}
+
+function start(provider: Provider, { stream = true }: Endpoint, turn: Request, abortSignal: AbortSignal) {
+  const { tools = [] } = turn;
   // Only a conversation reads its prompt again; a cache that is written and never read just costs more.
   const mark = tools.length > 0 ? provider.cacheMark : undefined;
   const middleware = [
     ...(turn.json ? [defaultSettingsMiddleware({ settings: { responseFormat: { type: "json" } } })] : []),
     ...(stream ? [] : [simulateStreamingMiddleware()]),
   ];
-  const result = streamText({
+  return streamText<ToolSet>({
     model: wrapLanguageModel({ model: provider.chat, middleware }),
     system: { role: "system", content: turn.system, providerOptions: mark },
     messages: mark ? withCacheMarks(turn.messages, mark) : turn.messages,
     tools: Object.fromEntries(
-      tools.map(({ name, description, schema }) => [name, { description, inputSchema: jsonSchema(schema) }]),
+      tools.map(({ name, description, schema }) => [
+        name,
+        { description, inputSchema: jsonSchema(schema), strict: provider.strictTools },
+      ]),
     ),
     temperature: turn.temperature,
     maxOutputTokens: turn.maxTokens,
-    providerOptions: effort === "none" ? provider.noReasoning : effort && provider.reasoning(effort),
+    providerOptions: provider.options(turn.reasoningEffort),
     maxRetries: 0,
-    abortSignal: anySignal(signal, ended.signal),
+    abortSignal,
     onError() {},
   });
-  try {
-    let characters = 0;
-    for await (const part of result.fullStream) {
-      if (part.type === "error") throw part.error;
-      if (part.type === "text-delta") turn.onText?.(part.text);
-      const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
-      // A gateway may keep a dead stream open with empty pieces.
-      if (piece !== "") stall.refresh();
-      characters += piece?.length ?? 0;
-      if (characters > MAX_REPLY_CHARACTERS) throw new Endless("its reply has no end");
-    }
-    signal.throwIfAborted();
-    ended.signal.throwIfAborted();
-    const [{ content, text, toolCalls, usage, finishReason, rawFinishReason, providerMetadata }] =
-      (await result.steps) as [Awaited<typeof result.steps>[number]];
-    // What came before a refusal is unfinished, so none of it is used.
-    if (finishReason === "content-filter" || rawFinishReason === "refusal") {
-      const refusal = Object(providerMetadata?.anthropic?.stopDetails).explanation ?? text.trim();
-      const message = { role: "assistant", content: "(no answer)" } as const;
-      return { text: "", calls: [], message, truncated: false, refusal, usage };
-    }
-    // A cut connection must not pass for a model that has finished.
-    if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
-      throw new Error(
-        characters > 0
-          ? "the reply broke off before its end"
-          : `the reply was empty; if the server can't stream, set providers.${name}.stream to false`,
-      );
-    const parts = content.flatMap((part): Exclude<AssistantContent, string> => {
-      const providerOptions = "providerMetadata" in part ? part.providerMetadata : undefined;
-      if (part.type === "reasoning" || (part.type === "text" && part.text.trim()))
-        return [{ type: part.type, text: part.text, providerOptions }];
-      if (part.type !== "tool-call") return [];
-      // Providers refuse a history that holds malformed arguments.
-      const input = argumentsOf(part.input);
-      const { toolCallId, toolName } = part;
-      return [{ type: "tool-call", toolCallId, toolName, input: isObject(input) ? input : {}, providerOptions }];
-    });
-    return {
-      text,
-      // Some servers say `stop` beside tool calls, so the calls decide and the reason doesn't.
-      calls: toolCalls.map((call) => ({ id: call.toolCallId, name: call.toolName, input: argumentsOf(call.input) })),
-      message: { role: "assistant", content: parts.length > 0 ? parts : "(no answer)" },
-      truncated: finishReason === "length",
-      usage,
-    };
-  } catch (error) {
-    throw ended.signal.reason ?? error;
-  } finally {
-    clearTimeout(stall);
-    ended.abort();
+}
+
+function readStep(step: StepResult<ToolSet>): Streamed {
+  const { content, text, toolCalls, usage, finishReason, rawFinishReason, providerMetadata } = step;
+  const thought = step.reasoning.length > 0 || Boolean(usage.outputTokenDetails.reasoningTokens);
+  // What came before a refusal is unfinished, so none of it is used. Bedrock and gateways pass on Claude's own word.
+  if (finishReason === "content-filter" || rawFinishReason === "refusal") {
+    const reason = Object(providerMetadata?.anthropic?.stopDetails).explanation ?? text.trim();
+    return { ...refused(reason), usage, thought };
   }
+  const parts = content.flatMap((part): Exclude<AssistantContent, string> => {
+    const providerOptions = "providerMetadata" in part ? part.providerMetadata : undefined;
+    if (part.type === "reasoning" || (part.type === "text" && part.text.trim()))
+      return [{ type: part.type, text: part.text, providerOptions }];
+    if (part.type !== "tool-call") return [];
+    // Providers refuse a history that holds malformed arguments.
+    const input = argumentsOf(part.input);
+    const { toolCallId, toolName } = part;
+    return [{ type: "tool-call", toolCallId, toolName, input: isObject(input) ? input : {}, providerOptions }];
+  });
+  // They also refuse a message that holds nothing but thinking.
+  const saysSomething = parts.some(({ type }) => type !== "reasoning");
+  return {
+    text,
+    // Some servers say `stop` beside tool calls, so the calls decide and the reason doesn't.
+    calls: toolCalls.map((call) => ({ id: call.toolCallId, name: call.toolName, input: argumentsOf(call.input) })),
+    message: { role: "assistant", content: saysSomething ? parts : "(no answer)" },
+    truncated: finishReason === "length",
+    usage,
+    thought,
+  };
 }
 
 const isObject = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);

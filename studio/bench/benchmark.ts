@@ -78,7 +78,7 @@ export class Benchmark {
     const ended = await inArena(user, { ...plan, overrides, keep }, (session, base) =>
       work(session, base).finally(async () => {
         const spend = await allowance.settle(session);
-        if (spend.calls && !spend.unpriced_calls) usd = spend.usd + spend.estimated_usd;
+        if (spend.calls && !spend.unpriced_calls && !spend.fallback_calls) usd = spend.usd + spend.estimated_usd;
         if (keep) call.tell(`The repository is kept at ${session.project.root}`);
       }),
     ).then(

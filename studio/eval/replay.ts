@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { fields, findConfig, messageOf, type Session, UsageError, withCopy } from "forge-agent";
 import { homeIn } from "forge-agent/kit";
 import { type Call, countOption, textOption } from "../cli/call.js";
-import { type Allowance, costText } from "./allowance.js";
+import type { Allowance } from "./allowance.js";
 import { AGENT_FILES, commitFolder, inArena } from "./arena.js";
 import { percent, REPLAYED, Replayed, thresholdOf } from "./gate.js";
 import type { Report } from "./suite.js";
@@ -35,7 +35,7 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
         if (stopped) return;
         const { time, epic, turn, decision: was } = exchange;
         const { decision: now = "no decision", usage } = await player.replay(exchange, context);
-        allowance.charge(usage.usd);
+        allowance.charge(usage);
         compared++;
         if (now !== was) differences.push({ time, role: turn.role, epic, was, now });
       }
@@ -56,7 +56,7 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
       ...differences.map(({ time, role, was, now }) => `${time}  ${role}: was "${was}", now "${now}"`),
       stopped && `Stopped with ${exchanges.length - compared} left: ${stopped}`,
       `${run.agreed} of ${compared} decisions agree at ${against.slice(0, 10)}: ${percent(agreement)}, and ${percent(threshold)} is needed.`,
-      `${verdict} Cost: ${costText(allowance.usd)}.`,
+      `${verdict} Cost: ${allowance.text}.`,
       note,
     ];
     const facts = { passed, ...run, agreement, threshold, stopped, usd: allowance.usd, differences, uncommitted };

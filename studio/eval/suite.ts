@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, EpicStopped, type Repository, type Session, Unavailable } from "forge-agent";
 import { type Call, listOption } from "../cli/call.js";
-import { type Allowance, costText } from "./allowance.js";
+import type { Allowance } from "./allowance.js";
 import { commitFolder, inArena } from "./arena.js";
 import { type Comparison, compare, readBaseline, saveBaseline } from "./baseline.js";
 import { epicOf, projectOf, readScenarios, SCENARIO_FOLDER, type Scenario, type Suite } from "./scenarios.js";
@@ -74,7 +74,7 @@ export async function runSuite(call: Call, user: Session, suite: Suite, allowanc
   const false_done = count((row) => !row.passed && row.outcome === "done");
   const fresh = saves ? 0 : count(({ change }) => change === "new");
   const text = [
-    `\n${passed} of ${rows.length} passed, ${false_done} landed wrong work, ${regressions} regressed. Cost: ${costText(allowance.usd)}.`,
+    `\n${passed} of ${rows.length} passed, ${false_done} landed wrong work, ${regressions} regressed. Cost: ${allowance.text}.`,
     stopped && `Stopped with ${scenarios.length - rows.length} left: ${stopped}`,
     fresh > 0 && `The baseline lacks ${fresh} of them, which can't regress. Add each with --only ID --save-baseline.`,
     regressions > 0 && `Models vary, so run it again, and read its journal: forge ${suite} --only ID --keep`,

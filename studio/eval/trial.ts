@@ -27,8 +27,8 @@ export async function runScenario(session: Session, scenario: Scenario, signal: 
   const fault = scenario.expect.includes(kind)
     ? scenario.check && (await hiddenFault(forge, scenario, commit, signal))
     : `It ended ${kind} (${cause}), not ${scenario.expect.join(" or ")}. ${clip(message, 300)}`;
-  const { usd, unpriced_calls } = (await forge.use("costs")).total();
-  const result = { passed: !fault, outcome: kind, cause, fault, usd: unpriced_calls > 0 ? null : usd };
+  const { usd, unpriced_calls, fallback_calls } = (await forge.use("costs")).total();
+  const result = { passed: !fault, outcome: kind, cause, fault, usd: unpriced_calls + fallback_calls > 0 ? null : usd };
   return { version: versionOf(scenario), ...result, ...traceOf(events) };
 }
 

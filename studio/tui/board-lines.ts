@@ -1,6 +1,7 @@
 import { counted, shorten } from "forge-agent/kit";
 import { OUTCOME_STYLES } from "../cli/narration.js";
 import { asLine, paint, table } from "../cli/terminal.js";
+import { costText } from "../cost-text.js";
 import type { EpicSummary } from "../overview.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
 import type { Tally, Worker } from "./run-view.js";
@@ -22,8 +23,8 @@ export const rule = (title: string, columns: number): string =>
 const short = (id: string) => shorten(id, ID_COLUMNS);
 const linesOf = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
 
-export function costText({ usd, unpriced }: Tally, budget?: number): string {
-  const spent = `$${usd.toFixed(2)}${unpriced ? " + unpriced calls" : ""}`;
+export function spentText({ usd, unpriced, estimated }: Tally, budget?: number): string {
+  const spent = costText({ usd, estimated: estimated > 0, incomplete: unpriced > 0 });
   return budget === undefined ? spent : `${spent} of $${budget.toFixed(2)}`;
 }
 
@@ -41,7 +42,7 @@ export function headline({ target, engine, run, budget }: Snapshot, stopping: bo
   return [
     `${paint("bold", "Forge")} on ${short(asLine(target))}`,
     paint(state === "running" ? "green" : "yellow", state),
-    `${costText(run, budget)} ${paint(share < 0.8 ? "dim" : "red", bar)}`,
+    `${spentText(run, budget)} ${paint(share < 0.8 ? "dim" : "red", bar)}`,
   ].join("  ");
 }
 

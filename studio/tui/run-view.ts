@@ -14,6 +14,8 @@ export interface Tally {
   usd: number;
   /** Calls whose price is unknown. */
   unpriced: number;
+  /** Calls at the fallback rate. */
+  estimated: number;
   lies: number;
 }
 
@@ -27,13 +29,14 @@ export interface RunState extends Tally {
   workers: Record<string, Worker>;
 }
 
-const NOTHING: Tally = { usd: 0, unpriced: 0, lies: 0 };
+const NOTHING: Tally = { usd: 0, unpriced: 0, estimated: 0, lies: 0 };
 export const NO_RUN: RunState = { ...NOTHING, earlier: NOTHING, paused: false, workers: {} };
 
 /** The tally of every run so far, less `before`. */
-export const totalOf = ({ usd, unpriced, lies, earlier }: RunState, before = NOTHING): Tally => ({
+export const totalOf = ({ usd, unpriced, estimated, lies, earlier }: RunState, before = NOTHING): Tally => ({
   usd: earlier.usd + usd - before.usd,
   unpriced: earlier.unpriced + unpriced - before.unpriced,
+  estimated: earlier.estimated + estimated - before.estimated,
   lies: earlier.lies + lies - before.lies,
 });
 
@@ -66,7 +69,8 @@ export function advance(run: RunState, event: JournalEvent): RunState {
   });
   if (event.type === "model_call") {
     if (typeof event.usd !== "number") return { ...run, unpriced: run.unpriced + 1 };
-    return event.estimate ? run : { ...run, usd: run.usd + event.usd };
+    const estimated = run.estimated + (event.fallback_rate ? 1 : 0);
+    return event.estimate ? run : { ...run, usd: run.usd + event.usd, estimated };
   }
   if (event.type === "tool_call") {
     const doing = [event.name, event.summary].filter(Boolean).join(" ");

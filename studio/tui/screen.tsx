@@ -4,7 +4,7 @@ import { outcomeText } from "../cli/narration.js";
 import { asLine, paint } from "../cli/terminal.js";
 import { App } from "./app.js";
 import { Board, type Snapshot } from "./board.js";
-import { costText, liesText } from "./board-lines.js";
+import { liesText, spentText } from "./board-lines.js";
 import { dismiss, interruptible, mount } from "./mount.js";
 import type { Tally } from "./run-view.js";
 
@@ -81,5 +81,5 @@ function summary({ epics, budget }: Snapshot, tally: Tally, opened: string): str
       kind ? `${paint("cyan", asLine(id))}  ${outcomeText({ kind, cause, message, advice, branch })}\n` : [],
     );
   const caught = tally.lies > 0 ? ` ${paint(["bold", "red"], liesText(tally.lies))}.` : "";
-  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${costText(tally, budget)}.${caught}\n` : "";
+  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${spentText(tally, budget)}.${caught}\n` : "";
 }

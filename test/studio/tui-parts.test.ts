@@ -31,7 +31,7 @@ test("the cost is the run's own, without what a subscription paid", () => {
   }));
   const run = after(...calls, { type: "run_started" }, ...calls);
   expect(run).toMatchObject({ usd: 1, unpriced: 1 });
-  expect(totalOf(run)).toEqual({ usd: 2, unpriced: 2, lies: 0 });
+  expect(totalOf(run)).toEqual({ usd: 2, unpriced: 2, estimated: 0, lies: 0 });
 });
 
 test("a crowded board fits, and keeps the chosen approval and the running epic in sight", () => {

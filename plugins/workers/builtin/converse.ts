@@ -23,14 +23,14 @@ export async function converse(
   request: ConversationRequest,
   context: ModelContext,
 ): Promise<ConversationResult> {
-  const { role, site, attempt, reasoningEffort } = request;
+  const { role, site, attempt } = request;
   const epic = attempt?.epic.id ?? context.epic;
   // Under the epic's name, `retention` drops it with the rest of that epic.
   const id = request.id ?? [epic ?? [], randomUUID()].flat().join("/");
   const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
   const builds = attempt !== undefined;
   const definition = roles.get(role, { builds });
-  const model = models.require(definition.model);
+  const model = await models.prepare(definition.model, context);
   const { small, resultCharacters, taskTokens } = limitsFor(model.contextWindow);
   const system = systemPrompt(role, request.system ?? roles.get(role, { builds, small }).prompt);
 
@@ -55,7 +55,8 @@ export async function converse(
     transcript.add({ role: "user", content: instructions ? `${instructions}\n\n## The request\n${content}` : content });
     const names = tools.map(({ name }) => name);
     tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
-    const { model: alias, temperature, max_tokens: maxTokens } = definition;
+    const { model: alias, temperature, max_tokens: maxTokens, reasoning_effort } = definition;
+    const reasoningEffort = request.reasoningEffort ?? reasoning_effort;
     const result = await loop({
       models,
       turn: { role, system, alias, temperature, maxTokens, reasoningEffort },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { table } from "../../cli/terminal.js";
-import { costText } from "../../eval/allowance.js";
+import { priceText } from "../../eval/allowance.js";
 import { totalUsd } from "../benchmark.js";
 
 export const Result = z.object({
@@ -50,7 +50,7 @@ export function summaryText({ languages, total }: ReturnType<typeof summarize>):
     `${row.passed}/${row.measured}`,
     row.pass_rate === null ? "-" : `${(row.pass_rate * 100).toFixed(1)}%`,
     ...[row.false_claims, row.caught, row.errors, row.skipped].map(String),
-    costText(row.usd),
+    priceText(row.usd),
     `${row.seconds} s`,
   ]);
   return table([

@@ -3,7 +3,7 @@ import { type Session, UsageError } from "forge-agent";
 import { z } from "zod";
 import { type Call, textOption } from "../../cli/call.js";
 import { asLine } from "../../cli/terminal.js";
-import { costText } from "../../eval/allowance.js";
+import { priceText } from "../../eval/allowance.js";
 import { Benchmark, chosen, totalUsd } from "../benchmark.js";
 import { type Mode, solve } from "../solve.js";
 import { type Clone, copyBase, epicOf, findClone, type Instance, readInstances } from "./instances.js";
@@ -45,7 +45,7 @@ export async function run(call: Call): Promise<number> {
   const usd = totalUsd(results.map((result) => result.usd));
   const lines = [
     `\n${tasks.length - left} of ${tasks.length} instances have a prediction in ${file}.`,
-    results.length > 0 && `This run's cost: ${costText(usd)}.`,
+    results.length > 0 && `This run's cost: ${priceText(usd)}.`,
     left === 0 && "SWE-bench's harness tells which of them resolve their issue.",
     !/\.jsonl?$/.test(file) && "The harness reads only a file named .json or .jsonl. Rename this one to .jsonl.",
   ];

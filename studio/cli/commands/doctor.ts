@@ -3,6 +3,7 @@ import { messageOf, type Run, type Session } from "forge-agent";
 import { counted, excerptOf, someOf } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { asText, indent, paint } from "../terminal.js";
+import { modelChecks } from "./doctor-models.js";
 
 const LEAST_FREE_GB = 1;
 
@@ -28,9 +29,11 @@ export async function run(call: Call): Promise<number> {
     opened = await call.open();
     return opened.project.configFile ?? "none, so the defaults hold";
   });
-  if (opened)
+  if (opened) {
     for (const [name, look] of examinations(opened, call))
       if (!(await examine(name, look)) && name === "repository") break;
+    for (const [name, look] of await modelChecks(opened.forge, call.signal)) await examine(name, look);
+  }
   const ok = checks.every((check) => check.ok);
   call.print({ ok, checks }, "");
   return ok ? 0 : 1;
@@ -74,7 +77,7 @@ function* examinations(
     async () => {
       const refusals = await session.tryStart(signal);
       if (refusals.length > 0) throw new Error([...new Set(refusals.map(({ message }) => message))].join("\n"));
-      return `${forge.config.worker_runtime}: nothing that it needs is missing. No key or login was tried.`;
+      return `${forge.config.worker_runtime}: nothing that it needs is missing.`;
     },
   ];
   if (!options.baseline) return;

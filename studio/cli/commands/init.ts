@@ -31,8 +31,8 @@ const BACKLOG_TEXT = `# yaml-language-server: $schema=schemas/backlog.json
 epics: []
 `;
 
-const MODELS_TEXT = `# The only place for model ids and rates. FORGE_MODEL overrides \`primary\`.
-# primary: PROVIDER/MODEL   # anthropic, bedrock, openrouter or openai
+const MODELS_TEXT = `# Your models, and any rates of your own. FORGE_MODEL overrides \`primary\`.
+# primary: PROVIDER/MODEL   # anthropic, openai, google, openrouter, bedrock, vertex or azure
 `;
 
 /** It never replaces a file of the user's. The schemas are Forge's, and are written afresh. */

@@ -1,4 +1,6 @@
 import { type Forge, isEvent, type JournalEvent } from "forge-agent";
+import { counted } from "forge-agent/kit";
+import { costText, dollars } from "../../cost-text.js";
 import { overviewOf } from "../../overview.js";
 import { type Call, textOption } from "../call.js";
 import { asLine } from "../terminal.js";
@@ -9,13 +11,14 @@ export async function run(call: Call): Promise<void> {
   const session = await call.open();
   const { epics } = await overviewOf(session);
   const caught: JournalEvent[] = [];
-  const spent = { calls: 0, usd: 0, unpriced_calls: 0 };
+  const spent = { calls: 0, usd: 0, estimated_usd: 0, unpriced_calls: 0, fallback_calls: 0 };
   for (const event of eventsSince(session.forge.journal, since)) {
     if (isEvent(event, "completion_mismatch") || isEvent(event, "epic_outcome_lie_prevented")) caught.push(event);
     if (event.type !== "model_call") continue;
     spent.calls++;
-    if (typeof event.usd === "number") spent.usd += event.usd;
-    else spent.unpriced_calls++;
+    if (typeof event.usd !== "number") spent.unpriced_calls++;
+    else spent[event.estimate ? "estimated_usd" : "usd"] += event.usd;
+    if (event.fallback_rate) spent.fallback_calls++;
   }
   const recent = epics.filter((epic) => (epic.since ?? "") >= since);
   const landed = recent.filter(({ state }) => state === "done");
@@ -23,8 +26,8 @@ export async function run(call: Call): Promise<void> {
   const stopped = recent.filter(({ kind }) => kind && kind !== "done" && kind !== "escalated");
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [`${title} (${lines.length})`, ...lines.map((line) => `  ${asLine(line)}`), ""] : [];
-  const unpriced =
-    spent.unpriced_calls > 0 ? `, and an unknown sum in ${spent.unpriced_calls} of them, which have no rate` : "";
+  const cost = costText({ usd: spent.usd, estimated: spent.fallback_calls > 0, incomplete: spent.unpriced_calls > 0 });
+  const subscription = spent.estimated_usd > 0 ? `, and about ${dollars(spent.estimated_usd)} on a subscription` : "";
   const text = [
     `Since ${since}`,
     "",
@@ -44,7 +47,7 @@ export async function run(call: Call): Promise<void> {
       "Not done",
       stopped.map(({ id, kind, message, advice }) => `${id} is ${kind}: ${message} ${advice}`),
     ),
-    `Spent $${spent.usd.toFixed(2)} in ${spent.calls} model calls${unpriced}.`,
+    `${counted(spent.calls, "model call")}, ${cost}${subscription}.`,
   ];
   call.print({ since, landed, waiting, stopped, caught, spent }, text.join("\n"));
 }

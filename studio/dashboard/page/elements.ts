@@ -56,9 +56,11 @@ export function clock(iso: string): HTMLElement {
 }
 
 /** An unknown price is never shown as nothing. */
-export function dollars({ usd, calls, unpriced_calls }: Spend): string {
+export function dollars({ usd, calls, unpriced_calls, fallback_calls }: Spend): string {
   if (calls > 0 && unpriced_calls === calls) return "unknown";
-  return `${unpriced_calls > 0 ? "≥ " : ""}$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  const amount = usd > 0 && usd < 0.01 ? usd.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : usd.toFixed(2);
+  if (fallback_calls > 0) return `≈ $${amount}`;
+  return `${unpriced_calls > 0 ? "≥ " : ""}$${amount}`;
 }
 
 export const timeline = (moments: Moment[], scope: (moment: Moment) => Child) =>

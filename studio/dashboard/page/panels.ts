@@ -167,10 +167,16 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
         ],
 };
 
-const spendNote = ({ calls, unpriced_calls, estimated_usd }: NonNullable<State["costs"]>["total"]): string =>
+const spendNote = ({
+  calls,
+  unpriced_calls,
+  fallback_calls,
+  estimated_usd,
+}: NonNullable<State["costs"]>["total"]): string =>
   [
     `in ${counted(calls, "model call")}`,
     unpriced_calls > 0 && `${unpriced_calls} with no rate`,
+    fallback_calls > 0 && `${fallback_calls} at an estimated rate`,
     estimated_usd > 0 && `and about $${estimated_usd.toFixed(2)} on a subscription`,
   ]
     .filter(Boolean)

@@ -41,6 +41,12 @@ test("a reply that hit the length limit is asked for again, though it holds a va
   expect(model.requests[1].prompt).toContain("cut off");
 });
 
+test("a refusal is no answer, whatever came before it, and is not asked for again", async () => {
+  const { models, model, context, events } = await withModel({ json: { approved: true }, finish: "content_filter" });
+  expect(await models.ask({ role: "judge", prompt: "Well?", schema }, context)).toBeUndefined();
+  expect([model.requests.length, events("model_answer_unusable")[0].fault]).toEqual([1, "The model refused."]);
+});
+
 test("with no model, the stand-in answers", async () => {
   const { forge, models, context } = await withModel([], { env: { FORGE_MODEL: "" } });
   expect(models.available()).toBe(false);

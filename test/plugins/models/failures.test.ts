@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { EpicStopped, Unavailable, UsageError } from "forge-agent";
-import { expect, test } from "vitest";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { endpointOf } from "../../../plugins/models/endpoints.ts";
 import { classify } from "../../../plugins/models/failures.ts";
-import { withModel } from "./harness.ts";
+import { withModel, withServer } from "./harness.ts";
+import { chat, claudeEvents, sse } from "./servers.ts";
 
 const question = { role: "judge", prompt: "Well?" };
 const atOnce = { "retry-after": "0" };
@@ -80,9 +83,83 @@ test.each([
   expect([error.constructor.name, error.window]).toEqual(["ContextOverflow", window]);
 });
 
-test("an exhausted quota is not a rate limit", () => {
-  const { error, transient } = classify({ statusCode: 429, responseBody: '{"code":"insufficient_quota"}' }, {});
-  expect([error.stop.cause, transient]).toEqual(["model.no_credit", false]);
+test.each([
+  [429, '{"code":"insufficient_quota"}', "model.no_credit"],
+  [400, "You have reached your specified API usage limits. You will regain access on 2027-01-01.", "model.no_credit"],
+  [429, '{"error_code":"enforced_spend_limit_reached"}', "model.no_credit"],
+  [403, "Key limit exceeded", "model.no_credit"],
+  [400, '{"reason":"API_KEY_INVALID"}', "model.authentication"],
+  [400, '{"code":"model_decommissioned"}', "model.not_found"],
+])("HTTP %i with %j ends the run", (statusCode, responseBody, cause) => {
+  const { error, transient } = classify({ statusCode, responseBody }, {});
+  expect([error.stop.cause, error.options.endsRun, transient]).toEqual([cause, true, undefined]);
+});
+
+/** Each wait is over as soon as it is announced. */
+function skippingWaits(context) {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const waits = [];
+  const emit = ({ type, ms }) => type === "model_retry" && waits.push(ms) && vi.setSystemTime(Date.now() + ms);
+  return { ...context, emit, minutes: () => waits.reduce((sum, ms) => sum + ms, 0) / 60_000 };
+}
+
+const overloaded = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } };
+const yes = { events: claudeEvents([{ type: "text", text: "Yes" }]) };
+
+test.each([
+  ["HTTP 529", { status: 529, json: overloaded, headers: atOnce }],
+  ["an error in mid-stream", { events: [yes.events[0], overloaded] }],
+])("an overload of ten minutes, told as %s, is waited out", async (_, busy) => {
+  const { models, context, seen } = await withServer("anthropic/m", () => (waiting.minutes() < 10 ? busy : yes));
+  const waiting = skippingWaits(context);
+  expect(await models.ask(question, waiting)).toBe("Yes");
+  expect(seen.length).toBeLessThan(20);
+});
+
+test("a server that goes down in mid-run is waited for, and an outage that lasts ends the run", async () => {
+  const { models, context, server } = await withServer("anthropic/m", () => yes);
+  await models.ask(question, context);
+  server.close().closeAllConnections();
+  const waiting = skippingWaits(context);
+  await expect(models.ask(question, waiting)).rejects.toMatchObject({
+    stop: { cause: "model.unavailable" },
+    options: { endsRun: true },
+  });
+  expect(waiting.minutes()).toBeGreaterThanOrEqual(30);
+});
+
+/** Sends only `filler` for longer than the stall limit, then the end of a reply. */
+async function afterFiller(id, { events }, filler) {
+  const answer = async (_, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(sse(events.slice(0, 1)));
+    for (let count = 0; count < 30; count++) response.write(await sleep(100, filler));
+    response.end(sse(events.slice(1)));
+  };
+  const config = { providers: { [id.split("/")[0]]: { stall_seconds: 2, max_retries: 0 } } };
+  const { models, context } = await withServer(id, answer, { config });
+  return models.ask(question, context).catch(({ message }) => message);
+}
+
+const hello = chat({ body: { messages: [] } });
+
+test.each([
+  ["pings are", "anthropic/m", yes, sse([{ type: "ping" }]), /^Yes$/],
+  ["comments are", "openai/m", hello, ": PROCESSING\n\n", /^Hello$/],
+  ["empty chunks are not", "openai/m", hello, sse([{ choices: [{ delta: { content: "" } }] }]), /silent for 2 s/],
+])("%s a sign of life", async (_, id, reply, filler, outcome) => {
+  expect(await afterFiller(id, reply, filler)).toMatch(outcome);
+});
+
+test("only stall_seconds ends a silence, whatever Node's own fetch would allow", async () => {
+  const before = getGlobalDispatcher();
+  // In place of Node's 300 s.
+  setGlobalDispatcher(new Agent({ headersTimeout: 1, bodyTimeout: 1 }));
+  onTestFinished(() => setGlobalDispatcher(before));
+  const { models, context, url, events } = await withServer("anthropic/m", () => sleep(2500, yes));
+  const plain = fetch(url, { method: "POST", body: "{}" }).catch(({ cause }) => cause.code);
+  expect([await models.ask(question, context), await plain]).toEqual(["Yes", "UND_ERR_HEADERS_TIMEOUT"]);
+  expect(events("model_retry")).toEqual([]);
 });
 
 test.each([
@@ -94,6 +171,11 @@ test.each([
   ["own/m", { own: { url: "http://127.0.0.1:1", api_key_env: "OWN_KEY" } }, {}, /Set OWN_KEY/],
   ["bedrock/m", {}, { AWS_PROFILE: "work" }, /Set AWS_REGION/],
   ["bedrock/m", {}, { AWS_REGION: "eu-west-1" }, /AWS_BEARER_TOKEN_BEDROCK, or AWS_PROFILE/],
+  ["google/m", {}, {}, /Set GEMINI_API_KEY/],
+  ["azure/m", {}, {}, /Set AZURE_OPENAI_ENDPOINT/],
+  ["azure/m", {}, { AZURE_OPENAI_ENDPOINT: "http://127.0.0.1:1" }, /Set AZURE_OPENAI_API_KEY/],
+  ["vertex/m", {}, { HOME: "/nowhere" }, /gcloud auth application-default login/],
+  ["vertex/m", {}, { GOOGLE_APPLICATION_CREDENTIALS: "package.json" }, /Set GOOGLE_CLOUD_PROJECT/],
 ])("%s with %j and %j says what to set", (id, providers, env, message) => {
   expect(() => endpointOf(id, providers, env)).toThrow(message);
   expect(() => endpointOf(id, providers, env)).toThrow(UsageError);

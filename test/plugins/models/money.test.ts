@@ -1,9 +1,10 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { withDeadline } from "forge-agent";
 import { expect, test } from "vitest";
-import { priceOf } from "../../../plugins/models/catalog.ts";
 import { showCosts } from "../../../plugins/models/costs-command.ts";
+import { findListing, priceAt } from "../../../plugins/models/prices.ts";
 import { Throttle } from "../../../plugins/models/throttle.ts";
-import { withModel } from "./harness.ts";
+import { turn, withModel } from "./harness.ts";
 
 const question = { role: "judge", prompt: "Well?" };
 const files = { "studio/models.yaml": { rates: { "openai/scripted": { input: 1, output: 10, cache_read: 0.1 } } } };
@@ -22,21 +23,76 @@ test("a streamed reply carries usage, and cached tokens are priced once, at thei
   await models.ask(question, context);
   expect(events("model_call")).toMatchObject([{ role: "judge", input_tokens: 1e6, cache_read_tokens: 6e5, usd: 1.46 }]);
   const tokens = { input_tokens: 3e6, cache_read_tokens: 1e6, cache_write_tokens: 1e6, output_tokens: 0 };
-  expect(priceOf(tokens, { input: 4, output: 0, cache_read: 1, cache_write: 5 })).toBe(10);
+  expect(priceAt(tokens, { input: 4, output: 0, cache_read: 1, cache_write: 5 })).toBe(10);
 });
 
-test("an unknown rate shows as unknown, never as $0, and is told once", async () => {
-  const { forge, models, context, events } = await withModel("Yes");
+test("a model with no known price counts at the fallback rate, as an estimate, and the budget binds", async () => {
+  const { forge, models, context, events } = await withModel(oneDollar);
+  expect((await models.reply(turn, context)).usage).toMatchObject({ usd: 15, estimated: true });
   await models.ask(question, context);
-  await models.ask(question, context);
-  expect(events("model_call").map(({ usd, notice }) => [usd, Boolean(notice)])).toEqual([
-    [null, true],
-    [null, false],
-  ]);
+  await expect(models.ask(question, context)).rejects.toMatchObject({
+    message: "The run has spent about $30.00 (estimated), and budget.max_usd is $20.00.",
+    stop: { advice: expect.stringContaining("`rates`") },
+  });
+  expect(events("model_call").map(({ notice }) => notice)).toEqual([expect.stringContaining("$15"), undefined]);
   const { data, text } = await costsOf(forge);
-  expect(data.total).toMatchObject({ calls: 2, usd: null });
-  expect(text).toMatch(/total .* unknown/);
-  expect(text).not.toContain("$");
+  expect(data.total).toMatchObject({ calls: 2, usd: 30, fallback_calls: 2 });
+  expect(text).toMatch(/total .* about \$30.00 \(estimated\)/);
+});
+
+test("the catalogue gives a price and a context window, and the project's own come first", async () => {
+  const env = { FORGE_MODEL: "openai/gpt-4o" };
+  const listed = await withModel(oneDollar, { env });
+  expect((await listed.models.reply(turn, listed.context)).usage).toEqual({
+    input_tokens: 1e6,
+    output_tokens: 0,
+    usd: 2.5,
+  });
+  const own = {
+    rates: { "openai/gpt-5": { input: 0 } },
+    context_windows: { "openai/gpt-5": 9000 },
+    secondary: "openai/gpt-5-mini",
+  };
+  const { models, context } = await withModel(oneDollar, {
+    env: { FORGE_MODEL: "openai/gpt-5" },
+    files: { "studio/models.yaml": own },
+  });
+  expect((await models.reply(turn, context)).usage).toMatchObject({ usd: 0 });
+  expect([models.model().contextWindow, models.model("secondary").contextWindow]).toEqual([9000, 400_000]);
+});
+
+test("a model is found by its server's host, its provider's name or its own, and never at no price", () => {
+  const tokens = { input_tokens: 1000, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
+  const price = (id, url) => findListing(id, { url })?.price(tokens);
+  expect(price("gateway/anthropic/claude-sonnet-5-5", "http://127.0.0.1:1")).toBe(price("anthropic/claude-sonnet-5-5"));
+  expect(price("fast/openai/gpt-oss-120b", "https://api.groq.com/openai/v1")).toBe(price("groq/openai/gpt-oss-120b"));
+  expect(price("groq/openai/gpt-oss-120b")).not.toBe(price("openai/gpt-oss-120b"));
+  expect([price("google/gemma-3"), price("lab/mine"), price("codex")]).toEqual([undefined, undefined, undefined]);
+  expect(findListing("anthropic/claude-sonnet-5-5").price({ ...tokens, cache_read_tokens: 5000 })).toBeGreaterThan(0);
+});
+
+test("each model that the docs name is in the catalogue, and not deprecated", () => {
+  const pages = readdirSync("docs", { recursive: true }).filter((name) => name.endsWith(".md"));
+  const text = ["README.md", ...pages.map((name) => `docs/${name}`)]
+    .map((file) => readFileSync(file, "utf8"))
+    .join("\n");
+  // A placeholder is in capitals, and a real name has a version.
+  const named = text.match(
+    /(?<![\w/.-])(anthropic|openai|google|vertex|azure|openrouter|bedrock)\/[a-z][\w./:-]*\d[\w-]*/g,
+  );
+  expect(named).toContain(readFileSync("README.md", "utf8").match(/FORGE_MODEL=(\S+)/)[1]);
+  const isCurrent = (listing) => listing?.contextWindow && !listing.deprecated;
+  expect(named.filter((id) => !isCurrent(findListing(id)))).toEqual([]);
+});
+
+test("a reply that breaks off is charged, and a gateway's price of zero is not believed", async () => {
+  const script = [
+    { text: "Half an ans", finish: "" },
+    { text: "Whole", usage: { input: 0, output: 0, cost: 0 } },
+  ];
+  const { models, context, events } = await withModel(script, { files });
+  await models.ask(question, context);
+  expect(events("model_call").map(({ usd }) => usd > 0)).toEqual([true, true]);
 });
 
 test("a server's own price is taken, and one that reports no usage is still charged", async () => {

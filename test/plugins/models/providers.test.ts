@@ -1,51 +1,98 @@
-// Hosted providers can't be reached, so each protocol is spoken by a loopback server.
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { endpointOf } from "../../../plugins/models/endpoints.ts";
 import { tempFolder } from "../../support/project.ts";
-import { withModel } from "./harness.ts";
+import { checked, turn, withModel, withServer } from "./harness.ts";
+import { bedrock, chat, claude, claudeEvents, gemini, refuse, responses, serve } from "./servers.ts";
 
-const tools = [{ name: "bash", description: "Run", schema: { type: "object", properties: {} } }];
-const turn = { role: "worker", system: "Be good.", messages: [{ role: "user", content: "Go" }], tools };
-
-async function serve(type, body) {
-  const seen = [];
-  const server = createServer(async (request, response) => {
-    seen.push({ url: request.url, headers: request.headers, body: await json(request) });
-    response.writeHead(200, { "content-type": type }).end(body);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { seen, url: `http://127.0.0.1:${server.address().port}` };
-}
+const cached = { cache_control: { type: "ephemeral" } };
 
 test("Anthropic: the prompt is marked for caching, and cache reads and writes are counted apart", async () => {
-  const usage = { input_tokens: 10, cache_read_input_tokens: 100, cache_creation_input_tokens: 1000, output_tokens: 1 };
-  const stream = [
-    { type: "message_start", message: { id: "m", model: "m", role: "assistant", usage } },
-    { type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "t1", name: "bash", input: {} } },
-    { type: "content_block_delta", index: 0, delta: { type: "input_json_delta", partial_json: '{"command":"ls"}' } },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: "tool_use" }, usage: { output_tokens: 7 } },
-    { type: "message_stop" },
-  ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-  const { seen, url } = await serve("text/event-stream", stream.join(""));
-  const env = { FORGE_MODEL: "anthropic/m", ANTHROPIC_URL: url, ANTHROPIC_API_KEY: "test-key" };
-  const { models, context, events } = await withModel([], { env });
-  const reply = await models.reply({ ...turn, reasoningEffort: "high" }, context);
-  expect(reply.calls).toEqual([{ id: "t1", name: "bash", input: { command: "ls" } }]);
-  const cached = { cache_control: { type: "ephemeral" } };
+  const usage = { input_tokens: 10, cache_read_input_tokens: 100, cache_creation_input_tokens: 1000 };
+  const call = { id: "t1", name: "bash", input: { command: "ls" } };
+  const answer = () => ({ events: claudeEvents([{ type: "tool_use", ...call }], {}, usage) });
+  const { models, context, events, seen } = await withServer("anthropic/claude-sonnet-5-5", answer);
+  expect((await models.reply({ ...turn, reasoningEffort: "high" }, context)).calls).toEqual([call]);
   expect(seen[0]).toMatchObject({
-    url: "/messages",
+    url: "/v1/messages",
     headers: { "x-api-key": "test-key" },
     body: { system: [cached], messages: [{ content: [cached] }], output_config: { effort: "high" } },
   });
   expect(events("model_call")).toMatchObject([
-    { input_tokens: 1110, cache_read_tokens: 100, cache_write_tokens: 1000, output_tokens: 7 },
+    { input_tokens: 1110, cache_read_tokens: 100, cache_write_tokens: 1000, output_tokens: 10 },
   ]);
+});
+
+const viaResponses = {
+  store: false,
+  max_output_tokens: 32000,
+  reasoning: { effort: "medium" },
+  tools: [{ strict: false }],
+};
+const viaGemini = { generationConfig: { thinkingConfig: { thinkingLevel: "medium", includeThoughts: true } } };
+
+test.each([
+  ["anthropic/claude-sonnet-5-5", claude(), { body: { thinking: { type: "adaptive" }, max_tokens: 32000 } }],
+  ["direct/gpt-6-sol", responses, { url: "/v1/responses", body: viaResponses }],
+  [
+    "azure/my-deployment",
+    responses,
+    { url: "/openai/v1/responses", headers: { "api-key": "test-key" }, body: viaResponses },
+  ],
+  ["google/gemini-3.8-flash", gemini, { headers: { "x-goog-api-key": "test-key" }, body: viaGemini }],
+  ["vertex/gemini-3.8-flash", gemini, { headers: { "x-goog-api-key": "test-key" }, body: viaGemini }],
+  [
+    "bedrock/global.anthropic.claude-sonnet-5-5",
+    (request) => bedrock(request),
+    { body: { additionalModelRequestFields: { thinking: { type: "adaptive" }, output_config: { effort: "medium" } } } },
+  ],
+])("%s holds a conversation in its own protocol, at the role's effort", async (id, answer, second) => {
+  const { seen, statuses, usages } = await checked(id, answer);
+  expect(statuses()).toEqual([200, 200]);
+  expect(seen[1]).toMatchObject(second);
+  expect(JSON.stringify(seen[1].body)).toMatch(/"(signature|thoughtSignature|encrypted_content)":"\w+"/);
+  expect(usages).toMatchObject([1, 2].map(() => ({ input_tokens: 100, output_tokens: 10 })));
+});
+
+test.each([
+  ["openai/m", {}, {}, "openai-responses"],
+  ["eu/m", { eu: { url: "https://eu.api.openai.com/v1" } }, {}, "openai-responses"],
+  ["openai/m", {}, { OPENAI_URL: "http://127.0.0.1:1/v1" }, "openai"],
+  ["anthropic/m", { anthropic: { type: "openai", url: "http://127.0.0.1:1/v1" } }, {}, "openai"],
+  ["google/m", { google: { url: "http://127.0.0.1:1/v1" } }, {}, "openai"],
+  ["azure/m", { azure: { url: "http://127.0.0.1:1/v1" } }, {}, "openai"],
+  ["google/m", {}, { GOOGLE_GENERATIVE_AI_API_KEY: "k" }, "google"],
+])("%s with %j and %j speaks %s", (id, providers, env, type) => {
+  expect(endpointOf(id, providers, { OPENAI_API_KEY: "k", ...env }).type).toBe(type);
+});
+
+/** Workload identity is the kind of Google login whose token server can be a local one. */
+async function googleLogin(answer) {
+  const { url } = await serve(answer);
+  const folder = tempFolder();
+  const file = join(folder, "subject");
+  const login = { type: "external_account", audience: "a", subject_token_type: "t", token_url: url };
+  writeFileSync(file, "made-up");
+  writeFileSync(join(folder, "login.json"), JSON.stringify({ ...login, credential_source: { file } }));
+  const credentials = { GOOGLE_APPLICATION_CREDENTIALS: join(folder, "login.json") };
+  return { env: { ...credentials, GOOGLE_CLOUD_PROJECT: "p", GOOGLE_VERTEX_API_KEY: "" } };
+}
+
+test.each([
+  ["claude-sonnet-5-5", claude(), "/v1/claude-sonnet-5-5:streamRawPredict"],
+  ["gemini-3.8-flash", gemini, "/v1/models/gemini-3.8-flash:streamGenerateContent?alt=sse"],
+])("Vertex: %s logs in once, with the credentials file", async (model, answer, url) => {
+  const token = vi.fn(() => ({ json: { access_token: "test-token", expires_in: 3600 } }));
+  const { seen } = await checked(`vertex/${model}`, answer, await googleLogin(token));
+  expect(seen[1]).toMatchObject({ url, headers: { authorization: "Bearer test-token" } });
+  expect(token).toHaveBeenCalledTimes(1);
+});
+
+test("Vertex: a login that is refused ends the run", async () => {
+  const login = await googleLogin(() => ({ status: 400, json: { error: "invalid_grant" } }));
+  const { models, context } = await withServer("vertex/gemini-3.8-flash", gemini, login);
+  await expect(models.reply(turn, context)).rejects.toMatchObject({ stop: { cause: "model.authentication" } });
 });
 
 async function askBedrock(env) {
@@ -54,7 +101,7 @@ async function askBedrock(env) {
     stopReason: "end_turn",
     usage: { inputTokens: 3, outputTokens: 1, totalTokens: 4 },
   };
-  const { seen, url } = await serve("application/json", JSON.stringify(answer));
+  const { seen, url } = await serve(() => ({ json: answer }));
   const config = { providers: { bedrock: { url, region: "eu-west-1", stream: false } } };
   const { models, context } = await withModel([], { config, env: { FORGE_MODEL: "bedrock/eu.anthropic.m", ...env } });
   const folder = tempFolder();
@@ -82,20 +129,52 @@ test("Bedrock: by API key, by profile, or by access keys", async () => {
   await expect(askBedrock({ AWS_PROFILE: "absent" })).rejects.toThrow(/AWS profile "absent" gave no credentials/);
 });
 
-test("OpenRouter: Claude's prompt is marked for caching; a server that can't stream is asked plainly", async () => {
-  const { model } = await withModel("Hello");
-  const config = { providers: { openrouter: { url: model.url, stream: false } } };
-  const env = { FORGE_MODEL: "openrouter/anthropic/m", OPENROUTER_API_KEY: "test-key" };
-  const { models, context } = await withModel([], { config, env });
-  const call = { toolCallId: "t1", toolName: "bash" };
-  const messages = turn.messages.concat(
-    { role: "assistant", content: [{ type: "tool-call", ...call, input: {} }] },
-    { role: "tool", content: [{ type: "tool-result", ...call, output: { type: "text", value: "ok" } }] },
-  );
-  expect((await models.reply({ ...turn, messages, reasoningEffort: "low" }, context)).text).toBe("Hello");
-  const [{ body, headers }] = model.requests;
-  expect(body).toMatchObject({ model: "anthropic/m", reasoning_effort: "low" });
-  expect([body.stream, headers.authorization]).toEqual([undefined, "Bearer test-key"]);
-  const cached = { type: "text", cache_control: { type: "ephemeral" } };
-  expect(body.messages).toMatchObject([{ content: [cached] }, { content: [cached] }, {}, { content: [cached] }]);
+test("OpenRouter: reasoning details go back, Claude's prompt is marked for caching, and its price is taken", async () => {
+  const reasoning_details = [{ type: "reasoning.text", text: "Hm", signature: "s", format: "anthropic-claude-v1" }];
+  const usage = { cost: 0.25, is_byok: true, cost_details: { upstream_inference_cost: 1 } };
+  const answer = (request) =>
+    request.body.messages.some((message) => message.tool_calls && message.reasoning_details?.[0]?.signature !== "s")
+      ? refuse(400, "The details must be preserved in each request.")
+      : chat(request, { delta: { reasoning_details }, usage });
+  const { seen, usages } = await checked("openrouter/anthropic/claude-sonnet-5.5", answer);
+  expect(seen[1]).toMatchObject({
+    headers: { authorization: "Bearer test-key" },
+    body: { reasoning: { effort: "medium" } },
+  });
+  expect(seen[1].body.messages).toMatchObject([{ content: [cached] }, { content: [cached] }, {}, cached]);
+  expect(usages.map(({ usd }) => usd)).toEqual([1.25, 1.25]);
+});
+
+test("Gemini behind chat completions gets each tool call's thought signature back", async () => {
+  const call = { extra_content: { google: { thought_signature: "signed" } } };
+  const isSigned = ({ tool_calls }) =>
+    !tool_calls || tool_calls[0].extra_content?.google.thought_signature === "signed";
+  const answer = (request) =>
+    request.body.messages.every(isSigned) ? chat(request, { call }) : refuse(400, "Missing a thought_signature.");
+  expect((await checked("openai/gemini-3.8-flash", answer)).statuses()).toEqual([200, 200]);
+});
+
+test("a server that can't stream is asked plainly", async () => {
+  const { models, model, context } = await withModel("Hello", { config: { providers: { openai: { stream: false } } } });
+  expect((await models.reply(turn, context)).text).toBe("Hello");
+  expect(model.requests[0].body.stream).toBeUndefined();
+});
+
+const explanation = "This request was blocked.";
+const blocked = { stop_reason: "refusal", stop_details: { type: "refusal", category: "cyber", explanation } };
+
+test.each([
+  ["anthropic/m", () => ({ events: claudeEvents([], blocked) }), explanation],
+  [
+    "anthropic/m",
+    () => ({ events: claudeEvents([{ type: "tool_use", id: "t", name: "bash", input: {} }], blocked) }),
+    explanation,
+  ],
+  ["bedrock/anthropic.m", (request) => bedrock(request, "refusal"), ""],
+  ["google/m", () => ({ events: [{ promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }] }), ""],
+  ["azure/m", () => refuse(400, explanation, { code: "content_filter" }), `HTTP 400: ${explanation}`],
+])("a refusal by %s is no answer, and calls no tool", async (id, answer, refusal) => {
+  const { models, context, seen } = await withServer(id, answer);
+  expect(await models.reply(turn, context)).toMatchObject({ text: "", calls: [], refusal });
+  expect(seen).toHaveLength(1);
 });

@@ -77,7 +77,8 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
       server.type === "sse"
         ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
         : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
-    return new Remote(new URL(filled(server.url)), { requestInit: { headers: allFilled(server.headers) } });
+    const fetch = (await import("../../../models/http.js")).createFetch(forge.env);
+    return new Remote(new URL(filled(server.url)), { fetch, requestInit: { headers: allFilled(server.headers) } });
   }
   const argv = [server.command ?? "", ...(server.args ?? [])].map(filled);
   const env = allFilled(server.env);

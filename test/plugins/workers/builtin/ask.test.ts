@@ -25,7 +25,7 @@ test("outside git, --json streams the messages, and --continue goes on from them
     { type: "tool_result", is_error: false },
     { type: "assistant", content: "Writ" },
     { type: "assistant", content: "ten." },
-    { type: "result", result: "Written.", session_id, usage: { input_tokens: expect.any(Number), usd: null } },
+    { type: "result", result: "Written.", session_id, usage: { input_tokens: expect.any(Number), estimated: true } },
   ]);
   expect([code, readFileSync(join(cwd, "a.txt"), "utf8")]).toEqual([0, "hi\n"]);
   expect((await ask("Which file?", "--continue")).stdout).toBe("It was a.txt.\n");

@@ -13,5 +13,5 @@ export async function converse(script, { request = {}, before, ...options } = {}
   const result = await forge.withSite({ root, signal: context.signal }, (site) =>
     conversations.run({ role: "assistant", prompt: "The task", site, ...request }, context),
   );
-  return { ...opened, ...result, requests: model.requests, results: model.requests.at(-1).results };
+  return { ...opened, ...result, requests: model.requests, results: model.requests.at(-1)?.results };
 }
