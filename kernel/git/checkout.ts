@@ -6,9 +6,9 @@ import { fields, git } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
 import type { Repository } from "./repository.js";
 
-const PLAIN_CHECKOUT = ["sparseCheckout", "fsmonitor", "splitIndex", "untrackedCache", "ignoreStat"]
+const PLAIN_CHECKOUT = ["sparseCheckout", "splitIndex", "untrackedCache", "ignoreStat"]
   .flatMap((setting) => ["-c", `core.${setting}=false`])
-  .concat("-c", "submodule.recurse=false", "-c", "core.trustctime=true", "-c", "core.safecrlf=false");
+  .concat("-c", "core.trustctime=true", "-c", "core.safecrlf=false");
 
 const MODIFIED = ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"];
 
@@ -91,7 +91,7 @@ export class Checkout {
     }
   }
 
-  git(
+  async git(
     args: string[],
     { gitDir = this.repository.gitDir, path = "", input = "", index = this.index } = {},
   ): Promise<string> {
@@ -101,6 +101,7 @@ export class Checkout {
       GIT_WORK_TREE: cwd,
       GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
     };
-    return git([...PLAIN_CHECKOUT, ...args], { cwd, env, input });
+    const filters = await this.repository.filterArguments(args[0] === "read-tree" ? "out" : "in", path);
+    return git([...PLAIN_CHECKOUT, ...filters, ...args], { cwd, env, input });
   }
 }

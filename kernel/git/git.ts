@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { UsageError } from "../errors.js";
 import type { Environment } from "../process/run.js";
+import { gitEnvironment } from "./environment.js";
+import { NO_PROGRAMS, PROGRAM_KEYS, type Program, parseProgram, withoutPrograms } from "./programs.js";
 
 export interface GitOptions {
   cwd: string;
@@ -16,20 +18,37 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Set when Forge runs inside a git hook, where they would turn every command to the caller's index. */
-const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|DIFF_OPTS)$/;
+/**
+ * Runs git with no hook and no provider key; see `programs.ts`. It gets its own process group, so that neither Ctrl-C nor
+ * Forge's death cuts a write in half.
+ */
+export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const named = ONLY_READ.has(subcommandOf(args)) ? [] : withoutPrograms(await readPrograms(options));
+  return spawnGit([...NO_PROGRAMS, ...named, ...args], options);
+}
 
-export const gitEnvironment = (extra?: Environment): NodeJS.ProcessEnv => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name))),
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_OPTIONAL_LOCKS: "0",
-  GIT_LITERAL_PATHSPECS: "1",
-  LC_ALL: "C",
-  ...extra,
-});
+/** These run none of the programs that the config names, so they don't wait for it to be read. */
+const ONLY_READ = new Set(["rev-parse", "rev-list", "ls-tree", "merge-base", "for-each-ref", "config", "var"]);
+const REREAD_AFTER_MS = 5000;
+const recentPrograms = new Map<string, Promise<Program[]>>();
 
-/** Git runs in its own process group, so that neither Ctrl-C nor Forge's death cuts a write in half. */
-export async function tryGit(args: readonly string[], { cwd, env, input }: GitOptions): Promise<GitResult> {
+/** The hooks and drivers that git's config names for one repository. */
+export function readPrograms({ cwd, env }: GitOptions): Promise<Program[]> {
+  const place = env?.GIT_DIR ?? cwd;
+  const recent = recentPrograms.get(place);
+  if (recent) return recent;
+  const listing = spawnGit(["config", "-z", "--get-regexp", PROGRAM_KEYS], { cwd, env });
+  const programs = listing.then(({ stdout }) => fields(stdout.toString()).map(parseProgram));
+  const forget = () => recentPrograms.delete(place);
+  recentPrograms.set(place, programs);
+  programs.then(() => setTimeout(forget, REREAD_AFTER_MS).unref(), forget);
+  return programs;
+}
+
+const subcommandOf = (args: readonly string[]): string =>
+  args.find((arg, at) => !arg.startsWith("-") && !["-c", "-C"].includes(args[at - 1] ?? "")) ?? "";
+
+async function spawnGit(args: readonly string[], { cwd, env, input }: GitOptions): Promise<GitResult> {
   const child = spawn("git", args, { cwd, env: gitEnvironment(env), detached: true });
   await once(child, "spawn").catch((error: NodeJS.ErrnoException) => {
     throw error.code === "ENOENT"
@@ -48,7 +67,7 @@ export async function tryGit(args: readonly string[], { cwd, env, input }: GitOp
 /** Returns the output less its last newline, and throws where git fails. */
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await tryGit(args, options);
-  if (code !== 0) throw new Error(`git ${args.find((arg, at) => arg !== "-c" && args[at - 1] !== "-c")}: ${stderr}`);
+  if (code !== 0) throw new Error(`git ${subcommandOf(args)}: ${stderr}`);
   return stdout.toString().replace(/\n$/, "");
 }
 

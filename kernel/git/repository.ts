@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -5,7 +6,8 @@ import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
-import { fields, type GitOptions, type GitResult, git, tryGit } from "./git.js";
+import { fields, type GitOptions, type GitResult, git, readPrograms, tryGit } from "./git.js";
+import { confineFilters } from "./programs.js";
 import { type GitReader, nodegitReader, programReader } from "./reader.js";
 import { entriesOf, MAX_TEXT_BYTES } from "./tree.js";
 
@@ -50,6 +52,38 @@ export class Repository {
 
   tryGit(args: readonly string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
     return tryGit(args, { cwd: this.root, ...options });
+  }
+
+  /**
+   * Git's arguments for a command that filters an agent's files, as they go into git or come `out` of it.
+   * `submodule` is a path in the checkout.
+   */
+  async filterArguments(way: "in" | "out", submodule = ""): Promise<string[]> {
+    const cwd = join(this.root, submodule);
+    // LFS takes a file's size from the folder that it starts in. On the way in, it reads nothing else there.
+    const filters = (await readPrograms({ cwd })).filter(
+      ({ section, name }) => section === "filter" && !(name === "lfs" && way === "in"),
+    );
+    const inUse = new Set(["lfs"]);
+    for (const name of new Set(filters.map((filter) => filter.name))) {
+      if (inUse.has(name)) continue;
+      const listing = ["--no-literal-pathspecs", "ls-files", "--", `:(attr:filter=${name})`];
+      if ((await tryGit(listing, { cwd })).stdout.length > 0) inUse.add(name);
+    }
+    return confineFilters(filters, inUse, cwd);
+  }
+
+  /** Uploads a commit's LFS files. Call it before a push: git would leave that to a hook. */
+  async pushLargeFiles(remote: string, commit: string): Promise<void> {
+    if (existsSync(join(this.gitDir, "lfs/objects"))) await this.git(["lfs", "push", remote, commit]);
+  }
+
+  /** The folder of the hooks that the user's own git runs. */
+  async findHooksFolder(): Promise<string> {
+    const listing = await this.git(["config", "-z", "--show-scope", "--path", "--get-all", "core.hooksPath"]);
+    // Scopes and values alternate. The command's own value is Forge's.
+    const configured = fields(listing).findLast((_, at, all) => at % 2 === 1 && all[at - 1] !== "command");
+    return configured ? resolve(this.root, configured) : join(this.gitDir, "hooks");
   }
 
   /** The output, or nothing where git answers no. */

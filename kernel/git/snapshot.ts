@@ -6,7 +6,7 @@ import type { Repository } from "./repository.js";
 export const snapshotCheckout = (repository: Repository): Promise<string> =>
   repository.writeTree(async (env) => {
     const git = (args: string[], input?: string) =>
-      repository.git(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", ...args], { env, input });
+      repository.git(["-c", "core.splitIndex=false", ...args], { env, input });
     const index = await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
     // Git compares the index's own time with its entries' to catch edits made within the same second.
     await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }).catch((error: NodeJS.ErrnoException) => {

@@ -37,7 +37,7 @@ export class Work {
     const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !this.isDisowned(path));
     for (const path of nested) await rm(join(this.checkout.root, path, ".git"), { recursive: true });
     if (nested.length > 0) return this.snapshot(start, without);
-    await this.checkout.git(["add", "--all"]);
+    await this.addAll();
     await this.withPaths(["update-index", "--add", "--remove", "-z", "--stdin"], await this.forcedIn(start));
     // By their exact names: a path would also stand for a folder that the worker has put in its place.
     const disowned = new Set([...this.disowned.keys()].filter((path) => this.isDisowned(path)).map(withoutSlash));
@@ -52,6 +52,17 @@ export class Work {
   /** Changed files that no snapshot can hold, because they lie in a submodule. */
   async stranded(): Promise<string[]> {
     return (await this.checkout.modifiedInSubmodules()).filter((path) => !this.isDisowned(path));
+  }
+
+  /** `git add` would run git inside a submodule, under a config that the worker wrote. `update-index` only reads its HEAD. */
+  private async addAll(): Promise<void> {
+    const submodules = fields(await this.checkout.git(["ls-files", "-sz"]))
+      .filter((entry) => entry.startsWith("160000 "))
+      .map((entry) => entry.slice(entry.indexOf("\t") + 1))
+      .filter((path) => existsSync(join(this.checkout.root, path, ".git")));
+    const excluded = submodules.map((path) => `:(exclude,literal)${path}`);
+    await this.checkout.git(["--no-literal-pathspecs", "add", "--all", "--", ...excluded]);
+    await this.withPaths(["update-index", "--remove", "-z", "--stdin"], submodules);
   }
 
   private isDisowned(path: string): boolean {

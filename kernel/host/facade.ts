@@ -1,4 +1,5 @@
 import { valueAt } from "../config/settings.js";
+import { withholdFromGit } from "../git/environment.js";
 import { runAttempt } from "../loop/attempt.js";
 import { renderPrompt } from "../loop/prompt.js";
 import { runTests, toolsOf } from "../proof/projects.js";
@@ -47,7 +48,10 @@ export function forgeFor(host: Host, plugin: string): Forge {
       if (isKernelEvent({ type })) throw new Error(`${type} is one of the kernel's events`);
       host.eventSchemas.set(type, schema);
     },
-    addSecret: (name) => void host.secrets.add(name),
+    addSecret(name) {
+      host.secrets.add(name);
+      withholdFromGit(name);
+    },
     view: (definition) => host.view(definition),
 
     emit: (event) => host.emit(event),

@@ -1,5 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { fields, gitEnvironment } from "../git/git.js";
+import { gitEnvironment } from "../git/environment.js";
+import { fields } from "../git/git.js";
+import { NO_PROGRAMS } from "../git/programs.js";
 import { MAX_TEXT_BYTES, textOf } from "../git/tree.js";
 import type { CheckTools } from "./check.js";
 import type { CheckTask } from "./run-checks.js";
@@ -11,7 +13,12 @@ export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ 
   const trees = new Map<string, Map<string, unknown>>();
   const listings = new Map<string, string[]>();
   const git = (args: string[], maxBuffer: number) =>
-    execFileSync("git", args, { cwd: source.cwd, env: gitEnvironment(), maxBuffer, stdio: "pipe" });
+    execFileSync("git", [...NO_PROGRAMS, ...args], {
+      cwd: source.cwd,
+      env: gitEnvironment(),
+      maxBuffer,
+      stdio: "pipe",
+    });
   const tools: CheckTools = {
     parse(file, given) {
       const path = typeof file === "string" ? file : file.path;
@@ -33,7 +40,7 @@ export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ 
     search(texts) {
       if (texts.length === 0) return [];
       const args = ["grep", "-lzIF", "--no-color", "--full-name", "-f", "-", source.after];
-      const ran = spawnSync("git", args, {
+      const ran = spawnSync("git", [...NO_PROGRAMS, ...args], {
         cwd: source.cwd,
         env: gitEnvironment(),
         input: texts.join("\n"),

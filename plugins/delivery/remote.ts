@@ -1,4 +1,4 @@
-import { FETCHED_NOTES, type Forge, NOTES_REF, Unavailable } from "forge-agent";
+import { FETCHED_NOTES, type Forge, messageOf, NOTES_REF, Unavailable } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
 import { GITHUB } from "./github.js";
 
@@ -46,6 +46,9 @@ export function remoteOf(forge: Forge): Remote {
       // A receipt is the mark of a commit that Forge made.
       if (theirs && theirs !== commit && !(await repository.ask(["notes", "--ref", NOTES_REF, "list", theirs])))
         throw new Unavailable(`${remote} has commits on ${branch} that are not Forge's. Merge or rename that branch.`);
+      await repository.pushLargeFiles(remote, commit).catch((error: unknown) => {
+        throw new Unavailable(`Can't push to ${remote}: ${messageOf(error)}`);
+      });
       await push(`--force-with-lease=refs/heads/${branch}:${theirs ?? ""}`, `${commit}:refs/heads/${branch}`);
     },
   };

@@ -1,5 +1,3 @@
-import { chmodSync } from "node:fs";
-import { join } from "node:path";
 import { Repository, Unavailable } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
 import { expect, test } from "vitest";
@@ -48,8 +46,8 @@ test("what a person saves while a merge breaks off is kept", async () => {
 
 test("where the files are written and the branch can't move, nothing stays staged", async () => {
   const { project, base, state, land } = await aboutToLand();
-  project.write({ ".git/hooks/reference-transaction": "#!/bin/sh\n! grep -q refs/heads/main\n" });
-  chmodSync(join(project.root, ".git/hooks/reference-transaction"), 0o755);
+  // A folder in place of the branch's log fails the update, and nothing before it.
+  project.write({ ".git/logs/refs/heads/main": null }).write({ ".git/logs/refs/heads/main/in-the-way": "" });
   await expect(land()).rejects.toThrow(/What it wrote is undone/);
   expect(state()).toEqual([base, "M  mine.txt"]);
 });

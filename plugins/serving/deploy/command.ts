@@ -98,7 +98,8 @@ async function build(forge: Forge, engine: Services["docker"], folder: string, t
   const temp = await mkdtemp(join(tmpdir(), "forge-deploy-"));
   try {
     const context = join(temp, "context.tar");
-    await forge.repository.git(["-c", "tar.umask=022", "archive", "--format=tar", `--output=${context}`, folder]);
+    const settings = [...(await forge.repository.filterArguments("out")), "-c", "tar.umask=022"];
+    await forge.repository.git([...settings, "archive", "--format=tar", `--output=${context}`, folder]);
     const { dockerfile } = forge.setting(DEPLOY);
     return await engine.build(context, { t: tag, dockerfile, abortSignal: call.signal, onText: call.write });
   } finally {

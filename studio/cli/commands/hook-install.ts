@@ -56,9 +56,7 @@ async function installForClaude({ root }: Repository): Promise<string> {
 
 /** A hook that is there already moves aside, and still runs first. */
 async function installForGit(repository: Repository): Promise<string> {
-  const file = await repository
-    .git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"])
-    .then((hooks) => join(hooks, "pre-push"));
+  const file = join(await repository.findHooksFolder(), "pre-push");
   const earlier = `${file}.before-forge`;
   if (existsSync(file) && !(await readFile(file, "utf8")).includes(" hook run git")) {
     if (existsSync(earlier))

@@ -15,7 +15,7 @@ export async function namedWorktree({ repository, env }: Forge, name: string, cw
     const exists = await repository.read.commitOf(`refs/heads/${branch}`);
     const from = exists ? ["--force", root, branch] : ["-b", branch, root, await repository.resolve("HEAD")];
     mkdirSync(dirname(root), { recursive: true });
-    await repository.git(["worktree", "add", "--quiet", ...from]);
+    await repository.git([...(await repository.filterArguments("out")), "worktree", "add", "--quiet", ...from]);
   }
   const folder = join(root, relative(repository.root, cwd));
   mkdirSync(folder, { recursive: true });
