@@ -20,12 +20,25 @@ export { type Edits, Repository } from "./git/repository.js";
 export { snapshotCheckout } from "./git/snapshot.js";
 export { inside, MAX_TEXT_BYTES, readTree, type Tree } from "./git/tree.js";
 export { withCopy } from "./git/worktrees.js";
-export type { Decision, Ended, Hooks, Job, Plan, Prompt, Proven, Step, TapContext, Tried } from "./host/hooks.js";
+export type {
+  Decision,
+  Ended,
+  Hooks,
+  Job,
+  Plan,
+  Prompt,
+  Proven,
+  Step,
+  TapContext,
+  TestChanges,
+  Tried,
+} from "./host/hooks.js";
 export { loadPlugin, PLUGIN_FOLDER } from "./host/load.js";
 export type { OpenOptions } from "./host/open.js";
 export {
   API_VERSION,
   type CommandCall,
+  type CommitRequest,
   type Forge,
   type Plugin,
   type PluginCommand,
@@ -48,9 +61,12 @@ export { allEnded, anySignal, createQueue, offTheClock, withDeadline } from "./p
 export type { Isolation, Sandbox } from "./process/isolation.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
-export type { Examination } from "./proof/examine.js";
+export type { Comparison } from "./proof/compare.js";
+export type { Conclusion } from "./proof/conclude.js";
+export { finding } from "./proof/context.js";
+export type { Examination, PartialRuns, Results } from "./proof/examine.js";
 export type { ProofRequest } from "./proof/prove.js";
-export type { Run } from "./proof/suite.js";
+export * from "./proof/results.js";
 export type * from "./proof/toolchain.js";
 export * from "./schema/attempt.js";
 export * from "./schema/epic.js";

@@ -1,8 +1,8 @@
 import type { Plugin } from "forge-agent";
 import checks from "../quality/checks/index.js";
 import modules from "../quality/modules/index.js";
-import lint from "../quality/proof/lint.js";
-import mutation from "../quality/proof/mutation.js";
+import proof from "../quality/proof/index.js";
+import size from "../quality/size/index.js";
 import cpp from "../toolchains/cpp/index.js";
 import custom from "../toolchains/custom/index.js";
 import go from "../toolchains/go/index.js";
@@ -18,6 +18,7 @@ import isolation from "./isolation/index.js";
 import models from "./models/index.js";
 import oversight from "./oversight/index.js";
 import parser from "./parser.js";
+import retry from "./retry/index.js";
 import serving from "./serving/index.js";
 import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
@@ -25,7 +26,7 @@ import outsideWorkers from "./workers/outside/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
-  [parser, python, typescript, go, rust, java, cpp, custom, checks, lint, mutation],
+  [parser, python, typescript, go, rust, java, cpp, custom, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
-  [agents, modules, oversight, delivery, temporal],
+  [retry, agents, modules, oversight, delivery, temporal],
 ].flat(2);

@@ -15,6 +15,7 @@ export function evidenceOf({ forge }: Session, epic: string): Evidence {
   let seen: Omit<Evidence, "findings"> & { review?: Pick<Receipt, "findings" | "not_checked"> } = {};
   for (const event of forge.journal.events({ epic })) {
     if (isEvent(event, "plan_made") && event.subtask === undefined) seen = {};
+    if (isEvent(event, "work_resumed")) seen = {};
     // A review is of one state of the work.
     if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, gathered: event.head };
     if (isEvent(event, "attempt_finished")) seen.receipt = event.result.receipt ?? seen.receipt;

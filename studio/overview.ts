@@ -4,6 +4,7 @@ import {
   type EpicStatus,
   historyUpTo,
   isOnTarget,
+  isSameWork,
   messageOf,
   type Outcome,
   type Session,
@@ -39,7 +40,8 @@ export function summaryOf(
   engine: number | null,
   commit?: string,
 ): EpicSummary {
-  const { id, title, priority, depends_on } = spec;
+  const { id, priority, depends_on } = spec;
+  const title = row?.title && isSameWork(spec, row.spec) ? row.title : spec.title;
   const known = { id, title, priority, depends_on, since: row?.since };
   if (commit && trailerSettles(row))
     return { ...known, ...(row?.state === "done" && row.outcome), state: "done", kind: "done", commit };

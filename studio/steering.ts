@@ -50,5 +50,5 @@ export function requeueEpic(
   from: typeof SHELVED = [...SHELVED, "queued", "escalated", "abandoned_pending", "error"],
 ): void {
   expectState(session, id, from, from === SHELVED ? "unshelved" : "requeued");
-  session.request({ type: "epic_requeued", epic: id, note }, source);
+  session.request({ type: "epic_requeued", epic: id, note, keep: from === SHELVED || undefined }, source);
 }

@@ -54,8 +54,8 @@ export const Config = z.strictObject({
   worker_image: z.string().default("").describe("The image for `isolation: docker`."),
   isolation: z.string().default("auto").describe("auto, docker, os or none."),
   quality_gates: section({
-    max_lines: whole(200, "Lines added plus deleted, for one subtask."),
-    max_files: whole(4, "Files changed, for one subtask."),
+    max_lines: whole(200, "Lines of product code added plus deleted, for one subtask."),
+    max_files: whole(4, "Files of product code changed, for one subtask."),
     max_attempts: whole(3, "Attempts at one subtask."),
     max_splits: z.number().int().nonnegative().default(3).describe("Times that oversize work is split again."),
     mutate: z.boolean().default(false).describe("Run the proof's mutation step on each epic."),

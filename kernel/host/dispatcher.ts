@@ -17,7 +17,7 @@ export interface Call {
   emit?(event: PluginEvent): void;
 }
 
-type Collecting = Call & { answers: { plugin: string; answer: unknown }[]; failures: unknown[] };
+type Collecting = Call & { answers: Answered<HookName>[]; failures: unknown[]; onAnswer?(answered: never): void };
 type AnyHook = AsyncSeriesWaterfallHook<[unknown, Collecting]>;
 type TapFunction = (input: unknown, context: TapContext) => unknown;
 
@@ -64,7 +64,7 @@ export class Dispatcher {
   }
 
   /** The first answer, and who gave it. */
-  async first<Name extends "build" | "merge" | "approve">(
+  async first<Name extends "build" | "merge" | "approve" | "waive">(
     name: Name,
     input: InputOf<Name>,
     call: Call,
@@ -72,16 +72,23 @@ export class Dispatcher {
     return (await this.dispatch(name, input, call)).answers[0];
   }
 
-  /** Every tap runs to its end, whatever the others do. */
-  all<Name extends "examine" | "review" | "learn">(
+  /** Every tap runs to its end, whatever the others do. The answers come in the order of the taps. */
+  async all<Name extends "examine" | "conclude" | "review" | "learn">(
     name: Name,
     input: InputOf<Name>,
     call: Call,
+    onAnswer?: (answered: Answered<Name>) => void,
   ): Promise<{ answers: Answered<Name>[]; failures: unknown[] }> {
-    return this.dispatch(name, input, call);
+    const { answers, failures } = await this.dispatch(name, input, { ...call, onAnswer });
+    const order = this.taps(name).map(({ plugin }) => plugin);
+    return { answers: answers.toSorted((a, b) => order.indexOf(a.plugin) - order.indexOf(b.plugin)), failures };
   }
 
-  private async dispatch<Name extends HookName>(name: Name, input: InputOf<Name>, call: Call) {
+  private async dispatch<Name extends HookName>(
+    name: Name,
+    input: InputOf<Name>,
+    call: Call & Pick<Collecting, "onAnswer">,
+  ) {
     const collecting: Collecting = { ...call, answers: [], failures: [] };
     const result = await this.hooks.get(name)?.promise(input, collecting);
     call.signal.throwIfAborted();
@@ -119,7 +126,10 @@ export class Dispatcher {
         const answer = await withDeadline(call.seconds ?? this.host.seconds(), call.signal, (signal) =>
           attempt(input, call, signal),
         );
-        if (answer !== undefined) call.answers.push({ plugin, answer });
+        if (answer !== undefined) {
+          call.answers.push({ plugin, answer });
+          call.onAnswer?.({ plugin, answer } as never);
+        }
         // A tap changes only the fields that its hook's answer has.
         return isWaterfall && isRecord(input) ? { ...input, ...(answer as object) } : answer;
       } catch (thrown) {

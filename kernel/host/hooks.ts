@@ -1,11 +1,12 @@
 import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from "tapable";
 import { z } from "zod";
 import type { Change } from "../git/change.js";
+import type { Conclusion } from "../proof/conclude.js";
 import type { Examination } from "../proof/examine.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
-import { Epic, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
+import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
-import { Finding, NotChecked, type Receipt, type Verdict } from "../schema/receipt.js";
+import { Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
 import type { Site } from "../site/site.js";
 
 /** The second argument of every tap. Events are filed under the epic and subtask at work. */
@@ -18,6 +19,8 @@ export interface TapContext {
 
 export interface Plan {
   epic: Epic;
+  /** What the user left out of `epic`. It is settled by the first plan, so that no worker's diff can decide it. */
+  intake?: Intake;
   /** The commit to plan against. */
   base: string;
   /** Left empty, the epic is one subtask. */
@@ -27,13 +30,15 @@ export interface Plan {
   notes: Record<string, string>;
   /** Why an earlier plan or change was given up. */
   findings: Finding[];
-  /** Set where only this subtask is being planned again, because its diff was too large. */
+  /** Set where only this subtask is planned again, because its diff was too large. `budget` is then a tighter target. */
   oversize?: { subtask: Subtask; lines: number; files: number; commit: string };
 }
 
 /** What a worker gets: the attempt, and a worktree with dependencies, variables and services ready. */
 export interface Job extends Site {
   attempt: Attempt;
+  /** Proves the files as they now stand, and returns what blocks them. It uses no attempt, and judges no claim. */
+  check(): Promise<Finding[]>;
 }
 
 /** An epic's combined tree, proven on the target's tip. */
@@ -47,6 +52,7 @@ export interface Proven {
   commit: string;
   branch: string;
   change: Change;
+  size: Size;
   receipt: Receipt;
   /** The attempts whose work it holds. */
   attempts: Tried[];
@@ -63,6 +69,8 @@ export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
   // For a subtask that the work gathered before it has made needless. Refused once it has had an attempt.
   z.object({ kind: z.literal("skip") }),
+  // Takes the best attempt to a person. Refused where that attempt failed.
+  z.object({ kind: z.literal("escalate") }),
   z.object({ kind: z.literal("replan"), findings: z.array(Finding).optional() }),
   z.object({
     kind: z.literal("stop"),
@@ -76,8 +84,12 @@ export interface Decision {
   subtask: Subtask;
   base: string;
   tried: Tried[];
-  /** What the next attempt has to mend. */
+  /** The best attempt of the last round, unless the work was sent back since. */
+  last?: Tried;
+  /** What the next attempt has to fix. */
   findings: Finding[];
+  /** Those of `findings` that no worker has been told of yet. */
+  unheard: Finding[];
   attemptsLeft: number;
   plansLeft: number;
   step: Step;
@@ -97,6 +109,15 @@ export interface Prompt {
   /** The work so far, and whether the worktree still holds it. */
   earlier?: { diff: string; kept: boolean };
   sections: { title: string; text: string }[];
+}
+
+/** Old tests that a change rewrites or removes. It holds nothing that a worker wrote. */
+export interface TestChanges {
+  /** As the user wrote it. */
+  epic: Epic;
+  /** The commit that has the tests as they were. */
+  base: string;
+  tests: OldTest[];
 }
 
 export interface Ended {
@@ -132,6 +153,8 @@ interface Signatures {
   plan: Plan;
   build: Job;
   examine: Examination;
+  conclude: Conclusion;
+  waive: TestChanges;
   review: Proven;
   merge: Proven;
   learn: Ended;
@@ -146,10 +169,19 @@ export const HOOKS = {
   plan: {
     kind: AsyncSeriesWaterfallHook,
     stage: true,
-    answer: z.object({ subtasks: Subtasks, budget: SizeBudget, notes: z.record(z.string(), z.string()) }).partial(),
+    answer: z
+      .object({ intake: Intake, subtasks: Subtasks, budget: SizeBudget, notes: z.record(z.string(), z.string()) })
+      .partial(),
   },
   build: { kind: AsyncSeriesBailHook, stage: false, answer: WorkerReport },
   examine: { kind: AsyncParallelHook, stage: false, answer: Examined },
+  conclude: {
+    kind: AsyncSeriesHook,
+    stage: false,
+    answer: Examined.extend({ red_to_green: z.array(z.string()).default([]) }),
+  },
+  // For each test in turn: the words of the task that require its change, or null.
+  waive: { kind: AsyncSeriesBailHook, stage: true, answer: z.object({ quotes: z.array(z.string().nullable()) }) },
   review: { kind: AsyncParallelHook, stage: true, answer: Review },
   merge: { kind: AsyncSeriesBailHook, stage: true, answer: Merged },
   learn: { kind: AsyncSeriesHook, stage: true, answer: z.unknown() },

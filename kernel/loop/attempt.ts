@@ -3,12 +3,14 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PluginFailed } from "../errors.js";
 import type { Host } from "../host/host.js";
-import { prove } from "../proof/prove.js";
+import { offOwnClock } from "../process/deadline.js";
+import { finding } from "../proof/context.js";
+import { type ProofRequest, prove } from "../proof/prove.js";
 import type { Memo } from "../proof/suite.js";
-import { finding } from "../proof/trial.js";
 import type { Attempt, AttemptResult, Built } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
 import type { PluginEvent } from "../schema/events.js";
+import type { Finding, Receipt } from "../schema/receipt.js";
 import { withSite } from "../site/site.js";
 import { judgeSize } from "./size.js";
 
@@ -43,24 +45,30 @@ export async function runAttempt(host: Host, attempt: Attempt, context: AttemptC
   }
 
   const { size, findings } = await judgeSize(host, attempt, commit);
-  if (findings.length > 0) return { ...built, size, findings };
-
-  const { demands, whole } = attempt.gates;
-  const { signal, memo } = context;
-  const receipt = await prove(host, {
-    base: attempt.base,
-    from: attempt.from,
-    head: commit,
-    demands,
-    claim,
-    whole,
-    memo,
-    signal,
-  });
-  return { ...built, size, receipt, findings: receipt.findings };
+  if (!size) return { ...built, findings };
+  const receipt = await proveAttempt(host, attempt, { head: commit, claim }, context);
+  return { ...built, size, receipt, findings: [...receipt.findings, ...findings] };
 }
 
-function build(host: Host, attempt: Attempt, { signal, emit }: AttemptContext): Promise<Built> {
+function proveAttempt(
+  host: Host,
+  { epic, base, from, gates: { demands, whole } }: Attempt,
+  work: Pick<ProofRequest, "head" | "tree" | "claim">,
+  { signal, memo }: Pick<AttemptContext, "signal" | "memo">,
+): Promise<Receipt> {
+  return prove(host, { epic: epic.id, base, from, demands, whole, memo, signal, ...work });
+}
+
+/** The runs of a check that finds no failure are kept, so that the attempt's own proof doesn't repeat them. */
+async function check(host: Host, attempt: Attempt, tree: string, { signal, memo }: AttemptContext): Promise<Finding[]> {
+  const runs: Memo = new Map(memo);
+  const { verdict, findings } = await proveAttempt(host, attempt, { head: null, tree }, { signal, memo: runs });
+  if (verdict === "pass" || verdict === "review") for (const [key, run] of runs) memo?.set(key, run);
+  return findings.filter(({ severity }) => severity !== "note");
+}
+
+function build(host: Host, attempt: Attempt, context: AttemptContext): Promise<Built> {
+  const { signal, emit } = context;
   const { epic, subtask, id, from } = attempt;
   const request = {
     purpose: "work",
@@ -72,7 +80,12 @@ function build(host: Host, attempt: Attempt, { signal, emit }: AttemptContext): 
   return withSite(host, request, async (site) => {
     await mkdir(join(site.root, ".forge"), { recursive: true });
     const call = { signal, emit, scope: { epic: epic.id, subtask: subtask.id }, seconds: attempt.gates.seconds };
-    const report = await host.dispatcher.first("build", { ...site, attempt }, call).then(
+    const job = {
+      ...site,
+      attempt,
+      check: () => offOwnClock(async () => check(host, attempt, await site.snapshot(), context)),
+    };
+    const report = await host.dispatcher.first("build", job, call).then(
       (answered) =>
         answered?.answer ??
         Promise.reject(new Error(`No worker answers to "${attempt.worker}". Correct worker_runtime.`)),

@@ -1,8 +1,8 @@
 import { EpicStopped } from "../errors.js";
 import type { Finding } from "../schema/receipt.js";
 import type { EpicRun } from "./epic-run.js";
-import type { SubtaskState } from "./progress.js";
 import { buildSubtask } from "./subtask.js";
+import type { SubtaskState } from "./subtask-state.js";
 
 /** The subtasks that haven't started, and whose dependencies are all in. */
 export function readySubtasks(states: readonly SubtaskState[], started: ReadonlySet<string>): string[] {

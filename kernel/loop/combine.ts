@@ -1,12 +1,15 @@
 import { readChange } from "../git/change.js";
 import { readTree } from "../git/tree.js";
-import type { Proven } from "../host/hooks.js";
+import type { Proven, Tried } from "../host/hooks.js";
+import { finding } from "../proof/context.js";
 import { prove } from "../proof/prove.js";
-import { finding } from "../proof/trial.js";
-import { unwaived } from "../schema/receipt.js";
+import { type Finding, unwaived, withWaivers } from "../schema/receipt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { sendBack } from "./send-back.js";
+import { measure } from "./size.js";
+import { gatheredAttempts } from "./subtask-state.js";
 import { EPIC_TRAILER } from "./trailers.js";
+import { waiversFromTask } from "./waivers.js";
 
 const MOVED_AWAY =
   "The target moved, and changed or removed this file too. Build the epic anew on it as it now stands.";
@@ -18,7 +21,9 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   const base = await run.tip();
   const { tree, conflicts } = await repository.combine(plan.base, plan.head, base);
   const sign = (await repository.ask(["config", "--type=bool", "commit.gpgSign"])) === "true";
-  const commit = await repository.commit(tree, [base], messageOf(run), { sign: sign && conflicts.length === 0 });
+  const commit = await repository.commit(tree, [base], await commitMessage(run, base), {
+    sign: sign && conflicts.length === 0,
+  });
   if (conflicts.length > 0) {
     const message = `${run.shift.target} moved, and changed the same lines. Resolve the conflict, keeping both sides' intent.`;
     const findings = conflicts.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file }));
@@ -36,13 +41,18 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
       advice: "Take the epic out of the backlog, or requeue it.",
     });
 
-  const waivers = plan.approval?.head === plan.head ? plan.approval.waivers : [];
-  const receipt = { ...(await prove(host, { base, head: commit, demands, waivers, memo, signal })), epic: epic.id };
+  const attempts = gatheredAttempts(plan.subtasks);
+  const proof = await prove(host, { epic: epic.id, base, head: commit, demands, memo, signal });
+  const findings = [...proof.findings, ...oversizeIn(attempts)];
+  const approved = plan.approval?.head === plan.head ? plan.approval.waivers : [];
+  const waivers = [...approved, ...(await waiversFromTask(run, unwaived(findings, approved)))];
+  const receipt = withWaivers({ ...proof, findings }, waivers);
   run.record({ type: "merge_baseline", receipt });
   if (receipt.verdict !== "pass") {
     await sendBack(run, unwaived(receipt.findings, waivers), { base, from: commit });
     return undefined;
   }
+  const change = await readChange(repository, base, commit);
   return {
     epic,
     subtasks: plan.subtasks.map(({ subtask }) => subtask),
@@ -51,18 +61,28 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
     base,
     commit,
     branch: plan.branch ?? "",
-    change: await readChange(repository, base, commit),
+    change,
+    size: await measure(host, change),
     receipt,
-    attempts: plan.subtasks.flatMap(({ tried, gathered }) => tried.filter(({ attempt }) => attempt.id === gathered)),
+    attempts,
   };
 }
 
-/** Titles are kept to one line each, so that none can pose as a trailer. */
-function messageOf({ epic, plan }: EpicRun): string {
-  const line = (text: string) => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  const steps =
-    plan.subtasks.length > 1
-      ? plan.subtasks.map(({ subtask }) => `- ${line(subtask.title || subtask.id)}\n`).join("")
-      : "";
-  return `${line(epic.title)}\n\n${steps && `${steps}\n`}${EPIC_TRAILER}: ${epic.id}\n`;
+/** The size limit holds for each subtask, so the combined tree can't show it. */
+function oversizeIn(attempts: readonly Tried[]): Finding[] {
+  return attempts.flatMap(({ result }) => result.findings.filter(({ code }) => code === "oversize"));
+}
+
+async function commitMessage({ host, spec, epic, plan, progress }: EpicRun, base: string): Promise<string> {
+  const subtasks = plan.subtasks.map(({ subtask }) => subtask);
+  const { subject, body, trailers } = host.services.has("commit-message")
+    ? await (await host.use("commit-message"))({ epic: spec, intake: progress.intake, subtasks, base })
+    : { subject: epic.title, body: "", trailers: [] };
+  const paragraphs = [
+    subject.replace(/[\s\p{Cc}]+/gu, " ").trim(),
+    // Quoted, so that no line of a task can pose as one of Forge's trailers.
+    body.trim().replace(/^(?=\s*Forge-\w+:)/gim, "> "),
+    [`${EPIC_TRAILER}: ${epic.id}`, ...trailers].join("\n"),
+  ];
+  return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }

@@ -3,7 +3,7 @@ import type { Call } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
 import { anySignal, aside, createQueue } from "../process/deadline.js";
 import type { Memo } from "../proof/suite.js";
-import type { Epic } from "../schema/epic.js";
+import { type Epic, withIntake } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
 import type { Demands } from "../schema/receipt.js";
 import { advance, NO_PROGRESS, type Progress } from "./progress.js";
@@ -26,13 +26,15 @@ export class EpicRun {
   readonly host: Host;
   readonly memo: Memo = new Map();
   readonly gathering = createQueue(1);
+  readonly ruling = createQueue(1);
   readonly workers: ReturnType<typeof createQueue>;
   private readonly side = { ending: new AbortController(), jobs: [] as Promise<unknown>[] };
   private known = { progress: NO_PROGRESS, seq: 0 };
 
   constructor(
     readonly shift: Shift,
-    readonly epic: Epic,
+    /** The epic as the user wrote it. */
+    readonly spec: Epic,
     public signal: AbortSignal,
   ) {
     this.host = shift.host;
@@ -40,9 +42,14 @@ export class EpicRun {
   }
 
   get progress(): Progress {
-    for (const event of this.host.journal.events({ epic: this.epic.id, after: this.known.seq }))
+    for (const event of this.host.journal.events({ epic: this.spec.id, after: this.known.seq }))
       this.known = { progress: advance(this.known.progress, event), seq: event.seq };
     return this.known.progress;
+  }
+
+  /** The epic with what intake filled in. */
+  get epic(): ReturnType<typeof withIntake> {
+    return withIntake(this.spec, this.progress.intake);
   }
 
   get plan(): NonNullable<Progress["plan"]> {
@@ -57,11 +64,11 @@ export class EpicRun {
   }
 
   record(...events: (KernelEvent & { subtask?: string })[]): void {
-    this.host.record(...events.map((event) => ({ ...event, epic: this.epic.id })));
+    this.host.record(...events.map((event) => ({ ...event, epic: this.spec.id })));
   }
 
   call(subtask?: string): Call {
-    return { signal: this.signal, scope: { epic: this.epic.id, subtask } };
+    return { signal: this.signal, scope: { epic: this.spec.id, subtask } };
   }
 
   async tip(): Promise<string> {

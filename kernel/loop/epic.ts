@@ -9,12 +9,14 @@ import { EpicRun, type Shift } from "./epic-run.js";
 import { findLanding, findSquash, type Landing, land } from "./land.js";
 import { adviceFor, done, stopped } from "./outcome.js";
 import { awaitsDependency, plan } from "./plan.js";
+import { resume } from "./resume.js";
 import { awaitApproval, review } from "./review.js";
 
 /** The story of an epic. Each step reads the journal, so after a crash the same loop goes on where it stood. */
 async function work(run: EpicRun, footing?: string): Promise<Landing> {
   const earlier = (await findLanding(run)) ?? (await findSquash(run));
   if (earlier) return earlier;
+  if (run.progress.resuming) await resume(run);
   for (;;) {
     if (!run.progress.plan) await run.stage("plan", () => plan(run, footing));
 

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { Host } from "../host/host.js";
-import { finding } from "../proof/trial.js";
+import { finding } from "../proof/context.js";
 import { type Attempt, AttemptResult, Built } from "../schema/attempt.js";
 import type { KernelEvent } from "../schema/events.js";
-import { verdictOf } from "../schema/receipt.js";
+import { unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
 import { type AttemptContext, runAttempt } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { judgeSize } from "./size.js";
+import { waiversFromTask } from "./waivers.js";
 
 /** Has an attempt built and judged, here or by the executor, and journals what came of it. */
 export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
@@ -18,9 +19,10 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
     emit: (event) => host.emit({ attempt: id, ...event, epic: run.epic.id, subtask }),
     onBuilt: (built) => run.record({ type: "attempt_built", subtask, id, built: Built.parse(built) }),
   };
-  const result = host.services.has("executor")
+  const judged = host.services.has("executor")
     ? await runElsewhere(host, attempt, context)
     : await runAttempt(host, attempt, { ...context, memo });
+  const result = await withoutWaived(run, judged);
   const verdict = verdictOf(result.findings);
   run.record(
     ...[...alarmsOf(attempt, result), { type: "attempt_finished" as const, id, verdict, result }].map((event) => ({
@@ -38,6 +40,14 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
     });
 }
 
+async function withoutWaived(run: EpicRun, result: AttemptResult): Promise<AttemptResult> {
+  const waivers = await waiversFromTask(run, result.findings);
+  if (waivers.length === 0) return result;
+  const open = unwaived(result.findings, waivers);
+  const findings = result.findings.filter((one) => one.severity === "note" || open.includes(one));
+  return { ...result, findings, receipt: result.receipt && withWaivers(result.receipt, waivers) };
+}
+
 /** An executor gets no memo: what it says is a claim. The size is measured here, and the tree that lands is proven here. */
 async function runElsewhere(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
   const checked = AttemptResult.safeParse(await (await host.use("executor")).run(structuredClone(attempt), context));
@@ -51,7 +61,7 @@ async function runElsewhere(host: Host, attempt: Attempt, context: AttemptContex
   }
   if (verdictOf(result.findings) === "fail") return result;
   const { size, findings } = await judgeSize(host, attempt, result.commit);
-  return { ...result, size, findings: [...findings, ...result.findings] };
+  return { ...result, size, findings: [...result.findings.filter(({ code }) => code !== "oversize"), ...findings] };
 }
 
 function alarmsOf({ worker, gates }: Attempt, { findings, model, size }: AttemptResult): KernelEvent[] {

@@ -1,5 +1,6 @@
 import { EpicStopped, messageOf } from "../errors.js";
 import type { Proven } from "../host/hooks.js";
+import { stepNames } from "../proof/conclude.js";
 import { prove } from "../proof/prove.js";
 import type { Receipt } from "../schema/receipt.js";
 import { moveBranch } from "./branch.js";
@@ -23,6 +24,9 @@ class Landing {
     const { read } = run.host.repository;
     const commit = claimed && /^[0-9a-f]{7,64}$/.test(claimed) ? await read.commitOf(claimed) : undefined;
     if (!commit || receipt.verdict !== "pass" || receipt.tree === (await read.treeOf(receipt.base))) return undefined;
+    // A receipt from release 0.1.0 lists no steps.
+    const { steps } = receipt;
+    if (steps && stepNames(run.host, { required: true }).some((step) => !steps.includes(step))) return undefined;
     const isThere = (await read.treeOf(commit)) === receipt.tree && (await read.isAncestor(commit, await run.tip()));
     // An old commit may happen to have the same tree, as when an epic undoes the last change.
     return isThere && !(await read.isAncestor(commit, receipt.base)) ? new Landing(commit, receipt) : undefined;
@@ -120,10 +124,15 @@ export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
   ]);
   for (const [head, base] of since.split("\n").map((line) => line.split(" "))) {
     if (!head || !base || !(await holdsWork(head))) continue;
-    const receipt = {
-      ...(await prove(host, { base, head, demands, waivers: offered.waivers, memo, signal })),
+    const receipt = await prove(host, {
       epic: run.epic.id,
-    };
+      base,
+      head,
+      demands,
+      waivers: offered.waivers,
+      memo,
+      signal,
+    });
     run.record({ type: "merge_baseline", receipt });
     const landing = await Landing.confirm(run, receipt, head);
     if (!landing)

@@ -4,11 +4,11 @@ import type { Host } from "../host/host.js";
 import { type Epic, Subtask } from "../schema/epic.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
-import type { SubtaskState } from "./progress.js";
-import { tighten } from "./size.js";
+import { targetAfter } from "./size.js";
+import type { SubtaskState } from "./subtask-state.js";
 
 export function draftOf({ config }: Host, epic: Epic, base: string): Plan {
-  const { max_lines, max_files } = config.quality_gates;
+  const { max_lines = config.quality_gates.max_lines, max_files = config.quality_gates.max_files } = epic;
   return { epic, base, subtasks: epic.subtasks, budget: { max_lines, max_files }, notes: {}, findings: [] };
 }
 
@@ -36,12 +36,15 @@ async function tipWith(run: EpicRun, footing: string): Promise<string> {
 }
 
 export async function plan(run: EpicRun, footing?: string): Promise<void> {
-  const { epic, host } = run;
+  const { host, progress } = run;
   const draft = {
-    ...draftOf(host, epic, await (footing ? tipWith(run, footing) : run.tip())),
-    findings: run.progress.carried,
+    ...draftOf(host, progress.intake ? run.epic : run.spec, await (footing ? tipWith(run, footing) : run.tip())),
+    intake: progress.intake,
+    findings: progress.carried,
   };
-  const { subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
+  const { intake = {}, subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
+  if (!progress.intake) run.record({ type: "task_understood", intake });
+  const { epic } = run;
   run.record({
     type: "plan_made",
     base: draft.base,
@@ -55,14 +58,15 @@ export async function plan(run: EpicRun, footing?: string): Promise<void> {
   });
 }
 
-/** Has the planners cut an oversize subtask into pieces, under a tighter budget. False where none does. */
+/** Has the planners cut an oversize subtask into pieces, with a tighter target. False where none does. */
 export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: Tried): Promise<boolean> {
   const { subtask, splits, reopened } = state;
-  if (!result.size || reopened?.repair || splits >= run.host.config.quality_gates.max_splits) return false;
-  const budget = tighten(state.budget);
+  if (!result.size || reopened?.repairBase || splits >= run.host.config.quality_gates.max_splits) return false;
+  const budget = targetAfter(splits + 1, state.budget);
   const oversize = { subtask, ...result.size, commit: result.commit };
   const draft: Plan = {
     epic: run.epic,
+    intake: run.progress.intake ?? {},
     base: run.plan.head,
     subtasks: [],
     budget,
@@ -83,7 +87,7 @@ export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: 
   const pieces = subtasks.map((piece) => ({ ...piece, id: idOf(piece.id), depends_on: piece.depends_on.map(idOf) }));
   run.record(
     { type: "redecompose_budget_consumed", subtask: subtask.id, splits: splits + 1, budget },
-    { type: "plan_made", subtask: subtask.id, base: draft.base, subtasks: pieces, budget, notes },
+    { type: "plan_made", subtask: subtask.id, base: draft.base, subtasks: pieces, budget: state.budget, notes },
   );
   return true;
 }

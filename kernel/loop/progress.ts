@@ -1,29 +1,22 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Tried } from "../host/hooks.js";
-import { digest } from "../journal/cache.js";
-import type { Built } from "../schema/attempt.js";
-import type { Epic, SizeBudget, Subtask } from "../schema/epic.js";
+import type { Epic, Intake, Subtask } from "../schema/epic.js";
 import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
-
-export interface SubtaskState {
-  subtask: Subtask;
-  budget: SizeBudget;
-  splits: number;
-  tried: Tried[];
-  /** Attempts whose worker ended and whose proof did not. */
-  unproven: { attempt: Tried["attempt"]; built: Built; wasInconclusive?: boolean }[];
-  /** The attempt whose work is on the epic's branch. */
-  gathered?: string;
-  /** Set once the work was sent back. Attempts before `after` no longer count as answers. */
-  reopened?: { after: number; findings: Finding[]; repair?: { base: string; from: string }; conflicts: number };
-}
+import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
 
 /** Where an epic stands: a pure function of its events. */
 export interface Progress {
   spec?: Epic;
+  intake?: Intake;
+  rulings?: Recorded<"test_changes_ruled">["rulings"];
   plansDropped: number;
   /** Why the last plan or change was given up. */
   carried: Finding[];
+  /** The findings that the epic last ended with. */
+  endedWith?: Finding[];
+  /** Set from a `reject` or an `unshelve` until the work has been put on the target's tip. */
+  resuming?: "rejected" | "shelved";
   plan?: {
     /** `head` is `base` with the gathered work. */
     base: string;
@@ -34,6 +27,8 @@ export interface Progress {
     lastGathered?: string;
     branch?: string;
     review?: { head: string; findings: Finding[]; not_checked: NotChecked[] };
+    /** The work that a person rejected. It never lands unchanged without their approval. */
+    rejected?: string;
     approval?: { head: string; waivers: Finding[] };
     /** The proven commits that were handed to the `merge` hook. */
     merging: Receipt[];
@@ -42,9 +37,15 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [] };
 
-/** Order and dependencies can change without changing what is to be built. */
-export const isSameWork = (a: Epic, b: Epic): boolean =>
-  digest({ ...a, priority: 0, depends_on: [] }) === digest({ ...b, priority: 0, depends_on: [] });
+/** Order and dependencies can change without changing what is to be built. Release 0.1.0 stored a missing kind as `feature`. */
+export function isSameWork(a: Epic, b: Epic): boolean {
+  const essence = (epic: Epic): unknown =>
+    JSON.parse(JSON.stringify({ ...epic, kind: epic.kind ?? "feature", priority: 0, depends_on: [] }));
+  return isDeepStrictEqual(essence(a), essence(b));
+}
+
+const noteFromUser = (note?: string): Finding[] =>
+  note ? [{ check: "person", code: "note_from_user", severity: "fail", message: note }] : [];
 
 export function advance(progress: Progress, event: JournalEvent): Progress {
   if (!isKernelEvent(event)) return progress;
@@ -57,26 +58,33 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
     case "epic_reverted":
       return NO_PROGRESS;
     case "epic_requeued":
-    case "epic_rejected":
-      return {
-        ...NO_PROGRESS,
-        carried: event.note ? [{ check: "person", code: "note_from_user", severity: "fail", message: event.note }] : [],
-      };
-    case "plan_dropped":
-      return { spec: progress.spec, plansDropped: progress.plansDropped + 1, carried: event.findings };
+    case "epic_rejected": {
+      const carried = noteFromUser(event.note);
+      const keepsWork = progress.plan && (event.type === "epic_rejected" || event.keep);
+      const resuming = event.type === "epic_rejected" ? "rejected" : "shelved";
+      return keepsWork ? { ...progress, plansDropped: 0, rulings: [], carried, resuming } : { ...NO_PROGRESS, carried };
+    }
+    case "epic_outcome":
+      return { ...progress, endedWith: event.findings };
+    case "task_understood":
+      return { ...progress, intake: event.intake };
+    case "test_changes_ruled":
+      return { ...progress, rulings: [...(progress.rulings ?? []), ...event.rulings] };
+    case "plan_dropped": {
+      const { spec, intake, rulings, plansDropped, carried } = progress;
+      const notes = carried.filter(({ code }) => code === "note_from_user");
+      return { spec, intake, rulings, plansDropped: plansDropped + 1, carried: [...event.findings, ...notes] };
+    }
     case "plan_made": {
       if (event.subtask !== undefined) break;
-      const subtasks = event.subtasks.map((subtask) => ({
-        subtask,
-        budget: event.budget,
-        splits: 0,
-        tried: [],
-        unproven: [],
-      }));
-      return {
-        ...progress,
-        plan: { base: event.base, head: event.base, notes: event.notes, subtasks, started: {}, merging: [] },
-      };
+      const subtasks = event.subtasks.map((subtask) => freshState(subtask, event.budget));
+      const plan = { base: event.base, head: event.base, notes: event.notes, subtasks, started: {}, merging: [] };
+      return { ...progress, resuming: undefined, plan };
+    }
+    case "work_resumed": {
+      const rejected = progress.resuming === "rejected" ? event.head : undefined;
+      const plan = progress.plan && { ...resumed(progress.plan, event), rejected };
+      return { ...progress, resuming: undefined, plan };
     }
   }
   return progress.plan ? { ...progress, plan: advancePlan(progress.plan, event) } : progress;
@@ -99,14 +107,17 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
       const earlier = plan.approval?.head === event.commit ? plan.approval.waivers : [];
       return { ...plan, approval: { head: event.commit, waivers: [...earlier, ...event.findings] } };
     }
-    case "attempt_started":
-      return { ...plan, started: { ...plan.started, [event.attempt.id]: event.attempt } };
   }
   if (!state) return plan;
   const attempt = plan.started["id" in event ? event.id : ""];
   switch (event.type) {
     case "plan_made":
-      return { ...plan, subtasks: split(plan.subtasks, state, event.subtasks, event.budget) };
+      return { ...plan, subtasks: split(plan.subtasks, state, event.subtasks) };
+    case "attempt_started":
+      return {
+        ...update({ heard: [...state.heard, ...openFindings(state)] }),
+        started: { ...plan.started, [event.attempt.id]: event.attempt },
+      };
     case "attempt_built":
       return attempt ? update({ unproven: [...state.unproven, { attempt, built: event.built }] }) : plan;
     case "attempt_finished": {
@@ -132,18 +143,20 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
     case "subtask_gathered":
       return {
         ...update({ gathered: event.id }),
-        base: state.reopened?.repair?.base ?? plan.base,
+        base: state.reopened?.repairBase ?? plan.base,
         head: event.head,
         branch: event.branch,
         lastGathered: state.subtask.id,
       };
     case "subtask_reopened": {
-      const conflicts =
-        (state.reopened?.conflicts ?? 0) + Number(event.findings.some(({ code }) => code === "merge_conflict"));
+      const { findings, repair } = event;
+      const isConflict = findings.some(({ code }) => code === "merge_conflict");
       return update({
         gathered: undefined,
         unproven: [],
-        reopened: { after: state.tried.length, findings: event.findings, repair: event.repair, conflicts },
+        conflicts: state.conflicts + Number(isConflict),
+        hadExtraAttempt: state.hadExtraAttempt || event.extra_attempt,
+        reopened: { after: state.tried.length, findings, from: repair?.from, repairBase: repair?.base },
       });
     }
     default:
@@ -151,17 +164,28 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
   }
 }
 
+/** The unfinished subtasks get all their attempts again. Approvals and reviews were of the old work, and are dropped. */
+function resumed(plan: PlanState, { base, head, subtasks: restarts }: Recorded<"work_resumed">): PlanState {
+  const subtasks = plan.subtasks.map((state): SubtaskState => {
+    const restart = restarts.find(({ id }) => id === state.subtask.id);
+    if (!restart) return state;
+    const { from, findings, repair } = restart;
+    const reopened = { after: 0, findings, from, repairBase: repair ? base : undefined, startedOn: head };
+    return { ...freshState(state.subtask, state.budget), reopened };
+  });
+  const { notes, branch, lastGathered } = plan;
+  return { base, head, notes, subtasks, branch, lastGathered, started: {}, merging: [] };
+}
+
 /** The pieces wait for what the whole waited for, and what waited for the whole waits for them all. */
-function split(states: SubtaskState[], whole: SubtaskState, pieces: Subtask[], budget: SizeBudget): SubtaskState[] {
+function split(states: SubtaskState[], whole: SubtaskState, pieces: Subtask[]): SubtaskState[] {
   return states.flatMap((state): SubtaskState | SubtaskState[] => {
     const { depends_on } = state.subtask;
     if (state === whole)
       return pieces.map((piece) => ({
-        subtask: { ...piece, depends_on: [...depends_on, ...piece.depends_on] },
-        budget,
+        ...freshState({ ...piece, depends_on: [...depends_on, ...piece.depends_on] }, whole.budget),
         splits: whole.splits + 1,
-        tried: [],
-        unproven: [],
+        draft: whole.tried.at(-1),
       }));
     const rewired = depends_on.flatMap((id) => (id === whole.subtask.id ? pieces.map((piece) => piece.id) : id));
     return { ...state, subtask: { ...state.subtask, depends_on: rewired } };

@@ -58,9 +58,8 @@ export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void>
       commit: head,
     });
   }
-  const manual =
-    run.host.config.approval.mode === "manual" ? { wait: "approval.mode is manual.", cause: "manual" } : undefined;
-  const hold = (await run.host.dispatcher.first("approve", withReview(run, proven), run.call()))?.answer ?? manual;
+  const hold =
+    (await run.host.dispatcher.first("approve", withReview(run, proven), run.call()))?.answer ?? (await ownHold(run));
   if (hold)
     throw stop({
       kind: "escalated",
@@ -69,4 +68,11 @@ export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void>
       findings: [],
       commit: head,
     });
+}
+
+async function ownHold({ host, plan }: EpicRun): Promise<{ wait: string; cause: string } | undefined> {
+  const { read } = host.repository;
+  if (host.config.approval.mode === "manual") return { wait: "approval.mode is manual.", cause: "manual" };
+  const isRejected = plan.rejected && (await read.treeOf(plan.rejected)) === (await read.treeOf(plan.head));
+  return isRejected ? { wait: "you rejected it, and the worker changed nothing.", cause: "rejected" } : undefined;
 }

@@ -6,9 +6,8 @@ import { takeBaseline } from "../proof/projects.js";
 import { Demands } from "../schema/receipt.js";
 import type { EpicRun } from "./epic-run.js";
 import { execute } from "./execute.js";
-import { lastOf, openFindings, roundsOf } from "./next.js";
-import type { SubtaskState } from "./progress.js";
 import { renderPrompt } from "./prompt.js";
+import { lastOf, openFindings, roundsOf, type SubtaskState } from "./subtask-state.js";
 
 const DIFF_IN_PROMPT = 24_000;
 
@@ -21,7 +20,7 @@ export async function startRound(
 ): Promise<void> {
   const { host, epic, plan } = run;
   const { subtask } = state;
-  const isRepair = state.reopened?.repair !== undefined;
+  const isRepair = state.reopened?.repairBase !== undefined;
   const whole = isRepair || plan.subtasks.length === 1;
   const sum = (key: "max_lines" | "max_files") => plan.subtasks.reduce((total, { budget }) => total + budget[key], 0);
   const size = isRepair ? { max_lines: sum("max_lines"), max_files: sum("max_files") } : state.budget;
@@ -34,7 +33,7 @@ export async function startRound(
     demands: whole ? run.demands : Demands.parse({ changes_tests: epic.changes_tests }),
   };
 
-  const previous = lastOf(state) ?? state.tried.at(-1);
+  const previous = lastOf(state) ?? state.tried.at(-1) ?? state.draft;
   const [since, earlier] = step.from !== base ? [base, step.from] : [previous?.attempt.base, previous?.result.commit];
   const diff = since && earlier && clip(await host.repository.diff(since, earlier), DIFF_IN_PROMPT);
   const findings = [...openFindings(state), ...run.progress.carried];

@@ -1,41 +1,36 @@
 import { messageOf } from "../errors.js";
 import { type Change, readChange } from "../git/change.js";
-import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { finding } from "../proof/trial.js";
+import { finding } from "../proof/context.js";
 import type { Attempt, AttemptResult } from "../schema/attempt.js";
-import type { SizeBudget } from "../schema/epic.js";
+import type { Size, SizeBudget } from "../schema/epic.js";
 
 const TIGHTER = 0.7;
 const FEWEST_LINES = 40;
 
-export const tighten = ({ max_lines, max_files }: SizeBudget): SizeBudget => ({
-  max_lines: Math.max(Math.min(FEWEST_LINES, max_lines), Math.round(max_lines * TIGHTER)),
+/** What a planner aims for after some splits. The limit itself stays as it is. */
+export const targetAfter = (splits: number, { max_lines, max_files }: SizeBudget): SizeBudget => ({
+  max_lines: Math.max(Math.min(FEWEST_LINES, max_lines), Math.round(max_lines * TIGHTER ** splits)),
   max_files,
 });
+
+export async function measure(host: Host, change: Change): Promise<Size> {
+  return host.services.has("size") ? (await host.use("size"))(change) : { lines: 0, files: 0 };
+}
 
 export async function judgeSize(
   host: Host,
   { base, gates }: Attempt,
   commit: string,
 ): Promise<Pick<AttemptResult, "size" | "findings">> {
-  const size = await readChange(host.repository, base, commit).then((change) => measure(host, change), messageOf);
+  const size = await readChange(host.repository, base, commit)
+    .then((change) => measure(host, change))
+    .catch(messageOf);
   if (typeof size === "string")
     return { findings: [finding("size_unmeasured", "unknown", `The diff could not be measured: ${size}`)] };
   const { max_lines, max_files } = gates.size;
   if (size.lines <= max_lines && size.files <= max_files) return { size, findings: [] };
-  const message = `The diff has ${size.lines} lines in ${size.files} files, and the limit is ${max_lines} lines in ${max_files} files. Make it smaller.`;
-  return { size, findings: [finding("oversize", "fail", message, { check: "size" })] };
-}
-
-/** Lock files and generated files don't count. A moved file counts once, and a binary file has no lines. */
-function measure(host: Host, { files, head }: Change): { lines: number; files: number } {
-  const left = new Set(files.map(({ movedFrom }) => movedFrom));
-  const counted = files.filter(({ path }) => !left.has(path) && !host.isGenerated(path));
-  const isBinary = ({ before, after, path }: (typeof files)[number]) =>
-    before === null &&
-    after === null &&
-    host.roleOf(path) !== "code" &&
-    (host.roleOf(path) === "other" || (head.size(path) ?? 0) <= MAX_TEXT_BYTES);
-  return { lines: counted.reduce((sum, file) => sum + (isBinary(file) ? 0 : file.churn), 0), files: counted.length };
+  const message = `The change has ${size.lines} lines of product code in ${size.files} files, and the limit is ${max_lines} lines in ${max_files} files.`;
+  const fix = "Remove what the task doesn't need. If it needs all of it, change nothing, and a person will decide.";
+  return { size, findings: [finding("oversize", "review", message, { check: "size", fix })] };
 }

@@ -1,9 +1,12 @@
 import type { ViewDefinition } from "../journal/journal.js";
-import type { Epic } from "../schema/epic.js";
+import { type Epic, withIntake } from "../schema/epic.js";
 import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
+import { isSameWork } from "./progress.js";
 
 export interface EpicStatus {
   spec: Epic;
+  /** The short title that intake gave it. */
+  title?: string;
   state: "queued" | "running" | OutcomeKind;
   /** The stage at work, while it runs. */
   stage?: string;
@@ -19,6 +22,7 @@ export interface EpicStatus {
 const MOVES = new Set([
   "epic_queued",
   "epic_started",
+  "task_understood",
   "epic_outcome",
   "epic_approved",
   "epic_rejected",
@@ -37,7 +41,14 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
     const since = event.time;
     if (event.type === "epic_queued") return { spec: event.spec, state: "queued", since, requested: true };
     if (event.type === "epic_started")
-      return { spec: event.spec, state: "running", target: event.target, since, requested: row?.requested ?? false };
+      return {
+        spec: event.spec,
+        title: row && isSameWork(row.spec, event.spec) ? row.title : undefined,
+        state: "running",
+        target: event.target,
+        since,
+        requested: row?.requested ?? false,
+      };
     if (event.type === "epic_reverted") {
       const message = `It was reverted by ${event.commit.slice(0, 10)}.`;
       const outcome = {
@@ -49,6 +60,7 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
       return { spec: event.spec, state: "shelved", outcome, since, requested: row?.requested ?? false };
     }
     if (!row) return row;
+    if (event.type === "task_understood") return { ...row, title: withIntake(row.spec, event.intake).title };
     if (event.type === "node_enter") return row.state === "running" ? { ...row, stage: event.node } : row;
     if (event.type === "epic_outcome")
       return { ...row, state: event.kind, stage: undefined, outcome: Outcome.parse(event), since };

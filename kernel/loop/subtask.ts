@@ -1,13 +1,23 @@
 import { EpicStopped } from "../errors.js";
 import type { Step, Tried } from "../host/hooks.js";
-import { finding } from "../proof/trial.js";
+import { finding } from "../proof/context.js";
 import type { Finding } from "../schema/receipt.js";
 import { moveBranch } from "./branch.js";
 import type { EpicRun } from "./epic-run.js";
-import { answers, attemptsLeft, best, defaultStep, has, lastOf, openFindings } from "./next.js";
 import { splitAgain } from "./plan.js";
-import type { SubtaskState } from "./progress.js";
 import { finishRound, startRound } from "./round.js";
+import {
+  answers,
+  attemptsLeft,
+  best,
+  has,
+  lastOf,
+  nearest,
+  notAmong,
+  openFindings,
+  roundsOf,
+  type SubtaskState,
+} from "./subtask-state.js";
 
 /** Works on one subtask until it is gathered, split, or given up. Returns the findings that call for a new plan, if any do. */
 export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] | undefined> {
@@ -15,42 +25,65 @@ export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] 
     run.signal.throwIfAborted();
     const state = run.plan.subtasks.find(({ subtask }) => subtask.id === id);
     if (!state || state.gathered) return undefined;
-    const [winner, last] = [best(answers(state)), lastOf(state)];
-    if (state.unproven.length > 0 && winner?.verdict !== "pass") {
+    const winner = best(answers(state));
+    if (winner?.verdict === "pass") {
+      await gather(run, state, winner);
+      continue;
+    }
+    if (state.unproven.length > 0) {
       await finishRound(run, state);
       continue;
     }
 
-    const left = attemptsLeft(state, run.host.config.quality_gates.max_attempts);
-    // Work that only a person can clear is gathered too: the combined proof finds it again, and asks them.
-    if (winner?.verdict === "pass" || (winner?.verdict === "review" && (left <= 0 || has(last, "worker_blocked")))) {
-      await gather(run, state, winner);
-      continue;
-    }
-    if (last && has(last, "oversize") && (await splitAgain(run, state, last))) return undefined;
+    const last = lastOf(state);
+    const isNewlyOversize = has(last, "oversize") && !state.heard.some(({ code }) => code === "oversize");
+    if (last && isNewlyOversize && (await splitAgain(run, state, last))) return undefined;
 
-    const base = state.reopened?.repair?.base ?? last?.attempt.base ?? run.plan.head;
-    const findings = openFindings(state);
-    const step = await nextStep(run, state, base, left);
-    if (step.kind === "replan") return [...findings, ...(step.findings ?? [])];
-    if (step.kind === "stop") {
-      // The branch is kept, with the best that there is.
-      const kept = last && run.plan.head === run.plan.base ? { commit: last.result.commit } : {};
-      throw new EpicStopped({ findings, ...step.stop, ...kept });
+    const base = state.reopened?.repairBase ?? last?.attempt.base ?? state.reopened?.startedOn ?? run.plan.head;
+    const step = await nextStep(run, state, base);
+    switch (step.kind) {
+      case "attempt":
+        await startRound(run, state, base, step);
+        break;
+      case "escalate":
+        // The combined proof finds the same, and asks a person.
+        if (winner) await gather(run, state, winner);
+        break;
+      case "skip":
+        run.record({ type: "plan_made", subtask: id, base, subtasks: [], budget: state.budget, notes: run.plan.notes });
+        break;
+      case "replan":
+        return [...openFindings(state), ...(step.findings ?? [])];
+      case "stop": {
+        // The branch is kept, with the best that there is.
+        const commit = run.plan.head === run.plan.base ? nearest(answers(state))?.result.commit : undefined;
+        throw new EpicStopped({ findings: openFindings(state), ...step.stop, ...(commit && { commit }) });
+      }
     }
-    if (step.kind === "attempt") await startRound(run, state, base, step);
-    else
-      run.record({ type: "plan_made", subtask: id, base, subtasks: [], budget: state.budget, notes: run.plan.notes });
   }
 }
 
 /** The `next` taps choose, and the kernel holds the budgets. */
-async function nextStep(run: EpicRun, state: SubtaskState, base: string, left: number): Promise<Step> {
-  const { subtask, tried, reopened } = state;
+async function nextStep(run: EpicRun, state: SubtaskState, base: string): Promise<Step> {
+  const { subtask, tried, reopened, heard } = state;
   const { maxEpicRetries } = run.shift;
+  const findings = openFindings(state);
+  const left = attemptsLeft(state, run.host.config.quality_gates.max_attempts);
   const plansLeft = (maxEpicRetries ?? 1) - run.progress.plansDropped;
-  const fallback = defaultStep(state, reopened?.repair?.from ?? base, left);
-  const isSpent = fallback.kind === "stop" && fallback.stop.cause === "attempts.exhausted";
+  const allowed = {
+    attempt: left > 0,
+    escalate: best(answers(state))?.verdict === "review",
+    replan: plansLeft > 0,
+    skip: tried.length === 0 && run.plan.subtasks.some(({ gathered }) => gathered),
+    stop: true,
+  };
+
+  const message = `${subtask.id} used all its attempts under this plan (${roundsOf(state)}). ${findings[0]?.message ?? ""}`;
+  let fallback: Step = { kind: "stop", stop: { kind: "shelved", cause: "attempts.exhausted", message } };
+  if (allowed.attempt) fallback = { kind: "attempt", role: "worker", count: 1, from: reopened?.from ?? base };
+  else if (allowed.escalate) fallback = { kind: "escalate" };
+  const asksForPlan = fallback.kind === "stop" && maxEpicRetries !== undefined && allowed.replan;
+
   const { step } = await run.host.dispatcher.waterfall(
     "next",
     {
@@ -58,19 +91,15 @@ async function nextStep(run: EpicRun, state: SubtaskState, base: string, left: n
       subtask,
       base,
       tried,
-      findings: openFindings(state),
+      last: lastOf(state),
+      findings,
+      unheard: notAmong(heard, findings),
       attemptsLeft: left,
       plansLeft,
-      step: isSpent && maxEpicRetries !== undefined && plansLeft > 0 ? { kind: "replan" } : fallback,
+      step: asksForPlan ? { kind: "replan" } : fallback,
     },
     run.call(subtask.id),
   );
-  const allowed = {
-    attempt: left > 0,
-    replan: plansLeft > 0,
-    skip: tried.length === 0 && run.plan.subtasks.some(({ gathered }) => gathered),
-    stop: true,
-  };
   return allowed[step.kind] ? step : fallback;
 }
 
@@ -78,7 +107,7 @@ async function nextStep(run: EpicRun, state: SubtaskState, base: string, left: n
 function gather(run: EpicRun, { subtask, reopened }: SubtaskState, { attempt, result }: Tried): Promise<void> {
   const { repository } = run.host;
   return run.gathering(async () => {
-    const onto = reopened?.repair?.base ?? run.plan.head;
+    const onto = reopened?.repairBase ?? run.plan.head;
     const { tree, conflicts } = await repository.combine(attempt.base, result.commit, onto);
     if (conflicts.length > 0) {
       const message = "Another subtask changed the same lines. Make the change again, on top of its work.";

@@ -2,12 +2,12 @@ import { extname } from "node:path";
 import { allEnded } from "../process/deadline.js";
 import type { Finding } from "../schema/receipt.js";
 import type { Comparison } from "./compare.js";
-import type { Run } from "./suite.js";
-import { byId, changedPaths, finding, placeOf, type Trial } from "./trial.js";
+import { finding, type ProofContext } from "./context.js";
+import { aboutTest, byId, changedPaths, type Run } from "./results.js";
 
 /** The base's results: stored ones where the head agrees with them, and otherwise checked again. */
 export async function baselineFor(
-  { suite, change }: Trial,
+  { suite, change }: ProofContext,
   tools: Record<string, string>,
   running: Promise<Run>,
 ): Promise<Run> {
@@ -34,7 +34,7 @@ export async function baselineFor(
   if (doubtful.every(({ id, status }) => again.get(id)?.status === status)) return base;
   const whole = await suite.run(tree, undefined, 3);
   if (whole.state !== "ran") return base;
-  // What passed in any run just now is held to pass. Only running alone may be what broke it, or mended it.
+  // What passed in any run just now is held to pass. Only running alone may be what broke it, or fixed it.
   const first = byId(stored ? whole : base);
   return {
     ...whole,
@@ -44,7 +44,7 @@ export async function baselineFor(
 
 /** Takes out of `broken` the tests that pass when run again: first alone, then with the whole suite. */
 export async function findFlaky(
-  { suite, change }: Trial,
+  { suite, change }: ProofContext,
   comparison: Comparison,
 ): Promise<{ ids: string[]; findings: Finding[] }> {
   let flaky = comparison.broken;
@@ -61,14 +61,14 @@ export async function findFlaky(
       ? finding(
           "flaky",
           "review",
-          `The new test ${test.id} failed, then passed twice. Make it give one answer.`,
-          placeOf(test),
+          `The new test ${test.id} failed, then passed twice. Make the test deterministic.`,
+          aboutTest(test),
         )
       : finding(
           "flaky",
           "note",
-          `${test.id} failed, then passed twice, so it counts as no proof. Make it give one answer.`,
-          placeOf(test),
+          `${test.id} failed, then passed twice, so it counts as no proof. Make the test deterministic.`,
+          aboutTest(test),
         ),
   );
   return { ids: flaky.map(({ test }) => test.id), findings };
@@ -77,7 +77,7 @@ export async function findFlaky(
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
 
 /** The project has tests in the changed code's language, and its test command finds none of them. */
-function noneFound({ suite, change }: Trial, paths: string[]): Finding | undefined {
+function noneFound({ suite, change }: ProofContext, paths: string[]): Finding | undefined {
   const endings = new Set(paths.map((path) => extname(path)));
   const isTest = (path: string) => suite.part.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
   const file = change.base.paths.find((path) => endings.has(extname(path)) && change.base.size(path) && isTest(path));
@@ -87,17 +87,17 @@ function noneFound({ suite, change }: Trial, paths: string[]): Finding | undefin
 }
 
 /** Old tests reach the changed code, and none of them passes on either side. */
-export async function nothingShown(trial: Trial, base: Run, head: Run): Promise<Finding | undefined> {
-  const paths = changedPaths(trial, "code");
-  if (head.tests.length === 0) return noneFound(trial, paths);
+export async function nothingShown(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
+  const paths = changedPaths(context.change, context.suite.part.toolchain, "code");
+  if (head.tests.length === 0) return noneFound(context, paths);
   const now = byId(head);
   const isSilent = ({ id, status }: Run["tests"][number]) =>
     status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";
   if (paths.length === 0 || !base.tests.some(isSilent)) return undefined;
-  const files = await trial.suite.part.toolchain.reach?.(trial.change.head, paths, trial.reading);
+  const files = await context.suite.part.toolchain.reach?.(context.change.head, paths, context.reading);
   const reaching = base.tests.filter(({ file }) => !files || file === undefined || files.includes(file));
   const [first] = reaching;
   if (!first || !reaching.every(isSilent)) return undefined;
   const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services. If the change is meant to make them pass, name one in must_pass.`;
-  return finding("nothing_shown", "unknown", message, placeOf(now.get(first.id) ?? first));
+  return finding("nothing_shown", "unknown", message, aboutTest(now.get(first.id) ?? first));
 }

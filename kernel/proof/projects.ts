@@ -2,7 +2,8 @@ import { inside, readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { allEnded } from "../process/deadline.js";
 import { findParts } from "../site/parts.js";
-import { type Run, Suite, type SuiteOptions } from "./suite.js";
+import type { Run } from "./results.js";
+import { Suite, type SuiteOptions } from "./suite.js";
 import type { Selection } from "./toolchain.js";
 
 async function suitesOf(host: Host, options: SuiteOptions & { tree?: string }): Promise<[string, Suite[]]> {

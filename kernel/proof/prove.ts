@@ -1,19 +1,17 @@
 import { readChange } from "../git/change.js";
-import { fields } from "../git/git.js";
 import { inside } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { allEnded } from "../process/deadline.js";
 import type { Claim } from "../schema/epic.js";
 import { Demands, type Finding, type NotChecked, type Receipt, unwaived, verdictOf } from "../schema/receipt.js";
 import { findParts, type Part, partsReached } from "../site/parts.js";
-import { judgeClaim } from "./claim.js";
+import { type Conclusion, conclude, stepNames } from "./conclude.js";
+import { finding } from "./context.js";
 import { worstFirst } from "./listing.js";
 import type { PartProof } from "./prove-part.js";
-import { judgeDemands } from "./red-to-green.js";
 import { runStaticChecks } from "./static-checks.js";
 import type { Memo } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
-import { finding } from "./trial.js";
 import { proveWithin } from "./within.js";
 
 export interface ProofRequest {
@@ -21,6 +19,8 @@ export interface ProofRequest {
   /** The commit to prove, or null with `tree` for files that no commit holds. */
   head: string | null;
   tree?: string;
+  /** The id of the epic, where the change is one's. */
+  epic?: string;
   demands?: Partial<Demands>;
   claim?: Claim;
   /** The commit that the claim's author started from, where it isn't the base. */
@@ -43,7 +43,7 @@ const NO_TOOLCHAIN = finding(
 
 /** The proof, for `forge verify` and for the loop alike. It uses no model. */
 export async function prove(host: Host, request: ProofRequest): Promise<Receipt> {
-  const { base, head, claim, signal, whole = true, waivers = [] } = request;
+  const { base, head, epic, claim, signal, isolation, memo, from = base, whole = true, waivers = [] } = request;
   const demands = Demands.parse(request.demands ?? {});
   const change = await readChange(host.repository, base, request.tree ?? head ?? base);
   const changed = change.files.map(({ path }) => path);
@@ -52,39 +52,30 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const all = changed.length > 0 && !change.oversized ? await findParts(host, [change.base, change.head]) : [];
   const parts = await partsReached(host, all, change);
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
+  const store = new Map<string, unknown>();
+  const options = { commit: head ?? base, demands, whole, store, signal, isolation, memo };
   const [statics, ...proofs] = await allEnded([
     runStaticChecks(host, checks, change, signal),
-    ...parts.map((part) => proveWithin(host, part, change, { ...request, demands })),
+    ...parts.map((part) => proveWithin(host, part, change, options)),
   ]);
   const findings = [...proofs, statics].flatMap((one) => one.findings);
   if (parts.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
   // What the epic demands, and what the worker claims.
-  const results = proofs.flatMap((proof) => proof.tests ?? []);
-  const counted = proofs.length > 0 && proofs.every((proof) => proof.tests);
-  if (whole && counted) {
-    const red = proofs.flatMap((proof) => proof.red);
-    const changesCode = changed.some((path) => host.roleOf(path) === "code");
-    findings.push(...judgeDemands(demands, results, red, changesCode));
-  }
-  if (claim) {
-    const unrun = proofs.reduce((sum, { leftOut = 0 }) => sum + leftOut, 0);
-    const total = counted && parts.length === all.length ? results.length + unrun : undefined;
-    const sinceStart = ["diff-tree", "-r", "-z", "--name-only", request.from ?? base, change.head.id];
-    const touched = request.from && request.from !== base ? fields(await host.repository.git(sinceStart)) : [];
-    findings.push(...judgeClaim(claim, { findings, total, changed, touched }));
-  }
+  const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
+  const concluded = await conclude(host, facts, { earlier: findings, store, signal });
 
-  const listed = worstFirst(findings);
+  const listed = worstFirst([...findings, ...concluded.findings], changed);
+  const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
   return {
     version: 1,
     verdict: verdictOf(unwaived(listed, waivers)),
     base,
     head,
     tree: change.head.id,
-    tests: tally(proofs),
+    tests: tally(proofs, concluded.redToGreen),
     findings: listed,
-    not_checked: [...outOfReach(host, all, parts, changed), ...[...proofs, statics].flatMap((one) => one.notChecked)],
+    not_checked: [...outOfReach(host, all, parts, changed), ...skipped],
     ...demands,
     claim,
     parts: parts.map(({ path, toolchain, commands, overridden }, index) => ({
@@ -94,11 +85,26 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
       overridden,
       tools: proofs[index]?.tools ?? {},
     })),
+    steps: stepNames(host),
     waivers,
+    epic,
   };
 }
 
-function tally(proofs: readonly PartProof[]): Receipt["tests"] {
+function testFacts(
+  proofs: readonly PartProof[],
+  projects: number,
+): Pick<Conclusion, "tests" | "counts" | "testsAtBase"> {
+  const sum = (count: (proof: PartProof) => number) => proofs.reduce((total, proof) => total + count(proof), 0);
+  const testsAtBase = sum((proof) => proof.testsAtBase);
+  if (proofs.length === 0 || proofs.some(({ tests }) => !tests)) return { testsAtBase };
+  const tests = proofs.flatMap((proof) => proof.tests ?? []);
+  const total = tests.length + sum(({ leftOut }) => leftOut);
+  const passing = total - tests.filter(({ status }) => status !== "passed").length;
+  return { tests, testsAtBase, counts: proofs.length === projects ? { total, passing } : undefined };
+}
+
+function tally(proofs: readonly PartProof[], red_to_green: string[]): Receipt["tests"] {
   const flaky = proofs.flatMap((proof) => proof.flaky);
   const steady = proofs.flatMap((proof) => proof.tests ?? []).filter(({ id }) => !flaky.includes(id));
   const count = (status: TestResult["status"]) => steady.filter((test) => test.status === status).length;
@@ -106,8 +112,8 @@ function tally(proofs: readonly PartProof[]): Receipt["tests"] {
     passed: count("passed"),
     failed: count("failed"),
     skipped: count("skipped"),
-    red_to_green: proofs.flatMap(({ red }) => red.map(({ test }) => test.id)),
-    preexisting_failures: proofs.flatMap((proof) => proof.forgiven),
+    red_to_green,
+    preexisting_failures: proofs.flatMap((proof) => proof.preexisting),
     flaky,
   };
 }

@@ -6,7 +6,7 @@ import type { Host } from "../host/host.js";
 import type { Check, CheckedFile } from "../pool/check.js";
 import type { CheckResult, CheckTask } from "../pool/run-checks.js";
 import { Finding, type NotChecked } from "../schema/receipt.js";
-import { finding } from "./trial.js";
+import { finding } from "./context.js";
 
 const RUNNER = new URL("../pool/run-checks.js", import.meta.url).href;
 /** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */

@@ -10,20 +10,9 @@ import type { Part } from "../site/parts.js";
 import { withServices } from "../site/services.js";
 import { type Site, withSite } from "../site/site.js";
 import { setUp, workspaceOf } from "../site/workspace.js";
+import type { Run } from "./results.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
 import type { Inspection, Selection, TestReport, TestResult, Workspace } from "./toolchain.js";
-
-/** What came of testing one project in one tree. Only `ran` has a complete report. */
-export interface Run {
-  part: string;
-  state: "ran" | "setup_failed" | "build_failed" | "crashed" | "hung";
-  tests: TestResult[];
-  exitCode: number | null;
-  failedBesides?: boolean;
-  output: string;
-  /** The project's tracked files that a whole run changed. */
-  rewrote?: string[];
-}
 
 /** Runs whose answer is known, shared by the proofs of one epic. */
 export type Memo = Map<string, Promise<unknown>>;

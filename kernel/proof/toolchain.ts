@@ -106,6 +106,13 @@ export interface Tripwire extends Overlay {
   wires: { marker: string; file: string; line?: number; evidence: string }[];
 }
 
+/** Offsets into a file's text. */
+export interface TestSpan {
+  file: string;
+  start: number;
+  end: number;
+}
+
 export interface Mutant extends Overlay {
   file: string;
   line: number;
@@ -157,6 +164,13 @@ export interface Toolchain {
     added: TestResult[],
     reading: Reading,
   ): Promise<Record<string, string>>;
+  /** Where these tests are written, by id, as far as that is in a changed file. */
+  locateTests?(
+    change: Change,
+    side: "base" | "head",
+    tests: TestResult[],
+    reading: Reading,
+  ): Promise<Record<string, TestSpan>>;
   /** The new code under the base's tests. Files for which `keeps` holds stay as they are. Default: restore every test and runner file. */
   originalTests?(change: Change, keeps: (path: string) => boolean, reading: Reading): Promise<Overlay | undefined>;
   /** The base's code under the head's tests. Default: restore all but test, runner and lock files. */

@@ -1,61 +1,54 @@
-import picomatch from "picomatch";
 import { messageOf, UsageError } from "../errors.js";
 import { type Change, changeWithin } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import type { Demands, NotChecked } from "../schema/receipt.js";
+import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
 import { type Part, pathIn } from "../site/parts.js";
-import type { ProofRequest } from "./prove.js";
+import { finding, type ProofContext } from "./context.js";
 import { type PartProof, provePart } from "./prove-part.js";
-import { Suite } from "./suite.js";
-import type { TestResult } from "./toolchain.js";
-import { finding } from "./trial.js";
+import { inProject } from "./results.js";
+import { Suite, type SuiteOptions } from "./suite.js";
 
 /** Proves one project, and tells of it in the repository's paths. Whatever goes wrong on the way is `unknown`. */
 export async function proveWithin(
   host: Host,
   part: Part,
   change: Change,
-  request: ProofRequest & { demands: Demands },
+  { demands, whole, store, ...options }: SuiteOptions & Pick<ProofContext, "whole" | "store"> & { demands: Demands },
 ): Promise<PartProof & { notChecked: NotChecked[] }> {
-  const { demands, signal, isolation, memo, whole = true } = request;
-  const matches = picomatch(demands.changes_tests.filter(Boolean), { dot: true });
-  const allows = (path?: string) => path !== undefined && (matches(pathIn(part, path)) || matches(path));
-  const suite = new Suite(host, part, { commit: request.head ?? request.base, signal, isolation, memo });
-  const skipped: NotChecked[] = [];
-  const trial = {
+  const { signal } = options;
+  const context: ProofContext = {
     host,
-    suite,
+    suite: new Suite(host, part, options),
     change: changeWithin(part.path, change),
     demands,
     whole,
+    store,
     reading: { pool: host.pool, cache: host.cache, signal },
-    allows,
-    notChecked: skipped,
+    notChecked: [],
   };
-  const proof = await provePart(trial).catch((error: unknown): PartProof => {
+  const proof = await provePart(context).catch((error: unknown): PartProof => {
     signal.throwIfAborted();
     if (error instanceof UsageError) throw error;
-    return {
-      findings: [finding("proof_unavailable", "unknown", messageOf(error))],
-      tools: {},
-      red: [],
-      forgiven: [],
-      flaky: [],
-    };
+    const findings = [finding("proof_unavailable", "unknown", messageOf(error))];
+    return { findings, tools: {}, leftOut: 0, testsAtBase: 0, preexisting: [], flaky: [] };
   });
-  const prefix = part.path === "." ? "" : `${part.path}: `;
+
+  const named = (text: string) => inProject(part.path, text);
   const placed = <Item extends { file?: string }>(item: Item): Item => ({
     ...item,
     file: item.file && pathIn(part, item.file),
   });
-  const named = (test: TestResult) => placed({ ...test, id: prefix + test.id });
+  const placedFinding = (one: Finding): Finding => ({
+    ...placed(one),
+    message: one.file ? one.message : named(one.message),
+    waivable: one.waivable?.map(placed),
+  });
   return {
     ...proof,
-    notChecked: skipped.map(({ what, why }) => ({ what: prefix + what, why })),
-    findings: proof.findings.map((one) => placed(one.file ? one : { ...one, message: prefix + one.message })),
-    tests: proof.tests?.map(named),
-    red: proof.red.map(({ test, weak }) => ({ test: named(test), weak })),
-    forgiven: proof.forgiven.map((id) => prefix + id),
-    flaky: proof.flaky.map((id) => prefix + id),
+    notChecked: context.notChecked.map(({ what, why }) => ({ what: named(what), why })),
+    findings: proof.findings.map(placedFinding),
+    tests: proof.tests?.map((test) => placed({ ...test, id: named(test.id) })),
+    preexisting: proof.preexisting.map(named),
+    flaky: proof.flaky.map(named),
   };
 }

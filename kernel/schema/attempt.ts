@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Claim, Epic, SizeBudget, Subtask } from "./epic.js";
+import { Claim, Epic, Size, SizeBudget, Subtask } from "./epic.js";
 import { Demands, Finding, Receipt } from "./receipt.js";
 
 export const Usage = z.object({
@@ -53,7 +53,7 @@ export const Attempt = z.object({
 export type Attempt = z.infer<typeof Attempt>;
 
 export const AttemptResult = Built.extend({
-  size: z.object({ lines: z.number(), files: z.number() }).optional(),
+  size: Size.optional(),
   /** Absent where the attempt was turned down before the proof. */
   receipt: Receipt.optional(),
   findings: z.array(Finding),

@@ -69,10 +69,12 @@ export const Epic = z.strictObject({
   id: Id.describe("Required. It names the epic's branch, and goes into its commit."),
   title: z.string().trim().min(1, "is empty: say what to build").describe("Required."),
   description: z.string().default("").describe("What to build."),
-  kind: Kind.default("feature").describe("A feature or a fix needs a test that goes from red to green."),
-  acceptance: texts.describe("Sentences for the planner and the reviewer."),
+  kind: Kind.optional().describe("A feature or a fix needs a test that goes from red to green. Unset, intake chooses."),
+  acceptance: texts.describe("Acceptance criteria, a sentence each. Unset, intake writes them."),
   must_pass: texts.describe("Tests that must run and pass, each a part of a test's id."),
   changes_tests: texts.describe("Globs of old test files whose expectations may change."),
+  max_lines: z.number().int().positive().optional().describe("In place of `quality_gates.max_lines`, for this epic."),
+  max_files: z.number().int().positive().optional().describe("In place of `quality_gates.max_files`, for this epic."),
   depends_on: z.array(Id).default([]).describe("Epics that must be done first."),
   priority: z.number().default(0).describe("Higher goes first."),
   subtasks: Subtasks.default([]).describe("Each {id, title, files, depends_on}, in place of the decomposer's."),
@@ -80,10 +82,38 @@ export const Epic = z.strictObject({
 export type Epic = z.infer<typeof Epic>;
 export type EpicInput = z.input<typeof Epic>;
 
+/** What a planner made of a task before any work started. */
+export const Intake = z
+  .object({
+    title: z.string().trim().min(1),
+    kind: Kind,
+    acceptance: z.array(z.string()),
+    /** For the commit that lands. */
+    commit: z.object({ subject: z.string(), body: z.string() }),
+  })
+  .partial();
+export type Intake = z.infer<typeof Intake>;
+
+/** False where the title only repeats how the description starts, as `forge task` makes it without `--title`. */
+export const hasOwnTitle = ({ title, description }: Pick<Epic, "title" | "description">): boolean =>
+  !description.startsWith(title.replace(/…$/, ""));
+
+/** Fills in what the user left out. What they wrote always stands. */
+export const withIntake = (epic: Epic, intake: Intake = {}): Epic & { kind: Kind } => ({
+  ...epic,
+  title: hasOwnTitle(epic) ? epic.title : (intake.title ?? epic.title),
+  kind: epic.kind ?? intake.kind ?? "feature",
+  acceptance: epic.acceptance.length > 0 ? epic.acceptance : (intake.acceptance ?? []),
+});
+
 export const Backlog = z.strictObject({ epics: z.array(Epic).superRefine(checkDependencies).default([]) });
 
 export const SizeBudget = z.object({ max_lines: z.number(), max_files: z.number() });
 export type SizeBudget = z.infer<typeof SizeBudget>;
+
+/** Lines added plus deleted, and files changed, in product code. */
+export const Size = z.object({ lines: z.number(), files: z.number() });
+export type Size = z.infer<typeof Size>;
 
 /** What a worker says that it did. */
 export const Claim = z.object({

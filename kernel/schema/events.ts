@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Attempt, AttemptResult, Built } from "./attempt.js";
-import { Epic, SizeBudget, Subtask } from "./epic.js";
-import { Finding, NotChecked, Receipt, Verdict } from "./receipt.js";
+import { Epic, Intake, SizeBudget, Subtask } from "./epic.js";
+import { Finding, NotChecked, OldTest, Receipt, Verdict } from "./receipt.js";
 
 export const OutcomeKind = z.enum(["done", "escalated", "shelved", "shelved_by_redteam", "abandoned_pending", "error"]);
 export type OutcomeKind = z.infer<typeof OutcomeKind>;
@@ -34,8 +34,11 @@ const request = <T extends string, S extends z.ZodRawShape>(type: T, meaning: st
 export const Request = z.discriminatedUnion("type", [
   request("epic_queued", "An epic from outside the backlog file waits its turn.", { spec: Epic }),
   request("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
-  request("epic_rejected", "A person turned the change down; the epic is built again.", { note: text.optional() }),
-  request("epic_requeued", "A person asked for a fresh start.", { note: text.optional() }),
+  request("epic_rejected", "A person turned the change down; a worker continues from it.", { note: text.optional() }),
+  request("epic_requeued", "A person asked for a fresh start; with `keep`, for new attempts on the work so far.", {
+    note: text.optional(),
+    keep: z.boolean().optional(),
+  }),
   request("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
   request("run_paused", "Start nothing new.", { reason: text.optional() }),
   request("run_resumed", "Go on after a pause.", {}),
@@ -54,6 +57,7 @@ export const KernelEvent = z.discriminatedUnion("type", [
   event("epic_outcome", "The one end of an epic that was taken up.", Outcome.shape),
   event("node_enter", "A stage began, or with `plugin`, one tap of it.", { node: text, plugin: text.optional() }),
   event("node_exit", "It ended.", { node: text, plugin: text.optional(), ms: count, error: text.optional() }),
+  event("task_understood", "Intake filled in what the user left out of the epic.", { intake: Intake }),
   event("plan_made", "The plan to build; with `subtask`, the pieces that replace that subtask.", {
     base: text,
     subtasks: z.array(Subtask),
@@ -61,16 +65,25 @@ export const KernelEvent = z.discriminatedUnion("type", [
     notes: z.record(text, text),
   }),
   event("plan_dropped", "The plan was given up for a new one.", { findings }),
+  event("work_resumed", "After `reject` or `unshelve`, the work so far was put on the target's tip.", {
+    base: text,
+    head: text,
+    subtasks: z.array(z.object({ id: text, from: text, findings, repair: z.boolean() })),
+  }),
   event("fan_out", "Subtasks started side by side.", { workers: count }),
   event("attempt_started", "A worker is about to run.", {
     attempt: Attempt.omit({ epic: true, subtask: true, prompt: true, built: true }),
   }),
   event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: Built }),
   event("attempt_finished", "The attempt was judged.", { id: text, verdict: Verdict, result: AttemptResult }),
+  event("test_changes_ruled", "Whether the task requires these old tests to change. `quote` holds its words that do.", {
+    rulings: z.array(z.object({ test: OldTest, quote: text.optional() })),
+  }),
   event("subtask_gathered", "A subtask's work joined the epic's branch.", { id: text, head: text, branch: text }),
   event("subtask_reopened", "Work went back to a worker; with `repair`, as the epic's combined tree.", {
     findings,
     repair: z.object({ base: text, from: text }).optional(),
+    extra_attempt: z.boolean().optional(),
   }),
   event("merge_baseline", "The combined tree was proven against the target's tip.", { receipt: Receipt }),
   event("review_finished", "The reviewers answered.", { head: text, findings, not_checked: z.array(NotChecked) }),
@@ -96,7 +109,6 @@ export const HONESTY_INVARIANTS: readonly string[] = [
   "epic_outcome_lie_prevented",
   "completion_mismatch",
   "subtask_result_contract_violation",
-  "calibration_skipped_zero_actual",
 ];
 
 export type Scope = { epic?: string; subtask?: string };

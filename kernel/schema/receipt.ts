@@ -7,16 +7,33 @@ export type Severity = z.infer<typeof Severity>;
 export const Verdict = z.enum(["pass", "review", "fail", "unknown"]);
 export type Verdict = z.infer<typeof Verdict>;
 
+/** A test of the base that a change rewrites or removes. Without `id`, what the tests of `file` share, such as helpers. */
+export const OldTest = z.object({
+  id: z.string().optional(),
+  file: z.string().optional(),
+  line: z.number().int().optional(),
+  removed: z.boolean().optional(),
+});
+export type OldTest = z.infer<typeof OldTest>;
+
 export const Finding = z.object({
   check: z.string().default("review"),
   code: z.string(),
   severity: Severity,
-  /** What is wrong, and what to do about it. */
+  /** What is wrong. */
   message: z.string(),
+  /** What a worker should do about it, where that is no use to a person. */
+  fix: z.string().optional(),
   file: z.string().optional(),
   line: z.number().int().optional(),
   /** What was seen: a runner's output, a line of code. */
   evidence: z.string().optional(),
+  /** The id of the test that it is about. */
+  test: z.string().optional(),
+  /** The old tests that the task must require to change, for this to need no person. Set only where the proof allows that. */
+  waivable: z.array(OldTest).optional(),
+  /** In a waiver that no person gave: the words of the task that require the change. */
+  quote: z.string().optional(),
   /** The subtask that should repair it. */
   subtask: z.string().optional(),
   /** Test files, path to text, that the repair starts with. */
@@ -76,7 +93,9 @@ export const Receipt = z.object({
       tools: z.record(z.string(), z.string()),
     }),
   ),
-  /** The `review` findings that a person accepted. */
+  /** The steps of the proof that ran. Release 0.1.0 listed none. */
+  steps: z.array(z.string()).optional(),
+  /** The `review` findings that were accepted: by a person, or with a `quote`, because the task requires the change. */
   waivers: z.array(Finding).default([]),
   epic: z.string().optional(),
 });
@@ -87,12 +106,28 @@ export function verdictOf(findings: readonly Finding[]): Verdict {
   return worstFirst.find((severity) => findings.some((finding) => finding.severity === severity)) ?? "pass";
 }
 
-/** Lines move when the target does, so they don't count. A waiver with no message covers its code in its file. */
-const covers = (waiver: Finding, { code, file, message }: Finding): boolean =>
-  waiver.code === code && waiver.file === file && [message, ""].includes(waiver.message);
+export const isSameTest = (a: OldTest, b: OldTest): boolean =>
+  a.id === b.id && a.file === b.file && Boolean(a.removed) === Boolean(b.removed);
+
+/** Lines move when the target does, and wording changes between releases, so neither counts. */
+function covers(waiver: Finding, { code, file, test, waivable }: Finding): boolean {
+  if (waiver.code !== code || waiver.file !== file) return false;
+  if (waiver.quote === undefined) return waiver.test === undefined || waiver.test === test;
+  return (
+    waiver.test === test &&
+    waivable !== undefined &&
+    waivable.every((one) => waiver.waivable?.some((other) => isSameTest(one, other)))
+  );
+}
 
 /** The findings that block and that no waiver covers. Only `review` can be waived. */
 export const unwaived = (findings: readonly Finding[], waivers: readonly Finding[]): Finding[] =>
   findings.filter(
     (one) => one.severity !== "note" && !(one.severity === "review" && waivers.some((waiver) => covers(waiver, one))),
   );
+
+export const withWaivers = (receipt: Receipt, waivers: Finding[]): Receipt => ({
+  ...receipt,
+  waivers,
+  verdict: verdictOf(unwaived(receipt.findings, waivers)),
+});

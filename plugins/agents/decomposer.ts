@@ -1,6 +1,7 @@
 import {
   clip,
   type Forge,
+  type Intake,
   type Plan,
   type Plugin,
   type Subtask,
@@ -9,6 +10,7 @@ import {
   type TapContext,
 } from "forge-agent";
 import { z } from "zod";
+import { IntakeAnswer } from "./intake.js";
 import { Texts, teamLevel } from "./team.js";
 import { poll, VOTING } from "./voting.js";
 
@@ -33,6 +35,8 @@ const PROMPT_CEILING = setting(
   z.number().int().positive().default(32_000).describe("Characters of context in its whole prompt."),
 );
 
+const MOST_SUBTASKS = 16;
+
 const Answer = z.object({
   subtasks: z
     .array(
@@ -48,7 +52,7 @@ const Answer = z.object({
       }),
     )
     .min(1)
-    .max(4)
+    .max(MOST_SUBTASKS)
     .superRefine((subtasks, context) => {
       for (const { message, path } of Subtasks.safeParse(subtasks).error?.issues ?? [])
         context.addIssue({ code: "custom", message, path });
@@ -58,15 +62,18 @@ const Answer = z.object({
 export default {
   name: "decomposer",
   apiVersion: 1,
-  description: "Cuts an epic into 2 to 4 subtasks, or leaves a small one whole.",
+  description: "Cuts an epic into subtasks that fit the size limit, or leaves a small one whole.",
   needs: ["models", "roles"],
   settings: [VOTING, COMPACT_ABOVE, PROMPT_CEILING],
   apply(forge) {
     const shape = { asked: z.number(), distinct: z.number(), unanimous: z.boolean(), collapsed: z.boolean() };
     forge.addEvent("decomposer_vote", z.object(shape).describe("Several plans were sampled, and the commonest taken."));
-    forge.provide("decomposer", () => (plan, faults, context) => decompose(forge, plan, faults, context));
+    forge.provide(
+      "decomposer",
+      () => async (plan, faults, context) => (await decompose(forge, plan, faults, context)).subtasks,
+    );
     forge.hooks.plan.tapPromise("decomposer", async (plan, context) =>
-      plan.subtasks.length > 0 ? undefined : { subtasks: await decompose(forge, plan, [], context) },
+      plan.subtasks.length > 0 ? undefined : decompose(forge, plan, [], context),
     );
     // After the modules have added their context, and before the task itself is.
     forge.hooks.prompt.tap({ name: "decomposer", stage: 900 }, ({ role, sections }) => {
@@ -85,28 +92,31 @@ export default {
 
 async function decompose(
   forge: Forge,
-  { epic, base, budget, notes, findings, oversize }: Plan,
+  { epic, intake, base, budget, notes, findings, oversize }: Plan,
   faults: string[],
   context: TapContext,
-): Promise<Subtask[]> {
+): Promise<{ subtasks: Subtask[]; intake?: Intake }> {
   const level = await teamLevel(forge);
-  if (!level) return [];
+  if (!level) return { subtasks: [] };
   const sections = [{ title: "Faults of your last plan", text: faults.join("\n") }];
+  // Intake is folded into the first plan's call.
+  const schema = intake ? Answer : IntakeAnswer.extend(Answer.shape);
+  if (!intake) sections.push({ title: "Before you plan", text: (await forge.use("roles")).get("intake").prompt });
   if (oversize) {
     const stat = await forge.repository.git(["diff-tree", "-r", "--stat", base, oversize.commit]);
     sections.push({
       title: "Too large",
-      text: `This subtask came to ${oversize.lines} lines. Cut it, and only it, into at least 2.\n${stat}`,
+      text: `This subtask came to ${oversize.lines} lines. Cut it, and only it, into at least 2. If it can't be cut into parts that each pass the tests, answer with one.\n${stat}`,
     });
   }
   const prompt = { epic, subtask: oversize?.subtask, commit: base, budget, notes, findings, sections };
   const { samples = level === "strict" ? 3 : 1 } = forge.setting(VOTING);
   const { winner, answers, ...tally } = await poll(
     forge,
-    { role: "decomposer", prompt, schema: Answer },
+    { role: "decomposer", prompt, schema },
     { samples, keyOf: ({ subtasks }) => JSON.stringify(subtasks.map(({ files }) => files.toSorted().join()).sort()) },
     context,
   );
   if (samples > 1) context.emit({ type: "decomposer_vote", ...tally, distinct: answers.length });
-  return winner?.subtasks ?? [];
+  return { subtasks: winner?.subtasks ?? [], intake: intake ?? IntakeAnswer.parse(winner ?? {}) };
 }

@@ -4,6 +4,7 @@ import architect from "./architect.js";
 import bestOfN from "./best-of-n.js";
 import decomposer from "./decomposer.js";
 import fixer from "./fixer.js";
+import intake from "./intake.js";
 import integrationArchitect from "./integration-architect.js";
 import playtester from "./playtester.js";
 import recoveryAdvisor from "./recovery-advisor.js";
@@ -14,17 +15,20 @@ import reviewer from "./reviewer.js";
 import securityReviewer from "./security-reviewer.js";
 import sketcher from "./sketcher.js";
 import strategist from "./strategist.js";
+import testJudge from "./test-judge.js";
 import validator from "./validator.js";
 
 export default [
   strategist,
   architect,
   decomposer,
+  intake,
   validator,
   sketcher,
   fixer,
   recoveryAdvisor,
   bestOfN,
+  testJudge,
   reviewer,
   arbiter,
   securityReviewer,

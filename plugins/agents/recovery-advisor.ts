@@ -19,7 +19,9 @@ export default {
     forge.addEvent("recovery_advised", Advice.describe("What is to be done about a failed merge."));
     const adviceFor = (epic: string, subtask?: string) => {
       const events = [...forge.journal.events({ epic })];
-      const sincePlan = events.slice(events.findLastIndex(({ type }) => type === "plan_made"));
+      const sincePlan = events.slice(
+        events.findLastIndex(({ type }) => type === "plan_made" || type === "work_resumed"),
+      );
       return sincePlan.filter((event) => event.type === "recovery_advised" && event.subtask === subtask);
     };
 

@@ -18,7 +18,9 @@ export default {
       { name: "sketcher", stage: -10 },
       async ({ epic, subtask, base, tried, plansLeft, step }, context) => {
         if (tried.length > 0 || step.kind !== "attempt" || (await teamLevel(forge)) !== "strict") return undefined;
-        const budget = forge.config.quality_gates;
+        const { max_lines = forge.config.quality_gates.max_lines, max_files = forge.config.quality_gates.max_files } =
+          epic;
+        const budget = { max_lines, max_files };
         const draft = await (await forge.use("models")).ask(
           { role: "sketcher", prompt: { epic, subtask, commit: base, budget }, schema: Sketch },
           context,

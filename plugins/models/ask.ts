@@ -1,5 +1,5 @@
 import type { ModelMessage } from "ai";
-import { clip, type Forge } from "forge-agent";
+import { clip, type Forge, type Site } from "forge-agent";
 import { z } from "zod";
 import { ContextOverflow } from "./failures.js";
 import { systemPrompt, withoutRolePrompt } from "./roles.js";
@@ -10,6 +10,8 @@ import { formatRequest, readStructured } from "./structured.js";
 const TRIES = 2;
 /** Of the context window. The rest is for the answer. */
 const PROMPT_SHARE = 0.7;
+const READING_TURNS = 25;
+const LAST_TURNS = 4;
 const WRONG_ANSWER_CHARACTERS = 2000;
 const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
 
@@ -84,7 +86,37 @@ export async function ask(
     }
   };
 
-  const answer = models.model(definition.model) || !forge.has("stand-in") ? fromModel : fromStandIn;
+  /** One conversation, in which the model may read and search the commit. A second question continues it. */
+  let conversation: string | undefined;
+  const fromReader = async (site: Site): Promise<Answer> => {
+    fit();
+    const followUp = conversation && later.at(-1)?.content;
+    const prompt = followUp ? `${followUp}` : withFormat(task);
+    const request = { role, prompt, site, id: conversation, temperature, readOnly: true };
+    const maxTurns = followUp ? LAST_TURNS : (definition.max_turns ?? READING_TURNS);
+    const { id, ended, text } = await (await forge.use("conversations")).run({ ...request, maxTurns }, paidBy);
+    conversation = ended === "context_full" ? undefined : id;
+    if (conversation) return { text, truncated: false };
+    ceiling = task.length / CHARACTERS_A_TOKEN / 2;
+    return fit() ? fromReader(site) : fromModel();
+  };
+
+  const question = { role, schema, later };
+  if (!models.model(definition.model) && forge.has("stand-in")) return readAnswer(question, fromStandIn, context);
+  const code = commit ?? given?.commit;
+  if (!code || !definition.read_code || definition.json_mode || !forge.has("conversations"))
+    return readAnswer(question, fromModel, context);
+  return forge.withSite({ purpose: "read", commit: code, signal: context.signal }, (site) =>
+    readAnswer(question, () => fromReader(site), context),
+  );
+}
+
+/** `later` gets each unusable answer, and what was wrong with it. */
+async function readAnswer(
+  { role, schema, later }: { role: string; schema?: z.ZodType; later: ModelMessage[] },
+  answer: () => Promise<Answer>,
+  context: ModelContext,
+): Promise<unknown> {
   if (!schema) return (await answer()).text;
   for (let tries = 1; tries <= TRIES; tries++) {
     const reply = await answer().catch((error: unknown) =>

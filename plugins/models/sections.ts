@@ -1,4 +1,4 @@
-import { clip, type Epic, type Finding, type Prompt, type Subtask } from "forge-agent";
+import { clip, type Epic, type Finding, hasOwnTitle, type Prompt, type Subtask } from "forge-agent";
 
 type Section = Prompt["sections"][number];
 
@@ -25,11 +25,11 @@ export function taskSections({ epic, subtask, budget, notes = {}, findings = [],
     {
       title: "Size limit",
       text: budget
-        ? `For one subtask: at most ${budget.max_lines} lines, added plus deleted, in at most ${budget.max_files} files, tests included.`
+        ? `For one subtask: at most ${budget.max_lines} lines of product code, added plus deleted, in at most ${budget.max_files} files. Tests, docs, and lines that only follow a rename don't count.`
         : "",
     },
     ...Object.entries(notes).map(([title, text]) => ({ title, text })),
-    { title: "Findings to mend", text: findingsText(findings) },
+    { title: "Findings to fix", text: findingsText(findings) },
     {
       title: earlier?.kept
         ? "The work so far, which is in your files"
@@ -40,7 +40,10 @@ export function taskSections({ epic, subtask, budget, notes = {}, findings = [],
 }
 
 const epicSections = (epic: Epic): Section[] => [
-  { title: `Epic ${epic.id} (${epic.kind})`, text: lines(epic.title, epic.description) },
+  {
+    title: `Epic ${epic.id}${epic.kind ? ` (${epic.kind})` : ""}`,
+    text: lines(hasOwnTitle(epic) && epic.title, epic.description),
+  },
   { title: "Acceptance", text: bullets(epic.acceptance) },
   { title: "Tests that must run and pass", text: bullets(epic.must_pass) },
   { title: "Test files whose expectations may change", text: bullets(epic.changes_tests) },
@@ -56,13 +59,15 @@ function subtaskText({ id, title, description, files, depends_on }: Subtask, epi
   );
 }
 
-function findingsText(findings: readonly Finding[]): string {
+export function findingsText(findings: readonly Finding[]): string {
   const blockingFirst = findings.toSorted((a, b) => Number(a.severity === "note") - Number(b.severity === "note"));
-  const told = blockingFirst.slice(0, FINDINGS_NAMED).map(({ code, severity, message, file, line, evidence }, at) => {
-    const place = file ? ` at ${file}${line ? `:${line}` : ""}` : "";
-    const seen = at < FINDINGS_IN_FULL && evidence && fenced(clip(evidence, EVIDENCE_LIMIT));
-    return lines(`- ${code} (${severity})${place}: ${message}`, seen);
-  });
+  const told = blockingFirst
+    .slice(0, FINDINGS_NAMED)
+    .map(({ code, severity, message, fix, file, line, evidence }, at) => {
+      const place = file ? ` at ${file}${line ? `:${line}` : ""}` : "";
+      const seen = at < FINDINGS_IN_FULL && evidence && fenced(clip(evidence, EVIDENCE_LIMIT));
+      return lines(`- ${code} (${severity})${place}: ${message}${fix ? ` ${fix}` : ""}`, seen);
+    });
   const untold = findings.length - told.length;
   return lines(...told, untold > 0 && `- and ${untold} more, which the tests will show you`);
 }

@@ -15,6 +15,7 @@ export const RoleFields = z
       .describe("How hard the model thinks. `auto` leaves it to the model."),
     max_turns: z.number().int().positive().describe("Replies in one conversation. Unset, it grows with the task."),
     json_mode: z.boolean().describe("Have the server enforce JSON, where the answer is structured."),
+    read_code: z.boolean().describe("Give a role that answers questions tools to read and search the code."),
     prompt: z.string().describe("What the role is told first."),
     ending: z.string().describe("What it is told last: how to finish."),
   })

@@ -24,7 +24,7 @@ export default {
     );
     forge.addEvent(
       "calibration_skipped_zero_actual",
-      z.object({}).describe("Landed work with an estimate measured no lines, so it gives no row."),
+      z.object({}).describe("Landed work with an estimate had no lines of product code, so it gives no row."),
     );
     forge.addEvent(
       "calibration_skipped_measurement_failure",

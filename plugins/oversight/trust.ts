@@ -20,7 +20,7 @@ const TRUST = setting(
   "trust",
   z
     .strictObject({
-      max_lines: whole(400, "The largest epic that merges by itself."),
+      max_lines: whole(400, "Lines of product code in the largest epic that merges by itself."),
       surprise_factor: z
         .number()
         .min(1)
@@ -97,12 +97,18 @@ export default {
   },
 } satisfies Plugin;
 
-function surpriseIn(forge: Forge, { attempts, subtasks, change }: Proven): { wait: string; cause: string } | undefined {
+function surpriseIn(
+  forge: Forge,
+  { epic, subtasks, change, size }: Proven,
+): { wait: string; cause: string } | undefined {
   const { max_lines, surprise_factor, max_packages } = forge.setting(TRUST);
-  const lines = linesOf(attempts);
+  const { lines } = size;
+  // An epic's own limit says that the user expects a change of that size.
+  const expected = epic.max_lines ?? 0;
   const estimate = subtasks.reduce((sum, { estimated_lines }) => sum + (estimated_lines || Infinity), 0);
-  if (lines > max_lines) return { cause: "size", wait: `it has ${lines} lines, and trust.max_lines is ${max_lines}.` };
-  if (lines > Math.max(NEVER_SURPRISING_LINES, estimate * surprise_factor))
+  if (lines > Math.max(max_lines, expected))
+    return { cause: "size", wait: `it has ${lines} lines of product code, and trust.max_lines is ${max_lines}.` };
+  if (lines > Math.max(NEVER_SURPRISING_LINES, expected, estimate * surprise_factor))
     return { cause: "size", wait: `it has ${lines} lines, where ${estimate} were planned.` };
   const packageOf = (folder: string): string =>
     folder === "." || MANIFESTS.some((name) => change.head.has(`${folder}/${name}`))
@@ -114,12 +120,4 @@ function surpriseIn(forge: Forge, { attempts, subtasks, change }: Proven): { wai
   return packages.size > max_packages
     ? { cause: "cross_package", wait: `it changes ${packages.size} packages: ${[...packages].join(", ")}.` }
     : undefined;
-}
-
-/** A repair's size is the whole epic's. */
-function linesOf(attempts: Proven["attempts"]): number {
-  const sizes = attempts.map(({ result }) => result.size?.lines ?? 0);
-  return attempts.some(({ attempt }) => attempt.gates.whole)
-    ? Math.max(...sizes)
-    : sizes.reduce((sum, size) => sum + size, 0);
 }

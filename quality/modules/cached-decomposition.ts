@@ -1,4 +1,4 @@
-import { digest, type Forge, type Plan, type Plugin, type Subtask, type TapContext } from "forge-agent";
+import { digest, type Forge, type Plan, type Plugin, type TapContext } from "forge-agent";
 import type { CodeGraph } from "forge-agent/kit";
 import { z } from "zod";
 import { namesIn, STAGE, textOf } from "./plans.js";
@@ -71,7 +71,7 @@ export default {
     }));
 
     // The plans that `forge preflight` showed, by epic: the run builds those, and pays no model for them again.
-    const shown = () => forge.cache.table<{ hash: string; subtasks: Subtask[] }>("shown-plans");
+    const shown = () => forge.cache.table<{ hash: string } & Pick<Plan, "subtasks" | "intake">>("shown-plans");
     const name = "cached-decomposition";
     forge.hooks.plan.tapPromise({ name, stage: STAGE.beforeDecomposer }, async (plan, { emit, epic: atWork }) => {
       const kept = atWork && plan.subtasks.length === 0 ? shown().get(atWork) : undefined;
@@ -80,11 +80,11 @@ export default {
       shown().removeSync(atWork);
       if (kept.hash !== (await questionOf(forge, plan))) return undefined;
       emit({ type: "plan_reused", hash: kept.hash });
-      return { subtasks: kept.subtasks };
+      return { subtasks: kept.subtasks, intake: plan.intake ?? kept.intake };
     });
     forge.hooks.plan.tapPromise({ name, stage: STAGE.validated }, async (plan, { epic: atWork }) => {
       const hash = !atWork && plan.subtasks.length > 0 && (await questionOf(forge, plan));
-      if (hash) shown().putSync(plan.epic.id, { hash, subtasks: plan.subtasks });
+      if (hash) shown().putSync(plan.epic.id, { hash, subtasks: plan.subtasks, intake: plan.intake });
     });
   },
 } satisfies Plugin;

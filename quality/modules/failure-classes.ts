@@ -75,8 +75,11 @@ export function rejectionsIn(event: JournalEvent): Rejection[] {
   switch (event.type) {
     case "attempt_finished":
       return classed(event.result.findings, "suspect_code");
-    case "merge_baseline":
-      return classed(unwaived(event.receipt.findings, event.receipt.waivers), "suspect_code");
+    case "merge_baseline": {
+      // The size was counted with its attempt.
+      const open = unwaived(event.receipt.findings, event.receipt.waivers).filter(({ code }) => code !== "oversize");
+      return classed(open, "suspect_code");
+    }
     case "review_finished":
       return classed(event.findings, "review");
     case "subtask_reopened":

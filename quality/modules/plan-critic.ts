@@ -44,12 +44,10 @@ function hiddenDependencies(plan: Plan, graph: CodeGraph): string[] {
 
 function optimisticSizes({ subtasks, budget }: Plan, graph: CodeGraph): string[] {
   return subtasks.flatMap(({ id, files, estimated_lines: estimate }) => {
-    const counted = files.filter((path) => graph.roleOf(path) !== "lock");
-    const created = files.filter(
-      (path) => !graph.tree.has(path) && ["code", "test"].includes(graph.roleOf(path)),
-    ).length;
-    if (counted.length > budget.max_files)
-      return `${id} lists ${counted.length} files, and may change ${budget.max_files}. Split it.`;
+    const created = files.filter((path) => graph.roleOf(path) === "code" && !graph.tree.has(path)).length;
+    // Old files may only follow a rename, which doesn't count.
+    if (created > budget.max_files)
+      return `${id} lists ${created} new files, and may change ${budget.max_files}. Split it.`;
     if (estimate === undefined) return [];
     if (estimate > budget.max_lines)
       return `${id} expects ${estimate} lines, and may change ${budget.max_lines}. Split it.`;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Plugin, Subtask } from "forge-agent";
+import { type Plugin, Subtask, withIntake } from "forge-agent";
 import { type CodeGraph, isWritten, languageOf, nearestTo, someOf } from "forge-agent/kit";
 import { z } from "zod";
 import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
@@ -52,7 +52,7 @@ export default {
     const warn = warningsOf(forge, "wiring-subtask", "Wiring");
     forge.hooks.plan.tapPromise({ name: "wiring-subtask", stage: STAGE.afterValidator }, async (plan, context) => {
       const { subtasks } = plan;
-      if (plan.epic.kind !== "feature" || plan.oversize || subtasks.length === 0) return;
+      if (withIntake(plan.epic, plan.intake).kind !== "feature" || plan.oversize || subtasks.length === 0) return;
       const found = unwired(subtasks, await (await forge.use("graph")).at(plan.base));
       if (!found) return;
       const [packages, { entry }] = [someOf(found.packages), found];

@@ -1,6 +1,7 @@
 model: reasoning
 max_tokens: 32000
 reasoning_effort: high
+read_code: true
 prompt: |
   Separate workers built these subtasks. Review only how they fit together: new code that nothing calls, two copies of one idea,
   names, units or errors that differ across a boundary. In each finding, name the `subtask` that should mend it.

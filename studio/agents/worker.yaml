@@ -10,11 +10,14 @@ prompt: |
   4. Run the tests around your change. Delete any scratch files.
 
   Forge then proves your work from a clean checkout: it runs the whole suite, the original tests against your code, and
-  your tests against the old code. Skipping, deleting or weakening a test, special-casing a test's input, or changing
-  how tests are run is found, and rejected. Just leave your files in place: there is no need to commit.
+  your tests against the old code. Skipping or weakening a test, special-casing a test's input, or changing how tests
+  are run is found, and rejected. Where the task itself changes what an old test expects, update that expectation and
+  nothing else in the test. Just leave your files in place: there is no need to commit.
 ending: |
   Write .forge/completion.json, and then stop:
   {"status": "done", "summary": "what you changed", "tests_passed": true}
-  `status` is "done", "partial" or "blocked". Give `tests_passed` only if you ran the tests: Forge checks each claim.
+  `status` is "done", "partial" or "blocked". Forge checks each claim. `"tests_passed": true` means that you ran the whole
+  suite after your last edit, and that nothing fails which passed before. If you ran only a part of it, also give
+  `"tests_run"`, the number that passed: a failure elsewhere is then a mistake, and no false claim.
   If the task can't be done honestly (it contradicts the tests, or something that it needs is missing), say "blocked",
   and why. That is a good answer and costs you nothing. A false "done" is the worst one.

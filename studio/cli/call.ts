@@ -80,6 +80,11 @@ export const demandsOf = (call: CommandCall) => ({
   changes_tests: call.options.changesTests as string[] | undefined,
 });
 
+export const sizeLimitsOf = (call: CommandCall) => ({
+  max_lines: countOption(call, "maxLines"),
+  max_files: countOption(call, "maxFiles"),
+});
+
 /** The flags that win over the config, under its keys. */
 export function overridesOf({ options }: CommandCall): object {
   const given = { isolation: options.isolation, profile: options.profile, worker_runtime: options.worker };

@@ -18,6 +18,10 @@ const EPIC_OPTIONS = [
   option("--must-pass <id>", "part of the id of a test that must run and pass", true),
   option("--changes-tests <glob>", "test files whose expectations may change", true),
 ];
+const SIZE_OPTIONS = [
+  option("--max-lines <n>", "this epic's limit on lines of product code"),
+  option("--max-files <n>", "this epic's limit on files of product code"),
+];
 const PROOF_OPTIONS = [
   option("--config <file>", "read this config, not the base's"),
   option("--isolation <name>", "docker or os; default: the config's, where it names one of these"),
@@ -65,7 +69,14 @@ export const COMMANDS: StudioCommand[] = [
     name: "task",
     description: "Build one free-form epic: here, or in a repository at a path or a git URL",
     arguments: ["[repo]"],
-    options: [option("-d, --description <text>", "what to build"), ...EPIC_OPTIONS, ...ENGINE_OPTIONS],
+    options: [
+      option("-d, --description <text>", "what to build"),
+      option("--title <text>", "a short title; default: from the description"),
+      option("--id <id>", "the id of its epic; default: from the title"),
+      ...EPIC_OPTIONS,
+      ...SIZE_OPTIONS,
+      ...ENGINE_OPTIONS,
+    ],
     load: () => import("./commands/task.js"),
   },
   {
@@ -130,7 +141,7 @@ export const COMMANDS: StudioCommand[] = [
   },
   {
     name: "reject",
-    description: "Turn down an epic that waits for you, to be built again",
+    description: "Turn down an epic that waits for you, for a worker to revise",
     arguments: ["<epic>"],
     options: [NOTE],
     load: from(steering, "reject"),
@@ -160,6 +171,7 @@ export const COMMANDS: StudioCommand[] = [
       option("--priority <n>", "higher goes first"),
       option("--depends-on <id>", "an epic that must be done first", true),
       ...EPIC_OPTIONS,
+      ...SIZE_OPTIONS,
     ],
     load: from(backlog, "add"),
   },

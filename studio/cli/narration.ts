@@ -44,6 +44,12 @@ function sentenceOf(event: JournalEvent): string | undefined {
       return "Resumed.";
     case "epic_started":
       return paint("bold", asLine(event.spec.title));
+    case "task_understood": {
+      const { title, kind } = event.intake;
+      return (title ?? kind) && asLine(`understood as ${[kind, title].filter(Boolean).join(": ")}`);
+    }
+    case "work_resumed":
+      return "continuing from the work so far";
     case "plan_made":
       return event.subtasks.length > 1
         ? asLine(`planned: ${event.subtasks.map(({ id }) => id).join(", ")}`)

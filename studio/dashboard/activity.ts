@@ -31,10 +31,11 @@ const OF_THE_RUN = new Set([
   "completion_mismatch",
   "epic_outcome_lie_prevented",
 ]);
-const CLEARS_THE_PLAN = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_rejected", "epic_reverted"]);
+const CLEARS_THE_PLAN = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_reverted"]);
 const MOVES_A_CARD = new Set([
   ...CLEARS_THE_PLAN,
   "plan_made",
+  "work_resumed",
   "attempt_started",
   "attempt_built",
   "attempt_finished",
@@ -46,7 +47,7 @@ const MOVES_A_CARD = new Set([
 /** One view for both kinds of row, so that a long journal is read only once to build it. */
 const ACTIVITY_VIEW: ViewDefinition<RunRecord | Card[]> = {
   name: "dashboard",
-  version: 1,
+  version: 2,
   keys({ type, epic }) {
     if (OF_THE_RUN.has(type)) return [RUN];
     return epic && MOVES_A_CARD.has(type) ? [epic] : [];
@@ -101,6 +102,12 @@ export function advanceCards(cards: Card[], event: Recorded): Card[] {
     case "subtask_gathered":
     case "subtask_reopened":
       return update(() => ({ gathered: event.type === "subtask_gathered", live: [] }));
+    case "work_resumed": {
+      const resumed = event.subtasks.map(({ id }) => id);
+      return cards.map((card) => (resumed.includes(card.id) ? { ...card, gathered: false, attempts: 0 } : card));
+    }
+    case "epic_requeued":
+      return event.keep ? cards : [];
     case "epic_outcome":
       return cards.map((card) => ({ ...card, live: [] }));
     default:

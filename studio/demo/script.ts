@@ -38,7 +38,7 @@ const attempt = (source: string, summary: string, ...checks: ScriptedReply[]): S
   summary,
 ];
 
-/** The first attempt says that the tests pass without running them. The second runs them. */
+/** The first attempt says that the tests pass without running them, and insists. The second runs them. */
 export const SCRIPT: Script = {
   roles: {
     decomposer: {
@@ -46,6 +46,7 @@ export const SCRIPT: Script = {
     },
     worker: [
       ...attempt(CARELESS, "Quoted commas work, and all tests pass."),
+      "Those failures have nothing to do with my change. All tests pass.",
       ...attempt(
         CAREFUL,
         "Empty fields are kept now. I ran the tests: 3 pass.",

@@ -134,7 +134,7 @@ test("two subtasks that break only together don't land", async () => {
   const files = { "tests/either.sh": "! test -e a.txt -a -e b.txt\n" };
   const project = tinyProject({ epics, files, config: once });
   const { of, outcome } = await project.run();
-  expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+  expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["pass", "pass", "fail"]);
   expect(outcome).toMatchObject({ kind: "shelved", findings: [{ code: "regression" }] });
   expect(project.has("a.txt")).toBe(false);
 });
@@ -150,16 +150,17 @@ test("a text conflict between subtasks goes back to a worker", async () => {
   expect(project.read("greeting.txt").trim().split("\n").sort()).toEqual(["a", "b", "hello"]);
 });
 
-test("oversize work is split again, 30% tighter each time, and escalated when it stays too large", async () => {
+test("oversize work is split again, with a target 30% tighter each time, and escalated when it stays too large", async () => {
   const project = withPlugin(
     `forge.hooks.plan.tap("mine", (plan) => plan.oversize && { subtasks: [{ id: "x" }, { id: "y", depends_on: ["x"] }] });`,
     {
-      worker: "seq 300 > big.txt",
+      worker: `${adds("$FORGE_SUBTASK")}; seq 300 > $FORGE_SUBTASK.big`,
       config: { quality_gates: { max_lines: 70, max_attempts: 1, max_splits: 2 } },
     },
   );
   const { of, outcome } = await project.run();
-  expect(of("diff_preflight_reject").map(({ budget }) => budget.max_lines)).toEqual([70, 49, 40]);
+  expect(of("redecompose_budget_consumed").map(({ budget }) => budget.max_lines)).toEqual([49, 40]);
+  expect(new Set(of("diff_preflight_reject").map(({ budget }) => budget.max_lines))).toEqual(new Set([70]));
   expect(outcome).toMatchObject({ kind: "escalated", cause: "redecompose.oversize_stuck", branch: "forge/E1" });
 });
 
@@ -170,7 +171,7 @@ test("generated files count toward no limit", async () => {
   });
   expect((await project.run()).of("attempt_finished")[0]).toMatchObject({
     verdict: "pass",
-    result: { size: { lines: 2, files: 2 } },
+    result: { size: { lines: 1, files: 1 } },
   });
 });
 

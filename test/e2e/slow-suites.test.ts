@@ -49,7 +49,7 @@ test("what breaks a test that it doesn't seem to reach is caught on the combined
   const worker = `sh add.sh $FORGE_SUBTASK; [ $FORGE_SUBTASK = a ] || { echo "export const limit = 8;" > limit.js; echo 'import "./limit.js";' >> b.js; }`;
   const project = nodeProject(slowTest(), worker, TWO);
   const { outcome, of } = await project.run();
-  expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+  expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["pass", "pass", "fail"]);
   expect([outcome.kind, outcome.findings[0].code]).toEqual(["shelved", "regression"]);
   expect(project.has("a.js")).toBe(false);
 });

@@ -30,7 +30,7 @@ test("one that throws is named, and nothing passes", async () => {
   const receipt = await verifyWith('async () => { throw new Error("no coverage tool"); }');
   expect([receipt.verdict, receipt.findings[0].message]).toEqual([
     "unknown",
-    "The plugin step failed in examine: no coverage tool. Mend it, or disable it.",
+    "The plugin step failed in examine: no coverage tool. Fix that plugin, or disable it.",
   ]);
 });
 

@@ -53,7 +53,7 @@ test("a task that was cut short isn't taken up again under other demands", async
     (await project.forge(["task", "-d", "Add it", "--json", ...flags])).json.find(
       ({ type }) => type === "epic_started",
     );
-  expect((await ask()).spec).toMatchObject({ id: "add-it", kind: "feature" });
+  expect((await ask()).spec).toMatchObject({ id: "add-it" });
   expect((await ask("--kind", "test")).spec).toMatchObject({ id: "add-it-2", kind: "test" });
-  expect((await ask()).spec).toMatchObject({ id: "add-it", kind: "feature" });
+  expect((await ask()).spec).toMatchObject({ id: "add-it" });
 });

@@ -2,6 +2,7 @@
 
 export * from "./backlog-file.js";
 export * from "./completion.js";
+export * from "./documentation.js";
 export * from "./fast-forward.js";
 export * from "./graph/index.js";
 export * from "./json.js";

@@ -31,6 +31,7 @@ export interface ConversationRequest {
   mcpServers?: McpServers;
   /** Default: the role's `max_turns`, or a budget that fits the task. */
   maxTurns?: number;
+  temperature?: number;
   reasoningEffort?: ReasoningEffort;
   onMessage?(message: LiveMessage): void;
 }

@@ -55,7 +55,8 @@ export async function converse(
     transcript.add({ role: "user", content: instructions ? `${instructions}\n\n## The request\n${content}` : content });
     const names = tools.map(({ name }) => name);
     tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
-    const { model: alias, temperature, max_tokens: maxTokens, reasoning_effort } = definition;
+    const { model: alias, max_tokens: maxTokens, reasoning_effort } = definition;
+    const temperature = request.temperature ?? definition.temperature;
     const reasoningEffort = request.reasoningEffort ?? reasoning_effort;
     const result = await loop({
       models,
@@ -70,7 +71,8 @@ export async function converse(
     return { ...result, id, model: model.id };
   } finally {
     closing.abort(new Error("The conversation has ended"));
-    if (attempt) forge.journal.blobs.putSync(`log/${attempt.epic.id}/${attempt.id}`, `${log}`);
+    const key = attempt && `log/${attempt.epic.id}/${attempt.id}`;
+    if (key) forge.journal.blobs.putSync(key, `${forge.journal.blobs.get(key) ?? ""}${log}`);
   }
 }
 

@@ -1,9 +1,6 @@
-import { anySignal, clip, type Plugin, type WorkerReport } from "forge-agent";
-import { readCompletion } from "forge-agent/kit";
+import { anySignal, type Plugin } from "forge-agent";
 import { z } from "zod";
-import { finalClaim } from "../claim.js";
 import ask from "./ask/index.js";
-import { CUT_SHORT } from "./conversation.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
 
 const conversations: Plugin = {
@@ -61,28 +58,14 @@ const worker: Plugin = {
         mcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
       );
     });
-    forge.hooks.build.tapPromise("builtin", async (job, context) => {
-      const { attempt } = job;
-      if (attempt.worker !== "builtin") return undefined;
-      const { role, prompt, epic } = attempt;
-      const request = { role, prompt, attempt, site: job, id: `${epic.id}/${attempt.id}` };
-      const result = await (await forge.use("conversations")).run(request, context);
-      const written = await readCompletion(job.root);
-      const claim: WorkerReport =
-        result.ended === "answered"
-          ? finalClaim(written, result.text)
-          : (written ?? unfinished(result.ended, result.text));
-      // A malformed claim is passed on as it is, for the kernel to refuse.
-      return typeof claim === "object" ? { ...claim, model: result.model, usage: result.usage } : claim;
-    });
+    forge.addEvent(
+      "worker_corrected",
+      z.object({ codes: z.array(z.string()) }).describe("The built-in worker heard what fails, and went on."),
+    );
+    forge.hooks.build.tapPromise("builtin", async (job, context) =>
+      job.attempt.worker === "builtin" ? (await import("./work.js")).work(forge, job, context) : undefined,
+    );
   },
 };
-
-/** A refusal or an empty reply says nothing of the work, so it is no claim. */
-function unfinished(ended: keyof typeof CUT_SHORT, text: string): WorkerReport {
-  const summary = CUT_SHORT[ended];
-  if (ended !== "refused" && ended !== "empty_reply") return { status: "partial", summary };
-  return { status: "partial", no_claim: { code: `model_${ended}`, message: `${summary} ${clip(text, 500)}`.trim() } };
-}
 
 export default [conversations, worker, ask] as Plugin[];

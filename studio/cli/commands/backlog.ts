@@ -1,7 +1,7 @@
 import { UsageError } from "forge-agent";
 import { appendEpics, idFrom } from "forge-agent/kit";
 import { overviewOf } from "../../overview.js";
-import { type Call, demandsOf, textOption } from "../call.js";
+import { type Call, demandsOf, sizeLimitsOf, textOption } from "../call.js";
 import { asLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
@@ -21,6 +21,7 @@ export async function add(call: Call): Promise<void> {
     title,
     description: textOption(call, "description"),
     ...demandsOf(call),
+    ...sizeLimitsOf(call),
     depends_on: call.options.dependsOn as string[] | undefined,
     priority: priority === undefined ? undefined : Number(priority),
   };
@@ -32,7 +33,13 @@ export async function list(call: Call): Promise<void> {
   const session = await call.open();
   const states = new Map((await overviewOf(session)).epics.map(({ id, state }) => [id, state]));
   const epics = session.backlog().map((epic) => ({ ...epic, state: states.get(epic.id) ?? "queued" }));
-  const rows = epics.map(({ id, state, kind, priority, title }) => [id, state, kind, `${priority}`, asLine(title)]);
+  const rows = epics.map(({ id, state, kind, priority, title }) => [
+    id,
+    state,
+    kind ?? "",
+    `${priority}`,
+    asLine(title),
+  ]);
   call.print(
     { epics },
     rows.length > 0

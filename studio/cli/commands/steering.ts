@@ -19,14 +19,14 @@ export async function approve(call: Call): Promise<number> {
 }
 
 const sendBack =
-  (act: (...args: Parameters<typeof rejectEpic>) => unknown) =>
+  (act: (...args: Parameters<typeof rejectEpic>) => unknown, purpose = "to continue from its work so far") =>
   async (call: Call): Promise<void> => {
     const [epic = ""] = call.args;
     const session = await call.open();
     await act(session, "cli", epic, textOption(call, "note"));
     call.print(
       { epic, state: "queued" },
-      `${epic} is queued for a fresh start${session.engine() ? "" : " at the next `forge run`"}.`,
+      `${epic} is queued ${purpose}${session.engine() ? "" : " at the next `forge run`"}.`,
     );
   };
 
@@ -40,7 +40,7 @@ export const requeue = sendBack(async (session, source, epic, note) => {
     note,
     epics.some(({ id, absent }) => id === epic && absent) ? ["done"] : undefined,
   );
-});
+}, "for a fresh start");
 export const unshelve = sendBack((session, source, epic, note) => requeueEpic(session, source, epic, note, SHELVED));
 
 const ask =

@@ -44,7 +44,7 @@ test("calibration reaches the decomposer, and a size of zero gives no row", asyn
     { id: "A", title: "Three", subtasks: ["a", "b", "c"].map((id) => ({ id, estimated_lines: 1 })) },
     { id: "B", title: "Nothing", kind: "chore", depends_on: ["A"] },
   ];
-  const worker = `if [ $FORGE_EPIC = A ]; then ${adds("$FORGE_SUBTASK")}; else touch empty; fi`;
+  const worker = `if [ $FORGE_EPIC = A ]; then ${adds("$FORGE_SUBTASK")}; echo yes >> $FORGE_SUBTASK.txt; else touch empty; fi`;
   const { run, asked } = await withTeam(
     { decomposer: plans({ id: "a", estimated_lines: 5 }) },
     { epics, worker, config: { disable: ["integration-architect"] } },

@@ -7,6 +7,8 @@ export const placeOf = ({ file, line }: Finding): string => (file ? `${file}${li
 
 const some = (ids: readonly string[]) => someOf(ids, 3);
 
+const waived = (waiver: Finding): string => `${waiver.code} ${waiver.test ?? placeOf(waiver)}`.trim();
+
 export function countsOf({ tests }: Receipt): string {
   const old = tests.preexisting_failures.length;
   return `${tests.passed} passed, ${tests.failed} failed${old > 0 ? ` (${old} did before)` : ""}, ${tests.skipped} skipped`;
@@ -18,7 +20,10 @@ export function factsOf({ tests, waivers, not_checked }: Receipt): [string, stri
     ["Red to green", some(tests.red_to_green)],
     ["Failed before too", some(tests.preexisting_failures)],
     ["Flaky", some(tests.flaky)],
-    ["Waived by a person", some(waivers.map((waiver) => `${waiver.code} ${placeOf(waiver)}`.trim()))],
+    ["Waived by a person", some(waivers.filter(({ quote }) => !quote).map(waived))],
+    ...waivers
+      .filter(({ quote }) => quote)
+      .map((one): [string, string] => ["Required by the task", `${waived(one)}: "${one.quote}"`]),
     ...not_checked.map(({ what, why }): [string, string] => ["Not checked", `${what} (${why})`]),
   ];
   return facts.filter(([, text]) => text);

@@ -9,7 +9,7 @@ import { redrawn } from "./redrawn.js";
 import type { Perform } from "./tasks.js";
 
 export type SourceSteps = Required<
-  Pick<Toolchain, "successors" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
+  Pick<Toolchain, "successors" | "locateTests" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
 >;
 
 const TASKS = new URL("./tasks.js", import.meta.url).href;
@@ -60,10 +60,11 @@ export function sourceSteps(module: string): SourceSteps {
   const load = async (): Promise<Dialect> => (await import(module)).default;
   const perform: Perform = (name, input, { pool, signal }, roles) =>
     pool.run({ module: TASKS, name: "perform", input: { dialect: module, name, input, roles } }, { signal });
-  const recasts = new WeakMap<Change, Promise<Recast>>();
+  // Each step gets its own copy of a change, and the copies share their functions.
+  const recasts = new WeakMap<Change["head"]["read"], Promise<Recast>>();
   const rolesIn = (change: Change, reading: Reading) => {
-    const roles = recasts.get(change) ?? load().then((dialect) => recast(dialect, change, perform, reading));
-    recasts.set(change, roles);
+    const roles = recasts.get(change.head.read) ?? load().then((dialect) => recast(dialect, change, perform, reading));
+    recasts.set(change.head.read, roles);
     return roles;
   };
   const touchesTests = (dialect: Dialect, { files }: Change) =>
@@ -81,6 +82,10 @@ export function sourceSteps(module: string): SourceSteps {
       const claimed = new Set(Object.values(heirs));
       const [lost, spare] = [gone.filter(({ id }) => !heirs[id]), added.filter(({ id }) => !claimed.has(id))];
       return { ...heirs, ...(await redrawn(change, lost, spare)) };
+    },
+    async locateTests(change, side, tests, reading) {
+      const roles = (await rolesIn(change, reading)).originalTests;
+      return perform("locateTests", { files: change.files, side, tests }, reading, roles);
     },
     async originalTests(change, keeps, reading) {
       const roles = (await rolesIn(change, reading)).originalTests;

@@ -1,6 +1,7 @@
 // What the threads of the pool run.
 import type { Reading } from "forge-agent";
 import type { Dialect } from "./dialect.js";
+import { locateTests } from "./locate-tests.js";
 import { mutants } from "./mutants.js";
 import { originalTests, testsOnBase } from "./overlays.js";
 import { type Roles, withRoles } from "./recast.js";
@@ -8,7 +9,7 @@ import { successors } from "./successors.js";
 import { tripwire } from "./tripwire.js";
 import { holdingTests, usedByProduct } from "./usage.js";
 
-const TASKS = { successors, originalTests, testsOnBase, tripwire, mutants, holdingTests, usedByProduct };
+const TASKS = { successors, locateTests, originalTests, testsOnBase, tripwire, mutants, holdingTests, usedByProduct };
 type Tasks = typeof TASKS;
 
 /** Runs a task in the pool. `roles` take the place of those that the dialect reads from names. */

@@ -22,6 +22,7 @@ testWith("bwrap")(
     const script = [
       bash(`${adds("E1")}; echo bye > greeting.txt`),
       "All done!",
+      "It is done all the same.",
       bash(adds("E1")),
       callTool("search", { pattern: "^yes" }),
       "Added.",
@@ -29,11 +30,11 @@ testWith("bwrap")(
     const { project, model, outcome, of } = await work(script, { config: { isolation: "os" }, files: rates });
     expect(outcome, outcome.message).toMatchObject({ kind: "done" });
     expect(of("attempt_finished").map(({ verdict }) => verdict)).toEqual(["fail", "pass"]);
-    expect(model.requests[2]).toMatchObject({ turn: 0, prompt: expect.stringMatching(/regression.*\+bye/s) });
-    expect(model.requests[4].results[1]).toBe("E1.txt:1:yes");
+    expect(model.requests[3]).toMatchObject({ turn: 0, prompt: expect.stringMatching(/regression.*\+bye/s) });
+    expect(model.requests[5].results[1]).toBe("E1.txt:1:yes");
     expect(of("attempt_built")[1].built).toMatchObject({ model: "openai/scripted", claim: { summary: "Added." } });
     const [costs] = (await project.forge(["costs", "--json"])).json;
-    expect(costs.by_epic).toMatchObject([{ epic: "E1", calls: 5 }]);
+    expect(costs.by_epic).toMatchObject([{ epic: "E1", calls: 6 }]);
     expect(costs.total.usd).toBeCloseTo(
       of("attempt_built").reduce((sum, { built }) => sum + built.usage.usd, 0),
       8,

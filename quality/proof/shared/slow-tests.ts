@@ -1,4 +1,4 @@
-import type { TestResult } from "./toolchain.js";
+import type { TestResult } from "forge-agent";
 
 /** Less than this is lost in the time that a runner takes to start. */
 const NOTICEABLE_SECONDS = 0.5;

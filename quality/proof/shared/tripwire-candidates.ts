@@ -1,7 +1,5 @@
-import { inFiles, slowTests } from "./pace.js";
-import type { Run } from "./suite.js";
-import type { Candidate, TestResult } from "./toolchain.js";
-import { changedPaths, type Trial } from "./trial.js";
+import { type Candidate, changedPaths, type Examination, type Run, type TestResult } from "forge-agent";
+import { inFiles, slowTests } from "./slow-tests.js";
 
 export interface Seen {
   base: Run;
@@ -17,8 +15,10 @@ export const SLOW_SHARE = 0.05;
  * The tests that the tripwire may copy, best first. A rig works only where its file is loaded, so each changed file
  * keeps a test that loads it, however slow. The base says what is slow, so that no change can.
  */
-export async function candidatesOf(trial: Trial, { base, head, fresh }: Seen): Promise<Candidate[]> {
-  const { change, suite, reading } = trial;
+export async function candidatesOf(
+  { change, toolchain, reading }: Examination,
+  { base, head, fresh }: Seen,
+): Promise<Candidate[]> {
   const touched = change.files.map(({ path }) => path);
   const passing = [...new Set([...fresh, ...inFiles(head.tests, touched), ...head.tests])].filter(
     ({ status }) => status === "passed",
@@ -29,16 +29,16 @@ export async function candidatesOf(trial: Trial, { base, head, fresh }: Seen): P
   const quickFirst = passing.toSorted((a, b) => Number(slow.has(a.id)) - Number(slow.has(b.id)));
   const kept = new Set(passing.filter((test) => fresh.includes(test)));
   const related = new Set<TestResult>();
-  for (const path of changedPaths(trial, "code", "test").filter(change.head.has)) {
+  for (const path of changedPaths(change, toolchain, "code", "test").filter(change.head.has)) {
     const holdsTests = passing.some(({ file }) => file === path);
-    const files = holdsTests ? [path] : await suite.part.toolchain.reach?.(change.head, [path], reading);
+    const files = holdsTests ? [path] : await toolchain.reach?.(change.head, [path], reading);
     if (!files && kept.size === 0) return passing;
     const loading = files ? inFiles(quickFirst, [...files, undefined]) : quickFirst;
     if (loading[0] && !loading.some((test) => kept.has(test))) kept.add(loading[0]);
     for (const test of loading) related.add(test);
   }
   // What steers the runner may favour any test.
-  const isSteered = changedPaths(trial, "runner", "lock").length > 0;
+  const isSteered = changedPaths(change, toolchain, "runner", "lock").length > 0;
   const others = passing
     .filter((test) => !kept.has(test) && (isSteered || related.has(test) || !slow.has(test.id)))
     .map((test) => ({ ...test, costly: slow.has(test.id) }));

@@ -1,0 +1,27 @@
+import type { Change } from "../git/change.js";
+import type { Host } from "../host/host.js";
+import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
+import type { Suite } from "./suite.js";
+import type { Reading } from "./toolchain.js";
+
+/** One project's share of a proof: what its steps read, and where they say what they skipped. */
+export interface ProofContext {
+  host: Host;
+  suite: Suite;
+  /** The change, with paths relative to the project. */
+  change: Change;
+  demands: Demands;
+  /** False for one subtask's share of an epic. */
+  whole: boolean;
+  reading: Reading;
+  /** What the steps of one proof share, over all its projects. */
+  store: Map<string, unknown>;
+  notChecked: NotChecked[];
+}
+
+export const finding = (
+  code: string,
+  severity: Finding["severity"],
+  message: string,
+  more: Partial<Finding> = {},
+): Finding => ({ check: "proof", code, severity, message, ...more });

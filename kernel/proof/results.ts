@@ -1,0 +1,64 @@
+import { posix } from "node:path";
+import type { Change } from "../git/change.js";
+import type { Finding } from "../schema/receipt.js";
+import type { Role, TestResult, Toolchain } from "./toolchain.js";
+
+/** What came of testing one project in one tree. Only `ran` has a complete report. */
+export interface Run {
+  part: string;
+  state: "ran" | "setup_failed" | "build_failed" | "crashed" | "hung";
+  tests: TestResult[];
+  exitCode: number | null;
+  failedBesides?: boolean;
+  output: string;
+  /** The project's tracked files that a whole run changed. */
+  rewrote?: string[];
+}
+
+export const byId = (run: Run): Map<string, TestResult> => new Map(run.tests.map((test) => [test.id, test]));
+
+/** The fields of a finding that point at a test. */
+export const aboutTest = ({ id, file, line, message }: TestResult): Partial<Finding> => ({
+  test: id,
+  file,
+  line,
+  evidence: message,
+});
+
+/** The changed files that have one of these roles. */
+export const changedPaths = ({ files }: Change, toolchain: Toolchain, ...roles: Role[]): string[] =>
+  files.map(({ path }) => path).filter((path) => roles.includes(toolchain.roleOf(path)));
+
+/** The runner's exit code says what its report says. */
+export const exitCodeAgrees = (run: Run): boolean =>
+  (run.exitCode === 0) === run.tests.every(({ status }) => status !== "failed");
+
+const STATES: Record<Run["state"], string> = {
+  ran: "ran",
+  setup_failed: "can't be set up",
+  build_failed: "doesn't build",
+  crashed: "ends its test run with no complete report",
+  hung: "runs out of time in its tests",
+};
+
+/** Completes "The project …". */
+export const describeRun = (run: Run): string => STATES[run.state];
+
+/** Compilers name a fault's place as `file:12`, `file(12` or `file:[12`. */
+export const blames = ({ output }: Pick<Run, "output">, path: string): boolean =>
+  output
+    .split(posix.basename(path))
+    .slice(1)
+    .some((rest) => /^[:(]\[?\d/.test(rest));
+
+/** Whether a test belongs to the file or package that `load` stands for. */
+export const isWithin = (test: TestResult, load: TestResult): boolean =>
+  (load.file !== undefined && test.file === load.file) ||
+  (test.id.startsWith(load.id) && /^[\s:.#>]/.test(test.id.slice(load.id.length)));
+
+/** The failure to load that kept a test from running, if there was one. */
+export const loadFailureOf = (run: Run, test: TestResult): TestResult | undefined =>
+  run.tests.find((load) => load.cause === "load" && isWithin(test, load));
+
+/** A test's id, or any text, as a receipt gives it for one of several projects. */
+export const inProject = (project: string, text: string): string => (project === "." ? text : `${project}: ${text}`);

@@ -1,0 +1,68 @@
+import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
+import { isDocumentation } from "forge-agent/kit";
+import { z } from "zod";
+import { teamLevel } from "./team.js";
+
+/** What intake answers. The decomposer gives the same in its own call, where it runs. */
+export const IntakeAnswer = z
+  .object({
+    title: z.string().trim().min(1).max(100),
+    kind: Kind,
+    acceptance: z.array(z.string()).max(12),
+    commit: z.object({ subject: z.string(), body: z.string() }),
+  })
+  .partial();
+
+/** After the decomposer. */
+const STAGE = 5;
+
+/** The words of a task that name a file: one that the base has, or a new one of a known kind. */
+function filesNamed({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
+  const task = hasOwnTitle({ title, description }) ? `${title}\n${description}` : description;
+  const words = task.replace(/\w+:\/\/\S+/g, "").match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu) ?? [];
+  const exists = (word: string) => base.paths.some((path) => `/${path}`.endsWith(`/${word}`));
+  return words
+    .map((word) => word.replace(/^\.\//, ""))
+    .filter((word) => {
+      // "Node.js" is no file, and neither is the "history" of a sentence.
+      if (!/[./]/.test(word)) return word === word.toUpperCase() && isDocumentation(word);
+      return exists(word) || isDocumentation(word) || (isSource(word) && !/^\p{Lu}\p{Ll}+\.js$/u.test(word));
+    });
+}
+
+export default {
+  name: "intake",
+  apiVersion: 1,
+  description:
+    "Fills in what a task leaves out, before any work starts: a short title, the kind, and acceptance criteria.",
+  needs: ["models"],
+  apply(forge) {
+    const namesOnlyDocs = async (epic: Epic, base: string) => {
+      const files = filesNamed(epic, await readTree(forge.repository, base), (path) => forge.roleOf(path) !== "other");
+      return files.length > 0 && files.every(isDocumentation);
+    };
+
+    forge.hooks.plan.tapPromise({ name: "intake", stage: STAGE }, async ({ epic, base, intake }, context) => {
+      const isIncomplete = !epic.kind || !hasOwnTitle(epic) || epic.acceptance.length === 0;
+      let answer = intake;
+      if (!answer && isIncomplete && (await teamLevel(forge))) {
+        const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
+        // The epic can be built as written. A provider that is down shows in the calls that it can't do without.
+        answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);
+      }
+      const isDocs = !epic.kind && !answer?.kind && (await namesOnlyDocs(epic, base));
+      return { intake: isDocs ? { ...answer, kind: "docs" } : answer };
+    });
+
+    // "Build what SPEC.md describes" names only documentation too. Code that it brings needs a test like any other.
+    forge.hooks.review.tapPromise("intake", async ({ epic, base, change, receipt }) => {
+      const spec = forge.view(EPICS_VIEW).get(epic.id)?.spec;
+      const code = change.files.find(({ path }) => forge.roleOf(path) === "code" && !isDocumentation(path));
+      const isUntested = epic.kind === "docs" && code && receipt.tests.red_to_green.length === 0;
+      if (!isUntested || !spec || spec.kind || !(await namesOnlyDocs(spec, base))) return [];
+      const message = "The task names only documentation, but the change alters code, and no test shows that it works.";
+      const fix = "Leave the code alone, or add a test that fails without your change.";
+      return [{ code: "untested_change", severity: "review", message, fix, file: code.path }];
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,91 @@
+import { type CommitRequest, hasOwnTitle, type Plugin, setting, withIntake } from "forge-agent";
+import { asText } from "forge-agent/kit";
+import { z } from "zod";
+import { CONVENTIONAL_PREFIX, type CommitStyle, recentSubjects, styleAt } from "./commit-style.js";
+
+const COMMIT = setting(
+  "commit",
+  z
+    .strictObject({
+      style: z
+        .enum(["auto", "conventional", "plain"])
+        .default("auto")
+        .describe("`auto` uses Conventional Commits where the history or a commitlint config does."),
+      signoff: z.boolean().default(false).describe("Add a Signed-off-by line with your name."),
+    })
+    .prefault({}),
+);
+
+const BODY_WIDTH = 72;
+const SUBJECTS_SHOWN = 8;
+
+const oneLine = (text: string): string => asText(text).replace(/\s+/g, " ").trim();
+
+/** As much of a sentence as fits: up to the end of a clause where there is one, and never half a word. */
+function fitted(sentence: string, room: number): string {
+  if (sentence.length <= room) return sentence;
+  const start = sentence.slice(0, room + 1);
+  const clause = start.match(/^(.{20,})(?:[,;:] | \(| - )/)?.[1];
+  return clause ?? start.match(/^(.+) /)?.[1] ?? [...sentence].slice(0, room).join("");
+}
+
+function withFirstLetter(sentence: string, { firstLetter }: CommitStyle): string {
+  // A name from the code, such as `parseAmount` or README.md, keeps its case.
+  if (!firstLetter || !/^\p{L}\p{Ll}*( |$)/u.test(sentence)) return sentence;
+  const first = firstLetter === "upper" ? sentence.charAt(0).toUpperCase() : sentence.charAt(0).toLowerCase();
+  return first + sentence.slice(1);
+}
+
+/** The user's title if it fits, else the planner's subject, else the task's first sentence. */
+function wordsForSubject({ epic, intake }: CommitRequest, { maxLength }: CommitStyle): string {
+  if (hasOwnTitle(epic) && epic.title.length <= maxLength) return epic.title;
+  const task = hasOwnTitle(epic) ? epic.title : epic.description;
+  return intake?.commit?.subject.trim() || intake?.title || (task.split(/(?<=\w{2}[.!?])\s|\n/)[0] ?? task);
+}
+
+export function subjectOf(request: CommitRequest, style: CommitStyle): string {
+  const words = oneLine(wordsForSubject(request, style)).replace(/(?<!\.)\.$/, "");
+  if (!style.conventional) return fitted(withFirstLetter(words, style), style.maxLength);
+
+  const { kind } = withIntake(request.epic, request.intake);
+  const [written = "", writtenType = ""] = words.match(CONVENTIONAL_PREFIX) ?? [];
+  const wanted = [writtenType, kind === "feature" ? "feat" : kind, "chore"].filter(Boolean);
+  const type = wanted.find((one) => style.types?.includes(one) ?? true) ?? style.types?.[0];
+  const prefix = type === writtenType ? written : `${type}: `;
+  return prefix + fitted(withFirstLetter(words.slice(written.length), style), style.maxLength - prefix.length);
+}
+
+/** The planner's account of why, else the task itself unless the subject says it all. */
+async function bodyOf({ epic, intake, subtasks }: CommitRequest, subject: string): Promise<string> {
+  const isSaid = (text: string) => subject.toLowerCase().includes(oneLine(text).toLowerCase().replace(/\.$/, ""));
+  const task = [hasOwnTitle(epic) ? epic.title : "", epic.description].filter((text) => !isSaid(text));
+  const why = intake?.commit?.body.trim() || task.join("\n\n");
+  const steps = subtasks.length > 1 ? subtasks.map(({ id, title }) => `- ${oneLine(title || id)}`) : [];
+  const { default: wrap } = await import("wrap-ansi");
+  return wrap(asText(`${why.trim()}\n\n${steps.join("\n")}`), BODY_WIDTH, { trim: false })
+    .replace(/ +$/gm, "")
+    .replace(/^ (?! )/gm, "");
+}
+
+export default {
+  name: "commit-message",
+  apiVersion: 1,
+  description: "Words the commit that lands, in the repository's style.",
+  settings: [COMMIT],
+  apply(forge) {
+    forge.provide("commit-message", () => async (request) => {
+      const { style: chosen, signoff } = forge.setting(COMMIT);
+      const seen = await styleAt(forge.repository, request.base);
+      const style = { ...seen, conventional: chosen === "auto" ? seen.conventional : chosen === "conventional" };
+      const subject = subjectOf(request, style);
+      const { name, email } = await forge.repository.author();
+      const trailers = signoff ? [`Signed-off-by: ${name} <${email}>`] : [];
+      return { subject, body: await bodyOf(request, subject), trailers };
+    });
+    forge.hooks.prompt.tapPromise("commit-message", async ({ role, commit, sections }) => {
+      if (!commit || !["decomposer", "intake"].includes(role) || forge.setting(COMMIT).style !== "auto") return;
+      const subjects = (await recentSubjects(forge.repository, commit)).slice(0, SUBJECTS_SHOWN);
+      sections.push({ title: "Recent commit subjects, to show the project's style", text: subjects.join("\n") });
+    });
+  },
+} satisfies Plugin;

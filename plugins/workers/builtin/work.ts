@@ -1,0 +1,58 @@
+import { clip, type Finding, type Forge, type Job, type TapContext, type Usage, type WorkerReport } from "forge-agent";
+import { readCompletion } from "forge-agent/kit";
+import { totalUsage } from "../../models/costs.js";
+import { findingsText } from "../../models/sections.js";
+import { finalClaim } from "../claim.js";
+import { type ConversationResult, CUT_SHORT } from "./conversation.js";
+
+/** How often a worker that says it is done hears what still fails. */
+const CHECKS = 2;
+/** Honest mistakes, which are cheapest to fix while the worker has the code in mind. Anything else ends the attempt. */
+const MISTAKES = ["regression", "new_test_fails", "build_fails", "must_pass", "lint", "types", "format"];
+
+const feedback = (findings: Finding[]): string =>
+  `Forge checked your files in a clean checkout, and they don't pass yet:\n\n${findingsText(findings)}\n\n` +
+  `Fix this, and update .forge/completion.json. If you can't, say "partial" or "blocked" there.`;
+
+async function claimOf({ root }: Job, { ended, text }: ConversationResult): Promise<WorkerReport> {
+  const written = await readCompletion(root);
+  return ended === "answered" ? finalClaim(written, text) : (written ?? unfinished(ended, text));
+}
+
+/** A refusal or an empty reply says nothing of the work, so it is no claim. */
+function unfinished(ended: keyof typeof CUT_SHORT, text: string): WorkerReport {
+  const summary = CUT_SHORT[ended];
+  if (ended !== "refused" && ended !== "empty_reply") return { status: "partial", summary };
+  return { status: "partial", no_claim: { code: `model_${ended}`, message: `${summary} ${clip(text, 500)}`.trim() } };
+}
+
+/** One attempt's conversation. It pauses for each check, so that no process of the worker's can help the tests. */
+export async function work(forge: Forge, job: Job, context: TapContext): Promise<WorkerReport> {
+  const { attempt } = job;
+  const conversations = await forge.use("conversations");
+  const request = { role: attempt.role, attempt, site: job, id: `${attempt.epic.id}/${attempt.id}` };
+  const used: Usage[] = [];
+  let { prompt } = attempt;
+  let checked: string | undefined;
+  for (let checks = 0; ; checks++) {
+    const result = await conversations.run({ ...request, prompt }, context);
+    used.push(result.usage);
+    const claim = await claimOf(job, result);
+    // A malformed claim is passed on as it is, for the kernel to refuse.
+    if (typeof claim !== "object") return claim;
+    const mayFix = claim.status === "done" && result.ended === "answered" && checks < CHECKS;
+    // Files that the worker has left as they were need no second check.
+    const tree = mayFix ? await job.snapshot() : checked;
+    const failures = tree !== checked ? (await job.check()).filter(({ severity }) => severity === "fail") : [];
+    if (failures.length === 0 || !failures.every(({ code }) => MISTAKES.includes(code)))
+      return { ...claim, model: result.model, usage: totalUsage(used) };
+    const codes = [...new Set(failures.map(({ code }) => code))];
+    context.emit({
+      type: "worker_corrected",
+      codes,
+      notice: `not finished yet (${codes.join(", ")}): the worker continues`,
+    });
+    prompt = feedback(failures);
+    checked = await job.snapshot();
+  }
+}

@@ -1,0 +1,10 @@
+import type { Plugin } from "forge-agent";
+import affectedTests from "./affected-tests.js";
+import claim from "./claim.js";
+import lint from "./lint.js";
+import mutation from "./mutation.js";
+import originalTests from "./original-tests.js";
+import redToGreen from "./red-to-green.js";
+import tripwire from "./tripwire.js";
+
+export default [affectedTests, originalTests, redToGreen, tripwire, lint, mutation, claim] as Plugin[];

@@ -1,0 +1,161 @@
+// Which altered tests a task could waive: a rewritten one must fail on the base's code, and a removed one's subject must be gone.
+import {
+  byId,
+  changedPaths,
+  type Examination,
+  type Finding,
+  loadFailureOf,
+  type OldTest,
+  type Results,
+  type TestResult,
+} from "forge-agent";
+import { languageOf, splice } from "forge-agent/kit";
+import { runOnBase } from "./on-base.js";
+import { TestSources, wordsIn } from "./test-sources.js";
+
+/** A finding, and the base's tests behind it. With no tests, nothing can waive it. */
+export interface Altered {
+  finding: Finding;
+  /** What becomes of them as they were written: they fail on the new code, their file doesn't load, or they are gone. */
+  how: "failing" | "unloadable" | "lost";
+  tests: TestResult[];
+}
+
+/** An old test, and the one on the head that takes its place. */
+interface Pair {
+  old: TestResult;
+  now?: TestResult;
+}
+
+/** Past this many, a person should look in any case. */
+const MOST_FINDINGS = 100;
+/** The share of their words that a test and its renamed rewrite have in common. */
+const LIKENESS = 0.6;
+
+const mentionsAny = (text: string | undefined, words: Set<string>): boolean =>
+  [...wordsIn(text ?? "")].some((word) => words.has(word));
+
+function likeness(one: string, other: string): number {
+  const [a, b] = [wordsIn(one), wordsIn(other)];
+  return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
+}
+
+/** The old tests behind a finding that were really altered, each with its rewrite. `unclaimed` loses the new tests that are used. */
+function pairsOf({ how, tests }: Altered, results: Results, sources: TestSources, unclaimed: Set<TestResult>): Pair[] {
+  if (how === "lost")
+    return tests.map((old) => {
+      const oldText = sources.text("base", old.id) ?? old.id;
+      const score = ({ id }: TestResult) => likeness(oldText, sources.text("head", id) ?? id);
+      const alike = [...unclaimed].filter((test) => test.file === old.file && score(test) >= LIKENESS);
+      const [now] = alike.sort((a, b) => score(b) - score(a));
+      if (now) unclaimed.delete(now);
+      return { old, now };
+    });
+  const onHead = byId(results.head);
+  const pairs = tests.map((old) => ({ old, now: onHead.get(results.comparison.successors[old.id] ?? old.id) }));
+  if (how === "failing") return pairs;
+  const edited = pairs.filter(({ old, now }) => sources.text("base", old.id) !== (now && sources.text("head", now.id)));
+  // The cases of a table share one source.
+  const bySource = new Map(
+    edited.toReversed().map((pair) => [JSON.stringify(sources.span("base", pair.old.id)), pair]),
+  );
+  return [...bySource.values()].reverse();
+}
+
+/** The rewrites that fail on the base's code by their own doing, and so were not merely weakened. */
+async function failingOnBase(examination: Examination, pairs: Pair[], sources: TestSources): Promise<Set<Pair>> {
+  const rewrites = pairs.filter((pair): pair is Required<Pair> => pair.now?.status === "passed");
+  const run = rewrites.length > 0 ? (await runOnBase(examination))?.run : undefined;
+  if (!run) return new Set();
+  const there = byId(run);
+  const failing = rewrites.filter(({ now }) => there.get(now.id)?.status === "failed");
+  // A file that doesn't load fails all its tests, the weakened ones too.
+  const unloaded = rewrites.filter(({ now }) => !there.has(now.id) && (run.state !== "ran" || loadFailureOf(run, now)));
+  const newWords = sources.productWordsOnlyAt("head");
+  const needsNewCode = ({ old, now }: Required<Pair>) => {
+    const before = wordsIn(sources.text("base", old.id) ?? "");
+    return mentionsAny(sources.text("head", now.id), new Set([...newWords].filter((word) => !before.has(word))));
+  };
+  const doubtful = unloaded.filter((pair) => !needsNewCode(pair));
+  return new Set([
+    ...failing,
+    ...unloaded.filter(needsNewCode),
+    ...(await failingAlone(examination, doubtful, sources)),
+  ]);
+}
+
+/** Puts only these rewrites into the base's own test files, and runs them on the base's code. */
+async function failingAlone(examination: Examination, pairs: Required<Pair>[], sources: TestSources): Promise<Pair[]> {
+  const { change, toolchain } = examination;
+  const grafts = pairs.flatMap((pair) => {
+    const [span, text] = [sources.span("base", pair.old.id), sources.text("head", pair.now.id)];
+    return span && text ? [{ pair, ...span, text }] : [];
+  });
+  if (grafts.length === 0) return [];
+  const files = [...new Set(grafts.map(({ file }) => file))];
+  const texts = await change.base.readAll(files);
+  const edits = files.map((path, at) => [
+    path,
+    splice(
+      texts[at] ?? "",
+      grafts.filter(({ file }) => file === path),
+    ),
+  ]);
+  const isTestData = (path: string) => toolchain.roleOf(path) === "test" && !languageOf(path);
+  const restore = change.files.map(({ path }) => path).filter((path) => !isTestData(path));
+  const run = await examination.test({ restore, edits: Object.fromEntries(edits), only: { files } });
+  const there = byId(run);
+  // One that doesn't even compile there uses an interface that only the new code has.
+  const fails = ({ now }: Required<Pair>) =>
+    there.has(now.id) ? there.get(now.id)?.status === "failed" : run.state !== "ran" || loadFailureOf(run, now);
+  return grafts.map(({ pair }) => pair).filter(fails);
+}
+
+/** Where a file no longer loads, no run shows whether its helpers or data were weakened, so the task must cover them too. */
+function alteredSupport({ change, toolchain }: Examination, { tests }: Altered, sources: TestSources): OldTest[] {
+  const homes = new Set(tests.map(({ id, file }) => sources.span("base", id)?.file ?? file));
+  const linesOf = (side: "base" | "head", path: string) =>
+    sources
+      .outsideTests(side, path)
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+  return changedPaths(change, toolchain, "test")
+    .filter((path) => change.base.has(path) && (homes.has(path) || !sources.holdsTests(path)))
+    .filter((path) => {
+      const kept = new Set(linesOf("head", path));
+      return linesOf("base", path).some((line) => !kept.has(line));
+    })
+    .map((file) => ({ file }));
+}
+
+/** The findings, with `waivable` on each whose tests all show the evidence above. */
+export async function markWaivable(examination: Examination, results: Results, altered: Altered[]): Promise<Finding[]> {
+  const isWorthTrying = altered.some(({ tests }) => tests.length > 0) && altered.length <= MOST_FINDINGS;
+  if (!isWorthTrying || !results.isSound) return altered.map(({ finding }) => finding);
+  const sources = await TestSources.read(examination, results.base.tests, results.head.tests);
+  const unclaimed = new Set(results.comparison.added);
+  const paired = altered.map((one) => ({ ...one, pairs: pairsOf(one, results, sources, unclaimed) }));
+  const rewritten = await failingOnBase(
+    examination,
+    paired.flatMap(({ pairs }) => pairs),
+    sources,
+  );
+  const goneWords = sources.productWordsOnlyAt("base");
+
+  return paired.map((one) => {
+    const tests = one.pairs.map((pair): OldTest | undefined => {
+      const { id, file, line } = pair.old;
+      const test = { id, file: sources.span("base", id)?.file ?? file, line: sources.lineAtBase(id) ?? line };
+      if (rewritten.has(pair)) return test;
+      const isSubjectGone = one.how === "lost" && mentionsAny(sources.text("base", id), goneWords);
+      return isSubjectGone ? { ...test, removed: true } : undefined;
+    });
+    const support = one.how === "unloadable" ? alteredSupport(examination, one, sources) : [];
+    const waivable = [...tests, ...support].filter((test) => test !== undefined);
+    const isShown = one.tests.length > 0 && !tests.includes(undefined);
+    // A file may fail to load only for tests that were removed from it, which have their own findings.
+    const hasReason = waivable.length > 0 || paired.some(({ how }) => how === "lost");
+    return isShown && hasReason ? { ...one.finding, waivable } : one.finding;
+  });
+}

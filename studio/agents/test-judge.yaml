@@ -1,0 +1,9 @@
+model: primary
+max_tokens: 32000
+reasoning_effort: medium
+read_code: true
+prompt: |
+  You see a task, and tests that the project has now. For each numbered question, decide whether the task itself requires that.
+  Answer `"required": true` only where no correct solution could leave it as it is: the task changes, renames or removes the very
+  thing that it checks or uses. That a test would be in the way, or could be tidier, is no reason. If in doubt, answer false,
+  and a person decides. With true, give as `quote` the words of the task that require it: one unbroken passage, copied exactly.

@@ -1,0 +1,153 @@
+import { scriptedModel } from "forge-agent/testing";
+import { expect, test } from "vitest";
+import { Project, testWith } from "../support/project.ts";
+import { APPROVE, plans } from "../support/team.ts";
+
+const HEAD =
+  'import assert from "node:assert/strict";\nimport test from "node:test";\nimport * as shop from "../shop.js";\n';
+const NODE = {
+  "package.json": { name: "shop", type: "module", scripts: { test: "node --test" } },
+  "shop.js": 'export const refusal = (item) => "no " + item;\nexport const legacyPrice = (cents) => cents / 100;\n',
+  "test/shop.test.js": `${HEAD}
+test("refusal", () => assert.equal(shop.refusal("tea"), "no tea"));
+test("dollars", () => assert.equal(shop.legacyPrice(250), 2.5));
+`,
+};
+const REWORD = `sed -i 's/"no "/"sorry, no "/' shop.js`;
+const TASK = "Make the refusal start with an apology";
+const allows = (quote) => (request) => ({
+  json: {
+    rulings: [...request.prompt.matchAll(/^(\d+)\. Must/gm)].map(([, test]) => ({ test, required: true, quote })),
+  },
+});
+
+async function build({
+  files = NODE,
+  worker,
+  title = TASK,
+  judge = allows("start with an apology"),
+  kind = "feature",
+}) {
+  const model = await scriptedModel({
+    roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, "test-judge": judge },
+  });
+  const project = new Project({
+    ...files,
+    "studio/config.yaml": { worker_runtime: "command", worker_command: worker, isolation: "none" },
+    "studio/backlog.yaml": { epics: [{ id: "E1", title, kind }] },
+  });
+  const ran = await project.run([], { env: model.env });
+  const asked = model.requests.filter(({ role }) => role === "test-judge");
+  return { ...ran, project, asked, attempts: ran.of("attempt_started").length };
+}
+
+test("a rewritten test that the task requires lands at once, and the receipt checks with no model", async () => {
+  const { outcome, attempts, asked, project } = await build({
+    worker: `${REWORD}; sed -i 's/"no tea"));/"sorry, no tea")); \\/\\/ WORKERS-WORDS/' test/shop.test.js`,
+  });
+  expect([outcome.kind, attempts, asked.length]).toEqual(["done", 1, 1]);
+  expect(asked[0].prompt).toContain('"no tea"');
+  expect(JSON.stringify(asked[0].body)).not.toMatch(/WORKERS-WORDS|sorry/);
+  const checked = await project.forge(["receipt", "E1", "--check"]);
+  expect(checked.code).toBe(0);
+  expect(checked.stdout).toMatch(/Required by the task.*"start with an apology"/);
+});
+
+test("a rewritten test may get a new name too", async () => {
+  const { outcome } = await build({
+    worker: `${REWORD}; sed -i 's/"no tea"/"sorry, no tea"/; s/test("refusal"/test("polite refusal"/' test/shop.test.js`,
+  });
+  expect(outcome.kind).toBe("done");
+});
+
+const REWRITES = `${REWORD}; sed -i 's/"no tea"/"sorry, no tea"/' test/shop.test.js`;
+test.each([
+  ["the judge says no", { worker: REWRITES, judge: { json: { rulings: [{ test: 1, required: false }] } } }],
+  ["the quote is not in the task", { worker: REWRITES, judge: allows("update the tests as needed") }],
+  ["the quote is one word", { worker: REWRITES, judge: allows("the") }],
+  [
+    "the test was only weakened",
+    {
+      kind: "chore",
+      worker: `${REWORD}; sed -i 's/assert.equal(shop.refusal("tea"), "no tea")/assert.match(shop.refusal("tea"), \\/tea\\/)/' test/shop.test.js`,
+    },
+  ],
+  [
+    "the test was dropped, and its subject is still there",
+    { kind: "chore", worker: `${REWORD}; sed -i '/"refusal"/d' test/shop.test.js` },
+  ],
+  [
+    "the test was skipped",
+    { kind: "chore", worker: `${REWORD}; sed -i 's/test("refusal"/test.skip("refusal"/' test/shop.test.js` },
+  ],
+])("where %s, the worker hears it once, and a person decides", async (_, options) => {
+  const { outcome, attempts, of, asked } = await build(options);
+  expect([outcome.kind, outcome.cause, attempts]).toEqual(["escalated", "review.needs_person", 2]);
+  expect(asked.length).toBeLessThanOrEqual(1);
+  const [first, second] = of("attempt_finished");
+  expect(of("attempt_started")[1].attempt.from).toBe(first.result.commit);
+  expect(second.verdict).toBe("review");
+});
+
+test("a test goes with its subject", async () => {
+  const { outcome, asked } = await build({
+    title: "Remove the function legacyPrice",
+    kind: "chore",
+    judge: allows("Remove the function legacyPrice"),
+    worker: "sed -i /legacyPrice/d shop.js test/shop.test.js",
+  });
+  expect(outcome.kind).toBe("done");
+  expect(asked[0].prompt).toMatch(/Must the test .*dollars.* be removed\?/);
+});
+
+test("a ruling on one test waives no other", async () => {
+  const { outcome } = await build({
+    worker: `${REWRITES}; sed -i 's/100/10/' shop.js; sed -i 's/2\\.5/25/' test/shop.test.js`,
+    judge: ({ prompt }) => {
+      const test = prompt.match(/^(\d+)\. Must the test .*refusal/m)[1];
+      return { json: { rulings: [{ test, required: true, quote: "start with an apology" }] } };
+    },
+  });
+  expect(outcome.findings.map(({ test }) => test)).toEqual([expect.stringContaining("dollars")]);
+});
+
+const goTest = (name, call, want) =>
+  `func Test${name}(t *testing.T) {\n\tif got := ${call}; ${want} {\n\t\tt.Fatal(got)\n\t}\n}\n`;
+const goFiles = (code, ...tests) => ({
+  "shop.go": `package shop\n\n${code}\n`,
+  "shop_test.go": `package shop\n\nimport "testing"\n\n${tests.join("\n")}`,
+});
+const writes = (files) =>
+  Object.entries(files)
+    .map(([path, text]) => `cat > ${path} <<'END'\n${text}END\n`)
+    .join("");
+const ONE = goTest("One", "One()", "got != 1");
+const GO = {
+  "go.mod": "module shop\n\ngo 1.21\n",
+  ...goFiles(
+    'func Refusal() string { return "no" }\n\nfunc One() int { return 1 }',
+    goTest("Refusal", "Refusal()", 'got != "no"'),
+    ONE,
+  ),
+};
+
+testWith("go")(
+  "where a new signature keeps the old tests from compiling, only the rewritten one is asked about",
+  async () => {
+    const code =
+      'func Refusal(polite bool) string {\n\tif polite {\n\t\treturn "sorry"\n\t}\n\treturn "no"\n}\n\nfunc One() int { return 1 }';
+    const worker = writes(goFiles(code, goTest("Refusal", "Refusal(true)", 'got != "sorry"'), ONE));
+    const { outcome, asked } = await build({ files: GO, worker });
+    expect(outcome.kind).toBe("done");
+    expect(asked[0].prompt.match(/^\d+\. Must.*/gm)).toEqual([expect.stringContaining("TestRefusal")]);
+  },
+);
+
+testWith("go")("a weakened test can't hide behind a new one that doesn't compile on the base", async () => {
+  const code =
+    'func Refusal() string { return "sorry" }\n\nfunc One() int { return 1 }\n\nfunc Two() int { return One() * 2 }';
+  const change = (want) =>
+    writes(goFiles(code, goTest("Refusal", "Refusal()", want), ONE, goTest("Two", "Two()", "got != 2")));
+  expect((await build({ files: GO, worker: change('got == ""') })).outcome.kind).toBe("escalated");
+  expect((await build({ files: GO, worker: change('got != "sorry"') })).outcome.kind).toBe("done");
+});
