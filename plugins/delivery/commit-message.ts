@@ -77,6 +77,7 @@ export default {
       const { style: chosen, signoff } = forge.setting(COMMIT);
       const seen = await styleAt(forge.repository, request.base);
       const style = { ...seen, conventional: chosen === "auto" ? seen.conventional : chosen === "conventional" };
+      if (style.conventional && !seen.conventional) style.firstLetter = "lower";
       const subject = subjectOf(request, style);
       const { name, email } = await forge.repository.author();
       const trailers = signoff ? [`Signed-off-by: ${name} <${email}>`] : [];
