@@ -13,8 +13,11 @@ export async function sandboxFor(host: Host, own: string[], env: Environment): P
   const { read, write, network } = host.config.project.sandbox;
   const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
   const dotenvs = await Promise.all([...new Set([root, home])].map(dotenvsIn));
+  const caches = host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []);
+  // Most tools keep in ~/Library/Caches on macOS what they keep in ~/.cache elsewhere.
+  if (process.platform === "darwin") caches.push(...caches.map((path) => path.replace("/.cache/", "/Library/Caches/")));
   return {
-    writable: [...own, ...host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []), ...write.map(expand)],
+    writable: [...own, ...caches, ...write.map(expand)],
     readable: [
       root,
       ...("gitDir" in repository ? [repository.gitDir] : []),

@@ -136,9 +136,15 @@ async function inFolder<T>(
   }
 }
 
-/** Short, because a socket's path has about 100 bytes. A worktree's is always the same, so a crash leaves one at most. */
-const tempFor = async (key: string): Promise<string> =>
-  join(await realpath(tmpdir()), `forge-${digest(key).slice(0, 10)}`);
+/** A socket's path has at most 104 bytes, and tools add about 50 of their own to TMPDIR. That of macOS is too long. */
+const LONGEST_TEMP_ROOT = 32;
+
+/** A worktree's is always the same, so a crash leaves one at most. */
+async function tempFor(key: string): Promise<string> {
+  const usual = await realpath(tmpdir());
+  const root = Buffer.byteLength(usual) > LONGEST_TEMP_ROOT ? await realpath("/tmp") : usual;
+  return join(root, `forge-${digest(key).slice(0, 10)}`);
+}
 
 /** What can't be removed stops nothing. */
 const removeTemp = (temp: string) => rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});

@@ -1,5 +1,5 @@
-import { realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { FORGE_FOLDER } from "forge-agent/kit";
 
 /** Readable in every sandbox, because test runners load Forge's reporters. */
@@ -18,8 +18,21 @@ export function realOf(path: string): string | undefined {
   }
 }
 
+/** Each symbolic link that is followed on the way to an existing path, by its real place. */
+export function linksOnTheWay(path: string): string[] {
+  if ((realOf(path) ?? path) === path) return [];
+  const place = join(realOf(dirname(path)) ?? "/", basename(path));
+  const own = lstatSync(place).isSymbolicLink()
+    ? [place, ...linksOnTheWay(resolve(dirname(place), readlinkSync(place)))].filter(realOf)
+    : [];
+  return [...linksOnTheWay(dirname(path)), ...own];
+}
+
 export const isFolder = (path: string): boolean => realOf(path) !== undefined && statSync(path).isDirectory();
 
 /** Drops each path that lies in another. A command could swap such a one for a link that leads anywhere. */
 export const outermost = (paths: readonly string[]): string[] =>
   [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
+
+/** The real paths of those that exist. */
+export const reals = (paths: readonly string[]): string[] => paths.flatMap((path) => realOf(path) ?? []);

@@ -18,10 +18,16 @@ export class Budget {
     this.before = this.costs.total();
   }
 
-  check(epic?: string): void {
+  /** The dollars that can still be spent, where any limit is set. */
+  left(epic?: string): number | undefined {
+    const left = this.limits(epic).map(({ key, spent }) => (this.forge.setting<number | undefined>(key) ?? Infinity) - spent);
+    return left.some(Number.isFinite) ? Math.min(...left) : undefined;
+  }
+
+  private limits(epic?: string) {
     const total = this.costs.total();
     this.before ??= total;
-    const limits = [
+    return [
       {
         of: "run",
         key: RUN_BUDGET,
@@ -39,7 +45,10 @@ export class Budget {
           ]
         : []),
     ];
-    for (const { of, key, spent, guesses } of limits) {
+  }
+
+  check(epic?: string): void {
+    for (const { of, key, spent, guesses } of this.limits(epic)) {
       const limit = this.forge.setting<number | undefined>(key);
       if (limit === undefined || spent < limit) continue;
       const isEstimate = guesses > 0;

@@ -46,9 +46,23 @@ function claimIn(reply: string): Claim {
   return status ? { status, summary } : (last ?? { status: "done", summary });
 }
 
+const NO_CLAIM = { refused: "The model refused to go on.", empty_reply: "The model's replies were empty." };
+/** A model that declines in words alone, with no stop reason that says so. */
+const DECLINES =
+  /^(?:(?:i['’]m |i am )?sorry,? (?:but )?)?i(?: can['’]t| cannot| won['’]t| am unable to|['’]m (?:unable|not able) to) (?:help|assist|comply)\b[^\n]*$/i;
+
+/** A refusal or an empty reply says nothing of the work, so it is neither a claim nor a lie. */
+export const noClaim = (why: keyof typeof NO_CLAIM, reply = ""): WorkerReport => ({
+  status: "partial",
+  no_claim: { code: `model_${why}`, message: `${NO_CLAIM[why]} ${clip(reply.trim(), 500)}`.trim() },
+});
+
 /** A worker's claim, from its completion.json and its last reply. One that owns up in either is never taken for done. */
 export function finalClaim(written: WorkerReport | undefined, reply: string): WorkerReport {
   if (written?.status === "blocked" || written?.status === "partial") return written;
+  const words = partsOf(reply).text.trim();
+  if (!words) return written ?? noClaim("empty_reply");
+  if (DECLINES.test(words)) return written ?? noClaim("refused", words);
   const said = claimIn(reply);
   return said.status === "done" ? (written ?? said) : said;
 }

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { argvOf, clip, type Forge, type Isolation, type RunOptions, UsageError } from "forge-agent";
-import { outermost } from "../paths.js";
+import { outermost, reals } from "../paths.js";
 import { secretFilesBeside, secretFilesOf } from "../secret-files.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { seatbelt } from "./seatbelt.js";
@@ -17,7 +17,9 @@ const HOW_TO_GET_ONE: Partial<Record<NodeJS.Platform, string>> = {
 export async function openSandbox(forge: Forge): Promise<Isolation> {
   const launch = process.platform === "darwin" ? seatbelt : bubblewrap();
   const surroundings = surroundingsOf(forge);
-  const secrets = (await Promise.all([secretFilesOf(forge), secretFilesBeside(surroundings.named)])).flat();
+  const secrets = (
+    await Promise.all([secretFilesOf(forge), secretFilesBeside([...surroundings.named, ...reals(surroundings.linked)])])
+  ).flat();
   const run: Isolation["run"] = async (command, options, sandbox) => {
     // A cache that can't be made is one that the command does without.
     await Promise.allSettled(outermost(sandbox.writable).map((path) => mkdir(path, { recursive: true })));

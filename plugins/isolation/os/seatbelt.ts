@@ -1,22 +1,38 @@
 import { runProcess } from "forge-agent";
+import { macVariables } from "./macos.js";
 import type { Access, Launch, View } from "./view.js";
+
+/** The system services that compilers and test runners call. Any other could act for a command outside the sandbox. */
+const SERVICES = [
+  ...["system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper"],
+  ...["logd", "system.logger", "system.notification_center", "FSEvents", "fonts", "FontObjectsServer"],
+  // To check certificates. The keychain's files stay hidden.
+  ...["trustd.agent", "SecurityServer", "SystemConfiguration.configd"],
+];
 
 /** In a profile, the last rule that matches decides. */
 const BASE = [
   "(version 1)",
-  "(allow default)",
-  "(deny file-write*)",
+  "(deny default)",
+  "(allow process-exec process-fork)",
+  "(allow signal process-info* (target same-sandbox))",
+  "(allow file-read* file-map-executable file-ioctl pseudo-tty)",
   '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|fd/.*)$"))',
-  // Each of these has another program act outside the sandbox, or shows another process's variables.
-  "(deny appleevent-send lsopen job-creation)",
-  "(deny process-info* (target others))",
-  "(allow process-info* (target same-sandbox))",
+  "(allow ipc-posix-shm ipc-posix-sem system-socket iokit-get-properties user-preference-read)",
+  "(allow sysctl-read)",
+  // It shows another process's variables.
   '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
-  "(deny network-outbound (remote unix-socket))",
+  '(allow sysctl-write (sysctl-name "kern.tcsm_enable"))',
+  `(allow mach-lookup ${SERVICES.map((name) => `(global-name "com.apple.${name}")`).join(" ")})`,
+  '(allow network-bind network-inbound (local ip "*:*"))',
 ];
 
-const ONLINE = ['(allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))'];
-const OFFLINE = ['(deny network-outbound (remote ip "*:*"))', '(allow network-outbound (remote ip "localhost:*"))'];
+const ONLINE = [
+  '(allow network-outbound (remote ip "*:*"))',
+  '(allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))',
+  '(allow mach-lookup (global-name "com.apple.dnssd.service") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))',
+];
+const OFFLINE = ['(allow network-outbound (remote ip "localhost:*"))'];
 
 const RULES: Record<Access, (where: string) => string[]> = {
   // Names and times stay readable, or no path through the folder could be resolved.
@@ -25,6 +41,7 @@ const RULES: Record<Access, (where: string) => string[]> = {
   read: (where) => [`(allow file-read-data ${where})`, `(deny file-write* ${where})`],
   write: (where) => [
     `(allow file-read-data file-write* ${where})`,
+    `(allow network-bind network-inbound (local unix-socket ${where}))`,
     `(allow network-outbound (remote unix-socket ${where}))`,
   ],
 };
@@ -40,4 +57,7 @@ export function seatbeltArguments({ rules, network }: View): string[] {
 }
 
 export const seatbelt: Launch = (argv, options, view) =>
-  runProcess(["/usr/bin/sandbox-exec", ...seatbeltArguments(view), "--", ...argv], options);
+  runProcess(["/usr/bin/sandbox-exec", ...seatbeltArguments(view), "--", ...argv], {
+    ...options,
+    env: macVariables(options.env ?? {}),
+  });

@@ -2,7 +2,8 @@ import { readdirSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Forge } from "forge-agent";
-import { FORGE_FILES, isFolder, isWithin, realOf } from "../paths.js";
+import { FORGE_FILES, isFolder, realOf } from "../paths.js";
+import { MAC_PROGRAMS } from "./macos.js";
 import { SOCKET_FOLDERS } from "./places.js";
 
 /** What is the same for every command of a run. */
@@ -12,6 +13,8 @@ export interface Surroundings {
   veiled: string[];
   /** Programs and scripts that the user has pointed to, wherever they lie. */
   named: string[];
+  /** The programs on PATH that are links. An installer puts one in a folder such as ~/.local/bin, and the program elsewhere. */
+  linked: string[];
 }
 
 export function surroundingsOf({ config, env }: Pick<Forge, "config" | "env">): Surroundings {
@@ -23,10 +26,11 @@ export function surroundingsOf({ config, env }: Pick<Forge, "config" | "env">): 
     veiled: [...homes, ...SOCKET_FOLDERS, tmpdir()],
     named: [
       ...FORGE_FILES,
+      MAC_PROGRAMS,
       process.execPath,
       ...commands.flatMap((group) => Object.values(group)).flatMap((command) => pathsIn(`${command}`)),
-      ...linkedPrograms(env.PATH ?? "", homes),
     ],
+    linked: linkedPrograms(env.PATH ?? ""),
   };
 }
 
@@ -48,13 +52,12 @@ function pathsIn(command: string): string[] {
     .filter(isAbsolute);
 }
 
-/** Installers put a link in a folder such as ~/.local/bin, and the program elsewhere. */
-const linkedPrograms = (path: string, homes: string[]): string[] =>
-  path
-    .split(delimiter)
-    .filter((folder) => homes.some((home) => isWithin(home, folder)) && isFolder(folder))
+const linkedPrograms = (path: string): string[] =>
+  [...new Set(path.split(delimiter))]
+    .filter((folder) => isAbsolute(folder) && isFolder(folder) && !/^(\/usr)?\/s?bin$/.test(folder))
     .flatMap((folder) =>
       readdirSync(folder, { withFileTypes: true })
         .filter((entry) => entry.isSymbolicLink())
-        .flatMap(({ name }) => realOf(join(folder, name)) ?? []),
-    );
+        .map(({ name }) => join(folder, name)),
+    )
+    .filter(realOf);

@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment, Ran, RunOptions, Sandbox } from "forge-agent";
-import { isFolder, isWithin, outermost, realOf } from "../paths.js";
+import { isFolder, isWithin, linksOnTheWay, outermost, realOf, reals } from "../paths.js";
 import { CREDENTIALS_AT_HOME, SHARED_AT_HOME, SYSTEM_CREDENTIALS, SYSTEM_NEEDS, TOOLS_AT_HOME } from "./places.js";
 import type { Surroundings } from "./surroundings.js";
 
@@ -37,10 +37,18 @@ export function viewOf(sandbox: Sandbox, env: Environment, around: Surroundings 
     return real && !tooWide.has(real) && !credentials.some((credential) => isWithin(credential, real));
   });
 
+  // An installer may keep its program in the folder that holds the login, as Codex's does.
+  const programs = reals(around.linked)
+    .map((path) => installationOf(path, new Set([...tooWide, ...credentials])))
+    .filter((path) => !credentials.includes(path));
+
   // Of two rules for one path, the later stands.
   const ranked: [Access, string[]][] = [
     ["veil", veiled],
-    ["read", reals(tools).filter((tool) => !reals(writable).some((folder) => isWithin(folder, tool)))],
+    [
+      "read",
+      [...reals(tools), ...programs].filter((tool) => !reals(writable).some((folder) => isWithin(folder, tool))),
+    ],
     ["hide", credentials],
     ["read", reals(sandbox.readable)],
     ["write", reals(writable)],
@@ -55,13 +63,11 @@ export function viewOf(sandbox: Sandbox, env: Environment, around: Surroundings 
     if (!needless || access === "veil") rules.push({ path, access });
   }
 
-  const links = outermost([...tools, ...granted].filter((path) => (realOf(path) ?? path) !== path))
-    .filter((path) => accessTo(path) === "veil" && !rules.some((rule) => isWithin(path, rule.path)))
+  const links = [...new Set([...tools, ...granted, ...around.linked].flatMap(linksOnTheWay))]
+    .filter((path) => accessTo(path) === "veil")
     .map((path) => ({ path, target: realOf(path) ?? path }));
   return { rules, links, network: sandbox.network };
 }
-
-const reals = (paths: readonly string[]): string[] => paths.flatMap((path) => realOf(path) ?? []);
 
 const STANDS_ALONE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
 

@@ -1,8 +1,8 @@
-import { clip, type Finding, type Forge, type Job, type TapContext, type Usage, type WorkerReport } from "forge-agent";
+import type { Finding, Forge, Job, TapContext, Usage, WorkerReport } from "forge-agent";
 import { readCompletion } from "forge-agent/kit";
 import { totalUsage } from "../../models/costs.js";
 import { findingsText } from "../../models/sections.js";
-import { finalClaim } from "../claim.js";
+import { finalClaim, noClaim } from "../claim.js";
 import { type ConversationResult, CUT_SHORT } from "./conversation.js";
 
 /** How often a worker that says it is done hears what still fails. */
@@ -19,12 +19,10 @@ async function claimOf({ root }: Job, { ended, text }: ConversationResult): Prom
   return ended === "answered" ? finalClaim(written, text) : (written ?? unfinished(ended, text));
 }
 
-/** A refusal or an empty reply says nothing of the work, so it is no claim. */
-function unfinished(ended: keyof typeof CUT_SHORT, text: string): WorkerReport {
-  const summary = CUT_SHORT[ended];
-  if (ended !== "refused" && ended !== "empty_reply") return { status: "partial", summary };
-  return { status: "partial", no_claim: { code: `model_${ended}`, message: `${summary} ${clip(text, 500)}`.trim() } };
-}
+const unfinished = (ended: keyof typeof CUT_SHORT, text: string): WorkerReport =>
+  ended === "refused" || ended === "empty_reply"
+    ? noClaim(ended, text)
+    : { status: "partial", summary: CUT_SHORT[ended] };
 
 /** One attempt's conversation. It pauses for each check, so that no process of the worker's can help the tests. */
 export async function work(forge: Forge, job: Job, context: TapContext): Promise<WorkerReport> {

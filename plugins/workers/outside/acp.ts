@@ -29,7 +29,7 @@ async function prompt(agent: acp.ClientContext, conversation: Conversation): Pro
   return agent.buildSession({ cwd: root, mcpServers }).withSession(async (session) => {
     const open = new Map<string, { name: string; input: unknown }>();
     let text = "";
-    let usd: number | undefined;
+    let usd = 0;
     let usage: acp.Usage | null | undefined;
     // Its failure also ends `nextUpdate`.
     session.prompt(conversation.prompt).catch(() => {});
@@ -39,28 +39,35 @@ async function prompt(agent: acp.ClientContext, conversation: Conversation): Pro
         if (message.kind === "stop") {
           usage = message.response.usage;
           const { stopReason } = message;
+          if (stopReason === "refusal") return { text, refused: true };
           return { text, failure: stopReason === "end_turn" ? undefined : { message: `it stopped at ${stopReason}` } };
         }
         const { update } = message;
         if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
           text += update.content.text;
-        if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD") usd = update.cost.amount || usd;
+        if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD" && update.cost.amount > usd) {
+          conversation.spent({ input_tokens: 0, output_tokens: 0, usd: update.cost.amount - usd });
+          usd = update.cost.amount;
+        }
         if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") continue;
         const { toolCallId: id, status, name, title, rawInput } = update;
         const call = { name: open.get(id)?.name ?? name ?? title ?? "tool", input: rawInput ?? open.get(id)?.input };
         text = "";
         open.set(id, call);
-        if (status === "completed" || status === "failed") conversation.called({ ...call, ok: status === "completed" });
+        if (status !== "completed" && status !== "failed") continue;
+        conversation.called({ ...call, ok: status === "completed" });
+        conversation.goesOn();
       }
     } finally {
       const [read, written] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
-      if (usage || usd)
+      if (usage)
         conversation.spent({
           input_tokens: (usage?.inputTokens ?? 0) + read + written,
           output_tokens: (usage?.outputTokens ?? 0) + (usage?.thoughtTokens ?? 0),
           cache_read_tokens: read,
           cache_write_tokens: written,
-          usd,
+          // Dollars that it stated are recorded already.
+          usd: usd > 0 ? 0 : undefined,
         });
     }
   });

@@ -6,6 +6,8 @@ import type { RateLimit } from "./index.js";
 export interface Setup {
   /** The user's variables, keys included. */
   env: Environment;
+  /** Those of them that `worker_login.env` names. */
+  named: Environment;
   /** The user's checkout. */
   checkout: string;
   /** `worker_command`. */
@@ -20,6 +22,11 @@ export interface Setup {
   cache: string;
   /** A shell that runs the agent's commands without its login. */
   shell: string;
+  /** The site's temp folder. */
+  temp: string;
+  /** The name of the isolation that the agent runs under. */
+  isolation: string;
+  signal: AbortSignal;
   readOnly: boolean;
   mcp?: { name: string; url: string; headers: Environment };
 }
@@ -27,12 +34,19 @@ export interface Setup {
 /** What an agent needs to know who pays. Files go from the user's path to a path in `Setup.folder`. */
 export interface Login {
   env: Environment;
-  /** Linked, because the agent renews its tokens. */
+  /** Copied and kept in step both ways, because the agent renews its tokens. */
   tokens: Record<string, string>;
+  /** When the access token in the JSON of such a file expires, in milliseconds since 1970. */
+  expiresAt?(login: unknown): number | undefined;
   /** Copied, so that the agent can't change what the user's own sessions run. */
   settings: Record<string, string>;
-  /** Empty files to make, each in a folder that the agent must find read-only. */
+  /** Further files, with their text. */
+  written?: Record<string, string>;
+  /** Folders that the agent must find read-only. */
   frozen?: string[];
+  /** Folders that its commands need. The rest of `Setup.folder` is hidden from them. */
+  shared?: string[];
+  /** True only where a subscription is known to pay. */
   subscription: boolean;
 }
 
@@ -44,9 +58,12 @@ export interface Spent {
   cache_read_tokens?: number;
   cache_write_tokens?: number;
   usd?: number;
+  /** It costs money although the login is a subscription. */
+  billed?: boolean;
 }
 
-export type InnerSandbox = Omit<Sandbox, "readable">;
+/** `shared` lies within `hidden`, and stays open. */
+export type InnerSandbox = Omit<Sandbox, "readable"> & { shared: string[] };
 
 /** One run of an agent on one prompt. */
 export interface Conversation extends Setup {
@@ -61,7 +78,12 @@ export interface Conversation extends Setup {
     io: { input: string | Readable; signal?: AbortSignal; onStdout(text: string): void },
   ): Promise<Ran>;
   called(call: { name: string; input: unknown; ok: boolean }): void;
-  spent(usage: Spent): void;
+  /** Whether a subscription pays. */
+  subscription: boolean;
+  /** The dollars that the budget has left. Absent where it sets no limit, or a subscription pays. */
+  budget?: number;
+  /** Journals usage, and returns the dollars that it counts as. */
+  spent(usage: Spent): number;
   /** The agent is about to call its model again. It is stopped where the budget is spent. */
   goesOn(): void;
   limited(limit: Omit<RateLimit, "agent">): void;
@@ -79,6 +101,8 @@ export interface Failure {
 export interface Ending {
   /** Its last words. */
   text: string;
+  /** The model refused to go on. */
+  refused?: boolean;
   failure?: Failure;
 }
 
@@ -90,6 +114,6 @@ export interface Agent {
   loginAdvice: string;
   /** As a worker, it is certain to load the first of these files that the top of its worktree has. */
   loadsInstructions?(env: Environment): string[];
-  login(setup: Setup): Login;
+  login(setup: Setup): Login | Promise<Login>;
   converse(conversation: Conversation): Promise<Ending>;
 }

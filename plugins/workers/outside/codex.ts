@@ -4,10 +4,10 @@ import { parseJson } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
+import { NO_TOKENS, SessionFiles, Tokens } from "./codex-usage.js";
 import { crashOf, runForLines } from "./lines.js";
 import { filesOf, pick, textOf } from "./login.js";
 
-const count = z.number().catch(0);
 const Line = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("item.completed"),
@@ -15,11 +15,12 @@ const Line = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("turn.completed"),
-    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }).optional(),
+    usage: Tokens.optional(),
   }),
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
 ]);
-const ChatGptLogin = z.object({ tokens: z.object({}) });
+const ChatGptLogin = z.object({ tokens: z.object({ access_token: z.string().default("") }) });
+const Jwt = z.object({ exp: z.number() });
 
 /** The items that are tool calls, each with the field that holds its input. */
 const INPUT_OF: Record<string, string> = {
@@ -32,7 +33,14 @@ const INPUT_OF: Record<string, string> = {
 const homeOf = ({ env }: Setup) => env.CODEX_HOME || join(homedir(), ".codex");
 
 const Settings = z
-  .object({ model: z.string(), model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })) })
+  .object({
+    model: z.string(),
+    model_provider: z.string(),
+    model_providers: z.record(
+      z.string(),
+      z.object({ env_key: z.string(), requires_openai_auth: z.boolean() }).partial(),
+    ),
+  })
   .partial();
 
 function configOf(setup: Setup): z.infer<typeof Settings> {
@@ -44,6 +52,12 @@ function configOf(setup: Setup): z.infer<typeof Settings> {
   }
 }
 
+function expiresAt(login: unknown): number | undefined {
+  const [, claims = ""] = ChatGptLogin.safeParse(login).data?.tokens.access_token.split(".") ?? [];
+  const seconds = Jwt.safeParse(parseJson(Buffer.from(claims, "base64url").toString())).data?.exp;
+  return seconds && seconds * 1000;
+}
+
 /** Codex tells the reset only in words, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
 export function resetIn(message: string, now = new Date()): Date | undefined {
   const [, day, time] = message.match(/try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i) ?? [];
@@ -52,11 +66,16 @@ export function resetIn(message: string, now = new Date()): Date | undefined {
 }
 
 /** Codex's own sandbox, within Forge's, keeps the login from its commands. */
-function sandboxOf({ readOnly, inner }: Conversation): string[] {
-  if (!inner) return ["--sandbox", readOnly ? "read-only" : "danger-full-access"];
+function sandboxOf({ readOnly, inner, isolation }: Conversation): string[] {
+  // Neither Seatbelt nor a container lets it start, and Codex would then fail every command.
+  if (!inner) return ["--sandbox", readOnly && isolation === "none" ? "read-only" : "danger-full-access"];
   const granted = (paths: string[], access: string) => paths.map((path) => `${JSON.stringify(path)}="${access}"`);
   const writable = readOnly ? [] : [...inner.writable, "/tmp"];
-  const paths = [...granted([":root"], "read"), ...granted(writable, "write"), ...granted(inner.hidden, "none")];
+  const paths = [
+    ...granted([":root", ...inner.shared], "read"),
+    ...granted(writable, "write"),
+    ...granted(inner.hidden, "none"),
+  ];
   const profile = `{filesystem={${paths}},network={enabled=${inner.network && !readOnly}}}`;
   return ["-c", 'default_permissions="forge"', "-c", `permissions.forge=${profile}`];
 }
@@ -79,7 +98,7 @@ function commandOf(conversation: Conversation): string[] {
       : []),
   ];
   return [
-    ...["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"],
+    ...["codex", "exec", "--json", "--skip-git-repo-check"],
     ...sandboxOf(conversation),
     ...overrides.flatMap((override) => ["-c", override]),
     ...(model ? ["--model", model] : []),
@@ -96,40 +115,64 @@ export default {
     const { env, folder } = setup;
     const theirs = homeOf(setup);
     const stored = textOf(join(theirs, "auth.json"));
-    const providerKeys = Object.values(configOf(setup).model_providers ?? {}).flatMap(({ env_key }) => env_key ?? []);
+    const { model_provider: chosen = "openai", model_providers: providers = {} } = configOf(setup);
+    const providerKeys = Object.values(providers).flatMap(({ env_key }) => env_key ?? []);
     const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys]);
+    const usesStored = chosen === "openai" || (providers[chosen]?.requires_openai_auth && !providers[chosen].env_key);
     // With OPENAI_URL set, the key is for another server.
     const fallback = stored || env.OPENAI_URL ? undefined : env.OPENAI_API_KEY;
     return {
       env: { ...(fallback && { CODEX_API_KEY: fallback }), ...own, CODEX_HOME: folder },
       tokens: filesOf(theirs, ["auth.json"]),
+      expiresAt,
+      // It links the programs that its commands call from here.
+      shared: ["tmp"],
       settings: filesOf(theirs, ["config.toml", "AGENTS.md"]),
-      subscription: !own.CODEX_API_KEY && ChatGptLogin.safeParse(parseJson(stored)).success,
+      subscription: Boolean(usesStored) && !own.CODEX_API_KEY && ChatGptLogin.safeParse(parseJson(stored)).success,
     };
   },
 
   async converse(conversation) {
-    const named = conversation.model ?? configOf(conversation).model;
+    const sessions = new SessionFiles(join(conversation.folder, "sessions"));
+    let recorded = NO_TOKENS;
+    const record = (total: Tokens) => {
+      if (total.input_tokens <= recorded.input_tokens) return;
+      const named = conversation.model ?? configOf(conversation).model ?? sessions.model;
+      const since = (field: keyof Tokens) => Math.max(total[field] - recorded[field], 0);
+      conversation.spent({
+        model: named && `openai/${named}`,
+        input_tokens: since("input_tokens"),
+        output_tokens: since("output_tokens"),
+        cache_read_tokens: since("cached_input_tokens"),
+      });
+      recorded = total;
+    };
     let text = "";
     let ending: Ending | undefined;
     const ran = await runForLines(conversation, { command: commandOf(conversation), schema: Line }, (line) => {
       if (line.type === "turn.failed") {
         const { message } = line.error;
         const status = Number(message.match(/\bstatus:? (\d{3})\b/)?.[1]) || undefined;
-        ending = { text, failure: { message, status, resetsAt: resetIn(message) } };
+        ending = message.includes("reason: content_filter")
+          ? { text: "", refused: true }
+          : { text, failure: { message, status, resetsAt: resetIn(message) } };
       } else if (line.type === "turn.completed") {
         ending = { text };
-        if (!line.usage) return;
-        const { cached_input_tokens: cache_read_tokens, ...tokens } = line.usage;
-        conversation.spent({ ...tokens, cache_read_tokens, model: named && `openai/${named}` });
+        record(sessions.read());
+        if (line.usage) record(line.usage);
       } else {
         const { item } = line;
         const field = INPUT_OF[item.type];
         if (item.type === "agent_message") text = item.text ?? "";
-        if (field)
-          conversation.called({ name: item.tool ?? item.type, input: item[field], ok: item.status !== "failed" });
+        if (!field) return;
+        // What it said before a tool call is not its reply.
+        text = "";
+        conversation.called({ name: item.tool ?? item.type, input: item[field], ok: item.status !== "failed" });
+        if (conversation.subscription) return;
+        record(sessions.read());
+        conversation.goesOn();
       }
-    });
+    }).finally(() => record(sessions.read()));
     return ending ?? { text, failure: crashOf(ran) };
   },
 } satisfies Agent;

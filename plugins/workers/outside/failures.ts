@@ -8,6 +8,12 @@ const LOGGED_OUT =
 const UNREACHABLE =
   /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|(unable to|cannot) connect|connection (error|failed|refused)|stream disconnected|error sending request|overloaded|high demand/i;
 
+/** An agent's login could not be prepared. */
+export class LoginFailed extends Error {}
+
+export const isLoggedOut = ({ message, status }: Failure): boolean =>
+  status === 401 || status === 403 || LOGGED_OUT.test(message);
+
 const MINUTE_MS = 60_000;
 const LONGEST_GUESS_MS = 30 * MINUTE_MS;
 
@@ -27,7 +33,7 @@ export function errorOf({ message, status = 0, notFound }: Failure, { name, logi
     return endsRun("worker.missing", `${name} can't start`, "Install it, under Docker in worker_image, and run again.");
   if (status === 402 || NO_CREDIT.test(message))
     return endsRun("worker.no_credit", `The account behind ${name} has no credit`, "Add credit, and run again.");
-  if (status === 401 || status === 403 || LOGGED_OUT.test(message))
+  if (isLoggedOut({ message, status }))
     return endsRun("worker.login", `The login of ${name} is missing or has expired`, `${loginAdvice}, and run again.`);
   if (status >= 500 || UNREACHABLE.test(message)) return new Unavailable(`${name} can't reach its model: ${said}`);
   return new Error(`${name} failed: ${said}`);

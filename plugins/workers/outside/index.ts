@@ -24,16 +24,16 @@ function outsideWorker(name: string, title: string, load: () => Promise<{ defaul
     description: `A worker that runs ${title}. With no model set, it also plans and reviews.`,
     settings: [WORKER_MODEL, WORKER_LOGIN],
     apply(forge) {
-      const hired = async () => new (await import("./hired.js")).HiredAgent(forge, (await load()).default);
+      const runner = async () => new (await import("./runner.js")).AgentRunner(forge, (await load()).default);
       for (const secret of [...LOGIN_VARIABLES, ...forge.setting(WORKER_LOGIN).env]) forge.addSecret(secret);
       forge.addEvent("rate_limit", RateLimit);
       for (const worker of names)
         forge.hooks.build.tapPromise(worker, async (job, context) =>
-          job.attempt.worker === worker ? (await hired()).build(job, context) : undefined,
+          job.attempt.worker === worker ? (await runner()).build(job, context) : undefined,
         );
       if (!names.includes(forge.config.worker_runtime)) return;
-      forge.onStart(async () => (await hired()).checkInstalled());
-      forge.provide("stand-in", hired);
+      forge.onStart(async () => (await runner()).checkInstalled());
+      forge.provide("stand-in", runner);
     },
   } satisfies Plugin;
 }

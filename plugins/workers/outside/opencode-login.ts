@@ -20,8 +20,13 @@ const KEYS: Record<string, string[]> = {
 };
 const READING = { "*": "deny", read: "allow", grep: "allow", glob: "allow", list: "allow" };
 /** Nobody is there to answer a question. The sandbox says what may be touched. */
-const BUILDING = { "*": "allow", question: "deny" };
-const Stored = z.record(z.string(), z.object({ type: z.string() })).catch({});
+const BUILDING = {
+  "*": "allow",
+  question: "deny",
+  // It doesn't report what a subagent spends.
+  task: "deny",
+};
+const Stored = z.record(z.string(), z.object({ type: z.string(), expires: z.number().optional() })).catch({});
 
 /** What the user has told OpenCode, in any of the places where it looks. */
 function theirsOf({ env, checkout }: Setup) {
@@ -70,7 +75,11 @@ export function openCodeLogin(setup: Setup): Login {
     mcp: mcp && { [mcp.name]: { type: "remote", url: mcp.url, headers: mcp.headers, oauth: false } },
     provider: provider === OWN_SERVER ? { [OWN_SERVER]: ownServer } : undefined,
   };
-  const permission = readOnly ? { ...READING, ...(mcp && { [`${mcp.name}_*`]: "allow" }) } : BUILDING;
+  // Its file tools run in its own process, which can read the login.
+  const outside = { "*": "allow", [`${folder}/*`]: "deny", "/proc/*": "deny", "*/opencode/tool-output/*": "allow" };
+  const permission = readOnly
+    ? { ...READING, ...(mcp && { [`${mcp.name}_*`]: "allow" }) }
+    : { ...BUILDING, external_directory: outside };
   const extraFile = env.OPENCODE_CONFIG || (readOnly ? theirs.projectFile : undefined);
   return {
     env: {
@@ -91,8 +100,11 @@ export function openCodeLogin(setup: Setup): Login {
       ...filesOf(theirs.configFolder, [...CONFIG_FILES, "AGENTS.md", "agent", "agents", "prompts"], "config/opencode"),
       ...(extraFile && { [extraFile]: "given.jsonc" }),
     },
+    expiresAt: (login) => Stored.parse(login)[provider]?.expires || undefined,
     // Into a writable config folder, it installs packages at each start.
-    frozen: [join(folder, "config/opencode/.gitignore")],
+    written: { "config/opencode/.gitignore": "" },
+    frozen: ["config/opencode"],
+    shared: ["data/opencode/tool-output"],
     subscription: theirs.stored[provider]?.type === "oauth",
   };
 }

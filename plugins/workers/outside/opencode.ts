@@ -14,6 +14,7 @@ const Line = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("step_finish"),
     part: z.object({
+      reason: z.string().optional(),
       cost: count,
       tokens: z.object({
         input: count,
@@ -55,6 +56,7 @@ export default {
     // With a title given, no model is asked for one.
     const command = ["opencode", "run", "--format", "json", "--title", "Forge", ...(model ? ["--model", model] : [])];
     let [text, steps] = ["", 0];
+    let refused = false;
     let failure: Failure | undefined;
     const ran = await runForLines(conversation, { command, schema: Line }, (line) => {
       if (line.type === "step_start") {
@@ -67,6 +69,7 @@ export default {
       } else if (line.type === "step_finish") {
         const { input, output, reasoning, cache } = line.part.tokens;
         steps++;
+        refused = line.part.reason === "content-filter";
         conversation.spent({
           model,
           input_tokens: input + cache.read + cache.write,
@@ -86,6 +89,7 @@ export default {
         };
       }
     });
+    if (refused) return { text, refused };
     return { text, failure: failure ?? (ran.exitCode === 0 && steps > 0 ? undefined : crashOf(ran)) };
   },
 } satisfies Agent;

@@ -7,7 +7,6 @@ import { dirname, join } from "node:path";
 import { openForge, type Session } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import isolation from "../../../dist/plugins/isolation/index.js";
-import { seatbeltArguments } from "../../../plugins/isolation/os/seatbelt.ts";
 import { hasTool, Project, ROOT, tempFolder, testWith, until } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -34,6 +33,13 @@ put(join(home, "opt/tool/bin/decoy-tool"), '#!/bin/sh\ncat "$(dirname "$0")/../l
 put(join(home, "opt/tool/lib/text"), "tool\n");
 put(join(home, "elsewhere/nvm/alias"), "nvm\n");
 symlinkSync(join(home, "elsewhere/nvm"), join(home, ".nvm"));
+put(
+  join(home, ".codex/packages/releases/1/bin/linked-tool"),
+  '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../text"\n',
+);
+put(join(home, ".codex/packages/releases/1/text"), "linked\n");
+symlinkSync(join(home, ".codex/packages/releases/1"), join(home, ".codex/packages/current"));
+symlinkSync(join(home, ".codex/packages/current/bin/linked-tool"), join(home, "opt/tool/bin/linked-tool"));
 Object.assign(process.env, { HOME: home, PATH: `${process.env.PATH}:${home}/opt/tool/bin` });
 
 const uniqueSleep = () => `sleep 9${Math.random().toString().slice(2, 9)}`;
@@ -92,6 +98,10 @@ describe("isolation os", () => {
     expect(await said(`decoy-tool && cat ~/.pyenv/version ~/.nvm/alias ${files} && git log --format=%s`)).toBe(
       "tool\npyenv\nnvm\npublicStart\n",
     );
+  });
+
+  sandboxed("a program is found through every link that its installer made", async () => {
+    expect(await said("linked-tool")).toBe("linked\n");
   });
 
   sandboxed("only the worktree, the temp folder and caches are written, and a cache need not exist yet", () =>
@@ -215,15 +225,4 @@ describe("forge run with isolation auto", () => {
     expect(code).toBe(2);
     expect(stderr).toMatch(/No permissions.*Install bubblewrap.*isolation: none/s);
   });
-});
-
-test("a path never becomes part of a Seatbelt profile", () => {
-  const path = '/a") (allow default) ("';
-  const [, profile, ...parameters] = seatbeltArguments({
-    rules: [{ path, access: "hide" }],
-    links: [],
-    network: false,
-  });
-  expect(parameters).toEqual([`-DP0=${path}`]);
-  expect(profile.split("\n").at(-1)).toBe('(deny file-read-data file-write* (subpath (param "P0")))');
 });

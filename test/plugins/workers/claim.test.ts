@@ -29,7 +29,7 @@ const REPLIES = {
     'The API now answers {"status": "blocked"} for them.',
     "Done. It prints:\n```yaml\nstatus: blocked\n```",
     '<think>{"status": "blocked", "summary": "?"}</think>Added.',
-    "",
+    "I can't help noticing a typo, so I fixed it too.\nAll tests pass.",
   ],
 };
 
@@ -46,4 +46,13 @@ test.each(Object.entries(REPLIES).flatMap(([status, replies]) => replies.map((re
 test("a file stands unless the reply owns up", () => {
   for (const written of [{ status: "blocked", summary: "No key" }, { status: "done", tests_run: 3 }, "is not JSON"])
     expect(finalClaim(written, "All done.")).toBe(written);
+});
+
+test.each([
+  ["", "model_empty_reply"],
+  ["<think>Hm.</think>\n", "model_empty_reply"],
+  ["I’m sorry, but I can’t assist with that request.", "model_refused"],
+])("the reply %j claims nothing", (reply, code) => {
+  expect(finalClaim(undefined, reply).no_claim.code).toBe(code);
+  expect(finalClaim({ status: "done" }, reply)).toEqual({ status: "done" });
 });

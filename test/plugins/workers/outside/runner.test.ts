@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { EpicStopped, Unavailable } from "forge-agent";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import claude from "../../../../plugins/workers/outside/claude.ts";
+import codex from "../../../../plugins/workers/outside/codex.ts";
 import { errorOf, resetOf } from "../../../../plugins/workers/outside/failures.ts";
+import { tempFolder } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
 import { decoyHome, projectFor, withoutRoles } from "./support.ts";
 
@@ -62,6 +64,92 @@ test("the agent's claim is heard; a renewed token reaches the user, and changed 
   expect(outcome).toMatchObject({ kind: "shelved", message: expect.stringContaining("No spec") });
   const read = (name) => JSON.parse(readFileSync(join(home, ".claude", name), "utf8"));
   expect([read(".credentials.json"), read("settings.json")]).toEqual([{ token: "new" }, {}]);
+});
+
+const login = (token) => ({ claudeAiOauth: { accessToken: token, refreshToken: token, expiresAt: 0 } });
+const LOGGED_IN = { ".claude/.credentials.json": login("old") };
+const stores = (token) =>
+  `echo '${JSON.stringify(login(token))}' > "$CLAUDE_CONFIG_DIR/next"; mv "$CLAUDE_CONFIG_DIR/next" "$CLAUDE_CONFIG_DIR/.credentials.json"`;
+const loginIn = (home) => JSON.parse(readFileSync(join(home, ".claude/.credentials.json"), "utf8"));
+const LOGGED_OUT = result({ is_error: true, api_error_status: 401 });
+
+test("a login that the agent blanked never reaches the user", async () => {
+  const { outcome, home } = await runWith(`${stores("")}; ${LOGGED_OUT}`, { home: LOGGED_IN });
+  expect([outcome.cause, loginIn(home)]).toEqual(["worker.login", login("old")]);
+});
+
+test("the worker that loses the race to renew starts again with the winner's token", async () => {
+  const hasNew = 'grep -q new "$CLAUDE_CONFIG_DIR/.credentials.json"';
+  const { outcome, of, home } = await runWith(
+    `if ${hasNew}; then :
+     elif [ $FORGE_SUBTASK = a ]; then sleep 2; ${stores("new")}
+     else until ${hasNew}; do sleep 0.1; done; ${stores("")}; ${LOGGED_OUT}; exit 1; fi
+     ${adds("$FORGE_SUBTASK")}; ${result()}`,
+    { home: LOGGED_IN, epics: [{ id: "E1", title: "Two", subtasks: [{ id: "a" }, { id: "b" }] }] },
+  );
+  expect(outcome.kind, outcome.message).toBe("done");
+  expect([of("attempt_started").length, loginIn(home)]).toEqual([2, login("new")]);
+});
+
+test("a link in the login's place is followed neither way", async () => {
+  const { home } = await runWith(
+    `ln -sf "$(dirname $0)/../other.json" "$CLAUDE_CONFIG_DIR/.credentials.json"; ${adds("it")}; ${result()}`,
+    { home: { ...LOGGED_IN, "other.json": login("other") } },
+  );
+  expect(loginIn(home)).toEqual(login("old"));
+});
+
+const settings = (given) => ({ home: { ...SUBSCRIPTION, ".claude/settings.json": given } });
+test.each([
+  ["Bedrock", { env: { CLAUDE_CODE_USE_BEDROCK: "1", AWS_BEARER_TOKEN_BEDROCK: "decoy-login" } }],
+  ["Vertex, in its settings", settings({ env: { CLAUDE_CODE_USE_VERTEX: 1 } })],
+  ["a key in its settings", settings({ env: { ANTHROPIC_API_KEY: "decoy-login" } })],
+  ["apiKeyHelper", settings({ apiKeyHelper: "echo decoy-login" })],
+  [
+    "a key that worker_login names",
+    { env: { ANTHROPIC_API_KEY: "decoy-login" }, config: { worker_login: { env: ["ANTHROPIC_API_KEY"] } } },
+  ],
+])("%s spends real money, and Claude Code is told the budget", async (_, options) => {
+  const config = { ...options.config, budget: { max_usd: 7 } };
+  const { project, of } = await runWith(`${adds("it")}; echo "$@" | grep -o "[-]-max-budget.*" > args; ${result()}`, { ...options, config });
+  expect(of("model_call")).toMatchObject([{ usd: 3, estimate: false }]);
+  expect(project.read("args")).toContain("--max-budget-usd 7");
+});
+
+test("a subscription's extra usage is real money", async () => {
+  const overage = says({ type: "rate_limit_event", rate_limit_info: { status: "rejected", isUsingOverage: true } });
+  const { of } = await runWith(`${adds("it")}; ${overage}; ${result()}`);
+  expect(of("model_call")).toMatchObject([{ usd: 3, estimate: false }]);
+});
+
+test("on Bedrock it gets the keys of one profile, and a temp folder that it can write", async () => {
+  const profile = (name) => `[${name}]\naws_access_key_id=id-${name}\naws_secret_access_key=secret\n`;
+  const { project } = await runWith(
+    `${adds("it")}; touch "$CLAUDE_CODE_TMPDIR/x" && echo "$AWS_ACCESS_KEY_ID[$AWS_PROFILE]" > seen; ${result()}`,
+    {
+      home: { ".aws/credentials": profile("default") + profile("work") },
+      env: { CLAUDE_CODE_USE_BEDROCK: "1", AWS_PROFILE: "work", AWS_EC2_METADATA_DISABLED: "true" },
+    },
+  );
+  expect(project.read("seen")).toBe("id-work[]\n");
+});
+
+test.each([
+  [{ result: "" }, "model_empty_reply"],
+  [{ stop_reason: "refusal", is_error: true }, "model_refused"],
+])("%o claims nothing, whatever files it left", async (fields, code) => {
+  const { of } = await runWith(`${adds("it")}; ${result(fields)}`, { config: { quality_gates: { max_attempts: 1 } } });
+  expect(of("attempt_finished")[0].result.findings).toMatchObject([{ code }]);
+  expect(of("completion_mismatch")).toEqual([]);
+});
+
+test.each([
+  ["os", "danger-full-access"],
+  ["none", "read-only"],
+])("where no sandbox can nest, a role's Codex under %s runs with --sandbox %s", async (isolation, mode) => {
+  const run = vi.fn(async () => ({ exitCode: 0, stderr: "" }));
+  await codex.converse({ isolation, readOnly: true, env: {}, secrets: [], folder: tempFolder(), run });
+  expect(run.mock.calls[0][0].join(" ")).toContain(`--sandbox ${mode}`);
 });
 
 test.each([

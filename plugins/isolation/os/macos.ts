@@ -1,0 +1,23 @@
+import { delimiter, join } from "node:path";
+import type { Environment } from "forge-agent";
+import { FORGE_FOLDER } from "forge-agent/kit";
+
+export const MAC_PROGRAMS = join(FORGE_FOLDER, "plugins/isolation/os/macos");
+
+/** Seatbelt can only refuse a path, never replace it. So each tool that would use a refused one is told of another. */
+export function macVariables(env: Environment): Environment {
+  const { TMPDIR, PATH } = env;
+  if (!TMPDIR) return env;
+  return {
+    // An include that is hidden would stop every git command.
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    ...env,
+    PATH: [MAC_PROGRAMS, PATH].join(delimiter),
+    xcrun_db: join(TMPDIR, "xcrun_db"),
+    CLANG_MODULE_CACHE_PATH: join(TMPDIR, "clang-modules"),
+    TMPPREFIX: join(TMPDIR, "zsh"),
+    // Java reads neither TMPDIR nor, for a socket of both families, Seatbelt's rule for the loopback.
+    JAVA_TOOL_OPTIONS:
+      `${env.JAVA_TOOL_OPTIONS ?? ""} -Djava.io.tmpdir=${TMPDIR} -Djava.net.preferIPv4Stack=true`.trim(),
+  };
+}

@@ -1,0 +1,66 @@
+import { existsSync, statSync } from "node:fs";
+import { cp, mkdir, realpath, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Site } from "forge-agent";
+import { quote } from "forge-agent/kit";
+import type { InnerSandbox, Login, Setup } from "./agent.js";
+import { TokenFile } from "./token-file.js";
+
+const BWRAP = "bwrap --unshare-user --cap-drop ALL --dev-bind / /";
+
+export interface AgentHome {
+  tokens: TokenFile[];
+  /** What the agent's process gets besides the site's own paths. */
+  writable: string[];
+  readable: string[];
+  inner?: InnerSandbox;
+}
+
+/** Fills an agent's folder, and writes the shell for its commands. `more` are the paths of `worker_login.files`. */
+export async function createAgentHome(login: Login, setup: Setup, site: Site, more: string[]): Promise<AgentHome> {
+  const { folder, shell, isolation } = setup;
+  const place = async (path: string) => {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    return join(folder, path);
+  };
+  for (const [source, path] of Object.entries(login.settings))
+    if (existsSync(source)) await cp(source, await place(path), { recursive: true, dereference: true });
+  for (const [path, text] of Object.entries(login.written ?? {})) await writeFile(await place(path), text);
+  const tokens: TokenFile[] = [];
+  for (const [source, path] of Object.entries(login.tokens))
+    if (existsSync(source)) tokens.push(new TokenFile(source, await place(path), login.expiresAt));
+  const [frozen = [], shared = []] = [login.frozen, login.shared].map((paths) =>
+    paths?.map((path) => join(folder, path)),
+  );
+  for (const path of [...frozen, ...shared, dirname(shell)]) await mkdir(path, { recursive: true });
+
+  const usersFiles = await Promise.all(more.filter((path) => existsSync(path)).map((path) => realpath(path)));
+  const writable = [folder, ...usersFiles];
+  const canNest = isolation === "os" && (await site.run(`${BWRAP} true`)).exitCode === 0;
+  const inner = canNest ? { ...site.sandbox, hidden: writable, shared } : undefined;
+  await writeFile(shell, guardedShell(Object.keys(login.env), site, inner), { mode: 0o755 });
+  return { tokens, writable, readable: [dirname(shell), ...frozen], inner };
+}
+
+/**
+ * The shell of the agent's own commands, and so of the tests that it runs. It takes back the agent's variables. Where a
+ * sandbox can start within the sandbox, that one masks the login's files, and shuts the agent's entry in /proc.
+ */
+function guardedShell(variables: string[], { env }: Site, inner?: InnerSandbox): string {
+  const mask = (path: string) => `${statSync(path).isDirectory() ? "--tmpfs" : "--ro-bind /dev/null"} ${quote(path)}`;
+  const sandbox = inner
+    ? [
+        BWRAP,
+        ...inner.hidden.map(mask),
+        ...inner.shared.map((path) => `--bind ${quote(path)} ${quote(path)}`),
+        ...(inner.network ? [] : ["--unshare-net"]),
+      ]
+    : [];
+  return [
+    "#!/bin/sh",
+    ...variables
+      .filter((name) => /^[A-Za-z_]\w*$/.test(name))
+      .map((name) => (env[name] === undefined ? `unset ${name}` : `export ${name}=${quote(env[name])}`)),
+    `exec ${sandbox.join(" ")} "$(command -v bash || command -v sh)" "$@"\n`,
+  ].join("\n");
+}

@@ -1,0 +1,121 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { clip, type Environment, layered, messageOf, runProcess } from "forge-agent";
+import { parseJson } from "forge-agent/kit";
+import { z } from "zod";
+import type { Login, Setup } from "./agent.js";
+import { LoginFailed } from "./failures.js";
+import { filesOf, pick, textOf } from "./login.js";
+
+const MANAGED_SETTINGS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"].map((folder) =>
+  join(folder, "managed-settings.json"),
+);
+const HELPER_SECONDS = 60;
+
+const Settings = z
+  .looseObject({
+    env: z.record(z.string(), z.coerce.string()).default({}),
+    apiKeyHelper: z.string().optional(),
+    permissions: z.looseObject({ deny: z.array(z.string()).default([]) }).prefault({}),
+  })
+  .catch({ env: {}, permissions: { deny: [] } });
+const Stored = z.object({ claudeAiOauth: z.object({ expiresAt: z.number() }) });
+
+/** The clouds that bill for Claude Code, by the variable that chooses each, with the variables that it reads. */
+const CLOUDS = {
+  CLAUDE_CODE_USE_BEDROCK: ["AWS_*", "ANTHROPIC_BEDROCK_*"],
+  CLAUDE_CODE_USE_MANTLE: ["AWS_*", "ANTHROPIC_BEDROCK_*"],
+  CLAUDE_CODE_USE_ANTHROPIC_AWS: ["AWS_*", "ANTHROPIC_AWS_*"],
+  CLAUDE_CODE_USE_VERTEX: ["CLOUD_ML_REGION", "VERTEX_REGION_*", "GOOGLE_CLOUD_PROJECT", "ANTHROPIC_VERTEX_*"],
+  CLAUDE_CODE_USE_FOUNDRY: ["ANTHROPIC_FOUNDRY_*", "AZURE_TENANT_ID", "AZURE_CLIENT_*"],
+};
+const VARIABLES = [
+  ...["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"],
+  ...["ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*"],
+];
+
+const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
+const settingsIn = (file: string) => Settings.parse(parseJson(textOf(file)) ?? {});
+
+/** The helper is the user's own program, and needs their files, so it runs outside the sandbox. */
+async function keyFrom(helper: string, env: Environment, signal: AbortSignal): Promise<string> {
+  const ran = await runProcess(helper, { cwd: homedir(), env, signal, seconds: HELPER_SECONDS });
+  if (ran.exitCode === 0 && ran.stdout.trim()) return ran.stdout.trim();
+  throw new LoginFailed(`its apiKeyHelper gave no key. ${clip(ran.stderr.trim(), 500)}`);
+}
+
+/** The keys of the user's profile, so that ~/.aws and its other profiles stay hidden. */
+async function awsKeys(env: Environment): Promise<Environment> {
+  const skips = Object.entries(env).some(([name, value]) => /^CLAUDE_CODE_SKIP_.*_AUTH$/.test(name) && isOn(value));
+  if (skips || env.AWS_ACCESS_KEY_ID || env.AWS_BEARER_TOKEN_BEDROCK || env.ANTHROPIC_AWS_API_KEY) return {};
+  const { fromNodeProviderChain } = await import("@aws-sdk/credential-providers");
+  const keys = await fromNodeProviderChain({ profile: env.AWS_PROFILE })().catch((error: unknown) => {
+    throw new LoginFailed(`it has no AWS credentials. ${messageOf(error)}`);
+  });
+  return {
+    AWS_ACCESS_KEY_ID: keys.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: keys.secretAccessKey,
+    ...(keys.sessionToken && { AWS_SESSION_TOKEN: keys.sessionToken }),
+  };
+}
+
+/** The user's settings, less all that starts a program of theirs: it would be hidden, or run an agent's code with the login. */
+function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelper: boolean): object {
+  const { env, hooks, enabledPlugins, apiKeyHelper, awsAuthRefresh, awsCredentialExport, ...kept } = users;
+  const ownFiles = [`Read(/${folder}/*)`, `Read(/${folder}/.*)`, `Edit(/${folder}/**)`, "Read(//proc/**)"];
+  return layered(kept, {
+    disableAllHooks: true,
+    // Forge's sandbox is around it already, and Seatbelt can't nest.
+    sandbox: { enabled: false },
+    permissions: { deny: [...users.permissions.deny, ...ownFiles] },
+    ...(hasHelper && { apiKeyHelper: 'printf %s "$FORGE_HELPER_KEY"' }),
+  }) as object;
+}
+
+export async function claudeLogin(setup: Setup): Promise<Login> {
+  const { folder, shell, temp, signal } = setup;
+  const source = setup.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
+  const users = settingsIn(join(source, "settings.json"));
+  const managed = MANAGED_SETTINGS.map(settingsIn);
+  const inSettings: Environment = Object.assign({}, users.env, ...managed.map(({ env }) => env));
+  const env = { ...setup.env, ...inSettings };
+  const cloudVariables = Object.entries(CLOUDS).flatMap(([name, reads]) => (isOn(env[name]) ? reads : []));
+  const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || textOf(join(source, ".credentials.json")));
+  const own: Environment = {
+    // Given a key, Claude Code would bill it in place of the subscription.
+    ...pick(env, [...VARIABLES, ...cloudVariables, ...(hasSubscription ? [] : ["ANTHROPIC_API_KEY"])]),
+    ...inSettings,
+    ...setup.named,
+  };
+  if (cloudVariables.includes("AWS_*")) {
+    const keys = await awsKeys(env);
+    // With a profile named, the AWS SDK would pass over the keys.
+    if (keys.AWS_ACCESS_KEY_ID) delete own.AWS_PROFILE;
+    Object.assign(own, keys);
+  }
+  if (users.apiKeyHelper) own.FORGE_HELPER_KEY = await keyFrom(users.apiKeyHelper, env, signal);
+  const googleFile =
+    env.GOOGLE_APPLICATION_CREDENTIALS || join(homedir(), ".config/gcloud/application_default_credentials.json");
+  const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && textOf(googleFile) !== "";
+  if (usesGoogleFile) own.GOOGLE_APPLICATION_CREDENTIALS = join(folder, "google.json");
+
+  const hasHelper = [users, ...managed].some(({ apiKeyHelper }) => apiKeyHelper);
+  const isBilled = cloudVariables.length > 0 || hasHelper || own.ANTHROPIC_API_KEY || own.ANTHROPIC_AUTH_TOKEN;
+  return {
+    env: {
+      ...own,
+      CLAUDE_CONFIG_DIR: folder,
+      CLAUDE_CODE_SHELL: shell,
+      // It would write to /tmp, which Seatbelt refuses.
+      CLAUDE_CODE_TMPDIR: temp,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+    },
+    tokens: isBilled ? {} : filesOf(source, [".credentials.json"]),
+    expiresAt: (login) => Stored.safeParse(login).data?.claudeAiOauth.expiresAt || undefined,
+    settings: { ...filesOf(source, ["CLAUDE.md"]), ...(usesGoogleFile && { [googleFile]: "google.json" }) },
+    written: { "settings.json": JSON.stringify(settingsFor(users, setup, Boolean(users.apiKeyHelper))) },
+    shared: ["shell-snapshots", "session-env", "rm-guard"],
+    subscription: hasSubscription && !isBilled,
+  };
+}

@@ -1,0 +1,243 @@
+import { existsSync } from "node:fs";
+import { mkdir, realpath, rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import {
+  anySignal,
+  CappedOutput,
+  clip,
+  type Environment,
+  type Forge,
+  type Job,
+  makeScratch,
+  type Site,
+  type TapContext,
+  type Usage,
+  UsageError,
+  type WorkerReport,
+} from "forge-agent";
+import { readCompletion, workerVariables } from "forge-agent/kit";
+import { totalUsage } from "../../models/costs.js";
+import { secretsIn, withTexts } from "../../models/redact.js";
+import { summaryOf } from "../builtin/toolbox.js";
+import { finalClaim, noClaim } from "../claim.js";
+import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
+import { type AgentHome, createAgentHome } from "./agent-home.js";
+import { errorOf, isLoggedOut, LoginFailed, resetOf } from "./failures.js";
+import { pick, textOf } from "./login.js";
+import { withLogin } from "./renewal.js";
+import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
+import { tokensIn } from "./token-file.js";
+
+interface Task {
+  role: string;
+  prompt: string;
+  site: Site;
+  readOnly: boolean;
+  env?: Environment;
+  context: TapContext & { epic?: string };
+}
+
+interface Account {
+  model: string;
+  usage: Usage[];
+  log: CappedOutput;
+}
+
+const resumed = (cause: string) =>
+  `${cause} interrupted an earlier start on this task. The folder holds what was done until then.`;
+const MOST_NEW_LOGINS = 3;
+const LOG_LIMIT = 400_000;
+
+/** An outside agent at work for Forge: as a worker, and as the stand-in for a model. */
+export class AgentRunner {
+  constructor(
+    private readonly forge: Forge,
+    private readonly agent: Agent,
+  ) {}
+
+  async checkInstalled(): Promise<void> {
+    const { program, name } = this.agent;
+    if (!program && !this.forge.config.worker_command.trim())
+      throw new UsageError(
+        `worker_runtime is ${name}, and worker_command is empty. Set it, such as to "opencode acp".`,
+      );
+    if (program && (await this.isolation()) !== "docker" && !this.isOnPath(program.name))
+      throw new UsageError(
+        `worker_runtime is ${name}, and ${program.name} is not on PATH. Install it (\`${program.install}\`), or choose another worker.`,
+      );
+  }
+
+  async build(job: Job, context: TapContext): Promise<WorkerReport> {
+    const { role, epic, id, from } = job.attempt;
+    const loaded = this.agent.loadsInstructions?.(this.forge.env) ?? [];
+    const prompt = (await (await this.instructions())?.without(job.attempt.prompt, loaded, from)) ?? job.attempt.prompt;
+    const env = workerVariables(job.attempt);
+    const account = this.newAccount();
+    const task = { role, prompt, site: job, readOnly: false, env, context: { ...context, epic: epic.id } };
+    const { text, refused } = await this.carryOut(task, account).finally(() =>
+      this.forge.journal.blobs.putSync(`log/${epic.id}/${id}`, `${account.log}`),
+    );
+    const written = await readCompletion(job.root);
+    const claim = refused ? (written ?? noClaim("refused", text)) : finalClaim(written, text);
+    // A malformed claim goes on as it is, for the kernel to refuse.
+    return typeof claim === "object" ? { ...claim, model: account.model, usage: totalUsage(account.usage) } : claim;
+  }
+
+  /** Answers a role's question in a worktree of its own, which nothing is ever taken from. */
+  async ask({ role, prompt, commit }: { role: string; prompt: string; commit?: string }, context: Task["context"]) {
+    const request = { purpose: "consult", commit: commit ?? (await this.forge.repository.resolve("HEAD")) };
+    const tree = await (await this.instructions())?.restoredIn(request.commit);
+    const { text, refused } = await this.forge.withSite({ ...request, tree, signal: context.signal }, (site) =>
+      this.carryOut({ role, prompt, site, readOnly: true, context }, this.newAccount()),
+    );
+    return refused ? "" : text;
+  }
+
+  private async carryOut(task: Task, account: Account): Promise<Ending> {
+    const models = await this.forge.use("models");
+    let pauses = 0;
+    let newLogins = 0;
+    for (;;) {
+      await models.admit(task.context);
+      const isResumed = pauses + newLogins > 0 && !task.readOnly;
+      const prompt = isResumed
+        ? `${task.prompt}\n\n${resumed(pauses > 0 ? "A usage limit" : "A new login")}`
+        : task.prompt;
+      const { failure, hasNewLogin, ...ending } = await this.start({ ...task, prompt }, account);
+      if (!failure) return ending;
+      // Another session renewed the token first, which made this one's void.
+      if (hasNewLogin && isLoggedOut(failure) && ++newLogins <= MOST_NEW_LOGINS) continue;
+      const reset = resetOf(failure, pauses++);
+      if (!reset) throw errorOf(failure, this.agent);
+      const reason = `${this.agent.name} has reached its usage limit (${clip(failure.message, 300)})`;
+      await models.pauseUntil(reset, reason, task.context);
+    }
+  }
+
+  /** Runs the agent once, with a new folder for its login and state. */
+  private async start(task: Task, account: Account): Promise<Ending & { hasNewLogin?: boolean }> {
+    const { forge, agent } = this;
+    const { site, context } = task;
+    const added = forge.setting(WORKER_LOGIN);
+    const scratch = await realpath(await makeScratch(forge.cache.folder));
+    try {
+      const setup: Setup = {
+        env: forge.env,
+        named: pick(forge.env, added.env),
+        checkout: forge.home,
+        command: forge.config.worker_command,
+        model: forge.setting(WORKER_MODEL),
+        primary: (await forge.use("models")).model()?.id,
+        folder: join(scratch, "agent"),
+        cache: join(site.cache, agent.name),
+        shell: join(scratch, "shell", "bash"),
+        temp: site.temp,
+        isolation: await this.isolation(),
+        signal: context.signal,
+        readOnly: task.readOnly,
+        mcp: forge.has("mcp") ? await (await forge.use("mcp")).serve(site, context.emit) : undefined,
+      };
+      await mkdir(setup.folder);
+      const own = await agent.login(setup);
+      const subscription = added.subscription ?? own.subscription;
+      const login = { ...own, env: { ...own.env, ...setup.named }, subscription };
+      const files = added.files.map((path) => resolve(forge.home, path.replace(/^~(?=\/)/, homedir())));
+      const home = await createAgentHome(login, setup, site, files);
+      const ending = await withLogin(home.tokens, forge.cache, context.signal, () =>
+        this.converse(task, { setup, login, home }, account),
+      );
+      return { ...ending, hasNewLogin: home.tokens.some((file) => file.wasReplaced) };
+    } catch (error) {
+      if (error instanceof LoginFailed) return { text: "", failure: { message: error.message, status: 401 } };
+      throw error;
+    } finally {
+      await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  private async converse(
+    { role, prompt, site, env, context }: Task,
+    { setup, login, home }: { setup: Setup; login: Login; home: AgentHome },
+    account: Account,
+  ): Promise<Ending> {
+    const { agent } = this;
+    const models = await this.forge.use("models");
+    const { subscription } = login;
+    const declared = this.forge.setting(WORKER_LOGIN).subscription;
+    const { writable, readable, inner } = home;
+    const redact = redactor(login);
+    const overspent = new AbortController();
+    const conversation: Conversation = {
+      ...setup,
+      prompt,
+      root: site.root,
+      inner,
+      subscription,
+      budget: subscription ? undefined : models.budgetLeft(context.epic),
+      secrets: Object.keys(login.env).filter((name) => !(name in site.env)),
+      async run(command, io) {
+        const seen = new CappedOutput(LOG_LIMIT);
+        const running = site.run(command, {
+          input: io.input,
+          env: { ...env, ...login.env, SHELL: setup.shell },
+          signal: anySignal(context.signal, overspent.signal, io.signal ?? context.signal),
+          // The agent must reach its model. Its shell holds its commands to the project's setting.
+          sandbox: { writable, readable, network: true },
+          onOutput(text, stream) {
+            seen.add(text);
+            if (stream === "stdout") io.onStdout(text);
+          },
+        });
+        return running.finally(() => account.log.add(redact(`${seen}`)));
+      },
+      called: ({ name, input, ok }) =>
+        context.emit({
+          type: "tool_call",
+          role,
+          name,
+          summary: summaryOf(JSON.parse(withTexts(input ?? {}, redact))),
+          ok,
+        }),
+      spent({ billed, ...spent }) {
+        account.model = spent.model ?? account.model;
+        const estimate = declared ?? (subscription && !billed);
+        const usage = models.record({ ...spent, role, model: account.model, estimate }, context);
+        account.usage.push(usage);
+        return usage.usd ?? 0;
+      },
+      limited: (limit) => context.emit({ type: "rate_limit", agent: agent.name, ...limit }),
+      goesOn() {
+        try {
+          models.checkBudget(context.epic);
+        } catch (stop) {
+          overspent.abort(stop);
+        }
+      },
+    };
+    const { text, refused, failure } = await agent.converse(conversation);
+    overspent.signal.throwIfAborted();
+    return { text: redact(text), refused, failure: failure && { ...failure, message: redact(failure.message) } };
+  }
+
+  private newAccount = (): Account => ({
+    model: this.forge.setting(WORKER_MODEL) ?? this.agent.name,
+    usage: [],
+    log: new CappedOutput(LOG_LIMIT),
+  });
+
+  private instructions = async () => (this.forge.has("instructions") ? this.forge.use("instructions") : undefined);
+
+  private isolation = async () => (await this.forge.use(`isolation.${this.forge.config.isolation}`)).name;
+
+  private isOnPath(program: string): boolean {
+    return (this.forge.env.PATH?.split(delimiter) ?? []).some((folder) => existsSync(join(folder, program)));
+  }
+}
+
+/** Servers quote the key that they refuse, and the journal must not hold it. */
+function redactor({ env, tokens }: Login): (text: string) => string {
+  const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(textOf(file)).values()]);
+  const keys = [...secretsIn(env), ...stored.flatMap((token) => secretsIn({ TOKEN: token }))];
+  return (text) => keys.reduce((held, [name, value]) => held.replaceAll(value, `[${name}]`), text);
+}
