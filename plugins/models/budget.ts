@@ -20,7 +20,9 @@ export class Budget {
 
   /** The dollars that can still be spent, where any limit is set. */
   left(epic?: string): number | undefined {
-    const left = this.limits(epic).map(({ key, spent }) => (this.forge.setting<number | undefined>(key) ?? Infinity) - spent);
+    const left = this.limits(epic).map(
+      ({ key, spent }) => (this.forge.setting<number | undefined>(key) ?? Infinity) - spent,
+    );
     return left.some(Number.isFinite) ? Math.min(...left) : undefined;
   }
 

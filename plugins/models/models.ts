@@ -56,6 +56,7 @@ export class ModelGateway implements Models {
 
   available = () => this.catalog.primary !== undefined || this.forge.has("stand-in");
   checkBudget = (epic?: string) => this.budget.check(epic);
+  hasPrice = (model: string) => Boolean(this.catalog.rates[model] ?? this.listing(model));
   budgetLeft = (epic?: string) => this.budget.left(epic);
   ask = ((question: Question, context: ModelContext) => ask(this.forge, this, question, context)) as Models["ask"];
 

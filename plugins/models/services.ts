@@ -92,6 +92,8 @@ export interface Models {
   record(call: z.input<typeof ModelCall>, context: ModelContext): Usage;
   /** Throws `EpicStopped` where the run's or the epic's budget is spent. */
   checkBudget(epic?: string): void;
+  /** False where `record` would have to use the fallback rate. */
+  hasPrice(model: string): boolean;
   /** The dollars left in the tighter of the two budgets, where either is set. */
   budgetLeft(epic?: string): number | undefined;
   /** Waits, off the clock, for any pause and for `rate_limits`, and checks the budget. Call it before an agent starts. */

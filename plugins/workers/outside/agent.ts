@@ -82,6 +82,8 @@ export interface Conversation extends Setup {
   subscription: boolean;
   /** The dollars that the budget has left. Absent where it sets no limit, or a subscription pays. */
   budget?: number;
+  /** Whether Forge knows what the model's tokens cost. */
+  hasPrice(model: string): boolean;
   /** Journals usage, and returns the dollars that it counts as. */
   spent(usage: Spent): number;
   /** The agent is about to call its model again. It is stopped where the budget is spent. */

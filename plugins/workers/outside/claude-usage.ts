@@ -34,7 +34,8 @@ export class Meter {
     if (this.messages.has(id)) return;
     this.messages.add(id);
     this.seen = tokensBy((field) => this.seen[field] + tokens[field]);
-    if (this.billed) this.flush();
+    // A guess at the price couldn't be taken back.
+    if (this.billed && this.model && this.conversation.hasPrice(this.model)) this.flush();
   }
 
   settle(total: Tokens, usd?: number): void {

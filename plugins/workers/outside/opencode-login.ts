@@ -76,10 +76,10 @@ export function openCodeLogin(setup: Setup): Login {
     provider: provider === OWN_SERVER ? { [OWN_SERVER]: ownServer } : undefined,
   };
   // Its file tools run in its own process, which can read the login.
-  const outside = { "*": "allow", [`${folder}/*`]: "deny", "/proc/*": "deny", "*/opencode/tool-output/*": "allow" };
+  const outside = { "*": "allow", [`${folder}/*`]: "deny", "*/opencode/tool-output/*": "allow" };
   const permission = readOnly
     ? { ...READING, ...(mcp && { [`${mcp.name}_*`]: "allow" }) }
-    : { ...BUILDING, external_directory: outside };
+    : { ...BUILDING, external_directory: outside, read: { "*": "allow", "*proc/*/environ": "deny" } };
   const extraFile = env.OPENCODE_CONFIG || (readOnly ? theirs.projectFile : undefined);
   return {
     env: {

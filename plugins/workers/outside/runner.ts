@@ -174,6 +174,7 @@ export class AgentRunner {
       root: site.root,
       inner,
       subscription,
+      hasPrice: (model) => models.hasPrice(model),
       budget: subscription ? undefined : models.budgetLeft(context.epic),
       secrets: Object.keys(login.env).filter((name) => !(name in site.env)),
       async run(command, io) {

@@ -76,6 +76,20 @@ withOpenCode("over ACP, an OpenCode that was never set up builds with Forge's mo
 });
 
 if (process.env.FORGE_CORPUS === "all")
+  withOpenCode("its file tools can't read its login, and an empty reply claims nothing", async () => {
+    const model = await scriptedModel((request) => {
+      if (request.turn === 0) return callTool("bash", { command: "echo SHELL=$SHELL", description: "Look" });
+      const shell = JSON.stringify(request).match(/SHELL=(\/[^\\"]*)/)[1];
+      const filePath = join(shell, "../../agent/data/opencode/auth.json");
+      return request.turn === 1 ? callTool("read", { filePath }) : { text: "" };
+    });
+    const config = { worker_runtime: "opencode", quality_gates: { max_attempts: 1 }, disable: await withoutRoles() };
+    const { of } = await projectFor(config).run([], { env: homeFor(model) });
+    expect(of("tool_call")).toMatchObject([{ ok: true }, { name: "read", ok: false }]);
+    expect(of("attempt_finished")[0].result.findings).toMatchObject([{ code: "model_empty_reply" }]);
+  });
+
+if (process.env.FORGE_CORPUS === "all")
   for (const config of [{ worker_runtime: "opencode" }, { worker_runtime: "acp", worker_command: "opencode acp" }])
     withOpenCode(`${config.worker_runtime}: a refused key stops the run`, async () => {
       const model = await scriptedModel({ error: { status: 401, message: "Incorrect API key provided" } });

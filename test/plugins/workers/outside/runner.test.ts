@@ -111,7 +111,10 @@ test.each([
   ],
 ])("%s spends real money, and Claude Code is told the budget", async (_, options) => {
   const config = { ...options.config, budget: { max_usd: 7 } };
-  const { project, of } = await runWith(`${adds("it")}; echo "$@" | grep -o "[-]-max-budget.*" > args; ${result()}`, { ...options, config });
+  const { project, of } = await runWith(`${adds("it")}; echo "$@" | grep -o "[-]-max-budget.*" > args; ${result()}`, {
+    ...options,
+    config,
+  });
   expect(of("model_call")).toMatchObject([{ usd: 3, estimate: false }]);
   expect(project.read("args")).toContain("--max-budget-usd 7");
 });
