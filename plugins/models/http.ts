@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { setMaxListeners } from "node:events";
 import { type Environment, UsageError } from "forge-agent";
 import { Agent, EnvHttpProxyAgent, type RequestInit, fetch as undiciFetch } from "undici";
 
@@ -29,6 +30,8 @@ export function createFetch(env: Environment): Fetch {
     const url = new URL(`${input}`);
     const listener = listeners.getStore();
     const dispatcher = LOCAL_HTTP.test(url.origin) ? direct : proxied;
+    // undici reads the signal's limit on listeners, and Node 20 throws where that is 0, as a run sets it.
+    if (init?.signal) setMaxListeners(Infinity, init.signal);
     const response = await undiciFetch(url, { ...(init as RequestInit), dispatcher });
     const watched = new TransformStream<Uint8Array, Uint8Array>({
       transform(bytes, next) {

@@ -1,3 +1,4 @@
+import { defaultMaxListeners, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EpicStopped, Unavailable, UsageError } from "forge-agent";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
@@ -149,6 +150,15 @@ test.each([
   ["empty chunks are not", "openai/m", hello, sse([{ choices: [{ delta: { content: "" } }] }]), /silent for 2 s/],
 ])("%s a sign of life", async (_, id, reply, filler, outcome) => {
   expect(await afterFiller(id, reply, filler)).toMatch(outcome);
+});
+
+test("a call works after a run has lifted the limit on listeners", async () => {
+  const { models, context } = await withModel("Yes", { config: { providers: { openai: { max_retries: 0 } } } });
+  await models.ask(question, context);
+  const before = defaultMaxListeners;
+  onTestFinished(() => setMaxListeners(before));
+  setMaxListeners(0);
+  expect(await models.ask(question, context)).toBe("Yes");
 });
 
 test("only stall_seconds ends a silence, whatever Node's own fetch would allow", async () => {
