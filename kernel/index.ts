@@ -1,10 +1,12 @@
 // The public entry: all that a plugin, built-in or not, may import from the kernel.
 
 export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
-export { type Document, readDocument, suggest, validate } from "./config/document.js";
+export { type Document, documentAt, suggest, validate } from "./config/document.js";
 export { CONFIG_FILES, findConfig } from "./config/find.js";
+export { readDocument } from "./config/read-document.js";
 export { Config, type Timed } from "./config/schema.js";
 export { layered, type Setting, setting } from "./config/settings.js";
+export { findYaml, readTextFile, yamlNames } from "./config/text.js";
 export {
   DeadlineExceeded,
   EpicStopped,

@@ -1,28 +1,33 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Backlog, type Epic } from "../schema/epic.js";
-import { readDocument, validate } from "./document.js";
+import { validate } from "./document.js";
+import { readDocument } from "./read-document.js";
+import { findYaml, yamlNames } from "./text.js";
 
 export const BACKLOG_FILE = "studio/backlog.yaml";
 
 export function readBacklog(home: string): Epic[] {
-  const file = join(home, BACKLOG_FILE);
+  const file = findYaml(join(home, BACKLOG_FILE));
   return existsSync(file) ? validate(readDocument(file), Backlog).epics : [];
 }
 
 /** For those who ask again and again: it is parsed once for each save. */
 export class BacklogFile {
-  readonly file: string;
   private last?: { stamp: string; epics: Epic[] };
 
-  constructor(private readonly home: string) {
-    this.file = join(home, BACKLOG_FILE);
+  constructor(private readonly home: string) {}
+
+  get file(): string {
+    return findYaml(join(this.home, BACKLOG_FILE));
   }
 
   /** Differs after each save. */
   get stamp(): string {
-    const stats = statSync(this.file, { throwIfNoEntry: false });
-    return `${stats?.mtimeMs} ${stats?.size}`;
+    return yamlNames(join(this.home, BACKLOG_FILE))
+      .map((file) => statSync(file, { throwIfNoEntry: false }))
+      .map((stats) => `${stats?.mtimeMs} ${stats?.size}`)
+      .join();
   }
 
   read(): Epic[] {

@@ -1,54 +1,49 @@
-import { readFileSync, statSync } from "node:fs";
 import { closest, distance } from "fastest-levenshtein";
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { UsageError } from "../errors.js";
-import { isRecord, valueAt } from "./settings.js";
+import { isRecord, layered, valueAt } from "./settings.js";
 
-const MAX_DOCUMENT_BYTES = 5_000_000;
+export type Path = readonly PropertyKey[];
 
-type Path = readonly PropertyKey[];
+/** A value that YAML ended at a `#`, and all the text that was typed for it. */
+export type Cut = { path: Path; text: string };
 
 /** Data from a file that a person wrote, and the way back to where they wrote each key. */
 export interface Document {
   file: string;
   data: unknown;
+  /** The file that gave a key, where the data comes from several. */
+  fileOf?(path: Path): string;
   lineOf?(path: Path): number | undefined;
   /** A scalar as it was typed: the id `1.10` is not the number 1.1. */
   sourceOf?(path: Path): string | undefined;
+  cuts?: readonly Cut[];
 }
 
-/** Neither parser takes a lone CR for a line's end, so a comment would swallow the whole file. */
-export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, "\n");
+/** The part of a document under one key. */
+export const documentAt = ({ file, data, lineOf, sourceOf }: Document, key: string): Document => ({
+  file,
+  data: valueAt(data, [key]),
+  lineOf: (path) => lineOf?.([key, ...path]),
+  sourceOf: (path) => sourceOf?.([key, ...path]),
+});
 
-/** Reads YAML or JSON. */
-export function readDocument(file: string): Document {
-  if (statSync(file).size > MAX_DOCUMENT_BYTES)
-    throw new UsageError(`${file} is over the limit of ${MAX_DOCUMENT_BYTES / 1e6} MB. Make it smaller.`);
-  const text = readText(file);
-  if (text.includes("\0")) throw new UsageError(`${file}:1: this is not UTF-8 text. Save the file as UTF-8.`);
-  const lines = new LineCounter();
-  const yaml = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
-  const [fault] = yaml.errors;
-  if (fault)
-    throw new UsageError(`${file}:${lines.linePos(fault.pos[0]).line}: ${fault.message}. Correct the syntax there.`);
-  const lineOf = (path: Path): number | undefined => {
-    if (path.length === 0) return 1;
-    const parent = yaml.getIn(path.slice(0, -1), true);
-    const node = isMap(parent)
-      ? parent.items.find(({ key }) => isScalar(key) && `${key.value}` === path.at(-1))?.key
-      : yaml.getIn(path, true);
-    return isNode(node) && node.range ? lines.linePos(node.range[0]).line : lineOf(path.slice(0, -1));
+/** One document over another. Each key still leads back to the file that gave it. */
+export function layerDocuments(under: Document, over: Document): Document {
+  const giver = (path: Path) => (valueAt(over.data, path) == null && valueAt(under.data, path) != null ? under : over);
+  return {
+    ...over,
+    data: layered(withoutBlanks(under.data), withoutBlanks(over.data ?? {})),
+    fileOf: (path) => giver(path).fileOf?.(path) ?? giver(path).file,
+    lineOf: (path) => giver(path).lineOf?.(path),
+    sourceOf: (path) => giver(path).sourceOf?.(path),
   };
-  const sourceOf = (path: Path) => {
-    const node = yaml.getIn(path, true);
-    return isScalar(node) ? node.source : undefined;
-  };
-  try {
-    return { file, data: yaml.toJS(), lineOf, sourceOf };
-  } catch (error) {
-    throw new UsageError(`${file}: ${(error as Error).message}. Correct its aliases.`);
-  }
+}
+
+/** `FILE:LINE` of a key, or the file alone where it has no lines. */
+export function placeIn({ file, fileOf, lineOf }: Document, path: Path): string {
+  const line = lineOf?.(path);
+  return `${fileOf?.(path) ?? file}${line ? `:${line}` : ""}`;
 }
 
 /** A key with nothing after it means the same as no key. */
@@ -66,26 +61,64 @@ export function suggest(wrong: string, known: readonly string[]): string {
   return isNear ? `Did you mean "${nearest}"?` : `Choose from: ${known.join(", ")}.`;
 }
 
-/** Checks a document, and throws one message that names the file, the line, the key and the mend. */
+/** Checks a document, and throws one message that names the file, the line, the key and the fix. */
 export function validate<Value>(document: Document, schema: z.ZodType<Value>): Value {
+  const fault = (path: Path, cause: string) =>
+    new UsageError(`${placeIn(document, path)}: ${z.core.toDotPath(path) || "the file"} ${cause}`);
   const data = withoutBlanks(document.data ?? {});
   let result = schema.safeParse(data);
-  for (const issue of result.error?.issues ?? []) {
-    const value = valueAt(data, issue.path);
-    if (issue.code !== "invalid_type" || issue.expected !== "string" || !/number|boolean/.test(typeof value)) continue;
-    const holder = valueAt(data, issue.path.slice(0, -1)) as Record<PropertyKey, unknown>;
-    if (issue.path.length > 0) holder[issue.path.at(-1) ?? ""] = document.sourceOf?.(issue.path) ?? `${value}`;
+  if (!result.success) {
+    for (const { path, expected } of findTypeFaults(result.error.issues)) {
+      const meant = readAs(expected, valueAt(data, path), () => document.sourceOf?.(path));
+      if (meant !== undefined) setAt(data, path, meant);
+    }
+    result = schema.safeParse(data);
   }
-  if (!result.success) result = schema.safeParse(data);
+  const cut = findAmbiguousCut(data, document.cuts ?? [], schema);
+  if (cut)
+    throw fault(
+      cut.path,
+      `ends at the "#", which starts a comment. To keep it all, write ${JSON.stringify(cut.text)} in quotes. For a comment, put a space after the "#".`,
+    );
   if (result.success) return result.data;
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path;
-  const line = document.lineOf?.(path);
-  const key = z.core.toDotPath(path) || "the file";
-  throw new UsageError(
-    `${document.file}${line ? `:${line}` : ""}: ${key} ${explain(issue, valueAt(data, path), schema)}`,
+  throw fault(path, explain(issue, valueAt(data, path), schema));
+}
+
+/** The places where the schema, or one branch of a union in it, wanted another type. */
+const findTypeFaults = (issues: readonly z.core.$ZodIssue[]): { path: Path; expected: string }[] =>
+  issues.flatMap((issue) => {
+    if (issue.code !== "invalid_union") return issue.code === "invalid_type" ? [issue] : [];
+    return findTypeFaults(issue.errors.flat()).map((fault) => ({ ...fault, path: [...issue.path, ...fault.path] }));
+  });
+
+/** The one thing that a scalar can mean as the expected type, if there is one. */
+function readAs(expected: string, value: unknown, asTyped: () => string | undefined): unknown {
+  if (typeof value === "number" || typeof value === "boolean")
+    return expected === "string" ? (asTyped() ?? `${value}`) : undefined;
+  if (typeof value !== "string") return undefined;
+  if (expected === "number" && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
+  if (expected === "boolean" && /^(true|yes|on|false|no|off)$/i.test(value)) return /^(true|yes|on)$/i.test(value);
+  return undefined;
+}
+
+/** A cut is a plain comment where the schema wouldn't take the longer text, as for an id or a choice. */
+function findAmbiguousCut(data: unknown, cuts: readonly Cut[], schema: z.ZodType): Cut | undefined {
+  if (cuts.length === 0) return undefined;
+  const uncut = withoutBlanks(data);
+  for (const { path, text } of cuts) setAt(uncut, path, text);
+  const refused = (schema.safeParse(uncut).error?.issues ?? []).flatMap((issue) =>
+    issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
   );
+  const refusedPaths = new Set(refused.map((path) => z.core.toDotPath(path)));
+  return cuts.find(({ path }) => !refusedPaths.has(z.core.toDotPath(path)));
+}
+
+function setAt(data: unknown, path: Path, value: unknown): void {
+  const holder = valueAt(data, path.slice(0, -1));
+  if (path.length > 0 && typeof holder === "object" && holder) Reflect.set(holder, path.at(-1) ?? "", value);
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -104,8 +137,13 @@ function explain(issue: z.core.$ZodIssue, value: unknown, schema: z.ZodType): st
   const shown = JSON.stringify(value).slice(0, 60);
   if (issue.code === "invalid_value") return `can't be ${shown}. ${suggest(`${value}`, issue.values.map(String))}`;
   if (issue.code === "invalid_type")
-    return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}, not ${shown}.`;
+    return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}, not ${shown}.${adviceOnType(issue.expected, value)}`;
   return /^[a-z]/.test(issue.message) ? `${issue.message}.` : `can't be ${shown}. ${issue.message}.`;
+}
+
+function adviceOnType(expected: string, value: unknown): string {
+  if (expected === "string" && isRecord(value)) return " Put quotes around text that holds a colon.";
+  return typeof value === "string" && /^[\w-]+:\S/.test(value) ? " Put a space after the colon." : "";
 }
 
 function keysAt(schema: z.ZodType, path: Path): string[] {

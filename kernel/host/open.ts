@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { validate, withoutBlanks } from "../config/document.js";
+import { type Document, layerDocuments, validate, withoutBlanks } from "../config/document.js";
 import { findConfig, noConfig, readEnvironment } from "../config/find.js";
 import { layered, schemaWith } from "../config/settings.js";
 import { messageOf, UsageError } from "../errors.js";
@@ -44,11 +44,13 @@ export async function openHost({
   const enabled = plugins.filter((entry) => entry.enabled);
 
   const given = layered(withoutBlanks(found.document.data ?? {}), overrides) as Record<string, unknown>;
-  let data: unknown = given;
-  for (const { plugin } of enabled)
-    data = layered(await plugin.presets?.({ given, home: found.home, repository }), data);
+  let document: Document = { ...found.document, data: given };
+  for (const { plugin } of enabled) {
+    const preset = await plugin.presets?.({ given, home: found.home, repository });
+    if (preset) document = layerDocuments(preset, document);
+  }
   const schema = schemaWith(plugins.flatMap(({ plugin }) => plugin.settings ?? []));
-  const config = validate({ ...found.document, data }, schema);
+  const config = validate(document, schema);
 
   const env = readEnvironment([root, home]);
   const host = new Host({ root, home, found, repository: opened, config, schema, env, plugins });

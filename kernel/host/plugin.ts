@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { z } from "zod";
+import type { Document } from "../config/document.js";
 import type { Config, Timed } from "../config/schema.js";
 import type { Setting } from "../config/settings.js";
 import type { Change } from "../git/change.js";
@@ -41,7 +42,7 @@ export interface Plugin<Options = unknown> {
     given: Record<string, unknown>;
     home: string;
     repository?: Repository;
-  }): Promise<object | undefined>;
+  }): Promise<Document | undefined>;
   apply(forge: Forge, options: Options): void | Promise<void>;
 }
 

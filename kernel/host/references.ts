@@ -1,4 +1,4 @@
-import { suggest } from "../config/document.js";
+import { placeIn, suggest } from "../config/document.js";
 import { Config } from "../config/schema.js";
 import { valueAt } from "../config/settings.js";
 import { UsageError } from "../errors.js";
@@ -10,9 +10,8 @@ export function checkReferences(host: Host, plugins: readonly Plugin[], override
   const { config, project } = host;
   const expect = (key: string, name: string | undefined, known: string[]) => {
     if (!name || known.includes(name)) return;
-    const { file, lineOf } = project.found.document;
-    const line = project.found.exists && lineOf?.(key.split("."));
-    const place = valueAt(overrides, key.split(".")) === name ? "" : `${file}${line ? `:${line}` : ""}: `;
+    const place =
+      valueAt(overrides, key.split(".")) === name ? "" : `${placeIn(project.found.document, key.split("."))}: `;
     throw new UsageError(`${place}${key} can't be "${name}". ${suggest(name, known)}`);
   };
   for (const { name, needs = [] } of plugins)

@@ -19,7 +19,7 @@ export interface Listed {
 export async function loadRoster(builtins: readonly Plugin[], found: FoundConfig, home: string): Promise<Listed[]> {
   const { file } = found.document;
   const listed = validate(
-    found.document,
+    { ...found.document, cuts: [] },
     z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable }),
   );
   const entries = builtins.map((plugin) => ({ plugin, source: "built-in", options: undefined as unknown }));

@@ -1,4 +1,4 @@
-import { CONFIG_FILES, type Forge, fields, type Plugin, setting } from "forge-agent";
+import { CONFIG_FILES, type Forge, fields, type Plugin, setting, yamlNames } from "forge-agent";
 import { needsTemporal } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -51,7 +51,7 @@ export default {
 } satisfies Plugin;
 
 async function tellOfUncommittedConfig(forge: Forge): Promise<void> {
-  const files = [...CONFIG_FILES.filter((file) => file !== "package.json"), "studio/models.yaml"];
+  const files = [...CONFIG_FILES.filter((file) => file !== "package.json"), ...yamlNames("studio/models.yaml")];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored=traditional", "-uall", "--", ...files];
   const changed = fields(await forge.repository.git(status, { cwd: forge.home })).map((entry) => entry.slice(3));
   if (changed.length > 0)

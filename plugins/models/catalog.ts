@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, readDocument, UsageError, validate } from "forge-agent";
+import { type Forge, findYaml, readDocument, UsageError, validate } from "forge-agent";
 import { z } from "zod";
 
 export const MODELS_FILE = "studio/models.yaml";
@@ -30,7 +30,7 @@ export const ALIASES = ["primary", "secondary", "reasoning", "embedding"] as con
 export type Alias = (typeof ALIASES)[number];
 
 export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog {
-  const file = join(home, MODELS_FILE);
+  const file = findYaml(join(home, MODELS_FILE));
   const catalog = validate(existsSync(file) ? readDocument(file) : { file, data: {} }, ModelsFile);
   const primary = env.FORGE_MODEL?.trim() || catalog.primary;
   const fault = ModelId.optional().safeParse(primary).error?.issues[0];

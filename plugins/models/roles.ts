@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
-import { type Forge, layered, readDocument, UsageError, validate } from "forge-agent";
+import { join, parse } from "node:path";
+import { type Forge, findYaml, layered, readDocument, UsageError, validate } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { AGENTS, RoleFields } from "./settings.js";
 
@@ -23,7 +23,10 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
   const files = new Map<string, RoleFields | undefined>();
   const read = (top: string, role: string) => {
     const file = join(top, FOLDER, `${role}.yaml`);
-    if (!files.has(file)) files.set(file, existsSync(file) ? validate(readDocument(file), RoleFields) : undefined);
+    if (!files.has(file)) {
+      const found = findYaml(file);
+      files.set(file, existsSync(found) ? validate(readDocument(found), RoleFields) : undefined);
+    }
     return files.get(file);
   };
   const sources = [
@@ -46,8 +49,8 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
     },
     readAll() {
       const folder = join(forge.home, FOLDER);
-      const own = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".yaml")) : [];
-      for (const role of [...own.map((name) => basename(name, ".yaml")), ...Object.keys(forge.setting(AGENTS))])
+      const own = existsSync(folder) ? readdirSync(folder).filter((name) => /\.ya?ml$/.test(name)) : [];
+      for (const role of [...own.map((name) => parse(name).name), ...Object.keys(forge.setting(AGENTS))])
         fieldsOf(role, false, false, []);
     },
   };

@@ -19,7 +19,7 @@ const isNamed = (path: string, name: string) => path === name || path.endsWith(`
 async function dataOf(text: string | null): Promise<Record<string, unknown>> {
   const { parse } = await import("yaml");
   try {
-    return Object(parse(text ?? "", { merge: true, logLevel: "error" }));
+    return Object(parse(text ?? "", { merge: true, logLevel: "error", maxAliasCount: 10_000 }));
   } catch {
     return { broken: text };
   }
@@ -38,7 +38,7 @@ async function altersForge(file: CheckedFile, { config, backlog, plugins }: Gate
   if (plugins.some((plugin) => path === plugin || path.startsWith(`${plugin}/`))) return true;
   // A project among the tests' data has config too.
   if (role === "test" && /(^|\/)(fixtures?|testdata)\//.test(path)) return false;
-  if (isNamed(path, backlog)) return !(await onlyAddsEpics(file));
+  if (isNamed(path.replace(/\.yml$/, ".yaml"), backlog)) return !(await onlyAddsEpics(file));
   if (!isNamed(path, "package.json")) return STUDIO.test(path) || config.some((name) => isNamed(path, name));
   if (![before, after].some((text) => text?.includes("forge"))) return false;
   const [old, now] = await Promise.all([dataOf(before), dataOf(after)]);

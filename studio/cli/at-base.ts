@@ -10,6 +10,7 @@ import {
   type Session,
   UsageError,
   withCopy,
+  yamlNames,
 } from "forge-agent";
 import type { Call } from "./call.js";
 
@@ -23,7 +24,7 @@ export async function withConfigOf<T>(
 ): Promise<T> {
   const open = (more: Partial<OpenOptions> = {}) => call.open({ cwd: call.cwd, ...options, ...more });
   if (options.configFile !== undefined) return work(await open());
-  const places = placesOf(call, repository, [...CONFIG_FILES, BACKLOG_FILE]);
+  const places = placesOf(call, repository, [...CONFIG_FILES, ...yamlNames(BACKLOG_FILE)]);
   const found = await Promise.all([
     repository.ask(["ls-tree", "--name-only", commit, "--", ...places.filter((path) => !isManifest(path))]),
     repository.ask(["grep", "-lE", '"forge"[[:space:]]*:', commit, "--", ...places.filter(isManifest)]),

@@ -1,7 +1,16 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Config, findConfig, loadPlugin, type Plugin, Repository, UsageError, validate } from "forge-agent";
+import {
+  Config,
+  findConfig,
+  loadPlugin,
+  type Plugin,
+  Repository,
+  readTextFile,
+  UsageError,
+  validate,
+} from "forge-agent";
 import { parse } from "yaml";
 import { z } from "zod";
 import { type Place, placeInCode, placeInData, withItem, withoutItem } from "./list-edits.js";
@@ -28,7 +37,7 @@ export class PluginConfig {
     const cwd = realpathSync(given);
     const { root } = await Repository.open(cwd);
     const { home, document } = await findConfig(cwd, root);
-    return new PluginConfig(root, home, document.file, validate(document, Lists));
+    return new PluginConfig(root, home, document.file, validate({ ...document, cuts: [] }, Lists));
   }
 
   load(spec: string): Promise<Plugin> {
@@ -61,6 +70,7 @@ export class PluginConfig {
 
   /** Writes the file only if the edit gives the list that is wanted. */
   private async edit(key: Key, wanted: Entry[], byHand: string, change: (text: string, place: Place) => string) {
+    if (existsSync(this.file)) readTextFile(this.file).requireUtf8();
     const saved = existsSync(this.file) ? readFileSync(this.file, "utf8") : "";
     const mark = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
     const text = saved.slice(mark.length) || (this.file.endsWith(".json") ? "{}\n" : "");

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { appendFile, cp, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheFolderOf, digest, git, layered, Repository, type Session } from "forge-agent";
+import { cacheFolderOf, digest, git, layered, Repository, type Session, yamlNames } from "forge-agent";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 
 const BRANCH = "main";
 /** What Forge reads from a project's home, besides the config. */
-export const AGENT_FILES = ["studio/models.yaml", "studio/agents", "studio/profiles"];
+export const AGENT_FILES = [...yamlNames("studio/models.yaml"), "studio/agents", "studio/profiles"];
 /** They would carry a task beyond its own repository, or drive the user's own program. Their settings stay valid. */
 const OUTWARD_PLUGINS = ["pull-request", "notify", "temporal", "playtester"];
 const INWARD_BUILTINS = builtins.map((plugin) =>

@@ -11,7 +11,7 @@ const MAY_BE_TEST = [
 ];
 const isTest = (path: string) => TEST.test(path) || (!languageOf(path) && MAY_BE_TEST.some((name) => name.test(path)));
 const PROSE = /\.(md|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|\/)(docs?\/|\.|LICEN[CS]E|README|CHANGE)/;
-const FORGES_OWN = /(^|\/)studio\/((config|backlog|models)\.yaml|schemas\/(config|backlog)\.json)$/;
+const FORGES_OWN = /(^|\/)studio\/((config|backlog|models)\.ya?ml|schemas\/(config|backlog)\.json)$/;
 const TASK_FILES: Record<string, string[]> = {
   make: ["Makefile", "makefile", "GNUmakefile"],
   just: ["justfile", "Justfile"],

@@ -1,7 +1,7 @@
 import { chmod, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { readDocument, UsageError, validate } from "forge-agent";
-import { isSeq, parseDocument, type ScalarTag, type Tags } from "yaml";
+import { findYaml, readDocument, readTextFile, UsageError, validate } from "forge-agent";
+import { type Document, isScalar, isSeq, parseDocument, type ScalarTag, type Tags } from "yaml";
 import type { z } from "zod";
 
 /** A number stays as it was typed: the id `007` is not the id `7`. */
@@ -13,31 +13,39 @@ const keepingNumbers = (tags: Tags): Tags =>
   });
 
 /** Adds items to a list in a person's file, keeping its comments. The file changes only if it then fits `schema`. */
-export async function appendToList(
+export const appendToList = (file: string, key: string, items: readonly object[], schema: z.ZodType): Promise<void> =>
+  editYaml(findYaml(file), schema, (document) => {
+    const held = document.get(key);
+    if (held === undefined || held === null) document.set(key, document.createNode([]));
+    const list = document.get(key);
+    if (!isSeq(list)) throw new UsageError(`${file}: ${key} is not a plain list. Add to it by hand.`);
+    list.flow = false;
+    for (const item of items) list.add(document.createNode(item));
+  });
+
+/** Edits a person's file, keeping its comments, numbers and line endings. It must fit `schema` before and after. */
+export async function editYaml(
   file: string,
-  key: string,
-  items: readonly object[],
-  schema: z.ZodType,
+  schema: z.ZodType | null,
+  edit: (document: Document) => void,
 ): Promise<void> {
   const path = await realpath(file).catch(() => file);
   const stats = await stat(path).catch(() => undefined);
+  const source = stats && readTextFile(file);
   // What is unsound now would be overwritten.
-  if (stats) validate({ ...readDocument(path), file }, schema);
+  source?.requireUtf8();
+  if (source && schema) validate(readDocument(file), schema);
   const before = stats ? await readFile(path, "utf8") : "";
-  const document = parseDocument(before.replaceAll("\r\n", "\n"), { merge: true, customTags: keepingNumbers });
-  if (document.toJS() === null) document.contents = null;
-  if (!document.toJS()?.[key]) document.set(key, document.createNode([]));
-  const list = document.get(key);
-  if (!isSeq(list)) throw new UsageError(`${file}: ${key} is not a plain list. Add to it by hand.`);
-  list.flow = false;
-  for (const item of items) list.add(document.createNode(item));
+  const document: Document = parseDocument(source?.text ?? "", { merge: true, customTags: keepingNumbers });
+  if (isScalar(document.contents) && document.contents.value === null) document.contents = null;
+  edit(document);
   const text = document.toString({ lineWidth: 0 });
 
   const draft = `${path}.${process.pid}.new`;
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeFile(draft, before.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
-    validate({ ...readDocument(draft), file, lineOf: undefined }, schema);
+    if (schema) validate({ ...readDocument(draft), file, lineOf: undefined }, schema);
     if (stats) await chmod(draft, stats.mode);
     await rename(draft, path);
   } finally {

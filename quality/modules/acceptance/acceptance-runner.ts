@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { clip, type FindingInput, type Forge, historyUpTo, type Plugin, type Proven } from "forge-agent";
+import { clip, type FindingInput, type Forge, historyUpTo, type Plugin, type Proven, yamlNames } from "forge-agent";
 import { homeIn, withinTokens } from "forge-agent/kit";
 import { play } from "./play.js";
 import {
@@ -74,8 +74,9 @@ export default {
       const scenarios = due.filter(isFilled);
       const findings =
         scenarios.length > 0 ? await playAll(forge, { ...acceptance, scenarios }, proven.commit, signal) : [];
-      const file = join(homeIn(forge), ACCEPTANCE_FILE);
-      if (proven.change.files.some(({ path }) => path === file))
+      const names = yamlNames(join(homeIn(forge), ACCEPTANCE_FILE));
+      const file = proven.change.files.find(({ path }) => names.includes(path))?.path;
+      if (file)
         findings.push({
           code: "scenarios_changed",
           severity: "review",

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, readDocument, validate } from "forge-agent";
+import { type Forge, findYaml, readDocument, validate } from "forge-agent";
 import { z } from "zod";
 
 export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
@@ -13,10 +13,9 @@ function isPattern(source: string): boolean {
   }
 }
 
-const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 /** One text or several. An empty one demands nothing, so it is dropped. */
 const texts = z
-  .union([text.transform((one) => [one]), z.array(text)])
+  .union([z.string().transform((one) => [one]), z.array(z.string())])
   .transform((all) => all.filter(Boolean))
   .default([]);
 
@@ -40,7 +39,7 @@ export const Acceptance = z.strictObject({ setup: z.string().optional(), scenari
 export type Acceptance = z.infer<typeof Acceptance>;
 
 export function readAcceptance(home: string): Acceptance {
-  const file = join(home, ACCEPTANCE_FILE);
+  const file = findYaml(join(home, ACCEPTANCE_FILE));
   return existsSync(file) ? validate(readDocument(file), Acceptance) : { scenarios: [] };
 }
 

@@ -34,12 +34,12 @@ export default {
   description: "Chooses how strict to be, from `profile` or the project's maturity.",
   settings: [PROFILE],
   async presets({ given, home, repository }) {
-    const { name, config } = await choose(
+    const { name, config, origin } = await choose(
       typeof given.profile === "string" ? given.profile : undefined,
       home,
       repository,
     );
-    return { ...config, profile: name };
+    return { file: `the profile ${name}`, ...origin, data: { ...config, profile: name } };
   },
   apply(forge) {
     let chosen: Promise<Profile> | undefined;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import { layered, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { type Document, documentAt, findYaml, layered, readDocument, suggest, UsageError, validate } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -16,6 +16,8 @@ export interface Profile {
   reviewers: number;
   /** Applies where the project's own config is silent. */
   config: object;
+  /** Where a project's profile wrote its config. */
+  origin?: Omit<Document, "data">;
   /** Goes into the prompts of planners, workers and reviewers. */
   guidance: string;
   source: "built-in" | "example" | "project";
@@ -73,18 +75,21 @@ export function findProfiles(home: string): Map<string, () => Profile> {
     const folder = join(root, FOLDER);
     for (const file of existsSync(folder) ? readdirSync(folder).sort() : [])
       if ([".yaml", ".yml"].includes(extname(file)))
-        found.set(parse(file).name, () => readProfile(join(folder, file), source));
+        found.set(parse(file).name, () => readProfile(findYaml(join(folder, `${parse(file).name}.yaml`)), source));
   }
   return new Map([...Level.options.map((level) => [level, () => LEVELS[level]] as const), ...found]);
 }
 
 function readProfile(file: string, source: Profile["source"]): Profile {
-  const { extends: level, config, ...own } = validate(readDocument(file), ProfileFile);
+  const document = readDocument(file);
+  const { extends: level, config, ...own } = validate(document, ProfileFile);
+  const { data: _, ...origin } = documentAt(document, "config");
   return {
     ...LEVELS[level],
     ...own,
     name: parse(file).name,
     config: layered(LEVELS[level].config, config) as object,
+    origin,
     source,
   };
 }

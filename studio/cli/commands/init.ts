@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { Backlog, readTree, snapshotCheckout } from "forge-agent";
+import { Backlog, findYaml, readTree, snapshotCheckout } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import type { Call } from "../call.js";
@@ -60,7 +60,7 @@ export async function run(call: Call): Promise<void> {
     "studio/schemas/backlog.json": schemaText(Backlog),
   };
   const written = Object.entries(files).filter(
-    ([path]) => !existsSync(join(project.home, path)) || isForgesSchema(join(project.home, path)),
+    ([path]) => !existsSync(findYaml(join(project.home, path))) || isForgesSchema(join(project.home, path)),
   );
   for (const [path, text] of written) {
     await mkdir(dirname(join(project.home, path)), { recursive: true });

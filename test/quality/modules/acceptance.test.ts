@@ -12,7 +12,7 @@ const run = "cat; printf 'total 42\\r\\n'; echo careful >&2; echo café > 'out f
 
 test.each([
   [{ exit_code: 0 }, { exit_code: 3 }, "exited with 0, not 3"],
-  [{ stdout_contains: 42 }, { stdout_contains: ["total", "careful"] }, 'standard output lacks "careful"'],
+  [{ stdout_contains: "42" }, { stdout_contains: ["total", "careful"] }, 'standard output lacks "careful"'],
   [{ input: "hi\n", stdout_matches: ["^total \\d+$", "^hi"] }, { stdout_matches: "^42" }, "doesn't match /^42/"],
   [{ stderr_contains: "careful" }, { stderr_contains: "total" }, 'standard error lacks "total"'],
   [{ file_exists: "out file" }, { file_exists: "other" }, "other doesn't exist"],

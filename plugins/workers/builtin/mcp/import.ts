@@ -1,8 +1,7 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type CommandCall, type Forge, findConfig, UsageError, validate } from "forge-agent";
-import { isMap, parseDocument, stringify } from "yaml";
+import { type CommandCall, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
+import { editYaml } from "forge-agent/kit";
+import { isMap, stringify } from "yaml";
 import { jsonArgument } from "../ask/flags.js";
 import { MCP_SERVERS, type McpServer, McpServers } from "./servers.js";
 
@@ -11,14 +10,14 @@ const SECRET_NAME = /key|token|secret|password|credential|auth|cookie/i;
 
 /** Reads the `mcpServers` format that other agents use, from a file or as JSON text. Their own fields are dropped. */
 export function readServers(source: string, cwd: string): McpServers {
-  const { file, data } = jsonArgument(source, cwd);
-  const entries = Object.entries<Record<string, unknown>>(
-    Object(data).mcpServers ?? Object(data).servers ?? Object(data),
-  );
+  const whole = jsonArgument(source, cwd);
+  const key = ["mcpServers", "servers"].find((name) => Object(whole.data)[name]);
+  const document = key ? documentAt(whole, key) : whole;
+  const entries = Object.entries<Record<string, unknown>>(Object(document.data));
   const known = entries
     .filter(([, server]) => !server?.disabled)
     .map(([name, server]) => [name, Object.fromEntries(FIELDS.map((field) => [field, server?.[field] ?? null]))]);
-  return validate({ file, data: Object.fromEntries(known) }, McpServers);
+  return validate({ ...document, data: Object.fromEntries(known) }, McpServers);
 }
 
 export async function importServers(forge: Forge, { args, cwd, options, print }: CommandCall): Promise<void> {
@@ -33,18 +32,16 @@ export async function importServers(forge: Forge, { args, cwd, options, print }:
   if (clash && !options.force)
     throw new UsageError(`mcp_servers.${clash[0]} is in the config already, and differs. Pass --force to replace it.`);
 
-  const { document, exists } = await findConfig(forge.home, forge.home);
+  const { document } = await findConfig(forge.home, forge.home);
   const { file } = document;
   if (!/\.ya?ml$/.test(file))
     throw new UsageError(
       `${file} is not YAML, so Forge won't edit it. Add this:\n${stringify({ mcp_servers: Object.fromEntries(servers) })}`,
     );
-  const text = exists ? await readFile(file, "utf8") : "";
-  const config = parseDocument(text);
-  if (!isMap(config.get(MCP_SERVERS.key))) config.set(MCP_SERVERS.key, config.createNode({}));
-  for (const [name, server] of servers) config.setIn([MCP_SERVERS.key, name], server);
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, config.toString({ lineWidth: 0 }).replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n"));
+  await editYaml(file, null, (config) => {
+    if (!isMap(config.get(MCP_SERVERS.key))) config.set(MCP_SERVERS.key, config.createNode({}));
+    for (const [name, server] of servers) config.setIn([MCP_SERVERS.key, name], server);
+  });
 
   const imported = servers.map(([name]) => name);
   const advice =
