@@ -95,6 +95,7 @@ export async function ask(
     const request = { role, prompt, site, id: conversation, temperature, readOnly: true };
     const maxTurns = followUp ? LAST_TURNS : (definition.max_turns ?? READING_TURNS);
     const { id, ended, text } = await (await forge.use("conversations")).run({ ...request, maxTurns }, paidBy);
+    if (ended === "refused") return { text: "", truncated: false, refusal: text };
     conversation = ended === "context_full" ? undefined : id;
     if (conversation) return { text, truncated: false };
     ceiling = task.length / CHARACTERS_A_TOKEN / 2;

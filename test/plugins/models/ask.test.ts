@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
+import builtin from "../../../dist/plugins/workers/builtin/index.js";
+import { tinyProject } from "../../support/tiny.ts";
 import { withModel } from "./harness.ts";
 
 const schema = z.object({ approved: z.boolean() });
@@ -45,6 +47,16 @@ test("a refusal is no answer, whatever came before it, and is not asked for agai
   const { models, model, context, events } = await withModel({ json: { approved: true }, finish: "content_filter" });
   expect(await models.ask({ role: "judge", prompt: "Well?", schema }, context)).toBeUndefined();
   expect([model.requests.length, events("model_answer_unusable")[0].fault]).toEqual([1, "The model refused."]);
+});
+
+test("a refusal is no answer from a role that reads the code either", async () => {
+  const config = { agents: { judge: { read_code: true } } };
+  const refusal = { json: { approved: true }, finish: "content_filter" };
+  const project = tinyProject();
+  const { models, model, context } = await withModel(refusal, { config, plugins: builtin, root: project.root });
+  const commit = project.git("rev-parse", "HEAD").trim();
+  expect(await models.ask({ role: "judge", prompt: "Well?", schema, commit }, context)).toBeUndefined();
+  expect(model.requests.map(({ tools }) => tools.length > 0)).toEqual([true]);
 });
 
 test("with no model, the stand-in answers", async () => {

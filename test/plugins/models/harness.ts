@@ -7,9 +7,11 @@ import { tinyProject } from "../../support/tiny.ts";
 import { serve } from "./servers.ts";
 
 /** Forge in this process, in a plain folder, with a scripted model as its provider. */
-export async function withModel(script, { files = {}, config = {}, env = {}, plugins = [] } = {}) {
+export async function withModel(
+  script,
+  { files = {}, config = {}, env = {}, plugins = [], root = tempFolder("plain földer") } = {},
+) {
   const model = await scriptedModel(script);
-  const root = tempFolder("plain földer");
   Project.prototype.write.call({ root }, { "studio/config.yaml": { isolation: "none", ...config }, ...files });
   for (const [name, value] of Object.entries({ ...model.env, ...env })) vi.stubEnv(name, value);
   const none = (await import("../../../dist/plugins/isolation/none.js")).default;
