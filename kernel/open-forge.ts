@@ -5,11 +5,14 @@ import type { Plan } from "./host/hooks.js";
 import type { Project } from "./host/host.js";
 import { type OpenOptions, openHost } from "./host/open.js";
 import type { Forge, PluginCommand } from "./host/plugin.js";
-import { LEASE, type RunRequest, type RunResult, runEngine, targetOf } from "./loop/engine.js";
+import { type RunRequest, type RunResult, runEngine, targetOf } from "./loop/engine.js";
 import { draftOf } from "./loop/plan.js";
+import { LEASE, statesOn, verifyLanding } from "./loop/states.js";
 import type { Check } from "./pool/check.js";
 import type { Epic } from "./schema/epic.js";
 import type { PersonSource, Request } from "./schema/events.js";
+import type { Receipt } from "./schema/receipt.js";
+import type { EpicState } from "./state/epic-state.js";
 
 /** Forge as a program holds it: what a plugin has, and the engine. */
 export interface Session {
@@ -21,6 +24,10 @@ export interface Session {
   eventSchemas: ReadonlyMap<string, z.ZodObject>;
   backlog(): Epic[];
   target(): Promise<string>;
+  /** Where each epic stands on a branch or at a commit. */
+  states(target: string, backlog: readonly Epic[]): Promise<EpicState[]>;
+  /** Proves the commit of an epic that is landed and unverified. Where it passes, the epic is done. */
+  verifyLanding(epic: EpicState, signal: AbortSignal): Promise<Receipt>;
   /** The id of the process that holds the lease, if any does. */
   engine(): number | undefined;
   /** What the planners make of an epic. Nothing is built, and the epic's state doesn't change. */
@@ -54,6 +61,8 @@ export async function openForge(options: OpenOptions): Promise<Session> {
     eventSchemas: host.eventSchemas,
     backlog: () => structuredClone(host.backlog.read()),
     target: () => targetOf(host),
+    states: (target, backlog) => statesOn(host, target, backlog),
+    verifyLanding: (epic, signal) => verifyLanding(host, epic, signal),
     engine: () => host.journal.locks.holder(LEASE),
     async plan(epic, signal) {
       const base = await host.repository.resolve(`refs/heads/${await targetOf(host)}`);

@@ -1,29 +1,18 @@
 import {
   EPICS_VIEW,
   type Epic,
+  type EpicState,
   type EpicStatus,
-  historyUpTo,
-  isOnTarget,
-  isSameWork,
   messageOf,
-  type Outcome,
   type Session,
   suggest,
-  trailerSettles,
   UsageError,
 } from "forge-agent";
 
-export interface EpicSummary extends Partial<Outcome> {
-  id: string;
-  title: string;
-  /** `interrupted`: its engine died, and the next run goes on with it. */
-  state: EpicStatus["state"] | "interrupted";
-  /** It is done, but the target doesn't hold it: it landed on another branch, or this one was rewound. */
+/** An epic's state as `forge status --json` gives it. */
+export interface EpicSummary extends Omit<EpicState, "spec">, Pick<Epic, "priority" | "depends_on"> {
+  /** It landed, but the target doesn't hold it: it landed on another branch, or this one was rewound. */
   absent?: true;
-  stage?: string;
-  since?: string;
-  priority: number;
-  depends_on: string[];
 }
 
 export interface Overview {
@@ -33,40 +22,32 @@ export interface Overview {
   epics: EpicSummary[];
 }
 
-/** `commit`: the one whose trailer names the epic. */
-export function summaryOf(
-  spec: Epic,
-  row: EpicStatus | undefined,
-  engine: number | null,
-  commit?: string,
-): EpicSummary {
-  const { id, priority, depends_on } = spec;
-  const title = row?.title && isSameWork(spec, row.spec) ? row.title : spec.title;
-  const known = { id, title, priority, depends_on, since: row?.since };
-  if (commit && trailerSettles(row))
-    return { ...known, ...(row?.state === "done" && row.outcome), state: "done", kind: "done", commit };
-  if (!row || row.state === "queued") return { ...known, state: "queued" };
-  if (row.state === "running") return { ...known, state: engine ? "running" : "interrupted", stage: row.stage };
-  return { ...known, ...row.outcome, state: row.state };
+const summaryOf = ({ spec: { priority, depends_on }, ...state }: EpicState): EpicSummary => ({
+  ...state,
+  priority,
+  depends_on,
+  absent: state.state === "absent" || undefined,
+});
+
+/** With HEAD detached there is no target, and the states are those at HEAD. */
+const targetOrHead = (session: Session): Promise<string> =>
+  session.target().catch(() => session.forge.repository.resolve("HEAD"));
+
+/** Every epic that the backlog or the journal knows. It reads views and git, never the events. */
+export async function overviewOf(session: Session): Promise<Overview> {
+  const backlog = session.backlog();
+  const target = await targetOrHead(session);
+  const epics = (await session.states(target, backlog)).map(summaryOf);
+  return { target, engine: session.engine() ?? null, epics };
 }
 
-/** Every epic that the backlog, the journal or the target's history knows. It reads views, never the events. */
-export async function overviewOf(session: Session): Promise<Overview> {
-  const { forge } = session;
-  const backlog = session.backlog();
-  const target = await session.target().catch(() => forge.repository.resolve("HEAD"));
-  const history = await historyUpTo(
-    forge.repository,
-    (await forge.repository.read.commitOf(`refs/heads/${target}`)) ?? target,
-  );
-  const rows = new Map(forge.view(EPICS_VIEW).entries());
-  const engine = session.engine() ?? null;
-  const listed = new Set(backlog.map(({ id }) => id));
-  const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
-  const epics = specs.map((spec) => summaryOf(spec, rows.get(spec.id), engine, history.landed.get(spec.id)));
-  for (const epic of epics.filter(({ state }) => state === "done"))
-    if (!(await isOnTarget(forge.repository, history, epic.id, rows.get(epic.id)))) epic.absent = true;
-  return { target, engine, epics };
+/** The state of an epic that a user named. */
+export async function stateOf(session: Session, id: string): Promise<EpicState> {
+  const states = await session.states(await targetOrHead(session), session.backlog());
+  const found = states.find((epic) => epic.id === id);
+  if (found) return found;
+  const known = states.map((epic) => epic.id);
+  throw new UsageError(`There is no epic "${id}". ${known.length > 0 ? suggest(id, known) : "The backlog is empty."}`);
 }
 
 /** A backlog that is saved with a fault hides only the epics that have not yet started. */

@@ -1,5 +1,5 @@
 import { type EpicStatus, isSameWork, type PersonSource, type Session, UsageError } from "forge-agent";
-import { statusOf } from "./overview.js";
+import { stateOf, statusOf } from "./overview.js";
 
 function expectState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {
   const row = statusOf(session, id);
@@ -40,15 +40,16 @@ export function rejectSeen(session: Session, source: PersonSource, id: string, s
   rejectEpic(session, source, id, note || undefined);
 }
 
-export const SHELVED: readonly EpicStatus["state"][] = ["shelved", "shelved_by_redteam"];
-
-export function requeueEpic(
+/** A fresh start, or with `keep`, new attempts on the work of a shelved epic. */
+export async function requeueEpic(
   session: Session,
   source: PersonSource,
   id: string,
-  note?: string,
-  from: typeof SHELVED = [...SHELVED, "queued", "escalated", "abandoned_pending", "error"],
-): void {
-  expectState(session, id, from, from === SHELVED ? "unshelved" : "requeued");
-  session.request({ type: "epic_requeued", epic: id, note, keep: from === SHELVED || undefined }, source);
+  { note, keep }: { note?: string; keep?: boolean } = {},
+): Promise<void> {
+  const { state, spec } = await stateOf(session, id);
+  const isRefused = keep ? !state.startsWith("shelved") : ["done", "running", "interrupted"].includes(state);
+  if (isRefused)
+    throw new UsageError(`${id} is ${state}, so it can't be ${keep ? "unshelved" : "requeued"}. See \`forge status\`.`);
+  session.request({ type: "epic_requeued", epic: id, note, keep, spec }, source);
 }

@@ -3,12 +3,13 @@ import { readTree } from "../git/tree.js";
 import type { Proven, Tried } from "../host/hooks.js";
 import { finding } from "../proof/context.js";
 import { prove } from "../proof/prove.js";
+import { taskDigest } from "../schema/epic.js";
 import { type Finding, unwaived, withWaivers } from "../schema/receipt.js";
+import { EPIC_TRAILER } from "../state/history.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { sendBack } from "./send-back.js";
 import { measure } from "./size.js";
 import { gatheredAttempts } from "./subtask-state.js";
-import { EPIC_TRAILER } from "./trailers.js";
 import { waiversFromTask } from "./waivers.js";
 
 const MOVED_AWAY =
@@ -46,7 +47,7 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   const findings = [...proof.findings, ...oversizeIn(attempts)];
   const approved = plan.approval?.head === plan.head ? plan.approval.waivers : [];
   const waivers = [...approved, ...(await waiversFromTask(run, unwaived(findings, approved)))];
-  const receipt = withWaivers({ ...proof, findings }, waivers);
+  const receipt = withWaivers({ ...proof, findings, task_digest: taskDigest(run.spec) }, waivers);
   run.record({ type: "merge_baseline", receipt });
   if (receipt.verdict !== "pass") {
     await sendBack(run, unwaived(receipt.findings, waivers), { base, from: commit });

@@ -5,8 +5,9 @@ import type { Locks } from "../journal/locks.js";
 import type { Epic } from "../schema/epic.js";
 import type { OutcomeKind, PersonSource } from "../schema/events.js";
 import { sweepSites } from "../site/site.js";
-import { Agenda } from "./agenda.js";
+import { EpicQueue } from "./queue.js";
 import { Scheduler } from "./scheduler.js";
+import { LEASE } from "./states.js";
 
 export interface RunRequest {
   /** Stop when nothing more can be done, and don't wait for more. */
@@ -30,8 +31,6 @@ export interface RunResult {
   /** Why the run ended early, or fails though its epics are done. */
   reason?: string;
 }
-
-export const LEASE = "engine";
 
 export async function targetOf({ repository, config }: Host): Promise<string> {
   const branch =
@@ -57,7 +56,7 @@ function takeLease(locks: Locks, name: string): () => void {
 export async function runEngine(host: Host, request: RunRequest): Promise<RunResult> {
   setMaxListeners(0);
   const target = await targetOf(host);
-  const agenda = new Agenda(host, target);
+  const queue = new EpicQueue(host, target);
   const releases: (() => void)[] = [];
   try {
     releases.push(takeLease(host.journal.locks, LEASE));
@@ -67,10 +66,10 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     for (const { run } of host.listeners.start) await run({ target, signal: request.signal });
     await host.repository.useFastestReader();
     await sweepSites(host);
-    await agenda.forgetForeignLandings();
+    await queue.forgetForeignLandings();
     host.record({ type: "run_started", target, isolation: isolation.name, worker: host.config.worker_runtime });
     for (const spec of request.queue ?? []) host.request({ type: "epic_queued", spec }, request.source ?? "cli");
-    const result = await new Scheduler(host, agenda, target, request).run();
+    const result = await new Scheduler(host, queue, target, request).run();
     host.record({ type: "run_finished", ok: result.ok, reason: result.reason });
     return result;
   } finally {

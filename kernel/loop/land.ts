@@ -2,11 +2,12 @@ import { EpicStopped, messageOf } from "../errors.js";
 import type { Proven } from "../host/hooks.js";
 import { stepNames } from "../proof/conclude.js";
 import { prove } from "../proof/prove.js";
+import { taskDigest } from "../schema/epic.js";
 import type { Receipt } from "../schema/receipt.js";
+import { addReceipt, writeReceipt } from "../state/notes.js";
 import { moveBranch } from "./branch.js";
 import { proveOnTarget } from "./combine.js";
 import { type EpicRun, stop } from "./epic-run.js";
-import { writeReceipt } from "./notes.js";
 import { withReview } from "./review.js";
 
 /** The only evidence from which `done` is written. Nothing outside this file can make one. */
@@ -143,7 +144,7 @@ export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
         advice: "Mend or revert that commit.",
         findings: receipt.findings,
       });
-    await writeReceipt(repository, head, receipt);
+    await addReceipt(repository, head, { ...receipt, task_digest: taskDigest(run.spec), remade: true });
     return landing;
   }
   return undefined;

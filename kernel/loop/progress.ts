@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Tried } from "../host/hooks.js";
-import type { Epic, Intake, Subtask } from "../schema/epic.js";
+import { type Epic, type Intake, isSameWork, type Subtask } from "../schema/epic.js";
 import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
 import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
@@ -15,6 +14,7 @@ export interface Progress {
   carried: Finding[];
   /** The findings that the epic last ended with. */
   endedWith?: Finding[];
+  landed?: boolean;
   /** Set from a `reject` or an `unshelve` until the work has been put on the target's tip. */
   resuming?: "rejected" | "shelved";
   plan?: {
@@ -37,13 +37,6 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [] };
 
-/** Order and dependencies can change without changing what is to be built. Release 0.1.0 stored a missing kind as `feature`. */
-export function isSameWork(a: Epic, b: Epic): boolean {
-  const essence = (epic: Epic): unknown =>
-    JSON.parse(JSON.stringify({ ...epic, kind: epic.kind ?? "feature", priority: 0, depends_on: [] }));
-  return isDeepStrictEqual(essence(a), essence(b));
-}
-
 const noteFromUser = (note?: string): Finding[] =>
   note ? [{ check: "person", code: "note_from_user", severity: "fail", message: note }] : [];
 
@@ -60,12 +53,12 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
     case "epic_requeued":
     case "epic_rejected": {
       const carried = noteFromUser(event.note);
-      const keepsWork = progress.plan && (event.type === "epic_rejected" || event.keep);
+      const keepsWork = progress.plan && !progress.landed && (event.type === "epic_rejected" || event.keep);
       const resuming = event.type === "epic_rejected" ? "rejected" : "shelved";
       return keepsWork ? { ...progress, plansDropped: 0, rulings: [], carried, resuming } : { ...NO_PROGRESS, carried };
     }
     case "epic_outcome":
-      return { ...progress, endedWith: event.findings };
+      return { ...progress, endedWith: event.findings, landed: event.kind === "done" };
     case "task_understood":
       return { ...progress, intake: event.intake };
     case "test_changes_ruled":

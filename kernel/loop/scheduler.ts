@@ -1,12 +1,14 @@
 import { messageOf } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { createQueue } from "../process/deadline.js";
+import { isSameWork } from "../schema/epic.js";
 import type { OutcomeKind } from "../schema/events.js";
-import type { Agenda, Due } from "./agenda.js";
+import type { EpicState } from "../state/epic-state.js";
+import { EPICS_VIEW } from "../state/view.js";
 import type { RunRequest, RunResult } from "./engine.js";
 import { takeUp } from "./epic.js";
 import type { Shift } from "./epic-run.js";
-import { isSameWork } from "./progress.js";
+import type { EpicQueue } from "./queue.js";
 import { POLL_MS, type Watch, watch } from "./watch.js";
 
 /** Takes epics up as they come due and there is room, until the run is over. */
@@ -22,7 +24,7 @@ export class Scheduler {
 
   constructor(
     private readonly host: Host,
-    private readonly agenda: Agenda,
+    private readonly queue: EpicQueue,
     target: string,
     private readonly request: RunRequest,
   ) {
@@ -62,33 +64,33 @@ export class Scheduler {
     return !signal.aborted && this.reason === undefined && this.taken < maxTasks;
   }
 
-  private async due(): Promise<Due[]> {
+  private async due(): Promise<EpicState[]> {
     const isWanted = (id: string) => !this.running.has(id) && (this.request.only?.includes(id) ?? true);
-    return (await this.agenda.due()).filter(({ epic }) => isWanted(epic.id));
+    return (await this.queue.due(this.request.signal)).filter(({ id }) => isWanted(id));
   }
 
   /** A `select` tap orders the epics, and can't rewrite them. */
-  private async choose(): Promise<Due | undefined> {
-    const ready = (await this.due()).filter((one) => one.lacks.length === 0 || this.agenda.footingFor(one));
+  private async choose(): Promise<EpicState | undefined> {
+    const ready = (await this.due()).filter((one) => one.blocked_by.length === 0 || this.queue.stackBase(one));
     if (ready.length === 0) return undefined;
-    const epics = ready.map(({ epic }) => epic);
+    const epics = ready.map(({ spec }) => spec);
     const chosen = await this.host.dispatcher.waterfall("select", epics, { signal: this.request.signal });
-    const byId = new Map(ready.map((one) => [one.epic.id, one]));
+    const byId = new Map(ready.map((one) => [one.id, one]));
     return chosen.map(({ id }) => byId.get(id)).find(Boolean);
   }
 
-  private start(due: Due): void {
-    const { id } = due.epic;
-    const resumed = this.agenda.statuses.get(id)?.state === "running";
-    const work = takeUp(this.shift, due.epic, {
+  private start(due: EpicState): void {
+    const { id } = due;
+    const resumed = due.state === "running";
+    const work = takeUp(this.shift, due.spec, {
       signal: this.request.signal,
       resumed,
-      footing: this.agenda.footingFor(due),
+      footing: this.queue.stackBase(due),
     })
       .then(async ({ outcome, endsRun }) => {
         this.outcomes[id] = outcome.kind;
         if (endsRun) this.reason ??= outcome.message;
-        await this.agenda.ended(id);
+        await this.queue.ended(id);
       })
       .catch((error: unknown) => {
         this.reason ??= messageOf(error);
@@ -111,9 +113,9 @@ export class Scheduler {
 
   /** An epic that a dead run left open, and that the backlog no longer asks for in that form, gets its one outcome. */
   private async closeOutdated(): Promise<void> {
-    const listed = await this.agenda.due();
-    for (const [id, { state, spec }] of this.agenda.statuses.entries())
-      if (state === "running" && !listed.some(({ epic }) => epic.id === id && isSameWork(epic, spec)))
+    const listed = await this.queue.due(this.request.signal);
+    for (const [id, { state, spec }] of this.host.view(EPICS_VIEW).entries())
+      if (state === "running" && !listed.some((epic) => epic.id === id && isSameWork(epic.spec, spec)))
         this.abandon(id, {
           cause: "backlog.changed",
           message: "The run died, and the backlog has changed since.",
@@ -124,15 +126,14 @@ export class Scheduler {
   /** So does one whose dependencies never got done. */
   private async closeBlocked(): Promise<void> {
     const { target } = this.shift;
-    for (const { epic, lacks } of await this.due()) {
-      if (lacks.length === 0 || this.agenda.hasEnded(epic.id)) continue;
+    for (const { spec: epic, state, blocked_by: lacks } of await this.due()) {
+      if (lacks.length === 0 || this.queue.hasEnded(epic.id)) continue;
       const base = (await this.host.repository.read.commitOf(`refs/heads/${target}`)) ?? "";
-      if (this.agenda.statuses.get(epic.id)?.state !== "running")
-        this.host.record({ type: "epic_started", epic: epic.id, spec: epic, target, base });
+      if (state !== "running") this.host.record({ type: "epic_started", epic: epic.id, spec: epic, target, base });
       this.abandon(epic.id, {
         cause: "dependency.not_done",
         message: `It depends on ${lacks.join(", ")}, which is not done on ${target}.`,
-        advice: `See to ${lacks.join(", ")}, or take it out of depends_on, and run again.`,
+        advice: `Finish ${lacks.join(", ")}, or take it out of depends_on, and run again.`,
       });
       this.outcomes[epic.id] = "abandoned_pending";
     }

@@ -91,8 +91,11 @@ export const lastOf = (state: SubtaskState): Tried | undefined =>
   best(answers(state).filter(({ attempt }) => attempt.number === roundsOf(state)));
 
 /** What the next attempt has to fix. */
-export const openFindings = (state: SubtaskState): Finding[] =>
-  blocking([...(lastOf(state)?.result.findings ?? []), ...(state.reopened?.findings ?? [])]);
+export function openFindings(state: SubtaskState): Finding[] {
+  const latest = lastOf(state)?.result.findings ?? [];
+  const isRepeated = (one: Finding) => latest.some(({ code, message }) => code === one.code && message === one.message);
+  return blocking([...latest, ...(state.reopened?.findings ?? []).filter((one) => !isRepeated(one))]);
+}
 
 /** Wording and line numbers change from one attempt to the next, so a finding is known by its code and file. */
 export const notAmong = (known: readonly Finding[], findings: readonly Finding[]): Finding[] =>

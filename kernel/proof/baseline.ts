@@ -42,17 +42,17 @@ export async function baselineFor(
   };
 }
 
-/** Takes out of `broken` the tests that pass when run again: first alone, then with the whole suite. */
+/** Takes out of `broken` the tests that pass when run again: first alone, then in the whole `rerun`. */
 export async function findFlaky(
   { suite, change }: ProofContext,
   comparison: Comparison,
-): Promise<{ ids: string[]; findings: Finding[] }> {
+): Promise<{ ids: string[]; findings: Finding[]; rerun?: Run }> {
   let flaky = comparison.broken;
+  let rerun: Run | undefined;
   for (const round of [1, 2]) {
     if (flaky.length === 0) break;
-    const again = byId(
-      await suite.run(change.head.id, round === 1 ? { tests: flaky.map(({ test }) => test) } : undefined, round),
-    );
+    rerun = await suite.run(change.head.id, round === 1 ? { tests: flaky.map(({ test }) => test) } : undefined, round);
+    const again = byId(rerun);
     flaky = flaky.filter(({ test }) => again.get(test.id)?.status === "passed");
   }
   comparison.broken = comparison.broken.filter((broken) => !flaky.includes(broken));
@@ -71,7 +71,7 @@ export async function findFlaky(
           aboutTest(test),
         ),
   );
-  return { ids: flaky.map(({ test }) => test.id), findings };
+  return { ids: flaky.map(({ test }) => test.id), findings, rerun: flaky.length > 0 ? rerun : undefined };
 }
 
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;

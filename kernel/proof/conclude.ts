@@ -1,10 +1,16 @@
 import { messageOf, Unavailable } from "../errors.js";
 import type { Change } from "../git/change.js";
 import type { Host } from "../host/host.js";
+import { digest } from "../journal/cache.js";
+import { offOwnClock } from "../process/deadline.js";
 import type { Claim } from "../schema/epic.js";
 import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
+import { type Site, withSite } from "../site/site.js";
 import { finding } from "./context.js";
 import { crashFinding } from "./examine.js";
+import { runTests } from "./projects.js";
+import type { Run } from "./results.js";
+import { memoized, type SuiteOptions } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
 
 /** A whole change once each project has been examined, as a `conclude` tap gets it. Paths are the repository's. */
@@ -27,6 +33,10 @@ export interface Conclusion {
   claim?: Claim;
   /** The commit that the claim's author started from. */
   from: string;
+  /** Lends an isolated worktree of one side, set up and with its services. What `work` gives is kept for the tree and `key`. */
+  inWorktree<Value>(side: "base" | "head", key: unknown, work: (site: Site) => Promise<Value>): Promise<Value>;
+  /** Runs the tests of some further files, laid over the head. */
+  testWith(files: Record<string, string>): Promise<Run[]>;
   /** The findings so far, those of earlier taps included. */
   findings(): Finding[];
   /** What the `examine` taps kept under a key with `shared`, one value for each project. */
@@ -42,12 +52,24 @@ interface Concluded {
 /** Runs, in turn, the steps that judge a change as a whole. */
 export async function conclude(
   host: Host,
-  facts: Omit<Conclusion, "findings" | "shared">,
-  { earlier, store, signal }: { earlier: Finding[]; store: Map<string, unknown>; signal: AbortSignal },
+  facts: Omit<Conclusion, "findings" | "shared" | "inWorktree" | "testWith">,
+  { earlier, store, ...options }: SuiteOptions & { earlier: Finding[]; store: Map<string, unknown> },
 ): Promise<Concluded> {
+  const { signal, isolation, memo = new Map() } = options;
   const concluded: Concluded = { findings: [], notChecked: [], redToGreen: [] };
   const conclusion: Conclusion = {
     ...facts,
+    inWorktree(side, key, work) {
+      const tree = facts.change[side].id;
+      const request = { purpose: "gate", commit: options.commit, tree, ready: true, isolation, signal };
+      return offOwnClock(() =>
+        memoized(memo, digest([tree, key]), () => host.testQueue(() => withSite(host, request, work))),
+      );
+    },
+    async testWith(files) {
+      const tree = await host.repository.edit(facts.change.head.id, files);
+      return offOwnClock(() => runTests(host, { ...options, tree, only: { files: Object.keys(files) } }));
+    },
     findings: () => structuredClone([...earlier, ...concluded.findings]),
     shared: <Value>(key: string) =>
       [...store].flatMap(([name, value]) => (name.startsWith(`${key}\0`) ? [value as Value] : [])),

@@ -117,7 +117,7 @@ async function judge(context: ProofContext, runs: Runs): Promise<Judged> {
 async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun: boolean }): Promise<Judged> {
   const { base, head, underOwnCommand } = runs;
   const comparison = await compareWithMoves(context, base, head);
-  const flaky = rerun ? await findFlaky(context, comparison) : { ids: [], findings: [] };
+  const flaky = rerun ? await findFlaky(context, comparison) : { ids: [], findings: [], rerun: undefined };
   const ownCommand = underOwnCommand && {
     head: underOwnCommand,
     comparison: await compareWithMoves(context, base, underOwnCommand),
@@ -126,7 +126,8 @@ async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun
   const findings = [
     ...broken.filter(({ test }) => !flaky.ids.includes(test.id)).map(brokenFinding),
     ...flaky.findings,
-    ...(flaky.ids.length > 0 ? [] : judgeExit(base, head, comparison)),
+    // A flaky failure explains any exit code, so that is read from the run in which the test passed.
+    ...(flaky.rerun ? judgeRerun(base, flaky.rerun, comparison) : judgeExit(base, head, comparison)),
   ];
 
   const noEvidence = await nothingShown(context, base, head);
@@ -136,6 +137,11 @@ async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun
   const code = changedPaths(context.change, context.suite.part.toolchain, "code", "test", "runner", "lock");
   const isSound = comparison.broken.length === 0 && !noEvidence && code.length > 0 && head.tests.length > 0;
   return { findings, flaky: flaky.ids, results: { base, head, comparison, ownCommand, isSound } };
+}
+
+function judgeRerun(base: Run, rerun: Run, comparison: Comparison): Finding[] {
+  const fault = judgeRun(base, rerun, []);
+  return fault ? [fault] : judgeExit(base, rerun, comparison);
 }
 
 async function compareWithMoves({ suite, change, reading }: ProofContext, base: Run, head: Run): Promise<Comparison> {

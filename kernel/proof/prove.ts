@@ -50,20 +50,28 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
 
   // The static checks, and the tests of each project that the change can reach.
   const all = changed.length > 0 && !change.oversized ? await findParts(host, [change.base, change.head]) : [];
-  const parts = await partsReached(host, all, change);
+  const reached = await partsReached(host, all, change);
+  // No search can show that a project doesn't depend on another, so the tree that lands has them all tested.
+  const tested = whole ? all : reached;
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const store = new Map<string, unknown>();
   const options = { commit: head ?? base, demands, whole, store, signal, isolation, memo };
-  const [statics, ...proofs] = await allEnded([
+  const [statics, ...attempted] = await allEnded([
     runStaticChecks(host, checks, change, signal),
-    ...parts.map((part) => proveWithin(host, part, change, options)),
+    ...tested.map((part) => proveWithin(host, part, change, options)),
   ]);
+  // A project that the change isn't known to reach, and that can't be tested here on either side, is only listed.
+  const counts = tested.map(
+    (part, at) => reached.includes(part) || verdictOf(attempted[at]?.findings ?? []) !== "unknown",
+  );
+  const parts = tested.filter((_, at) => counts[at]);
+  const proofs = attempted.filter((_, at) => counts[at]);
   const findings = [...proofs, statics].flatMap((one) => one.findings);
   if (parts.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
   // What the epic demands, and what the worker claims.
   const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
-  const concluded = await conclude(host, facts, { earlier: findings, store, signal });
+  const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
   const listed = worstFirst([...findings, ...concluded.findings], changed);
   const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
@@ -75,7 +83,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     tree: change.head.id,
     tests: tally(proofs, concluded.redToGreen),
     findings: listed,
-    not_checked: [...outOfReach(host, all, parts, changed), ...skipped],
+    not_checked: [...outOfReach(host, all, parts, changed, whole), ...skipped],
     ...demands,
     claim,
     parts: parts.map(({ path, toolchain, commands, overridden }, index) => ({
@@ -119,10 +127,13 @@ function tally(proofs: readonly PartProof[], red_to_green: string[]): Receipt["t
 }
 
 /** The projects that the change can't reach, and the changed code that no project holds. */
-function outOfReach(host: Host, all: Part[], proven: Part[], changed: string[]): NotChecked[] {
+function outOfReach(host: Host, all: Part[], proven: Part[], changed: string[], whole: boolean): NotChecked[] {
   const skipped = all
     .filter((part) => !proven.includes(part))
-    .map(({ path }) => ({ what: `tests of ${path}`, why: "the change can't reach them" }));
+    .map(({ path }) => ({
+      what: `tests of ${path}`,
+      why: whole ? "they can't be run here, with or without the change" : "the epic's own proof runs them",
+    }));
   const holds = ({ toolchain, path: folder }: Part, path: string) =>
     toolchain.fallback || toolchain.roleOf(inside(folder, path) ?? "") !== "other";
   const strays = changed.filter((path) => host.roleOf(path) === "code" && !proven.some((part) => holds(part, path)));

@@ -17,6 +17,14 @@ import type { Inspection, Selection, TestReport, TestResult, Workspace } from ".
 /** Runs whose answer is known, shared by the proofs of one epic. */
 export type Memo = Map<string, Promise<unknown>>;
 
+/** Work that failed is forgotten, so that it is tried again. */
+export function memoized<T>(memo: Memo, key: string, make: () => Promise<T>): Promise<T> {
+  const known = memo.get(key) ?? make();
+  memo.set(key, known);
+  known.catch(() => memo.delete(key));
+  return known as Promise<T>;
+}
+
 export interface SuiteOptions {
   /** What HEAD says in the worktrees. */
   commit: string;
@@ -96,11 +104,7 @@ export class Suite {
   }
 
   private remember<T>(what: unknown[], make: () => Promise<T>): Promise<T> {
-    const key = this.keyOf(what);
-    const known = this.memo.get(key) ?? make();
-    this.memo.set(key, known);
-    known.catch(() => this.memo.delete(key));
-    return known as Promise<T>;
+    return memoized(this.memo, this.keyOf(what), make);
   }
 
   private inWorkspace<T>(

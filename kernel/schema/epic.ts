@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 
 export const Kind = z.enum(["feature", "fix", "refactor", "test", "docs", "chore"]);
@@ -105,6 +107,32 @@ export const withIntake = (epic: Epic, intake: Intake = {}): Epic & { kind: Kind
   kind: epic.kind ?? intake.kind ?? "feature",
   acceptance: epic.acceptance.length > 0 ? epic.acceptance : (intake.acceptance ?? []),
 });
+
+/** Order and dependencies can change without changing what is to be built. Release 0.1.0 stored a missing kind as `feature`. */
+export function isSameWork(a: Epic, b: Epic): boolean {
+  const essence = (epic: Epic): unknown =>
+    JSON.parse(JSON.stringify({ ...epic, kind: epic.kind ?? "feature", priority: 0, depends_on: [] }));
+  return isDeepStrictEqual(essence(a), essence(b));
+}
+
+/** A digest of an epic's title and one of its details, which tell whether what landed under an id is what it now asks for. */
+export function taskDigest({ title, description, acceptance, must_pass }: Epic): string {
+  const digestOf = (text: string) => {
+    const words = text
+      .replace(/\.(?=\s|$)/g, "")
+      .replace(/\s+/g, " ")
+      .trim();
+    return words && hash("sha256", words).slice(0, 16);
+  };
+  return `${digestOf(title)}-${digestOf([description, ...acceptance, ...must_pass].join(" "))}`;
+}
+
+/** A task that keeps its title or its details was edited. One that keeps neither is other work. */
+export function compareTasks(digest: string, epic: Epic): "same" | "edited" | "other" {
+  const now = taskDigest(epic);
+  if (digest === now) return "same";
+  return digest.split("-").some((part, at) => part && part === now.split("-")[at]) ? "edited" : "other";
+}
 
 export const Backlog = z.strictObject({ epics: z.array(Epic).superRefine(checkDependencies).default([]) });
 

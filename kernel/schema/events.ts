@@ -38,6 +38,7 @@ export const Request = z.discriminatedUnion("type", [
   request("epic_requeued", "A person asked for a fresh start; with `keep`, for new attempts on the work so far.", {
     note: text.optional(),
     keep: z.boolean().optional(),
+    spec: Epic.optional(),
   }),
   request("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
   request("run_paused", "Start nothing new.", { reason: text.optional() }),
@@ -88,6 +89,7 @@ export const KernelEvent = z.discriminatedUnion("type", [
   event("merge_baseline", "The combined tree was proven against the target's tip.", { receipt: Receipt }),
   event("review_finished", "The reviewers answered.", { head: text, findings, not_checked: z.array(NotChecked) }),
   event("merge_started", "A proven commit is about to land.", { receipt: Receipt }),
+  event("landing_checked", "A commit that names an epic, and had no receipt, was proven.", { receipt: Receipt }),
   event("merge_rollback", "A landing was called off, and the target left as it was.", { reason: text }),
   event("diff_preflight_reject", "An attempt was over its size budget.", {
     lines: count,

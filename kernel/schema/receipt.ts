@@ -98,6 +98,12 @@ export const Receipt = z.object({
   /** The `review` findings that were accepted: by a person, or with a `quote`, because the task requires the change. */
   waivers: z.array(Finding).default([]),
   epic: z.string().optional(),
+  /** A digest of the epic's words, which tells a reused id from the work that landed under it. */
+  task_digest: z.string().optional(),
+  /** The other epics that a squashed commit was proven for, each with its `task_digest`. */
+  also: z.record(z.string(), z.string().optional()).optional(),
+  /** Someone else made this commit from Forge's work, as by a squash, so it may hold more than the epic. */
+  remade: z.boolean().optional(),
 });
 export type Receipt = z.infer<typeof Receipt>;
 

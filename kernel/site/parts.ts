@@ -78,7 +78,7 @@ export async function findParts(host: Host, trees: readonly Tree[]): Promise<Par
   return (await Promise.all(listed)).flat();
 }
 
-/** A project is left out only where no changed file lies in it, and it never names a project that changed. */
+/** The projects that a change is known to reach: those that hold a changed file, and those that name such a project. */
 export async function partsReached(host: Host, parts: readonly Part[], change: Change): Promise<Part[]> {
   const holds = (part: Part, path: string) => inside(part.path, path) !== undefined;
   if (change.files.some(({ path }) => !parts.some((part) => holds(part, path)))) return [...parts];

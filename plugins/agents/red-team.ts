@@ -4,6 +4,7 @@ import {
   type Forge,
   type Plugin,
   type Proven,
+  type Run,
   setting,
   type TapContext,
   type TestResult,
@@ -44,20 +45,31 @@ export default {
       z.object(fields).describe("They still fail, and the config lets the change merge."),
     );
 
+    forge.addEvent(
+      "red_team_held",
+      z.object({ tests: fields.tests }).describe("Its tests pass, and judge each later tree."),
+    );
+
     forge.hooks.review.tapPromise("red-team", async (proven, context) => {
       const level = await teamLevel(forge);
       const { enabled = level === "strict", merge_with_debt } = forge.setting(RED_TEAM);
       const changesProduct = proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path)));
       if (!level || !enabled || !changesProduct) return [];
       // A repair answers to the tests that it was sent back for, whatever it did to its copy of them.
-      const earlier = testsSentBack(forge, proven.epic.id);
+      const earlier = latestTests(forge, proven.epic.id, "red_team_broke_it");
       const tests = earlier ?? (await writeTests(forge, proven, context));
       if (!tests) return unchecked("its answer could not be read");
       if (Object.keys(tests).length === 0) return [];
-      const results = await resultsOf(forge, proven, tests, context.signal);
+      const { commit, receipt } = proven;
+      const tree = await forge.repository.edit(commit, tests);
+      const runs = await forge.runTests({ commit, tree, only: { files: Object.keys(tests) }, signal: context.signal });
+      const results = ownResults(runs, tests, [...receipt.tests.preexisting_failures, ...receipt.tests.flaky]);
       if (results.length === 0) return unchecked("none of its tests was seen to run");
       const failing = results.filter(({ status }) => status === "failed");
-      if (failing.length === 0) return [];
+      if (failing.length === 0) {
+        context.emit({ type: "red_team_held", tests });
+        return [];
+      }
       const canRepair = proven.attempts.every(
         ({ attempt }) => attempt.number < forge.config.quality_gates.max_attempts,
       );
@@ -67,19 +79,23 @@ export default {
         tests,
         failing: failing.map(({ id }) => id),
       });
-      return failing.map(
-        ({ id, file, line, message }): FindingInput => ({
-          code: isDebt ? "red_team_debt" : "red_team",
-          severity: isDebt ? "note" : "fail",
-          message: `The red team's test ${id} fails. Mend the code, or say "blocked" if the test is wrong.`,
-          file,
-          line,
-          // Where they may stay red, they can't be part of the tree that the proof judges.
-          ...(merge_with_debt
-            ? { evidence: [message, ...Object.values(tests)].join("\n") }
-            : { evidence: message, tests }),
-        }),
+      return failing.map((test) => findingFor(test, tests, { isDebt, mayStayRed: merge_with_debt }));
+    });
+
+    // The target may move after the review, and the tests must still pass on the tree that then lands.
+    forge.hooks.conclude.tapPromise("red-team", async ({ epic, whole, tests: known = [], testWith }) => {
+      const tests = epic && whole ? latestTests(forge, epic, "red_team_held") : undefined;
+      if (!tests) return undefined;
+      const failedBefore = known.filter(({ status }) => status === "failed").map(({ id }) => id);
+      const failing = ownResults(await testWith(tests), tests, failedBefore).filter(
+        ({ status }) => status === "failed",
       );
+      const { merge_with_debt } = forge.setting(RED_TEAM);
+      return {
+        findings: failing.map((test) =>
+          findingFor(test, tests, { isDebt: merge_with_debt, mayStayRed: merge_with_debt }),
+        ),
+      };
     });
 
     forge.hooks.next.tap({ name: "red-team", stage: 30 }, ({ findings, step }) => {
@@ -95,11 +111,26 @@ export default {
   },
 } satisfies Plugin;
 
-function testsSentBack(forge: Forge, epic: string): Tests | undefined {
-  const last = [...forge.journal.events({ epic })].findLast(
-    ({ type }) => type === "red_team_broke_it" || type === "plan_made",
-  );
+function latestTests(forge: Forge, epic: string, event: string): Tests | undefined {
+  const last = [...forge.journal.events({ epic })].findLast(({ type }) => type === event || type === "plan_made");
   return last?.tests as Tests | undefined;
+}
+
+function findingFor(
+  { id, file, line, message }: TestResult,
+  tests: Tests,
+  { isDebt, mayStayRed }: { isDebt: boolean; mayStayRed: boolean },
+): FindingInput {
+  return {
+    code: isDebt ? "red_team_debt" : "red_team",
+    severity: isDebt ? "note" : "fail",
+    message: `The red team's test ${id} fails.`,
+    fix: 'Fix the code, or say "blocked" if the test is wrong.',
+    file,
+    line,
+    // Where they may stay red, they can't be part of the tree that the proof judges.
+    ...(mayStayRed ? { evidence: [message, ...Object.values(tests)].join("\n") } : { evidence: message, tests }),
+  };
 }
 
 /** Only new test files are taken: the red team can't touch the product, the runner or a test that exists. */
@@ -116,11 +147,8 @@ async function writeTests(forge: Forge, proven: Proven, context: TapContext): Pr
 }
 
 /** A test that doesn't load, or calls what doesn't exist, shows the red team's fault and not the change's. */
-async function resultsOf(forge: Forge, { commit, receipt }: Proven, tests: Tests, signal: AbortSignal) {
+function ownResults(runs: Run[], tests: Tests, known: string[]): TestResult[] {
   const files = Object.keys(tests);
-  const tree = await forge.repository.edit(commit, tests);
-  const runs = await forge.runTests({ commit, tree, only: { files }, signal });
-  const known = [...receipt.tests.preexisting_failures, ...receipt.tests.flaky];
   // Some runners name no file. Then a failure that the proof didn't see is a new test's.
   const isOwn = ({ id, file }: TestResult) => (file ? files.includes(file) : !known.some((old) => old.endsWith(id)));
   return runs

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
+  type Conclusion,
   clip,
   type FindingInput,
   type Forge,
@@ -58,8 +59,13 @@ export function newLines(head: string, base: string): string[] {
   });
 }
 
-function runSteps(forge: Forge, steps: readonly Step[], commit: string, signal: AbortSignal): Promise<Map<Step, Ran>> {
-  return forge.withSite({ purpose: "verification", commit, ready: true, signal }, async (site) => {
+function runSteps(
+  forge: Forge,
+  steps: readonly Step[],
+  { inWorktree }: Conclusion,
+  side: "base" | "head",
+): Promise<Map<Step, Ran>> {
+  return inWorktree(side, ["steps", steps], async (site) => {
     const cwd = homeIn(forge, site.root);
     const env = { PATH: [join(cwd, LOCAL_TOOLS), site.env.PATH].join(delimiter) };
     const results = new Map<Step, Ran>();
@@ -87,7 +93,7 @@ function judge({ name, run, required }: Step, head: Ran, base?: Ran): { finding?
     finding: {
       code: "step_failed",
       severity: required ? "fail" : "note",
-      message: `The step ${name} fails. Run \`${run}\`, and mend what it reports of this change.`,
+      message: `The step ${name} fails. Run \`${run}\`, and fix what it reports of this change.`,
       evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
     },
   };
@@ -115,19 +121,22 @@ export default {
       const text = steps.flatMap(({ run, required }) => (required ? `- \`${run}\`` : [])).join("\n");
       if (["worker", "fixer"].includes(role)) sections.push({ title: "These must pass too", text });
     });
-    forge.hooks.review.tapPromise("verification-pipeline", async ({ base, commit, change }, { signal }) => {
+    forge.hooks.conclude.tapPromise("verification-pipeline", async (conclusion) => {
+      const { whole, change, findings } = conclusion;
+      if (!whole || findings().some(({ check, severity }) => check === "proof" && severity === "fail"))
+        return undefined;
       const paths = change.files.map(({ path }) => fromHome(forge, path));
       const due = steps.filter(
         ({ files }) => files.length === 0 || paths.some((path) => picomatch.isMatch(path, files, { dot: true })),
       );
-      if (due.length === 0) return [];
-      const failed = [...(await runSteps(forge, due, commit, signal))].filter(([, { exitCode }]) => exitCode !== 0);
-      if (failed.length === 0) return [];
+      if (due.length === 0) return undefined;
+      const failed = [...(await runSteps(forge, due, conclusion, "head"))].filter(([, { exitCode }]) => exitCode !== 0);
+      if (failed.length === 0) return undefined;
       const before = await runSteps(
         forge,
         failed.map(([step]) => step),
-        base,
-        signal,
+        conclusion,
+        "base",
       );
       const judged = failed.map(([step, ran]) => judge(step, ran, before.get(step)));
       return {

@@ -1,4 +1,5 @@
 import {
+  describeRun,
   type Examination,
   type FindingInput,
   type Mutant,
@@ -7,7 +8,11 @@ import {
   withDeadline,
 } from "forge-agent";
 
-type Fate = "unbuilt" | "killed" | "survived";
+/** `crashed`: the run hung or gave no report, which counts as noticed where the unchanged code runs well. */
+type Fate = "unbuilt" | "killed" | "crashed" | "survived";
+
+/** A round that no other step asks for, so that the run is a new one. */
+const CONTROL_ROUND = 9;
 
 export default {
   name: "proof-mutation",
@@ -34,6 +39,20 @@ export default {
           if (fates[index] === "survived" && mostSurvive(fates) && !deadline.aborted)
             fates[index] = await fateOf(examination, { ...mutant, only: undefined }, passed);
       });
+      const fault = await whyUnjudged(examination, fates, passed.suiteSeconds);
+      if (fault)
+        return {
+          findings: [
+            {
+              check: "proof",
+              code: "mutation_unavailable",
+              severity: "unknown",
+              message: `The mutation step judged nothing: ${fault}.`,
+            },
+          ],
+        };
+      if (fates.every((fate) => fate === "unbuilt"))
+        return { not_checked: [{ what: "mutation", why: "no mutant builds" }] };
       const why = `timeouts.mutation allowed ${fates.length} of ${mutants.length} mutants`;
       const survivors = mutants.filter((_, index) => fates[index] === "survived");
       return {
@@ -45,7 +64,24 @@ export default {
 } satisfies Plugin;
 
 const count = (fates: Fate[], fate: Fate): number => fates.filter((other) => other === fate).length;
-const mostSurvive = (fates: Fate[]): boolean => count(fates, "survived") > count(fates, "killed");
+const noticed = (fates: Fate[]): number => count(fates, "killed") + count(fates, "crashed");
+const mostSurvive = (fates: Fate[]): boolean => count(fates, "survived") > noticed(fates);
+const secondsFor = (suiteSeconds: number): number => 10 + 3 * suiteSeconds;
+
+/** Where no test failed or passed on any mutant, the cause may be the machine. A run of the code as it is tells. */
+async function whyUnjudged(
+  { change, run }: Examination,
+  fates: Fate[],
+  suiteSeconds: number,
+): Promise<string | undefined> {
+  if (fates.length === 0) return "timeouts.mutation ran out before the first mutant";
+  if (fates.some((fate) => fate === "killed" || fate === "survived")) return undefined;
+  const started = performance.now();
+  const control = await run(change.head.id, { round: CONTROL_ROUND });
+  if (control.state !== "ran") return `even with no mutant, the project ${describeRun(control)}`;
+  const isTooSlow = fates.includes("crashed") && performance.now() - started > 1000 * secondsFor(suiteSeconds);
+  return isTooSlow ? "even with no mutant, the tests now take longer than a mutant may" : undefined;
+}
 
 async function fateOf(
   { test }: Examination,
@@ -53,11 +89,12 @@ async function fateOf(
   { tests, suiteSeconds }: { tests: TestResult[]; suiteSeconds: number },
 ): Promise<Fate> {
   // A mutant may well loop for ever.
-  const run = await test(mutant, 10 + 3 * suiteSeconds);
+  const run = await test(mutant, secondsFor(suiteSeconds));
   if (run.state === "build_failed" || run.state === "setup_failed") return "unbuilt";
   const failedBefore = new Set(tests.filter(({ status }) => status === "failed").map(({ id }) => id));
   const isNoticed = run.tests.some(({ id, status }) => status === "failed" && !failedBefore.has(id));
-  return run.state !== "ran" || isNoticed ? "killed" : "survived";
+  if (isNoticed) return "killed";
+  return run.state === "ran" ? "survived" : "crashed";
 }
 
 function judge(survivors: Mutant[], fates: Fate[]): FindingInput[] {
@@ -72,7 +109,7 @@ function judge(survivors: Mutant[], fates: Fate[]): FindingInput[] {
     }),
   );
   if (!mostSurvive(fates)) return notes;
-  const message = "The tests miss most breaks of the changed lines. Make them demand more.";
-  const evidence = `${survivors.length} of ${survivors.length + count(fates, "killed")} mutants survived`;
+  const message = "Most mutants survived. Add stronger assertions.";
+  const evidence = `${survivors.length} of ${survivors.length + noticed(fates)} mutants survived`;
   return [{ check: "proof", code: "weak_tests", severity: "review", message, evidence }, ...notes];
 }

@@ -77,6 +77,8 @@ function sentenceOf(event: JournalEvent): string | undefined {
     }
     case "merge_baseline":
       return `proof of what would land: ${verdictText(event.receipt.verdict)} (${countsOf(event.receipt)})`;
+    case "landing_checked":
+      return `proof of ${event.receipt.head?.slice(0, 10)}, which had no receipt: ${verdictText(event.receipt.verdict)}`;
     case "completion_mismatch":
     case "epic_outcome_lie_prevented":
       return `${paint(["bold", "red"], "false claim caught")}: ${asLine(event.message)}`;

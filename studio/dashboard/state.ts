@@ -47,7 +47,9 @@ export async function stateOf(session: Session) {
     run: run.started,
     waiting: listOf(where("escalated")),
     landed: { ...listOf(where("done")), today: where("done").filter(({ since = "" }) => since >= yesterday).length },
-    stopped: listOf(where("shelved", "shelved_by_redteam", "error", "abandoned_pending", "interrupted")),
+    stopped: listOf(
+      where("shelved", "shelved_by_redteam", "error", "abandoned_pending", "interrupted", "unverified", "absent"),
+    ),
     running: listOf(where("running")),
     queued: listOf(where("queued").toSorted((a, b) => b.priority - a.priority)),
     caught: { count: run.caught, rows: run.catches.map((one) => ({ ...one, message: brief(one.message, 400) })) },

@@ -1,7 +1,7 @@
-import { EPICS_VIEW, type EpicStatus, type Session, setting, UsageError, type View } from "forge-agent";
+import { EPICS_VIEW, type Session, setting, UsageError, type View } from "forge-agent";
 import { z } from "zod";
 import { narrate } from "../cli/narration.js";
-import { type EpicSummary, overviewDespiteBacklog, summaryOf } from "../overview.js";
+import { type EpicSummary, overviewDespiteBacklog } from "../overview.js";
 import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type Tally, totalOf } from "./run-view.js";
 
 const LATEST_EVENTS = 500;
@@ -25,7 +25,6 @@ export const awaitsApproval = ({ kind, commit }: { kind?: string; commit?: strin
 
 /** Follows the journal, whichever process writes it, in bounded memory. */
 export class Board {
-  private readonly statuses: View<EpicStatus>;
   private readonly runs: View<RunState>;
   private overview = { target: "", readAt: 0 };
   private epics = new Map<string, EpicSummary>();
@@ -39,7 +38,6 @@ export class Board {
     private readonly after = 0,
   ) {
     void session.forge.repository;
-    this.statuses = session.forge.view(EPICS_VIEW);
     this.runs = session.forge.view(RUN_VIEW);
   }
 
@@ -51,8 +49,8 @@ export class Board {
     if (this.snapshot && !isStale && lastSeq <= this.seen) return this.snapshot;
     // After a burst, some of the events that moved an epic are not among those that are read.
     const hasSkipped = lastSeq - this.seen > LATEST_EVENTS;
-    this.catchUp(lastSeq, engine);
-    if (isStale || hasSkipped) await this.readOverview();
+    const hasMoved = this.catchUp(lastSeq);
+    if (hasMoved || isStale || hasSkipped) await this.readOverview();
     const run = (lastSeq > this.after && this.runs.get(RUN_KEY)) || NO_RUN;
     this.snapshot = {
       target: this.overview.target,
@@ -78,16 +76,13 @@ export class Board {
     this.overview = { target, readAt: Date.now() };
   }
 
-  /** Reads the rows of only those epics that the new events name. */
-  private catchUp(lastSeq: number, engine?: number): void {
+  /** Adds the new events to the log. True where one of them may have changed an epic's state. */
+  private catchUp(lastSeq: number): boolean {
     const events = [
       ...this.session.forge.journal.events({ after: Math.max(this.seen, this.after, lastSeq - LATEST_EVENTS) }),
     ];
     this.seen = events.at(-1)?.seq ?? lastSeq;
     this.log = [...this.log, ...events.flatMap((event) => narrate(event)?.split("\n") ?? [])].slice(-LINES_KEPT);
-    for (const id of new Set(events.flatMap(({ epic }) => epic ?? []))) {
-      const row = this.statuses.get(id);
-      if (row) this.epics.set(id, summaryOf(row.spec, row, engine ?? null));
-    }
+    return events.some((event) => EPICS_VIEW.keys(event).length > 0);
   }
 }

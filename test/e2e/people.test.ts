@@ -61,7 +61,7 @@ test("nothing is built on a dependency that was taken off the target, until it i
   await project.run(["--max-tasks", "1"]);
   project.git("reset", "-q", "--hard", "HEAD~");
   expect((await project.run()).outcome).toMatchObject({ epic: "B", cause: "dependency.not_done" });
-  expect((await project.forge(["status"])).stdout).toContain("done (not on main)");
+  expect((await project.forge(["status"])).stdout).toContain("absent (not on main)");
   await project.forge(["requeue", "A"]);
   expect([(await project.run()).code, project.has("A.txt"), project.has("B.txt")]).toEqual([0, true, true]);
 });

@@ -6,7 +6,7 @@ forge-agent: API_VERSION Attempt AttemptResult BACKLOG_FILE Backlog Built CONFIG
   WorkerReport allEnded argvOf cacheFolderOf changeWithin checkDependencies clip createQueue dependencyFault digest
   fields findConfig freePort git inside isEvent isKernelEvent landedEpics layered loadPlugin messageOf offTheClock
   openForge readBacklog readChange readDocument readReceipt readTree runChecks runProcess setting snapshotCheckout
-  suggest trailerSettles tryGit unwaived validate verdictOf withCopy withDeadline
+  suggest tryGit unwaived validate verdictOf withCopy withDeadline
 forge-agent/kit: COMPLETION_FILE OUTLINES_TABLE appendEpics asLine asText carry contextBudget countsOf declarationsOf
   excerptOf factsOf fastForward flipLiterals foldersWith idFrom indexBy inspectCommand isSurelyReached languageOf lineOf
   nearestTo needsTemporal nodesOf outermost parse parseJUnit placeOf queueOf quote rankByTerms reachBy readCompletion

@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { openForge, UsageError } from "forge-agent";
+import { Epic, openForge, UsageError } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Journal } from "../../dist/kernel/journal/journal.js";
 import { builtins } from "../../dist/plugins/builtins.js";
@@ -148,12 +148,13 @@ test("who approves sees the reviewers' notes, and only the epic's diff, whicheve
 
 test("a long journal gives a short state, which still counts its oldest catch", async () => {
   const project = tinyProject({ epics: [] });
+  const commit = project.git("rev-parse", "HEAD");
   const journal = new Journal(`${project.root}/.forge`);
   journal.append(
     { type: "completion_mismatch", epic: "E0", worker: "command", message: "No test ran." },
     ...Array.from({ length: 1000 }, (_, index) => [
-      { type: "epic_started", epic: `E${index}`, spec: { id: `E${index}`, title: "Add it" } },
-      { type: "epic_outcome", epic: `E${index}`, kind: "done", cause: "merge.landed", message: "Landed." },
+      { type: "epic_started", epic: `E${index}`, spec: Epic.parse({ id: `E${index}`, title: "Add it" }) },
+      { type: "epic_outcome", epic: `E${index}`, kind: "done", cause: "merge.landed", message: "Landed.", commit },
     ]).flat(),
   );
   await journal.close();

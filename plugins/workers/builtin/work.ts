@@ -8,7 +8,17 @@ import { type ConversationResult, CUT_SHORT } from "./conversation.js";
 /** How often a worker that says it is done hears what still fails. */
 const CHECKS = 2;
 /** Honest mistakes, which are cheapest to fix while the worker has the code in mind. Anything else ends the attempt. */
-const MISTAKES = ["regression", "new_test_fails", "build_fails", "must_pass", "lint", "types", "format"];
+const MISTAKES = [
+  "regression",
+  "new_test_fails",
+  "build_fails",
+  "must_pass",
+  "lint",
+  "types",
+  "format",
+  "step_failed",
+  "scenario_failed",
+];
 
 const feedback = (findings: Finding[]): string =>
   `Forge checked your files in a clean checkout, and they don't pass yet:\n\n${findingsText(findings)}\n\n` +

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { clip, type FindingInput, type Forge, historyUpTo, type Plugin, type Proven, yamlNames } from "forge-agent";
+import { type Conclusion, clip, type FindingInput, type Forge, historyUpTo, type Plugin, yamlNames } from "forge-agent";
 import { homeIn, withinTokens } from "forge-agent/kit";
 import { play } from "./play.js";
 import {
@@ -14,19 +14,14 @@ import {
 
 const PROMPT_TOKENS = 500;
 
-async function dueFor(forge: Forge, { epic, base }: Proven, scenarios: readonly Scenario[]): Promise<Scenario[]> {
-  const isOwn = (scenario: Scenario) => scenario.epic === undefined || scenario.epic === epic.id;
+async function dueFor(forge: Forge, { epic, base }: Conclusion, scenarios: readonly Scenario[]): Promise<Scenario[]> {
+  const isOwn = (scenario: Scenario) => scenario.epic === undefined || scenario.epic === epic;
   const landed = scenarios.every(isOwn) ? undefined : (await historyUpTo(forge.repository, base)).landed;
   return scenarios.filter((scenario) => isOwn(scenario) || landed?.has(scenario.epic ?? ""));
 }
 
-function playAll(
-  forge: Forge,
-  { setup, scenarios }: Acceptance,
-  commit: string,
-  signal: AbortSignal,
-): Promise<FindingInput[]> {
-  return forge.withSite({ purpose: "acceptance", commit, ready: true, signal }, async (site) => {
+function playAll(forge: Forge, { setup, scenarios }: Acceptance, { inWorktree }: Conclusion): Promise<FindingInput[]> {
+  return inWorktree("head", ["scenarios", setup, scenarios], async (site) => {
     const [cwd, seconds] = [homeIn(forge, site.root), forge.secondsFor("test")];
     const readied = setup ? await site.run(setup, { cwd, seconds, lingerUntil: site.closed }) : undefined;
     if (readied && readied.exitCode !== 0) {
@@ -39,6 +34,13 @@ function playAll(
     for (const scenario of scenarios) findings.push(await play(scenario, site, cwd, seconds));
     return findings.filter((finding) => finding !== undefined);
   });
+}
+
+async function acceptanceAtBase(forge: Forge, { base, change }: Conclusion, signal: AbortSignal): Promise<Acceptance> {
+  if (!yamlNames(join(homeIn(forge), ACCEPTANCE_FILE)).some(change.base.has)) return { scenarios: [] };
+  // Nothing is run there.
+  const request = { purpose: "read", commit: base, isolation: "none", signal };
+  return forge.withSite(request, async ({ root }) => readAcceptance(homeIn(forge, root)));
 }
 
 const unlessEmpty = (_key: string, value: unknown) =>
@@ -57,7 +59,7 @@ function hasChanged(home: string, acceptance: Acceptance): boolean {
 export default {
   name: "acceptance-runner",
   apiVersion: 1,
-  description: "Runs the scenarios of ACCEPTANCE.yaml on each epic's combined tree.",
+  description: "Runs the scenarios of ACCEPTANCE.yaml on the tree that lands.",
   apply(forge) {
     const judging = acceptanceAtStart(forge);
     forge.hooks.prompt.tap("acceptance-runner", ({ role, epic, sections }) => {
@@ -68,14 +70,23 @@ export default {
       const text = withinTokens(own.map(describe), PROMPT_TOKENS);
       sections.push({ title: `Scenarios that the finished epic must pass (leave ${ACCEPTANCE_FILE} as it is)`, text });
     });
-    forge.hooks.review.tapPromise("acceptance-runner", async (proven, { signal }) => {
-      const acceptance = judging();
-      const due = await dueFor(forge, proven, acceptance.scenarios);
+    let hasEngine = false;
+    forge.onStart(() => {
+      hasEngine = true;
+    });
+    forge.hooks.conclude.tapPromise("acceptance-runner", async (conclusion, { signal }) => {
+      if (
+        !conclusion.whole ||
+        conclusion.findings().some(({ check, severity }) => check === "proof" && severity === "fail")
+      )
+        return undefined;
+      // Outside a run, the checkout may be the very change that is judged.
+      const acceptance = hasEngine ? judging() : await acceptanceAtBase(forge, conclusion, signal);
+      const due = await dueFor(forge, conclusion, acceptance.scenarios);
       const scenarios = due.filter(isFilled);
-      const findings =
-        scenarios.length > 0 ? await playAll(forge, { ...acceptance, scenarios }, proven.commit, signal) : [];
+      const findings = scenarios.length > 0 ? await playAll(forge, { ...acceptance, scenarios }, conclusion) : [];
       const names = yamlNames(join(homeIn(forge), ACCEPTANCE_FILE));
-      const file = proven.change.files.find(({ path }) => names.includes(path))?.path;
+      const file = conclusion.change.files.find(({ path }) => names.includes(path))?.path;
       if (file)
         findings.push({
           code: "scenarios_changed",
@@ -89,7 +100,7 @@ export default {
           what: `the scenario "${name}"`,
           why: `it is unfilled: give it \`run\` and an expectation in ${ACCEPTANCE_FILE}`,
         }));
-      if (hasChanged(forge.home, acceptance))
+      if (hasEngine && hasChanged(forge.home, acceptance))
         not_checked.push({
           what: `the edits to ${ACCEPTANCE_FILE}`,
           why: "they came after this run started: start Forge again to have them judge",

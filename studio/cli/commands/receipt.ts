@@ -2,6 +2,7 @@ import {
   EPICS_VIEW,
   FETCHED_NOTES,
   type Finding,
+  fetchReceipts,
   landedEpics,
   messageOf,
   NOTES_REF,
@@ -50,14 +51,7 @@ async function landingOf(call: Call, repository: Repository, epic: string): Prom
 async function findReceipt(repository: Repository, commit: string): Promise<Receipt | undefined> {
   const own = await readReceipt(repository, commit);
   if (own) return own;
-  await repository.ask([
-    "fetch",
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "origin",
-    `+${NOTES_REF}:${FETCHED_NOTES}`,
-  ]);
+  await fetchReceipts(repository);
   return readReceipt(repository, commit, FETCHED_NOTES);
 }
 
@@ -73,7 +67,7 @@ async function proveAgain(call: Call, repository: Repository, commit: string, st
   const receipt = await verify(
     place,
     repository,
-    { base, head: commit, demands: stored, waivers: stored.waivers },
+    { epic: stored.epic, base, head: commit, demands: stored, waivers: stored.waivers },
     overrides,
   );
   const added: Finding[] = [];

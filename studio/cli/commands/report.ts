@@ -23,7 +23,7 @@ export async function run(call: Call): Promise<void> {
   const recent = epics.filter((epic) => (epic.since ?? "") >= since);
   const landed = recent.filter(({ state }) => state === "done");
   const waiting = epics.filter(({ state }) => state === "escalated");
-  const stopped = recent.filter(({ kind }) => kind && kind !== "done" && kind !== "escalated");
+  const stopped = recent.filter(({ state, advice }) => advice && state !== "done" && state !== "escalated");
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [`${title} (${lines.length})`, ...lines.map((line) => `  ${asLine(line)}`), ""] : [];
   const cost = costText({ usd: spent.usd, estimated: spent.fallback_calls > 0, incomplete: spent.unpriced_calls > 0 });
@@ -45,7 +45,7 @@ export async function run(call: Call): Promise<void> {
     ),
     ...section(
       "Not done",
-      stopped.map(({ id, kind, message, advice }) => `${id} is ${kind}: ${message} ${advice}`),
+      stopped.map(({ id, state, message, advice }) => `${id} is ${state}: ${message} ${advice}`),
     ),
     `${counted(spent.calls, "model call")}, ${cost}${subscription}.`,
   ];

@@ -1,9 +1,28 @@
-import { EPICS_VIEW, EpicStopped, landedEpics, REVERT_TRAILER, readChange, UsageError } from "forge-agent";
+import {
+  EpicStopped,
+  FETCHED_NOTES,
+  type Forge,
+  isEvent,
+  REVERT_TRAILER,
+  readChange,
+  readReceipt,
+  UsageError,
+} from "forge-agent";
 import { fastForward } from "forge-agent/kit";
+import { stateOf } from "../../overview.js";
 import { namedIsolation } from "../at-base.js";
 import type { Call } from "../call.js";
 import { EXIT_CODES } from "../reports/index.js";
 import { receiptText } from "../reports/text.js";
+
+/** The commit that Forge made for an epic, and that holds nothing else. A squash or a rebase may have replaced it. */
+async function ownCommit({ journal, repository }: Forge, epic: string, holder: string): Promise<string | undefined> {
+  const offered = [...journal.events({ epic })].findLast((event) => isEvent(event, "merge_started"))?.receipt;
+  if (offered?.head) return repository.read.commitOf(offered.head);
+  const receipt = (await readReceipt(repository, holder)) ?? (await readReceipt(repository, holder, FETCHED_NOTES));
+  const isOwn = receipt?.epic === epic && !receipt.remade && receipt.base === (await repository.resolve(`${holder}^`));
+  return isOwn ? holder : undefined;
+}
 
 /** The epic's own tests go with it; whatever else the undoing breaks stops it. The epic is then shelved. */
 export async function run(call: Call): Promise<number> {
@@ -13,11 +32,14 @@ export async function run(call: Call): Promise<number> {
   const { repository } = forge;
   const target = await session.target();
   const base = await repository.resolve(`refs/heads/${target}`);
-  const row = forge.view(EPICS_VIEW).get(epic);
-  const landed =
-    (await landedEpics(repository, base)).get(epic) ?? (row?.state === "done" ? row.outcome?.commit : undefined);
-  if (!landed || !(await repository.read.isAncestor(landed, base)))
+  const { state, spec, commit: holder = "" } = await stateOf(session, epic);
+  if (state !== "done" && state !== "unverified")
     throw new UsageError(`${epic} is not on ${target}, so there is nothing to revert. See \`forge status\`.`);
+  const landed = await ownCommit(forge, epic, holder);
+  if (!landed)
+    throw new UsageError(
+      `${epic} landed as part of ${holder.slice(0, 10)}, which may hold other work, and this clone doesn't have the epic's own commit. Nothing was changed. Undo it by hand.`,
+    );
   const before = await repository.resolve(`${landed}^`);
   const { tree, conflicts } = await repository.combine(landed, before, base);
   if (conflicts.length > 0) {
@@ -54,8 +76,7 @@ export async function run(call: Call): Promise<number> {
   await fastForward(repository, { target, base, commit }).catch((error: unknown) => {
     throw error instanceof EpicStopped ? new UsageError(`${error.message} ${error.stop.advice}`) : error;
   });
-  const spec = row?.spec ?? session.backlog().find(({ id }) => id === epic);
-  if (spec) session.request({ type: "epic_reverted", epic, spec, commit }, "cli");
+  session.request({ type: "epic_reverted", epic, spec, commit }, "cli");
   call.print(
     { epic, reverted: true, commit, receipt: proof },
     `Reverted ${epic} on ${target} as ${commit.slice(0, 10)}. It is shelved: \`forge requeue ${epic}\` builds it again.`,

@@ -19,12 +19,14 @@ export async function run(call: Call): Promise<number> {
   );
   const rows = epics
     .filter((epic) => !hidden.has(epic))
-    .map(({ id, state, kind, stage, title, commit, absent }) => {
-      const at = absent ? asLine(`not on ${target}`) : (stage ?? (kind === "done" && commit?.slice(0, 10)));
-      return [id, `${paint(kind ? OUTCOME_STYLES[kind] : "cyan", state)}${at ? ` (${at})` : ""}`, asLine(title)];
+    .map((epic) => {
+      const { id, state, kind, title } = epic;
+      const detail = asLine(detailOf(epic, target) ?? "");
+      const label = state === "unverified" ? "landed, unverified" : state;
+      return [id, `${paint(kind ? OUTCOME_STYLES[kind] : "cyan", label)}${detail && ` (${detail})`}`, asLine(title)];
     });
   const advice = epics
-    .filter(({ kind }) => kind && kind !== "done")
+    .filter(({ state, advice }) => state !== "done" && advice)
     .map(({ id, cause, message, branch, advice }) =>
       asText(`${id} (${cause}): ${message}\n${branch ? `  Branch: ${branch}\n` : ""}  Next: ${advice}`),
     );
@@ -56,6 +58,12 @@ export async function run(call: Call): Promise<number> {
   return 0;
 }
 
+function detailOf({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {
+  if (state === "absent") return `not on ${target}`;
+  if (state === "done" || state === "unverified") return commit?.slice(0, 10);
+  return state === "queued" && blocked_by.length > 0 ? `after ${blocked_by.join(", ")}` : (stage ?? request);
+}
+
 /** Where git no longer bears out a `done`. */
 async function audit(
   { forge: { repository } }: Session,
@@ -64,7 +72,7 @@ async function audit(
 ): Promise<string[]> {
   const tip = await repository.resolve(target);
   const faults: string[] = [];
-  for (const { id, commit = "" } of epics.filter(({ state }) => state === "done")) {
+  for (const { id, commit = "" } of epics.filter(({ state }) => state === "done" || state === "absent")) {
     const receipt = await readReceipt(repository, commit).catch(() => undefined);
     if (!(await repository.read.isAncestor(commit, tip)))
       faults.push(`${id} landed as ${commit.slice(0, 10)}, which is no longer on ${target}.`);

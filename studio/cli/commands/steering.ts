@@ -1,13 +1,16 @@
 import { UsageError } from "forge-agent";
-import { overviewDespiteBacklog, statusOf } from "../../overview.js";
-import { approveEpic, rejectEpic, requeueEpic, SHELVED } from "../../steering.js";
+import { stateOf, statusOf } from "../../overview.js";
+import { approveEpic, rejectEpic, requeueEpic } from "../../steering.js";
 import { type Call, textOption } from "../call.js";
 import { openEngine, work } from "../engine.js";
+import { receiptText } from "../reports/text.js";
 
 /** With no engine running, it lands the change itself: on the branch that it was built for, whichever is checked out. */
 export async function approve(call: Call): Promise<number> {
   const [epic = ""] = call.args;
-  const { target } = statusOf(await call.open(), epic);
+  const opened = await call.open();
+  if ((await stateOf(opened, epic)).state === "unverified") return verifyLanding(call, epic);
+  const { target } = statusOf(opened, epic);
   const session = await openEngine(call, { target });
   // An approval stands though the engine then couldn't start, as for want of a key: asking again goes on from there.
   const last = [...session.forge.journal.events({ epic })].at(-1);
@@ -16,6 +19,15 @@ export async function approve(call: Call): Promise<number> {
     return (await work(call, session, { once: true, only: [epic] })).outcomes[epic] === "done" ? 0 : 1;
   call.print({ epic, state: "queued" }, `Approved. The running engine proves ${epic} again, and lands it.`);
   return 0;
+}
+
+async function verifyLanding(call: Call, epic: string): Promise<number> {
+  const session = await openEngine(call);
+  const receipt = await session.verifyLanding(await stateOf(session, epic), call.signal);
+  const isDone = receipt.verdict === "pass";
+  const result = isDone ? `${epic} is done.` : `${epic} stays unverified.`;
+  call.show({ epic, state: isDone ? "done" : "unverified", receipt }, `${receiptText(receipt)}\n\n${result}`);
+  return isDone ? 0 : 1;
 }
 
 const sendBack =
@@ -31,17 +43,13 @@ const sendBack =
   };
 
 export const reject = sendBack(rejectEpic);
-export const requeue = sendBack(async (session, source, epic, note) => {
-  const { epics } = await overviewDespiteBacklog(session);
-  requeueEpic(
-    session,
-    source,
-    epic,
-    note,
-    epics.some(({ id, absent }) => id === epic && absent) ? ["done"] : undefined,
-  );
-}, "for a fresh start");
-export const unshelve = sendBack((session, source, epic, note) => requeueEpic(session, source, epic, note, SHELVED));
+export const requeue = sendBack(
+  (session, source, epic, note) => requeueEpic(session, source, epic, { note }),
+  "for a fresh start",
+);
+export const unshelve = sendBack((session, source, epic, note) =>
+  requeueEpic(session, source, epic, { note, keep: true }),
+);
 
 const ask =
   (type: "run_paused" | "run_resumed", told: string) =>

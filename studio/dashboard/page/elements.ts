@@ -35,6 +35,8 @@ const STATES: Record<Row["state"], [Tone, string]> = {
   running: ["busy", "running"],
   interrupted: ["waits", "interrupted"],
   done: ["good", "landed"],
+  unverified: ["waits", "landed, unverified"],
+  absent: ["bad", "not on the target"],
   escalated: ["waits", "waits for you"],
   shelved: ["bad", "shelved"],
   shelved_by_redteam: ["bad", "shelved by the red team"],

@@ -51,7 +51,7 @@ test("the scenarios that judge are those of the run's start, and the receipt tel
   };
   const { run, events } = await forgeOn(project, config);
   await run();
-  expect(events("review_finished").slice(0, 1)).toMatchObject([
+  expect(events("attempt_finished").map(({ result }) => result.receipt)).toMatchObject([
     {
       findings: [{ code: "scenario_failed" }],
       not_checked: expect.arrayContaining([expect.objectContaining({ what: "the edits to ACCEPTANCE.yaml" })]),

@@ -6,11 +6,12 @@ import { adds, tinyProject } from "../../support/tiny.ts";
 const CUSTOM = { project: { language: "custom" } };
 const blocking = ({ findings }) => findings.filter(({ severity }) => severity !== "note");
 
-test("what the modules refuse goes back to a worker, and lands once it is mended", async () => {
+test("what the modules refuse goes back to a worker, and lands once it is fixed", async () => {
   const worker = `case $FORGE_SUBTASK$FORGE_ATTEMPT in
     a1) ${adds("a")}; mkdir lobby; echo 'MAX_PLAYERS = 8' > lobby/rules.py; echo '    BLUE = 3' >> game/light.py ;;
     b1) grep -q 'MAX_PLAYERS = 8' || exit 1; echo 'import lobby.rules' > seats.py; echo TODO > notes.md; echo '{}' > ACCEPTANCE.yaml ;;
-    *) ${adds("b")}; echo 'MAX_PLAYERS = 4' > lobby/rules.py; sed -i.bak /BLUE/d game/light.py; rm game/*.bak notes.md; git show HEAD~1:ACCEPTANCE.yaml > ACCEPTANCE.yaml ;;
+    b2) echo yes > b.txt; rm notes.md; git show HEAD~1:ACCEPTANCE.yaml > ACCEPTANCE.yaml ;;
+    *) ${adds("b")}; echo 'MAX_PLAYERS = 4' > lobby/rules.py; sed -i.bak /BLUE/d game/light.py; rm game/*.bak ;;
   esac`;
   const project = tinyProject({
     worker,
@@ -50,21 +51,25 @@ test("what the modules refuse goes back to a worker, and lands once it is mended
   const { run, events, command } = await forgeOn(project);
   await run();
   expect(events("epic_outcome"), events("epic_outcome")[0].message).toMatchObject([{ kind: "done" }]);
-  const [first, second] = events("review_finished");
-  expect(
-    blocking(first)
+  const named = (found) =>
+    blocking(found)
       .map(({ check, code }) => `${check} ${code}`)
-      .sort(),
-  ).toEqual([
+      .sort();
+  const [{ receipt }] = events("merge_baseline");
+  expect(named(receipt)).toEqual([
     "acceptance-runner scenario_failed",
     "acceptance-runner scenarios_changed",
-    "coherence-auditor constant_disagrees",
-    "integration-test-requirement seam_untested",
     "verification-pipeline step_failed",
-    "vocabulary-checker case_missing",
   ]);
-  expect(first.findings.find(({ code }) => code === "step_failed").evidence).toBe("./notes.md:TODO");
-  expect(blocking(second)).toEqual([]);
+  expect(receipt.findings.find(({ code }) => code === "step_failed").evidence).toBe("./notes.md:TODO");
+  expect(events("review_finished").map(named)).toEqual([
+    [
+      "coherence-auditor constant_disagrees",
+      "integration-test-requirement seam_untested",
+      "vocabulary-checker case_missing",
+    ],
+    [],
+  ]);
   expect(JSON.parse(project.git("notes", "--ref=forge", "show")).not_checked.map(({ what }) => what)).toEqual(
     expect.arrayContaining(['the scenario "unfilled"', "acceptance criteria", "old", "absent", "todo"]),
   );

@@ -1,7 +1,6 @@
 import type { ViewDefinition } from "../journal/journal.js";
-import { type Epic, withIntake } from "../schema/epic.js";
+import { type Epic, isSameWork, withIntake } from "../schema/epic.js";
 import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
-import { isSameWork } from "./progress.js";
 
 export interface EpicStatus {
   spec: Epic;
@@ -11,8 +10,11 @@ export interface EpicStatus {
   /** The stage at work, while it runs. */
   stage?: string;
   outcome?: Outcome;
-  /** The branch that it was last taken up for. */
+  /** The branch that it was last taken up for, and that branch's tip then. */
   target?: string;
+  base?: string;
+  /** What a person last asked, while it is queued. */
+  request?: "approved" | "rejected" | "requeued";
   /** When the state last changed. */
   since: string;
   /** It was queued by a request, and isn't in the backlog file. */
@@ -30,10 +32,17 @@ const MOVES = new Set([
   "epic_reverted",
 ]);
 
+export const revertedOutcome = (id: string, by?: string): Outcome => ({
+  kind: "shelved",
+  cause: "epic.reverted",
+  message: by ? `It was reverted by ${by.slice(0, 10)}.` : "It landed, and its changes have since been undone.",
+  advice: `\`forge requeue ${id}\` builds it again.`,
+});
+
 /** One row for each epic that the journal knows, by id. */
 export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
   name: "epics",
-  version: 1,
+  version: 2,
   keys: ({ type, epic, plugin }) =>
     epic !== undefined && (MOVES.has(type) || (type === "node_enter" && !plugin)) ? [epic] : [],
   reduce(row, event) {
@@ -46,28 +55,22 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
         title: row && isSameWork(row.spec, event.spec) ? row.title : undefined,
         state: "running",
         target: event.target,
+        base: event.base,
         since,
         requested: row?.requested ?? false,
       };
     if (event.type === "epic_reverted") {
-      const message = `It was reverted by ${event.commit.slice(0, 10)}.`;
-      const outcome = {
-        kind: "shelved" as const,
-        cause: "epic.reverted",
-        message,
-        advice: `\`forge requeue ${event.epic}\` builds it again.`,
-      };
+      const outcome = revertedOutcome(event.spec.id, event.commit);
       return { spec: event.spec, state: "shelved", outcome, since, requested: row?.requested ?? false };
     }
+    if (event.type === "epic_requeued" && !row && event.spec)
+      return { spec: event.spec, state: "queued", request: "requeued", since, requested: false };
     if (!row) return row;
     if (event.type === "task_understood") return { ...row, title: withIntake(row.spec, event.intake).title };
     if (event.type === "node_enter") return row.state === "running" ? { ...row, stage: event.node } : row;
     if (event.type === "epic_outcome")
       return { ...row, state: event.kind, stage: undefined, outcome: Outcome.parse(event), since };
-    return row.state === "running" ? row : { ...row, state: "queued", since };
+    const request = event.type.replace("epic_", "") as EpicStatus["request"];
+    return row.state === "running" ? row : { ...row, state: "queued", request, since };
   },
 };
-
-/** Whether a trailer on the target settles an epic. It doesn't while this journal has a landing of its own to confirm, or a request. */
-export const trailerSettles = (row?: EpicStatus): boolean =>
-  !row || !(row.state === "running" || row.state === "queued" || /^(merge|target)\./.test(row.outcome?.cause ?? ""));

@@ -1,0 +1,150 @@
+import type { Repository } from "../git/repository.js";
+import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.js";
+import type { Outcome } from "../schema/events.js";
+import type { Claimed } from "./history.js";
+import { Target } from "./target.js";
+import { type EpicStatus, revertedOutcome } from "./view.js";
+
+/** Where an epic stands, by the backlog, the journal and git together. */
+export interface EpicState extends Partial<Outcome> {
+  id: string;
+  title: string;
+  spec: Epic;
+  /**
+   * Besides the journal's states: `interrupted`, its engine died; `unverified`, a commit names it and has no receipt;
+   * `absent`, it landed, but not on the target as that now stands.
+   */
+  state: EpicStatus["state"] | "interrupted" | "unverified" | "absent";
+  /** The backlog or a request asks for it. Others are only history. */
+  wanted: boolean;
+  request?: EpicStatus["request"];
+  /** The dependencies that aren't done. */
+  blocked_by: string[];
+  stage?: string;
+  since?: string;
+}
+
+export interface StateSources {
+  repository: Repository;
+  /** The branch that epics land on, and its tip. */
+  target: string;
+  tip: string;
+  backlog: readonly Epic[];
+  rows: ReadonlyMap<string, EpicStatus>;
+  hasEngine: boolean;
+}
+
+type Standing = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
+
+/** The one place that says whether an epic is done: for the scheduler, `status` and every screen. */
+export async function epicStates(sources: StateSources): Promise<EpicState[]> {
+  const { backlog, rows } = sources;
+  const git = await Target.at(sources.repository, sources.tip);
+  await git.filesBefore([...git.history.landed.values()].map(({ commit }) => commit));
+  const listed = new Set(backlog.map(({ id }) => id));
+  const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
+
+  const states: EpicState[] = [];
+  for (const spec of specs) {
+    const row = rows.get(spec.id);
+    states.push({
+      id: spec.id,
+      title: row?.title && row.spec.title === spec.title ? row.title : spec.title,
+      spec,
+      wanted: listed.has(spec.id) || row?.requested === true,
+      since: row?.since,
+      blocked_by: [],
+      ...(await standingOf(spec, row, git, sources)),
+    });
+  }
+  const done = new Set(states.filter(({ state }) => state === "done").map(({ id }) => id));
+  for (const epic of states)
+    if (!done.has(epic.id)) epic.blocked_by = epic.spec.depends_on.filter((id) => !done.has(id));
+  return states;
+}
+
+async function standingOf(
+  spec: Epic,
+  row: EpicStatus | undefined,
+  git: Target,
+  sources: StateSources,
+): Promise<Standing> {
+  if (row?.state === "running") return { state: sources.hasEngine ? "running" : "interrupted", stage: row.stage };
+  if (row?.state === "queued") return { state: "queued", request: row.request };
+  // The engine has a landing of its own to confirm, and will prove what someone merged.
+  const awaitsMerge = /^(merge|target)\./.test(row?.outcome?.cause ?? "") && row?.state !== "done";
+  const landed = awaitsMerge ? undefined : await landingOf(spec, row, git, sources.target);
+  if (landed) return landed;
+  if (row?.state === "done") {
+    const message = `Other work landed under this id, as ${row.outcome?.commit?.slice(0, 10)}.`;
+    return { state: "queued", message };
+  }
+  return row && isSameWork(spec, row.spec) ? { ...row.outcome, state: row.state } : { state: "queued" };
+}
+
+/** What git shows of this very task. Nothing where it has never landed. */
+async function landingOf(
+  spec: Epic,
+  row: EpicStatus | undefined,
+  git: Target,
+  target: string,
+): Promise<Standing | undefined> {
+  const { id } = spec;
+  const own = row?.state === "done" && taskDigest(row.spec) === taskDigest(spec) ? row.outcome : undefined;
+  const claimed = git.history.landed.get(id);
+  const reverted = (by?: string): Standing => ({ ...revertedOutcome(id, by), state: "shelved" });
+  const done = async (commit: string): Promise<Standing> =>
+    (await git.isUndone(commit)) ? reverted() : { ...own, state: "done", kind: "done", commit };
+
+  if (own?.commit && own.commit === claimed?.commit) return done(own.commit);
+  const evidence = claimed && (await evidenceFor(spec, row, claimed, git));
+  if (claimed && evidence === "same") return done(claimed.commit);
+
+  const revert = git.history.reverted.get(id);
+  if (own?.commit) {
+    // A squash with no trailer may have landed it again since.
+    if (revert && !(await git.isAncestor(revert, own.commit))) return reverted(revert);
+    if (await git.isAncestor(own.commit)) return done(own.commit);
+    if (claimed && (await git.holdsChange(own.commit, claimed.commit))) return done(claimed.commit);
+    if (await git.holdsChange(own.commit)) return done(own.commit);
+  }
+  if (claimed && evidence === "none") return unverified(id, claimed.commit, "and has no receipt");
+  if (claimed && evidence === "edited") return unverified(id, claimed.commit, "whose text has changed since");
+  if (own?.commit) return absent(id, own.commit, target);
+  return revert && !row ? reverted(revert) : undefined;
+}
+
+/** What a commit that names an epic is known to hold: this task, an earlier wording of it, other work, or with no receipt, nobody knows. */
+async function evidenceFor(
+  spec: Epic,
+  row: EpicStatus | undefined,
+  claimed: Claimed,
+  git: Target,
+): Promise<"same" | "edited" | "other" | "none"> {
+  // The epic was taken up again after that commit.
+  if (row?.base && (await git.isAncestor(claimed.commit, row.base))) return "other";
+  const proofs = await git.proofsOf(spec.id);
+  const proof = proofs.find(({ commit, tree }) => commit === claimed.commit && tree === claimed.tree);
+  const journalled = row?.state === "done" && row.outcome?.commit === claimed.commit ? taskDigest(row.spec) : undefined;
+  const digest = proof?.task_digest ?? journalled;
+  if (digest) return compareTasks(digest, spec);
+  if (!proof) return "none";
+  // Release 0.1.0 kept no digest, and made the title the subject.
+  return claimed.subject.startsWith(spec.title.replace(/\s+/g, " ")) ? "same" : "edited";
+}
+
+const unverified = (id: string, commit: string, why: string): Standing => ({
+  state: "unverified",
+  cause: "landing.unverified",
+  commit,
+  message: `Landed, unverified: ${commit.slice(0, 10)} names this epic, ${why}.`,
+  advice: `\`forge approve ${id}\` proves that commit as this epic. \`forge requeue ${id}\` builds the epic instead.`,
+});
+
+const absent = (id: string, commit: string, target: string): Standing => ({
+  state: "absent",
+  cause: "landing.absent",
+  commit,
+  message: `It landed as ${commit.slice(0, 10)}, which is not on ${target}.`,
+  advice: `Merge that commit into ${target}, or build the epic again with \`forge requeue ${id}\`.`,
+});

@@ -1,0 +1,76 @@
+import type { Repository } from "../git/repository.js";
+import { Receipt } from "../schema/receipt.js";
+
+export const NOTES_REF = "refs/notes/forge";
+/** Where the notes of `origin` are kept, apart from this clone's own. */
+export const FETCHED_NOTES = `${NOTES_REF}-origin`;
+
+export async function writeReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
+  const input = `${JSON.stringify(receipt, null, 2)}\n`;
+  await repository.git(["notes", "--ref", NOTES_REF, "add", "--force", "--file=-", commit], {
+    input,
+    env: await repository.identityEnvironment(),
+  });
+}
+
+/** Nothing where the commit has no note. A note that isn't a receipt throws. */
+export async function readReceipt(
+  repository: Repository,
+  commit: string,
+  ref = NOTES_REF,
+): Promise<Receipt | undefined> {
+  const note = await repository.ask(["notes", "--ref", ref, "show", commit]);
+  return note === undefined ? undefined : Receipt.parse(JSON.parse(note));
+}
+
+/** Git doesn't clone notes. Where `origin` has none, or can't be reached, nothing changes. */
+export async function fetchReceipts(repository: Repository): Promise<void> {
+  const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+  await repository.ask(["fetch", ...flags, "origin", `+${NOTES_REF}:${FETCHED_NOTES}`]);
+}
+
+/** What a passing receipt says of which work it proved. */
+export type Proof = Pick<Receipt, "epic" | "tree" | "task_digest"> & { commit: string };
+
+const parsedNotes = new WeakMap<Repository, Map<string, Omit<Proof, "commit">[]>>();
+
+/** Every passing receipt, this clone's own and those fetched. Each note is parsed once. */
+export async function allProofs(repository: Repository): Promise<Proof[]> {
+  const listings = await Promise.all(
+    [NOTES_REF, FETCHED_NOTES].map((ref) => repository.ask(["notes", "--ref", ref, "list"])),
+  );
+  const notes = listings.flatMap((listing) => (listing ? listing.split("\n") : [])).map((line) => line.split(" "));
+  const parsed = parsedNotes.get(repository) ?? new Map<string, Omit<Proof, "commit">[]>();
+  parsedNotes.set(repository, parsed);
+  const unread = notes.map(([blob = ""]) => blob).filter((blob) => !parsed.has(blob));
+  for (const [index, note] of (await repository.read.blobs(unread)).entries())
+    parsed.set(unread[index] ?? "", proofsIn(note));
+  return notes.flatMap(([blob = "", commit = ""]) => (parsed.get(blob) ?? []).map((proof) => ({ ...proof, commit })));
+}
+
+function proofsIn(note: Buffer): Omit<Proof, "commit">[] {
+  try {
+    const receipt = Receipt.parse(JSON.parse(note.toString()));
+    if (receipt.verdict !== "pass") return [];
+    return Object.entries(epicsOf(receipt)).map(([epic, task_digest]) => ({ epic, task_digest, tree: receipt.tree }));
+  } catch {
+    return [];
+  }
+}
+
+const epicsOf = ({ also, epic, task_digest }: Receipt): NonNullable<Receipt["also"]> => ({
+  ...also,
+  ...(epic && { [epic]: task_digest }),
+});
+
+/** For a commit that someone made from Forge's work. It may hold several epics, and has only one note. */
+export async function addReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
+  const earlier = await readReceipt(repository, commit).catch(() => undefined);
+  const isValid = earlier?.verdict === "pass" && earlier.tree === receipt.tree;
+  const others = Object.entries(isValid ? epicsOf(earlier) : {}).filter(([epic]) => epic !== receipt.epic);
+  await writeReceipt(
+    repository,
+    commit,
+    others.length > 0 ? { ...receipt, also: Object.fromEntries(others) } : receipt,
+  );
+}

@@ -1,0 +1,124 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { Project, tempFolder } from "../support/project.ts";
+import { adds, tinyProject } from "../support/tiny.ts";
+
+const CHAIN = [
+  { id: "A", title: "Add a" },
+  { id: "B", title: "Add b", depends_on: ["A"] },
+];
+const statesIn = async (project) =>
+  Object.fromEntries((await project.forge(["status", "--json"])).json[0].epics.map(({ id, state }) => [id, state]));
+
+async function withALanded(options = {}) {
+  const project = tinyProject({ epics: CHAIN, ...options });
+  expect((await project.run(["--max-tasks", "1"])).outcome.kind).toBe("done");
+  return project;
+}
+
+function cloneOf(project) {
+  const root = tempFolder("clone");
+  execFileSync("git", ["clone", "-q", project.root, root]);
+  const clone = new Project();
+  clone.root = root;
+  return clone;
+}
+
+test.each([
+  ["git revert", (project) => project.git("revert", "--no-edit", "HEAD")],
+  [
+    "git revert, and then other work on its files",
+    (project) => {
+      project.git("revert", "--no-edit", "HEAD");
+      project.commit({ "A.txt": "mine\n" });
+    },
+  ],
+  ["hand, under other words", (project) => project.commit({ "A.txt": null, "tests/A.sh": null }, "Tidy")],
+])("an epic that is undone by %s is not done, and nothing is built on it", async (_, undo) => {
+  const project = await withALanded();
+  undo(project);
+  expect(await statesIn(project)).toEqual({ A: "shelved", B: "queued" });
+  expect((await project.run()).outcome).toMatchObject({ epic: "B", cause: "dependency.not_done" });
+  await project.forge(["backlog", "unshelve", "A"]);
+  expect([(await project.run()).code, project.read("A.txt")]).toEqual([0, "yes\n"]);
+});
+
+test("an epic stays done where its revert is reverted, its files move, or its commit is rebased", async () => {
+  const project = await withALanded();
+  project.git("revert", "--no-edit", "HEAD");
+  project.git("revert", "--no-edit", "HEAD");
+  expect((await statesIn(project)).A).toBe("done");
+  project.git("mv", "A.txt", "moved.txt");
+  project.git("mv", "tests/A.sh", "tests/moved.sh");
+  project.commit();
+  expect((await statesIn(project)).A).toBe("done");
+
+  const landed = project.git("rev-parse", "HEAD~3");
+  project.git("reset", "-q", "--hard", `${landed}^`);
+  project.commit({ "theirs.txt": "x\n" });
+  project.git("cherry-pick", landed);
+  expect((await statesIn(project)).A).toBe("done");
+});
+
+test("an epic that is edited after it landed is unverified, and an id that is reused for other work is built again", async () => {
+  const project = await withALanded({
+    worker: `${adds("$FORGE_SUBTASK")}; grep -q PDF $FORGE_PROMPT_FILE && { ${adds("pdf")}; }; true`,
+  });
+  project.commit({ "studio/backlog.yaml": { epics: [{ id: "A", title: "Add  a." }] } });
+  expect(await statesIn(project)).toEqual({ A: "done" });
+  project.commit({ "studio/backlog.yaml": { epics: [{ id: "A", title: "Add a", description: "And more." }] } });
+  expect([await statesIn(project), (await project.run()).of("attempt_started")]).toEqual([{ A: "unverified" }, []]);
+  await project.forge(["approve", "A"]);
+  expect(await statesIn(project)).toEqual({ A: "done" });
+  project.commit({ "studio/backlog.yaml": { epics: [{ id: "A", title: "Export as PDF" }] } });
+  expect(await statesIn(cloneOf(project))).toEqual({ A: "queued" });
+  expect([(await project.run()).outcome.kind, project.has("pdf.txt")]).toEqual(["done", true]);
+});
+
+test("a commit that quotes the trailer lands nothing, and one that has it with no receipt is unverified", async () => {
+  const project = tinyProject({ epics: CHAIN });
+  project.commit(
+    { "NOTES.md": "x\n" },
+    "Explain the trailer\n\nForge ends its commits so:\n\n    Forge-Epic: A\n\nand\nForge-Epic: A\nis one.",
+  );
+  expect((await statesIn(project)).A).toBe("queued");
+
+  project.commit({ "A.txt": "yes\n", "tests/A.sh": "grep -q yes A.txt\n" }, "Add a\n\nForge-Epic: A");
+  expect((await project.forge(["status"])).stdout).toContain("landed, unverified");
+  expect((await project.run()).of("attempt_started")).toEqual([]);
+  expect((await project.forge(["approve", "A"])).code).toBe(0);
+  expect((await project.run()).outcome).toMatchObject({ epic: "B", kind: "done" });
+});
+
+test("an unverified commit that fails its proof can't be approved", async () => {
+  const project = tinyProject({ epics: CHAIN });
+  project.commit({ "greeting.txt": "bye\n" }, "Add a\n\nForge-Epic: A");
+  expect([(await project.forge(["approve", "A"])).code, (await statesIn(project)).A]).toEqual([1, "unverified"]);
+});
+
+async function squashed() {
+  const project = tinyProject({ epics: [CHAIN[0], { id: "C", title: "Add c" }] });
+  project.git("switch", "-qc", "feature");
+  await project.run();
+  project.commit({ "MINE.md": "mine\n" });
+  project.git("switch", "-q", "main");
+  project.git("merge", "-q", "--squash", "feature");
+  project.git("commit", "-q", "--no-edit");
+  return project;
+}
+
+test("after a squash, revert undoes that epic alone", async () => {
+  const project = await squashed();
+  expect((await project.forge(["revert", "A"])).code).toBe(0);
+  expect(["A.txt", "C.txt", "MINE.md"].map(project.has)).toEqual([false, true, true]);
+  expect(await statesIn(project)).toEqual({ A: "shelved", C: "done" });
+});
+
+test("a fresh clone proves a squash of proven work, builds none of it again, and won't revert what it can't tell apart", async () => {
+  const clone = cloneOf(await squashed());
+  expect(await statesIn(clone)).toEqual({ A: "unverified", C: "unverified" });
+  expect((await clone.run()).of("attempt_started")).toEqual([]);
+  expect(await statesIn(clone)).toEqual({ A: "done", C: "done" });
+  expect((await clone.forge(["revert", "A"])).code).toBe(2);
+  expect(clone.has("MINE.md")).toBe(true);
+});
