@@ -42,6 +42,7 @@ export {
   type CommandCall,
   type CommitRequest,
   type Forge,
+  type FormatRequest,
   type Plugin,
   type PluginCommand,
   type Services,
@@ -63,6 +64,7 @@ export type { Comparison } from "./proof/compare.js";
 export type { Conclusion } from "./proof/conclude.js";
 export { finding } from "./proof/context.js";
 export type { Examination, PartialRuns, Results } from "./proof/examine.js";
+export type { ProjectHandle } from "./proof/project-handle.js";
 export type { ProofRequest } from "./proof/prove.js";
 export * from "./proof/results.js";
 export type * from "./proof/toolchain.js";

@@ -1,5 +1,6 @@
 import type { Plugin } from "forge-agent";
 import checks from "../quality/checks/index.js";
+import formatter from "../quality/format/index.js";
 import modules from "../quality/modules/index.js";
 import proof from "../quality/proof/index.js";
 import size from "../quality/size/index.js";
@@ -28,5 +29,5 @@ import outsideWorkers from "./workers/outside/index.js";
 export const builtins: Plugin[] = [
   [parser, python, typescript, go, rust, java, cpp, custom, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
-  [retry, agents, modules, oversight, delivery, temporal],
+  [formatter, retry, agents, modules, oversight, delivery, temporal],
 ].flat(2);

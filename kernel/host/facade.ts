@@ -2,6 +2,7 @@ import { valueAt } from "../config/settings.js";
 import { withholdFromGit } from "../git/environment.js";
 import { runAttempt } from "../loop/attempt.js";
 import { renderPrompt } from "../loop/prompt.js";
+import { projectsOf } from "../proof/project-handle.js";
 import { runTests, toolsOf } from "../proof/projects.js";
 import { prove } from "../proof/prove.js";
 import { isKernelEvent, Request } from "../schema/events.js";
@@ -68,6 +69,7 @@ export function forgeFor(host: Host, plugin: string): Forge {
     prompt: (prompt, signal) => renderPrompt(host, { sections: [], ...prompt }, signal),
     prove: (request) => prove(host, request),
     runTests: (request) => runTests(host, request),
+    projectsOf: (request) => projectsOf(host, request),
     toolsOf: (request) => toolsOf(host, request),
     withSite: (request, work) => withSite(host, request, work),
     removeIdleWorktrees: () => sweepSites(host, { removeWorktrees: true }),

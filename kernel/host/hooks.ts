@@ -39,6 +39,8 @@ export interface Job extends Site {
   attempt: Attempt;
   /** Proves the files as they now stand, and returns what blocks them. It uses no attempt, and judges no claim. */
   check(): Promise<Finding[]>;
+  /** The tree of the files as they now stand, after the project's formatter. The worktree isn't changed. */
+  formatted(): Promise<string>;
 }
 
 /** An epic's combined tree, proven on the target's tip. */

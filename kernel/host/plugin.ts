@@ -13,6 +13,7 @@ import type { Pool } from "../pool/pool.js";
 import type { Isolation } from "../process/isolation.js";
 import type { Environment } from "../process/run.js";
 import type { Examination, PartialRuns } from "../proof/examine.js";
+import type { ProjectHandle, ProjectsRequest } from "../proof/project-handle.js";
 import type { ProofRequest } from "../proof/prove.js";
 import type { Run } from "../proof/results.js";
 import type { Role, Selection, Toolchain } from "../proof/toolchain.js";
@@ -59,6 +60,14 @@ export interface Services {
   size: (change: Change) => Size | Promise<Size>;
   /** The URL of a module that exports `parse(path, text)`, for checks. */
   parser: string;
+  /** Resolves to the tree with the worker's files formatted. Without one, they are proven as they are. */
+  formatter: (request: FormatRequest) => Promise<string>;
+}
+
+export interface FormatRequest extends Pick<AttemptContext, "signal" | "emit" | "memo"> {
+  /** The commit whose settings hold, and the worker's files. */
+  base: string;
+  tree: string;
 }
 
 export interface CommitRequest {
@@ -148,6 +157,8 @@ export interface Forge {
   prove(request: ProofRequest): Promise<Receipt>;
   /** Runs the tests of each project in a tree. It judges nothing. */
   runTests(request: { commit: string; tree?: string; only?: Selection; signal: AbortSignal }): Promise<Run[]>;
+  /** The projects of a commit, or of `tree`. */
+  projectsOf(request: ProjectsRequest): Promise<ProjectHandle[]>;
   /** Each project of a commit, with the versions of its tools. A tool that is missing throws `Unavailable`. */
   toolsOf(request: {
     commit: string;

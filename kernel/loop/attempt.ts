@@ -12,6 +12,7 @@ import { Claim } from "../schema/epic.js";
 import type { PluginEvent } from "../schema/events.js";
 import type { Finding, Receipt } from "../schema/receipt.js";
 import { withSite } from "../site/site.js";
+import { formatterFor } from "./format.js";
 import { judgeSize } from "./size.js";
 
 export interface AttemptContext {
@@ -74,16 +75,19 @@ function build(host: Host, attempt: Attempt, context: AttemptContext): Promise<B
     purpose: "work",
     commit: from,
     ready: true,
+    linters: true,
     salvageTo: `${attemptRef(epic.id, id)}-unfinished`,
     signal,
   };
   return withSite(host, request, async (site) => {
     await mkdir(join(site.root, ".forge"), { recursive: true });
     const call = { signal, emit, scope: { epic: epic.id, subtask: subtask.id }, seconds: attempt.gates.seconds };
+    const formatted = formatterFor(host, site, attempt.base, context);
     const job = {
       ...site,
       attempt,
-      check: () => offOwnClock(async () => check(host, attempt, await site.snapshot(), context)),
+      formatted,
+      check: () => offOwnClock(async () => check(host, attempt, await formatted(), context)),
     };
     const report = await host.dispatcher.first("build", job, call).then(
       (answered) =>
@@ -95,7 +99,7 @@ function build(host: Host, attempt: Attempt, context: AttemptContext): Promise<B
     if (!existsSync(site.root))
       return { commit: from, failure: failed("worker_failed", "The worker removed its own folder. Work inside it.") };
     const commit = await host.repository.commit(
-      await site.snapshot(),
+      await (report instanceof PluginFailed || report.status !== "done" ? site.snapshot() : formatted()),
       [from],
       `${epic.id}/${subtask.id}: attempt ${attempt.number}`,
     );

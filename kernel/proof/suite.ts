@@ -6,6 +6,7 @@ import { digest } from "../journal/cache.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { minimalEnvironment } from "../site/environment.js";
+import { installLinters } from "../site/linters.js";
 import type { Part } from "../site/parts.js";
 import { withServices } from "../site/services.js";
 import { type Site, withSite } from "../site/site.js";
@@ -63,11 +64,21 @@ export class Suite {
 
   inspect(tree: string, paths: string[]): Promise<Inspection[]> {
     return this.remember(["inspect", tree, paths], () =>
-      this.inWorkspace("inspect", tree, async (workspace) => {
-        await setUp(this.part, workspace);
-        return (await this.part.toolchain.inspect?.(workspace, paths)) ?? [];
+      this.withLinters(tree, async (workspace, warnings) => {
+        const notInstalled = warnings.map(
+          (skipped): Inspection => ({ step: "lint", tool: "install", configured: true, diagnostics: [], skipped }),
+        );
+        return [...notInstalled, ...((await this.part.toolchain.inspect?.(workspace, paths)) ?? [])];
       }),
     );
+  }
+
+  /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
+  withLinters<T>(tree: string, work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T> {
+    return this.inWorkspace("inspect", tree, async (workspace) => {
+      await setUp(this.part, workspace);
+      return work(workspace, await installLinters(this.part, workspace));
+    });
   }
 
   /** Any tree will do: the versions are the machine's. */

@@ -46,16 +46,24 @@ export interface Selection {
   byName?: boolean;
 }
 
-/** One project in one worktree. All that `run` starts is isolated. */
-export interface Workspace {
-  /** The worktree, and the project's folder in it. */
-  root: string;
-  dir: string;
+/** One project in one tree. */
+export interface ProjectFiles {
+  /** Its folder in the repository; "." for the top. */
+  path: string;
   tree: Tree;
+  /** The whole repository's files, for settings that lie above the project. */
+  top: Tree;
   /** The base's own commands, under the config's. */
   commands: Commands;
   /** Those that the config set. */
   overridden: Commands;
+}
+
+/** One project in one worktree. All that `run` starts is isolated. */
+export interface Workspace extends ProjectFiles {
+  /** The worktree, and the project's folder in it. */
+  root: string;
+  dir: string;
   /** The project's folder in the user's checkout. Read only. */
   checkout: string;
   /** Kept with this worktree from one tree to the next: the place for incremental builds. */
@@ -88,6 +96,24 @@ export interface Inspection {
   diagnostics: Diagnostic[];
   /** Why the tool didn't run. */
   skipped?: string;
+}
+
+/** A tool that checks or formats a project's code. */
+export interface Linter {
+  name: string;
+  /** Installs the version that the project pins. It runs as `setup` does, and after it. A failure is only a warning. */
+  install?(workspace: Workspace): Promise<Environment | undefined>;
+}
+
+export interface Formatter extends Linter {
+  /** Those of `paths` that it formats. Never a file that holds its own settings. */
+  select(paths: readonly string[]): string[];
+  /** Rewrites these files. The workspace is a scratch copy, so it may rewrite others too. */
+  format(workspace: Workspace, paths: readonly string[]): Promise<Ran>;
+  /** The project may not use it. It runs only on the kinds of file that it leaves unchanged at the base. */
+  unconfirmed?: boolean;
+  /** An exit code other than 0 may only mean that a file was not formatted. */
+  failsOnChange?: boolean;
 }
 
 /** A tree to test: the head, with the files in `restore` as the base has them (or gone), and then `edits`. */
@@ -154,6 +180,8 @@ export interface Toolchain {
   setup(workspace: Workspace): Promise<Environment | undefined>;
   build?(workspace: Workspace): Promise<void>;
   test(workspace: Workspace, only?: Selection): Promise<TestReport>;
+  /** The linters and formatters that the project uses. Formatters run in this order. */
+  linters?(project: ProjectFiles): Promise<(Linter | Formatter)[]>;
   /** Lint, types and format, of at least `paths`. It is called after `setup`, with no `build`. */
   inspect?(workspace: Workspace, paths: string[]): Promise<Inspection[]>;
 

@@ -14,6 +14,7 @@ import { requireRoom } from "../process/disk.js";
 import type { Sandbox } from "../process/isolation.js";
 import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
+import { installLinters } from "./linters.js";
 import { findParts } from "./parts.js";
 import { sandboxFor, widened } from "./sandbox.js";
 import { withServices } from "./services.js";
@@ -57,6 +58,8 @@ export type SiteRequest = {
       tree?: string;
       /** Set up each project, and start the services. */
       ready?: boolean;
+      /** With `ready`: put the project's linters on PATH too. */
+      linters?: boolean;
       salvageTo?: string;
     }
   | { root: string }
@@ -85,11 +88,14 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
     return inFolder(host, { ...worktree, snapshot }, request, async (site) => {
       if (!request.ready) return work(site);
       const tree = await readTree(host.repository, request.tree ?? request.commit);
-      for (const part of await findParts(host, [tree]))
-        await setUp(part, workspaceOf(host, site, part, tree, request.signal), site).catch((error: unknown) => {
+      for (const part of await findParts(host, [tree])) {
+        const workspace = workspaceOf(host, site, part, tree, request.signal);
+        await setUp(part, workspace, site).catch((error: unknown) => {
           // Mending the set-up may be the very task.
           if (!(error instanceof StepFailed)) throw error;
         });
+        if (request.linters) await installLinters(part, workspace, site);
+      }
       await worktree.disown("set-up");
       return withServices(host, site, request.signal, async () => {
         if (host.config.project.services.up) await worktree.disown("services");

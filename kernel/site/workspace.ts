@@ -4,9 +4,17 @@ import { delimiter, join } from "node:path";
 import type { Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
-import type { Workspace } from "../proof/toolchain.js";
+import type { ProjectFiles, Toolchain, Workspace } from "../proof/toolchain.js";
 import type { Part } from "./parts.js";
 import type { Site } from "./site.js";
+
+export const projectFiles = ({ path, commands, overridden }: Part, top: Tree): ProjectFiles => ({
+  path,
+  tree: top.within(path),
+  top,
+  commands,
+  overridden,
+});
 
 /** One project's view of a site. */
 export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, signal: AbortSignal): Workspace {
@@ -17,9 +25,7 @@ export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, sign
   return {
     root: site.root,
     dir,
-    tree: tree.within(part.path),
-    commands: part.commands,
-    overridden: part.overridden,
+    ...projectFiles(part, tree),
     checkout: join(host.project.root, part.path),
     cache: join(site.cache, `${part.toolchain.name}-${digest(part.path).slice(0, 6)}`),
     shared,
@@ -50,12 +56,15 @@ export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, sign
   };
 }
 
+export const setUp = (part: Part, workspace: Workspace, site?: Site): Promise<void> =>
+  runSetupStep((own) => part.toolchain.setup(own), workspace, site);
+
 /** Set-up has the network, and may write the shared folder. Its variables stay with the workspace, and with `site`. */
-export async function setUp(part: Part, workspace: Workspace, site?: Site): Promise<void> {
+export async function runSetupStep(step: Toolchain["setup"], workspace: Workspace, site?: Site): Promise<void> {
   await Promise.all(
     [workspace.cache, workspace.shared, workspace.reports].map((folder) => mkdir(folder, { recursive: true })),
   );
-  const added = await part.toolchain.setup({
+  const added = await step({
     ...workspace,
     run: (command, options) =>
       workspace.run(command, {

@@ -7,6 +7,7 @@ import {
   type Plugin,
   StepFailed,
 } from "forge-agent";
+import { z } from "zod";
 
 export default {
   name: "proof-lint",
@@ -14,11 +15,26 @@ export default {
   description: "Runs the toolchain's lint, type and format steps. Only what the base doesn't have counts.",
   required: true,
   apply(forge) {
-    forge.hooks.examine.tapPromise("proof-lint", async (examination) => {
+    forge.addEvent(
+      "check_unavailable",
+      z.object({ step: z.string(), notice: z.string() }).describe("A check that the project configures can't run."),
+    );
+    // `forge verify` keeps no journal, and prints what wasn't checked itself.
+    let warned: Set<string> | undefined;
+    forge.onStart(() => {
+      warned = new Set();
+    });
+
+    forge.hooks.examine.tapPromise("proof-lint", async (examination, { emit }) => {
       const { toolchain, change } = examination;
       if (!toolchain.inspect)
         return { not_checked: [{ what: "lint", why: `the ${toolchain.name} toolchain has no linter` }] };
       const head = await inspectionsOf(examination, "head");
+      for (const { step, skipped } of warned ? await unavailable(examination, head) : []) {
+        const notice = `warning: a configured ${step} check can't run. ${skipped}`;
+        if (!warned?.has(notice)) emit({ type: "check_unavailable", step, notice });
+        warned?.add(notice);
+      }
       const base = head.some(({ diagnostics }) => diagnostics.length > 0)
         ? await inspectionsOf(examination, "base")
         : [];
@@ -42,6 +58,14 @@ async function inspectionsOf({ change, inspect }: Examination, side: "base" | "h
   return inspect(side).catch((error: unknown) => (error instanceof StepFailed ? [] : Promise.reject(error)));
 }
 
+/** The configured checks that didn't run, unless that may only be because the change is broken. */
+async function unavailable(examination: Examination, head: Inspection[]): Promise<Inspection[]> {
+  const skipped = head.filter(({ configured, skipped }) => configured && skipped);
+  if (skipped.length === 0 || (await examination.passed())) return skipped;
+  const base = await inspectionsOf(examination, "base");
+  return skipped.filter(({ tool }) => base.some((before) => before.tool === tool && before.skipped));
+}
+
 function judge(change: Change, now: Inspection, before?: Inspection): FindingInput[] {
   const files = new Map(change.files.map((file) => [file.path, file]));
   const known = new Map<string, number>();
@@ -62,7 +86,7 @@ function judge(change: Change, now: Inspection, before?: Inspection): FindingInp
       check: "proof",
       code: now.step,
       severity: now.configured || before?.configured ? "fail" : "note",
-      message: `${now.tool}: ${message.replace(/\.$/, "")}. Mend it.`,
+      message: `${now.tool}: ${message.replace(/\.$/, "")}.`,
       file,
       line,
     }));

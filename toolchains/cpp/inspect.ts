@@ -4,29 +4,23 @@ import type { Inspection, Workspace } from "forge-agent";
 import { inspectCommand, languageOf, readDiagnostics, readRecord, versionOf } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { isCompiled } from "./layout.js";
+import { FORMAT_CONFIG, governed, TIDY_CONFIG } from "./linters.js";
 
 const FILES_PER_CALL = 200;
-
-/** Those of `paths` under a folder that has one of these files. */
-const governed = ({ root, dir, tree }: Workspace, paths: string[], ...names: string[]) =>
-  paths.filter(
-    (path) =>
-      names.some((name) => existsSync(join(root, name)) || existsSync(join(dir, name))) ||
-      tree.paths.some((other) => names.includes(posix.basename(other)) && path.startsWith(`${posix.dirname(other)}/`)),
-  );
 
 async function runTool(
   workspace: Workspace,
   step: "lint" | "format",
   args: string[],
   files: string[],
-  why?: string,
+  unconfigured?: string,
+  obstacle?: string,
 ): Promise<Inspection> {
   const [tool = ""] = args;
-  const inspection: Inspection = { step, tool, configured: !why, diagnostics: [] };
-  if (why) return { ...inspection, skipped: why };
+  const inspection: Inspection = { step, tool, configured: !unconfigured, diagnostics: [] };
+  if (unconfigured || obstacle) return { ...inspection, skipped: unconfigured ?? obstacle };
   if (files.length > 0 && !(await versionOf(workspace, [tool, "--version"])))
-    return { ...inspection, skipped: `${tool} is not on PATH` };
+    return { ...inspection, skipped: `${tool} is not on PATH. Install it, or pin it in .pre-commit-config.yaml` };
   for (let at = 0; at < files.length; at += FILES_PER_CALL) {
     const batch = files.slice(at, at + FILES_PER_CALL).map((file) => `./${file}`);
     const { exitCode, output } = await workspace.run([...args, ...batch], { outputLimit: 20_000_000 });
@@ -56,14 +50,11 @@ async function unitsFor(workspace: Workspace, paths: string[], database: string)
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const sources = paths.filter((path) => languageOf(path) === "cpp");
-  const lacks = (...names: string[]) =>
-    governed(workspace, [...sources, "CMakeLists.txt"], ...names).length > 0
-      ? undefined
-      : `the project has no ${names[0]}`;
+  const lacks = (name: string, config: RegExp) =>
+    governed(workspace, [...sources, "CMakeLists.txt"], config).length > 0 ? undefined : `the project has no ${name}`;
   const folder = (await buildFolder(workspace)) ?? workspace.dir;
   const database = join(folder, "compile_commands.json");
-  const units = await unitsFor(workspace, governed(workspace, sources, ".clang-tidy"), database);
-  const formats = [".clang-format", "_clang-format"];
+  const units = await unitsFor(workspace, governed(workspace, sources, TIDY_CONFIG), database);
   // One at a time: a formatter that rewrites files would be taken for the linter.
   return [
     workspace.overridden.lint
@@ -73,7 +64,8 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
           "lint",
           ["clang-tidy", "--quiet", "-p", folder],
           units,
-          lacks(".clang-tidy") ?? (existsSync(database) ? undefined : "the build wrote no compile_commands.json"),
+          lacks(".clang-tidy", TIDY_CONFIG),
+          existsSync(database) ? undefined : "clang-tidy needs a compile_commands.json, and the build wrote none",
         ),
     workspace.overridden.format
       ? await inspectCommand(workspace, "format", paths)
@@ -81,8 +73,8 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
           workspace,
           "format",
           ["clang-format", "--dry-run"],
-          governed(workspace, sources, ...formats),
-          lacks(...formats),
+          governed(workspace, sources, FORMAT_CONFIG),
+          lacks(".clang-format", FORMAT_CONFIG),
         ),
   ];
 }

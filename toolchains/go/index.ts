@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
 import { foldersWith, outermost, reachBy, requireTool, runBuild, runStep } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
+import { linters } from "./linters.js";
 import { caches, modulesOf, roleOf } from "./project.js";
 import { requireNewEnough, runTests } from "./run-tests.js";
 import { steps } from "./steps.js";
@@ -39,6 +40,7 @@ export const go: Toolchain = {
   // Without a command of the config's, `go test` builds every package itself.
   build: runBuild,
   test: runTests,
+  linters,
   inspect,
   ...steps,
   reach: reachBy(roleOf),

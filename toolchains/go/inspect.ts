@@ -1,16 +1,16 @@
 import { join, posix } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
 import { inspectCommand, readDiagnostics } from "forge-agent/kit";
+import { goFiles, golangciConfigs } from "./linters.js";
 import { modulesOf, packageOf } from "./project.js";
 
-const GOLANGCI_CONFIG = /(^|\/)\.golangci\.(ya?ml|toml|json)$/;
 const GOLANGCI = ["golangci-lint", "run", "--color=never", "--allow-parallel-runners", "--fix=false"].concat(
   "--max-issues-per-linter=0",
   "--max-same-issues=0",
 );
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
-  const sources = paths.filter((path) => path.endsWith(".go") && !/(^|\/)(testdata|vendor)\//.test(path));
+  const sources = goFiles(paths);
   return [
     await (workspace.commands.lint ? inspectCommand(workspace, "lint", paths) : lint(workspace, sources)),
     await (workspace.commands.format ? inspectCommand(workspace, "format", paths) : format(workspace, sources)),
@@ -20,7 +20,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
 /** Lints the packages of these files. */
 async function lint(workspace: Workspace, sources: string[]): Promise<Inspection> {
   const { tree } = workspace;
-  const configured = tree.paths.some((path) => GOLANGCI_CONFIG.test(path) && !/(^|\/)(testdata|vendor)\//.test(path));
+  const configured = golangciConfigs(workspace).length > 0;
   const tool = configured ? "golangci-lint" : "go vet";
   const inspection: Inspection = { step: "lint", tool, configured, diagnostics: [] };
   const modules = await modulesOf(tree);
@@ -45,7 +45,7 @@ async function lint(workspace: Workspace, sources: string[]): Promise<Inspection
         ? inModule.map((one) => ({ ...one, file: posix.join(module.folder, one.file ?? "") }))
         : readDiagnostics(output, workspace);
     inspection.diagnostics.push(...found);
-    if (exitCode === 127) inspection.skipped = `${tool} is not on PATH`;
+    if (exitCode === 127) inspection.skipped = `${tool} is not on PATH. Install it, or pin its version`;
     else if (exitCode !== 0 && found.length === 0)
       inspection.skipped = `${tool} gave no report: ${output.trim().split("\n")[0]}`;
   }

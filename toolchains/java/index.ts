@@ -33,6 +33,7 @@ export const java: Toolchain = {
   setup: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "setup"),
   build: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "build"),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   ...sourceSteps(new URL("./dialect.js", import.meta.url).href),
   reach: reachBy(roleOf),

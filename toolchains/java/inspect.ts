@@ -1,21 +1,8 @@
-import { posix, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Diagnostic, Inspection, Tree, Workspace } from "forge-agent";
-import { inspectCommand } from "forge-agent/kit";
-import { callIn, programFor, variablesFor } from "./launcher.js";
-import { commands, roleOf } from "./layout.js";
-import { checkGoals } from "./pom.js";
-
-const LINTERS = [
-  {
-    step: "lint",
-    name: "checkstyle",
-    artifact: "maven-checkstyle-plugin",
-    tasks: ["checkstyleMain", "checkstyleTest"],
-  },
-  { step: "format", name: "spotless", artifact: "spotless-maven-plugin", tasks: ["spotlessCheck"] },
-] as const;
-type Linter = (typeof LINTERS)[number];
+import type { Diagnostic, Inspection, Workspace } from "forge-agent";
+import { inspectCommand, inspectFormatters, isFormatter } from "forge-agent/kit";
+import { type BuildPlugin, CHECKSTYLE, checksOf, linters, runGoals, SPOTLESS } from "./linters.js";
 
 const VIOLATIONS = [
   /^\[(?:ERROR|WARNING)\] (.+?):\[(\d+)(?:,\d+)?\] (\(\w+\) .*)$/,
@@ -40,31 +27,32 @@ export function diagnosticsIn(output: string, dir: string, paths: readonly strin
   return [...new Map(found.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }
 
-async function goalsOf(tree: Tree, { name, artifact, tasks }: Linter): Promise<readonly string[]> {
-  if (tree.has("pom.xml")) return checkGoals((await tree.read("pom.xml")) ?? "", artifact, name);
-  const scripts = tree.paths.filter((path) => roleOf(path) === "runner" && /\.gradle/.test(posix.basename(path)));
-  return (await tree.readAll(scripts)).some((text) => text?.includes(name)) ? tasks : [];
-}
-
-async function inspectWith(workspace: Workspace, linter: Linter, changed: string[]): Promise<Inspection> {
+async function inspectWith(
+  workspace: Workspace,
+  step: "lint" | "format",
+  plugin: BuildPlugin,
+  changed: string[],
+): Promise<Inspection> {
   const { tree, dir } = workspace;
-  if (workspace.commands[linter.step]) return inspectCommand(workspace, linter.step, changed);
-  const inspection = { step: linter.step, tool: linter.name, configured: true, diagnostics: [] };
-  const call = callIn((await commands(tree)).test ?? "");
-  const goals = await goalsOf(tree, linter);
-  const flags = call?.tool === "mvn" ? "--batch-mode --fail-at-end" : "--no-daemon --continue --console=plain";
-  const command = call && goals.length > 0 && `${await programFor(workspace, call)} ${flags} ${goals.join(" ")}`;
-  if (!command) return { ...inspection, configured: false, skipped: `the project has no ${linter.name}` };
-  const ran = await workspace.run(command, { env: variablesFor(workspace, call?.tool), outputLimit: 20_000_000 });
-  if (ran.exitCode === 0) return inspection;
-  const diagnostics = diagnosticsIn(ran.output, dir, [...changed, ...tree.paths]);
+  if (workspace.commands[step]) return inspectCommand(workspace, step, changed);
+  const inspection = { step, tool: plugin.name, configured: true, diagnostics: [] };
+  const goals = await checksOf(tree, plugin);
+  if (goals.length === 0) return { ...inspection, configured: false, skipped: `the project has no ${plugin.name}` };
+  const { exitCode, output, command } = await runGoals(workspace, goals);
+  if (exitCode === 0) return inspection;
+  const diagnostics = diagnosticsIn(output, dir, [...changed, ...tree.paths]);
   if (diagnostics.length > 0) return { ...inspection, diagnostics };
-  return { ...inspection, skipped: `\`${command}\` exited with ${ran.exitCode} and named no file` };
+  return { ...inspection, skipped: `\`${command}\` exited with ${exitCode} and named no file` };
 }
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
-  const inspections: Inspection[] = [];
+  const formatter = (await linters(workspace)).find(isFormatter);
+  const isOtherFormatter = formatter && formatter.name !== SPOTLESS.name && !workspace.commands.format;
   // One after the other: two builds can't share a folder.
-  for (const linter of LINTERS) inspections.push(await inspectWith(workspace, linter, paths));
-  return inspections;
+  return [
+    await inspectWith(workspace, "lint", CHECKSTYLE, paths),
+    isOtherFormatter
+      ? await inspectFormatters(workspace, [formatter], paths)
+      : await inspectWith(workspace, "format", SPOTLESS, paths),
+  ];
 }

@@ -6,6 +6,7 @@ export * from "./documentation.js";
 export * from "./fast-forward.js";
 export * from "./graph/index.js";
 export * from "./json.js";
+export * from "./linters/index.js";
 export * from "./places.js";
 export * from "./plans.js";
 export * from "./remote-job.js";

@@ -1,8 +1,8 @@
 import { join, relative } from "node:path";
-import { clip, type Inspection, type Ran, type Workspace } from "forge-agent";
-import { inspectCommand, readDiagnostics, readToml, valueAt } from "forge-agent/kit";
-import { readSection } from "./ini.js";
+import type { Formatter, Inspection, Workspace } from "forge-agent";
+import { inspectCommand, inspectFormatters, isFormatter, readDiagnostics, valueAt, whyNotRun } from "forge-agent/kit";
 import { roleOf } from "./layout.js";
+import { linters, PYTHON_FILE, type PythonLinter, RUFF_FORMAT } from "./linters.js";
 
 const OUTPUT = { outputLimit: 20_000_000 };
 const COMPILE = `
@@ -14,16 +14,11 @@ for path in sys.argv[1:]:
     except SyntaxError as error:
         print("%s:%d: %s" % (path, error.lineno or 1, error.msg))`;
 
-const whyNot = (tool: string, { exitCode, output }: Ran) =>
-  exitCode === 127 || output.includes(`No module named ${tool}`)
-    ? `${tool} is not installed`
-    : `${tool} did not run: ${clip(output.trim(), 300)}`;
-
 async function lint(workspace: Workspace, files: string[], configured: boolean): Promise<Inspection> {
   const about = { step: "lint", tool: "ruff", configured } as const;
   const flags = ["--no-fix", "--no-cache", "--force-exclude", "--exit-zero", "--output-format=json"];
   const ran = await workspace.run(["ruff", "check", ...flags, "--", ...files], OUTPUT);
-  if (ran.exitCode !== 0) return { ...about, diagnostics: [], skipped: whyNot("ruff", ran) };
+  if (ran.exitCode !== 0) return { ...about, diagnostics: [], skipped: whyNotRun("ruff", ran) };
   const faults: { filename: string; code: string | null; message: string; location: { row: number } }[] = JSON.parse(
     ran.stdout || "[]",
   );
@@ -36,16 +31,14 @@ async function lint(workspace: Workspace, files: string[], configured: boolean):
   return { ...about, diagnostics };
 }
 
-async function format(workspace: Workspace, files: string[], configured: boolean): Promise<Inspection> {
-  const about = { step: "format", tool: "ruff format", configured } as const;
-  const ran = await workspace.run(
-    ["ruff", "format", "--diff", "--no-cache", "--force-exclude", "--", ...files],
-    OUTPUT,
-  );
-  if (ran.exitCode !== 0 && ran.exitCode !== 1) return { ...about, diagnostics: [], skipped: whyNot("ruff", ran) };
-  const headers = new Set(ran.stdout.split("\n"));
-  const unformatted = files.filter((file) => headers.has(`--- ${file}`));
-  return { ...about, diagnostics: unformatted.map((file) => ({ file, message: "this file is not formatted" })) };
+async function flake8(workspace: Workspace, files: string[], { hook }: PythonLinter): Promise<Inspection> {
+  const about = { step: "lint", tool: "flake8", configured: true } as const;
+  const own = hook?.select(files) ?? files;
+  if (own.length === 0) return { ...about, diagnostics: [] };
+  const ran = await workspace.run(["flake8", ...(hook?.args ?? []), "--format=default", "--", ...own], OUTPUT);
+  const found = readDiagnostics(ran.stdout, workspace);
+  if (ran.exitCode !== 0 && found.length === 0) return { ...about, diagnostics: [], skipped: whyNotRun("flake8", ran) };
+  return { ...about, diagnostics: found.map((one) => ({ ...one, message: one.message.replace(/ \(\d+.*\)$/, "") })) };
 }
 
 async function types(workspace: Workspace, files: string[]): Promise<Inspection> {
@@ -53,7 +46,7 @@ async function types(workspace: Workspace, files: string[]): Promise<Inspection>
   const flags = ["--no-pretty", "--no-error-summary", "--cache-dir", join(workspace.cache, "mypy")];
   const ran = await workspace.run(["mypy", ...flags, "--", ...files], OUTPUT);
   const diagnostics = readDiagnostics(ran.stdout, workspace);
-  if (ran.exitCode !== 0 && diagnostics.length === 0) return { ...about, diagnostics, skipped: whyNot("mypy", ran) };
+  if (ran.exitCode !== 0 && diagnostics.length === 0) return { ...about, diagnostics, skipped: whyNotRun("mypy", ran) };
   // A library's missing stubs say more of this machine than of the change.
   return {
     ...about,
@@ -68,31 +61,30 @@ async function syntax(workspace: Workspace, files: string[]): Promise<Inspection
 }
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
-  const { tree, commands } = workspace;
-  const files = paths.filter((path) => /\.pyi?$/.test(path));
+  const { commands } = workspace;
+  const files = paths.filter((path) => PYTHON_FILE.test(path));
   const code = files.filter(
     (path) => roleOf(path) === "code" && !/(^|\/)(docs?|examples?|templates?)\/|\{\{/.test(path),
   );
-  const tool = (await readToml(tree, "pyproject.toml")).tool;
-  const ruffFile = ["ruff.toml", ".ruff.toml"].find(tree.has);
-  const ruff = ruffFile ? await readToml(tree, ruffFile) : valueAt(tool, "ruff");
-  const [hooks = "", ...inis] = (
-    await tree.readAll([".pre-commit-config.yaml", "mypy.ini", ".mypy.ini", "setup.cfg"])
-  ).map((text) => text ?? "");
-  const mypy =
-    valueAt(tool, "mypy") ?? inis.flatMap((text) => (text.includes("[mypy]") ? [readSection(text, "mypy")] : []))[0];
-  const namesFiles = ["files", "packages", "modules"].some((key) => valueAt(mypy, key));
+  const chosen = await linters(workspace);
+  const [ruff, flake, mypy] = ["ruff", "flake8", "mypy"].map((tool) =>
+    chosen.find(({ name, isInCommand }) => name === tool && !isInCommand),
+  );
+  const namesFiles = ["files", "packages", "modules"].some((key) => valueAt(mypy?.settings, key));
+  const lints = files.length > 0 && !commands.lint;
+  const forRuff = ruff?.hook?.select(files) ?? files;
 
   const inspections = await Promise.all([
     ...(code.length > 0 ? [syntax(workspace, code)] : []),
-    ...(files.length > 0 && !commands.lint
-      ? [lint(workspace, files, Boolean(ruff) || /id: ruff(-check)?\s/.test(hooks))]
-      : []),
-    ...(files.length > 0 && !commands.format
-      ? [format(workspace, files, Boolean(valueAt(ruff, "format")) || hooks.includes("id: ruff-format"))]
-      : []),
+    ...(lints && forRuff.length > 0 && (ruff || !flake) ? [lint(workspace, forRuff, Boolean(ruff))] : []),
+    ...(lints && flake ? [flake8(workspace, files, flake)] : []),
     ...(mypy && (namesFiles ? files : code).length > 0 ? [types(workspace, namesFiles ? [] : code)] : []),
   ]);
+  // `ruff check` itself tells of unsorted imports.
+  const formatters: Formatter[] = chosen.filter(isFormatter).filter(({ name }) => name !== "ruff");
+  const confirmed = formatters.filter(({ unconfirmed }) => !unconfirmed);
+  if (files.length > 0 && !commands.format)
+    inspections.push(await inspectFormatters(workspace, confirmed.length > 0 ? confirmed : [RUFF_FORMAT], files));
   // These may rewrite files, so they come last and one at a time.
   for (const step of ["lint", "format"] as const)
     if (commands[step]) inspections.push(await inspectCommand(workspace, step, paths));

@@ -27,7 +27,7 @@ const CONSTRAINT = "--limit ";
 export const packageOf = (line: string): string => canonical(line.match(/^[\w.-]+/)?.[0] ?? "");
 
 /** `within` holds the files that include this one. */
-async function readRequirements(tree: Tree, path: string, within: string[] = []): Promise<string[]> {
+export async function readRequirements(tree: Tree, path: string, within: string[] = []): Promise<string[]> {
   if (within.includes(path)) return [];
   const text = ((await tree.read(path)) ?? "").replace(/\\\r?\n/g, " ").replace(/(^|\s)#.*|\s--hash[= ]\S+/gm, "");
   const lines: string[] = [];

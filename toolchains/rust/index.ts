@@ -1,6 +1,7 @@
 import type { Plugin, Toolchain } from "forge-agent";
 import { foldersWith, outermost, reachBy, requireTool, runBuild } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
+import { linters } from "./linters.js";
 import { caches, roleOf } from "./project.js";
 import { runTests } from "./run-tests.js";
 import { setup } from "./setup.js";
@@ -29,6 +30,7 @@ export const rust: Toolchain = {
   // Without a command of the config's, `cargo test` builds what it runs.
   build: runBuild,
   test: runTests,
+  linters,
   inspect,
   ...steps,
   reach: reachBy(roleOf),

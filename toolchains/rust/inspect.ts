@@ -1,10 +1,9 @@
 import { relative, resolve } from "node:path";
 import type { Diagnostic, Inspection, Workspace } from "forge-agent";
-import { inspectCommand, type Table } from "forge-agent/kit";
+import { inspectCommand } from "forge-agent/kit";
+import { ABSENT, usesClippy } from "./linters.js";
 import { messageOf } from "./output.js";
-import { parseManifest, scopeOf } from "./project.js";
-
-const ABSENT = /no such command|is not installed/;
+import { scopeOf } from "./project.js";
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const hasRust = paths.some((path) => path.endsWith(".rs") || path.endsWith("Cargo.toml"));
@@ -20,9 +19,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
 
 async function clippy(workspace: Workspace): Promise<Inspection> {
   const { tree, dir } = workspace;
-  const manifest = parseManifest(await tree.read("Cargo.toml"));
-  const lints = [manifest, manifest.workspace as Table | undefined].map((table) => table?.lints as Table | undefined);
-  const configured = ["clippy.toml", ".clippy.toml"].some(tree.has) || lints.some((table) => table?.clippy);
+  const configured = await usesClippy(tree);
   const inspection: Inspection = { step: "lint", tool: "clippy", configured, diagnostics: [] };
   // A denied lint would otherwise stop the build, and hide the crates that come after it.
   const command = [
@@ -50,7 +47,9 @@ async function clippy(workspace: Workspace): Promise<Inspection> {
   if (exitCode === 0) return { ...inspection, diagnostics: [...found.values()] };
   return {
     ...inspection,
-    skipped: ABSENT.test(stderr) ? "clippy is not installed" : "clippy could not build the project",
+    skipped: ABSENT.test(stderr)
+      ? "clippy is not installed. Run `rustup component add clippy`"
+      : "clippy could not build the project",
   };
 }
 
@@ -61,7 +60,9 @@ async function rustfmt(workspace: Workspace): Promise<Inspection> {
     .map((path) => relative(workspace.dir, path))
     .filter(workspace.tree.has)
     .map((file) => ({ file, message: "it is not formatted" }));
-  const why = ABSENT.test(stderr) ? "rustfmt is not installed" : "rustfmt could not read the project";
+  const why = ABSENT.test(stderr)
+    ? "rustfmt is not installed. Run `rustup component add rustfmt`"
+    : "rustfmt could not read the project";
   return {
     step: "format",
     tool: "cargo fmt",

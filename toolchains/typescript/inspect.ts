@@ -1,31 +1,13 @@
-import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type Inspection, inside, StepFailed, type Workspace } from "forge-agent";
 import { inspectCommand, quote } from "forge-agent/kit";
 import { build } from "./build.js";
-import { dependenciesOf, type Package, packagesOf } from "./packages.js";
+import { chosenTool, isInstalled } from "./linters.js";
+import { packagesOf } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";
 
-interface Tool {
-  name: string;
-  /** The file, or the field of package.json, by which a project chooses it. Without these, depending on it does. */
-  config?: RegExp;
-  field?: string;
-  lint?: string;
-  format?: string;
-}
-
-const BIOME = "--no-errors-on-unmatched --files-ignore-unknown=true --max-diagnostics=none --diagnostic-level=error";
-const TOOLS: Tool[] = [
-  { name: "biome", config: /^\.?biome\.jsonc?$/, lint: `biome lint ${BIOME}`, format: `biome format ${BIOME}` },
-  { name: "xo", lint: "xo" },
-  { name: "standard", lint: "standard" },
-  { name: "eslint", config: /^(eslint\.config\.|\.eslintrc)/, field: "eslintConfig", lint: "eslint --quiet" },
-  { name: "oxlint", config: /^\.oxlintrc/, lint: "oxlint --quiet --format=unix" },
-  { name: "prettier", config: /^(prettier\.config\.|\.prettierrc)/, field: "prettier", format: "prettier --check" },
-];
 const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
 
 /** Brings the layouts of Biome and XO to those that the kit reads, and drops warnings that fail nothing. */
@@ -41,19 +23,6 @@ export function plainOutput(output: string, command: string): string {
         .replace(/^ {2}(\S+):\d+:\d+$/, "$1"),
     )
     .join("\n");
-}
-
-const isInstalled = ({ dir }: Workspace, name: string) => existsSync(join(dir, "node_modules/.bin", name));
-
-function chosenTool(workspace: Workspace, { manifest }: Package, step: "lint" | "format"): Tool | undefined {
-  return TOOLS.find(
-    ({ name, config, field = "", [step]: command }) =>
-      command &&
-      isInstalled(workspace, name) &&
-      (config
-        ? field in manifest || workspace.tree.paths.some((path) => config.test(path))
-        : name in dependenciesOf(manifest)),
-  );
 }
 
 /** One run of tsc for each tsconfig.json that is nearest to a changed file. */
@@ -107,9 +76,8 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
         ),
       ];
     if (step === "format" && /\bprettier\b|\bbiome (ci|check)\b/.test(commands.lint ?? "")) return [];
-    const tool = chosenTool(workspace, own, step);
-    if (!tool)
-      return [skip(step, `the project has no ${step === "lint" ? "linter" : "formatter"} installed and configured`)];
+    const tool = await chosenTool(workspace, step);
+    if (!tool) return [skip(step, `the project has no ${step === "lint" ? "linter" : "formatter"} configured`)];
     return sources.length > 0 ? [await run(step, tool.name, `${tool[step]} ${sources.join(" ")}`)] : [];
   };
 

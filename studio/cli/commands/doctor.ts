@@ -3,24 +3,28 @@ import { messageOf, type Run, type Session } from "forge-agent";
 import { counted, excerptOf, someOf } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { asText, indent, paint } from "../terminal.js";
+import { tryLinters } from "./doctor-linters.js";
 import { modelChecks } from "./doctor-models.js";
 
 const LEAST_FREE_GB = 1;
 
+/** With `warning`, Forge can work, but less well than the project asks. */
+type Found = string | { message: string; warning: boolean };
+
 /** Each examination says what it found, or throws the problem with its mend. */
 export async function run(call: Call): Promise<number> {
-  const checks: { name: string; ok: boolean; message: string }[] = [];
-  const examine = async (name: string, look: () => string | Promise<string>) => {
-    const check = await (async () => ({ name, ok: true, message: await look() }))().catch((error: unknown) => ({
-      name,
-      ok: false,
-      message: messageOf(error),
-    }));
+  const checks: { name: string; ok: boolean; message: string; warning?: boolean }[] = [];
+  const examine = async (name: string, look: () => Found | Promise<Found>) => {
+    const check: (typeof checks)[number] = await (async () => look())().then(
+      (found) => ({ name, ok: true, ...(typeof found === "string" ? { message: found } : found) }),
+      (error: unknown) => ({ name, ok: false, message: messageOf(error) }),
+    );
     checks.push(check);
+    const passed = check.warning ? paint("yellow", "warning") : paint("green", "ok     ");
     if (!call.options.json)
       call.show(
         undefined,
-        `${check.ok ? paint("green", "ok     ") : paint("red", "problem")}  ${name.padEnd(10)} ${indent(asText(check.message), " ".repeat(20)).trimStart()}`,
+        `${check.ok ? passed : paint("red", "problem")}  ${name.padEnd(10)} ${indent(asText(check.message), " ".repeat(20)).trimStart()}`,
       );
     return check.ok;
   };
@@ -39,10 +43,7 @@ export async function run(call: Call): Promise<number> {
   return ok ? 0 : 1;
 }
 
-function* examinations(
-  session: Session,
-  { signal, options }: Call,
-): Generator<[string, () => string | Promise<string>]> {
+function* examinations(session: Session, { signal, options }: Call): Generator<[string, () => Found | Promise<Found>]> {
   const { forge } = session;
   const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
   yield ["backlog", () => counted(session.backlog().length, "epic")];
@@ -72,6 +73,7 @@ function* examinations(
         .join("\n");
     },
   ];
+  yield ["linters", async () => tryLinters(forge, await tip(), signal)];
   yield [
     "worker",
     async () => {

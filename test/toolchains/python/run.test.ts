@@ -24,7 +24,20 @@ async function open(files, { overridden = {}, checkout = plainCheckout, env: mor
   const given = Object.entries(process.env).filter(([name]) => !/^(PYTEST_|VIRTUAL_ENV|CONDA_)/.test(name));
   const env = { ...Object.fromEntries(given), FORGE_REPORT_DIR: reports, PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1", ...more };
   const workspace = {
-    ...{ root: write(dir, files), dir, tree, checkout, cache, shared, temp, reports, env, overridden },
+    ...{
+      root: write(dir, files),
+      dir,
+      path: ".",
+      tree,
+      top: tree,
+      checkout,
+      cache,
+      shared,
+      temp,
+      reports,
+      env,
+      overridden,
+    },
     commands: { ...(await python.commands(tree)), ...overridden },
     run: (command, options) => runProcess(command, { cwd: dir, ...options, env: { ...env, ...options?.env } }),
     async once(key, fill) {

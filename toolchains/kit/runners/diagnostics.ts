@@ -59,7 +59,7 @@ export async function inspectCommand(
   paths: readonly string[] = [],
 ): Promise<Inspection> {
   const tool = workspace.commands[step];
-  const skip = (skipped: string) => ({ step, tool: tool ?? step, configured: false, diagnostics: [], skipped });
+  const skip = (skipped: string) => ({ step, tool: tool ?? step, configured: !!tool, diagnostics: [], skipped });
   if (!tool) return skip(`project.commands.${step} is not set`);
   const contents = () =>
     Promise.all(paths.map((path) => readFile(join(workspace.dir, path), "latin1").catch(() => "")));

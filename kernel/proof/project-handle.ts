@@ -1,0 +1,30 @@
+import { readTree } from "../git/tree.js";
+import type { Host } from "../host/host.js";
+import { findParts } from "../site/parts.js";
+import { projectFiles } from "../site/workspace.js";
+import { Suite, type SuiteOptions } from "./suite.js";
+import type { Inspection, ProjectFiles, Toolchain, Workspace } from "./toolchain.js";
+
+/** One project of a tree, as a plugin gets it. */
+export interface ProjectHandle extends ProjectFiles {
+  toolchain: Toolchain;
+  /** What the proof's lint, type and format steps find in these files. */
+  inspect(paths: string[]): Promise<Inspection[]>;
+  /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
+  withLinters<T>(work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T>;
+}
+
+export type ProjectsRequest = Pick<SuiteOptions, "commit" | "signal" | "memo"> & { tree?: string };
+
+export async function projectsOf(host: Host, request: ProjectsRequest): Promise<ProjectHandle[]> {
+  const top = await readTree(host.repository, request.tree ?? request.commit);
+  return (await findParts(host, [top])).map((part) => {
+    const suite = new Suite(host, part, request);
+    return {
+      ...projectFiles(part, top),
+      toolchain: part.toolchain,
+      inspect: async (paths) => structuredClone(await suite.inspect(top.id, paths)),
+      withLinters: (work) => suite.withLinters(top.id, work),
+    };
+  });
+}

@@ -1,0 +1,135 @@
+import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
+import {
+  type Change,
+  changeWithin,
+  clip,
+  type FileChange,
+  type Forge,
+  type FormatRequest,
+  type Formatter,
+  inside,
+  messageOf,
+  type ProjectHandle,
+  readChange,
+  StepFailed,
+  type Workspace,
+} from "forge-agent";
+import { isFormatter, someOf } from "forge-agent/kit";
+import { formatFiles } from "./format-files.js";
+
+const LONGEST_SECONDS = 180;
+/** A test may depend on each byte of its data, and vendored code is someone else's. */
+const NOT_TO_FORMAT =
+  /(^|\/)(test_?data|(__)?(fixtures?|snapshots)(__)?|goldens?|vendor|third[_-]party|node_modules)\//;
+
+type Edits = Record<string, string>;
+
+/** The worker's tree with its changed files formatted. Whatever goes wrong, the files stay as the worker left them. */
+export async function formatWork(forge: Forge, request: FormatRequest): Promise<string> {
+  const { base, tree, signal, memo, emit } = request;
+  const whole = await readChange(forge.repository, base, tree);
+  if (whole.files.length === 0) return tree;
+  const atBase = await forge.projectsOf({ commit: base, signal });
+  const atHead = await forge.projectsOf({ commit: base, tree, signal, memo });
+  const undecodable = await notUtf8(forge, whole);
+  const edits: Edits = {};
+  for (const head of atHead) {
+    // A project that the worker has started has no settings but its own.
+    const project = atBase.find((other) => isSameProject(other, head)) ?? head;
+    const change = changeWithin(project.path, whole);
+    const inner = atHead.filter(({ path, toolchain }) => toolchain === head.toolchain && inside(head.path, path));
+    const files = change.files.filter((file) => {
+      const path = posix.join(project.path, file.path);
+      const isOthers = inner.some((other) => other !== head && inside(other.path, path));
+      const isText = file.after !== null && !undecodable.includes(path);
+      return isText && file.churn > 0 && !isOthers && !forge.isGenerated(path) && !NOT_TO_FORMAT.test(file.path);
+    });
+    try {
+      const formatted = await formatProject(forge, project, change, files);
+      Object.assign(edits, await withoutSetbacks(forge, request, head, change, formatted));
+    } catch (error) {
+      signal.throwIfAborted();
+      emit({
+        type: "format_failed",
+        notice: `warning: the worker's files stay unformatted. ${clip(messageOf(error), 300)}`,
+      });
+    }
+  }
+  const files = Object.keys(edits);
+  if (files.length > 0) emit({ type: "files_formatted", files, notice: `formatted ${someOf(files, 4)}` });
+  return forge.repository.edit(tree, edits);
+}
+
+const isSameProject = (a: ProjectHandle, b: ProjectHandle) => a.path === b.path && a.toolchain === b.toolchain;
+
+/** The changed files that aren't UTF-8. Their text has a replacement character, so bytes would be lost on the way back. */
+async function notUtf8({ repository }: Forge, { files, head }: Change): Promise<string[]> {
+  const suspects = files.filter(({ after }) => after?.includes("\ufffd")).map(({ path }) => path);
+  const blobs = await repository.read.blobs(suspects.flatMap((path) => head.blobId(path) ?? []));
+  return suspects.filter((_, index) => !blobs[index] || !isUtf8(blobs[index]));
+}
+
+/** By paths in the repository. */
+async function formatProject(
+  forge: Forge,
+  project: ProjectHandle,
+  change: Change,
+  files: FileChange[],
+): Promise<Edits> {
+  if (files.length === 0) return {};
+  const known = ((await project.toolchain.linters?.(project)) ?? []).filter(isFormatter);
+  const formatters = [...known, ...ownCommand(project)];
+  if (!formatters.some((formatter) => formatter.select(files.map(({ path }) => path)).length > 0)) return {};
+  const seconds = Math.min(forge.secondsFor("test"), LONGEST_SECONDS);
+  const texts = await project.withLinters((workspace) => {
+    const run: Workspace["run"] = (command, options) => workspace.run(command, { seconds, ...options });
+    return formatFiles({ ...workspace, run }, formatters, change, files);
+  });
+  return Object.fromEntries([...texts].map(([path, text]) => [posix.join(project.path, path), text]));
+}
+
+/** `project.commands.format` is a check. Many such commands rewrite files too, and then what it writes is taken. */
+function ownCommand({ commands: { format: command }, toolchain }: ProjectHandle): Formatter[] {
+  if (!command) return [];
+  const named = command.split(/[\s"';&|=]+/).map((word) => posix.normalize(word));
+  const isSource = (path: string) => ["code", "test"].includes(toolchain.roleOf(path)) && !named.includes(path);
+  return [
+    {
+      name: `\`${command}\``,
+      failsOnChange: true,
+      select: (paths) => paths.filter(isSource),
+      format: (workspace) => workspace.run(command),
+    },
+  ];
+}
+
+/**
+ * The project's checks have the last word: a file stays as the worker wrote it where they find more in it once it is
+ * formatted. That happens where the task changes the style, or a check passes the formatter flags of its own.
+ */
+async function withoutSetbacks(
+  forge: Forge,
+  { base, tree, signal, memo }: FormatRequest,
+  head: ProjectHandle,
+  change: Change,
+  edits: Edits,
+): Promise<Edits> {
+  if (Object.keys(edits).length === 0) return edits;
+  const paths = change.files.map(({ path }) => path).filter(change.head.has);
+  const faultsOf = async (project?: ProjectHandle) => {
+    const inspections = await project?.inspect(paths).catch((error: unknown) => {
+      if (error instanceof StepFailed) return [];
+      throw error;
+    });
+    const faults = inspections?.flatMap(({ configured, diagnostics }) => (configured ? diagnostics : [])) ?? [];
+    return faults.map(({ file }) => file && posix.join(head.path, file));
+  };
+  // The proof asks for the same inspection next, and finds it in the memo.
+  const edited = await forge.projectsOf({ commit: base, tree: await forge.repository.edit(tree, edits), signal, memo });
+  const after = await faultsOf(edited.find((project) => isSameProject(project, head)));
+  if (!after.some((file) => file === undefined || file in edits)) return edits;
+  const before = await faultsOf(head);
+  const count = (faults: typeof after, path: string) => faults.filter((file) => (file ?? path) === path).length;
+  return Object.fromEntries(Object.entries(edits).filter(([path]) => count(after, path) <= count(before, path)));
+}

@@ -1,0 +1,59 @@
+import { clip, type Formatter, type Inspection, type Linter, type Ran, type Workspace } from "forge-agent";
+import { readText, writeText } from "./files.js";
+
+const FILES_PER_CALL = 200;
+
+export const isFormatter = (linter: Linter): linter is Formatter => "format" in linter;
+
+/** A formatter's `format`, for a program that takes the files last and rewrites them. */
+export const rewriteWith =
+  (command: readonly string[]): Formatter["format"] =>
+  (workspace, paths) => {
+    const batches = [];
+    for (let at = 0; at < paths.length; at += FILES_PER_CALL) batches.push(paths.slice(at, at + FILES_PER_CALL));
+    return worstOf(batches, (batch) => workspace.run([...command, ...batch.map((path) => `./${path}`)]));
+  };
+
+/** Runs a command for each item, and returns the last that failed. It stops at one that hangs or isn't there. */
+export async function worstOf<Item>(items: readonly Item[], run: (item: Item) => Promise<Ran>): Promise<Ran> {
+  let worst: Ran = { exitCode: 0, timedOut: false, stdout: "", stderr: "", output: "" };
+  for (const item of items) {
+    const ran = await run(item);
+    if (ran.exitCode !== 0) worst = ran;
+    if (ran.timedOut || ran.exitCode === 127) break;
+  }
+  return worst;
+}
+
+/** Why a tool gave no result, and what to do about it. */
+export function whyNotRun(tool: string, { exitCode, timedOut, output }: Ran): string {
+  if (timedOut) return `${tool} ran out of time`;
+  if (exitCode === 127 || output.includes(`No module named ${tool}`))
+    return `${tool} is not installed. Put it on PATH, or pin it among the project's development tools`;
+  return `${tool} did not run: ${clip(output.trim(), 300)}`;
+}
+
+/** The format check of any formatters: a file is formatted where they leave it as it is. The files are put back. */
+export async function inspectFormatters(
+  workspace: Workspace,
+  formatters: readonly Formatter[],
+  paths: readonly string[],
+): Promise<Inspection> {
+  const files = [...new Set(formatters.flatMap((formatter) => formatter.select(paths)))];
+  const before = await Promise.all(files.map((file) => readText(workspace, file)));
+  const tool = formatters.map(({ name }) => name).join(", ");
+  const configured = formatters.some(({ unconfirmed }) => !unconfirmed);
+  const inspection: Inspection = { step: "format", tool, configured, diagnostics: [] };
+  for (const formatter of formatters) {
+    const own = formatter.select(paths);
+    const ran = own.length > 0 && (await formatter.format(workspace, own));
+    if (ran && ran.exitCode !== 0) inspection.skipped = whyNotRun(formatter.name, ran);
+  }
+  for (const [index, file] of files.entries()) {
+    const text = before[index];
+    if (text === undefined || text === (await readText(workspace, file))) continue;
+    inspection.diagnostics.push({ file, message: "this file is not formatted" });
+    await writeText(workspace, file, text);
+  }
+  return inspection;
+}
