@@ -107,7 +107,8 @@ export async function ask(
   const code = commit ?? given?.commit;
   if (!code || !definition.read_code || definition.json_mode || !forge.has("conversations"))
     return readAnswer(question, fromModel, context);
-  return forge.withSite({ purpose: "read", commit: code, signal: context.signal }, (site) =>
+  const tree = forge.has("instructions") ? await (await forge.use("instructions")).restoredIn(code) : undefined;
+  return forge.withSite({ purpose: "read", commit: code, tree, signal: context.signal }, (site) =>
     readAnswer(question, () => fromReader(site), context),
   );
 }

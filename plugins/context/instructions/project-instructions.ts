@@ -55,7 +55,7 @@ export class ProjectInstructions implements Instructions {
   async restoredIn(commit: string): Promise<string> {
     const from = (await this.baseOf(commit)) ?? commit;
     const changed = await this.changedBetween(from, commit);
-    const paths = changed.filter((path) => isInstructionFile(path) || isRuleOrSkill(path));
+    const paths = changed.filter(isInstruction);
     return this.forge.repository.edit(commit, {}, { from, paths });
   }
 
@@ -76,12 +76,8 @@ export class ProjectInstructions implements Instructions {
     if (!base) return { title: TITLE, text: "" };
     const tasks = subtask ? [subtask] : (epic?.subtasks ?? []);
     const words = [epic, ...tasks].map((task) => `${task?.title} ${task?.description}`).join(" ");
-    const paths = [
-      homeIn(this.forge),
-      ...tasks.flatMap(({ files }) => files),
-      ...pathsIn(words),
-      ...(commit ? await this.changedBetween(base, commit) : []),
-    ];
+    const changed = commit ? await this.changedBetween(base, commit) : [];
+    const paths = [homeIn(this.forge), ...tasks.flatMap(({ files }) => files), ...pathsIn(words), ...changed];
     const { files, paths: all } = await this.filesAt(base);
     const text = await this.read(files, { paths });
 
@@ -93,7 +89,9 @@ export class ProjectInstructions implements Instructions {
     const others = subtask ? all.filter((path) => path.endsWith(".md") && isInstructionFile(path)) : [];
     const elsewhere = this.options.characters > 0 ? someOf(others.filter(isElsewhere), 20) : "";
     const hint = elsewhere && `Before you change a file below one of these, read it: ${elsewhere}`;
-    return { title: TITLE, text: [text, hint].filter(Boolean).join("\n\n") };
+    const edited = subtask ? "" : someOf(changed.filter(isInstruction));
+    const caveat = edited && `The change edits ${edited}. Judge that from the diff: your checkout has the base's.`;
+    return { title: TITLE, text: [text, hint, caveat].filter(Boolean).join("\n\n") };
   }
 
   /**
@@ -157,5 +155,7 @@ function seenFrom(folder: string, { files, skills, unreadable }: Discovered): Di
     unreadable: unreadable.map(from),
   };
 }
+
+const isInstruction = (path: string) => isInstructionFile(path) || isRuleOrSkill(path);
 
 const withHeading = (text: string) => text && `## ${TITLE}\n${text}`;

@@ -131,7 +131,7 @@ test("every request of an epic holds the base's instructions, whatever the worke
   const { run, model, asked } = await withTeam(
     {
       worker: [bash(`${adds("a")}; ${forge}`), read, read, "Done.", bash("echo b >> a.txt"), "Done."],
-      reviewer: [objects("Add b"), APPROVE],
+      reviewer: [callTool("read_file", { path: "AGENTS.md" }), objects("Add b"), APPROVE],
       asker: "Yes",
     },
     { files: { ...NESTED, "asker.mjs": ASKER }, config: { worker_runtime: "builtin", plugins: ["./asker.mjs"] } },
@@ -149,6 +149,7 @@ test("every request of an epic holds the base's instructions, whatever the worke
   }
   const turns = asked("worker").slice(0, 4).map(sent);
   expect(turns).toEqual([["TOP"], ["TOP"], ["TOP", "API", "V1"], ["TOP", "API", "V1"]]);
+  expect(rulesIn(asked("reviewer")[1].results[0])).toEqual(["TOP"]);
   expect(asked("reviewer")[0].prompt).toMatch(/<instructions file="api\/AGENTS.md".*\nRULE-API/);
 });
 
