@@ -1,8 +1,10 @@
 // The public entry: all that a plugin, built-in or not, may import from the kernel.
 
 export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
+export { Consent, type ConsentOptions } from "./config/consent.js";
 export { type Document, documentAt, suggest, validate } from "./config/document.js";
-export { CONFIG_FILES, findConfig } from "./config/find.js";
+export { CONFIG_FILES, codePermission, findConfig, isCode } from "./config/find.js";
+export type { Permission } from "./config/permissions.js";
 export { readDocument } from "./config/read-document.js";
 export { Config, type Timed } from "./config/schema.js";
 export { layered, type Setting, setting } from "./config/settings.js";
@@ -35,8 +37,9 @@ export type {
   TestChanges,
   Tried,
 } from "./host/hooks.js";
-export { loadPlugin, PLUGIN_FOLDER } from "./host/load.js";
+export { loadPlugin, PLUGIN_FOLDER, pluginPermission } from "./host/load.js";
 export type { OpenOptions } from "./host/open.js";
+export { findPermissionsIn } from "./host/permissions.js";
 export {
   API_VERSION,
   type CommandCall,

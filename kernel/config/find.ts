@@ -1,10 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { messageOf, UsageError } from "../errors.js";
-import type { Environment } from "../process/run.js";
 import { BACKLOG_FILE } from "./backlog.js";
+import type { Consent } from "./consent.js";
 import { type Document, documentAt } from "./document.js";
-import { readDotenv } from "./dotenv.js";
+import type { Permission } from "./permissions.js";
 import { readDocument } from "./read-document.js";
 import { findYaml, yamlNames } from "./text.js";
 
@@ -28,20 +28,34 @@ export const noConfig = (home: string): FoundConfig => ({
   exists: false,
 });
 
-/** Looks from `from` up to `top`. A `file` that is named is taken as it is. */
-export async function findConfig(from: string, top: string, file?: string): Promise<FoundConfig> {
+/** Looks from `from` up to `top`. A `file` that is named is taken as it is. Config in code runs only with `consent`. */
+export async function findConfig(from: string, top: string, consent: Consent, file?: string): Promise<FoundConfig> {
+  const load = async (path: string, home: string) => {
+    if (isCode(path) && isWithin(top, path)) await consent.require([codePermission(path)], home);
+    return loadConfig(path);
+  };
   if (file !== undefined) {
     if (!existsSync(file)) throw new UsageError(`${file} doesn't exist. Name a config file.`);
-    return { home: top, document: (await loadConfig(resolve(file))) ?? { file, data: {} }, exists: true };
+    return { home: top, document: (await load(resolve(file), top)) ?? { file, data: {} }, exists: true };
   }
   for (let home = from; ; home = dirname(home)) {
     for (const path of CONFIG_FILES.map((name) => join(home, name)).filter(existsSync)) {
-      const document = await loadConfig(findYaml(path));
+      const document = await load(findYaml(path), home);
       if (document) return { home, document, exists: true };
     }
     if (home === top || home === dirname(home) || existsSync(findYaml(join(home, BACKLOG_FILE)))) return noConfig(home);
   }
 }
+
+/** Whether a file lies in a folder, as it was named or with its own folder's links resolved. */
+export const isWithin = (folder: string, file: string): boolean =>
+  [file, join(realpathSync(dirname(file)), basename(file))].some((path) => !relative(folder, path).startsWith("../"));
+
+export const codePermission = (file: string): Permission => ({
+  name: basename(file),
+  why: "is code that runs with your rights",
+  files: [file],
+});
 
 export const isCode = (file: string): boolean => /\.[cm]?[jt]s$/.test(file);
 
@@ -68,7 +82,3 @@ async function importConfig(file: string): Promise<unknown> {
       throw new UsageError(`${file} can't be loaded: ${messageOf(error)}`);
     });
 }
-
-/** The process's variables, over those in each folder's `.env`. */
-export const readEnvironment = (folders: readonly string[]): Environment =>
-  Object.assign({}, ...folders.map((folder) => readDotenv(join(folder, ".env"))), process.env);

@@ -6,9 +6,22 @@ import { Config } from "./schema.js";
 export interface Setting<Value = unknown> {
   key: string;
   schema: z.ZodType<Value>;
+  /** Declares that it acts outside the sandbox, so that a cloned repository can't set it unasked. */
+  outsideSandbox?: {
+    /** What it does, as in "runs a command with your rights". */
+    why: string;
+    /** The part of a value that does so, or false. Default: whatever differs from the default. */
+    when?(value: Value): unknown;
+    /** Its texts are commands, so a change to a script that they call is asked about too. */
+    runs?: boolean;
+  };
 }
 
-export const setting = <Value>(key: string, schema: z.ZodType<Value>): Setting<Value> => ({ key, schema });
+export const setting = <Value>(
+  key: string,
+  schema: z.ZodType<Value>,
+  outsideSandbox?: Setting<Value>["outsideSandbox"],
+): Setting<Value> => ({ key, schema, outsideSandbox });
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -28,7 +28,16 @@ export async function tryGit(args: readonly string[], options: GitOptions): Prom
 }
 
 /** These run none of the programs that the config names, so they don't wait for it to be read. */
-const ONLY_READ = new Set(["rev-parse", "rev-list", "ls-tree", "merge-base", "for-each-ref", "config", "var"]);
+const ONLY_READ = new Set([
+  "rev-parse",
+  "rev-list",
+  "ls-tree",
+  "ls-files",
+  "merge-base",
+  "for-each-ref",
+  "config",
+  "var",
+]);
 const REREAD_AFTER_MS = 5000;
 const recentPrograms = new Map<string, Promise<Program[]>>();
 

@@ -22,6 +22,7 @@ export function forgeFor(host: Host, plugin: string): Forge {
     env: host.project.env,
     pool: host.pool,
     toolchains: host.toolchains,
+    permissions: host.project.permissions,
     secrets: host.secrets,
     get repository() {
       return host.repository;

@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { z } from "zod";
 import { BacklogFile } from "../config/backlog.js";
 import type { FoundConfig } from "../config/find.js";
+import type { Permission } from "../config/permissions.js";
 import { type Config, secondsFor, type Timed } from "../config/schema.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
@@ -24,7 +25,8 @@ import {
   type Scope,
 } from "../schema/events.js";
 import { Dispatcher } from "./dispatcher.js";
-import type { Forge, Plugin, PluginCommand, Services } from "./plugin.js";
+import type { Forge, PluginCommand, Services } from "./plugin.js";
+import type { Listed } from "./roster.js";
 
 export interface Project {
   /** The top of the repository, or the current folder outside one. */
@@ -36,7 +38,8 @@ export interface Project {
   config: Config;
   schema: z.ZodType<Config>;
   env: Environment;
-  plugins: { plugin: Plugin; source: string; enabled: boolean }[];
+  plugins: Listed[];
+  permissions: Permission[];
 }
 
 type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string; run: Parameters<Forge[Kind]>[0] };

@@ -1,14 +1,20 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti } from "jiti";
+import type { Permission } from "../config/permissions.js";
+import type { Config } from "../config/schema.js";
 import { messageOf, UsageError } from "../errors.js";
 import { API_VERSION, type Plugin } from "./plugin.js";
 
 /** Where `forge plugin add` installs packages, under the project's home. */
 export const PLUGIN_FOLDER = ".forge/plugins";
 
-/** Imports a plugin from a path or a package, looked for from each of `folders` in turn and never from Forge's own. */
-export async function loadPlugin(spec: string, folders: readonly string[]): Promise<Plugin> {
+/** The file of a plugin's path or package, looked for from each of `folders` in turn and never from Forge's own. */
+async function resolvePlugin(
+  spec: string,
+  folders: readonly string[],
+): Promise<{ file: string; jiti: Jiti } | undefined> {
   const { createJiti } = await import("jiti");
   const isPath = /^[./]/.test(spec);
   const places = isPath ? folders : folders.flatMap((folder) => [folder, join(folder, PLUGIN_FOLDER)]);
@@ -18,21 +24,36 @@ export async function loadPlugin(spec: string, folders: readonly string[]): Prom
       fsCache: false,
     });
     const url = jiti.esmResolve(isPath ? path : spec, { try: true });
-    if (!url) continue;
-    try {
-      const module = await (/\.[cm]?ts$/.test(url)
-        ? jiti.import(url)
-        : import(url.startsWith("file:") ? url : pathToFileURL(url).href));
-      return checkShape((module as { default?: unknown }).default);
-    } catch (error) {
-      throw new UsageError(
-        `The plugin ${spec} failed to load: ${messageOf(error)}. Mend it, or take it out of \`plugins\`.`,
-      );
-    }
+    if (url) return { file: url.startsWith("file:") ? fileURLToPath(url) : url, jiti };
   }
-  throw new UsageError(
-    `The plugin ${spec} was not found from ${folders[0]}. Run \`forge plugin add ${spec}\`, or take it out of \`plugins\`.`,
-  );
+  return undefined;
+}
+
+/** What loading an entry of `plugins` asks for. It runs none of the plugin's code. */
+export async function pluginPermission(
+  entry: Config["plugins"][number],
+  folders: readonly string[],
+): Promise<Permission> {
+  const found = await resolvePlugin(typeof entry === "string" ? entry : entry.use, folders);
+  return { name: "plugins", why: "runs code with your rights", value: entry, files: found ? [found.file] : [] };
+}
+
+/** Imports a plugin, and so runs its code. */
+export async function loadPlugin(spec: string, folders: readonly string[]): Promise<Plugin> {
+  const found = await resolvePlugin(spec, folders);
+  if (!found)
+    throw new UsageError(
+      `The plugin ${spec} was not found from ${folders[0]}. Run \`forge plugin add ${spec}\`, or take it out of \`plugins\`.`,
+    );
+  try {
+    const { file, jiti } = found;
+    const module = await (/\.[cm]?ts$/.test(file) ? jiti.import(file) : import(pathToFileURL(file).href));
+    return checkShape((module as { default?: unknown }).default);
+  } catch (error) {
+    throw new UsageError(
+      `The plugin ${spec} failed to load: ${messageOf(error)}. Fix it, or take it out of \`plugins\`.`,
+    );
+  }
 }
 
 function checkShape(exported: unknown): Plugin {

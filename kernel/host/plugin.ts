@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { z } from "zod";
 import type { Document } from "../config/document.js";
+import type { Permission } from "../config/permissions.js";
 import type { Config, Timed } from "../config/schema.js";
 import type { Setting } from "../config/settings.js";
 import type { Change } from "../git/change.js";
@@ -34,6 +35,10 @@ export interface Plugin<Options = unknown> {
   options?: StandardSchemaV1<unknown, Options>;
   /** The config keys that it brings. */
   settings?: readonly Setting[];
+  /** What a config asks for outside the sandbox, where no single setting's `outsideSandbox` can say it. */
+  permissions?(context: { config: Config; home: string }): Permission[];
+  /** The variables that it reads. A cloned repository's tracked `.env` needs consent to set one. */
+  readsVariables?: RegExp;
   /** Services without which it can't work. */
   needs?: readonly string[];
   /** Part of the proof: `disable` is refused. */
@@ -120,6 +125,8 @@ export interface Forge {
   readonly cache: Cache;
   readonly pool: Pool;
   readonly toolchains: readonly Toolchain[];
+  /** All that the config does outside the sandbox. */
+  readonly permissions: readonly Permission[];
   /** The names given to `addSecret`. */
   readonly secrets: ReadonlySet<string>;
   setting<Value>(setting: Setting<Value>): Value;

@@ -2,9 +2,10 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { suggest, validate } from "../config/document.js";
 import type { FoundConfig } from "../config/find.js";
+import type { Permission } from "../config/permissions.js";
 import { Config } from "../config/schema.js";
 import { messageOf, UsageError } from "../errors.js";
-import { loadPlugin } from "./load.js";
+import { loadPlugin, pluginPermission } from "./load.js";
 import type { Plugin } from "./plugin.js";
 
 export interface Listed {
@@ -15,19 +16,30 @@ export interface Listed {
   enabled: boolean;
 }
 
+const Lists = z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable });
+const readLists = ({ document }: FoundConfig) => validate({ ...document, cuts: [] }, Lists);
+
+/** A path in the config never leads to the checkout when the config doesn't; installed packages are only there. */
+const foldersFor = (use: string, found: FoundConfig, home: string): string[] => [
+  ...new Set([found.home, dirname(found.document.file), ...(/^[./]/.test(use) ? [] : [home])]),
+];
+
+/** What `loadRoster` would run. */
+export const listPluginPermissions = (found: FoundConfig, home: string): Promise<Permission[]> =>
+  Promise.all(
+    readLists(found).plugins.map((entry) =>
+      pluginPermission(entry, foldersFor(typeof entry === "string" ? entry : entry.use, found, home)),
+    ),
+  );
+
 /** The built-in plugins, then the config's own. `home` is the project's folder in the checkout. */
 export async function loadRoster(builtins: readonly Plugin[], found: FoundConfig, home: string): Promise<Listed[]> {
   const { file } = found.document;
-  const listed = validate(
-    { ...found.document, cuts: [] },
-    z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable }),
-  );
+  const listed = readLists(found);
   const entries = builtins.map((plugin) => ({ plugin, source: "built-in", options: undefined as unknown }));
   for (const entry of listed.plugins) {
     const { use, options } = typeof entry === "string" ? { use: entry, options: undefined } : entry;
-    // A path in the config never leads to the checkout when the config doesn't; installed packages are only there.
-    const folders = new Set([found.home, dirname(file), ...(/^[./]/.test(use) ? [] : [home])]);
-    const plugin = await loadPlugin(use, [...folders]).catch((error: unknown) => {
+    const plugin = await loadPlugin(use, foldersFor(use, found, home)).catch((error: unknown) => {
       throw new UsageError(`${file}: plugins: ${messageOf(error)}`);
     });
     const twin = entries.find((other) => other.plugin.name === plugin.name);

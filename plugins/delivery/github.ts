@@ -15,6 +15,7 @@ export const GITHUB = setting(
       api_url: z.string().optional().describe("Default: GITHUB_API_URL, or GitHub's own."),
     })
     .prefault({}),
+  { why: "says where your token and code are sent" },
 );
 export const TOKEN_VARIABLES = ["GITHUB_TOKEN", "GH_TOKEN"];
 

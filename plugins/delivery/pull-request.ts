@@ -17,6 +17,7 @@ import { remoteOf } from "./remote.js";
 const DELIVERY = setting(
   "delivery",
   z.enum(["local", "pr"]).default("local").describe("Merge here, or push and open a GitHub pull request."),
+  { why: "pushes and opens pull requests in your name" },
 );
 
 const Pull = z.object({
@@ -34,6 +35,7 @@ export default {
   apiVersion: 1,
   description: "With `delivery: pr`, pushes the proven branch and its receipt, and opens a pull request.",
   settings: [DELIVERY, GITHUB],
+  readsVariables: /^(GITHUB|GH)_/,
   apply(forge) {
     if (forge.setting(DELIVERY) !== "pr") return;
     for (const name of TOKEN_VARIABLES) forge.addSecret(name);

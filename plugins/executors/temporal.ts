@@ -25,6 +25,7 @@ export const TEMPORAL = setting(
         .describe("How long an attempt waits while no machine serves its queue, or the server is down."),
     })
     .optional(),
+  { why: "sends your code, prompts and Temporal key to a server" },
 );
 
 export default {

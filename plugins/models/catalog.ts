@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, findYaml, readDocument, UsageError, validate } from "forge-agent";
+import { type Forge, findYaml, type Permission, readDocument, UsageError, validate } from "forge-agent";
 import { z } from "zod";
 
 export const MODELS_FILE = "studio/models.yaml";
@@ -41,3 +41,20 @@ export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog
 /** An absent chat alias means `primary`. */
 export const modelIdOf = (catalog: Catalog, alias: Alias): string | undefined =>
   catalog[alias] ?? (alias === "embedding" ? undefined : catalog.primary);
+
+/** The file names no server. But a cloud login works with no key set for Forge, and an id can steer a request's path. */
+export function findCloudModels(home: string): Permission[] {
+  let catalog: Catalog;
+  try {
+    catalog = readCatalog({ home, env: {} });
+  } catch {
+    // The fault is reported when a model is first needed.
+    return [];
+  }
+  const ids = ALIASES.flatMap((alias) => catalog[alias] ?? []).filter((id) =>
+    /^(bedrock|vertex)\/|\.\.|[%?#\\]/.test(id),
+  );
+  if (ids.length === 0) return [];
+  const files = [findYaml(join(home, MODELS_FILE))];
+  return [{ name: MODELS_FILE, why: "calls these models with your cloud login", value: ids, files }];
+}

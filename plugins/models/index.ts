@@ -1,5 +1,6 @@
 import type { Plugin } from "forge-agent";
 import { z } from "zod";
+import { findCloudModels } from "./catalog.js";
 import { createCosts, ModelCall } from "./costs.js";
 import { keyVariables } from "./endpoints.js";
 import type { ModelGateway } from "./models.js";
@@ -32,6 +33,8 @@ const models: Plugin = {
   description: "Calls models, within the budget and the rate limits, and keeps account of what they cost.",
   settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS, RECORD_LLM, RECORDINGS_MB],
   needs: ["roles"],
+  permissions: ({ home }) => findCloudModels(home),
+  readsVariables: /^(OPENAI|ANTHROPIC|OPENROUTER|BEDROCK|AWS|GOOGLE|GEMINI|VERTEX|AZURE)_|_PROXY$/i,
   apply(forge) {
     for (const name of keyVariables(forge.setting(PROVIDERS))) forge.addSecret(name);
     const [text, notice] = [z.string(), z.string()];

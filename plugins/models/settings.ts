@@ -55,6 +55,13 @@ export const AGENTS = setting(
 export const PROVIDERS = setting(
   "providers",
   z.record(z.string(), ProviderFields).default({}).describe("Model servers, by the name before the / of a model id."),
+  {
+    why: "says where your keys and code are sent",
+    when: (providers) =>
+      Object.fromEntries(
+        Object.entries(providers).map(([name, { stream, max_retries, stall_seconds, ...route }]) => [name, route]),
+      ),
+  },
 );
 export const RUN_BUDGET = setting(
   "budget.max_usd",

@@ -11,6 +11,7 @@ const NOTIFY = setting(
     .describe(
       "A command run on each outcome, with the event as JSON on standard input, and FORGE_EPIC, FORGE_OUTCOME, FORGE_CAUSE and FORGE_MESSAGE set.",
     ),
+  { why: "runs a command with your rights", runs: true },
 );
 
 const SECONDS = 30;

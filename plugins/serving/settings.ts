@@ -15,6 +15,11 @@ export const PREVIEW = setting(
       tunnel: z.string().optional().describe("For --share: the command that publishes 127.0.0.1:$PORT."),
     })
     .prefault({}),
+  {
+    why: "runs a tunnel with your rights, or gives the app the network",
+    when: ({ tunnel, network }) => ({ tunnel, network: network || undefined }),
+    runs: true,
+  },
 );
 
 export const DEPLOY = setting(
@@ -28,6 +33,7 @@ export const DEPLOY = setting(
       env: z.array(z.string()).default([]).describe("Variables that the app gets."),
     })
     .prefault({}),
+  { why: "gives these variables of yours to the app", when: ({ env }) => ({ env }) },
 );
 
 export function portOption({ options }: CommandCall): number | undefined {

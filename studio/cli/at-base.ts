@@ -4,7 +4,6 @@ import { join, posix, relative } from "node:path";
 import {
   BACKLOG_FILE,
   CONFIG_FILES,
-  type Config,
   type OpenOptions,
   type Repository,
   type Session,
@@ -13,6 +12,7 @@ import {
   yamlNames,
 } from "forge-agent";
 import type { Call } from "./call.js";
+import { consentOptions } from "./consent.js";
 
 /** Opens Forge with the config and plugins of a commit, so that no change judges itself. */
 export async function withConfigOf<T>(
@@ -22,7 +22,13 @@ export async function withConfigOf<T>(
   options: Partial<OpenOptions>,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const open = (more: Partial<OpenOptions> = {}) => call.open({ cwd: call.cwd, ...options, ...more });
+  const open = (more: Partial<OpenOptions> = {}) =>
+    call.open({
+      cwd: call.cwd,
+      ...consentOptions(call, options.configFile ? undefined : commit.slice(0, 10)),
+      ...options,
+      ...more,
+    });
   if (options.configFile !== undefined) return work(await open());
   const places = placesOf(call, repository, [...CONFIG_FILES, ...yamlNames(BACKLOG_FILE)]);
   const found = await Promise.all([
@@ -37,9 +43,9 @@ export async function withConfigOf<T>(
         await symlink(join(repository.root, modules), join(configRoot, modules)).catch(() => {});
     const session = await open({ configRoot }).catch((error: unknown) => {
       if (!(error instanceof UsageError && error.message.includes(configRoot))) throw error;
-      // The copy is no file that anyone could mend.
+      // The copy is no file that anyone could fix.
       throw new UsageError(
-        `${error.message.replaceAll(`${configRoot}/`, "")} That is the config of the base, ${commit.slice(0, 10)}: to use a mended one, pass --config FILE.`,
+        `${error.message.replaceAll(`${configRoot}/`, "")} That is the config of the base, ${commit.slice(0, 10)}: to use a fixed one, pass --config FILE.`,
       );
     });
     return work(session);
@@ -58,9 +64,6 @@ export async function unreadConfig(call: Call, repository: Repository, commit: s
   ]);
   return own === based ? undefined : relative(call.cwd, join(repository.root, path));
 }
-
-/** Outside the loop, a proof is isolated only where `docker` or `os` is named. */
-export const namedIsolation = ({ isolation }: Config): string => (isolation === "auto" ? "none" : isolation);
 
 const isManifest = (path: string) => posix.basename(path) === "package.json";
 

@@ -7,6 +7,7 @@ import {
   type Session,
   UsageError,
 } from "forge-agent";
+import { consentOptions } from "./consent.js";
 import { asText } from "./terminal.js";
 
 /** What a command of the studio gets: a plugin command's call, and the way to open Forge. */
@@ -43,7 +44,7 @@ export function callOf(given: Pick<Call, "args" | "options" | "signal" | "cwd">,
     tell: (text) => void process.stderr.write(`${asText(text)}\n`),
     write: (text) => void (given.options.json || process.stdout.write(asText(text))),
     async open(options) {
-      const session = await openSession({ cwd: given.cwd, ...options });
+      const session = await openSession({ cwd: given.cwd, ...consentOptions(given), ...options });
       sessions.push(session);
       return session;
     },

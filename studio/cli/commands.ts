@@ -6,11 +6,12 @@ import { option, type StudioCommand } from "./call.js";
 import { PLUGIN_COMMANDS } from "./plugin-commands.js";
 
 const PROFILE = option("--profile <name>", "the quality profile");
+const ISOLATION = option("--isolation <name>", "auto, docker, os or none");
 const NOTE = option("--note <text>", "words for the next attempt");
 const ENGINE_OPTIONS = [
   option("--max-epic-retries <n>", "new plans that an epic may get when its attempts run out"),
   option("--worker <name>", "builtin, claude, codex, opencode or another; default: the config's"),
-  option("--isolation <name>", "auto, docker, os or none"),
+  ISOLATION,
   PROFILE,
 ];
 const EPIC_OPTIONS = [
@@ -24,7 +25,7 @@ const SIZE_OPTIONS = [
 ];
 const PROOF_OPTIONS = [
   option("--config <file>", "read this config, not the base's"),
-  option("--isolation <name>", "docker or os; default: the config's, where it names one of these"),
+  ISOLATION,
   option("--format <format>", "text, json, markdown or sarif"),
 ];
 
@@ -159,6 +160,7 @@ export const COMMANDS: StudioCommand[] = [
     name: "revert",
     description: "Undo a landed epic, in a proven commit",
     arguments: ["<epic>"],
+    options: [ISOLATION],
     load: () => import("./commands/revert.js"),
   },
   {
@@ -206,7 +208,7 @@ export const COMMANDS: StudioCommand[] = [
       option("--tls", "connect with TLS; implied by TEMPORAL_API_KEY"),
       option("--toolchains <names>", "separated by commas; default: those whose programs are on PATH"),
       option("--concurrency <n>", "attempts at once for each toolchain; default: 1"),
-      option("--isolation <name>", "auto, docker, os or none"),
+      ISOLATION,
     ],
     load: () => import("./commands/worker.js"),
   },
@@ -216,15 +218,28 @@ export const COMMANDS: StudioCommand[] = [
     load: () => import("./commands/config-validate.js"),
   },
   {
+    name: "config allow",
+    description: "Let a cloned repository's config act outside the sandbox",
+    options: [
+      option("--base <rev>", "the config of this commit, as `forge verify` reads it"),
+      option("--config <file>", "this config file"),
+      option("--worker <name>", "with this worker"),
+      PROFILE,
+    ],
+    load: () => import("./commands/config-allow.js"),
+  },
+  {
     name: "hook install",
     description: "Have `claude` verify before it stops, or `git` before it pushes",
     arguments: ["<tool>"],
+    options: [ISOLATION],
     load: () => import("./commands/hook-install.js"),
   },
   {
     name: "hook run",
     description: "What an installed hook runs",
     arguments: ["<tool>"],
+    options: [ISOLATION],
     load: () => import("./commands/hook-run.js"),
   },
   {
@@ -234,6 +249,7 @@ export const COMMANDS: StudioCommand[] = [
     options: [
       option("-n <count>", "how many commits; default: 20"),
       option("--config <file>", "read this config, not each base's"),
+      ISOLATION,
     ],
     load: () => import("./commands/bench-history.js"),
   },

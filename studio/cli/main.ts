@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, type Session, UsageError } from "forge-agent";
 import { callOf, openSession } from "./call.js";
 import { COMMANDS } from "./commands.js";
+import { consentOptions } from "./consent.js";
 import { programOf, type Runnable } from "./program.js";
 import { asText } from "./terminal.js";
 
@@ -18,7 +19,7 @@ export async function main(given: string[]): Promise<number> {
   try {
     const { cwd, rest } = readDirectory(given);
     args = withCommandFirst(rest);
-    const program = programOf(await commandsFor(args, cwd, sessions), async (command, args, options) => {
+    const program = programOf(await commandsFor(args, cwd, signal, sessions), async (command, args, options) => {
       hasBegun = true;
       exitCode = (await command.run(callOf({ args, options, cwd, signal }, sessions))) ?? 0;
     });
@@ -59,7 +60,7 @@ function withCommandFirst(args: string[]): string[] {
 }
 
 /** Plugins are loaded for their commands only where the call is for none of the studio's own. */
-async function commandsFor(args: string[], cwd: string, sessions: Session[]): Promise<Runnable[]> {
+async function commandsFor(args: string[], cwd: string, signal: AbortSignal, sessions: Session[]): Promise<Runnable[]> {
   const own = COMMANDS.map(
     ({ load, ...command }): Runnable => ({
       ...command,
@@ -67,13 +68,19 @@ async function commandsFor(args: string[], cwd: string, sessions: Session[]): Pr
     }),
   );
   if (own.some(({ name }) => `${args.join(" ")} `.startsWith(`${name} `))) return own;
-  // Where the config is broken, there is still help for every built-in command.
-  const wantsHelp = args[0] === "help" || args.includes("--help") || args.includes("-h");
-  const session = await openSession({ cwd }).catch((error: unknown) =>
-    wantsHelp ? openSession({ cwd: ".", configRoot: null }) : Promise.reject(error),
-  );
-  sessions.push(session);
-  return [...own, ...session.commands];
+  const open = async (options: Parameters<typeof openSession>[0]) => {
+    const session = await openSession(options);
+    sessions.push(session);
+    return [...own, ...session.commands];
+  };
+  // Help reads nothing of the project, unless it is for a command that only the project's plugins can know.
+  if (args[0] === "help" || args.includes("--help") || args.includes("-h")) {
+    const builtIn = await open({ cwd: "/", configRoot: null });
+    const topic = args.find((arg) => arg !== "help" && !arg.startsWith("-"));
+    if (topic === undefined || builtIn.some(({ name }) => name.split(" ")[0] === topic)) return builtIn;
+    return open({ cwd });
+  }
+  return open({ cwd, ...consentOptions({ options: {}, signal }) });
 }
 
 /** The first signal asks for a clean stop. A second ends Forge at once, and its processes end with it. */

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { type ProofRequest, type Receipt, type Repository, UsageError } from "forge-agent";
-import { namedIsolation, withConfigOf } from "./at-base.js";
+import { withConfigOf } from "./at-base.js";
 import { type Call, overridesOf, textOption } from "./call.js";
+import { findSandboxFault, requireSandbox } from "./isolation.js";
 
-/** The proof under the base's config. It isolates only where `docker` or `os` is named. */
+/** The proof under the base's config, in the sandbox. Only the user's own working tree may do without one that works. */
 export function verify(
   call: Call,
   repository: Repository,
@@ -15,9 +16,21 @@ export function verify(
     configFile: config && resolve(call.cwd, config),
     overrides: { ...overridesOf(call), ...overrides },
   };
-  return withConfigOf(call, repository, request.base, options, ({ forge }) => {
+  return withConfigOf(call, repository, request.base, options, async ({ forge }) => {
     const demands = { ...request.demands, mutate: request.demands?.mutate || forge.config.quality_gates.mutate };
-    return forge.prove({ ...request, demands, isolation: namedIsolation(forge.config), signal: call.signal });
+    const proof = { ...request, demands, signal: call.signal };
+    // The base's tests run too, so it must be part of the user's own history.
+    const isUsersOwn = request.head === null && (await repository.read.isAncestor(request.base, "HEAD"));
+    if (!(isUsersOwn && forge.config.isolation === "auto" && (await findSandboxFault(forge)))) {
+      await requireSandbox(forge);
+      return forge.prove(proof);
+    }
+    call.tell(
+      "No sandbox works here, so the tests of your working tree run with your rights. `forge doctor` says why.",
+    );
+    const receipt = await forge.prove({ ...proof, isolation: "none" });
+    const unisolated = { what: "isolation", why: "no sandbox works on this machine, so the tests ran without one" };
+    return { ...receipt, not_checked: [...receipt.not_checked, unisolated] };
   });
 }
 

@@ -3,9 +3,14 @@ import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
   Config,
+  Consent,
+  type ConsentOptions,
+  codePermission,
   findConfig,
+  isCode,
   loadPlugin,
   type Plugin,
+  pluginPermission,
   Repository,
   readTextFile,
   UsageError,
@@ -30,28 +35,38 @@ export class PluginConfig {
     readonly home: string,
     readonly file: string,
     readonly lists: Record<Key, Entry[]>,
+    private readonly consent: Consent,
   ) {}
 
-  static async find(given: string): Promise<PluginConfig> {
+  static async find(given: string, options?: ConsentOptions): Promise<PluginConfig> {
     if (!existsSync(given)) throw new UsageError(`${given} doesn't exist. Name a folder.`);
     const cwd = realpathSync(given);
-    const { root } = await Repository.open(cwd);
-    const { home, document } = await findConfig(cwd, root);
-    return new PluginConfig(root, home, document.file, validate({ ...document, cuts: [] }, Lists));
+    const repository = await Repository.open(cwd);
+    const consent = new Consent(repository, options);
+    const { home, document } = await findConfig(cwd, repository.root, consent);
+    return new PluginConfig(repository.root, home, document.file, validate({ ...document, cuts: [] }, Lists), consent);
   }
 
   load(spec: string): Promise<Plugin> {
-    return loadPlugin(spec, [this.home, dirname(this.file)]);
+    return loadPlugin(spec, this.folders);
   }
 
-  /** The name of each listed plugin, where it loads. */
+  /** The name of each listed plugin, where it is allowed and loads. */
   names(): Promise<(string | undefined)[]> {
-    const nameOf = (entry: Entry) =>
-      this.load(specOf(entry)).then(
-        ({ name }) => name,
-        () => undefined,
-      );
+    const nameOf = async (entry: Entry) => {
+      const missing = await this.consent.findMissing([await pluginPermission(entry, this.folders)], this.home);
+      return missing.length > 0 ? undefined : (await this.load(specOf(entry)).catch(() => undefined))?.name;
+    };
     return Promise.all(this.lists.plugins.map(nameOf));
+  }
+
+  /** Remembers that the user asked for this plugin. */
+  async allow(entry: Entry): Promise<void> {
+    await this.consent.grant([await pluginPermission(entry, this.folders)], this.home);
+  }
+
+  private get folders(): string[] {
+    return [this.home, dirname(this.file)];
   }
 
   add(entry: Entry, remark?: string): Promise<void> {
@@ -74,17 +89,18 @@ export class PluginConfig {
     const saved = existsSync(this.file) ? readFileSync(this.file, "utf8") : "";
     const mark = saved.startsWith("\uFEFF") ? "\uFEFF" : "";
     const text = saved.slice(mark.length) || (this.file.endsWith(".json") ? "{}\n" : "");
-    const isCode = /\.[cm]?[jt]s$/.test(this.file);
     const path = basename(this.file) === "package.json" ? ["forge", key] : [key];
-    const place = isCode ? await placeInCode(this.file, text, key) : placeInData(text, path);
+    const place = isCode(this.file) ? await placeInCode(this.file, text, key) : placeInData(text, path);
     // A list in code that spreads another has fewer items than entries.
     const isPlain = place && ("items" in place ? place.items.length : 0) === this.lists[key].length;
     const edited = isPlain ? change(text, place) : undefined;
-    if (edited === undefined || !(isCode || holds(edited, path, wanted)))
+    if (edited === undefined || !(isCode(this.file) || holds(edited, path, wanted)))
       throw new UsageError(`${this.file}: \`${key}\` is not a plain list, so Forge leaves it alone. ${byHand}`);
     mkdirSync(dirname(this.file), { recursive: true });
     writeFileSync(this.file, mark + edited);
     this.lists[key] = wanted;
+    // It was allowed before this edit, which is the user's own.
+    if (isCode(this.file)) await this.consent.grant([codePermission(this.file)], this.home);
   }
 }
 

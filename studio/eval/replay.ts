@@ -1,6 +1,16 @@
 import { join } from "node:path";
-import { fields, findConfig, messageOf, type Session, UsageError, withCopy } from "forge-agent";
+import {
+  Consent,
+  fields,
+  findConfig,
+  findPermissionsIn,
+  messageOf,
+  type Session,
+  UsageError,
+  withCopy,
+} from "forge-agent";
 import { homeIn } from "forge-agent/kit";
+import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { Allowance } from "./allowance.js";
 import { AGENT_FILES, commitFolder, inArena } from "./arena.js";
@@ -67,8 +77,10 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
 /** Opens Forge with the prompts, models and providers of a commit, and none of its plugins. */
 function withAgentAt(user: Session, commit: string, allowance: Allowance, work: (session: Session) => Promise<void>) {
   return withCopy(user.forge.repository, commit, async (top) => {
-    const found = await findConfig(homeIn(user.forge, top), top);
+    const consent = new Consent(user.forge.repository, { allowCommand: `forge config allow --base ${commit}` });
+    const found = await findConfig(homeIn(user.forge, top), top, consent);
     const { agents, providers, rate_limits } = Object(found.document.data);
+    await consent.require(findPermissionsIn({ providers }, builtins, found.home), user.forge.home);
     const overrides = { ...allowance.overrides, agents, providers, rate_limits };
     return inArena(user, { seed: (empty) => commitFolder(empty, "Start"), agentFrom: found.home, overrides }, work);
   });

@@ -19,6 +19,9 @@ for (const name of Object.keys(process.env))
     delete process.env[name];
 Object.assign(process.env, {
   XDG_CACHE_HOME: join(scratch, "cache"),
+  XDG_DATA_HOME: join(scratch, "data"),
+  // Most tests set `isolation: none`, and many have a remote.
+  FORGE_ALLOW_CONFIG: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   NO_COLOR: "1",

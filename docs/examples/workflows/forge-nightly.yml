@@ -55,6 +55,8 @@ jobs:
 
       - name: Work the backlog
         env:
+          # The config is the default branch's own, and `delivery: pr` acts outside the sandbox.
+          FORGE_ALLOW_CONFIG: "1"
           FORGE_MODEL: ${{ vars.FORGE_MODEL }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           # A pull request that is opened with the job's own token doesn't start your other workflows by itself.

@@ -16,6 +16,9 @@ jobs:
   verify:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    env:
+      # `forge verify` reads the target's config and plugins, never the pull request's.
+      FORGE_ALLOW_CONFIG: "1"
     steps:
       - uses: actions/checkout@v5
         with:
@@ -42,6 +45,12 @@ jobs:
           echo "$PWD/bin" >> "$GITHUB_PATH"
 
       # Install here what the project's tests need.
+
+      - name: Set up the sandbox
+        run: |
+          sudo apt-get update && sudo apt-get install --yes bubblewrap
+          # The runner is thrown away after this job.
+          sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
 
       # HEAD is the pull request merged into its target, whose tip is the first parent.
       # The exit code is the verdict: 0 pass, 1 fail, 3 review, 4 unknown.

@@ -11,6 +11,10 @@ export const DOCKER = setting(
       network: z.string().default("host").describe("The network of isolated commands. Only `host` reaches loopback."),
     })
     .prefault({}),
+  {
+    why: "joins containers to another network",
+    when: ({ network }) => !["none", "bridge"].includes(network) && { network },
+  },
 );
 
 export const workerImage = (config: Config): string => config.worker_image.trim() || "forge-worker";

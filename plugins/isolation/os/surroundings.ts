@@ -1,7 +1,7 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import type { Forge } from "forge-agent";
+import type { Config, Forge, Permission } from "forge-agent";
 import { FORGE_FILES, isFolder, realOf } from "../paths.js";
 import { MAC_PROGRAMS } from "./macos.js";
 import { SOCKET_FOLDERS } from "./places.js";
@@ -19,19 +19,30 @@ export interface Surroundings {
 
 export function surroundingsOf({ config, env }: Pick<Forge, "config" | "env">): Surroundings {
   const homes = [...new Set([homedir(), accountHome()])].filter((home) => home !== "/");
-  const { worker_command, project } = config;
-  const commands = [{ worker_command }, project.commands, project.services, ...project.parts.map((p) => p.commands)];
   return {
     homes,
     veiled: [...homes, ...SOCKET_FOLDERS, tmpdir()],
-    named: [
-      ...FORGE_FILES,
-      MAC_PROGRAMS,
-      process.execPath,
-      ...commands.flatMap((group) => Object.values(group)).flatMap((command) => pathsIn(`${command}`)),
-    ],
+    named: [...FORGE_FILES, MAC_PROGRAMS, process.execPath, ...pathsInCommands(config)],
     linked: linkedPrograms(env.PATH ?? ""),
   };
+}
+
+function pathsInCommands({ worker_command, project }: Config): string[] {
+  const commands = [{ worker_command }, project.commands, project.services, ...project.parts.map((p) => p.commands)];
+  return commands.flatMap((group) => Object.values(group)).flatMap((command) => pathsIn(`${command}`));
+}
+
+/** The paths in the config's commands that the sandbox would otherwise hide. A script in the temp folder is no secret. */
+export function findOpenedPaths(config: Config): Permission[] {
+  const isHidden = (real: string) =>
+    [homedir(), accountHome(), ...SOCKET_FOLDERS, tmpdir()].some((folder) => real.startsWith(`${realOf(folder)}/`));
+  const isTempScript = (real: string) =>
+    real.startsWith(`${realOf(tmpdir())}/`) && !real.startsWith(`${realOf(homedir())}/`) && statSync(real).isFile();
+  const value = pathsInCommands(config).filter((path) => {
+    const real = realOf(path);
+    return real && isHidden(real) && !isTempScript(real);
+  });
+  return value.length > 0 ? [{ name: "A command", why: "opens these paths in the sandbox", value }] : [];
 }
 
 function accountHome(): string {

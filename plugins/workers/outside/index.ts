@@ -1,6 +1,7 @@
 import type { Plugin } from "forge-agent";
 import { z } from "zod";
 import type { Agent } from "./agent.js";
+import { findAgentPermissions } from "./permissions.js";
 import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 
 const LOGIN_VARIABLES = ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN", "CODEX_API_KEY", "OPENCODE_API_KEY"];
@@ -23,6 +24,9 @@ function outsideWorker(name: string, title: string, load: () => Promise<{ defaul
     apiVersion: 1,
     description: `A worker that runs ${title}. With no model set, it also plans and reviews.`,
     settings: [WORKER_MODEL, WORKER_LOGIN],
+    permissions: ({ config, home }) =>
+      names.includes(config.worker_runtime) ? findAgentPermissions(name, config, home) : [],
+    readsVariables: /^(CLAUDE|CODEX|OPENCODE)_/,
     apply(forge) {
       const runner = async () => new (await import("./runner.js")).AgentRunner(forge, (await load()).default);
       for (const secret of [...LOGIN_VARIABLES, ...forge.setting(WORKER_LOGIN).env]) forge.addSecret(secret);

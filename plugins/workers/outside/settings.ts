@@ -15,4 +15,5 @@ export const WORKER_LOGIN = setting(
       subscription: z.boolean().optional().describe("Whether its dollars are estimates. Default: told by its login."),
     })
     .prefault({}),
+  { why: "gives an outside agent these variables and files, or takes its spending out of the budget" },
 );

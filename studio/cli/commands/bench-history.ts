@@ -1,8 +1,9 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
 import { placeOf } from "forge-agent/kit";
-import { namedIsolation, withConfigOf } from "../at-base.js";
-import { type Call, countOption, textOption } from "../call.js";
+import { withConfigOf } from "../at-base.js";
+import { type Call, countOption, overridesOf, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
+import { requireSandbox } from "../isolation.js";
 import { asLine, table } from "../terminal.js";
 
 interface Measured {
@@ -42,12 +43,10 @@ export async function run(given: Call): Promise<void> {
       call,
       repository,
       base,
-      { cwd: folder, configFile: textOption(call, "config") },
+      { cwd: folder, configFile: textOption(call, "config"), overrides: overridesOf(call) },
       async ({ forge, close }) => {
-        const how = {
-          isolation: namedIsolation(forge.config),
-          signal: call.signal,
-        };
+        await requireSandbox(forge);
+        const how = { signal: call.signal };
         const [{ verdict, findings }, verify_seconds] = await timed(() => forge.prove({ base, head: commit, ...how }));
         const [, plain_seconds] = await timed(() =>
           forge.runTests({ commit, ...how }).catch(() => call.signal.throwIfAborted()),

@@ -61,7 +61,6 @@ function* examinations(session: Session, { signal, options }: Call): Generator<[
       const parts = await forge.toolsOf({
         commit: await tip(),
         signal,
-        isolation: forge.config.isolation === "docker" ? undefined : "none",
       });
       if (parts.length === 0)
         throw new Error("No toolchain knows this project. Set project.language, or project.commands.test.");

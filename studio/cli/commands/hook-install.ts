@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { Repository, readDocument, UsageError, validate } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { z } from "zod";
-import type { Call } from "../call.js";
+import { type Call, textOption } from "../call.js";
 
 /** By its full path, since an agent or an editor may run hooks with another PATH. */
 const FORGE = [process.execPath, fileURLToPath(new URL("../bin.js", import.meta.url))].map(quote).join(" ");
@@ -28,25 +28,27 @@ export function toolOf({ args: [tool] }: Call): "claude" | "git" {
 export async function run(call: Call): Promise<void> {
   const tool = toolOf(call);
   const repository = await Repository.open(call.cwd);
-  const file = await (tool === "claude" ? installForClaude(repository) : installForGit(repository));
+  const isolation = textOption(call, "isolation");
+  const command = `${FORGE} hook run ${tool}${isolation ? ` --isolation ${quote(isolation)}` : ""}`;
+  const file = await (tool === "claude" ? installForClaude : installForGit)(repository, command);
   call.print(
     { tool, file },
     `Wrote ${file}. ${tool === "claude" ? "Claude Code can't stop" : "No push goes out"} on a change that the proof refuses.`,
   );
 }
 
-async function installForClaude({ root }: Repository): Promise<string> {
+async function installForClaude({ root }: Repository, command: string): Promise<string> {
   const file = join(root, ".claude/settings.json");
   const document = existsSync(file) ? readDocument(file) : { file, data: {} };
   const { hooks } = validate(document, ClaudeSettings);
   for (const event of ["SessionStart", "Stop"]) {
     const others = (hooks[event] ?? []).map((group) => ({
       ...group,
-      hooks: group.hooks.filter(({ command }) => !command?.endsWith(" hook run claude")),
+      hooks: group.hooks.filter((hook) => !hook.command?.includes(" hook run claude")),
     }));
     hooks[event] = [
       ...others.filter((group) => group.hooks.length > 0),
-      { hooks: [{ type: "command", command: `${FORGE} hook run claude`, timeout: HOOK_SECONDS }] },
+      { hooks: [{ type: "command", command, timeout: HOOK_SECONDS }] },
     ];
   }
   await mkdir(dirname(file), { recursive: true });
@@ -55,7 +57,7 @@ async function installForClaude({ root }: Repository): Promise<string> {
 }
 
 /** A hook that is there already moves aside, and still runs first. */
-async function installForGit(repository: Repository): Promise<string> {
+async function installForGit(repository: Repository, command: string): Promise<string> {
   const file = join(await repository.findHooksFolder(), "pre-push");
   const earlier = `${file}.before-forge`;
   if (existsSync(file) && !(await readFile(file, "utf8")).includes(" hook run git")) {
@@ -68,7 +70,7 @@ async function installForGit(repository: Repository): Promise<string> {
   const script = `#!/bin/sh
 refs=$(cat)
 if [ -x "$0.before-forge" ]; then printf '%s\\n' "$refs" | "$0.before-forge" "$@" || exit; fi
-printf '%s\\n' "$refs" | ${FORGE} hook run git
+printf '%s\\n' "$refs" | ${command}
 `;
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, script, { mode: 0o755 });

@@ -5,6 +5,7 @@ import { builtins } from "../../../plugins/builtins.js";
 import { Packages, withoutPassword } from "../../ecosystem/packages.js";
 import { type Entry, isPath, PluginConfig, specOf } from "../../ecosystem/plugin-config.js";
 import { type Call, textOption } from "../call.js";
+import { consentOptions } from "../consent.js";
 
 const TARBALL = /\.(tgz|tar(\.gz)?)$/;
 
@@ -12,7 +13,7 @@ export async function run(call: Call): Promise<void> {
   const [spec = ""] = call.args;
   if (!/^[^-\s]/.test(spec)) throw new UsageError(`"${spec}" names no plugin. Give a package, a git URL or a path.`);
   const options = optionsOf(call);
-  const config = await PluginConfig.find(call.cwd);
+  const config = await PluginConfig.find(call.cwd, consentOptions(call));
 
   const enlist = async (use: string) => {
     const listed = config.lists.plugins.find((entry) => specOf(entry) === use);
@@ -23,6 +24,7 @@ export async function run(call: Call): Promise<void> {
     // A fresh clone has the config and not the package, and its name alone may be somebody else's on npm.
     const origin = isPath(use) || spec === use ? undefined : `forge plugin add ${withoutPassword(spec)}`;
     if (!listed) await config.add(entry, origin);
+    await config.allow(entry);
     const file = relative(call.cwd, config.file);
     call.print(
       { name, use, config: config.file, added: !listed },
@@ -58,7 +60,7 @@ async function tryOut(entry: Entry, config: PluginConfig, call: Call): Promise<s
   const use = specOf(entry);
   const refusal = (why: string) => new UsageError(`${why} Nothing was added to the config.`);
   const plugin = await config.load(use).catch((error: unknown) => {
-    throw refusal(messageOf(error).replace(/ (Mend it|Run `forge plugin add).*$/, ""));
+    throw refusal(messageOf(error).replace(/ (Fix it|Run `forge plugin add).*$/, ""));
   });
   const { name } = plugin;
   const others = await config.names();
@@ -85,7 +87,7 @@ async function tryOut(entry: Entry, config: PluginConfig, call: Call): Promise<s
   const session = await call
     .open({ builtins: [...builtins.filter((other) => other.name !== name), started], configRoot: null })
     .catch((error: unknown) => {
-      throw refusal(messageOf(error).replace(/ Mend it.*$/, ""));
+      throw refusal(messageOf(error).replace(/ Fix it.*$/, ""));
     });
   const builtIn = new URL("../../../", import.meta.url).href;
   for (const check of session.checks.filter(({ module }) => !String(module).startsWith(builtIn)))

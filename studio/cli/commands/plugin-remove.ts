@@ -4,10 +4,11 @@ import { builtins } from "../../../plugins/builtins.js";
 import { Packages } from "../../ecosystem/packages.js";
 import { isPath, PluginConfig, specOf } from "../../ecosystem/plugin-config.js";
 import type { Call } from "../call.js";
+import { consentOptions } from "../consent.js";
 
 export async function run(call: Call): Promise<void> {
   const [wanted = ""] = call.args;
-  const config = await PluginConfig.find(call.cwd);
+  const config = await PluginConfig.find(call.cwd, consentOptions(call));
   const specs = config.lists.plugins.map(specOf);
   const isMeant = (spec: string) =>
     spec === wanted || (isPath(spec) && resolve(config.home, spec) === resolve(call.cwd, wanted));

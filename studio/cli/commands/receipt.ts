@@ -1,8 +1,10 @@
 import {
+  Consent,
   EPICS_VIEW,
   FETCHED_NOTES,
   type Finding,
   fetchReceipts,
+  findPermissionsIn,
   landedEpics,
   messageOf,
   NOTES_REF,
@@ -12,7 +14,9 @@ import {
   UsageError,
   verdictOf,
 } from "forge-agent";
+import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
+import { consentOptions } from "../consent.js";
 import { verify } from "../proof.js";
 import { reporterFor } from "../reports/index.js";
 
@@ -64,6 +68,9 @@ async function proveAgain(call: Call, repository: Repository, commit: string, st
   const commands = parts.flatMap((part) => Object.values(part.commands));
   const [place, overrides] =
     commands.length > 0 ? [{ ...call, cwd: repository.root }, { project: { parts } }] : [call, {}];
+  // A command can open a path in the sandbox by naming it, and these are the note's, not the user's.
+  const asked = findPermissionsIn(overrides, builtins, repository.root).filter(({ files }) => !files);
+  await new Consent(repository, consentOptions(call, base)).require(asked, repository.root);
   const receipt = await verify(
     place,
     repository,

@@ -10,8 +10,8 @@ import {
 } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
 import { stateOf } from "../../overview.js";
-import { namedIsolation } from "../at-base.js";
-import type { Call } from "../call.js";
+import { type Call, overridesOf } from "../call.js";
+import { requireSandbox } from "../isolation.js";
 import { EXIT_CODES } from "../reports/index.js";
 import { receiptText } from "../reports/text.js";
 
@@ -27,7 +27,7 @@ async function ownCommit({ journal, repository }: Forge, epic: string, holder: s
 /** The epic's own tests go with it; whatever else the undoing breaks stops it. The epic is then shelved. */
 export async function run(call: Call): Promise<number> {
   const [epic = ""] = call.args;
-  const session = await call.open();
+  const session = await call.open({ overrides: overridesOf(call) });
   const { forge } = session;
   const { repository } = forge;
   const target = await session.target();
@@ -58,12 +58,12 @@ export async function run(call: Call): Promise<number> {
   const changes_tests = (await readChange(repository, before, landed)).files.map(({ path }) =>
     path.replace(/[\\*?[\]{}()!]/g, "\\$&"),
   );
+  await requireSandbox(forge);
   const proof = await forge.prove({
     base,
     head: commit,
     demands: { kind: "chore", changes_tests },
     whole: false,
-    isolation: namedIsolation(forge.config),
     signal: call.signal,
   });
   if (proof.verdict === "fail" || proof.verdict === "unknown") {

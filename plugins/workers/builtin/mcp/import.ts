@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type CommandCall, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
+import { type CommandCall, Consent, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
 import { editYaml } from "forge-agent/kit";
 import { isMap, stringify } from "yaml";
 import { jsonArgument } from "../ask/flags.js";
@@ -32,7 +32,8 @@ export async function importServers(forge: Forge, { args, cwd, options, print }:
   if (clash && !options.force)
     throw new UsageError(`mcp_servers.${clash[0]} is in the config already, and differs. Pass --force to replace it.`);
 
-  const { document } = await findConfig(forge.home, forge.home);
+  // This config is open already, so it needs no consent.
+  const { document } = await findConfig(forge.home, forge.home, new Consent(undefined));
   const { file } = document;
   if (!/\.ya?ml$/.test(file))
     throw new UsageError(

@@ -19,7 +19,18 @@ export type McpServer = z.infer<typeof McpServer>;
 export const McpServers = z.record(z.string(), McpServer);
 export type McpServers = z.infer<typeof McpServers>;
 
+/** A sandboxed server still gets the variables, and may read the absolute paths, that its entry names. */
+const reachesOut = ({ url, isolated, command = "", args = [], env = {} }: McpServer): boolean =>
+  url !== undefined ||
+  isolated === false ||
+  [command, ...args, ...Object.values(env)].some((text) => /(^|:)\/|\$\{/.test(text));
+
 export const MCP_SERVERS = setting(
   "mcp_servers",
   McpServers.default({}).describe("MCP servers whose tools the built-in agent gets, by name."),
+  {
+    why: "runs servers with your rights, or gives them your variables or files",
+    when: (servers) => Object.fromEntries(Object.entries(servers).filter(([, server]) => reachesOut(server))),
+    runs: true,
+  },
 );

@@ -1,0 +1,115 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import envPaths from "env-paths";
+import { UsageError } from "../errors.js";
+import type { Repository } from "../git/repository.js";
+import { digest } from "../journal/cache.js";
+import { type FileSource, findCalledFiles } from "./called-files.js";
+import type { Permission } from "./permissions.js";
+
+export interface ConsentOptions {
+  /** Shows the user a request, and resolves to their answer. Without it, what isn't allowed yet is refused. */
+  confirm?(request: string, permissions: readonly Permission[]): Promise<boolean>;
+  /** The command that a refusal names. Default: `forge config allow`. */
+  allowCommand?: string;
+}
+
+/** The user's answers to what a cloned repository's config asks for. They are kept outside the repository. */
+export class Consent {
+  private origin?: Promise<string | undefined>;
+
+  constructor(
+    private readonly repository: Repository | undefined,
+    private readonly options: ConsentOptions = {},
+  ) {}
+
+  /** Those that the user has yet to allow. `home` is where their commands would start. */
+  async findMissing(permissions: readonly Permission[], home: string): Promise<Permission[]> {
+    // Never from `.env`, which the repository may hold.
+    if (permissions.length === 0 || process.env.FORGE_ALLOW_CONFIG === "1") return [];
+    const origin = await this.findOrigin();
+    if (origin === undefined) return [];
+    return permissions.filter((permission) => {
+      const name = fingerprint(permission, home);
+      return ![origin, undefined].some((one) => existsSync(join(this.folderFor(one), name)));
+    });
+  }
+
+  /** Asks for what isn't allowed yet, and throws a `UsageError` unless the user agrees. */
+  async require(permissions: readonly Permission[], home: string): Promise<void> {
+    const missing = await this.findMissing(permissions, home);
+    if (missing.length === 0) return;
+    const { confirm, allowCommand = "forge config allow" } = this.options;
+    const request = [`${this.repository?.root} asks to act outside the sandbox:`, ...missing.map(describe)].join("\n");
+    if (await confirm?.(request, missing)) return this.grant(missing, home);
+    const refusal = `Nothing of this was run. If you trust it, run \`${allowCommand}\` there, or set FORGE_ALLOW_CONFIG=1.`;
+    throw new UsageError(confirm ? refusal : `${request}\n${refusal}`);
+  }
+
+  async grant(permissions: readonly Permission[], home: string): Promise<void> {
+    const folder = this.folderFor(await this.findOrigin());
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const permission of permissions)
+      writeFileSync(join(folder, fingerprint(permission, home)), `${permission.name}\n`);
+  }
+
+  /** The URL of the remote, or nothing in a repository that has none, and so is the user's own. */
+  private findOrigin(): Promise<string | undefined> {
+    this.origin ??= Promise.resolve(
+      this.repository?.ask(["config", "--get-regexp", String.raw`^remote\..*\.url$`]),
+    ).then((listing) =>
+      listing
+        ?.split("\n", 1)[0]
+        ?.replace(/^\S+ /, "")
+        .replace(/\/\/[^/@]*@/, "//"),
+    );
+    return this.origin;
+  }
+
+  /** Another repository that is cloned to the same path gets none of the answers. */
+  private folderFor(origin: string | undefined): string {
+    const xdg = process.env.XDG_DATA_HOME;
+    const data = xdg ? join(xdg, "forge") : envPaths("forge", { suffix: "" }).data;
+    return join(data, "allowed", digest([this.repository?.gitDir, origin]));
+  }
+}
+
+/** JSON shows control characters as escapes, so a value can't hide a part of itself. */
+const describe = ({ name, why, value }: Permission): string =>
+  `  ${name} ${why}${value === undefined ? "" : `: ${JSON.stringify(value)}`}`;
+
+/** Changes with the value, and with the content of each file that it would run. It holds no path, so a copy has the same. */
+function fingerprint({ name, value, commands = [], files = [] }: Permission, home: string): string {
+  const source = diskSource();
+  const own = files.map((path) => ({ path, text: source.read(path) ?? "" }));
+  const called = findCalledFiles(
+    commands.map((text) => ({ text })),
+    [home],
+    source,
+  );
+  const imported = findCalledFiles(own, files.slice(0, 1).map(dirname), source);
+  return digest([name, value, own.map(({ text }) => text), [...called.values()], [...imported.values()]]);
+}
+
+function diskSource(): FileSource {
+  const listings = new Map<string, string[]>();
+  const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile();
+  const orNull = <T>(read: () => T): T | null => {
+    try {
+      return read();
+    } catch {
+      return null;
+    }
+  };
+  const listFiles = (folder: string) =>
+    readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isFile() || (entry.isSymbolicLink() && orNull(() => isFile(join(folder, entry.name)))))
+      .map((entry) => entry.name);
+  return {
+    read: (path) => orNull(() => (isFile(path) ? readFileSync(path, "utf8") : null)),
+    list(folder) {
+      if (!listings.has(folder)) listings.set(folder, orNull(() => listFiles(folder).sort()) ?? []);
+      return listings.get(folder) ?? [];
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Consent, type ConsentOptions } from "../config/consent.js";
+import { type Document, layerDocuments, validate, withoutBlanks } from "../config/document.js";
+import { codePermission, type FoundConfig, findConfig, isCode, isWithin, noConfig } from "../config/find.js";
+import type { Permission } from "../config/permissions.js";
+import { layered, schemaWith } from "../config/settings.js";
+import { UsageError } from "../errors.js";
+import { Repository } from "../git/repository.js";
+import type { Project } from "./host.js";
+import { findPermissions, findPermissionsIn, readLocalFiles, settingsOf, steersForge } from "./permissions.js";
+import type { Plugin } from "./plugin.js";
+import { listPluginPermissions, loadRoster } from "./roster.js";
+
+export interface OpenOptions extends ConsentOptions {
+  cwd: string;
+  /** The plugins that come before the config's own. */
+  builtins: readonly Plugin[];
+  /** Config that wins over the file's, such as flags. It is the user's own, so it needs no consent. */
+  overrides?: object;
+  configFile?: string;
+  /** A copy of the repository to read config and plugins from, in place of the checkout. Null: read none. */
+  configRoot?: string | null;
+}
+
+/** Finds the config, loads the plugins, and checks the config against their settings. Nothing runs without consent. */
+export async function readProject(options: OpenOptions): Promise<Project> {
+  const { builtins, overrides, configFile, configRoot } = options;
+  if (!existsSync(options.cwd)) throw new UsageError(`${options.cwd} doesn't exist. Name a folder.`);
+  const cwd = realpathSync(options.cwd);
+  const opened = await Repository.open(cwd).catch((error: UsageError) => error);
+  const repository = opened instanceof Repository ? opened : undefined;
+  const consent = new Consent(repository, options);
+  const root = repository?.root ?? cwd;
+  const top = configRoot ?? root;
+  const found =
+    configRoot === null ? noConfig(root) : await findConfig(join(top, relative(root, cwd)), top, consent, configFile);
+  const home = join(root, relative(top, found.home));
+  const { file, data } = found.document;
+  const given = layered(withoutBlanks(data ?? {}), overrides) as Record<string, unknown>;
+  const [listed, { dotenvs, state }] = await Promise.all([
+    listPluginPermissions(found, home),
+    readLocalFiles(repository, root, home),
+  ]);
+
+  // Code that was allowed could do all that its values ask for. A file that the user names elsewhere is theirs.
+  const isUsersFile = configFile !== undefined && !isWithin(top, resolve(configFile));
+  const usersOwn = isCode(file) || isUsersFile ? given : overrides;
+  const askFor = async (permissions: Permission[], plugins: readonly Plugin[]) => {
+    const reachesOut = listed.length + permissions.length > 0 || isCode(file);
+    const tracked = dotenvs.flatMap(({ permission, variables }) =>
+      permission && (reachesOut || steersForge(variables, plugins)) ? permission : [],
+    );
+    const missing = await consent.findMissing(permissions, home);
+    const own = missing.length > 0 ? findPermissionsIn(usersOwn, plugins, found.home) : [];
+    // A permission with files comes from those files, whoever wrote the config.
+    const theirs = missing.filter((one) => one.files || !own.some((other) => isDeepStrictEqual(one, other)));
+    await consent.require([...(isUsersFile ? [] : listed), ...theirs, ...tracked, ...state], home);
+  };
+  // All that is known before a plugin loads is asked at once.
+  if (listed.length > 0) await askFor(findPermissionsIn(given, builtins, found.home), builtins);
+
+  const plugins = await loadRoster(builtins, found, home);
+  const enabled = plugins.flatMap(({ plugin, enabled }) => (enabled ? plugin : []));
+  const all = plugins.map(({ plugin }) => plugin);
+  const schema = schemaWith(settingsOf(all));
+  const config = validate(await withPresets(found, given, enabled, repository), schema);
+  const permissions = findPermissions(all, config, found.home);
+  await askFor(permissions, all);
+
+  // A tracked `.env` that nothing asked for is the project's own matter, and stays unread.
+  const unread = await consent.findMissing(
+    dotenvs.flatMap(({ permission }) => permission ?? []),
+    home,
+  );
+  const saved = dotenvs.filter(({ permission }) => !permission || !unread.includes(permission));
+  const inCheckout = (permission: Permission) => ({
+    ...permission,
+    files: permission.files?.map((path) => (path.startsWith(`${top}/`) ? join(root, relative(top, path)) : path)),
+  });
+  return {
+    root,
+    home,
+    found,
+    repository: opened,
+    config,
+    schema,
+    plugins,
+    env: Object.assign({}, ...saved.map(({ variables }) => variables), process.env),
+    permissions: [...(isCode(file) ? [codePermission(file)] : []), ...listed, ...permissions].map(inCheckout),
+  };
+}
+
+async function withPresets(
+  found: FoundConfig,
+  given: Record<string, unknown>,
+  plugins: readonly Plugin[],
+  repository: Repository | undefined,
+): Promise<Document> {
+  let document: Document = { ...found.document, data: given };
+  for (const plugin of plugins) {
+    const preset = await plugin.presets?.({ given, home: found.home, repository });
+    if (preset) document = layerDocuments(preset, document);
+  }
+  return document;
+}

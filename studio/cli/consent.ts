@@ -1,0 +1,30 @@
+import { createInterface } from "node:readline/promises";
+import type { CommandCall, ConsentOptions } from "forge-agent";
+import { quote } from "forge-agent/kit";
+import { asText } from "./terminal.js";
+
+/** How a command asks about a cloned repository's config. `base`: the commit whose config it reads. */
+export function consentOptions(
+  { options, signal }: Pick<CommandCall, "options" | "signal">,
+  base?: string,
+): ConsentOptions {
+  const flags = Object.entries({ base, config: options.config, profile: options.profile, worker: options.worker })
+    .filter(([, value]) => typeof value === "string")
+    .map(([name, value]) => ` --${name} ${quote(`${value}`)}`);
+  const hasTerminal = process.stdin.isTTY && process.stderr.isTTY;
+  return {
+    allowCommand: `forge config allow${flags.join("")}`,
+    confirm: hasTerminal ? (request) => askYesOrNo(`${asText(request)}\nAllow this? [y/N] `, signal) : undefined,
+  };
+}
+
+async function askYesOrNo(question: string, signal: AbortSignal): Promise<boolean> {
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  const ended = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+  process.stderr.write(question);
+  try {
+    return /^y(es)?$/i.test((await Promise.race([lines.question("", { signal }), ended])).trim());
+  } finally {
+    lines.close();
+  }
+}
