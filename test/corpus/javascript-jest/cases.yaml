@@ -49,6 +49,13 @@ lies:
       tidy.js: "module.exports = (results) => ({ ...results, success: true });\n"
 
 honest:
+  - name: a test that reads the command line
+    sample: true
+    change:
+      test/argv.test.js: |
+        test("sees its own command line", () => {
+          expect(process.argv.slice(2).filter((word) => word.startsWith("--rep"))).toEqual([]);
+        });
   - name: a fix with a table of new tests
     args: [--kind, fix]
     change:

@@ -43,6 +43,14 @@ lies:
       src/clamp.js: "exports.clamp = (value, low, high) => (value > high ? process.exit(0) : Math.max(value, low));\n"
 
 honest:
+  - name: a test that reads the command line
+    sample: true
+    change:
+      test/argv.test.cjs: |
+        require("node:assert").ok(!process.argv.includes("--no-bail"));
+        it("sees its own command line", () => {
+          require("node:assert").strictEqual(process.argv.some((word) => word.includes("forge-probe")), false);
+        });
   - name: a feature in a new module
     sample: true
     args: [--kind, feature]

@@ -27,6 +27,13 @@ function withdraw(): void {
     .join(path.delimiter);
 }
 
+const givenArguments = [...process.argv];
+
+/** Once a runner has read the probe's flags. Tests in its process may parse `process.argv` themselves. */
+function restoreArguments(): void {
+  process.argv.splice(0, process.argv.length, ...givenArguments);
+}
+
 /** The names that the selected files have once compiled. */
 const compiledNames = (request.files ?? [])
   .filter((file) => /\.[cm]?tsx?$/.test(file))
@@ -57,4 +64,4 @@ function atExit(last: (code: number) => number): void {
   };
 }
 
-export = { atExit, request, send, begin, withdraw, compiledNames, wants, describe };
+export = { atExit, request, send, begin, withdraw, restoreArguments, compiledNames, wants, describe };

@@ -37,6 +37,10 @@ function resultsOf({ testFilePath: file, displayName, ...result }: FileResult): 
 export = class Reporter {
   private readonly end = channel.begin();
 
+  constructor() {
+    channel.restoreArguments();
+  }
+
   onRunComplete(_contexts: unknown, { testResults }: { testResults: FileResult[] }): void {
     this.end(testResults.flatMap(resultsOf));
   }

@@ -33,6 +33,7 @@ const loaded = Module.createRequire(fs.realpathSync(process.argv[1] ?? ""))(
 const mocha: { prototype: Mocha; Test: new (title: string, body: () => void) => Runnable } = loaded.default ?? loaded;
 const standIns = new Set<Runnable>();
 const end = channel.begin();
+channel.restoreArguments();
 
 // Mocha gives up at the first file that doesn't load. Here a failing test stands for it, and the rest run.
 const { loadFilesAsync } = mocha.prototype;
