@@ -3,7 +3,7 @@ import { clip, type Forge, type Site } from "forge-agent";
 import { z } from "zod";
 import { ContextOverflow } from "./failures.js";
 import { systemPrompt, withoutRolePrompt } from "./roles.js";
-import type { ModelContext, Models, Question, Reply } from "./services.js";
+import type { ModelContext, Models, Question, Reply, Tool } from "./services.js";
 import { CHARACTERS_A_TOKEN, estimateTokens, shortened, wellFormed } from "./shorten.js";
 import { formatRequest, readStructured } from "./structured.js";
 
@@ -23,6 +23,10 @@ async function withInstructions(forge: Forge, prompt: string, commit?: string): 
   const instructions = await read?.({ told: prompt });
   return instructions ? `${prompt}\n\n${instructions}` : prompt;
 }
+
+/** Other tools, such as a search of past attempts, could show a judging role what a worker wrote. */
+const choose = (tools: Tool[]): Tool[] =>
+  tools.filter(({ name }) => ["read_file", "search", "list_files"].includes(name));
 
 /** Puts one question to a role's model or to the stand-in, and once more, with the fault, if the answer doesn't fit. */
 export async function ask(
@@ -92,7 +96,7 @@ export async function ask(
     fit();
     const followUp = conversation && later.at(-1)?.content;
     const prompt = followUp ? `${followUp}` : withFormat(task);
-    const request = { role, prompt, site, id: conversation, temperature, readOnly: true };
+    const request = { role, prompt, site, id: conversation, temperature, readOnly: true, choose };
     const maxTurns = followUp ? LAST_TURNS : (definition.max_turns ?? READING_TURNS);
     const { id, ended, text } = await (await forge.use("conversations")).run({ ...request, maxTurns }, paidBy);
     if (ended === "refused") return { text: "", truncated: false, refusal: text };

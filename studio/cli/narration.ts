@@ -1,5 +1,12 @@
-import { isKernelEvent, type JournalEvent, type Outcome, type OutcomeKind, type Recorded } from "forge-agent";
-import { counted, countsOf, placeOf, shorten } from "forge-agent/kit";
+import {
+  type Finding,
+  isKernelEvent,
+  type JournalEvent,
+  type Outcome,
+  type OutcomeKind,
+  type Recorded,
+} from "forge-agent";
+import { counted, countsOf, excerptOf, placeOf, shorten } from "forge-agent/kit";
 import { asLine, asText, indent, paint, type Style } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {
@@ -27,6 +34,10 @@ export function narrate(event: JournalEvent): string | undefined {
 }
 
 const verdictText = (verdict: string) => paint(verdict === "pass" ? "green" : "red", verdict);
+
+/** A proof that could not be run is the user's to fix, so they see what the tool said. */
+const causeText = ({ severity, evidence }: Finding): string =>
+  severity === "unknown" && evidence ? `\n${indent(asText(excerptOf(evidence)), "      ")}` : "";
 
 function sentenceOf(event: JournalEvent): string | undefined {
   // A plugin's event is told where it has a `notice`.
@@ -71,7 +82,8 @@ function sentenceOf(event: JournalEvent): string | undefined {
         .filter(({ severity, code }) => severity !== "note" && code !== "completion_mismatch")
         .slice(0, 3);
       const lines = reasons.map(
-        (finding) => `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}`,
+        (finding) =>
+          `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}${causeText(finding)}`,
       );
       return `${receipt ? "proof" : "attempt"}: ${verdictText(event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
     }
