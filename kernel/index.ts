@@ -1,6 +1,7 @@
 // The public entry: all that a plugin, built-in or not, may import from the kernel.
 
 export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
+export { type Caller, diskSource, type FileSource, findCalledFiles } from "./config/called-files.js";
 export { Consent, type ConsentOptions } from "./config/consent.js";
 export { type Document, documentAt, suggest, validate } from "./config/document.js";
 export { CONFIG_FILES, codePermission, findConfig, isCode } from "./config/find.js";

@@ -1,8 +1,10 @@
+import { readdirSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { posix } from "node:path";
 
 /** Files by absolute path: on the disk, or in a git tree. */
 export interface FileSource {
-  read(path: string): string | null;
+  read(path: string): Promise<string | null>;
   /** The names of the files directly in a folder. */
   list(folder: string): readonly string[];
 }
@@ -10,9 +12,10 @@ export interface FileSource {
 /** A command, or the text of a script and its path. */
 export type Caller = { text: string; path?: string };
 
-const SCRIPT = /\.(sh|bash|zsh|fish|ps1|[cm]?[jt]s|py|rb|pl|php|lua|go|mk)$/;
+const CODE = /\.([cm]?[jt]s|py|rb|pl|php|lua|go)$/;
+const SHELL = /\.(sh|bash|zsh|fish|ps1|mk)$/;
 /** After these words, a name is a program or a module, whatever its extension. */
-const RUNS_NEXT = /^(sh|bash|zsh|source|source_env|dotenv|\.|node|python3?|ruby|perl|exec)$/;
+const RUNS_NEXT = /^(sh|bash|zsh|source|source_env|dotenv|\.|exec|run|node|tsx|ts-node|bun|python3?|ruby|perl|php)$/;
 const IMPORTS_NEXT = /^(import|from|-m)$/;
 /** The files that a task runner reads with no word of them in the command. */
 const TASK_FILES: [runner: RegExp, files: RegExp][] = [
@@ -24,34 +27,48 @@ const TASK_FILES: [runner: RegExp, files: RegExp][] = [
 ];
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
 const LONGEST_FOLLOWED = 200_000;
+const LARGEST_READ = 100_000_000;
 
 /**
- * The scripts that some commands run when started in one of `folders`, and those that these call in turn, each with its
+ * The scripts that some commands call when started in one of `folders`, and those that these call in turn, each with its
  * text. One script of a package.json has the key `PATH#NAME`. It goes by the names in the text, so it misses computed paths.
  */
-export function findCalledFiles(
+export async function findCalledFiles(
   callers: readonly Caller[],
   folders: readonly string[],
   source: FileSource,
-): Map<string, string> {
+): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   const queue = [...callers];
-  const add = (key: string, text: string | null, path = key) => {
-    if (text === null || found.has(key)) return;
-    found.set(key, text);
-    if (text.length <= LONGEST_FOLLOWED) queue.push({ text, path });
+  const queued = new Set<string>();
+  const follow = (path: string, text: string) => {
+    if (text.length <= LONGEST_FOLLOWED && !queued.has(path + text)) queue.push({ path, text });
+    queued.add(path + text);
   };
-  for (const { text, path } of queue) {
-    const words = splitWords(text);
-    const starts = [...(path ? [posix.dirname(path)] : []), ...folders];
+  for (const caller of queue) {
+    const words = splitWords(caller.text);
+    const starts = [...(caller.path ? [posix.dirname(caller.path)] : []), ...folders];
     const entered = words.filter((_, at) => words[at - 1] === "cd");
     for (const folder of new Set(starts.flatMap((start) => [start, ...entered.map((to) => posix.join(start, to))]))) {
-      const named = words.flatMap((word, at) => findNamed(word, words[at - 1] ?? "", folder, source));
-      for (const file of new Set([...named, ...findTaskFiles(words, folder, source)]))
-        if (!found.has(file)) add(file, source.read(file));
+      for (const { path, isRun } of words.flatMap((_, at) => findNamed(words, at, folder, source))) {
+        const text = await source.read(path);
+        if (text === null) continue;
+        const isCode = CODE.test(path);
+        const runs = isRun || SHELL.test(path) || text.startsWith("#!") || (isCode && CODE.test(caller.path ?? ""));
+        // Code that is only an argument, as to a linter, may still be loaded. What it imports is taken to be safe.
+        if (runs || isCode) found.set(path, text);
+        if (runs) follow(path, text);
+      }
+      for (const path of findTaskFiles(words, folder, source)) {
+        const text = (await source.read(path)) ?? "";
+        found.set(path, text);
+        follow(path, findRecipes(text, words));
+      }
       const manifest = posix.join(folder, "package.json");
-      for (const [name, script] of findPackageScripts(words, manifest, source))
-        add(`${manifest}#${name}`, script, manifest);
+      for (const [name, script] of await findPackageScripts(words, manifest, source)) {
+        found.set(`${manifest}#${name}`, script);
+        follow(manifest, script);
+      }
     }
   }
   return found;
@@ -61,37 +78,42 @@ function splitWords(text: string): string[] {
   // What follows a variable, as in `$ROOT/check.sh`, is taken as a relative path. Output files don't count.
   const code = text.replace(/^\s*(#|\/\/).*/gm, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
   const withSpaces = [...code.matchAll(/["']([^"'\n]* [^"'\n]*\.\w+)["']/g)].map(([, path = ""]) => path.trim());
-  return [...(code.match(/[^\s"'`$(){}<>|;&=,[\]\\]+/g) ?? []), ...withSpaces];
+  const words = code.match(/[^\s"'`$(){}<>|;&=,[\]\\]+/g) ?? [];
+  return [...words.map((word) => word.replace(/^[@!]/, "")), ...withSpaces].filter((word) => !/^--?\w{2}/.test(word));
 }
 
-function findNamed(word: string, previous: string, folder: string, source: FileSource): string[] {
+/** The files that one word can stand for. `isRun`: its place in the command says that it is a program. */
+function findNamed(words: readonly string[], at: number, folder: string, source: FileSource) {
+  const [previous = "", word = ""] = [words[at - 1], words[at]];
   const isModule = IMPORTS_NEXT.test(previous) && !word.includes("/");
   const relative = isModule ? word.replaceAll(".", "/") : word;
-  const paths = new Set([
-    posix.join(folder, relative),
-    ...(word.startsWith(`${folder}/`) ? [posix.normalize(word)] : []),
-  ]);
-  const filesIn = (parent: string) => source.list(parent).map((name) => posix.join(parent, name));
-  const isProgram = (file: string) => /\.sh$/.test(file) || Boolean(source.read(file)?.startsWith("#!"));
-  const withoutExtension = (file: string) => file.replace(/\.\w+$/, "");
-  return [...paths].flatMap((path) => {
-    const [parent, name] = [posix.dirname(path), posix.basename(path)];
-    if (source.list(parent).includes(name))
-      return SCRIPT.test(path) ||
-        RUNS_NEXT.test(previous) ||
-        (word.includes("/") && !name.includes(".")) ||
-        isProgram(path)
-        ? [path]
-        : [];
-    if (word.includes("/") && name.includes("*")) return filesIn(parent).filter(isProgram);
-    if (previous === "run-parts") return filesIn(path);
-    if (!isModule && !/^\.\.?\//.test(word)) return [];
-    // An import may leave out the extension, or name a folder.
-    const meant = [path, withoutExtension(path), posix.join(path, "index"), posix.join(path, "__init__")];
-    return [...filesIn(parent), ...filesIn(path)].filter(
-      (file) => SCRIPT.test(file) && meant.includes(withoutExtension(file)),
+  const path = word.startsWith(`${folder}/`) ? posix.normalize(word) : posix.join(folder, relative);
+  const [parent, name] = [posix.dirname(path), posix.basename(path)];
+  const filesIn = (holder: string) => source.list(holder).map((file) => posix.join(holder, file));
+  const named = (paths: string[], isRun: boolean) => paths.map((file) => ({ path: file, isRun }));
+
+  if (path.includes("/node_modules/") && !folder.includes("/node_modules/")) return [];
+  if (source.list(parent).includes(name))
+    return named([path], RUNS_NEXT.test(previous) || (word.includes("/") && !name.includes(".")));
+  if (word.includes("/") && name.includes("*"))
+    return named(
+      filesIn(parent).filter((file) => !CODE.test(file)),
+      false,
     );
-  });
+  if (previous === "run-parts") return named(filesIn(path), true);
+  if (!isModule && !/^\.\.?\/./.test(word)) return [];
+  // An import may leave out the extension, or name a folder.
+  const withoutExtension = (file: string) => file.replace(/\.\w+$/, "");
+  const meant = [
+    path,
+    withoutExtension(path),
+    ...["index", "__init__", "__main__"].map((file) => posix.join(path, file)),
+  ];
+  const modules = [...filesIn(parent), ...filesIn(path)].filter((file) => CODE.test(file));
+  return named(
+    modules.filter((file) => meant.includes(withoutExtension(file))),
+    isModule || RUNS_NEXT.test(previous),
+  );
 }
 
 const findTaskFiles = (words: readonly string[], folder: string, source: FileSource): string[] =>
@@ -99,12 +121,46 @@ const findTaskFiles = (words: readonly string[], folder: string, source: FileSou
     source.list(folder).flatMap((name) => (files.test(name) ? posix.join(folder, name) : [])),
   );
 
-function findPackageScripts(words: readonly string[], manifest: string, source: FileSource): [string, string][] {
+/** The indented lines of the targets that `words` name, or else of the first, and of the targets that those need. */
+function findRecipes(text: string, words: readonly string[]): string {
+  const rules = [...text.matchAll(/^(\w[\w-]*)[^:=\n]*:(?!=)(.*)((?:\n[ \t].*)*)/gm)];
+  const named = rules.filter(([, target = ""]) => words.includes(target));
+  const chosen = new Set(named.length > 0 ? named : rules.slice(0, 1));
+  for (const [, , needs = ""] of chosen)
+    for (const rule of rules) if (needs.split(/\s+/).includes(rule[1] ?? "")) chosen.add(rule);
+  return [...chosen].map(([, , , recipe]) => recipe).join("\n");
+}
+
+async function findPackageScripts(words: readonly string[], manifest: string, source: FileSource) {
   if (!words.some((word) => SCRIPT_RUNNER.test(word))) return [];
   try {
-    const scripts = Object.entries<string>(JSON.parse(source.read(manifest) ?? "{}").scripts ?? {});
-    return scripts.filter(([name]) => words.includes(name) || words.includes(name.replace(/^(pre|post)/, "")));
+    const scripts = Object.entries(JSON.parse((await source.read(manifest)) ?? "{}").scripts ?? {});
+    return scripts
+      .filter(([name]) => words.includes(name) || words.includes(name.replace(/^(pre|post)/, "")))
+      .map(([name, script]) => [name, String(script)] as const);
   } catch {
     return [];
   }
+}
+
+/** The files on the disk. Whatever can't be read counts as absent. */
+export function diskSource(): FileSource {
+  const listings = new Map<string, string[]>();
+  const listFiles = (folder: string) => {
+    try {
+      return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? [] : entry.name));
+    } catch {
+      return [];
+    }
+  };
+  return {
+    async read(path) {
+      const stats = await stat(path).catch(() => undefined);
+      return stats?.isFile() && stats.size < LARGEST_READ ? readFile(path, "utf8").catch(() => null) : null;
+    },
+    list(folder) {
+      if (!listings.has(folder)) listings.set(folder, listFiles(folder).sort());
+      return listings.get(folder) ?? [];
+    },
+  };
 }

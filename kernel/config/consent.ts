@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import envPaths from "env-paths";
 import { UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
 import { digest } from "../journal/cache.js";
-import { type FileSource, findCalledFiles } from "./called-files.js";
+import { diskSource, findCalledFiles } from "./called-files.js";
 import type { Permission } from "./permissions.js";
 
 export interface ConsentOptions {
@@ -29,10 +29,10 @@ export class Consent {
     if (permissions.length === 0 || process.env.FORGE_ALLOW_CONFIG === "1") return [];
     const origin = await this.findOrigin();
     if (origin === undefined) return [];
-    return permissions.filter((permission) => {
-      const name = fingerprint(permission, home);
-      return ![origin, undefined].some((one) => existsSync(join(this.folderFor(one), name)));
-    });
+    const names = await Promise.all(permissions.map((permission) => fingerprint(permission, home)));
+    // What the user allowed before the repository had a remote still holds.
+    const folders = [this.folderFor(origin), this.folderFor(undefined)];
+    return permissions.filter((_, at) => !folders.some((folder) => existsSync(join(folder, names[at] ?? ""))));
   }
 
   /** Asks for what isn't allowed yet, and throws a `UsageError` unless the user agrees. */
@@ -50,7 +50,7 @@ export class Consent {
     const folder = this.folderFor(await this.findOrigin());
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const permission of permissions)
-      writeFileSync(join(folder, fingerprint(permission, home)), `${permission.name}\n`);
+      writeFileSync(join(folder, await fingerprint(permission, home)), `${permission.name}\n`);
   }
 
   /** The URL of the remote, or nothing in a repository that has none, and so is the user's own. */
@@ -79,37 +79,14 @@ const describe = ({ name, why, value }: Permission): string =>
   `  ${name} ${why}${value === undefined ? "" : `: ${JSON.stringify(value)}`}`;
 
 /** Changes with the value, and with the content of each file that it would run. It holds no path, so a copy has the same. */
-function fingerprint({ name, value, commands = [], files = [] }: Permission, home: string): string {
+async function fingerprint({ name, value, commands = [], files = [] }: Permission, home: string): Promise<string> {
   const source = diskSource();
-  const own = files.map((path) => ({ path, text: source.read(path) ?? "" }));
-  const called = findCalledFiles(
+  const own = await Promise.all(files.map(async (path) => ({ path, text: (await source.read(path)) ?? "" })));
+  const called = await findCalledFiles(
     commands.map((text) => ({ text })),
     [home],
     source,
   );
-  const imported = findCalledFiles(own, files.slice(0, 1).map(dirname), source);
+  const imported = await findCalledFiles(own, files.slice(0, 1).map(dirname), source);
   return digest([name, value, own.map(({ text }) => text), [...called.values()], [...imported.values()]]);
-}
-
-function diskSource(): FileSource {
-  const listings = new Map<string, string[]>();
-  const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile();
-  const orNull = <T>(read: () => T): T | null => {
-    try {
-      return read();
-    } catch {
-      return null;
-    }
-  };
-  const listFiles = (folder: string) =>
-    readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isFile() || (entry.isSymbolicLink() && orNull(() => isFile(join(folder, entry.name)))))
-      .map((entry) => entry.name);
-  return {
-    read: (path) => orNull(() => (isFile(path) ? readFileSync(path, "utf8") : null)),
-    list(folder) {
-      if (!listings.has(folder)) listings.set(folder, orNull(() => listFiles(folder).sort()) ?? []);
-      return listings.get(folder) ?? [];
-    },
-  };
 }

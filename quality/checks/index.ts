@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { BACKLOG_FILE, type Check, CONFIG_FILES, type Forge, type Plugin } from "forge-agent";
 import type { GateFiles } from "./gate-files.js";
+import localEffects from "./local-effects/index.js";
 
 /** A check of the proof. Its module has its name, and is loaded only in the pool's threads. */
 const check = (name: string, description: string, more?: (forge: Forge) => Partial<Check>): Plugin => ({
@@ -32,6 +33,7 @@ export default [
   check("gate-files", "Finds changes to CI files and to Forge's own config.", (forge) => ({
     options: gateFilesOf(forge),
   })),
+  localEffects,
   check("unreadable-files", "Finds source that no check can read, and very large files."),
   check("conflict-markers", "Finds merge conflicts that were left unresolved."),
 ];

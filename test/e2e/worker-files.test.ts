@@ -67,11 +67,13 @@ test("what set-up and services leave is not the work of an idle worker", async (
   expect([outcome.kind, outcome.findings[0].code]).toEqual(["shelved", "empty_diff"]);
 });
 
-test("a worker's edit of such a file lands, and so does an ignored file that it added by force", async () => {
+test("a worker's edit of such a file lands, and so does an ignored file that it added by force, once approved", async () => {
   const project = withSetUp(
     "echo mine | tee made.txt >> schema.txt; mkdir build; touch build/junk; echo a > build/notes.md; git add -f build/notes.md",
   );
-  expect((await project.run()).outcome.kind).toBe("done");
+  const { kind, findings } = (await project.run()).outcome;
+  expect([kind, findings]).toMatchObject(["escalated", [{ code: "ignored_file", file: "build/notes.md" }]]);
+  expect((await project.forge(["approve", "E1"])).code).toBe(0);
   expect(project.git("diff", "--name-only", "main^", "main").split("\n")).toEqual([
     "build/notes.md",
     "made.txt",

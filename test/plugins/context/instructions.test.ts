@@ -128,16 +128,19 @@ test("every request of an epic holds the base's instructions, whatever the worke
   const bash = (command) => callTool("bash", { command });
   const forge = "for f in AGENTS.md api/AGENTS.md; do echo RULE-$((6*7)) > $f; done";
   const read = callTool("read_file", { path: "api/v1/a.txt" });
-  const { run, model, asked } = await withTeam(
+  const { project, run, model, asked } = await withTeam(
     {
-      worker: [bash(`${adds("a")}; ${forge}`), read, read, "Done.", bash("echo b >> a.txt"), "Done."],
+      worker: [bash(`${adds("a")}; ${forge}`), read, read, "Done.", "Done.", bash("echo b >> a.txt"), "Done."],
       reviewer: [callTool("read_file", { path: "AGENTS.md" }), objects("Add b"), APPROVE],
       asker: "Yes",
     },
     { files: { ...NESTED, "asker.mjs": ASKER }, config: { worker_runtime: "builtin", plugins: ["./asker.mjs"] } },
   );
   onTestFinished(model.close);
-  const { outcome } = await run();
+  // A change to the instructions waits for a person, before its review and again after the repair.
+  let { outcome } = await run();
+  for (let approvals = 0; outcome.kind === "escalated" && approvals < 2; approvals++)
+    outcome = (await project.forge(["approve", "E1", "--json"], { env: model.env })).json.findLast(({ kind }) => kind);
   expect(outcome.kind, outcome.message).toBe("done");
   expect(new Set(model.requests.map(({ role }) => role))).toEqual(
     new Set(["decomposer", "worker", "reviewer", "asker"]),

@@ -1,0 +1,138 @@
+import { readlink, realpath } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import {
+  type Caller,
+  type Change,
+  diskSource,
+  type FileSource,
+  type Forge,
+  fields,
+  findCalledFiles,
+  type Tree,
+} from "forge-agent";
+import { parseJson } from "forge-agent/kit";
+import { HOOK_KEYS_OF_PACKAGE, STARTS_COMMANDS } from "./names.js";
+
+/** The keys of git's config whose values git runs by itself. */
+const GIT_COMMANDS = /^(filter|merge|diff|hook|credential|gpg)\.|^core\.(fsmonitor|sshcommand|askpass|editor|pager)$/;
+const GIT_INCLUDES = /^include(if\..*)?\.path$/;
+
+export interface GitSetUp {
+  hooksFolder: string;
+  settings: { key: string; value: string }[];
+  /** The files that its config includes. */
+  included: string[];
+}
+
+export async function readGitSetUp({ repository }: Forge): Promise<GitSetUp> {
+  const [folder, listing] = await Promise.all([
+    repository.findHooksFolder(),
+    repository.git(["config", "-z", "--list", "--show-origin"]).then(fields),
+  ]);
+  // Origins and settings alternate.
+  const settings = listing.flatMap((origin, at) => {
+    const [, key = "", value = ""] = listing[at + 1]?.match(/^(.*)\n([\s\S]*)$/) ?? [];
+    return at % 2 === 0 && origin.startsWith("file:") ? { key, value, file: origin.slice("file:".length) } : [];
+  });
+  const included = settings
+    .filter(({ key }) => GIT_INCLUDES.test(key))
+    .map(({ file, value }) => resolve(repository.root, dirname(file), value));
+  return { hooksFolder: await followLinks(folder), settings, included };
+}
+
+/** The hook settings in a package.json, as text. */
+export function findPackageHooks(text: string | null): string {
+  const manifest = Object(parseJson(text ?? ""));
+  return HOOK_KEYS_OF_PACKAGE.flatMap((key) => JSON.stringify(manifest[key]) ?? []).join("\n");
+}
+
+/** The changed files that a hook, a shell's set-up or a command of the config would run on the user's machine. */
+export async function findChangedScripts(
+  forge: Forge,
+  git: GitSetUp,
+  { base, head, files }: Change,
+): Promise<string[]> {
+  const { root } = forge.repository;
+  const changed = new Set(files.map(({ path }) => path));
+  const listChanged = async (called: Iterable<string>) => {
+    const paths = await Promise.all([...called].map(async (key) => [key, await followLinks(key)]));
+    return paths.flat().filter((key) => changed.has(relative(root, key).replace(/(?<=package\.json)#.*/, "")));
+  };
+  const after = await findScripts(forge, git, head, changed);
+  const keys = await listChanged(after.keys());
+  // Of a package.json, only the scripts that are called count.
+  const before = keys.some((key) => key.includes("package.json#"))
+    ? await findScripts(forge, git, base, changed)
+    : undefined;
+  return keys
+    .filter((key) => !key.includes("package.json#") || before?.get(key) !== after.get(key))
+    .map((key) => relative(root, key).replace(/(?<=package\.json)#.*/, ""));
+}
+
+async function findScripts(
+  forge: Forge,
+  git: GitSetUp,
+  tree: Tree,
+  changed: Set<string>,
+): Promise<Map<string, string>> {
+  const { root } = forge.repository;
+  const source = overlay(root, tree, changed);
+  const local = [root, join(root, ".claude"), forge.home].flatMap((folder) =>
+    source.list(folder).map((name) => join(folder, name)),
+  );
+  const starters = [...local, ...tree.paths.map((path) => join(root, path))].filter((path) =>
+    STARTS_COMMANDS.some((names) => names.test(relative(root, path))),
+  );
+  const hooks = source.list(git.hooksFolder).filter((name) => !name.endsWith(".sample"));
+  const entries = [
+    ...starters,
+    ...hooks.map((name) => join(git.hooksFolder, name)),
+    ...forge.permissions.flatMap(({ files = [] }) => files),
+  ];
+  const scripts = new Map<string, string>();
+  for (const path of new Set(await Promise.all(entries.map(followLinks))))
+    scripts.set(path, (await source.read(path)) ?? "");
+  const commands = [
+    ...git.settings.flatMap(({ key, value }) => (GIT_COMMANDS.test(key) ? value : [])),
+    ...forge.permissions.flatMap(({ commands = [] }) => commands),
+    findPackageHooks(await tree.read("package.json")),
+  ];
+  const callers: Caller[] = [
+    ...commands.map((text) => ({ text })),
+    ...[...scripts].map(([path, text]) => ({ path, text })),
+  ];
+  const called = await findCalledFiles(callers, [...new Set([root, forge.home])], source);
+  // A link is enough to make a tracked file the user's `.env`.
+  const dotenvs = local.filter((path) => basename(path) === ".env").map((path) => [path, ""] as const);
+  return new Map([...dotenvs, ...scripts, ...called]);
+}
+
+/** The user's files as they would be with this tree checked out. */
+function overlay(root: string, tree: Tree, changed: ReadonlySet<string>): FileSource {
+  const disk = diskSource();
+  const listings = new Map<string, Set<string>>();
+  for (const path of tree.paths) {
+    const folder = join(root, dirname(path));
+    listings.set(folder, (listings.get(folder) ?? new Set()).add(basename(path)));
+  }
+  const [merged, texts] = [new Map<string, string[]>(), new Map<string, Promise<string | null>>()];
+  const read = async (path: string) =>
+    (await tree.read(relative(root, path))) ?? (changed.has(relative(root, path)) ? "" : disk.read(path));
+  return {
+    read(path) {
+      if (!texts.has(path)) texts.set(path, read(path));
+      return texts.get(path) as Promise<string | null>;
+    },
+    list(folder) {
+      if (!merged.has(folder))
+        merged.set(folder, [...new Set([...(listings.get(folder) ?? []), ...disk.list(folder)])]);
+      return merged.get(folder) ?? [];
+    },
+  };
+}
+
+/** A link may lead to a file that only the change brings. */
+const followLinks = (path: string): Promise<string> =>
+  realpath(path)
+    .catch(async () => resolve(dirname(path), await readlink(path)))
+    .catch(() => path);
