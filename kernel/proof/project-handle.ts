@@ -1,5 +1,6 @@
 import { readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
+import { envFileName } from "../site/env-file.js";
 import { findParts } from "../site/parts.js";
 import { projectFiles } from "../site/workspace.js";
 import { Suite, type SuiteOptions } from "./suite.js";
@@ -8,6 +9,8 @@ import type { Inspection, ProjectFiles, Toolchain, Workspace } from "./toolchain
 /** One project of a tree, as a plugin gets it. */
 export interface ProjectHandle extends ProjectFiles {
   toolchain: Toolchain;
+  /** In a site that is `ready`, a shell gets this project's variables by sourcing this file. */
+  envFile: string;
   /** What the proof's lint, type and format steps find in these files. */
   inspect(paths: string[]): Promise<Inspection[]>;
   /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
@@ -23,6 +26,7 @@ export async function projectsOf(host: Host, request: ProjectsRequest): Promise<
     return {
       ...projectFiles(part, top),
       toolchain: part.toolchain,
+      envFile: `$FORGE_ENV/${envFileName(part)}`,
       inspect: async (paths) => structuredClone(await suite.inspect(top.id, paths)),
       withLinters: (work) => suite.withLinters(top.id, work),
     };

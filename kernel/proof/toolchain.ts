@@ -98,6 +98,14 @@ export interface Inspection {
   skipped?: string;
 }
 
+/** For a worker's shell, in the project's folder, after `setup`. */
+export interface ShellCommands {
+  build?: string;
+  test?: string;
+  /** An example that runs one test file, or as little as the runner can pick out. */
+  someTests?: string;
+}
+
 /** A tool that checks or formats a project's code. */
 export interface Linter {
   name: string;
@@ -173,6 +181,8 @@ export interface Toolchain {
   roleOf(path: string): Role;
   /** The project's own commands. Where `test` differs between base and head, both are run. */
   commands(tree: Tree): Promise<Commands>;
+  /** What a worker is told to type. `tests` are the project's test files, best example first. Default: `commands`. */
+  shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
   /** Versions by tool. They key the baseline's cache. It is called before `setup`. */
   tools(workspace: Workspace): Promise<Record<string, string>>;
 

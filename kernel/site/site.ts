@@ -13,6 +13,7 @@ import { anySignal } from "../process/deadline.js";
 import { requireRoom } from "../process/disk.js";
 import type { Sandbox } from "../process/isolation.js";
 import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
+import { writeEnvFile } from "./env-file.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
 import { installLinters } from "./linters.js";
 import { findParts } from "./parts.js";
@@ -88,6 +89,7 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
     return inFolder(host, { ...worktree, snapshot }, request, async (site) => {
       if (!request.ready) return work(site);
       const tree = await readTree(host.repository, request.tree ?? request.commit);
+      const inherited = { ...site.env };
       for (const part of await findParts(host, [tree])) {
         const workspace = workspaceOf(host, site, part, tree, request.signal);
         await setUp(part, workspace, site).catch((error: unknown) => {
@@ -95,6 +97,7 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
           if (!(error instanceof StepFailed)) throw error;
         });
         if (request.linters) await installLinters(part, workspace, site);
+        await writeEnvFile(site, part, workspace, inherited);
       }
       await worktree.disown("set-up");
       return withServices(host, site, request.signal, async () => {

@@ -1,5 +1,6 @@
 import { type Plugin, type Prompt, readTree } from "forge-agent";
 import { type CodeGraph, contextBudget, readGraph } from "forge-agent/kit";
+import { namedFiles } from "./named-files.js";
 import { repositoryMap } from "./repository-map.js";
 
 declare module "forge-agent" {
@@ -7,7 +8,7 @@ declare module "forge-agent" {
     graph: {
       /** The graph of a commit or a tree, by its id. */
       at(treeish: string): Promise<CodeGraph>;
-      /** The files of the product that a prompt's task is about: those that it lists, or else those that its words suggest. */
+      /** The files of the product that a prompt's task is about: those that it lists, or else those that it names. */
       focusOf(graph: CodeGraph, task: Pick<Prompt, "epic" | "subtask">): string[];
     };
   }
@@ -17,11 +18,15 @@ const MAP_TOKENS = contextBudget("repository_map", 1500, "the repository map in 
 const GRAPHS_KEPT = 4;
 const GUESSED_FILES = 5;
 
-function focusOf(graph: CodeGraph, { epic, subtask }: Pick<Prompt, "epic" | "subtask">): string[] {
-  const listed = subtask?.files ?? epic?.subtasks.flatMap(({ files }) => files) ?? [];
-  if (listed.length > 0) return listed;
-  const text = [subtask?.title, subtask?.description, epic?.title, epic?.description, ...(epic?.acceptance ?? [])];
-  return graph.relevantTo(text.join("\n")).slice(0, GUESSED_FILES);
+type Task = Pick<Prompt, "epic" | "subtask">;
+
+const titleOf = ({ epic, subtask }: Task) => [subtask?.title, epic?.title].join("\n");
+const descriptionOf = ({ epic, subtask }: Task) =>
+  [subtask?.description, epic?.description, ...(epic?.acceptance ?? [])].join("\n");
+
+function focusOf(graph: CodeGraph, task: Task): string[] {
+  const listed = task.subtask?.files ?? task.epic?.subtasks.flatMap(({ files }) => files) ?? [];
+  return listed.length > 0 ? listed : namedFiles(graph, titleOf(task), descriptionOf(task));
 }
 
 export default {
@@ -50,7 +55,13 @@ export default {
     forge.hooks.prompt.tapPromise("repository-map", async (prompt) => {
       if (!prompt.commit || !["architect", "decomposer"].includes(prompt.role)) return;
       const graph = await at(prompt.commit);
-      const text = repositoryMap(graph, focusOf(graph, prompt), forge.setting(MAP_TOKENS));
+      // A guess only helps to choose what fits. The map is in the order of the paths, and claims nothing.
+      const guessed = graph.relevantTo(`${titleOf(prompt)}\n${descriptionOf(prompt)}`).slice(0, GUESSED_FILES);
+      const text = repositoryMap(
+        graph,
+        [...new Set([...focusOf(graph, prompt), ...guessed])],
+        forge.setting(MAP_TOKENS),
+      );
       prompt.sections.push({ title: "Repository map", text });
     });
   },

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type CodeGraph, someOf, withinTokens } from "forge-agent/kit";
 
 const ROUNDS = 15;
@@ -23,7 +24,7 @@ function rankFiles(graph: CodeGraph, focus: readonly string[]): string[] {
   return files.sort((a, b) => weightOf(b) - weightOf(a));
 }
 
-/** Source files with the names that each exports, those that matter most to `focus` first. */
+/** Source files with the names that each exports, by path. Where not all fit, those that matter most to `focus` do. */
 export function repositoryMap(graph: CodeGraph, focus: readonly string[], tokens: number): string {
   const ranked = rankFiles(graph, focus);
   const entries = ranked
@@ -32,6 +33,9 @@ export function repositoryMap(graph: CodeGraph, focus: readonly string[], tokens
       const names = graph.exportsOf(path).flatMap(({ name, owner }) => owner ?? name);
       return names.length > 0 ? `${path}: ${someOf([...new Set(names)], 12)}` : path;
     });
-  const tests = [...new Set([...graph.testsImporting(focus), ...ranked])].filter((path) => graph.isTest(path));
-  return withinTokens([...(tests.length > 0 ? [`Tests: ${someOf(tests, 5)}`] : []), ...entries], tokens);
+  const folders = new Set([...graph.outlines.keys()].filter((path) => graph.isTest(path)).map(posix.dirname));
+  const tests = folders.size > 0 ? [`Tests are in: ${someOf([...folders].sort(), 5)}`] : [];
+  const lines = withinTokens([...tests, ...entries], tokens).split("\n");
+  const isFile = (line: string) => entries.includes(line);
+  return [...lines.filter(isFile).sort(), ...lines.filter((line) => !isFile(line))].join("\n");
 }

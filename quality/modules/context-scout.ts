@@ -5,8 +5,8 @@ import { STAGE } from "./plans.js";
 const TOKENS = contextBudget("impact_map", 300, "the scout's map of what an epic touches");
 
 function impactOf(graph: CodeGraph, path: string): string {
-  const dependents = graph.dependentsOf([path]).filter((other) => !graph.isTest(other));
-  const tests = graph.testsImporting([path]);
+  const dependents = graph.importersOf(path).filter((other) => !graph.isTest(other));
+  const tests = graph.testsNamedAfter([path]);
   const facts = [
     dependents.length > 0 && `used by ${someOf(dependents, 4)}`,
     tests.length > 0 && `tested by ${someOf(tests, 3)}`,
@@ -17,7 +17,7 @@ function impactOf(graph: CodeGraph, path: string): string {
 export default {
   name: "context-scout",
   apiVersion: 1,
-  description: "Notes in the plan which files an epic is likely to touch, what uses them and what tests them.",
+  description: "Notes in the plan the files that an epic lists or names, what uses them and what tests them.",
   settings: [TOKENS],
   needs: ["graph"],
   apply(forge) {

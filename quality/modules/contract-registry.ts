@@ -8,7 +8,7 @@ const TOKENS = contextBudget("contract_registry", 1000, "exported signatures in 
 export default {
   name: "contract-registry",
   apiVersion: 1,
-  description: "Shows the decomposer the signatures that the code exports, those near the epic first.",
+  description: "Shows the decomposer the signatures that the files which an epic lists or names export.",
   settings: [TOKENS],
   needs: ["graph"],
   apply(forge) {
@@ -17,10 +17,6 @@ export default {
       roles: ["decomposer"],
       title: "What the code exports (build on it)",
     };
-    addGraphSection(forge, section, (graph, focus) => {
-      const mostUsed = graph.code.sort((a, b) => graph.importersOf(b).length - graph.importersOf(a).length);
-      const paths = [...focus, ...focus.flatMap((path) => graph.importsOf(path)), ...mostUsed];
-      return exportList(graph, paths, forge.setting(TOKENS));
-    });
+    addGraphSection(forge, section, (graph, focus) => exportList(graph, focus, forge.setting(TOKENS)));
   },
 } satisfies Plugin;

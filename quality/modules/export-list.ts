@@ -2,19 +2,14 @@ import { type CodeGraph, indexBy, someOf, withinTokens } from "forge-agent/kit";
 
 const SYMBOLS_OF_A_FILE = 15;
 
-/** The signatures that the product's files export, a file at a time, for as many files as fit. Names in `wanted` come first. */
-export function exportList(
-  graph: CodeGraph,
-  paths: readonly string[],
-  tokens: number,
-  wanted: ReadonlySet<string> = new Set(),
-): string {
+/** The signatures that the product's files export, a file at a time, for as many files as fit. */
+export function exportList(graph: CodeGraph, paths: readonly string[], tokens: number): string {
   const entries = [...new Set(paths)].flatMap((path) => {
     if (graph.isTest(path)) return [];
     const exports = graph.exportsOf(path);
     const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
     const all = exports.filter(({ kind }) => kind !== "member");
-    const weightOf = ({ name, owner }: (typeof all)[number]) => Number(wanted.has(name)) * 2 + Number(!owner);
+    const weightOf = ({ owner }: (typeof all)[number]) => Number(!owner);
     const shown = new Set(all.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, SYMBOLS_OF_A_FILE));
     const lines = all
       .filter((symbol) => shown.has(symbol))

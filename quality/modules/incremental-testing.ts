@@ -37,10 +37,8 @@ export default {
   async apply(forge) {
     const section = { plugin: "incremental-testing", roles: ["worker"], title: "Tests to run as you work" };
     addGraphSection(forge, section, (graph, focus) => {
-      const tests = graph.testsImporting(focus.filter((path) => graph.tree.has(path)));
-      const isNarrower = graph.testsImporting([...graph.outlines.keys()]).length > tests.length;
-      if (tests.length === 0 || !isNarrower) return "";
-      return `${someOf(tests)}. These import the files of this task, nearest first. Forge runs the whole suite afterwards.`;
+      const tests = someOf(graph.testsNamedAfter(focus));
+      return tests && `${tests}. These test the files of this task. Forge runs the whole suite afterwards.`;
     });
     if (!forge.has("tools")) return;
     (await forge.use("tools")).add(({ site, attempt, signal }) => {

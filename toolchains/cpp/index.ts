@@ -41,6 +41,7 @@ export const cpp: Toolchain = {
   setup: async (workspace) => (await import("./build.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  shellCommands: async (project) => (await import("./shell-commands.js")).shellCommands(project),
   linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   successors: async (...args) => (await steps()).successors(...args),

@@ -9,7 +9,7 @@ import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js"
 import { googleCases, isGoogleTest } from "./frameworks.js";
 import { TestSources } from "./sources.js";
 
-const FOREIGN = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
+export const FOREIGN = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
 
 /** Where ctest finds tests: at the build's top, or else in each folder of the project's own that enables testing. */
 export async function testFolders(build: string): Promise<string[]> {

@@ -40,6 +40,7 @@ export const go: Toolchain = {
   // Without a command of the config's, `go test` builds every package itself.
   build: runBuild,
   test: runTests,
+  shellCommands: async (project, tests) => (await import("./shell-commands.js")).shellCommands(project, tests),
   linters,
   inspect,
   ...steps,

@@ -30,9 +30,13 @@ export const java: Toolchain = {
   roleOf,
   commands,
   tools: async (workspace) => (await import("./launcher.js")).tools(workspace),
-  setup: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "setup"),
+  async setup(workspace) {
+    await (await import("./run.js")).runOwnStep(workspace, "setup");
+    return (await import("./shell-commands.js")).buildToolVariable(workspace);
+  },
   build: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "build"),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  shellCommands: async (project, tests) => (await import("./shell-commands.js")).shellCommands(project, tests),
   linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   ...sourceSteps(new URL("./dialect.js", import.meta.url).href),

@@ -18,6 +18,7 @@ export const python: Toolchain = {
   setup: async (workspace) => (await import("./environment.js")).setup(workspace),
   build: runBuild,
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),
+  shellCommands: async (project, tests) => (await import("./shell-commands.js")).shellCommands(project, tests),
   linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   ...sourceSteps(new URL("./dialect.js", import.meta.url).href),

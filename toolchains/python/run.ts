@@ -9,8 +9,9 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { missingProgram, quote, readJUnitResults, readRecord } from "forge-agent/kit";
-import { discoveryRoots, roleOf, UNITTEST } from "./layout.js";
+import { missingProgram, readJUnitResults, readRecord } from "forge-agent/kit";
+import { roleOf } from "./layout.js";
+import { testCommands } from "./shell-commands.js";
 
 /** What the recorders in runtime/ write. */
 interface Recording {
@@ -46,11 +47,6 @@ async function readRecordings(folder: string): Promise<Recording[]> {
   return Promise.all(names.map(async (name) => (await readRecord<Recording>(join(folder, name))) ?? cutShort));
 }
 
-function commandsOf({ commands, overridden, tree }: Workspace): string[] {
-  if (overridden.test || commands.test !== UNITTEST) return commands.test ? [commands.test] : [];
-  return discoveryRoots(tree).map((folder) => `${UNITTEST} -s ${quote(`./${folder}`)}`);
-}
-
 /** Runs the test command as it stands. Selection and results go through the recorders, which any pytest or unittest loads. */
 export async function test(workspace: Workspace, only?: Selection): Promise<TestReport> {
   const request = join(workspace.temp, "python-run.json");
@@ -61,7 +57,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   await writeFile(request, JSON.stringify({ dir: workspace.dir, reports: workspace.reports, only: wanted }));
   const env = { FORGE_PYTHON_RUN: request, PYTEST_PLUGINS: "forge_pytest" };
   const runs: Ran[] = [];
-  for (const command of commandsOf(workspace)) runs.push(await workspace.run(command, { env }));
+  for (const command of testCommands(workspace)) runs.push(await workspace.run(command, { env }));
   if (runs.length === 0) return { tests: [], complete: true, exitCode: 0, output: "" };
 
   const output = runs.map((ran) => ran.output).join("");
@@ -70,7 +66,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   const failed = runs.find(({ exitCode }) => exitCode !== 0 && (exitCode !== NO_TESTS || recordings.length === 0));
   const exitCode = failed ? failed.exitCode : 0;
   if (recordings.length === 0) {
-    if (exitCode === 127) throw missingProgram(commandsOf(workspace).join("; "), output);
+    if (exitCode === 127) throw missingProgram(testCommands(workspace).join("; "), output);
     // A conftest.py or a Django app that can't be imported is Python's failed build.
     if (exitCode && /^(E +)?(ImportError|ModuleNotFoundError|SyntaxError)\b/m.test(output))
       throw new StepFailed(output);

@@ -30,6 +30,7 @@ export const rust: Toolchain = {
   // Without a command of the config's, `cargo test` builds what it runs.
   build: runBuild,
   test: runTests,
+  shellCommands: async (project, tests) => (await import("./shell-commands.js")).shellCommands(project, tests),
   linters,
   inspect,
   ...steps,

@@ -40,6 +40,7 @@ export const typescript: Toolchain = {
   setup: async (workspace) => (await import("./setup.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),
   test: async (workspace, only) => (await import("./run.js")).runTests(workspace, only),
+  shellCommands: async (project, tests) => (await import("./shell-commands.js")).shellCommands(project, tests),
   linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
   ...sourceSteps(new URL("./source/dialect.js", import.meta.url).href),

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { readHistory } from "./history.js";
 import { lessonsOf } from "./lessons.js";
 import { recallFrom } from "./recall.js";
-import { CHANGES, describeChange, LESSONS, Lesson, PastChange } from "./records.js";
+import { CHANGES, describeSize, LESSONS, Lesson, PastChange } from "./records.js";
 
 export interface Memory {
   /** Past changes that are like a task, best first. */
@@ -72,7 +72,7 @@ export default {
       const learned = memory.lessons(task).map(({ text }) => text);
       const entries = [
         ...learned.map((text) => `Lesson: ${text}`),
-        ...memory.similar(task).map((change) => `Similar: ${describeChange(change)}`),
+        ...memory.similar(task).map((change) => `Similar: ${describeSize(change)}`),
       ];
       const text = withinTokens(entries, forge.setting(TOKENS));
       sections.push({ title: "From this project's past", text });

@@ -39,5 +39,7 @@ export const LESSONS: Shelf<Lesson> = {
   textsOf: ({ about, files }) => (about ? [about, ...files] : []),
 };
 
-export const describeChange = ({ commit, title, files, lines, attempts }: PastChange): string =>
-  `${commit.slice(0, 8)} ${title} (${lines} lines${attempts ? `, attempts: ${attempts}` : ""}): ${someOf(files, 6)}`;
+export const describeSize = ({ commit, title, lines, attempts }: PastChange): string =>
+  `${commit.slice(0, 8)} ${title} (${lines} lines${attempts ? `, attempts: ${attempts}` : ""})`;
+
+export const describeChange = (change: PastChange): string => `${describeSize(change)}: ${someOf(change.files, 6)}`;

@@ -9,7 +9,7 @@ const epicOf = (title) => Epic.parse({ id: "NEXT", title });
 test("what an epic teaches reaches the decomposer of a similar one, and of no other", async () => {
   const project = tinyProject({
     epics: [{ id: "E1", title: "Export invoices" }],
-    worker: `${adds("export")}; [ $FORGE_ATTEMPT = 2 ] || seq 300 > big.txt`,
+    worker: `${adds("export")}; rm -f big.txt; [ $FORGE_ATTEMPT = 2 ] || seq 300 > big.txt`,
   });
   const { forge, run, prompt, events } = await forgeOn(project);
   expect((await run()).ok).toBe(true);
@@ -18,8 +18,8 @@ test("what an epic teaches reaches the decomposer of a similar one, and of no ot
 
   (await forge.use("memory")).addLesson({ text: "Keep it small.", source: "test" });
   const text = await prompt({ role: "decomposer", epic: epicOf("Import an invoice") });
-  expect(text).toContain('Lesson: "Export invoices" (E1) came to 302 lines in 3 files.');
-  expect(text).toContain("Export invoices (2 lines, attempts: 2): export.txt, tests/export.sh");
+  expect(text).toContain('Lesson: "Export invoices" (E1) came to 301 lines in 2 files.');
+  expect(text).toContain("Export invoices (2 lines, attempts: 2)\n");
   expect(events("decomposer_lesson_injected")).toMatchObject([
     { epic: "NEXT", lessons: [expect.any(String), "Keep it small."] },
   ]);
@@ -37,10 +37,10 @@ test("memory migrate reads the history once", async () => {
   await expect(command("memory migrate", { limit: "many" })).rejects.toThrow("--limit takes a whole number");
 });
 
-test("the repository map leads with the task's files, within its budget", async () => {
+test("the repository map holds the task's files, within its budget", async () => {
   const { prompt } = await forgeOn(shop(), { context_budgets: { repository_map: 32 } });
   expect(await prompt({ role: "decomposer", epic: epicOf("Round the invoice total") })).toContain(
-    "## Repository map\nTests: tests/test_invoice.py\nshop/invoice.py: invoice_total\n",
+    "## Repository map\nshop/invoice.py: invoice_total\nshop/tax.py: VAT_RATE, add_tax\nTests are in: tests\n(2 more",
   );
 });
 

@@ -43,9 +43,7 @@ test("a planner's subtasks are mended, and written ones only warned of", async (
     { id: "b", depends_on: ["a"], uses: ["OrderStatus"], title: expect.stringContaining("Show the OrderStatus of") },
     { id: "wiring", depends_on: ["a", "b"], files: ["main.py"], title: "Wire orders into main.py" },
   ]);
-  expect(planned.notes["Files likely to be involved"]).toBe(
-    "- shop/tax.py; used by shop/invoice.py, main.py; tested by tests/test_invoice.py",
-  );
+  expect(planned.notes["Files likely to be involved"]).toBe("- shop/tax.py; used by shop/invoice.py");
   expect(planned.notes["Doubts about the plan"]).toContain("a expects 900 lines");
 
   expect(written.subtasks).toEqual(subtasksOf(...subtasks));
@@ -133,13 +131,28 @@ test("each role's prompt gets its own context, and a budget of 0 leaves it out",
   const { prompt } = await forgeOn(project);
   const decomposer = await prompt({ role: "decomposer", epic });
   expect(decomposer).toContain("shop/mail -> shop");
-  expect(decomposer).toContain("shop/invoice.py\n  def invoice_total(items):\nshop/tax.py\n  VAT_RATE = 19\n");
+  expect(decomposer).toContain("shop/invoice.py\n  def invoice_total(items):\n\n");
   const worker = { role: "worker", epic, subtask: Subtask.parse({ id: "a", files: ["shop/invoice.py"] }) };
-  expect(await prompt(worker)).toContain("## What nearby files export\nshop/tax.py\n");
+  expect(await prompt(worker)).not.toContain("shop/tax.py");
   expect(await prompt(worker)).toContain("## Tests to run as you work\ntests/test_invoice.py.");
   expect(await prompt(worker)).not.toContain("shop/mail -> shop");
-  const lean = await forgeOn(project, { context_budgets: { worker_context: 0 } });
-  expect(await lean.prompt(worker)).not.toContain("shop/tax.py");
+  const lean = await forgeOn(project, { context_budgets: { contract_registry: 0 } });
+  expect(await lean.prompt({ role: "decomposer", epic })).not.toContain("def invoice_total");
+});
+
+test("a worker is shown what the subtasks that it builds on export", async () => {
+  const worker = `${adds("$FORGE_SUBTASK")}; echo 'def made(n): return n' > $FORGE_SUBTASK.py`;
+  const subtasks = subtasksOf({}, { depends_on: ["a"] });
+  const config = { project: { language: "custom" }, disable: ["integration-test-requirement"] };
+  const { forge, run, events } = await forgeOn(
+    tinyProject({ worker, config, epics: [{ id: "E", title: "Add", subtasks }] }),
+  );
+  await run();
+  const [first, second] = events("attempt_started").map(({ attempt }) =>
+    forge.journal.blobs.get(`prompt/E/${attempt.id}`),
+  );
+  expect(first).not.toContain("def made");
+  expect(second).toContain("## What earlier subtasks export\na.py\n  def made(n)");
 });
 
 test("a plan is validated again only when its structure or the code's has changed", async () => {

@@ -84,6 +84,19 @@ export class CodeGraph {
     return closure(paths, this.users).filter((path) => this.holdsTests(path));
   }
 
+  /** The test files that import one of `paths` and are named after it, as `test_tax.py` and `TaxTest.java` are. */
+  testsNamedAfter(paths: readonly string[]): string[] {
+    const subjectOf = (path: string) =>
+      posix
+        .parse(path)
+        .name.toLowerCase()
+        .replace(/^tests?_|[._-]?(tests?|spec)$/g, "");
+    const twins = paths.flatMap((path) =>
+      this.users(path).filter((user) => this.isTest(user) && subjectOf(user) === subjectOf(path)),
+    );
+    return [...new Set(twins)];
+  }
+
   /** The source files with tests that may run any of `paths`, those that start programs or load by name included. */
   testsThatMayRun(paths: readonly string[]): string[] {
     const unbounded = [...this.outlines].flatMap(([path, { loadsAnything, startsPrograms }]) =>

@@ -1,0 +1,37 @@
+import { posix } from "node:path";
+import { type CodeGraph, indexBy } from "forge-agent/kit";
+
+/** Files that stand for their folder. */
+const FOLDER_FILES = ["index", "mod", "__init__"];
+
+/** What is written as code: `in_backticks`, called(), camelCase or snake_case. */
+const identifiersIn = (text: string): string[] =>
+  [...text.matchAll(/([\p{L}\p{N}_]+)([(`]?)/gu)].flatMap(([, word = "", mark]) =>
+    mark || /[\p{Ll}\d]\p{Lu}|\p{L}_\p{L}/u.test(word) ? word : [],
+  );
+
+/**
+ * The product's files that a task names: by their path, or by a name that only one file defines. Words that a file
+ * merely shares with the task are mostly wrong (see test/bench/context.mjs), so they only confirm a weaker mention.
+ */
+export function namedFiles(graph: CodeGraph, title: string, description: string): string[] {
+  const { code } = graph;
+  const text = `${title}\n${description}`;
+  const endingIn = indexBy(code, (path) => path.split("/").map((_, at, steps) => steps.slice(at).join("/")));
+  const defining = indexBy(code, (path) => [...new Set(graph.outlines.get(path)?.symbols.map(({ name }) => name))]);
+  const called = indexBy(code, (path) => {
+    const { dir, name } = posix.parse(path);
+    return [(FOLDER_FILES.includes(name) ? posix.basename(dir) : name).toLowerCase()];
+  });
+  const sole = (words: string[], filesFor: (word: string) => string[]) =>
+    words.map(filesFor).flatMap((files) => (files.length === 1 ? files : []));
+
+  const paths = text.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/^\.\/|\.$/g, ""));
+  const weak = [
+    ...sole(identifiersIn(description), defining),
+    ...sole(title.toLowerCase().split(/[^\p{L}\p{N}_]+/u), called),
+  ];
+  const best = weak.length > 0 ? graph.relevantTo(text)[0] : undefined;
+  const strong = [...sole(paths, endingIn), ...sole(identifiersIn(title), defining)];
+  return [...new Set([...strong, ...weak.filter((path) => path === best)])];
+}
