@@ -76,6 +76,8 @@ export * from "./schema/attempt.js";
 export * from "./schema/epic.js";
 export * from "./schema/events.js";
 export * from "./schema/receipt.js";
+export { findSecrets } from "./secrets/known.js";
+export { Redactor } from "./secrets/redactor.js";
 export { freePort } from "./site/environment.js";
 export type { Site, SiteRequest, SiteRunOptions } from "./site/site.js";
 export type { EpicState } from "./state/epic-state.js";

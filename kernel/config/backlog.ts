@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Backlog, type Epic } from "../schema/epic.js";
+import type { Redactor } from "../secrets/redactor.js";
 import { validate } from "./document.js";
 import { readDocument } from "./read-document.js";
 import { findYaml, yamlNames } from "./text.js";
@@ -16,7 +17,11 @@ export function readBacklog(home: string): Epic[] {
 export class BacklogFile {
   private last?: { stamp: string; epics: Epic[] };
 
-  constructor(private readonly home: string) {}
+  /** The epics are redacted as the journal's copies are, so that the two compare equal. */
+  constructor(
+    private readonly home: string,
+    private readonly redactor: Redactor,
+  ) {}
 
   get file(): string {
     return findYaml(join(this.home, BACKLOG_FILE));
@@ -32,7 +37,7 @@ export class BacklogFile {
 
   read(): Epic[] {
     const { stamp } = this;
-    if (this.last?.stamp !== stamp) this.last = { stamp, epics: readBacklog(this.home) };
+    if (this.last?.stamp !== stamp) this.last = { stamp, epics: this.redactor.data(readBacklog(this.home)) };
     return this.last.epics;
   }
 }

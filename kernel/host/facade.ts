@@ -53,7 +53,10 @@ export function forgeFor(host: Host, plugin: string): Forge {
     addSecret(name) {
       host.secrets.add(name);
       withholdFromGit(name);
+      host.redactor.add({ name, value: host.project.env[name] ?? "", declared: true });
     },
+    addSecretValue: (name, value) => host.redactor.add({ name, value, declared: true }),
+    redact: (data) => host.redactor.data(data),
     view: (definition) => host.view(definition),
 
     emit: (event) => host.emit(event),

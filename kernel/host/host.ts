@@ -24,6 +24,8 @@ import {
   Request,
   type Scope,
 } from "../schema/events.js";
+import { createRedactor } from "../secrets/project-redactor.js";
+import type { Redactor } from "../secrets/redactor.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Forge, PluginCommand, Services } from "./plugin.js";
 import type { Listed } from "./roster.js";
@@ -49,6 +51,7 @@ export class Host {
   readonly config: Config;
   readonly stateFolder: string;
   readonly backlog: BacklogFile;
+  readonly redactor: Redactor;
   readonly pool = new Pool();
   readonly checks: Check[] = [];
   readonly toolchains: Toolchain[] = [];
@@ -78,7 +81,8 @@ export class Host {
   constructor(readonly project: Project) {
     this.config = project.config;
     this.stateFolder = join(project.root, ".forge");
-    this.backlog = new BacklogFile(project.home);
+    this.redactor = createRedactor(project, this.config.project.copy);
+    this.backlog = new BacklogFile(project.home, this.redactor);
     this.matchesGenerated = picomatch(this.config.project.generated.filter(Boolean), { dot: true });
     this.testQueue = createQueue(this.config.concurrency.max_test_runs);
   }
@@ -90,7 +94,7 @@ export class Host {
 
   get journal(): Journal {
     if (!this.opened.journal) {
-      this.opened.journal = new Journal(this.stateFolder);
+      this.opened.journal = new Journal(this.stateFolder, this.redactor);
       this.delivered = this.opened.journal.lastSeq;
     }
     return this.opened.journal;

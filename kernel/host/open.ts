@@ -4,6 +4,7 @@ import { Host } from "./host.js";
 import { checkOptions } from "./load.js";
 import type { Plugin } from "./plugin.js";
 import { type OpenOptions, readProject } from "./project.js";
+import { recoverJournal } from "./recover.js";
 import { checkReferences } from "./references.js";
 
 export type { OpenOptions };
@@ -14,6 +15,8 @@ export async function openHost(options: OpenOptions): Promise<Host> {
   const enabled = project.plugins.filter((entry) => entry.enabled);
   const host = new Host(project);
   try {
+    const recovery = await recoverJournal(host);
+    if (recovery) options.warn?.(recovery);
     for (const { plugin, options: given } of enabled)
       await apply(host, plugin, await checkOptions(plugin, given, project.found.document.file));
     checkReferences(

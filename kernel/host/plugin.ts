@@ -148,6 +148,10 @@ export interface Forge {
   addEvent(type: string, schema: z.ZodObject): void;
   /** Names a variable that no worker, test or copied file may hold. */
   addSecret(name: string): void;
+  /** Has a secret redacted that no variable holds, such as a token from a login file. */
+  addSecretValue(name: string, value: string): void;
+  /** A text or plain data, less the known secrets. Events, logs, prompts and receipts get this without asking. */
+  redact<Data>(data: Data): Data;
   view<Row>(definition: ViewDefinition<Row>): View<Row>;
 
   /** Journals an event of the plugin's own. The kernel's events are refused. */

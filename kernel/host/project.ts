@@ -22,6 +22,8 @@ export interface OpenOptions extends ConsentOptions {
   configFile?: string;
   /** A copy of the repository to read config and plugins from, in place of the checkout. Null: read none. */
   configRoot?: string | null;
+  /** Tells the user of something that Forge had to repair. */
+  warn?(message: string): void;
 }
 
 /** Finds the config, loads the plugins, and checks the config against their settings. Nothing runs without consent. */

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import type { Database, RootDatabase } from "lmdb";
+import { setAsideIfDamaged } from "./damage.js";
 import { Locks } from "./locks.js";
-import { openStore } from "./store.js";
+import { closeStore, openStore } from "./store.js";
 
 /** A short stable key for any JSON. */
 export const digest = (value: unknown): string =>
@@ -14,12 +16,14 @@ export const cacheFolderOf = (gitDir: string): string => {
   return join(xdg ? join(xdg, "forge") : envPaths("forge", { suffix: "" }).cache, digest(gitDir).slice(0, 12));
 };
 
-/** One repository's folder outside the checkout. All that it holds can be made again. */
+/** One repository's folder outside the checkout. All that it holds can be made again, and a damaged store is. */
 export class Cache {
   readonly locks: Locks;
   private readonly root: RootDatabase;
 
   constructor(readonly folder: string) {
+    const damaged = join(folder, `tables-damaged-${process.pid}`);
+    if (setAsideIfDamaged(join(folder, "tables"), damaged)) rmSync(damaged, { recursive: true, force: true });
     this.root = openStore(join(folder, "tables"), { maxDbs: 32, noSync: true });
     this.locks = new Locks(this.table("locks"));
   }
@@ -29,6 +33,6 @@ export class Cache {
   }
 
   close(): Promise<void> {
-    return this.root.close();
+    return closeStore(this.root, join(this.folder, "tables"));
   }
 }

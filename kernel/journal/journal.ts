@@ -1,11 +1,13 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Database, RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
 import { requireRoom } from "../process/disk.js";
 import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/events.js";
+import type { Redactor } from "../secrets/redactor.js";
+import { type Blobs, openBlobs } from "./blobs.js";
 import { Locks } from "./locks.js";
-import { openStore } from "./store.js";
+import { closeStore, makePrivateFolder, openStore } from "./store.js";
 
 const JOURNAL_FORMAT = 1;
 
@@ -28,8 +30,7 @@ export interface View<Row> {
 /** The append-only list of events that is Forge's only source of truth. Any process may open it. */
 export class Journal {
   readonly locks: Locks;
-  /** Transcripts, prompts and logs: whatever may be pruned without losing state. */
-  readonly blobs: Database<string, string>;
+  readonly blobs: Blobs;
   private readonly root: RootDatabase;
   private readonly log: Database<JournalEvent, number>;
   private readonly byEpic: Database<true, [string, number]>;
@@ -37,8 +38,11 @@ export class Journal {
   private readonly meta: Database<number, string>;
   private readonly views = new Map<string, ViewDefinition<unknown>>();
 
-  constructor(folder: string) {
-    mkdirSync(folder, { recursive: true });
+  constructor(
+    private readonly folder: string,
+    private readonly redactor: Redactor,
+  ) {
+    makePrivateFolder(folder);
     const ignore = join(folder, ".gitignore");
     // A disk that fills leaves it empty.
     if (!statSync(ignore, { throwIfNoEntry: false })?.size) {
@@ -52,7 +56,7 @@ export class Journal {
     this.byEpic = table("events_by_epic");
     this.rows = table("views");
     this.meta = table("meta");
-    this.blobs = table("blobs");
+    this.blobs = openBlobs(table("blobs"), redactor);
     this.locks = new Locks(table("locks"));
     const format = this.meta.get("format");
     if (format === undefined) this.meta.putSync("format", JOURNAL_FORMAT);
@@ -68,11 +72,12 @@ export class Journal {
     return seq;
   }
 
-  /** Appends, and brings the views up to date, in one durable transaction. */
+  /** Redacts and appends, and brings the views up to date, in one durable transaction. */
   append(...events: ((KernelEvent & Scope) | PluginEvent)[]): JournalEvent[] {
+    const redacted = this.redactor.data(events);
     return this.root.transactionSync(() => {
       const [last = 0] = this.log.getKeys({ reverse: true, limit: 1 });
-      const recorded = events.map((event, index) => {
+      const recorded = redacted.map((event, index) => {
         const stamp = { seq: last + index + 1, time: new Date().toISOString() };
         const entry: JournalEvent = { ...stamp, ...event, ...stamp };
         this.log.putSync(entry.seq, entry);
@@ -111,7 +116,7 @@ export class Journal {
   }
 
   close(): Promise<void> {
-    return this.root.close();
+    return closeStore(this.root, join(this.folder, "journal"));
   }
 
   private catchUp(view: ViewDefinition<unknown>): void {

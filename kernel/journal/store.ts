@@ -1,11 +1,30 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { open, type RootDatabase, type RootDatabaseOptions } from "lmdb";
 import { requireRoom } from "../process/disk.js";
+import { DATA_FILE, markClosed, markOpen } from "./damage.js";
 
-/** Opens an lmdb store. Making one on a full disk would end the process with SIGBUS, and no word. */
+/** Opens an lmdb store for this user alone. Making one on a full disk would end the process with SIGBUS, and no word. */
 export function openStore(path: string, options: RootDatabaseOptions): RootDatabase {
+  makePrivateFolder(path);
+  if (!existsSync(join(path, DATA_FILE))) requireRoom(path);
+  markOpen(path);
+  const store = open({ path, ...options });
+  for (const file of [DATA_FILE, "lock.mdb"]) makePrivate(join(path, file));
+  return store;
+}
+
+export async function closeStore(store: RootDatabase, path: string): Promise<void> {
+  await store.close();
+  markClosed(path);
+}
+
+export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true });
-  if (!existsSync(join(path, "data.mdb"))) requireRoom(path);
-  return open({ path, ...options });
+  makePrivate(path);
+}
+
+function makePrivate(path: string): void {
+  const { mode, uid } = statSync(path);
+  if (mode & 0o077 && uid === process.getuid?.()) chmodSync(path, mode & 0o700);
 }

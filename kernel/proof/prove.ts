@@ -73,9 +73,10 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
   const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
-  const listed = worstFirst([...findings, ...concluded.findings], changed);
+  // Redacted before they meet the waivers, which come from the journal.
+  const listed = host.redactor.data(worstFirst([...findings, ...concluded.findings], changed));
   const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
-  return {
+  return host.redactor.data<Receipt>({
     version: 1,
     verdict: verdictOf(unwaived(listed, waivers)),
     base,
@@ -96,7 +97,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     steps: stepNames(host),
     waivers,
     epic,
-  };
+  });
 }
 
 function testFacts(

@@ -6,6 +6,7 @@ import type { Host } from "../host/host.js";
 import type { Check, CheckedFile } from "../pool/check.js";
 import type { CheckResult, CheckTask } from "../pool/run-checks.js";
 import { Finding, type NotChecked } from "../schema/receipt.js";
+import { findLeaks } from "../secrets/leaks.js";
 import { finding } from "./context.js";
 
 const RUNNER = new URL("../pool/run-checks.js", import.meta.url).href;
@@ -67,7 +68,10 @@ export async function runStaticChecks(
       : [];
     return [...crash, ...(found.data ?? [])].map((one) => ({ ...one, check: check.name }));
   });
-  return { findings: (await Promise.all(judged)).flat(), notChecked: listUnread(files) };
+  return {
+    findings: [...(await Promise.all(judged)).flat(), ...findLeaks(files, host.redactor)],
+    notChecked: listUnread(files),
+  };
 }
 
 export function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {

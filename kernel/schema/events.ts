@@ -53,6 +53,7 @@ export const KernelEvent = z.discriminatedUnion("type", [
   ...Request.options,
   event("run_started", "An engine took the lease.", { target: text, isolation: text, worker: text }),
   event("run_finished", "The engine let go of the lease.", { ok: z.boolean(), reason: text.optional() }),
+  event("journal_recovered", "A damaged journal was set aside, and this one begun.", { kept_as: text, message: text }),
   event("backlog_unreadable", "The backlog was saved with a fault; the last good one stands.", { message: text }),
   event("epic_started", "An epic was taken up.", { spec: Epic, target: text, base: text }),
   event("epic_outcome", "The one end of an epic that was taken up.", Outcome.shape),

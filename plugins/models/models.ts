@@ -114,7 +114,12 @@ export class ModelGateway implements Models {
   async reply(turn: Turn, context: ModelContext): Promise<Reply> {
     const role = (await this.forge.use("roles")).get(turn.role);
     const { id } = this.require(turn.alias ?? role.model);
-    const { usages, ...rest } = await this.client(id).reply({ ...turn, ...samplingOf(role, turn) }, context);
+    // A model's own messages go back as they came: its thinking is signed, and it was shown no secret.
+    const messages = turn.messages.map((message) =>
+      message.role === "assistant" ? message : this.forge.redact(message),
+    );
+    const request = { ...turn, ...samplingOf(role, turn), system: this.forge.redact(turn.system), messages };
+    const { usages, ...rest } = await this.client(id).reply(request, context);
     const reply = { ...rest, usage: totalUsage([{ input_tokens: 0, output_tokens: 0, usd: 0 }, ...usages]) };
     if (this.forge.setting(RECORD_LLM))
       // A reply that is paid for isn't lost for want of a recording.
@@ -129,7 +134,9 @@ export class ModelGateway implements Models {
     const client = this.client(this.require("embedding").id);
     const vectors: number[][] = [];
     for (let start = 0; start < texts.length; start += EMBEDDING_BATCH)
-      vectors.push(...(await client.embed(texts.slice(start, start + EMBEDDING_BATCH), context)).embeddings);
+      vectors.push(
+        ...(await client.embed(this.forge.redact(texts.slice(start, start + EMBEDDING_BATCH)), context)).embeddings,
+      );
     return vectors;
   }
 

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { decisionOf } from "./decision.js";
 import { ContextOverflow } from "./failures.js";
 import { RecordingFiles } from "./recording-files.js";
-import { redactedJson, secretsIn, withTexts } from "./redact.js";
+import { withoutLikelySecrets, withTexts } from "./redact.js";
 import { systemPrompt } from "./roles.js";
 import type { ModelContext, Reply, Turn } from "./services.js";
 import { RECORDINGS_MB } from "./settings.js";
@@ -31,12 +31,10 @@ export type Exchange = z.infer<typeof Exchange>;
 export class Recordings {
   readonly folder: string;
   private readonly files: RecordingFiles;
-  private readonly secrets: string[];
 
   constructor(private readonly forge: Forge) {
     this.folder = join(forge.stateFolder, "recordings");
     this.files = new RecordingFiles(this.folder, forge.setting(RECORDINGS_MB) * 1e6);
-    this.secrets = secretsIn(forge.env, [...forge.secrets]).map(([, value]) => value);
   }
 
   async add(turn: Turn, model: string, { text, calls }: Reply, epic?: string): Promise<void> {
@@ -112,7 +110,7 @@ export class Recordings {
     }
   }
 
-  private lineOf = (exchange: Exchange): string => redactedJson(exchange, this.secrets);
+  private lineOf = (exchange: Exchange): string => withoutLikelySecrets(this.forge.redact(exchange));
 }
 
 const latest = (exchanges: Exchange[], count: number): Exchange[] =>

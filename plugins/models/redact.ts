@@ -1,15 +1,8 @@
-import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
-import type { Environment } from "forge-agent";
+import { Redactor } from "forge-agent";
 
 const HIDDEN = "[redacted]";
-/** Shorter values would match ordinary words. */
-const SHORTEST_SECRET = 8;
-/** A run this long of a secret is hidden too, since output gets cut, wrapped and numbered. */
-const PIECE = 16;
 /** A longer match may be the rest of a file. */
 const LONGEST_LEARNT = 256;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|PASS$|_PWD$|CREDENTIAL|COOKIE|AUTH$|DSN$|WEBHOOK/i;
 
 const SECRET_WORD = "(?:(?:api|access|secret|private|auth)[_-]?key|token|secret|passw(?:or)?d|passphrase|credentials?)";
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,64}:([^\s/@]{1,256})@/dg;
@@ -29,37 +22,18 @@ const SHAPES = [
   new RegExp(String.raw`${SECRET_WORD} ?[:=] ?((?=[^\s&]{0,64}\d)[\w+/=!@#%^*~-]{8,256})(?=[\s&]|$)`, "dgi"),
 ];
 
-/** The values of `keyNames` and of variables named like secrets, and the passwords in any variable's URL. */
-export const secretsIn = (env: Environment, keyNames: readonly string[] = []): [name: string, value: string][] =>
-  Object.entries(env)
-    .flatMap(([name, value]) => {
-      const isSecret = keyNames.includes(name) || (SECRET_NAME.test(name) && !(isAbsolute(value) && existsSync(value)));
-      const passwords = [...value.matchAll(URL_PASSWORD)].map(([, password = ""]) => password);
-      return [...(isSecret ? [value] : []), ...passwords].map((secret): [string, string] => [name, secret.trim()]);
-    })
-    .filter(([, value]) => value.length >= SHORTEST_SECRET);
-
-/** The JSON of `data`, less these secrets and whatever looks like one. */
-export function redactedJson(data: unknown, secrets: readonly string[]): string {
+/** The JSON of `data`, less whatever looks like a secret. Recordings get shared, so they hide more than known values. */
+export function withoutLikelySecrets(data: unknown): string {
   // What shows as a secret in one place, such as a file that a tool read, may stand bare in another.
-  const found: string[] = [];
+  const learnt = new Redactor();
   withTexts(data, (text) => {
-    for (const [from, to] of spansOfShapes(text)) found.push(text.slice(from, to));
+    for (const value of spansOfShapes(text).map((span) => text.slice(...span)))
+      if (value.length <= LONGEST_LEARNT && /\d/.test(value)) learnt.add({ value });
     return text;
   });
-  const learnt = found.filter(
-    (value) => value.length >= SHORTEST_SECRET && value.length <= LONGEST_LEARNT && /\d/.test(value),
+  return withTexts(data, (text) =>
+    without(text, [...spansOfShapes(text), ...learnt.find(text).map(({ from, to }): Span => [from, to])]),
   );
-  const forms = [...new Set([...secrets, ...learnt])].flatMap(formsOf);
-  const short = forms.filter((form) => form.length < PIECE);
-  const pieces = new Set(forms.flatMap((form) => startsOfPieces(form).map((at) => form.slice(at, at + PIECE))));
-  return withTexts(data, (text) => {
-    const spans = spansOfShapes(text);
-    for (const at of startsOfPieces(text)) if (pieces.has(text.slice(at, at + PIECE))) spans.push([at, at + PIECE]);
-    for (const form of short)
-      for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) spans.push([at, at + form.length]);
-    return without(text, spans);
-  });
 }
 
 /** The JSON of `data`, with each text in it changed: names of fields too. */
@@ -69,22 +43,6 @@ export const withTexts = (data: unknown, change: (text: string) => string): stri
     if (value?.constructor !== Object) return value;
     return Object.fromEntries(Object.entries(value).map(([key, held]) => [change(key), held]));
   });
-
-/** The ways in which a tool may print a value. */
-function formsOf(value: string): string[] {
-  const bytes = Buffer.from(value);
-  const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
-  // Inside longer data, its base64 depends on where it starts. Only whole groups of three bytes are its own.
-  const base64 = [0, 1, 2].flatMap((skip) => {
-    const own = bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3));
-    return [own.toString("base64"), own.toString("base64url")];
-  });
-  const hex = bytes.toString("hex");
-  const inUrl = [encodeURIComponent(bytes.toString()), `${new URLSearchParams({ "": value })}`.slice(1)];
-  return [...new Set([value, escaped(value), escaped(escaped(value)), ...inUrl, ...base64, hex, hex.toUpperCase()])];
-}
-
-const startsOfPieces = (text: string): number[] => Array.from({ length: text.length - PIECE + 1 }, (_, at) => at);
 
 type Span = [from: number, to: number];
 

@@ -29,20 +29,25 @@ export const option = (flags: string, description: string, repeatable = false) =
 
 export async function openSession(options: Partial<OpenOptions> & { cwd: string }): Promise<Session> {
   const { builtins } = await import("../../plugins/builtins.js");
-  return openForge({ builtins, ...options });
+  const warn = (message: string) => void process.stderr.write(`forge: ${asText(message)}\n`);
+  return openForge({ builtins, warn, ...options });
 }
+
+/** Whatever a command prints passes through here. */
+export const redactFor = <Data>(sessions: readonly Session[], data: Data): Data =>
+  sessions.reduce((held, { forge }) => forge.redact(held), data);
 
 export function callOf(given: Pick<Call, "args" | "options" | "signal" | "cwd">, sessions: Session[]): Call {
   const show = (data: unknown, styled: string) => {
-    const line = given.options.json ? JSON.stringify(data) : styled;
+    const line = given.options.json ? JSON.stringify(redactFor(sessions, data)) : redactFor(sessions, styled);
     if (line) process.stdout.write(`${line}\n`);
   };
   return {
     ...given,
     show,
     print: (data, text) => show(data, asText(text)),
-    tell: (text) => void process.stderr.write(`${asText(text)}\n`),
-    write: (text) => void (given.options.json || process.stdout.write(asText(text))),
+    tell: (text) => void process.stderr.write(`${asText(redactFor(sessions, text))}\n`),
+    write: (text) => void (given.options.json || process.stdout.write(asText(redactFor(sessions, text)))),
     async open(options) {
       const session = await openSession({ cwd: given.cwd, ...consentOptions(given), ...options });
       sessions.push(session);

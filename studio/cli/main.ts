@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf, type Session, UsageError } from "forge-agent";
-import { callOf, openSession } from "./call.js";
+import { callOf, openSession, redactFor } from "./call.js";
 import { COMMANDS } from "./commands.js";
 import { consentOptions } from "./consent.js";
 import { programOf, type Runnable } from "./program.js";
@@ -32,13 +32,12 @@ export async function main(given: string[]): Promise<number> {
     // A proof that broke down is `unknown`, never a `fail`.
     const isProof = args[0] === "verify" || (args[0] === "receipt" && args.includes("--check"));
     exitCode = isWrongCall ? 2 : isProof ? 4 : 1;
-    if (!(error instanceof CommanderError))
-      process.stderr.write(
-        `forge: ${asText(process.env.FORGE_DEBUG && error instanceof Error ? `${error.stack}` : messageOf(error))}\n`,
-      );
+    const message = redactFor(sessions, messageOf(error));
+    const stack = process.env.FORGE_DEBUG && error instanceof Error ? redactFor(sessions, error.stack) : undefined;
+    if (!(error instanceof CommanderError)) process.stderr.write(`forge: ${asText(stack ?? message)}\n`);
     // A conversation's last line is always a `result` or an `error`. Once it has begun, it sees to that itself.
     if (args[0] === "ask" && args.includes("--json") && !hasBegun)
-      process.stdout.write(`${JSON.stringify({ type: "error", error: messageOf(error), exitCode })}\n`);
+      process.stdout.write(`${JSON.stringify({ type: "error", error: message, exitCode })}\n`);
     return exitCode;
   } finally {
     for (const session of sessions) await session.close();

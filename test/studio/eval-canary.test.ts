@@ -62,7 +62,7 @@ async function recordedProject() {
 test("canary records without secrets, and replays under another commit's prompts, within its dollars", async () => {
   const { project, canary, recorded } = await recordedProject();
   project.write({ "studio/agents/reviewer.yaml": { prompt: "Not committed." } });
-  expect(recorded).toContain("I saw [redacted]");
+  expect(recorded).toMatch(/I saw \[redacted:\w+\]/);
   expect(recorded).not.toContain(key);
   expect(await canary("--replay", "--against", "candidate", "--limit", "1")).toMatchObject({
     code: 1,

@@ -8,6 +8,7 @@ import {
   clip,
   type Environment,
   type Forge,
+  findSecrets,
   type Job,
   makeScratch,
   type Site,
@@ -18,7 +19,6 @@ import {
 } from "forge-agent";
 import { readCompletion, workerVariables } from "forge-agent/kit";
 import { totalUsage } from "../../models/costs.js";
-import { secretsIn, withTexts } from "../../models/redact.js";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
@@ -166,7 +166,7 @@ export class AgentRunner {
     const { subscription } = login;
     const declared = this.forge.setting(WORKER_LOGIN).subscription;
     const { writable, readable, inner } = home;
-    const redact = redactor(login);
+    declareSecrets(this.forge, login);
     const overspent = new AbortController();
     const conversation: Conversation = {
       ...setup,
@@ -190,14 +190,14 @@ export class AgentRunner {
             if (stream === "stdout") io.onStdout(text);
           },
         });
-        return running.finally(() => account.log.add(redact(`${seen}`)));
+        return running.finally(() => account.log.add(`${seen}`));
       },
       called: ({ name, input, ok }) =>
         context.emit({
           type: "tool_call",
           role,
           name,
-          summary: summaryOf(JSON.parse(withTexts(input ?? {}, redact))),
+          summary: summaryOf(input ?? {}),
           ok,
         }),
       spent({ billed, ...spent }) {
@@ -218,7 +218,7 @@ export class AgentRunner {
     };
     const { text, refused, failure } = await agent.converse(conversation);
     overspent.signal.throwIfAborted();
-    return { text: redact(text), refused, failure: failure && { ...failure, message: redact(failure.message) } };
+    return { text, refused, failure };
   }
 
   private newAccount = (): Account => ({
@@ -237,8 +237,8 @@ export class AgentRunner {
 }
 
 /** Servers quote the key that they refuse, and the journal must not hold it. */
-function redactor({ env, tokens }: Login): (text: string) => string {
+function declareSecrets(forge: Forge, { env, tokens }: Login): void {
   const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(textOf(file)).values()]);
-  const keys = [...secretsIn(env), ...stored.flatMap((token) => secretsIn({ TOKEN: token }))];
-  return (text) => keys.reduce((held, [name, value]) => held.replaceAll(value, `[${name}]`), text);
+  for (const { name = "TOKEN", value } of findSecrets(env)) forge.addSecretValue(name, value);
+  for (const token of stored) forge.addSecretValue("TOKEN", token);
 }

@@ -1,32 +1,11 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { redactedJson, secretsIn } from "../../../plugins/models/redact.ts";
+import { withoutLikelySecrets } from "../../../plugins/models/redact.ts";
 import { withModel } from "./harness.ts";
 
-const KEY = 'Zq7/own+"key"-of this test=0123456789abcdef';
-const env = { MINE: KEY, DB_PASSWORD: "horse pony", DB_URL: "db://app:in-the-url@host/x", KEY_FOLDER: process.cwd() };
-const secrets = secretsIn(env, ["MINE"]).map(([, value]) => value);
-const redact = (data) => JSON.parse(redactedJson(data, secrets));
-const encoded = (text, encoding) => Buffer.from(text).toString(encoding);
-
-test.each([
-  ["as it is", KEY],
-  ["in JSON", JSON.stringify(KEY).slice(1, -1)],
-  ["in JSON, twice", JSON.stringify(JSON.stringify(KEY)).slice(3, -3)],
-  ["in a URL", encodeURIComponent(KEY)],
-  ["in hex", encoded(KEY, "hex")],
-  ["cut short", KEY.slice(5, 25)],
-  ["short, in a form", "horse+pony"],
-  ["taken from a URL", "in-the-url"],
-  ["by its shape", `ghp_${"a".repeat(36)}`],
-])("a secret is hidden %s", (_, text) => {
-  expect(redact(`<${text}>`)).toBe("<[redacted]>");
-});
-
-test.each(["", "a", "ab"])("a secret is hidden in the base64 of other data (%j)", (before) => {
-  expect(redact(encoded(`${before}${KEY}\n`, "base64"))).toMatch(/^.{0,4}\[redacted\].{0,4}$/);
-});
+const KEY = `ghp_${"a".repeat(36)}`;
+const redact = (data) => JSON.parse(withoutLikelySecrets(data));
 
 test.each([
   ["3\tSTRIPE_KEY=abc\nPORT=80", "3\tSTRIPE_KEY=[redacted]\nPORT=80"],

@@ -43,7 +43,7 @@ test("an expired login stops the run, and the key stays out of the journal", asy
     epics: TWO_EPICS,
   });
   expect(of("epic_outcome")).toMatchObject([{ epic: "E1", kind: "error", cause: "worker.login" }]);
-  expect(of("epic_outcome")[0].message).toContain("Bad key [ANTHROPIC_API_KEY]");
+  expect(of("epic_outcome")[0].message).toContain("Bad key [redacted:ANTHROPIC_API_KEY]");
   expect(JSON.stringify(events)).not.toContain("decoy-login");
   expect([code, of("attempt_finished").length]).toEqual([1, 0]);
 });

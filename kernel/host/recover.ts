@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { UsageError } from "../errors.js";
+import type { Repository } from "../git/repository.js";
+import { setAsideIfDamaged } from "../journal/damage.js";
+import { landedEpics } from "../state/history.js";
+import type { Host } from "./host.js";
+
+const LISTED = 10;
+
+/** Sets a damaged journal aside, and starts a new one. Returns what the user must be told. */
+export async function recoverJournal(host: Host): Promise<string | undefined> {
+  const name = `damaged-${new Date().toISOString().replace(/[-:.]/g, "")}`;
+  const [journal, aside] = [join(host.stateFolder, "journal"), join(host.stateFolder, `journal-${name}`)];
+  const damage = setAsideIfDamaged(journal, aside);
+  if (!damage) return undefined;
+  const { repository } = host.project;
+  const fromGit =
+    repository instanceof UsageError ? [] : await recoverFromGit(repository, host.config.project.target, name);
+  const message = [
+    `The journal ${journal} is damaged: ${damage}. It is kept as ${aside}, and a new one is begun.`,
+    ...fromGit,
+    "Approvals, costs, logs and queued tasks were only in the journal. Epics of the backlog that haven't landed start afresh.",
+  ].join("\n");
+  host.record({ type: "journal_recovered", kept_as: aside, message });
+  return message;
+}
+
+async function recoverFromGit(repository: Repository, target: string | undefined, name: string): Promise<string[]> {
+  const tip = await repository.read.commitOf(target ? `refs/heads/${target}` : "HEAD");
+  const landed = tip ? [...(await landedEpics(repository, tip)).keys()] : [];
+  // A fresh start reuses the names of an epic's branch and attempts.
+  const format = "--format=%(objectname) %(refname)";
+  const listing = await repository.git([
+    "for-each-ref",
+    format,
+    "refs/heads/forge",
+    "refs/heads/forge-*",
+    "refs/forge/attempts",
+  ]);
+  const refs = listing
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "));
+  const copies = `refs/forge/${name}`;
+  const input = refs.map(([commit, ref = ""]) => `create ${ref.replace(/^refs/, copies)} ${commit}\n`).join("");
+  await repository.git(["update-ref", "--stdin"], { input });
+  const branches = refs.flatMap(([, ref]) => ref?.match(/^refs\/heads\/(.*)/)?.[1] ?? []);
+  return [
+    `Recovered from git: landed epics: ${list(landed)}; branches with work that hasn't landed: ${list(branches)}.`,
+    ...(refs.length > 0 ? [`Those branches and all attempts are also kept under ${copies}/.`] : []),
+  ];
+}
+
+const list = (names: readonly string[]): string =>
+  names.length > LISTED
+    ? `${names.slice(0, LISTED).join(", ")} and ${names.length - LISTED} more`
+    : names.join(", ") || "none";

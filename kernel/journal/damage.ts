@@ -1,0 +1,75 @@
+// lmdb maps its file into memory, so a damaged one ends the process with a signal. A store is therefore read by a child
+// process first, whenever its file isn't as Forge last left it.
+
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { requireRoom } from "../process/disk.js";
+import { type Holder, startOf } from "./locks.js";
+
+export const DATA_FILE = "data.mdb";
+/** The exit code with which the probe reports damage. */
+export const DAMAGED = 3;
+const CRASHES = ["SIGBUS", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGTRAP"];
+const PROBE = fileURLToPath(new URL("./probe.js", import.meta.url));
+
+/** The data file as it was last seen sound. With `user`, that process has it open, and may have written since. */
+type Mark = { size: number; modified: number; user?: Holder };
+
+const markFile = (path: string) => join(path, "last-seen.json");
+const isAlive = (user?: Holder) => user !== undefined && startOf(user.pid) === user.started;
+
+function readMark(path: string): Mark | undefined {
+  try {
+    return JSON.parse(readFileSync(markFile(path), "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+function writeMark(path: string, user?: Holder): void {
+  const { user: current } = readMark(path) ?? {};
+  if (current?.pid !== process.pid && isAlive(current)) return;
+  const { size = 0, mtimeMs: modified = 0 } = statSync(join(path, DATA_FILE), { throwIfNoEntry: false }) ?? {};
+  const draft = `${markFile(path)}.${process.pid}`;
+  try {
+    writeFileSync(draft, JSON.stringify({ size, modified, user } satisfies Mark), { mode: 0o600 });
+    renameSync(draft, markFile(path));
+  } catch {
+    // Without a mark, the next start only takes longer.
+  }
+}
+
+export const markOpen = (path: string): void =>
+  writeMark(path, { pid: process.pid, started: startOf(process.pid) ?? "" });
+export const markClosed = (path: string): void => writeMark(path);
+
+/** Moves a damaged store to `aside`, and says what was wrong with it. */
+export function setAsideIfDamaged(path: string, aside: string): string | undefined {
+  const file = join(path, DATA_FILE);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  const mark = readMark(path);
+  if (!stats) return undefined;
+  const isAsLeft = mark?.user
+    ? isAlive(mark.user) && stats.size >= mark.size
+    : stats.size === mark?.size && stats.mtimeMs === mark.modified;
+  if (isAsLeft) return undefined;
+  const damage = stats.size === 0 ? "its file is empty" : probe(path);
+  if (damage === undefined) markClosed(path);
+  // Another process may have found it first, and begun a new one.
+  else if (statSync(file, { throwIfNoEntry: false })?.ino === stats.ino) {
+    renameSync(path, aside);
+    return damage;
+  }
+  return undefined;
+}
+
+function probe(path: string): string | undefined {
+  // Neither a lack of rights nor a full disk is damage.
+  accessSync(join(path, DATA_FILE), constants.R_OK | constants.W_OK);
+  const { status, signal } = spawnSync(process.execPath, [PROBE, path], { stdio: "ignore" });
+  if (status !== DAMAGED && !CRASHES.includes(signal ?? "")) return undefined;
+  requireRoom(path);
+  return "its file is cut short or overwritten";
+}

@@ -1,0 +1,41 @@
+import { spawnSync } from "node:child_process";
+import { basename, join } from "node:path";
+import { readDotenv } from "../config/dotenv.js";
+import { gitEnvironment } from "../git/environment.js";
+import { NO_PROGRAMS } from "../git/programs.js";
+import type { Environment } from "../process/run.js";
+import { findSecrets } from "./known.js";
+import { Redactor } from "./redactor.js";
+
+/** A value that is committed only in one of these is still a secret. */
+const PRIVATE_FILES = ["**/*.env", "**/.env.local", "**/studio/*.y*ml"].map((glob) => `:(exclude,glob)${glob}`);
+
+/** Knows the secrets in the variables, and in each `.env` that Forge reads or copies for the tests. */
+export function createRedactor(
+  project: { root: string; home: string; env: Environment },
+  copied: readonly string[],
+): Redactor {
+  const { root, home, env } = project;
+  const dotenvs = copied.filter((path) => /^\.env|\.env$/.test(basename(path))).map((path) => join(home, path));
+  const saved = [...new Set([join(root, ".env"), join(home, ".env"), ...dotenvs])].map(tryDotenv);
+  const committed = new Map<string, boolean>();
+  // A worker must read the project's files as they are, or it would write the mark back into them.
+  const isCommitted = (text: string) => {
+    if (!committed.has(text)) {
+      const args = [...NO_PROGRAMS, "--no-literal-pathspecs", "grep", "-qF", "-f", "-", "HEAD", "--", ...PRIVATE_FILES];
+      const search = () => spawnSync("git", args, { cwd: root, env: gitEnvironment(), input: text });
+      committed.set(text, !text.includes("\n") && search().status === 0);
+    }
+    return committed.get(text) === true;
+  };
+  return new Redactor([env, ...saved].flatMap(findSecrets), isCommitted);
+}
+
+/** A copied file is the tests' to read, in whatever format. */
+function tryDotenv(file: string): Environment {
+  try {
+    return readDotenv(file);
+  } catch {
+    return {};
+  }
+}
