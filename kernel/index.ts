@@ -61,7 +61,7 @@ export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } 
 export type { Pool, Task } from "./pool/pool.js";
 export { type CheckResult, type CheckTask, runChecks } from "./pool/run-checks.js";
 export { allEnded, anySignal, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
-export type { Isolation, Sandbox } from "./process/isolation.js";
+export type { Isolation, PreparedSite, Sandbox, SitePlan } from "./process/isolation.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
 export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
 export type { Comparison } from "./proof/compare.js";
@@ -79,6 +79,7 @@ export * from "./schema/receipt.js";
 export { findSecrets } from "./secrets/known.js";
 export { Redactor } from "./secrets/redactor.js";
 export { freePort } from "./site/environment.js";
+export type * from "./site/package-settings.js";
 export type { Site, SiteRequest, SiteRunOptions } from "./site/site.js";
 export type { EpicState } from "./state/epic-state.js";
 export { EPIC_TRAILER, historyUpTo, landedEpics, REVERT_TRAILER, trailersIn } from "./state/history.js";

@@ -9,6 +9,9 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape) => {
   return object.prefault({} as z.input<typeof object>);
 };
 
+/** With or without a port. A URL stands for its host and port. */
+const HOST = /^([a-z]+:\/\/)?((\*\.)?[\p{L}\d_][\p{L}\d_.-]*|\[[\da-f:]+\])(:\d{1,5})?\/?$/iu;
+
 const commands = section({
   setup: text("Installs dependencies."),
   build: text("Builds the project."),
@@ -41,7 +44,16 @@ export const Config = z.strictObject({
       read: list("Further paths that the sandbox may read."),
       write: list("Further paths that the sandbox may write."),
       env: list("Further variables that the sandbox gets."),
-      network: z.boolean().default(true).describe("Whether agents and tests reach the network. Set-up always does."),
+      network: z
+        .union([z.literal("allowlist"), z.boolean()], { error: "must be allowlist, true or false" })
+        .default("allowlist")
+        .describe(
+          "What agents and tests reach: the project's registries, services and `hosts`; everything; or nothing.",
+        ),
+      hosts: z
+        .array(z.string().trim().regex(HOST, "must be a host, such as example.com, *.example.com or localhost:5432"))
+        .default([])
+        .describe("Further hosts that `network: allowlist` allows."),
     }),
   }),
   plugins: z

@@ -40,6 +40,7 @@ export interface Project {
   config: Config;
   schema: z.ZodType<Config>;
   env: Environment;
+  base?: string;
   plugins: Listed[];
   permissions: Permission[];
 }

@@ -13,7 +13,7 @@ export type { OpenOptions };
 export async function openHost(options: OpenOptions): Promise<Host> {
   const project = await readProject(options);
   const enabled = project.plugins.filter((entry) => entry.enabled);
-  const host = new Host(project);
+  const host = new Host({ ...project, base: options.base });
   try {
     const recovery = await recoverJournal(host);
     if (recovery) options.warn?.(recovery);

@@ -24,6 +24,8 @@ export interface OpenOptions extends ConsentOptions {
   configRoot?: string | null;
   /** Tells the user of something that Forge had to repair. */
   warn?(message: string): void;
+  /** The commit that the user trusts, where that isn't the target branch's. Only its set-up gets the whole network. */
+  base?: string;
 }
 
 /** Finds the config, loads the plugins, and checks the config against their settings. Nothing runs without consent. */

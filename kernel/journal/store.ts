@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { open, type RootDatabase, type RootDatabaseOptions } from "lmdb";
+import { closeDescriptorsOnExec } from "../process/descriptors.js";
 import { requireRoom } from "../process/disk.js";
 import { DATA_FILE, markClosed, markOpen } from "./damage.js";
 
@@ -10,6 +11,7 @@ export function openStore(path: string, options: RootDatabaseOptions): RootDatab
   if (!existsSync(join(path, DATA_FILE))) requireRoom(path);
   markOpen(path);
   const store = open({ path, ...options });
+  closeDescriptorsOnExec();
   for (const file of [DATA_FILE, "lock.mdb"]) makePrivate(join(path, file));
   return store;
 }

@@ -1,19 +1,50 @@
-import type { Command, Ran, RunOptions } from "./run.js";
+import type { Tree } from "../git/tree.js";
+import type { Toolchain } from "../proof/toolchain.js";
+import type { Command, Environment, Ran, RunOptions } from "./run.js";
 
 /** What one command may touch. All paths are absolute; some may not exist. */
 export interface Sandbox {
   /** The worktree, the command's temp folder and build caches. */
   writable: string[];
-  /** What must be readable wherever it lies: the repository's objects, the checkout, installed dependencies. */
+  /** What must be readable wherever it lies: the repository's objects, installed dependencies. */
   readable: string[];
   /** Never readable, even under `readable`. The isolation adds the user's credentials to these. */
   hidden: string[];
-  network: boolean;
+  /** `allowlist`: the project's registries and services, and `project.sandbox.hosts`. `true`: the machine's network. */
+  network: boolean | "allowlist";
+  /** Further hosts, reached whatever `network` says, as `project.sandbox.hosts` writes them. */
+  hosts?: string[];
+  /** The command fills a folder that other worktrees use, so it gets no cache that an agent could have written. */
+  cleanCaches?: boolean;
+}
+
+/** A site, before its first command. */
+export interface SitePlan {
+  /** Absent where commands run in the user's own folder. */
+  purpose?: string;
+  root: string;
+  temp: string;
+  /** FORGE_RUN_ID names the site, here and in each of its commands. */
+  env: Environment;
+  sandbox: Sandbox;
+  /** Those that the project uses. */
+  toolchains: readonly Toolchain[];
+  /** What the user already has: the target branch, or the base of a change that is verified. */
+  base?: { commit: string; tree: Tree };
+  signal: AbortSignal;
+  closed: AbortSignal;
+}
+
+export interface PreparedSite extends Pick<SitePlan, "env" | "sandbox"> {
+  /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
+  reachServers?(start: () => Promise<void>): Promise<void>;
 }
 
 /** A plugin offers one as the service `isolation.NAME`. Its factory throws a `UsageError` where it can't work. */
 export interface Isolation {
   name: string;
+  /** Returns what the site's commands get in place of the plan's variables and sandbox. */
+  prepare?(plan: SitePlan): Promise<PreparedSite>;
   /** Behaves as `runProcess` does, inside the sandbox. */
   run(command: Command, options: RunOptions, sandbox: Sandbox): Promise<Ran>;
 }

@@ -5,6 +5,7 @@ import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, Ran } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
+import type { PackageSettings, SettingsSources } from "../site/package-settings.js";
 import type { SiteRunOptions } from "../site/site.js";
 
 /**
@@ -68,7 +69,7 @@ export interface Workspace extends ProjectFiles {
   checkout: string;
   /** Kept with this worktree from one tree to the next: the place for incremental builds. */
   cache: string;
-  /** Shared by the repository's worktrees, and writable only during set-up: the place for dependencies. */
+  /** Shared by the repository's worktrees, and written only through `once`: the place for dependencies. */
   shared: string;
   temp: string;
   /** Empty when `test` starts. Commands know it as FORGE_REPORT_DIR. */
@@ -77,7 +78,7 @@ export interface Workspace extends ProjectFiles {
   env: Environment;
   /** Runs in `dir`, under `timeouts.test`. */
   run(command: Command, options?: SiteRunOptions): Promise<Ran>;
-  /** Fills a folder under `shared` once for each key, whatever the number of worktrees and processes, and names it. */
+  /** Fills a folder under `shared` once for each key, whatever the number of worktrees and processes, and names it. The commands of `fill` can write only that folder. */
   once(key: unknown, fill: (folder: string) => Promise<void>): Promise<string>;
 }
 
@@ -173,8 +174,14 @@ export interface Toolchain {
   variables?: readonly string[];
   /** Patterns of ignored folders that stay in a worktree from one tree to the next. `setup` must keep them true to the tree. */
   keep?: readonly string[];
-  /** Download and build caches outside the worktree that the sandbox must be able to write. */
+  /** The names of files that show its package managers to be in use, also where `detect` finds nothing to test. */
+  manifests?: readonly string[];
+  /** Other toolchains whose package managers it calls, by name. */
+  uses?: readonly string[];
+  /** The download and build caches of its tools. A sandbox gets Forge's own in their place, kept from run to run. */
   caches?(env: Environment): string[];
+  /** Reads the user's package manager settings, so that a sandbox can work without seeing them. */
+  packageSettings?(sources: SettingsSources): Promise<PackageSettings>;
 
   /** The folders that hold a project to be tested on its own; "." for the top. */
   detect(tree: Tree): Promise<string[]>;

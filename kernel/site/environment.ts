@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { inside } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import type { Environment } from "../process/run.js";
+import type { Toolchain } from "../proof/toolchain.js";
 
 const BASICS = [
   "PATH",
@@ -22,9 +23,9 @@ const BASICS = [
 ].concat(["http_proxy", "https_proxy", "no_proxy"].flatMap((name) => [name, name.toUpperCase()]));
 
 /** What workers and tests get: the basics, what toolchains and the config name, and never a provider's key. */
-export function minimalEnvironment(host: Host): Environment {
+export function minimalEnvironment(host: Host, toolchains: readonly Toolchain[] = host.toolchains): Environment {
   const { env, sandbox } = host.config.project;
-  const wanted = [...BASICS, ...host.toolchains.flatMap(({ variables = [] }) => variables), ...env, ...sandbox.env];
+  const wanted = [...BASICS, ...toolchains.flatMap(({ variables = [] }) => variables), ...env, ...sandbox.env];
   const isWanted = (name: string) =>
     wanted.some((pattern) => (pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
   return Object.fromEntries(

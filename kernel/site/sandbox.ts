@@ -3,24 +3,20 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Host } from "../host/host.js";
 import type { Sandbox } from "../process/isolation.js";
-import type { Environment } from "../process/run.js";
 
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 
-/** What the commands of a site may touch, besides its `own` folders. */
-export async function sandboxFor(host: Host, own: string[], env: Environment): Promise<Sandbox> {
+/** What the commands of a site may touch, besides its `own` folders. A worktree needs nothing of the checkout but git's objects. */
+export async function sandboxFor(host: Host, own: string[], { inPlace }: { inPlace: boolean }): Promise<Sandbox> {
   const { root, home, repository } = host.project;
   const { read, write, network } = host.config.project.sandbox;
   const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
   const dotenvs = await Promise.all([...new Set([root, home])].map(dotenvsIn));
-  const caches = host.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []);
-  // Most tools keep in ~/Library/Caches on macOS what they keep in ~/.cache elsewhere.
-  if (process.platform === "darwin") caches.push(...caches.map((path) => path.replace("/.cache/", "/Library/Caches/")));
+  const gitDirs = "gitDir" in repository ? [repository.gitDir] : [];
   return {
-    writable: [...own, ...caches, ...write.map(expand)],
+    writable: [...own, ...write.map(expand)],
     readable: [
-      root,
-      ...("gitDir" in repository ? [repository.gitDir] : []),
+      ...(inPlace ? [root, ...gitDirs] : gitDirs.map((gitDir) => join(gitDir, "objects"))),
       join(host.cache.folder, "shared"),
       ...read.map(expand),
     ],
@@ -40,5 +36,8 @@ export const widened = (sandbox: Sandbox, more: Partial<Sandbox> = {}): Sandbox 
   writable: [...sandbox.writable, ...(more.writable ?? [])],
   readable: [...sandbox.readable, ...(more.readable ?? [])],
   hidden: [...sandbox.hidden, ...(more.hidden ?? [])],
-  network: more.network ?? sandbox.network,
+  hosts: [...(sandbox.hosts ?? []), ...(more.hosts ?? [])],
+  // To ask for the allowlist takes nothing from a site that has the whole network.
+  network: more.network === "allowlist" ? sandbox.network || "allowlist" : (more.network ?? sandbox.network),
+  cleanCaches: more.cleanCaches,
 });

@@ -17,14 +17,14 @@ export async function withServices<T>(host: Host, site: Site, signal: AbortSigna
       : runProcess(command, {
           ...options,
           cwd: host.project.home,
-          env: { ...(process.env as Record<string, string>), ...site.env },
+          env: { ...(process.env as Record<string, string>), ...site.outsideEnv },
         });
   };
   const refuse = (key: string, output: string) =>
     new Unavailable(
       `project.services.${key} did not succeed, so the services are not ready. Check that command. ${clip(output.trim(), 1000)}`,
     );
-  try {
+  const start = async () => {
     const started = up ? await run(up, signal, host.secondsFor("test")) : undefined;
     if (started && started.exitCode !== 0) throw refuse("up", started.output);
     if (ready)
@@ -35,6 +35,9 @@ export async function withServices<T>(host: Host, site: Site, signal: AbortSigna
           if (spent() > ready_seconds) throw refuse("ready", output);
         }
       });
+  };
+  try {
+    await (isolated ? start() : site.reachServers(start));
     return await work();
   } finally {
     // Also after Ctrl-C.

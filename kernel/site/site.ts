@@ -11,7 +11,7 @@ import { digest } from "../journal/cache.js";
 import { sweepScratch } from "../journal/scratch.js";
 import { anySignal } from "../process/deadline.js";
 import { requireRoom } from "../process/disk.js";
-import type { Sandbox } from "../process/isolation.js";
+import type { PreparedSite, Sandbox } from "../process/isolation.js";
 import type { Command, Environment, Ran, RunOptions } from "../process/run.js";
 import { writeEnvFile } from "./env-file.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
@@ -19,6 +19,7 @@ import { installLinters } from "./linters.js";
 import { findParts } from "./parts.js";
 import { sandboxFor, widened } from "./sandbox.js";
 import { withServices } from "./services.js";
+import { detectToolchains, readBase } from "./toolchains.js";
 import { setUp, workspaceOf } from "./workspace.js";
 
 export interface SiteRunOptions extends RunOptions {
@@ -35,10 +36,16 @@ export interface Site {
   cache: string;
   temp: string;
   env: Environment;
+  /** The variables for a command of the user's own that runs outside the sandbox. None leads to what an agent can write. */
+  outsideEnv: Environment;
   sandbox: Sandbox;
+  /** In a `ready` site: whether every project's set-up succeeded. */
+  isSetUp?: boolean;
   /** Aborts when the site ends. Give it as `lingerUntil` to keep a server running. */
   closed: AbortSignal;
   run(command: Command, options?: SiteRunOptions): Promise<Ran>;
+  /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
+  reachServers(start: () => Promise<void>): Promise<void>;
   /** The tree of the files as they now stand. */
   snapshot(): Promise<string>;
   /** Files of the tree that have changed since it was checked out. */
@@ -61,6 +68,8 @@ export type SiteRequest = {
       ready?: boolean;
       /** With `ready`: put the project's linters on PATH too. */
       linters?: boolean;
+      /** With `ready`: false leaves the services out. */
+      services?: boolean;
       salvageTo?: string;
     }
   | { root: string }
@@ -90,16 +99,19 @@ export async function withSite<T>(host: Host, request: SiteRequest, work: (site:
       if (!request.ready) return work(site);
       const tree = await readTree(host.repository, request.tree ?? request.commit);
       const inherited = { ...site.env };
+      site.isSetUp = true;
       for (const part of await findParts(host, [tree])) {
         const workspace = workspaceOf(host, site, part, tree, request.signal);
         await setUp(part, workspace, site).catch((error: unknown) => {
           // Mending the set-up may be the very task.
           if (!(error instanceof StepFailed)) throw error;
+          site.isSetUp = false;
         });
         if (request.linters) await installLinters(part, workspace, site);
         await writeEnvFile(site, part, workspace, inherited);
       }
       await worktree.disown("set-up");
+      if (request.services === false) return work(site);
       return withServices(host, site, request.signal, async () => {
         if (host.config.project.services.up) await worktree.disown("services");
         return work(site);
@@ -121,24 +133,39 @@ async function inFolder<T>(
   await rm(temp, { recursive: true, force: true });
   await mkdir(temp, { mode: 0o700 });
   await mkdir(folder.cache, { recursive: true });
-  const env = {
-    ...minimalEnvironment(host),
+  const inPlace = "root" in request;
+  const base = await readBase(host);
+  const own = inPlace ? [] : [await readTree(host.repository, request.tree ?? request.commit)];
+  const toolchains = await detectToolchains(host, base && base.tree.id !== own[0]?.id ? [...own, base.tree] : own);
+  const outsideEnv = {
+    ...minimalEnvironment(host, toolchains),
     CI: "true",
-    TMPDIR: temp,
     PORT: `${await freePort()}`,
     FORGE_RUN_ID: `forge-${id}`,
   };
-  const sandbox = await sandboxFor(host, [folder.root, folder.cache, temp], env);
   const closing = new AbortController();
-  const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
-    const signal = anySignal(closing.signal, options.signal ?? request.signal);
-    const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
-    const ran = await isolation.run(command, joined, widened(sandbox, more));
-    if (ran.exitCode !== 0) requireRoom(...[folder.root, temp].filter(existsSync));
-    return ran;
+  const plan = {
+    purpose: inPlace ? undefined : request.purpose,
+    root: folder.root,
+    temp,
+    env: { ...outsideEnv, TMPDIR: temp },
+    sandbox: await sandboxFor(host, [folder.root, folder.cache, temp], { inPlace }),
+    toolchains,
+    base,
+    signal: request.signal,
+    closed: closing.signal,
   };
   try {
-    return await work({ ...folder, temp, env, sandbox, run, closed: closing.signal });
+    const prepared: PreparedSite = (await isolation.prepare?.(plan)) ?? plan;
+    const { env, sandbox, reachServers = (start) => start() } = prepared;
+    const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
+      const signal = anySignal(closing.signal, options.signal ?? request.signal);
+      const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
+      const ran = await isolation.run(command, joined, widened(sandbox, more));
+      if (ran.exitCode !== 0) requireRoom(...[folder.root, temp].filter(existsSync));
+      return ran;
+    };
+    return await work({ ...folder, temp, env, outsideEnv, sandbox, run, reachServers, closed: closing.signal });
   } finally {
     closing.abort(new Error("The worktree was closed"));
     await removeTemp(temp);

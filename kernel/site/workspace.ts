@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
@@ -6,7 +7,15 @@ import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
 import type { ProjectFiles, Toolchain, Workspace } from "../proof/toolchain.js";
 import type { Part } from "./parts.js";
-import type { Site } from "./site.js";
+import type { Site, SiteRunOptions } from "./site.js";
+
+/** The folder that `once` is filling. Only the commands that fill it may write it, so no tree can change another's dependencies. */
+const filling = new AsyncLocalStorage<string>();
+
+function sandboxWhileFilling(more: SiteRunOptions["sandbox"]): SiteRunOptions["sandbox"] {
+  const folder = filling.getStore();
+  return folder ? { ...more, writable: [folder, ...(more?.writable ?? [])], cleanCaches: true } : more;
+}
 
 export const projectFiles = ({ path, commands, overridden }: Part, top: Tree): ProjectFiles => ({
   path,
@@ -39,6 +48,7 @@ export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, sign
         signal,
         ...options,
         env: { ...env, ...options?.env },
+        sandbox: sandboxWhileFilling(options?.sandbox),
       }),
     async once(key, fill) {
       const folder = join(shared, `${part.toolchain.name}-${digest(key)}`);
@@ -46,7 +56,7 @@ export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, sign
         if (!existsSync(`${folder}.ready`)) {
           await rm(folder, { recursive: true, force: true });
           await mkdir(folder, { recursive: true });
-          await fill(folder);
+          await filling.run(folder, () => fill(folder));
         }
         // Its time tells clean-up when the folder was last used.
         await writeFile(`${folder}.ready`, "");
@@ -59,7 +69,7 @@ export function workspaceOf(host: Host, site: Site, part: Part, tree: Tree, sign
 export const setUp = (part: Part, workspace: Workspace, site?: Site): Promise<void> =>
   runSetupStep((own) => part.toolchain.setup(own), workspace, site);
 
-/** Set-up has the network, and may write the shared folder. Its variables stay with the workspace, and with `site`. */
+/** Set-up reaches the registries, whatever `network` says. Its variables stay with the workspace, and with `site`. */
 export async function runSetupStep(step: Toolchain["setup"], workspace: Workspace, site?: Site): Promise<void> {
   await Promise.all(
     [workspace.cache, workspace.shared, workspace.reports].map((folder) => mkdir(folder, { recursive: true })),
@@ -69,11 +79,7 @@ export async function runSetupStep(step: Toolchain["setup"], workspace: Workspac
     run: (command, options) =>
       workspace.run(command, {
         ...options,
-        sandbox: {
-          network: true,
-          ...options?.sandbox,
-          writable: [workspace.shared, ...(options?.sandbox?.writable ?? [])],
-        },
+        sandbox: { network: "allowlist", ...options?.sandbox },
       }),
   });
   Object.assign(workspace.env, added);

@@ -1,5 +1,5 @@
 import { type Plugin, runProcess } from "forge-agent";
-import { Strays } from "./strays.js";
+import { OrphanReaper } from "./orphan-reaper.js";
 
 export default {
   name: "isolation-none",
@@ -8,9 +8,9 @@ export default {
   apply(forge) {
     forge.provide("isolation.none", () => {
       if (process.platform !== "linux") return { name: "none", run: runProcess };
-      const strays = new Strays();
-      forge.onClose(() => strays.end());
-      return { name: "none", run: (command, options) => runProcess(command, strays.marked(options)) };
+      const reaper = new OrphanReaper();
+      forge.onClose(() => reaper.end());
+      return { name: "none", run: (command, options) => runProcess(command, reaper.marked(options)) };
     });
   },
 } satisfies Plugin;

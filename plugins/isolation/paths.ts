@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { type Forge, type Repository, UsageError } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 
 /** Readable in every sandbox, because test runners load Forge's reporters. */
@@ -36,3 +37,13 @@ export const outermost = (paths: readonly string[]): string[] =>
 
 /** The real paths of those that exist. */
 export const reals = (paths: readonly string[]): string[] => paths.flatMap((path) => realOf(path) ?? []);
+
+/** Nothing outside a repository. */
+export function checkoutOf(forge: Pick<Forge, "repository">): Repository | undefined {
+  try {
+    return forge.repository;
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}

@@ -1,17 +1,22 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { type Forge, fields, UsageError } from "forge-agent";
-import { isFolder } from "./paths.js";
+import { createQueue, type Forge, fields } from "forge-agent";
+import { checkoutOf, isFolder } from "./paths.js";
 
-const ALWAYS = /^\.env($|\.|rc$)|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
-/** Such a file may as well hold a certificate, which tools need. */
-const PERHAPS = /\.(pem|key)$|[_-](rsa|key)$/;
-const LARGEST_KEY_BYTES = 100_000;
+const SECRET_NAME =
+  /^\.env($|\.|rc$)|\.env$|^\.(netrc|pgpass)$|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
+const KEY_FILE = /\.(pem|key)$|[_-](rsa|key)$/;
+/** Files of settings, and those whose name says nothing. Source code is what an agent is there to work on. */
+const SETTINGS_FILE = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|tfvars|tfstate|local)$/;
+/** A private key, a URL with a password, or a value given to a name that is a secret's. */
+const SECRET_TEXT =
+  /PRIVATE KEY|:\/\/[^\s:/@]+:[^\s/@$]+@|(passw(or)?d|secret|token|_auth|(api|access|private|secret)[_-]?key)["']? ?[:=>] ?["']?[^\s"'$<{]{6}/i;
+const LARGEST_SECRET_BYTES = 100_000;
 
 /** A folder that is ignored as a whole may be `secrets/`, or a huge build. Only its top levels are searched. */
 const LEVELS_SEARCHED = 2;
 
-const isSuspect = (name: string) => ALWAYS.test(name) || PERHAPS.test(name);
+const isSuspect = (name: string) => [SECRET_NAME, KEY_FILE, SETTINGS_FILE].some((pattern) => pattern.test(name));
 
 async function suspectsIn(folder: string, levels = LEVELS_SEARCHED): Promise<string[]> {
   if (levels === 0 || basename(folder) === "node_modules") return [];
@@ -24,40 +29,37 @@ async function suspectsIn(folder: string, levels = LEVELS_SEARCHED): Promise<str
   return (await Promise.all(found)).flat();
 }
 
-async function isSecret(file: string): Promise<boolean> {
-  const name = basename(file);
-  if (!isSuspect(name)) return false;
-  const stats = await stat(file);
-  if (!stats.isFile()) return false;
-  return ALWAYS.test(name) || (stats.size < LARGEST_KEY_BYTES && (await readFile(file)).includes("PRIVATE KEY"));
-}
-
-async function secretsAmong(files: string[]): Promise<string[]> {
-  const secret = await Promise.all(files.map((file) => isSecret(file).catch(() => false)));
+async function secretsAmong(files: string[], isSecretText: (text: string) => boolean): Promise<string[]> {
+  const inTurn = createQueue(32);
+  const isSecret = async (file: string) => {
+    const stats = await stat(file);
+    if (!stats.isFile()) return false;
+    if (SECRET_NAME.test(basename(file))) return true;
+    return stats.size < LARGEST_SECRET_BYTES && isSecretText(await readFile(file, "utf8"));
+  };
+  const secret = await Promise.all(files.map((file) => inTurn(() => isSecret(file)).catch(() => false)));
   return files.filter((_, index) => secret[index]);
 }
 
 /** A script's folder is readable, but not the keys that lie in it. */
 export async function secretFilesBeside(paths: string[]): Promise<string[]> {
   const folders = [...new Set(paths.map((path) => (isFolder(path) ? path : dirname(path))))];
-  return secretsAmong((await Promise.all(folders.map((folder) => suspectsIn(folder, 1)))).flat());
+  const files = (await Promise.all(folders.map((folder) => suspectsIn(folder, 1)))).flat();
+  const keys = files.filter((file) => SECRET_NAME.test(basename(file)) || KEY_FILE.test(file));
+  return secretsAmong(keys, (text) => text.includes("PRIVATE KEY"));
 }
 
-/** The private keys and `.env` files that lie in the user's checkout and not in git, which no worktree has a right to. */
+/** The files in the user's checkout that git doesn't track, and that hold a secret by their name or their text. */
 export async function secretFilesOf(forge: Forge): Promise<string[]> {
-  try {
-    const { repository } = forge;
-    const listings = await Promise.all(
-      [[], ["--ignored", "--directory"]].map((more) =>
-        repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
-      ),
-    );
-    const paths = listings.flatMap(fields).map((path) => join(repository.root, path));
-    const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? suspectsIn(path) : path)));
-    return secretsAmong([...new Set(found.flat())]);
-  } catch (error) {
-    // Outside a repository there is no checkout.
-    if (error instanceof UsageError) return [];
-    throw error;
-  }
+  const repository = checkoutOf(forge);
+  if (!repository) return [];
+  const listings = await Promise.all(
+    [[], ["--ignored", "--directory"]].map((more) =>
+      repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
+    ),
+  );
+  const paths = listings.flatMap(fields).map((path) => join(repository.root, path));
+  const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? suspectsIn(path) : path)));
+  const suspects = [...new Set(found.flat())].filter((file) => isSuspect(basename(file)));
+  return secretsAmong(suspects, (text) => !text.includes("\0") && SECRET_TEXT.test(text));
 }

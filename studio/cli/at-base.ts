@@ -25,6 +25,7 @@ export async function withConfigOf<T>(
   const open = (more: Partial<OpenOptions> = {}) =>
     call.open({
       cwd: call.cwd,
+      base: commit,
       ...consentOptions(call, options.configFile ? undefined : commit.slice(0, 10)),
       ...options,
       ...more,

@@ -129,6 +129,7 @@ async function hide({ forge }: Session, paths: string[]): Promise<void> {
   const isolation = await forge.use(service);
   forge.provide(service, () => ({
     name: isolation.name,
+    prepare: isolation.prepare?.bind(isolation),
     run: (command, options, sandbox) =>
       isolation.run(command, options, { ...sandbox, hidden: [...sandbox.hidden, ...paths] }),
   }));

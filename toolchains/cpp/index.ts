@@ -9,6 +9,8 @@ const steps = async () => (await import("./steps.js")).steps;
 export const cpp: Toolchain = {
   name: "cpp",
   aliases: ["c++", "c", "cmake"],
+  // Its linters come from Python's index.
+  uses: ["python"],
   variables: [
     "CC",
     "CXX",
@@ -34,6 +36,7 @@ export const cpp: Toolchain = {
     join(CONAN_HOME, "p"),
     ...(CPM_SOURCE_CACHE ? [CPM_SOURCE_CACHE] : []),
   ],
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
   commands: async (tree) => (await import("./build.js")).commands(tree),

@@ -16,6 +16,7 @@ export const go: Toolchain = {
       " ",
     ),
   caches,
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "go.mod", "go.work")),
   roleOf,
   commands: async () => ({}),
@@ -27,14 +28,14 @@ export const go: Toolchain = {
     if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
     else
       for (const module of await modulesOf(workspace.tree))
-        if (module.downloads)
-          await runStep(workspace, ["go", "mod", "download"], {
-            cwd: join(workspace.dir, module.folder),
-            env: { ...env, ...module.env },
-          }).catch((error: Error) => {
+        if (module.downloads) {
+          const options = { cwd: join(workspace.dir, module.folder), env: { ...env, ...module.env } };
+          await (await import("./package-settings.js")).copyUsersModules(workspace, options);
+          await runStep(workspace, ["go", "mod", "download"], options).catch((error: Error) => {
             requireNewEnough(error.message);
             throw error;
           });
+        }
     return env;
   },
   // Without a command of the config's, `go test` builds every package itself.

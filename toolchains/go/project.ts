@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, posix } from "node:path";
 import type { Environment, Role, Tree } from "forge-agent";
-import { foldersWith } from "forge-agent/kit";
+import { foldersWith, textOrEmpty } from "forge-agent/kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(vendor\/|go\.sum$|go\.work\.sum$|go\.mod$|go\.work$)/.test(path)) return "lock";
@@ -78,17 +77,19 @@ export function folderOf(modules: Module[], importPath: string): string | undefi
   return module && posix.join(module.folder, importPath.slice(module.path.length + 1) || ".");
 }
 
-/** The build cache, and the modules with their checksums. Both are keyed by content, so worktrees can share them. */
+const isMac = process.platform === "darwin";
+
+/** What `go env -w` has stored. */
+export function storedSettings({ GOENV, HOME = homedir() }: Environment): Environment {
+  const text = textOrEmpty(GOENV ?? join(HOME, isMac ? "Library/Application Support" : ".config", "go/env"));
+  return Object.fromEntries([...text.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
+}
+
+/** The build cache, the modules, and their checksums. */
 export function caches(env: Environment): string[] {
   const home = env.HOME ?? homedir();
-  const isMac = process.platform === "darwin";
-  let stored = "";
-  try {
-    stored = readFileSync(env.GOENV ?? join(home, isMac ? "Library/Application Support" : ".config", "go/env"), "utf8");
-  } catch {
-    // Nothing was ever set by `go env -w`.
-  }
-  const setting = (name: string) => env[name] || stored.match(new RegExp(`^${name}=(.+)$`, "m"))?.[1];
+  const stored = storedSettings(env);
+  const setting = (name: string) => env[name] || stored[name] || undefined;
   const downloads = join(setting("GOPATH")?.split(delimiter)[0] ?? join(home, "go"), "pkg");
   return [
     setting("GOCACHE") ?? join(env.XDG_CACHE_HOME ?? join(home, isMac ? "Library/Caches" : ".cache"), "go-build"),

@@ -4,8 +4,8 @@ import type { Plugin, Toolchain } from "forge-agent";
 import { reachBy, sourceSteps } from "forge-agent/kit";
 import { commands, detect, roleOf } from "./layout.js";
 
-/** Not the two homes themselves: their settings and init scripts would run in the user's own builds. */
-const GRADLE_CACHES = ["caches", "wrapper", "native", "daemon", "jdks", "workers", "notifications", ".tmp"];
+/** Not the two homes themselves, which hold settings and init scripts. */
+const GRADLE_CACHES = ["wrapper", "jdks"];
 
 export const java: Toolchain = {
   name: "java",
@@ -26,6 +26,7 @@ export const java: Toolchain = {
     join(MAVEN_USER_HOME, "wrapper"),
     ...GRADLE_CACHES.map((folder) => join(GRADLE_USER_HOME, folder)),
   ],
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
   commands,

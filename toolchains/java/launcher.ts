@@ -38,13 +38,14 @@ export async function programFor(workspace: Workspace, { tool, program }: Call):
   const wrapper = posix.basename(program);
   const settings =
     tool === "mvn" ? ".mvn/wrapper/maven-wrapper.properties" : "gradle/wrapper/gradle-wrapper.properties";
-  const key = [wrapper, settings].map(workspace.tree.blobId).join();
+  // Each sandbox has a home of its own to fetch it into.
+  const key = [...[wrapper, settings].map(workspace.tree.blobId), workspace.env.HOME].join();
   // Through the shell, since a checkout made on Windows loses the wrapper's mode.
   const shell = `${(await workspace.tree.read(wrapper))?.split("\n", 1)[0]?.includes("bash") ? "bash" : "sh"} ${program}`;
   const starts =
     working.get(key) ??
     workspace
-      .run(`${shell} --version`, { env: variablesFor(workspace, tool), sandbox: { network: true } })
+      .run(`${shell} --version`, { env: variablesFor(workspace, tool), sandbox: { network: "allowlist" } })
       .then(({ output }) => VERSION.test(output));
   working.set(key, starts);
   starts.catch(() => working.delete(key));

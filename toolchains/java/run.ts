@@ -6,11 +6,13 @@ import { gradleArguments, gradleReport } from "./gradle.js";
 import { withKeptClasses } from "./kept-classes.js";
 import { callIn, programFor, variablesFor } from "./launcher.js";
 import { mavenArguments, mavenReport, watchSurefire } from "./maven.js";
+import { contactRepositories } from "./package-settings.js";
 import { reportFiles } from "./reports.js";
 import { classesFor, resultsOf } from "./results.js";
 
 /** Maven and Gradle fetch and compile on their way to the tests, so only the config's own steps need a run of their own. */
 export async function runOwnStep(workspace: Workspace, step: "setup" | "build"): Promise<undefined> {
+  if (step === "setup" && workspace.env.FORGE_LEARNING_HOSTS) await contactRepositories(workspace);
   const command = workspace.commands[step];
   if (command) await runStep(workspace, command, { env: variablesFor(workspace, undefined) });
 }

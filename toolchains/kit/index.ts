@@ -7,6 +7,7 @@ export * from "./fast-forward.js";
 export * from "./graph/index.js";
 export * from "./json.js";
 export * from "./linters/index.js";
+export * from "./package-settings.js";
 export * from "./places.js";
 export * from "./plans.js";
 export * from "./remote-job.js";

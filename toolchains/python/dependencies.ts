@@ -73,7 +73,8 @@ function install(
       "-c",
       constraints,
     ];
-    await runStep(workspace, command).catch((error: unknown) => {
+    // `python -m pip` would take the project's own pip.py, which could then write what other trees use.
+    await runStep(workspace, command, { env: { PYTHONSAFEPATH: "1" } }).catch((error: unknown) => {
       if (!(error instanceof StepFailed) || !OFFLINE.test(error.message)) throw error;
       throw new Unavailable(
         `The package index can't be reached to install ${clip(packages.join(", "), 200)}. Go online, or install them in your virtualenv.`,

@@ -7,10 +7,12 @@ export const python: Toolchain = {
   name: "python",
   aliases: ["py"],
   variables: ["VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION", "PIP_*", "UV_*", "DJANGO_SETTINGS_MODULE"],
+  manifests: ["pyproject.toml", "setup.py", "requirements.txt"],
   caches: (env) => [
     env.UV_CACHE_DIR ?? join(env.HOME ?? "", ".cache/uv"),
     env.PIP_CACHE_DIR ?? join(env.HOME ?? "", ".cache/pip"),
   ],
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
   commands,

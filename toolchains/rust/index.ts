@@ -16,6 +16,7 @@ export const rust: Toolchain = {
       " ",
     ),
   caches,
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "Cargo.toml")),
   roleOf,
   commands: async () => ({}),

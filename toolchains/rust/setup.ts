@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { copyFile, lstat, utimes, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import type { Environment, Workspace } from "forge-agent";
-import { readRecord, runStep } from "forge-agent/kit";
+import { copyFile, lstat, readlink, utimes, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type Environment, StepFailed, type Workspace } from "forge-agent";
+import { quote, readRecord, runStep } from "forge-agent/kit";
 import type { Target } from "./targets.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {
@@ -31,15 +32,31 @@ async function fetchOnce(workspace: Workspace, env: Environment): Promise<void> 
     if (!tree.has("Cargo.lock") && existsSync(join(from, "Cargo.lock")))
       await copyFile(join(from, "Cargo.lock"), join(to, "Cargo.lock"));
   };
-  const fetched = await workspace.once(
-    [checkout, manifests.map((path) => [path, tree.blobId(path)])],
-    async (folder) => {
-      await copyLock(checkout, dir);
-      await runStep(workspace, `cargo fetch --target "$(rustc -vV | sed -n 's/^host: //p')"`, { env });
-      await copyLock(dir, folder);
-    },
-  );
+  const key = [checkout, manifests.map((path) => [path, tree.blobId(path)])];
+  const fetched = await workspace.once(key, async (folder) => {
+    await copyLock(checkout, dir);
+    await fetchCrates(workspace, env);
+    await copyLock(dir, folder);
+  });
   await copyLock(fetched, dir);
+  // A sandbox for workers has other downloads than one for proofs.
+  const { CARGO_HOME } = workspace.env;
+  const downloads = CARGO_HOME && (await readlink(join(CARGO_HOME, "registry")).catch(() => undefined));
+  if (downloads) await workspace.once([key, downloads], () => fetchCrates(workspace, env));
+}
+
+/** Where a sandbox can't fetch a crate, as when it is offline or has no SSH key, the user may have it already. */
+async function fetchCrates(workspace: Workspace, env: Environment): Promise<void> {
+  const fetch = `cargo fetch --target "$(rustc -vV | sed -n 's/^host: //p')"`;
+  await runStep(workspace, fetch, { env }).catch(async (error: unknown) => {
+    const users = workspace.env.FORGE_CARGO_DOWNLOADS;
+    if (!users || !(error instanceof StepFailed)) throw error;
+    const folders = ["registry/index", "registry/cache", "git/db"];
+    const readable = folders.map((folder) => join(fileURLToPath(users), folder));
+    const copies = folders.map((folder, at) => `cp -Rn ${quote(readable[at] ?? "")} "$CARGO_HOME/${dirname(folder)}/"`);
+    await workspace.run(copies.join("; "), { sandbox: { readable } });
+    if ((await workspace.run(`${fetch} --offline`, { env })).exitCode !== 0) throw error;
+  });
 }
 
 /**

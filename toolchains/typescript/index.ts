@@ -11,10 +11,11 @@ const CACHES = [
   ".npm/_logs",
   ".cache/yarn",
   ".cache/pnpm",
+  ".cache/forge-pnpm",
   ".cache/node",
   ".cache/node-gyp",
   ".yarn/berry",
-  ".bun/install",
+  ".bun/install/cache",
 ];
 
 export const typescript: Toolchain = {
@@ -28,11 +29,13 @@ export const typescript: Toolchain = {
     "COREPACK_*",
     "VOLTA_HOME",
   ],
+  manifests: ["package.json"],
   keep: ["node_modules"],
   caches: (env) => [
     ...CACHES.map((path) => join(env.HOME ?? homedir(), path)),
     ...(env.npm_config_cache ? [env.npm_config_cache] : []),
   ],
+  packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
   commands: commandsOf,

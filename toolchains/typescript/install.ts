@@ -1,4 +1,5 @@
 import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { basename, join, posix, relative } from "node:path";
 import { clip, inside, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
@@ -31,7 +32,7 @@ const INSTALL_FILES =
   /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|(patches|\.yarn)\/.*)$/;
 
 /** For pnpm's store and the versions of itself that it fetches. The user's holds their commands, which no test may write. */
-export const pnpmHomeOf = ({ shared }: Workspace): string => join(shared, "pnpm");
+export const pnpmHomeOf = ({ env }: Workspace): string => join(env.HOME ?? homedir(), ".cache/forge-pnpm");
 
 /** All that decides what gets installed. */
 export function installKey(tree: Tree, packages: Package[], installer: Installer): unknown {

@@ -7,6 +7,8 @@ import { capture, messageOf, type Ran, type RunOptions, Unavailable, withDeadlin
 
 export interface Idle {
   container: Docker.Container;
+  /** Its first process's input, and both of its outputs in Docker's framing. */
+  streams: Duplex;
   remove(): Promise<void>;
 }
 
@@ -17,7 +19,7 @@ const DRAINED = `d=$(mktemp -d /dev/shm/XXXXXX); mkfifo $d/1 $d/2
 ( (cat; cat >/dev/null) <$d/1 & (cat >&2; cat >/dev/null) <$d/2 & )
 exec "$@" >$d/1 2>$d/2`;
 
-/** Starts a container that only reads its input. That closes when Forge ends in any way, and the container then goes. */
+/** Starts a container whose first process, by default, only reads its input. That closes when Forge ends in any way, and the container then goes. */
 export async function startIdle(docker: Docker, options: Docker.ContainerCreateOptions): Promise<Idle> {
   let container: Docker.Container | undefined;
   let lifeline: Duplex | undefined;
@@ -27,18 +29,24 @@ export async function startIdle(docker: Docker, options: Docker.ContainerCreateO
   };
   try {
     container = await docker.createContainer({
-      ...options,
       Entrypoint: ["/bin/sh", "-c", "while read -r _; do :; done"],
+      ...options,
       Healthcheck: { Test: ["NONE"] },
       OpenStdin: true,
       StdinOnce: true,
       Labels: { [OWNER]: `${process.pid}@${hostname()}` },
       HostConfig: { ...options.HostConfig, AutoRemove: true },
     });
-    lifeline = (await container.attach({ stream: true, stdin: true, hijack: true })) as Duplex;
+    lifeline = (await container.attach({
+      stream: true,
+      stdin: true,
+      stdout: true,
+      stderr: true,
+      hijack: true,
+    })) as Duplex;
     lifeline.on("error", () => {});
     await container.start();
-    return { container, remove };
+    return { container, streams: lifeline, remove };
   } catch (error) {
     await remove();
     throw new Unavailable(`A container did not start: ${messageOf(error)}`);

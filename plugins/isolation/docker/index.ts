@@ -1,4 +1,5 @@
 import { type Plugin, UsageError } from "forge-agent";
+import { notifier } from "../notices.js";
 import type { Engine } from "./engine.js";
 import { DOCKER } from "./settings.js";
 
@@ -15,8 +16,9 @@ export default {
   description: "Runs each command in a hardened container of `worker_image`.",
   settings: [DOCKER],
   apply(forge) {
+    const notify = notifier(forge);
     forge.provide("docker", async () => (await import("./engine.js")).connect(forge));
-    forge.provide("isolation.docker", async () => (await import("./open.js")).openContainers(forge));
+    forge.provide("isolation.docker", async () => (await import("./open.js")).openContainers(forge, notify));
     forge.onStart(() => {
       const { worker_runtime, isolation } = forge.config;
       if (worker_runtime === "docker" && !["auto", "docker"].includes(isolation))

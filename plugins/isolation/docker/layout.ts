@@ -1,14 +1,11 @@
 import { mkdirSync, statSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute } from "node:path";
 import type Docker from "dockerode";
-import { digest, type Environment, type Sandbox } from "forge-agent";
+import type { Environment } from "forge-agent";
+import type { Confinement } from "../backend.js";
 import { FORGE_FILES, isFolder, isWithin, outermost, realOf } from "../paths.js";
 
 export interface Given {
-  /** The toolchains' caches on this machine. What a container builds is for another system, so it gets others. */
-  caches: string[];
-  cacheFolder: string;
-  secrets: string[];
   imagePath: string;
   /** False where the container's user is not the one that Forge runs as. */
   isOwner: boolean;
@@ -20,8 +17,11 @@ export interface Layout {
   Env: string[];
 }
 
+type Paths = Pick<Confinement, "writable" | "readable" | "hidden" | "replaced">;
+
+const RESOLVER_FILES = ["/etc/hosts", "/etc/resolv.conf"];
 const SCRATCH = "rw,exec,nosuid,mode=1777";
-const bind = (Source: string, Target: string, ReadOnly: boolean) => ({
+export const bind = (Source: string, Target: string, ReadOnly: boolean) => ({
   Type: "bind" as const,
   Source,
   Target,
@@ -29,11 +29,10 @@ const bind = (Source: string, Target: string, ReadOnly: boolean) => ({
 });
 
 /** Every path is the same inside as outside, so that reports and messages need no translation. */
-export function layoutOf(sandbox: Sandbox, env: Environment, given: Given): Layout {
+export function layoutOf(sandbox: Paths, env: Environment, given: Given): Layout {
   const writable = outermost(sandbox.writable).map((path) => {
-    const source = given.caches.includes(path) ? join(given.cacheFolder, digest(path)) : path;
-    if (!realOf(source)) mkdirSync(source, { recursive: true });
-    return bind(source, path, false);
+    if (!realOf(path)) mkdirSync(path, { recursive: true });
+    return bind(path, path, false);
   });
   const certificates = Object.entries(env).filter(([name, path]) => /CERT|CA_BUNDLE/.test(name) && !isFolder(path));
   const readable = [...new Set([...sandbox.readable, ...FORGE_FILES, ...certificates.map(([, path]) => path)])]
@@ -43,21 +42,23 @@ export function layoutOf(sandbox: Sandbox, env: Environment, given: Given): Layo
     .map((path) => bind(path, path, true));
   const mounts = [...writable, ...readable];
   const isMounted = (path: string) => mounts.some(({ Target }) => isWithin(Target, path));
-  const hidden = outermost([...sandbox.hidden, ...given.secrets]).filter((path) => isMounted(path) && realOf(path));
-
-  // Docker would make the folders on the way to a cache root's, and tools write to those too.
+  const hidden = outermost(sandbox.hidden).filter((path) => isMounted(path) && realOf(path));
+  const replaced = Object.entries(sandbox.replaced)
+    .filter(([path]) => isMounted(path) || RESOLVER_FILES.includes(path))
+    .map(([path, file]) => bind(file, path, true));
   const home = env.HOME ?? "/tmp";
-  const waysTo = (path: string): string[] =>
-    path !== "/" && isWithin(home, path) ? [path, ...waysTo(dirname(path))] : [];
-  const scratch = ["/tmp", home, ...writable.flatMap(({ Target }) => waysTo(dirname(Target)))];
 
   const leadsNowhere = (value: string) => isAbsolute(value) && realOf(value) && !isMounted(value);
   const path = [...(env.PATH?.split(delimiter).filter(isMounted) ?? []), given.imagePath].join(":");
   const kept = Object.entries(env).filter(([, value]) => !leadsNowhere(value));
   return {
-    Mounts: [...mounts, ...hidden.filter((path) => !isFolder(path)).map((path) => bind("/dev/null", path, true))],
+    Mounts: [
+      ...mounts,
+      ...hidden.filter((path) => !isFolder(path)).map((path) => bind("/dev/null", path, true)),
+      ...replaced,
+    ],
     Tmpfs: Object.fromEntries([
-      ...scratch.filter((path) => path !== "/" && !isMounted(path)).map((path) => [path, SCRATCH]),
+      ...[...new Set(["/tmp", home])].filter((path) => path !== "/" && !isMounted(path)).map((path) => [path, SCRATCH]),
       ...hidden.filter(isFolder).map((path) => [path, "ro"]),
     ]),
     Env: Object.entries({ ...Object.fromEntries(kept), HOME: home, PATH: path }).map((pair) => pair.join("=")),

@@ -3,18 +3,20 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type Docker from "dockerode";
 import { argvOf, clip, type Forge, type Isolation, makeScratch, messageOf, UsageError } from "forge-agent";
-import { Commons } from "../commons.js";
+import type { Backend } from "../backend.js";
 import { isWithin } from "../paths.js";
-import { secretFilesOf } from "../secret-files.js";
+import { type Notify, Sandboxed } from "../sandboxed.js";
+import { SharedNamespaces } from "../shared-namespace.js";
 import { removeOrphans, runIn, startIdle } from "./container.js";
 import { layoutOf } from "./layout.js";
-import { Loan, NOBODY } from "./loan.js";
+import { NOBODY, Ownership } from "./ownership.js";
+import { startRelay } from "./relay.js";
 import { DOCKER, workerImage } from "./settings.js";
 
 const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 /** One container for each command, since each has a sandbox of its own. */
-export async function openContainers(forge: Forge): Promise<Isolation> {
+export async function openContainers(forge: Forge, notify: Notify): Promise<Isolation> {
   const { docker, hardened } = await forge.use("docker");
   const name = workerImage(forge.config);
   const image = await docker
@@ -27,52 +29,48 @@ export async function openContainers(forge: Forge): Promise<Isolation> {
     });
   await removeOrphans(docker);
 
-  const loan = process.getuid?.() === 0 ? new Loan() : undefined;
-  forge.onClose(() => loan?.takeBack());
-  const User = loan ? `${NOBODY}:${NOBODY}` : `${process.getuid?.()}:${process.getgid?.()}`;
+  const ownership = process.getuid?.() === 0 ? new Ownership() : undefined;
+  forge.onClose(() => ownership?.takeBack());
+  const User = ownership ? `${NOBODY}:${NOBODY}` : `${process.getuid?.()}:${process.getgid?.()}`;
   const start = (more: Docker.HostConfig) =>
     startIdle(docker, { Image: image.Id, User, HostConfig: { ...hardened, ...more } });
   const given = {
-    cacheFolder: join(forge.cache.folder, "docker"),
-    secrets: await secretFilesOf(forge),
     imagePath: image.Config.Env?.find((pair) => pair.startsWith("PATH="))?.slice("PATH=".length) ?? USUAL_PATH,
-    isOwner: !loan,
+    isOwner: !ownership,
   };
   // The image may need what the user mounts, even to start a shell.
   const always = forge.config.project.sandbox.read.filter((path) => path.startsWith("/"));
-  const commons = new Commons(async (closed) => {
-    const { Mounts } = layoutOf(
-      { writable: [], readable: always, hidden: [], network: false },
-      {},
-      { ...given, caches: [] },
-    );
+  const namespaces = new SharedNamespaces<string>();
+  const holdProcessTable = async (closed: AbortSignal) => {
+    const { Mounts } = layoutOf({ writable: [], readable: always, hidden: [], replaced: {} }, {}, given);
     const { container, remove } = await start({ Mounts, NetworkMode: "none" });
     if (closed.aborted) await remove();
     closed.addEventListener("abort", remove);
     return `container:${container.id}`;
-  });
+  };
 
-  const run: Isolation["run"] = async (command, options, sandbox) => {
+  const run: Backend["run"] = async (command, options, confinement) => {
     options.signal?.throwIfAborted();
     const env = options.env ?? {};
-    const caches = forge.toolchains.flatMap((toolchain) => toolchain.caches?.(env) ?? []);
-    const { Env, Mounts, Tmpfs } = layoutOf(sandbox, env, { ...given, caches });
+    const { Env, Mounts, Tmpfs } = layoutOf(confinement, env, given);
     const isForges = (path: string) => path === env.TMPDIR || isWithin(forge.cache.folder, path);
-    await loan?.lend(
+    await ownership?.lend(
       Mounts.filter(({ ReadOnly, Source }) => !ReadOnly && isForges(Source)).map(({ Source }) => Source),
     );
-    const holder = await commons.of(options);
+    const holder = await namespaces.of(options, holdProcessTable);
     const idle = await start({
       Mounts,
       Tmpfs,
-      NetworkMode: sandbox.network ? forge.setting(DOCKER).network : (holder ?? "none"),
-      ...(holder && options.lingerUntil && { PidMode: holder, Init: false }),
+      NetworkMode: confinement.online ? forge.setting(DOCKER).network : `container:${await confinement.relay()}`,
+      ...(holder && { PidMode: holder, Init: false }),
     });
     return runIn(idle, argvOf(command), Env, options);
   };
-
-  await checkMounts(run, forge.cache.folder, always, name);
-  return { name: "docker", run };
+  const relayOptions = { Image: image.Id, User, HostConfig: hardened };
+  const backend = { name: "docker", toolsAtHome: [], startRelay: () => startRelay(docker, relayOptions), run };
+  const isolation = await Sandboxed.open(forge, backend, notify);
+  await checkMounts(isolation.run, forge.cache.folder, always, name);
+  return isolation;
 }
 
 /** A remote or rootless engine, or a folder that Docker Desktop doesn't share, would lose a worker's files. */

@@ -8,7 +8,10 @@ export const DOCKER = setting(
       memory_mb: z.number().int().min(16).default(4096).describe("Memory for one container."),
       cpus: z.number().min(0.01).default(2).describe("Processors for one container."),
       pids: z.number().int().positive().default(2048).describe("Processes and threads in one container."),
-      network: z.string().default("host").describe("The network of isolated commands. Only `host` reaches loopback."),
+      network: z
+        .string()
+        .default("host")
+        .describe("The network under `project.sandbox.network: true`. Only `host` reaches loopback."),
     })
     .prefault({}),
   {

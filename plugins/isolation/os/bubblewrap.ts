@@ -1,7 +1,13 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Socket } from "node:net";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { runProcess, Unavailable } from "forge-agent";
-import { Commons } from "../commons.js";
+import { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
+import { messageOf, runProcess, Unavailable } from "forge-agent";
+import { RELAY_PROGRAM, type Relay } from "../network/private-network.js";
 import { isFolder, realOf } from "../paths.js";
+import { SharedNamespaces } from "../shared-namespace.js";
 import type { Launch, View } from "./view.js";
 
 /** Found on Forge's own PATH: a command's PATH leads into its worktree, where anything may call itself bwrap. */
@@ -12,26 +18,29 @@ const programAt = (name: string): string =>
     .map((folder) => join(folder, name))
     .find(realOf) ?? `/usr/bin/${name}`;
 
+const enter = (pid: string | number, ...namespaces: string[]) => [
+  ...[programAt("nsenter"), `--target=${pid}`, "--user", "--preserve-credentials"],
+  ...namespaces,
+];
+
+/** Without this one, root could not start a sandbox within the sandbox, as agents do for their commands. */
+const ROOTS_CAPABILITY = process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [];
+
 /**
  * Each command gets mounts and a user namespace of its own, and no privileges. It also gets its own process table,
  * which ends with it, unless it lingers: then it joins its site's.
  */
 export function bubblewrap(): Launch {
-  const [bwrap, nsenter] = [programAt("bwrap"), programAt("nsenter")];
-  const commons = new Commons((closed) => holdNamespaces(bwrap, closed));
+  const bwrap = programAt("bwrap");
+  const namespaces = new SharedNamespaces<number>();
   return async (argv, options, view) => {
-    const holder = await commons.of(options);
-    const sharesProcesses = holder !== undefined && options.lingerUntil?.aborted === false;
-    const sharesLoopback = holder !== undefined && !view.network;
-    const joined = [...(sharesProcesses ? ["--pid", "--mount"] : []), ...(sharesLoopback ? ["--net"] : [])];
+    const holder = await namespaces.of(options, async (closed) => holdProcessTable(bwrap, await view.relay(), closed));
     return runProcess(
       [
-        ...(joined.length > 0 ? [nsenter, `--target=${holder}`, "--user", "--preserve-credentials", ...joined] : []),
-        ...[bwrap, "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL"],
-        // Without this one, root could not start a sandbox within the sandbox, as agents do for their commands.
-        ...(process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : []),
-        ...(sharesProcesses ? [] : ["--unshare-pid", "--die-with-parent"]),
-        ...(view.network || sharesLoopback ? [] : ["--unshare-net"]),
+        ...(view.online ? [] : enter(await view.relay(), "--net")),
+        ...(holder ? enter(holder, "--pid", "--mount") : []),
+        ...[bwrap, "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", ...ROOTS_CAPABILITY],
+        ...(holder ? [] : ["--unshare-pid", "--die-with-parent"]),
         ...mountsOf(view, options.env?.TMPDIR),
         ...["--chdir", options.cwd ?? process.cwd(), "--", ...argv],
       ],
@@ -40,7 +49,26 @@ export function bubblewrap(): Launch {
   };
 }
 
-function mountsOf({ rules, links }: View, temp: string | undefined): string[] {
+/** The relay ends when its input closes, as it does when Forge ends in any way. */
+export async function startRelay(): Promise<Relay> {
+  const child = spawn(
+    programAt("bwrap"),
+    [
+      ...["--unshare-user", "--unshare-net", "--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"],
+      ...["--dev-bind", "/", "/", process.execPath, RELAY_PROGRAM],
+    ],
+    { cwd: "/", env: {}, detached: true },
+  );
+  const ended = once(child, "spawn")
+    .then(() => text(child.stderr))
+    .catch(messageOf);
+  const stream = Duplex.from({ readable: child.stdout, writable: child.stdin }).on("error", () => {});
+  // An idle network must not keep Forge from ending.
+  for (const handle of [child, ...(child.stdio as unknown as Socket[])]) handle?.unref();
+  return { stream, ended, stop: async () => child.stdin.destroy() };
+}
+
+function mountsOf({ rules, links, replaced }: View, temp: string | undefined): string[] {
   const ownTemp = rules.find(({ path, access }) => path === temp && access === "write")?.path;
   const mounts = rules.flatMap(({ path, access }) => {
     if (access === "read") return ["--ro-bind-try", path, path];
@@ -57,14 +85,19 @@ function mountsOf({ rules, links }: View, temp: string | undefined): string[] {
     ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
     ...mounts,
     ...links.filter(({ path }) => dirname(path) !== "/tmp").flatMap(({ path, target }) => ["--symlink", target, path]),
+    ...replaced.flatMap(({ path, file }) => ["--ro-bind", file, path]),
     ...sealed.flatMap(({ path }) => ["--remount-ro", path]),
   ];
 }
 
-/** Starts an idle first process in new namespaces, and gives its id. When it ends, the system ends all others there. */
-function holdNamespaces(bwrap: string, closed: AbortSignal): Promise<number> {
+/**
+ * Starts an idle first process in a new process table, and gives its id. When it ends, the system ends all others there.
+ * It starts below the relay's user namespace, so that a command can join both.
+ */
+function holdProcessTable(bwrap: string, relay: string, closed: AbortSignal): Promise<number> {
   const holder = [
-    ...[bwrap, "--unshare-user", "--unshare-pid", "--unshare-net", "--die-with-parent", "--as-pid-1"],
+    ...enter(relay),
+    ...[bwrap, "--unshare-user", "--unshare-pid", "--die-with-parent", "--as-pid-1"],
     ...["--dev-bind", "/", "/", "--proc", "/proc", "--info-fd", "4"],
     ...["/bin/sh", "-c", "echo ready; while :; do sleep 3600; done"],
   ];

@@ -9,8 +9,6 @@ export function macVariables(env: Environment): Environment {
   const { TMPDIR, PATH } = env;
   if (!TMPDIR) return env;
   return {
-    // An include that is hidden would stop every git command.
-    GIT_CONFIG_GLOBAL: "/dev/null",
     ...env,
     PATH: [MAC_PROGRAMS, PATH].join(delimiter),
     xcrun_db: join(TMPDIR, "xcrun_db"),

@@ -1,11 +1,13 @@
 import { mkdir } from "node:fs/promises";
-import { argvOf, clip, type Forge, type Isolation, type RunOptions, UsageError } from "forge-agent";
+import { argvOf, clip, type Forge, type Isolation, messageOf, type RunOptions, UsageError } from "forge-agent";
+import type { Backend } from "../backend.js";
 import { outermost, reals } from "../paths.js";
-import { secretFilesBeside, secretFilesOf } from "../secret-files.js";
-import { bubblewrap } from "./bubblewrap.js";
+import { type Notify, Sandboxed } from "../sandboxed.js";
+import { secretFilesBeside } from "../secret-files.js";
+import { bubblewrap, startRelay } from "./bubblewrap.js";
 import { seatbelt } from "./seatbelt.js";
 import { surroundingsOf } from "./surroundings.js";
-import { viewOf } from "./view.js";
+import { toolsOf, viewOf } from "./view.js";
 
 const HOW_TO_GET_ONE: Partial<Record<NodeJS.Platform, string>> = {
   linux:
@@ -14,23 +16,31 @@ const HOW_TO_GET_ONE: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** The system's sandbox, once a command has really run in it. */
-export async function openSandbox(forge: Forge): Promise<Isolation> {
-  const launch = process.platform === "darwin" ? seatbelt : bubblewrap();
+export async function openSandbox(forge: Forge, notify: Notify): Promise<Isolation> {
+  const isMac = process.platform === "darwin";
+  const launch = isMac ? seatbelt : bubblewrap();
   const surroundings = surroundingsOf(forge);
-  const secrets = (
-    await Promise.all([secretFilesOf(forge), secretFilesBeside([...surroundings.named, ...reals(surroundings.linked)])])
-  ).flat();
-  const run: Isolation["run"] = async (command, options, sandbox) => {
-    // A cache that can't be made is one that the command does without.
-    await Promise.allSettled(outermost(sandbox.writable).map((path) => mkdir(path, { recursive: true })));
-    const view = viewOf(sandbox, options.env ?? {}, { ...surroundings, secrets });
-    // The shell gives a missing program its usual exit code.
-    return launch(["/bin/sh", "-c", 'exec "$@"', "forge", ...argvOf(command)], options, view);
+  const secrets = await secretFilesBeside([...surroundings.named, ...reals(surroundings.linked)]);
+  const around = { ...surroundings, secrets };
+  const backend: Backend = {
+    name: "os",
+    toolsAtHome: toolsOf({ PATH: forge.env.PATH ?? "" }, around),
+    startRelay: isMac ? undefined : startRelay,
+    async run(command, options, confinement) {
+      // A cache that can't be made is one that the command does without.
+      await Promise.allSettled(outermost(confinement.writable).map((path) => mkdir(path, { recursive: true })));
+      const view = viewOf(confinement, options.env ?? {}, around);
+      // The shell gives a missing program its usual exit code.
+      return launch(["/bin/sh", "-c", 'exec "$@"', "forge", ...argvOf(command)], options, view);
+    },
   };
+  const isolation = await Sandboxed.open(forge, backend, notify);
 
   const trial: RunOptions = { cwd: "/", env: {}, seconds: 60 };
-  const { exitCode, output } = await run(":", trial, { writable: [], readable: [], hidden: [], network: false });
-  if (exitCode === 0) return { name: "os", run };
+  const { exitCode, output } = await isolation
+    .run(":", trial, { writable: [], readable: [], hidden: [], network: false })
+    .catch((error: unknown) => ({ exitCode: 1, output: messageOf(error) }));
+  if (exitCode === 0) return isolation;
   throw new UsageError(
     [
       `There is no working sandbox on this machine (${clip(output.trim(), 300)}).`,

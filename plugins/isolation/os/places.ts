@@ -1,17 +1,17 @@
 const under = (folder: string, names: string) => names.split(/\s+/).map((name) => `${folder}${name}`);
 
-/** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to. */
+/** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to: programs, and no settings. */
 export const TOOLS_AT_HOME = [
-  ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions gitconfig gitignore gitignore_global"),
-  ...under(".", "pyenv python-version rye virtualenvs conda condarc mamba pip local/bin local/lib local/pipx"),
-  ...under(".", "nvm volta fnm nodenv bun deno yarn npmrc yarnrc yarnrc.yml bunfig.toml"),
-  ...under(".", "cargo rustup goenv gvm sdkman jenv jdks m2 gradle conan2 vcpkg rbenv rvm gem dotnet"),
-  ...under("", "go sdk anaconda3 miniconda3 miniforge3 micromamba"),
-  ...under(".config/", "git pip uv pypoetry ruff pnpm yarn go mise"),
+  ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions"),
+  ...under(".", "pyenv python-version rye virtualenvs conda/envs mamba/envs local/bin local/lib local/pipx"),
+  ...under(".", "nvm volta fnm nodenv bun/bin bun/install/global deno/bin yarn/bin config/yarn/global"),
+  ...under(".", "cargo/bin rustup goenv gvm sdkman jenv jdks vcpkg rbenv rvm gem dotnet"),
+  ...under("", "go/bin sdk anaconda3 miniconda3 miniforge3 micromamba"),
+  ...under(".config/", "ruff mise"),
   ...under(".local/share/", "uv pipx pypoetry virtualenvs pnpm fnm mise"),
   ...under(".local/state/", "mise nix fnm_multishells"),
-  ...under(".cache/", "node pypoetry ms-playwright puppeteer Cypress"),
-  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright Caches/pypoetry Caches/node"),
+  ...under(".cache/", "pypoetry/virtualenvs ms-playwright puppeteer Cypress"),
+  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright Caches/pypoetry/virtualenvs"),
 ];
 
 /** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */
@@ -21,6 +21,8 @@ export const CREDENTIALS_AT_HOME = [
   ...under(".", "claude claude.json codex gemini cargo/credentials cargo/credentials.toml gem/credentials"),
   ...under(".config/", "gh gcloud git/credentials pypoetry/auth.toml opencode"),
   ...under(".local/share/", "keyrings opencode uv/credentials"),
+  ...under(".", "gitconfig npmrc yarnrc yarnrc.yml bunfig.toml pip condarc m2/settings.xml gradle/gradle.properties"),
+  ...under(".config/", "git/config pip uv pnpm go"),
   "Library/Keychains",
 ];
 
@@ -32,6 +34,9 @@ export const SHARED_AT_HOME = [".config", ".cache", ".local", ".local/share", ".
 
 /** Where daemons and agents listen. A socket can be used even through a read-only mount, so these are left out whole. */
 export const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run", "/var/run", "/var/snap"];
+
+/** Where other people's files and other disks lie. */
+export const PERSONAL_FOLDERS = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes"];
 
 /** What the system itself keeps in those. */
 export const SYSTEM_NEEDS = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"];

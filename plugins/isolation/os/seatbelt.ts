@@ -32,25 +32,36 @@ const ONLINE = [
   '(allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))',
   '(allow mach-lookup (global-name "com.apple.dnssd.service") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))',
 ];
-const OFFLINE = ['(allow network-outbound (remote ip "localhost:*"))'];
+
+/** The only way out is Forge's proxy. The loopback is the machine's, so the user's own servers are closed one by one. */
+const throughProxy = (closedPorts: number[]) => [
+  '(allow network-outbound (remote ip "localhost:*"))',
+  ...[...new Set(closedPorts)].map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+];
+
+/** A folder's name and times stay readable, or no path through it could be resolved. A file looks absent. */
+const conceal = (where: string) => [
+  `(deny file-read-data file-write* ${where})`,
+  `(deny file-read-metadata (require-all ${where} (vnode-type REGULAR-FILE)))`,
+];
 
 const RULES: Record<Access, (where: string) => string[]> = {
-  // Names and times stay readable, or no path through the folder could be resolved.
-  veil: (where) => [`(deny file-read-data file-write* ${where})`],
-  hide: (where) => [`(deny file-read-data file-write* ${where})`],
-  read: (where) => [`(allow file-read-data ${where})`, `(deny file-write* ${where})`],
+  veil: conceal,
+  hide: conceal,
+  read: (where) => [`(allow file-read-data file-read-metadata ${where})`, `(deny file-write* ${where})`],
   write: (where) => [
-    `(allow file-read-data file-write* ${where})`,
+    `(allow file-read-data file-read-metadata file-write* ${where})`,
     `(allow network-bind network-inbound (local unix-socket ${where}))`,
     `(allow network-outbound (remote unix-socket ${where}))`,
   ],
 };
 
 /** The arguments of sandbox-exec. Paths go in as parameters, so that none is ever read as part of the profile. */
-export function seatbeltArguments({ rules, network }: View): string[] {
+export function seatbeltArguments({ online, closedPorts, replaced, ...view }: View): string[] {
+  const rules = [...view.rules, ...replaced.map(({ path }) => ({ path, access: "hide" as const }))];
   const profile = [
     ...BASE,
-    ...(network ? ONLINE : OFFLINE),
+    ...(online ? ONLINE : throughProxy(closedPorts)),
     ...rules.flatMap(({ access }, index) => RULES[access](`(subpath (param "P${index}"))`)),
   ];
   return ["-p", profile.join("\n"), ...rules.map(({ path }, index) => `-DP${index}=${path}`)];

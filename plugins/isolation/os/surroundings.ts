@@ -1,14 +1,17 @@
 import { readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
-import { FORGE_FILES, isFolder, realOf } from "../paths.js";
+import { textOrEmpty } from "forge-agent/kit";
+import { checkoutOf, FORGE_FILES, isFolder, isWithin, realOf, reals } from "../paths.js";
 import { MAC_PROGRAMS } from "./macos.js";
-import { SOCKET_FOLDERS } from "./places.js";
+import { PERSONAL_FOLDERS, SOCKET_FOLDERS } from "./places.js";
 
 /** What is the same for every command of a run. */
 export interface Surroundings {
   homes: string[];
+  /** The user's checkout, and the repository's other ones. */
+  checkouts: string[];
   /** Folders that a command finds empty, but for what it is granted. */
   veiled: string[];
   /** Programs and scripts that the user has pointed to, wherever they lie. */
@@ -17,11 +20,23 @@ export interface Surroundings {
   linked: string[];
 }
 
-export function surroundingsOf({ config, env }: Pick<Forge, "config" | "env">): Surroundings {
+export function surroundingsOf(forge: Forge): Surroundings {
+  const { config, env } = forge;
   const homes = [...new Set([homedir(), accountHome()])].filter((home) => home !== "/");
+  const checkouts = checkoutsOf(forge).filter((path) => !homes.some((home) => isWithin(path, home)));
+  const movedFromHome = ["CONFIG", "CACHE", "DATA", "STATE"].flatMap((kind) => env[`XDG_${kind}_HOME`] || []);
   return {
     homes,
-    veiled: [...homes, ...SOCKET_FOLDERS, tmpdir()],
+    checkouts,
+    veiled: [
+      ...homes,
+      ...PERSONAL_FOLDERS,
+      ...movedFromHome,
+      ...checkouts,
+      dirname(forge.cache.folder),
+      ...SOCKET_FOLDERS,
+      tmpdir(),
+    ],
     named: [...FORGE_FILES, MAC_PROGRAMS, process.execPath, ...pathsInCommands(config)],
     linked: linkedPrograms(env.PATH ?? ""),
   };
@@ -33,9 +48,11 @@ function pathsInCommands({ worker_command, project }: Config): string[] {
 }
 
 /** The paths in the config's commands that the sandbox would otherwise hide. A script in the temp folder is no secret. */
-export function findOpenedPaths(config: Config): Permission[] {
+export function findOpenedPaths(config: Config, project: string): Permission[] {
   const isHidden = (real: string) =>
-    [homedir(), accountHome(), ...SOCKET_FOLDERS, tmpdir()].some((folder) => real.startsWith(`${realOf(folder)}/`));
+    [project, homedir(), accountHome(), ...PERSONAL_FOLDERS, ...SOCKET_FOLDERS, tmpdir()].some((folder) =>
+      real.startsWith(`${realOf(folder)}/`),
+    );
   const isTempScript = (real: string) =>
     real.startsWith(`${realOf(tmpdir())}/`) && !real.startsWith(`${realOf(homedir())}/`) && statSync(real).isFile();
   const value = pathsInCommands(config).filter((path) => {
@@ -43,6 +60,18 @@ export function findOpenedPaths(config: Config): Permission[] {
     return real && isHidden(real) && !isTempScript(real);
   });
   return value.length > 0 ? [{ name: "A command", why: "opens these paths in the sandbox", value }] : [];
+}
+
+function checkoutsOf(forge: Forge): string[] {
+  const repository = checkoutOf(forge);
+  if (!repository) return [];
+  const { root, gitDir } = repository;
+  const others = join(gitDir, "worktrees");
+  const linked = (isFolder(others) ? readdirSync(others) : []).map((name) =>
+    textOrEmpty(join(others, name, "gitdir")).trim(),
+  );
+  const tops = [gitDir, ...linked.filter(Boolean)].map((path) => (basename(path) === ".git" ? dirname(path) : path));
+  return reals([root, ...tops]);
 }
 
 function accountHome(): string {

@@ -61,9 +61,11 @@ async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: numbe
   const cwd = homeIn(forge, site.root);
   const stack = stackIn(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
-  // The services are on the machine's loopback, which a private network can't reach.
-  const network = settings.network ?? (site.sandbox.network && Boolean(forge.config.project.services.up));
-  const address: Address = network ? { host: "localhost", port: appPort } : await relayTo(site, appPort);
+  const { network: ofSite } = site.sandbox;
+  // With the whole network, the services are on the machine's loopback, which a private network can't reach.
+  const isOnline = settings.network ?? (ofSite === true && Boolean(forge.config.project.services.up));
+  const network = isOnline || (settings.network === undefined && ofSite === "allowlist" && ofSite);
+  const address: Address = isOnline ? { host: "localhost", port: appPort } : await relayTo(site, appPort);
   const url = `http://127.0.0.1:${await openDoor(address, { port: wanted, closed: site.closed })}/`;
 
   const log = new CappedOutput(4000);

@@ -1,6 +1,7 @@
 import { PassThrough, Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { messageOf } from "forge-agent";
+import { urlsIn } from "forge-agent/kit";
 import type { Agent, Conversation, Ending } from "./agent.js";
 import claude from "./claude.js";
 import codex from "./codex.js";
@@ -81,7 +82,14 @@ export default {
     const words = setup.command.split(/[^a-z]+/);
     const known = [opencode, claude, codex].find(({ name }) => words.includes(name));
     // An MCP server is offered through the protocol.
-    return known?.login({ ...setup, mcp: undefined }) ?? { env: {}, tokens: {}, settings: {}, subscription: false };
+    const unknown = {
+      env: {},
+      tokens: {},
+      settings: {},
+      hosts: urlsIn(Object.values(setup.named).join(" ")),
+      subscription: false,
+    };
+    return known?.login({ ...setup, mcp: undefined }) ?? unknown;
   },
 
   async converse(conversation) {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { cp, mkdir, realpath, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
 import type { Site } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import type { InnerSandbox, Login, Setup } from "./agent.js";
@@ -36,10 +37,24 @@ export async function createAgentHome(login: Login, setup: Setup, site: Site, mo
 
   const usersFiles = await Promise.all(more.filter((path) => existsSync(path)).map((path) => realpath(path)));
   const writable = [folder, ...usersFiles];
+  await linkIntoHome(more, site);
   const canNest = isolation === "os" && (await site.run(`${BWRAP} true`)).exitCode === 0;
   const inner = canNest ? { ...site.sandbox, hidden: writable, shared } : undefined;
   await writeFile(shell, guardedShell(Object.keys(login.env), site, inner), { mode: 0o755 });
   return { tokens, writable, readable: [dirname(shell), ...frozen], inner };
+}
+
+/** The agent looks for the user's files under `~`, which is the sandbox's own. A command may have been there, so one makes the links. */
+async function linkIntoHome(paths: string[], site: Site): Promise<void> {
+  const { HOME = homedir() } = site.env;
+  for (const path of paths.filter((one) => HOME !== homedir() && one.startsWith(`${homedir()}/`)))
+    await site.run([
+      "sh",
+      "-c",
+      'mkdir -p "$(dirname "$1")" && ln -sn "$0" "$1"',
+      path,
+      join(HOME, relative(homedir(), path)),
+    ]);
 }
 
 /**

@@ -46,6 +46,8 @@ export interface Login {
   frozen?: string[];
   /** Folders that its commands need. The rest of `Setup.folder` is hidden from them. */
   shared?: string[];
+  /** Its provider's hosts, as `project.sandbox.hosts` writes them. */
+  hosts: string[];
   /** True only where a subscription is known to pay. */
   subscription: boolean;
 }

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { clip, type Environment, layered, messageOf, runProcess } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
 import { LoginFailed } from "./failures.js";
-import { filesOf, pick, textOf } from "./login.js";
+import { filesOf, pick } from "./login.js";
 
 const MANAGED_SETTINGS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"].map((folder) =>
   join(folder, "managed-settings.json"),
@@ -35,7 +35,7 @@ const VARIABLES = [
 ];
 
 const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
-const settingsIn = (file: string) => Settings.parse(parseJson(textOf(file)) ?? {});
+const settingsIn = (file: string) => Settings.parse(parseJson(textOrEmpty(file)) ?? {});
 
 /** The helper is the user's own program, and needs their files, so it runs outside the sandbox. */
 async function keyFrom(helper: string, env: Environment, signal: AbortSignal): Promise<string> {
@@ -72,6 +72,26 @@ function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelp
   }) as object;
 }
 
+/** The provider that these variables choose, and whoever renews its tokens. */
+function hostsOf(env: Environment): string[] {
+  const given = Object.entries(env).flatMap(([name, url]) => (/^ANTHROPIC_.*BASE_URL$/.test(name) ? url : []));
+  const aws = env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1";
+  const google = [env.CLOUD_ML_REGION || "us-east5", ...Object.values(pick(env, ["VERTEX_REGION_*"]))];
+  const byCloud: Record<keyof typeof CLOUDS, string[]> = {
+    CLAUDE_CODE_USE_BEDROCK: [`bedrock-runtime.${aws}.amazonaws.com`, `bedrock.${aws}.amazonaws.com`],
+    CLAUDE_CODE_USE_MANTLE: [`bedrock-mantle.${aws}.api.aws`],
+    CLAUDE_CODE_USE_ANTHROPIC_AWS: [`aws-external-anthropic.${aws}.api.aws`],
+    CLAUDE_CODE_USE_VERTEX: [
+      ...["aiplatform", "oauth2", "www", "sts", "iamcredentials"],
+      ...google.flatMap((region) => [`${region}-aiplatform`, `aiplatform.${region}.rep`]),
+    ].map((name) => `${name}.googleapis.com`),
+    CLAUDE_CODE_USE_FOUNDRY: [`${env.ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com`, "login.microsoftonline.com"],
+  };
+  const cloud = Object.entries(byCloud).flatMap(([name, hosts]) => (isOn(env[name]) ? hosts : []));
+  if (cloud.length > 0) return [...given, ...cloud];
+  return [...(given.length > 0 ? given : ["api.anthropic.com"]), "platform.claude.com"];
+}
+
 export async function claudeLogin(setup: Setup): Promise<Login> {
   const { folder, shell, temp, signal } = setup;
   const source = setup.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
@@ -80,11 +100,12 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
   const inSettings: Environment = Object.assign({}, users.env, ...managed.map(({ env }) => env));
   const env = { ...setup.env, ...inSettings };
   const cloudVariables = Object.entries(CLOUDS).flatMap(([name, reads]) => (isOn(env[name]) ? reads : []));
-  const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || textOf(join(source, ".credentials.json")));
+  const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || textOrEmpty(join(source, ".credentials.json")));
   const own: Environment = {
     // Given a key, Claude Code would bill it in place of the subscription.
     ...pick(env, [...VARIABLES, ...cloudVariables, ...(hasSubscription ? [] : ["ANTHROPIC_API_KEY"])]),
-    ...inSettings,
+    // In the sandbox, Forge is the way out.
+    ...Object.fromEntries(Object.entries(inSettings).filter(([name]) => !/_proxy$/i.test(name))),
     ...setup.named,
   };
   if (cloudVariables.includes("AWS_*")) {
@@ -96,7 +117,7 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
   if (users.apiKeyHelper) own.FORGE_HELPER_KEY = await keyFrom(users.apiKeyHelper, env, signal);
   const googleFile =
     env.GOOGLE_APPLICATION_CREDENTIALS || join(homedir(), ".config/gcloud/application_default_credentials.json");
-  const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && textOf(googleFile) !== "";
+  const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && textOrEmpty(googleFile) !== "";
   if (usesGoogleFile) own.GOOGLE_APPLICATION_CREDENTIALS = join(folder, "google.json");
 
   const hasHelper = [users, ...managed].some(({ apiKeyHelper }) => apiKeyHelper);
@@ -115,6 +136,7 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
     expiresAt: (login) => Stored.safeParse(login).data?.claudeAiOauth.expiresAt || undefined,
     settings: { ...filesOf(source, ["CLAUDE.md"]), ...(usesGoogleFile && { [googleFile]: "google.json" }) },
     written: { "settings.json": JSON.stringify(settingsFor(users, setup, Boolean(users.apiKeyHelper))) },
+    hosts: hostsOf(own),
     shared: ["shell-snapshots", "session-env", "rm-guard"],
     subscription: hasSubscription && !isBilled,
   };

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { parseJson } from "forge-agent/kit";
+import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
 import { NO_TOKENS, SessionFiles, Tokens } from "./codex-usage.js";
 import { crashOf, runForLines } from "./lines.js";
-import { filesOf, pick, textOf } from "./login.js";
+import { filesOf, pick } from "./login.js";
 
 const Line = z.discriminatedUnion("type", [
   z.object({
@@ -30,22 +30,27 @@ const INPUT_OF: Record<string, string> = {
   web_search: "query",
 };
 
+const OPENAI_HOSTS = ["api.openai.com", "auth.openai.com", "chatgpt.com"];
+const LOCAL_PROVIDERS: Record<string, string[]> = { ollama: ["localhost:11434"], lmstudio: ["localhost:1234"] };
+
 const homeOf = ({ env }: Setup) => env.CODEX_HOME || join(homedir(), ".codex");
 
 const Settings = z
   .object({
     model: z.string(),
     model_provider: z.string(),
+    openai_base_url: z.string(),
+    chatgpt_base_url: z.string(),
     model_providers: z.record(
       z.string(),
-      z.object({ env_key: z.string(), requires_openai_auth: z.boolean() }).partial(),
+      z.object({ base_url: z.string(), env_key: z.string(), requires_openai_auth: z.boolean() }).partial(),
     ),
   })
   .partial();
 
 function configOf(setup: Setup): z.infer<typeof Settings> {
   try {
-    return Settings.parse(parseToml(textOf(join(homeOf(setup), "config.toml"))));
+    return Settings.parse(parseToml(textOrEmpty(join(homeOf(setup), "config.toml"))));
   } catch {
     // Codex itself says what is wrong with its config.
     return {};
@@ -76,7 +81,7 @@ function sandboxOf({ readOnly, inner, isolation }: Conversation): string[] {
     ...granted(writable, "write"),
     ...granted(inner.hidden, "none"),
   ];
-  const profile = `{filesystem={${paths}},network={enabled=${inner.network && !readOnly}}}`;
+  const profile = `{filesystem={${paths}},network={enabled=${inner.network !== false && !readOnly}}}`;
   return ["-c", 'default_permissions="forge"', "-c", `permissions.forge=${profile}`];
 }
 
@@ -114,8 +119,10 @@ export default {
   login(setup) {
     const { env, folder } = setup;
     const theirs = homeOf(setup);
-    const stored = textOf(join(theirs, "auth.json"));
-    const { model_provider: chosen = "openai", model_providers: providers = {} } = configOf(setup);
+    const stored = textOrEmpty(join(theirs, "auth.json"));
+    const config = configOf(setup);
+    const { model_provider: chosen = "openai", model_providers: providers = {} } = config;
+    const urls = [env.OPENAI_BASE_URL, config.openai_base_url, config.chatgpt_base_url, providers[chosen]?.base_url];
     const providerKeys = Object.values(providers).flatMap(({ env_key }) => env_key ?? []);
     const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys]);
     const usesStored = chosen === "openai" || (providers[chosen]?.requires_openai_auth && !providers[chosen].env_key);
@@ -125,6 +132,7 @@ export default {
       env: { ...(fallback && { CODEX_API_KEY: fallback }), ...own, CODEX_HOME: folder },
       tokens: filesOf(theirs, ["auth.json"]),
       expiresAt,
+      hosts: [...urls.flatMap((url) => url ?? []), ...(usesStored ? OPENAI_HOSTS : (LOCAL_PROVIDERS[chosen] ?? []))],
       // It links the programs that its commands call from here.
       shared: ["tmp"],
       settings: filesOf(theirs, ["config.toml", "AGENTS.md"]),

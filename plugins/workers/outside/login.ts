@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "forge-agent";
 
@@ -14,12 +13,3 @@ export const pick = (env: Environment, names: readonly string[]): Environment =>
 /** Maps each name in the user's folder to the same name in `into`. */
 export const filesOf = (folder: string, names: readonly string[], into = ""): Record<string, string> =>
   Object.fromEntries(names.map((name) => [join(folder, name), join(into, name)]));
-
-/** Empty where there is no such file. */
-export function textOf(file: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch {
-    return "";
-  }
-}

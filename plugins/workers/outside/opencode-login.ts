@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { layered } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson, stringsAt, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
-import { filesOf, pick, textOf } from "./login.js";
+import { filesOf, pick } from "./login.js";
 
 const CONFIG_FILES = ["opencode.json", "opencode.jsonc", "config.json"];
 /** The server at OPENAI_URL. Under the name `openai`, OpenCode would not speak chat completions to it. */
@@ -18,6 +18,19 @@ const KEYS: Record<string, string[]> = {
   google: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
   "amazon-bedrock": ["AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION"],
 };
+/** The providers whose hosts are in OpenCode's code, and not in its catalogue. */
+const HOSTS: Record<string, string[]> = {
+  anthropic: ["api.anthropic.com", "platform.claude.com"],
+  openai: ["api.openai.com", "auth.openai.com", "chatgpt.com"],
+  openrouter: ["openrouter.ai"],
+  google: ["generativelanguage.googleapis.com"],
+  "github-copilot": ["*.githubcopilot.com"],
+  opencode: ["opencode.ai"],
+  groq: ["api.groq.com"],
+  mistral: ["api.mistral.ai"],
+  xai: ["api.x.ai"],
+};
+const CATALOGUE_HOSTS = ["models.dev", "models.opencode.ai"];
 const READING = { "*": "deny", read: "allow", grep: "allow", glob: "allow", list: "allow" };
 /** Nobody is there to answer a question. The sandbox says what may be touched. */
 const BUILDING = {
@@ -36,8 +49,8 @@ function theirsOf({ env, checkout }: Setup) {
     .map((name) => join(checkout, name))
     .find((file) => existsSync(file));
   const files = [projectFile, env.OPENCODE_CONFIG, ...CONFIG_FILES.map((name) => join(configFolder, name))];
-  const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && textOf(file))].join("\n");
-  const stored = Stored.parse(parseJson(textOf(join(dataFolder, "auth.json"))));
+  const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && textOrEmpty(file))].join("\n");
+  const stored = Stored.parse(parseJson(textOrEmpty(join(dataFolder, "auth.json"))));
   const model = text.match(/^(?!\s*\/\/).*?"model"\s*:\s*"([^"{]+)"/m)?.[1];
   const isSetUp = model !== undefined || text.includes('"provider"') || Object.keys(stored).length > 0;
   return { configFolder, dataFolder, projectFile, text, stored, model, isSetUp };
@@ -50,6 +63,22 @@ export function modelOf(setup: Setup): string | undefined {
   const primary = setup.primary?.replace(/^bedrock\//, "amazon-bedrock/");
   return setup.env.OPENAI_URL ? primary?.replace(/^openai\//, `${OWN_SERVER}/`) : primary;
 }
+
+function hostsOf(provider: string, { env }: Setup): string[] {
+  const catalogue = parseJson(
+    textOrEmpty(join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode/models.json")),
+  );
+  const bedrock = `bedrock-runtime.${env.AWS_REGION || "us-east-1"}.amazonaws.com`;
+  // With no provider set up, it uses its maker's.
+  const known = provider === "amazon-bedrock" ? [bedrock] : (HOSTS[provider || "opencode"] ?? []);
+  return [...known, ...stringsAt(catalogue, provider, "api"), ...CATALOGUE_HOSTS];
+}
+
+/** The providers' servers that its config names. */
+const serversIn = (config: string, env: Setup["env"]): string[] =>
+  [...config.matchAll(/"(?:baseURL|api|endpoint)"\s*:\s*"([^"]+)"/g)].map(([, url = ""]) =>
+    url.replace(/\{env:(\w+)\}/g, (_, name: string) => env[name] ?? ""),
+  );
 
 export function openCodeLogin(setup: Setup): Login {
   const { env, folder, cache, shell, readOnly, mcp } = setup;
@@ -100,6 +129,10 @@ export function openCodeLogin(setup: Setup): Login {
       ...filesOf(theirs.configFolder, [...CONFIG_FILES, "AGENTS.md", "agent", "agents", "prompts"], "config/opencode"),
       ...(extraFile && { [extraFile]: "given.jsonc" }),
     },
+    hosts: [
+      ...(provider === OWN_SERVER ? [env.OPENAI_URL ?? ""] : hostsOf(provider, setup)),
+      ...serversIn(theirs.text, env),
+    ],
     expiresAt: (login) => Stored.parse(login)[provider]?.expires || undefined,
     // Into a writable config folder, it installs packages at each start.
     written: { "config/opencode/.gitignore": "" },

@@ -17,14 +17,14 @@ import {
   UsageError,
   type WorkerReport,
 } from "forge-agent";
-import { readCompletion, workerVariables } from "forge-agent/kit";
+import { readCompletion, textOrEmpty, workerVariables } from "forge-agent/kit";
 import { totalUsage } from "../../models/costs.js";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
 import { type AgentHome, createAgentHome } from "./agent-home.js";
 import { errorOf, isLoggedOut, LoginFailed, resetOf } from "./failures.js";
-import { pick, textOf } from "./login.js";
+import { pick } from "./login.js";
 import { withLogin } from "./renewal.js";
 import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 import { tokensIn } from "./token-file.js";
@@ -164,8 +164,9 @@ export class AgentRunner {
     const { agent } = this;
     const models = await this.forge.use("models");
     const { subscription } = login;
-    const declared = this.forge.setting(WORKER_LOGIN).subscription;
+    const added = this.forge.setting(WORKER_LOGIN);
     const { writable, readable, inner } = home;
+    const hosts = [...login.hosts, ...added.hosts, ...(setup.mcp ? [setup.mcp.url] : [])];
     declareSecrets(this.forge, login);
     const overspent = new AbortController();
     const conversation: Conversation = {
@@ -184,7 +185,7 @@ export class AgentRunner {
           env: { ...env, ...login.env, SHELL: setup.shell },
           signal: anySignal(context.signal, overspent.signal, io.signal ?? context.signal),
           // The agent must reach its model. Its shell holds its commands to the project's setting.
-          sandbox: { writable, readable, network: true },
+          sandbox: { writable, readable, hosts },
           onOutput(text, stream) {
             seen.add(text);
             if (stream === "stdout") io.onStdout(text);
@@ -202,7 +203,7 @@ export class AgentRunner {
         }),
       spent({ billed, ...spent }) {
         account.model = spent.model ?? account.model;
-        const estimate = declared ?? (subscription && !billed);
+        const estimate = added.subscription ?? (subscription && !billed);
         const usage = models.record({ ...spent, role, model: account.model, estimate }, context);
         account.usage.push(usage);
         return usage.usd ?? 0;
@@ -238,7 +239,7 @@ export class AgentRunner {
 
 /** Servers quote the key that they refuse, and the journal must not hold it. */
 function declareSecrets(forge: Forge, { env, tokens }: Login): void {
-  const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(textOf(file)).values()]);
+  const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(textOrEmpty(file)).values()]);
   for (const { name = "TOKEN", value } of findSecrets(env)) forge.addSecretValue(name, value);
   for (const token of stored) forge.addSecretValue("TOKEN", token);
 }

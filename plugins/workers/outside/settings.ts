@@ -12,6 +12,7 @@ export const WORKER_LOGIN = setting(
     .strictObject({
       env: z.array(z.string()).default([]).describe("Further variables that an outside agent gets, and no test does."),
       files: z.array(z.string()).default([]).describe("Further paths that it may read and write, and no test may."),
+      hosts: z.array(z.string()).default([]).describe("Further hosts that it reaches: its provider's."),
       subscription: z.boolean().optional().describe("Whether its dollars are estimates. Default: told by its login."),
     })
     .prefault({}),

@@ -10,8 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { parseJson } from "forge-agent/kit";
-import { textOf } from "./login.js";
+import { parseJson, textOrEmpty } from "forge-agent/kit";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
 const LARGEST_BYTES = 1_000_000;
@@ -55,16 +54,16 @@ export class TokenFile {
 
   /** Whether an agent that started now would renew the token first. */
   isDue(): boolean {
-    return (this.expiresAt?.(parseJson(textOf(this.source))) ?? Infinity) < Date.now() + RENEWAL_MS;
+    return (this.expiresAt?.(parseJson(textOrEmpty(this.source))) ?? Infinity) < Date.now() + RENEWAL_MS;
   }
 
   create(): void {
-    this.agreed = textOf(this.source);
+    this.agreed = textOrEmpty(this.source);
     writeFileSync(this.copy, this.agreed, { mode: 0o600 });
   }
 
   sync(): void {
-    const users = textOf(this.source);
+    const users = textOrEmpty(this.source);
     const agents = this.withCopy(constants.O_RDONLY, (file) => readFileSync(file, "utf8")) ?? "";
     if (users !== this.agreed && keepsLogin(users, this.agreed)) {
       this.withCopy(constants.O_WRONLY | constants.O_CREAT, (file) => {

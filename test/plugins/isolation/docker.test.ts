@@ -7,6 +7,7 @@ import isolation from "../../../dist/plugins/isolation/index.js";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../../support/docker.ts";
 import { Project, tempFolder, until } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
+import { testSandboxRules } from "./rules.ts";
 
 const engine = ownEngine();
 Object.assign(process.env, engine.env, { HOME: tempFolder("home") });
@@ -30,7 +31,7 @@ async function inSite(work) {
 engine.test("a command runs hardened, and as it would outside", () =>
   inSite(async (site, project) => {
     chmodSync(project.root, 0o755);
-    const look = `id -u; grep -E 'CapEff|NoNewPrivs' /proc/self/status; touch /x; cat "${project.root}/.env"; touch "${project.root}/x"
+    const look = `id -u; grep -E 'CapEff|NoNewPrivs' /proc/self/status; touch /x; cat "${project.root}/.env"; touch "${project.root}/.git/objects/x"
       git log --format=%s; cat > out.txt; exit 7`;
     const { exitCode, stdout, stderr } = await site.run(look, { input: "é" });
     expect([exitCode, stdout]).toEqual([7, "65534\nCapEff:\t0000000000000000\nNoNewPrivs:\t1\nStart\n"]);
@@ -58,6 +59,8 @@ engine.test("a server lingers on a private loopback, under limits, and is stoppe
     expect(await answer()).toBe("");
   }),
 );
+
+testSandboxRules(engine.test, CONFIG);
 
 engine.test("a container that can't start is the machine's fault, never a result", () =>
   inSite(async (site) => {

@@ -81,7 +81,7 @@ describe("isolation os", () => {
     put(join(home, "Documents/company.pem"), "certificate\n");
     put(join(home, "Documents/taxes.txt"), DECOY);
     const env = { NODE_EXTRA_CA_CERTS: join(home, "Documents/company.pem") };
-    expect(await said("cat ~/Documents/*", { env })).toBe("certificate\n");
+    expect(await said(`cat "${home}"/Documents/*`, { env })).toBe("certificate\n");
   });
 
   sandboxed("a link in the worktree doesn't widen the next command's sandbox", () =>
@@ -93,10 +93,10 @@ describe("isolation os", () => {
     }),
   );
 
-  sandboxed("tools under the home folder, the checkout and Forge's own files stay readable", async () => {
-    const files = `"${project.root}/ca.pem" && test -r "${ROOT}/dist/kernel/index.js"`;
+  sandboxed("tools under the home folder, git's history and Forge's own files stay readable", async () => {
+    const files = `&& test -r "${ROOT}/dist/kernel/index.js"`;
     expect(await said(`decoy-tool && cat ~/.pyenv/version ~/.nvm/alias ${files} && git log --format=%s`)).toBe(
-      "tool\npyenv\nnvm\npublicStart\n",
+      "tool\npyenv\nnvm\nStart\n",
     );
   });
 
@@ -136,20 +136,21 @@ describe("isolation os", () => {
     expect(project.read(".forge/x")).toBe(KEY);
   });
 
-  sandboxed("the machine's loopback is reachable, unless network is false; its sockets never are", async () => {
+  sandboxed("the machine's loopback is reachable only with the whole network; its sockets never are", async () => {
     const socketPath = join(tempFolder(), "s");
     const servers = [{ port: 0, host: "127.0.0.1" }, { path: socketPath }].map((address) =>
       createServer((_, response) => response.end("served")).listen(address),
     );
     await Promise.all(servers.map((server) => once(server, "listening")));
     const fetchIt = get({ host: "127.0.0.1", port: servers[0].address().port });
-    expect(await said(fetchIt)).toBe("served");
+    expect(await said(fetchIt, { sandbox: { network: true } })).toBe("served");
+    expect(await said(fetchIt)).toBe("ECONNREFUSED\n");
     expect(await said(fetchIt, { sandbox: { network: false } })).toBe("ECONNREFUSED\n");
     expect(await said(get({ socketPath }))).toBe("ENOENT\n");
     for (const server of servers) server.close();
   });
 
-  for (const network of [true, false])
+  for (const network of [true, false, "allowlist"])
     sandboxed(`a server lingers, is reached by the next command, and is stopped by its pid (network: ${network})`, () =>
       inSite(async (site) => {
         const options = { sandbox: { network }, lingerUntil: site.closed };

@@ -1,26 +1,27 @@
 // No Mac runs these. They check the profile and the variables that Forge generates, and try the variables on Linux.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
+import { parseNetstat } from "../../../dist/plugins/isolation/network/listeners.js";
 import { macVariables } from "../../../dist/plugins/isolation/os/macos.js";
 import { seatbeltArguments } from "../../../dist/plugins/isolation/os/seatbelt.js";
 import { tempFolder, testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
-const profileOf = (view) => seatbeltArguments({ rules: [], links: [], network: false, ...view })[1].split("\n");
+const profileOf = (view) =>
+  seatbeltArguments({ rules: [], links: [], replaced: [], closedPorts: [], online: false, ...view })[1].split("\n");
 const onMac = (command, env) =>
   spawnSync("sh", ["-c", command], { env: macVariables({ PATH: process.env.PATH, ...env }), encoding: "utf8" });
 
 test("a path never becomes part of the profile", () => {
   const path = '/a") (allow default) ("';
-  const view = { rules: [{ path, access: "hide" }], links: [], network: false };
+  const view = { rules: [{ path, access: "hide" }], links: [], replaced: [], closedPorts: [] };
   expect(seatbeltArguments(view).slice(2)).toEqual([`-DP0=${path}`]);
-  expect(profileOf(view).at(-1)).toBe('(deny file-read-data file-write* (subpath (param "P0")))');
+  expect(profileOf(view).at(-2)).toBe('(deny file-read-data file-write* (subpath (param "P0")))');
 });
 
 test.each([true, false])("signals and system services are denied but for those named (network: %s)", (network) => {
-  const profile = profileOf({ network });
+  const profile = profileOf({ online: network });
   expect(profile[1]).toBe("(deny default)");
   const allowing = (operation) => profile.filter((rule) => rule.startsWith("(allow") && rule.includes(operation));
   expect(allowing("signal")).toEqual(["(allow signal process-info* (target same-sandbox))"]);
@@ -44,12 +45,19 @@ testWith("java")("every JVM, Gradle's included, takes the site's temp folder", (
   expect(onMac("java -XshowSettings:properties -version", { TMPDIR }).stderr).toContain(`java.io.tmpdir = ${TMPDIR}\n`);
 });
 
-test("an include that can't be read doesn't stop git", () => {
-  const HOME = tempFolder();
-  mkdirSync(join(HOME, "unreadable"));
-  writeFileSync(join(HOME, ".gitconfig"), "[include]\npath = unreadable\n");
-  expect(spawnSync("git", ["config", "--list"], { env: { HOME, PATH: process.env.PATH } }).status).not.toBe(0);
-  expect(onMac("git config --list", { HOME, TMPDIR: HOME }).status).toBe(0);
+test("the user's own servers are closed, and a settings file that holds a credential is hidden", () => {
+  const netstat = `Proto Recv-Q Send-Q  Local Address          Foreign Address        (state)
+tcp4       0      0  127.0.0.1.5432         *.*                    LISTEN
+tcp46      0      0  *.3000                 *.*                    LISTEN
+tcp4       0      0  127.0.0.1.50123        127.0.0.1.5432         ESTABLISHED`;
+  const closedPorts = parseNetstat(netstat).map(({ port }) => port);
+  const profile = profileOf({ closedPorts, replaced: [{ path: "/etc/npmrc", file: "/clean" }] });
+  expect(profile.filter((rule) => rule.includes("network-outbound"))).toEqual([
+    '(allow network-outbound (remote ip "localhost:*"))',
+    '(deny network-outbound (remote ip "localhost:5432"))',
+    '(deny network-outbound (remote ip "localhost:3000"))',
+  ]);
+  expect(profile).toContain('(deny file-read-data file-write* (subpath (param "P0")))');
 });
 
 testWith("python3")(

@@ -85,7 +85,7 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
   const sandbox = { readable: argv.filter((word) => isAbsolute(word) && existsSync(word)) };
   return overPipes(said, (pipes) =>
     server.isolated === false
-      ? runProcess(argv, { ...pipes, signal, cwd: forge.home, env: { ...site.env, ...env } })
+      ? runProcess(argv, { ...pipes, signal, cwd: forge.home, env: { ...site.outsideEnv, ...env } })
       : site.run(argv, { ...pipes, signal, env, sandbox }),
   );
 }

@@ -4,7 +4,7 @@ import { realOf } from "../paths.js";
 export const NOBODY = 65534;
 
 /** No container runs as root. So where Forge does, it lends its own folders to `nobody`, and later takes them back. */
-export class Loan {
+export class Ownership {
   private readonly lent = new Set<string>();
 
   async lend(folders: string[]): Promise<void> {

@@ -18,9 +18,9 @@ interface Sweep {
 
 /**
  * With no sandbox, a daemon leaves its command's process group and outlives it. It keeps its variables, so Linux can
- * find it by one. Strays end once no site is open, and not with their own site: another may be using a build daemon.
+ * find it by one. Orphans end once no site is open, and not with their own site: another may be using a build daemon.
  */
-export class Strays {
+export class OrphanReaper {
   private readonly open = new Set<AbortSignal>();
   private sweep?: Sweep;
   private swept: Promise<unknown> = Promise.resolve();

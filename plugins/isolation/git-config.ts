@@ -1,0 +1,70 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { fields, tryGit } from "forge-agent";
+import { holdsSecrets, isSecretName, textOrEmpty, withoutLogins } from "forge-agent/kit";
+
+export type GitEntry = [key: string, value: string];
+
+/** What says how git treats files, and nothing of how it logs in or what it runs. */
+const OF_THE_USER =
+  /^(user\.(name|email)|core\.(autocrlf|eol|safecrlf|filemode|ignorecase|precomposeunicode|symlinks)|init\.defaultbranch|filter\.lfs\.\w+|http\.sslcainfo|safe\.directory|url\.https?:.*\.insteadof)$/;
+const OF_A_REPOSITORY =
+  /^(core\.(repositoryformatversion|bare|worktree|sparsecheckout\w*|logallrefupdates)|extensions\.\w+|(branch|remote|submodule)\..*\.(remote|merge|url|fetch|active|promisor))$/;
+
+export async function readGitConfig(source: string[]): Promise<GitEntry[]> {
+  const { stdout } = await tryGit(["config", ...source, "--includes", "--list", "-z"], { cwd: "/" });
+  return fields(stdout.toString()).map((entry) => {
+    const [key = "", ...value] = entry.split("\n");
+    return [key, value.length > 0 ? value.join("\n") : "true"];
+  });
+}
+
+/** A config file with only the entries that are known to be harmless. */
+export function printGitConfig(entries: GitEntry[]): string {
+  const kept = entries.filter(([key]) => OF_THE_USER.test(key) || OF_A_REPOSITORY.test(key));
+  const lines = kept.map(([key, value]) => {
+    const [section, ...rest] = withoutLogins(key).split(".");
+    const name = rest.pop();
+    const heading = rest.length > 0 ? `${section} ${JSON.stringify(rest.join("."))}` : section;
+    return `[${heading}]\n${name} = ${JSON.stringify(withoutLogins(value))}\n`;
+  });
+  return lines.join("");
+}
+
+/** A value that starts with `!` is a shell command, as in a credential helper that prints a token. */
+const holdsCredentials = (entries: GitEntry[]) =>
+  entries.some(
+    ([key, value]) =>
+      key.endsWith(".extraheader") ||
+      value.startsWith("!") ||
+      holdsSecrets([key, value]) ||
+      isSecretName(key.replace(/^credential\./, "")),
+  );
+
+/** Those of these config files that hold a credential, each with its text less that. */
+export async function gitConfigReplacements(files: string[]): Promise<Record<string, string>> {
+  const replaced: Record<string, string> = {};
+  for (const file of files.filter((path) => textOrEmpty(path))) {
+    const entries = await readGitConfig(["--file", file]);
+    if (holdsCredentials(entries)) replaced[file] = printGitConfig(entries);
+  }
+  return replaced;
+}
+
+/** The config files of a repository, of its linked worktrees and of its submodules. */
+export function gitConfigFiles(gitDir: string): string[] {
+  const foldersIn = (folder: string) => {
+    try {
+      return readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    } catch {
+      return [];
+    }
+  };
+  // A submodule's name may have slashes.
+  const search = (folder: string): string[] =>
+    textOrEmpty(join(folder, "HEAD"))
+      ? gitConfigFiles(folder)
+      : foldersIn(folder).flatMap(({ name }) => search(join(folder, name)));
+  const nested = ["modules", "worktrees"].flatMap((name) => search(join(gitDir, name)));
+  return [join(gitDir, "config"), join(gitDir, "config.worktree"), ...nested];
+}

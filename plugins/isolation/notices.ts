@@ -1,0 +1,23 @@
+import type { Forge } from "forge-agent";
+import { z } from "zod";
+import type { Notify } from "./sandboxed.js";
+
+const SandboxNotice = z
+  .object({ notice: z.string() })
+  .describe("The sandbox refused a host, or withheld a credential. The notice names the setting that allows it.");
+
+/** In a run, a notice is an event. A command such as `forge verify` keeps no journal, and prints it. */
+export function notifier(forge: Forge): Notify {
+  const told = new Set<string>();
+  let isRun = false;
+  forge.addEvent("sandbox_notice", SandboxNotice);
+  forge.onStart(({ trial }) => {
+    isRun ||= !trial;
+  });
+  return (notice, epic) => {
+    if (told.has(`${epic} ${notice}`)) return;
+    told.add(`${epic} ${notice}`);
+    if (isRun) forge.emit({ type: "sandbox_notice", notice, epic });
+    else console.error(`forge: ${notice}`);
+  };
+}

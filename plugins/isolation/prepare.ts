@@ -1,0 +1,140 @@
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
+import { textOrEmpty } from "forge-agent/kit";
+import { gitConfigFiles, gitConfigReplacements } from "./git-config.js";
+import { createHome } from "./home.js";
+import { CERTIFICATE_VARIABLES } from "./network/certificates.js";
+import type { Host } from "./network/hosts.js";
+import type { SiteNetwork } from "./network/site-network.js";
+import type { Packages } from "./packages.js";
+import { checkoutOf, realOf } from "./paths.js";
+import type { Sandboxed } from "./sandboxed.js";
+import { secretFilesOf } from "./secret-files.js";
+import { pickVariables, withoutCredentials, withProxy } from "./variables.js";
+
+/** For a site in which only a package manager runs, to show which hosts it uses. */
+export interface Probing {
+  allowsAll: boolean;
+  onRequest(wanted: Host): void;
+}
+
+export interface OpenSite {
+  prepared: PreparedSite;
+  network: SiteNetwork;
+  replaced: Record<string, string>;
+  /** Makes another home in `folder`, with empty caches. Returns `env`, with the home and each cache moved there. */
+  cleanHome(folder: string, env: Environment): Environment;
+}
+
+/** Sites of other purposes never share a cache, so nothing that a worker leaves in one reaches a proof. */
+const SHARES_CACHES_WITH: Record<string, string> = { inspect: "proof" };
+const CERTIFICATE_PATH = /\/[^\s"'=]+\.(?:pem|crt|cer)\b/g;
+
+export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?: Probing): Promise<OpenSite> {
+  const { forge, backend, networks } = sandboxed;
+  const { env: forTests, sandbox: settings } = forge.config.project;
+  const packages = await sandboxed.packages.read(plan);
+  const named = pickVariables(plan.env, [...forTests, ...settings.env]);
+  const { network, proxy, forLoopback, reachServers } = await networks.open(plan, packages, named, probing);
+
+  const certificateFiles = certificatesNamedIn(packages, plan);
+  const bundle = await networks.certificatesFor(packages, certificateFiles);
+  const certificates = bundle && sandboxed.fileWith(bundle, "certificates.pem");
+  const scrubbed = { ...withoutCredentials(plan.env), ...named };
+  const env = {
+    ...(proxy === "users" ? scrubbed : withProxy(scrubbed, proxy, { forLoopback })),
+    ...(certificates && Object.fromEntries(CERTIFICATE_VARIABLES.map((name) => [name, certificates]))),
+    ...networks.variablesFor(plan),
+  };
+  const opened = { read: expandAll(forge, settings.read), write: expandAll(forge, settings.write) };
+  const homeIn = (home: string, caches: string) => {
+    const place = { home, env, certificates, proxy: proxy === "users" ? undefined : proxy };
+    const tools = backend.toolsAtHome;
+    // What `project.sandbox.env` names stays as it is, also where a registry takes it for a credential.
+    const kept = { env: pickVariables(plan.env, settings.env) };
+    return createHome({
+      home,
+      caches,
+      root: plan.root,
+      toolchains: plan.toolchains,
+      settings: [...settingsFor(packages, place), kept],
+      env,
+      opened,
+      tools,
+    });
+  };
+  const purpose = plan.purpose ?? "in-place";
+  const caches = probing
+    ? join(plan.temp, "caches")
+    : join(forge.cache.folder, "sandbox-caches", backend.name, SHARES_CACHES_WITH[purpose] ?? purpose);
+  const home = homeIn(join(plan.temp, ".home"), caches);
+
+  const inPlace = plan.purpose ? undefined : await protectCheckout(forge, opened.read);
+  const replacements = Object.entries({ ...packages.replaced, ...inPlace?.replaced });
+  const readable = [
+    ...plan.sandbox.readable,
+    ...borrowedObjects(forge),
+    ...packages.managers.flatMap(({ settings: own }) => own.readable ?? []),
+    ...certificateFiles,
+    ...(certificates ? [certificates] : []),
+    ...home.linked,
+  ];
+  const sandbox = {
+    ...plan.sandbox,
+    readable,
+    writable: [...plan.sandbox.writable, ...home.caches.values()],
+    hidden: [...plan.sandbox.hidden, ...(inPlace?.hidden ?? [])],
+  };
+  return {
+    prepared: { env: home.env, sandbox, reachServers },
+    network,
+    replaced: Object.fromEntries(
+      replacements
+        .filter(([path]) => !opened.read.includes(path))
+        .map(([path, text]) => [realOf(path) ?? path, sandboxed.fileWith(text)]),
+    ),
+    cleanHome(folder, given) {
+      const clean = homeIn(join(folder, "home"), join(folder, "caches"));
+      const empty = [...clean.caches.values()];
+      const moves = new Map([[home.env.HOME, clean.env.HOME]]);
+      for (const [index, places] of [...home.caches].entries())
+        for (const place of places) moves.set(place, empty[index]);
+      return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, moves.get(value) ?? value]));
+    },
+  };
+}
+
+const settingsFor = ({ managers, gitConfig }: Packages, place: SandboxPlace): SandboxSettings[] => [
+  { files: { ".gitconfig": gitConfig } },
+  ...managers.map(({ settings }) => settings.forSandbox(place)),
+];
+
+const expandAll = (forge: Forge, paths: string[]): string[] =>
+  paths.map((path) => resolve(forge.home, path.replace(/^~(?=\/|$)/, homedir())));
+
+/** The certificates that the settings of git and the package managers name. */
+function certificatesNamedIn(packages: Packages, { temp }: SitePlan): string[] {
+  const texts = settingsFor(packages, { home: temp, env: {} }).flatMap(({ files = {} }) => Object.values(files));
+  const paths = texts.join("\n").match(CERTIFICATE_PATH) ?? [];
+  return [...new Set(paths)].filter(
+    (path) => /BEGIN CERTIFICATE/.test(textOrEmpty(path)) && !/PRIVATE KEY/.test(textOrEmpty(path)),
+  );
+}
+
+/** A repository may keep some of its objects in another. */
+function borrowedObjects(forge: Forge): string[] {
+  const objects = join(checkoutOf(forge)?.gitDir ?? "/none", "objects");
+  const lines = textOrEmpty(join(objects, "info/alternates")).split("\n").filter(Boolean);
+  return lines.map((path) => (isAbsolute(path) ? path : resolve(objects, path)));
+}
+
+/** Where commands work in the user's own folder, they see its files, and so its secrets must be picked out. */
+async function protectCheckout(forge: Forge, opened: string[]) {
+  const gitDir = checkoutOf(forge)?.gitDir;
+  const [secrets, replaced] = await Promise.all([
+    secretFilesOf(forge),
+    gitConfigReplacements(gitDir ? gitConfigFiles(gitDir) : []),
+  ]);
+  return { hidden: secrets.filter((path) => !opened.includes(path)), replaced };
+}

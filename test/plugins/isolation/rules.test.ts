@@ -1,0 +1,90 @@
+import { execFileSync } from "node:child_process";
+import { runProcess } from "forge-agent";
+import { describe, expect, test } from "vitest";
+import { fakeInternet } from "../../support/internet.ts";
+import { testWith } from "../../support/project.ts";
+import { adds, tinyProject } from "../../support/tiny.ts";
+import { testSandboxRules } from "./rules.ts";
+import { sandboxFor, searchFor, unlanded } from "./support.ts";
+
+const sandboxed = testWith("bwrap", "curl");
+
+describe("under bubblewrap", () => testSandboxRules(sandboxed, { isolation: "os" }));
+
+test.runIf(process.platform === "linux")("no child inherits the journal or the cache, whoever starts it", async () => {
+  const { forge } = await sandboxFor({ config: { isolation: "none" } });
+  forge.journal.blobs.putSync("key", "value");
+  forge.cache.table("any").putSync("key", "value");
+  const list = "ls /proc/$$/fd; true";
+  expect(execFileSync("sh", ["-c", list], { encoding: "utf8" })).toBe("0\n1\n2\n");
+  expect((await runProcess(list)).stdout).toBe("0\n1\n2\n");
+  expect(await forge.repository.git(["-c", `alias.open=!${list}`, "open"])).toBe("0\n1\n2");
+});
+
+sandboxed("a run's log names a refused host, with the setting that allows it", async () => {
+  const internet = await fakeInternet();
+  const project = tinyProject({
+    worker: `${adds("it")}; curl -s https://other.test; true`,
+    files: { "package.json": { name: "app" } },
+    config: { isolation: "auto", project: { language: "custom" } },
+  });
+  const { of } = await project.run([], { env: internet.env });
+  const advice = 'add "other.test" to project.sandbox.hosts';
+  expect(of("sandbox_notice")).toMatchObject([{ epic: "E1", notice: expect.stringContaining(advice) }]);
+  expect((await project.forge(["logs", "E1"])).stdout).toContain(advice);
+  expect(internet.seen).toEqual([]);
+});
+
+sandboxed("a host that is no host is refused with its line", async () => {
+  const project = tinyProject({ config: { project: { sandbox: { hosts: ["a b"] } } } });
+  const { code, stderr } = await project.forge(["run", "--once"]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/config.yaml:\d+.*must be a host/)]);
+});
+
+sandboxed(
+  "in the checkout itself, untracked secrets and git's credentials are hidden, and other files are not",
+  async () => {
+    const { project, sh } = await sandboxFor({ files: { ".gitignore": "local/\n" } });
+    project.write({
+      "prod.env": "A=decoy-name",
+      "local/cloud.json": '{"private_key": "decoy-text"}',
+      "draft.txt": "draft\n",
+    });
+    project.git("remote", "add", "origin", "https://me:decoy-remote@h.test/a.git");
+    const output = await sh(`${searchFor("decoy")}; cat draft.txt; git remote get-url origin`, { root: project.root });
+    expect(output).toBe("draft\nhttps://h.test/a.git\n");
+  },
+);
+
+sandboxed("a project's own install script can't change the dependencies that other trees get", async () => {
+  const manifest = (scripts) => ({
+    name: "app",
+    scripts: { test: "node --test", ...scripts },
+    dependencies: { local: "file:local" },
+  });
+  const files = { "package.json": manifest({}), "local/package.json": { name: "local", version: "1.0.0" } };
+  const { project, forge, sh } = await sandboxFor({ files, env: (await fakeInternet()).env });
+  const postinstall = `touch ran; for store in ${forge.cache.folder}/shared/*/node_modules; do mkdir $store/planted; done; true`;
+  const commit = unlanded(project, { "package.json": manifest({ postinstall }) });
+  expect(await sh("ls ran", { commit, ready: true })).toBe("ran\n");
+  expect(await sh("ls node_modules", { purpose: "proof", ready: true })).toBe("local\n");
+});
+
+for (const [why, project, isSent] of [
+  ["is not sent", {}, false],
+  ["is sent where project.sandbox.hosts names the host", { sandbox: { hosts: ["r.test"] } }, true],
+  ["is sent, and kept from commands, where project.env names it", { env: ["NPM_TOKEN"] }, true],
+])
+  sandboxed(`a variable that a cloned repository's .npmrc asks for ${why}`, async () => {
+    const internet = await fakeInternet();
+    const { sh, notices } = await sandboxFor({
+      // biome-ignore lint/suspicious/noTemplateCurlyInString: npm's own syntax
+      files: { "package.json": {}, ".npmrc": "registry=https://r.test/\n//r.test/:_authToken=${NPM_TOKEN}\n" },
+      env: { ...internet.env, NPM_TOKEN: "decoy-npm" },
+      config: { project },
+      prepare: (repository) => repository.git("remote", "add", "origin", "https://h.test/a.git"),
+    });
+    expect(await sh(`curl -s https://r.test/a; ${searchFor("decoy")}`)).toBe("from r.test");
+    expect(internet.seen[0].headers.authorization).toBe(isSent ? "Bearer decoy-npm" : undefined);
+    expect(notices.join().includes('add "r.test" to project.sandbox.hosts')).toBe(!isSent);
+  });

@@ -1,0 +1,88 @@
+// Helpers for a toolchain's `packageSettings`: reading the user's files, and taking credentials out of them.
+import { readFileSync } from "node:fs";
+import type { Environment, RegistryCredential } from "forge-agent";
+import { parseToml, type Table } from "./toml.js";
+
+/** Stands where a tool insists on having a credential. Forge sends the real one. */
+export const PLACEHOLDER = "held-by-forge";
+
+const SECRET_NAME =
+  /token|passw|passphrase|secret|credential|cookie|auth(ident|orization)?$|(^|[\W_]|api)key$|(^|[\W_])(pat|pass|pwd|otp)$/i;
+const URL_LOGIN = /(?<=\w:\/\/)[^\s/"'<>]*@/g;
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
+/** The text, less the user name and password of each URL in it. */
+export const withoutLogins = (text: string): string =>
+  text.replace(URL_LOGIN, (login) => (login === "git@" ? login : ""));
+
+export const urlsIn = (text: string): string[] => text.match(/https?:\/\/[^\s"'<>,|)\]}]+/g) ?? [];
+
+export const basicAuth = (user: string, password: string): Record<string, string> => ({
+  authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`,
+});
+
+/** The credential of each URL that holds a login. */
+export const credentialsInUrls = (urls: string[]): RegistryCredential[] =>
+  urls.flatMap((url) => {
+    if (!URL.canParse(url)) return [];
+    const { username, password } = new URL(url);
+    const decode = (text: string) =>
+      new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get("v") ?? "";
+    return username ? { url: withoutLogins(url), headers: basicAuth(decode(username), decode(password)) } : [];
+  });
+
+/** Parsed settings, less every field that is named like a secret or that `drops` matches, and every URL's login. */
+export function withoutSecrets<Value>(value: Value, drops?: RegExp): Value {
+  if (typeof value === "string") return withoutLogins(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, drops)) as Value;
+  if (typeof value !== "object" || value === null || value instanceof Date) return value;
+  const kept = Object.entries(value).filter(([name]) => !isSecretName(name) && !drops?.test(name));
+  return Object.fromEntries(kept.map(([name, held]) => [name, withoutSecrets(held, drops)])) as Value;
+}
+
+/** Whether `withoutSecrets` would take anything out. */
+export const holdsSecrets = (value: unknown): boolean =>
+  JSON.stringify(value) !== JSON.stringify(withoutSecrets(value));
+
+/** Empty where the file is absent or unreadable. */
+export function textOrEmpty(file: string | undefined): string {
+  try {
+    return file ? new TextDecoder().decode(readFileSync(file)) : "";
+  } catch {
+    return "";
+  }
+}
+
+/** Empty where the text is no TOML: the tool that owns the file says that better. */
+export function tomlOrEmpty(text: string | null): Table {
+  try {
+    return text ? parseToml(text) : {};
+  } catch {
+    return {};
+  }
+}
+
+const VARIABLE = /\$\{(\w+)\??(?::?-([^}]*))?\}/g;
+
+/** The names in each `${NAME}` or `${NAME:-fallback}`. */
+export const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name = ""]) => name);
+
+export const expandVariables = (text: string, env: Environment): string =>
+  text.replace(VARIABLE, (_, name: string, fallback = "") => env[name] || fallback);
+
+/** What a sandbox gets for the variables that a project's settings name: a registry's URL, or a credential's placeholder. */
+export function placeholdersFor(names: string[], credentials: RegistryCredential[], env: Environment): Environment {
+  const held = credentials.flatMap(({ variables = [] }) => variables);
+  const values = [...names, ...held].flatMap((name) => {
+    const value = env[name] ?? "";
+    if (/^https?:\/\/[^?]*$/.test(value) && /registry|index|repo|mirror/i.test(name))
+      return [[name, withoutLogins(value)]];
+    return held.includes(name) || isSecretName(name) ? [[name, PLACEHOLDER]] : [];
+  });
+  return Object.fromEntries(values);
+}
+
+/** Of the credentials in a project's own files, those that are the user's. The others are in every worktree anyway. */
+export const fromUsersVariables = (credentials: RegistryCredential[]): RegistryCredential[] =>
+  credentials.filter(({ variables }) => variables?.length).map((one) => ({ ...one, chosenByProject: true }));
