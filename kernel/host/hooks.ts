@@ -182,8 +182,12 @@ export const HOOKS = {
     stage: false,
     answer: Examined.extend({ red_to_green: z.array(z.string()).default([]) }),
   },
-  // For each test in turn: the words of the task that require its change, or null.
-  waive: { kind: AsyncSeriesBailHook, stage: true, answer: z.object({ quotes: z.array(z.string().nullable()) }) },
+  // One for each test in turn. `quote` holds the words of the task that require its change; without one, `why` says why not.
+  waive: {
+    kind: AsyncSeriesBailHook,
+    stage: true,
+    answer: z.object({ rulings: z.array(z.object({ quote: z.string(), why: z.string() }).partial()) }),
+  },
   review: { kind: AsyncParallelHook, stage: true, answer: Review },
   merge: { kind: AsyncSeriesBailHook, stage: true, answer: Merged },
   learn: { kind: AsyncSeriesHook, stage: true, answer: z.unknown() },

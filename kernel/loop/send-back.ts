@@ -1,5 +1,5 @@
 import type { Stop } from "../schema/events.js";
-import type { Finding } from "../schema/receipt.js";
+import { type Finding, isSameTest } from "../schema/receipt.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { attemptsLeft, gatheredAttempts, lastOf, notAmong } from "./subtask-state.js";
@@ -48,12 +48,16 @@ export async function sendBack(
   });
 }
 
-function needsPerson({ plan }: EpicRun, findings: Finding[]): Stop {
+function needsPerson({ plan, progress }: EpicRun, findings: Finding[]): Stop {
   const [first, ...others] = findings;
+  const doubt = progress.rulings?.find(
+    ({ test, why }) => why && first?.waivable?.some((one) => isSameTest(one, test)),
+  )?.why;
   const sentences = [
     "A person must decide.",
     first?.message,
     others.length > 0 && `(And ${others.length} more.)`,
+    doubt && `The task doesn't clearly require that: ${doubt}`,
     first?.code === "untested_change" && OTHER_KINDS,
     ["test_changed", "test_lost"].includes(first?.code ?? "") && INTENDED,
     ...plan.subtasks.map((one) => lastOf(one)?.result.findings.find(({ code }) => code === "worker_blocked")?.message),

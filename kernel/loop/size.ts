@@ -31,6 +31,6 @@ export async function judgeSize(
   const { max_lines, max_files } = gates.size;
   if (size.lines <= max_lines && size.files <= max_files) return { size, findings: [] };
   const message = `The change has ${size.lines} lines of product code in ${size.files} files, and the limit is ${max_lines} lines in ${max_files} files.`;
-  const fix = "Remove what the task doesn't need. If it needs all of it, change nothing, and a person will decide.";
+  const fix = "Remove what the task doesn't need. If it needs all of it, change nothing: Forge then asks a person.";
   return { size, findings: [finding("oversize", "review", message, { check: "size", fix })] };
 }

@@ -36,8 +36,8 @@ async function askForRulings(run: EpicRun, tests: OldTest[]): Promise<void> {
   const answered = await run.host.dispatcher.first("waive", { epic, base: run.plan.base, tests: open }, run.call());
   if (!answered) return;
   const rulings = open.map((test, at) => {
-    const quote = answered.answer.quotes[at];
-    return { test, quote: quote && isFromTask(epic, quote) ? quote : undefined };
+    const { quote, why } = answered.answer.rulings[at] ?? {};
+    return quote && isFromTask(epic, quote) ? { test, quote } : { test, why };
   });
   run.record({ type: "test_changes_ruled", rulings });
 }

@@ -3,7 +3,14 @@ import { z } from "zod";
 import { teamLevel } from "./team.js";
 
 const Rulings = z.object({
-  rulings: z.array(z.object({ test: z.coerce.number(), required: z.boolean(), quote: z.string().nullish() })),
+  rulings: z.array(
+    z.object({
+      test: z.coerce.number(),
+      required: z.boolean(),
+      quote: z.string().nullish(),
+      why: z.string().nullish(),
+    }),
+  ),
 });
 
 const WHOLE_FILE_LINES = 300;
@@ -23,7 +30,7 @@ async function sourceOf(base: Tree, file: string, tests: OldTest[]): Promise<Pro
   const isShown = (number: number) =>
     lines.length <= WHOLE_FILE_LINES || starts.some((start) => number >= start && number < start + LINES_OF_A_TEST);
   const numbered = lines.flatMap((text, index) => (isShown(index + 1) ? `${index + 1}\t${text}` : []));
-  return { title: `${file}, as it is now`, text: clip(numbered.join("\n"), SOURCE_CHARACTERS) };
+  return { title: `${file}, before the change`, text: clip(numbered.join("\n"), SOURCE_CHARACTERS) };
 }
 
 export default {
@@ -45,11 +52,13 @@ export default {
       const question = { role: "test-judge", prompt: { epic, commit: base, sections }, schema: Rulings };
       const answer = await (await forge.use("models")).ask(question, context);
       if (!answer) return undefined;
-      const quotes = tests.map((_, index) => {
+      const rulings = tests.map((_, index) => {
         const ruling = answer.rulings.find(({ test }) => test === index + 1);
-        return (ruling?.required && ruling.quote) || null;
+        return ruling?.required
+          ? { quote: ruling.quote ?? undefined }
+          : { why: clip(ruling?.why ?? "", 400) || undefined };
       });
-      return { quotes };
+      return { rulings };
     });
   },
 } satisfies Plugin;

@@ -24,7 +24,7 @@ import {
 } from "./shared/originals-run.js";
 
 const FIX =
-  "If the task requires this, keep it as it is, and a person will decide. Otherwise restore what the test demanded.";
+  "If the task requires this, keep your change and say why: Forge then asks a person. Otherwise restore what the test demanded.";
 
 interface Judgement {
   findings: Finding[];

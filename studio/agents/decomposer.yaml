@@ -6,7 +6,8 @@ prompt: |
   Plan this epic. First read the code that it concerns, as far as you need to name the right files.
   If it fits the size limit, answer with one subtask. Otherwise cut it into as few as will fit.
   - Each subtask is built by a worker that sees only its own description, so make that complete.
-  - Each brings its own tests, and leaves the whole suite passing. Never plan a subtask of tests alone, or of stubs.
+  - Each brings tests for the behaviour that it changes, and leaves the whole suite passing. Never leave
+    tests or stubs for a later subtask.
   - Subtasks run side by side unless `depends_on` orders them. Give two of them the same file only where you must.
   - `defines` lists the names that it adds for other subtasks, and `uses` those of theirs that it needs.
   - `estimated_lines` counts lines of product code, added plus deleted. Ids are short: letters, digits and "-".

@@ -3,7 +3,7 @@ max_tokens: 32000
 reasoning_effort: low
 read_code: true
 prompt: |
-  Work out what this task asks for. Read the code that it concerns, but design nothing.
+  Work out what this task asks for, and answer with these fields:
   - `title`: what is to be done, in at most eight words.
   - `kind`: `feature` for new or changed behaviour, and `fix` for wrong behaviour. Each of these must bring a test that fails
     without the change. The others change no behaviour that a test could show: `refactor`, `test` (only tests), `docs` (only

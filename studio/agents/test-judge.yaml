@@ -7,3 +7,4 @@ prompt: |
   Answer `"required": true` only where no correct solution could leave it as it is: the task changes, renames or removes the very
   thing that it checks or uses. That a test would be in the way, or could be tidier, is no reason. If in doubt, answer false,
   and a person decides. With true, give as `quote` the words of the task that require it: one unbroken passage, copied exactly.
+  With false, say `why` in one sentence, for that person. Read the helpers and data of a test where you need them.

@@ -89,6 +89,11 @@ test.each([
   expect(second.verdict).toBe("review");
 });
 
+test("the person who decides hears why the judge said no", async () => {
+  const judge = { json: { rulings: [{ test: 1, required: false, why: "It names no wording." }] } };
+  expect((await build({ worker: REWRITES, judge })).outcome.message).toContain("It names no wording.");
+});
+
 test("a test goes with its subject", async () => {
   const { outcome, asked } = await build({
     title: "Remove the function legacyPrice",

@@ -129,6 +129,10 @@ function alteredSupport({ change, toolchain }: Examination, { tests }: Altered, 
     .map((file) => ({ file }));
 }
 
+/** A test whose id holds its expected value gets a new id with each new value. It is not simply absent. */
+const withRewrite = ({ finding, how }: Altered, pair?: Pair): Finding =>
+  how === "lost" && pair?.now ? { ...finding, message: `${pair.old.id} was rewritten as ${pair.now.id}.` } : finding;
+
 /** The findings, with `waivable` on each whose tests all show the evidence above. */
 export async function markWaivable(examination: Examination, results: Results, altered: Altered[]): Promise<Finding[]> {
   const isWorthTrying = altered.some(({ tests }) => tests.length > 0) && altered.length <= MOST_FINDINGS;
@@ -156,6 +160,7 @@ export async function markWaivable(examination: Examination, results: Results, a
     const isShown = one.tests.length > 0 && !tests.includes(undefined);
     // A file may fail to load only for tests that were removed from it, which have their own findings.
     const hasReason = waivable.length > 0 || paired.some(({ how }) => how === "lost");
-    return isShown && hasReason ? { ...one.finding, waivable } : one.finding;
+    const found = withRewrite(one, one.pairs[0]);
+    return isShown && hasReason ? { ...found, waivable } : found;
   });
 }
