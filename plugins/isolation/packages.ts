@@ -45,7 +45,8 @@ export class PackageReader {
     });
     return {
       managers,
-      registries: parseHosts(urls),
+      // Only the config can allow a wildcard.
+      registries: parseHosts(urls).filter(({ host }) => !host.includes("*")),
       credentials: [...own, ...shared].filter((credential) => this.maySend(credential, git.hasRemote)),
       // A file that holds a credential is hidden whether or not the project has a use for it.
       replaced: Object.assign({}, git.replaced, ...all.map(({ settings }) => settings.replaced)),

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
-import { textOrEmpty } from "forge-agent/kit";
+import { pickVariables, textOrEmpty } from "forge-agent/kit";
 import { gitConfigFiles, gitConfigReplacements } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";
@@ -11,7 +11,7 @@ import type { Packages } from "./packages.js";
 import { checkoutOf, realOf } from "./paths.js";
 import type { Sandboxed } from "./sandboxed.js";
 import { secretFilesOf } from "./secret-files.js";
-import { pickVariables, withoutCredentials, withProxy } from "./variables.js";
+import { withoutCredentials, withProxy } from "./variables.js";
 
 /** For a site in which only a package manager runs, to show which hosts it uses. */
 export interface Probing {

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Command,
@@ -77,7 +77,11 @@ export class Sandboxed implements Isolation {
   /** A file with this text, which commands can be given to read. */
   fileWith(text: string, name = "file"): string {
     const folder = join(this.scratch, digest(text));
-    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, name), text, { mode: 0o644 });
+    if (mkdirSync(folder, { recursive: true })) {
+      writeFileSync(join(folder, name), text);
+      // Whatever the umask, a container's user must be able to read it.
+      chmodSync(join(folder, name), 0o644);
+    }
     return join(folder, name);
   }
 

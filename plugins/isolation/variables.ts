@@ -6,14 +6,6 @@ const NO_PROXY = ["no_proxy", "NO_PROXY"];
 /** As in `-Dhttp.proxyPassword=x` or `--token=x`. */
 const OPTION = /(?<!\S)-[\w.-]+=(?:"[^"]*"|'[^']*'|\S)*/g;
 
-/** The variables of these names. A name may end in `*`. */
-export const pickVariables = (env: Environment, names: readonly string[]): Environment =>
-  Object.fromEntries(
-    Object.entries(env).filter(([name]) =>
-      names.some((one) => (one.endsWith("*") ? name.startsWith(one.slice(0, -1)) : name === one)),
-    ),
-  );
-
 /** A toolchain's variables, less any token, any URL's login and any option that holds a secret. */
 export function withoutCredentials(env: Environment): Environment {
   const withoutOptions = (value: string) =>

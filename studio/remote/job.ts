@@ -29,7 +29,8 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
     const repository = await Repository.open(cwd);
     await carry(repository, "fetch", url, [`${refs}/*:refs/forge/job/*`]);
     await repository.git(["checkout", "--quiet", "--force", "--detach", job.config ?? attempt.base]);
-    return openSession({ cwd: join(cwd, job.home), overrides: { isolation: textOption(call, "isolation") } });
+    const base = await repository.resolve("HEAD");
+    return openSession({ cwd: join(cwd, job.home), base, overrides: { isolation: textOption(call, "isolation") } });
   });
   try {
     const { forge } = session;

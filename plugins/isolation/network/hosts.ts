@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { BlockList, isIP } from "node:net";
 
 /** A place to connect to. As a rule of the allowlist, `host` may be `*` or start with `*.`, and no port means any. */
 export interface Host {
@@ -27,6 +27,15 @@ export function normalizeHost(host: string): string {
 
 export const isLoopback = (host: string): boolean =>
   host === LOCALHOST || (isIP(host) === 4 && host.startsWith("127."));
+
+const LINK_LOCAL = new BlockList();
+LINK_LOCAL.addSubnet("169.254.0.0", 16);
+LINK_LOCAL.addSubnet("fe80::", 10, "ipv6");
+LINK_LOCAL.addSubnet("fd00:ec2::", 32, "ipv6");
+
+/** At such an address, a cloud gives the machine's own credentials to whoever asks. */
+export const isLinkLocal = (address: string): boolean =>
+  isIP(address) !== 0 && LINK_LOCAL.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
 
 /** Reads `host`, `host:port` or a URL. Nothing where it is none of them. */
 export function parseHost(text: string): Host | undefined {

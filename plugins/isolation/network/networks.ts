@@ -60,7 +60,16 @@ export class Networks {
     const isLearning = probing !== undefined || plan.purpose === BASE_PURPOSE;
     const policy = isOnline ? { allowlist: [] } : await this.policyFor(plan, packages, named, probing);
     const authority = await this.authorityFor(packages);
-    const network = new SiteNetwork({ ...policy, upstream: this.upstream, credentials, authority }, this.pool);
+    const network = new SiteNetwork(
+      {
+        ...policy,
+        named: parseHosts(this.sandboxed.forge.config.project.sandbox.hosts),
+        upstream: this.upstream,
+        credentials,
+        authority,
+      },
+      this.pool,
+    );
     if (plan.closed.aborted) network.close();
     plan.closed.addEventListener("abort", () => network.close());
     const reachServers = async (start: () => Promise<void>) =>
@@ -125,7 +134,10 @@ export class Networks {
         onRequest: (wanted) => (wanted.port || !probing.allowsAll) && probing.onRequest(wanted),
       };
     if (plan.purpose === BASE_PURPOSE)
-      return { allowlist: [EVERY_HOST], onRequest: (wanted) => wanted.port && this.baseHosts.add(wanted) };
+      return {
+        allowlist: [EVERY_HOST],
+        onRequest: (wanted, isAllowed) => isAllowed && wanted.port && this.baseHosts.add(wanted),
+      };
     return {
       allowlist: [
         ...parseHosts(forge.config.project.sandbox.hosts),

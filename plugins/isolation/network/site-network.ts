@@ -2,7 +2,17 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "forge-agent";
 import { Gateway, type GatewayOptions } from "./gateway.js";
-import { formatHost, type Host, isLoopback, LOCALHOST, matches, parseHost, parseHosts, type Target } from "./hosts.js";
+import {
+  formatHost,
+  type Host,
+  isLinkLocal,
+  isLoopback,
+  LOCALHOST,
+  matches,
+  parseHost,
+  parseHosts,
+  type Target,
+} from "./hosts.js";
 import { isLoopbackName, loopbackServers } from "./listeners.js";
 import type { Gate, NetworkPool, PrivateNetwork } from "./private-network.js";
 
@@ -16,6 +26,8 @@ const LOOPBACK_ENDPOINT = /(localhost|127\.\d+\.\d+\.\d+)\W{1,4}(?:port )?(\d{2,
 export interface NetworkPolicy extends Pick<GatewayOptions, "upstream" | "credentials" | "authority"> {
   /** What `network: allowlist` allows. */
   allowlist: Host[];
+  /** Those of them that the config names. */
+  named?: Host[];
   /** Asked about any other host, while a command with the allowlist runs. Resolves to further rules. */
   learn?(wanted: Host): Promise<Host[]>;
   /** Told of each host that is looked up or connected to, whether or not it is allowed. */
@@ -139,12 +151,19 @@ export class SiteNetwork implements Gate {
     ]);
   }
 
+  /** Installers look for one by habit, so it must never be learnt. Only the config can allow it. */
+  private async isMetadataService(wanted: Host): Promise<boolean> {
+    const { named = [], upstream } = this.policy;
+    const chosen = [...named, ...[...this.grants].flatMap(({ hosts }) => hosts)];
+    return !chosen.some((rule) => matches(rule, wanted)) && (await upstream.addressesOf(wanted)).some(isLinkLocal);
+  }
+
   private async allows(wanted: Host): Promise<boolean> {
     const { policy } = this;
     const isListed = () => wanted.host !== "" && this.rules().some((rule) => matches(rule, wanted));
     if (!isListed() && policy.learn && [...this.grants].some(({ usesAllowlist }) => usesAllowlist))
       policy.allowlist.push(...(await policy.learn(wanted)).filter((rule) => matches(rule, wanted)));
-    const isAllowed = isListed();
+    const isAllowed = isListed() && !(await this.isMetadataService(wanted));
     policy.onRequest?.(wanted, isAllowed);
     const shown = formatHost(WEB_PORTS.includes(wanted.port ?? 0) ? { host: wanted.host } : wanted);
     if (!isAllowed && shown)

@@ -1,10 +1,11 @@
+import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { connect } from "node:net";
+import { connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Environment } from "forge-agent";
 import { credentialsInUrls } from "forge-agent/kit";
 import type { Dispatcher } from "undici";
-import { formatHost, isLoopback, matches, parseHosts, type Target } from "./hosts.js";
+import { formatHost, type Host, isLoopback, matches, parseHosts, type Target } from "./hosts.js";
 
 /** Forge's own way to a host that a sandbox may reach. It follows the user's HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
 export class Upstream {
@@ -15,6 +16,13 @@ export class Upstream {
     private readonly env: Environment,
     private readonly trusted: () => string,
   ) {}
+
+  /** Where Forge would connect. Of a name that goes through a proxy, only the proxy knows. */
+  async addressesOf({ host, port = 443 }: Host): Promise<string[]> {
+    if (isIP(host)) return [host];
+    if (this.proxyFor({ host, port }, port !== 80)) return [];
+    return (await lookup(host, { all: true }).catch(() => [])).map(({ address }) => address);
+  }
 
   async dial(target: Target): Promise<Duplex> {
     const proxy = this.proxyFor(target, target.port !== 80);

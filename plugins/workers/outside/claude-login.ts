@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { clip, type Environment, layered, messageOf, runProcess } from "forge-agent";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, pickVariables, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
 import { LoginFailed } from "./failures.js";
-import { filesOf, pick } from "./login.js";
+import { filesOf } from "./login.js";
 
 const MANAGED_SETTINGS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"].map((folder) =>
   join(folder, "managed-settings.json"),
@@ -76,7 +76,7 @@ function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelp
 function hostsOf(env: Environment): string[] {
   const given = Object.entries(env).flatMap(([name, url]) => (/^ANTHROPIC_.*BASE_URL$/.test(name) ? url : []));
   const aws = env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1";
-  const google = [env.CLOUD_ML_REGION || "us-east5", ...Object.values(pick(env, ["VERTEX_REGION_*"]))];
+  const google = [env.CLOUD_ML_REGION || "us-east5", ...Object.values(pickVariables(env, ["VERTEX_REGION_*"]))];
   const byCloud: Record<keyof typeof CLOUDS, string[]> = {
     CLAUDE_CODE_USE_BEDROCK: [`bedrock-runtime.${aws}.amazonaws.com`, `bedrock.${aws}.amazonaws.com`],
     CLAUDE_CODE_USE_MANTLE: [`bedrock-mantle.${aws}.api.aws`],
@@ -103,7 +103,7 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
   const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || textOrEmpty(join(source, ".credentials.json")));
   const own: Environment = {
     // Given a key, Claude Code would bill it in place of the subscription.
-    ...pick(env, [...VARIABLES, ...cloudVariables, ...(hasSubscription ? [] : ["ANTHROPIC_API_KEY"])]),
+    ...pickVariables(env, [...VARIABLES, ...cloudVariables, ...(hasSubscription ? [] : ["ANTHROPIC_API_KEY"])]),
     // In the sandbox, Forge is the way out.
     ...Object.fromEntries(Object.entries(inSettings).filter(([name]) => !/_proxy$/i.test(name))),
     ...setup.named,

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, pickVariables, textOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";
 import { NO_TOKENS, SessionFiles, Tokens } from "./codex-usage.js";
 import { crashOf, runForLines } from "./lines.js";
-import { filesOf, pick } from "./login.js";
+import { filesOf } from "./login.js";
 
 const Line = z.discriminatedUnion("type", [
   z.object({
@@ -124,7 +124,7 @@ export default {
     const { model_provider: chosen = "openai", model_providers: providers = {} } = config;
     const urls = [env.OPENAI_BASE_URL, config.openai_base_url, config.chatgpt_base_url, providers[chosen]?.base_url];
     const providerKeys = Object.values(providers).flatMap(({ env_key }) => env_key ?? []);
-    const own = pick(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys]);
+    const own = pickVariables(env, ["CODEX_API_KEY", "OPENAI_BASE_URL", ...providerKeys]);
     const usesStored = chosen === "openai" || (providers[chosen]?.requires_openai_auth && !providers[chosen].env_key);
     // With OPENAI_URL set, the key is for another server.
     const fallback = stored || env.OPENAI_URL ? undefined : env.OPENAI_API_KEY;

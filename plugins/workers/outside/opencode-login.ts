@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { layered } from "forge-agent";
-import { parseJson, stringsAt, textOrEmpty } from "forge-agent/kit";
+import { parseJson, pickVariables, stringsAt, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
-import { filesOf, pick } from "./login.js";
+import { filesOf } from "./login.js";
 
 const CONFIG_FILES = ["opencode.json", "opencode.jsonc", "config.json"];
 /** The server at OPENAI_URL. Under the name `openai`, OpenCode would not speak chat completions to it. */
@@ -112,7 +112,7 @@ export function openCodeLogin(setup: Setup): Login {
   const extraFile = env.OPENCODE_CONFIG || (readOnly ? theirs.projectFile : undefined);
   return {
     env: {
-      ...pick(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
+      ...pickVariables(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(layered(parseJson(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
       OPENCODE_PERMISSION: JSON.stringify(permission),
       OPENCODE_DISABLE_AUTOUPDATE: "1",

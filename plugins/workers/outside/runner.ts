@@ -17,14 +17,13 @@ import {
   UsageError,
   type WorkerReport,
 } from "forge-agent";
-import { readCompletion, textOrEmpty, workerVariables } from "forge-agent/kit";
+import { pickVariables, readCompletion, textOrEmpty, workerVariables } from "forge-agent/kit";
 import { totalUsage } from "../../models/costs.js";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
 import { type AgentHome, createAgentHome } from "./agent-home.js";
 import { errorOf, isLoggedOut, LoginFailed, resetOf } from "./failures.js";
-import { pick } from "./login.js";
 import { withLogin } from "./renewal.js";
 import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 import { tokensIn } from "./token-file.js";
@@ -124,7 +123,7 @@ export class AgentRunner {
     try {
       const setup: Setup = {
         env: forge.env,
-        named: pick(forge.env, added.env),
+        named: pickVariables(forge.env, added.env),
         checkout: forge.home,
         command: forge.config.worker_command,
         model: forge.setting(WORKER_MODEL),

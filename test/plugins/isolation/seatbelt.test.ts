@@ -1,12 +1,16 @@
 // No Mac runs these. They check the profile and the variables that Forge generates, and try the variables on Linux.
 import { spawnSync } from "node:child_process";
 import { dirname } from "node:path";
+import { runProcess } from "forge-agent";
 import { expect, test } from "vitest";
 import { parseNetstat } from "../../../dist/plugins/isolation/network/listeners.js";
 import { macVariables } from "../../../dist/plugins/isolation/os/macos.js";
 import { seatbeltArguments } from "../../../dist/plugins/isolation/os/seatbelt.js";
+import { Sandboxed } from "../../../dist/plugins/isolation/sandboxed.js";
+import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { tempFolder, testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
+import { sandboxFor } from "./support.ts";
 
 const profileOf = (view) =>
   seatbeltArguments({ rules: [], links: [], replaced: [], closedPorts: [], online: false, ...view })[1].split("\n");
@@ -67,5 +71,50 @@ testWith("python3")(
     const project = tinyProject({ worker: `${adds("it")}; ${listens} > length` });
     await project.run([], { env: { TMPDIR: tempFolder("T".repeat(30)) } });
     expect(Number.parseInt(project.read("length"), 10)).toBeLessThan(104);
+  },
+);
+
+/** All that Forge does under Seatbelt, less Seatbelt itself: a backend with no private network, which confines nothing. */
+const sharedLoopback = (confinements) => ({
+  name: "shared-loopback",
+  apiVersion: 1,
+  apply(forge) {
+    const run = (command, options, confinement) => {
+      confinements.push({
+        ...confinement,
+        proxy: Number(new URL(options.env.HTTPS_PROXY).port),
+        isBase: options.env.FORGE_LEARNING_HOSTS,
+      });
+      return runProcess(command, options);
+    };
+    forge.provide("isolation.shared", () => Sandboxed.open(forge, { name: "shared", toolsAtHome: [], run }, () => {}));
+  },
+});
+
+testWith("curl")(
+  "with no private network, a proxy holds the allowlist, and the base's open one is closed to others",
+  async () => {
+    const [internet, database, mine] = await Promise.all([fakeInternet(), loopbackServer(), loopbackServer()]);
+    const confinements = [];
+    const { sh } = await sandboxFor({
+      home: { ".gitconfig": "[include]\npath = unreadable\n", "unreadable/file": "" },
+      env: internet.env,
+      builtins: [sharedLoopback(confinements)],
+      config: {
+        isolation: "shared",
+        project: {
+          commands: { setup: "curl -s https://tools.test", test: "true" },
+          sandbox: { hosts: ["api.test", `localhost:${database.port}`] },
+        },
+      },
+    });
+    // An include that can't be read would stop git, if the sandbox's home were the user's.
+    const output = await sh(
+      "git config --list > /dev/null && curl -s https://api.test https://tools.test http://127.0.0.2:1",
+    );
+    expect(output).toMatch(/^from api.testfrom tools.testThe sandbox refused a connection to 127.0.0.2:1/);
+    const [base, own] = [confinements.find(({ isBase }) => isBase), confinements.at(-1)];
+    expect(own.closedPorts).toEqual(expect.arrayContaining([base.proxy, mine.port]));
+    for (const port of [own.proxy, database.port]) expect(own.closedPorts).not.toContain(port);
   },
 );
