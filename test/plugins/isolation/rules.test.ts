@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { runProcess } from "forge-agent";
 import { describe, expect, test } from "vitest";
-import { fakeInternet } from "../../support/internet.ts";
+import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 import { testSandboxRules } from "./rules.ts";
@@ -88,3 +88,18 @@ for (const [why, project, isSent] of [
     expect(internet.seen[0].headers.authorization).toBe(isSent ? "Bearer decoy-npm" : undefined);
     expect(notices.join().includes('add "r.test" to project.sandbox.hosts')).toBe(!isSent);
   });
+
+sandboxed(
+  "forge verify gives the whole network to its base's set-up, and not to the checked-out change's",
+  async () => {
+    const [old, added] = await Promise.all([loopbackServer(), loopbackServer()]);
+    const config = { isolation: "auto", project: { commands: { setup: "sh setup.sh", test: "sh run-tests.sh" } } };
+    const project = tinyProject({ config, files: { "setup.sh": `curl -sf ${old.url}/$FORGE_LEARNING_HOSTS\n` } });
+    project.git("checkout", "-qb", "change");
+    project.commit({ "setup.sh": `curl -sf ${old.url}/head; curl -sS ${added.url}\n` });
+    const { code, stderr } = await project.forge(["verify", "--base", "main"], { env: (await fakeInternet()).env });
+    expect([code, added.requests]).toEqual([1, []]);
+    expect(old.requests).toEqual(expect.arrayContaining(["/1", "/head"]));
+    expect(stderr).toContain(`add "localhost:${added.port}" to project.sandbox.hosts`);
+  },
+);
