@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Unavailable } from "../errors.js";
-import { fields, git } from "./git.js";
+import { fields, git, STREAM_LARGE_FILES } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
 import type { Repository } from "./repository.js";
 
@@ -102,6 +102,6 @@ export class Checkout {
       GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
     };
     const filters = await this.repository.filterArguments(args[0] === "read-tree" ? "out" : "in", path);
-    return git([...PLAIN_CHECKOUT, ...filters, ...args], { cwd, env, input });
+    return git([...PLAIN_CHECKOUT, ...STREAM_LARGE_FILES, ...filters, ...args], { cwd, env, input });
   }
 }

@@ -82,3 +82,6 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 
 /** Splits the output of `-z`. */
 export const fields = (output: string): string[] => output.split("\0").slice(0, -1);
+
+/** By default, git holds a file of up to 512 MB in memory while it stores it. */
+export const STREAM_LARGE_FILES = ["-c", "core.bigFileThreshold=32m"];

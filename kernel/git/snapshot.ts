@@ -1,12 +1,12 @@
 import { cp } from "node:fs/promises";
-import { fields } from "./git.js";
+import { fields, STREAM_LARGE_FILES } from "./git.js";
 import type { Repository } from "./repository.js";
 
 /** The tree of the user's files as they stand, untracked ones included, taken with a copy of their index. */
 export const snapshotCheckout = (repository: Repository): Promise<string> =>
   repository.writeTree(async (env) => {
     const git = (args: string[], input?: string) =>
-      repository.git(["-c", "core.splitIndex=false", ...args], { env, input });
+      repository.git(["-c", "core.splitIndex=false", ...STREAM_LARGE_FILES, ...args], { env, input });
     const index = await repository.git(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
     // Git compares the index's own time with its entries' to catch edits made within the same second.
     await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }).catch((error: NodeJS.ErrnoException) => {

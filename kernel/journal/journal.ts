@@ -4,7 +4,7 @@ import type { Database, RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
 import { requireRoom } from "../process/disk.js";
 import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/events.js";
-import type { Redactor } from "../secrets/redactor.js";
+import { Redactor } from "../secrets/redactor.js";
 import { type Blobs, openBlobs } from "./blobs.js";
 import { Locks } from "./locks.js";
 import { closeStore, makePrivateFolder, openStore } from "./store.js";
@@ -40,7 +40,7 @@ export class Journal {
 
   constructor(
     private readonly folder: string,
-    private readonly redactor: Redactor,
+    private readonly redactor = new Redactor(),
   ) {
     makePrivateFolder(folder);
     const ignore = join(folder, ".gitignore");

@@ -19,19 +19,20 @@ function readAll(path: string): void {
       return ABORT;
     });
   }
-  // Only a write reads the list of free pages.
+  // Only a write reads the list of free pages, and lmdb reports its failure only on the next read.
   root.transactionSync(() => {
     root.putSync("probe", Buffer.alloc(1_000_000));
+    if (!root.doesExist("probe")) throw new Error("A write was lost");
     return ABORT;
   });
 }
 
+/** Damage shows as many different errors. These few come from the machine instead. */
+const NOT_DAMAGE = /permi|read-only|no space|quota|too many open|busy|temporarily unavailable|MDB_READERS_FULL/i;
+
 try {
   readAll(process.argv[2] ?? "");
 } catch (error) {
-  const isDamage =
-    error instanceof SyntaxError ||
-    /MDB_(CORRUPTED|INVALID|PAGE_NOTFOUND|VERSION_MISMATCH|INCOMPATIBLE|BAD_TXN|PROBLEM)/.test(`${error}`);
-  process.exit(isDamage ? DAMAGED : 1);
+  process.exit(NOT_DAMAGE.test(`${error}`) && !(error instanceof SyntaxError) ? 1 : DAMAGED);
 }
 process.exit(0);
