@@ -43,6 +43,8 @@ export class PackageReader {
       const headers = git.logins.get(new URL(url).hostname);
       return headers ? { url, headers, chosenByProject: !users.includes(url) } : [];
     });
+    for (const header of [...own, ...shared].flatMap(({ headers }) => Object.values(headers)))
+      this.forge.addSecretValue("REGISTRY_TOKEN", header.replace(/^\w+ /, ""));
     return {
       managers,
       // Only the config can allow a wildcard.
