@@ -140,6 +140,8 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
         head: event.head,
         branch: event.branch,
         lastGathered: state.subtask.id,
+        // The head can't tell that this is a repair: one that changes nothing, in the same second, has the same id.
+        review: undefined,
       };
     case "subtask_reopened": {
       const { findings, repair } = event;

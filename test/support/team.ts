@@ -11,7 +11,7 @@ export const plans = (...subtasks) => ({
 export async function withTeam(roles, options = {}) {
   const model = await scriptedModel({ roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, ...roles } });
   const project = tinyProject({ ...options, config: { profile: "standard", ...options.config } });
-  const run = (args = []) => project.run(args, { env: model.env });
+  const run = (args = [], env = {}) => project.run(args, { env: { ...model.env, ...env } });
   const asked = (role) => model.requests.filter((request) => request.role === role);
   return { project, model, run, asked };
 }

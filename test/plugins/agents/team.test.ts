@@ -104,7 +104,10 @@ test.each([
   [true, "done", 1],
 ])("with merge_with_debt %s, a red-team test that still fails ends %s", async (merge_with_debt, kind, debts) => {
   const config = { red_team: { enabled: true, merge_with_debt }, quality_gates: { max_attempts: 2 } };
-  const { outcome, of } = await (await withTeam({ "red-team": attack("false") }, { config })).run();
+  // As on a fast machine: a repair that changes nothing, within the same second, gives the very same commit.
+  const oneSecond = { GIT_AUTHOR_DATE: "2020-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2020-01-01T00:00:00Z" };
+  const { outcome, of } = await (await withTeam({ "red-team": attack("false") }, { config })).run([], oneSecond);
+  expect(new Set(of("subtask_gathered").map(({ head }) => head)).size).toBe(1);
   expect([outcome.kind, of("red_team_merge_with_debt").length, of("attempt_started").length]).toEqual([kind, debts, 2]);
 });
 
