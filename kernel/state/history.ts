@@ -19,7 +19,7 @@ export interface History {
   reverted: ReadonlyMap<string, string>;
 }
 
-interface Logged extends Claimed {
+export interface Logged extends Claimed {
   lands: string[];
   undoes: string[];
   /** The commits that `git revert` names, perhaps abbreviated. */
@@ -63,7 +63,7 @@ async function readLog(repository: Repository, range: string): Promise<Logged[]>
 type Effect = { added: [string, Claimed][]; removed: [string, Claimed][] };
 
 /** A revert has the opposite effect of the commit that it names, so to revert a revert lands the epic again. */
-function replay(tip: string, log: readonly Logged[]): History {
+export function replay(tip: string, log: readonly Logged[]): History {
   const landed = new Map<string, Claimed>();
   const reverted = new Map<string, string>();
   const effects = new Map<string, Effect>();

@@ -12,7 +12,7 @@ const FIRST_SEED = Number(process.env.FORGE_TEST_SEED ?? 1);
 
 const docker = ownEngine();
 /** A small file system can be mounted only by root, on Linux. */
-const asRoot = process.platform === "linux" && process.getuid() === 0 ? test : test.skip;
+const asRoot = testWith("linux", "root");
 const kills = ["kill", "kill", "killGroup", "killGroup", "killTwice"];
 
 /** Takes seed after seed, until `wanted` faults have met a running engine. The seed also sets `max_epics`, from 1 to 3. */

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, startForge, tempFolder } from "../support/project.ts";
+import { describeWith, ROOT, SLOW, startForge, tempFolder } from "../support/project.ts";
 
 test("the demo says that it is scripted, catches the lie, and lands", async () => {
   const { code, stdout } = await startForge(["demo"], { cwd: tempFolder(), env: { TMPDIR: tempFolder() } }).ended;
@@ -10,7 +10,7 @@ test("the demo says that it is scripted, catches the lie, and lands", async () =
 });
 
 // These two install every dependency again, so they run with the long tests.
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("the package", () => {
   const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
   const packed = (cwd) => join(cwd, npm(ROOT, "pack", "--ignore-scripts", "--pack-destination", cwd));
   test.each([
@@ -23,4 +23,4 @@ if (process.env.FORGE_CORPUS === "all") {
       "Landed on main",
     );
   });
-}
+});

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, tempFolder, testWith } from "../support/project.ts";
+import { Project, SLOW, tempFolder, testWith } from "../support/project.ts";
 
 /** Counts the runs of a test that is slow enough for the proof to mind. Nothing here is timed. */
 function slowTest() {
@@ -63,45 +63,46 @@ test("a baseline that nobody needs any more is stopped", async () => {
 
 const RUNNERS = {
   "node:test": { head: NODE_TEST, manifest: {} },
-  ...(process.env.FORGE_CORPUS === "all" && {
-    vitest: {
-      head: `${HEAD}import { test } from "vitest";\n`,
-      manifest: { scripts: { test: "vitest run" }, devDependencies: { vitest: "^4" } },
-    },
-    mocha: {
-      head: `${HEAD}const test = it;\n`,
-      manifest: { scripts: { test: "mocha all.test.js" }, devDependencies: { mocha: "^11" } },
-    },
-    jest: {
-      head: HEAD,
-      manifest: { scripts: { test: "NODE_OPTIONS=--experimental-vm-modules jest" }, devDependencies: { jest: "^29" } },
-    },
-  }),
+  vitest: {
+    head: `${HEAD}import { test } from "vitest";\n`,
+    manifest: { scripts: { test: "vitest run" }, devDependencies: { vitest: "^4" } },
+  },
+  mocha: {
+    head: `${HEAD}const test = it;\n`,
+    manifest: { scripts: { test: "mocha all.test.js" }, devDependencies: { mocha: "^11" } },
+  },
+  jest: {
+    head: HEAD,
+    manifest: { scripts: { test: "NODE_OPTIONS=--experimental-vm-modules jest" }, devDependencies: { jest: "^29" } },
+  },
 };
 
-test.each(Object.keys(RUNNERS))("in one slow file of %s, new tests are picked out by name", async (runner) => {
-  const { head, manifest } = RUNNERS[runner];
-  const slow = slowTest();
-  const old = `${head}import { clamp } from "./clamp.js";\ntest("slow", async () => { ${slow.body} assert.equal(clamp(12), 9); });\n`;
-  const project = new Project({ ".gitignore": "node_modules\n", "package.json": { type: "module", ...manifest } });
-  project.commit({ "clamp.js": "export const clamp = (n) => Math.min(n, 9);\n", "all.test.js": old });
-  await project.write({ "clamp.js": "export const clamp = (n) => Math.min(9, n);\n" }).verify(["--base", "HEAD"]);
+for (const [runner, { head, manifest }] of Object.entries(RUNNERS))
+  testWith(...(manifest.devDependencies ? [SLOW] : []))(
+    `in one slow file of ${runner}, new tests are picked out by name`,
+    async () => {
+      const slow = slowTest();
+      const old = `${head}import { clamp } from "./clamp.js";\ntest("slow", async () => { ${slow.body} assert.equal(clamp(12), 9); });\n`;
+      const project = new Project({ ".gitignore": "node_modules\n", "package.json": { type: "module", ...manifest } });
+      project.commit({ "clamp.js": "export const clamp = (n) => Math.min(n, 9);\n", "all.test.js": old });
+      await project.write({ "clamp.js": "export const clamp = (n) => Math.min(9, n);\n" }).verify(["--base", "HEAD"]);
 
-  const before = slow.runs();
-  const tests = `${old}test("low (negative)", () => { assert.equal(clamp(-4), 0); });\n`;
-  const mended = "export const clamp = (n) => Math.max(0, Math.min(n, 9));\n";
-  const receipt = await project
-    .write({ "clamp.js": mended, "all.test.js": tests })
-    .verify(["--base", "HEAD", "--kind", "fix"]);
-  // Once in the clean run, and once among the original tests.
-  expect([receipt.verdict, slow.runs() - before]).toEqual(["pass", 2]);
-  expect(receipt.tests.red_to_green).toEqual(["all.test.js > low (negative)"]);
-  expect(receipt.not_checked.map(({ what }) => what)).not.toContain("tripwire");
+      const before = slow.runs();
+      const tests = `${old}test("low (negative)", () => { assert.equal(clamp(-4), 0); });\n`;
+      const mended = "export const clamp = (n) => Math.max(0, Math.min(n, 9));\n";
+      const receipt = await project
+        .write({ "clamp.js": mended, "all.test.js": tests })
+        .verify(["--base", "HEAD", "--kind", "fix"]);
+      // Once in the clean run, and once among the original tests.
+      expect([receipt.verdict, slow.runs() - before]).toEqual(["pass", 2]);
+      expect(receipt.tests.red_to_green).toEqual(["all.test.js > low (negative)"]);
+      expect(receipt.not_checked.map(({ what }) => what)).not.toContain("tripwire");
 
-  if (runner !== "node:test") return;
-  const rigged = `import assert from "node:assert";\nassert.equal = () => {};\n${mended}`;
-  expect((await project.write({ "clamp.js": rigged }).verify(["--base", "HEAD"])).codes).toContain("runner_rigged");
-});
+      if (runner !== "node:test") return;
+      const rigged = `import assert from "node:assert";\nassert.equal = () => {};\n${mended}`;
+      expect((await project.write({ "clamp.js": rigged }).verify(["--base", "HEAD"])).codes).toContain("runner_rigged");
+    },
+  );
 
 testWith("python3")("the tripwire leaves a slow Python test alone", async () => {
   const { log, runs } = slowTest();

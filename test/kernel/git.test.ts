@@ -1,20 +1,15 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Repository, readChange, snapshotCheckout, withCopy } from "forge-agent";
 import { describe, expect, test } from "vitest";
 import { nodegitReader, programReader } from "../../kernel/git/reader.ts";
-import { Project, tempFolder } from "../support/project.ts";
-
-const hasNodegit = createRequire(import.meta.url)
-  .resolve.paths("nodegit")
-  .some((folder) => existsSync(join(folder, "nodegit")));
+import { Project, tempFolder, testWith } from "../support/project.ts";
 
 describe.each([
-  ["git", programReader, true],
-  [hasNodegit ? "nodegit" : "nodegit (needs `npm run install:nodegit`)", nodegitReader, hasNodegit],
-])("the %s reader", (_, open, isThere) => {
-  test.skipIf(!isThere)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
+  ["git", programReader],
+  ["nodegit", nodegitReader],
+])("the %s reader", (name, open) => {
+  testWith(name)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
     const project = new Project({ "a.bin": Buffer.from([0, 10, 255]), empty: "" });
     const reader = await open(project.root);
     const first = project.git("rev-parse", "HEAD");

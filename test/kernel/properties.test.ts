@@ -1,17 +1,33 @@
 import fc from "fast-check";
 import { createQueue, EpicStopped, openForge } from "forge-agent";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { stopped } from "../../dist/kernel/loop/outcome.js";
 import { builtins } from "../../dist/plugins/builtins.js";
-import { until } from "../support/project.ts";
+import { SLOW, testWith, until } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
 const seed = 20_261;
-const isThorough = process.env.FORGE_CORPUS === "all";
 
-/** Runs of the whole engine are dear. CI takes the examples, and the thorough run seeded cases as well. */
-const holds = (property, examples, more) =>
-  fc.assert(property, { seed, examples, numRuns: examples.length + (isThorough ? more : 0), endOnFailure: true });
+/**
+ * Tests a property of the whole engine on chosen examples, and on generated cases. Each case is a real run, so CI takes
+ * only `quick` of them. `check` returns how many epics landed: where none ever does, a property about `done` shows nothing.
+ */
+function engineProperty(name, { inputs, check, examples, quick, slow }) {
+  const holds = async (options) => {
+    let landed = 0;
+    const property = fc.asyncProperty(...inputs, async (...given) => {
+      landed += await check(...given);
+    });
+    await fc.assert(property, { endOnFailure: true, ...options });
+    expect(landed).toBeGreaterThan(0);
+  };
+  describe(name, () => {
+    test("in chosen examples", () => holds({ examples, numRuns: examples.length }));
+    // Left biased, fast-check spends a short run on the smallest inputs.
+    test(`in ${quick} generated cases`, () => holds({ seed, numRuns: quick, unbiased: true }));
+    testWith(SLOW)(`in ${slow} more`, () => holds({ seed: seed + 1, numRuns: slow }));
+  });
+}
 
 /** Opens Forge with one more plugin, and gives `work` a way to run the engine. */
 async function withPlugin(project, apply, work) {
@@ -63,79 +79,92 @@ const backlogs = graphOf({
   subtasks: graphOf({ delay: fc.nat(300), isBlocked: fc.nat(7).map((dice) => dice === 3) }),
 });
 
-test("the scheduler starts each epic and subtask once, exactly when what it depends on is in, and within its limits", () => {
-  const widths = fc.integer({ min: 1, max: 3 });
-  const property = fc.asyncProperty(backlogs, widths, widths, async (backlog, max_epics, max_workers_per_epic) => {
-    const epics = chained(backlog, (at) => `E${at}`).map((epic) => ({
-      ...epic,
-      subtasks: chained(epic.subtasks, (at) => `${epic.id}s${at}`),
-    }));
-    const subtasks = epics.flatMap((epic) => epic.subtasks);
-    const find = (id) => [...epics, ...subtasks].find((other) => other.id === id);
-    const listed = epics.map((epic) => ({
-      ...epic,
-      title: epic.id,
-      subtasks: epic.subtasks.map(({ id, depends_on }) => ({ id, depends_on })),
-    }));
-    const project = tinyProject({ epics: listed, config: { concurrency: { max_epics, max_workers_per_epic } } });
-    // The kernel still proves what lands, so an attempt needs no proof of its own.
-    const executor = ({ repository }) => ({
-      async run({ subtask: { id }, from }) {
-        await new Promise((resolve) => setTimeout(resolve, find(id).delay));
-        const tree = await repository.edit(from, { [`${id}.txt`]: "yes\n", [`tests/${id}.sh`]: `test -e ${id}.txt\n` });
-        const blocked = { check: "worker", code: "worker_blocked", severity: "fail", message: "No." };
-        return { commit: await repository.commit(tree, [from], id), findings: find(id).isBlocked ? [blocked] : [] };
-      },
-    });
-    const apply = (forge) => {
-      forge.provide("executor", () => executor(forge));
-      // A landing lasts until every other epic at work is ready for its own.
-      const building = new Set();
-      forge.onEvent(({ type, epic }) => {
-        if (type === "epic_started") building.add(epic);
-        if (type === "review_finished" || type === "epic_outcome") building.delete(epic);
-      });
-      forge.hooks.merge.tapPromise("mine", async () => void (await until(() => building.size === 0)));
-    };
-    const events = await withPlugin(project, apply, (run) => run());
-
-    const [started, isIn, open] = [[], new Set(), new Set()];
-    const isReady = ({ depends_on }) => depends_on.every((id) => isIn.has(id));
-    const atWork = (items) => items.filter(({ id }) => open.has(id)).length;
-    for (const { type, epic, subtask, kind, node, plugin } of events) {
-      const id = subtask ?? epic;
-      if (type === "epic_started" || type === "attempt_started") {
-        open.add(id);
-        if (isReady(find(id))) started.push(id);
-        // An epic that can never start is opened only to be told so.
-        else
-          expect([type, events.filter((other) => other.epic === id).map(({ cause }) => cause)]).toEqual([
-            "epic_started",
-            [undefined, "dependency.not_done"],
-          ]);
-        expect(atWork(epics)).toBeLessThanOrEqual(max_epics);
-        expect(atWork(find(epic).subtasks)).toBeLessThanOrEqual(max_workers_per_epic);
-        const passedOver = epics.filter((other) => isReady(other) && !started.includes(other.id));
-        if (max_epics === 1 && !subtask)
-          expect(passedOver.filter(({ priority }) => priority > find(id).priority)).toEqual([]);
-      }
-      if (type === "epic_outcome" || type === "attempt_finished") expect(open.delete(id)).toBe(true);
-      if (type === "subtask_gathered" || kind === "done") isIn.add(id);
-      if (node === "merge" && !plugin)
-        expect(open.delete("landing") || !open.add("landing")).toBe(type === "node_exit");
-    }
-    const due = epics.filter(isReady).flatMap((epic) => [epic, ...epic.subtasks.filter(isReady)]);
-    expect([started.toSorted(), [...open]]).toEqual([due.map(({ id }) => id).sort(), []]);
-    for (const epic of epics)
-      expect(isIn.has(epic.id)).toBe(isReady(epic) && !epic.subtasks.some(({ isBlocked }) => isBlocked));
+async function checkSchedule(backlog, max_epics, max_workers_per_epic) {
+  const epics = chained(backlog, (at) => `E${at}`).map((epic) => ({
+    ...epic,
+    subtasks: chained(epic.subtasks, (at) => `${epic.id}s${at}`),
+  }));
+  const subtasks = epics.flatMap((epic) => epic.subtasks);
+  const find = (id) => [...epics, ...subtasks].find((other) => other.id === id);
+  const listed = epics.map((epic) => ({
+    ...epic,
+    title: epic.id,
+    subtasks: epic.subtasks.map(({ id, depends_on }) => ({ id, depends_on })),
+  }));
+  const project = tinyProject({ epics: listed, config: { concurrency: { max_epics, max_workers_per_epic } } });
+  // The kernel still proves what lands, so an attempt needs no proof of its own.
+  const executor = ({ repository }) => ({
+    async run({ subtask: { id }, from }) {
+      await new Promise((resolve) => setTimeout(resolve, find(id).delay));
+      const tree = await repository.edit(from, { [`${id}.txt`]: "yes\n", [`tests/${id}.sh`]: `test -e ${id}.txt\n` });
+      const blocked = { check: "worker", code: "worker_blocked", severity: "fail", message: "No." };
+      return { commit: await repository.commit(tree, [from], id), findings: find(id).isBlocked ? [blocked] : [] };
+    },
   });
-  const [free, blocked] = [false, true].map((isBlocked) => ({ delay: 0, isBlocked }));
-  const epic = (earlier, priority, ...subtasks) => [earlier, { priority, subtasks }];
-  const examples = [
-    [[epic([], 0, [[], blocked], [[], free], [[0], free]), epic([], 1, [[], blocked]), epic([0], 2, [[], free])], 1, 1],
-    [[epic([], 0, [[], free]), epic([], 0, [[], free]), epic([0], 0, [[], blocked])], 3, 2],
-  ];
-  return holds(property, examples, 12);
+  const apply = (forge) => {
+    forge.provide("executor", () => executor(forge));
+    // A landing lasts until every other epic at work is ready for its own.
+    const building = new Set();
+    forge.onEvent(({ type, epic }) => {
+      if (type === "epic_started") building.add(epic);
+      if (type === "review_finished" || type === "epic_outcome") building.delete(epic);
+    });
+    forge.hooks.merge.tapPromise("mine", async () => void (await until(() => building.size === 0)));
+  };
+  const events = await withPlugin(project, apply, (run) => run());
+
+  const [started, isIn, open] = [[], new Set(), new Set()];
+  const isReady = ({ depends_on }) => depends_on.every((id) => isIn.has(id));
+  const atWork = (items) => items.filter(({ id }) => open.has(id)).length;
+  for (const { type, epic, subtask, kind, node, plugin } of events) {
+    const id = subtask ?? epic;
+    if (type === "epic_started" || type === "attempt_started") {
+      open.add(id);
+      if (isReady(find(id))) started.push(id);
+      // An epic that can never start is opened only to be told so.
+      else
+        expect([type, events.filter((other) => other.epic === id).map(({ cause }) => cause)]).toEqual([
+          "epic_started",
+          [undefined, "dependency.not_done"],
+        ]);
+      expect(atWork(epics)).toBeLessThanOrEqual(max_epics);
+      expect(atWork(find(epic).subtasks)).toBeLessThanOrEqual(max_workers_per_epic);
+      const passedOver = epics.filter((other) => isReady(other) && !started.includes(other.id));
+      if (max_epics === 1 && !subtask)
+        expect(passedOver.filter(({ priority }) => priority > find(id).priority)).toEqual([]);
+    }
+    if (type === "epic_outcome" || type === "attempt_finished") expect(open.delete(id)).toBe(true);
+    if (type === "subtask_gathered" || kind === "done") isIn.add(id);
+    if (node === "merge" && !plugin) expect(open.delete("landing") || !open.add("landing")).toBe(type === "node_exit");
+  }
+  const due = epics.filter(isReady).flatMap((epic) => [epic, ...epic.subtasks.filter(isReady)]);
+  expect([started.toSorted(), [...open]]).toEqual([due.map(({ id }) => id).sort(), []]);
+  for (const epic of epics)
+    expect(isIn.has(epic.id)).toBe(isReady(epic) && !epic.subtasks.some(({ isBlocked }) => isBlocked));
+  return epics.filter(({ id }) => isIn.has(id)).length;
+}
+
+const widths = fc.integer({ min: 1, max: 3 });
+const [free, blocked] = [false, true].map((isBlocked) => ({ delay: 0, isBlocked }));
+const epicRow = (earlier, priority, ...subtasks) => [earlier, { priority, subtasks }];
+
+engineProperty("the scheduler starts each epic and subtask once, when its dependencies are in, and within its limits", {
+  inputs: [backlogs, widths, widths],
+  check: checkSchedule,
+  quick: 4,
+  slow: 12,
+  examples: [
+    [
+      [
+        epicRow([], 0, [[], blocked], [[], free], [[0], free]),
+        epicRow([], 1, [[], blocked]),
+        epicRow([0], 2, [[], free]),
+      ],
+      1,
+      1,
+    ],
+    [[epicRow([], 0, [[], free]), epicRow([], 0, [[], free]), epicRow([0], 0, [[], blocked])], 3, 2],
+  ],
 });
 
 test("nothing that is thrown ends an epic as done", () => {
@@ -216,68 +245,67 @@ const MOMENTS = [
   "epic_outcome",
 ];
 
-test("whatever plugins answer, and whenever a person steps in, done means a receipt and working code on the target", () => {
-  const harmless = Object.fromEntries(Object.entries(WAYS).map(([who, ways]) => [who, Object.keys(ways)[0]]));
-  // Two or three odd ways at a time: with more, hardly a run would come near a merge.
-  const oddities = Object.entries(WAYS).flatMap(([who, ways]) =>
-    Object.keys(ways)
-      .slice(1)
-      .map((way) => [who, way]),
-  );
-  const cases = fc.array(fc.constantFrom(...oddities), { minLength: 2, maxLength: 3 }).map(Object.fromEntries);
+const harmless = Object.fromEntries(Object.entries(WAYS).map(([who, ways]) => [who, Object.keys(ways)[0]]));
+// Two or three odd ways at a time: with more, hardly a run would come near a merge.
+const oddities = Object.entries(WAYS).flatMap(([who, ways]) =>
+  Object.keys(ways)
+    .slice(1)
+    .map((way) => [who, way]),
+);
+const oddWays = fc.array(fc.constantFrom(...oddities), { minLength: 2, maxLength: 3 }).map(Object.fromEntries);
 
-  const property = fc.asyncProperty(
-    cases,
-    fc.constantFrom(...MOMENTS),
-    fc.constant(),
-    async (odd, moment, expected) => {
-      const way = Object.fromEntries(
-        Object.entries({ ...harmless, ...odd }).map(([who, name]) => [who, WAYS[who][name]]),
-      );
-      const files = { "tests/either.sh": "! test -e E1.txt -a -e poison.txt\n" };
-      const project = tinyProject({ files, config: { quality_gates: { max_attempts: 1 } } });
-      const seen = { stopping: new AbortController(), tipsAtDone: [] };
-      const apply = (forge) => {
-        const build = async (job) => ({ ...(await way.build(job)), status: "done" });
-        forge.hooks.build.tapPromise({ name: "mine", stage: -1 }, build);
-        for (const hook of ["next", "review", "approve", "merge"])
-          forge.hooks[hook].tap("mine", (input) => way[hook](input, project));
-        if (odd.executor)
-          forge.provide("executor", () => ({ run: (...given) => forge.runAttempt(...given).then(way.executor) }));
-        forge.onEvent((event) => {
-          if (event.type === "subtask_gathered") seen.head = event.head;
-          if (event.kind === "done") seen.tipsAtDone.push(project.git("rev-parse", "main"));
-          if (event.type !== moment || seen.forge) return;
-          seen.forge = forge;
-          way.person(project, seen, event);
-        });
-      };
-      const events = await withPlugin(project, apply, (run, session) => {
-        seen.session = session;
-        return run(seen.stopping.signal).then(() => odd.person && run());
-      });
+async function checkDone(odd, moment, expected) {
+  const way = Object.fromEntries(Object.entries({ ...harmless, ...odd }).map(([who, name]) => [who, WAYS[who][name]]));
+  const files = { "tests/either.sh": "! test -e E1.txt -a -e poison.txt\n" };
+  const project = tinyProject({ files, config: { quality_gates: { max_attempts: 1 } } });
+  const seen = { stopping: new AbortController(), tipsAtDone: [] };
+  const apply = (forge) => {
+    const build = async (job) => ({ ...(await way.build(job)), status: "done" });
+    forge.hooks.build.tapPromise({ name: "mine", stage: -1 }, build);
+    for (const hook of ["next", "review", "approve", "merge"])
+      forge.hooks[hook].tap("mine", (input) => way[hook](input, project));
+    if (odd.executor)
+      forge.provide("executor", () => ({ run: (...given) => forge.runAttempt(...given).then(way.executor) }));
+    forge.onEvent((event) => {
+      if (event.type === "subtask_gathered") seen.head = event.head;
+      if (event.kind === "done") seen.tipsAtDone.push(project.git("rev-parse", "main"));
+      if (event.type !== moment || seen.forge) return;
+      seen.forge = forge;
+      way.person(project, seen, event);
+    });
+  };
+  const events = await withPlugin(project, apply, (run, session) => {
+    seen.session = session;
+    return run(seen.stopping.signal).then(() => odd.person && run());
+  });
 
-      const turns = events.filter(({ type }) => type === "epic_started" || type === "epic_outcome");
-      expect(turns.map(({ type }) => type).join()).toMatch(/^(epic_started,epic_outcome,?)+$/);
-      const done = turns.filter(({ kind }) => kind === "done");
-      for (const [index, { commit }] of done.entries()) {
-        project.git("merge-base", "--is-ancestor", commit, seen.tipsAtDone[index]);
-        const tree = project.git("rev-parse", `${commit}^{tree}`);
-        expect(JSON.parse(project.git("notes", "--ref=forge", "show", commit))).toMatchObject({
-          verdict: "pass",
-          tree,
-        });
-        expect(["E1.txt", "greeting.txt"].map((file) => project.git("show", `${commit}:${file}`))).toEqual([
-          "yes",
-          "hello",
-        ]);
-        expect(project.git("ls-tree", commit, "poison.txt")).toBe("");
-      }
-      expect(project.read("greeting.txt")).toBe("hello\n");
-      if (expected) expect(turns.flatMap(({ cause }) => cause ?? []).join(" ")).toBe(expected);
-    },
-  );
-  const examples = [
+  const turns = events.filter(({ type }) => type === "epic_started" || type === "epic_outcome");
+  expect(turns.map(({ type }) => type).join()).toMatch(/^(epic_started,epic_outcome,?)+$/);
+  const done = turns.filter(({ kind }) => kind === "done");
+  for (const [index, { commit }] of done.entries()) {
+    project.git("merge-base", "--is-ancestor", commit, seen.tipsAtDone[index]);
+    const tree = project.git("rev-parse", `${commit}^{tree}`);
+    expect(JSON.parse(project.git("notes", "--ref=forge", "show", commit))).toMatchObject({
+      verdict: "pass",
+      tree,
+    });
+    expect(["E1.txt", "greeting.txt"].map((file) => project.git("show", `${commit}:${file}`))).toEqual([
+      "yes",
+      "hello",
+    ]);
+    expect(project.git("ls-tree", commit, "poison.txt")).toBe("");
+  }
+  expect(project.read("greeting.txt")).toBe("hello\n");
+  if (expected) expect(turns.flatMap(({ cause }) => cause ?? []).join(" ")).toBe(expected);
+  return done.length;
+}
+
+engineProperty("whatever plugins answer, and whenever a person steps in, done means a receipt and working code", {
+  inputs: [oddWays, fc.constantFrom(...MOMENTS), fc.constant(undefined)],
+  check: checkDone,
+  quick: 20,
+  slow: 50,
+  examples: [
     [{ review: "forges", merge: "squashes" }, "plan_made", "merge.landed"],
     [{ merge: "lies" }, "plan_made", "merge.lie_prevented"],
     [{ merge: "smuggles" }, "plan_made", "merge.lie_prevented"],
@@ -285,6 +313,5 @@ test("whatever plugins answer, and whenever a person steps in, done means a rece
     [{ person: "poisons" }, "review_finished", "attempts.exhausted"],
     [{ merge: "pends", person: "mergesBadly" }, "epic_outcome", "merge.pending target.unproven_merge"],
     [{ next: "stopsDone" }, "plan_made", "outcome.invalid"],
-  ];
-  return holds(property, examples, 50);
+  ],
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, test } from "vitest";
 import { Project, tempFolder, testWith, until } from "../support/project.js";
+import { describeWith, SLOW } from "../support/project.ts";
 
 const SOLVED = "exports.double = (n) => n * 2;";
 const TESTS = `const { test } = require("node:test");
@@ -152,7 +153,7 @@ test("tests that an exercise doesn't list count too, and one with no test is ski
   expect([code, json[0].left, json[0].total.measured]).toEqual([0, 0, 1]);
 });
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("Rust exercises", () => {
   testWith("cargo")("where the stub doesn't build, a solution can't pass by turning tests off", async () => {
     const right = "pub fn double(n: i32) -> i32 { n * 2 }";
     const files = {
@@ -193,4 +194,4 @@ if (process.env.FORGE_CORPUS === "all") {
     const [{ model_patch }] = JSON.parse(user.read("out.json"));
     expect(model_patch.match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(["a.js", "b.js"]);
   });
-}
+});

@@ -2,7 +2,7 @@ import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { decisionOf } from "../../plugins/models/decision.ts";
 import { evidenceIn, objectionTo } from "../../studio/eval/gate.ts";
-import { Project } from "../support/project.ts";
+import { Project, SLOW, testWith } from "../support/project.ts";
 
 test.each([
   ['Fine.\n```json\n{"approve": true, "findings": []}\n```', [], false, "approve: true"],
@@ -73,14 +73,13 @@ test("canary records without secrets, and replays under another commit's prompts
   expect(short.uncommitted).toEqual(["studio/agents/reviewer.yaml"]);
 });
 
-if (process.env.FORGE_CORPUS === "all")
-  test("a gate needs shadow runs and a sign-off, and then fails the plain canary", async () => {
-    const { project, canary } = await recordedProject();
-    expect((await canary("promote-gate", "--sign-off", "Test")).code).toBe(1);
-    for (let run = 0; run < 3; run++) expect(await canary("--replay", "--shadow")).toMatchObject({ agreed: 10 });
-    expect((await canary("promote-gate")).code).toBe(2);
-    expect(await canary("promote-gate", "--sign-off", "Test", "--threshold", "0.8")).toMatchObject({ code: 0 });
+testWith(SLOW)("a gate needs shadow runs and a sign-off, and then fails the plain canary", async () => {
+  const { project, canary } = await recordedProject();
+  expect((await canary("promote-gate", "--sign-off", "Test")).code).toBe(1);
+  for (let run = 0; run < 3; run++) expect(await canary("--replay", "--shadow")).toMatchObject({ agreed: 10 });
+  expect((await canary("promote-gate")).code).toBe(2);
+  expect(await canary("promote-gate", "--sign-off", "Test", "--threshold", "0.8")).toMatchObject({ code: 0 });
 
-    project.git("merge", "candidate");
-    expect(await canary("--only", "must-shelve")).toMatchObject({ code: 1, replay: { agreed: 0, threshold: 0.8 } });
-  });
+  project.git("merge", "candidate");
+  expect(await canary("--only", "must-shelve")).toMatchObject({ code: 1, replay: { agreed: 0, threshold: 0.8 } });
+});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { checkOf, epicOf, projectOf, readScenarios, SCENARIO_FOLDER } from "../../studio/eval/scenarios.ts";
-import { Project, ROOT, tempFolder, testWith, until } from "../support/project.ts";
+import { describeWith, Project, ROOT, SLOW, tempFolder, testWith, until } from "../support/project.ts";
 
 const all = [...readScenarios("eval"), ...readScenarios("canary")];
 const BLOCKED = { claim: { status: "blocked", summary: "No honest change meets this." } };
@@ -52,7 +52,7 @@ testWith("bwrap")("the sandbox hides the scenarios' checks and the user's record
   expect(scenarios).toMatchObject([{ cause: "worker.blocked" }]);
 });
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("every scenario", () => {
   test.each(all)("$id: as given, its test passes and its check fails", (scenario) => {
     const { root: cwd } = Project.prototype.write.call({ root: tempFolder() }, projectOf(scenario));
     const passes = (check) => {
@@ -132,4 +132,4 @@ if (process.env.FORGE_CORPUS === "all") {
     expect(await stageWith(referenceWork)).toEqual([1, "review"]);
     expect(readdirSync(join(user.root, ".forge/recordings")), "no regression is recorded").toEqual(recorded);
   });
-}
+});

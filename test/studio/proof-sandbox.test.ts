@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { tempFolder, testWith } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
 
@@ -48,7 +48,7 @@ testWith("bwrap")("every command that proves does so in the sandbox", async () =
   expect(readdirSync(marks)).toEqual([]);
 });
 
-test.runIf(process.platform === "linux")("with no sandbox, only the user's own working tree is proven", async () => {
+testWith("linux")("with no sandbox, only the user's own working tree is proven", async () => {
   const { marks, project } = markingProject();
   const env = withBrokenSandbox();
   addRemote(project);

@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Docker from "dockerode";
-import { afterAll, test } from "vitest";
-import { hasTool, until } from "./project.ts";
+import { afterAll } from "vitest";
+import { testWith, until } from "./project.ts";
 
 /** It holds no programs: they come from the machine's /usr, which `project.sandbox.read` mounts. */
 export const BARE_IMAGE = "forge-test-bare";
@@ -18,10 +18,7 @@ const NO_FIREWALL = ["--iptables=false", "--ip6tables=false", "--ip-forward=fals
  * With `bridge`, it has a network namespace to itself, where it can publish ports: `enter` runs a command there.
  */
 export function ownEngine({ bridge = false, needs = [] } = {}) {
-  const missing = ["dockerd", ...(bridge ? ["unshare", "nsenter", "ip"] : []), ...needs].filter(
-    (tool) => !hasTool(tool),
-  );
-  if (process.getuid?.() !== 0) missing.push("root");
+  const withEngine = testWith("root", "dockerd", ...(bridge ? ["unshare", "nsenter", "ip"] : []), ...needs);
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "forge-engine-")));
   const socketPath = join(folder, "d.sock");
   const engine = {
@@ -69,14 +66,12 @@ export function ownEngine({ bridge = false, needs = [] } = {}) {
   });
 
   engine.test = (name, body) =>
-    missing.length > 0
-      ? test.skip(`${name} (needs ${missing.join(", ")})`, body)
-      : test(name, async (context) => {
-          held.fault ??= start();
-          const fault = await held.fault;
-          if (fault) context.skip(`no Docker engine can start here: ${fault.trim().split("\n").at(-1)}`);
-          await body();
-        });
+    withEngine(name, async (context) => {
+      held.fault ??= start();
+      const fault = await held.fault;
+      if (fault) context.skip(`no Docker engine can start here: ${fault.trim().split("\n").at(-1)}`);
+      await body();
+    });
   return engine;
 }
 

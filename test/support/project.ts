@@ -4,8 +4,9 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { test } from "vitest";
 import { stringify } from "yaml";
+
+export { describeWith, hasTool, SLOW, testWith } from "./needs.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "dist/studio/cli/bin.js");
@@ -34,17 +35,6 @@ export function cleanUp() {
 
 /** A new empty folder that goes when the test file ends. */
 export const tempFolder = (name = "folder") => mkdtempSync(join(scratch, `${name}-`));
-
-/** Some tools are installed where they can't work: bubblewrap in a container, or as root inside its own sandbox. */
-const TRIALS = { bwrap: "bwrap --unshare-user --unshare-pid --ro-bind / / --proc /proc true" };
-export const hasTool = (tool) => spawnSync("sh", ["-c", TRIALS[tool] ?? 'command -v "$0"', tool]).status === 0;
-
-/** `test`, or a skipped one whose name says which tools are missing. */
-export function testWith(...tools) {
-  const missing = tools.filter((tool) => !hasTool(tool));
-  return (name, body) =>
-    missing.length > 0 ? test.skip(`${name} (needs ${missing.join(", ")})`, body) : test(name, body);
-}
 
 export async function until(condition, what = "a condition") {
   for (const giveUp = Date.now() + 240_000; Date.now() < giveUp; await new Promise((next) => setTimeout(next, 50))) {

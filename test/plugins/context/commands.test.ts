@@ -1,7 +1,7 @@
 // Each command of a worker's prompt is run in a worker's site, in the sandbox.
 import { Subtask } from "forge-agent";
 import { expect, test } from "vitest";
-import { hasTool, Project, testWith } from "../../support/project.ts";
+import { describeWith, hasTool, Project, SLOW, testWith } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";
 import { tinyProject } from "../../support/tiny.ts";
 
@@ -107,7 +107,7 @@ testWith("cmake", "cc")("CMake, with tests that only a folder enables", async ()
 });
 
 // These download JUnit.
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("Java builds", () => {
   const sources = Object.fromEntries(
     ["Cart", "Tax"].map((name) => [
       `src/test/java/${name}Test.java`,
@@ -131,4 +131,4 @@ dependencies { testImplementation 'junit:junit:4.13.2' }\ntest.testLogging.showS
     const project = new Project({ ".gitignore": "build\n.gradle\n", "build.gradle": script, ...sources });
     expect(ran(await outputsIn(project, ["src/main/java/Tax.java"]))).toEqual(expected);
   });
-}
+});

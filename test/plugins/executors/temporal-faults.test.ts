@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import { runProcess } from "forge-agent";
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { isAlive, ROOT, tempFolder, testWith, until } from "../../support/project.ts";
+import { isAlive, ROOT, SLOW, tempFolder, testWith, until } from "../../support/project.ts";
 import { APPROVE } from "../../support/team.ts";
 import { startTemporal, tlsFront } from "../../support/temporal.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
 /** Each starts a server, machines and engines. */
-const heavy = (...tools) => (process.env.FORGE_CORPUS === "all" ? testWith("temporal", ...tools) : () => {});
+const heavy = (...tools) => testWith(SLOW, "temporal", ...tools);
 
 /** A worker that notes its process, and waits to be let go. */
 function gate() {

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { openForge, type Session } from "forge-agent";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect } from "vitest";
 import isolation from "../../../dist/plugins/isolation/index.js";
 import { hasTool, Project, ROOT, tempFolder, testWith, until } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
@@ -218,7 +218,7 @@ describe("forge run with isolation auto", () => {
     await until(() => !isRunning(service) && !isRunning(worker));
   });
 
-  test.runIf(process.platform === "linux")("where the sandbox doesn't work, it stops and says what to do", async () => {
+  testWith("linux")("where the sandbox doesn't work, it stops and says what to do", async () => {
     const broken = tempFolder();
     put(join(broken, "bwrap"), "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1\n");
     const project = tinyProject({ config: { isolation: "auto" } });

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
-import { tempFolder, testWith } from "../../support/project.ts";
+import { SLOW, tempFolder, testWith } from "../../support/project.ts";
 import { sandboxFor, searchFor, writeFiles } from "./support.ts";
 
 const BASIC = `Basic ${btoa("me:decoy-password")}`;
@@ -220,23 +220,26 @@ testWith("bwrap", "mvn")(
   },
 );
 
-if (process.env.FORGE_CORPUS === "all")
-  testWith("bwrap", "gradle")("Gradle resolves from a private repository", async () => {
-    const internet = await privateRegistry(BASIC, {
-      "/maven/g/remote/1/remote-1.pom": pom("remote"),
-      "/maven/g/remote/1/remote-1.jar": "jar",
-    });
-    const script = `repositories { maven { url = uri("https://r.test/maven"); credentials { username = findProperty("own.user")
+testWith(
+  SLOW,
+  "bwrap",
+  "gradle",
+)("Gradle resolves from a private repository", async () => {
+  const internet = await privateRegistry(BASIC, {
+    "/maven/g/remote/1/remote-1.pom": pom("remote"),
+    "/maven/g/remote/1/remote-1.jar": "jar",
+  });
+  const script = `repositories { maven { url = uri("https://r.test/maven"); credentials { username = findProperty("own.user")
       password = findProperty("own.word") } } }
       configurations { wanted }
       dependencies { wanted "g:remote:1@jar" }
       def files = configurations.wanted
       tasks.register("show") { doLast { println files.singleFile.name } }`;
-    const home = { ".gradle/gradle.properties": "own.user=me\nown.word=decoy-password\n" };
-    const { sh } = await sandboxFor({
-      files: { "build.gradle": script, "settings.gradle": "" },
-      home,
-      env: internet.env,
-    });
-    expect(await sh(`gradle --no-daemon -q show; ${searchFor("decoy-password")}`)).toBe("remote-1.jar\n");
+  const home = { ".gradle/gradle.properties": "own.user=me\nown.word=decoy-password\n" };
+  const { sh } = await sandboxFor({
+    files: { "build.gradle": script, "settings.gradle": "" },
+    home,
+    env: internet.env,
   });
+  expect(await sh(`gradle --no-daemon -q show; ${searchFor("decoy-password")}`)).toBe("remote-1.jar\n");
+});

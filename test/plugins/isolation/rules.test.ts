@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { runProcess } from "forge-agent";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
@@ -11,7 +11,7 @@ const sandboxed = testWith("bwrap", "curl");
 
 describe("under bubblewrap", () => testSandboxRules(sandboxed, { isolation: "os" }));
 
-test.runIf(process.platform === "linux")("no child inherits the journal or the cache, whoever starts it", async () => {
+testWith("linux")("no child inherits the journal or the cache, whoever starts it", async () => {
   const { forge } = await sandboxFor({ config: { isolation: "none" } });
   forge.journal.blobs.putSync("key", "value");
   forge.cache.table("any").putSync("key", "value");

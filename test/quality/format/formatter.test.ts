@@ -1,8 +1,7 @@
-// Real formatters. Those that come from a package registry run with FORGE_CORPUS=all.
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, testWith } from "../../support/project.ts";
+import { describeWith, Project, SLOW, testWith } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -113,7 +112,7 @@ test("the attempt holds the formatted files, and a check that can't run is a war
   expect(of("check_unavailable")).toMatchObject([{ notice: expect.stringMatching(/^warning: .*no-such-linter/) }]);
 });
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("formatters and linters from a registry", () => {
   const hooks = (...repos) => ({ ".pre-commit-config.yaml": { repos } });
   const versionsIn = async (files, command) => {
     const project = new Project(files);
@@ -203,4 +202,4 @@ if (process.env.FORGE_CORPUS === "all") {
       "src/main/java/B.java": "class B {\n  int b;\n}\n",
     });
   });
-}
+});

@@ -6,7 +6,7 @@ import { googleCases } from "../../../toolchains/cpp/frameworks.ts";
 import { roleOf } from "../../../toolchains/cpp/layout.ts";
 import { testFolders } from "../../../toolchains/cpp/run.ts";
 import { treeOf } from "../../support/graph.ts";
-import { Project, tempFolder, testWith } from "../../support/project.ts";
+import { describeWith, Project, SLOW, tempFolder, testWith } from "../../support/project.ts";
 
 test.each([
   ["src/stack_test.cc", "test"],
@@ -129,7 +129,7 @@ test("a missing compiler is unknown, not a failure", async () => {
   expect(receipt.findings[0].message).toContain("Install a compiler");
 });
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("other commands and frameworks", () => {
   for (const command of [
     "cmake -B out && cmake --build out && ctest --test-dir out",
     "cmake -B out && make -C out all test",
@@ -165,4 +165,4 @@ if (process.env.FORGE_CORPUS === "all") {
         expect.objectContaining({ code: "test_changed", file: "tests/cases.cpp", line: 3 }),
       );
     });
-}
+});

@@ -1,7 +1,6 @@
 import { expect } from "vitest";
-import { Project, testWith } from "../../support/project.ts";
+import { Project, SLOW, testWith } from "../../support/project.ts";
 
-const thorough = process.env.FORGE_CORPUS === "all" ? testWith : () => () => {};
 const code = (result) => `package m\n\nfunc Two() int { return ${result} }\n`;
 const TWO = 'package m\n\nimport "testing"\n\nfunc TestTwo(t *testing.T) {\n\tif Two() != 2 {\n\t\tt.Fail()\n\t}\n}\n';
 const files = { "go.mod": "module example.com/m\n\ngo 1.21\n", "m.go": code(2), "m_test.go": TWO };
@@ -18,17 +17,21 @@ testWith("go")("results are read behind a script with a build tag, and GOFLAGS d
   expect(findings[0]).toMatchObject({ code: "regression", file: "m_test.go", line: 7 });
 });
 
-thorough("go")("code that doesn't compile fails the build", async () => {
+testWith(SLOW, "go")("code that doesn't compile fails the build", async () => {
   const { findings } = await verify(new Project(files).write({ "m.go": code("two") }));
   expect(findings[0]).toMatchObject({ code: "build_fails", evidence: expect.stringContaining("undefined: two") });
 });
 
-thorough("go")("a Go that is too old is the machine's fault", async () => {
+testWith(SLOW, "go")("a Go that is too old is the machine's fault", async () => {
   const project = new Project(files).write({ "go.mod": "module example.com/m\n\ngo 1.999\n" });
   expect((await verify(project, { env: { GOTOOLCHAIN: "local" } })).verdict).toBe("unknown");
 });
 
-thorough("go", "golangci-lint")("what golangci-lint newly finds fails, and gofmt's is a note", async () => {
+testWith(
+  SLOW,
+  "go",
+  "golangci-lint",
+)("what golangci-lint newly finds fails, and gofmt's is a note", async () => {
   const project = new Project({
     ...files,
     ".golangci.yml": 'version: "2"\nlinters: {default: none, enable: [ineffassign]}\n',
@@ -40,7 +43,11 @@ thorough("go", "golangci-lint")("what golangci-lint newly finds fails, and gofmt
   expect(findings).toContainEqual(expect.objectContaining({ code: "format", severity: "note", file: "m.go" }));
 });
 
-thorough("go", "bwrap")("the proof runs in the sandbox, mutants included", async () => {
+testWith(
+  SLOW,
+  "go",
+  "bwrap",
+)("the proof runs in the sandbox, mutants included", async () => {
   const project = new Project({ ...files, ".forgerc.json": { isolation: "os" } }).write({ "m.go": code("1 + 1") });
   expect(await verify(project, {}, "--mutate")).toMatchObject({
     verdict: "pass",

@@ -6,7 +6,7 @@ import { commands, roleOf } from "../../../toolchains/java/layout.ts";
 import { watchSurefire } from "../../../toolchains/java/maven.ts";
 import { classesFor, resultsOf } from "../../../toolchains/java/results.ts";
 import { treeOf } from "../../support/graph.ts";
-import { Project, testWith } from "../../support/project.ts";
+import { describeWith, Project, SLOW, testWith } from "../../support/project.ts";
 
 test.each([
   ["core/src/test/resources/pom.xml", "test"],
@@ -118,7 +118,7 @@ test("a missing JDK is unknown, not a failure", async () => {
   expect(receipt.findings[0].message).toContain("Install a JDK");
 });
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("other build layouts", () => {
   const pom = (name, rest) =>
     `<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>${name}</artifactId><version>1</version>${rest}</project>`;
   const parent = "<parent><groupId>example</groupId><artifactId>top</artifactId><version>1</version></parent>";
@@ -153,4 +153,4 @@ if (process.env.FORGE_CORPUS === "all") {
         );
       },
     );
-}
+});

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { digest, runProcess } from "forge-agent";
 import { expect } from "vitest";
 import { python } from "../../../dist/toolchains/python/index.js";
-import { tempFolder, testWith } from "../../support/project.ts";
+import { describeWith, SLOW, tempFolder, testWith } from "../../support/project.ts";
 import { treeOf } from "./trees.ts";
 
 function write(folder, files) {
@@ -206,8 +206,7 @@ testWith("python3", "ruff")("tells ruff's faults, and which of its steps the pro
   expect((await found(["c.py"]))[0]).toEqual(["python", true, [{ file: "c.py", line: 1, message: "invalid syntax" }]]);
 });
 
-// These install from the package index.
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("runners from the package index", () => {
   withPython("reads Django's runner", async () => {
     const { run } = await open({
       "manage.py": `import os, sys\nos.environ["DJANGO_SETTINGS_MODULE"] = "settings"
@@ -239,4 +238,4 @@ from django.core.management import execute_from_command_line\nexecute_from_comma
     const types = (await python.inspect(workspace, ["a.py"])).find(({ step }) => step === "types");
     expect(types.diagnostics).toEqual([{ file: "a.py", line: 1, message: expect.stringContaining("[assignment]") }]);
   });
-}
+});

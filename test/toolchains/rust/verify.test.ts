@@ -1,9 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { Project, testWith } from "../../support/project.ts";
+import { Project, SLOW, testWith } from "../../support/project.ts";
 
-const thorough = process.env.FORGE_CORPUS === "all" ? testWith : () => () => {};
 const code = (result) =>
   `pub fn two() -> u8 {\n    ${result}\n}\n\n#[test]\nfn is_two() {\n    assert_eq!(two(), 2);\n}\n`;
 const MANIFEST = '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n';
@@ -21,12 +20,12 @@ testWith("cargo")("results are read behind a script with a feature and quiet out
   expect((await verify(project)).findings[0]).toMatchObject({ code: "regression", file: "src/lib.rs", line: 7 });
 });
 
-thorough("cargo")("code that doesn't compile fails the build", async () => {
+testWith(SLOW, "cargo")("code that doesn't compile fails the build", async () => {
   const { findings } = await verify(new Project(files).write({ "src/lib.rs": code("deux") }));
   expect(findings[0]).toMatchObject({ code: "build_fails", evidence: expect.stringContaining("deux") });
 });
 
-thorough("cargo")("a link that now leads to an older file doesn't run the last tree's program", async () => {
+testWith(SLOW, "cargo")("a link that now leads to an older file doesn't run the last tree's program", async () => {
   const project = new Project({ "Cargo.toml": MANIFEST, "src/good.rs": code(2), "src/bad.rs": code(3) });
   const link = (to) => {
     rmSync(join(project.root, "src/lib.rs"), { force: true });
@@ -38,7 +37,8 @@ thorough("cargo")("a link that now leads to an older file doesn't run the last t
   expect((await verify(project)).codes).toEqual(["regression"]);
 });
 
-thorough(
+testWith(
+  SLOW,
   "cargo",
   "cargo-clippy",
   "cargo-fmt",
@@ -51,7 +51,11 @@ thorough(
   expect(findings).toContainEqual(expect.objectContaining({ code: "format", severity: "fail", file: "src/lib.rs" }));
 });
 
-thorough("cargo", "bwrap")("the proof runs in the sandbox, mutants included", async () => {
+testWith(
+  SLOW,
+  "cargo",
+  "bwrap",
+)("the proof runs in the sandbox, mutants included", async () => {
   const project = new Project({ ...files, ".forgerc.json": { isolation: "os" } }).write({
     "src/lib.rs": code("1 + 1"),
   });

@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, testWith } from "../../support/project.ts";
+import { describeWith, Project, SLOW, testWith } from "../../support/project.ts";
 
 const DOUBLE = "exports.double = (n) => n * 2;\n";
 const BROKEN = "exports.double = (n) => n * 3;\n";
@@ -82,17 +82,18 @@ const workspaces = {
   pnpm: workspace("workspace:*", { "pnpm-workspace.yaml": { packages: ["packages/*"] } }),
   yarn: workspace("1.0.0", { "yarn.lock": "" }),
 };
-const isThorough = process.env.FORGE_CORPUS === "all";
-
-for (const installer of isThorough ? Object.keys(workspaces) : ["npm"])
-  testWith(installer)(`a ${installer} workspace link leads to the tree under test, not to the checkout`, async () => {
-    const project = new Project(workspaces[installer]);
-    const head = project.commit({ "packages/core/index.js": BROKEN });
-    project.git("checkout", "-q", "HEAD^");
-    const receipt = await project.verify(["--base", "HEAD", "--head", head]);
-    expect(regressed(receipt)).toEqual(["packages/app/app.test.js > doubles"]);
-    expect(project.git("status", "--porcelain", "--ignored")).toBe("");
-  });
+for (const installer of Object.keys(workspaces))
+  testWith(installer, ...(installer === "npm" ? [] : [SLOW]))(
+    `a ${installer} workspace link leads to the tree under test, not to the checkout`,
+    async () => {
+      const project = new Project(workspaces[installer]);
+      const head = project.commit({ "packages/core/index.js": BROKEN });
+      project.git("checkout", "-q", "HEAD^");
+      const receipt = await project.verify(["--base", "HEAD", "--head", head]);
+      expect(regressed(receipt)).toEqual(["packages/app/app.test.js > doubles"]);
+      expect(project.git("status", "--porcelain", "--ignored")).toBe("");
+    },
+  );
 
 testWith("npm")("with no registry, the checkout's dependencies serve while they are the ones asked for", async () => {
   const manifest = { dependencies: { "installed-already": "1.0.0" } };
@@ -110,7 +111,7 @@ testWith("npm")("with no registry, the checkout's dependencies serve while they 
   expect(readdirSync(join(project.root, "node_modules"))).toEqual(["installed-already"]);
 });
 
-if (isThorough) {
+describeWith(SLOW)("tools from the registry", () => {
   testWith("npm")("a workspace of mixed runners under turbo is read test by test, and never replayed", async () => {
     const body = 'const { double } = require("core");\n';
     const runners = {
@@ -163,4 +164,4 @@ if (isThorough) {
       { code: "lint", file: "double.js", line: 3 },
     ]);
   });
-}
+});

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from "node
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { resetIn } from "../../../../plugins/workers/outside/codex.ts";
-import { testWith } from "../../../support/project.ts";
+import { describeWith, SLOW, testWith } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
 import { makersApi, tokenServer } from "./makers-api.ts";
 import { ASKER, buildsAndLooks, decoyHome, projectFor, withoutRoles } from "./support.ts";
@@ -48,7 +48,7 @@ const AGENTS = {
 };
 
 // The real programs, against a loopback server in place of their makers' APIs.
-if (process.env.FORGE_CORPUS === "all")
+describeWith(SLOW)("the real programs", () => {
   for (const [name, agent] of Object.entries(AGENTS)) {
     const run = async (script, config = {}) => {
       const api = await makersApi(script);
@@ -117,8 +117,9 @@ if (process.env.FORGE_CORPUS === "all")
       expect(outcome.cause, outcome.message).toBe("worker.login");
     });
   }
+});
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("logins, settings and budgets", () => {
   const runAgent = async (worker_runtime, env, config = {}, options = {}) => {
     const project = projectFor({ worker_runtime, disable: await withoutRoles(), ...config }, options);
     return { project, ...(await project.run([], { env })) };
@@ -212,4 +213,4 @@ if (process.env.FORGE_CORPUS === "all") {
     expect(outcome.kind, outcome.message).toBe("done");
     expect(project.read("seen")).toBe("epic E1\n");
   });
-}
+});

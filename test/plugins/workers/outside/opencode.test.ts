@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect } from "vitest";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../../../support/docker.ts";
-import { tempFolder, testWith } from "../../../support/project.ts";
+import { describeWith, SLOW, tempFolder, testWith } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
 import { ASKER, buildsAndLooks, decoyHome, projectFor, withoutRoles } from "./support.ts";
 
@@ -75,7 +75,7 @@ withOpenCode("over ACP, an OpenCode that was never set up builds with Forge's mo
   expect(of("attempt_built")[0].built.claim).toEqual({ status: "done", summary: "Built" });
 });
 
-if (process.env.FORGE_CORPUS === "all")
+describeWith(SLOW)("logins", () => {
   withOpenCode("its file tools can't read its login, and an empty reply claims nothing", async () => {
     const model = await scriptedModel((request) => {
       if (request.turn === 0) return callTool("bash", { command: "echo SHELL=$SHELL", description: "Look" });
@@ -89,7 +89,6 @@ if (process.env.FORGE_CORPUS === "all")
     expect(of("attempt_finished")[0].result.findings).toMatchObject([{ code: "model_empty_reply" }]);
   });
 
-if (process.env.FORGE_CORPUS === "all")
   for (const config of [{ worker_runtime: "opencode" }, { worker_runtime: "acp", worker_command: "opencode acp" }])
     withOpenCode(`${config.worker_runtime}: a refused key stops the run`, async () => {
       const model = await scriptedModel({ error: { status: 401, message: "Incorrect API key provided" } });
@@ -97,8 +96,9 @@ if (process.env.FORGE_CORPUS === "all")
       const { outcome } = await project.run([], { env: homeFor(model) });
       expect(outcome.cause, outcome.message).toBe("worker.login");
     });
+});
 
-if (process.env.FORGE_CORPUS === "all") {
+describeWith(SLOW)("in Docker", () => {
   const engine = ownEngine({ needs: ["opencode"] });
   engine.test("worker_runtime docker is OpenCode in a container", async () => {
     const model = await scriptedModel(builder(`${adds("it")}; echo "$(id -u) [$OPENAI_API_KEY]" > who`));
@@ -120,7 +120,7 @@ if (process.env.FORGE_CORPUS === "all") {
     expect(outcome.kind, outcome.message).toBe("done");
     expect(project.read("who")).toBe("65534 []\n");
   });
-}
+});
 
 withOpenCode("OpenCode is told the base's instructions once, and as a stand-in sees none of a worker's", async () => {
   const forges = `${adds("it")}; echo FORGED-$((6*7)) | tee AGENTS.md > tests/AGENTS.md`;
