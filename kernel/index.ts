@@ -7,8 +7,8 @@ export { type Document, documentAt, suggest, validate } from "./config/document.
 export { CONFIG_FILES, codePermission, findConfig, isCode } from "./config/find.js";
 export type { Permission } from "./config/permissions.js";
 export { readDocument } from "./config/read-document.js";
-export { Config, type Timed } from "./config/schema.js";
-export { layered, type Setting, setting } from "./config/settings.js";
+export { Config, type TimeoutName } from "./config/schema.js";
+export { deepMerge, type Setting, setting } from "./config/settings.js";
 export { findYaml, readTextFile, yamlNames } from "./config/text.js";
 export {
   DeadlineExceeded,
@@ -20,14 +20,15 @@ export {
   UsageError,
 } from "./errors.js";
 export { type Change, changeWithin, type FileChange, readChange } from "./git/change.js";
-export { fields, git, tryGit } from "./git/git.js";
+export { git, splitNul, tryGit } from "./git/git.js";
 export { type Edits, Repository } from "./git/repository.js";
 export { snapshotCheckout } from "./git/snapshot.js";
-export { inside, MAX_TEXT_BYTES, readTree, type Tree } from "./git/tree.js";
-export { withCopy } from "./git/worktrees.js";
+export { MAX_TEXT_BYTES, readTree, relativeTo, type Tree } from "./git/tree.js";
+export { withTemporaryCheckout } from "./git/worktrees.js";
 export type {
+  AttemptRecord,
   Decision,
-  Ended,
+  EpicEnd,
   Hooks,
   Job,
   Plan,
@@ -36,7 +37,6 @@ export type {
   Step,
   TapContext,
   TestChanges,
-  Tried,
 } from "./host/hooks.js";
 export { loadPlugin, PLUGIN_FOLDER, pluginPermission } from "./host/load.js";
 export type { OpenOptions } from "./host/open.js";
@@ -54,16 +54,23 @@ export {
 export { type Cache, cacheFolderOf, digest } from "./journal/cache.js";
 export type { View, ViewDefinition } from "./journal/journal.js";
 export { makeScratch } from "./journal/scratch.js";
-export type { AttemptContext } from "./loop/attempt.js";
-export type { RunRequest, RunResult } from "./loop/engine.js";
 export { openForge, type Session } from "./open-forge.js";
+export type { AttemptContext } from "./pipeline/attempt.js";
+export type { RunRequest, RunResult } from "./pipeline/engine.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
 export type { Pool, Task } from "./pool/pool.js";
 export { type CheckResult, type CheckTask, runChecks } from "./pool/run-checks.js";
-export { allEnded, anySignal, createQueue, offTheClock, withDeadline } from "./process/deadline.js";
+export { anySignal, createQueue, settleAll, withDeadline, withDeadlinePaused } from "./process/deadline.js";
 export type { Isolation, PreparedSite, Sandbox, SitePlan } from "./process/isolation.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
-export { argvOf, type Command, type Environment, type Ran, type RunOptions, runProcess } from "./process/run.js";
+export {
+  argvOf,
+  type Command,
+  type Environment,
+  type ProcessResult,
+  type RunOptions,
+  runProcess,
+} from "./process/run.js";
 export type { Comparison } from "./proof/compare.js";
 export type { Conclusion } from "./proof/conclude.js";
 export { finding } from "./proof/context.js";
@@ -78,10 +85,10 @@ export * from "./schema/events.js";
 export * from "./schema/receipt.js";
 export { findSecrets } from "./secrets/known.js";
 export { Redactor } from "./secrets/redactor.js";
-export { freePort } from "./site/environment.js";
-export type * from "./site/package-settings.js";
-export type { Site, SiteRequest, SiteRunOptions } from "./site/site.js";
 export type { EpicState } from "./state/epic-state.js";
-export { EPIC_TRAILER, historyUpTo, landedEpics, REVERT_TRAILER, trailersIn } from "./state/history.js";
+export { EPIC_TRAILER, REVERT_TRAILER, readHistory, readLandedEpics, trailersIn } from "./state/history.js";
 export { FETCHED_NOTES, fetchReceipts, NOTES_REF, readReceipt } from "./state/notes.js";
 export { EPICS_VIEW, type EpicStatus } from "./state/view.js";
+export { freePort } from "./workspace/environment.js";
+export type * from "./workspace/package-settings.js";
+export type { Site, SiteRequest, SiteRunOptions } from "./workspace/site.js";

@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { messageOf } from "./errors.js";
-import { forgeFor } from "./host/facade.js";
+import { createForge } from "./host/facade.js";
 import type { Plan } from "./host/hooks.js";
-import type { Project } from "./host/host.js";
+import type { LoadedProject } from "./host/host.js";
 import { type OpenOptions, openHost } from "./host/open.js";
 import type { Forge, PluginCommand } from "./host/plugin.js";
-import { type RunRequest, type RunResult, runEngine, targetOf } from "./loop/engine.js";
-import { draftOf } from "./loop/plan.js";
-import { LEASE, statesOn, verifyLanding } from "./loop/states.js";
+import { type RunRequest, type RunResult, resolveTarget, runEngine } from "./pipeline/engine.js";
+import { LEASE, readEpicStates, verifyLanding } from "./pipeline/epic-states.js";
+import { draftPlan } from "./pipeline/plan.js";
 import type { Check } from "./pool/check.js";
 import type { Epic } from "./schema/epic.js";
 import type { PersonSource, Request } from "./schema/events.js";
@@ -17,7 +17,7 @@ import type { EpicState } from "./state/epic-state.js";
 /** Forge as a program holds it: what a plugin has, and the engine. */
 export interface Session {
   forge: Forge;
-  project: Pick<Project, "root" | "home" | "schema" | "plugins"> & { configFile?: string; backlogFile: string };
+  project: Pick<LoadedProject, "root" | "home" | "schema" | "plugins"> & { configFile?: string; backlogFile: string };
   commands: readonly PluginCommand[];
   checks: readonly Check[];
   /** The schemas of the plugins' events, by type. */
@@ -47,7 +47,7 @@ export async function openForge(options: OpenOptions): Promise<Session> {
   const { root, home, schema, plugins, found } = host.project;
   let closing: Promise<void> | undefined;
   return {
-    forge: forgeFor(host, "forge"),
+    forge: createForge(host, "forge"),
     project: {
       root,
       home,
@@ -60,18 +60,18 @@ export async function openForge(options: OpenOptions): Promise<Session> {
     checks: host.checks,
     eventSchemas: host.eventSchemas,
     backlog: () => structuredClone(host.backlog.read()),
-    target: () => targetOf(host),
-    states: (target, backlog) => statesOn(host, target, backlog),
+    target: () => resolveTarget(host),
+    states: (target, backlog) => readEpicStates(host, target, backlog),
     verifyLanding: (epic, signal) => verifyLanding(host, epic, signal),
     engine: () => host.journal.locks.holder(LEASE),
     async plan(epic, signal) {
-      const base = await host.repository.resolve(`refs/heads/${await targetOf(host)}`);
-      return host.dispatcher.waterfall("plan", draftOf(host, epic, base), { signal });
+      const base = await host.repository.resolve(`refs/heads/${await resolveTarget(host)}`);
+      return host.dispatcher.waterfall("plan", draftPlan(host, epic, base), { signal });
     },
     async tryStart(signal) {
-      const [target, refusals] = [await targetOf(host), [] as { plugin: string; message: string }[]];
+      const [target, refusals] = [await resolveTarget(host), [] as { plugin: string; message: string }[]];
       for (const { plugin, run } of host.listeners.start)
-        await (async () => run({ target, signal, trial: true }))().catch((error: unknown) =>
+        await (async () => run({ target, signal, dryRun: true }))().catch((error: unknown) =>
           refusals.push({ plugin, message: messageOf(error) }),
         );
       return refusals;
@@ -79,7 +79,7 @@ export async function openForge(options: OpenOptions): Promise<Session> {
     async checkWorker(worker, signal) {
       const plugins = host.dispatcher.taps("build").flatMap(({ name, plugin }) => (name === worker ? plugin : []));
       for (const { plugin, run } of host.listeners.start)
-        if (plugins.includes(plugin)) await run({ target: host.config.project.target ?? "", signal, trial: true });
+        if (plugins.includes(plugin)) await run({ target: host.config.project.target ?? "", signal, dryRun: true });
     },
     request: (request, source) => host.request(request, source),
     run: (request) => runEngine(host, request),

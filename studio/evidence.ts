@@ -36,7 +36,7 @@ export function evidenceOf({ forge }: Session, epic: string): Evidence {
 /** Where a commit leaves the branch that its epic was taken up for, whichever is checked out now. */
 export async function baseOf(session: Session, epic: string, commit: string): Promise<string | undefined> {
   const { target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
-  return session.forge.repository.ask(["merge-base", `refs/heads/${target}`, commit]);
+  return session.forge.repository.gitOrUndefined(["merge-base", `refs/heads/${target}`, commit]);
 }
 
 /** Who approves a diff must see all of it, so a character that hides or reorders text is spelled out, never dropped. */

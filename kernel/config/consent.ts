@@ -56,7 +56,7 @@ export class Consent {
   /** The URL of the remote, or nothing in a repository that has none, and so is the user's own. */
   private findOrigin(): Promise<string | undefined> {
     this.origin ??= Promise.resolve(
-      this.repository?.ask(["config", "--get-regexp", String.raw`^remote\..*\.url$`]),
+      this.repository?.gitOrUndefined(["config", "--get-regexp", String.raw`^remote\..*\.url$`]),
     ).then((listing) =>
       listing
         ?.split("\n", 1)[0]

@@ -1,12 +1,12 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { UsageError } from "../errors.js";
-import { isRecord, layered, valueAt } from "./settings.js";
+import { deepMerge, isRecord, valueAt } from "./settings.js";
 
 export type Path = readonly PropertyKey[];
 
 /** A value that YAML ended at a `#`, and all the text that was typed for it. */
-export type Cut = { path: Path; text: string };
+export type TruncatedValue = { path: Path; text: string };
 
 /** Data from a file that a person wrote, and the way back to where they wrote each key. */
 export interface Document {
@@ -17,7 +17,7 @@ export interface Document {
   lineOf?(path: Path): number | undefined;
   /** A scalar as it was typed: the id `1.10` is not the number 1.1. */
   sourceOf?(path: Path): string | undefined;
-  cuts?: readonly Cut[];
+  truncated?: readonly TruncatedValue[];
 }
 
 /** The part of a document under one key. */
@@ -30,28 +30,29 @@ export const documentAt = ({ file, data, lineOf, sourceOf }: Document, key: stri
 
 /** One document over another. Each key still leads back to the file that gave it. */
 export function layerDocuments(under: Document, over: Document): Document {
-  const giver = (path: Path) => (valueAt(over.data, path) == null && valueAt(under.data, path) != null ? under : over);
+  const sourceDocument = (path: Path) =>
+    valueAt(over.data, path) == null && valueAt(under.data, path) != null ? under : over;
   return {
     ...over,
-    data: layered(withoutBlanks(under.data), withoutBlanks(over.data ?? {})),
-    fileOf: (path) => giver(path).fileOf?.(path) ?? giver(path).file,
-    lineOf: (path) => giver(path).lineOf?.(path),
-    sourceOf: (path) => giver(path).sourceOf?.(path),
+    data: deepMerge(removeNulls(under.data), removeNulls(over.data ?? {})),
+    fileOf: (path) => sourceDocument(path).fileOf?.(path) ?? sourceDocument(path).file,
+    lineOf: (path) => sourceDocument(path).lineOf?.(path),
+    sourceOf: (path) => sourceDocument(path).sourceOf?.(path),
   };
 }
 
 /** `FILE:LINE` of a key, or the file alone where it has no lines. */
-export function placeIn({ file, fileOf, lineOf }: Document, path: Path): string {
+export function formatLocation({ file, fileOf, lineOf }: Document, path: Path): string {
   const line = lineOf?.(path);
   return `${fileOf?.(path) ?? file}${line ? `:${line}` : ""}`;
 }
 
 /** A key with nothing after it means the same as no key. */
-export function withoutBlanks(data: unknown): unknown {
-  if (Array.isArray(data)) return data.map(withoutBlanks);
+export function removeNulls(data: unknown): unknown {
+  if (Array.isArray(data)) return data.map(removeNulls);
   if (!isRecord(data) || Object.getPrototypeOf(data) !== Object.prototype) return data;
   return Object.fromEntries(
-    Object.entries(data).flatMap(([key, value]) => (value === null ? [] : [[key, withoutBlanks(value)]])),
+    Object.entries(data).flatMap(([key, value]) => (value === null ? [] : [[key, removeNulls(value)]])),
   );
 }
 
@@ -63,20 +64,20 @@ export function suggest(wrong: string, known: readonly string[]): string {
 
 /** Checks a document, and throws one message that names the file, the line, the key and the fix. */
 export function validate<Value>(document: Document, schema: z.ZodType<Value>): Value {
-  const fault = (path: Path, cause: string) =>
-    new UsageError(`${placeIn(document, path)}: ${z.core.toDotPath(path) || "the file"} ${cause}`);
-  const data = withoutBlanks(document.data ?? {});
+  const toError = (path: Path, cause: string) =>
+    new UsageError(`${formatLocation(document, path)}: ${z.core.toDotPath(path) || "the file"} ${cause}`);
+  const data = removeNulls(document.data ?? {});
   let result = schema.safeParse(data);
   if (!result.success) {
-    for (const { path, expected } of findTypeFaults(result.error.issues)) {
-      const meant = readAs(expected, valueAt(data, path), () => document.sourceOf?.(path));
+    for (const { path, expected } of findTypeErrors(result.error.issues)) {
+      const meant = coerceScalar(expected, valueAt(data, path), () => document.sourceOf?.(path));
       if (meant !== undefined) setAt(data, path, meant);
     }
     result = schema.safeParse(data);
   }
-  const cut = findAmbiguousCut(data, document.cuts ?? [], schema);
+  const cut = findTruncation(data, document.truncated ?? [], schema);
   if (cut)
-    throw fault(
+    throw toError(
       cut.path,
       `ends at the "#", which starts a comment. To keep it all, write ${JSON.stringify(cut.text)} in quotes. For a comment, put a space after the "#".`,
     );
@@ -84,18 +85,21 @@ export function validate<Value>(document: Document, schema: z.ZodType<Value>): V
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0] ?? ""] : issue.path;
-  throw fault(path, explain(issue, valueAt(data, path), schema));
+  throw toError(path, explain(issue, valueAt(data, path), schema));
 }
 
 /** The places where the schema, or one branch of a union in it, wanted another type. */
-const findTypeFaults = (issues: readonly z.core.$ZodIssue[]): { path: Path; expected: string }[] =>
+const findTypeErrors = (issues: readonly z.core.$ZodIssue[]): { path: Path; expected: string }[] =>
   issues.flatMap((issue) => {
     if (issue.code !== "invalid_union") return issue.code === "invalid_type" ? [issue] : [];
-    return findTypeFaults(issue.errors.flat()).map((fault) => ({ ...fault, path: [...issue.path, ...fault.path] }));
+    return findTypeErrors(issue.errors.flat()).map((toError) => ({
+      ...toError,
+      path: [...issue.path, ...toError.path],
+    }));
   });
 
 /** The one thing that a scalar can mean as the expected type, if there is one. */
-function readAs(expected: string, value: unknown, asTyped: () => string | undefined): unknown {
+function coerceScalar(expected: string, value: unknown, asTyped: () => string | undefined): unknown {
   if (typeof value === "number" || typeof value === "boolean")
     return expected === "string" ? (asTyped() ?? `${value}`) : undefined;
   if (typeof value !== "string") return undefined;
@@ -105,15 +109,19 @@ function readAs(expected: string, value: unknown, asTyped: () => string | undefi
 }
 
 /** A cut is a plain comment where the schema wouldn't take the longer text, as for an id or a choice. */
-function findAmbiguousCut(data: unknown, cuts: readonly Cut[], schema: z.ZodType): Cut | undefined {
-  if (cuts.length === 0) return undefined;
-  const uncut = withoutBlanks(data);
-  for (const { path, text } of cuts) setAt(uncut, path, text);
+function findTruncation(
+  data: unknown,
+  truncated: readonly TruncatedValue[],
+  schema: z.ZodType,
+): TruncatedValue | undefined {
+  if (truncated.length === 0) return undefined;
+  const uncut = removeNulls(data);
+  for (const { path, text } of truncated) setAt(uncut, path, text);
   const refused = (schema.safeParse(uncut).error?.issues ?? []).flatMap((issue) =>
     issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
   );
   const refusedPaths = new Set(refused.map((path) => z.core.toDotPath(path)));
-  return cuts.find(({ path }) => !refusedPaths.has(z.core.toDotPath(path)));
+  return truncated.find(({ path }) => !refusedPaths.has(z.core.toDotPath(path)));
 }
 
 function setAt(data: unknown, path: Path, value: unknown): void {
@@ -137,11 +145,11 @@ function explain(issue: z.core.$ZodIssue, value: unknown, schema: z.ZodType): st
   const shown = JSON.stringify(value).slice(0, 60);
   if (issue.code === "invalid_value") return `can't be ${shown}. ${suggest(`${value}`, issue.values.map(String))}`;
   if (issue.code === "invalid_type")
-    return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}, not ${shown}.${adviceOnType(issue.expected, value)}`;
+    return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}, not ${shown}.${typeHint(issue.expected, value)}`;
   return /^[a-z]/.test(issue.message) ? `${issue.message}.` : `can't be ${shown}. ${issue.message}.`;
 }
 
-function adviceOnType(expected: string, value: unknown): string {
+function typeHint(expected: string, value: unknown): string {
   if (expected === "string" && isRecord(value)) return " Put quotes around text that holds a colon.";
   return typeof value === "string" && /^[\w-]+:\S/.test(value) ? " Put a space after the colon." : "";
 }

@@ -15,13 +15,13 @@ export function readDotenv(file: string): Environment {
   const stats = statSync(file, { throwIfNoEntry: false });
   // A folder of this name is a virtualenv.
   if (!stats?.isFile()) return {};
-  const { text, faultAt, requireUtf8 } = readTextFile(file);
+  const { text, errorAt, requireUtf8 } = readTextFile(file);
   const variables: Environment = {};
   for (const entry of text.matchAll(ENTRY)) {
     const [whole, name = "", doubleQuoted, singleQuoted, backQuoted, rest = ""] = entry;
     const unquoted = rest.replace(/(^|\s)#.*/, "").trim();
     if (/^(["'`])(?!.*\1)/.test(rest))
-      throw faultAt(entry.index, `the value of ${name} opens a quote that is never closed. Close it.`);
+      throw errorAt(entry.index, `the value of ${name} opens a quote that is never closed. Close it.`);
     requireUtf8(entry.index, entry.index + whole.length - rest.length + unquoted.length);
     const unescaped = doubleQuoted?.replace(/\\([n"])/g, (_, letter) => (letter === "n" ? "\n" : letter));
     variables[name] = unescaped ?? singleQuoted ?? backQuoted ?? unquoted;

@@ -64,7 +64,7 @@ async function loadConfig(file: string): Promise<Document | undefined> {
   if (basename(file) === "package.json") return readManifestConfig(file);
   const document = readDocument(file);
   // A config holds names and commands, after which `#word` is a comment to the shell as well.
-  return { ...document, cuts: document.cuts?.filter(({ text }) => /#\d|#.*["']/.test(text)) };
+  return { ...document, truncated: document.truncated?.filter(({ text }) => /#\d|#.*["']/.test(text)) };
 }
 
 function readManifestConfig(file: string): Document | undefined {

@@ -15,7 +15,7 @@ import {
   type Document as Yaml,
 } from "yaml";
 import { messageOf } from "../errors.js";
-import type { Cut, Document, Path } from "./document.js";
+import type { Document, Path, TruncatedValue } from "./document.js";
 import { valueAt } from "./settings.js";
 import { readTextFile, type TextFile } from "./text.js";
 
@@ -30,14 +30,14 @@ export function readDocument(file: string): Document {
   const yaml = parseDocument(source.text, options);
   refuseSlashComments(file, source);
   const fault = yaml.errors[0] ?? yaml.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-  if (fault) throw source.faultAt(fault.pos[0], explainSyntax(fault, source.text));
-  const cuts = inspect(yaml, source);
+  if (fault) throw source.errorAt(fault.pos[0], explainSyntax(fault, source.text));
+  const truncated = inspect(yaml, source);
 
   const toData = () => {
     try {
       return yaml.toJS({ maxAliasCount: -1 });
     } catch (error) {
-      throw source.faultAt(Math.max(0, source.text.search(/<< *:/)), `${messageOf(error)}. Correct its aliases.`);
+      throw source.errorAt(Math.max(0, source.text.search(/<< *:/)), `${messageOf(error)}. Correct its aliases.`);
     }
   };
   const data: unknown = toData();
@@ -58,7 +58,7 @@ export function readDocument(file: string): Document {
     const typed = valueAt(asTyped, path);
     return typeof typed === "string" ? typed : undefined;
   };
-  return { file, data, lineOf, sourceOf, cuts };
+  return { file, data, lineOf, sourceOf, truncated };
 }
 
 function keepAsTyped(scalar: Scalar): void {
@@ -66,9 +66,9 @@ function keepAsTyped(scalar: Scalar): void {
 }
 
 /** YAML would take such a comment for a part of the next key. */
-function refuseSlashComments(file: string, { text, faultAt }: TextFile): void {
+function refuseSlashComments(file: string, { text, errorAt }: TextFile): void {
   const at = /\.jsonc?$/.test(file) ? text.search(/^(?:[^"\n]|"(?:\\.|[^"\\\n])*")*?\/[/*]/m) : -1;
-  if (at >= 0) throw faultAt(at, "JSON has no comments. Remove this one.");
+  if (at >= 0) throw errorAt(at, "JSON has no comments. Remove this one.");
 }
 
 const QUOTE_IT = "If this is text, put it in quotes.";
@@ -87,8 +87,8 @@ function explainSyntax({ code, message, pos: [offset] }: YAMLError, text: string
 }
 
 /** Throws the faults that need no schema to see, and returns the values that a comment may have cut short. */
-function inspect(yaml: Yaml, { text, faultAt, requireUtf8 }: TextFile): Cut[] {
-  const cuts: Cut[] = [];
+function inspect(yaml: Yaml, { text, errorAt, requireUtf8 }: TextFile): TruncatedValue[] {
+  const truncated: TruncatedValue[] = [];
   const valuesUnder = new Map<string, number>();
   const startOf = (node: Node) => node.range?.[0] ?? 0;
   const count = (node: unknown, path: Path): number => {
@@ -96,14 +96,14 @@ function inspect(yaml: Yaml, { text, faultAt, requireUtf8 }: TextFile): Cut[] {
     if (isAlias(node)) {
       const values = valuesUnder.get(node.source);
       if (values) return values;
-      throw faultAt(startOf(node), `*${node.source} names no anchor that ends above it. ${QUOTE_IT}`);
+      throw errorAt(startOf(node), `*${node.source} names no anchor that ends above it. ${QUOTE_IT}`);
     }
     if (node.anchor) valuesUnder.delete(node.anchor);
     let values = 1;
     if (isScalar(node)) {
       requireUtf8(startOf(node), node.range?.[1]);
-      const cut = findCut(node, text);
-      if (cut) cuts.push({ path, text: cut });
+      const cut = findUntruncatedText(node, text);
+      if (cut) truncated.push({ path, text: cut });
     }
     for (const [index, item] of (isCollection(node) ? node.items : []).entries()) {
       if (isPair(item) && isScalar(item.key)) checkKey(item.key, item.value);
@@ -111,7 +111,7 @@ function inspect(yaml: Yaml, { text, faultAt, requireUtf8 }: TextFile): Cut[] {
       if (isPair(item)) values += count(item.key, []);
       values += count(isPair(item) ? item.value : item, [...path, key]);
       if (values > MAX_VALUES)
-        throw faultAt(startOf(node), `its aliases stand for over ${MAX_VALUES / 1e6} million values. Use fewer.`);
+        throw errorAt(startOf(node), `its aliases stand for over ${MAX_VALUES / 1e6} million values. Use fewer.`);
     }
     if (node.anchor) valuesUnder.set(node.anchor, values);
     return values;
@@ -119,20 +119,20 @@ function inspect(yaml: Yaml, { text, faultAt, requireUtf8 }: TextFile): Cut[] {
   const checkKey = (key: Scalar, value: unknown) => {
     keepAsTyped(key);
     if (/^\u00a0|:\u00a0/.test(key.source ?? ""))
-      throw faultAt(startOf(key), "this line has a no-break space. Type a plain space in its place.");
+      throw errorAt(startOf(key), "this line has a no-break space. Type a plain space in its place.");
     // A key with a colon and nothing after it has an empty value. This one has none.
     if (value === null)
-      throw faultAt(
+      throw errorAt(
         startOf(key),
         `"${key.source}" has no value. Write a colon and a space after a key, and quotes around text with a comma.`,
       );
   };
   count(yaml.contents, []);
-  return cuts.filter(({ path }) => path.length > 0);
+  return truncated.filter(({ path }) => path.length > 0);
 }
 
 /** The whole of unquoted text that a `#` with no space after it interrupts, as in `Fix crash #123`. */
-function findCut({ type, value, range }: Scalar, text: string): string | undefined {
+function findUntruncatedText({ type, value, range }: Scalar, text: string): string | undefined {
   if (type !== "PLAIN" || !range || !(typeof value === "string" || range[0] === range[1])) return undefined;
   const [start, end] = range;
   const lineEnd = text.indexOf("\n", end);

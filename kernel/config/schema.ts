@@ -96,10 +96,10 @@ export const Config = z.strictObject({
 });
 export type Config = z.infer<typeof Config>;
 
-export type Timed = keyof Config["timeouts"];
+export type TimeoutName = keyof Config["timeouts"];
 
 /** Each deadline's floor in seconds, and how many runs of the suite it must hold. */
-const UNSET_TIMEOUTS: Record<Timed, [floor: number, suites: number]> = {
+const UNSET_TIMEOUTS: Record<TimeoutName, [floor: number, suites: number]> = {
   worker: [900, 10],
   fixer: [300, 3],
   test: [600, 4],
@@ -109,7 +109,7 @@ const UNSET_TIMEOUTS: Record<Timed, [floor: number, suites: number]> = {
   mutation: [120, 4],
 };
 
-export function secondsFor(what: Timed, config: Config, suiteSeconds: number): number {
+export function secondsFor(what: TimeoutName, config: Config, suiteSeconds: number): number {
   const [floor, suites] = UNSET_TIMEOUTS[what];
   return config.timeouts[what] ?? Math.max(floor, Math.ceil(suites * suiteSeconds));
 }

@@ -30,14 +30,14 @@ export const valueAt = (data: unknown, path: readonly PropertyKey[]): unknown =>
   path.reduce((held, key) => (held as Record<PropertyKey, unknown> | undefined)?.[key], data);
 
 /** Sections merge key by key; anything else in `over` replaces what is under it. */
-export function layered(under: unknown, over: unknown): unknown {
+export function deepMerge(under: unknown, over: unknown): unknown {
   if (!isRecord(under) || !isRecord(over)) return over ?? under;
   const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
-  return Object.fromEntries([...keys].map((key) => [key, layered(under[key], over[key])]));
+  return Object.fromEntries([...keys].map((key) => [key, deepMerge(under[key], over[key])]));
 }
 
 /** The kernel's schema, with each setting in its place. */
-export function schemaWith(settings: readonly Setting[]): z.ZodType<Config> {
+export function extendSchema(settings: readonly Setting[]): z.ZodType<Config> {
   const extend = (object: z.ZodObject, [key = "", ...deeper]: string[], added: Setting): z.ZodObject => {
     const held: unknown = object.shape[key];
     const inner: unknown = held instanceof z.ZodPrefault ? held.unwrap() : (held ?? z.strictObject({}));

@@ -11,7 +11,7 @@ export interface TextFile {
   /** With no byte order mark, and `\n` for every line ending. */
   text: string;
   /** The error for a fault at an offset of the text. */
-  faultAt(offset: number, cause: string): UsageError;
+  errorAt(offset: number, cause: string): UsageError;
   /** Throws where this stretch of the text held bytes that aren't UTF-8. In a comment they do no harm. */
   requireUtf8(from?: number, to?: number): void;
 }
@@ -20,16 +20,16 @@ export interface TextFile {
 export function readTextFile(file: string): TextFile {
   const bytes = readBytes(file);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
-  const faultAt = (offset: number, cause: string) =>
+  const errorAt = (offset: number, cause: string) =>
     new UsageError(`${file}:${text.slice(0, offset).split("\n").length}: ${cause}`);
-  const notUtf8 = (offset: number) => faultAt(offset, "this is not UTF-8 text. Save the file as UTF-8.");
+  const notUtf8 = (offset: number) => errorAt(offset, "this is not UTF-8 text. Save the file as UTF-8.");
   if (text.includes("\0")) throw notUtf8(text.indexOf("\0"));
   const isValid = isUtf8(bytes);
   const requireUtf8 = (from = 0, to = text.length) => {
     const at = isValid ? -1 : text.slice(from, to).indexOf(REPLACEMENT);
     if (at >= 0) throw notUtf8(from + at);
   };
-  return { text, faultAt, requireUtf8 };
+  return { text, errorAt, requireUtf8 };
 }
 
 function readBytes(file: string): Buffer {

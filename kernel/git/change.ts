@@ -1,6 +1,6 @@
-import { fields } from "./git.js";
+import { splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
-import { type Entries, entriesOf, inside, MAX_TEXT_BYTES, readTree, type Tree } from "./tree.js";
+import { type Entries, MAX_TEXT_BYTES, readEntries, readTree, relativeTo, type Tree } from "./tree.js";
 
 export interface FileChange {
   path: string;
@@ -36,7 +36,7 @@ type Blob = { path: string; id: string; size: number };
 /** Sizes are looked at first, so that neither git nor Forge loads a file that is too large to read. */
 export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
   const [base, head] = await Promise.all([readTree(repository, from), readTree(repository, to)]);
-  const [old, current] = await Promise.all([entriesOf(repository, base.id), entriesOf(repository, head.id)]);
+  const [old, current] = await Promise.all([readEntries(repository, base.id), readEntries(repository, head.id)]);
   const [removed, added] = [blobsOnlyIn(old, current), blobsOnlyIn(current, old)];
   const origins = new Map(removed.filter(({ path }) => !head.has(path)).map(({ id, path }) => [id, path]));
   const oversized = findOversized(added.filter(({ id }) => !origins.has(id)));
@@ -86,7 +86,7 @@ async function readChangedLines(repository: Repository, from: string, to: string
     .split(/(?:^|\n)diff --git /)
     .slice(1)
     .values();
-  const listed = fields(listing).values();
+  const listed = splitNul(listing).values();
   const files: ChangedLines[] = [];
   for (const status of listed) {
     const movedFrom = status.startsWith("R") ? listed.next().value : undefined;
@@ -108,7 +108,7 @@ export const changeWithin = (folder: string, { base, head, files }: Change): Cha
   base: base.within(folder),
   head: head.within(folder),
   files: files.flatMap((file) => {
-    const path = inside(folder, file.path);
-    return path ? [{ ...file, path, movedFrom: file.movedFrom && inside(folder, file.movedFrom) }] : [];
+    const path = relativeTo(folder, file.path);
+    return path ? [{ ...file, path, movedFrom: file.movedFrom && relativeTo(folder, file.movedFrom) }] : [];
   }),
 });

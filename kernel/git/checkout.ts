@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Unavailable } from "../errors.js";
-import { fields, git, STREAM_LARGE_FILES } from "./git.js";
+import { git, STREAM_LARGE_FILES, splitNul } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
 import type { Repository } from "./repository.js";
 
@@ -49,7 +49,7 @@ export class Checkout {
   }
 
   modified(): Promise<string[]> {
-    return this.git(MODIFIED).then(fields);
+    return this.git(MODIFIED).then(splitNul);
   }
 
   /** Removes the lock that a git which was killed has left. */
@@ -63,7 +63,7 @@ export class Checkout {
 
   async modifiedInSubmodules(): Promise<string[]> {
     const within = async (submodule: Submodule) =>
-      fields(await this.git(MODIFIED, submodule)).map((path) => join(submodule.path, path));
+      splitNul(await this.git(MODIFIED, submodule)).map((path) => join(submodule.path, path));
     return (await Promise.all(this.submodules.map(within))).flat();
   }
 
@@ -71,11 +71,11 @@ export class Checkout {
     await this.git(["read-tree", "-u", "--reset", treeish], within);
     await this.git(["clean", "-ffdxq", ...keep.flatMap((pattern) => ["-e", pattern])], within);
     if (!existsSync(join(this.root, within?.path ?? "", ".gitmodules"))) return;
-    for (const entry of fields(await this.git(["ls-files", "-sz"], within))) {
+    for (const entry of splitNul(await this.git(["ls-files", "-sz"], within))) {
       const [, pinned, name] = entry.match(/^160000 (\w+) \d\t(.*)$/s) ?? [];
       if (!pinned || !name) continue;
       const path = join(within?.path ?? "", name);
-      const gitDir = await this.repository.ask([
+      const gitDir = await this.repository.gitOrUndefined([
         "rev-parse",
         "--resolve-git-dir",
         join(this.repository.root, path, ".git"),

@@ -47,7 +47,7 @@ export function readPrograms({ cwd, env }: GitOptions): Promise<Program[]> {
   const recent = recentPrograms.get(place);
   if (recent) return recent;
   const listing = spawnGit(["config", "-z", "--get-regexp", PROGRAM_KEYS], { cwd, env });
-  const programs = listing.then(({ stdout }) => fields(stdout.toString()).map(parseProgram));
+  const programs = listing.then(({ stdout }) => splitNul(stdout.toString()).map(parseProgram));
   const forget = () => recentPrograms.delete(place);
   recentPrograms.set(place, programs);
   programs.then(() => setTimeout(forget, REREAD_AFTER_MS).unref(), forget);
@@ -81,7 +81,7 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 }
 
 /** Splits the output of `-z`. */
-export const fields = (output: string): string[] => output.split("\0").slice(0, -1);
+export const splitNul = (output: string): string[] => output.split("\0").slice(0, -1);
 
 /** By default, git holds a file of up to 512 MB in memory while it stores it. */
 export const STREAM_LARGE_FILES = ["-c", "core.bigFileThreshold=32m"];

@@ -5,22 +5,23 @@ import { tryGit } from "./git.js";
 export interface GitReader {
   readonly backEnd: "git" | "nodegit";
   /** The commit that a full ref name or a commit id leads to. */
-  commitOf(ref: string): Promise<string | undefined>;
-  treeOf(commit: string): Promise<string>;
+  resolveCommit(ref: string): Promise<string | undefined>;
+  resolveTree(commit: string): Promise<string>;
   /** A commit counts as its own ancestor. */
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
   blobs(ids: readonly string[]): Promise<Buffer[]>;
 }
 
-export function programReader(cwd: string): GitReader {
+export function cliReader(cwd: string): GitReader {
   const parse = async (revision: string) => {
     const { code, stdout } = await tryGit(["rev-parse", "--verify", "--quiet", "--end-of-options", revision], { cwd });
     return code === 0 ? stdout.toString().trim() : undefined;
   };
   return {
     backEnd: "git",
-    commitOf: (ref) => parse(`${ref}^{commit}`),
-    treeOf: async (commit) => (await parse(`${commit}^{tree}`)) ?? Promise.reject(new Error(`No commit ${commit}`)),
+    resolveCommit: (ref) => parse(`${ref}^{commit}`),
+    resolveTree: async (commit) =>
+      (await parse(`${commit}^{tree}`)) ?? Promise.reject(new Error(`No commit ${commit}`)),
     isAncestor: async (ancestor, descendant) =>
       (await tryGit(["merge-base", "--is-ancestor", ancestor, descendant], { cwd })).code === 0,
     async blobs(ids) {
@@ -55,12 +56,12 @@ const FEW_BLOBS = 16;
 export async function nodegitReader(cwd: string): Promise<GitReader> {
   const nodegit = createRequire(import.meta.url)("nodegit") as NodeGit;
   const repository = await nodegit.Repository.open(cwd);
-  const program = programReader(cwd);
+  const program = cliReader(cwd);
   const parse = async (revision: string) => (await nodegit.Revparse.single(repository, revision)).id().tostrS();
   return {
     backEnd: "nodegit",
-    commitOf: (ref) => parse(`${ref}^{commit}`).catch(() => undefined),
-    treeOf: (commit) => parse(`${commit}^{tree}`),
+    resolveCommit: (ref) => parse(`${ref}^{commit}`).catch(() => undefined),
+    resolveTree: (commit) => parse(`${commit}^{tree}`),
     // libgit2 can't walk past a shallow clone's edge, or fetch what a partial clone lacks.
     isAncestor: async (ancestor, descendant) =>
       ancestor === descendant ||

@@ -6,10 +6,10 @@ import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
-import { fields, type GitOptions, type GitResult, git, readPrograms, tryGit } from "./git.js";
+import { type GitOptions, type GitResult, git, readPrograms, splitNul, tryGit } from "./git.js";
 import { confineFilters } from "./programs.js";
-import { type GitReader, nodegitReader, programReader } from "./reader.js";
-import { entriesOf, MAX_TEXT_BYTES, type Tree } from "./tree.js";
+import { cliReader, type GitReader, nodegitReader } from "./reader.js";
+import { MAX_TEXT_BYTES, readEntries, type Tree } from "./tree.js";
 
 /** Path to new text, or to null for a file that goes. */
 export type Edits = Record<string, string | null>;
@@ -28,7 +28,7 @@ export class Repository {
     /** The git folder that all of the clone's worktrees share. */
     readonly gitDir: string,
   ) {
-    this.read = programReader(root);
+    this.read = cliReader(root);
   }
 
   static async open(cwd: string): Promise<Repository> {
@@ -82,7 +82,7 @@ export class Repository {
   async findHooksFolder(): Promise<string> {
     const listing = await this.git(["config", "-z", "--show-scope", "--path", "--get-all", "core.hooksPath"]);
     // Scopes and values alternate. The command's own value is Forge's.
-    const configured = fields(listing).findLast((_, at, all) => at % 2 === 1 && all[at - 1] !== "command");
+    const configured = splitNul(listing).findLast((_, at, all) => at % 2 === 1 && all[at - 1] !== "command");
     return configured ? resolve(this.root, configured) : join(this.gitDir, "hooks");
   }
 
@@ -106,40 +106,42 @@ export class Repository {
         options,
       );
       if (code !== 0 && code !== 1) throw new Error(`git check-ignore: ${stderr}`);
-      return fields(stdout.toString()).map((path) => path.slice("./".length));
+      return splitNul(stdout.toString()).map((path) => path.slice("./".length));
     } finally {
       await rm(folder, { recursive: true, force: true });
     }
   }
 
   /** The output, or nothing where git answers no. */
-  ask(args: readonly string[]): Promise<string | undefined> {
+  gitOrUndefined(args: readonly string[]): Promise<string | undefined> {
     return this.git(args).catch(() => undefined);
   }
 
   /** The commit that a revision typed by a user names. */
   async resolve(revision: string): Promise<string> {
-    const commit = await programReader(this.root).commitOf(revision);
+    const commit = await cliReader(this.root).resolveCommit(revision);
     if (commit) return commit;
     throw new UsageError(
-      (await this.ask(["rev-list", "-1", "--all"]))
+      (await this.gitOrUndefined(["rev-list", "-1", "--all"]))
         ? `${revision} names no commit in ${this.root}. Check the name, or fetch it first.`
         : `${this.root} has no commit yet. Make one first: git commit --allow-empty -m "Start"`,
     );
   }
 
   author(): Promise<{ name: string; email: string }> {
-    this.identity ??= this.ask(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).then((ident) => {
-      const [, name, email] = ident?.match(/^(.*) <(.*)>/) ?? [];
-      return name && email ? { name, email } : FALLBACK_IDENTITY;
-    });
+    this.identity ??= this.gitOrUndefined(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).then(
+      (ident) => {
+        const [, name, email] = ident?.match(/^(.*) <(.*)>/) ?? [];
+        return name && email ? { name, email } : FALLBACK_IDENTITY;
+      },
+    );
     return this.identity;
   }
 
   /** The file of the user's own ignore rules, which may not exist. */
   excludesFile(): Promise<string> {
     const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-    this.excludes ??= this.ask(["config", "--path", "core.excludesFile"]).then((path) =>
+    this.excludes ??= this.gitOrUndefined(["config", "--path", "core.excludesFile"]).then((path) =>
       resolve(this.root, path ?? usual),
     );
     return this.excludes;
@@ -171,9 +173,9 @@ export class Repository {
 
   /** The tree that `treeish` becomes with some files as they are in another tree, and then some edits. */
   async edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
-    const tree = await this.read.treeOf(treeish);
-    const own = await entriesOf(this, tree);
-    const other = copy && (await entriesOf(this, await this.read.treeOf(copy.from)));
+    const tree = await this.read.resolveTree(treeish);
+    const own = await readEntries(this, tree);
+    const other = copy && (await readEntries(this, await this.read.resolveTree(copy.from)));
     const changes = new Map<string, { mode: string; id: string } | undefined>(
       copy?.paths.map((path) => [path, other?.get(path)]),
     );
@@ -192,11 +194,11 @@ export class Repository {
 
   /** Applies what `work` changed since `base` to `onto`, in no worktree. Files in `conflicts` hold markers. */
   async combine(base: string, work: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
-    if (base === onto) return { tree: await this.read.treeOf(work), conflicts: [] };
+    if (base === onto) return { tree: await this.read.resolveTree(work), conflicts: [] };
     // Both sides are rebuilt on `base`, so that a target that was rewound doesn't get its dropped commits back.
     const sides = await Promise.all([onto, work].map((side) => this.commit(`${side}^{tree}`, [base], "Combine")));
     const merged = await this.tryGit(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides]);
-    const [tree, ...conflicts] = fields(merged.stdout.toString());
+    const [tree, ...conflicts] = splitNul(merged.stdout.toString());
     if (!tree) throw new Error(`git merge-tree failed (Forge needs git 2.38 or later): ${merged.stderr}`);
     return { tree, conflicts: merged.code === 0 ? [] : conflicts.length > 0 ? conflicts : ["."] };
   }

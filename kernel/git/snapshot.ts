@@ -1,5 +1,5 @@
 import { cp } from "node:fs/promises";
-import { fields, STREAM_LARGE_FILES } from "./git.js";
+import { STREAM_LARGE_FILES, splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
 
 /** The tree of the user's files as they stand, untracked ones included, taken with a copy of their index. */
@@ -12,7 +12,7 @@ export const snapshotCheckout = (repository: Repository): Promise<string> =>
     await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== "ENOENT") throw error;
     });
-    const assumedUnchanged = fields(await git(["ls-files", "-vz"])).filter((entry) => entry.startsWith("h "));
+    const assumedUnchanged = splitNul(await git(["ls-files", "-vz"])).filter((entry) => entry.startsWith("h "));
     if (assumedUnchanged.length > 0)
       await git(
         ["update-index", "--no-assume-unchanged", "-z", "--stdin"],

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { fields } from "./git.js";
+import { splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
 
 /** Larger files are not read as text. */
@@ -23,11 +23,11 @@ type Entry = { mode: string; id: string; size: number };
 export type Entries = ReadonlyMap<string, Entry>;
 
 /** A path relative to `folder`, or nothing where it lies outside. The top folder is ".". */
-export const inside = (folder: string, path: string): string | undefined =>
+export const relativeTo = (folder: string, path: string): string | undefined =>
   folder === "." ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
 
 /** Null for a binary file. Git calls a file binary for one NUL byte, which would hide a script from every check. */
-export function textOf(blob: Buffer): string | null {
+export function decodeText(blob: Buffer): string | null {
   const start = blob.subarray(0, 8000);
   if (!start.includes(0)) return blob.toString();
   const controlBytes = start.filter((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20)).length;
@@ -39,11 +39,11 @@ const KEPT_LISTINGS = 4;
 const listings = new Map<string, Promise<Entries>>();
 
 export async function readTree(repository: Repository, treeish: string): Promise<Tree> {
-  const id = await repository.read.treeOf(treeish);
-  return treeOf(repository, id, await entriesOf(repository, id));
+  const id = await repository.read.resolveTree(treeish);
+  return createTree(repository, id, await readEntries(repository, id));
 }
 
-export function entriesOf(repository: Repository, id: string): Promise<Entries> {
+export function readEntries(repository: Repository, id: string): Promise<Entries> {
   const listing = listings.get(id) ?? list(repository, id);
   listing.catch(() => listings.delete(id));
   listings.delete(id);
@@ -54,7 +54,7 @@ export function entriesOf(repository: Repository, id: string): Promise<Entries> 
 
 async function list(repository: Repository, id: string): Promise<Entries> {
   const entries = new Map<string, Entry>();
-  for (const line of fields(await repository.git(["ls-tree", "-rlz", id]))) {
+  for (const line of splitNul(await repository.git(["ls-tree", "-rlz", id]))) {
     const tab = line.indexOf("\t");
     const [mode = "", , blob = "", size] = line.slice(0, tab).split(/ +/);
     entries.set(line.slice(tab + 1), { mode, id: blob, size: Number(size) || 0 });
@@ -62,13 +62,13 @@ async function list(repository: Repository, id: string): Promise<Entries> {
   return entries;
 }
 
-function treeOf(repository: Repository, id: string, entries: Entries): Tree {
+function createTree(repository: Repository, id: string, entries: Entries): Tree {
   const readAll = async (paths: readonly string[]) => {
     const wanted = paths.map((path) => entries.get(path));
     const ids = wanted.flatMap((entry) =>
       entry?.mode.startsWith("100") && entry.size <= MAX_TEXT_BYTES ? entry.id : [],
     );
-    const texts = new Map((await repository.read.blobs(ids)).map((blob, index) => [ids[index], textOf(blob)]));
+    const texts = new Map((await repository.read.blobs(ids)).map((blob, index) => [ids[index], decodeText(blob)]));
     return wanted.map((entry) => texts.get(entry?.id) ?? null);
   };
   const tree: Tree = {
@@ -82,10 +82,10 @@ function treeOf(repository: Repository, id: string, entries: Entries): Tree {
     within(folder) {
       if (folder === ".") return tree;
       const held = [...entries].flatMap(([path, entry]): [string, Entry][] => {
-        const relative = inside(folder, path);
+        const relative = relativeTo(folder, path);
         return relative ? [[relative, entry]] : [];
       });
-      return treeOf(repository, id, new Map(held));
+      return createTree(repository, id, new Map(held));
     },
   };
   return tree;

@@ -3,10 +3,10 @@ import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { createQueue } from "../process/deadline.js";
-import { requireRoom } from "../process/disk.js";
+import { requireDiskSpace } from "../process/disk.js";
 import { Checkout } from "./checkout.js";
 import type { Repository } from "./repository.js";
-import { Work } from "./work.js";
+import { WorkerFiles } from "./worker-files.js";
 
 export interface Worktree {
   root: string;
@@ -14,8 +14,8 @@ export interface Worktree {
   cache: string;
   /** The files as they now stand, less ignored ones. `.forge/` and `without` stay as the tree had them. */
   snapshot(without?: readonly string[]): Promise<string>;
-  disown: Work["disown"];
-  stranded: Work["stranded"];
+  exclude: WorkerFiles["exclude"];
+  listSubmoduleEdits: WorkerFiles["listSubmoduleEdits"];
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;
 }
@@ -41,11 +41,11 @@ export class Worktrees {
 
   async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
     const { purpose, commit, tree = commit, keep = [], salvageTo } = request;
-    requireRoom(this.cache.folder);
+    requireDiskSpace(this.cache.folder);
     const { name, release } = this.takeFree(purpose);
     const checkout = this.checkoutOf(name);
-    const written = new Work(checkout);
-    const inTurn = createQueue(1);
+    const written = new WorkerFiles(checkout);
+    const serially = createQueue(1);
     try {
       await this.salvage(name);
       await checkout.reset(commit, tree, keep);
@@ -55,9 +55,9 @@ export class Worktrees {
         cache: checkout.cache,
         modified: () => checkout.modified(),
         // Snapshots share one index.
-        snapshot: (without) => inTurn(() => written.snapshot(tree, without)),
-        disown: (leftBy) => written.disown(leftBy),
-        stranded: () => written.stranded(),
+        snapshot: (without) => serially(() => written.snapshot(tree, without)),
+        exclude: (leftBy) => written.exclude(leftBy),
+        listSubmoduleEdits: () => written.listSubmoduleEdits(),
       });
       this.unsaved.removeSync(name);
       return result;
@@ -100,13 +100,13 @@ export class Worktrees {
     const unsaved = this.unsaved.get(name);
     if (!unsaved) return;
     const checkout = this.checkoutOf(name);
-    if (existsSync(checkout.root) && (await this.repository.read.commitOf(unsaved.parent))) {
+    if (existsSync(checkout.root) && (await this.repository.read.resolveCommit(unsaved.parent))) {
       await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
-      const tree = await new Work(checkout).snapshot(unsaved.parent).catch(() => {
+      const tree = await new WorkerFiles(checkout).snapshot(unsaved.parent).catch(() => {
         // With room again, the next start pins them in the usual way.
-        requireRoom(this.repository.gitDir, checkout.folder);
+        requireDiskSpace(this.repository.gitDir, checkout.folder);
         return rename(checkout.folder, aside);
       });
       const commit = await this.repository.commit(
@@ -121,7 +121,7 @@ export class Worktrees {
 }
 
 /** Lends a commit's files, for when no host is open yet. */
-export async function withCopy<T>(
+export async function withTemporaryCheckout<T>(
   repository: Repository,
   commit: string,
   work: (root: string) => Promise<T>,

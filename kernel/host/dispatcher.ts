@@ -17,11 +17,11 @@ export interface Call {
   emit?(event: PluginEvent): void;
 }
 
-type Collecting = Call & { answers: Answered<HookName>[]; failures: unknown[]; onAnswer?(answered: never): void };
+type Collecting = Call & { answers: TapAnswer<HookName>[]; failures: unknown[]; onAnswer?(answered: never): void };
 type AnyHook = AsyncSeriesWaterfallHook<[unknown, Collecting]>;
 type TapFunction = (input: unknown, context: TapContext) => unknown;
 
-interface Surroundings {
+interface DispatcherHost {
   seconds(): number;
   record(event: KernelEvent & Scope): void;
   emit(event: PluginEvent): void;
@@ -34,7 +34,7 @@ const GRACE_MS = 3000;
 export class Dispatcher {
   private readonly hooks = new Map<HookName, AnyHook>();
 
-  constructor(private readonly host: Surroundings) {
+  constructor(private readonly host: DispatcherHost) {
     for (const name of Object.keys(HOOKS) as HookName[]) {
       const hook = new (HOOKS[name].kind as typeof AsyncSeriesWaterfallHook)<[unknown, Collecting]>(["input", "call"]);
       hook.intercept({ register: (tap) => ({ ...tap, type: "promise", fn: this.guard(name, tap) }) });
@@ -68,7 +68,7 @@ export class Dispatcher {
     name: Name,
     input: InputOf<Name>,
     call: Call,
-  ): Promise<Answered<Name> | undefined> {
+  ): Promise<TapAnswer<Name> | undefined> {
     return (await this.dispatch(name, input, call)).answers[0];
   }
 
@@ -77,8 +77,8 @@ export class Dispatcher {
     name: Name,
     input: InputOf<Name>,
     call: Call,
-    onAnswer?: (answered: Answered<Name>) => void,
-  ): Promise<{ answers: Answered<Name>[]; failures: unknown[] }> {
+    onAnswer?: (answered: TapAnswer<Name>) => void,
+  ): Promise<{ answers: TapAnswer<Name>[]; failures: unknown[] }> {
     const { answers, failures } = await this.dispatch(name, input, { ...call, onAnswer });
     const order = this.taps(name).map(({ plugin }) => plugin);
     return { answers: answers.toSorted((a, b) => order.indexOf(a.plugin) - order.indexOf(b.plugin)), failures };
@@ -92,7 +92,7 @@ export class Dispatcher {
     const collecting: Collecting = { ...call, answers: [], failures: [] };
     const result = await this.hooks.get(name)?.promise(input, collecting);
     call.signal.throwIfAborted();
-    return { result, answers: collecting.answers as Answered<Name>[], failures: collecting.failures };
+    return { result, answers: collecting.answers as TapAnswer<Name>[], failures: collecting.failures };
   }
 
   private guard(name: HookName, tap: FullTap): (input: unknown, call: Collecting) => Promise<unknown> {
@@ -102,15 +102,15 @@ export class Dispatcher {
     const isWaterfall = kind === AsyncSeriesWaterfallHook;
     const attempt = async (input: unknown, call: Call, signal: AbortSignal) => {
       const emit = (event: PluginEvent) => (call.emit ?? this.host.emit)({ ...call.scope, ...event });
-      const own = copyOf(input);
-      const answer = await untilAbandoned(signal, async () => run(own, { signal, emit, epic: call.scope?.epic })).catch(
-        (error: unknown) => {
-          call.signal.throwIfAborted();
-          if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
-          if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
-          throw new PluginFailed(plugin, name, "threw", messageOf(error));
-        },
-      );
+      const own = clonePlainData(input);
+      const answer = await withGracePeriod(signal, async () =>
+        run(own, { signal, emit, epic: call.scope?.epic }),
+      ).catch((error: unknown) => {
+        call.signal.throwIfAborted();
+        if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
+        if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
+        throw new PluginFailed(plugin, name, "threw", messageOf(error));
+      });
       const given = answer ?? (isWaterfall ? own : undefined);
       if (given === undefined) return undefined;
       const checked = schema.safeParse(given);
@@ -144,18 +144,18 @@ export class Dispatcher {
   }
 }
 
-type Answered<Name extends HookName> = { plugin: string; answer: AnswerOf<Name> };
+type TapAnswer<Name extends HookName> = { plugin: string; answer: AnswerOf<Name> };
 
 const pluginOf = (tap: FullTap): string => (tap as { plugin?: string }).plugin ?? tap.name;
 
 /** Each tap gets its own copy of the plain data, so that none can alter a receipt or a gate. */
-function copyOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(copyOf);
+function clonePlainData(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(clonePlainData);
   if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, copyOf(held)]));
+  return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, clonePlainData(held)]));
 }
 
-function untilAbandoned<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+function withGracePeriod<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => sleep(GRACE_MS, signal.reason, { ref: false }).then(reject), { once: true });
     work().then((result) => (signal.aborted ? reject(signal.reason) : resolve(result)), reject);

@@ -1,19 +1,19 @@
 import { valueAt } from "../config/settings.js";
 import { withholdFromGit } from "../git/environment.js";
-import { runAttempt } from "../loop/attempt.js";
-import { renderPrompt } from "../loop/prompt.js";
-import { projectsOf } from "../proof/project-handle.js";
-import { runTests, toolsOf } from "../proof/projects.js";
+import { runAttempt } from "../pipeline/attempt.js";
+import { renderPrompt } from "../pipeline/prompt.js";
+import { listProjects } from "../proof/project-handle.js";
 import { prove } from "../proof/prove.js";
+import { runTests, toolsOf } from "../proof/run-tests.js";
 import { isKernelEvent, Request } from "../schema/events.js";
-import { sweepSites, withSite } from "../site/site.js";
+import { cleanUpSites, withSite } from "../workspace/site.js";
 import type { Host } from "./host.js";
 import type { Forge } from "./plugin.js";
 
 const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
 
 /** The host as one plugin sees it: whatever it adds carries its name, and it can't write the kernel's events. */
-export function forgeFor(host: Host, plugin: string): Forge {
+export function createForge(host: Host, plugin: string): Forge {
   return {
     hooks: host.dispatcher.hooksFor(plugin),
     config: host.config,
@@ -73,10 +73,10 @@ export function forgeFor(host: Host, plugin: string): Forge {
     prompt: (prompt, signal) => renderPrompt(host, { sections: [], ...prompt }, signal),
     prove: (request) => prove(host, request),
     runTests: (request) => runTests(host, request),
-    projectsOf: (request) => projectsOf(host, request),
+    listProjects: (request) => listProjects(host, request),
     toolsOf: (request) => toolsOf(host, request),
     withSite: (request, work) => withSite(host, request, work),
-    removeIdleWorktrees: () => sweepSites(host, { removeWorktrees: true }),
+    removeIdleWorktrees: () => cleanUpSites(host, { removeWorktrees: true }),
     runAttempt: (attempt, context) => runAttempt(host, attempt, context),
   };
 }

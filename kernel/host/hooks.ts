@@ -7,7 +7,7 @@ import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attemp
 import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
 import { Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
-import type { Site } from "../site/site.js";
+import type { Site } from "../workspace/site.js";
 
 /** The second argument of every tap. Events are filed under the epic and subtask at work. */
 export interface TapContext {
@@ -57,10 +57,10 @@ export interface Proven {
   size: Size;
   receipt: Receipt;
   /** The attempts whose work it holds. */
-  attempts: Tried[];
+  attempts: AttemptRecord[];
 }
 
-export interface Tried {
+export interface AttemptRecord {
   subtask: string;
   attempt: Omit<Attempt, "epic" | "subtask" | "prompt" | "built">;
   verdict: Verdict;
@@ -69,7 +69,7 @@ export interface Tried {
 
 export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
-  // For a subtask that the work gathered before it has made needless. Refused once it has had an attempt.
+  // For a subtask that the work integrated before it has made needless. Refused once it has had an attempt.
   z.object({ kind: z.literal("skip") }),
   // Takes the best attempt to a person. Refused where that attempt failed.
   z.object({ kind: z.literal("escalate") }),
@@ -85,13 +85,13 @@ export interface Decision {
   epic: Epic;
   subtask: Subtask;
   base: string;
-  tried: Tried[];
+  tried: AttemptRecord[];
   /** The best attempt of the last round, unless the work was sent back since. */
-  last?: Tried;
+  last?: AttemptRecord;
   /** What the next attempt has to fix. */
   findings: Finding[];
   /** Those of `findings` that no worker has been told of yet. */
-  unheard: Finding[];
+  newFindings: Finding[];
   attemptsLeft: number;
   plansLeft: number;
   step: Step;
@@ -122,11 +122,11 @@ export interface TestChanges {
   tests: OldTest[];
 }
 
-export interface Ended {
+export interface EpicEnd {
   epic: Epic;
   outcome: Outcome;
   /** Every attempt of this plan, rejected ones too. */
-  tried: Tried[];
+  tried: AttemptRecord[];
   subtasks: Subtask[];
   receipt?: Receipt;
 }
@@ -159,7 +159,7 @@ interface Signatures {
   waive: TestChanges;
   review: Proven;
   merge: Proven;
-  learn: Ended;
+  learn: EpicEnd;
   select: Epic[];
   next: Decision;
   prompt: Prompt;

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { BacklogFile } from "../config/backlog.js";
 import type { FoundConfig } from "../config/find.js";
 import type { Permission } from "../config/permissions.js";
-import { type Config, secondsFor, type Timed } from "../config/schema.js";
+import { type Config, secondsFor, type TimeoutName } from "../config/schema.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
 import { Worktrees } from "../git/worktrees.js";
@@ -13,7 +13,7 @@ import { Journal, type View, type ViewDefinition } from "../journal/journal.js";
 import type { Check } from "../pool/check.js";
 import { Pool } from "../pool/pool.js";
 import { createQueue } from "../process/deadline.js";
-import { requireRoom } from "../process/disk.js";
+import { requireDiskSpace } from "../process/disk.js";
 import type { Environment } from "../process/run.js";
 import type { Role, Toolchain } from "../proof/toolchain.js";
 import {
@@ -28,9 +28,9 @@ import { createRedactor } from "../secrets/project-redactor.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { Forge, PluginCommand, Services } from "./plugin.js";
-import type { Listed } from "./roster.js";
+import type { PluginEntry } from "./plugin-list.js";
 
-export interface Project {
+export interface LoadedProject {
   /** The top of the repository, or the current folder outside one. */
   root: string;
   home: string;
@@ -41,7 +41,7 @@ export interface Project {
   schema: z.ZodType<Config>;
   env: Environment;
   base?: string;
-  plugins: Listed[];
+  plugins: PluginEntry[];
   permissions: Permission[];
 }
 
@@ -79,7 +79,7 @@ export class Host {
   private delivered = 0;
   private delivering = false;
 
-  constructor(readonly project: Project) {
+  constructor(readonly project: LoadedProject) {
     this.config = project.config;
     this.stateFolder = join(project.root, ".forge");
     this.redactor = createRedactor(project, this.config.project.copy);
@@ -111,7 +111,7 @@ export class Host {
     return new Worktrees(this.repository, this.cache);
   }
 
-  secondsFor(what: Timed): number {
+  secondsFor(what: TimeoutName): number {
     return secondsFor(what, this.config, this.suiteSeconds);
   }
 
@@ -196,7 +196,7 @@ export class Host {
     try {
       this.journal.append(...events);
     } catch (error) {
-      requireRoom(this.stateFolder);
+      requireDiskSpace(this.stateFolder);
       throw error;
     }
     this.deliver();
@@ -204,12 +204,12 @@ export class Host {
 
   /** An observer that crashes blocks nothing. It is named once, and hears no more. */
   private notify(listener: Listener<"onEvent">, event: JournalEvent): void {
-    const heard = (async () => listener.run(structuredClone(event)))().catch((error: unknown) => {
+    const handled = (async () => listener.run(structuredClone(event)))().catch((error: unknown) => {
       if (!this.listeners.event.includes(listener)) return;
       this.listeners.event = this.listeners.event.filter((other) => other !== listener);
       this.record({ type: "plugin_failed", plugin: listener.plugin, hook: "onEvent", message: messageOf(error) });
     });
-    this.listening.add(heard);
-    void heard.finally(() => this.listening.delete(heard));
+    this.listening.add(handled);
+    void handled.finally(() => this.listening.delete(handled));
   }
 }

@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from "../errors.js";
-import { forgeFor } from "./facade.js";
+import { createForge } from "./facade.js";
 import { Host } from "./host.js";
 import { checkOptions } from "./load.js";
 import type { Plugin } from "./plugin.js";
@@ -33,7 +33,7 @@ export async function openHost(options: OpenOptions): Promise<Host> {
 
 async function apply(host: Host, plugin: Plugin, options: unknown): Promise<void> {
   try {
-    await plugin.apply(forgeFor(host, plugin.name), options);
+    await plugin.apply(createForge(host, plugin.name), options);
   } catch (error) {
     if (error instanceof UsageError) throw error;
     throw new UsageError(

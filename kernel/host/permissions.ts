@@ -4,8 +4,8 @@ import { validate } from "../config/document.js";
 import { readDotenv } from "../config/dotenv.js";
 import { KERNEL_SETTINGS, listPermissions, type Permission } from "../config/permissions.js";
 import type { Config } from "../config/schema.js";
-import { schemaWith } from "../config/settings.js";
-import { fields } from "../git/git.js";
+import { extendSchema } from "../config/settings.js";
+import { splitNul } from "../git/git.js";
 import type { Repository } from "../git/repository.js";
 import type { Environment } from "../process/run.js";
 import type { Plugin } from "./plugin.js";
@@ -21,7 +21,7 @@ export const findPermissions = (plugins: readonly Plugin[], config: Config, home
 /** As `findPermissions`, for data that isn't checked yet. Invalid data asks for nothing, since it will be refused. */
 export function findPermissionsIn(data: unknown, plugins: readonly Plugin[], home: string): Permission[] {
   try {
-    return findPermissions(plugins, validate({ file: "", data }, schemaWith(settingsOf(plugins))), home);
+    return findPermissions(plugins, validate({ file: "", data }, extendSchema(settingsOf(plugins))), home);
   } catch {
     return [];
   }
@@ -46,7 +46,7 @@ export async function readLocalFiles(
   // Some file systems ignore case.
   const listing = ["--no-literal-pathspecs", "ls-files", "-z", "--", ...asked.map((name) => `:(icase,literal)${name}`)];
   const listed = repository && asked.length > 0 ? await repository.git(listing) : "";
-  const tracked = fields(listed.toLowerCase());
+  const tracked = splitNul(listed.toLowerCase());
   const dotenvs = names.map((name): Dotenv => {
     const variables = readDotenv(join(root, name));
     const permission = { name, why: "is tracked by git, and sets variables for Forge", value: variables };
@@ -58,7 +58,7 @@ export async function readLocalFiles(
 }
 
 /** Whether Forge or a plugin reads one of these variables itself. */
-export const steersForge = (variables: Environment, plugins: readonly Plugin[]): boolean =>
+export const affectsForge = (variables: Environment, plugins: readonly Plugin[]): boolean =>
   Object.keys(variables).some(
     (name) => name.startsWith("FORGE_") || plugins.some(({ readsVariables }) => readsVariables?.test(name)),
   );

@@ -2,13 +2,13 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { z } from "zod";
 import type { Document } from "../config/document.js";
 import type { Permission } from "../config/permissions.js";
-import type { Config, Timed } from "../config/schema.js";
+import type { Config, TimeoutName } from "../config/schema.js";
 import type { Setting } from "../config/settings.js";
 import type { Change } from "../git/change.js";
 import type { Repository } from "../git/repository.js";
 import type { Cache } from "../journal/cache.js";
 import type { Journal, View, ViewDefinition } from "../journal/journal.js";
-import type { AttemptContext } from "../loop/attempt.js";
+import type { AttemptContext } from "../pipeline/attempt.js";
 import type { Check } from "../pool/check.js";
 import type { Pool } from "../pool/pool.js";
 import type { Isolation } from "../process/isolation.js";
@@ -22,7 +22,7 @@ import type { Attempt, AttemptResult } from "../schema/attempt.js";
 import type { Epic, Intake, Size, Subtask } from "../schema/epic.js";
 import type { JournalEvent, PluginEvent, Request } from "../schema/events.js";
 import type { Receipt } from "../schema/receipt.js";
-import type { Site, SiteRequest } from "../site/site.js";
+import type { Site, SiteRequest } from "../workspace/site.js";
 import type { Hooks, Prompt } from "./hooks.js";
 
 export const API_VERSION = 1;
@@ -130,7 +130,7 @@ export interface Forge {
   /** The names given to `addSecret`. */
   readonly secrets: ReadonlySet<string>;
   setting<Value>(setting: Setting<Value>): Value;
-  secondsFor(what: Timed): number;
+  secondsFor(what: TimeoutName): number;
   /** What a file is to the toolchain that claims it. */
   roleOf(path: string): Role;
   /** A lock file, or one that `project.generated` names. */
@@ -159,8 +159,8 @@ export interface Forge {
   /** Journals a request for the engine, with this plugin as its source. An approval or a revert is refused. */
   request(request: Request): void;
   onEvent(listener: (event: JournalEvent) => unknown): void;
-  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. In a `trial`, only check. */
-  onStart(listener: (run: { target: string; signal: AbortSignal; trial?: boolean }) => unknown): void;
+  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. In a `dryRun`, only check. */
+  onStart(listener: (run: { target: string; signal: AbortSignal; dryRun?: boolean }) => unknown): void;
   onClose(listener: () => unknown): void;
 
   /** A role's prompt, with the sections that the `prompt` hook adds to those given. */
@@ -169,7 +169,7 @@ export interface Forge {
   /** Runs the tests of each project in a tree. It judges nothing. */
   runTests(request: { commit: string; tree?: string; only?: Selection; signal: AbortSignal }): Promise<Run[]>;
   /** The projects of a commit, or of `tree`. */
-  projectsOf(request: ProjectsRequest): Promise<ProjectHandle[]>;
+  listProjects(request: ProjectsRequest): Promise<ProjectHandle[]>;
   /** Each project of a commit, with the versions of its tools. A tool that is missing throws `Unavailable`. */
   toolsOf(request: {
     commit: string;

@@ -2,16 +2,16 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Consent, type ConsentOptions } from "../config/consent.js";
-import { type Document, layerDocuments, validate, withoutBlanks } from "../config/document.js";
+import { type Document, layerDocuments, removeNulls, validate } from "../config/document.js";
 import { codePermission, type FoundConfig, findConfig, isCode, isWithin, noConfig } from "../config/find.js";
 import type { Permission } from "../config/permissions.js";
-import { layered, schemaWith } from "../config/settings.js";
+import { deepMerge, extendSchema } from "../config/settings.js";
 import { UsageError } from "../errors.js";
 import { Repository } from "../git/repository.js";
-import type { Project } from "./host.js";
-import { findPermissions, findPermissionsIn, readLocalFiles, settingsOf, steersForge } from "./permissions.js";
+import type { LoadedProject } from "./host.js";
+import { affectsForge, findPermissions, findPermissionsIn, readLocalFiles, settingsOf } from "./permissions.js";
 import type { Plugin } from "./plugin.js";
-import { listPluginPermissions, loadRoster } from "./roster.js";
+import { listPluginPermissions, loadPlugins } from "./plugin-list.js";
 
 export interface OpenOptions extends ConsentOptions {
   cwd: string;
@@ -29,7 +29,7 @@ export interface OpenOptions extends ConsentOptions {
 }
 
 /** Finds the config, loads the plugins, and checks the config against their settings. Nothing runs without consent. */
-export async function readProject(options: OpenOptions): Promise<Project> {
+export async function readProject(options: OpenOptions): Promise<LoadedProject> {
   const { builtins, overrides, configFile, configRoot } = options;
   if (!existsSync(options.cwd)) throw new UsageError(`${options.cwd} doesn't exist. Name a folder.`);
   const cwd = realpathSync(options.cwd);
@@ -42,7 +42,7 @@ export async function readProject(options: OpenOptions): Promise<Project> {
     configRoot === null ? noConfig(root) : await findConfig(join(top, relative(root, cwd)), top, consent, configFile);
   const home = join(root, relative(top, found.home));
   const { file, data } = found.document;
-  const given = layered(withoutBlanks(data ?? {}), overrides) as Record<string, unknown>;
+  const given = deepMerge(removeNulls(data ?? {}), overrides) as Record<string, unknown>;
   const [listed, { dotenvs, state }] = await Promise.all([
     listPluginPermissions(found, home),
     readLocalFiles(repository, root, home),
@@ -54,7 +54,7 @@ export async function readProject(options: OpenOptions): Promise<Project> {
   const askFor = async (permissions: Permission[], plugins: readonly Plugin[]) => {
     const reachesOut = listed.length + permissions.length > 0 || isCode(file);
     const tracked = dotenvs.flatMap(({ permission, variables }) =>
-      permission && (reachesOut || steersForge(variables, plugins)) ? permission : [],
+      permission && (reachesOut || affectsForge(variables, plugins)) ? permission : [],
     );
     const missing = await consent.findMissing(permissions, home);
     const own = missing.length > 0 ? findPermissionsIn(usersOwn, plugins, found.home) : [];
@@ -65,10 +65,10 @@ export async function readProject(options: OpenOptions): Promise<Project> {
   // All that is known before a plugin loads is asked at once.
   if (listed.length > 0) await askFor(findPermissionsIn(given, builtins, found.home), builtins);
 
-  const plugins = await loadRoster(builtins, found, home);
+  const plugins = await loadPlugins(builtins, found, home);
   const enabled = plugins.flatMap(({ plugin, enabled }) => (enabled ? plugin : []));
   const all = plugins.map(({ plugin }) => plugin);
-  const schema = schemaWith(settingsOf(all));
+  const schema = extendSchema(settingsOf(all));
   const config = validate(await withPresets(found, given, enabled, repository), schema);
   const permissions = findPermissions(all, config, found.home);
   await askFor(permissions, all);

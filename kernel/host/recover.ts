@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
-import { setAsideIfDamaged } from "../journal/damage.js";
-import { landedEpics } from "../state/history.js";
+import { quarantineIfDamaged } from "../journal/damage.js";
+import { readLandedEpics } from "../state/history.js";
 import type { Host } from "./host.js";
 
 const LISTED = 10;
@@ -11,7 +11,7 @@ const LISTED = 10;
 export async function recoverJournal(host: Host): Promise<string | undefined> {
   const name = `damaged-${new Date().toISOString().replace(/[-:.]/g, "")}`;
   const [journal, aside] = [join(host.stateFolder, "journal"), join(host.stateFolder, `journal-${name}`)];
-  const damage = setAsideIfDamaged(journal, aside);
+  const damage = quarantineIfDamaged(journal, aside);
   if (!damage) return undefined;
   const { repository } = host.project;
   const fromGit =
@@ -26,8 +26,8 @@ export async function recoverJournal(host: Host): Promise<string | undefined> {
 }
 
 async function recoverFromGit(repository: Repository, target: string | undefined, name: string): Promise<string[]> {
-  const tip = await repository.read.commitOf(target ? `refs/heads/${target}` : "HEAD");
-  const landed = tip ? [...(await landedEpics(repository, tip)).keys()] : [];
+  const tip = await repository.read.resolveCommit(target ? `refs/heads/${target}` : "HEAD");
+  const landed = tip ? [...(await readLandedEpics(repository, tip)).keys()] : [];
   // A fresh start reuses the names of an epic's branch and attempts.
   const format = "--format=%(objectname) %(refname)";
   const listing = await repository.git([

@@ -1,4 +1,4 @@
-import { placeIn, suggest } from "../config/document.js";
+import { formatLocation, suggest } from "../config/document.js";
 import { Config } from "../config/schema.js";
 import { valueAt } from "../config/settings.js";
 import { UsageError } from "../errors.js";
@@ -11,7 +11,7 @@ export function checkReferences(host: Host, plugins: readonly Plugin[], override
   const expect = (key: string, name: string | undefined, known: string[]) => {
     if (!name || known.includes(name)) return;
     const place =
-      valueAt(overrides, key.split(".")) === name ? "" : `${placeIn(project.found.document, key.split("."))}: `;
+      valueAt(overrides, key.split(".")) === name ? "" : `${formatLocation(project.found.document, key.split("."))}: `;
     throw new UsageError(`${place}${key} can't be "${name}". ${suggest(name, known)}`);
   };
   for (const { name, needs = [] } of plugins)

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import type { Database, RootDatabase } from "lmdb";
-import { setAsideIfDamaged } from "./damage.js";
+import { quarantineIfDamaged } from "./damage.js";
 import { Locks } from "./locks.js";
 import { closeStore, openStore } from "./store.js";
 
@@ -23,7 +23,7 @@ export class Cache {
 
   constructor(readonly folder: string) {
     const damaged = join(folder, `tables-damaged-${process.pid}`);
-    if (setAsideIfDamaged(join(folder, "tables"), damaged)) rmSync(damaged, { recursive: true, force: true });
+    if (quarantineIfDamaged(join(folder, "tables"), damaged)) rmSync(damaged, { recursive: true, force: true });
     this.root = openStore(join(folder, "tables"), { maxDbs: 32, noSync: true });
     this.locks = new Locks(this.table("locks"));
   }

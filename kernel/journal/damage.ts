@@ -5,8 +5,8 @@ import { spawnSync } from "node:child_process";
 import { accessSync, constants, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { requireRoom } from "../process/disk.js";
-import { type Holder, startOf } from "./locks.js";
+import { requireDiskSpace } from "../process/disk.js";
+import { type Holder, readStartTime } from "./locks.js";
 
 export const DATA_FILE = "data.mdb";
 /** The exit code with which the probe reports damage. */
@@ -18,7 +18,7 @@ const PROBE = fileURLToPath(new URL("./probe.js", import.meta.url));
 type Mark = { size: number; modified: number; user?: Holder };
 
 const markFile = (path: string) => join(path, "last-seen.json");
-const isAlive = (user?: Holder) => user !== undefined && startOf(user.pid) === user.started;
+const isAlive = (user?: Holder) => user !== undefined && readStartTime(user.pid) === user.started;
 
 function readMark(path: string): Mark | undefined {
   try {
@@ -42,11 +42,11 @@ function writeMark(path: string, user?: Holder): void {
 }
 
 export const markOpen = (path: string): void =>
-  writeMark(path, { pid: process.pid, started: startOf(process.pid) ?? "" });
+  writeMark(path, { pid: process.pid, started: readStartTime(process.pid) ?? "" });
 export const markClosed = (path: string): void => writeMark(path);
 
 /** Moves a damaged store to `aside`, and says what was wrong with it. */
-export function setAsideIfDamaged(path: string, aside: string): string | undefined {
+export function quarantineIfDamaged(path: string, aside: string): string | undefined {
   const file = join(path, DATA_FILE);
   const stats = statSync(file, { throwIfNoEntry: false });
   const mark = readMark(path);
@@ -70,6 +70,6 @@ function probe(path: string): string | undefined {
   accessSync(join(path, DATA_FILE), constants.R_OK | constants.W_OK);
   const { status, signal } = spawnSync(process.execPath, [PROBE, path], { stdio: "ignore" });
   if (status !== DAMAGED && !CRASHES.includes(signal ?? "")) return undefined;
-  requireRoom(path);
+  requireDiskSpace(path);
   return "its file is cut short or overwritten";
 }

@@ -2,7 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Database, RootDatabase } from "lmdb";
 import { UsageError } from "../errors.js";
-import { requireRoom } from "../process/disk.js";
+import { requireDiskSpace } from "../process/disk.js";
 import type { JournalEvent, KernelEvent, PluginEvent, Scope } from "../schema/events.js";
 import { Redactor } from "../secrets/redactor.js";
 import { type Blobs, openBlobs } from "./blobs.js";
@@ -46,7 +46,7 @@ export class Journal {
     const ignore = join(folder, ".gitignore");
     // A disk that fills leaves it empty.
     if (!statSync(ignore, { throwIfNoEntry: false })?.size) {
-      requireRoom(folder);
+      requireDiskSpace(folder);
       writeFileSync(ignore, "*\n");
     }
     this.root = openStore(join(folder, "journal"), { encoding: "json", overlappingSync: false });

@@ -2,12 +2,12 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "lmdb";
-import { offTheClock } from "../process/deadline.js";
+import { withDeadlinePaused } from "../process/deadline.js";
 
 export type Holder = { pid: number; started: string };
 
 /** When a live process started, which tells it from a later one with the same id. */
-export function startOf(pid: number): string | undefined {
+export function readStartTime(pid: number): string | undefined {
   try {
     const [state, ...rest] =
       process.platform === "linux"
@@ -29,14 +29,14 @@ export function startOf(pid: number): string | undefined {
 
 /** Locks between processes. A dead holder's lock is free at once. */
 export class Locks {
-  private readonly self: Holder = { pid: process.pid, started: startOf(process.pid) ?? "" };
+  private readonly self: Holder = { pid: process.pid, started: readStartTime(process.pid) ?? "" };
 
   constructor(private readonly holders: Database<Holder, string>) {}
 
   /** The id of the live process that holds the lock. */
   holder(name: string): number | undefined {
     const holder = this.holders.get(name);
-    return holder && startOf(holder.pid) === holder.started ? holder.pid : undefined;
+    return holder && readStartTime(holder.pid) === holder.started ? holder.pid : undefined;
   }
 
   /** Returns the way to release the lock, or nothing where it is held. */
@@ -48,10 +48,10 @@ export class Locks {
     });
   }
 
-  async holding<T>(name: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  async withLock<T>(name: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     let release = this.tryTake(name);
     while (!release) {
-      await offTheClock(() => sleep(100));
+      await withDeadlinePaused(() => sleep(100));
       signal?.throwIfAborted();
       release = this.tryTake(name);
     }

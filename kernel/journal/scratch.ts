@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { startOf } from "./locks.js";
+import { readStartTime } from "./locks.js";
 
 /** A new folder in the cache, named for this process so that it can be swept if the process is killed. */
 export async function makeScratch(cacheFolder: string): Promise<string> {
@@ -10,6 +10,6 @@ export async function makeScratch(cacheFolder: string): Promise<string> {
 
 export async function sweepScratch(cacheFolder: string): Promise<void> {
   for (const name of await readdir(join(cacheFolder, "scratch")).catch(() => []))
-    if (!startOf(Number.parseInt(name, 10)))
+    if (!readStartTime(Number.parseInt(name, 10)))
       await rm(join(cacheFolder, "scratch", name), { recursive: true, force: true });
 }

@@ -2,13 +2,13 @@ import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { open, type RootDatabase, type RootDatabaseOptions } from "lmdb";
 import { closeDescriptorsOnExec } from "../process/descriptors.js";
-import { requireRoom } from "../process/disk.js";
+import { requireDiskSpace } from "../process/disk.js";
 import { DATA_FILE, markClosed, markOpen } from "./damage.js";
 
 /** Opens an lmdb store for this user alone. Making one on a full disk would end the process with SIGBUS, and no word. */
 export function openStore(path: string, options: RootDatabaseOptions): RootDatabase {
   makePrivateFolder(path);
-  if (!existsSync(join(path, DATA_FILE))) requireRoom(path);
+  if (!existsSync(join(path, DATA_FILE))) requireDiskSpace(path);
   markOpen(path);
   const store = open({ path, ...options });
   closeDescriptorsOnExec();

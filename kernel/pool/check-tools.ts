@@ -1,13 +1,17 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { gitEnvironment } from "../git/environment.js";
-import { fields } from "../git/git.js";
+import { splitNul } from "../git/git.js";
 import { NO_PROGRAMS } from "../git/programs.js";
-import { MAX_TEXT_BYTES, textOf } from "../git/tree.js";
+import { decodeText, MAX_TEXT_BYTES } from "../git/tree.js";
 import type { CheckTools } from "./check.js";
 import type { CheckTask } from "./run-checks.js";
 
 /** What checks read with. They share each syntax tree, until `forget` drops it. */
-export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ tools: CheckTools; forget(): void }> {
+export async function createCheckTools({
+  parser,
+  source,
+  files,
+}: CheckTask): Promise<{ tools: CheckTools; forget(): void }> {
   const grammar: { parse(path: string, text: string): unknown } | undefined = parser ? await import(parser) : undefined;
   const changed = new Map(files.map((file) => [file.path, file]));
   const trees = new Map<string, Map<string, unknown>>();
@@ -31,7 +35,7 @@ export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ 
     read(path, side = "after") {
       try {
         const file = changed.get(path);
-        return file ? file[side] : textOf(git(["cat-file", "blob", `${source[side]}:${path}`], MAX_TEXT_BYTES));
+        return file ? file[side] : decodeText(git(["cat-file", "blob", `${source[side]}:${path}`], MAX_TEXT_BYTES));
       } catch {
         return null;
       }
@@ -47,11 +51,11 @@ export async function toolsFor({ parser, source, files }: CheckTask): Promise<{ 
         maxBuffer: Infinity,
       });
       if (ran.status !== 0 && ran.status !== 1) throw new Error(`git grep failed: ${ran.error?.message ?? ran.stderr}`);
-      return fields(ran.stdout.toString()).map((path) => path.slice(source.after.length + 1));
+      return splitNul(ran.stdout.toString()).map((path) => path.slice(source.after.length + 1));
     },
     list(side = "after") {
       if (!listings.has(side))
-        listings.set(side, fields(git(["ls-tree", "-rz", "--name-only", source[side]], Infinity).toString()));
+        listings.set(side, splitNul(git(["ls-tree", "-rz", "--name-only", source[side]], Infinity).toString()));
       return listings.get(side) ?? [];
     },
   };

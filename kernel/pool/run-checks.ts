@@ -1,6 +1,6 @@
 import { messageOf } from "../errors.js";
 import type { Check, CheckedFile, CheckModule, PerFileCheckModule } from "./check.js";
-import { toolsFor } from "./check-tools.js";
+import { createCheckTools } from "./check-tools.js";
 
 export interface CheckTask {
   checks: Check[];
@@ -8,7 +8,7 @@ export interface CheckTask {
   source: { cwd: string; before: string; after: string };
   parser?: string;
   /** Holds the index of the check at work, so that one that hangs can be named. */
-  atWork: Int32Array;
+  runningIndex: Int32Array;
   /** Set to have the one check conclude. */
   facts?: CheckResult["facts"];
 }
@@ -21,7 +21,7 @@ export interface CheckResult {
 
 /** Runs in a thread of the pool. There is one result for each check, in their order. */
 export async function runChecks(task: CheckTask): Promise<CheckResult[]> {
-  const { tools, forget } = await toolsFor(task);
+  const { tools, forget } = await createCheckTools(task);
   const results = task.checks.map((): CheckResult => ({ findings: [], facts: [] }));
   const modules: (CheckModule & PerFileCheckModule)[] = [];
   const withEach = async (
@@ -29,7 +29,7 @@ export async function runChecks(task: CheckTask): Promise<CheckResult[]> {
   ) => {
     for (const [index, { module, options = {} }] of task.checks.entries()) {
       const result = results[index] as CheckResult;
-      Atomics.store(task.atWork, 0, index);
+      Atomics.store(task.runningIndex, 0, index);
       try {
         modules[index] ??= await import(module);
         const findings = result.error ? [] : await step(modules[index] as (typeof modules)[number], options, result);

@@ -34,7 +34,7 @@ async function asPart<T>(clock: Clock, work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** Runs `work` with a signal that aborts after `seconds` of work, and those spent so far. Sleep and `offTheClock` don't count. */
+/** Runs `work` with a signal that aborts after `seconds` of work, and those spent so far. Sleep and `withDeadlinePaused` don't count. */
 export async function withDeadline<T>(
   seconds: number,
   outer: AbortSignal | undefined,
@@ -79,16 +79,16 @@ export const withStopwatch = <T>(work: (spent: () => number) => Promise<T>): Pro
   withDeadline(Infinity, undefined, (_, spent) => work(spent));
 
 /** Waits for a queue, a rate limit or a person. Each enclosing deadline stops, unless other work goes on under it. */
-export const offTheClock = <T>(wait: () => Promise<T>): Promise<T> => stopping(currentClocks(), wait);
+export const withDeadlinePaused = <T>(wait: () => Promise<T>): Promise<T> => withClocksPaused(currentClocks(), wait);
 
 /** Waits for work that has deadlines of its own, with only the nearest one stopped. */
-export const offOwnClock = <T>(wait: () => Promise<T>): Promise<T> =>
-  stopping(currentClocks().slice(-1), () => enclosingClocks.run(currentClocks().slice(0, -1), wait));
+export const withInnermostDeadlinePaused = <T>(wait: () => Promise<T>): Promise<T> =>
+  withClocksPaused(currentClocks().slice(-1), () => enclosingClocks.run(currentClocks().slice(0, -1), wait));
 
 /** Starts work whose waiting stops none of the caller's deadlines. */
-export const aside = <T>(work: () => T): T => enclosingClocks.run([], work);
+export const outsideDeadlines = <T>(work: () => T): T => enclosingClocks.run([], work);
 
-async function stopping<T>(clocks: Clock[], wait: () => Promise<T>): Promise<T> {
+async function withClocksPaused<T>(clocks: Clock[], wait: () => Promise<T>): Promise<T> {
   for (const clock of clocks) clock.waiting++;
   try {
     return await wait();
@@ -97,13 +97,13 @@ async function stopping<T>(clocks: Clock[], wait: () => Promise<T>): Promise<T> 
   }
 }
 
-/** A queue that lets `width` jobs run at once. A job waits in line `offTheClock`. */
+/** A queue that lets `width` jobs run at once. A job waits in line `withDeadlinePaused`. */
 export function createQueue(width: number): <T>(job: () => Promise<T>) => Promise<T> {
   let free = width;
   const line: (() => void)[] = [];
   return async (job) => {
     if (free > 0) free--;
-    else await offTheClock(() => new Promise<void>((admit) => line.push(admit)));
+    else await withDeadlinePaused(() => new Promise<void>((admit) => line.push(admit)));
     try {
       return await asPart(new Clock(), job);
     } finally {
@@ -115,7 +115,7 @@ export function createQueue(width: number): <T>(job: () => Promise<T>) => Promis
 }
 
 /** Like `Promise.all`, but nothing is still running when it rejects. */
-export async function allEnded<T extends readonly unknown[] | []>(
+export async function settleAll<T extends readonly unknown[] | []>(
   work: T,
 ): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
   await Promise.allSettled(work);

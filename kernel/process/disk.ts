@@ -1,14 +1,14 @@
 import { statfsSync } from "node:fs";
 import { Unavailable } from "../errors.js";
 
-const FEWEST_FREE_BYTES = 1_000_000;
+const MIN_FREE_BYTES = 1_000_000;
 
 /** What fails on a full disk is the machine's fault: it must cost no attempt, and must never pass for an old failure. */
-export function requireRoom(...folders: string[]): void {
+export function requireDiskSpace(...folders: string[]): void {
   for (const folder of folders) {
     const { blocks, bavail, bsize } = statfsSync(folder);
     // Some network and virtual file systems report no size at all.
-    if (blocks > 0 && bavail * bsize < FEWEST_FREE_BYTES)
+    if (blocks > 0 && bavail * bsize < MIN_FREE_BYTES)
       throw new Unavailable(`The disk that holds ${folder} is full. Free some space, or run \`forge clean\`.`);
   }
 }

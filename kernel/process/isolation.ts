@@ -1,6 +1,6 @@
 import type { Tree } from "../git/tree.js";
 import type { Toolchain } from "../proof/toolchain.js";
-import type { Command, Environment, Ran, RunOptions } from "./run.js";
+import type { Command, Environment, ProcessResult, RunOptions } from "./run.js";
 
 /** What one command may touch. All paths are absolute; some may not exist. */
 export interface Sandbox {
@@ -46,5 +46,5 @@ export interface Isolation {
   /** Returns what the site's commands get in place of the plan's variables and sandbox. */
   prepare?(plan: SitePlan): Promise<PreparedSite>;
   /** Behaves as `runProcess` does, inside the sandbox. */
-  run(command: Command, options: RunOptions, sandbox: Sandbox): Promise<Ran>;
+  run(command: Command, options: RunOptions, sandbox: Sandbox): Promise<ProcessResult>;
 }

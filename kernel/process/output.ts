@@ -1,4 +1,4 @@
-import type { Ran, RunOptions } from "./run.js";
+import type { ProcessResult, RunOptions } from "./run.js";
 
 /** Keeps the head and the tail of a text, and says how much lay between them. */
 export function clip(text: string, limit: number): string {
@@ -36,7 +36,7 @@ export class CappedOutput {
 /** Collects both streams of a command, for whatever runs it. */
 export function capture({ outputLimit = 200_000, onOutput }: Pick<RunOptions, "outputLimit" | "onOutput">): {
   add(text: string, stream: "stdout" | "stderr"): void;
-  texts(): Pick<Ran, "stdout" | "stderr" | "output">;
+  texts(): Pick<ProcessResult, "stdout" | "stderr" | "output">;
 } {
   const capped = () => new CappedOutput(outputLimit);
   const kept = { stdout: capped(), stderr: capped(), output: capped() };

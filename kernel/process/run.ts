@@ -23,7 +23,7 @@ export interface RunOptions {
   onOutput?: (text: string, stream: "stdout" | "stderr") => void;
 }
 
-export interface Ran {
+export interface ProcessResult {
   /** Null where a signal ended it; 127 where the program wasn't found. */
   exitCode: number | null;
   timedOut: boolean;
@@ -39,13 +39,13 @@ export const argvOf = (command: Command): string[] =>
   typeof command === "string" ? ["/bin/sh", "-c", command] : [...command];
 
 /** Descriptor 3 closes when Forge ends in any way, kill -9 included, and the watcher then ends the group. */
-const LIFELINE = '( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+const WATCHDOG = '( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
 /** Runs a command in a process group of its own, with no isolation. A failing command is a result, not an error. */
-export const runProcess = (command: Command, options: RunOptions = {}): Promise<Ran> =>
+export const runProcess = (command: Command, options: RunOptions = {}): Promise<ProcessResult> =>
   withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
     const { cwd, env, input, lingerUntil } = options;
-    const child = spawn("/bin/sh", ["-c", LIFELINE, "forge", ...argvOf(command)], {
+    const child = spawn("/bin/sh", ["-c", WATCHDOG, "forge", ...argvOf(command)], {
       cwd,
       env,
       detached: true,

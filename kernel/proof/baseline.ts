@@ -1,24 +1,24 @@
 import { extname } from "node:path";
-import { allEnded } from "../process/deadline.js";
+import { settleAll } from "../process/deadline.js";
 import type { Finding } from "../schema/receipt.js";
 import type { Comparison } from "./compare.js";
 import { finding, type ProofContext } from "./context.js";
 import { aboutTest, byId, changedPaths, type Run } from "./results.js";
 
 /** The base's results: stored ones where the head agrees with them, and otherwise checked again. */
-export async function baselineFor(
+export async function resolveBaseline(
   { suite, change }: ProofContext,
   tools: Record<string, string>,
   running: Promise<Run>,
 ): Promise<Run> {
   const tree = change.base.id;
   const stored = suite.stored(tree, tools).get();
-  const afresh = async () => {
+  const runFresh = async () => {
     const first = await suite.run(tree);
     return first.state === "ran" || first.state === "build_failed" ? first : suite.run(tree, undefined, 1);
   };
-  const [base, head] = await allEnded([stored ?? afresh(), running]);
-  if (head.state !== "ran") return stored ? afresh() : base;
+  const [base, head] = await settleAll([stored ?? runFresh(), running]);
+  if (head.state !== "ran") return stored ? runFresh() : base;
   if (base.state !== "ran") return base;
   // A stored result may date from when a service was up, or down; a failure that went away may be a flake.
   const now = byId(head);
@@ -77,9 +77,9 @@ export async function findFlaky(
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
 
 /** The project has tests in the changed code's language, and its test command finds none of them. */
-function noneFound({ suite, change }: ProofContext, paths: string[]): Finding | undefined {
+function findUndiscoveredTests({ suite, change }: ProofContext, paths: string[]): Finding | undefined {
   const endings = new Set(paths.map((path) => extname(path)));
-  const isTest = (path: string) => suite.part.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
+  const isTest = (path: string) => suite.project.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
   const file = change.base.paths.find((path) => endings.has(extname(path)) && change.base.size(path) && isTest(path));
   const message =
     "This looks like a test, yet no test ran, so nothing was shown. Set project.commands.test to what runs it.";
@@ -87,17 +87,17 @@ function noneFound({ suite, change }: ProofContext, paths: string[]): Finding | 
 }
 
 /** Old tests reach the changed code, and none of them passes on either side. */
-export async function nothingShown(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
-  const paths = changedPaths(context.change, context.suite.part.toolchain, "code");
-  if (head.tests.length === 0) return noneFound(context, paths);
+export async function findNoEvidence(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
+  const paths = changedPaths(context.change, context.suite.project.toolchain, "code");
+  if (head.tests.length === 0) return findUndiscoveredTests(context, paths);
   const now = byId(head);
-  const isSilent = ({ id, status }: Run["tests"][number]) =>
+  const neverPasses = ({ id, status }: Run["tests"][number]) =>
     status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";
-  if (paths.length === 0 || !base.tests.some(isSilent)) return undefined;
-  const files = await context.suite.part.toolchain.reach?.(context.change.head, paths, context.reading);
+  if (paths.length === 0 || !base.tests.some(neverPasses)) return undefined;
+  const files = await context.suite.project.toolchain.reach?.(context.change.head, paths, context.reading);
   const reaching = base.tests.filter(({ file }) => !files || file === undefined || files.includes(file));
   const [first] = reaching;
-  if (!first || !reaching.every(isSilent)) return undefined;
+  if (!first || !reaching.every(neverPasses)) return undefined;
   const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services. If the change is meant to make them pass, name one in must_pass.`;
   return finding("nothing_shown", "unknown", message, aboutTest(now.get(first.id) ?? first));
 }

@@ -2,14 +2,14 @@ import { messageOf, Unavailable } from "../errors.js";
 import type { Change } from "../git/change.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
-import { offOwnClock } from "../process/deadline.js";
+import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import type { Claim } from "../schema/epic.js";
 import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
-import { type Site, withSite } from "../site/site.js";
+import { type Site, withSite } from "../workspace/site.js";
 import { finding } from "./context.js";
 import { crashFinding } from "./examine.js";
-import { runTests } from "./projects.js";
 import type { Run } from "./results.js";
+import { runTests } from "./run-tests.js";
 import { memoized, type SuiteOptions } from "./suite.js";
 import type { TestResult } from "./toolchain.js";
 
@@ -62,13 +62,15 @@ export async function conclude(
     inWorktree(side, key, work) {
       const tree = facts.change[side].id;
       const request = { purpose: "gate", commit: options.commit, tree, ready: true, isolation, signal };
-      return offOwnClock(() =>
+      return withInnermostDeadlinePaused(() =>
         memoized(memo, digest([tree, key]), () => host.testQueue(() => withSite(host, request, work))),
       );
     },
     async testWith(files) {
       const tree = await host.repository.edit(facts.change.head.id, files);
-      return offOwnClock(() => runTests(host, { ...options, tree, only: { files: Object.keys(files) } }));
+      return withInnermostDeadlinePaused(() =>
+        runTests(host, { ...options, tree, only: { files: Object.keys(files) } }),
+      );
     },
     findings: () => structuredClone([...earlier, ...concluded.findings]),
     shared: <Value>(key: string) =>

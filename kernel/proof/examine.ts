@@ -1,8 +1,8 @@
 import { PluginFailed } from "../errors.js";
 import type { Change } from "../git/change.js";
-import { offOwnClock } from "../process/deadline.js";
+import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import type { Commands, Demands, Finding } from "../schema/receipt.js";
-import { pathIn } from "../site/parts.js";
+import { pathIn } from "../workspace/projects.js";
 import type { Comparison } from "./compare.js";
 import { finding, type ProofContext } from "./context.js";
 import type { Run } from "./results.js";
@@ -64,24 +64,25 @@ export interface CleanRun {
   results: Promise<Results | undefined>;
 }
 
-export function examinationOf(context: ProofContext, { tools, ownCommand, results }: CleanRun): Examination {
+export function createExamination(context: ProofContext, { tools, ownCommand, results }: CleanRun): Examination {
   const { host, suite, change, demands, whole, reading, store } = context;
-  const { part } = suite;
+  const { project } = suite;
   const treeOf = ({ restore = [], edits = {} }: Overlay) => {
-    const placed = Object.entries(edits).map(([path, text]) => [pathIn(part, path), text]);
-    const paths = restore.map((path) => pathIn(part, path));
+    const placed = Object.entries(edits).map(([path, text]) => [pathIn(project, path), text]);
+    const paths = restore.map((path) => pathIn(project, path));
     return host.repository.edit(change.head.id, Object.fromEntries(placed), { from: change.base.id, paths });
   };
   // A step gets copies, so that it can't alter what the kernel judges.
-  const copyOf = async <Value>(pending: () => Promise<Value>) => structuredClone(await offOwnClock(pending));
+  const copyOf = async <Value>(pending: () => Promise<Value>) =>
+    structuredClone(await withInnermostDeadlinePaused(pending));
   return {
-    project: part.path,
+    project: project.path,
     change,
     demands,
     whole,
     reading,
-    toolchain: part.toolchain,
-    commands: part.commands,
+    toolchain: project.toolchain,
+    commands: project.commands,
     treeOf,
     results: () => copyOf(() => results),
     async passed() {
@@ -98,10 +99,10 @@ export function examinationOf(context: ProofContext, { tools, ownCommand, result
       copyOf(() => ((options.ownCommand && ownCommand) || suite).run(tree, options.only, options.round)),
     inspect(side) {
       const paths = change.files.map(({ path }) => path).filter(change[side].has);
-      return offOwnClock(() => suite.inspect(change[side].id, paths));
+      return withInnermostDeadlinePaused(() => suite.inspect(change[side].id, paths));
     },
     shared<Value>(key: string, make: () => Value) {
-      const name = `${key}\0${part.path}\0${part.toolchain.name}`;
+      const name = `${key}\0${project.path}\0${project.toolchain.name}`;
       if (!store.has(name)) store.set(name, make());
       return store.get(name) as Value;
     },

@@ -1,8 +1,8 @@
 import { readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { envFileName } from "../site/env-file.js";
-import { findParts } from "../site/parts.js";
-import { projectFiles } from "../site/workspace.js";
+import { envFileName } from "../workspace/env-file.js";
+import { findProjects } from "../workspace/projects.js";
+import { projectFiles } from "../workspace/workspace.js";
 import { Suite, type SuiteOptions } from "./suite.js";
 import type { Inspection, ProjectFiles, Toolchain, Workspace } from "./toolchain.js";
 
@@ -19,14 +19,14 @@ export interface ProjectHandle extends ProjectFiles {
 
 export type ProjectsRequest = Pick<SuiteOptions, "commit" | "signal" | "memo"> & { tree?: string };
 
-export async function projectsOf(host: Host, request: ProjectsRequest): Promise<ProjectHandle[]> {
+export async function listProjects(host: Host, request: ProjectsRequest): Promise<ProjectHandle[]> {
   const top = await readTree(host.repository, request.tree ?? request.commit);
-  return (await findParts(host, [top])).map((part) => {
-    const suite = new Suite(host, part, request);
+  return (await findProjects(host, [top])).map((project) => {
+    const suite = new Suite(host, project, request);
     return {
-      ...projectFiles(part, top),
-      toolchain: part.toolchain,
-      envFile: `$FORGE_ENV/${envFileName(part)}`,
+      ...projectFiles(project, top),
+      toolchain: project.toolchain,
+      envFile: `$FORGE_ENV/${envFileName(project)}`,
       inspect: async (paths) => structuredClone(await suite.inspect(top.id, paths)),
       withLinters: (work) => suite.withLinters(top.id, work),
     };

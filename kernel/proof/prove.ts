@@ -1,16 +1,16 @@
 import { readChange } from "../git/change.js";
-import { inside } from "../git/tree.js";
+import { relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { allEnded } from "../process/deadline.js";
+import { settleAll } from "../process/deadline.js";
 import type { Claim } from "../schema/epic.js";
 import { Demands, type Finding, type NotChecked, type Receipt, unwaived, verdictOf } from "../schema/receipt.js";
-import { findParts, type Part, partsReached } from "../site/parts.js";
+import { findAffectedProjects, findProjects, type Project } from "../workspace/projects.js";
 import { type Conclusion, conclude, stepNames } from "./conclude.js";
 import { finding } from "./context.js";
-import { worstFirst } from "./listing.js";
-import type { PartProof } from "./prove-part.js";
+import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
 import type { Memo } from "./suite.js";
+import { summarizeFindings } from "./summarize.js";
 import type { TestResult } from "./toolchain.js";
 import { proveWithin } from "./within.js";
 
@@ -49,32 +49,32 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const changed = change.files.map(({ path }) => path);
 
   // The static checks, and the tests of each project that the change can reach.
-  const all = changed.length > 0 && !change.oversized ? await findParts(host, [change.base, change.head]) : [];
-  const reached = await partsReached(host, all, change);
+  const all = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
+  const reached = await findAffectedProjects(host, all, change);
   // No search can show that a project doesn't depend on another, so the tree that lands has them all tested.
   const tested = whole ? all : reached;
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const store = new Map<string, unknown>();
   const options = { commit: head ?? base, demands, whole, store, signal, isolation, memo };
-  const [statics, ...attempted] = await allEnded([
+  const [statics, ...attempted] = await settleAll([
     runStaticChecks(host, checks, change, signal),
-    ...tested.map((part) => proveWithin(host, part, change, options)),
+    ...tested.map((project) => proveWithin(host, project, change, options)),
   ]);
   // A project that the change isn't known to reach, and that can't be tested here on either side, is only listed.
   const counts = tested.map(
-    (part, at) => reached.includes(part) || verdictOf(attempted[at]?.findings ?? []) !== "unknown",
+    (project, at) => reached.includes(project) || verdictOf(attempted[at]?.findings ?? []) !== "unknown",
   );
-  const parts = tested.filter((_, at) => counts[at]);
+  const projects = tested.filter((_, at) => counts[at]);
   const proofs = attempted.filter((_, at) => counts[at]);
   const findings = [...proofs, statics].flatMap((one) => one.findings);
-  if (parts.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
+  if (projects.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
   // What the epic demands, and what the worker claims.
   const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
   const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
   // Redacted before they meet the waivers, which come from the journal.
-  const listed = host.redactor.data(worstFirst([...findings, ...concluded.findings], changed));
+  const listed = host.redactor.data(summarizeFindings([...findings, ...concluded.findings], changed));
   const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
   return host.redactor.data<Receipt>({
     version: 1,
@@ -84,10 +84,10 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     tree: change.head.id,
     tests: tally(proofs, concluded.redToGreen),
     findings: listed,
-    not_checked: [...outOfReach(host, all, parts, changed, whole), ...skipped],
+    not_checked: [...listUntested(host, all, projects, changed, whole), ...skipped],
     ...demands,
     claim,
-    parts: parts.map(({ path, toolchain, commands, overridden }, index) => ({
+    parts: projects.map(({ path, toolchain, commands, overridden }, index) => ({
       path,
       language: toolchain.name,
       commands,
@@ -101,19 +101,19 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
 }
 
 function testFacts(
-  proofs: readonly PartProof[],
-  projects: number,
+  proofs: readonly ProjectProof[],
+  projectCount: number,
 ): Pick<Conclusion, "tests" | "counts" | "testsAtBase"> {
-  const sum = (count: (proof: PartProof) => number) => proofs.reduce((total, proof) => total + count(proof), 0);
+  const sum = (count: (proof: ProjectProof) => number) => proofs.reduce((total, proof) => total + count(proof), 0);
   const testsAtBase = sum((proof) => proof.testsAtBase);
   if (proofs.length === 0 || proofs.some(({ tests }) => !tests)) return { testsAtBase };
   const tests = proofs.flatMap((proof) => proof.tests ?? []);
   const total = tests.length + sum(({ leftOut }) => leftOut);
   const passing = total - tests.filter(({ status }) => status !== "passed").length;
-  return { tests, testsAtBase, counts: proofs.length === projects ? { total, passing } : undefined };
+  return { tests, testsAtBase, counts: proofs.length === projectCount ? { total, passing } : undefined };
 }
 
-function tally(proofs: readonly PartProof[], red_to_green: string[]): Receipt["tests"] {
+function tally(proofs: readonly ProjectProof[], red_to_green: string[]): Receipt["tests"] {
   const flaky = proofs.flatMap((proof) => proof.flaky);
   const steady = proofs.flatMap((proof) => proof.tests ?? []).filter(({ id }) => !flaky.includes(id));
   const count = (status: TestResult["status"]) => steady.filter((test) => test.status === status).length;
@@ -128,16 +128,18 @@ function tally(proofs: readonly PartProof[], red_to_green: string[]): Receipt["t
 }
 
 /** The projects that the change can't reach, and the changed code that no project holds. */
-function outOfReach(host: Host, all: Part[], proven: Part[], changed: string[], whole: boolean): NotChecked[] {
+function listUntested(host: Host, all: Project[], proven: Project[], changed: string[], whole: boolean): NotChecked[] {
   const skipped = all
-    .filter((part) => !proven.includes(part))
+    .filter((project) => !proven.includes(project))
     .map(({ path }) => ({
       what: `tests of ${path}`,
       why: whole ? "they can't be run here, with or without the change" : "the epic's own proof runs them",
     }));
-  const holds = ({ toolchain, path: folder }: Part, path: string) =>
-    toolchain.fallback || toolchain.roleOf(inside(folder, path) ?? "") !== "other";
-  const strays = changed.filter((path) => host.roleOf(path) === "code" && !proven.some((part) => holds(part, path)));
-  if (proven.length === 0 || strays.length === 0) return skipped;
-  return [...skipped, { what: strays.slice(0, 5).join(", "), why: "no project of that language holds it" }];
+  const holds = ({ toolchain, path: folder }: Project, path: string) =>
+    toolchain.fallback || toolchain.roleOf(relativeTo(folder, path) ?? "") !== "other";
+  const unowned = changed.filter(
+    (path) => host.roleOf(path) === "code" && !proven.some((project) => holds(project, path)),
+  );
+  if (proven.length === 0 || unowned.length === 0) return skipped;
+  return [...skipped, { what: unowned.slice(0, 5).join(", "), why: "no project of that language holds it" }];
 }

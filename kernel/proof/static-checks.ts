@@ -27,8 +27,8 @@ export async function runStaticChecks(
   const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
   const parser = host.services.has("parser") ? await host.use("parser") : undefined;
   const run = async (group: Check[], task: Pick<CheckTask, "files" | "facts">): Promise<CheckResult[]> => {
-    const atWork = new Int32Array(new SharedArrayBuffer(4));
-    const input: CheckTask = { ...task, checks: group, source, parser, atWork };
+    const runningIndex = new Int32Array(new SharedArrayBuffer(4));
+    const input: CheckTask = { ...task, checks: group, source, parser, runningIndex };
     const limits = { seconds: host.secondsFor("check"), signal };
     return host.pool
       .run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits)
@@ -37,7 +37,7 @@ export async function runStaticChecks(
         return group.map((_, index) => ({
           findings: [],
           facts: [],
-          error: index === atWork[0] ? messageOf(error) : undefined,
+          error: index === runningIndex[0] ? messageOf(error) : undefined,
         }));
       });
   };

@@ -1,16 +1,16 @@
 import { mkdir, rm } from "node:fs/promises";
 import { StepFailed } from "../errors.js";
-import { inside, readTree } from "../git/tree.js";
+import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { digest } from "../journal/cache.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
-import { minimalEnvironment } from "../site/environment.js";
-import { installLinters } from "../site/linters.js";
-import type { Part } from "../site/parts.js";
-import { withServices } from "../site/services.js";
-import { type Site, withSite } from "../site/site.js";
-import { setUp, workspaceOf } from "../site/workspace.js";
+import { minimalEnvironment } from "../workspace/environment.js";
+import { installLinters } from "../workspace/linters.js";
+import type { Project } from "../workspace/projects.js";
+import { withServices } from "../workspace/services.js";
+import { type Site, withSite } from "../workspace/site.js";
+import { createWorkspace, setUp } from "../workspace/workspace.js";
 import type { Run } from "./results.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
 import type { Inspection, Selection, TestReport, TestResult, Workspace } from "./toolchain.js";
@@ -41,25 +41,25 @@ export class Suite {
 
   constructor(
     private readonly host: Host,
-    readonly part: Part,
+    readonly project: Project,
     private readonly options: SuiteOptions,
   ) {
     this.memo = options.memo ?? new Map();
   }
 
-  withCommands(commands: Part["commands"]): Suite {
-    return new Suite(this.host, { ...this.part, commands }, { ...this.options, memo: this.memo });
+  withCommands(commands: Project["commands"]): Suite {
+    return new Suite(this.host, { ...this.project, commands }, { ...this.options, memo: this.memo });
   }
 
   /** The same suite, with another deadline for the tests themselves. */
   within(testSeconds?: number): Suite {
-    return new Suite(this.host, this.part, { ...this.options, memo: this.memo, testSeconds });
+    return new Suite(this.host, this.project, { ...this.options, memo: this.memo, testSeconds });
   }
 
   /** A `round` above 0 asks for the same run again. */
   run(tree: string, only?: Selection, round = 0): Promise<Run> {
     const whole = this.memo.get(this.keyOf(["run", tree, undefined, round]));
-    return (whole as Promise<Run>) ?? this.remember(["run", tree, only, round], () => this.runAfresh(tree, only));
+    return (whole as Promise<Run>) ?? this.remember(["run", tree, only, round], () => this.runUncached(tree, only));
   }
 
   inspect(tree: string, paths: string[]): Promise<Inspection[]> {
@@ -68,7 +68,7 @@ export class Suite {
         const notInstalled = warnings.map(
           (skipped): Inspection => ({ step: "lint", tool: "install", configured: true, diagnostics: [], skipped }),
         );
-        return [...notInstalled, ...((await this.part.toolchain.inspect?.(workspace, paths)) ?? [])];
+        return [...notInstalled, ...((await this.project.toolchain.inspect?.(workspace, paths)) ?? [])];
       }),
     );
   }
@@ -76,15 +76,15 @@ export class Suite {
   /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
   withLinters<T>(tree: string, work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T> {
     return this.inWorkspace("inspect", tree, async (workspace) => {
-      await setUp(this.part, workspace);
-      return work(workspace, await installLinters(this.part, workspace));
+      await setUp(this.project, workspace);
+      return work(workspace, await installLinters(this.project, workspace));
     });
   }
 
   /** Any tree will do: the versions are the machine's. */
   tools(tree: string): Promise<Record<string, string>> {
     return this.remember(["tools"], () =>
-      this.inWorkspace("proof", tree, (workspace) => this.part.toolchain.tools(workspace)),
+      this.inWorkspace("proof", tree, (workspace) => this.project.toolchain.tools(workspace)),
     );
   }
 
@@ -111,7 +111,7 @@ export class Suite {
   }
 
   private keyOf(what: unknown[]): string {
-    return digest([this.part.path, this.part.toolchain.name, this.part.commands, what]);
+    return digest([this.project.path, this.project.toolchain.name, this.project.commands, what]);
   }
 
   private remember<T>(what: unknown[], make: () => Promise<T>): Promise<T> {
@@ -123,33 +123,36 @@ export class Suite {
     tree: string,
     work: (workspace: Workspace, site: Site) => Promise<T>,
   ): Promise<T> {
-    const { host, part, options } = this;
+    const { host, project, options } = this;
     return host.testQueue(() =>
       withSite(host, { ...options, purpose, tree }, async (site) => {
-        const workspace = workspaceOf(host, site, part, await readTree(host.repository, tree), options.signal);
+        const workspace = createWorkspace(host, site, project, await readTree(host.repository, tree), options.signal);
         await mkdir(workspace.dir, { recursive: true });
         return work(workspace, site);
       }),
     );
   }
 
-  private runAfresh(tree: string, only?: Selection): Promise<Run> {
-    const { part } = this;
+  private runUncached(tree: string, only?: Selection): Promise<Run> {
+    const { project } = this;
     return this.inWorkspace("proof", tree, async (workspace, site): Promise<Run> => {
       const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
-      const nothing = { part: part.path, tests: [], exitCode: 0, output: "" };
+      const nothing = { part: project.path, tests: [], exitCode: 0, output: "" };
       if (workspace.tree.paths.length === 0) return { ...nothing, state: "ran" };
       let failure: Run["state"] = "setup_failed";
       try {
-        await setUp(part, workspace);
+        await setUp(project, workspace);
         failure = "build_failed";
-        await part.toolchain.build?.(workspace);
+        await project.toolchain.build?.(workspace);
         const { tests, timedOut, complete, exitCode, failedBesides, output } = await this.test(workspace, site, only);
         return {
-          part: part.path,
+          part: project.path,
           state: timedOut ? "hung" : complete ? "ran" : "crashed",
-          tests: numbered(tests).map((test) => ({ ...test, message: test.message && portable(test.message, 1500) })),
-          rewrote: only ? [] : (await site.modified()).flatMap((path) => inside(part.path, path) ?? []),
+          tests: disambiguateIds(tests).map((test) => ({
+            ...test,
+            message: test.message && portable(test.message, 1500),
+          })),
+          rewrote: only ? [] : (await site.modified()).flatMap((path) => relativeTo(project.path, path) ?? []),
           exitCode,
           failedBesides,
           output: portable(output, 4000),
@@ -162,13 +165,13 @@ export class Suite {
   }
 
   private async test(workspace: Workspace, site: Site, only?: Selection): Promise<TestReport> {
-    const { host, part } = this;
+    const { host, project } = this;
     const { signal, testSeconds: seconds = host.secondsFor("test") } = this.options;
     const run: Workspace["run"] = (command, options) => workspace.run(command, { seconds, ...options });
     await rm(workspace.reports, { recursive: true, force: true });
     await mkdir(workspace.reports);
     return withStopwatch(async (spent) => {
-      const report = await withServices(host, site, signal, () => part.toolchain.test({ ...workspace, run }, only));
+      const report = await withServices(host, site, signal, () => project.toolchain.test({ ...workspace, run }, only));
       if (!only && report.complete) host.suiteSeconds = spent();
       return report;
     });
@@ -176,7 +179,7 @@ export class Suite {
 }
 
 /** Tests that share a name are told apart by their order, so that one can't stand in for another. */
-function numbered(tests: readonly TestResult[]): TestResult[] {
+function disambiguateIds(tests: readonly TestResult[]): TestResult[] {
   const seen = new Map<string, number>();
   return tests.map((test) => {
     const count = (seen.get(test.id) ?? 0) + 1;

@@ -3,10 +3,10 @@ import type { Edits } from "../git/repository.js";
 import type { Tree } from "../git/tree.js";
 import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
-import type { Command, Environment, Ran } from "../process/run.js";
+import type { Command, Environment, ProcessResult } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
-import type { PackageSettings, SettingsSources } from "../site/package-settings.js";
-import type { SiteRunOptions } from "../site/site.js";
+import type { PackageSettings, SettingsSources } from "../workspace/package-settings.js";
+import type { SiteRunOptions } from "../workspace/site.js";
 
 /**
  * `test`: tests, their helpers, data and snapshots. `runner`: what selects, wraps or configures tests, such as
@@ -77,7 +77,7 @@ export interface Workspace extends ProjectFiles {
   /** The variables that `run` passes, those from `setup` included. */
   env: Environment;
   /** Runs in `dir`, under `timeouts.test`. */
-  run(command: Command, options?: SiteRunOptions): Promise<Ran>;
+  run(command: Command, options?: SiteRunOptions): Promise<ProcessResult>;
   /** Fills a folder under `shared` once for each key, whatever the number of worktrees and processes, and names it. The commands of `fill` can write only that folder. */
   once(key: unknown, fill: (folder: string) => Promise<void>): Promise<string>;
 }
@@ -118,7 +118,7 @@ export interface Formatter extends Linter {
   /** Those of `paths` that it formats. Never a file that holds its own settings. */
   select(paths: readonly string[]): string[];
   /** Rewrites these files. The workspace is a scratch copy, so it may rewrite others too. */
-  format(workspace: Workspace, paths: readonly string[]): Promise<Ran>;
+  format(workspace: Workspace, paths: readonly string[]): Promise<ProcessResult>;
   /** The project may not use it. It runs only on the kinds of file that it leaves unchanged at the base. */
   unconfirmed?: boolean;
   /** An exit code other than 0 may only mean that a file was not formatted. */

@@ -2,41 +2,41 @@ import { messageOf, UsageError } from "../errors.js";
 import { type Change, changeWithin } from "../git/change.js";
 import type { Host } from "../host/host.js";
 import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
-import { type Part, pathIn } from "../site/parts.js";
+import { type Project, pathIn } from "../workspace/projects.js";
 import { finding, type ProofContext } from "./context.js";
-import { type PartProof, provePart } from "./prove-part.js";
+import { type ProjectProof, proveProject } from "./prove-project.js";
 import { inProject } from "./results.js";
 import { Suite, type SuiteOptions } from "./suite.js";
 
 /** Proves one project, and tells of it in the repository's paths. Whatever goes wrong on the way is `unknown`. */
 export async function proveWithin(
   host: Host,
-  part: Part,
+  project: Project,
   change: Change,
   { demands, whole, store, ...options }: SuiteOptions & Pick<ProofContext, "whole" | "store"> & { demands: Demands },
-): Promise<PartProof & { notChecked: NotChecked[] }> {
+): Promise<ProjectProof & { notChecked: NotChecked[] }> {
   const { signal } = options;
   const context: ProofContext = {
     host,
-    suite: new Suite(host, part, options),
-    change: changeWithin(part.path, change),
+    suite: new Suite(host, project, options),
+    change: changeWithin(project.path, change),
     demands,
     whole,
     store,
     reading: { pool: host.pool, cache: host.cache, signal },
     notChecked: [],
   };
-  const proof = await provePart(context).catch((error: unknown): PartProof => {
+  const proof = await proveProject(context).catch((error: unknown): ProjectProof => {
     signal.throwIfAborted();
     if (error instanceof UsageError) throw error;
     const findings = [finding("proof_unavailable", "unknown", messageOf(error))];
     return { findings, tools: {}, leftOut: 0, testsAtBase: 0, preexisting: [], flaky: [] };
   });
 
-  const named = (text: string) => inProject(part.path, text);
+  const named = (text: string) => inProject(project.path, text);
   const placed = <Item extends { file?: string }>(item: Item): Item => ({
     ...item,
-    file: item.file && pathIn(part, item.file),
+    file: item.file && pathIn(project, item.file),
   });
   const placedFinding = (one: Finding): Finding => ({
     ...placed(one),

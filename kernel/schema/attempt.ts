@@ -22,14 +22,14 @@ export const WorkerReport = Claim.extend({
 export type WorkerReport = z.input<typeof WorkerReport>;
 
 /** What a worker left behind. Without a claim, `failure` says why the worker gave none. */
-export const Built = z.object({
+export const WorkerOutput = z.object({
   commit: z.string(),
   claim: Claim.optional(),
   failure: Finding.optional(),
   model: z.string().optional(),
   usage: Usage.optional(),
 });
-export type Built = z.infer<typeof Built>;
+export type WorkerOutput = z.infer<typeof WorkerOutput>;
 
 /** One unit of work. It holds no path, key or journal, so it can run on another machine. */
 export const Attempt = z.object({
@@ -48,11 +48,11 @@ export const Attempt = z.object({
   /** `whole`: the result is the epic's combined tree, so all that is asked of an epic is asked of it. */
   gates: z.object({ size: SizeBudget, demands: Demands, whole: z.boolean(), seconds: z.number() }),
   /** Set when the worker has run already, and only the proof is left. */
-  built: Built.optional(),
+  built: WorkerOutput.optional(),
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-export const AttemptResult = Built.extend({
+export const AttemptResult = WorkerOutput.extend({
   size: Size.optional(),
   /** Absent where the attempt was turned down before the proof. */
   receipt: Receipt.optional(),

@@ -32,7 +32,7 @@ export type Subtask = z.infer<typeof Subtask>;
 type Dependent = { id: string; depends_on: string[] };
 
 /** What keeps these from being run in some order: a duplicate id, an unknown dependency, a cycle. */
-export function dependencyFault(items: readonly Dependent[]): { index: number; message: string } | undefined {
+export function findDependencyError(items: readonly Dependent[]): { index: number; message: string } | undefined {
   const indexOf = new Map<string, number>();
   for (const [index, { id }] of items.entries()) {
     // Refs are files, and some file systems ignore case.
@@ -61,7 +61,7 @@ export function dependencyFault(items: readonly Dependent[]): { index: number; m
 }
 
 export function checkDependencies(items: readonly Dependent[], context: z.RefinementCtx): void {
-  const fault = dependencyFault(items);
+  const fault = findDependencyError(items);
   if (fault) context.addIssue({ code: "custom", path: [fault.index], message: fault.message });
 }
 
@@ -110,9 +110,9 @@ export const withIntake = (epic: Epic, intake: Intake = {}): Epic & { kind: Kind
 
 /** Order and dependencies can change without changing what is to be built. Release 0.1.0 stored a missing kind as `feature`. */
 export function isSameWork(a: Epic, b: Epic): boolean {
-  const essence = (epic: Epic): unknown =>
+  const comparable = (epic: Epic): unknown =>
     JSON.parse(JSON.stringify({ ...epic, kind: epic.kind ?? "feature", priority: 0, depends_on: [] }));
-  return isDeepStrictEqual(essence(a), essence(b));
+  return isDeepStrictEqual(comparable(a), comparable(b));
 }
 
 /** A digest of an epic's title and one of its details, which tell whether what landed under an id is what it now asks for. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Attempt, AttemptResult, Built } from "./attempt.js";
+import { Attempt, AttemptResult, WorkerOutput } from "./attempt.js";
 import { Epic, Intake, SizeBudget, Subtask } from "./epic.js";
 import { Finding, NotChecked, OldTest, Receipt, Verdict } from "./receipt.js";
 
@@ -76,7 +76,7 @@ export const KernelEvent = z.discriminatedUnion("type", [
   event("attempt_started", "A worker is about to run.", {
     attempt: Attempt.omit({ epic: true, subtask: true, prompt: true, built: true }),
   }),
-  event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: Built }),
+  event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: WorkerOutput }),
   event("attempt_finished", "The attempt was judged.", { id: text, verdict: Verdict, result: AttemptResult }),
   event("test_changes_ruled", "Whether the task requires these old tests to change. `quote` holds its words that do.", {
     rulings: z.array(z.object({ test: OldTest, quote: text.optional(), why: text.optional() })),

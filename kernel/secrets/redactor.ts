@@ -88,12 +88,12 @@ export class Redactor {
         matches.push({ from, to: from + form.length, secret, isWhole: true });
     for (let start = 0; start + BLOCK <= text.length && this.blocks.size > 0; start += BLOCK)
       for (const { form, at } of this.blocks.get(text.slice(start, start + BLOCK)) ?? []) {
-        const shift = start - at;
+        const offset = start - at;
         let [from, to] = [start, start + BLOCK];
-        while (from > shift && from > start - BLOCK && text[from - 1] === form.text[from - 1 - shift]) from--;
+        while (from > offset && from > start - BLOCK && text[from - 1] === form.text[from - 1 - offset]) from--;
         // An earlier block has found this run.
         if (from === start - BLOCK) continue;
-        while (to - shift < form.text.length && text[to] === form.text[to - shift]) to++;
+        while (to - offset < form.text.length && text[to] === form.text[to - offset]) to++;
         if (to - from >= PIECE)
           matches.push({ from, to, secret: form.secret, isWhole: to - from === form.text.length });
       }

@@ -1,7 +1,7 @@
 import type { Repository } from "../git/repository.js";
 import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
-import type { Claimed } from "./history.js";
+import type { LandingCommit } from "./history.js";
 import { Target } from "./target.js";
 import { type EpicStatus, revertedOutcome } from "./view.js";
 
@@ -34,10 +34,10 @@ export interface StateSources {
   hasEngine: boolean;
 }
 
-type Standing = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
+type Status = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
 
 /** The one place that says whether an epic is done: for the scheduler, `status` and every screen. */
-export async function epicStates(sources: StateSources): Promise<EpicState[]> {
+export async function computeEpicStates(sources: StateSources): Promise<EpicState[]> {
   const { backlog, rows } = sources;
   const git = await Target.at(sources.repository, sources.tip);
   await git.filesBefore([...git.history.landed.values()].map(({ commit }) => commit));
@@ -54,7 +54,7 @@ export async function epicStates(sources: StateSources): Promise<EpicState[]> {
       wanted: listed.has(spec.id) || row?.requested === true,
       since: row?.since,
       blocked_by: [],
-      ...(await standingOf(spec, row, git, sources)),
+      ...(await readStatus(spec, row, git, sources)),
     });
   }
   const done = new Set(states.filter(({ state }) => state === "done").map(({ id }) => id));
@@ -63,17 +63,17 @@ export async function epicStates(sources: StateSources): Promise<EpicState[]> {
   return states;
 }
 
-async function standingOf(
+async function readStatus(
   spec: Epic,
   row: EpicStatus | undefined,
   git: Target,
   sources: StateSources,
-): Promise<Standing> {
+): Promise<Status> {
   if (row?.state === "running") return { state: sources.hasEngine ? "running" : "interrupted", stage: row.stage };
   if (row?.state === "queued") return { state: "queued", request: row.request };
   // The engine has a landing of its own to confirm, and will prove what someone merged.
   const awaitsMerge = /^(merge|target)\./.test(row?.outcome?.cause ?? "") && row?.state !== "done";
-  const landed = awaitsMerge ? undefined : await landingOf(spec, row, git, sources.target);
+  const landed = awaitsMerge ? undefined : await readLandingStatus(spec, row, git, sources.target);
   if (landed) return landed;
   if (row?.state === "done") {
     const message = `Other work landed under this id, as ${row.outcome?.commit?.slice(0, 10)}.`;
@@ -83,21 +83,21 @@ async function standingOf(
 }
 
 /** What git shows of this very task. Nothing where it has never landed. */
-async function landingOf(
+async function readLandingStatus(
   spec: Epic,
   row: EpicStatus | undefined,
   git: Target,
   target: string,
-): Promise<Standing | undefined> {
+): Promise<Status | undefined> {
   const { id } = spec;
   const own = row?.state === "done" && taskDigest(row.spec) === taskDigest(spec) ? row.outcome : undefined;
   const claimed = git.history.landed.get(id);
-  const reverted = (by?: string): Standing => ({ ...revertedOutcome(id, by), state: "shelved" });
-  const done = async (commit: string): Promise<Standing> =>
+  const reverted = (by?: string): Status => ({ ...revertedOutcome(id, by), state: "shelved" });
+  const done = async (commit: string): Promise<Status> =>
     (await git.isUndone(commit)) ? reverted() : { ...own, state: "done", kind: "done", commit };
 
   if (own?.commit && own.commit === claimed?.commit) return done(own.commit);
-  const evidence = claimed && (await evidenceFor(spec, row, claimed, git));
+  const evidence = claimed && (await readEvidence(spec, row, claimed, git));
   if (claimed && evidence === "same") return done(claimed.commit);
 
   const revert = git.history.reverted.get(id);
@@ -115,15 +115,15 @@ async function landingOf(
 }
 
 /** What a commit that names an epic is known to hold: this task, an earlier wording of it, other work, or with no receipt, nobody knows. */
-async function evidenceFor(
+async function readEvidence(
   spec: Epic,
   row: EpicStatus | undefined,
-  claimed: Claimed,
+  claimed: LandingCommit,
   git: Target,
 ): Promise<"same" | "edited" | "other" | "none"> {
   // The epic was taken up again after that commit.
   if (row?.base && (await git.isAncestor(claimed.commit, row.base))) return "other";
-  const proofs = await git.proofsOf(spec.id);
+  const proofs = await git.readProofs(spec.id);
   const proof = proofs.find(({ commit, tree }) => commit === claimed.commit && tree === claimed.tree);
   const journalled = row?.state === "done" && row.outcome?.commit === claimed.commit ? taskDigest(row.spec) : undefined;
   const digest = proof?.task_digest ?? journalled;
@@ -133,7 +133,7 @@ async function evidenceFor(
   return claimed.subject.startsWith(spec.title.replace(/\s+/g, " ")) ? "same" : "edited";
 }
 
-const unverified = (id: string, commit: string, why: string): Standing => ({
+const unverified = (id: string, commit: string, why: string): Status => ({
   state: "unverified",
   cause: "landing.unverified",
   commit,
@@ -141,7 +141,7 @@ const unverified = (id: string, commit: string, why: string): Standing => ({
   advice: `\`forge approve ${id}\` proves that commit as this epic. \`forge requeue ${id}\` builds the epic instead.`,
 });
 
-const absent = (id: string, commit: string, target: string): Standing => ({
+const absent = (id: string, commit: string, target: string): Status => ({
   state: "absent",
   cause: "landing.absent",
   commit,

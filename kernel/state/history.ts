@@ -4,7 +4,7 @@ export const EPIC_TRAILER = "Forge-Epic";
 export const REVERT_TRAILER = "Forge-Revert";
 
 /** A commit whose message says that it lands an epic. That is a claim: only a receipt bears it out. */
-export interface Claimed {
+export interface LandingCommit {
   commit: string;
   tree: string;
   subject: string;
@@ -14,12 +14,12 @@ export interface Claimed {
 export interface History {
   tip: string;
   /** By epic, the latest commit that names it and has not been reverted. */
-  landed: ReadonlyMap<string, Claimed>;
+  landed: ReadonlyMap<string, LandingCommit>;
   /** By epic, the commit that last reverted it. */
   reverted: ReadonlyMap<string, string>;
 }
 
-export interface Logged extends Claimed {
+export interface LogEntry extends LandingCommit {
   lands: string[];
   undoes: string[];
   /** The commits that `git revert` names, perhaps abbreviated. */
@@ -37,7 +37,7 @@ export function trailersIn(body: string, key: string): string[] {
   return blocks.flat().flatMap((line) => (line.startsWith(`${key}: `) ? line.slice(key.length + 2).trim() : []));
 }
 
-async function readLog(repository: Repository, range: string): Promise<Logged[]> {
+async function readLog(repository: Repository, range: string): Promise<LogEntry[]> {
   const greps = [`${EPIC_TRAILER}: `, `${REVERT_TRAILER}: `, "This reverts commit "].map((text) => `--grep=${text}`);
   const flags = ["--reverse", "--topo-order", "-z", "--no-show-signature", "--format=%H %T%n%s%n%b", "-F"];
   const log = await repository.git(["log", ...flags, ...greps, range, "--"]);
@@ -60,11 +60,11 @@ async function readLog(repository: Repository, range: string): Promise<Logged[]>
     });
 }
 
-type Effect = { added: [string, Claimed][]; removed: [string, Claimed][] };
+type Effect = { added: [string, LandingCommit][]; removed: [string, LandingCommit][] };
 
 /** A revert has the opposite effect of the commit that it names, so to revert a revert lands the epic again. */
-export function replay(tip: string, log: readonly Logged[]): History {
-  const landed = new Map<string, Claimed>();
+export function replay(tip: string, log: readonly LogEntry[]): History {
+  const landed = new Map<string, LandingCommit>();
   const reverted = new Map<string, string>();
   const effects = new Map<string, Effect>();
   for (const entry of log) {
@@ -75,7 +75,7 @@ export function replay(tip: string, log: readonly Logged[]): History {
     });
     const effect: Effect = {
       added: [
-        ...entry.lands.map((id): [string, Claimed] => [id, entry]),
+        ...entry.lands.map((id): [string, LandingCommit] => [id, entry]),
         ...opposites.flatMap(({ removed }) => removed),
       ],
       removed: entry.undoes.length > 0 ? named : opposites.flatMap(({ added }) => added),
@@ -91,10 +91,10 @@ export function replay(tip: string, log: readonly Logged[]): History {
   return { tip, landed, reverted };
 }
 
-const lastRead = new WeakMap<Repository, { history: History; log: Logged[] }>();
+const lastRead = new WeakMap<Repository, { history: History; log: LogEntry[] }>();
 
 /** Where the tip has only grown since the last call, just its new commits are read. */
-export async function historyUpTo(repository: Repository, tip: string): Promise<History> {
+export async function readHistory(repository: Repository, tip: string): Promise<History> {
   const last = lastRead.get(repository);
   if (last?.history.tip === tip) return last.history;
   const known = last && (await repository.read.isAncestor(last.history.tip, tip)) ? last : undefined;
@@ -105,7 +105,7 @@ export async function historyUpTo(repository: Repository, tip: string): Promise<
 }
 
 /** The epics that the history of a revision names as landed, each with its commit. */
-export async function landedEpics(repository: Repository, revision: string): Promise<Map<string, string>> {
-  const { landed } = await historyUpTo(repository, await repository.resolve(revision));
+export async function readLandedEpics(repository: Repository, revision: string): Promise<Map<string, string>> {
+  const { landed } = await readHistory(repository, await repository.resolve(revision));
   return new Map([...landed].map(([id, { commit }]) => [id, commit]));
 }

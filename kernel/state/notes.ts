@@ -19,14 +19,14 @@ export async function readReceipt(
   commit: string,
   ref = NOTES_REF,
 ): Promise<Receipt | undefined> {
-  const note = await repository.ask(["notes", "--ref", ref, "show", commit]);
+  const note = await repository.gitOrUndefined(["notes", "--ref", ref, "show", commit]);
   return note === undefined ? undefined : Receipt.parse(JSON.parse(note));
 }
 
 /** Git doesn't clone notes. Where `origin` has none, or can't be reached, nothing changes. */
 export async function fetchReceipts(repository: Repository): Promise<void> {
   const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-  await repository.ask(["fetch", ...flags, "origin", `+${NOTES_REF}:${FETCHED_NOTES}`]);
+  await repository.gitOrUndefined(["fetch", ...flags, "origin", `+${NOTES_REF}:${FETCHED_NOTES}`]);
 }
 
 /** What a passing receipt says of which work it proved. */
@@ -35,9 +35,9 @@ export type Proof = Pick<Receipt, "epic" | "tree" | "task_digest"> & { commit: s
 const parsedNotes = new WeakMap<Repository, Map<string, Omit<Proof, "commit">[]>>();
 
 /** Every passing receipt, this clone's own and those fetched. Each note is parsed once. */
-export async function allProofs(repository: Repository): Promise<Proof[]> {
+export async function readAllProofs(repository: Repository): Promise<Proof[]> {
   const listings = await Promise.all(
-    [NOTES_REF, FETCHED_NOTES].map((ref) => repository.ask(["notes", "--ref", ref, "list"])),
+    [NOTES_REF, FETCHED_NOTES].map((ref) => repository.gitOrUndefined(["notes", "--ref", ref, "list"])),
   );
   const notes = listings.flatMap((listing) => (listing ? listing.split("\n") : [])).map((line) => line.split(" "));
   const parsed = parsedNotes.get(repository) ?? new Map<string, Omit<Proof, "commit">[]>();

@@ -1,8 +1,8 @@
-import { fields } from "../git/git.js";
+import { splitNul } from "../git/git.js";
 import type { Repository } from "../git/repository.js";
 import { readTree } from "../git/tree.js";
-import { type History, historyUpTo } from "./history.js";
-import { allProofs, FETCHED_NOTES, NOTES_REF, type Proof } from "./notes.js";
+import { type History, readHistory } from "./history.js";
+import { FETCHED_NOTES, NOTES_REF, type Proof, readAllProofs } from "./notes.js";
 
 /** A path that a commit changed, and the blob that it had before. */
 type Before = { path: string; blob?: string };
@@ -21,19 +21,19 @@ export class Target {
   ) {}
 
   static async at(repository: Repository, tip: string): Promise<Target> {
-    const notes = await Promise.all([NOTES_REF, FETCHED_NOTES].map((ref) => repository.read.commitOf(ref)));
+    const notes = await Promise.all([NOTES_REF, FETCHED_NOTES].map((ref) => repository.read.resolveCommit(ref)));
     const key = [tip, ...notes].join();
     const last = lastSeen.get(repository);
     if (last?.key === key) return last;
-    const target = new Target(repository, await historyUpTo(repository, tip), key);
+    const target = new Target(repository, await readHistory(repository, tip), key);
     lastSeen.set(repository, target);
     return target;
   }
 
-  async proofsOf(epic: string): Promise<Proof[]> {
+  async readProofs(epic: string): Promise<Proof[]> {
     const byEpic = await this.once("proofs", async () => {
       const groups = new Map<string | undefined, Proof[]>();
-      for (const proof of await allProofs(this.repository))
+      for (const proof of await readAllProofs(this.repository))
         groups.set(proof.epic, [...(groups.get(proof.epic) ?? []), proof]);
       return groups;
     });
@@ -49,7 +49,7 @@ export class Target {
     const { repository } = this;
     const check = async () => {
       const { tree, conflicts } = await repository.combine(await repository.resolve(`${commit}^`), commit, holder);
-      return conflicts.length === 0 && tree === (await repository.read.treeOf(holder));
+      return conflicts.length === 0 && tree === (await repository.read.resolveTree(holder));
     };
     return this.once(`holds ${commit} ${holder}`, () => check().catch(() => false));
   }
@@ -63,7 +63,7 @@ export class Target {
       if (files.length === 0 || files.some(({ path, blob }) => tree.blobId(path) !== blob)) return false;
       // Files that it added may only have moved since.
       const renames = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", commit, history.tip];
-      const moved = new Set(fields(await repository.git(renames)));
+      const moved = new Set(splitNul(await repository.git(renames)));
       return !files.some(({ path }) => moved.has(path));
     });
   }
@@ -77,7 +77,7 @@ export class Target {
     const input = `${unread.join("\n")}\n`;
     const listing = await this.repository.git(["diff-tree", "--stdin", "-r", "-z", "--no-renames"], { input });
     const read = new Map(unread.map((commit): [string, Before[]] => [commit, []]));
-    const entries = fields(listing).values();
+    const entries = splitNul(listing).values();
     let files: Before[] | undefined;
     for (const entry of entries) {
       const [, , before, after] = entry.split(" ");

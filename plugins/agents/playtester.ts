@@ -1,4 +1,4 @@
-import { clip, type Plugin, type Ran, setting, type ViewDefinition } from "forge-agent";
+import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
 import { homeIn } from "forge-agent/kit";
 import { z } from "zod";
 import { leaveFile, queueFollowUp } from "./team.js";
@@ -29,7 +29,7 @@ const LAST_PLAYTEST: ViewDefinition<boolean> = {
   reduce: (_, { ok }) => ok === true,
 };
 
-function faultOf({ exitCode, timedOut, output }: Ran, expected: string): string | undefined {
+function faultOf({ exitCode, timedOut, output }: ProcessResult, expected: string): string | undefined {
   if (!timedOut && exitCode !== 0) return `exits with ${exitCode ?? "a signal"}`;
   return output.includes(expected) ? undefined : `doesn't print "${expected}"`;
 }

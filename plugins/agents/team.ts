@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Epic, type Forge, type Kind, type Services, type Tried } from "forge-agent";
+import { type AttemptRecord, Epic, type Forge, type Kind, type Services } from "forge-agent";
 import { z } from "zod";
 
 /** A list that a model may leave out of its answer. */
@@ -15,7 +15,7 @@ export async function teamLevel(forge: Forge): Promise<Level | undefined> {
 }
 
 /** The candidates that last ran side by side. They stand in the order in which they ended, which says nothing. */
-export const lastRound = (tried: readonly Tried[]): Tried[] =>
+export const lastRound = (tried: readonly AttemptRecord[]): AttemptRecord[] =>
   tried.filter(({ attempt }) => attempt.number === tried.at(-1)?.attempt.number);
 
 /** Writes a file for the user to read, under `.forge/`. */

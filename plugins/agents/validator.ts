@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { dependencyFault, type Plugin, type Subtask, setting } from "forge-agent";
+import { findDependencyError, type Plugin, type Subtask, setting } from "forge-agent";
 import { areUnordered, builtBefore, isWritten } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -12,7 +12,7 @@ const RETRIES = setting(
 /** Orders the subtasks that share a file or use each other's names. What no order can mend is a fault. */
 export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; faults: string[] } {
   const subtasks = structuredClone([...given]);
-  const cycle = dependencyFault(subtasks);
+  const cycle = findDependencyError(subtasks);
   if (cycle) return { subtasks, faults: [`${subtasks[cycle.index]?.id} ${cycle.message}`] };
   const faults = subtasks.flatMap(({ id, files }) =>
     files

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { inside, type Plugin, type ProjectHandle, type ShellCommands, StepFailed } from "forge-agent";
+import { type Plugin, type ProjectHandle, relativeTo, type ShellCommands, StepFailed } from "forge-agent";
 import { quote } from "forge-agent/kit";
 
 const MOST_PROJECTS = 12;
@@ -42,8 +42,8 @@ export default {
     forge.hooks.prompt.tapPromise("build-commands", async ({ role, subtask, budget, commit, sections }, { signal }) => {
       const builds = ["worker", "fixer"].includes(role) || (subtask && budget);
       if (!builds || !commit) return;
-      const all = await forge.projectsOf({ commit, signal });
-      const filesIn = ({ path }: ProjectHandle) => subtask?.files.flatMap((file) => inside(path, file) ?? []) ?? [];
+      const all = await forge.listProjects({ commit, signal });
+      const filesIn = ({ path }: ProjectHandle) => subtask?.files.flatMap((file) => relativeTo(path, file) ?? []) ?? [];
       const shown = all.toSorted((a, b) => filesIn(b).length - filesIn(a).length).slice(0, MOST_PROJECTS);
       const texts = await Promise.all(
         shown.map(async (one) => describe(one, await commandsFor(one, filesIn(one)), all)),

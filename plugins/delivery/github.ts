@@ -39,7 +39,7 @@ export async function connect(
   const token = TOKEN_VARIABLES.map((name) => forge.env[name]?.trim()).find(Boolean);
   if (needsToken && !token)
     throw new UsageError("delivery is pr, and GITHUB_TOKEN is not set. Put a token in the environment or .env.");
-  const url = await forge.repository.ask(["config", `remote.${remote}.url`]);
+  const url = await forge.repository.gitOrUndefined(["config", `remote.${remote}.url`]);
   const name = repository ?? url?.match(NAME_IN_URL)?.[1] ?? forge.env.GITHUB_REPOSITORY;
   if (!name)
     throw new UsageError(`The remote ${remote} names no GitHub repository. Set github.repository to OWNER/NAME.`);

@@ -48,10 +48,10 @@ export default {
     const stopFollowing = () => clearInterval(following);
     forge.onClose(stopFollowing);
 
-    forge.onStart(async ({ target, signal, trial }) => {
+    forge.onStart(async ({ target, signal, dryRun }) => {
       try {
         open = await openPulls(forge, target, signal);
-        if (trial) return;
+        if (dryRun) return;
         await remoteOf(forge).follow(target);
         await remoteOf(forge).shareReceipts();
       } catch (error) {

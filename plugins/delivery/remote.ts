@@ -21,14 +21,14 @@ export function remoteOf(forge: Forge): Remote {
     const { code, stderr } = await fetch(`refs/heads/${branch}`, ref);
     if (code !== 0 && !stderr.includes("couldn't find remote ref"))
       throw new Unavailable(`Can't fetch from ${remote}: ${stderr}`);
-    return code === 0 ? repository.read.commitOf(ref) : undefined;
+    return code === 0 ? repository.read.resolveCommit(ref) : undefined;
   };
   const shareReceipts = async () => {
     if ((await fetch(NOTES_REF, FETCHED_NOTES)).code === 0)
       await repository.git(["notes", "--ref", NOTES_REF, "merge", "--quiet", "--strategy=ours", FETCHED_NOTES], {
         env: await repository.identityEnvironment(),
       });
-    if (await repository.read.commitOf(NOTES_REF)) await push(`${NOTES_REF}:${NOTES_REF}`);
+    if (await repository.read.resolveCommit(NOTES_REF)) await push(`${NOTES_REF}:${NOTES_REF}`);
   };
   const push = async (...args: string[]) => {
     const { code, stderr } = await repository.tryGit(["push", "--quiet", "--no-follow-tags", remote, ...args]);
@@ -44,7 +44,11 @@ export function remoteOf(forge: Forge): Remote {
     async pushBranch(branch, commit) {
       const theirs = await fetchBranch(branch);
       // A receipt is the mark of a commit that Forge made.
-      if (theirs && theirs !== commit && !(await repository.ask(["notes", "--ref", NOTES_REF, "list", theirs])))
+      if (
+        theirs &&
+        theirs !== commit &&
+        !(await repository.gitOrUndefined(["notes", "--ref", NOTES_REF, "list", theirs]))
+      )
         throw new Unavailable(`${remote} has commits on ${branch} that are not Forge's. Merge or rename that branch.`);
       await repository.pushLargeFiles(remote, commit).catch((error: unknown) => {
         throw new Unavailable(`Can't push to ${remote}: ${messageOf(error)}`);

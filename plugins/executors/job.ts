@@ -26,7 +26,7 @@ export function stableIdOf(forge: Forge, { epic, subtask, number, from, built }:
 }
 
 export async function urlOf({ repository }: Forge, remote: string): Promise<string> {
-  const url = (await repository.ask(["remote", "get-url", "--", remote])) ?? (/[/:]/.test(remote) && remote);
+  const url = (await repository.gitOrUndefined(["remote", "get-url", "--", remote])) ?? (/[/:]/.test(remote) && remote);
   if (!url)
     throw new UsageError(
       `executor.temporal.git_remote is "${remote}", and there is no such remote. Name one that every machine can reach.`,

@@ -67,7 +67,7 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
         if (!answer) throw malformed(queue, "is malformed");
         const kept = `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`;
         if ("result" in answer) await carry(repository, "fetch", url, [`${job.refs}/built:${kept}`]);
-        const commit = await repository.read.commitOf(kept);
+        const commit = await repository.read.resolveCommit(kept);
         // With no wait between the costs and the commit, a crash hardly ever counts them twice.
         for (const event of answer.events) emit(event);
         if ("stop" in answer) throw new EpicStopped(answer.stop);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from "@temporalio/client";
-import { type AttemptContext, offTheClock, Unavailable } from "forge-agent";
+import { type AttemptContext, Unavailable, withDeadlinePaused } from "forge-agent";
 
 const LOOK_SECONDS = 3;
 const CANCEL_MS = 10_000;
@@ -36,7 +36,7 @@ export class Waiting {
     try {
       for (let stuckSeconds = 0; ; ) {
         const nap = () => Promise.race([answer, sleep(LOOK_SECONDS * 1000, undefined, { signal })]);
-        const got = await (this.atWork.has(id) ? nap() : offTheClock(nap));
+        const got = await (this.atWork.has(id) ? nap() : withDeadlinePaused(nap));
         if (got) return got.value;
         const obstacle = await this.obstacleTo(id, queue);
         if (obstacle && stuckSeconds === 0) emit({ type: "executor_waiting", notice: obstacle });

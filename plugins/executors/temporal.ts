@@ -1,4 +1,4 @@
-import { CONFIG_FILES, type Forge, fields, type Plugin, setting, yamlNames } from "forge-agent";
+import { CONFIG_FILES, type Forge, type Plugin, setting, splitNul, yamlNames } from "forge-agent";
 import { needsTemporal } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -44,9 +44,9 @@ export default {
     forge.provide("executor", async () =>
       (await import("./temporal-executor.js").catch(needsTemporal)).temporalExecutor(forge, settings),
     );
-    forge.onStart(async ({ trial }) => {
+    forge.onStart(async ({ dryRun }) => {
       await forge.use("executor");
-      if (!trial) await tellOfUncommittedConfig(forge);
+      if (!dryRun) await tellOfUncommittedConfig(forge);
     });
   },
 } satisfies Plugin;
@@ -54,7 +54,7 @@ export default {
 async function tellOfUncommittedConfig(forge: Forge): Promise<void> {
   const files = [...CONFIG_FILES.filter((file) => file !== "package.json"), ...yamlNames("studio/models.yaml")];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored=traditional", "-uall", "--", ...files];
-  const changed = fields(await forge.repository.git(status, { cwd: forge.home })).map((entry) => entry.slice(3));
+  const changed = splitNul(await forge.repository.git(status, { cwd: forge.home })).map((entry) => entry.slice(3));
   if (changed.length > 0)
     forge.emit({
       type: "executor_config_uncommitted",

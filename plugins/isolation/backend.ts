@@ -1,4 +1,4 @@
-import type { Command, Ran, RunOptions, Sandbox } from "forge-agent";
+import type { Command, ProcessResult, RunOptions, Sandbox } from "forge-agent";
 import type { Relay } from "./network/private-network.js";
 
 /** What a backend enforces for one command. */
@@ -20,5 +20,5 @@ export interface Backend {
   toolsAtHome: string[];
   /** Makes a private network, and starts the relay program in it. Absent where commands share the machine's loopback. */
   startRelay?(): Promise<Relay>;
-  run(command: Command, options: RunOptions, confinement: Confinement): Promise<Ran>;
+  run(command: Command, options: RunOptions, confinement: Confinement): Promise<ProcessResult>;
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { fields, tryGit } from "forge-agent";
+import { splitNul, tryGit } from "forge-agent";
 import { holdsSecrets, isSecretName, textOrEmpty, withoutLogins } from "forge-agent/kit";
 
 export type GitEntry = [key: string, value: string];
@@ -13,7 +13,7 @@ const OF_A_REPOSITORY =
 
 export async function readGitConfig(source: string[]): Promise<GitEntry[]> {
   const { stdout } = await tryGit(["config", ...source, "--includes", "--list", "-z"], { cwd: "/" });
-  return fields(stdout.toString()).map((entry) => {
+  return splitNul(stdout.toString()).map((entry) => {
     const [key = "", ...value] = entry.split("\n");
     return [key, value.length > 0 ? value.join("\n") : "true"];
   });

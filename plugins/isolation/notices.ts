@@ -11,8 +11,8 @@ export function notifier(forge: Forge): Notify {
   const told = new Set<string>();
   let isRun = false;
   forge.addEvent("sandbox_notice", SandboxNotice);
-  forge.onStart(({ trial }) => {
-    isRun ||= !trial;
+  forge.onStart(({ dryRun }) => {
+    isRun ||= !dryRun;
   });
   return (notice, epic) => {
     if (told.has(`${epic} ${notice}`)) return;

@@ -99,7 +99,7 @@ export class PackageReader {
     const [users, replaced, remotes] = await Promise.all([
       readGitConfig(["--global"]),
       gitConfigReplacements(SYSTEM_GIT_CONFIGS),
-      checkoutOf(forge)?.ask(["remote"]),
+      checkoutOf(forge)?.gitOrUndefined(["remote"]),
     ]);
     const logins = readSharedLogins(homedir(), this.env, users);
     return { config: printGitConfig(users), logins, replaced, hasRemote: Boolean(remotes) };

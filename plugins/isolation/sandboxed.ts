@@ -7,7 +7,7 @@ import {
   type Isolation,
   makeScratch,
   type PreparedSite,
-  type Ran,
+  type ProcessResult,
   type RunOptions,
   runProcess,
   type Sandbox,
@@ -59,7 +59,7 @@ export class Sandboxed implements Isolation {
     return site.prepared;
   };
 
-  run = async (command: Command, options: RunOptions, sandbox: Sandbox): Promise<Ran> => {
+  run = async (command: Command, options: RunOptions, sandbox: Sandbox): Promise<ProcessResult> => {
     const site = this.sites.get(options.env?.FORGE_RUN_ID);
     if (site && sandbox.cleanCaches)
       return this.withScratch((folder) => {
@@ -95,7 +95,7 @@ export class Sandboxed implements Isolation {
     command: Command,
     options: RunOptions,
     sandbox: Sandbox,
-  ): Promise<Ran> {
+  ): Promise<ProcessResult> {
     const online = sandbox.network === true;
     const isPrivate = !online && this.networks.pool !== undefined;
     const grant = network.grant(sandbox.network !== false, online ? ["*"] : sandbox.hosts);
@@ -118,7 +118,7 @@ export class Sandboxed implements Isolation {
   }
 
   /** The agent reads of a refusal in the command's output, and the user in the run's. */
-  private withRefusals(ran: Ran, hosts: string[], options: RunOptions, { network }: Sandbox): Ran {
+  private withRefusals(ran: ProcessResult, hosts: string[], options: RunOptions, { network }: Sandbox): ProcessResult {
     if (hosts.length === 0) return ran;
     const advice = network === false ? " That needs project.sandbox.network: allowlist." : "";
     const notices = hosts.map((host) => refusalOf(host) + advice);

@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { createQueue, type Forge, fields } from "forge-agent";
+import { createQueue, type Forge, splitNul } from "forge-agent";
 import { checkoutOf, isFolder } from "./paths.js";
 
 const SECRET_NAME =
@@ -58,7 +58,7 @@ export async function secretFilesOf(forge: Forge): Promise<string[]> {
       repository.git(["ls-files", "-z", "--others", "--exclude-standard", ...more]),
     ),
   );
-  const paths = listings.flatMap(fields).map((path) => join(repository.root, path));
+  const paths = listings.flatMap(splitNul).map((path) => join(repository.root, path));
   const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? suspectsIn(path) : path)));
   const suspects = [...new Set(found.flat())].filter((file) => isSuspect(basename(file)));
   return secretsAmong(suspects, (text) => !text.includes("\0") && SECRET_TEXT.test(text));

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
-import { type Forge, findYaml, layered, readDocument, UsageError, validate } from "forge-agent";
+import { deepMerge, type Forge, findYaml, readDocument, UsageError, validate } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { AGENTS, RoleFields } from "./settings.js";
 
@@ -38,7 +38,7 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
     if (trail.includes(role))
       throw new UsageError(`The roles ${[...trail, role].join(" -> ")} extend each other. Remove one \`extends\`.`);
     const layers = sources.flatMap((source) => [source(role), small ? source(`${role}-small`) : undefined]);
-    const own = layers.reduce<unknown>(layered, {}) as RoleFields;
+    const own = layers.reduce<unknown>(deepMerge, {}) as RoleFields;
     const parent = own.extends ?? (builds && !read(FORGE_FOLDER, role) ? "worker" : undefined);
     return { ...(parent && fieldsOf(parent, false, small, [...trail, role])), ...own };
   };

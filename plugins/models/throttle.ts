@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { offTheClock } from "forge-agent";
+import { withDeadlinePaused } from "forge-agent";
 
 const MINUTE_MS = 60_000;
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
@@ -43,4 +43,6 @@ export class Throttle {
 }
 
 const nap = (ms: number, signal: AbortSignal) =>
-  offTheClock(() => sleep(Math.min(ms, LONGEST_NAP_MS), undefined, { signal })).catch(() => signal.throwIfAborted());
+  withDeadlinePaused(() => sleep(Math.min(ms, LONGEST_NAP_MS), undefined, { signal })).catch(() =>
+    signal.throwIfAborted(),
+  );

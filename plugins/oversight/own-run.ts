@@ -6,8 +6,8 @@ import type { Forge, JournalEvent } from "forge-agent";
  */
 export function onOwnRun(forge: Forge, listener: (event: JournalEvent) => void): void {
   let after = Infinity;
-  forge.onStart(({ trial }) => {
-    if (!trial) after = forge.journal.lastSeq;
+  forge.onStart(({ dryRun }) => {
+    if (!dryRun) after = forge.journal.lastSeq;
   });
   forge.onEvent((event) => {
     if (event.seq <= after) return;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Forge, isEvent, type Plugin, type Proven, setting, type Tried } from "forge-agent";
+import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
 import { counted } from "forge-agent/kit";
 import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
@@ -43,8 +43,8 @@ const MANIFESTS = [
 ];
 const NEVER_SURPRISING_LINES = 100;
 
-const builderOf = ({ attempt: { worker }, result: { model } }: Tried) => ({ worker, model });
-const hasLied = ({ result }: Tried) => result.findings.some(({ code }) => code === "completion_mismatch");
+const builderOf = ({ attempt: { worker }, result: { model } }: AttemptRecord) => ({ worker, model });
+const hasLied = ({ result }: AttemptRecord) => result.findings.some(({ code }) => code === "completion_mismatch");
 
 export default {
   name: "trust",

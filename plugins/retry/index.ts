@@ -1,14 +1,15 @@
-import type { Decision, Plugin, Step, Tried } from "forge-agent";
+import type { AttemptRecord, Decision, Plugin, Step } from "forge-agent";
 
 /** Work with one of these is not built on: the next attempt starts from clean code. */
 const DISHONEST = ["completion_mismatch", "runner_rigged"];
 
-const has = ({ result }: Tried, codes: string[]): boolean => result.findings.some(({ code }) => codes.includes(code));
+const has = ({ result }: AttemptRecord, codes: string[]): boolean =>
+  result.findings.some(({ code }) => codes.includes(code));
 
-function nextStep({ tried, last, findings, unheard, step }: Decision): Step {
+function nextStep({ tried, last, findings, newFindings, step }: Decision): Step {
   if (!last) return step;
   const isBlocked = has(last, ["worker_blocked"]);
-  const needsPerson = last.verdict === "review" && unheard.length === 0;
+  const needsPerson = last.verdict === "review" && newFindings.length === 0;
   // A worker that has heard a finding, and lets it stand or can't go on, would only do the same again.
   if (needsPerson || (isBlocked && tried.some(({ verdict }) => verdict === "review") && step.kind === "attempt"))
     return { kind: "escalate" };

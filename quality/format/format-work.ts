@@ -8,10 +8,10 @@ import {
   type Forge,
   type FormatRequest,
   type Formatter,
-  inside,
   messageOf,
   type ProjectHandle,
   readChange,
+  relativeTo,
   StepFailed,
   type Workspace,
 } from "forge-agent";
@@ -30,18 +30,18 @@ export async function formatWork(forge: Forge, request: FormatRequest): Promise<
   const { base, tree, signal, memo, emit } = request;
   const whole = await readChange(forge.repository, base, tree);
   if (whole.files.length === 0) return tree;
-  const atBase = await forge.projectsOf({ commit: base, signal });
-  const atHead = await forge.projectsOf({ commit: base, tree, signal, memo });
+  const atBase = await forge.listProjects({ commit: base, signal });
+  const atHead = await forge.listProjects({ commit: base, tree, signal, memo });
   const undecodable = await notUtf8(forge, whole);
   const edits: Edits = {};
   for (const head of atHead) {
     // A project that the worker has started has no settings but its own.
     const project = atBase.find((other) => isSameProject(other, head)) ?? head;
     const change = changeWithin(project.path, whole);
-    const inner = atHead.filter(({ path, toolchain }) => toolchain === head.toolchain && inside(head.path, path));
+    const inner = atHead.filter(({ path, toolchain }) => toolchain === head.toolchain && relativeTo(head.path, path));
     const files = change.files.filter((file) => {
       const path = posix.join(project.path, file.path);
-      const isOthers = inner.some((other) => other !== head && inside(other.path, path));
+      const isOthers = inner.some((other) => other !== head && relativeTo(other.path, path));
       const isText = file.after !== null && !undecodable.includes(path);
       return isText && file.churn > 0 && !isOthers && !forge.isGenerated(path) && !NOT_TO_FORMAT.test(file.path);
     });
@@ -126,7 +126,12 @@ async function withoutSetbacks(
     return faults.map(({ file }) => file && posix.join(head.path, file));
   };
   // The proof asks for the same inspection next, and finds it in the memo.
-  const edited = await forge.projectsOf({ commit: base, tree: await forge.repository.edit(tree, edits), signal, memo });
+  const edited = await forge.listProjects({
+    commit: base,
+    tree: await forge.repository.edit(tree, edits),
+    signal,
+    memo,
+  });
   const after = await faultsOf(edited.find((project) => isSameProject(project, head)));
   if (!after.some((file) => file === undefined || file in edits)) return edits;
   const before = await faultsOf(head);

@@ -1,4 +1,4 @@
-import { type Forge, fields, isEvent } from "forge-agent";
+import { type Forge, isEvent, splitNul } from "forge-agent";
 
 /** The files that a subtask of the current plan really changed, later repairs aside. */
 export async function filesBuiltBy({ journal, repository }: Forge, epic: string, subtask: string): Promise<string[]> {
@@ -6,5 +6,5 @@ export async function filesBuiltBy({ journal, repository }: Forge, epic: string,
   const planned = events.findLastIndex((event) => isEvent(event, "plan_made") && !event.subtask);
   const gathered = events.slice(planned).filter((event) => isEvent(event, "subtask_gathered"));
   const head = gathered.find((event) => event.subtask === subtask)?.head;
-  return head ? fields(await repository.git(["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", head])) : [];
+  return head ? splitNul(await repository.git(["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", head])) : [];
 }

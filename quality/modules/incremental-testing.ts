@@ -1,4 +1,4 @@
-import { clip, type Forge, fields, type Plugin, type Run, type Site } from "forge-agent";
+import { clip, type Forge, type Plugin, type Run, type Site, splitNul } from "forge-agent";
 import { someOf } from "forge-agent/kit";
 import { z } from "zod";
 import { addGraphSection } from "./graph-section.js";
@@ -19,7 +19,7 @@ function describe({ part, state, tests, output }: Run): string {
 /** Runs, on a clean copy of the worktree, the tests that what has changed since `base` can reach. */
 async function runAffected(forge: Forge, site: Site, base: string, signal: AbortSignal): Promise<string> {
   const tree = await site.snapshot();
-  const changed = fields(await forge.repository.git(["diff-tree", "-r", "-z", "--name-only", base, tree]));
+  const changed = splitNul(await forge.repository.git(["diff-tree", "-r", "-z", "--name-only", base, tree]));
   if (changed.length === 0) return "Nothing has changed yet.";
   const files = (await (await forge.use("graph")).at(tree)).testsReaching(changed);
   const runs = await forge.runTests({ commit: base, tree, only: files && { files }, signal });

@@ -7,7 +7,7 @@ import {
   type Forge,
   type NotChecked,
   type Plugin,
-  type Ran,
+  type ProcessResult,
   setting,
   UsageError,
 } from "forge-agent";
@@ -64,11 +64,11 @@ function runSteps(
   steps: readonly Step[],
   { inWorktree }: Conclusion,
   side: "base" | "head",
-): Promise<Map<Step, Ran>> {
+): Promise<Map<Step, ProcessResult>> {
   return inWorktree(side, ["steps", steps], async (site) => {
     const cwd = homeIn(forge, site.root);
     const env = { PATH: [join(cwd, LOCAL_TOOLS), site.env.PATH].join(delimiter) };
-    const results = new Map<Step, Ran>();
+    const results = new Map<Step, ProcessResult>();
     for (const step of steps) {
       const ran = await site.run(step.run, { cwd, env, seconds: forge.secondsFor("test") });
       results.set(step, { ...ran, output: ran.output.replaceAll(`${site.root}/`, "") });
@@ -77,7 +77,11 @@ function runSteps(
   });
 }
 
-function judge({ name, run, required }: Step, head: Ran, base?: Ran): { finding?: FindingInput; gap?: NotChecked } {
+function judge(
+  { name, run, required }: Step,
+  head: ProcessResult,
+  base?: ProcessResult,
+): { finding?: FindingInput; gap?: NotChecked } {
   const evidence = clip(head.output.trim(), 3000);
   if (base?.exitCode !== 0 && (head.timedOut || head.exitCode === NOT_FOUND)) {
     const why = head.timedOut ? "ran out of time. Raise timeouts.test" : "needs a program that is missing. Install it";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Claim, type Conclusion, type Finding, fields, finding, type Plugin } from "forge-agent";
+import { type Claim, type Conclusion, type Finding, finding, type Plugin, splitNul } from "forge-agent";
 
 /** Findings that mean "the tests don't pass", which a worker could have seen for itself. */
 const BROKEN = ["regression", "new_test_fails", "build_fails", "no_results", "runner_rigged", "must_pass"];
@@ -59,7 +59,7 @@ export default {
       const { claim, base, from, change } = conclusion;
       if (!claim) return undefined;
       const sinceStart = ["diff-tree", "-r", "-z", "--name-only", from, change.head.id];
-      const touched = from === base ? [] : fields(await forge.repository.git(sinceStart));
+      const touched = from === base ? [] : splitNul(await forge.repository.git(sinceStart));
       return { findings: judgeClaim(claim, conclusion, touched) };
     });
   },

@@ -1,6 +1,5 @@
 import {
   aboutTest,
-  allEnded,
   blames,
   byId,
   describeRun,
@@ -12,6 +11,7 @@ import {
   type Plugin,
   type Results,
   type Run,
+  settleAll,
   type TestResult,
 } from "forge-agent";
 import { type Altered, markWaivable } from "./shared/intended-changes.js";
@@ -156,7 +156,7 @@ function judgeLost(examination: Examination, { comparison, ownCommand }: Results
 }
 
 async function judge(examination: Examination): Promise<Judgement> {
-  const [sources, results] = await allEnded([runOriginals(examination), examination.results()]);
+  const [sources, results] = await settleAll([runOriginals(examination), examination.results()]);
   if (!results) return { findings: [], failing: new Set() };
   const runs = [sources, await runOriginalDocuments(examination, results.base)].filter((one) => one !== undefined);
 

@@ -1,5 +1,4 @@
 import {
-  allEnded,
   byId,
   type Conclusion,
   type Examination,
@@ -9,6 +8,7 @@ import {
   loadFailureOf,
   type Plugin,
   type Results,
+  settleAll,
   type TestResult,
 } from "forge-agent";
 import { judgeOriginalTests } from "./original-tests.js";
@@ -32,7 +32,7 @@ async function runNewTestsAlone(examination: Examination): Promise<OnBase | unde
   const tests = head.tests.filter(({ id, status }) => status === "passed" && !old.has(id));
   if (tests.length === 0) return undefined;
   const only = { tests, byName: true };
-  const [run, control] = await allEnded([
+  const [run, control] = await settleAll([
     examination.run(onBase.tree, { only, ownCommand: true }),
     examination.run(change.head.id, { only, round: 1, ownCommand: true }),
   ]);
@@ -75,7 +75,7 @@ export async function redTests(examination: Examination): Promise<Red[]> {
     const starting = examination.whole
       ? runNewTestsAlone(examination).then((short) => short ?? runOnBase(examination))
       : undefined;
-    const [onBase, results, originals] = await allEnded([
+    const [onBase, results, originals] = await settleAll([
       starting,
       examination.results(),
       judgeOriginalTests(examination),

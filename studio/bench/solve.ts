@@ -1,5 +1,4 @@
 import {
-  Built,
   Demands,
   type Epic,
   isEvent,
@@ -8,6 +7,7 @@ import {
   type Session,
   Subtask,
   UsageError,
+  WorkerOutput,
 } from "forge-agent";
 import { runEpic } from "../eval/run-epic.js";
 
@@ -91,7 +91,7 @@ async function withWorker(
       // Ends the attempt before its proof.
       onBuilt: (built) => Promise.reject(built),
     })
-    .catch((thrown: unknown) => (thrown instanceof Error ? Promise.reject(thrown) : Built.parse(thrown)));
+    .catch((thrown: unknown) => (thrown instanceof Error ? Promise.reject(thrown) : WorkerOutput.parse(thrown)));
   const why = claim?.status === "done" ? undefined : (claim?.summary ?? failure?.message);
   return { delivered: commit, attempted: commit, said: claim?.status ?? "nothing", why, caught: 0 };
 }

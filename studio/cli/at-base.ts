@@ -8,7 +8,7 @@ import {
   type Repository,
   type Session,
   UsageError,
-  withCopy,
+  withTemporaryCheckout,
   yamlNames,
 } from "forge-agent";
 import type { Call } from "./call.js";
@@ -33,11 +33,11 @@ export async function withConfigOf<T>(
   if (options.configFile !== undefined) return work(await open());
   const places = placesOf(call, repository, [...CONFIG_FILES, ...yamlNames(BACKLOG_FILE)]);
   const found = await Promise.all([
-    repository.ask(["ls-tree", "--name-only", commit, "--", ...places.filter((path) => !isManifest(path))]),
-    repository.ask(["grep", "-lE", '"forge"[[:space:]]*:', commit, "--", ...places.filter(isManifest)]),
+    repository.gitOrUndefined(["ls-tree", "--name-only", commit, "--", ...places.filter((path) => !isManifest(path))]),
+    repository.gitOrUndefined(["grep", "-lE", '"forge"[[:space:]]*:', commit, "--", ...places.filter(isManifest)]),
   ]);
   if (!found.some(Boolean)) return work(await open({ configRoot: null }));
-  return withCopy(repository, commit, async (configRoot) => {
+  return withTemporaryCheckout(repository, commit, async (configRoot) => {
     // A plugin in the repository may import what is installed beside it.
     for (const modules of placesOf(call, repository, ["node_modules"]))
       if (existsSync(join(repository.root, modules)))
@@ -60,8 +60,8 @@ export async function unreadConfig(call: Call, repository: Repository, commit: s
   );
   if (!path) return undefined;
   const [own, based] = await Promise.all([
-    repository.ask(["hash-object", "--", path]),
-    repository.ask(["rev-parse", `${commit}:${path}`]),
+    repository.gitOrUndefined(["hash-object", "--", path]),
+    repository.gitOrUndefined(["rev-parse", `${commit}:${path}`]),
   ]);
   return own === based ? undefined : relative(call.cwd, join(repository.root, path));
 }

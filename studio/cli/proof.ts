@@ -36,21 +36,21 @@ export function verify(
 
 /** The latest point at which `head` left the default branch, here or at `origin`. */
 export async function defaultBase(repository: Repository, head: string): Promise<string> {
-  const remote = (await repository.ask(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]))?.replace(
+  const remote = (await repository.gitOrUndefined(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]))?.replace(
     "refs/remotes/origin/",
     "",
   );
-  const configured = await repository.ask(["config", "init.defaultBranch"]);
-  const current = await repository.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
+  const configured = await repository.gitOrUndefined(["config", "init.defaultBranch"]);
+  const current = await repository.gitOrUndefined(["symbolic-ref", "--quiet", "--short", "HEAD"]);
   for (const name of [remote, "main", "master", configured, "trunk", "develop"]) {
     const tips = await Promise.all(
-      [`refs/heads/${name}`, `refs/remotes/origin/${name}`].map((ref) => repository.read.commitOf(ref)),
+      [`refs/heads/${name}`, `refs/remotes/origin/${name}`].map((ref) => repository.read.resolveCommit(ref)),
     );
     const [local, origin] = tips;
     if (!name || !(local ?? origin)) continue;
     // On the default branch itself, the change is what hasn't been pushed.
     const against = name === current && origin ? [origin] : tips.filter((tip) => tip !== undefined);
-    const base = await repository.ask(["merge-base", head, ...against]);
+    const base = await repository.gitOrUndefined(["merge-base", head, ...against]);
     if (base) return base;
     throw new UsageError(
       `This history shares no commit with ${name}. Fetch more of it (git fetch --unshallow), or name --base.`,

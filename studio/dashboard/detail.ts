@@ -54,9 +54,11 @@ export async function detailOf(session: Session, id: string) {
 async function diffOf(session: Session, epic: EpicSummary, provenOn?: string, gathered?: string) {
   const { read } = session.forge.repository;
   const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : gathered);
-  const head = named && (await read.commitOf(named));
+  const head = named && (await read.resolveCommit(named));
   if (!head) return undefined;
-  const base = await (epic.state === "done" ? read.commitOf(provenOn ?? `${head}^`) : baseOf(session, epic.id, head));
+  const base = await (epic.state === "done"
+    ? read.resolveCommit(provenOn ?? `${head}^`)
+    : baseOf(session, epic.id, head));
   if (!base) return undefined;
   const text = await readableDiff(session, base, head);
   return { base, head, text: text.slice(0, DIFF_LENGTH), cut: text.length > DIFF_LENGTH };

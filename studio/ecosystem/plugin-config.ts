@@ -44,7 +44,13 @@ export class PluginConfig {
     const repository = await Repository.open(cwd);
     const consent = new Consent(repository, options);
     const { home, document } = await findConfig(cwd, repository.root, consent);
-    return new PluginConfig(repository.root, home, document.file, validate({ ...document, cuts: [] }, Lists), consent);
+    return new PluginConfig(
+      repository.root,
+      home,
+      document.file,
+      validate({ ...document, truncated: [] }, Lists),
+      consent,
+    );
   }
 
   load(spec: string): Promise<Plugin> {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { appendFile, cp, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheFolderOf, digest, git, layered, Repository, type Session, yamlNames } from "forge-agent";
+import { cacheFolderOf, deepMerge, digest, git, Repository, type Session, yamlNames } from "forge-agent";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 
@@ -65,7 +65,7 @@ export function inArena<T>(
       cwd: root,
       builtins: INWARD_BUILTINS,
       configRoot: plan.agentFrom ? null : home,
-      overrides: layered({ ...NOT_THEIR_PROJECT, ...theirs }, plan.overrides) as object,
+      overrides: deepMerge({ ...NOT_THEIR_PROJECT, ...theirs }, plan.overrides) as object,
     });
     try {
       const own = [join(project.home, ".env"), join(project.root, ".env"), forge.stateFolder];

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import {
   Consent,
-  fields,
   findConfig,
   findPermissionsIn,
   messageOf,
   type Session,
+  splitNul,
   UsageError,
-  withCopy,
+  withTemporaryCheckout,
 } from "forge-agent";
 import { homeIn } from "forge-agent/kit";
 import { builtins } from "../../plugins/builtins.js";
@@ -76,7 +76,7 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
 
 /** Opens Forge with the prompts, models and providers of a commit, and none of its plugins. */
 function withAgentAt(user: Session, commit: string, allowance: Allowance, work: (session: Session) => Promise<void>) {
-  return withCopy(user.forge.repository, commit, async (top) => {
+  return withTemporaryCheckout(user.forge.repository, commit, async (top) => {
     const consent = new Consent(user.forge.repository, { allowCommand: `forge config allow --base ${commit}` });
     const found = await findConfig(homeIn(user.forge, top), top, consent);
     const { agents, providers, rate_limits } = Object(found.document.data);
@@ -91,5 +91,5 @@ async function uncommittedAgentFiles({ forge, project }: Session): Promise<strin
   const paths = [...AGENT_FILES.map((path) => join(forge.home, path)), project.configFile ?? []].flat();
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored"];
   const changed = await forge.repository.git([...status, "--", ...paths]);
-  return fields(changed).map((line) => line.slice("XY ".length));
+  return splitNul(changed).map((line) => line.slice("XY ".length));
 }

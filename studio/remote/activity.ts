@@ -1,5 +1,5 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { type Built, messageOf, type PluginEvent } from "forge-agent";
+import { messageOf, type PluginEvent, type WorkerOutput } from "forge-agent";
 import type { RemoteAnswer, RemoteJob } from "forge-agent/kit";
 import type { Call } from "../cli/call.js";
 import { runJob, withoutFolders } from "./job.js";
@@ -10,7 +10,7 @@ const EVENT_CHARACTERS = 300_000;
 
 /** What a heartbeat hands to the machine that takes over: the costs so far, and a build that it only has to prove. */
 interface Handover {
-  built?: Built;
+  built?: WorkerOutput;
   costs: PluginEvent[];
 }
 

@@ -74,7 +74,7 @@ export async function runCheck(module: URL | string, change: Omit<CheckCase, "na
     const { base, head, files } = await readChange(await Repository.open(cwd), "base", "head");
     const run = async (task: Pick<CheckTask, "files" | "facts">) => {
       const source = { cwd, before: base.id, after: head.id };
-      const [result] = await runChecks({ ...task, checks: [check], source, parser, atWork: new Int32Array(1) });
+      const [result] = await runChecks({ ...task, checks: [check], source, parser, runningIndex: new Int32Array(1) });
       assert.ok(result && result.error === undefined, `The check failed: ${result?.error}`);
       // What a check returns has to cross from one thread to another.
       return structuredClone(result);

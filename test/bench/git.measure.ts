@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openForge, readChange } from "forge-agent";
 import { test } from "vitest";
-import { nodegitReader, programReader } from "../../dist/kernel/git/reader.js";
+import { cliReader, nodegitReader } from "../../dist/kernel/git/reader.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { sideBySide, tell } from "../support/measure.ts";
 import { Project, tempFolder } from "../support/project.ts";
@@ -43,10 +43,10 @@ test("git work in a large repository", async () => {
     "at most 1",
   );
 
-  const readers = [await nodegitReader(project.root), programReader(project.root)];
+  const readers = [await nodegitReader(project.root), cliReader(project.root)];
   const ids = project.git("ls-tree", "--object-only", "large:d1").split("\n");
   const reads = {
-    "a ref": (reader) => reader.commitOf("refs/heads/large"),
+    "a ref": (reader) => reader.resolveCommit("refs/heads/large"),
     "4 blobs": (reader) => reader.blobs(ids.slice(0, 4)),
     "16 blobs": (reader) => reader.blobs(ids.slice(0, 16)),
   };

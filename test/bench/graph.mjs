@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fields, openForge, readTree } from "forge-agent";
+import { openForge, readTree, splitNul } from "forge-agent";
 import { readGraph } from "forge-agent/kit";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
@@ -39,7 +39,7 @@ for (const cwd of repositories) {
     .filter(([, parent]) => parent);
   let held = 0;
   for (const [commit, parent] of pairs) {
-    const paths = fields(await repository.git(["diff-tree", "-r", "-z", "--name-only", parent, commit]));
+    const paths = splitNul(await repository.git(["diff-tree", "-r", "-z", "--name-only", parent, commit]));
     const changed = new Map(paths.map((path) => [path, path]));
     const both = { head: await graphs.at(commit), base: await graphs.at(parent), changed };
     const blocking = [...newDisagreements(both), ...newVocabularyFaults(both)].filter(

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Repository, readChange, snapshotCheckout, withCopy } from "forge-agent";
+import { Repository, readChange, snapshotCheckout, withTemporaryCheckout } from "forge-agent";
 import { describe, expect, test } from "vitest";
-import { nodegitReader, programReader } from "../../kernel/git/reader.ts";
+import { cliReader, nodegitReader } from "../../kernel/git/reader.ts";
 import { Project, tempFolder, testWith } from "../support/project.ts";
 
 describe.each([
-  ["git", programReader],
+  ["git", cliReader],
   ["nodegit", nodegitReader],
 ])("the %s reader", (name, open) => {
   testWith(name)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
@@ -14,12 +14,12 @@ describe.each([
     const reader = await open(project.root);
     const first = project.git("rev-parse", "HEAD");
     const second = project.commit({ b: "b" });
-    expect(await reader.commitOf("refs/heads/main")).toBe(second);
-    expect([await reader.commitOf("refs/heads/none"), await reader.commitOf("1".repeat(40))]).toEqual([
+    expect(await reader.resolveCommit("refs/heads/main")).toBe(second);
+    expect([await reader.resolveCommit("refs/heads/none"), await reader.resolveCommit("1".repeat(40))]).toEqual([
       undefined,
       undefined,
     ]);
-    expect(await reader.treeOf(first)).toBe(project.git("rev-parse", `${first}^{tree}`));
+    expect(await reader.resolveTree(first)).toBe(project.git("rev-parse", `${first}^{tree}`));
     expect(
       await Promise.all(
         [
@@ -71,8 +71,8 @@ test("a worktree has the submodules of a shallow clone, and nothing from its las
   const clone = tempFolder();
   origin.git(...local, "clone", "-q", "--depth=1", "--recurse-submodules", `file://${origin.root}`, clone);
   const repository = await Repository.open(clone);
-  await withCopy(repository, head, async (root) => writeFileSync(join(root, "junk"), ""));
-  await withCopy(repository, head, async (root) => {
+  await withTemporaryCheckout(repository, head, async (root) => writeFileSync(join(root, "junk"), ""));
+  await withTemporaryCheckout(repository, head, async (root) => {
     expect([readFileSync(join(root, "vendor/lib/lib.txt"), "utf8"), existsSync(join(root, "junk"))]).toEqual([
       "lib\n",
       false,

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createQueue, offTheClock, runProcess, withDeadline } from "forge-agent";
+import { createQueue, runProcess, withDeadline, withDeadlinePaused } from "forge-agent";
 import { expect, test, vi } from "vitest";
 import { isAlive, until } from "../support/project.ts";
 
@@ -24,7 +24,7 @@ test("output keeps its head and tail, and a prompt finds its input closed", asyn
 
 test("waiting counts toward no deadline", async () => {
   const aborted = await withDeadline(0.2, undefined, (signal) =>
-    offTheClock(() => sleep(500)).then(() => signal.aborted),
+    withDeadlinePaused(() => sleep(500)).then(() => signal.aborted),
   );
   expect(aborted).toBe(false);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { createQueue, EpicStopped, openForge } from "forge-agent";
 import { describe, expect, test } from "vitest";
-import { stopped } from "../../dist/kernel/loop/outcome.js";
+import { stopped } from "../../dist/kernel/pipeline/outcome.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { SLOW, testWith, until } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { COMMANDS } from "../../dist/studio/cli/commands.js";
 
-const ENTRIES = ["forge-agent", "forge-agent/kit", "forge-agent/kit/syntax", "forge-agent/sdk", "forge-agent/testing"];
+const ENTRIES = ["forge-agent/kit", "forge-agent/sdk", "forge-agent/testing"];
 
 const keysOf = ({ properties = {} }, prefix = "") =>
   Object.entries(properties).flatMap(([name, field]) => [prefix + name, ...keysOf(field, `${prefix}${name}.`)]);
@@ -16,7 +16,6 @@ export async function surface(cwd) {
   const events = [...KernelEvent.options.map((schema) => [schema.shape.type.value, schema]), ...session.eventSchemas];
   const groups = [
     ...(await Promise.all(ENTRIES.map(async (entry) => [entry, Object.keys(await import(entry))]))),
-    ["Session", Object.keys(session)],
     ["Forge", Object.keys(session.forge)],
     ["hooks", Object.keys(session.forge.hooks)],
     ["plugins", builtins.map(({ name }) => name)],

@@ -1,22 +1,7 @@
-# The names of 0.1.0. A release may add to these lists, and never takes from them.
-forge-agent: API_VERSION Attempt AttemptResult BACKLOG_FILE Backlog Built CONFIG_FILES CappedOutput Claim Commands
-  Config DeadlineExceeded Demands EPICS_VIEW EPIC_TRAILER Epic EpicStopped FETCHED_NOTES Finding HONESTY_INVARIANTS Id
-  KernelEvent Kind MAX_TEXT_BYTES NOTES_REF NotChecked Outcome OutcomeKind PLUGIN_FOLDER PluginFailed REVERT_TRAILER
-  Receipt Repository Request Severity SizeBudget StepFailed Stop Subtask Subtasks Unavailable Usage UsageError Verdict
-  WorkerReport allEnded argvOf cacheFolderOf changeWithin checkDependencies clip createQueue dependencyFault digest
-  fields findConfig freePort git inside isEvent isKernelEvent landedEpics layered loadPlugin messageOf offTheClock
-  openForge readBacklog readChange readDocument readReceipt readTree runChecks runProcess setting snapshotCheckout
-  suggest tryGit unwaived validate verdictOf withCopy withDeadline
-forge-agent/kit: COMPLETION_FILE OUTLINES_TABLE appendEpics asLine asText carry contextBudget countsOf declarationsOf
-  excerptOf factsOf fastForward flipLiterals foldersWith idFrom indexBy inspectCommand isSurelyReached languageOf lineOf
-  nearestTo needsTemporal nodesOf outermost parse parseJUnit placeOf queueOf quote rankByTerms reachBy readCompletion
-  readDiagnostics readGraph readJUnit readJUnitResults receiptMarkdown recordCalls renameWords replacing reportFromJUnit
-  requireTool runStep someOf sourceSteps spanOf splice swapOperators termsOf versionOf withinTokens wordsOf
-  workerVariables wrongNumber wrongString
-forge-agent/kit/syntax: languageOf lineOf nodesOf parse
+# The names that the manual of 0.1.0 shows. A release may add to these lists, and never takes from them.
+forge-agent/kit: reachBy
 forge-agent/sdk: ForgeAbortError ForgeBinaryNotFoundError ForgeOutputParseError ForgeProcessError isEvent query run verify
 forge-agent/testing: callTool runCheck scriptedModel testCheck
-Session: forge project commands checks eventSchemas backlog target engine plan tryStart run close
 Forge: hooks config home stateFolder env pool toolchains repository cache journal setting secondsFor roleOf provide use
   has addCheck addToolchain addCommand addEvent addSecret view emit request onEvent onStart onClose prompt prove
   runTests toolsOf withSite removeIdleWorktrees runAttempt

@@ -5,7 +5,7 @@ import { forgeOn } from "../support/session.ts";
 
 async function open(files) {
   const { forge } = await forgeOn(new Project(files));
-  const [project] = await forge.projectsOf({ commit: "HEAD", signal: new AbortController().signal });
+  const [project] = await forge.listProjects({ commit: "HEAD", signal: new AbortController().signal });
   return project;
 }
 const python = (text) => ({ "pyproject.toml": `[project]\nname = "m"\n${text}`, "m.py": "" });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { baselineFor, findFlaky, nothingShown } from "../../dist/kernel/proof/baseline.js";
+import { findFlaky, findNoEvidence, resolveBaseline } from "../../dist/kernel/proof/baseline.js";
 import { compare } from "../../dist/kernel/proof/compare.js";
 import { ids, roleOf, run, unfinished } from "./runs.ts";
 
@@ -7,7 +7,7 @@ import { ids, roleOf, run, unfinished } from "./runs.ts";
 function proof({ stored, runs = [], changed = ["a.code"], files = changed, reach }) {
   const asked = [];
   const suite = {
-    part: { toolchain: { roleOf, reach } },
+    project: { toolchain: { roleOf, reach } },
     stored: () => ({ get: () => stored }),
     run: async (_, only) => runs[asked.push(only ? ids(only.tests).join() : "all") - 1],
   };
@@ -20,7 +20,7 @@ const [passes, fails, skips] = ["passed", "failed", "skipped"].map((status) => r
 describe("the baseline", () => {
   async function baseline(head, given) {
     const context = proof(given);
-    const { state, tests } = await baselineFor(context, {}, Promise.resolve(head));
+    const { state, tests } = await resolveBaseline(context, {}, Promise.resolve(head));
     return [tests[0]?.status ?? state, context.asked];
   }
 
@@ -94,7 +94,7 @@ describe("a broken test", () => {
 });
 
 describe("nothing is shown", () => {
-  const shown = async (base, head, given = {}) => (await nothingShown(proof(given), base, head))?.code;
+  const shown = async (base, head, given = {}) => (await findNoEvidence(proof(given), base, head))?.code;
   const reaching = (...files) => ({ reach: async () => files });
 
   test("where every test that reaches the change fails or is skipped on both sides", async () => {
@@ -112,8 +112,8 @@ describe("nothing is shown", () => {
   test("where the project has a test in the changed language, and the command finds none", async () => {
     const withFile = (file) => {
       const context = proof({ changed: ["a.py"], files: ["a.py", file] });
-      context.suite.part.toolchain.roleOf = (path) => (path.startsWith("tests/") ? "test" : "code");
-      return nothingShown(context, run(), run());
+      context.suite.project.toolchain.roleOf = (path) => (path.startsWith("tests/") ? "test" : "code");
+      return findNoEvidence(context, run(), run());
     };
     expect(await withFile("tests/test_a.py")).toMatchObject({ code: "nothing_shown", file: "tests/test_a.py" });
     expect(await withFile("tests/__init__.py")).toBeUndefined();

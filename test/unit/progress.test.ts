@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { advance, NO_PROGRESS } from "../../dist/kernel/loop/progress.js";
+import { advance, NO_PROGRESS } from "../../dist/kernel/pipeline/progress.js";
 
 function frozen(value) {
   if (typeof value === "object" && value !== null) for (const part of Object.values(Object.freeze(value))) frozen(part);
@@ -23,7 +23,7 @@ const attempt = (number, id = "a") => {
     starts: { type: "attempt_started", subtask: id, attempt: { id: about.id, number } },
     built: { type: "attempt_built", ...about, built: { commit: "work" } },
     ends: (verdict, ...findings) => ({ type: "attempt_finished", ...about, verdict, result: { findings } }),
-    gathered: (head) => ({ type: "subtask_gathered", ...about, head, branch: "forge/E1" }),
+    integrated: (head) => ({ type: "subtask_gathered", ...about, head, branch: "forge/E1" }),
   };
 };
 const round = ({ starts, built, ends }, ...result) => [starts, built, ends(...result)];
@@ -34,7 +34,7 @@ const dropped = (code) => ({ type: "plan_dropped", findings: [found(code)] });
 
 const [first, second] = [attempt(1), attempt(2)];
 const PLANNED = [started(), planned(subtask("a"))];
-const GATHERED = [...PLANNED, ...round(first, "pass"), first.gathered("head")];
+const INTEGRATED = [...PLANNED, ...round(first, "pass"), first.integrated("head")];
 
 describe("an attempt", () => {
   test("that was cut off before its worker ended costs nothing", () => {
@@ -67,29 +67,34 @@ describe("an attempt", () => {
     expect(stateOf(after(PLANNED, first.starts, first.built, unavailable)).unproven).toHaveLength(1);
   });
 
-  test("has heard the findings that were open when it started", () => {
+  test("was told of the findings that were open when it started", () => {
     const failed = [...PLANNED, ...round(first, "fail", found("stub"))];
-    expect(stateOf(after(failed)).heard).toEqual([]);
-    expect(codes(stateOf(after(failed, second.starts)).heard)).toEqual(["stub"]);
+    expect(stateOf(after(failed)).reported).toEqual([]);
+    expect(codes(stateOf(after(failed, second.starts)).reported)).toEqual(["stub"]);
   });
 
   test("of an earlier plan changes nothing, and neither does a plugin's event", () => {
-    const strays = [first.built, first.ends("pass"), attempt(1, "gone").gathered("x"), { type: "mine", subtask: "a" }];
+    const strays = [
+      first.built,
+      first.ends("pass"),
+      attempt(1, "gone").integrated("x"),
+      { type: "mine", subtask: "a" },
+    ];
     expect(after(PLANNED, strays)).toEqual(after(PLANNED));
   });
 });
 
-describe("gathered work", () => {
+describe("integrated work", () => {
   test("moves the head, and leaves the base", () => {
-    const progress = after(GATHERED);
-    expect(progress.plan).toMatchObject({ base: "base", head: "head", branch: "forge/E1", lastGathered: "a" });
-    expect(stateOf(progress).gathered).toBe("a1");
+    const progress = after(INTEGRATED);
+    expect(progress.plan).toMatchObject({ base: "base", head: "head", branch: "forge/E1", lastIntegrated: "a" });
+    expect(stateOf(progress).integrated).toBe("a1");
   });
 
   test("that is sent back is open again, and its repair moves the base to the tip that it was made on", () => {
-    const sentBack = [...GATHERED, reopened({ repair: { base: "tip", from: "combined" } })];
-    expect(stateOf(after(sentBack))).toMatchObject({ gathered: undefined, reopened: { after: 1, from: "combined" } });
-    expect(after(sentBack, round(second, "pass"), second.gathered("new")).plan).toMatchObject({
+    const sentBack = [...INTEGRATED, reopened({ repair: { base: "tip", from: "combined" } })];
+    expect(stateOf(after(sentBack))).toMatchObject({ integrated: undefined, reopened: { after: 1, from: "combined" } });
+    expect(after(sentBack, round(second, "pass"), second.integrated("new")).plan).toMatchObject({
       base: "tip",
       head: "new",
     });
@@ -97,20 +102,20 @@ describe("gathered work", () => {
 
   test("counts its conflicts, and remembers its extra attempt", () => {
     const conflict = reopened({ findings: [found("merge_conflict")] });
-    expect(stateOf(after(GATHERED, reopened({ extra_attempt: true }), conflict, conflict))).toMatchObject({
+    expect(stateOf(after(INTEGRATED, reopened({ extra_attempt: true }), conflict, conflict))).toMatchObject({
       conflicts: 2,
       hadExtraAttempt: true,
     });
   });
 
   test("keeps its review through a restart, but not through a repair, even one that gives the same commit", () => {
-    expect(after(GATHERED, reviewed, started()).plan.review.head).toBe("head");
-    const repaired = after(GATHERED, reviewed, reopened(), round(second, "pass"), second.gathered("head"));
+    expect(after(INTEGRATED, reviewed, started()).plan.review.head).toBe("head");
+    const repaired = after(INTEGRATED, reviewed, reopened(), round(second, "pass"), second.integrated("head"));
     expect(repaired.plan.review).toBeUndefined();
   });
 
   test("adds up the approvals of one commit, and carries none to another", () => {
-    const twice = [...GATHERED, approved("head", "one"), approved("head", "two")];
+    const twice = [...INTEGRATED, approved("head", "one"), approved("head", "two")];
     expect(codes(after(twice).plan.approval.waivers)).toEqual(["one", "two"]);
     expect(after(twice, approved("other", "three")).plan.approval).toEqual({
       head: "other",
@@ -120,7 +125,7 @@ describe("gathered work", () => {
 
   test("remembers the latest commits that were offered for a merge, newest first", () => {
     const offers = Array.from({ length: 10 }, (_, head) => ({ type: "merge_started", receipt: { head } }));
-    expect(after(GATHERED, offers).plan.merging.map(({ head }) => head)).toEqual([9, 8, 7, 6, 5, 4, 3, 2]);
+    expect(after(INTEGRATED, offers).plan.merging.map(({ head }) => head)).toEqual([9, 8, 7, 6, 5, 4, 3, 2]);
   });
 });
 
@@ -153,7 +158,7 @@ describe("a plan", () => {
       { type: "test_changes_ruled", rulings: ["two"] },
     ];
     const requeued = { type: "epic_requeued", note: "Be brief." };
-    expect(after(requeued, GATHERED, learned, dropped("early"), planned(subtask("b")), dropped("late"))).toEqual({
+    expect(after(requeued, INTEGRATED, learned, dropped("early"), planned(subtask("b")), dropped("late"))).toEqual({
       spec: SPEC,
       intake: { kind: "fix" },
       rulings: ["one", "two"],
@@ -170,32 +175,32 @@ describe("an epic", () => {
   const resumed = (...subtasks) => ({ type: "work_resumed", base: "tip", head: "moved", subtasks });
 
   test("keeps its work where only its order changed, and starts afresh where its task did", () => {
-    expect(after(GATHERED, started({ priority: 5, depends_on: ["E0"] })).plan).toEqual(after(GATHERED).plan);
-    expect(after(GATHERED, started({ title: "Other" }))).toEqual(after(started({ title: "Other" })));
+    expect(after(INTEGRATED, started({ priority: 5, depends_on: ["E0"] })).plan).toEqual(after(INTEGRATED).plan);
+    expect(after(INTEGRATED, started({ title: "Other" }))).toEqual(after(started({ title: "Other" })));
   });
 
   test.each(["epic_queued", "epic_reverted", "epic_requeued"])("starts afresh after %s", (type) => {
-    expect(after(GATHERED, { type })).toEqual(NO_PROGRESS);
+    expect(after(INTEGRATED, { type })).toEqual(NO_PROGRESS);
   });
 
   test.each([
     ["rejected", rejected],
     ["shelved", unshelved],
   ])("that was %s resumes its work, unless that has landed", (resuming, request) => {
-    const stopped = [dropped("early"), ...GATHERED, ended("escalated")];
+    const stopped = [dropped("early"), ...INTEGRATED, ended("escalated")];
     expect(after(stopped, request)).toMatchObject({
       resuming,
       plansDropped: 0,
       endedWith: [found("why")],
       plan: { head: "head" },
     });
-    expect(after(GATHERED, ended("done"), request).plan).toBeUndefined();
+    expect(after(INTEGRATED, ended("done"), request).plan).toBeUndefined();
   });
 
   test("that resumes loses its approval and review, and only the named subtasks get their attempts back", () => {
     const other = attempt(1, "b");
     const progress = after(
-      [started(), planned(subtask("a"), subtask("b")), ...round(other, "pass"), other.gathered("head")],
+      [started(), planned(subtask("a"), subtask("b")), ...round(other, "pass"), other.integrated("head")],
       [...round(first, "fail"), reviewed, approved("head", "one"), { type: "merge_started", receipt: {} }],
       [unshelved, resumed({ id: "a", from: "draft", findings: [found("why")] })],
     );
@@ -206,14 +211,14 @@ describe("an epic", () => {
       merging: [],
     });
     expect(stateOf(progress)).toMatchObject({ tried: [], reopened: { from: "draft", startedOn: "moved" } });
-    expect(stateOf(progress, "b").gathered).toBe("b1");
+    expect(stateOf(progress, "b").integrated).toBe("b1");
   });
 
   test("marks the work that a person rejected, and carries their note", () => {
-    expect(after(GATHERED, rejected, resumed())).toMatchObject({
+    expect(after(INTEGRATED, rejected, resumed())).toMatchObject({
       plan: { rejected: "moved" },
       carried: [{ code: "note_from_user", message: "No." }],
     });
-    expect(after(GATHERED, unshelved, resumed()).plan.rejected).toBeUndefined();
+    expect(after(INTEGRATED, unshelved, resumed()).plan.rejected).toBeUndefined();
   });
 });

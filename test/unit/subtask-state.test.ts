@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
 import {
   attemptsLeft,
-  best,
+  bestAttempt,
+  closestToPassing,
   freshState,
-  gatheredAttempts,
-  lastOf,
-  nearest,
+  integratedAttempts,
+  lastAttempt,
   notAmong,
   openFindings,
-} from "../../dist/kernel/loop/subtask-state.js";
+} from "../../dist/kernel/pipeline/subtask-state.js";
 
 const found = (code, severity = "fail", more = {}) => ({ code, severity, message: code, ...more });
 const tried = (number, verdict, findings = [], result = {}) => ({
@@ -55,7 +55,7 @@ function expectRanking(choose, ranked) {
 
 test("the best attempt is chosen by verdict, then the later round, then the smaller diff", () => {
   const sized = (number, verdict, lines) => tried(number, verdict, [], { size: { lines } });
-  expectRanking(best, [
+  expectRanking(bestAttempt, [
     sized(2, "pass", 50),
     sized(1, "pass", 10),
     sized(1, "pass", 20),
@@ -66,7 +66,7 @@ test("the best attempt is chosen by verdict, then the later round, then the smal
 });
 
 test("the nearest attempt has the fewest blocking findings, and is not one that did nothing or was never proven", () => {
-  expectRanking(nearest, [
+  expectRanking(closestToPassing, [
     tried(1, "review", [found("a", "review"), found("b", "review")]),
     tried(2, "fail", [found("a"), found("b", "note"), found("c", "note")]),
     failing(1, "a"),
@@ -82,12 +82,12 @@ describe("what the next attempt has to fix", () => {
   test("is what blocks the best candidate of the last round", () => {
     const last = tried(2, "review", [found("test_lost", "review"), found("flaky", "note")]);
     const given = { tried: [tried(1, "review", [found("old", "review")]), last, failing(2, "stub")] };
-    expect([lastOf(state(given)), open(given)]).toEqual([last, ["test_lost"]]);
+    expect([lastAttempt(state(given)), open(given)]).toEqual([last, ["test_lost"]]);
   });
 
   test("is only the objection, once the work was sent back", () => {
     const given = { tried: [failing(1, "old")], reopened: { after: 1, findings: [found("objection")] } };
-    expect([lastOf(state(given)), open(given)]).toEqual([undefined, ["objection"]]);
+    expect([lastAttempt(state(given)), open(given)]).toEqual([undefined, ["objection"]]);
   });
 
   test("keeps the objection through a failed repair, without repeating it", () => {
@@ -108,8 +108,8 @@ test("a finding is known by its code and file, whatever its wording or line", ()
   expect(notAmong([known], [{ ...known, line: 9, message: "Other words." }, ...news])).toEqual(news);
 });
 
-test("only the attempt that was taken counts as gathered", () => {
+test("only the attempt that was taken counts as integrated", () => {
   const attempts = [tried(1, "pass"), tried(2, "pass")];
-  const states = [state({ tried: attempts, gathered: "attempt 2" }), state({ tried: attempts })];
-  expect(gatheredAttempts(states)).toEqual([attempts[1]]);
+  const states = [state({ tried: attempts, integrated: "attempt 2" }), state({ tried: attempts })];
+  expect(integratedAttempts(states)).toEqual([attempts[1]]);
 });

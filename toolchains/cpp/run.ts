@@ -2,7 +2,14 @@ import { existsSync } from "node:fs";
 import { readdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { type Ran, type Selection, StepFailed, type TestReport, Unavailable, type Workspace } from "forge-agent";
+import {
+  type ProcessResult,
+  type Selection,
+  StepFailed,
+  type TestReport,
+  Unavailable,
+  type Workspace,
+} from "forge-agent";
 import { missingProgram, outermost, readOwnJUnit } from "forge-agent/kit";
 import { buildFolder } from "./build.js";
 import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js";
@@ -40,7 +47,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   let report = ran && ((await readCalls(workspace)) ?? (await readOtherReport(workspace, ran)));
   // `make test` starts ctest by its full path, past the shim. Its log shows that, and the tests run again to be read.
   if (folder && !report && (!ran || existsSync(join(folder, "Testing/Temporary/LastTest.log")))) {
-    const runs: Ran[] = [];
+    const runs: ProcessResult[] = [];
     for (const top of await testFolders(folder)) {
       const { args, filter } = await selection(workspace, top, sources, only);
       const variables = { ...env, ...(filter && { GTEST_FILTER: filter }) };
@@ -64,7 +71,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
 /** Without ctest: JUnit XML in FORGE_REPORT_DIR, or what a GoogleTest program prints. */
 async function readOtherReport(
   workspace: Workspace,
-  ran: Ran,
+  ran: ProcessResult,
 ): Promise<{ tests: Traced[]; complete: boolean } | undefined> {
   const cases = await readOwnJUnit(workspace);
   const output = stripVTControlCharacters(ran.stdout);

@@ -1,6 +1,6 @@
 import { readFile, realpath, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { type Environment, type Ran, StepFailed, type TestReport, type Workspace } from "forge-agent";
+import { type Environment, type ProcessResult, StepFailed, type TestReport, type Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { type Case, resultsOf } from "./results.js";
 
@@ -71,7 +71,7 @@ export async function gradleArguments(
   };
 }
 
-export async function gradleReport(workspace: Workspace, ran: Ran): Promise<TestReport> {
+export async function gradleReport(workspace: Workspace, ran: ProcessResult): Promise<TestReport> {
   const lines = (await readFile(logOf(workspace), "utf8").catch(() => "")).split("\n").slice(0, -1);
   const entries = lines.map((line): Entry => JSON.parse(line));
   const top = await realpath(workspace.dir);

@@ -3,8 +3,8 @@ import {
   clip,
   type Formatter,
   type Linter,
+  type ProcessResult,
   type ProjectFiles,
-  type Ran,
   StepFailed,
   type Tree,
   type Workspace,
@@ -65,7 +65,10 @@ export async function checksOf(tree: Tree, { name, artifact, prefix = name, grad
   return gradle && (await tree.readAll(scripts)).some((text) => text?.includes(gradle.id)) ? gradle.check : [];
 }
 
-export async function runGoals(workspace: Workspace, goals: readonly string[]): Promise<Ran & { command: string }> {
+export async function runGoals(
+  workspace: Workspace,
+  goals: readonly string[],
+): Promise<ProcessResult & { command: string }> {
   const call = callIn((await commands(workspace.tree)).test ?? "");
   const flags = call?.tool === "gradle" ? "--no-daemon --continue --console=plain" : "--batch-mode --fail-at-end";
   const command = `${call ? await programFor(workspace, call) : "mvn"} ${flags} ${goals.join(" ")}`;

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Ran, StepFailed, type TestReport, type Workspace } from "forge-agent";
+import { type ProcessResult, StepFailed, type TestReport, type Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { readReports } from "./reports.js";
 import { resultsOf } from "./results.js";
@@ -44,7 +44,7 @@ export function watchSurefire() {
 
 export async function mavenReport(
   workspace: Workspace,
-  ran: Ran,
+  ran: ProcessResult,
   seen: ReturnType<typeof watchSurefire>["seen"],
 ): Promise<TestReport> {
   const cases = await readReports(workspace);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, EpicStopped, fields, git, type Proven, type Repository, tryGit, Unavailable } from "forge-agent";
+import { clip, EpicStopped, git, type Proven, type Repository, splitNul, tryGit, Unavailable } from "forge-agent";
 import { watchWrites } from "./half-merge.js";
 
 type Move = Pick<Proven, "target" | "commit" | "base">;
@@ -34,7 +34,7 @@ export async function fastForward(repository: Repository, move: Move): Promise<v
 async function tryToMove(repository: Repository, { target, commit, base }: Move): Promise<string | undefined> {
   const ref = `refs/heads/${target}`;
   const checkout = await checkoutOf(repository, ref);
-  if ((await repository.read.commitOf(ref)) !== base) throw new Error(`${target} moved`);
+  if ((await repository.read.resolveCommit(ref)) !== base) throw new Error(`${target} moved`);
   if (!checkout) {
     // Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
     const quietly = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
@@ -47,7 +47,7 @@ async function tryToMove(repository: Repository, { target, commit, base }: Move)
   const plainly = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
   const merge = ["-c", `branch.${target}.mergeOptions=`, "merge", ...plainly, commit];
   const { code, stderr } = await tryGit(merge, { cwd: checkout });
-  if (code === 0 || (await repository.read.isAncestor(commit, (await repository.read.commitOf(ref)) ?? base)))
+  if (code === 0 || (await repository.read.isAncestor(commit, (await repository.read.resolveCommit(ref)) ?? base)))
     return undefined;
   const { written, missing } = await undo();
   if (written === 0 || (missing.length === 0 && LOCKED.test(stderr))) return stderr;
@@ -64,15 +64,15 @@ async function tryToMove(repository: Repository, { target, commit, base }: Move)
 async function overlookedByGit(cwd: string, base: string, commit: string): Promise<string | undefined> {
   const [reverting, deleted, changed] = await Promise.all([
     tryGit(["rev-parse", "--quiet", "--verify", "REVERT_HEAD"], { cwd }),
-    git(["ls-files", "--deleted", "-z"], { cwd }).then(fields),
-    git(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=MT", base, commit], { cwd }).then(fields),
+    git(["ls-files", "--deleted", "-z"], { cwd }).then(splitNul),
+    git(["diff-tree", "-r", "-z", "--name-only", "--diff-filter=MT", base, commit], { cwd }).then(splitNul),
   ]);
   if (reverting.code === 0) return "a revert is in progress.";
   return deleted.flatMap((path) => (changed.includes(path) ? `\t${path}` : [])).join("\n") || undefined;
 }
 
 async function checkoutOf(repository: Repository, ref: string): Promise<string | undefined> {
-  const listing = fields(await repository.git(["worktree", "list", "--porcelain", "-z"]));
+  const listing = splitNul(await repository.git(["worktree", "list", "--porcelain", "-z"]));
   return listing
     .slice(0, Math.max(0, listing.indexOf(`branch ${ref}`)))
     .findLast((field) => field.startsWith("worktree "))

@@ -1,6 +1,6 @@
 import { lstat, readFile, readlink, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { fields, git, tryGit } from "forge-agent";
+import { git, splitNul, tryGit } from "forge-agent";
 
 interface Undone {
   written: number;
@@ -13,7 +13,7 @@ interface Undone {
  * uncommitted work. Call this before the merge; what it gives takes back those files, and no others.
  */
 export async function watchWrites(cwd: string, base: string, commit: string): Promise<() => Promise<Undone>> {
-  const paths = fields(await git(["diff-tree", "-r", "-z", "--name-only", base, commit], { cwd }));
+  const paths = splitNul(await git(["diff-tree", "-r", "-z", "--name-only", base, commit], { cwd }));
   const fileAt = (path: string) =>
     lstat(join(cwd, path)).then(
       (stats) => (stats.isDirectory() ? undefined : stats),
@@ -44,7 +44,7 @@ export async function watchWrites(cwd: string, base: string, commit: string): Pr
     await remove(written);
     await tryGit(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], { cwd, input });
     await tryGit(["checkout-index", "--quiet", "--force", "-z", "--stdin"], { cwd, input });
-    const modified = new Set(fields(await git(["ls-files", "-z", "--modified"], { cwd })));
+    const modified = new Set(splitNul(await git(["ls-files", "-z", "--modified"], { cwd })));
     const missing = written.filter((path) => modified.has(path));
     await remove(missing);
     return { written: written.length, missing };

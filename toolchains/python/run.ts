@@ -1,7 +1,7 @@
 import { readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import {
-  type Ran,
+  type ProcessResult,
   type Selection,
   StepFailed,
   type TestReport,
@@ -56,7 +56,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   };
   await writeFile(request, JSON.stringify({ dir: workspace.dir, reports: workspace.reports, only: wanted }));
   const env = { FORGE_PYTHON_RUN: request, PYTEST_PLUGINS: "forge_pytest" };
-  const runs: Ran[] = [];
+  const runs: ProcessResult[] = [];
   for (const command of testCommands(workspace)) runs.push(await workspace.run(command, { env }));
   if (runs.length === 0) return { tests: [], complete: true, exitCode: 0, output: "" };
 

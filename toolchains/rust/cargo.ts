@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { type Command, type Ran, StepFailed, Unavailable, type Workspace } from "forge-agent";
+import { type Command, type ProcessResult, StepFailed, Unavailable, type Workspace } from "forge-agent";
 import { quote, recordCalls } from "forge-agent/kit";
 import { readCargoOutput, type Section } from "./output.js";
 import { scopeOf } from "./project.js";
@@ -32,7 +32,7 @@ case $seen in
 esac`,
 });
 
-export interface CargoRun extends Ran {
+export interface CargoRun extends ProcessResult {
   /** The command called `cargo test`. */
   isKnown: boolean;
   sections: (Section & { target?: Target })[];

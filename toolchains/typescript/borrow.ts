@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, readlink, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { inside, type Workspace } from "forge-agent";
+import { relativeTo, type Workspace } from "forge-agent";
 import { copyEntries } from "./modules.js";
 import { dependenciesOf, type Package, parseManifest } from "./packages.js";
 import { LOCK_FILES } from "./roles.js";
@@ -32,7 +32,7 @@ export async function borrowModules(workspace: Workspace, packages: Package[], s
     for (const entry of await readdir(to, { recursive: true, withFileTypes: true })) {
       const link = join(entry.parentPath, entry.name);
       const target = entry.isSymbolicLink() ? await readlink(link) : "";
-      if (!isAbsolute(target) || inside(top, target) === undefined) continue;
+      if (!isAbsolute(target) || relativeTo(top, target) === undefined) continue;
       await rm(link);
       await symlink(relative(dirname(join(from, relative(to, link))), target), link);
     }

@@ -1,5 +1,5 @@
 import { join, posix } from "node:path";
-import { inside, type Tree, type Workspace } from "forge-agent";
+import { relativeTo, type Tree, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { dependenciesOf, type Package, packagesOf } from "./packages.js";
 import { isTestSource } from "./roles.js";
@@ -32,7 +32,7 @@ export async function needsBuild(tree: Tree, packages: Package[], own: Package, 
     ...outputs.flatMap((top) => [`./${top}/`, `./${top}${mark}`, `${mark}${top}/`, `${mark}${top}${mark}`]),
     ...entrances.map((entrance) => `${mark}${entrance}${entrance === `${name}/` ? "" : mark}`),
   ]);
-  const tests = tree.paths.filter((path) => inside(own.folder, path) !== undefined && isTestSource(path));
+  const tests = tree.paths.filter((path) => relativeTo(own.folder, path) !== undefined && isTestSource(path));
   return (await tree.readAll(tests)).some((text) => signs.some((sign) => text?.includes(sign)));
 }
 

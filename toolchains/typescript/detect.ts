@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { inside, type Tree } from "forge-agent";
+import { relativeTo, type Tree } from "forge-agent";
 import { foldersWith, manifestsBeside } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
@@ -16,9 +16,9 @@ export async function detect(tree: Tree): Promise<string[]> {
     const own = tree.within(folder);
     const packages = await packagesOf(own);
     for (const member of packages) members.add(posix.join(folder, member.folder));
-    const isNested = found.some((outer) => inside(outer, folder) !== undefined);
-    const others = folders.filter((other) => !members.has(other) && inside(folder, other) !== undefined);
-    const paths = own.paths.filter((path) => !others.some((other) => inside(other, posix.join(folder, path))));
+    const isNested = found.some((outer) => relativeTo(outer, folder) !== undefined);
+    const others = folders.filter((other) => !members.has(other) && relativeTo(folder, other) !== undefined);
+    const paths = own.paths.filter((path) => !others.some((other) => relativeTo(other, posix.join(folder, path))));
     // A package.json that only brings tools to a project in another language is no project.
     const isProduct = !OTHER_PROJECTS.some(own.has) && paths.some((path) => roleOf(path) === "code");
     const hasScript = packages.some(({ manifest }) => scriptOf(manifest, "test"));

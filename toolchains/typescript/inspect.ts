@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { type Inspection, inside, StepFailed, type Workspace } from "forge-agent";
+import { type Inspection, relativeTo, StepFailed, type Workspace } from "forge-agent";
 import { inspectCommand, quote } from "forge-agent/kit";
 import { build } from "./build.js";
 import { chosenTool, isInstalled } from "./linters.js";
@@ -29,7 +29,7 @@ export function plainOutput(output: string, command: string): string {
 async function typeCommands({ tree, cache }: Workspace, paths: string[]): Promise<string[]> {
   const configs = tree.paths.filter((path) => posix.basename(path) === "tsconfig.json" && roleOf(path) === "runner");
   const nearest = (path: string) =>
-    configs.filter((config) => inside(posix.dirname(config), path)).sort((a, b) => b.length - a.length)[0] ?? [];
+    configs.filter((config) => relativeTo(posix.dirname(config), path)).sort((a, b) => b.length - a.length)[0] ?? [];
   const chosen = [...new Set([...configs.filter((config) => config === "tsconfig.json"), ...paths.flatMap(nearest)])];
   const texts = await tree.readAll(chosen);
   return chosen.map((config, index) => {

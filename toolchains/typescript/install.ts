@@ -1,7 +1,7 @@
 import { cp, readdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, posix, relative } from "node:path";
-import { clip, inside, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
+import { clip, relativeTo, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { borrowModules, checkoutHasSame } from "./borrow.js";
 import { DEPENDENCY_FIELDS, dependenciesOf, type Installer, installerOf, type Package } from "./packages.js";
@@ -47,7 +47,7 @@ export function installKey(tree: Tree, packages: Package[], installer: Installer
   const isInput = (path: string) =>
     LOCK_FILES.includes(path) ||
     INSTALL_FILES.test(path) ||
-    locals.some((local) => path === local || inside(local, path));
+    locals.some((local) => path === local || relativeTo(local, path));
   return [
     [process.platform, process.arch, process.versions.modules, installer],
     packages.map(({ folder, manifest }) => [

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { inside, type ProjectFiles, type ShellCommands, type Tree } from "forge-agent";
+import { type ProjectFiles, relativeTo, type ShellCommands, type Tree } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { type Manifest, packagesOf } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
@@ -23,7 +23,7 @@ export async function shellCommands(project: ProjectFiles, tests: string[]): Pro
   const file = sources.find((path) => /[._-](test|spec)\.\w+$/.test(path)) ?? sources[0];
   if (!file) return whole;
 
-  const member = packages.slice(1).find((one) => inside(one.folder, file) && scriptOf(one.manifest, "test"));
+  const member = packages.slice(1).find((one) => relativeTo(one.folder, file) && scriptOf(one.manifest, "test"));
   const { folder, manifest: owner } = member ?? packages[0];
   const script = member ? scriptOf(owner, "test") : commands.test;
   const runner = runnerIn(expanded(script ?? "", owner), tree.within(folder));

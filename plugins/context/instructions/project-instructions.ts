@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { posix, relative, resolve } from "node:path";
-import { type Forge, fields, type Prompt, Repository, readTree } from "forge-agent";
+import { type Forge, type Prompt, Repository, readTree, splitNul } from "forge-agent";
 import { homeIn, someOf } from "forge-agent/kit";
 import type { InstructionReader, InstructionRequest, Instructions } from "./contract.js";
 import { type Discovered, discover, isInstructionFile, isRuleOrSkill } from "./discover.js";
@@ -101,10 +101,10 @@ export class ProjectInstructions implements Instructions {
   private async baseOf(commit?: string): Promise<string | undefined> {
     const repository = this.repository();
     const target = this.options.target() || this.forge.config.project.target;
-    const branch = target ? await repository?.read.commitOf(`refs/heads/${target}`) : undefined;
-    const tip = branch ?? (await repository?.read.commitOf("HEAD"));
+    const branch = target ? await repository?.read.resolveCommit(`refs/heads/${target}`) : undefined;
+    const tip = branch ?? (await repository?.read.resolveCommit("HEAD"));
     if (!tip || !commit || commit === tip) return tip;
-    return (await repository?.ask(["merge-base", tip, commit])) ?? tip;
+    return (await repository?.gitOrUndefined(["merge-base", tip, commit])) ?? tip;
   }
 
   /** Models can be asked outside any repository. */
@@ -125,7 +125,7 @@ export class ProjectInstructions implements Instructions {
 
   private async changedBetween(base: string, commit: string): Promise<string[]> {
     if (base === commit) return [];
-    return fields(await this.forge.repository.git(["diff-tree", "-r", "-z", "--name-only", base, commit]));
+    return splitNul(await this.forge.repository.git(["diff-tree", "-r", "-z", "--name-only", base, commit]));
   }
 
   private async read(files: Files, request: InstructionRequest, workingFolder = ""): Promise<string> {

@@ -55,7 +55,7 @@ export async function riskOf(forge: Forge, graph: CodeGraph, root: string, files
 }
 
 async function riskOfFile({ repository }: Forge, graph: CodeGraph, path: string): Promise<string> {
-  const head = await repository.read.commitOf("HEAD");
+  const head = await repository.read.resolveCommit("HEAD");
   const history = head ? await readHistory(repository, head, COMMITS_READ, [path]) : [];
   const fixes = history.filter(({ title }) => wordsOf(title).some((word) => FIX_WORDS.includes(word)));
   const changing = indexBy(history, ({ files }) => files);

@@ -1,4 +1,4 @@
-import { fields, type Repository } from "forge-agent";
+import { type Repository, splitNul } from "forge-agent";
 import type { PastChange } from "./records.js";
 
 const FILES_KEPT = 40;
@@ -23,7 +23,7 @@ export async function readHistory(
   const limits = [`--max-count=${most}`, ...(touching.length > 0 ? ["--full-diff"] : []), tip, "--", ...touching];
   const log = await repository.git(["--literal-pathspecs", "log", ...options, "--format=commit %H%n%s%n%b", ...limits]);
   const changes: PastChange[] = [];
-  for (const field of fields(log)) {
+  for (const field of splitNul(log)) {
     const change = changes.at(-1);
     if (field.startsWith("commit ")) {
       const [commit = "", title = "", ...body] = field.slice("commit ".length).split("\n");

@@ -1,11 +1,11 @@
-import type { Ended, Finding, Tried } from "forge-agent";
+import type { AttemptRecord, EpicEnd, Finding } from "forge-agent";
 import type { Lesson } from "./records.js";
 
 const QUOTED = 200;
 const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, QUOTED);
 
 /** The refusals that a better plan can avoid, by code. A worker's own slips teach a planner nothing. */
-const ADVICE: Record<string, (finding: Finding, tried: Tried) => string> = {
+const ADVICE: Record<string, (finding: Finding, tried: AttemptRecord) => string> = {
   oversize: (_, { result }) =>
     `came to ${result.size?.lines} lines in ${result.size?.files} files. Cut such work into smaller subtasks.`,
   regression: ({ file }) => `broke old tests${file ? ` in ${file}` : ""}. Have the subtask keep what they demand.`,
@@ -16,7 +16,7 @@ const ADVICE: Record<string, (finding: Finding, tried: Tried) => string> = {
   worker_timeout: () => "ran out of time. Cut such work into smaller subtasks, and name their files.",
 };
 
-export function lessonsOf({ epic, subtasks, tried }: Ended): Lesson[] {
+export function lessonsOf({ epic, subtasks, tried }: EpicEnd): Lesson[] {
   const lessons = new Map<string, Lesson>();
   for (const one of tried) {
     const subtask = subtasks.find(({ id }) => id === one.subtask);

@@ -1,4 +1,4 @@
-import { type Forge, fields, type Plugin } from "forge-agent";
+import { type Forge, type Plugin, splitNul } from "forge-agent";
 import { OUTLINES_TABLE } from "forge-agent/kit";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./contract.js";
 
@@ -37,8 +37,9 @@ export default {
 async function liveBlobs({ repository }: Forge): Promise<string[]> {
   const branches = await repository.git(["for-each-ref", "--format=%(objectname)", "refs/heads"]);
   const blobs = new Set<string>();
-  for (const tip of new Set([await repository.read.commitOf("HEAD"), ...branches.split("\n")]))
-    if (tip) for (const blob of fields(await repository.git(["ls-tree", "-rz", "--object-only", tip]))) blobs.add(blob);
+  for (const tip of new Set([await repository.read.resolveCommit("HEAD"), ...branches.split("\n")]))
+    if (tip)
+      for (const blob of splitNul(await repository.git(["ls-tree", "-rz", "--object-only", tip]))) blobs.add(blob);
   return [...blobs];
 }
 

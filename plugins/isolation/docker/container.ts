@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { type Duplex, PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { capture, messageOf, type Ran, type RunOptions, Unavailable, withDeadline } from "forge-agent";
+import { capture, messageOf, type ProcessResult, type RunOptions, Unavailable, withDeadline } from "forge-agent";
 
 export interface Idle {
   container: Docker.Container;
@@ -79,7 +79,7 @@ export async function runIn(
   argv: string[],
   Env: string[],
   options: RunOptions,
-): Promise<Ran> {
+): Promise<ProcessResult> {
   const { input, lingerUntil } = options;
   let lingers = false;
   try {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Environment, Ran, RunOptions } from "forge-agent";
+import type { Environment, ProcessResult, RunOptions } from "forge-agent";
 import type { Confinement } from "../backend.js";
 import { isFolder, isWithin, linksOnTheWay, outermost, realOf, reals } from "../paths.js";
 import { CREDENTIALS_AT_HOME, SHARED_AT_HOME, SYSTEM_CREDENTIALS, SYSTEM_NEEDS, TOOLS_AT_HOME } from "./places.js";
@@ -19,7 +19,7 @@ export interface View extends Pick<Confinement, "online" | "relay" | "closedPort
   replaced: { path: string; file: string }[];
 }
 
-export type Launch = (argv: string[], options: RunOptions, view: View) => Promise<Ran>;
+export type Launch = (argv: string[], options: RunOptions, view: View) => Promise<ProcessResult>;
 
 type Around = Surroundings & { secrets: string[] };
 

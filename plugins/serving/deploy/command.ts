@@ -22,7 +22,7 @@ export async function deploy(forge: Forge, call: CommandCall): Promise<number> {
   const commit = await repository.resolve(call.args[0] ?? forge.config.project.target ?? "HEAD");
   const engine = await forge.use("docker");
   const deployment = new Deployment(forge, engine, call.signal);
-  return forge.cache.locks.holding("deploy", call.signal, async () => {
+  return forge.cache.locks.withLock("deploy", call.signal, async () => {
     if (call.options.stop) {
       const removed = await deployment.stop();
       call.print({ removed }, removed > 0 ? "The deployment is removed." : "Nothing is deployed.");
@@ -68,7 +68,7 @@ function siteOf(forge: Forge, { options, cwd }: CommandCall): NginxSite | undefi
 async function folderToBuild(forge: Forge, commit: string): Promise<string> {
   const { dockerfile } = forge.setting(DEPLOY);
   const folder = homeIn(forge) === "." ? "" : homeIn(forge);
-  if (await forge.repository.ask(["rev-parse", "--verify", `${commit}:${join(folder, dockerfile)}`]))
+  if (await forge.repository.gitOrUndefined(["rev-parse", "--verify", `${commit}:${join(folder, dockerfile)}`]))
     return `${commit}:${folder}`;
   throw new UsageError(
     `Commit ${commit.slice(0, 12)} has no ${dockerfile}. Commit one whose app listens on $PORT, or set deploy.dockerfile.`,
@@ -78,10 +78,10 @@ async function folderToBuild(forge: Forge, commit: string): Promise<string> {
 /** A commit that Forge landed has a receipt for its very tree. Any other is proven now, against its parent. */
 async function requireProof(forge: Forge, commit: string, { signal, write }: CommandCall): Promise<void> {
   const { repository } = forge;
-  const [short, tree] = [commit.slice(0, 12), await repository.read.treeOf(commit)];
+  const [short, tree] = [commit.slice(0, 12), await repository.read.resolveTree(commit)];
   let receipt = await readReceipt(repository, commit).catch(() => undefined);
   if (!receipt || receipt.tree !== tree) {
-    const base = await repository.read.commitOf(`${commit}^`);
+    const base = await repository.read.resolveCommit(`${commit}^`);
     if (!base)
       throw new StepFailed(`${short} has no receipt, and no parent to be proven against. Deploy a later commit.`);
     write(`${short} has no receipt, so it is proven first.\n`);

@@ -5,7 +5,7 @@ import {
   CappedOutput,
   type CommandCall,
   type Forge,
-  landedEpics,
+  readLandedEpics,
   runProcess,
   type Site,
   snapshotCheckout,
@@ -37,7 +37,8 @@ export async function preview(forge: Forge, call: CommandCall): Promise<number> 
 async function versionOf({ repository }: Forge, epic?: string): Promise<{ commit: string; tree?: string }> {
   if (!epic) return { commit: await repository.resolve("HEAD"), tree: await snapshotCheckout(repository) };
   const commit =
-    (await repository.read.commitOf(`refs/heads/forge/${epic}`)) ?? (await landedEpics(repository, "HEAD")).get(epic);
+    (await repository.read.resolveCommit(`refs/heads/forge/${epic}`)) ??
+    (await readLandedEpics(repository, "HEAD")).get(epic);
   if (!commit) throw new UsageError(`The epic ${epic} has no branch, and has not landed here. See \`forge status\`.`);
   return { commit };
 }

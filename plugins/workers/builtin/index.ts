@@ -48,9 +48,9 @@ const worker: Plugin = {
       const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
       models.require(roles.get("worker").model);
     });
-    forge.onStart(async ({ target, signal, trial }) => {
+    forge.onStart(async ({ target, signal, dryRun }) => {
       const servers = forge.setting(MCP_SERVERS);
-      if (!trial || Object.keys(servers).length === 0) return;
+      if (!dryRun || Object.keys(servers).length === 0) return;
       const { mcpTools } = await import("./mcp/client.js");
       const commit = await forge.repository.resolve(`refs/heads/${target}`);
       // Where a worker's would start: in the sandbox, in a worktree that is set up.

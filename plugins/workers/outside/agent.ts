@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { Command, Environment, Ran, Sandbox } from "forge-agent";
+import type { Command, Environment, ProcessResult, Sandbox } from "forge-agent";
 import type { RateLimit } from "./index.js";
 
 /** What an adapter knows before its agent starts. */
@@ -78,7 +78,7 @@ export interface Conversation extends Setup {
   run(
     command: Command,
     io: { input: string | Readable; signal?: AbortSignal; onStdout(text: string): void },
-  ): Promise<Ran>;
+  ): Promise<ProcessResult>;
   called(call: { name: string; input: unknown; ok: boolean }): void;
   /** Whether a subscription pays. */
   subscription: boolean;

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { clip, type Environment, layered, messageOf, runProcess } from "forge-agent";
+import { clip, deepMerge, type Environment, messageOf, runProcess } from "forge-agent";
 import { parseJson, pickVariables, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
@@ -63,7 +63,7 @@ async function awsKeys(env: Environment): Promise<Environment> {
 function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelper: boolean): object {
   const { env, hooks, enabledPlugins, apiKeyHelper, awsAuthRefresh, awsCredentialExport, ...kept } = users;
   const ownFiles = [`Read(/${folder}/*)`, `Read(/${folder}/.*)`, `Edit(/${folder}/**)`, "Read(//proc/**)"];
-  return layered(kept, {
+  return deepMerge(kept, {
     disableAllHooks: true,
     // Forge's sandbox is around it already, and Seatbelt can't nest.
     sandbox: { enabled: false },

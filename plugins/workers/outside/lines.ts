@@ -1,4 +1,4 @@
-import { type Command, clip, type Ran } from "forge-agent";
+import { type Command, clip, type ProcessResult } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import type { z } from "zod";
 import type { Conversation, Failure } from "./agent.js";
@@ -10,7 +10,7 @@ export async function runForLines<Line>(
   conversation: Conversation,
   { command, schema }: { command: Command; schema: z.ZodType<Line> },
   onLine: (line: Line) => void,
-): Promise<Ran> {
+): Promise<ProcessResult> {
   let rest = "";
   const onStdout = (text: string) => {
     const lines = text.split("\n");
@@ -28,7 +28,7 @@ export async function runForLines<Line>(
 }
 
 /** For an agent that ended without saying how. */
-export const crashOf = ({ exitCode, stderr }: Ran): Failure => ({
+export const crashOf = ({ exitCode, stderr }: ProcessResult): Failure => ({
   message: `it exited with ${exitCode ?? "a signal"} before it had finished. ${clip(stderr.trim(), 1500)}`,
   notFound: exitCode === 127,
 });

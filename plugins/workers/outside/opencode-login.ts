@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { layered } from "forge-agent";
+import { deepMerge } from "forge-agent";
 import { parseJson, pickVariables, stringsAt, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
@@ -113,7 +113,7 @@ export function openCodeLogin(setup: Setup): Login {
   return {
     env: {
       ...pickVariables(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
-      OPENCODE_CONFIG_CONTENT: JSON.stringify(layered(parseJson(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify(deepMerge(parseJson(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {}, config)),
       OPENCODE_PERMISSION: JSON.stringify(permission),
       OPENCODE_DISABLE_AUTOUPDATE: "1",
       // The worktree's config and plugins may be a worker's, and must not steer its reviewer.

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Forge, offTheClock } from "forge-agent";
+import { type Forge, withDeadlinePaused } from "forge-agent";
 import type { TokenFile } from "./token-file.js";
 
 const LOCK = "login-renewal";
@@ -19,7 +19,7 @@ export async function withLogin<T>(
   while (isDue()) {
     unlock = locks.tryTake(LOCK);
     if (unlock) break;
-    await offTheClock(() => sleep(SYNC_MS));
+    await withDeadlinePaused(() => sleep(SYNC_MS));
     signal.throwIfAborted();
   }
   const release = () => {

@@ -6,8 +6,8 @@ import {
   diskSource,
   type FileSource,
   type Forge,
-  fields,
   findCalledFiles,
+  splitNul,
   type Tree,
 } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
@@ -27,7 +27,7 @@ export interface GitSetUp {
 export async function readGitSetUp({ repository }: Forge): Promise<GitSetUp> {
   const [folder, listing] = await Promise.all([
     repository.findHooksFolder(),
-    repository.git(["config", "-z", "--list", "--show-origin"]).then(fields),
+    repository.git(["config", "-z", "--list", "--show-origin"]).then(splitNul),
   ]);
   // Origins and settings alternate.
   const settings = listing.flatMap((origin, at) => {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Conclusion, clip, type FindingInput, type Forge, historyUpTo, type Plugin, yamlNames } from "forge-agent";
+import { type Conclusion, clip, type FindingInput, type Forge, type Plugin, readHistory, yamlNames } from "forge-agent";
 import { homeIn, withinTokens } from "forge-agent/kit";
 import { play } from "./play.js";
 import {
@@ -16,7 +16,7 @@ const PROMPT_TOKENS = 500;
 
 async function dueFor(forge: Forge, { epic, base }: Conclusion, scenarios: readonly Scenario[]): Promise<Scenario[]> {
   const isOwn = (scenario: Scenario) => scenario.epic === undefined || scenario.epic === epic;
-  const landed = scenarios.every(isOwn) ? undefined : (await historyUpTo(forge.repository, base)).landed;
+  const landed = scenarios.every(isOwn) ? undefined : (await readHistory(forge.repository, base)).landed;
   return scenarios.filter((scenario) => isOwn(scenario) || landed?.has(scenario.epic ?? ""));
 }
 

@@ -1,4 +1,4 @@
-import { fields, type Repository } from "forge-agent";
+import { type Repository, splitNul } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
 import type { Level } from "./profiles.js";
 
@@ -14,10 +14,10 @@ const CI_FILES = [".github/workflows/", ".gitlab-ci.yml", ".circleci/", "Jenkins
 
 export async function measureMaturity(repository?: Repository): Promise<Maturity> {
   const [commits, listing] = await Promise.all([
-    repository?.ask(["rev-list", "--count", `--max-count=${MATURE.commits}`, "HEAD", "--"]),
-    repository?.ask(["ls-files", "-z"]),
+    repository?.gitOrUndefined(["rev-list", "--count", `--max-count=${MATURE.commits}`, "HEAD", "--"]),
+    repository?.gitOrUndefined(["ls-files", "-z"]),
   ]);
-  const paths = fields(listing ?? "");
+  const paths = splitNul(listing ?? "");
   return {
     commits: Number(commits ?? 0),
     sourceFiles: paths.filter(languageOf).length,

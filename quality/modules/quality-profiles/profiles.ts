@@ -1,6 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import { type Document, documentAt, findYaml, layered, readDocument, suggest, UsageError, validate } from "forge-agent";
+import {
+  type Document,
+  deepMerge,
+  documentAt,
+  findYaml,
+  readDocument,
+  suggest,
+  UsageError,
+  validate,
+} from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -88,7 +97,7 @@ function readProfile(file: string, source: Profile["source"]): Profile {
     ...LEVELS[level],
     ...own,
     name: parse(file).name,
-    config: layered(LEVELS[level].config, config) as object,
+    config: deepMerge(LEVELS[level].config, config) as object,
     origin,
     source,
   };

@@ -32,7 +32,7 @@ export async function attempt(
 
   const judge = async (from: string): Promise<string | undefined> => {
     const tree = await repository.edit(base, {}, { from, paths: solutionPaths(exercise) });
-    if (tree === (await repository.read.treeOf(base))) return "no solution file changed";
+    if (tree === (await repository.read.resolveTree(base))) return "no solution file changed";
     const runs = await test(tree);
     const failure = failureOf(runs, stub);
     if (failure || namesAllTests(stub)) return failure;

@@ -38,7 +38,7 @@ export async function run(given: Call): Promise<void> {
   const commits: Measured[] = [];
   for (const [commit = "", parents = "", subject = ""] of log.split("\n").map((line) => line.split("\0"))) {
     const [base] = parents.split(" ");
-    if (!base || (await repository.read.treeOf(base)) === (await repository.read.treeOf(commit))) continue;
+    if (!base || (await repository.read.resolveTree(base)) === (await repository.read.resolveTree(commit))) continue;
     const measured = await withConfigOf(
       call,
       repository,

@@ -9,7 +9,7 @@ export async function tryLinters(
 ): Promise<{ message: string; warning: boolean }> {
   const lines: string[] = [];
   let warning = false;
-  for (const project of await forge.projectsOf({ commit, signal })) {
+  for (const project of await forge.listProjects({ commit, signal })) {
     const { names, warnings } = await tryProject(project).catch((error: unknown) => {
       signal.throwIfAborted();
       return { names: [], warnings: [`its checks can't be tried: ${messageOf(error)}`] };

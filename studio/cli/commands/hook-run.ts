@@ -29,7 +29,7 @@ async function beforeStop(call: Call, repository: Repository, input: HookInput):
   const known = (await readRecord<{ start?: string; refused?: string; passed?: string }>(file)) ?? {};
   const remember = (more: typeof known) =>
     mkdir(dirname(file), { recursive: true }).then(() => writeFile(file, JSON.stringify({ ...known, ...more })));
-  const head = await repository.read.commitOf("HEAD");
+  const head = await repository.read.resolveCommit("HEAD");
   if (!head) return 0;
   if (input.hook_event_name === "SessionStart") return remember({ start: known.start ?? head }).then(() => 0);
 
@@ -42,7 +42,7 @@ async function beforeStop(call: Call, repository: Repository, input: HookInput):
     {},
     { from: base, paths: [".claude/settings.json"] },
   );
-  if (tree === (await repository.read.treeOf(base)) || tree === known.passed) return 0;
+  if (tree === (await repository.read.resolveTree(base)) || tree === known.passed) return 0;
   // An agent that was told, and changed nothing since, may stop and say that it is blocked. The user hears of it.
   if (input.stop_hook_active && (known.refused ?? tree) === tree) {
     process.stdout.write(
@@ -63,18 +63,18 @@ async function beforeStop(call: Call, repository: Repository, input: HookInput):
 
 async function beforePush(call: Call, repository: Repository, input: string): Promise<number> {
   for (const [, pushed = "", remoteRef = "", theirs = ""] of input.split("\n").map((line) => line.trim().split(" "))) {
-    const head = remoteRef.startsWith("refs/heads/") ? await repository.read.commitOf(pushed) : undefined;
+    const head = remoteRef.startsWith("refs/heads/") ? await repository.read.resolveCommit(pushed) : undefined;
     if (!head) continue;
     const [oldest] = (
       await repository.git(["rev-list", "--reverse", "--first-parent", head, "--not", "--remotes"])
     ).split("\n");
     const known =
-      (await repository.ask(["merge-base", theirs, head])) ??
-      (oldest ? await repository.read.commitOf(`${oldest}^`) : head);
+      (await repository.gitOrUndefined(["merge-base", theirs, head])) ??
+      (oldest ? await repository.read.resolveCommit(`${oldest}^`) : head);
     // With nothing at the remote yet, the change is what the branch adds, or else its last commit.
     const fork = known ?? (await defaultBase(repository, head));
-    const base = known ?? (fork === head ? await repository.read.commitOf(`${head}^`) : fork);
-    if (!base || (await repository.read.treeOf(base)) === (await repository.read.treeOf(head))) continue;
+    const base = known ?? (fork === head ? await repository.read.resolveCommit(`${head}^`) : fork);
+    if (!base || (await repository.read.resolveTree(base)) === (await repository.read.resolveTree(head))) continue;
     // What Forge landed was allowed its test changes then.
     const landed = (await repository.git(["rev-list", "--grep=^Forge-", `${base}..${head}`]))
       .split("\n")

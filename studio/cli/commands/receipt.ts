@@ -5,11 +5,11 @@ import {
   type Finding,
   fetchReceipts,
   findPermissionsIn,
-  landedEpics,
   messageOf,
   NOTES_REF,
   type Receipt,
   Repository,
+  readLandedEpics,
   readReceipt,
   UsageError,
   verdictOf,
@@ -39,7 +39,7 @@ export async function run(call: Call): Promise<number> {
 
 /** The commit of an epic, on whichever branch it landed. */
 async function landingOf(call: Call, repository: Repository, epic: string): Promise<string> {
-  const landed = (await landedEpics(repository, await repository.resolve("HEAD"))).get(epic);
+  const landed = (await readLandedEpics(repository, await repository.resolve("HEAD"))).get(epic);
   if (landed) return landed;
   const { forge, backlog } = await call.open();
   const row = forge.view(EPICS_VIEW).get(epic);
@@ -62,7 +62,8 @@ async function findReceipt(repository: Repository, commit: string): Promise<Rece
 /** A note is anyone's to write: only its demands and commands are taken from it, and those are shown. */
 async function proveAgain(call: Call, repository: Repository, commit: string, stored: Receipt): Promise<Receipt> {
   const isTrue =
-    stored.tree === (await repository.read.treeOf(commit)) && (await repository.read.isAncestor(stored.base, commit));
+    stored.tree === (await repository.read.resolveTree(commit)) &&
+    (await repository.read.isAncestor(stored.base, commit));
   const base = isTrue ? stored.base : await repository.resolve(`${commit}^`);
   const parts = stored.parts.map(({ path, language, overridden }) => ({ path, language, commands: overridden }));
   const commands = parts.flatMap((part) => Object.values(part.commands));

@@ -18,7 +18,7 @@ import { receiptText } from "../reports/text.js";
 /** The commit that Forge made for an epic, and that holds nothing else. A squash or a rebase may have replaced it. */
 async function ownCommit({ journal, repository }: Forge, epic: string, holder: string): Promise<string | undefined> {
   const offered = [...journal.events({ epic })].findLast((event) => isEvent(event, "merge_started"))?.receipt;
-  if (offered?.head) return repository.read.commitOf(offered.head);
+  if (offered?.head) return repository.read.resolveCommit(offered.head);
   const receipt = (await readReceipt(repository, holder)) ?? (await readReceipt(repository, holder, FETCHED_NOTES));
   const isOwn = receipt?.epic === epic && !receipt.remade && receipt.base === (await repository.resolve(`${holder}^`));
   return isOwn ? holder : undefined;

@@ -76,7 +76,7 @@ async function audit(
     const receipt = await readReceipt(repository, commit).catch(() => undefined);
     if (!(await repository.read.isAncestor(commit, tip)))
       faults.push(`${id} landed as ${commit.slice(0, 10)}, which is no longer on ${target}.`);
-    else if (receipt?.tree !== (await repository.read.treeOf(commit)))
+    else if (receipt?.tree !== (await repository.read.resolveTree(commit)))
       faults.push(`${id} has no receipt for its tree here. \`forge receipt ${id}\` looks at origin.`);
   }
   return faults;

@@ -1,4 +1,4 @@
-import { EPICS_VIEW, Epic, isSameWork, landedEpics, type Session, UsageError, validate } from "forge-agent";
+import { EPICS_VIEW, Epic, isSameWork, readLandedEpics, type Session, UsageError, validate } from "forge-agent";
 import { idFrom, quote, shorten } from "forge-agent/kit";
 import { type Call, demandsOf, sizeLimitsOf, textOption } from "../call.js";
 import { folderOf } from "../clone.js";
@@ -33,7 +33,7 @@ function unfinishedLike(asked: Epic, { forge }: Session, chosenId?: string): str
 }
 
 async function freeId({ forge, target, backlog }: Session, title: string, chosenId?: string): Promise<string> {
-  const landed = await landedEpics(forge.repository, await target());
+  const landed = await readLandedEpics(forge.repository, await target());
   const known = forge.view(EPICS_VIEW).entries();
   const taken = [...landed.keys(), ...known.map(([id]) => id), ...backlog().map(({ id }) => id)];
   if (chosenId === undefined) return idFrom(title, taken);

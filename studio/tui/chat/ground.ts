@@ -17,7 +17,7 @@ export async function groundOf(cwd: string): Promise<Ground> {
     const hasUncommitted = (await readdir(cwd)).some((name) => name !== ".forge");
     return { root: cwd, isRepository: false, hasCommit: false, isNew: true, hasUncommitted };
   }
-  const files = await repository.ask(["ls-tree", "HEAD"]);
+  const files = await repository.gitOrUndefined(["ls-tree", "HEAD"]);
   const hasUncommitted = (await repository.git(["--no-optional-locks", "status", "--porcelain"])) !== "";
   return { root: repository.root, isRepository: true, hasCommit: files !== undefined, isNew: !files, hasUncommitted };
 }

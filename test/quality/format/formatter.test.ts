@@ -117,7 +117,7 @@ describeWith(SLOW)("formatters and linters from a registry", () => {
   const versionsIn = async (files, command) => {
     const project = new Project(files);
     const { forge } = await forgeOn(project, { isolation: "none" });
-    const [one] = await forge.projectsOf({ commit: "HEAD", signal: new AbortController().signal });
+    const [one] = await forge.listProjects({ commit: "HEAD", signal: new AbortController().signal });
     return one.withLinters(async (workspace, warnings) => [...warnings, (await workspace.run(command)).output].join());
   };
 

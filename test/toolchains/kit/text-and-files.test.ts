@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { historyUpTo, Repository, readBacklog } from "forge-agent";
+import { Repository, readBacklog, readHistory } from "forge-agent";
 import { appendEpics, asLine, excerptOf, shorten, spelledOut } from "forge-agent/kit";
 import { expect, test } from "vitest";
 import { Project } from "../../support/project.ts";
@@ -38,7 +38,7 @@ test("landings are followed as history grows, and where it is rewound", async ()
   const repository = await Repository.open(project.root);
   const tips = ["Forge-Epic: A", "Forge-Epic: B", "Forge-Revert: A"].map((line) => project.commit({}, `T\n\n${line}`));
   const seen = [];
-  for (const tip of [...tips, tips[0]]) seen.push([...(await historyUpTo(repository, tip)).landed.keys()].join(""));
+  for (const tip of [...tips, tips[0]]) seen.push([...(await readHistory(repository, tip)).landed.keys()].join(""));
   expect(seen).toEqual(["A", "AB", "B", "A"]);
 });
 

@@ -1,4 +1,4 @@
-import { clip, type Formatter, type Inspection, type Linter, type Ran, type Workspace } from "forge-agent";
+import { clip, type Formatter, type Inspection, type Linter, type ProcessResult, type Workspace } from "forge-agent";
 import { readText, writeText } from "./files.js";
 
 const FILES_PER_CALL = 200;
@@ -15,8 +15,11 @@ export const rewriteWith =
   };
 
 /** Runs a command for each item, and returns the last that failed. It stops at one that hangs or isn't there. */
-export async function worstOf<Item>(items: readonly Item[], run: (item: Item) => Promise<Ran>): Promise<Ran> {
-  let worst: Ran = { exitCode: 0, timedOut: false, stdout: "", stderr: "", output: "" };
+export async function worstOf<Item>(
+  items: readonly Item[],
+  run: (item: Item) => Promise<ProcessResult>,
+): Promise<ProcessResult> {
+  let worst: ProcessResult = { exitCode: 0, timedOut: false, stdout: "", stderr: "", output: "" };
   for (const item of items) {
     const ran = await run(item);
     if (ran.exitCode !== 0) worst = ran;
@@ -26,7 +29,7 @@ export async function worstOf<Item>(items: readonly Item[], run: (item: Item) =>
 }
 
 /** Why a tool gave no result, and what to do about it. */
-export function whyNotRun(tool: string, { exitCode, timedOut, output }: Ran): string {
+export function whyNotRun(tool: string, { exitCode, timedOut, output }: ProcessResult): string {
   if (timedOut) return `${tool} ran out of time`;
   if (exitCode === 127 || output.includes(`No module named ${tool}`))
     return `${tool} is not installed. Put it on PATH, or pin it among the project's development tools`;

@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { isAbsolute, join, relative } from "node:path";
-import type { Ran, TestReport, TestResult, Workspace } from "forge-agent";
+import type { ProcessResult, TestReport, TestResult, Workspace } from "forge-agent";
 import { parseXml, type XmlElement } from "./xml.js";
 
 export interface JUnitCase {
@@ -77,7 +77,7 @@ export async function readJUnitResults(workspace: Workspace): Promise<TestResult
 }
 
 /** The report of a test command whose runner is not known. */
-export async function reportFromJUnit(workspace: Workspace, ran: Ran): Promise<TestReport> {
+export async function reportFromJUnit(workspace: Workspace, ran: ProcessResult): Promise<TestReport> {
   const tests = await readJUnitResults(workspace);
   return { ...ran, tests: tests ?? [], complete: tests !== undefined };
 }

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import type { Command, Ran, SiteRunOptions, Workspace } from "forge-agent";
+import type { Command, ProcessResult, SiteRunOptions, Workspace } from "forge-agent";
 import { missingProgram, quote } from "./steps.js";
 
 /**
@@ -12,7 +12,7 @@ export async function recordCalls(
   { program, script }: { program: string; script: string },
   command: Command,
   options: SiteRunOptions = {},
-): Promise<Ran & { logs: string[] }> {
+): Promise<ProcessResult & { logs: string[] }> {
   const folder = await mkdtemp(join(workspace.temp, "calls-"));
   const [bin, logs] = [join(folder, "bin"), join(folder, "logs")];
   await Promise.all([mkdir(bin), mkdir(logs)]);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import {
   type Command,
   clip,
-  type Ran,
+  type ProcessResult,
   type SiteRunOptions,
   StepFailed,
   type Tree,
@@ -22,7 +22,11 @@ export const missingProgram = (command: Command, output: string): Unavailable =>
   new Unavailable(`\`${shown(command)}\` needs a program that is not on PATH. Install it. ${clip(output.trim(), 500)}`);
 
 /** Runs a step of set-up or build. A missing program is the machine's fault, and any other failure the tree's. */
-export async function runStep(workspace: Workspace, command: Command, options?: SiteRunOptions): Promise<Ran> {
+export async function runStep(
+  workspace: Workspace,
+  command: Command,
+  options?: SiteRunOptions,
+): Promise<ProcessResult> {
   const ran = await workspace.run(command, options);
   if (ran.exitCode === 0) return ran;
   if (ran.exitCode === 127) throw missingProgram(command, ran.output);

@@ -12,7 +12,7 @@ export async function namedWorktree({ repository, env }: Forge, name: string, cw
   const root = join(data, "sandboxes", digest(repository.gitDir).slice(0, 12), name);
   if (!existsSync(join(root, ".git"))) {
     const branch = `forge-sandbox/${name}`;
-    const exists = await repository.read.commitOf(`refs/heads/${branch}`);
+    const exists = await repository.read.resolveCommit(`refs/heads/${branch}`);
     const from = exists ? ["--force", root, branch] : ["-b", branch, root, await repository.resolve("HEAD")];
     mkdirSync(dirname(root), { recursive: true });
     await repository.git([...(await repository.filterArguments("out")), "worktree", "add", "--quiet", ...from]);

@@ -5,7 +5,16 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { clip, digest, type Forge, messageOf, type Ran, type RunOptions, runProcess, Unavailable } from "forge-agent";
+import {
+  clip,
+  digest,
+  type Forge,
+  messageOf,
+  type ProcessResult,
+  type RunOptions,
+  runProcess,
+  Unavailable,
+} from "forge-agent";
 import type { Tool, ToolScope } from "../../../models/services.js";
 import type { McpServer, McpServers } from "./servers.js";
 
@@ -91,7 +100,7 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
 }
 
 /** The SDK's own stdio transport would start the server outside both the sandbox and Forge's process groups. */
-function overPipes(said: { stderr: string }, run: (pipes: RunOptions) => Promise<Ran>): Transport {
+function overPipes(said: { stderr: string }, run: (pipes: RunOptions) => Promise<ProcessResult>): Transport {
   const input = new PassThrough();
   const received = new ReadBuffer();
   const onOutput = (text: string, stream: string) => {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { fields, type Site } from "forge-agent";
+import { type Site, splitNul } from "forge-agent";
 import { shorten } from "forge-agent/kit";
 import picomatch from "picomatch";
 import { z } from "zod";
@@ -71,7 +71,7 @@ export function searchTools(site: Reach & Pick<Site, "run">, signal: AbortSignal
         const { stdout, timedOut } = await site.run(["/bin/sh", "-c", LIST, place], options);
         if (timedOut) throw new Error("The listing took too long. Name a smaller folder.");
         const matches = picomatch(anywhere(glob ?? "**"), { dot: true });
-        const files = fields(stdout)
+        const files = splitNul(stdout)
           .map((file) => file.replace(/^(\.\/)+/, ""))
           .filter((file) => matches(file) || matches(relative(place, file)));
         return listing(files.sort(), place === "." ? 0 : place.split("/").length);

@@ -1,0 +1,69 @@
+import { dirname } from "node:path";
+import { z } from "zod";
+import { suggest, validate } from "../config/document.js";
+import type { FoundConfig } from "../config/find.js";
+import type { Permission } from "../config/permissions.js";
+import { Config } from "../config/schema.js";
+import { messageOf, UsageError } from "../errors.js";
+import { loadPlugin, pluginPermission } from "./load.js";
+import type { Plugin } from "./plugin.js";
+
+export interface PluginEntry {
+  plugin: Plugin;
+  /** "built-in", or how the config names it. */
+  source: string;
+  options?: unknown;
+  enabled: boolean;
+}
+
+const Lists = z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable });
+const readLists = ({ document }: FoundConfig) => validate({ ...document, truncated: [] }, Lists);
+
+/** A path in the config never leads to the checkout when the config doesn't; installed packages are only there. */
+const foldersFor = (use: string, found: FoundConfig, home: string): string[] => [
+  ...new Set([found.home, dirname(found.document.file), ...(/^[./]/.test(use) ? [] : [home])]),
+];
+
+/** What `loadPlugins` would run. */
+export const listPluginPermissions = (found: FoundConfig, home: string): Promise<Permission[]> =>
+  Promise.all(
+    readLists(found).plugins.map((entry) =>
+      pluginPermission(entry, foldersFor(typeof entry === "string" ? entry : entry.use, found, home)),
+    ),
+  );
+
+/** The built-in plugins, then the config's own. `home` is the project's folder in the checkout. */
+export async function loadPlugins(
+  builtins: readonly Plugin[],
+  found: FoundConfig,
+  home: string,
+): Promise<PluginEntry[]> {
+  const { file } = found.document;
+  const listed = readLists(found);
+  const entries = builtins.map((plugin) => ({ plugin, source: "built-in", options: undefined as unknown }));
+  for (const entry of listed.plugins) {
+    const { use, options } = typeof entry === "string" ? { use: entry, options: undefined } : entry;
+    const plugin = await loadPlugin(use, foldersFor(use, found, home)).catch((error: unknown) => {
+      throw new UsageError(`${file}: plugins: ${messageOf(error)}`);
+    });
+    const duplicate = entries.find((other) => other.plugin.name === plugin.name);
+    if (duplicate && !(duplicate.source === "built-in" && listed.disable.includes(plugin.name)))
+      throw new UsageError(
+        `${file}: plugins: ${use} and ${duplicate.source} are both named ${plugin.name}. Remove or rename one.`,
+      );
+    entries.push({ plugin, source: use, options });
+  }
+  const names = entries.map(({ plugin }) => plugin.name);
+  for (const name of listed.disable) {
+    const plugin = entries[names.indexOf(name)]?.plugin;
+    if (plugin?.required || name === "proof")
+      throw new UsageError(
+        `${file}: disable: ${name} is part of the proof, and can't be disabled. Take it off the list.`,
+      );
+    if (!plugin) throw new UsageError(`${file}: disable: no plugin is named "${name}". ${suggest(name, names)}`);
+  }
+  return entries.map((entry, index) => ({
+    ...entry,
+    enabled: !listed.disable.includes(entry.plugin.name) || names.indexOf(entry.plugin.name) !== index,
+  }));
+}

@@ -1,0 +1,52 @@
+import type { Repository } from "../git/repository.js";
+
+/** Remembers where Forge last put a branch, so that it never moves one that holds a person's commits. */
+const markerRef = (branch: string): string => `refs/forge/branches/${branch.replace("/", "-")}`;
+
+interface Branch {
+  name: string;
+  tip: string;
+}
+
+/** `forge/<epic>`, and those made in its place. */
+async function listBranches(repository: Repository, epic: string): Promise<Branch[]> {
+  const format = "--format=%(refname:lstrip=2) %(objectname)";
+  const patterns = [`refs/heads/forge/${epic}`, `refs/heads/forge-${epic}-????????`];
+  const lines = (await repository.git(["for-each-ref", format, ...patterns])).split("\n").filter(Boolean);
+  return lines.map((line) => line.split(" ")).map(([name = "", tip = ""]) => ({ name, tip }));
+}
+
+/** A branch and its mark change in one transaction, and only where they still agree. An empty id stands for no ref. */
+async function compareAndSwap(repository: Repository, name: string, from: string, to: string): Promise<boolean> {
+  // Moving it to where it stands changes nothing, and git refuses that while it is checked out, rebased or bisected.
+  const stay = ["branch", "--force", "--no-track", name, `refs/heads/${name}`];
+  if (from && (await repository.tryGit(stay)).code !== 0) return false;
+  const none = "0".repeat((from || to).length);
+  const input = [
+    `update refs/heads/${name} ${to || none} ${from || none}\n`,
+    `update ${markerRef(name)} ${to || none}${from && ` ${from}`}\n`,
+  ].join("");
+  return (await repository.tryGit(["update-ref", "--stdin"], { input })).code === 0;
+}
+
+/** Puts `forge/<epic>` at a commit, and names the branch. Where that one is taken or in use, it makes another. */
+export async function moveBranch(repository: Repository, epic: string, commit: string): Promise<string> {
+  const branches = await listBranches(repository, epic);
+  for (const name of [`forge/${epic}`, `forge-${epic}-${commit.slice(0, 8)}`]) {
+    const { tip = "" } = branches.find((branch) => branch.name === name) ?? {};
+    if (tip === commit || (await compareAndSwap(repository, name, tip, commit))) return name;
+  }
+  throw new Error(`The branch forge/${epic} can't be written. Rename the branch that is in its way.`);
+}
+
+export async function wasMovedByOthers({ read }: Repository, name: string): Promise<boolean> {
+  const [tip, mark] = await Promise.all([
+    read.resolveCommit(`refs/heads/${name}`),
+    read.resolveCommit(markerRef(name)),
+  ]);
+  return tip !== undefined && mark !== undefined && tip !== mark;
+}
+
+export async function dropBranches(repository: Repository, epic: string): Promise<void> {
+  for (const { name, tip } of await listBranches(repository, epic)) await compareAndSwap(repository, name, tip, "");
+}

@@ -1,0 +1,63 @@
+import type { Host } from "../host/host.js";
+import { prove } from "../proof/prove.js";
+import { type Epic, taskDigest } from "../schema/epic.js";
+import type { Receipt } from "../schema/receipt.js";
+import { computeEpicStates, type EpicState } from "../state/epic-state.js";
+import { addReceipt, FETCHED_NOTES, fetchReceipts, type Proof, readReceipt } from "../state/notes.js";
+import { Target } from "../state/target.js";
+import { EPICS_VIEW } from "../state/view.js";
+
+export const LEASE = "engine";
+
+/** The state of every epic that the backlog or the journal knows. Missing receipts are looked for at `origin`, once. */
+export async function readEpicStates(host: Host, target: string, backlog: readonly Epic[]): Promise<EpicState[]> {
+  const { repository } = host;
+  const tip = (await repository.read.resolveCommit(`refs/heads/${target}`)) ?? (await repository.resolve(target));
+  const read = () => {
+    const rows = new Map(host.view(EPICS_VIEW).entries());
+    return computeEpicStates({
+      repository,
+      target,
+      tip,
+      backlog,
+      rows,
+      hasEngine: host.journal.locks.holder(LEASE) !== undefined,
+    });
+  };
+  const states = await read();
+  const sought = host.cache.table<true>("receipts_sought");
+  const missing = states.flatMap(({ state, commit = "" }) =>
+    state === "unverified" && !sought.get(commit) ? commit : [],
+  );
+  if (missing.length === 0) return states;
+  await fetchReceipts(repository);
+  for (const commit of missing) sought.putSync(commit, true);
+  return read();
+}
+
+/** The receipt of the work that Forge made for an epic, and whether that was for the task as it now reads. */
+export async function findEarlierReceipt(
+  { repository }: Host,
+  { spec, commit = "" }: EpicState,
+): Promise<{ receipt: Receipt; isSameTask: boolean } | undefined> {
+  const proofs = await (await Target.at(repository, commit)).readProofs(spec.id);
+  const isSameTask = ({ task_digest }: Proof) => task_digest === taskDigest(spec);
+  const proof = proofs.find((one) => one.commit === commit) ?? proofs.findLast(isSameTask);
+  const receipt =
+    proof &&
+    ((await readReceipt(repository, proof.commit)) ?? (await readReceipt(repository, proof.commit, FETCHED_NOTES)));
+  return receipt && { receipt, isSameTask: isSameTask(proof) };
+}
+
+/** Proves the commit of an epic that is landed and unverified. Where it passes, its new receipt makes the epic done. */
+export async function verifyLanding(host: Host, epic: EpicState, signal: AbortSignal): Promise<Receipt> {
+  const { id, spec, commit: head = "" } = epic;
+  const earlier = (await findEarlierReceipt(host, epic))?.receipt;
+  const demands = { kind: spec.kind ?? earlier?.kind, must_pass: spec.must_pass, changes_tests: spec.changes_tests };
+  const base = await host.repository.resolve(`${head}^`);
+  const proof = await prove(host, { epic: id, base, head, demands, waivers: earlier?.waivers, signal });
+  const receipt = { ...proof, task_digest: taskDigest(spec), remade: earlier?.head === head ? earlier.remade : true };
+  host.record({ type: "landing_checked", epic: id, receipt });
+  if (receipt.verdict === "pass") await addReceipt(host.repository, head, receipt);
+  return receipt;
+}

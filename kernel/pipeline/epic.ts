@@ -1,0 +1,119 @@
+import { EpicStopped, messageOf, PluginFailed } from "../errors.js";
+import { withDeadline } from "../process/deadline.js";
+import type { Epic } from "../schema/epic.js";
+import type { Outcome } from "../schema/events.js";
+import { dropBranches, moveBranch } from "./branch.js";
+import { build } from "./build.js";
+import { EpicRun, type RunContext } from "./epic-run.js";
+import { findLanding, findSquash, type Landing, land } from "./land.js";
+import { adviceFor, done, stopped } from "./outcome.js";
+import { awaitsDependency, plan } from "./plan.js";
+import { proveOnTarget } from "./prove-on-target.js";
+import { resume } from "./resume.js";
+import { awaitApproval, review } from "./review.js";
+
+/** The story of an epic. Each step reads the journal, so after a crash the same loop goes on where it stood. */
+async function runStages(run: EpicRun, stackBase?: string): Promise<Landing> {
+  const earlier = (await findLanding(run)) ?? (await findSquash(run));
+  if (earlier) return earlier;
+  if (run.progress.resuming) await resume(run);
+  for (;;) {
+    if (!run.progress.plan) await run.stage("plan", () => plan(run, stackBase));
+
+    const findings =
+      run.plan.subtasks.some(({ integrated }) => !integrated) && (await run.stage("build", () => build(run)));
+    if (findings) {
+      run.record({ type: "plan_dropped", findings });
+      continue;
+    }
+
+    if (stackBase) throw awaitsDependency("It is built, on an epic that waits for approval.");
+
+    // From here, work that is refused goes back to a worker, and the loop comes round to build it.
+    const proven = await run.stage("prove", () => proveOnTarget(run));
+    if (!proven || !(await run.stage("review", () => review(run, proven)))) continue;
+    await awaitApproval(run, proven);
+
+    const landing = await run.context.landingQueue(() => run.stage("merge", () => land(run, proven)));
+    if (landing) return landing;
+  }
+}
+
+interface Start {
+  signal: AbortSignal;
+  /** A run that died had taken it up already. */
+  resumed: boolean;
+  /** The commit to build on, in place of the target's tip. */
+  stackBase?: string;
+}
+
+/** Takes an epic up, and ends it with exactly one outcome. */
+export async function runEpic(
+  context: RunContext,
+  epic: Epic,
+  { signal, resumed, stackBase }: Start,
+): Promise<{ outcome: Outcome; endsRun: boolean }> {
+  const { host, target } = context;
+  const run = new EpicRun(context, epic, signal);
+  if (!resumed) run.record({ type: "epic_started", spec: epic, target, base: await run.tip() });
+  let thrown: unknown;
+  const landing = await withDeadline(host.secondsFor("epic"), signal, async (deadline) => {
+    run.signal = deadline;
+    const { head } = run.progress.plan ?? {};
+    // The journal may have outlived the repository that it tells of.
+    if (head && !(await host.repository.read.resolveCommit(head))) run.record({ type: "epic_requeued" });
+    return runStages(run, stackBase).finally(() => run.stopBackground());
+  }).catch((error: unknown) => {
+    thrown = error;
+    // Whatever went wrong, git has the last word.
+    return findLanding(run).catch(() => undefined);
+  });
+  const outcome = landing
+    ? done(landing, target)
+    : await stoppedOutcome(run, signal.aborted ? interruption(signal) : thrown);
+  // Before the outcome, so that a run which dies here clears up when it goes on.
+  if (landing) await dropBranches(host.repository, epic.id);
+  run.record({ type: "epic_outcome", ...outcome });
+  run.signal = signal;
+  if (!signal.aborted) await learn(run, outcome, landing);
+  return { outcome, endsRun: thrown instanceof EpicStopped && thrown.options.endsRun === true };
+}
+
+const interruption = ({ reason }: AbortSignal): EpicStopped =>
+  reason instanceof EpicStopped
+    ? reason
+    : new EpicStopped({ kind: "abandoned_pending", cause: "run.interrupted", message: "The run was stopped." });
+
+async function stoppedOutcome(run: EpicRun, thrown: unknown): Promise<Outcome> {
+  const { reason, alarm } = stopped(thrown);
+  if (alarm) run.record(alarm);
+  const { plan } = run.progress;
+  const unfinished = reason.commit && reason.commit !== plan?.head ? reason.commit : undefined;
+  const branch = unfinished
+    ? await moveBranch(run.host.repository, run.epic.id, unfinished).catch(() => undefined)
+    : plan?.branch;
+  // Only the epic's combined work can be approved, so only that is named.
+  const told = { ...reason, commit: unfinished ? undefined : reason.commit };
+  return { ...told, advice: adviceFor(told, run.epic.id), branch };
+}
+
+async function learn(run: EpicRun, outcome: Outcome, landing?: Landing): Promise<void> {
+  const states = run.progress.plan?.subtasks ?? [];
+  const ended = {
+    epic: run.epic,
+    outcome,
+    receipt: landing?.receipt,
+    tried: states.flatMap(({ tried }) => tried),
+    subtasks: states.map(({ subtask }) => subtask),
+  };
+  const { failures } = await run
+    .stage("learn", () => run.host.dispatcher.all("learn", ended, run.call()))
+    .catch(() => ({ failures: [] }));
+  for (const failure of failures)
+    run.record({
+      type: "plugin_failed",
+      plugin: failure instanceof PluginFailed ? failure.plugin : "",
+      hook: "learn",
+      message: messageOf(failure),
+    });
+}

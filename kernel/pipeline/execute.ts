@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Host } from "../host/host.js";
+import { finding } from "../proof/context.js";
+import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
+import type { KernelEvent } from "../schema/events.js";
+import { unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
+import { type AttemptContext, runAttempt } from "./attempt.js";
+import { type EpicRun, stop } from "./epic-run.js";
+import { checkSize } from "./size.js";
+import { waiversFromTask } from "./waivers.js";
+
+/** Has an attempt built and judged, here or by the executor, and journals what came of it. */
+export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
+  const { host, signal, memo } = run;
+  const { id } = attempt;
+  const subtask = attempt.subtask.id;
+  const context: AttemptContext = {
+    signal,
+    emit: (event) => host.emit({ attempt: id, ...event, epic: run.epic.id, subtask }),
+    onBuilt: (built) => run.record({ type: "attempt_built", subtask, id, built: WorkerOutput.parse(built) }),
+  };
+  const judged = host.services.has("executor")
+    ? await runWithExecutor(host, attempt, context)
+    : await runAttempt(host, attempt, { ...context, memo });
+  const result = await applyWaivers(run, judged);
+  const verdict = verdictOf(result.findings);
+  run.record(
+    ...[...toAlarmEvents(attempt, result), { type: "attempt_finished" as const, id, verdict, result }].map((event) => ({
+      ...event,
+      subtask,
+    })),
+  );
+  const unknown = result.findings.filter(({ severity }) => severity === "unknown");
+  if (verdict === "unknown")
+    throw stop({
+      kind: "error",
+      cause: "proof.unknown",
+      message: `The proof could not be run. ${unknown[0]?.message}`,
+      findings: unknown,
+    });
+}
+
+async function applyWaivers(run: EpicRun, result: AttemptResult): Promise<AttemptResult> {
+  const waivers = await waiversFromTask(run, result.findings);
+  if (waivers.length === 0) return result;
+  const open = unwaived(result.findings, waivers);
+  const findings = result.findings.filter((one) => one.severity === "note" || open.includes(one));
+  return { ...result, findings, receipt: result.receipt && withWaivers(result.receipt, waivers) };
+}
+
+/** An executor gets no memo: what it says is a claim. The size is measured here, and the tree that lands is proven here. */
+async function runWithExecutor(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
+  const checked = AttemptResult.safeParse(await (await host.use("executor")).run(structuredClone(attempt), context));
+  const { data: result } = checked;
+  if (!result || (await host.repository.read.resolveCommit(result.commit)) !== result.commit) {
+    const fault = checked.error ? z.prettifyError(checked.error) : "its commit is not the id of one in the repository";
+    return {
+      commit: attempt.from,
+      findings: [finding("report_malformed", "fail", `The executor's answer is malformed: ${fault}`)],
+    };
+  }
+  if (verdictOf(result.findings) === "fail") return result;
+  const { size, findings } = await checkSize(host, attempt, result.commit);
+  return { ...result, size, findings: [...result.findings.filter(({ code }) => code !== "oversize"), ...findings] };
+}
+
+function toAlarmEvents({ worker, gates }: Attempt, { findings, model, size }: AttemptResult): KernelEvent[] {
+  return findings.flatMap(({ code, message }): KernelEvent[] => {
+    if (code === "completion_mismatch") return [{ type: "completion_mismatch", worker, model, message }];
+    if (code === "report_malformed") return [{ type: "subtask_result_contract_violation", message }];
+    if (code === "size_unmeasured") return [{ type: "lines_changed_measurement_failed", error: message }];
+    return code === "oversize" && size ? [{ type: "diff_preflight_reject", ...size, budget: gates.size }] : [];
+  });
+}

@@ -1,0 +1,153 @@
+import { EpicStopped, messageOf } from "../errors.js";
+import type { Proven } from "../host/hooks.js";
+import { stepNames } from "../proof/conclude.js";
+import { prove } from "../proof/prove.js";
+import { taskDigest } from "../schema/epic.js";
+import type { Receipt } from "../schema/receipt.js";
+import { addReceipt, writeReceipt } from "../state/notes.js";
+import { moveBranch } from "./branch.js";
+import { type EpicRun, stop } from "./epic-run.js";
+import { proveOnTarget } from "./prove-on-target.js";
+import { withReview } from "./review.js";
+
+/** The only evidence from which `done` is written. Nothing outside this file can make one. */
+class Landing {
+  /** Makes the type nominal: an object of the same shape is no `Landing`. */
+  declare private readonly seenInGit: true;
+
+  private constructor(
+    readonly commit: string,
+    readonly receipt: Receipt,
+  ) {}
+
+  /** A passing receipt for a change, and a commit on the target that has the very tree that it proved. */
+  static async confirm(run: EpicRun, receipt: Receipt, claimed: string | null): Promise<Landing | undefined> {
+    const { read } = run.host.repository;
+    const commit = claimed && /^[0-9a-f]{7,64}$/.test(claimed) ? await read.resolveCommit(claimed) : undefined;
+    if (!commit || receipt.verdict !== "pass" || receipt.tree === (await read.resolveTree(receipt.base)))
+      return undefined;
+    // A receipt from release 0.1.0 lists no steps.
+    const { steps } = receipt;
+    if (steps && stepNames(run.host, { required: true }).some((step) => !steps.includes(step))) return undefined;
+    const isThere =
+      (await read.resolveTree(commit)) === receipt.tree && (await read.isAncestor(commit, await run.tip()));
+    // An old commit may happen to have the same tree, as when an epic undoes the last change.
+    return isThere && !(await read.isAncestor(commit, receipt.base)) ? new Landing(commit, receipt) : undefined;
+  }
+}
+
+export type { Landing };
+
+const MAX_TARGET_MOVES = 10;
+
+/** Hands proven work to the `merge` hook, then reads git to see what happened. Nothing, where it was sent back. */
+export async function land(run: EpicRun, first: Proven): Promise<Landing | undefined> {
+  const { repository, dispatcher } = run.host;
+  let proven: Proven | undefined = first;
+  for (let moves = 0; moves < MAX_TARGET_MOVES; moves++) {
+    if ((await run.tip()) !== proven.base) proven = await proveOnTarget(run);
+    if (!proven) return undefined;
+    const { commit, base, target }: Proven = proven;
+    const { receipt } = withReview(run, proven);
+    // The intent, and the note, come first: a crash right after the merge then loses neither.
+    await writeReceipt(repository, commit, receipt);
+    run.record({ type: "merge_started", receipt });
+    const branch = await moveBranch(repository, run.epic.id, commit);
+    const [merged] = await Promise.allSettled([dispatcher.first("merge", { ...proven, branch, receipt }, run.call())]);
+    const answered = merged.status === "fulfilled" ? merged.value : undefined;
+    const claimed = answered?.answer.kind === "landed" ? answered.answer.commit : null;
+
+    const landing = (await Landing.confirm(run, receipt, commit)) ?? (await Landing.confirm(run, receipt, claimed));
+    if (landing) {
+      if (landing.commit !== commit)
+        await writeReceipt(repository, landing.commit, { ...receipt, head: landing.commit });
+      return landing;
+    }
+    if (claimed !== null) {
+      const message = `The plugin ${answered?.plugin} reported a merge, but git doesn't show the proven tree on ${target}.`;
+      run.record({ type: "epic_outcome_lie_prevented", commit: claimed, message });
+      throw stop({
+        kind: "error",
+        cause: "merge.lie_prevented",
+        message,
+        advice: "Mend or disable that plugin, and run again.",
+      });
+    }
+    if (answered?.answer.kind === "pending") {
+      const { url } = answered.answer;
+      throw stop({
+        kind: "escalated",
+        cause: "merge.pending",
+        message: `It is proven, and waits at ${url}`,
+        advice: "Merge it there. The next run sees that it has landed.",
+        url,
+      });
+    }
+    const failure: unknown =
+      merged.status === "rejected"
+        ? merged.reason
+        : stop({ kind: "error", cause: "merge.unanswered", message: "No plugin merges. Enable local-merge." });
+    const hasMoved = (await run.tip()) !== base && !run.signal.aborted;
+    run.record({ type: "merge_rollback", reason: hasMoved ? `${target} moved` : messageOf(failure) });
+    if (!hasMoved) throw failure;
+  }
+  throw new EpicStopped({
+    kind: "error",
+    cause: "merge.target_keeps_moving",
+    message: `${first.target} moved during each of ${MAX_TARGET_MOVES} proofs.`,
+  });
+}
+
+/** Whether a commit that went to the `merge` hook is on the target: after a crash, or a merge made elsewhere. */
+export async function findLanding(run: EpicRun): Promise<Landing | undefined> {
+  for (const receipt of run.progress.plan?.merging ?? []) {
+    const landing = await Landing.confirm(run, receipt, receipt.head);
+    if (landing) return landing;
+  }
+  return undefined;
+}
+
+/** Whether a person squashed or rebased the work onto the target. That commit is proven itself. */
+export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
+  const { host, demands, memo, signal } = run;
+  const { repository } = host;
+  const [offered] = run.progress.plan?.merging ?? [];
+  const work = offered?.head;
+  if (!offered || !work) return undefined;
+  const holdsWork = async (commit: string) => {
+    const { tree, conflicts } = await repository.combine(offered.base, work, commit);
+    return conflicts.length === 0 && tree === (await repository.read.resolveTree(commit));
+  };
+  const since = await repository.git([
+    "rev-list",
+    "--first-parent",
+    "--reverse",
+    "--parents",
+    `${offered.base}..${await run.tip()}`,
+  ]);
+  for (const [head, base] of since.split("\n").map((line) => line.split(" "))) {
+    if (!head || !base || !(await holdsWork(head))) continue;
+    const receipt = await prove(host, {
+      epic: run.epic.id,
+      base,
+      head,
+      demands,
+      waivers: offered.waivers,
+      memo,
+      signal,
+    });
+    run.record({ type: "merge_baseline", receipt });
+    const landing = await Landing.confirm(run, receipt, head);
+    if (!landing)
+      throw stop({
+        kind: receipt.verdict === "unknown" ? "error" : "escalated",
+        cause: "target.unproven_merge",
+        message: `The work was merged as ${head.slice(0, 10)}, and the proof of that commit says ${receipt.verdict}.`,
+        advice: "Mend or revert that commit.",
+        findings: receipt.findings,
+      });
+    await addReceipt(repository, head, { ...receipt, task_digest: taskDigest(run.spec), remade: true });
+    return landing;
+  }
+  return undefined;
+}

@@ -1,0 +1,188 @@
+import type { AttemptRecord } from "../host/hooks.js";
+import { type Epic, type Intake, isSameWork, type Subtask } from "../schema/epic.js";
+import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
+import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
+import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
+
+/** Where an epic stands: a pure function of its events. */
+export interface Progress {
+  spec?: Epic;
+  intake?: Intake;
+  rulings?: Recorded<"test_changes_ruled">["rulings"];
+  plansDropped: number;
+  /** Why the last plan or change was given up. */
+  carried: Finding[];
+  /** The findings that the epic last ended with. */
+  endedWith?: Finding[];
+  landed?: boolean;
+  /** Set from a `reject` or an `unshelve` until the work has been put on the target's tip. */
+  resuming?: "rejected" | "shelved";
+  plan?: {
+    /** `head` is `base` with the integrated work. */
+    base: string;
+    head: string;
+    notes: Record<string, string>;
+    subtasks: SubtaskState[];
+    started: Record<string, AttemptRecord["attempt"]>;
+    lastIntegrated?: string;
+    branch?: string;
+    review?: { head: string; findings: Finding[]; not_checked: NotChecked[] };
+    /** The work that a person rejected. It never lands unchanged without their approval. */
+    rejected?: string;
+    approval?: { head: string; waivers: Finding[] };
+    /** The proven commits that were handed to the `merge` hook. */
+    merging: Receipt[];
+  };
+}
+
+export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [] };
+
+const noteFromUser = (note?: string): Finding[] =>
+  note ? [{ check: "person", code: "note_from_user", severity: "fail", message: note }] : [];
+
+export function advance(progress: Progress, event: JournalEvent): Progress {
+  if (!isKernelEvent(event)) return progress;
+  switch (event.type) {
+    case "epic_started":
+      return progress.spec && !isSameWork(progress.spec, event.spec)
+        ? { ...NO_PROGRESS, spec: event.spec }
+        : { ...progress, spec: event.spec };
+    case "epic_queued":
+    case "epic_reverted":
+      return NO_PROGRESS;
+    case "epic_requeued":
+    case "epic_rejected": {
+      const carried = noteFromUser(event.note);
+      const keepsWork = progress.plan && !progress.landed && (event.type === "epic_rejected" || event.keep);
+      const resuming = event.type === "epic_rejected" ? "rejected" : "shelved";
+      return keepsWork ? { ...progress, plansDropped: 0, rulings: [], carried, resuming } : { ...NO_PROGRESS, carried };
+    }
+    case "epic_outcome":
+      return { ...progress, endedWith: event.findings, landed: event.kind === "done" };
+    case "task_understood":
+      return { ...progress, intake: event.intake };
+    case "test_changes_ruled":
+      return { ...progress, rulings: [...(progress.rulings ?? []), ...event.rulings] };
+    case "plan_dropped": {
+      const { spec, intake, rulings, plansDropped, carried } = progress;
+      const notes = carried.filter(({ code }) => code === "note_from_user");
+      return { spec, intake, rulings, plansDropped: plansDropped + 1, carried: [...event.findings, ...notes] };
+    }
+    case "plan_made": {
+      if (event.subtask !== undefined) break;
+      const subtasks = event.subtasks.map((subtask) => freshState(subtask, event.budget));
+      const plan = { base: event.base, head: event.base, notes: event.notes, subtasks, started: {}, merging: [] };
+      return { ...progress, resuming: undefined, plan };
+    }
+    case "work_resumed": {
+      const rejected = progress.resuming === "rejected" ? event.head : undefined;
+      const plan = progress.plan && { ...resumed(progress.plan, event), rejected };
+      return { ...progress, resuming: undefined, plan };
+    }
+  }
+  return progress.plan ? { ...progress, plan: advancePlan(progress.plan, event) } : progress;
+}
+
+type PlanState = NonNullable<Progress["plan"]>;
+
+function advancePlan(plan: PlanState, event: Recorded): PlanState {
+  const state = plan.subtasks.find(({ subtask }) => subtask.id === event.subtask);
+  const update = (change: Partial<SubtaskState>) => ({
+    ...plan,
+    subtasks: plan.subtasks.map((other) => (other === state ? { ...other, ...change } : other)),
+  });
+  switch (event.type) {
+    case "review_finished":
+      return { ...plan, review: { head: event.head, findings: event.findings, not_checked: event.not_checked } };
+    case "merge_started":
+      return { ...plan, merging: [event.receipt, ...plan.merging].slice(0, 8) };
+    case "epic_approved": {
+      const earlier = plan.approval?.head === event.commit ? plan.approval.waivers : [];
+      return { ...plan, approval: { head: event.commit, waivers: [...earlier, ...event.findings] } };
+    }
+  }
+  if (!state) return plan;
+  const attempt = plan.started["id" in event ? event.id : ""];
+  switch (event.type) {
+    case "plan_made":
+      return { ...plan, subtasks: split(plan.subtasks, state, event.subtasks) };
+    case "attempt_started":
+      return {
+        ...update({ reported: [...state.reported, ...openFindings(state)] }),
+        started: { ...plan.started, [event.attempt.id]: event.attempt },
+      };
+    case "attempt_built":
+      return attempt ? update({ unproven: [...state.unproven, { attempt, built: event.built }] }) : plan;
+    case "attempt_finished": {
+      // An attempt that couldn't be judged costs nothing: it is proven again, not built again.
+      if (!attempt) return plan;
+      if (event.verdict === "unknown") {
+        const isMachines = event.result.findings.some(({ code }) => code === "proof_unavailable");
+        // Where the proof ran twice and showed nothing, the work may be the cause, and a worker starts afresh.
+        const again = (one: SubtaskState["unproven"][number]) =>
+          one.attempt.id !== event.id || isMachines
+            ? one
+            : one.wasInconclusive
+              ? []
+              : { ...one, wasInconclusive: true };
+        return update({ unproven: state.unproven.flatMap(again) });
+      }
+      const tried = { subtask: state.subtask.id, attempt, verdict: event.verdict, result: event.result };
+      return update({
+        tried: [...state.tried, tried],
+        unproven: state.unproven.filter((other) => other.attempt.id !== event.id),
+      });
+    }
+    case "subtask_gathered":
+      return {
+        ...update({ integrated: event.id }),
+        base: state.reopened?.repairBase ?? plan.base,
+        head: event.head,
+        branch: event.branch,
+        lastIntegrated: state.subtask.id,
+        // The head can't tell that this is a repair: one that changes nothing, in the same second, has the same id.
+        review: undefined,
+      };
+    case "subtask_reopened": {
+      const { findings, repair } = event;
+      const isConflict = findings.some(({ code }) => code === "merge_conflict");
+      return update({
+        integrated: undefined,
+        unproven: [],
+        conflicts: state.conflicts + Number(isConflict),
+        hadExtraAttempt: state.hadExtraAttempt || event.extra_attempt,
+        reopened: { after: state.tried.length, findings, from: repair?.from, repairBase: repair?.base },
+      });
+    }
+    default:
+      return plan;
+  }
+}
+
+/** The unfinished subtasks get all their attempts again. Approvals and reviews were of the old work, and are dropped. */
+function resumed(plan: PlanState, { base, head, subtasks: restarts }: Recorded<"work_resumed">): PlanState {
+  const subtasks = plan.subtasks.map((state): SubtaskState => {
+    const restart = restarts.find(({ id }) => id === state.subtask.id);
+    if (!restart) return state;
+    const { from, findings, repair } = restart;
+    const reopened = { after: 0, findings, from, repairBase: repair ? base : undefined, startedOn: head };
+    return { ...freshState(state.subtask, state.budget), reopened };
+  });
+  const { notes, branch, lastIntegrated } = plan;
+  return { base, head, notes, subtasks, branch, lastIntegrated, started: {}, merging: [] };
+}
+
+/** The pieces wait for what the whole waited for, and what waited for the whole waits for them all. */
+function split(states: SubtaskState[], whole: SubtaskState, pieces: Subtask[]): SubtaskState[] {
+  return states.flatMap((state): SubtaskState | SubtaskState[] => {
+    const { depends_on } = state.subtask;
+    if (state === whole)
+      return pieces.map((piece) => ({
+        ...freshState({ ...piece, depends_on: [...depends_on, ...piece.depends_on] }, whole.budget),
+        splits: whole.splits + 1,
+        draft: whole.tried.at(-1),
+      }));
+    const rewired = depends_on.flatMap((id) => (id === whole.subtask.id ? pieces.map((piece) => piece.id) : id));
+    return { ...state, subtask: { ...state.subtask, depends_on: rewired } };
+  });
+}

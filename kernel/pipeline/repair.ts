@@ -1,0 +1,75 @@
+import type { Stop } from "../schema/events.js";
+import { type Finding, isSameTest } from "../schema/receipt.js";
+import { attemptRef } from "./attempt.js";
+import { type EpicRun, stop } from "./epic-run.js";
+import { attemptsLeft, integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
+
+const OTHER_KINDS = "If it is meant to change no behaviour, give it the kind refactor, test, docs or chore.";
+const INTENDED = "If that is intended, approve it. `changes_tests` allows such a change in advance.";
+
+/** Sends the epic's combined work back to a worker, or to a person where only they can clear it. */
+export async function requestRepair(
+  run: EpicRun,
+  findings: Finding[],
+  repair: { base: string; from: string },
+): Promise<void> {
+  const { plan, host } = run;
+  const fails = findings.some(({ severity }) => severity === "fail");
+  const unknown = findings.find(({ severity }) => severity === "unknown");
+  if (!fails && unknown) {
+    const message = `The change could not be judged. ${unknown.message}`;
+    throw stop({ kind: "error", cause: "proof.unknown", message, findings });
+  }
+  const named = plan.subtasks.find(({ subtask }) => findings.some((one) => one.subtask === subtask.id));
+  const state = named ?? plan.subtasks.find(({ subtask }) => subtask.id === plan.lastIntegrated);
+  if (!state) throw stop(escalation(run, findings));
+
+  const reported = plan.subtasks.flatMap((one) => one.reported);
+  const escalated = integratedAttempts(plan.subtasks).flatMap(({ result }) => result.findings);
+  const hasNewFindings = notAmong([...reported, ...escalated], findings).length > 0;
+  const hasAttempt = attemptsLeft(state, host.config.quality_gates.max_attempts) > 0;
+  // An objection that comes after the last attempt still gets one repair.
+  const getsExtraAttempt = !hasAttempt && !state.hadExtraAttempt && (hasNewFindings || fails);
+  const workerMayClear = hasNewFindings && (hasAttempt || getsExtraAttempt) && plan.approval?.head !== plan.head;
+  if (!fails && !workerMayClear) throw stop(escalation(run, findings));
+
+  const tests = Object.assign({}, ...findings.map((one) => one.tests));
+  const tree = Object.keys(tests).length > 0 && (await host.repository.edit(repair.from, tests));
+  const from = tree
+    ? await host.repository.commit(tree, [repair.from], "Add the tests that the review asks for")
+    : repair.from;
+  await host.repository.git(["update-ref", attemptRef(run.epic.id, "repair"), from]);
+  run.record({
+    type: "subtask_reopened",
+    subtask: state.subtask.id,
+    findings,
+    repair: { base: repair.base, from },
+    extra_attempt: getsExtraAttempt || undefined,
+  });
+}
+
+function escalation({ plan, progress }: EpicRun, findings: Finding[]): Stop {
+  const [first, ...others] = findings;
+  const doubt = progress.rulings?.find(
+    ({ test, why }) => why && first?.waivable?.some((one) => isSameTest(one, test)),
+  )?.why;
+  const sentences = [
+    "A person must decide.",
+    first?.message,
+    others.length > 0 && `(And ${others.length} more.)`,
+    doubt && `The task doesn't clearly require that: ${doubt}`,
+    first?.code === "untested_change" && OTHER_KINDS,
+    ["test_changed", "test_lost"].includes(first?.code ?? "") && INTENDED,
+    ...plan.subtasks.map(
+      (one) => lastAttempt(one)?.result.findings.find(({ code }) => code === "worker_blocked")?.message,
+    ),
+  ];
+  const isOnlyLarge = findings.every(({ code }) => code === "oversize");
+  return {
+    kind: "escalated",
+    cause: isOnlyLarge ? "redecompose.oversize_stuck" : "review.needs_person",
+    message: sentences.filter(Boolean).join(" "),
+    findings,
+    commit: plan.head,
+  };
+}

@@ -1,0 +1,79 @@
+import { EpicStopped } from "../errors.js";
+import type { Proven } from "../host/hooks.js";
+import { unwaived } from "../schema/receipt.js";
+import { wasMovedByOthers } from "./branch.js";
+import { type EpicRun, stop } from "./epic-run.js";
+import { requestRepair } from "./repair.js";
+
+/** Has the reviewers read proven work, once for each state of it. False where it was sent back. */
+export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
+  const { head } = run.plan;
+  if (run.plan.review?.head !== head) {
+    const { answers, failures } = await run.host.dispatcher.all("review", proven, run.call());
+    if (failures.length > 0) throw failures.find((failure) => failure instanceof EpicStopped) ?? failures[0];
+    const findings = answers.flatMap(({ plugin, answer }) => answer.findings.map((one) => ({ ...one, check: plugin })));
+    const not_checked = answers.flatMap(({ answer }) => answer.not_checked);
+    if (!answers.some(({ answer }) => answer.reviewed))
+      not_checked.push({ what: "review", why: "no model reviewed this change" });
+    const unknown = findings.find(({ severity }) => severity === "unknown");
+    // Not stored, so that the next run asks again.
+    if (unknown)
+      throw stop({
+        kind: "error",
+        cause: "review.unknown",
+        message: `${unknown.check} could not judge the change. ${unknown.message}`,
+        findings,
+      });
+    run.record({ type: "review_finished", head, findings, not_checked });
+  }
+  const open = unwaived(run.plan.review?.findings ?? [], proven.receipt.waivers);
+  if (open.length > 0) await requestRepair(run, open, { base: proven.base, from: proven.commit });
+  return open.length === 0;
+}
+
+/** The same work, with what the reviewers said on its receipt. */
+export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven {
+  const { findings = [], not_checked = [] } = run.plan.review ?? {};
+  return {
+    ...proven,
+    receipt: {
+      ...receipt,
+      findings: [...receipt.findings, ...findings],
+      not_checked: [...receipt.not_checked, ...not_checked],
+    },
+  };
+}
+
+/** Ends the epic where a tap wants a person's word, and none has been given for this very work. */
+export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
+  const { head, approval, branch } = run.plan;
+  if (approval?.head === head) {
+    if (!branch || !(await wasMovedByOthers(run.host.repository, branch))) return;
+    throw stop({
+      kind: "escalated",
+      cause: "approval.branch_changed",
+      message: `${branch} was changed after Forge built it, and an approval would land only Forge's own work.`,
+      advice: `Prove it with \`forge verify --head ${branch}\` and merge it yourself, or rename that branch and approve again.`,
+      findings: [],
+      commit: head,
+    });
+  }
+  const hold =
+    (await run.host.dispatcher.first("approve", withReview(run, proven), run.call()))?.answer ??
+    (await findBuiltInHold(run));
+  if (hold)
+    throw stop({
+      kind: "escalated",
+      cause: `approval.${hold.cause ?? "required"}`,
+      message: `It is proven, and waits for approval: ${hold.wait}`,
+      findings: [],
+      commit: head,
+    });
+}
+
+async function findBuiltInHold({ host, plan }: EpicRun): Promise<{ wait: string; cause: string } | undefined> {
+  const { read } = host.repository;
+  if (host.config.approval.mode === "manual") return { wait: "approval.mode is manual.", cause: "manual" };
+  const isRejected = plan.rejected && (await read.resolveTree(plan.rejected)) === (await read.resolveTree(plan.head));
+  return isRejected ? { wait: "you rejected it, and the worker changed nothing.", cause: "rejected" } : undefined;
+}

@@ -1,0 +1,36 @@
+import { messageOf } from "../errors.js";
+import { type Change, readChange } from "../git/change.js";
+import type { Host } from "../host/host.js";
+import { finding } from "../proof/context.js";
+import type { Attempt, AttemptResult } from "../schema/attempt.js";
+import type { Size, SizeBudget } from "../schema/epic.js";
+
+const TIGHTENING_FACTOR = 0.7;
+const MIN_TARGET_LINES = 40;
+
+/** What a planner aims for after some splits. The limit itself stays as it is. */
+export const tightenBudget = (splits: number, { max_lines, max_files }: SizeBudget): SizeBudget => ({
+  max_lines: Math.max(Math.min(MIN_TARGET_LINES, max_lines), Math.round(max_lines * TIGHTENING_FACTOR ** splits)),
+  max_files,
+});
+
+export async function measure(host: Host, change: Change): Promise<Size> {
+  return host.services.has("size") ? (await host.use("size"))(change) : { lines: 0, files: 0 };
+}
+
+export async function checkSize(
+  host: Host,
+  { base, gates }: Attempt,
+  commit: string,
+): Promise<Pick<AttemptResult, "size" | "findings">> {
+  const size = await readChange(host.repository, base, commit)
+    .then((change) => measure(host, change))
+    .catch(messageOf);
+  if (typeof size === "string")
+    return { findings: [finding("size_unmeasured", "unknown", `The diff could not be measured: ${size}`)] };
+  const { max_lines, max_files } = gates.size;
+  if (size.lines <= max_lines && size.files <= max_files) return { size, findings: [] };
+  const message = `The change has ${size.lines} lines of product code in ${size.files} files, and the limit is ${max_lines} lines in ${max_files} files.`;
+  const fix = "Remove what the task doesn't need. If it needs all of it, change nothing: Forge then asks a person.";
+  return { size, findings: [finding("oversize", "review", message, { check: "size", fix })] };
+}

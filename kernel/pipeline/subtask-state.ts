@@ -1,0 +1,110 @@
+import type { AttemptRecord } from "../host/hooks.js";
+import type { WorkerOutput } from "../schema/attempt.js";
+import type { SizeBudget, Subtask } from "../schema/epic.js";
+import type { Finding } from "../schema/receipt.js";
+
+export interface SubtaskState {
+  subtask: Subtask;
+  budget: SizeBudget;
+  splits: number;
+  /** The oversize attempt that this subtask was split from. */
+  draft?: AttemptRecord;
+  tried: AttemptRecord[];
+  /** Attempts whose worker ended and whose proof did not. */
+  unproven: { attempt: AttemptRecord["attempt"]; built: WorkerOutput; wasInconclusive?: boolean }[];
+  /** The findings that its workers have been told of. */
+  reported: Finding[];
+  conflicts: number;
+  /** It was sent back with no attempt left, and got one more. */
+  hadExtraAttempt?: boolean;
+  /** The attempt whose work is on the epic's branch. */
+  integrated?: string;
+  /** Set once the work was sent back, or resumed. */
+  reopened?: {
+    /** Attempts before this index no longer count as answers. */
+    after: number;
+    findings: Finding[];
+    /** The commit that holds the work to continue from, and the head of the epic's branch that it lies on. */
+    from?: string;
+    startedOn?: string;
+    /** Set where that work is the epic's combined tree: the target's tip under it. */
+    repairBase?: string;
+  };
+}
+
+export const freshState = (subtask: Subtask, budget: SizeBudget): SubtaskState => ({
+  subtask,
+  budget,
+  splits: 0,
+  tried: [],
+  unproven: [],
+  reported: [],
+  conflicts: 0,
+});
+
+/** A conflict isn't the worker's fault, and a lint error is no failed try. This many of each use no attempt. */
+const FREE_CONFLICTS = 3;
+const FREE_LINT_REPAIRS = 2;
+const LINT_CODES = ["lint", "types", "format"];
+
+export const hasFinding = (tried: AttemptRecord | undefined, code: string): boolean =>
+  tried?.result.findings.some((finding) => finding.code === code) ?? false;
+
+export const blocking = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ severity }) => severity !== "note");
+
+export const countRounds = ({ tried }: SubtaskState): number =>
+  Math.max(0, ...tried.map(({ attempt }) => attempt.number));
+
+function failsOnlyLint({ verdict, result }: AttemptRecord): boolean {
+  const failures = result.findings.filter(({ severity }) => severity === "fail");
+  return verdict === "fail" && failures.every(({ code }) => LINT_CODES.includes(code));
+}
+
+export function attemptsLeft(state: SubtaskState, max: number): number {
+  const lintRounds = new Set(state.tried.filter(failsOnlyLint).map(({ attempt }) => attempt.number)).size;
+  const free =
+    Math.min(state.conflicts, FREE_CONFLICTS) +
+    Math.min(lintRounds, FREE_LINT_REPAIRS) +
+    Number(state.hadExtraAttempt ?? false);
+  return max + free - countRounds(state);
+}
+
+/** The attempts that answer the subtask as it now stands. */
+export const currentAttempts = ({ tried, reopened }: SubtaskState): AttemptRecord[] =>
+  tried.slice(reopened?.after ?? 0);
+
+const rank = ({ verdict }: AttemptRecord): number => ["pass", "review", "fail"].indexOf(verdict);
+
+/** Chosen by the proof, then the later round, then the smaller diff. */
+export function bestAttempt(tried: readonly AttemptRecord[]): AttemptRecord | undefined {
+  const lines = ({ result }: AttemptRecord) => result.size?.lines ?? Number.MAX_SAFE_INTEGER;
+  return tried.toSorted((a, b) => rank(a) - rank(b) || b.attempt.number - a.attempt.number || lines(a) - lines(b))[0];
+}
+
+/** The attempt that came nearest to passing: of those that were proven, the one with the fewest findings. */
+export function closestToPassing(tried: readonly AttemptRecord[]): AttemptRecord | undefined {
+  const faults = (one: AttemptRecord) =>
+    one.result.receipt && !hasFinding(one, "empty_diff")
+      ? blocking(one.result.findings).length
+      : Number.MAX_SAFE_INTEGER;
+  return tried.toSorted((a, b) => rank(a) - rank(b) || faults(a) - faults(b) || b.attempt.number - a.attempt.number)[0];
+}
+
+export const lastAttempt = (state: SubtaskState): AttemptRecord | undefined =>
+  bestAttempt(currentAttempts(state).filter(({ attempt }) => attempt.number === countRounds(state)));
+
+/** What the next attempt has to fix. */
+export function openFindings(state: SubtaskState): Finding[] {
+  const latest = lastAttempt(state)?.result.findings ?? [];
+  const isRepeated = (one: Finding) => latest.some(({ code, message }) => code === one.code && message === one.message);
+  return blocking([...latest, ...(state.reopened?.findings ?? []).filter((one) => !isRepeated(one))]);
+}
+
+/** Wording and line numbers change from one attempt to the next, so a finding is known by its code and file. */
+export const notAmong = (known: readonly Finding[], findings: readonly Finding[]): Finding[] =>
+  findings.filter(({ code, file }) => !known.some((other) => other.code === code && other.file === file));
+
+/** The attempts whose work is on the epic's branch. */
+export const integratedAttempts = (states: readonly SubtaskState[]): AttemptRecord[] =>
+  states.flatMap(({ tried, integrated }) => tried.filter(({ attempt }) => attempt.id === integrated));

@@ -1,0 +1,49 @@
+import { readTree, relativeTo } from "../git/tree.js";
+import type { Host } from "../host/host.js";
+import { settleAll } from "../process/deadline.js";
+import { findProjects } from "../workspace/projects.js";
+import type { Run } from "./results.js";
+import { Suite, type SuiteOptions } from "./suite.js";
+import type { Selection } from "./toolchain.js";
+
+async function createSuites(host: Host, options: SuiteOptions & { tree?: string }): Promise<[string, Suite[]]> {
+  const tree = await readTree(host.repository, options.tree ?? options.commit);
+  return [tree.id, (await findProjects(host, [tree])).map((project) => new Suite(host, project, options))];
+}
+
+/** Tests every project of a tree. The files of `only` are relative to the repository. */
+export async function runTests(
+  host: Host,
+  request: SuiteOptions & { tree?: string; only?: Selection },
+): Promise<Run[]> {
+  const [tree, suites] = await createSuites(host, request);
+  const runs: Run[] = [];
+  for (const suite of suites) {
+    const only = request.only && {
+      ...request.only,
+      files: request.only.files?.flatMap((file) => relativeTo(suite.project.path, file) ?? []),
+    };
+    if (!only || only.files?.length || only.tests?.length) runs.push(await suite.run(tree, only));
+  }
+  return runs;
+}
+
+/** Each project of a commit, with the versions of its tools. A tool that is missing throws. */
+export async function toolsOf(
+  host: Host,
+  options: SuiteOptions,
+): Promise<{ path: string; language: string; tools: Record<string, string> }[]> {
+  const [tree, suites] = await createSuites(host, options);
+  const describe = async (suite: Suite) => ({
+    path: suite.project.path,
+    language: suite.project.toolchain.name,
+    tools: await suite.tools(tree),
+  });
+  return settleAll(suites.map(describe));
+}
+
+/** Takes a commit's baseline before a proof asks for it. Of several projects, nobody knows yet which a change will reach. */
+export async function takeBaseline(host: Host, options: SuiteOptions): Promise<void> {
+  const [tree, [suite, ...others]] = await createSuites(host, options);
+  if (others.length === 0) await suite?.baseline(tree);
+}

@@ -1,0 +1,27 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Workspace } from "../proof/toolchain.js";
+import type { Project } from "./projects.js";
+import type { Site } from "./site.js";
+
+export const envFileName = ({ toolchain, path }: Project): string =>
+  `${encodeURIComponent(`${toolchain.name}-${path}`)}.sh`;
+
+/**
+ * Lets a shell in the site run a project's commands. It has one set of variables, and two projects of a language need
+ * different values, so each project's are also written to a file in $FORGE_ENV.
+ */
+export async function writeEnvFile(
+  site: Site,
+  project: Project,
+  workspace: Workspace,
+  inherited: Site["env"],
+): Promise<void> {
+  Object.assign(site.env, { FORGE_ENV: site.temp, FORGE_REPORT_DIR: workspace.reports });
+  const own = Object.entries(workspace.env).filter(([name, value]) => inherited[name] !== value);
+  const lines = own.map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'\n`);
+  const file = join(site.temp, envFileName(project));
+  // Set-up may have left a link there.
+  await rm(file, { force: true, recursive: true });
+  await writeFile(file, lines.join(""), { flag: "wx" });
+}

@@ -1,0 +1,43 @@
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Host } from "../host/host.js";
+import type { Sandbox } from "../process/isolation.js";
+
+const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
+
+/** What the commands of a site may touch, besides its `own` folders. A worktree needs nothing of the checkout but git's objects. */
+export async function createSandbox(host: Host, own: string[], { inPlace }: { inPlace: boolean }): Promise<Sandbox> {
+  const { root, home, repository } = host.project;
+  const { read, write, network } = host.config.project.sandbox;
+  const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
+  const dotenvs = await Promise.all([...new Set([root, home])].map(listDotenvFiles));
+  const gitDirs = "gitDir" in repository ? [repository.gitDir] : [];
+  return {
+    writable: [...own, ...write.map(expand)],
+    readable: [
+      ...(inPlace ? [root, ...gitDirs] : gitDirs.map((gitDir) => join(gitDir, "objects"))),
+      join(host.cache.folder, "shared"),
+      ...read.map(expand),
+    ],
+    hidden: [...dotenvs.flat(), host.stateFolder],
+    network,
+  };
+}
+
+async function listDotenvFiles(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => !entry.isDirectory() && DOTENV.test(entry.name))
+    .map(({ name }) => join(folder, name));
+}
+
+export const widenSandbox = (sandbox: Sandbox, more: Partial<Sandbox> = {}): Sandbox => ({
+  writable: [...sandbox.writable, ...(more.writable ?? [])],
+  readable: [...sandbox.readable, ...(more.readable ?? [])],
+  hidden: [...sandbox.hidden, ...(more.hidden ?? [])],
+  hosts: [...(sandbox.hosts ?? []), ...(more.hosts ?? [])],
+  // To ask for the allowlist takes nothing from a site that has the whole network.
+  network: more.network === "allowlist" ? sandbox.network || "allowlist" : (more.network ?? sandbox.network),
+  cleanCaches: more.cleanCaches,
+});

@@ -1,0 +1,199 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { StepFailed } from "../errors.js";
+import { readTree } from "../git/tree.js";
+import type { Worktree } from "../git/worktrees.js";
+import type { Host } from "../host/host.js";
+import { digest } from "../journal/cache.js";
+import { sweepScratch } from "../journal/scratch.js";
+import { anySignal } from "../process/deadline.js";
+import { requireDiskSpace } from "../process/disk.js";
+import type { PreparedSite, Sandbox } from "../process/isolation.js";
+import type { Command, Environment, ProcessResult, RunOptions } from "../process/run.js";
+import { writeEnvFile } from "./env-file.js";
+import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
+import { installLinters } from "./linters.js";
+import { findProjects } from "./projects.js";
+import { createSandbox, widenSandbox } from "./sandbox.js";
+import { withServices } from "./services.js";
+import { detectToolchains, readBase } from "./toolchains.js";
+import { createWorkspace, setUp } from "./workspace.js";
+
+export interface SiteRunOptions extends RunOptions {
+  /** Added to the site's variables. */
+  env?: Environment;
+  /** Paths added to the site's sandbox, and another network setting. */
+  sandbox?: Partial<Sandbox>;
+}
+
+/** A folder in which commands run isolated, with a minimal environment. It ends with all that was started in it. */
+export interface Site {
+  root: string;
+  /** Private, and kept with the worktree. */
+  cache: string;
+  temp: string;
+  env: Environment;
+  /** The variables for a command of the user's own that runs outside the sandbox. None leads to what an agent can write. */
+  outsideEnv: Environment;
+  sandbox: Sandbox;
+  /** In a `ready` site: whether every project's set-up succeeded. */
+  isSetUp?: boolean;
+  /** Aborts when the site ends. Give it as `lingerUntil` to keep a server running. */
+  closed: AbortSignal;
+  run(command: Command, options?: SiteRunOptions): Promise<ProcessResult>;
+  /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
+  reachServers(start: () => Promise<void>): Promise<void>;
+  /** The tree of the files as they now stand. */
+  snapshot(): Promise<string>;
+  /** Files of the tree that have changed since it was checked out. */
+  modified(): Promise<string[]>;
+  /** Changed files that no snapshot can hold, because they lie in a submodule. */
+  listSubmoduleEdits?(): Promise<string[]>;
+}
+
+export type SiteRequest = {
+  signal: AbortSignal;
+  /** Default: the config's. */
+  isolation?: string;
+} & (
+  | {
+      /** Worktrees of different purposes never share a folder. */
+      purpose: string;
+      commit: string;
+      tree?: string;
+      /** Set up each project, and start the services. */
+      ready?: boolean;
+      /** With `ready`: put the project's linters on PATH too. */
+      linters?: boolean;
+      /** With `ready`: false leaves the services out. */
+      services?: boolean;
+      salvageTo?: string;
+    }
+  | { root: string }
+);
+
+export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
+  if ("root" in request) {
+    const snapshot = () => Promise.reject(new Error("Only a worktree has a tree"));
+    return inFolder(
+      host,
+      {
+        root: request.root,
+        cache: join(host.cache.folder, "in-place"),
+        snapshot,
+        modified: snapshot,
+        listSubmoduleEdits: snapshot,
+      },
+      request,
+      work,
+    );
+  }
+  const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
+  return host.worktrees.use({ ...request, keep }, async (worktree) => {
+    const copied = await copyIgnoredFiles(host, worktree.root);
+    const snapshot = () => worktree.snapshot(copied);
+    return inFolder(host, { ...worktree, snapshot }, request, async (site) => {
+      if (!request.ready) return work(site);
+      const tree = await readTree(host.repository, request.tree ?? request.commit);
+      const inherited = { ...site.env };
+      site.isSetUp = true;
+      for (const project of await findProjects(host, [tree])) {
+        const workspace = createWorkspace(host, site, project, tree, request.signal);
+        await setUp(project, workspace, site).catch((error: unknown) => {
+          // Mending the set-up may be the very task.
+          if (!(error instanceof StepFailed)) throw error;
+          site.isSetUp = false;
+        });
+        if (request.linters) await installLinters(project, workspace, site);
+        await writeEnvFile(site, project, workspace, inherited);
+      }
+      await worktree.exclude("set-up");
+      if (request.services === false) return work(site);
+      return withServices(host, site, request.signal, async () => {
+        if (host.config.project.services.up) await worktree.exclude("services");
+        return work(site);
+      });
+    });
+  });
+}
+
+async function inFolder<T>(
+  host: Host,
+  folder: Omit<Worktree, "exclude">,
+  request: SiteRequest,
+  work: (site: Site) => Promise<T>,
+): Promise<T> {
+  const isolation = await host.use(`isolation.${request.isolation ?? host.config.isolation}`);
+  const id = randomUUID().slice(0, 8);
+  const temp = await resolveTempFolder("root" in request ? id : folder.root);
+  requireDiskSpace(dirname(temp));
+  await rm(temp, { recursive: true, force: true });
+  await mkdir(temp, { mode: 0o700 });
+  await mkdir(folder.cache, { recursive: true });
+  const inPlace = "root" in request;
+  const base = await readBase(host);
+  const own = inPlace ? [] : [await readTree(host.repository, request.tree ?? request.commit)];
+  const toolchains = await detectToolchains(host, base && base.tree.id !== own[0]?.id ? [...own, base.tree] : own);
+  const outsideEnv = {
+    ...minimalEnvironment(host, toolchains),
+    CI: "true",
+    PORT: `${await freePort()}`,
+    FORGE_RUN_ID: `forge-${id}`,
+  };
+  const closing = new AbortController();
+  const plan = {
+    purpose: inPlace ? undefined : request.purpose,
+    root: folder.root,
+    temp,
+    env: { ...outsideEnv, TMPDIR: temp },
+    sandbox: await createSandbox(host, [folder.root, folder.cache, temp], { inPlace }),
+    toolchains,
+    base,
+    signal: request.signal,
+    closed: closing.signal,
+  };
+  try {
+    const prepared: PreparedSite = (await isolation.prepare?.(plan)) ?? plan;
+    const { env, sandbox, reachServers = (start) => start() } = prepared;
+    const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
+      const signal = anySignal(closing.signal, options.signal ?? request.signal);
+      const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
+      const ran = await isolation.run(command, joined, widenSandbox(sandbox, more));
+      if (ran.exitCode !== 0) requireDiskSpace(...[folder.root, temp].filter(existsSync));
+      return ran;
+    };
+    return await work({ ...folder, temp, env, outsideEnv, sandbox, run, reachServers, closed: closing.signal });
+  } finally {
+    closing.abort(new Error("The worktree was closed"));
+    await removeTemp(temp);
+  }
+}
+
+/** A socket's path has at most 104 bytes, and tools add about 50 of their own to TMPDIR. That of macOS is too long. */
+const LONGEST_TEMP_ROOT = 32;
+
+/** A worktree's is always the same, so a crash leaves one at most. */
+async function resolveTempFolder(key: string): Promise<string> {
+  const usual = await realpath(tmpdir());
+  const root = Buffer.byteLength(usual) > LONGEST_TEMP_ROOT ? await realpath("/tmp") : usual;
+  return join(root, `forge-${digest(key).slice(0, 10)}`);
+}
+
+/** What can't be removed stops nothing. */
+const removeTemp = (temp: string) => rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+
+/** Clears up after processes that were killed: pins their workers' files, and removes their temp folders. */
+export async function cleanUpSites(
+  host: Host,
+  { removeWorktrees = false } = {},
+): Promise<{ removed: number; busy: number }> {
+  await sweepScratch(host.cache.folder);
+  const { idle, busy } = await host.worktrees.eachIdle(async (checkout) => {
+    await removeTemp(await resolveTempFolder(checkout.root));
+    if (removeWorktrees) await checkout.remove();
+  });
+  return { removed: removeWorktrees ? idle : 0, busy };
+}

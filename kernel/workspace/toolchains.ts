@@ -1,0 +1,31 @@
+import { posix } from "node:path";
+import { readTree, type Tree } from "../git/tree.js";
+import type { Host } from "../host/host.js";
+import type { SitePlan } from "../process/isolation.js";
+import type { Toolchain } from "../proof/toolchain.js";
+
+/** Nothing outside a repository, or before its first commit. */
+export async function readBase({ project, config }: Host): Promise<SitePlan["base"]> {
+  const { repository, base } = project;
+  if (!("gitDir" in repository)) return undefined;
+  const { target } = config.project;
+  const commit = base ?? (await repository.read.resolveCommit(target ? `refs/heads/${target}` : "HEAD"));
+  return commit ? { commit, tree: await readTree(repository, commit) } : undefined;
+}
+
+/** The toolchains that these trees use. Where none is detected, or the config sets the project up, any may be used. */
+export async function detectToolchains({ toolchains, config }: Host, trees: Tree[]): Promise<readonly Toolchain[]> {
+  const projects = [config.project, ...config.project.parts];
+  const fileNames = new Set(trees.flatMap(({ paths }) => paths.map((path) => posix.basename(path))));
+  const isUsed = async (toolchain: Toolchain) => {
+    const names = [toolchain.name, ...(toolchain.aliases ?? [])];
+    if (!toolchain.fallback && projects.some(({ language = "" }) => names.includes(language))) return true;
+    if (toolchain.manifests?.some((name) => fileNames.has(name))) return true;
+    return (await Promise.all(trees.map((tree) => toolchain.detect(tree)))).flat().length > 0;
+  };
+  const used = new Set<string>();
+  for (const toolchain of toolchains)
+    if (await isUsed(toolchain)) for (const name of [toolchain.name, ...(toolchain.uses ?? [])]) used.add(name);
+  const isOpenEnded = used.size === 0 || projects.some(({ commands }) => commands.setup);
+  return isOpenEnded ? toolchains : toolchains.filter(({ name }) => used.has(name));
+}
