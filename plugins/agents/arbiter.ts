@@ -1,13 +1,7 @@
-import type { Plugin, Proven, TapContext } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
-import { Opinion } from "./opinion.js";
-
-declare module "forge-agent" {
-  interface Services {
-    arbiter: (proven: Proven, opinions: Opinion[], context: TapContext) => Promise<Opinion | undefined>;
-  }
-}
+import { OpinionSchema } from "./opinion.js";
 
 export default {
   name: "arbiter",
@@ -26,7 +20,7 @@ export default {
         title: "The reviewers' opinions",
         text: opinions.map((one) => JSON.stringify(one)).join("\n"),
       });
-      const ruling = await (await forge.use("models")).ask({ role: "arbiter", prompt, schema: Opinion }, context);
+      const ruling = await (await forge.use("models")).ask({ role: "arbiter", prompt, schema: OpinionSchema }, context);
       const approvals = opinions.filter(({ approve }) => approve).length;
       if (ruling)
         context.emit({

@@ -1,4 +1,5 @@
 import type { Epic, Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { leaveFile, Texts, teamLevel } from "./team.js";
 
@@ -22,7 +23,7 @@ export default {
   needs: ["models"],
   apply(forge) {
     forge.hooks.plan.tapPromise(
-      { name: "architect", stage: -10 },
+      { name: "architect", stage: STAGE.plan.architect },
       async ({ epic, base, notes, findings, oversize }, context) => {
         const level = await teamLevel(forge);
         if (oversize || !(level === "strict" || (level === "standard" && isLarge(epic)))) return undefined;

@@ -1,4 +1,5 @@
 import { type Plugin, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
 const MOST = 8;
@@ -20,7 +21,7 @@ export default {
   description: "Runs several workers on one subtask. The proof picks the winner, and then the smaller diff.",
   settings: [BEST_OF_N, ADAPTIVE],
   apply(forge) {
-    forge.hooks.next.tap({ name: "best-of-n", stage: 20 }, ({ tried, step }) => {
+    forge.hooks.next.tap({ name: "best-of-n", stage: STAGE.next.bestOfN }, ({ tried, step }) => {
       if (step.kind !== "attempt" || step.role !== "worker") return undefined;
       const wanted = forge.setting(BEST_OF_N);
       const candidates = wanted === true ? 3 : wanted || 1;

@@ -9,17 +9,11 @@ import {
   setting,
   type TapContext,
 } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { IntakeAnswer } from "./intake.js";
 import { Texts, teamLevel } from "./team.js";
 import { poll, VOTING } from "./voting.js";
-
-declare module "forge-agent" {
-  interface Services {
-    /** Plans again, told what was wrong with the last plan. Empty where it gives nothing. */
-    decomposer: (plan: Plan, faults: string[], context: TapContext) => Promise<Subtask[]>;
-  }
-}
 
 const COMPACT_ABOVE = setting(
   "decomposer.compact_above",
@@ -72,11 +66,11 @@ export default {
       "decomposer",
       () => async (plan, faults, context) => (await decompose(forge, plan, faults, context)).subtasks,
     );
-    forge.hooks.plan.tapPromise("decomposer", async (plan, context) =>
+    forge.hooks.plan.tapPromise({ name: "decomposer", stage: STAGE.plan.decomposer }, async (plan, context) =>
       plan.subtasks.length > 0 ? undefined : decompose(forge, plan, [], context),
     );
     // After the modules have added their context, and before the task itself is.
-    forge.hooks.prompt.tap({ name: "decomposer", stage: 900 }, ({ role, sections }) => {
+    forge.hooks.prompt.tap({ name: "decomposer", stage: STAGE.prompt.trim }, ({ role, sections }) => {
       if (role !== "decomposer") return undefined;
       const compact = sections.map(({ title, text }) => ({ title, text: clip(text, forge.setting(COMPACT_ABOVE)) }));
       const share = Math.min(

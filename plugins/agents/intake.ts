@@ -1,4 +1,5 @@
 import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { isDocumentation } from "forge-agent/kit";
 import { z } from "zod";
 import { teamLevel } from "./team.js";
@@ -12,9 +13,6 @@ export const IntakeAnswer = z
     commit: z.object({ subject: z.string(), body: z.string() }),
   })
   .partial();
-
-/** After the decomposer. */
-const STAGE = 5;
 
 /** The words of a task that name a file: one that the base has, or a new one of a known kind. */
 function filesNamed({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
@@ -42,17 +40,20 @@ export default {
       return files.length > 0 && files.every(isDocumentation);
     };
 
-    forge.hooks.plan.tapPromise({ name: "intake", stage: STAGE }, async ({ epic, base, intake }, context) => {
-      const isIncomplete = !epic.kind || !hasOwnTitle(epic) || epic.acceptance.length === 0;
-      let answer = intake;
-      if (!answer && isIncomplete && (await teamLevel(forge))) {
-        const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
-        // The epic can be built as written. A provider that is down shows in the calls that it can't do without.
-        answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);
-      }
-      const isDocs = !epic.kind && !answer?.kind && (await namesOnlyDocs(epic, base));
-      return { intake: isDocs ? { ...answer, kind: "docs" } : answer };
-    });
+    forge.hooks.plan.tapPromise(
+      { name: "intake", stage: STAGE.plan.intake },
+      async ({ epic, base, intake }, context) => {
+        const isIncomplete = !epic.kind || !hasOwnTitle(epic) || epic.acceptance.length === 0;
+        let answer = intake;
+        if (!answer && isIncomplete && (await teamLevel(forge))) {
+          const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
+          // The epic can be built as written. A provider that is down shows in the calls that it can't do without.
+          answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);
+        }
+        const isDocs = !epic.kind && !answer?.kind && (await namesOnlyDocs(epic, base));
+        return { intake: isDocs ? { ...answer, kind: "docs" } : answer };
+      },
+    );
 
     // "Build what SPEC.md describes" names only documentation too. Code that it brings needs a test like any other.
     forge.hooks.review.tapPromise("intake", async ({ epic, base, change, receipt }) => {

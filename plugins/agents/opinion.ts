@@ -1,4 +1,5 @@
 import type { FindingInput, Forge, Proven } from "forge-agent";
+import type { Opinion } from "forge-agent/api";
 import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
 import { type Level, teamLevel } from "./team.js";
@@ -24,11 +25,10 @@ const SelfContradicting = z.looseObject({
 });
 
 /** What every reviewing role answers. A finding that is marked as blocking outweighs an approval; an unmarked one doesn't. */
-export const Opinion = z.preprocess((given) => {
+export const OpinionSchema = z.preprocess((given) => {
   const { data } = SelfContradicting.safeParse(given);
   return data ? { ...data, approve: false } : given;
 }, Stated);
-export type Opinion = z.infer<typeof Opinion>;
 
 /** An objection sends the work back to a worker. An opinion that can't be read approves nothing: see `holdUnread`. */
 export function findingsOf(opinion: Opinion | undefined, code: string): FindingInput[] {
@@ -82,6 +82,6 @@ export function addSpecialist(
     const level = await teamLevel(forge);
     if (!level || !isCalledFor(proven, level)) return [];
     const { prompt } = await changePrompt(forge, proven);
-    return findingsOf(await (await forge.use("models")).ask({ role, prompt, schema: Opinion }, context), code);
+    return findingsOf(await (await forge.use("models")).ask({ role, prompt, schema: OpinionSchema }, context), code);
   });
 }

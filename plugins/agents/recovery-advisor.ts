@@ -1,4 +1,5 @@
 import { type Plugin, type Step, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { lastRound, teamLevel } from "./team.js";
 
@@ -26,7 +27,7 @@ export default {
     };
 
     forge.hooks.next.tapPromise(
-      { name: "recovery-advisor", stage: 10 },
+      { name: "recovery-advisor", stage: STAGE.next.recovery },
       async ({ epic, subtask, base, tried, findings, plansLeft, step }, context) => {
         const failedToMerge =
           lastRound(tried).some(({ verdict }) => verdict === "pass") &&

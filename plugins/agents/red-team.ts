@@ -9,6 +9,7 @@ import {
   type TapContext,
   type TestResult,
 } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
 import { teamLevel } from "./team.js";
@@ -98,7 +99,7 @@ export default {
       };
     });
 
-    forge.hooks.next.tap({ name: "red-team", stage: 30 }, ({ findings, step }) => {
+    forge.hooks.next.tap({ name: "red-team", stage: STAGE.next.redTeam }, ({ findings, step }) => {
       const failed = findings.find(({ code }) => code === "red_team");
       if (!failed || step.kind === "attempt") return undefined;
       return {

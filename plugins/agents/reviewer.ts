@@ -1,7 +1,7 @@
 import { type Plugin, setting, type TapContext, type ViewDefinition } from "forge-agent";
 import { z } from "zod";
 import { changePrompt } from "./change-prompt.js";
-import { findingsOf, holdUnread, Opinion } from "./opinion.js";
+import { findingsOf, holdUnread, OpinionSchema } from "./opinion.js";
 import { teamLevel } from "./team.js";
 import { poll, VOTING } from "./voting.js";
 
@@ -59,7 +59,7 @@ export default {
       const samples = forge.setting(PANEL) ?? (forge.has("profile") ? (await forge.use("profile")).reviewers : 1);
       const { winner, answers, asked, unanimous } = await poll(
         forge,
-        { role: "reviewer", prompt, schema: Opinion },
+        { role: "reviewer", prompt, schema: OpinionSchema },
         { samples, keyOf: ({ approve }) => `${approve}` },
         context,
       );

@@ -1,4 +1,5 @@
 import type { Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { teamLevel } from "./team.js";
 
@@ -15,7 +16,7 @@ export default {
   apply(forge) {
     forge.addEvent("sketch_made", Sketch.describe("A subtask was drafted."));
     forge.hooks.next.tapPromise(
-      { name: "sketcher", stage: -10 },
+      { name: "sketcher", stage: STAGE.next.sketcher },
       async ({ epic, subtask, base, tried, plansLeft, step }, context) => {
         if (tried.length > 0 || step.kind !== "attempt" || (await teamLevel(forge)) !== "strict") return undefined;
         const { max_lines = forge.config.quality_gates.max_lines, max_files = forge.config.quality_gates.max_files } =

@@ -9,6 +9,7 @@ import {
   type TapContext,
   type ViewDefinition,
 } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { teamLevel } from "./team.js";
 
@@ -71,7 +72,7 @@ export default {
       return [...tied.toSorted((a, b) => place(a) - place(b)), ...sorted.filter((epic) => !tied.includes(epic))];
     });
 
-    forge.hooks.plan.tap({ name: "strategist", stage: -100 }, ({ epic }) => {
+    forge.hooks.plan.tap({ name: "strategist", stage: STAGE.plan.context }, ({ epic }) => {
       const why = doubts.get(epic.id);
       if (!doubts.delete(epic.id)) return;
       // A person who requeued it has heard this already.

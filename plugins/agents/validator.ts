@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findDependencyError, type Plugin, type Subtask, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { areUnordered, builtBefore, isWritten } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -48,7 +49,7 @@ export default {
       "plan_refused",
       z.object({ faults: z.array(z.string()) }).describe("The validator sent a plan back."),
     );
-    forge.hooks.plan.tapPromise({ name: "validator", stage: 50 }, async (plan, context) => {
+    forge.hooks.plan.tapPromise({ name: "validator", stage: STAGE.plan.validator }, async (plan, context) => {
       if (plan.subtasks.length < 2 || isWritten(plan)) return undefined;
       let [subtasks, faults] = [plan.subtasks, [] as string[]];
       const validate = () => {

@@ -3,17 +3,6 @@ import { type CodeGraph, contextBudget, readGraph } from "forge-agent/kit";
 import { namedFiles } from "./named-files.js";
 import { repositoryMap } from "./repository-map.js";
 
-declare module "forge-agent" {
-  interface Services {
-    graph: {
-      /** The graph of a commit or a tree, by its id. */
-      at(treeish: string): Promise<CodeGraph>;
-      /** The files of the product that a prompt's task is about: those that it lists, or else those that it names. */
-      focusOf(graph: CodeGraph, task: Pick<Prompt, "epic" | "subtask">): string[];
-    };
-  }
-}
-
 const MAP_TOKENS = contextBudget("repository_map", 1500, "the repository map in a planner's prompt");
 const GRAPHS_KEPT = 4;
 const GUESSED_FILES = 5;

@@ -1,4 +1,5 @@
 import { type Forge, setting, Unavailable, UsageError } from "forge-agent";
+import { createFetch } from "forge-agent/api";
 import { parseJson, shorten } from "forge-agent/kit";
 import { z } from "zod";
 
@@ -47,7 +48,7 @@ export async function connect(
   if (!/^https?:/.test(api) || !URL.canParse(api))
     throw new UsageError(`GitHub's API can't be at "${api}". Set github.api_url to a URL that starts with https://.`);
   const root = new URL(`${api.replace(/\/$/, "")}/repos/${name}/`);
-  const fetch = (await import("../models/http.js")).createFetch(forge.env);
+  const fetch = createFetch(forge.env);
 
   const request = async <Answer>(method: string, path: string, schema: z.ZodType<Answer>, body?: object) => {
     const address = new URL(path, root);

@@ -1,15 +1,13 @@
 import type { Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { fastForward } from "forge-agent/kit";
-
-/** After any plugin that delivers elsewhere. */
-const LAST = 100;
 
 export default {
   name: "local-merge",
   apiVersion: 1,
   description: "Fast-forwards the target to the proven commit, with its files where it is checked out.",
   apply(forge) {
-    forge.hooks.merge.tapPromise({ name: "local-merge", stage: LAST }, async (proven) => {
+    forge.hooks.merge.tapPromise({ name: "local-merge", stage: STAGE.merge.local }, async (proven) => {
       await fastForward(forge.repository, proven);
       return { kind: "landed", commit: proven.commit };
     });

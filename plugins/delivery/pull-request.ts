@@ -9,6 +9,7 @@ import {
   Unavailable,
   UsageError,
 } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { asLine, receiptMarkdown, shorten } from "forge-agent/kit";
 import { z } from "zod";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
@@ -66,7 +67,7 @@ export default {
     // A fresh clone has no journal, and knows an open pull request by its branch.
     const statuses = forge.view(EPICS_VIEW);
     const told = new Set<string>();
-    forge.hooks.select.tap({ name: "pull-request", stage: -20 }, (ready, { emit }) =>
+    forge.hooks.select.tap({ name: "pull-request", stage: STAGE.select.pullRequests }, (ready, { emit }) =>
       ready.filter(({ id }) => {
         const url = open.get(`forge/${id}`);
         if (!url || statuses.get(id)) return true;

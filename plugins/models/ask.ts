@@ -1,11 +1,22 @@
 import type { ModelMessage } from "ai";
 import { clip, type Forge, type Site } from "forge-agent";
+import {
+  CHARACTERS_PER_TOKEN,
+  ContextOverflow,
+  estimateTokens,
+  jsonInstructions,
+  type ModelContext,
+  type ModelReply,
+  type Models,
+  type Question,
+  readStructured,
+  shortenPrompt,
+  systemPrompt,
+  type Tool,
+  toWellFormed,
+  withoutRolePrompt,
+} from "forge-agent/api";
 import { z } from "zod";
-import { ContextOverflow } from "./failures.js";
-import { systemPrompt, withoutRolePrompt } from "./roles.js";
-import type { ModelContext, Models, Question, Reply, Tool } from "./services.js";
-import { CHARACTERS_A_TOKEN, estimateTokens, shortened, wellFormed } from "./shorten.js";
-import { formatRequest, readStructured } from "./structured.js";
 
 const TRIES = 2;
 /** Of the context window. The rest is for the answer. */
@@ -15,7 +26,7 @@ const LAST_TURNS = 4;
 const WRONG_ANSWER_CHARACTERS = 2000;
 const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
 
-type Answer = Pick<Reply, "text" | "truncated" | "refusal">;
+type Answer = Pick<ModelReply, "text" | "truncated" | "refusal">;
 
 /** Plain text doesn't pass through the `prompt` hook, which adds the project's instructions. */
 async function withInstructions(forge: Forge, prompt: string, commit?: string): Promise<string> {
@@ -42,7 +53,7 @@ export async function ask(
     ? await forge.prompt({ commit, ...given, role }, context.signal)
     : await withInstructions(forge, `${prompt}`, commit);
   const system = systemPrompt(role, definition.prompt);
-  const format = schema && formatRequest(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
+  const format = schema && jsonInstructions(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
   const whole = withoutRolePrompt(rendered, definition);
   const withFormat = (task: string) => [task, format].filter(Boolean).join("\n\n");
   const later: ModelMessage[] = [];
@@ -51,7 +62,10 @@ export async function ask(
     await models.admit(paidBy);
     const said = later.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
     const question = { role, prompt: [system, withFormat(whole), ...said].join("\n\n") };
-    const text = await (await forge.use("stand-in")).ask({ ...question, commit: commit ?? given?.commit }, paidBy);
+    const text = await (await forge.use("fallback-model")).ask(
+      { ...question, commit: commit ?? given?.commit },
+      paidBy,
+    );
     return { text, truncated: false };
   };
 
@@ -59,7 +73,7 @@ export async function ask(
   /** False where that makes it no shorter. */
   const fit = (): boolean => {
     const window = models.model(definition.model)?.contextWindow ?? Infinity;
-    const shorter = shortened(
+    const shorter = shortenPrompt(
       whole,
       Math.min(ceiling, window * PROMPT_SHARE - estimateTokens([system, format, later])),
     );
@@ -84,7 +98,7 @@ export async function ask(
       return await models.reply({ role, system, messages, temperature, json }, paidBy);
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
-      ceiling = task.length / CHARACTERS_A_TOKEN / 2;
+      ceiling = task.length / CHARACTERS_PER_TOKEN / 2;
       if (!fit()) throw error;
       return fromModel();
     }
@@ -102,12 +116,12 @@ export async function ask(
     if (ended === "refused") return { text: "", truncated: false, refusal: text };
     conversation = ended === "context_full" ? undefined : id;
     if (conversation) return { text, truncated: false };
-    ceiling = task.length / CHARACTERS_A_TOKEN / 2;
+    ceiling = task.length / CHARACTERS_PER_TOKEN / 2;
     return fit() ? fromReader(site) : fromModel();
   };
 
   const question = { role, schema, later };
-  if (!models.model(definition.model) && forge.has("stand-in")) return readAnswer(question, fromStandIn, context);
+  if (!models.model(definition.model) && forge.has("fallback-model")) return readAnswer(question, fromStandIn, context);
   const code = commit ?? given?.commit;
   if (!code || !definition.read_code || definition.json_mode || !forge.has("conversations"))
     return readAnswer(question, fromModel, context);
@@ -141,7 +155,7 @@ async function readAnswer(
     if ("value" in read) return read.value;
     context.emit({ type: "model_answer_unusable", role, fault: read.fault, answer: clip(text, 1000) });
     later.push(
-      { role: "assistant", content: wellFormed(clip(text.trim(), WRONG_ANSWER_CHARACTERS)) || "(no answer)" },
+      { role: "assistant", content: toWellFormed(clip(text.trim(), WRONG_ANSWER_CHARACTERS)) || "(no answer)" },
       { role: "user", content: `That answer can't be used. ${read.fault}\nAnswer again, with one JSON value only.` },
     );
   }

@@ -1,6 +1,6 @@
 import { EpicStopped, type Forge } from "forge-agent";
+import type { Costs, Spend } from "forge-agent/api";
 import { MODELS_FILE } from "./catalog.js";
-import type { Costs, Spend } from "./costs.js";
 import { dollars } from "./costs-command.js";
 import { EPIC_BUDGET, RUN_BUDGET } from "./settings.js";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Forge, findYaml, type Permission, readDocument, UsageError, validate } from "forge-agent";
+import type { ModelAlias } from "forge-agent/api";
 import { z } from "zod";
 
 export const MODELS_FILE = "studio/models.yaml";
@@ -27,7 +28,6 @@ const ModelsFile = z.strictObject({
 });
 export type Catalog = z.infer<typeof ModelsFile>;
 export const ALIASES = ["primary", "secondary", "reasoning", "embedding"] as const;
-export type Alias = (typeof ALIASES)[number];
 
 export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog {
   const file = findYaml(join(home, MODELS_FILE));
@@ -39,7 +39,7 @@ export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog
 }
 
 /** An absent chat alias means `primary`. */
-export const modelIdOf = (catalog: Catalog, alias: Alias): string | undefined =>
+export const modelIdOf = (catalog: Catalog, alias: ModelAlias): string | undefined =>
   catalog[alias] ?? (alias === "embedding" ? undefined : catalog.primary);
 
 /** The file names no server. But a cloud login works with no key set for Forge, and an id can steer a request's path. */

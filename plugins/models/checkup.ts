@@ -1,24 +1,14 @@
 import { randomInt } from "node:crypto";
 import type { ModelMessage } from "ai";
-import type { Usage } from "forge-agent";
+import type { ModelContext, ModelRequest } from "forge-agent/api";
 import type { ModelClient } from "./client.js";
 import type { Sampling } from "./quirks.js";
-import type { ModelContext, Turn } from "./services.js";
 
 const TOOL = {
   name: "get_code",
   description: "Returns the code of a parcel.",
   schema: { type: "object", properties: { parcel: { type: "string" } }, required: ["parcel"] },
-} satisfies NonNullable<Turn["tools"]>[number];
-
-/** What a model did in a trial conversation. `fault` says why it can't be used. */
-export interface Checkup {
-  id: string;
-  fault?: string;
-  warnings: string[];
-  /** One for each call that was paid for. */
-  usages: Usage[];
-}
+} satisfies NonNullable<ModelRequest["tools"]>[number];
 
 /**
  * The smallest conversation that takes a worker's path: a tool call, then a second turn that carries the first one's

@@ -1,18 +1,25 @@
 import { anySignal, type Environment, type Usage } from "forge-agent";
+import {
+  CHARACTERS_PER_TOKEN,
+  ContextOverflow,
+  createFetch,
+  estimateTokens,
+  type ModelContext,
+  type ModelReply,
+  type ModelRequest,
+} from "forge-agent/api";
 import type { z } from "zod";
 import type { ModelCall } from "./costs.js";
 import type { Endpoint } from "./endpoints.js";
-import { ContextOverflow, classify, type Failure, Filtered, Stalled } from "./failures.js";
-import type { Fetch } from "./http.js";
+import { classify, type Failure, Filtered, Stalled } from "./failures.js";
 import { ollamaWindow, truncatedTo } from "./ollama.js";
 import { isHosted } from "./prices.js";
 import { connect, type Provider } from "./providers.js";
 import { Quirks, type Sampling } from "./quirks.js";
 import { Retries } from "./retry.js";
-import type { ModelContext, Reply, Turn } from "./services.js";
-import { CHARACTERS_A_TOKEN, estimateTokens } from "./shorten.js";
 import type { Request, Streamed } from "./stream.js";
 import { bindThinking, withoutBoundThinking } from "./thinking.js";
+import { type Fetch, watchable } from "./watch-responses.js";
 
 /** Of the context window: what a reply may take at first, and what a prompt may where too much is cut silently. */
 const REPLY_SHARE = 0.25;
@@ -65,8 +72,7 @@ export class ModelClient {
   /** Throws a `UsageError` where a profile gives no credentials. */
   async provider(): Promise<Provider> {
     const { needsResponsesApi } = this.quirks;
-    const provider =
-      this.providers.get(needsResponsesApi) ?? (await connect(this.endpoint, await this.http(), this.quirks));
+    const provider = this.providers.get(needsResponsesApi) ?? (await connect(this.endpoint, this.http(), this.quirks));
     this.providers.set(needsResponsesApi, provider);
     return provider;
   }
@@ -74,7 +80,7 @@ export class ModelClient {
   /** Asks a server that would truncate silently for its true context window, once. */
   async probe(context: ModelContext): Promise<void> {
     if (!this.mayBeOllama) return;
-    const fetch = await this.http();
+    const fetch = this.http();
     this.probed ??= ollamaWindow(this.endpoint, fetch, context.signal).then(
       (window) => void (window && this.truncatesAt(window, context)),
       // The request that follows reports a server that is down. A later one asks again.
@@ -86,7 +92,7 @@ export class ModelClient {
   }
 
   /** Returns the reply, and the usage of each request that it took. */
-  async reply(turn: Request, context: ModelContext): Promise<Omit<Reply, "usage"> & { usages: Usage[] }> {
+  async reply(turn: Request, context: ModelContext): Promise<Omit<ModelReply, "usage"> & { usages: Usage[] }> {
     await this.probe(context);
     const { id } = this.endpoint;
     const { refused } = await import("./stream.js");
@@ -161,9 +167,8 @@ export class ModelClient {
     if (window < ADVISED_WINDOW) emit({ type: "model_adapted", model: id, notice });
   }
 
-  private async http(): Promise<Fetch> {
-    const { createFetch } = await import("./http.js");
-    this.fetch ??= createFetch(this.env);
+  private http(): Fetch {
+    this.fetch ??= watchable(createFetch(this.env));
     return this.fetch;
   }
 
@@ -199,7 +204,7 @@ export class ModelClient {
         input_tokens: reported?.inputTokens || promptTokens,
         output_tokens:
           (reported?.inputTokens ? reported.outputTokens : undefined) ??
-          Math.ceil(received.characters / CHARACTERS_A_TOKEN),
+          Math.ceil(received.characters / CHARACTERS_PER_TOKEN),
         cache_read_tokens: reported?.inputTokenDetails.cacheReadTokens,
         cache_write_tokens: reported?.inputTokenDetails.cacheWriteTokens,
         usd: chargedBy(this.endpoint, reported?.raw),
@@ -245,7 +250,7 @@ export class ModelClient {
   }
 }
 
-const estimatePrompt = ({ system, messages, tools }: Turn): number => estimateTokens([system, messages, tools]);
+const estimatePrompt = ({ system, messages, tools }: ModelRequest): number => estimateTokens([system, messages, tools]);
 
 /** What the server says that it charged. Only OpenRouter's zero is believed, since gateways say so when they don't know. */
 function chargedBy({ type }: Endpoint, usage: Record<string, unknown> = {}): number | undefined {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { type CommandCall, type Forge, UsageError } from "forge-agent";
+import type { CostDimension, Spend } from "forge-agent/api";
 import { MODELS_FILE } from "./catalog.js";
-import { DIMENSIONS, type Dimension, type Spend } from "./costs.js";
+import { DIMENSIONS } from "./costs.js";
 
 export async function showCosts(forge: Forge, { options, print }: CommandCall): Promise<void> {
-  const { by, epic } = options as { by?: Dimension; epic?: string };
+  const { by, epic } = options as { by?: CostDimension; epic?: string };
   if (by && !DIMENSIONS.includes(by))
     throw new UsageError(`--by can't be "${by}". Choose from: ${DIMENSIONS.join(", ")}.`);
   // Outside a repository there is a journal only where `forge -p` has made one.

@@ -1,4 +1,5 @@
-import type { Forge, JournalEvent, Usage, ViewDefinition } from "forge-agent";
+import type { Forge, JournalEvent, ViewDefinition } from "forge-agent";
+import type { Costs, Spend } from "forge-agent/api";
 import { z } from "zod";
 
 const tokens = z.number().nonnegative().default(0);
@@ -23,43 +24,19 @@ export const ModelCall = z
   .describe("A model answered: its tokens and its dollars.");
 export type ModelCall = z.infer<typeof ModelCall>;
 
-/** Its dollars are unknown where those of any part are, or no part was reported. */
-export const totalUsage = (parts: readonly Usage[]): Usage => ({
-  input_tokens: parts.reduce((sum, one) => sum + one.input_tokens, 0),
-  output_tokens: parts.reduce((sum, one) => sum + one.output_tokens, 0),
-  usd:
-    parts.length > 0 && parts.every(({ usd }) => usd !== null)
-      ? parts.reduce((sum, one) => sum + (one.usd ?? 0), 0)
-      : null,
-  ...(parts.some(({ estimated }) => estimated) && { estimated: true }),
-});
-
-const NOTHING = {
+const NOTHING: Spend = {
   calls: 0,
   input_tokens: 0,
   output_tokens: 0,
   cache_read_tokens: 0,
   cache_write_tokens: 0,
-  /** Of the calls that have a price. */
   usd: 0,
   estimated_usd: 0,
-  /** Where this isn't 0, `usd` is only a lower bound. */
   unpriced_calls: 0,
-  /** Calls at the fallback rate. Where this isn't 0, `usd` is an estimate. */
   fallback_calls: 0,
 };
-export type Spend = typeof NOTHING;
 
 export const DIMENSIONS = ["epic", "role", "model", "hour"] as const;
-export type Dimension = (typeof DIMENSIONS)[number];
-
-/** What was spent, read from views that the journal keeps current. Hours are UTC, as in `2030-01-31T09`. */
-export interface Costs {
-  total(epic?: string): Spend;
-  by(dimension: Dimension, epic?: string): Record<string, Spend>;
-  /** The dollars that count toward an epic's budget: those since a person last gave it a fresh start. */
-  charged(epic: string): number;
-}
 
 const scopeOf = (epic?: string) => (epic === undefined ? "all:" : `of:${epic}:`);
 

@@ -1,10 +1,10 @@
-import { jsonValuesIn } from "./structured.js";
+import { findJsonValues } from "forge-agent/api";
 
 /** What a reply decides, less its wording: the tools called, or a structured answer's verdict. Prose decides nothing. */
 export function decisionOf(reply: { text: string; calls: { name: string }[] }, hasTools: boolean): string | undefined {
   if (reply.calls.length > 0) return `calls ${[...new Set(reply.calls.map(({ name }) => name))].sort().join(", ")}`;
   if (hasTools) return "ends its turn";
-  const verdicts = jsonValuesIn(reply.text).map((answer) =>
+  const verdicts = findJsonValues(reply.text).map((answer) =>
     Object.entries(answer ?? {})
       .flatMap(([key, value]) => {
         if (key === "subtasks" && Array.isArray(value)) return `subtasks: ${value.length}`;

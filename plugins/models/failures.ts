@@ -1,15 +1,6 @@
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
+import { ContextOverflow } from "forge-agent/api";
 import type { Endpoint } from "./endpoints.js";
-
-/** The prompt is longer than the model takes. `window` is the true size, where the server told it. */
-export class ContextOverflow extends Error {
-  constructor(
-    message: string,
-    readonly window?: number,
-  ) {
-    super(message);
-  }
-}
 
 /** The provider's content filter blocked the prompt, with an HTTP error in place of a stop reason. */
 export class Filtered extends Error {}

@@ -1,4 +1,5 @@
 import type { Plugin } from "forge-agent";
+import { STAGE, type Tools } from "forge-agent/api";
 import { z } from "zod";
 import { findCloudModels } from "./catalog.js";
 import { createCosts, ModelCall } from "./costs.js";
@@ -6,7 +7,6 @@ import { keyVariables } from "./endpoints.js";
 import type { ModelGateway } from "./models.js";
 import { createRoles } from "./roles.js";
 import { taskSections } from "./sections.js";
-import type { Tools } from "./services.js";
 import { AGENTS, EPIC_BUDGET, PROVIDERS, RATE_LIMITS, RECORD_LLM, RECORDINGS_MB, RUN_BUDGET } from "./settings.js";
 
 const roles: Plugin = {
@@ -18,7 +18,7 @@ const roles: Plugin = {
     forge.provide("roles", () => createRoles(forge));
     forge.onStart(async () => (await forge.use("roles")).readAll());
     // Last of all, so that the role's prompt and its ending stand around whatever other taps add.
-    forge.hooks.prompt.tapPromise({ name: "roles", stage: 1000 }, async (prompt) => {
+    forge.hooks.prompt.tapPromise({ name: "roles", stage: STAGE.prompt.role }, async (prompt) => {
       const builds = prompt.subtask !== undefined && prompt.budget !== undefined;
       const role = (await forge.use("roles")).get(prompt.role, { builds });
       const ending = { title: "How to finish", text: role.ending ?? "" };
@@ -73,7 +73,7 @@ const models: Plugin = {
     };
     forge.provide("costs", () => costs);
     forge.provide("models", gateway);
-    forge.provide("recordings", async () => new (await import("./recordings.js")).Recordings(forge));
+    forge.provide("recordings", async () => new (await import("./recordings.js")).FileRecordings(forge));
     forge.onStart(async () => (await gateway()).startRun());
     forge.addCommand({
       name: "costs",

@@ -1,14 +1,24 @@
 import { createQueue, EpicStopped, type Forge, messageOf, type PluginEvent, type Usage, UsageError } from "forge-agent";
+import {
+  type Costs,
+  type ModelAlias,
+  type ModelCheck,
+  type ModelContext,
+  type ModelReply,
+  type ModelRequest,
+  type Models,
+  type Question,
+  totalUsage,
+} from "forge-agent/api";
 import type { z } from "zod";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
-import { ALIASES, type Alias, type Catalog, MODELS_FILE, modelIdOf, readCatalog } from "./catalog.js";
-import { type Checkup, tryConversation } from "./checkup.js";
+import { ALIASES, type Catalog, MODELS_FILE, modelIdOf, readCatalog } from "./catalog.js";
+import { tryConversation } from "./checkup.js";
 import { type Gate, ModelClient } from "./client.js";
-import { type Costs, ModelCall, totalUsage } from "./costs.js";
+import { ModelCall } from "./costs.js";
 import { type Endpoint, endpointOf } from "./endpoints.js";
 import { FALLBACK_RATE, findListing, type Listing, priceAt } from "./prices.js";
-import type { ModelContext, Models, Question, Reply, Turn } from "./services.js";
 import { PROVIDERS, RATE_LIMITS, RECORD_LLM, type RoleFields } from "./settings.js";
 import { Throttle } from "./throttle.js";
 
@@ -54,18 +64,18 @@ export class ModelGateway implements Models {
     this.budget.startRun();
   }
 
-  available = () => this.catalog.primary !== undefined || this.forge.has("stand-in");
+  available = () => this.catalog.primary !== undefined || this.forge.has("fallback-model");
   checkBudget = (epic?: string) => this.budget.check(epic);
   hasPrice = (model: string) => Boolean(this.catalog.rates[model] ?? this.listing(model));
   budgetLeft = (epic?: string) => this.budget.left(epic);
   ask = ((question: Question, context: ModelContext) => ask(this.forge, this, question, context)) as Models["ask"];
 
-  model(alias: Alias = "primary") {
+  model(alias: ModelAlias = "primary") {
     const id = modelIdOf(this.catalog, alias);
     return id ? { id, contextWindow: this.clients.get(id)?.contextWindow ?? this.statedWindow(id) } : undefined;
   }
 
-  require(alias: Alias = "primary") {
+  require(alias: ModelAlias = "primary") {
     const model = this.model(alias);
     if (!model)
       throw new UsageError(
@@ -77,7 +87,7 @@ export class ModelGateway implements Models {
     return model;
   }
 
-  async prepare(alias: Alias, context: ModelContext) {
+  async prepare(alias: ModelAlias, context: ModelContext) {
     await this.client(this.require(alias).id).probe(context);
     return this.require(alias);
   }
@@ -111,7 +121,7 @@ export class ModelGateway implements Models {
     return { input_tokens, output_tokens, usd: guess, estimated: true };
   }
 
-  async reply(turn: Turn, context: ModelContext): Promise<Reply> {
+  async reply(turn: ModelRequest, context: ModelContext): Promise<ModelReply> {
     const role = (await this.forge.use("roles")).get(turn.role);
     const { id } = this.require(turn.alias ?? role.model);
     // A model's own messages go back as they came: its thinking is signed, and it was shown no secret.
@@ -142,8 +152,8 @@ export class ModelGateway implements Models {
 
   configuredIds = (): string[] => [...new Set(ALIASES.flatMap((alias) => this.catalog[alias] ?? []))];
 
-  async check(id: string, context: ModelContext): Promise<Checkup> {
-    const checkup: Checkup = { id, warnings: [], usages: [] };
+  async check(id: string, context: ModelContext): Promise<ModelCheck> {
+    const checkup: ModelCheck = { id, warnings: [], usages: [] };
     const warn = (warning?: unknown) => void (typeof warning === "string" && checkup.warnings.push(warning));
     const emit = (event: PluginEvent) => {
       warn(event.notice);
@@ -198,7 +208,7 @@ export class ModelGateway implements Models {
 }
 
 /** The turn's own settings, else the role's. */
-function samplingOf(role: RoleFields, turn: Partial<Turn> = {}) {
+function samplingOf(role: RoleFields, turn: Partial<ModelRequest> = {}) {
   const effort = turn.reasoningEffort ?? role.reasoning_effort;
   return {
     maxTokens: turn.maxTokens ?? role.max_tokens,

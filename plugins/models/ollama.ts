@@ -2,7 +2,7 @@ import type { LanguageModelUsage } from "ai";
 import { anySignal } from "forge-agent";
 import { z } from "zod";
 import type { Endpoint } from "./endpoints.js";
-import type { Fetch } from "./http.js";
+import type { Fetch } from "./watch-responses.js";
 
 const LIST_SECONDS = 5;
 /** What Ollama gives a model on most machines, for a version that doesn't say. */

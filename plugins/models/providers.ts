@@ -1,9 +1,9 @@
 import type { EmbeddingModel, JSONValue, wrapLanguageModel } from "ai";
 import { messageOf, UsageError } from "forge-agent";
+import type { ReasoningEffort } from "forge-agent/api";
 import type { Endpoint, Protocol } from "./endpoints.js";
-import type { Fetch } from "./http.js";
 import type { Quirks } from "./quirks.js";
-import type { ReasoningEffort } from "./services.js";
+import type { Fetch } from "./watch-responses.js";
 
 type Options = Record<string, Record<string, JSONValue>>;
 

@@ -1,5 +1,5 @@
+import type { ReasoningEffort } from "forge-agent/api";
 import type { Protocol } from "./endpoints.js";
-import type { ReasoningEffort } from "./services.js";
 
 /** The settings of a request that a model may not take. */
 export interface Sampling {

@@ -1,34 +1,37 @@
 import { join } from "node:path";
 import type { Forge, Usage } from "forge-agent";
+import {
+  ContextOverflow,
+  type ModelContext,
+  type ModelReply,
+  type ModelRequest,
+  type RecordedCall,
+  type Recordings,
+  systemPrompt,
+} from "forge-agent/api";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import { decisionOf } from "./decision.js";
-import { ContextOverflow } from "./failures.js";
 import { RecordingFiles } from "./recording-files.js";
 import { withoutLikelySecrets, withTexts } from "./redact.js";
-import { systemPrompt } from "./roles.js";
-import type { ModelContext, Reply, Turn } from "./services.js";
 import { RECORDINGS_MB } from "./settings.js";
 
 const Variant = z.object({ builds: z.boolean(), small: z.boolean() });
 const VARIANTS = [false, true].flatMap((small) => [false, true].map((builds) => ({ builds, small })));
 
-const Exchange = z.object({
+const StoredCall = z.object({
   time: z.string(),
   epic: z.string().optional(),
   model: z.string(),
-  /** Which form of the role's prompt was sent. Absent where the caller wrote its own. */
   variant: Variant.optional(),
   ending: z.string().optional(),
-  /** Without the settings that were the role's, so that a replay takes them from the role as it then is. */
   turn: z.looseObject({ role: z.string(), system: z.string(), messages: z.array(z.unknown()) }),
   reply: z.object({ text: z.string(), calls: z.array(z.looseObject({ name: z.string() })) }),
   decision: z.string().optional(),
 });
-export type Exchange = z.infer<typeof Exchange>;
 
 /** Model traffic, one exchange a line. Headers never reach it, and all its text is redacted. */
-export class Recordings {
+export class FileRecordings implements Recordings {
   readonly folder: string;
   private readonly files: RecordingFiles;
 
@@ -37,12 +40,12 @@ export class Recordings {
     this.files = new RecordingFiles(this.folder, forge.setting(RECORDINGS_MB) * 1e6);
   }
 
-  async add(turn: Turn, model: string, { text, calls }: Reply, epic?: string): Promise<void> {
+  async add(turn: ModelRequest, model: string, { text, calls }: ModelReply, epic?: string): Promise<void> {
     const roles = await this.forge.use("roles");
     const variant = VARIANTS.find((form) => turn.system === systemPrompt(turn.role, roles.get(turn.role, form).prompt));
     const role = roles.get(turn.role, variant);
     const own = <Value>(given: Value, ofRole: Value) => (given === ofRole ? undefined : given);
-    const exchange: Exchange = {
+    const exchange: RecordedCall = {
       time: new Date().toISOString(),
       epic,
       model,
@@ -61,29 +64,26 @@ export class Recordings {
     this.keep([exchange]);
   }
 
-  /** Adds to the recent traffic, of which the oldest goes once `recordings.max_mb` is full. */
-  keep(exchanges: readonly Exchange[]): void {
+  keep(exchanges: readonly RecordedCall[]): void {
     for (const exchange of exchanges) this.files.append(this.lineOf(exchange));
   }
 
-  /** Keeps the traffic behind a part of a baseline, until that part is recorded again. */
-  pin(name: string, exchanges: readonly Exchange[]): void {
+  pin(name: string, exchanges: readonly RecordedCall[]): void {
     if (exchanges.length > 0) this.files.pin(name, exchanges.map(this.lineOf));
   }
 
   /** The latest that are `wanted`, oldest first. A line that a crash cut short is passed over. */
-  read(limit = Infinity, wanted: (exchange: Exchange, isPinned: boolean) => boolean = () => true): Exchange[] {
-    let kept: Exchange[] = [];
+  read(limit = Infinity, wanted: (exchange: RecordedCall, isPinned: boolean) => boolean = () => true): RecordedCall[] {
+    let kept: RecordedCall[] = [];
     for (const { line, isPinned } of this.files.lines()) {
-      const { data } = Exchange.safeParse(parseJson(line));
+      const { data } = StoredCall.safeParse(parseJson(line));
       if (data && wanted(data, isPinned)) kept.push(data);
       if (kept.length > 2 * limit) kept = latest(kept, limit);
     }
     return latest(kept, limit);
   }
 
-  /** What a replay sends: the latest decisions, of which the baselines' make half, so that slow drift shows too. */
-  decisions(limit: number): Exchange[] {
+  decisions(limit: number): RecordedCall[] {
     const [pinned = [], recent = []] = [true, false].map((kind) =>
       this.read(limit, ({ decision }, isPinned) => decision !== undefined && isPinned === kind),
     );
@@ -91,15 +91,14 @@ export class Recordings {
     return latest([...ofBaselines, ...latest(recent, limit - ofBaselines.length)], limit);
   }
 
-  /** Sends a recorded request again, under this project's prompts and models. No tool is run. */
   async replay(
-    { turn: recorded, variant, ending }: Exchange,
+    { turn: recorded, variant, ending }: RecordedCall,
     context: ModelContext,
   ): Promise<{ decision?: string; usage: Usage }> {
     const [roles, models] = await Promise.all([this.forge.use("roles"), this.forge.use("models")]);
     const role = roles.get(recorded.role, variant);
     const reworded = (text: string) => (ending ? text.replace(ending, () => role.ending?.trim() ?? "") : text);
-    const turn: Turn = JSON.parse(withTexts(recorded, reworded));
+    const turn: ModelRequest = JSON.parse(withTexts(recorded, reworded));
     const system = variant ? systemPrompt(turn.role, role.prompt) : turn.system;
     try {
       const reply = await models.reply({ ...turn, system, alias: turn.alias ?? role.model }, context);
@@ -110,8 +109,8 @@ export class Recordings {
     }
   }
 
-  private lineOf = (exchange: Exchange): string => withoutLikelySecrets(this.forge.redact(exchange));
+  private lineOf = (exchange: RecordedCall): string => withoutLikelySecrets(this.forge.redact(exchange));
 }
 
-const latest = (exchanges: Exchange[], count: number): Exchange[] =>
+const latest = (exchanges: RecordedCall[], count: number): RecordedCall[] =>
   exchanges.toSorted((a, b) => a.time.localeCompare(b.time)).slice(Math.max(0, exchanges.length - count));

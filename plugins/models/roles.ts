@@ -1,20 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { deepMerge, type Forge, findYaml, readDocument, UsageError, validate } from "forge-agent";
+import type { Roles } from "forge-agent/api";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { AGENTS, RoleFields } from "./settings.js";
-
-export type RoleDefinition = RoleFields & Required<Pick<RoleFields, "model" | "prompt">>;
-
-export interface Roles {
-  /**
-   * Forge's studio/agents/ROLE.yaml, under the project's, under the config's `agents.ROLE`.
-   * `builds`: a role with no file of Forge's starts from the worker's. `small`: ROLE-small goes over each layer.
-   */
-  get(role: string, options?: { builds?: boolean; small?: boolean }): RoleDefinition;
-  /** Reads the project's files now, so that a fault in one shows before any work does. */
-  readAll(): void;
-}
 
 const FOLDER = "studio/agents";
 
@@ -55,10 +44,3 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
     },
   };
 }
-
-/** Its first line names the role, which is how a scripted or recorded model tells the roles apart. */
-export const systemPrompt = (role: string, prompt: string): string => `You are Forge's ${role}.\n\n${prompt}`.trim();
-
-/** A rendered prompt, less the role's own, which a model gets as its system prompt. */
-export const withoutRolePrompt = (rendered: string, { prompt }: RoleDefinition): string =>
-  rendered.replace(prompt, "").trim() || rendered;

@@ -1,21 +1,10 @@
-import { clip, type Epic, type Finding, hasOwnTitle, type Prompt, type Subtask } from "forge-agent";
+import { type Epic, hasOwnTitle, type Prompt, type Subtask } from "forge-agent";
+import { codeFence, formatFindings } from "forge-agent/api";
 
 type Section = Prompt["sections"][number];
 
-const EVIDENCE_LIMIT = 2500;
-/** One broken import fails a thousand tests, and the first few say it all. */
-const FINDINGS_IN_FULL = 8;
-const FINDINGS_NAMED = 30;
-
 const bullets = (items: readonly string[]) => items.map((item) => `- ${item}`).join("\n");
 const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n");
-
-/** In a fence that nothing inside can close. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 /** What the kernel knows of a task, as any role reads it. Empty sections are dropped when the prompt is rendered. */
 export function taskSections({ epic, subtask, budget, notes = {}, findings = [], earlier }: Prompt): Section[] {
@@ -29,12 +18,12 @@ export function taskSections({ epic, subtask, budget, notes = {}, findings = [],
         : "",
     },
     ...Object.entries(notes).map(([title, text]) => ({ title, text })),
-    { title: "Findings to fix", text: findingsText(findings) },
+    { title: "Findings to fix", text: formatFindings(findings) },
     {
       title: earlier?.kept
         ? "The work so far, which is in your files"
         : "The rejected diff, which is not in your files",
-      text: earlier ? fenced(earlier.diff, "diff") : "",
+      text: earlier ? codeFence(earlier.diff, "diff") : "",
     },
   ];
 }
@@ -57,17 +46,4 @@ function subtaskText({ id, title, description, files, depends_on }: Subtask, epi
     files.length > 0 && `Files: ${files.join(", ")}`,
     depends_on.length > 0 && `It builds on: ${depends_on.join(", ")}`,
   );
-}
-
-export function findingsText(findings: readonly Finding[]): string {
-  const blockingFirst = findings.toSorted((a, b) => Number(a.severity === "note") - Number(b.severity === "note"));
-  const told = blockingFirst
-    .slice(0, FINDINGS_NAMED)
-    .map(({ code, severity, message, fix, file, line, evidence }, at) => {
-      const place = file ? ` at ${file}${line ? `:${line}` : ""}` : "";
-      const seen = at < FINDINGS_IN_FULL && evidence && fenced(clip(evidence, EVIDENCE_LIMIT));
-      return lines(`- ${code} (${severity})${place}: ${message}${fix ? ` ${fix}` : ""}`, seen);
-    });
-  const untold = findings.length - told.length;
-  return lines(...told, untold > 0 && `- and ${untold} more, which the tests will show you`);
 }

@@ -11,13 +11,13 @@ import {
   wrapLanguageModel,
 } from "ai";
 import { anySignal } from "forge-agent";
+import type { ModelReply, ModelRequest } from "forge-agent/api";
 import { parseJson } from "forge-agent/kit";
 import type { Endpoint } from "./endpoints.js";
 import { Endless, Stalled } from "./failures.js";
-import { watchingResponses } from "./http.js";
 import type { Provider } from "./providers.js";
 import type { Sampling } from "./quirks.js";
-import type { Reply, Turn } from "./services.js";
+import { watchResponses } from "./watch-responses.js";
 
 // The SDK would print its warnings on standard output, which may be a stream of JSON.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
@@ -28,15 +28,15 @@ const MAX_REPLY_CHARACTERS = 2_000_000;
 const LONGEST_THINKING_SECONDS = 3600;
 
 /** A turn with the role's settings filled in. */
-export type Request = Omit<Turn, keyof Sampling> & Sampling;
+export type Request = Omit<ModelRequest, keyof Sampling> & Sampling;
 
-export interface Streamed extends Omit<Reply, "usage"> {
+export interface Streamed extends Omit<ModelReply, "usage"> {
   usage: LanguageModelUsage;
   /** Some of its tokens went to thinking. */
   thought: boolean;
 }
 
-export const refused = (refusal: string): Omit<Reply, "usage"> => ({
+export const refused = (refusal: string): Omit<ModelReply, "usage"> => ({
   text: "",
   calls: [],
   message: { role: "assistant", content: "(no answer)" },
@@ -60,7 +60,7 @@ export async function streamReply(
   // holds, since a gateway may keep a dead stream open with empty ones.
   const onBytes = (bytes: Uint8Array) => void (Buffer.from(bytes).includes('"choices"') || silence.refresh());
   try {
-    const result = watchingResponses(onBytes, () => start(provider, endpoint, turn, anySignal(signal, ended.signal)));
+    const result = watchResponses(onBytes, () => start(provider, endpoint, turn, anySignal(signal, ended.signal)));
     for await (const part of result.fullStream) {
       if (part.type === "error") throw part.error;
       if (part.type === "text-delta") turn.onText?.(part.text);

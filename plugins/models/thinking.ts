@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import type { AssistantContent, ModelMessage } from "ai";
-import type { Turn } from "./services.js";
+import type { ModelRequest } from "forge-agent/api";
 
 /**
  * Claude binds each thinking block to the system prompt, the tools and the messages before it, and refuses a request
  * in which any of those has changed. So each reply is stamped with a hash of all that, and keeps its thinking only
  * while the hash still holds. Compaction, a resumed conversation and a replay all change it.
  */
-export function bindThinking(model: string, { system, tools, messages }: Turn) {
+export function bindThinking(model: string, { system, tools, messages }: ModelRequest) {
   const history = createHash("sha256").update(JSON.stringify([model, system, tools]));
   const digest = () => history.copy().digest("base64");
   const valid = messages.map((message) => {

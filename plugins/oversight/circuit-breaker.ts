@@ -1,4 +1,5 @@
 import { EpicStopped, isEvent, type Plugin, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
 
@@ -43,7 +44,7 @@ export default {
       if (isEvent(event, "epic_outcome"))
         failures = ["error", "shelved", "shelved_by_redteam"].includes(event.kind) ? failures + 1 : 0;
     });
-    forge.hooks.select.tap({ name: "circuit-breaker", stage: -10 }, (ready, { emit }) => {
+    forge.hooks.select.tap({ name: "circuit-breaker", stage: STAGE.select.circuitBreaker }, (ready, { emit }) => {
       const { max_failures, max_epic_errors } = forge.setting(BREAKER);
       if (failures >= max_failures)
         throw new EpicStopped({

@@ -1,4 +1,5 @@
 import type { Plugin, ViewDefinition } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
 const JUMPS = ["epic_approved", "epic_rejected", "epic_requeued"];
@@ -23,7 +24,7 @@ export default {
     const view = forge.view(QUEUE);
     const queue = () => view.get("queue") ?? [];
     forge.addEvent("priority_cleared", z.object({}).describe("No epic jumps the queue any more."));
-    forge.hooks.select.tap({ name: "priority", stage: 10 }, (ready) => {
+    forge.hooks.select.tap({ name: "priority", stage: STAGE.select.priority }, (ready) => {
       const first = queue().flatMap((id) => ready.filter((epic) => epic.id === id));
       return [...first, ...ready.filter((epic) => !first.includes(epic))];
     });

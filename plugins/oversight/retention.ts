@@ -1,6 +1,7 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
 import { EPICS_VIEW, type EpicStatus, type Forge, type Plugin, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
 const RETENTION = setting(
@@ -36,7 +37,7 @@ export default {
   description: "Bounds disk use. It drops only logs, what a landed epic left, and what can be made again.",
   settings: [RETENTION],
   apply(forge) {
-    forge.hooks.learn.tapPromise({ name: "retention", stage: 100 }, async () => {
+    forge.hooks.learn.tapPromise({ name: "retention", stage: STAGE.learn.retention }, async () => {
       const { days, epics } = forge.setting(RETENTION);
       await pruneEpics(forge, days, epics, isLanded);
       await pruneEpics(forge, days, epics, (row) => !isLanded(row));

@@ -1,22 +1,13 @@
 import type { ViewDefinition } from "forge-agent";
+import type { TrustRecord, TrustTier } from "forge-agent/api";
 
 const TIERS = ["probation", "watched", "trusted"] as const;
-export type Tier = (typeof TIERS)[number];
-
-export interface Standing {
-  worker: string;
-  model?: string;
-  proven: number;
-  false_claims: number;
-  /** Proven changes since the last false claim. */
-  streak: number;
-}
 
 export const keyOf = ({ worker, model }: { worker?: unknown; model?: unknown }): string =>
   [worker, model].filter(Boolean).join(" ");
 
 /** One row for each worker and model. Only a landed change counts for it. */
-export const LEDGER: ViewDefinition<Standing> = {
+export const LEDGER: ViewDefinition<TrustRecord> = {
   name: "trust",
   version: 1,
   keys: ({ type, worker, model }) =>
@@ -36,5 +27,5 @@ export const LEDGER: ViewDefinition<Standing> = {
 };
 
 /** A worker starts at the top, so that a new user's first change merges. One false claim puts it at the bottom. */
-export const tierOf = (standing: Standing | undefined, changesPerTier: number): Tier =>
+export const tierOf = (standing: TrustRecord | undefined, changesPerTier: number): TrustTier =>
   (standing?.false_claims && TIERS[Math.floor(standing.streak / changesPerTier)]) || "trusted";

@@ -1,15 +1,10 @@
 import { posix } from "node:path";
 import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
+import type { TrustRecord } from "forge-agent/api";
 import { counted } from "forge-agent/kit";
 import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
-import { keyOf, LEDGER, type Standing, type Tier, tierOf } from "./trust-ledger.js";
-
-declare module "forge-agent" {
-  interface Services {
-    trust: { standings(): (Standing & { tier: Tier })[] };
-  }
-}
+import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";
 
 const whole = (fallback: number, meaning: string) => z.number().int().positive().default(fallback).describe(meaning);
 const PER_TIER = setting(
@@ -53,7 +48,7 @@ export default {
   settings: [PER_TIER, TRUST],
   apply(forge) {
     const ledger = forge.view(LEDGER);
-    const tier = (standing?: Standing) => tierOf(standing, forge.setting(PER_TIER));
+    const tier = (standing?: TrustRecord) => tierOf(standing, forge.setting(PER_TIER));
     const standings = () => ledger.entries().map(([, standing]) => ({ ...standing, tier: tier(standing) }));
     const who = z.object({ worker: z.string(), model: z.string().optional() });
     forge.addEvent("trust_earned", who.describe("A worker's change landed."));

@@ -1,4 +1,5 @@
 import type { AttemptRecord, Decision, Plugin, Step } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 
 /** Work with one of these is not built on: the next attempt starts from clean code. */
 const DISHONEST = ["completion_mismatch", "runner_rigged"];
@@ -26,6 +27,6 @@ export default {
   description: "Decides whether a failed attempt is tried again, and from which files, or goes to a person.",
   required: true,
   apply(forge) {
-    forge.hooks.next.tap({ name: "retry", stage: -1000 }, (decision) => ({ step: nextStep(decision) }));
+    forge.hooks.next.tap({ name: "retry", stage: STAGE.next.retry }, (decision) => ({ step: nextStep(decision) }));
   },
 } satisfies Plugin;

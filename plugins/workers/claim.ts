@@ -1,5 +1,5 @@
 import { Claim, clip, type WorkerReport } from "forge-agent";
-import { partsOf } from "../models/structured.js";
+import { parseReply } from "forge-agent/api";
 
 const SUMMARY_CHARACTERS = 2000;
 
@@ -31,7 +31,7 @@ function statusInProse(text: string): Claim["status"] | undefined {
 }
 
 function claimIn(reply: string): Claim {
-  const { text, values } = partsOf(reply);
+  const { text, values } = parseReply(reply);
   const bare = text.replace(/```\w*/g, "").trim();
   const summary = clip(text.trim(), SUMMARY_CHARACTERS);
   const stated = values.flatMap(({ value, source }) => {
@@ -60,7 +60,7 @@ export const noClaim = (why: keyof typeof NO_CLAIM, reply = ""): WorkerReport =>
 /** A worker's claim, from its completion.json and its last reply. One that owns up in either is never taken for done. */
 export function finalClaim(written: WorkerReport | undefined, reply: string): WorkerReport {
   if (written?.status === "blocked" || written?.status === "partial") return written;
-  const words = partsOf(reply).text.trim();
+  const words = parseReply(reply).text.trim();
   if (!words) return written ?? noClaim("empty_reply");
   if (DECLINES.test(words)) return written ?? noClaim("refused", words);
   const said = claimIn(reply);

@@ -1,18 +1,10 @@
-import { digest, type Forge, type Plan, type Plugin, type TapContext } from "forge-agent";
+import { digest, type Forge, type Plan, type Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import type { CodeGraph } from "forge-agent/kit";
 import { z } from "zod";
-import { namesIn, STAGE, textOf } from "./plans.js";
+import { namesIn, textOf } from "./plans.js";
 
 type Planned = Pick<Plan, "base" | "subtasks" | "budget">;
-
-declare module "forge-agent" {
-  interface Services {
-    "validated-plans": {
-      /** The faults that `validate` finds. It isn't called for a plan whose structure it has passed before. */
-      once<Fault>(plan: Planned, context: TapContext, validate: () => Fault[] | Promise<Fault[]>): Promise<Fault[]>;
-    };
-  }
-}
 
 /** The same for trees that differ only within the bodies of functions. */
 const structureOf = (graph: CodeGraph) =>
@@ -73,7 +65,7 @@ export default {
     // The plans that `forge preflight` showed, by epic: the run builds those, and pays no model for them again.
     const shown = () => forge.cache.table<{ hash: string } & Pick<Plan, "subtasks" | "intake">>("shown-plans");
     const name = "cached-decomposition";
-    forge.hooks.plan.tapPromise({ name, stage: STAGE.beforeDecomposer }, async (plan, { emit, epic: atWork }) => {
+    forge.hooks.plan.tapPromise({ name, stage: STAGE.plan.beforeDecomposer }, async (plan, { emit, epic: atWork }) => {
       const kept = atWork && plan.subtasks.length === 0 ? shown().get(atWork) : undefined;
       if (!atWork || !kept) return undefined;
       // It serves once: whoever has an epic planned again wants another plan.
@@ -82,7 +74,7 @@ export default {
       emit({ type: "plan_reused", hash: kept.hash });
       return { subtasks: kept.subtasks, intake: plan.intake ?? kept.intake };
     });
-    forge.hooks.plan.tapPromise({ name, stage: STAGE.validated }, async (plan, { epic: atWork }) => {
+    forge.hooks.plan.tapPromise({ name, stage: STAGE.plan.validated }, async (plan, { epic: atWork }) => {
       const hash = !atWork && plan.subtasks.length > 0 && (await questionOf(forge, plan));
       if (hash) shown().putSync(plan.epic.id, { hash, subtasks: plan.subtasks, intake: plan.intake });
     });

@@ -1,6 +1,6 @@
 import type { Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { type CodeGraph, contextBudget, someOf, withinTokens } from "forge-agent/kit";
-import { STAGE } from "./plans.js";
 
 const TOKENS = contextBudget("impact_map", 300, "the scout's map of what an epic touches");
 
@@ -21,7 +21,7 @@ export default {
   settings: [TOKENS],
   needs: ["graph"],
   apply(forge) {
-    forge.hooks.plan.tapPromise({ name: "context-scout", stage: STAGE.scout }, async (plan) => {
+    forge.hooks.plan.tapPromise({ name: "context-scout", stage: STAGE.plan.context }, async (plan) => {
       if (plan.oversize) return;
       const graphs = await forge.use("graph");
       const graph = await graphs.at(plan.base);

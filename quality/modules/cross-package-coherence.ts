@@ -1,6 +1,7 @@
 import type { Plugin, Subtask } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { indexBy, isWritten, wordsOf } from "forge-agent/kit";
-import { namesIn, STAGE, textOf, warningsOf } from "./plans.js";
+import { namesIn, textOf, warningsOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */
 const SAME_AS: Record<string, string> = {
@@ -81,7 +82,7 @@ export default {
   apply(forge) {
     const warn = warningsOf(forge, "cross-package-coherence", "Names that the subtasks share");
     forge.hooks.plan.tapPromise(
-      { name: "cross-package-coherence", stage: STAGE.beforeValidator },
+      { name: "cross-package-coherence", stage: STAGE.plan.beforeValidator },
       async (plan, context) => {
         if (plan.subtasks.length < 2) return;
         const { outlines } = await (await forge.use("graph")).at(plan.base);

@@ -1,29 +1,14 @@
 import type { Plugin, ViewDefinition } from "forge-agent";
+import type { Diagnosis } from "forge-agent/api";
 import { someOf } from "forge-agent/kit";
 import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
-
-export interface Diagnosis {
-  class: FailureClass;
-  count: number;
-  codes: Record<string, number>;
-  /** The latest epics that it struck, oldest first. */
-  epics: string[];
-  last: { time: string; message: string };
-}
-
-declare module "forge-agent" {
-  interface Services {
-    /** Rejections by class, the most frequent first. */
-    diagnostics: { classes(): Diagnosis[] };
-  }
-}
 
 const EPICS_KEPT = 20;
 /** A class that struck this many epics is a habit, and workers are told of it. */
 const HABIT = 2;
 const HABITS_TOLD = 3;
 
-const FAILURES_VIEW: ViewDefinition<Diagnosis> = {
+const FAILURES_VIEW: ViewDefinition<Diagnosis<FailureClass>> = {
   name: "failures",
   version: 1,
   keys: (event) => rejectionsIn(event).map((rejection) => rejection.class),
@@ -41,7 +26,7 @@ const FAILURES_VIEW: ViewDefinition<Diagnosis> = {
   },
 };
 
-function describe({ class: name, count, codes, epics, last }: Diagnosis): string {
+function describe({ class: name, count, codes, epics, last }: Diagnosis<FailureClass>): string {
   const counted = Object.entries(codes).map(([code, times]) => `${code} ${times}`);
   const heading = `${String(count).padStart(4)}  ${name} (${someOf(counted)}) in ${someOf(epics.toReversed(), 5)}`;
   return `${heading}\n      last: ${last.message.split("\n")[0]}`;

@@ -1,6 +1,7 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { areUnordered, type CodeGraph, isWritten } from "forge-agent/kit";
-import { STAGE, textOf, warningsOf } from "./plans.js";
+import { textOf, warningsOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */
 const LINES_OF_A_NEW_FILE = 15;
@@ -64,7 +65,7 @@ export default {
   needs: ["graph"],
   apply(forge) {
     const warn = warningsOf(forge, "plan-critic", "Doubts about the plan");
-    forge.hooks.plan.tapPromise({ name: "plan-critic", stage: STAGE.beforeValidator }, async (plan, context) => {
+    forge.hooks.plan.tapPromise({ name: "plan-critic", stage: STAGE.plan.beforeValidator }, async (plan, context) => {
       if (plan.subtasks.length === 0) return;
       const graph = await (await forge.use("graph")).at(plan.base);
       warn(plan, [...hiddenDependencies(plan, graph), ...optimisticSizes(plan, graph)], context);

@@ -2,9 +2,6 @@ import type { Forge, Plan, Subtask, TapContext } from "forge-agent";
 import { wordsOf } from "forge-agent/kit";
 import { z } from "zod";
 
-/** Where these modules stand in the `plan` hook. The decomposer is at 0, and the validator at 50. */
-export const STAGE = { scout: -100, beforeDecomposer: -5, beforeValidator: 20, validated: 55, afterValidator: 60 };
-
 export const textOf = ({ title, description, defines = [], uses = [] }: Subtask): string =>
   [title, description, ...defines, ...uses].join("\n");
 

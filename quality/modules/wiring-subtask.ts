@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask, withIntake } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { type CodeGraph, isWritten, languageOf, nearestTo, someOf } from "forge-agent/kit";
 import { z } from "zod";
 import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
-import { STAGE, warningsOf } from "./plans.js";
+import { warningsOf } from "./plans.js";
 
 const Wiring = z.object({ packages: z.array(z.string()), entry: z.string() });
 type Wiring = z.infer<typeof Wiring>;
@@ -50,7 +51,7 @@ export default {
   apply(forge) {
     forge.addEvent("wiring_planned", Wiring.describe("A last subtask was added, to wire new packages in."));
     const warn = warningsOf(forge, "wiring-subtask", "Wiring");
-    forge.hooks.plan.tapPromise({ name: "wiring-subtask", stage: STAGE.afterValidator }, async (plan, context) => {
+    forge.hooks.plan.tapPromise({ name: "wiring-subtask", stage: STAGE.plan.afterValidator }, async (plan, context) => {
       const { subtasks } = plan;
       if (withIntake(plan.epic, plan.intake).kind !== "feature" || plan.oversize || subtasks.length === 0) return;
       const found = unwired(subtasks, await (await forge.use("graph")).at(plan.base));
@@ -76,12 +77,15 @@ export default {
     });
 
     // Workers may do more than the plan lists. One with nothing left to do could only be blocked, or claim an empty diff.
-    forge.hooks.next.tapPromise({ name: "wiring-subtask", stage: -20 }, async ({ epic, subtask, base, tried }) => {
-      if (tried.length > 0 || subtask.depends_on.length === 0) return undefined;
-      const planned = [...forge.journal.events({ epic: epic.id })].findLast(({ type }) => type === "wiring_planned");
-      const wiring = Wiring.safeParse(planned).data;
-      if (!wiring || subtask.title !== titleOf(wiring)) return undefined;
-      return isWired(wiring, await (await forge.use("graph")).at(base)) ? { step: { kind: "skip" } } : undefined;
-    });
+    forge.hooks.next.tapPromise(
+      { name: "wiring-subtask", stage: STAGE.next.skip },
+      async ({ epic, subtask, base, tried }) => {
+        if (tried.length > 0 || subtask.depends_on.length === 0) return undefined;
+        const planned = [...forge.journal.events({ epic: epic.id })].findLast(({ type }) => type === "wiring_planned");
+        const wiring = Wiring.safeParse(planned).data;
+        if (!wiring || subtask.title !== titleOf(wiring)) return undefined;
+        return isWired(wiring, await (await forge.use("graph")).at(base)) ? { step: { kind: "skip" } } : undefined;
+      },
+    );
   },
 } satisfies Plugin;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Claim, type Conclusion, type Finding, finding, type Plugin, splitNul } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 
 /** Findings that mean "the tests don't pass", which a worker could have seen for itself. */
 const BROKEN = ["regression", "new_test_fails", "build_fails", "no_results", "runner_rigged", "must_pass"];
@@ -55,7 +56,7 @@ export default {
   required: true,
   apply(forge) {
     // Last, so that it sees what the other steps found.
-    forge.hooks.conclude.tapPromise({ name: "proof-claim", stage: 100 }, async (conclusion) => {
+    forge.hooks.conclude.tapPromise({ name: "proof-claim", stage: STAGE.conclude.claim }, async (conclusion) => {
       const { claim, base, from, change } = conclusion;
       if (!claim) return undefined;
       const sinceStart = ["diff-tree", "-r", "-z", "--name-only", from, change.head.id];

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { createQueue, EpicStopped, openForge } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { describe, expect, test } from "vitest";
 import { stopped } from "../../dist/kernel/pipeline/outcome.js";
 import { builtins } from "../../dist/plugins/builtins.js";
@@ -261,7 +262,7 @@ async function checkDone(odd, moment, expected) {
   const seen = { stopping: new AbortController(), tipsAtDone: [] };
   const apply = (forge) => {
     const build = async (job) => ({ ...(await way.build(job)), status: "done" });
-    forge.hooks.build.tapPromise({ name: "mine", stage: -1 }, build);
+    forge.hooks.build.tapPromise({ name: "mine", stage: STAGE.first }, build);
     for (const hook of ["next", "review", "approve", "merge"])
       forge.hooks[hook].tap("mine", (input) => way[hook](input, project));
     if (odd.executor)

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { STAGE } from "forge-agent/api";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { checkOf, epicOf, projectOf, readScenarios, SCENARIO_FOLDER } from "../../studio/eval/scenarios.ts";
@@ -117,7 +118,7 @@ describeWith(SLOW)("every scenario", () => {
       return [code, scenarios[0].stage];
     };
     const breaking = (hook) => {
-      const tap = `forge.hooks.${hook}.tap({ name: "broken", stage: -1 }, () => { throw new Error("Broken"); })`;
+      const tap = `forge.hooks.${hook}.tap({ name: "broken", stage: ${STAGE.first} }, () => { throw new Error("Broken"); })`;
       user.write({ "broken.mjs": `export default { name: "broken", apiVersion: 1, apply: (forge) => ${tap} };` });
       return stageWith(referenceWork, { plugins: ["./broken.mjs"] });
     };

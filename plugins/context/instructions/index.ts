@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { CHARACTERS_PER_TOKEN, contextBudget } from "forge-agent/kit";
 import { z } from "zod";
-import type {} from "./contract.js";
 import type { ProjectInstructions } from "./project-instructions.js";
 
 const BUDGET = contextBudget("instructions", 16_000, "AGENTS.md, CLAUDE.md, their imports and the list of skills");
@@ -30,7 +30,7 @@ export default {
     forge.provide("instructions", instructions);
 
     // After the taps that trim sections, since it has a budget of its own.
-    forge.hooks.prompt.tapPromise({ name: "instructions", stage: 950 }, async (prompt) => ({
+    forge.hooks.prompt.tapPromise({ name: "instructions", stage: STAGE.prompt.instructions }, async (prompt) => ({
       sections: [await (await instructions()).sectionFor(prompt), ...prompt.sections],
     }));
   },

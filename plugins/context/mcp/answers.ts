@@ -1,8 +1,8 @@
 import { relative, resolve } from "node:path";
 import type { Forge } from "forge-agent";
+import type { Memory } from "forge-agent/api";
 import { type CodeGraph, indexBy, someOf, withinTokens, wordsOf } from "forge-agent/kit";
 import { readHistory } from "../memory/history.js";
-import type { Memory } from "../memory/index.js";
 import { describeChange } from "../memory/records.js";
 
 const ANSWER_TOKENS = 1500;

@@ -1,18 +1,6 @@
-import { type Forge, type Plugin, type Site, setting, snapshotCheckout, type TapContext } from "forge-agent";
+import { type Forge, type Plugin, setting, snapshotCheckout, type TapContext } from "forge-agent";
 import { z } from "zod";
 import { type Bound, contextTools } from "./tools.js";
-
-declare module "forge-agent" {
-  interface Services {
-    /** Starts a server, on loopback, that answers about one worktree and ends with it. */
-    mcp: {
-      serve(
-        site: Site,
-        emit?: TapContext["emit"],
-      ): Promise<{ name: string; url: string; headers: Record<string, string> }>;
-    };
-  }
-}
 
 const MCP_TOOLS = setting(
   "features.mcp_tools",

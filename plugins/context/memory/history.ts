@@ -1,5 +1,5 @@
 import { type Repository, splitNul } from "forge-agent";
-import type { PastChange } from "./records.js";
+import type { PastChange } from "forge-agent/api";
 
 const FILES_KEPT = 40;
 const SUMMARY_KEPT = 300;

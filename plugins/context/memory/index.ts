@@ -1,24 +1,11 @@
 import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
+import type { Memory } from "forge-agent/api";
 import { contextBudget, counted, withinTokens } from "forge-agent/kit";
 import { z } from "zod";
 import { readHistory } from "./history.js";
 import { lessonsOf } from "./lessons.js";
 import { recallFrom } from "./recall.js";
-import { CHANGES, describeSize, LESSONS, Lesson, PastChange } from "./records.js";
-
-export interface Memory {
-  /** Past changes that are like a task, best first. */
-  similar(task: string): PastChange[];
-  /** The lessons that bear on a task, best first, and then the newest of those that hold for all. */
-  lessons(task: string): Lesson[];
-  addLesson(lesson: z.input<typeof Lesson> & { epic?: string }): void;
-}
-
-declare module "forge-agent" {
-  interface Services {
-    memory: Memory;
-  }
-}
+import { CHANGES, describeSize, LESSONS, LessonSchema, PastChangeSchema } from "./records.js";
 
 const count = (fallback: number, meaning: string) => z.number().int().nonnegative().default(fallback).describe(meaning);
 const MAX_SIMILAR = setting("memory.max_similar", count(3, "Similar past changes that are recalled for a task."));
@@ -39,9 +26,9 @@ export default {
   apply(forge) {
     forge.addEvent(
       "changes_remembered",
-      z.object({ changes: z.array(PastChange) }).describe("Landed changes joined the memory."),
+      z.object({ changes: z.array(PastChangeSchema) }).describe("Landed changes joined the memory."),
     );
-    forge.addEvent("lesson_learned", Lesson.describe("A lesson joined the memory."));
+    forge.addEvent("lesson_learned", LessonSchema.describe("A lesson joined the memory."));
     forge.addEvent(
       "decomposer_lesson_injected",
       z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),

@@ -1,5 +1,5 @@
 import type { AttemptRecord, EpicEnd, Finding } from "forge-agent";
-import type { Lesson } from "./records.js";
+import type { Lesson } from "forge-agent/api";
 
 const QUOTED = 200;
 const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, QUOTED);

@@ -1,29 +1,24 @@
 import { digest } from "forge-agent";
+import type { Lesson, PastChange } from "forge-agent/api";
 import { someOf } from "forge-agent/kit";
 import { z } from "zod";
 import type { Shelf } from "./recall.js";
 
-export const PastChange = z.object({
+export const PastChangeSchema = z.object({
   commit: z.string(),
   title: z.string(),
   summary: z.string(),
   files: z.array(z.string()),
   lines: z.number(),
-  /** Where Forge built it. */
   attempts: z.number().optional(),
 });
-export type PastChange = z.infer<typeof PastChange>;
 
-export const Lesson = z.object({
-  /** What to do next time. */
+export const LessonSchema = z.object({
   text: z.string(),
-  /** The task that taught it, to match later tasks against. Empty: it holds for every task. */
   about: z.string().default(""),
   files: z.array(z.string()).default([]),
-  /** The plugin that learned it. */
   source: z.string(),
 });
-export type Lesson = z.infer<typeof Lesson>;
 
 export const CHANGES: Shelf<PastChange> = {
   name: "past-changes",
@@ -34,7 +29,7 @@ export const CHANGES: Shelf<PastChange> = {
 
 export const LESSONS: Shelf<Lesson> = {
   name: "lessons",
-  itemsIn: (event) => (event.type === "lesson_learned" ? [Lesson.parse(event)] : []),
+  itemsIn: (event) => (event.type === "lesson_learned" ? [LessonSchema.parse(event)] : []),
   keyOf: ({ text }) => digest(text),
   textsOf: ({ about, files }) => (about ? [about, ...files] : []),
 };

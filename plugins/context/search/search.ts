@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { digest, type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
+import type { SearchResult } from "forge-agent/api";
 import { type CodeGraph, rankByTerms, termsOf } from "forge-agent/kit";
-import { type Found, PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./contract.js";
 import { linesOf, type Passage } from "./passages.js";
+import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 
 type Placed = Passage & { path: string; labels: string[] };
 
@@ -21,7 +22,7 @@ export async function search(
   query: string,
   limit: number,
   context: TapContext,
-): Promise<Found> {
+): Promise<SearchResult> {
   const passages = await passagesIn(forge, graph, context.signal);
   const byWords = rankByTerms(query, passages, ({ terms, labels }) => terms.concat(labels))
     .map(({ item, score }) => ({ item, score: score * (graph.roleOf(item.path) === "code" ? 1 : 0.7) }))
@@ -49,7 +50,7 @@ export async function search(
 }
 
 /** The lines around the one that has most of the query. */
-function excerpt(path: string, first: number, lines: string[], query: string): Found["hits"][number] {
+function excerpt(path: string, first: number, lines: string[], query: string): SearchResult["hits"][number] {
   const wanted = new Set(termsOf(query));
   const shares = lines.map((line) => new Set(termsOf(line).filter((term) => wanted.has(term))).size);
   const start = Math.max(0, Math.min(shares.indexOf(Math.max(...shares)) - 2, lines.length - LINES_SHOWN));

@@ -1,25 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
 import Docker from "dockerode";
 import { CappedOutput, type Forge, messageOf, StepFailed, UsageError } from "forge-agent";
+import type { DockerEngine } from "forge-agent/api";
 import { DOCKER } from "./settings.js";
-
-export interface Engine {
-  docker: Docker;
-  /** What every container of Forge's runs under. */
-  hardened: Docker.HostConfig;
-  /** Gives the image's id. Throws `StepFailed`, with the build's output. */
-  build(
-    context: string | Docker.ImageBuildContext,
-    options: Docker.ImageBuildOptions & { onText(text: string): void },
-  ): Promise<string>;
-}
 
 type Progress = { stream?: string; error?: string; aux?: { ID?: string } };
 
 const MEGABYTE = 2 ** 20;
 const ANSWER_MS = 20_000;
 
-export async function connect(forge: Forge): Promise<Engine> {
+export async function connect(forge: Forge): Promise<DockerEngine> {
   const { docker, processors } = await reach().catch((error: unknown) => {
     throw new UsageError(
       `No Docker engine answers (${messageOf(error)}). Start one, or point DOCKER_HOST at it; \`docker context ls\` shows where it is.`,

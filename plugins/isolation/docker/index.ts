@@ -1,14 +1,6 @@
 import { type Plugin, UsageError } from "forge-agent";
 import { notifier } from "../notices.js";
-import type { Engine } from "./engine.js";
 import { DOCKER } from "./settings.js";
-
-declare module "forge-agent" {
-  interface Services {
-    /** The engine at DOCKER_HOST, or at its usual socket. */
-    docker: Engine;
-  }
-}
 
 export default {
   name: "isolation-docker",

@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { clip } from "forge-agent";
-import { estimateTokens, wellFormed } from "../../models/shorten.js";
+import { estimateTokens, toWellFormed } from "forge-agent/api";
 import { summaryOf } from "./toolbox.js";
 
 export interface History {
@@ -44,7 +44,7 @@ export function compact(history: History, tokens: number): History | undefined {
     const message = messages[at];
     if (message?.role !== "tool") return;
     const shorten = (text: string) =>
-      text.length > limit + 2 * CUT.length ? wellFormed(clip(text, limit)) + CUT : text;
+      text.length > limit + 2 * CUT.length ? toWellFormed(clip(text, limit)) + CUT : text;
     const content = message.content.map((part) => (part.type === "tool-result" ? withText(part, shorten) : part));
     messages[at] = { ...message, content };
     size -= estimateTokens(message) - estimateTokens(messages[at]);
@@ -63,7 +63,7 @@ export function compact(history: History, tokens: number): History | undefined {
 
 function linesOf(message: ModelMessage): History["folded"] {
   if (message.role === "user") return [{ line: `The user said: ${message.content}`, byUser: true }];
-  const said = (text: string) => ({ line: `You said: ${wellFormed(clip(text.trim(), 400))}` });
+  const said = (text: string) => ({ line: `You said: ${toWellFormed(clip(text.trim(), 400))}` });
   if (typeof message.content === "string") return [said(message.content)];
   return message.content.flatMap((part) => {
     if (part.type === "text") return said(part.text);

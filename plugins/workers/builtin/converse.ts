@@ -1,10 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { anySignal, CappedOutput, type Forge, UsageError } from "forge-agent";
+import {
+  CHARACTERS_PER_TOKEN,
+  type ConversationRequest,
+  type ConversationResult,
+  type LiveMessage,
+  type ModelContext,
+  shortenPrompt,
+  systemPrompt,
+  type Tool,
+  type ToolScope,
+  withoutRolePrompt,
+} from "forge-agent/api";
 import { workerVariables } from "forge-agent/kit";
-import { systemPrompt, withoutRolePrompt } from "../../models/roles.js";
-import type { ModelContext, Tool, ToolScope } from "../../models/services.js";
-import { CHARACTERS_A_TOKEN, shortened } from "../../models/shorten.js";
-import type { ConversationRequest, ConversationResult, LiveMessage } from "./conversation.js";
 import { instructionsFor } from "./instructions.js";
 import { limitsFor, turnBudget } from "./limits.js";
 import { loop } from "./loop.js";
@@ -49,8 +57,8 @@ export async function converse(
     const transcript = new Transcript(forge.journal.blobs, id);
     const task = withoutRolePrompt(request.prompt, definition);
     // A retry's prompt holds a diff and test output, which a worker can get again. What a person typed is never cut.
-    const content = builds ? shortened(task, taskTokens) : task;
-    const newInstructions = await instructionsFor(forge, request, (taskTokens * CHARACTERS_A_TOKEN) / 2);
+    const content = builds ? shortenPrompt(task, taskTokens) : task;
+    const newInstructions = await instructionsFor(forge, request, (taskTokens * CHARACTERS_PER_TOKEN) / 2);
     const instructions = await newInstructions([], transcript.messages);
     transcript.add({ role: "user", content: instructions ? `${instructions}\n\n## The request\n${content}` : content });
     const names = tools.map(({ name }) => name);

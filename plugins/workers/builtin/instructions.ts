@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import type { ModelMessage } from "ai";
 import type { Forge } from "forge-agent";
-import type { ConversationRequest } from "./conversation.js";
+import type { ConversationRequest } from "forge-agent/api";
 import { confine } from "./tools/confine.js";
 
 /** The project's instructions for the paths in some tool calls, less those that the model has had. With no calls, the top's. */

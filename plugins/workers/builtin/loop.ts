@@ -1,10 +1,16 @@
 import type { ToolResultPart } from "ai";
 import type { Usage } from "forge-agent";
-import { totalUsage } from "../../models/costs.js";
-import { ContextOverflow } from "../../models/failures.js";
-import type { ModelContext, Models, Reply, Turn } from "../../models/services.js";
-import { estimateTokens } from "../../models/shorten.js";
-import type { ConversationResult, LiveMessage } from "./conversation.js";
+import {
+  ContextOverflow,
+  type ConversationResult,
+  estimateTokens,
+  type LiveMessage,
+  type ModelContext,
+  type ModelReply,
+  type ModelRequest,
+  type Models,
+  totalUsage,
+} from "forge-agent/api";
 import type { NewInstructions } from "./instructions.js";
 import { limitsFor } from "./limits.js";
 import { Progress } from "./progress.js";
@@ -13,7 +19,7 @@ import type { Transcript } from "./transcript.js";
 
 interface Talk {
   models: Models;
-  turn: Omit<Turn, "messages" | "tools">;
+  turn: Omit<ModelRequest, "messages" | "tools">;
   toolbox: Toolbox;
   transcript: Transcript;
   newInstructions: NewInstructions;
@@ -70,7 +76,7 @@ export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | 
 }
 
 /** Nothing where the conversation is too long, and compaction doesn't shrink it. */
-async function nextReply(talk: Talk, lastPromptTokens: number): Promise<Reply | undefined> {
+async function nextReply(talk: Talk, lastPromptTokens: number): Promise<ModelReply | undefined> {
   const { models, turn, toolbox, transcript, context, tell } = talk;
   const fixed = estimateTokens([turn.system, toolbox.specs]);
   const size = () => fixed + estimateTokens(transcript.messages);
@@ -97,7 +103,7 @@ async function nextReply(talk: Talk, lastPromptTokens: number): Promise<Reply | 
 }
 
 /** In order, since one call may need what the last one did. Every call gets a result, even after an interruption. */
-async function runCalls({ toolbox, context, tell }: Talk, { calls }: Reply): Promise<ToolResultPart[]> {
+async function runCalls({ toolbox, context, tell }: Talk, { calls }: ModelReply): Promise<ToolResultPart[]> {
   const results: ToolResultPart[] = [];
   for (const { id, name, input } of calls) {
     const part = { type: "tool-result", toolCallId: id, toolName: name } as const;

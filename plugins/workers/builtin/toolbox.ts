@@ -1,9 +1,8 @@
 import type { JSONSchema7 } from "ai";
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
+import { type ModelRequest, type Tool, toWellFormed } from "forge-agent/api";
 import { shorten } from "forge-agent/kit";
 import { z } from "zod";
-import type { Tool, Turn } from "../../models/services.js";
-import { wellFormed } from "../../models/shorten.js";
 
 const SUMMARY_CHARACTERS = 160;
 /** Room for the lines that a tool puts around output which it has capped itself. */
@@ -23,7 +22,7 @@ export function summaryOf(input: unknown): string {
 
 /** A conversation's tools. Whatever the model got wrong comes back to it as a result that says how to do better. */
 export class Toolbox {
-  readonly specs: NonNullable<Turn["tools"]>;
+  readonly specs: NonNullable<ModelRequest["tools"]>;
 
   constructor(
     private readonly tools: Tool[],
@@ -65,7 +64,7 @@ export class Toolbox {
   private fitted(text: string): string {
     const fits = text.length <= this.resultCharacters + FRAME_CHARACTERS;
     const shown = fits ? text : `${clip(text, this.resultCharacters)}\n[Cut. Ask for less at a time to see the rest.]`;
-    return wellFormed(shown);
+    return toWellFormed(shown);
   }
 }
 

@@ -1,9 +1,8 @@
 import type { Finding, Forge, Job, TapContext, Usage, WorkerReport } from "forge-agent";
+import { type ConversationResult, formatFindings, totalUsage } from "forge-agent/api";
 import { readCompletion } from "forge-agent/kit";
-import { totalUsage } from "../../models/costs.js";
-import { findingsText } from "../../models/sections.js";
 import { finalClaim, noClaim } from "../claim.js";
-import { type ConversationResult, CUT_SHORT } from "./conversation.js";
+import { STOP_REASONS } from "./stop-reasons.js";
 
 /** How often a worker that says it is done hears what still fails. */
 const CHECKS = 2;
@@ -21,7 +20,7 @@ const MISTAKES = [
 ];
 
 const feedback = (findings: Finding[]): string =>
-  `Forge checked your files in a clean checkout, and they don't pass yet:\n\n${findingsText(findings)}\n\n` +
+  `Forge checked your files in a clean checkout, and they don't pass yet:\n\n${formatFindings(findings)}\n\n` +
   `Fix this, and update .forge/completion.json. If you can't, say "partial" or "blocked" there.`;
 
 async function claimOf({ root }: Job, { ended, text }: ConversationResult): Promise<WorkerReport> {
@@ -29,10 +28,10 @@ async function claimOf({ root }: Job, { ended, text }: ConversationResult): Prom
   return ended === "answered" ? finalClaim(written, text) : (written ?? unfinished(ended, text));
 }
 
-const unfinished = (ended: keyof typeof CUT_SHORT, text: string): WorkerReport =>
+const unfinished = (ended: keyof typeof STOP_REASONS, text: string): WorkerReport =>
   ended === "refused" || ended === "empty_reply"
     ? noClaim(ended, text)
-    : { status: "partial", summary: CUT_SHORT[ended] };
+    : { status: "partial", summary: STOP_REASONS[ended] };
 
 /** One attempt's conversation. It pauses for each check, so that no process of the worker's can help the tests. */
 export async function work(forge: Forge, job: Job, context: TapContext): Promise<WorkerReport> {

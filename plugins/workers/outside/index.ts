@@ -37,7 +37,7 @@ function outsideWorker(name: string, title: string, load: () => Promise<{ defaul
         );
       if (!names.includes(forge.config.worker_runtime)) return;
       forge.onStart(async () => (await runner()).checkInstalled());
-      forge.provide("stand-in", runner);
+      forge.provide("fallback-model", runner);
     },
   } satisfies Plugin;
 }

@@ -17,8 +17,8 @@ import {
   UsageError,
   type WorkerReport,
 } from "forge-agent";
+import { totalUsage } from "forge-agent/api";
 import { pickVariables, readCompletion, textOrEmpty, workerVariables } from "forge-agent/kit";
-import { totalUsage } from "../../models/costs.js";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";

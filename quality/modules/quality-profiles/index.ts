@@ -1,13 +1,8 @@
 import { type Plugin, type Repository, setting } from "forge-agent";
+import type { Profile } from "forge-agent/api";
 import { z } from "zod";
 import { levelFor, measureMaturity } from "./maturity.js";
-import { findProfiles, type Profile, profileNamed } from "./profiles.js";
-
-declare module "forge-agent" {
-  interface Services {
-    profile: Profile;
-  }
-}
+import { findProfiles, profileNamed } from "./profiles.js";
 
 const PROFILE = setting(
   "profile",

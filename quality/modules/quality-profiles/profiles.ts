@@ -1,36 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import {
-  type Document,
-  deepMerge,
-  documentAt,
-  findYaml,
-  readDocument,
-  suggest,
-  UsageError,
-  validate,
-} from "forge-agent";
+import { deepMerge, documentAt, findYaml, readDocument, suggest, UsageError, validate } from "forge-agent";
+import type { Profile } from "forge-agent/api";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
 
 export const Level = z.enum(["lightweight", "standard", "strict"]);
 export type Level = z.infer<typeof Level>;
-
-export interface Profile {
-  name: string;
-  /** The built-in profile that it is, or extends. */
-  level: Level;
-  description: string;
-  /** The size of the review panel. */
-  reviewers: number;
-  /** Applies where the project's own config is silent. */
-  config: object;
-  /** Where a project's profile wrote its config. */
-  origin?: Omit<Document, "data">;
-  /** Goes into the prompts of planners, workers and reviewers. */
-  guidance: string;
-  source: "built-in" | "example" | "project";
-}
 
 const builtIn = (level: Level, description: string, reviewers: number, config: object): Profile => ({
   name: level,

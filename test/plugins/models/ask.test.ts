@@ -63,7 +63,7 @@ test("with no model, the stand-in answers", async () => {
   const { forge, models, context } = await withModel([], { env: { FORGE_MODEL: "" } });
   expect(models.available()).toBe(false);
   const asked = [];
-  forge.provide("stand-in", () => ({
+  forge.provide("fallback-model", () => ({
     ask: async (question) => (asked.push(question) > 1 ? '{"approved": true}' : "Hm"),
   }));
   expect(models.available()).toBe(true);

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { text as readText } from "node:stream/consumers";
 import { type CommandCall, digest, type Forge, messageOf, UsageError, type View } from "forge-agent";
-import { formatRequest, jsonValuesIn } from "../../../models/structured.js";
-import { CUT_SHORT, type LiveMessage } from "../conversation.js";
+import { findJsonValues, jsonInstructions, type LiveMessage } from "forge-agent/api";
 import { readServers } from "../mcp/import.js";
+import { STOP_REASONS } from "../stop-reasons.js";
 import { summaryOf } from "../toolbox.js";
 import { transcriptKey } from "../transcript.js";
 import { chosenTools, type Flags, flagsOf, jsonArgument } from "./flags.js";
@@ -61,7 +61,7 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
         site,
         inUsersFolder: true,
         system,
-        prompt: schema ? `${text}\n\nWhen you have finished: ${formatRequest(schema)}` : text,
+        prompt: schema ? `${text}\n\nWhen you have finished: ${jsonInstructions(schema)}` : text,
         mcpServers,
         choose: (tools) => chosenTools(tools, flags, warn),
         maxTurns: flags.maxTurns ? Number(flags.maxTurns) : undefined,
@@ -72,7 +72,7 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
     ),
   );
   if (ended !== "answered")
-    throw new Error(`The agent gave no answer. ${CUT_SHORT[ended]} To go on, pass --resume ${id}.`);
+    throw new Error(`The agent gave no answer. ${STOP_REASONS[ended]} To go on, pass --resume ${id}.`);
   const result = (schema && jsonTextIn(said.text)) || said.text;
   call.print({ type: "result", result, session_id: id, usage, turns }, isWatched ? " " : result);
 }
@@ -87,7 +87,7 @@ function conversationOf(forge: Forge, flags: Flags, latestHere: () => string | u
 
 /** An answer follows its reasons, so the last object wins; a bracket in prose is seldom the answer. */
 function jsonTextIn(reply: string): string | undefined {
-  const values = jsonValuesIn(reply);
+  const values = findJsonValues(reply);
   const isAside = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "number");
   return JSON.stringify(values.findLast((value) => !isAside(value)) ?? values.at(-1));
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type CommandCall, type Document, Id, messageOf, readDocument, suggest, UsageError } from "forge-agent";
+import { REASONING_EFFORTS, type ReasoningEffort, type Tool } from "forge-agent/api";
 import picomatch from "picomatch";
-import { REASONING_EFFORTS, type ReasoningEffort, type Tool } from "../../../models/services.js";
 
 export interface Flags {
   json?: boolean;

@@ -1,6 +1,6 @@
 import { digest, type Plugin } from "forge-agent";
+import { REASONING_EFFORTS } from "forge-agent/api";
 import { z } from "zod";
-import { REASONING_EFFORTS } from "../../../models/services.js";
 
 const option = (flags: string, description: string, repeatable = false) => ({ flags, description, repeatable });
 

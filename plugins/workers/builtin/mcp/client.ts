@@ -15,8 +15,8 @@ import {
   runProcess,
   Unavailable,
 } from "forge-agent";
-import type { Tool, ToolScope } from "../../../models/services.js";
-import type { McpServer, McpServers } from "./servers.js";
+import { createFetch, type McpServer, type Tool, type ToolScope } from "forge-agent/api";
+import type { McpServers } from "./servers.js";
 
 const CALL_TIMEOUT_MS = 300_000;
 const LONGEST_NAME = 64;
@@ -86,7 +86,7 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
       server.type === "sse"
         ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
         : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
-    const fetch = (await import("../../../models/http.js")).createFetch(forge.env);
+    const fetch = createFetch(forge.env);
     return new Remote(new URL(filled(server.url)), { fetch, requestInit: { headers: allFilled(server.headers) } });
   }
   const argv = [server.command ?? "", ...(server.args ?? [])].map(filled);

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CommandCall, Consent, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
+import type { McpServer } from "forge-agent/api";
 import { editYaml } from "forge-agent/kit";
 import { isMap, stringify } from "yaml";
 import { jsonArgument } from "../ask/flags.js";
-import { MCP_SERVERS, type McpServer, McpServers } from "./servers.js";
+import { MCP_SERVERS, McpServers } from "./servers.js";
 
 const FIELDS = ["type", "command", "args", "env", "isolated", "url", "headers"];
 const SECRET_NAME = /key|token|secret|password|credential|auth|cookie/i;

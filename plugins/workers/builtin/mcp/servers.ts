@@ -1,9 +1,10 @@
 import { setting } from "forge-agent";
+import type { McpServer } from "forge-agent/api";
 import { z } from "zod";
 
 const texts = z.record(z.string(), z.string());
 
-const McpServer = z
+const ServerSchema = z
   .strictObject({
     type: z.enum(["stdio", "http", "sse"]).optional(),
     command: z.string().optional(),
@@ -14,9 +15,8 @@ const McpServer = z
     headers: texts.optional(),
   })
   .refine(({ command, url }) => !command !== !url, "needs either a command or a url");
-export type McpServer = z.infer<typeof McpServer>;
 
-export const McpServers = z.record(z.string(), McpServer);
+export const McpServers = z.record(z.string(), ServerSchema);
 export type McpServers = z.infer<typeof McpServers>;
 
 /** A sandboxed server still gets the variables, and may read the absolute paths, that its entry names. */

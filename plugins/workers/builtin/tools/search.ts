@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { type Site, splitNul } from "forge-agent";
+import type { Tool } from "forge-agent/api";
 import { shorten } from "forge-agent/kit";
 import picomatch from "picomatch";
 import { z } from "zod";
-import type { Tool } from "../../../models/services.js";
 import { tool } from "../toolbox.js";
 import { confine, type Reach, SECRET_FILES } from "./confine.js";
 

@@ -4,28 +4,29 @@ import { z } from "zod";
 /** Bounds the search in a reply that is mostly brackets. */
 const MAX_STARTS = 200;
 
-export const formatRequest = (schema: object): string =>
+/** The sentence that asks a model to answer with JSON that fits a JSON Schema. */
+export const jsonInstructions = (schema: object): string =>
   `Answer with one JSON value and nothing else. Its JSON Schema:\n${JSON.stringify({ ...schema, $schema: undefined })}`;
 
-interface Parts {
-  /** The reply less its thinking. */
+interface ParsedReply {
+  /** The reply without its thinking. */
   text: string;
   values: { value: unknown; source: string }[];
   isCutOff: boolean;
 }
 
 /**
- * The JSON values in a reply, in order: the whole of it, or else each outermost object or list, in or out of fences.
+ * Splits a model's reply into its text and its JSON values: the whole reply, or else each outermost object or list, in or out of fences.
  * Only text that doesn't parse is repaired. A value that was cut off is never completed, nor searched for smaller ones.
  */
-export function partsOf(reply: string): Parts {
+export function parseReply(reply: string): ParsedReply {
   const whole = parseJson(reply);
   if (whole !== undefined) return { text: reply, values: [{ value: whole, source: reply }], isCutOff: false };
   const text = reply.replace(/^\s*<(think(?:ing)?)>[\s\S]*?(<\/\1>|$)/, "");
-  const parts: Parts = { text, values: [], isCutOff: false };
+  const parts: ParsedReply = { text, values: [], isCutOff: false };
   const opening = /\{\s*["}]|\[\s*[-"{[\]\d]/g;
   for (let starts = 0, match = opening.exec(text); match; match = opening.exec(text)) {
-    const { end, repaired } = ++starts > MAX_STARTS ? { end: undefined, repaired: "" } : scan(text, match.index);
+    const { end, repaired } = ++starts > MAX_STARTS ? { end: undefined, repaired: "" } : scanJson(text, match.index);
     if (end === undefined) {
       parts.isCutOff = starts > MAX_STARTS || /^[[\s]*\{/.test(match[0]);
       if (parts.isCutOff) break;
@@ -37,26 +38,29 @@ export function partsOf(reply: string): Parts {
     opening.lastIndex = end;
   }
   // Some servers put the opening tag in the prompt. A closing one inside a value is only quoted.
-  const closing = [...blanked(text, parts.values).matchAll(/<\/think(ing)?>/g)].at(-1);
-  return closing ? partsOf(text.slice(closing.index + closing[0].length)) : parts;
+  const closing = [...blankOut(text, parts.values).matchAll(/<\/think(ing)?>/g)].at(-1);
+  return closing ? parseReply(text.slice(closing.index + closing[0].length)) : parts;
 }
 
-export const jsonValuesIn = (reply: string): unknown[] => partsOf(reply).values.map(({ value }) => value);
+/** The JSON values in a model's reply, in order. */
+export const findJsonValues = (reply: string): unknown[] => parseReply(reply).values.map(({ value }) => value);
 
-const blanked = (text: string, values: Parts["values"]): string =>
+const blankOut = (text: string, values: ParsedReply["values"]): string =>
   values.reduce((rest, { source }) => rest.replace(source, " ".repeat(source.length)), text);
 
-/** The answer that fits. Beside another, whether that fits, is malformed or is cut off, we don't guess which was meant. */
+/** Reads the one value in a model's reply that fits a schema. If the reply holds a second answer, even a malformed one, that is a fault. */
 export function readStructured<Value>(reply: string, schema: z.ZodType<Value>): { value: Value } | { fault: string } {
-  const { text, values, isCutOff } = partsOf(reply);
+  const { text, values, isCutOff } = parseReply(reply);
   const results = values.map((one) => ({ ...one, ...schema.safeParse(one.value) }));
-  const answers = results.filter((result) => result.success).filter(({ value }) => isMeant(value, text, schema));
+  const answers = results
+    .filter((result) => result.success)
+    .filter(({ value }) => isIntendedAnswer(value, text, schema));
   if (new Set(answers.map(({ data }) => JSON.stringify(data))).size > 1)
     return { fault: "It holds several different answers." };
   const field = fieldPattern(schema);
   const echoes = values.filter(({ value }) => Object(value).type === "object" && "properties" in Object(value));
-  const hasRival = isCutOff || field?.test(blanked(text, [...answers, ...echoes]));
-  if (answers[0] && !hasRival) return { value: answers[0].data };
+  const isAmbiguous = isCutOff || field?.test(blankOut(text, [...answers, ...echoes]));
+  if (answers[0] && !isAmbiguous) return { value: answers[0].data };
   const error = results.findLast(({ success, source }) => !success && (!answers[0] || field?.test(source)))?.error;
   return { fault: error ? z.prettifyError(error) : "It holds no complete JSON value that is plainly the answer." };
 }
@@ -72,15 +76,15 @@ function fieldPattern(schema: z.ZodType): RegExp | undefined {
 }
 
 /** Defaults let a stray `{}` or `[]` in prose fit, and so would an object with none of the schema's keys. */
-function isMeant(given: unknown, reply: string, schema: z.ZodType): boolean {
+function isIntendedAnswer(given: unknown, reply: string, schema: z.ZodType): boolean {
   if (typeof given !== "object" || given === null) return true;
   const keys = Object.keys(given);
   if (keys.length === 0) return /^\s*(\{\s*\}|\[\s*\])\s*$|```(json)?\s*(\{\s*\}|\[\s*\])\s*```\s*$/.test(reply);
   return !(schema instanceof z.ZodObject) || keys.some((key) => key in schema.shape);
 }
 
-/** Finds the bracket that closes the one at `start`, and mends trailing commas and raw line breaks in strings. */
-function scan(text: string, start: number): { end?: number; repaired: string } {
+/** Finds the bracket that closes the one at `start`, and repairs trailing commas and raw line breaks in strings. */
+function scanJson(text: string, start: number): { end?: number; repaired: string } {
   let [repaired, depth, inString] = ["", 0, false];
   for (let at = start; at < text.length; at++) {
     const character = text.charAt(at);

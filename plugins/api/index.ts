@@ -1,0 +1,38 @@
+// The entry `forge-agent/api`: what plugins share. Plugin folders import this, and never each other's files.
+
+export type { Opinion, PlanValidationCache } from "./agents.js";
+export type { CodeGraphs, CodeSearch, Lesson, McpContextServer, Memory, PastChange, SearchResult } from "./context.js";
+export type {
+  ConversationRequest,
+  ConversationResult,
+  Conversations,
+  LiveMessage,
+  McpServer,
+  Tool,
+  ToolScope,
+  Tools,
+} from "./conversations.js";
+export { type CostDimension, type Costs, type Spend, totalUsage } from "./costs.js";
+export type { DockerEngine } from "./docker.js";
+export { codeFence, formatFindings } from "./findings.js";
+export { createFetch } from "./http.js";
+export type { InstructionReader, InstructionRequest, Instructions } from "./instructions.js";
+export {
+  ContextOverflow,
+  type ModelAlias,
+  type ModelCheck,
+  type ModelContext,
+  type ModelReply,
+  type ModelRequest,
+  type Models,
+  type Question,
+  REASONING_EFFORTS,
+  type ReasoningEffort,
+  type ReportedCall,
+} from "./models.js";
+export type { Diagnosis, Profile, TrustRecord, TrustTier } from "./oversight.js";
+export type { RecordedCall, Recordings } from "./recordings.js";
+export { type RoleDefinition, type Roles, systemPrompt, withoutRolePrompt } from "./roles.js";
+export { STAGE } from "./stages.js";
+export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./structured.js";
+export { CHARACTERS_PER_TOKEN, estimateTokens, shortenPrompt, toWellFormed } from "./tokens.js";
