@@ -8,8 +8,33 @@ export { CONFIG_FILES, codePermission, findConfig, isCode } from "./config/find.
 export type { Permission } from "./config/permissions.js";
 export { readDocument } from "./config/read-document.js";
 export { Config, type TimeoutName } from "./config/schema.js";
-export { deepMerge, type Setting, setting } from "./config/settings.js";
+export { type Setting, setting } from "./config/settings.js";
 export { findYaml, readTextFile, yamlNames } from "./config/text.js";
+export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./contracts/check.js";
+export type { RunRequest, RunResult } from "./contracts/engine.js";
+export type {
+  AttemptRecord,
+  Decision,
+  EpicEnd,
+  Hooks,
+  Job,
+  Plan,
+  Prompt,
+  Proven,
+  Step,
+  TapContext,
+  TestChanges,
+} from "./contracts/hooks.js";
+export type { Isolation, PreparedSite, SitePlan } from "./contracts/isolation.js";
+export type * from "./contracts/package-settings.js";
+export { API_VERSION, type CommandCall, type Forge, type Plugin, type PluginCommand } from "./contracts/plugin.js";
+export type { ProjectHandle } from "./contracts/project.js";
+export type { Conclusion, Examination, ProofRequest } from "./contracts/proof.js";
+export type { Comparison, PartialRuns, Results, Run } from "./contracts/results.js";
+export type { AttemptContext, CommitRequest, FormatRequest, Services } from "./contracts/services.js";
+export type { Sandbox, Site, SiteRequest, SiteRunOptions } from "./contracts/site.js";
+export type * from "./contracts/toolchain.js";
+export { deepMerge, digest } from "./data.js";
 export {
   DeadlineExceeded,
   EpicStopped,
@@ -25,43 +50,14 @@ export { type Edits, Repository } from "./git/repository.js";
 export { snapshotCheckout } from "./git/snapshot.js";
 export { MAX_TEXT_BYTES, readTree, relativeTo, type Tree } from "./git/tree.js";
 export { withTemporaryCheckout } from "./git/worktrees.js";
-export type {
-  AttemptRecord,
-  Decision,
-  EpicEnd,
-  Hooks,
-  Job,
-  Plan,
-  Prompt,
-  Proven,
-  Step,
-  TapContext,
-  TestChanges,
-} from "./host/hooks.js";
 export { loadPlugin, PLUGIN_FOLDER, pluginPermission } from "./host/load.js";
-export type { OpenOptions } from "./host/open.js";
 export { findPermissionsIn } from "./host/permissions.js";
-export {
-  API_VERSION,
-  type CommandCall,
-  type CommitRequest,
-  type Forge,
-  type FormatRequest,
-  type Plugin,
-  type PluginCommand,
-  type Services,
-} from "./host/plugin.js";
-export { type Cache, cacheFolderOf, digest } from "./journal/cache.js";
+export type { OpenOptions } from "./host/project.js";
+export { type Cache, cacheFolderOf } from "./journal/cache.js";
 export type { View, ViewDefinition } from "./journal/journal.js";
 export { makeScratch } from "./journal/scratch.js";
-export { openForge, type Session } from "./open-forge.js";
-export type { AttemptContext } from "./pipeline/attempt.js";
-export type { RunRequest, RunResult } from "./pipeline/engine.js";
-export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./pool/check.js";
 export type { Pool, Task } from "./pool/pool.js";
-export { type CheckResult, type CheckTask, runChecks } from "./pool/run-checks.js";
 export { anySignal, createQueue, settleAll, withDeadline, withDeadlinePaused } from "./process/deadline.js";
-export type { Isolation, PreparedSite, Sandbox, SitePlan } from "./process/isolation.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
 export {
   argvOf,
@@ -71,24 +67,18 @@ export {
   type RunOptions,
   runProcess,
 } from "./process/run.js";
-export type { Comparison } from "./proof/compare.js";
-export type { Conclusion } from "./proof/conclude.js";
-export { finding } from "./proof/context.js";
-export type { Examination, PartialRuns, Results } from "./proof/examine.js";
-export type { ProjectHandle } from "./proof/project-handle.js";
-export type { ProofRequest } from "./proof/prove.js";
+export type { CheckResult, CheckTask } from "./proof/check-task.js";
 export * from "./proof/results.js";
-export type * from "./proof/toolchain.js";
+export { runChecks } from "./proof/run-checks.js";
 export * from "./schema/attempt.js";
 export * from "./schema/epic.js";
 export * from "./schema/events.js";
 export * from "./schema/receipt.js";
 export { findSecrets } from "./secrets/known.js";
 export { Redactor } from "./secrets/redactor.js";
+export { openForge, type Session } from "./session/open-forge.js";
 export type { EpicState } from "./state/epic-state.js";
 export { EPIC_TRAILER, REVERT_TRAILER, readHistory, readLandedEpics, trailersIn } from "./state/history.js";
 export { FETCHED_NOTES, fetchReceipts, NOTES_REF, readReceipt } from "./state/notes.js";
 export { EPICS_VIEW, type EpicStatus } from "./state/view.js";
 export { freePort } from "./workspace/environment.js";
-export type * from "./workspace/package-settings.js";
-export type { Site, SiteRequest, SiteRunOptions } from "./workspace/site.js";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import envPaths from "env-paths";
+import { digest } from "../data.js";
 import { UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
-import { digest } from "../journal/cache.js";
 import { diskSource, findCalledFiles } from "./called-files.js";
 import type { Permission } from "./permissions.js";
 

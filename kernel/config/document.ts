@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { deepMerge, isRecord, valueAt } from "../data.js";
 import { UsageError } from "../errors.js";
-import { deepMerge, isRecord, valueAt } from "./settings.js";
 
 export type Path = readonly PropertyKey[];
 

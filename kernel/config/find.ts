@@ -31,7 +31,7 @@ export const noConfig = (home: string): FoundConfig => ({
 /** Looks from `from` up to `top`. A `file` that is named is taken as it is. Config in code runs only with `consent`. */
 export async function findConfig(from: string, top: string, consent: Consent, file?: string): Promise<FoundConfig> {
   const load = async (path: string, home: string) => {
-    if (isCode(path) && isWithin(top, path)) await consent.require([codePermission(path)], home);
+    if (isCode(path) && isInFolder(top, path)) await consent.require([codePermission(path)], home);
     return loadConfig(path);
   };
   if (file !== undefined) {
@@ -48,7 +48,7 @@ export async function findConfig(from: string, top: string, consent: Consent, fi
 }
 
 /** Whether a file lies in a folder, as it was named or with its own folder's links resolved. */
-export const isWithin = (folder: string, file: string): boolean =>
+export const isInFolder = (folder: string, file: string): boolean =>
   [file, join(realpathSync(dirname(file)), basename(file))].some((path) => !relative(folder, path).startsWith("../"));
 
 export const codePermission = (file: string): Permission => ({

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRecord, valueAt } from "../data.js";
 import { Config } from "./schema.js";
-import { isRecord, type Setting, setting, valueAt } from "./settings.js";
+import { type Setting, setting } from "./settings.js";
 
 /** Something that a config asks to do outside the sandbox. In a cloned repository, the user must allow it first. */
 export interface Permission {

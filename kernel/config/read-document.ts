@@ -14,9 +14,9 @@ import {
   type YAMLError,
   type Document as Yaml,
 } from "yaml";
+import { valueAt } from "../data.js";
 import { messageOf } from "../errors.js";
 import type { Document, Path, TruncatedValue } from "./document.js";
-import { valueAt } from "./settings.js";
 import { readTextFile, type TextFile } from "./text.js";
 
 /** A few aliases of aliases can stand for billions of values. */

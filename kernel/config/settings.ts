@@ -23,19 +23,6 @@ export const setting = <Value>(
   outsideSandbox?: Setting<Value>["outsideSandbox"],
 ): Setting<Value> => ({ key, schema, outsideSandbox });
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-export const valueAt = (data: unknown, path: readonly PropertyKey[]): unknown =>
-  path.reduce((held, key) => (held as Record<PropertyKey, unknown> | undefined)?.[key], data);
-
-/** Sections merge key by key; anything else in `over` replaces what is under it. */
-export function deepMerge(under: unknown, over: unknown): unknown {
-  if (!isRecord(under) || !isRecord(over)) return over ?? under;
-  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
-  return Object.fromEntries([...keys].map((key) => [key, deepMerge(under[key], over[key])]));
-}
-
 /** The kernel's schema, with each setting in its place. */
 export function extendSchema(settings: readonly Setting[]): z.ZodType<Config> {
   const extend = (object: z.ZodObject, [key = "", ...deeper]: string[], added: Setting): z.ZodObject => {

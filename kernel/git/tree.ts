@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { splitNul } from "./git.js";
-import type { Repository } from "./repository.js";
+import type { GitReader } from "./reader.js";
 
 /** Larger files are not read as text. */
 export const MAX_TEXT_BYTES = 2_000_000;
@@ -17,6 +17,12 @@ export interface Tree {
   read(path: string): Promise<string | null>;
   readAll(paths: readonly string[]): Promise<(string | null)[]>;
   within(folder: string): Tree;
+}
+
+/** The part of a repository that reading a tree takes. */
+interface TreeSource {
+  read: GitReader;
+  git(args: readonly string[]): Promise<string>;
 }
 
 type Entry = { mode: string; id: string; size: number };
@@ -38,12 +44,12 @@ export function decodeText(blob: Buffer): string | null {
 const KEPT_LISTINGS = 4;
 const listings = new Map<string, Promise<Entries>>();
 
-export async function readTree(repository: Repository, treeish: string): Promise<Tree> {
+export async function readTree(repository: TreeSource, treeish: string): Promise<Tree> {
   const id = await repository.read.resolveTree(treeish);
   return createTree(repository, id, await readEntries(repository, id));
 }
 
-export function readEntries(repository: Repository, id: string): Promise<Entries> {
+export function readEntries(repository: TreeSource, id: string): Promise<Entries> {
   const listing = listings.get(id) ?? list(repository, id);
   listing.catch(() => listings.delete(id));
   listings.delete(id);
@@ -52,7 +58,7 @@ export function readEntries(repository: Repository, id: string): Promise<Entries
   return listing;
 }
 
-async function list(repository: Repository, id: string): Promise<Entries> {
+async function list(repository: TreeSource, id: string): Promise<Entries> {
   const entries = new Map<string, Entry>();
   for (const line of splitNul(await repository.git(["ls-tree", "-rlz", id]))) {
     const tab = line.indexOf("\t");
@@ -62,7 +68,7 @@ async function list(repository: Repository, id: string): Promise<Entries> {
   return entries;
 }
 
-function createTree(repository: Repository, id: string, entries: Entries): Tree {
+function createTree(repository: TreeSource, id: string, entries: Entries): Tree {
   const readAll = async (paths: readonly string[]) => {
     const wanted = paths.map((path) => entries.get(path));
     const ids = wanted.flatMap((entry) =>

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { AsyncParallelHook, AsyncSeriesHook, AsyncSeriesWaterfallHook, type FullTap } from "tapable";
 import { z } from "zod";
-import { isRecord } from "../config/settings.js";
+import { type AnswerOf, HOOKS, type HookName, type Hooks, type InputOf, type TapContext } from "../contracts/hooks.js";
+import { isRecord } from "../data.js";
 import { EpicStopped, messageOf, PluginFailed, Unavailable } from "../errors.js";
 import { withDeadline } from "../process/deadline.js";
 import type { KernelEvent, PluginEvent, Scope } from "../schema/events.js";
-import { type AnswerOf, HOOKS, type HookName, type Hooks, type InputOf, type TapContext } from "./hooks.js";
 
 export interface Call {
   signal: AbortSignal;

@@ -2,20 +2,19 @@ import { join, relative } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { BacklogFile } from "../config/backlog.js";
-import type { FoundConfig } from "../config/find.js";
-import type { Permission } from "../config/permissions.js";
 import { type Config, secondsFor, type TimeoutName } from "../config/schema.js";
+import type { Check } from "../contracts/check.js";
+import type { Forge, PluginCommand } from "../contracts/plugin.js";
+import type { Services } from "../contracts/services.js";
+import type { Role, Toolchain } from "../contracts/toolchain.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
 import { Worktrees } from "../git/worktrees.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { Journal, type View, type ViewDefinition } from "../journal/journal.js";
-import type { Check } from "../pool/check.js";
 import { Pool } from "../pool/pool.js";
 import { createQueue } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
-import type { Environment } from "../process/run.js";
-import type { Role, Toolchain } from "../proof/toolchain.js";
 import {
   isKernelEvent,
   type JournalEvent,
@@ -24,26 +23,10 @@ import {
   Request,
   type Scope,
 } from "../schema/events.js";
-import { createRedactor } from "../secrets/project-redactor.js";
 import type { Redactor } from "../secrets/redactor.js";
 import { Dispatcher } from "./dispatcher.js";
-import type { Forge, PluginCommand, Services } from "./plugin.js";
-import type { PluginEntry } from "./plugin-list.js";
-
-export interface LoadedProject {
-  /** The top of the repository, or the current folder outside one. */
-  root: string;
-  home: string;
-  found: FoundConfig;
-  /** The repository, or why there is none. */
-  repository: Repository | UsageError;
-  config: Config;
-  schema: z.ZodType<Config>;
-  env: Environment;
-  base?: string;
-  plugins: PluginEntry[];
-  permissions: Permission[];
-}
+import type { LoadedProject } from "./project.js";
+import { createRedactor } from "./project-redactor.js";
 
 type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string; run: Parameters<Forge[Kind]>[0] };
 

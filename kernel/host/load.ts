@@ -4,8 +4,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti } from "jiti";
 import type { Permission } from "../config/permissions.js";
 import type { Config } from "../config/schema.js";
+import { API_VERSION, type Plugin } from "../contracts/plugin.js";
 import { messageOf, UsageError } from "../errors.js";
-import { API_VERSION, type Plugin } from "./plugin.js";
 
 /** Where `forge plugin add` installs packages, under the project's home. */
 export const PLUGIN_FOLDER = ".forge/plugins";

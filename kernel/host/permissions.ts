@@ -5,10 +5,10 @@ import { readDotenv } from "../config/dotenv.js";
 import { KERNEL_SETTINGS, listPermissions, type Permission } from "../config/permissions.js";
 import type { Config } from "../config/schema.js";
 import { extendSchema } from "../config/settings.js";
+import type { Plugin } from "../contracts/plugin.js";
 import { splitNul } from "../git/git.js";
 import type { Repository } from "../git/repository.js";
 import type { Environment } from "../process/run.js";
-import type { Plugin } from "./plugin.js";
 
 export const settingsOf = (plugins: readonly Plugin[]) => plugins.flatMap(({ settings = [] }) => settings);
 

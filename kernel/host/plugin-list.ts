@@ -4,9 +4,9 @@ import { suggest, validate } from "../config/document.js";
 import type { FoundConfig } from "../config/find.js";
 import type { Permission } from "../config/permissions.js";
 import { Config } from "../config/schema.js";
+import type { Plugin } from "../contracts/plugin.js";
 import { messageOf, UsageError } from "../errors.js";
 import { loadPlugin, pluginPermission } from "./load.js";
-import type { Plugin } from "./plugin.js";
 
 export interface PluginEntry {
   plugin: Plugin;

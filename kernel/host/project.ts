@@ -1,17 +1,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
 import { Consent, type ConsentOptions } from "../config/consent.js";
 import { type Document, layerDocuments, removeNulls, validate } from "../config/document.js";
-import { codePermission, type FoundConfig, findConfig, isCode, isWithin, noConfig } from "../config/find.js";
+import { codePermission, type FoundConfig, findConfig, isCode, isInFolder, noConfig } from "../config/find.js";
 import type { Permission } from "../config/permissions.js";
-import { deepMerge, extendSchema } from "../config/settings.js";
+import type { Config } from "../config/schema.js";
+import { extendSchema } from "../config/settings.js";
+import type { Plugin } from "../contracts/plugin.js";
+import { deepMerge } from "../data.js";
 import { UsageError } from "../errors.js";
 import { Repository } from "../git/repository.js";
-import type { LoadedProject } from "./host.js";
+import type { Environment } from "../process/run.js";
 import { affectsForge, findPermissions, findPermissionsIn, readLocalFiles, settingsOf } from "./permissions.js";
-import type { Plugin } from "./plugin.js";
-import { listPluginPermissions, loadPlugins } from "./plugin-list.js";
+import { listPluginPermissions, loadPlugins, type PluginEntry } from "./plugin-list.js";
 
 export interface OpenOptions extends ConsentOptions {
   cwd: string;
@@ -49,7 +52,7 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
   ]);
 
   // Code that was allowed could do all that its values ask for. A file that the user names elsewhere is theirs.
-  const isUsersFile = configFile !== undefined && !isWithin(top, resolve(configFile));
+  const isUsersFile = configFile !== undefined && !isInFolder(top, resolve(configFile));
   const usersOwn = isCode(file) || isUsersFile ? given : overrides;
   const askFor = async (permissions: Permission[], plugins: readonly Plugin[]) => {
     const reachesOut = listed.length + permissions.length > 0 || isCode(file);
@@ -108,4 +111,19 @@ async function withPresets(
     if (preset) document = layerDocuments(preset, document);
   }
   return document;
+}
+
+export interface LoadedProject {
+  /** The top of the repository, or the current folder outside one. */
+  root: string;
+  home: string;
+  found: FoundConfig;
+  /** The repository, or why there is none. */
+  repository: Repository | UsageError;
+  config: Config;
+  schema: z.ZodType<Config>;
+  env: Environment;
+  base?: string;
+  plugins: PluginEntry[];
+  permissions: Permission[];
 }

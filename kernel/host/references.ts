@@ -1,9 +1,9 @@
 import { formatLocation, suggest } from "../config/document.js";
 import { Config } from "../config/schema.js";
-import { valueAt } from "../config/settings.js";
+import type { Plugin } from "../contracts/plugin.js";
+import { valueAt } from "../data.js";
 import { UsageError } from "../errors.js";
 import type { Host } from "./host.js";
-import type { Plugin } from "./plugin.js";
 
 /** What the config and the plugins name must exist, now that all have registered. */
 export function checkReferences(host: Host, plugins: readonly Plugin[], overrides?: object): void {

@@ -1,15 +1,11 @@
-import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import type { Database, RootDatabase } from "lmdb";
+import { digest } from "../data.js";
 import { quarantineIfDamaged } from "./damage.js";
 import { Locks } from "./locks.js";
 import { closeStore, openStore } from "./store.js";
-
-/** A short stable key for any JSON. */
-export const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
 
 export const cacheFolderOf = (gitDir: string): string => {
   const xdg = process.env.XDG_CACHE_HOME;

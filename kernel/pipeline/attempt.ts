@@ -1,28 +1,18 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Memo, ProofRequest } from "../contracts/proof.js";
+import type { AttemptContext } from "../contracts/services.js";
 import { PluginFailed } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
-import { finding } from "../proof/context.js";
-import { type ProofRequest, prove } from "../proof/prove.js";
-import type { Memo } from "../proof/suite.js";
+import { prove } from "../proof/prove.js";
 import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
-import type { PluginEvent } from "../schema/events.js";
-import type { Finding, Receipt } from "../schema/receipt.js";
+import { type Finding, finding, type Receipt } from "../schema/receipt.js";
 import { withSite } from "../workspace/site.js";
 import { createFormatter } from "./format.js";
 import { checkSize } from "./size.js";
-
-export interface AttemptContext {
-  signal: AbortSignal;
-  /** Called once the worker has ended and its commit is in the repository, so that it is never paid for twice. */
-  onBuilt(built: WorkerOutput): void | Promise<void>;
-  /** Takes the worker's events. */
-  emit(event: PluginEvent): void;
-  memo?: Memo;
-}
 
 const FAILURE_CODES = { threw: "worker_failed", timeout: "worker_timeout", contract: "report_malformed" };
 

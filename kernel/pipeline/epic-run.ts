@@ -1,8 +1,8 @@
+import type { Memo } from "../contracts/proof.js";
 import { EpicStopped } from "../errors.js";
 import type { Call } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
 import { anySignal, createQueue, outsideDeadlines } from "../process/deadline.js";
-import type { Memo } from "../proof/suite.js";
 import { type Epic, withIntake } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
 import type { Demands } from "../schema/receipt.js";

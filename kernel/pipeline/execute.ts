@@ -1,10 +1,10 @@
 import { z } from "zod";
+import type { AttemptContext } from "../contracts/services.js";
 import type { Host } from "../host/host.js";
-import { finding } from "../proof/context.js";
 import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import type { KernelEvent } from "../schema/events.js";
-import { unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
-import { type AttemptContext, runAttempt } from "./attempt.js";
+import { finding, unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
+import { runAttempt } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
 import { waiversFromTask } from "./waivers.js";

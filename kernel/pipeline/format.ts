@@ -1,6 +1,6 @@
+import type { AttemptContext } from "../contracts/services.js";
+import type { Site } from "../contracts/site.js";
 import type { Host } from "../host/host.js";
-import type { Site } from "../workspace/site.js";
-import type { AttemptContext } from "./attempt.js";
 
 /** A job's `formatted`. Files that haven't changed since the last call aren't formatted again. */
 export function createFormatter(host: Host, site: Site, base: string, context: AttemptContext): () => Promise<string> {

@@ -1,5 +1,5 @@
+import type { Proven } from "../contracts/hooks.js";
 import { EpicStopped, messageOf } from "../errors.js";
-import type { Proven } from "../host/hooks.js";
 import { stepNames } from "../proof/conclude.js";
 import { prove } from "../proof/prove.js";
 import { taskDigest } from "../schema/epic.js";

@@ -1,5 +1,5 @@
+import type { AttemptRecord, Plan } from "../contracts/hooks.js";
 import type { EpicStopped } from "../errors.js";
-import type { AttemptRecord, Plan } from "../host/hooks.js";
 import type { Host } from "../host/host.js";
 import { type Epic, Subtask } from "../schema/epic.js";
 import { attemptRef } from "./attempt.js";

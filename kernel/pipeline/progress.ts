@@ -1,4 +1,4 @@
-import type { AttemptRecord } from "../host/hooks.js";
+import type { AttemptRecord } from "../contracts/hooks.js";
 import { type Epic, type Intake, isSameWork, type Subtask } from "../schema/epic.js";
 import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";

@@ -1,4 +1,4 @@
-import type { Prompt } from "../host/hooks.js";
+import type { Prompt } from "../contracts/hooks.js";
 import type { Host } from "../host/host.js";
 
 export async function renderPrompt(host: Host, prompt: Prompt, signal: AbortSignal): Promise<string> {

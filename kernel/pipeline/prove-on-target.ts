@@ -1,10 +1,9 @@
+import type { AttemptRecord, Proven } from "../contracts/hooks.js";
 import { readChange } from "../git/change.js";
 import { readTree } from "../git/tree.js";
-import type { AttemptRecord, Proven } from "../host/hooks.js";
-import { finding } from "../proof/context.js";
 import { prove } from "../proof/prove.js";
 import { taskDigest } from "../schema/epic.js";
-import { type Finding, unwaived, withWaivers } from "../schema/receipt.js";
+import { type Finding, finding, unwaived, withWaivers } from "../schema/receipt.js";
 import { EPIC_TRAILER } from "../state/history.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";

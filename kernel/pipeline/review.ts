@@ -1,5 +1,5 @@
+import type { Proven } from "../contracts/hooks.js";
 import { EpicStopped } from "../errors.js";
-import type { Proven } from "../host/hooks.js";
 import { unwaived } from "../schema/receipt.js";
 import { wasMovedByOthers } from "./branch.js";
 import { type EpicRun, stop } from "./epic-run.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Step } from "../host/hooks.js";
+import type { Step } from "../contracts/hooks.js";
 import { settleAll } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { takeBaseline } from "../proof/run-tests.js";

@@ -1,3 +1,4 @@
+import type { RunRequest, RunResult } from "../contracts/engine.js";
 import { messageOf } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { createQueue } from "../process/deadline.js";
@@ -5,7 +6,6 @@ import { isSameWork } from "../schema/epic.js";
 import type { OutcomeKind } from "../schema/events.js";
 import type { EpicState } from "../state/epic-state.js";
 import { EPICS_VIEW } from "../state/view.js";
-import type { RunRequest, RunResult } from "./engine.js";
 import { runEpic } from "./epic.js";
 import type { EpicQueue } from "./epic-queue.js";
 import type { RunContext } from "./epic-run.js";

@@ -1,9 +1,9 @@
 import { messageOf } from "../errors.js";
 import { type Change, readChange } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import { finding } from "../proof/context.js";
 import type { Attempt, AttemptResult } from "../schema/attempt.js";
 import type { Size, SizeBudget } from "../schema/epic.js";
+import { finding } from "../schema/receipt.js";
 
 const TIGHTENING_FACTOR = 0.7;
 const MIN_TARGET_LINES = 40;

@@ -1,4 +1,4 @@
-import type { AttemptRecord } from "../host/hooks.js";
+import type { AttemptRecord } from "../contracts/hooks.js";
 import type { WorkerOutput } from "../schema/attempt.js";
 import type { SizeBudget, Subtask } from "../schema/epic.js";
 import type { Finding } from "../schema/receipt.js";

@@ -1,7 +1,6 @@
+import type { AttemptRecord, Step } from "../contracts/hooks.js";
 import { EpicStopped } from "../errors.js";
-import type { AttemptRecord, Step } from "../host/hooks.js";
-import { finding } from "../proof/context.js";
-import type { Finding } from "../schema/receipt.js";
+import { type Finding, finding } from "../schema/receipt.js";
 import { moveBranch } from "./branch.js";
 import type { EpicRun } from "./epic-run.js";
 import { splitAgain } from "./plan.js";

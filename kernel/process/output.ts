@@ -1,5 +1,3 @@
-import type { ProcessResult, RunOptions } from "./run.js";
-
 /** Keeps the head and the tail of a text, and says how much lay between them. */
 export function clip(text: string, limit: number): string {
   const output = new CappedOutput(limit);
@@ -33,10 +31,24 @@ export class CappedOutput {
   }
 }
 
+export interface CaptureOptions {
+  /** The number of characters to keep of each stream. Default: 200,000. */
+  outputLimit?: number;
+  /** Called with all output as it arrives, whatever the limit. */
+  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
+}
+
+export interface CapturedOutput {
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order of arrival. */
+  output: string;
+}
+
 /** Collects both streams of a command, for whatever runs it. */
-export function capture({ outputLimit = 200_000, onOutput }: Pick<RunOptions, "outputLimit" | "onOutput">): {
+export function capture({ outputLimit = 200_000, onOutput }: CaptureOptions): {
   add(text: string, stream: "stdout" | "stderr"): void;
-  texts(): Pick<ProcessResult, "stdout" | "stderr" | "output">;
+  texts(): CapturedOutput;
 } {
   const capped = () => new CappedOutput(outputLimit);
   const kept = { stdout: capped(), stderr: capped(), output: capped() };

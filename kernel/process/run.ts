@@ -3,11 +3,11 @@ import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withDeadline } from "./deadline.js";
-import { capture } from "./output.js";
+import { type CapturedOutput, type CaptureOptions, capture } from "./output.js";
 
 export type Environment = Record<string, string>;
 
-export interface RunOptions {
+export interface RunOptions extends CaptureOptions {
   cwd?: string;
   env?: Environment;
   /** Text for standard input, or a stream that stays connected to it. Otherwise it is closed. */
@@ -17,20 +17,12 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Lets what the command put in the background live until this aborts. Otherwise it ends with the command. */
   lingerUntil?: AbortSignal;
-  /** Characters kept of each stream. */
-  outputLimit?: number;
-  /** Sees all output, uncapped, as it comes. */
-  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
 }
 
-export interface ProcessResult {
+export interface ProcessResult extends CapturedOutput {
   /** Null where a signal ended it; 127 where the program wasn't found. */
   exitCode: number | null;
   timedOut: boolean;
-  stdout: string;
-  stderr: string;
-  /** Both streams, in the order of arrival. */
-  output: string;
 }
 
 /** A string goes to the shell; a list is a program and its arguments. */

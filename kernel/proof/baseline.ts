@@ -1,9 +1,9 @@
 import { extname } from "node:path";
+import type { Comparison, Run } from "../contracts/results.js";
 import { settleAll } from "../process/deadline.js";
-import type { Finding } from "../schema/receipt.js";
-import type { Comparison } from "./compare.js";
-import { finding, type ProofContext } from "./context.js";
-import { aboutTest, byId, changedPaths, type Run } from "./results.js";
+import { type Finding, finding } from "../schema/receipt.js";
+import type { ProofContext } from "./context.js";
+import { aboutTest, byId, changedPaths } from "./results.js";
 
 /** The base's results: stored ones where the head agrees with them, and otherwise checked again. */
 export async function resolveBaseline(

@@ -1,7 +1,6 @@
-import type { Finding } from "../schema/receipt.js";
-import { finding } from "./context.js";
-import { aboutTest, blames, byId, describeRun, exitCodeAgrees, isWithin, type Run } from "./results.js";
-import type { TestResult } from "./toolchain.js";
+import type { Comparison, Run } from "../contracts/results.js";
+import { type Finding, finding } from "../schema/receipt.js";
+import { aboutTest, blames, byId, describeRun, exitCodeAgrees, isWithin } from "./results.js";
 
 /** Why the head's run can't be compared test by test, where it can't. */
 export function judgeRun(base: Run, head: Run, changed: readonly string[]): Finding | undefined {
@@ -54,19 +53,6 @@ export function judgeExit(base: Run, head: Run, { broken }: Comparison): Finding
   }
   const message = `The test command exits with ${head.exitCode} whatever its tests do, as it did before. Check why.`;
   return exitCodeAgrees(head) ? [] : [finding("exit_code_differs", "note", message, { evidence })];
-}
-
-export interface Comparison {
-  /** Failing on the head, and not preexisting. */
-  broken: { test: TestResult; isNew: boolean }[];
-  /** Ran at the base, and is now absent or skipped. */
-  lost: { test: TestResult; now?: TestResult }[];
-  preexisting: TestResult[];
-  /** Failed at the base and passes on the head, each under its id at the base and on the head. */
-  fixed: { before: TestResult; now: TestResult }[];
-  added: TestResult[];
-  /** The new id of each test that only moved, by its old one. */
-  successors: Record<string, string>;
 }
 
 /** Compares test by test. `successors` maps the old id of a test that only moved to its new one. */

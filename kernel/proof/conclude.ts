@@ -1,47 +1,13 @@
+import type { Conclusion } from "../contracts/proof.js";
+import { digest } from "../data.js";
 import { messageOf, Unavailable } from "../errors.js";
-import type { Change } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import { digest } from "../journal/cache.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
-import type { Claim } from "../schema/epic.js";
-import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
-import { type Site, withSite } from "../workspace/site.js";
-import { finding } from "./context.js";
+import { type Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { withSite } from "../workspace/site.js";
 import { crashFinding } from "./examine.js";
-import type { Run } from "./results.js";
 import { runTests } from "./run-tests.js";
 import { memoized, type SuiteOptions } from "./suite.js";
-import type { TestResult } from "./toolchain.js";
-
-/** A whole change once each project has been examined, as a `conclude` tap gets it. Paths are the repository's. */
-export interface Conclusion {
-  /** The id of the epic, where the change is one's. */
-  epic?: string;
-  base: string;
-  /** The commit that is proven. Null where no commit holds `change.head`. */
-  head: string | null;
-  change: Change;
-  demands: Demands;
-  /** False for one subtask's share of an epic. */
-  whole: boolean;
-  /** The results of every project that was tested. Absent where one gave no complete report. */
-  tests?: TestResult[];
-  /** How many tests there are, and how many pass. Absent where that isn't known for some project. */
-  counts?: { total: number; passing: number };
-  /** How many tests the base has, as far as is known. */
-  testsAtBase: number;
-  claim?: Claim;
-  /** The commit that the claim's author started from. */
-  from: string;
-  /** Lends an isolated worktree of one side, set up and with its services. What `work` gives is kept for the tree and `key`. */
-  inWorktree<Value>(side: "base" | "head", key: unknown, work: (site: Site) => Promise<Value>): Promise<Value>;
-  /** Runs the tests of some further files, laid over the head. */
-  testWith(files: Record<string, string>): Promise<Run[]>;
-  /** The findings so far, those of earlier taps included. */
-  findings(): Finding[];
-  /** What the `examine` taps kept under a key with `shared`, one value for each project. */
-  shared<Value>(key: string): Value[];
-}
 
 interface Concluded {
   findings: Finding[];

@@ -1,8 +1,8 @@
+import type { Reading } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
+import type { Demands, NotChecked } from "../schema/receipt.js";
 import type { Suite } from "./suite.js";
-import type { Reading } from "./toolchain.js";
 
 /** One project's share of a proof: what its steps read, and where they say what they skipped. */
 export interface ProofContext {
@@ -18,10 +18,3 @@ export interface ProofContext {
   store: Map<string, unknown>;
   notChecked: NotChecked[];
 }
-
-export const finding = (
-  code: string,
-  severity: Finding["severity"],
-  message: string,
-  more: Partial<Finding> = {},
-): Finding => ({ check: "proof", code, severity, message, ...more });

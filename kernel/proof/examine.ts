@@ -1,61 +1,12 @@
+import type { Examination } from "../contracts/proof.js";
+import type { Results } from "../contracts/results.js";
+import type { Overlay } from "../contracts/toolchain.js";
 import { PluginFailed } from "../errors.js";
-import type { Change } from "../git/change.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
-import type { Commands, Demands, Finding } from "../schema/receipt.js";
+import { type Finding, finding } from "../schema/receipt.js";
 import { pathIn } from "../workspace/projects.js";
-import type { Comparison } from "./compare.js";
-import { finding, type ProofContext } from "./context.js";
-import type { Run } from "./results.js";
+import type { ProofContext } from "./context.js";
 import type { Suite } from "./suite.js";
-import type { Inspection, Overlay, Reading, Selection, TestResult, Toolchain } from "./toolchain.js";
-
-/** The clean run of a change, held against the baseline. */
-export interface Results {
-  base: Run;
-  head: Run;
-  comparison: Comparison;
-  /** The same under the head's own test command, where the change alters it. */
-  ownCommand?: { head: Run; comparison: Comparison };
-  /** No test is broken, and the change holds code that tests can run. */
-  isSound: boolean;
-}
-
-/** Runs of both sides that hold only the tests which can reach a change. */
-export interface PartialRuns {
-  base: Run;
-  head: Run;
-  /** How many other tests the base has. */
-  leftOut: number;
-}
-
-/** One project's share of a change, as an `examine` tap gets it. Paths are relative to the project's folder. */
-export interface Examination {
-  /** The project's folder in the repository; "." for the top. */
-  project: string;
-  change: Change;
-  demands: Demands;
-  /** False for one subtask's share of an epic. */
-  whole: boolean;
-  toolchain: Toolchain;
-  commands: Commands;
-  reading: Reading;
-  /** Waits for the clean run. Nothing where it gave no report that can be compared with the base's. */
-  results(): Promise<Results | undefined>;
-  /** Waits for the clean run. Nothing where it found the change broken, or with no code or test to run. */
-  passed(): Promise<{ tests: TestResult[]; suiteSeconds: number } | undefined>;
-  /** The base's whole run. With `stored`, only one that is known already. */
-  baseline(options?: { stored: boolean }): Promise<Run | undefined>;
-  /** Tests the tree that an overlay makes of the head, in a fresh checkout. */
-  test(overlay: Overlay, seconds?: number): Promise<Run>;
-  /** The id of the tree that an overlay makes of the head. */
-  treeOf(overlay: Overlay): Promise<string>;
-  /** Tests a tree, once for each `round`. With `ownCommand`, under the head's test command. */
-  run(tree: string, options?: { only?: Selection; round?: number; ownCommand?: boolean }): Promise<Run>;
-  /** Runs the toolchain's linters on one side of the change. */
-  inspect(side: "base" | "head"): Promise<Inspection[]>;
-  /** Makes a value once for each project of a proof, for steps that need the same. */
-  shared<Value>(key: string, make: () => Value): Value;
-}
 
 /** What the kernel's own steps give the others. */
 export interface CleanRun {

@@ -1,12 +1,13 @@
+import type { Comparison, PartialRuns, Results, Run } from "../contracts/results.js";
+import type { TestResult } from "../contracts/toolchain.js";
 import { settleAll } from "../process/deadline.js";
-import type { Finding } from "../schema/receipt.js";
+import { type Finding, finding } from "../schema/receipt.js";
 import { findFlaky, findNoEvidence, resolveBaseline } from "./baseline.js";
-import { brokenFinding, type Comparison, compare, judgeExit, judgeRun } from "./compare.js";
-import { finding, type ProofContext } from "./context.js";
-import { createExamination, examine, type PartialRuns, type Results } from "./examine.js";
-import { byId, changedPaths, type Run } from "./results.js";
+import { brokenFinding, compare, judgeExit, judgeRun } from "./compare.js";
+import type { ProofContext } from "./context.js";
+import { createExamination, examine } from "./examine.js";
+import { byId, changedPaths } from "./results.js";
 import type { Suite } from "./suite.js";
-import type { TestResult } from "./toolchain.js";
 
 export interface ProjectProof {
   findings: Finding[];

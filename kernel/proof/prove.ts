@@ -1,38 +1,17 @@
+import type { Project } from "../contracts/project.js";
+import type { Conclusion, ProofRequest } from "../contracts/proof.js";
+import type { TestResult } from "../contracts/toolchain.js";
 import { readChange } from "../git/change.js";
 import { relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
-import type { Claim } from "../schema/epic.js";
-import { Demands, type Finding, type NotChecked, type Receipt, unwaived, verdictOf } from "../schema/receipt.js";
-import { findAffectedProjects, findProjects, type Project } from "../workspace/projects.js";
-import { type Conclusion, conclude, stepNames } from "./conclude.js";
-import { finding } from "./context.js";
+import { Demands, finding, type NotChecked, type Receipt, unwaived, verdictOf } from "../schema/receipt.js";
+import { findAffectedProjects, findProjects } from "../workspace/projects.js";
+import { conclude, stepNames } from "./conclude.js";
 import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
-import type { Memo } from "./suite.js";
 import { summarizeFindings } from "./summarize.js";
-import type { TestResult } from "./toolchain.js";
 import { proveWithin } from "./within.js";
-
-export interface ProofRequest {
-  base: string;
-  /** The commit to prove, or null with `tree` for files that no commit holds. */
-  head: string | null;
-  tree?: string;
-  /** The id of the epic, where the change is one's. */
-  epic?: string;
-  demands?: Partial<Demands>;
-  claim?: Claim;
-  /** The commit that the claim's author started from, where it isn't the base. */
-  from?: string;
-  /** False for one subtask's share of an epic, which is not asked for red to green, `must_pass` or an end to stubs. */
-  whole?: boolean;
-  waivers?: Finding[];
-  /** Default: the config's. */
-  isolation?: string;
-  memo?: Memo;
-  signal: AbortSignal;
-}
 
 const EMPTY = finding("empty_diff", "fail", "Nothing differs from the base. Make the change, or name another base.");
 const NO_TOOLCHAIN = finding(

@@ -1,19 +1,8 @@
 import { posix } from "node:path";
+import type { Run } from "../contracts/results.js";
+import type { Role, TestResult, Toolchain } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
 import type { Finding } from "../schema/receipt.js";
-import type { Role, TestResult, Toolchain } from "./toolchain.js";
-
-/** What came of testing one project in one tree. Only `ran` has a complete report. */
-export interface Run {
-  part: string;
-  state: "ran" | "setup_failed" | "build_failed" | "crashed" | "hung";
-  tests: TestResult[];
-  exitCode: number | null;
-  failedBesides?: boolean;
-  output: string;
-  /** The project's tracked files that a whole run changed. */
-  rewrote?: string[];
-}
 
 export const byId = (run: Run): Map<string, TestResult> => new Map(run.tests.map((test) => [test.id, test]));
 

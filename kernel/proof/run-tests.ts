@@ -1,10 +1,10 @@
+import type { Run } from "../contracts/results.js";
+import type { Selection } from "../contracts/toolchain.js";
 import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
 import { findProjects } from "../workspace/projects.js";
-import type { Run } from "./results.js";
 import { Suite, type SuiteOptions } from "./suite.js";
-import type { Selection } from "./toolchain.js";
 
 async function createSuites(host: Host, options: SuiteOptions & { tree?: string }): Promise<[string, Suite[]]> {
   const tree = await readTree(host.repository, options.tree ?? options.commit);

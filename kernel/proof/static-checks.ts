@@ -1,15 +1,14 @@
 import { z } from "zod";
+import type { Check, CheckedFile } from "../contracts/check.js";
 import { messageOf } from "../errors.js";
 import { type Change, MAX_CHANGE_BYTES } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import type { Check, CheckedFile } from "../pool/check.js";
-import type { CheckResult, CheckTask } from "../pool/run-checks.js";
-import { Finding, type NotChecked } from "../schema/receipt.js";
-import { findLeaks } from "../secrets/leaks.js";
-import { finding } from "./context.js";
+import { Finding, finding, type NotChecked } from "../schema/receipt.js";
+import type { CheckResult, CheckTask } from "./check-task.js";
+import { findLeaks } from "./secret-leaks.js";
 
-const RUNNER = new URL("../pool/run-checks.js", import.meta.url).href;
+const RUNNER = new URL("./run-checks.js", import.meta.url).href;
 /** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */
 const SHARD_SIZE = 150_000;
 

@@ -1,5 +1,5 @@
+import type { Run } from "../contracts/results.js";
 import type { Cache } from "../journal/cache.js";
-import type { Run } from "./results.js";
 
 const KEPT = 64;
 

@@ -1,22 +1,21 @@
 import { mkdir, rm } from "node:fs/promises";
+import type { Project } from "../contracts/project.js";
+import type { Memo } from "../contracts/proof.js";
+import type { Run } from "../contracts/results.js";
+import type { Site } from "../contracts/site.js";
+import type { Inspection, Selection, TestReport, TestResult, Workspace } from "../contracts/toolchain.js";
+import { digest } from "../data.js";
 import { StepFailed } from "../errors.js";
 import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { digest } from "../journal/cache.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { minimalEnvironment } from "../workspace/environment.js";
 import { installLinters } from "../workspace/linters.js";
-import type { Project } from "../workspace/projects.js";
 import { withServices } from "../workspace/services.js";
-import { type Site, withSite } from "../workspace/site.js";
+import { withSite } from "../workspace/site.js";
 import { createWorkspace, setUp } from "../workspace/workspace.js";
-import type { Run } from "./results.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
-import type { Inspection, Selection, TestReport, TestResult, Workspace } from "./toolchain.js";
-
-/** Runs whose answer is known, shared by the proofs of one epic. */
-export type Memo = Map<string, Promise<unknown>>;
 
 /** Work that failed is forgotten, so that it is tried again. */
 export function memoized<T>(memo: Memo, key: string, make: () => Promise<T>): Promise<T> {

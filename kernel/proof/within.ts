@@ -1,9 +1,10 @@
+import type { Project } from "../contracts/project.js";
 import { messageOf, UsageError } from "../errors.js";
 import { type Change, changeWithin } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import type { Demands, Finding, NotChecked } from "../schema/receipt.js";
-import { type Project, pathIn } from "../workspace/projects.js";
-import { finding, type ProofContext } from "./context.js";
+import { type Demands, type Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { pathIn } from "../workspace/projects.js";
+import type { ProofContext } from "./context.js";
 import { type ProjectProof, proveProject } from "./prove-project.js";
 import { inProject } from "./results.js";
 import { Suite, type SuiteOptions } from "./suite.js";

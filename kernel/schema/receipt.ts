@@ -137,3 +137,10 @@ export const withWaivers = (receipt: Receipt, waivers: Finding[]): Receipt => ({
   waivers,
   verdict: verdictOf(unwaived(receipt.findings, waivers)),
 });
+
+export const finding = (
+  code: string,
+  severity: Finding["severity"],
+  message: string,
+  more: Partial<Finding> = {},
+): Finding => ({ check: "proof", code, severity, message, ...more });

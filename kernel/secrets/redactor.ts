@@ -1,4 +1,4 @@
-import { isRecord } from "../config/settings.js";
+import { isRecord } from "../data.js";
 import { isDistinctive, type Secret, SHORTEST_SECRET } from "./known.js";
 
 /** A run this long of a secret is hidden too, since output gets cut, wrapped and numbered. */

@@ -1,8 +1,8 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Workspace } from "../proof/toolchain.js";
-import type { Project } from "./projects.js";
-import type { Site } from "./site.js";
+import type { Project } from "../contracts/project.js";
+import type { Site } from "../contracts/site.js";
+import type { Workspace } from "../contracts/toolchain.js";
 
 export const envFileName = ({ toolchain, path }: Project): string =>
   `${encodeURIComponent(`${toolchain.name}-${path}`)}.sh`;

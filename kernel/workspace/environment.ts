@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { cp, lstat, mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join, relative } from "node:path";
+import type { Toolchain } from "../contracts/toolchain.js";
 import { relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import type { Environment } from "../process/run.js";
-import type { Toolchain } from "../proof/toolchain.js";
 
 const BASICS = [
   "PATH",

@@ -1,8 +1,8 @@
+import type { Project } from "../contracts/project.js";
+import type { Site } from "../contracts/site.js";
+import type { Workspace } from "../contracts/toolchain.js";
 import { messageOf, StepFailed, Unavailable } from "../errors.js";
 import { clip } from "../process/output.js";
-import type { Workspace } from "../proof/toolchain.js";
-import type { Project } from "./projects.js";
-import type { Site } from "./site.js";
 import { runSetupStep } from "./workspace.js";
 
 /** Installs a project's linters and formatters, after its set-up. Returns a warning for each that can't be installed. */

@@ -1,18 +1,11 @@
 import { posix, relative } from "node:path";
+import type { Project } from "../contracts/project.js";
+import type { Toolchain } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
 import { splitNul } from "../git/git.js";
 import { relativeTo, type Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import type { Toolchain } from "../proof/toolchain.js";
 import type { Commands } from "../schema/receipt.js";
-
-/** One project in the repository. */
-export interface Project {
-  path: string;
-  toolchain: Toolchain;
-  commands: Commands;
-  overridden: Commands;
-}
 
 export const pathIn = (project: Project, path: string): string => posix.join(project.path, path);
 

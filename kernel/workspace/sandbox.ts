@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Sandbox } from "../contracts/site.js";
 import type { Host } from "../host/host.js";
-import type { Sandbox } from "../process/isolation.js";
 
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Site } from "../contracts/site.js";
 import { Unavailable } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { runProcess } from "../process/run.js";
-import type { Site } from "./site.js";
 
 /** Runs `work` between `project.services.up` and `down`. */
 export async function withServices<T>(host: Host, site: Site, signal: AbortSignal, work: () => Promise<T>): Promise<T> {

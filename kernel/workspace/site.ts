@@ -3,16 +3,17 @@ import { existsSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import type { PreparedSite } from "../contracts/isolation.js";
+import type { Site, SiteRequest, SiteRunOptions } from "../contracts/site.js";
+import { digest } from "../data.js";
 import { StepFailed } from "../errors.js";
 import { readTree } from "../git/tree.js";
 import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
-import { digest } from "../journal/cache.js";
 import { sweepScratch } from "../journal/scratch.js";
 import { anySignal } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
-import type { PreparedSite, Sandbox } from "../process/isolation.js";
-import type { Command, Environment, ProcessResult, RunOptions } from "../process/run.js";
+import type { Command } from "../process/run.js";
 import { writeEnvFile } from "./env-file.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
 import { installLinters } from "./linters.js";
@@ -21,59 +22,6 @@ import { createSandbox, widenSandbox } from "./sandbox.js";
 import { withServices } from "./services.js";
 import { detectToolchains, readBase } from "./toolchains.js";
 import { createWorkspace, setUp } from "./workspace.js";
-
-export interface SiteRunOptions extends RunOptions {
-  /** Added to the site's variables. */
-  env?: Environment;
-  /** Paths added to the site's sandbox, and another network setting. */
-  sandbox?: Partial<Sandbox>;
-}
-
-/** A folder in which commands run isolated, with a minimal environment. It ends with all that was started in it. */
-export interface Site {
-  root: string;
-  /** Private, and kept with the worktree. */
-  cache: string;
-  temp: string;
-  env: Environment;
-  /** The variables for a command of the user's own that runs outside the sandbox. None leads to what an agent can write. */
-  outsideEnv: Environment;
-  sandbox: Sandbox;
-  /** In a `ready` site: whether every project's set-up succeeded. */
-  isSetUp?: boolean;
-  /** Aborts when the site ends. Give it as `lingerUntil` to keep a server running. */
-  closed: AbortSignal;
-  run(command: Command, options?: SiteRunOptions): Promise<ProcessResult>;
-  /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
-  reachServers(start: () => Promise<void>): Promise<void>;
-  /** The tree of the files as they now stand. */
-  snapshot(): Promise<string>;
-  /** Files of the tree that have changed since it was checked out. */
-  modified(): Promise<string[]>;
-  /** Changed files that no snapshot can hold, because they lie in a submodule. */
-  listSubmoduleEdits?(): Promise<string[]>;
-}
-
-export type SiteRequest = {
-  signal: AbortSignal;
-  /** Default: the config's. */
-  isolation?: string;
-} & (
-  | {
-      /** Worktrees of different purposes never share a folder. */
-      purpose: string;
-      commit: string;
-      tree?: string;
-      /** Set up each project, and start the services. */
-      ready?: boolean;
-      /** With `ready`: put the project's linters on PATH too. */
-      linters?: boolean;
-      /** With `ready`: false leaves the services out. */
-      services?: boolean;
-      salvageTo?: string;
-    }
-  | { root: string }
-);
 
 export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
   if ("root" in request) {

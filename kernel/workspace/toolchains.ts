@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import type { SitePlan } from "../contracts/isolation.js";
+import type { Toolchain } from "../contracts/toolchain.js";
 import { readTree, type Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import type { SitePlan } from "../process/isolation.js";
-import type { Toolchain } from "../proof/toolchain.js";
 
 /** Nothing outside a repository, or before its first commit. */
 export async function readBase({ project, config }: Host): Promise<SitePlan["base"]> {

@@ -2,12 +2,12 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
+import type { Project } from "../contracts/project.js";
+import type { Site, SiteRunOptions } from "../contracts/site.js";
+import type { ProjectFiles, Toolchain, Workspace } from "../contracts/toolchain.js";
+import { digest } from "../data.js";
 import type { Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { digest } from "../journal/cache.js";
-import type { ProjectFiles, Toolchain, Workspace } from "../proof/toolchain.js";
-import type { Project } from "./projects.js";
-import type { Site, SiteRunOptions } from "./site.js";
 
 /** The folder that `once` is filling. Only the commands that fill it may write it, so no tree can change another's dependencies. */
 const filling = new AsyncLocalStorage<string>();

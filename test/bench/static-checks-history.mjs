@@ -2,8 +2,8 @@
 //   npm run build && node test/bench/static-checks-history.mjs [-n 100] [--skip 0] [--notes] REPOSITORY...
 import { parseArgs } from "node:util";
 import { readChange } from "../../dist/kernel/git/change.js";
-import { openHost } from "../../dist/kernel/host/open.js";
 import { runStaticChecks } from "../../dist/kernel/proof/static-checks.js";
+import { openHost } from "../../dist/kernel/session/open-host.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import plugins from "../../dist/quality/checks/index.js";
 

@@ -1,23 +1,7 @@
+import type { CheckModule, PerFileCheckModule } from "../contracts/check.js";
 import { messageOf } from "../errors.js";
-import type { Check, CheckedFile, CheckModule, PerFileCheckModule } from "./check.js";
+import type { CheckResult, CheckTask } from "./check-task.js";
 import { createCheckTools } from "./check-tools.js";
-
-export interface CheckTask {
-  checks: Check[];
-  files: CheckedFile[];
-  source: { cwd: string; before: string; after: string };
-  parser?: string;
-  /** Holds the index of the check at work, so that one that hangs can be named. */
-  runningIndex: Int32Array;
-  /** Set to have the one check conclude. */
-  facts?: CheckResult["facts"];
-}
-
-export interface CheckResult {
-  findings: unknown[];
-  facts: { path: string; facts: unknown }[];
-  error?: string;
-}
 
 /** Runs in a thread of the pool. There is one result for each check, in their order. */
 export async function runChecks(task: CheckTask): Promise<CheckResult[]> {

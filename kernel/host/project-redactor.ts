@@ -4,8 +4,8 @@ import { readDotenv } from "../config/dotenv.js";
 import { gitEnvironment } from "../git/environment.js";
 import { NO_PROGRAMS } from "../git/programs.js";
 import type { Environment } from "../process/run.js";
-import { findSecrets } from "./known.js";
-import { Redactor } from "./redactor.js";
+import { findSecrets } from "../secrets/known.js";
+import { Redactor } from "../secrets/redactor.js";
 
 /** A value that is committed only in one of these is still a secret. */
 const PRIVATE_FILES = ["**/*.env", "**/.env.local", "**/studio/*.y*ml"].map((glob) => `:(exclude,glob)${glob}`);

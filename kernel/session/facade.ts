@@ -1,5 +1,7 @@
-import { valueAt } from "../config/settings.js";
+import type { Forge } from "../contracts/plugin.js";
+import { valueAt } from "../data.js";
 import { withholdFromGit } from "../git/environment.js";
+import type { Host } from "../host/host.js";
 import { runAttempt } from "../pipeline/attempt.js";
 import { renderPrompt } from "../pipeline/prompt.js";
 import { listProjects } from "../proof/project-handle.js";
@@ -7,8 +9,6 @@ import { prove } from "../proof/prove.js";
 import { runTests, toolsOf } from "../proof/run-tests.js";
 import { isKernelEvent, Request } from "../schema/events.js";
 import { cleanUpSites, withSite } from "../workspace/site.js";
-import type { Host } from "./host.js";
-import type { Forge } from "./plugin.js";
 
 const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
 

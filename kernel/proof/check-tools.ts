@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import type { CheckTools } from "../contracts/check.js";
 import { gitEnvironment } from "../git/environment.js";
 import { splitNul } from "../git/git.js";
 import { NO_PROGRAMS } from "../git/programs.js";
 import { decodeText, MAX_TEXT_BYTES } from "../git/tree.js";
-import type { CheckTools } from "./check.js";
-import type { CheckTask } from "./run-checks.js";
+import type { CheckTask } from "./check-task.js";
 
 /** What checks read with. They share each syntax tree, until `forget` drops it. */
 export async function createCheckTools({

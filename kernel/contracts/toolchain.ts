@@ -5,8 +5,8 @@ import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, ProcessResult } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
-import type { PackageSettings, SettingsSources } from "../workspace/package-settings.js";
-import type { SiteRunOptions } from "../workspace/site.js";
+import type { PackageSettings, SettingsSources } from "./package-settings.js";
+import type { SiteRunOptions } from "./site.js";
 
 /**
  * `test`: tests, their helpers, data and snapshots. `runner`: what selects, wraps or configures tests, such as

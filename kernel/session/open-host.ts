@@ -1,13 +1,11 @@
+import type { Plugin } from "../contracts/plugin.js";
 import { messageOf, UsageError } from "../errors.js";
+import { Host } from "../host/host.js";
+import { checkOptions } from "../host/load.js";
+import { type OpenOptions, readProject } from "../host/project.js";
+import { recoverJournal } from "../host/recover.js";
+import { checkReferences } from "../host/references.js";
 import { createForge } from "./facade.js";
-import { Host } from "./host.js";
-import { checkOptions } from "./load.js";
-import type { Plugin } from "./plugin.js";
-import { type OpenOptions, readProject } from "./project.js";
-import { recoverJournal } from "./recover.js";
-import { checkReferences } from "./references.js";
-
-export type { OpenOptions };
 
 /** Reads the project's config, and applies its plugins. */
 export async function openHost(options: OpenOptions): Promise<Host> {

@@ -1,13 +1,12 @@
 import { AsyncParallelHook, AsyncSeriesBailHook, AsyncSeriesHook, AsyncSeriesWaterfallHook } from "tapable";
 import { z } from "zod";
 import type { Change } from "../git/change.js";
-import type { Conclusion } from "../proof/conclude.js";
-import type { Examination } from "../proof/examine.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
 import { Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
-import type { Site } from "../workspace/site.js";
+import type { Conclusion, Examination } from "./proof.js";
+import type { Site } from "./site.js";
 
 /** The second argument of every tap. Events are filed under the epic and subtask at work. */
 export interface TapContext {

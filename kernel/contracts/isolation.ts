@@ -1,22 +1,7 @@
 import type { Tree } from "../git/tree.js";
-import type { Toolchain } from "../proof/toolchain.js";
-import type { Command, Environment, ProcessResult, RunOptions } from "./run.js";
-
-/** What one command may touch. All paths are absolute; some may not exist. */
-export interface Sandbox {
-  /** The worktree, the command's temp folder and build caches. */
-  writable: string[];
-  /** What must be readable wherever it lies: the repository's objects, installed dependencies. */
-  readable: string[];
-  /** Never readable, even under `readable`. The isolation adds the user's credentials to these. */
-  hidden: string[];
-  /** `allowlist`: the project's registries and services, and `project.sandbox.hosts`. `true`: the machine's network. */
-  network: boolean | "allowlist";
-  /** Further hosts, reached whatever `network` says, as `project.sandbox.hosts` writes them. */
-  hosts?: string[];
-  /** The command fills a folder that other worktrees use, so it gets no cache that an agent could have written. */
-  cleanCaches?: boolean;
-}
+import type { Command, Environment, ProcessResult, RunOptions } from "../process/run.js";
+import type { Sandbox } from "./site.js";
+import type { Toolchain } from "./toolchain.js";
 
 /** A site, before its first command. */
 export interface SitePlan {

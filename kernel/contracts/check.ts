@@ -1,6 +1,6 @@
 import type { FileChange } from "../git/change.js";
-import type { Role } from "../proof/toolchain.js";
 import type { FindingInput } from "../schema/receipt.js";
+import type { Role } from "./toolchain.js";
 
 export interface Check {
   name: string;

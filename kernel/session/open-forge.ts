@@ -1,18 +1,19 @@
 import type { z } from "zod";
-import { messageOf } from "./errors.js";
-import { createForge } from "./host/facade.js";
-import type { Plan } from "./host/hooks.js";
-import type { LoadedProject } from "./host/host.js";
-import { type OpenOptions, openHost } from "./host/open.js";
-import type { Forge, PluginCommand } from "./host/plugin.js";
-import { type RunRequest, type RunResult, resolveTarget, runEngine } from "./pipeline/engine.js";
-import { LEASE, readEpicStates, verifyLanding } from "./pipeline/epic-states.js";
-import { draftPlan } from "./pipeline/plan.js";
-import type { Check } from "./pool/check.js";
-import type { Epic } from "./schema/epic.js";
-import type { PersonSource, Request } from "./schema/events.js";
-import type { Receipt } from "./schema/receipt.js";
-import type { EpicState } from "./state/epic-state.js";
+import type { Check } from "../contracts/check.js";
+import type { RunRequest, RunResult } from "../contracts/engine.js";
+import type { Plan } from "../contracts/hooks.js";
+import type { Forge, PluginCommand } from "../contracts/plugin.js";
+import { messageOf } from "../errors.js";
+import type { LoadedProject, OpenOptions } from "../host/project.js";
+import { resolveTarget, runEngine } from "../pipeline/engine.js";
+import { LEASE, readEpicStates, verifyLanding } from "../pipeline/epic-states.js";
+import { draftPlan } from "../pipeline/plan.js";
+import type { Epic } from "../schema/epic.js";
+import type { PersonSource, Request } from "../schema/events.js";
+import type { Receipt } from "../schema/receipt.js";
+import type { EpicState } from "../state/epic-state.js";
+import { createForge } from "./facade.js";
+import { openHost } from "./open-host.js";
 
 /** Forge as a program holds it: what a plugin has, and the engine. */
 export interface Session {

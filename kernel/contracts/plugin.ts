@@ -4,26 +4,22 @@ import type { Document } from "../config/document.js";
 import type { Permission } from "../config/permissions.js";
 import type { Config, TimeoutName } from "../config/schema.js";
 import type { Setting } from "../config/settings.js";
-import type { Change } from "../git/change.js";
 import type { Repository } from "../git/repository.js";
 import type { Cache } from "../journal/cache.js";
 import type { Journal, View, ViewDefinition } from "../journal/journal.js";
-import type { AttemptContext } from "../pipeline/attempt.js";
-import type { Check } from "../pool/check.js";
 import type { Pool } from "../pool/pool.js";
-import type { Isolation } from "../process/isolation.js";
 import type { Environment } from "../process/run.js";
-import type { Examination, PartialRuns } from "../proof/examine.js";
-import type { ProjectHandle, ProjectsRequest } from "../proof/project-handle.js";
-import type { ProofRequest } from "../proof/prove.js";
-import type { Run } from "../proof/results.js";
-import type { Role, Selection, Toolchain } from "../proof/toolchain.js";
 import type { Attempt, AttemptResult } from "../schema/attempt.js";
-import type { Epic, Intake, Size, Subtask } from "../schema/epic.js";
 import type { JournalEvent, PluginEvent, Request } from "../schema/events.js";
 import type { Receipt } from "../schema/receipt.js";
-import type { Site, SiteRequest } from "../workspace/site.js";
+import type { Check } from "./check.js";
 import type { Hooks, Prompt } from "./hooks.js";
+import type { ProjectHandle, ProjectsRequest } from "./project.js";
+import type { ProofRequest } from "./proof.js";
+import type { Run } from "./results.js";
+import type { AttemptContext, Services } from "./services.js";
+import type { Site, SiteRequest } from "./site.js";
+import type { Role, Selection, Toolchain } from "./toolchain.js";
 
 export const API_VERSION = 1;
 
@@ -50,38 +46,6 @@ export interface Plugin<Options = unknown> {
     repository?: Repository;
   }): Promise<Document | undefined>;
   apply(forge: Forge, options: Options): void | Promise<void>;
-}
-
-/** Services by name. A plugin declares its own by augmenting this interface. */
-export interface Services {
-  [isolation: `isolation.${string}`]: Isolation;
-  /** Builds and proves attempts. Without one, they run in this process. */
-  executor: { run(attempt: Attempt, context: AttemptContext): Promise<AttemptResult> };
-  /** May clear one subtask's share of an epic with only some of the tests. What lands always gets them all. */
-  "affected-tests": (examination: Examination) => Promise<PartialRuns | undefined>;
-  /** Words the commit that lands. Without one, its message is the epic's title. */
-  "commit-message": (work: CommitRequest) => Promise<{ subject: string; body: string; trailers: string[] }>;
-  /** Measures a change for the size limits. Without one, nothing is too large. */
-  size: (change: Change) => Size | Promise<Size>;
-  /** The URL of a module that exports `parse(path, text)`, for checks. */
-  parser: string;
-  /** Resolves to the tree with the worker's files formatted. Without one, they are proven as they are. */
-  formatter: (request: FormatRequest) => Promise<string>;
-}
-
-export interface FormatRequest extends Pick<AttemptContext, "signal" | "emit" | "memo"> {
-  /** The commit whose settings hold, and the worker's files. */
-  base: string;
-  tree: string;
-}
-
-export interface CommitRequest {
-  /** As the user wrote it. */
-  epic: Epic;
-  intake?: Intake;
-  subtasks: Subtask[];
-  /** The commit that it goes on top of. */
-  base: string;
 }
 
 export interface CommandCall {

@@ -1,7 +1,7 @@
 import type { FileChange } from "../git/change.js";
 import type { Finding } from "../schema/receipt.js";
-import { isDistinctive } from "./known.js";
-import type { Redactor } from "./redactor.js";
+import { isDistinctive } from "../secrets/known.js";
+import type { Redactor } from "../secrets/redactor.js";
 
 /** Forge never edits a worker's files. So a secret in one, or the mark that a worker was shown in its place, is a finding. */
 export function findLeaks(files: readonly FileChange[], redactor: Redactor): Finding[] {

@@ -1,0 +1,70 @@
+import type { Command, Environment, ProcessResult, RunOptions } from "../process/run.js";
+
+/** What one command may touch. All paths are absolute; some may not exist. */
+export interface Sandbox {
+  /** The worktree, the command's temp folder and build caches. */
+  writable: string[];
+  /** What must be readable wherever it lies: the repository's objects, installed dependencies. */
+  readable: string[];
+  /** Never readable, even under `readable`. The isolation adds the user's credentials to these. */
+  hidden: string[];
+  /** `allowlist`: the project's registries and services, and `project.sandbox.hosts`. `true`: the machine's network. */
+  network: boolean | "allowlist";
+  /** Further hosts, reached whatever `network` says, as `project.sandbox.hosts` writes them. */
+  hosts?: string[];
+  /** The command fills a folder that other worktrees use, so it gets no cache that an agent could have written. */
+  cleanCaches?: boolean;
+}
+
+export interface SiteRunOptions extends RunOptions {
+  /** Added to the site's variables. */
+  env?: Environment;
+  /** Paths added to the site's sandbox, and another network setting. */
+  sandbox?: Partial<Sandbox>;
+}
+
+/** A folder in which commands run isolated, with a minimal environment. It ends with all that was started in it. */
+export interface Site {
+  root: string;
+  /** Private, and kept with the worktree. */
+  cache: string;
+  temp: string;
+  env: Environment;
+  /** The variables for a command of the user's own that runs outside the sandbox. None leads to what an agent can write. */
+  outsideEnv: Environment;
+  sandbox: Sandbox;
+  /** In a `ready` site: whether every project's set-up succeeded. */
+  isSetUp?: boolean;
+  /** Aborts when the site ends. Give it as `lingerUntil` to keep a server running. */
+  closed: AbortSignal;
+  run(command: Command, options?: SiteRunOptions): Promise<ProcessResult>;
+  /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
+  reachServers(start: () => Promise<void>): Promise<void>;
+  /** The tree of the files as they now stand. */
+  snapshot(): Promise<string>;
+  /** Files of the tree that have changed since it was checked out. */
+  modified(): Promise<string[]>;
+  /** Changed files that no snapshot can hold, because they lie in a submodule. */
+  listSubmoduleEdits?(): Promise<string[]>;
+}
+
+export type SiteRequest = {
+  signal: AbortSignal;
+  /** Default: the config's. */
+  isolation?: string;
+} & (
+  | {
+      /** Worktrees of different purposes never share a folder. */
+      purpose: string;
+      commit: string;
+      tree?: string;
+      /** Set up each project, and start the services. */
+      ready?: boolean;
+      /** With `ready`: put the project's linters on PATH too. */
+      linters?: boolean;
+      /** With `ready`: false leaves the services out. */
+      services?: boolean;
+      salvageTo?: string;
+    }
+  | { root: string }
+);

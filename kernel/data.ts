@@ -1,0 +1,18 @@
+import { createHash } from "node:crypto";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const valueAt = (data: unknown, path: readonly PropertyKey[]): unknown =>
+  path.reduce((held, key) => (held as Record<PropertyKey, unknown> | undefined)?.[key], data);
+
+/** Sections merge key by key; anything else in `over` replaces what is under it. */
+export function deepMerge(under: unknown, over: unknown): unknown {
+  if (!isRecord(under) || !isRecord(over)) return over ?? under;
+  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
+  return Object.fromEntries([...keys].map((key) => [key, deepMerge(under[key], over[key])]));
+}
+
+/** A short stable key for any JSON. */
+export const digest = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
