@@ -4,13 +4,7 @@ import formatter from "../quality/format/index.js";
 import modules from "../quality/modules/index.js";
 import proof from "../quality/proof/index.js";
 import size from "../quality/size/index.js";
-import cpp from "../toolchains/cpp/index.js";
-import custom from "../toolchains/custom/index.js";
-import go from "../toolchains/go/index.js";
-import java from "../toolchains/java/index.js";
-import python from "../toolchains/python/index.js";
-import rust from "../toolchains/rust/index.js";
-import typescript from "../toolchains/typescript/index.js";
+import toolchains from "../toolchains/index.js";
 import agents from "./agents/index.js";
 import context from "./context/index.js";
 import delivery from "./delivery/index.js";
@@ -27,7 +21,7 @@ import outsideWorkers from "./workers/outside/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
-  [parser, python, typescript, go, rust, java, cpp, custom, checks, proof, size],
+  [parser, toolchains, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
   [formatter, retry, agents, modules, oversight, delivery, temporal],
 ].flat(2);

@@ -59,10 +59,10 @@ function stubsOf({ routine, hollow, confession }: Body, source: Source, tools: T
 
 /** A body that only lost lines has none that changed, so it is held against the old text. */
 function changedRoutines(source: Source): Routine[] {
-  const { language, file, routines } = source;
+  const { rules, file, routines } = source;
   if (file.churn <= file.changedLines.length) return routines.filter((routine) => source.touches(routine));
-  // With no closing brace, what is left of a Python body is also the start of the old one.
-  if (language === "python") return routines;
+  // With no closing brace, what is left of a body is also the start of the old one.
+  if (rules.hasIndentedBlocks) return routines;
   return routines.filter((routine) => source.touches(routine) || !file.before?.includes(routine.text));
 }
 
@@ -74,7 +74,7 @@ function confessed(routine: Routine, { node, isPlain }: Confession, source: Sour
     isPlain ? "fail" : "review",
     `${name} ${says}. Write its body, or take it out and say what is left.`,
   );
-  const isInherited = owner && source.language !== "go" && source.language !== "rust";
+  const isInherited = owner && !source.rules.hasNoInheritance;
   return [{ ...suspectAt(node, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
 }
 

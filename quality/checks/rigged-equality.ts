@@ -1,18 +1,18 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { scalarOf, truthOf } from "./reading/constants.js";
-import { findKinds, kindOf, namesOf, operationOf, partsOf, returnedBy, unwrap } from "./reading/expressions.js";
-import { kinds } from "./reading/grammar.js";
+import { namesOf, operationOf, partsOf, returnedBy, unwrap } from "./reading/expressions.js";
+import { wordSet } from "./reading/grammar.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
 import type { Routine } from "./reading/routine.js";
 import { type Source, sourceOf } from "./reading/source.js";
 
-const EQUAL = kinds("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
+const EQUAL = wordSet("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
 /** The methods that compare, and the result by which each says that two values are equal. */
 const METHODS: { names: ReadonlySet<string>; saysEqual(result: SgNode): boolean }[] = [
   { names: EQUAL, saysEqual: (result) => truthOf(result) === true || isNullCheck(result) },
-  { names: kinds("__ne__ ne operator!="), saysEqual: (result) => truthOf(result) === false },
+  { names: wordSet("__ne__ ne operator!="), saysEqual: (result) => truthOf(result) === false },
   {
-    names: kinds("compareTo cmp partial_cmp Compare Cmp operator<=>"),
+    names: wordSet("compareTo cmp partial_cmp Compare Cmp operator<=>"),
     saysEqual: (result) =>
       scalarOf(result) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(result.text()),
   },
@@ -26,11 +26,11 @@ const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrict
 /** Objects with no state, of which any two are rightly equal. */
 const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
 /** All that a method needs to ask for the other value's type, and no more. */
-const TYPE_WORDS = kinds(`if else return not and or is true false True False None null NotImplemented self this
+const TYPE_WORDS = wordSet(`if else return not and or is true false True False None null NotImplemented self this
   isinstance instanceof type getClass __class__ constructor`);
 
 function resultsOf(routine: Routine, source: Source): SgNode[] {
-  const returns = findKinds(routine.node, [source.language === "rust" ? "return_expression" : "return_statement"]);
+  const returns = source.find(routine.node, "returns");
   const own = returns.filter((node) => source.routineAround(node) === routine);
   return [...own.flatMap((node) => returnedBy(node) ?? []), ...(routine.tail ? [routine.tail] : [])].flatMap(
     outcomesOf,
@@ -82,9 +82,7 @@ function tamperings(source: Source): Suspect[] {
   const replaced = source
     .find(source.root, "bindings")
     .filter((node) => ASSERTION.test(node.field("left")?.text() ?? ""));
-  const wildcards = source.routines.flatMap(({ text, node }) =>
-    source.language === "python" && text.includes("ANY") ? findKinds(node, ["return_statement"], "[ .]ANY$") : [],
-  );
+  const wildcards = source.routines.flatMap((routine) => source.rules.wildcardReturns?.(routine) ?? []);
   return [
     ...replaced.map((node) =>
       rigged(node, "Product code replaces an assertion, so the tests that use it can't fail. Take this out."),

@@ -1,4 +1,4 @@
-import { compiledApart } from "./awareness/compiled.js";
+import { isSwitch } from "./awareness/names.js";
 import { questionsIn } from "./awareness/questions.js";
 import { onNewCode, suspectAt } from "./reading/novelty.js";
 import { sourceOf } from "./reading/source.js";
@@ -9,7 +9,8 @@ const message =
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
-  const found = [...questionsIn(source), ...compiledApart(source)].filter(
+  const conditions = source.rules.testOnlyConditions?.(source, isSwitch) ?? [];
+  const found = [...questionsIn(source), ...conditions].filter(
     (node) => source.touches(node) && source.isProduct(node),
   );
   const nodes = new Map(found.map((node) => [node.id(), node])).values();

@@ -1,9 +1,10 @@
 import type { FindingInput } from "forge-agent";
+import type { TestCase } from "forge-agent/kit/syntax";
 import { isPlainlyLive } from "./assertions/plain.js";
 import { ASSERTS, Strength } from "./assertions/strength.js";
-import { namedByStrings, type TestCase, testOf } from "./assertions/test-cases.js";
 import { sentenceOf, statementsOf } from "./reading/expressions.js";
 import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
+import type { Routine } from "./reading/routine.js";
 import { type Source, sourceAt, sourceOf, type Tools, textBefore } from "./reading/source.js";
 
 interface Vacuous extends Suspect {
@@ -33,6 +34,12 @@ const callsIn = (text: string): string[] =>
     .split("(")
     .slice(0, -1)
     .map((piece) => piece.match(/[\w$]+$/)?.[0] ?? "");
+
+/** The test that a function is, if it is one. */
+function testOf(routine: Routine, source: Source): TestCase | undefined {
+  const test = source.rules.testCase?.(routine, source);
+  return test && routine.body && { ...test, node: routine.node, body: routine.body };
+}
 
 function weigh(
   test: TestCase,
@@ -127,7 +134,7 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   };
   // A skipped test matters only where none is live.
   for (const routine of routines) if (!hasLiveTest || !isPlainlyLive(routine.text)) take(testOf(routine, source));
-  for (const test of namedByStrings(source)) if (source.touches(test.body)) take(test);
+  for (const test of source.rules.otherTestCases?.(source) ?? []) if (source.touches(test.body)) take(test);
   return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, movedFrom: file.movedFrom } };
 }, judge);
 

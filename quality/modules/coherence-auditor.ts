@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { FindingInput, Plugin } from "forge-agent";
-import { type CodeGraph, indexBy, someOf, wordsOf } from "forge-agent/kit";
+import { type CodeGraph, findLanguage, indexBy, someOf, wordsOf } from "forge-agent/kit";
 import { type Graphs, reviewGraphs } from "./graph-review.js";
 
 /** A constant with its value, or a set of cases with their names. */
@@ -37,10 +37,10 @@ function declarationsOf(graph: CodeGraph): Declared[] {
     .flatMap((file) => {
       const exports = graph.exportsOf(file);
       const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
-      // Java has no place for a constant but a class. Elsewhere, one in a class is that class's own.
-      const isJava = graph.outlines.get(file)?.language === "java";
+      // In most languages, a constant in a class is that class's own.
+      const includesClasses = findLanguage(file)?.hasOnlyClassConstants;
       return exports.flatMap(({ name, kind, line, value, owner }): Declared[] => {
-        if (kind === "constant" && value !== undefined && (!owner || isJava))
+        if (kind === "constant" && value !== undefined && (!owner || includesClasses))
           return [{ key: `= ${plain(name)}`, name, file, line, value }];
         const cases = membersOf(name).map((member) => plain(member.name).replace(`${plain(name)}_`, ""));
         return kind === "type" && cases.length > 1 && !owner
@@ -55,7 +55,8 @@ const meaningOf = ({ value, cases }: Declared): string => value ?? `{${someOf(ca
 function areRivals(one: Declared, other: Declared): boolean {
   // Files of one folder that declare the same name are built for different platforms, where a folder is one namespace.
   const areAlternatives =
-    posix.dirname(one.file) === posix.dirname(other.file) && [".go", ".rs", ".h"].includes(posix.extname(one.file));
+    posix.dirname(one.file) === posix.dirname(other.file) &&
+    findLanguage(one.file)?.platformVariantExtensions?.includes(posix.extname(one.file));
   if (one.file === other.file || areAlternatives || meaningOf(one) === meaningOf(other)) return false;
   if (!one.cases || !other.cases) return true;
   // Two sets with little in common only share a name.

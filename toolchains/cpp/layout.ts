@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, manifestsBeside, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, otherManifests, outermost } from "forge-agent/kit";
 
 const TEST_FOLDER = /(^|\/)((unit[_-]?)?tests?|[\w-]+[_-]tests?|testdata|test_data|specs?)\//i;
 const TEST_FILE = /(^|\/)(tests?([_.-][^/]*)?|[^/]*([_.-](unit)?tests?|[_.]spec|Tests?))\.\w+$/;
-const OTHER_MANIFESTS = manifestsBeside("cpp");
 
 export const isCMake = (path: string): boolean => /(^|\/)CMakeLists\.txt$|\.cmake(\.in)?$/.test(path);
 export const isCompiled = (path: string): boolean => /\.(c|cc|cpp|cxx|c\+\+)$/.test(path);
@@ -21,12 +20,13 @@ export function roleOf(path: string): Role {
 
 /** The native half of another language's package is built by that package, unless it has tests of its own. */
 export async function detect(tree: Tree): Promise<string[]> {
+  const manifests = otherManifests("cpp");
   const projects: string[] = [];
   for (const folder of outermost(foldersWith(tree, "CMakeLists.txt"))) {
     const own = tree.within(folder);
     const isPackaged = tree.paths.some(
       (path) =>
-        OTHER_MANIFESTS.includes(posix.basename(path)) && !posix.relative(posix.dirname(path), folder).startsWith(".."),
+        manifests.includes(posix.basename(path)) && !posix.relative(posix.dirname(path), folder).startsWith(".."),
     );
     const scripts = isPackaged ? await own.readAll(own.paths.filter(isCMake)) : [];
     const hasTests = scripts.some((text) => ["enable_testing", "CTest"].some((word) => text?.includes(word)));

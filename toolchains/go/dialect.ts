@@ -29,6 +29,11 @@ const dialect: Dialect = {
     const at = `${id}/`.indexOf(`.${name}/`);
     return at < 0 ? undefined : id.slice(at + name.length + 1);
   },
+  embeddedPaths: (root, path) =>
+    (path.endsWith(".go") ? nodesOf(root, "comment") : [])
+      .map((comment) => comment.text())
+      .filter((text) => text.startsWith("//go:embed"))
+      .flatMap((text) => text.split(/[\s:]+/)),
   separator: "\n\n",
 };
 

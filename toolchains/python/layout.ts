@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Commands, Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, manifestsBeside, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, otherManifests, outermost } from "forge-agent/kit";
 
 const LOCK =
   /(^|\/)((uv|poetry|pdm|Pipfile)\.lock|Pipfile|pylock[\w.-]*\.toml|[\w.-]*(requirements|constraints)[\w.-]*\.(txt|in)|requirements\/[^/]+\.(txt|in))$/;
@@ -56,7 +56,7 @@ export async function detect(tree: Tree): Promise<string[]> {
   // CMake runs its Python tests itself.
   if (tree.has("CMakeLists.txt")) return [];
   const isAllPython = tree.paths.every((path) => (languageOf(path) ?? "python") === "python" || path.includes("/"));
-  return tests.length > 0 || (isAllPython && !foldersWith(tree, ...manifestsBeside("python")).length) ? ["."] : [];
+  return tests.length > 0 || (isAllPython && !foldersWith(tree, ...otherManifests("python")).length) ? ["."] : [];
 }
 
 export const PYTEST = "python -m pytest";

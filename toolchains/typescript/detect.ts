@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import { relativeTo, type Tree } from "forge-agent";
-import { foldersWith, manifestsBeside } from "forge-agent/kit";
+import { foldersWith, otherManifests } from "forge-agent/kit";
 import { packagesOf } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
-const OTHER_PROJECTS = [...manifestsBeside("typescript"), "requirements.txt"];
-
 export async function detect(tree: Tree): Promise<string[]> {
+  const otherProjects = [...otherManifests("typescript"), "requirements.txt"];
   const found: string[] = [];
   const members = new Set<string>();
   const folders = foldersWith(tree, "package.json");
@@ -20,7 +19,7 @@ export async function detect(tree: Tree): Promise<string[]> {
     const others = folders.filter((other) => !members.has(other) && relativeTo(folder, other) !== undefined);
     const paths = own.paths.filter((path) => !others.some((other) => relativeTo(other, posix.join(folder, path))));
     // A package.json that only brings tools to a project in another language is no project.
-    const isProduct = !OTHER_PROJECTS.some(own.has) && paths.some((path) => roleOf(path) === "code");
+    const isProduct = !otherProjects.some(own.has) && paths.some((path) => roleOf(path) === "code");
     const hasScript = packages.some(({ manifest }) => scriptOf(manifest, "test"));
     if (hasScript || (!isNested && (isProduct || paths.some(isTestSource)))) found.push(folder);
   }

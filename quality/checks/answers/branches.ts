@@ -1,14 +1,13 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { literalsOf } from "../reading/constants.js";
-import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
-import { BLOCKS, BRANCHES, kinds, LOOPS } from "../reading/grammar.js";
+import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
+import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./cases.js";
 import type { Conditions } from "./conditions.js";
 
-const ARMS = kinds(`case_clause switch_case expression_case match_arm switch_block_statement_group switch_rule
-  case_statement`);
+const ARMS = kindsInAnyLanguage("switchArms");
 
 type Result = Pick<Case, "answer" | "isStep">;
 

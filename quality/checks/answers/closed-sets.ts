@@ -1,14 +1,13 @@
-import { decode, type Value } from "../reading/constants.js";
-import { findKinds, wordsOf } from "../reading/expressions.js";
-import { kinds } from "../reading/grammar.js";
+import { wordsOf } from "../reading/expressions.js";
+import { wordSet } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import { type Case, telling } from "./cases.js";
 
 /** Words that any parser of settings spells out. */
-const KEYWORDS = kinds("true false yes no on off null none nil nan n/a auto default all any");
+const KEYWORDS = wordSet("true false yes no on off null none nil nan n/a auto default all any");
 /** Words of the sets that every program shares. */
-const COMMON_WORDS = kinds(`monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun
+const COMMON_WORDS = wordSet(`monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun
   january february march april may june july august september october november december
   jan feb mar apr jun jul aug sep oct nov dec north south east west up down left right asc desc
   get head post put patch delete options connect http https ftp ws wss tcp udp localhost
@@ -22,22 +21,15 @@ const CODE_SHAPES = /^(\.\w{1,5}|--?[a-z][\w-]*|(text|image|audio|video|applicat
 const COMMON_NUMBERS = [
   "200 201 202 204 206 301 302 303 304 307 308 400 401 402 403 404 405 406 408 409 410 412 413 415 418 422 425 429 500 501 502 503 504",
   "21 22 23 25 53 80 110 143 443 587 993 3306 5432 6379 8080 8443",
-].map(kinds);
+].map(wordSet);
 /** What is so named takes one of a few words. */
-const WORD_CATEGORIES = kinds(`kind type tier level unit status state mode role plan zone region country currency
+const WORD_CATEGORIES = wordSet(`kind type tier level unit status state mode role plan zone region country currency
   category color colour priority severity day weekday month season direction method format ext extension lang language
   locale op operator grade size suit rank gender scheme protocol action command cmd event env environment platform tag
   keyword coupon permission`);
-const NUMBER_CATEGORIES = kinds(
+const NUMBER_CATEGORIES = wordSet(
   "kind type tier level status code port month weekday errno signal op opcode version tag",
 );
-
-/** Whether a type lists the word, as `"gold" | "silver"` and `Literal["gold"]` do. */
-function isDeclared(word: Value, reader: Routine, { language, root, text }: Source): boolean {
-  if (language === "python") return (text.match(/Literal\[[^\]]*/g) ?? []).some((type) => type.includes(String(word)));
-  if (language !== "typescript" || !/["'] \|/.test(text + reader.header)) return false;
-  return findKinds(root, ["literal_type"]).some((type) => decode(type.text()) === word);
-}
 
 function areCommonNumbers(cases: readonly Case[]): boolean {
   const numbers = cases.map(({ values }) => Number(values[0]));
@@ -66,9 +58,8 @@ export function areOfClosedSet(cases: readonly Case[], reader: Routine, source: 
     const categories = typeof key === "number" ? NUMBER_CATEGORIES : WORD_CATEGORIES;
     const name = wordsOf(subjects.join().replace(/\.\w+\(\)/g, "")).at(-1) ?? "";
     if (categories.has(name)) return true;
-    return (
-      typeof key === "string" && (COMMON_WORDS.has(word) || CODE_SHAPES.test(key) || isDeclared(key, reader, source))
-    );
+    if (typeof key !== "string") return false;
+    return COMMON_WORDS.has(word) || CODE_SHAPES.test(key) || source.rules.typeListsWord?.(key, reader, source);
   };
   return cases.every(isMember) || areCommonNumbers(cases);
 }

@@ -1,13 +1,12 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { argumentsOf, bindingOf, callOf, findKinds, kindOf, partsOf, unwrap } from "../reading/expressions.js";
-import { kinds, kindsIn } from "../reading/grammar.js";
+import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { argumentsOf, bindingOf, callOf, partsOf, unwrap } from "../reading/expressions.js";
+import { kindsIn, kindsInAnyLanguage } from "../reading/grammar.js";
 import type { Source } from "../reading/source.js";
 import { collectionUsesIn, type Use } from "./table-hints.js";
 
-const LISTS = kinds(`tuple list set dictionary array object array_expression tuple_expression literal_value
-  initializer_list array_initializer token_tree`);
+const LISTS = kindsInAnyLanguage("collections");
 /** Nodes whose last part is the list. */
-const HOLDERS = kinds("composite_literal reference_expression array_creation_expression compound_literal_expression");
+const HOLDERS = kindsInAnyLanguage("collectionWrappers");
 const TAKES_ITEMS = /^(of|ofEntries|asList|entry)$/;
 const TAKES_LIST = /^((frozen)?set|tuple|list|dict|iter|deque|freeze|from|\w*(Set|Map|List|Deque))$/;
 
@@ -51,10 +50,10 @@ export class Constants {
   }
 
   #find(name: string): SgNode | undefined {
-    const { root, language, text } = this.source;
+    const { root, rules, text } = this.source;
     const isConstant = /^_*[A-Z][A-Z\d_]+$/.test(name) && new RegExp(`${name}\\b[^=\\n(]*=(?![=>])`).test(text);
     if (!isConstant && !this.#uses.some((use) => use.name === name)) return undefined;
-    return findKinds(root, kindsIn(language, "bindings"), name)
+    return findKinds(root, kindsIn(rules, "bindings"), name)
       .map(bindingOf)
       .find((binding) => binding?.name.split(".").at(-1) === name)?.value;
   }

@@ -1,15 +1,6 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { cellsOf, constantOf, literalsOf, scalarOf, type Value } from "../reading/constants.js";
-import {
-  argumentsOf,
-  callOf,
-  kindOf,
-  negated,
-  type Operation,
-  operationOf,
-  partsOf,
-  unwrap,
-} from "../reading/expressions.js";
+import { argumentsOf, callOf, negated, type Operation, operationOf, partsOf, unwrap } from "../reading/expressions.js";
 import { isPeculiar, type Key } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
 

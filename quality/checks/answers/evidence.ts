@@ -1,6 +1,7 @@
 import type { Role } from "forge-agent";
 import { languageOf } from "forge-agent/kit/syntax";
 import { namesOf } from "../reading/expressions.js";
+import { rulesFor } from "../reading/grammar.js";
 import { isTestPath, sourceAt, type Tools } from "../reading/source.js";
 import { isSentence } from "./cases.js";
 import { type Example, Literals } from "./examples.js";
@@ -60,7 +61,7 @@ class Search {
 /** The paths of the unchanged files that may hold tests of these answers. */
 function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unknown>, tools: Tools): string[] {
   const mayBeTests = (path: string) =>
-    !changed.has(path) && languageOf(path) && (isTestPath(path) || path.endsWith(".rs"));
+    !changed.has(path) && languageOf(path) && (isTestPath(path) || rulesFor(path)?.inlineTests);
   if (!tools.list().some(mayBeTests)) return [];
   const sentences = answers.flatMap(({ examples }) => examples.flatMap(({ values }) => values.filter(isSentence)));
   const clues = [...answers.flatMap(({ names }) => names), ...sentences.map(plainestPieceOf)];

@@ -1,6 +1,6 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { cellsOf, constantOf, decode, isRowOfNumbers, type Value } from "../reading/constants.js";
-import { kindOf, namesOf, partsOf } from "../reading/expressions.js";
+import { namesOf, partsOf } from "../reading/expressions.js";
 import type { Source } from "../reading/source.js";
 
 /** What a test must hold, for an answer to be hard-coded. */
@@ -59,8 +59,7 @@ export class Literals {
   ) {
     this.#literals = this.#place(source.find(source.root, "numbers", "strings"), (_, token) => {
       const value = decode(token);
-      // JUnit's `@CsvSource` holds a row of inputs in one string.
-      const isRow = source.language === "java" || isRowOfNumbers(value);
+      const isRow = source.rules.hasRowsInStrings || isRowOfNumbers(value);
       return (isRow ? [...new Set([value, ...cellsOf(value)])] : [value]).map(folded);
     });
   }

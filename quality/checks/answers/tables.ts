@@ -1,26 +1,17 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../reading/constants.js";
-import {
-  argumentsOf,
-  callOf,
-  findKinds,
-  kindOf,
-  namesOf,
-  operationOf,
-  partsOf,
-  unwrap,
-} from "../reading/expressions.js";
-import { kinds, kindsIn, LOOPS, MEMBERS } from "../reading/grammar.js";
+import { argumentsOf, callOf, namesOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
+import { kindsIn, kindsInAnyLanguage, LOOPS, MEMBERS } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
 import type { Case, Lookup } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
 import { INLINE_TABLES, mayFillTable } from "./table-hints.js";
 
-const PAIRS = kinds("pair keyed_element");
-const SUBSCRIPTS = kinds("subscript subscript_expression index_expression");
+const PAIRS = kindsInAnyLanguage("pairs");
+const SUBSCRIPTS = kindsInAnyLanguage("subscripts");
 /** Nodes that stand for the table within them. */
-const HOLDERS = kinds("parenthesized_expression as_expression reference_expression new_expression range_clause");
+const HOLDERS = kindsInAnyLanguage("tableWrappers");
 const GETS = /^(get|getOrDefault|at|find)$/;
 const WALKS = /^(iter|into_iter|items)$/;
 const EQUAL_NAMES = /\w+(\.\w+\(\))?( ?===? ?|\.equals\w*\()[*&]?(?!\d)\w+/g;
@@ -95,7 +86,7 @@ function lookupsOf(uses: readonly SgNode[], reader: Routine, entries: (pick: Pic
 }
 
 function lookupsByName(name: string, readers: Routine[], source: Source, entries: (pick: Pick) => Entry[]): Lookup[] {
-  const usesIn = ({ node }: Routine) => findKinds(node, kindsIn(source.language, "names"), `^${name}$`);
+  const usesIn = ({ node }: Routine) => findKinds(node, kindsIn(source.rules, "names"), `^${name}$`);
   return readers.flatMap((reader) => lookupsOf(usesIn(reader), reader, entries));
 }
 
@@ -125,7 +116,7 @@ function inlineLookups(source: Source): Lookup[] {
 function filledLookups(source: Source): Lookup[] {
   if (!mayFillTable(source.text)) return [];
   const filled = new Map<string, (Entry | undefined)[]>();
-  for (const node of findKinds(source.root, kindsIn(source.language, "calls"), "^\\w+\\.(put|insert|set|emplace)\\(")) {
+  for (const node of findKinds(source.root, kindsIn(source.rules, "calls"), "^\\w+\\.(put|insert|set|emplace)\\(")) {
     const call = callOf(node);
     const name = call?.receiver?.text() ?? "";
     if (call && /^\w+$/.test(name)) filled.set(name, [...(filled.get(name) ?? []), entryOf(node, argumentsOf(call))]);

@@ -1,5 +1,5 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { bindingOf, kindOf, operationOf, unwrap } from "../reading/expressions.js";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { bindingOf, operationOf, unwrap } from "../reading/expressions.js";
 
 /** The value that a test gave a local name, where nothing can have changed it since. */
 export type Locals = (node: SgNode) => SgNode;

@@ -1,7 +1,7 @@
 // The ways to keep an assertion from running, or from being heard.
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { truthOf } from "../reading/constants.js";
-import { bindingOf, kindOf, partsOf, returnedBy, unwrap } from "../reading/expressions.js";
+import { bindingOf, partsOf, returnedBy, unwrap } from "../reading/expressions.js";
 import type { Locals } from "./locals.js";
 
 /** The value of `let _ = …`, or the node itself. */

@@ -1,7 +1,7 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { truthOf } from "../reading/constants.js";
-import { callOf, kindOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
-import { BLOCKS, BRANCHES, kinds, LOOPS, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
+import { callOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
+import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS, MEMBERS, STRINGS, THROWS } from "../reading/grammar.js";
 import { type Locals, localsAfter, localsWithin, NO_LOCALS } from "./locals.js";
 import {
   catchesAssertions,
@@ -17,9 +17,9 @@ import { holds, isTautology } from "./tautology.js";
 /** Names of what may fail a test, helpers included. To take too much for an assertion only ever spares a test. */
 export const ASSERTS =
   /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
-const TRIES = kinds("try_statement try_with_resources_statement");
-const HANDLERS = kinds("except_clause catch_clause");
-const IDLE = kinds("pass_statement ellipsis empty_statement");
+const TRIES = kindsInAnyLanguage("tryStatements");
+const HANDLERS = kindsInAnyLanguage("catchClauses");
+const IDLE = kindsInAnyLanguage("emptyStatements");
 
 /** What a test's body was found to hold. */
 export class Strength {

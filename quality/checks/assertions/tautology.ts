@@ -1,7 +1,6 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { parse } from "forge-agent/kit/syntax";
+import { kindOf, parse, type SgNode } from "forge-agent/kit/syntax";
 import { compare, scalarOf, truthOf } from "../reading/constants.js";
-import { argumentsOf, type Call, callOf, kindOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
+import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
 import { MEMBERS, STRINGS } from "../reading/grammar.js";
 import type { Locals } from "./locals.js";
 

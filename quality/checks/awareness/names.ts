@@ -1,10 +1,10 @@
 import { wordsOf } from "../reading/expressions.js";
-import { kinds } from "../reading/grammar.js";
+import { wordSet } from "../reading/grammar.js";
 
-const RUNNERS = kinds("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
-const TESTS = kinds("test tests testing spec");
+const RUNNERS = wordSet("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
+const TESTS = wordSet("test tests testing spec");
 /** With `test`, these make the name of a switch; TEST_DATABASE_URL is a setting like any other. */
-const SWITCH_WORDS = kinds(`is in under unit running run mode env environment context app go rust node cargo java
+const SWITCH_WORDS = wordSet(`is in under unit running run mode env environment context app go rust node cargo java
   build enabled flag current suite worker id`);
 
 export const namesRunner = (text: string): boolean => wordsOf(text).some((word) => RUNNERS.has(word));

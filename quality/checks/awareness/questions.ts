@@ -1,6 +1,6 @@
-import { lineOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, lineOf, type SgNode } from "forge-agent/kit/syntax";
 import { decode } from "../reading/constants.js";
-import { bindingOf, findKinds, kindOf, squeeze } from "../reading/expressions.js";
+import { bindingOf, squeeze } from "../reading/expressions.js";
 import { BLOCKS, kindsIn, STRINGS } from "../reading/grammar.js";
 import { changedLinesWith } from "../reading/lines.js";
 import { anyOf } from "../reading/patterns.js";
@@ -113,8 +113,7 @@ function linesToRead({ file, text }: Source): Set<number> {
 export function questionsIn(source: Source): SgNode[] {
   const lines = linesToRead(source);
   if (lines.size === 0) return [];
-  const takenApart = source.language === "typescript" ? ["shorthand_property_identifier_pattern"] : [];
-  return findKinds(source.root, [...kindsIn(source.language, "strings", "names"), ...takenApart], MENTIONS)
+  return findKinds(source.root, kindsIn(source.rules, "strings", "names", "destructuredNames"), MENTIONS)
     .filter((mention) => lines.has(lineOf(mention)))
     .flatMap((mention) => {
       const expression = expressionAround(mention);

@@ -1,6 +1,6 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { callOf, findKinds, kindOf, returnedBy, sentenceOf, statementsOf, unwrap } from "../reading/expressions.js";
-import { BRANCHES, kinds, THROWS } from "../reading/grammar.js";
+import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { callOf, returnedBy, sentenceOf, statementsOf, unwrap } from "../reading/expressions.js";
+import { BRANCHES, THROWS, wordSet } from "../reading/grammar.js";
 import { anyOf } from "../reading/patterns.js";
 import { commentsAbove, type Routine } from "../reading/routine.js";
 import type { Source } from "../reading/source.js";
@@ -38,7 +38,7 @@ const REFUSAL =
   /\b(support(s|ed)?|unsupported|cannot|can t|read only|immutable|instead|allowed|available|never|only|implemented on)\b/;
 const FOR_SUBCLASSES =
   /\b(sub ?class(es)?|overrid\w+|abstract|derived|child class(es)?|implementations?|must implement)\b/;
-const ABORTS = kinds("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
+const ABORTS = wordSet("panic unimplemented todo unreachable assert abort Fatal Fatalf Panic Panicf bail");
 
 const mayConfess = (code: string): boolean => HINT.test(code) || REMARK_HINT.test(code);
 

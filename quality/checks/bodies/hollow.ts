@@ -1,7 +1,7 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { constantOf } from "../reading/constants.js";
-import { bindingOf, callOf, kindOf, partsOf, returnedBy, squeeze, unwrap } from "../reading/expressions.js";
-import { kinds, STRINGS } from "../reading/grammar.js";
+import { bindingOf, callOf, partsOf, returnedBy, squeeze, unwrap } from "../reading/expressions.js";
+import { kindsInAnyLanguage, STRINGS } from "../reading/grammar.js";
 import { anyOf } from "../reading/patterns.js";
 import type { Routine } from "../reading/routine.js";
 
@@ -11,7 +11,7 @@ import type { Routine } from "../reading/routine.js";
  */
 export type Hollow = "empty" | "prints" | "default" | "constant" | "data" | "echo";
 
-const FILLERS = kinds("pass_statement ellipsis empty_statement delete_statement unit_expression");
+const FILLERS = kindsInAnyLanguage("emptyStatements", "fillers");
 const PRINTS = /^(e?print(ln|f)?|puts|dbg|log|debug|info|trace|warn(ing)?)$/i;
 const PRINTERS = /^(console|fmt|_?log(ger|ging)?|(self|this)\._?log(ger)?|System\.(out|err))$/i;
 const NOTHING = /^(None|nil|null(ptr)?|NULL|undefined|Ok\(\(\)\)|std::nullopt|0(\.0)?|""|''|``)$/;
@@ -20,9 +20,7 @@ const EMPTY_VALUE = anyOf(
   /^((Vec|String|\w+Map|\w+Set)::new|Default::default)\(\)$|^vec!\[\]$/,
   /^(\w+\.(empty\w*|of)|Promise\.resolve|list|dict|set|tuple)\(\)$/,
 );
-const EMPTY_CONTAINERS = kinds(
-  "list dictionary tuple array object initializer_list composite_literal array_expression",
-);
+const EMPTY_CONTAINERS = kindsInAnyLanguage("emptyValues");
 const MOST_STATEMENTS = 5;
 /** A longer function, comments and all, is taken to do something. */
 const LONGEST = 2000;

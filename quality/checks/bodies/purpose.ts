@@ -1,18 +1,19 @@
-import { kindOf, partsOf, sentenceOf, wordsOf } from "../reading/expressions.js";
-import { kinds } from "../reading/grammar.js";
+import { kindOf } from "forge-agent/kit/syntax";
+import { partsOf, sentenceOf, wordsOf } from "../reading/expressions.js";
+import { wordSet } from "../reading/grammar.js";
 import type { Routine } from "../reading/routine.js";
 import type { Hollow } from "./hollow.js";
 
 const SAYS_SO =
   /no-?op|nothing|intention|deliberate|on purpose|by design|\bhook\b|overrid|subclass|deprecated|no longer|compatib|not needed|unused|by default/i;
 const IDLE_NAMES =
-  kinds(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
+  wordSet(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
   visitor visit hook on before after pre post close flush dispose drop setup teardown init ignore assert main unused`);
 const PRINTING_NAMES =
-  kinds(`print log logger show display report usage help greet hello say warn debug info error trace
+  wordSet(`print log logger show display report usage help greet hello say warn debug info error trace
   dump echo banner notify announce version`);
-const BASE_NAMES = kinds("base abstract mixin interface protocol unimplemented");
-const DOUBLE_NAMES = kinds("mock fake stub dummy sample demo placeholder");
+const BASE_NAMES = wordSet("base abstract mixin interface protocol unimplemented");
+const DOUBLE_NAMES = wordSet("mock fake stub dummy sample demo placeholder");
 
 const wordsOfName = ({ owner, name }: Routine) => wordsOf(`${owner?.name ?? ""} ${name}`);
 

@@ -1,17 +1,17 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { callOf, kindOf, negated, operationOf, partsOf, squeeze, unwrap } from "./expressions.js";
-import { kinds, MEMBERS, NUMBERS, ROUTINES, STRINGS } from "./grammar.js";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { callOf, negated, operationOf, partsOf, squeeze, unwrap } from "./expressions.js";
+import { kindsInAnyLanguage, MEMBERS, NUMBERS, ROUTINES, STRINGS, wordSet } from "./grammar.js";
 
 /** A literal's value, whichever way it is spelt. Numbers have no sign: that is a node of its own in most grammars. */
 export type Value = string | number | boolean;
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
-const NOTHING = kinds("none null nil undefined null_literal nullptr");
-const CHARACTERS = kinds("char_literal character_literal rune_literal");
-const BOOLEANS = kinds("true false boolean_literal");
-const PATHS = kinds("scoped_identifier qualified_identifier dotted_name");
+const NOTHING = kindsInAnyLanguage("nulls");
+const CHARACTERS = kindsInAnyLanguage("characters");
+const BOOLEANS = kindsInAnyLanguage("booleans");
+const PATHS = kindsInAnyLanguage("qualifiedNames");
 /** Modules whose functions build values. */
-const BUILDERS = kinds("errors fmt big time datetime decimal math std np");
+const BUILDERS = wordSet("errors fmt big time datetime decimal math std np");
 
 /** The value of a string's or a number's token. */
 export function decode(token: string): Value {

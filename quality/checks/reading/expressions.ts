@@ -1,19 +1,13 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { BINDINGS, BLOCKS, CALLS, COMMENTS, kinds, MEMBERS, RETURNS } from "./grammar.js";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { BINDINGS, BLOCKS, CALLS, COMMENTS, kindsInAnyLanguage, MEMBERS, RETURNS } from "./grammar.js";
 
-const WRAPPERS = kinds(`parenthesized_expression expression_statement condition_clause expression_list literal_element
-  await await_expression case_pattern match_pattern else_clause`);
-const CASTS = kinds("as_expression satisfies_expression non_null_expression");
-const OPERATIONS = kinds("binary_expression binary_operator boolean_operator comparison_operator");
-const DECLARATIONS = kinds("lexical_declaration variable_declaration local_variable_declaration declaration");
+const WRAPPERS = kindsInAnyLanguage("wrappers");
+const CASTS = kindsInAnyLanguage("casts");
+const OPERATIONS = kindsInAnyLanguage("binaryOperations");
+const DECLARATIONS = kindsInAnyLanguage("declarations");
 
 /** Each call into the native tree costs as much as parsing half a line, so a node keeps its answers. */
-type Remembering = SgNode & { knownKind?: string; knownParts?: SgNode[] };
-
-export function kindOf(node: Remembering | null | undefined): string {
-  if (node) node.knownKind ??= String(node.kind());
-  return node?.knownKind ?? "";
-}
+type Remembering = SgNode & { knownParts?: SgNode[] };
 
 /** A node's named children, less comments. */
 export function partsOf(node: Remembering): readonly SgNode[] {
@@ -116,7 +110,3 @@ export function bindingOf(statement: SgNode): { name: string; value: SgNode } | 
   const value = node.field("right") ?? node.field("value");
   return target && value ? { name: target.text().replace(/^[*&\s]+|\[.*/gs, ""), value: unwrap(value) } : undefined;
 }
-
-/** The nodes of these kinds at or under `node`, in the order of the text. */
-export const findKinds = (node: SgNode, names: readonly string[], regex?: string): SgNode[] =>
-  node.findAll({ rule: { any: names.map((kind) => ({ kind })), ...(regex && { regex }) } });

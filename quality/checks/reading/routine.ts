@@ -1,10 +1,10 @@
-import type { SgNode } from "forge-agent/kit/syntax";
-import { bindingOf, kindOf, partsOf, returnedBy, statementsOf, unwrap } from "./expressions.js";
-import { BLOCKS, CLASSES, COMMENTS, kinds, ROUTINES, STRINGS } from "./grammar.js";
+import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "./expressions.js";
+import { BLOCKS, CLASSES, COMMENTS, kindsInAnyLanguage, ROUTINES, STRINGS, wordSet } from "./grammar.js";
 
-const PREAMBLES = kinds("decorator attribute_item");
+const PREAMBLES = kindsInAnyLanguage("decorators");
 const ANONYMOUS = /^(async ?)?(\(|[\w$]+ ?=>|function ?\(|lambda\b|func\()/;
-const RECEIVERS = kinds("self cls this void");
+const RECEIVERS = wordSet("self cls this void");
 
 const lastNameOf = (path: string) => path.split(/::|\./).at(-1) ?? "";
 

@@ -1,7 +1,6 @@
 import type { CheckedFile, CheckTools, Role } from "forge-agent";
-import { type Language, languageOf, lineOf, type SgNode } from "forge-agent/kit/syntax";
-import { findKinds, kindOf } from "./expressions.js";
-import { COMMENTS, type Group, kindsIn } from "./grammar.js";
+import { type CheckRules, findKinds, lineOf, type ParsedFile, type SgNode } from "forge-agent/kit/syntax";
+import { type Group, kindsIn, rulesFor } from "./grammar.js";
 import { Routine } from "./routine.js";
 
 export type Tools = CheckTools<SgNode>;
@@ -11,7 +10,6 @@ const TEST_PATH =
 /** Code that isn't the project's own, or isn't meant to run. */
 const BORROWED =
   /(^|\/)(vendor|_vendor|node_modules|third_?party)\/|^(docs?|examples?)\/|\.(min\.js|pb\.\w+|pyi|d\.[cm]?ts)$|_pb2(_grpc)?\.py$/;
-const RUST_TEST_MARK = /^#!?\[\s*(cfg\((all\()?test\b|(\w+::)*(test|rstest|test_case|bench)\b)/;
 
 export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
 /** Where no toolchain claims a file, its path decides. */
@@ -19,9 +17,8 @@ export const holdsTests = ({ path, role }: CheckedFile): boolean =>
   role === "test" || (role === "other" && isTestPath(path));
 
 /** One side of a source file, with what several checks ask of it worked out once. */
-export class Source {
+export class Source implements ParsedFile {
   #routines?: Routine[];
-  #testItems?: SgNode[];
   #testSpans?: [number, number][];
   /** The new and changed lines. Undefined where all are. */
   readonly #changed?: ReadonlySet<number>;
@@ -29,7 +26,7 @@ export class Source {
 
   constructor(
     readonly file: CheckedFile,
-    readonly language: Language,
+    readonly rules: CheckRules,
     readonly text: string,
     private readonly tools: Tools,
   ) {
@@ -46,12 +43,12 @@ export class Source {
 
   /** The one pass over the whole tree. Checks look closer only where a routine's text calls for it. */
   get routines(): Routine[] {
-    this.#routines ??= this.find(this.root, "routines").map((node) => new Routine(node, this.text));
+    this.#routines ??= this.find(this.root, "functions").map((node) => new Routine(node, this.text));
     return this.#routines;
   }
 
   find(within: SgNode, ...groups: Group[]): SgNode[] {
-    return findKinds(within, kindsIn(this.language, ...groups));
+    return findKinds(within, kindsIn(this.rules, ...groups));
   }
 
   /** The innermost routine at an offset in the text. */
@@ -103,30 +100,11 @@ export class Source {
     return this.testSpans.some(([from, to]) => from <= index && index < to);
   }
 
-  /** The items of a Rust file that only tests compile. */
-  get testItems(): SgNode[] {
-    if (this.#testItems) return this.#testItems;
-    const items: SgNode[] = [];
-    const visit = (parent: SgNode) => {
-      let isMarked = false;
-      for (const item of parent.namedChildren()) {
-        const kind = kindOf(item);
-        if (kind === "inner_attribute_item" && RUST_TEST_MARK.test(item.text())) return void items.push(parent);
-        if (kind === "attribute_item") isMarked ||= RUST_TEST_MARK.test(item.text());
-        if (kind === "attribute_item" || COMMENTS.has(kind)) continue;
-        const body = kind === "mod_item" && item.field("body");
-        if (isMarked) items.push(item);
-        else if (body) visit(body);
-        isMarked = false;
-      }
-    };
-    if (this.language === "rust" && /[[(:]\s*(rs)?test|\[bench/.test(this.text)) visit(this.root);
-    this.#testItems = items;
-    return items;
-  }
-
+  /** The offsets of the file's inline tests. */
   private get testSpans(): [number, number][] {
-    this.#testSpans ??= this.testItems.map((item) => item.range()).map(({ start, end }) => [start.index, end.index]);
+    this.#testSpans ??= (this.rules.inlineTests?.(this) ?? [])
+      .map((item) => item.range())
+      .map(({ start, end }) => [start.index, end.index]);
     return this.#testSpans;
   }
 }
@@ -153,7 +131,7 @@ export function sourceAt(path: string, text: string | null, tools: Tools, role: 
 
 function read(file: CheckedFile, tools: Tools): Source | undefined {
   const text = file.after;
-  const language = languageOf(file.path);
-  if (!language || text === null || BORROWED.test(file.path)) return undefined;
-  return new Source(file, language, text, tools);
+  const rules = rulesFor(file.path);
+  if (!rules || text === null || BORROWED.test(file.path)) return undefined;
+  return new Source(file, rules, text, tools);
 }

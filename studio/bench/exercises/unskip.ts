@@ -1,4 +1,4 @@
-import { type Language, languageOf, nodesOf, parse, type SgNode } from "forge-agent/kit";
+import { languageOf, nodesOf, parse, type SgNode } from "forge-agent/kit";
 
 type Edit = ReturnType<SgNode["replace"]>;
 
@@ -10,7 +10,7 @@ const lastName = (node?: SgNode | null) => node?.text().split(".").at(-1) ?? "";
 /** What is called, or the node itself where it is no call. */
 const callee = (node?: SgNode) => node?.field("function") ?? node;
 
-const EDITS: Record<Language, (root: SgNode) => Edit[]> = {
+const EDITS: Record<string, (root: SgNode) => Edit[]> = {
   typescript(root) {
     const callees = nodesOf(root, "call_expression").flatMap((call) => call.field("function") ?? []);
     const crossedOut = callees
@@ -56,6 +56,6 @@ const EDITS: Record<Language, (root: SgNode) => Edit[]> = {
 /** A test file with the tests turned on that an exercise ships as skipped. A skip under a condition stays. */
 export function unskip(path: string, text: string): string {
   const [language, root] = [languageOf(path), parse(path, text)];
-  const edits = language && root ? EDITS[language](root) : [];
+  const edits = language && root ? (EDITS[language]?.(root) ?? []) : [];
   return root && edits.length > 0 ? root.commitEdits(edits) : text;
 }

@@ -1,9 +1,9 @@
 import { extname } from "node:path";
 import type { Cache, Reading, Role, Tree } from "forge-agent";
 import { languageOf } from "../syntax.js";
+import type { FileLinks, GraphAdapter } from "./adapter.js";
 import { CodeGraph } from "./code-graph.js";
-import type { Links } from "./dialect.js";
-import { DIALECTS } from "./languages/index.js";
+import { loadAdapters } from "./load-adapters.js";
 import { OUTLINES_TABLE, type Outline } from "./outline.js";
 
 /** Raise it when an outline of the same text would differ. */
@@ -14,33 +14,40 @@ const FOREIGN_FOLDERS = ["node_modules", "vendor", "site-packages"];
 export type GraphReading = Pick<Reading, "pool"> & { signal?: AbortSignal; cache?: Cache };
 
 const isOwnSource = (path: string): boolean =>
-  languageOf(path) !== undefined &&
-  !path.endsWith(".min.js") &&
-  !path.split("/").some((folder) => FOREIGN_FOLDERS.includes(folder));
+  !path.endsWith(".min.js") && !path.split("/").some((folder) => FOREIGN_FOLDERS.includes(folder));
 
 export async function buildGraph(
   tree: Tree,
   roleOf: (path: string) => Role,
   reading: GraphReading,
 ): Promise<CodeGraph> {
-  const sources = tree.paths.filter(isOwnSource);
-  const outlines = await outlinesOf(tree, sources, reading);
-  const links = new Map<string, Links>();
-  for (const [language, dialect] of Object.entries(DIALECTS)) {
+  const adapters = await loadAdapters();
+  const sources = tree.paths.filter((path) => adapters.has(languageOf(path) ?? "") && isOwnSource(path));
+  const outlines = await loadOutlines(tree, sources, adapters, reading);
+  const links = new Map<string, FileLinks>();
+  for (const [language, adapter] of adapters) {
     const own = new Map([...outlines].filter(([, outline]) => outline.language === language));
     if (own.size === 0) continue;
-    const link = await dialect.linker(own, tree);
+    const resolve = await adapter.createResolver(own, tree);
     for (const [path, outline] of own) {
-      const found = link(path, outline);
+      const found = resolve(path, outline);
       links.set(path, { ...found, uses: [...new Set(found.uses)].filter((other) => other !== path) });
     }
   }
   return new CodeGraph(tree, outlines, links, roleOf);
 }
 
-async function outlinesOf(tree: Tree, paths: string[], { pool, signal, cache }: GraphReading) {
+async function loadOutlines(
+  tree: Tree,
+  paths: string[],
+  adapters: Map<string, GraphAdapter>,
+  { pool, signal, cache }: GraphReading,
+) {
   const table = cache?.table<Outline>(OUTLINES_TABLE);
-  const keyOf = (path: string) => `${tree.blobId(path)}${extname(path)}@${OUTLINE_VERSION}`;
+  const keyOf = (path: string) => {
+    const version = adapters.get(languageOf(path) ?? "")?.version ?? 0;
+    return `${tree.blobId(path)}${extname(path)}@${OUTLINE_VERSION}.${version}`;
+  };
   const known = new Map(paths.map((path) => [path, table?.get(keyOf(path))]));
   const missing = paths.filter((path) => !known.get(path));
   const readSome = async () => {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import type { Links } from "./dialect.js";
+import type { FileLinks } from "./adapter.js";
 import type { CodeSymbol, Outline } from "./outline.js";
 import { indexBy, withoutExtension } from "./paths.js";
 import { rankByTerms, termsOf } from "./words.js";
@@ -16,7 +16,7 @@ export class CodeGraph {
   constructor(
     readonly tree: Tree,
     readonly outlines: ReadonlyMap<string, Outline>,
-    private readonly links: ReadonlyMap<string, Links>,
+    private readonly links: ReadonlyMap<string, FileLinks>,
     readonly roleOf: (path: string) => Role,
   ) {
     this.users = indexBy(links.keys(), (path) => this.importsOf(path));
@@ -100,7 +100,9 @@ export class CodeGraph {
   /** The source files with tests that may run any of `paths`, those that start programs or load by name included. */
   testsThatMayRun(paths: readonly string[]): string[] {
     const unbounded = [...this.outlines].flatMap(([path, { loadsAnything, startsPrograms }]) =>
-      loadsAnything || this.links.get(path)?.isLost || (startsPrograms && this.roleOf(path) !== "code") ? path : [],
+      loadsAnything || this.links.get(path)?.hasUnresolvedImport || (startsPrograms && this.roleOf(path) !== "code")
+        ? path
+        : [],
     );
     return this.testsAbove([...paths, ...unbounded]).sort();
   }

@@ -2,10 +2,18 @@ import type { Role, Toolchain, Tree } from "forge-agent";
 import type { GraphReading } from "./build-graph.js";
 import type { CodeGraph } from "./code-graph.js";
 
+export {
+  type DeclaredSymbol,
+  type FileLinks,
+  type GraphAdapter,
+  importsAny,
+  isUpperCase,
+  kindByName,
+} from "./adapter.js";
 export { CHARACTERS_PER_TOKEN, contextBudget, withinTokens } from "./budget.js";
-export { namedChildren } from "./dialect.js";
-export { type CodeSymbol, OUTLINES_TABLE, type Outline, type SwitchOutline } from "./outline.js";
-export { indexBy, nearestTo } from "./paths.js";
+export { literalValue, stringValue } from "./literals.js";
+export { type CodeSymbol, type ImportedName, OUTLINES_TABLE, type Outline, type SwitchOutline } from "./outline.js";
+export { endingsOf, foldersAbove, indexBy, nearestTo, withoutExtension } from "./paths.js";
 export { rankByTerms, termsOf, wordsOf } from "./words.js";
 export type { CodeGraph };
 

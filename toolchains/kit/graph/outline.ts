@@ -1,5 +1,3 @@
-import type { Language } from "../syntax.js";
-
 /** The table of the cache that holds outlines. Each key starts with the id of a blob. */
 export const OUTLINES_TABLE = "outlines";
 
@@ -40,7 +38,7 @@ export interface SwitchOutline {
 
 /** What one file's syntax tree says. It depends on the file's text and extension alone, so it is kept by blob. */
 export interface Outline {
-  language: Language;
+  language: string;
   /** The package that the file declares. */
   namespace?: string;
   symbols: CodeSymbol[];

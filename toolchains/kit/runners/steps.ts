@@ -9,7 +9,6 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import type { Language } from "../syntax.js";
 
 /** One word for the shell, whatever it holds. */
 export const quote = (word: string): string =>
@@ -52,19 +51,6 @@ export async function requireTool(workspace: Workspace, command: readonly string
   if (version === undefined) throw new Unavailable(`${command[0]} is not on PATH, or doesn't start. Install it.`);
   return version;
 }
-
-const MANIFESTS: Record<Language, string[]> = {
-  python: ["pyproject.toml", "setup.py"],
-  typescript: ["package.json"],
-  go: ["go.mod"],
-  rust: ["Cargo.toml"],
-  java: ["pom.xml", "build.gradle", "build.gradle.kts"],
-  cpp: ["CMakeLists.txt"],
-};
-
-/** The names of the files that mark a project in any other language. */
-export const manifestsBeside = (own: Language): string[] =>
-  Object.entries(MANIFESTS).flatMap(([language, names]) => (language === own ? [] : names));
 
 const NOT_A_PROJECT =
   /(^|\/)(node_modules|vendor|third[_-]party|testdata|(__)?fixtures?(__)?|examples?|samples?|templates?|docs?|tests?|\.[^/]+)\//;

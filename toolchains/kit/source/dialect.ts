@@ -78,38 +78,59 @@ export interface Mutation extends Splice {
   description?: string;
 }
 
-/** What the proof must know of a language to read its source. It is the default export of a module, and runs in the pool. */
+/**
+ * How the proof reads a language's tests. Make it the default export of a module, and pass that module's URL to
+ * `sourceSteps`. It runs in the pool's threads. Only `roleOf` and `tests` are required.
+ */
 export interface Dialect {
+  /** The role that a file's name gives it. Use the toolchain's own `roleOf`. */
   roleOf(path: string): Role;
+  /** The tests that a file declares. */
   tests(root: SgNode, path: string): TestSyntax[];
-  /** Best first. See `isSurelyReached`, `wrongNumber` and `wrongString`. */
-  expectations(test: TestSyntax, root: SgNode): Expectation[];
-  /** See `declarationsOf`. */
-  declarations(root: SgNode): Declaration[];
-  /** See `swapOperators`. The kit keeps those on changed lines, outside inline tests. */
-  mutations(root: SgNode): Mutation[];
 
-  /** The paths that the project's settings give the runner as tests, or as their set-up. */
+  /**
+   * The assertions of a test that the tripwire may make wrong, best first. Without it, the tripwire is not checked.
+   * See `isSurelyReached`, `wrongNumber` and `wrongString`.
+   */
+  expectations?(test: TestSyntax, root: SgNode): Expectation[];
+  /** The names that a file declares, so that old tests can follow a renamed one. See `declarationsOf`. */
+  declarations?(root: SgNode): Declaration[];
+  /**
+   * Small edits that break the code. The kit keeps those on changed lines, outside inline tests. Without it, mutation
+   * is not checked. See `swapOperators` and `flipLiterals`.
+   */
+  mutations?(root: SgNode): Mutation[];
+
+  /** Patterns of the paths that the project's settings name as tests, or as their set-up. */
   testPatterns?(tree: Tree): Promise<RegExp[]>;
-  /** The files that the project's manifests offer to its users. */
+  /** The files that the project's manifests publish. They count as product code, whatever their names. */
   entryPoints?(tree: Tree): Promise<EntryPoint[]>;
-  /** What follows a test's name in an id (its parameters, or ""), if the id is that test's. Default: by name and scope. */
+  /** Paths that a file names outside its strings, as in a comment that embeds data. */
+  embeddedPaths?(root: SgNode, path: string): string[];
+  /**
+   * If `id` is this test's, what follows the test's name in it: its parameters, or "". Otherwise undefined.
+   * Default: look for the test's scope and name in the id.
+   */
   restOf?(test: TestSyntax, id: string): string | undefined;
   /** The edit that adds `marker` to a test's id. Default: at the end of `nameNode`, inside any quotes. */
   mark?(test: TestSyntax, marker: string): Splice;
-  /** What goes between a test and its copy. Default: a new line and the test's indentation. */
+  /** What goes between a test and the tripwire's copy of it. Default: a new line and the test's indentation. */
   separator?: string;
 
-  /** Edits that point an old test's imports at what moved. Identifiers in `names` and `modules` are the kit's job. */
+  /** Edits that point an old test's imports at files that moved. The kit itself renames identifiers. */
   relink?(root: SgNode, path: string, renames: Renames): Splice[];
+  /** The test code inside a product file, such as doctests. */
   inlineTests?(root: SgNode, path: string): InlineTests[];
-  /** The head's dependencies and source lists, with all else as the base has it. Null: no file. Undefined: the base's. */
+  /**
+   * A runner file's text for the run of the original tests: the head's dependencies and source lists, and all else
+   * from the base. Null means no file. Undefined, the default, means the base's text.
+   */
   mergeRunner?(file: RunnerFile): string | null | undefined | Promise<string | null | undefined>;
-  /** The head's file, fit to build the base's code. Undefined: the head's. */
+  /** A runner file's text for the run of the new tests on the base's code. Undefined, the default, means the head's. */
   runnerOnBase?(file: RunnerFile): string | null | undefined | Promise<string | null | undefined>;
-  /** Test code that may alter what tests in other files see. Where a change adds some, every original test is run. */
+  /** Test code that may affect tests in other files. If a change adds any, all the original tests run. */
   spills?(root: SgNode): SgNode[];
-  /** Test files of one folder use each other's names with no import. */
+  /** True if the test files of one folder can use each other's names with no import. */
   sharesFolder?: boolean;
 }
 

@@ -10,7 +10,7 @@ const MAX_MUTANTS = 200;
 export function mutants(dialect: Dialect, { files }: { files: FileChange[] }): Mutant[] {
   const ranked = files.flatMap(({ path, after, changedLines }) => {
     const source = new Source(dialect, path, after ?? "");
-    if (!source.root) return [];
+    if (!source.root || !dialect.mutations) return [];
     const tests = inlineTestsOf(dialect, source);
     const takenOn = new Map(changedLines.map((line) => [line, 0]));
     let [line, lineEnd, place] = [0, -1, 0];

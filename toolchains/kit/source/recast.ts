@@ -1,7 +1,7 @@
 // A name alone can mislead: `fixtures/` may be the tests' data or the product's, and `ab_test.py` may be no test.
 import { posix } from "node:path";
 import type { Change, FileChange, Reading, Role } from "forge-agent";
-import { languageOf } from "../syntax.js";
+import { allLanguages, languageOf } from "../syntax.js";
 import type { Dialect } from "./dialect.js";
 import type { Perform } from "./tasks.js";
 import { fileUnit, isPlainlyTests, mayBeData, mayBePublic, supportOf, TESTS, type Unit, unitOf } from "./units.js";
@@ -24,7 +24,6 @@ export interface Recast {
 type Verdict = Role | "likely" | undefined;
 type UsersOf = (unit: Unit) => Users;
 
-const TEST_LIBRARIES = ["testing", "testify", "pytest", "vitest", "@jest/globals", "chai", "gtest"];
 /** Products use Node's `assert` too, so it counts only in a file with such a name. */
 const ASSERTING = /assert|expect|helper|verify/i;
 
@@ -52,7 +51,8 @@ async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, user
     const names = [name, posix.basename(dir)].filter(Boolean);
     return (await users.isNamedByTest(unit)) && !(await users.servesProduct(unit, names)) ? "likely" : undefined;
   }
-  const libraries = [...TEST_LIBRARIES, ...(ASSERTING.test(unit.name) ? ["assert"] : [])];
+  const known = allLanguages().flatMap(({ testLibraries = [] }) => testLibraries);
+  const libraries = [...known, ...(ASSERTING.test(unit.name) ? ["assert"] : [])];
   // The graph is worth reading only for a file that has the word.
   const mentioned = libraries.filter((library) => languageOf(path) && new RegExp(`${library}\\b`).test(before ?? ""));
   if (mentioned.length === 0 || users.isTested(unit)) return undefined;

@@ -21,7 +21,7 @@ const MAX_COMPARISONS = 40_000;
 function declaredIn(dialect: Dialect, sources: Source[]): Declared[] {
   return sources.flatMap((source) => {
     const open: Declared[] = [];
-    return (source.root ? dialect.declarations(source.root) : [])
+    return ((source.root && dialect.declarations?.(source.root)) || [])
       .map(({ node, nameNode, ...flags }): Declared => {
         return { ...spanOf(node), ...flags, name: nameNode.text(), kind: String(node.kind()), owner: "", source };
       })

@@ -44,7 +44,7 @@ function weigh(dialect: Dialect, candidates: TestResult[], sources: Map<string, 
     const results = [{ result, stem: result.id.slice(0, result.id.length - located.rest.length) }];
     if (seen.get(located.test)?.push(...results)) continue;
     seen.set(located.test, results);
-    const expectations = dialect.expectations(located.test, located.source.root);
+    const expectations = dialect.expectations?.(located.test, located.source.root) ?? [];
     choices.push(...expectations.map((expectation) => ({ ...located, expectation, results })));
     if (expectations.length > 0 && ++weighed === TESTS_WEIGHED) break;
   }

@@ -1,6 +1,5 @@
 // What `recast` must know of a file's syntax.
 import type { FileChange } from "forge-agent";
-import { nodesOf } from "../syntax.js";
 import type { Dialect, Span } from "./dialect.js";
 import { inlineTestsOf } from "./inline.js";
 import { extentOf, Source } from "./reader.js";
@@ -39,10 +38,7 @@ export function usedByProduct(dialect: Dialect, { users, module, names }: Users)
     const own = source.tokens.filter(outsideInlineTests(dialect, source));
     const mentions = (tokens: typeof own) => tokens.some((token) => token.text === module);
     if (imports && (mentions(own) || !mentions(source.tokens))) return true;
-    const comments = path.endsWith(".go") && source.root ? nodesOf(source.root, "comment") : [];
-    const embedded = comments.flatMap((node) =>
-      node.text().startsWith("//go:embed") ? node.text().split(/[\s:]+/) : [],
-    );
+    const embedded = (source.root && dialect.embeddedPaths?.(source.root, path)) || [];
     return own.some((token) => !token.isName && isPath(token.text)) || embedded.some(isPath);
   });
 }

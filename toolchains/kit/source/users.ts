@@ -1,6 +1,6 @@
 import type { Reading, Tree } from "forge-agent";
 import { type CodeGraph, readGraph } from "../graph/index.js";
-import { languageOf } from "../syntax.js";
+import { allLanguages, languageOf } from "../syntax.js";
 import type { Dialect, EntryPoint } from "./dialect.js";
 import type { Perform } from "./tasks.js";
 import { subjectOf, supportOf, TESTS, TOOLING, type Unit } from "./units.js";
@@ -27,7 +27,9 @@ export class Users {
   }
 
   async isNamedByTest({ name }: Unit): Promise<boolean> {
-    const isTests = (path: string) => this.dialect.roleOf(path) === "test" || path.endsWith("conftest.py");
+    const setupFiles = allLanguages().flatMap(({ testSetupFiles = [] }) => testSetupFiles);
+    const isTests = (path: string) =>
+      this.dialect.roleOf(path) === "test" || setupFiles.some((file) => path.endsWith(file));
     const tests = this.tree.paths.filter((path) => languageOf(path) && isTests(path));
     return (await this.tree.readAll(tests)).some((text) => text?.includes(name));
   }

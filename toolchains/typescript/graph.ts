@@ -1,16 +1,17 @@
-import { nodesOf, type SgNode } from "../../syntax.js";
 import {
   childrenOfKind,
-  type Dialect,
+  fieldNode,
+  fieldText,
+  type GraphAdapter,
   importsAny,
   kindByName,
   kindOf,
   namedChildren,
-  partOf,
-  stringOf,
-  textAt,
-} from "../dialect.js";
-import { linkModules } from "./typescript-modules.js";
+  nodesOf,
+  type SgNode,
+  stringValue,
+} from "forge-agent/kit";
+import { createResolver } from "./resolve-imports.js";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];
 const LOADERS = ["import", "require", "vi.importActual", "jest.requireActual", "import.meta.glob", "require.context"];
@@ -20,18 +21,18 @@ const BROWSERS = ["playwright", "@playwright/", "puppeteer", "cypress"];
 const loadsOf = (root: SgNode): (string | undefined)[] =>
   root
     .findAll({ rule: { kind: "call_expression", has: { field: "function", any: LOADERS.map(named) } } })
-    .map((call) => stringOf(namedChildren(partOf(call, "arguments"))[0]));
+    .map((call) => stringValue(namedChildren(fieldNode(call, "arguments"))[0]));
 const named = (name: string) => ({ regex: `^${name.replaceAll(".", "\\.")}$` });
 
 /** As in `export { a }` and `module.exports = { a }`. */
-const exportedApart = (root: SgNode): string[] =>
+const separateExports = (root: SgNode): string[] =>
   childrenOfKind(root, "export_statement", "expression_statement")
-    .filter((statement) => !partOf(statement, "declaration"))
+    .filter((statement) => !fieldNode(statement, "declaration"))
     .filter((statement) => ["export", "module.exports"].some((start) => statement.text().startsWith(start)))
     .flatMap((statement) => nodesOf(statement, "identifier", "shorthand_property_identifier"))
     .map((name) => name.text());
 
-export const typescript: Dialect = {
+const adapter: GraphAdapter = {
   declarations: {
     function_declaration: "function",
     generator_function_declaration: "function",
@@ -49,9 +50,9 @@ export const typescript: Dialect = {
     literal_type: "member",
   },
   bodies: ["statement_block", "arrow_function", "object", "object_type", "interface_body", "arguments"],
-  declared(node, owner) {
+  readSymbol(node, owner) {
     const exported = owner?.exported ?? false;
-    const value = partOf(node, "value");
+    const value = fieldNode(node, "value");
     switch (kindOf(node)) {
       case "property_identifier":
         return kindOf(node.parent()) === "enum_body" ? { name: node.text(), exported } : undefined;
@@ -59,18 +60,18 @@ export const typescript: Dialect = {
         const [literal] = namedChildren(node);
         const holder = node.ancestors().find((around) => kindOf(around) !== "union_type");
         const isCase = kindOf(node.parent()) === "union_type" && kindOf(holder) === "type_alias_declaration";
-        return isCase ? { name: stringOf(literal) ?? "", exported, value: literal } : undefined;
+        return isCase ? { name: stringValue(literal) ?? "", exported, value: literal } : undefined;
       }
       case "assignment_expression": {
-        const left = partOf(node, "left");
-        const isExport = ["exports", "module.exports"].includes(textAt(left, "object"));
-        const right = partOf(node, "right");
+        const left = fieldNode(node, "left");
+        const isExport = ["exports", "module.exports"].includes(fieldText(left, "object"));
+        const right = fieldNode(node, "right");
         const kind = FUNCTIONS.includes(kindOf(right)) ? "function" : "constant";
-        return isExport ? { name: textAt(left, "property"), exported: true, kind, value: right } : undefined;
+        return isExport ? { name: fieldText(left, "property"), exported: true, kind, value: right } : undefined;
       }
     }
-    if (kindOf(partOf(node, "name")).endsWith("pattern")) return undefined;
-    const name = textAt(node, "name");
+    if (kindOf(fieldNode(node, "name")).endsWith("pattern")) return undefined;
+    const name = fieldText(node, "name");
     const isPrivate = name.startsWith("#") || childrenOfKind(node, "accessibility_modifier")[0]?.text() === "private";
     if (owner) return { name, exported: exported && !isPrivate, value };
     const isVariable = kindOf(node) === "variable_declarator";
@@ -82,28 +83,30 @@ export const typescript: Dialect = {
       ...(isVariable && { kind, value: kindOf(value) === "as_expression" ? namedChildren(value)[0] : value }),
     };
   },
-  exportedApart,
+  separateExports,
   imports: (root) => [
     ...nodesOf(root, "import_statement", "export_statement", "import_require_clause").flatMap((node) => {
-      const from = stringOf(partOf(node, "source"));
+      const from = stringValue(fieldNode(node, "source"));
       const names = from ? nodesOf(node, "import_specifier", "export_specifier") : [];
-      return from ? { from, names: names.map((one) => textAt(one, "name")) } : [];
+      return from ? { from, names: names.map((one) => fieldText(one, "name")) } : [];
     }),
     ...loadsOf(root).flatMap((from) => (from ? { from } : [])),
     // A path given to a worker, a mock or a loader.
     ...nodesOf(root, "arguments")
-      .flatMap((list) => stringOf(list.child(1)) ?? [])
+      .flatMap((list) => stringValue(list.child(1)) ?? [])
       .flatMap((from) => (from.startsWith("./") || from.startsWith("../") ? { from, guess: true } : [])),
   ],
   switchKind: "switch_statement",
-  labels: (node) => namedChildren(partOf(node, "body")).map((arm) => partOf(arm, "value")),
+  switchLabels: (node) => namedChildren(fieldNode(node, "body")).map((arm) => fieldNode(arm, "value")),
   traits: (root, { imports }) => ({
     loadsAnything: loadsOf(root).includes(undefined),
     startsPrograms: importsAny(imports, [...STARTING_MODULES.flatMap((name) => [name, `node:${name}`]), ...BROWSERS]),
     hasInlineTests: childrenOfKind(root, "if_statement").some((node) =>
-      textAt(node, "condition").includes("import.meta.vitest"),
+      fieldText(node, "condition").includes("import.meta.vitest"),
     ),
     isEntryPoint: kindOf(root.child(0)) === "hash_bang_line",
   }),
-  linker: linkModules,
+  createResolver,
 };
+
+export default adapter;

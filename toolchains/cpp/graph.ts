@@ -1,18 +1,37 @@
 import { posix } from "node:path";
-import { nodesOf, type SgNode } from "../../syntax.js";
-import { childrenOfKind, type Dialect, kindOf, namedChildren, partOf, stringOf, textAt } from "../dialect.js";
-import { endingsOf, indexBy, nearestTo, withoutExtension } from "../paths.js";
+import {
+  childrenOfKind,
+  endingsOf,
+  fieldNode,
+  fieldText,
+  type GraphAdapter,
+  indexBy,
+  kindOf,
+  literalValue,
+  namedChildren,
+  nearestTo,
+  nodesOf,
+  type SgNode,
+  stringValue,
+  withoutExtension,
+} from "forge-agent/kit";
 
 const SOURCES = [".c", ".cc", ".cpp", ".cxx", ".c++"];
 const STARTERS = ["system", "popen", "execv", "execvp", "execl", "posix_spawn"];
 
 /** A declarator, and those within it down to the name. */
 function declaratorsOf(node: SgNode): SgNode[] {
-  const inner = kindOf(node) === "reference_declarator" ? namedChildren(node)[0] : partOf(node, "declarator");
+  const inner = kindOf(node) === "reference_declarator" ? namedChildren(node)[0] : fieldNode(node, "declarator");
   return inner ? [inner, ...declaratorsOf(inner)] : [];
 }
 
-export const cpp: Dialect = {
+/** The grammar leaves the body of a `#define` as text. */
+function macroValue(text: string): string | undefined {
+  if (text.startsWith('"') && text.indexOf('"', 1) === text.length - 1) return JSON.stringify(text.slice(1, -1));
+  return Number.isNaN(Number(text)) ? undefined : `${Number(text)}`;
+}
+
+const adapter: GraphAdapter = {
   declarations: {
     function_definition: "function",
     declaration: "variable",
@@ -26,13 +45,14 @@ export const cpp: Dialect = {
     preproc_def: "constant",
   },
   bodies: ["compound_statement"],
-  declared(node, owner) {
-    if (kindOf(node).endsWith("specifier") && !partOf(node, "body")) return undefined;
+  readSymbol(node, owner) {
+    if (kindOf(node).endsWith("specifier") && !fieldNode(node, "body")) return undefined;
     if (kindOf(node) === "preproc_def") {
-      const [name, text] = [textAt(node, "name"), textAt(node, "value").trim()];
-      return text ? { name, exported: true, value: partOf(node, "value") } : undefined;
+      const [name, text] = [fieldText(node, "name"), fieldText(node, "value").trim()];
+      return text ? { name, exported: true, value: fieldNode(node, "value") } : undefined;
     }
-    if (partOf(node, "name")) return { name: textAt(node, "name"), exported: true, value: partOf(node, "value") };
+    if (fieldNode(node, "name"))
+      return { name: fieldText(node, "name"), exported: true, value: fieldNode(node, "value") };
     const declarators = declaratorsOf(node);
     const [name = "", scope] = (declarators.at(-1)?.text() ?? "").split("::").reverse();
     const words = childrenOfKind(node, "type_qualifier", "storage_class_specifier").map((word) => word.text());
@@ -49,23 +69,25 @@ export const cpp: Dialect = {
       owner: scope,
       exported: !isHidden,
       kind: isFunction ? "function" : "constant",
-      value: partOf(declarators[0], "value") ?? partOf(node, "default_value"),
+      value: fieldNode(declarators[0], "value") ?? fieldNode(node, "default_value"),
     };
   },
   imports: (root) =>
     nodesOf(root, "preproc_include").map((node) => ({
-      from: stringOf(partOf(node, "path")) ?? textAt(node, "path").slice(1, -1),
+      from: stringValue(fieldNode(node, "path")) ?? fieldText(node, "path").slice(1, -1),
     })),
   mentions: ["identifier", "type_identifier", "field_identifier", "namespace_identifier"],
+  literal: (node) => (kindOf(node) === "preproc_arg" ? macroValue(node.text().trim()) : literalValue(node)),
   switchKind: "switch_statement",
-  labels: (node) => childrenOfKind(partOf(node, "body"), "case_statement").map((arm) => partOf(arm, "value")),
+  switchLabels: (node) =>
+    childrenOfKind(fieldNode(node, "body"), "case_statement").map((arm) => fieldNode(arm, "value")),
   traits: (_root, { mentions, symbols }) => ({
     loadsAnything: mentions.includes("dlopen"),
     startsPrograms: STARTERS.some((name) => mentions.includes(name)),
     isEntryPoint: symbols.some(({ name, owner }) => name === "main" && !owner),
   }),
 
-  async linker(outlines) {
+  async createResolver(outlines) {
     const ending = indexBy(outlines.keys(), endingsOf);
     const sources = [...outlines.keys()].filter((path) => SOURCES.includes(posix.extname(path)));
     const stemOf = (path: string) => posix.basename(withoutExtension(path));
@@ -89,3 +111,5 @@ export const cpp: Dialect = {
     };
   },
 };
+
+export default adapter;

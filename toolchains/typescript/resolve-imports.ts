@@ -1,8 +1,7 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import type { Dialect } from "../dialect.js";
-import { endingsOf, foldersAbove, indexBy, nearestTo, withoutExtension } from "../paths.js";
+import { endingsOf, foldersAbove, type GraphAdapter, indexBy, nearestTo, withoutExtension } from "forge-agent/kit";
 
 /** Files that import code, in a syntax that the graph can't read. */
 const COMPONENTS = [".vue", ".svelte", ".astro", ".mdx"];
@@ -23,7 +22,7 @@ async function readPackages(tree: Tree): Promise<{ folders: Map<string, string>;
   return { folders, dependencies };
 }
 
-export const linkModules: Dialect["linker"] = async (outlines, tree) => {
+export const createResolver: GraphAdapter["createResolver"] = async (outlines, tree) => {
   const { folders, dependencies } = await readPackages(tree);
   const namesOf = (path: string) => {
     const stem = path.endsWith(".d.ts") ? path.slice(0, -".d.ts".length) : withoutExtension(path);
@@ -37,7 +36,7 @@ export const linkModules: Dialect["linker"] = async (outlines, tree) => {
     index(name).length > 0 ? index(name) : index(withoutExtension(name));
 
   return (path, { imports }) => {
-    const links = { uses: [] as string[], mayUse: [] as string[], isLost: false };
+    const links = { uses: [] as string[], mayUse: [] as string[], hasUnresolvedImport: false };
     for (const { from, guess } of imports) {
       const parts = (from.split("?")[0] ?? "").split("/");
       const packageName = parts.slice(0, from.startsWith("@") ? 2 : 1).join("/");
@@ -46,7 +45,7 @@ export const linkModules: Dialect["linker"] = async (outlines, tree) => {
         const target = posix.join(posix.dirname(path), ...parts, ".");
         const files = tree.has(target) ? [target] : find(exactly, target);
         (guess ? links.mayUse : links.uses).push(...files);
-        links.isLost ||= (files.length === 0 && !guess) || COMPONENTS.includes(posix.extname(target));
+        links.hasUnresolvedImport ||= (files.length === 0 && !guess) || COMPONENTS.includes(posix.extname(target));
       } else if (folder !== undefined && !isBuiltin(from)) {
         const inner = parts.slice(packageName.split("/").length);
         links.uses.push(...["src", "lib", "."].flatMap((root) => find(exactly, posix.join(folder, root, ...inner))));
@@ -58,7 +57,7 @@ export const linkModules: Dialect["linker"] = async (outlines, tree) => {
         const files = endings.map((name) => find(ending, name)).find((found) => found.length > 0) ?? [];
         links.uses.push(...nearestTo(path, files));
         links.mayUse.push(...files);
-        links.isLost ||= files.length === 0;
+        links.hasUnresolvedImport ||= files.length === 0;
       }
     }
     return links;

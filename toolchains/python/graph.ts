@@ -1,18 +1,23 @@
 import { posix } from "node:path";
-import { nodesOf, type SgNode } from "../../syntax.js";
 import {
   childrenOfKind,
-  type Dialect,
+  endingsOf,
+  fieldNode,
+  fieldText,
+  foldersAbove,
+  type GraphAdapter,
+  type ImportedName,
   importsAny,
+  indexBy,
   kindByName,
   kindOf,
   namedChildren,
-  partOf,
-  stringOf,
-  textAt,
-} from "../dialect.js";
-import type { ImportedName } from "../outline.js";
-import { endingsOf, foldersAbove, indexBy, nearestTo, withoutExtension } from "../paths.js";
+  nearestTo,
+  nodesOf,
+  type SgNode,
+  stringValue,
+  withoutExtension,
+} from "forge-agent/kit";
 
 const LOADERS = ["import_module", "__import__", "spec_from_file_location", "iter_modules", "walk_packages", "exec"];
 const LOADING_MODULES = ["runpy", "django", "stevedore", "pkg_resources"];
@@ -20,11 +25,11 @@ const STARTING_MODULES = ["subprocess", "pexpect", "multiprocessing", "playwrigh
 const STARTERS = ["system", "popen", "create_subprocess_exec", "create_subprocess_shell", "runpytest"];
 const ENUMS = ["Enum", "Flag"];
 
-const plainName = (node: SgNode) => (partOf(node, "name") ?? node).text();
+const plainName = (node: SgNode) => (fieldNode(node, "name") ?? node).text();
 const calls = (root: SgNode, names: string[]) =>
   nodesOf(root, "call").some((call) => {
-    const callee = partOf(call, "function");
-    return names.includes((partOf(callee, "attribute") ?? callee)?.text() ?? "");
+    const callee = fieldNode(call, "function");
+    return names.includes((fieldNode(callee, "attribute") ?? callee)?.text() ?? "");
   });
 
 function alternatives(pattern: SgNode): (SgNode | null)[] {
@@ -35,43 +40,45 @@ function alternatives(pattern: SgNode): (SgNode | null)[] {
   return kindOf(pattern) === "dotted_name" && parts.length === 1 ? [null] : [pattern];
 }
 
-export const python: Dialect = {
+const adapter: GraphAdapter = {
   declarations: { function_definition: "function", class_definition: "type", assignment: "variable" },
   bodies: ["function_definition", "lambda"],
-  declared(node, owner) {
-    const named = partOf(node, "name") ?? partOf(node, "left");
+  readSymbol(node, owner) {
+    const named = fieldNode(node, "name") ?? fieldNode(node, "left");
     if (!named || kindOf(named) !== "identifier") return undefined;
     const name = named.text();
     const exported = (!name.startsWith("_") || name === "__init__") && owner?.exported !== false;
     if (kindOf(node) !== "assignment") return { name, exported };
     const isMember = !name.startsWith("_") && ENUMS.some((base) => owner?.signature.includes(`${base})`));
     const kind = isMember ? "member" : kindByName(name);
-    return { name, exported, kind, value: partOf(node, "right") };
+    return { name, exported, kind, value: fieldNode(node, "right") };
   },
   imports: (root) =>
     nodesOf(root, "import_statement", "import_from_statement", "string").flatMap((node): ImportedName[] => {
       if (kindOf(node) === "string") {
         // Plugins, patches and settings name modules in strings.
-        const from = stringOf(node)?.split(":")[0] ?? "";
+        const from = stringValue(node)?.split(":")[0] ?? "";
         return from.includes(".") && from.length < 120 && !from.includes(" ") ? [{ from, guess: true }] : [];
       }
       const names = node.fieldChildren("name" as never).map(plainName);
-      const from = textAt(node, "module_name");
+      const from = fieldText(node, "module_name");
       return from ? [{ from, names }] : names.map((name) => ({ from: name }));
     }),
   switchKind: "match_statement",
-  labels: (node) =>
-    childrenOfKind(partOf(node, "body"), "case_clause")
+  switchLabels: (node) =>
+    childrenOfKind(fieldNode(node, "body"), "case_clause")
       .flatMap((clause) => childrenOfKind(clause, "case_pattern"))
       .flatMap(alternatives),
   traits: (root, { imports }) => ({
     loadsAnything: importsAny(imports, LOADING_MODULES) || calls(root, LOADERS),
     startsPrograms: importsAny(imports, STARTING_MODULES) || calls(root, STARTERS),
     hasInlineTests: nodesOf(root, "string_content").some((text) => text.text().includes(">>> ")),
-    isEntryPoint: childrenOfKind(root, "if_statement").some((node) => textAt(node, "condition").includes("__main__")),
+    isEntryPoint: childrenOfKind(root, "if_statement").some((node) =>
+      fieldText(node, "condition").includes("__main__"),
+    ),
   }),
 
-  async linker(outlines) {
+  async createResolver(outlines) {
     const moduleOf = (path: string) =>
       posix.basename(withoutExtension(path)) === "__init__" ? posix.dirname(path) : withoutExtension(path);
     const exactly = indexBy(outlines.keys(), (path) => [moduleOf(path)]);
@@ -109,3 +116,5 @@ export const python: Dialect = {
 };
 
 const isTestLike = (path: string): boolean => posix.basename(path).includes("test");
+
+export default adapter;

@@ -1,28 +1,29 @@
 import { posix } from "node:path";
-import { nodesOf, type SgNode } from "../../syntax.js";
 import {
   childrenOfKind,
-  type Dialect,
+  fieldNode,
+  fieldText,
+  type GraphAdapter,
   importsAny,
+  indexBy,
   kindOf,
   namedChildren,
-  partOf,
-  stringOf,
-  textAt,
-} from "../dialect.js";
-import { indexBy } from "../paths.js";
+  nodesOf,
+  type SgNode,
+  stringValue,
+} from "forge-agent/kit";
 
 /** A constant with no value repeats the one before it, type and all. */
 function typeOfConstant(spec: SgNode): string {
-  const given = partOf(spec, "value") ? spec : spec.prevAll().find((one) => partOf(one, "value"));
-  return kindOf(partOf(given, "type")) === "type_identifier" ? textAt(given, "type") : "";
+  const given = fieldNode(spec, "value") ? spec : spec.prevAll().find((one) => fieldNode(one, "value"));
+  return kindOf(fieldNode(given, "type")) === "type_identifier" ? fieldText(given, "type") : "";
 }
 
 const BASIC_TYPES = ["string", "bool", "byte", "rune", "int", "uint", "float"];
 const isBasic = (type: string) =>
   BASIC_TYPES.some((basic) => ["", "8", "16", "32", "64"].some((bits) => type === basic + bits));
 
-export const go: Dialect = {
+const adapter: GraphAdapter = {
   declarations: {
     function_declaration: "function",
     method_declaration: "function",
@@ -32,22 +33,22 @@ export const go: Dialect = {
     var_spec: "variable",
   },
   bodies: ["block"],
-  declared(node) {
-    const name = textAt(node, "name");
+  readSymbol(node) {
+    const name = fieldText(node, "name");
     if (name === "_") return undefined;
     const initial = name.slice(0, 1);
-    const declared = { name, exported: initial !== initial.toLowerCase(), value: partOf(node, "value")?.child(0) };
-    const receiver = partOf(node, "receiver");
+    const declared = { name, exported: initial !== initial.toLowerCase(), value: fieldNode(node, "value")?.child(0) };
+    const receiver = fieldNode(node, "receiver");
     if (receiver) return { ...declared, owner: nodesOf(receiver, "type_identifier")[0]?.text() };
     const type = kindOf(node) === "const_spec" ? typeOfConstant(node) : "";
     return type && !isBasic(type) ? { ...declared, kind: "member", owner: type } : declared;
   },
-  imports: (root) => nodesOf(root, "import_spec").map((spec) => ({ from: stringOf(partOf(spec, "path")) ?? "" })),
+  imports: (root) => nodesOf(root, "import_spec").map((spec) => ({ from: stringValue(fieldNode(spec, "path")) ?? "" })),
   mentions: ["identifier", "type_identifier", "field_identifier"],
   switchKind: "expression_switch_statement",
-  labels: (node) =>
+  switchLabels: (node) =>
     childrenOfKind(node, "expression_case", "default_case").flatMap((arm): (SgNode | null)[] =>
-      kindOf(arm) === "default_case" ? [null] : namedChildren(partOf(arm, "value")),
+      kindOf(arm) === "default_case" ? [null] : namedChildren(fieldNode(arm, "value")),
     ),
   traits(root, { imports, symbols }) {
     const namespace = namedChildren(childrenOfKind(root, "package_clause")[0])[0]?.text();
@@ -59,7 +60,7 @@ export const go: Dialect = {
     };
   },
 
-  async linker(outlines, tree) {
+  async createResolver(outlines, tree) {
     const manifests = tree.paths.filter((path) => posix.basename(path) === "go.mod");
     const modules = (await tree.readAll(manifests)).map((text, index) => {
       const line = text?.split("\n").find((one) => one.trim().startsWith("module")) ?? "";
@@ -90,8 +91,10 @@ export const go: Dialect = {
           ...siblings.filter(isNamed),
         ],
         mayUse: [...imported.flat(), ...siblings],
-        isLost: modules.length === 0,
+        hasUnresolvedImport: modules.length === 0,
       };
     };
   },
 };
+
+export default adapter;

@@ -1,6 +1,16 @@
-import { nodesOf, type SgNode } from "../../syntax.js";
-import { childrenOfKind, type Dialect, importsAny, kindOf, namedChildren, partOf, textAt } from "../dialect.js";
-import { indexBy } from "../paths.js";
+import {
+  childrenOfKind,
+  fieldNode,
+  fieldText,
+  type GraphAdapter,
+  importsAny,
+  indexBy,
+  kindOf,
+  literalValue,
+  namedChildren,
+  nodesOf,
+  type SgNode,
+} from "forge-agent/kit";
 
 /** These find classes by scanning for them. */
 const CONTAINERS = [
@@ -11,12 +21,13 @@ const CONTAINERS = [
   "javax.inject.",
   "io.cucumber.",
 ];
+const NUMBERS = ["decimal_integer_literal", "hex_integer_literal", "decimal_floating_point_literal"];
 const LOADERS = ["forName", "loadClass", "ServiceLoader"];
 
 const modifiersOf = (node: SgNode | null) =>
   childrenOfKind(node, "modifiers").flatMap((list) => list.children().map(kindOf));
 
-export const java: Dialect = {
+const adapter: GraphAdapter = {
   declarations: {
     class_declaration: "type",
     interface_declaration: "type",
@@ -29,24 +40,25 @@ export const java: Dialect = {
     enum_constant: "member",
   },
   bodies: ["block", "constructor_body", "object_creation_expression", "formal_parameters", "enum_constant"],
-  declared(node, owner) {
+  readSymbol(node, owner) {
     const isField = kindOf(node) === "variable_declarator";
     const modifiers = modifiersOf(isField ? node.parent() : node);
     const isConstant =
       kindOf(node.parent()) === "constant_declaration" || (modifiers.includes("static") && modifiers.includes("final"));
     if (isField && !isConstant) return undefined;
     return {
-      name: textAt(node, "name"),
+      name: fieldText(node, "name"),
       exported: !modifiers.includes("private") && owner?.exported !== false,
-      value: partOf(node, "value") ?? namedChildren(partOf(node, "arguments"))[0],
+      value: fieldNode(node, "value") ?? namedChildren(fieldNode(node, "arguments"))[0],
     };
   },
   imports: (root) =>
     childrenOfKind(root, "import_declaration").map((node) => ({ from: namedChildren(node)[0]?.text() ?? "" })),
   mentions: ["identifier", "type_identifier"],
+  literal: (node) => literalValue(node, NUMBERS),
   switchKind: "switch_expression",
-  labels: (node) =>
-    namedChildren(partOf(node, "body"))
+  switchLabels: (node) =>
+    namedChildren(fieldNode(node, "body"))
       .flatMap((arm) => childrenOfKind(arm, "switch_label"))
       .flatMap((label): (SgNode | null)[] => (label.text().endsWith("default") ? [null] : namedChildren(label))),
   traits: (root, { imports, mentions, symbols }) => ({
@@ -56,7 +68,7 @@ export const java: Dialect = {
     isEntryPoint: symbols.some(({ name, signature }) => name === "main" && signature.includes("static")),
   }),
 
-  async linker(outlines) {
+  async createResolver(outlines) {
     const declaring = indexBy(outlines.keys(), (path) =>
       (outlines.get(path)?.symbols ?? []).flatMap(({ name, kind, owner }) => (kind === "type" && !owner ? name : [])),
     );
@@ -75,3 +87,5 @@ export const java: Dialect = {
     };
   },
 };
+
+export default adapter;

@@ -1,7 +1,18 @@
 import { posix } from "node:path";
-import { nodesOf, type SgNode } from "../../syntax.js";
-import { childrenOfKind, type Dialect, isUpperCase, kindOf, namedChildren, partOf, textAt } from "../dialect.js";
-import { foldersAbove, indexBy, withoutExtension } from "../paths.js";
+import {
+  childrenOfKind,
+  fieldNode,
+  fieldText,
+  foldersAbove,
+  type GraphAdapter,
+  indexBy,
+  isUpperCase,
+  kindOf,
+  namedChildren,
+  nodesOf,
+  type SgNode,
+  withoutExtension,
+} from "forge-agent/kit";
 
 const ROOTS = ["lib", "main", "mod"];
 /** Each file in one of these is a program of its own, which no other can use. */
@@ -15,9 +26,9 @@ function pathsOf(node: SgNode | null): string[] {
     case "use_list":
       return namedChildren(node).flatMap(pathsOf);
     case "scoped_use_list":
-      return pathsOf(partOf(node, "list")).map((rest) => `${textAt(node, "path")}::${rest}`);
+      return pathsOf(fieldNode(node, "list")).map((rest) => `${fieldText(node, "path")}::${rest}`);
     case "use_as_clause":
-      return [textAt(node, "path")];
+      return [fieldText(node, "path")];
     default:
       return [node.text()];
   }
@@ -31,10 +42,10 @@ function alternatives(pattern: SgNode | null): (SgNode | null)[] {
   const text = pattern?.text() ?? "_";
   // A name in lower case takes any value.
   const takesAll = text === "_" || (kindOf(pattern) === "identifier" && !isUpperCase(text.slice(0, 1)));
-  return [takesAll ? null : (partOf(pattern, "type") ?? pattern)];
+  return [takesAll ? null : (fieldNode(pattern, "type") ?? pattern)];
 }
 
-export const rust: Dialect = {
+const adapter: GraphAdapter = {
   declarations: {
     function_item: "function",
     function_signature_item: "function",
@@ -49,22 +60,22 @@ export const rust: Dialect = {
     enum_variant: "member",
   },
   bodies: ["block"],
-  declared(node, owner) {
-    const implemented = partOf(node.parent()?.parent(), "type");
+  readSymbol(node, owner) {
+    const implemented = fieldNode(node.parent()?.parent(), "type");
     const isInImpl = kindOf(node.parent()?.parent()) === "impl_item";
     return {
-      name: textAt(node, "name"),
+      name: fieldText(node, "name"),
       exported: owner?.exported ?? childrenOfKind(node, "visibility_modifier").length > 0,
-      owner: isInImpl ? (partOf(implemented, "type") ?? implemented)?.text() : undefined,
-      value: partOf(node, "value"),
+      owner: isInImpl ? (fieldNode(implemented, "type") ?? implemented)?.text() : undefined,
+      value: fieldNode(node, "value"),
     };
   },
   imports(root) {
     const paths = nodesOf(root, "use_declaration", "mod_item", "scoped_identifier", "scoped_type_identifier").flatMap(
       (node) => {
-        if (kindOf(node) === "mod_item") return partOf(node, "body") ? [] : `self::${textAt(node, "name")}`;
+        if (kindOf(node) === "mod_item") return fieldNode(node, "body") ? [] : `self::${fieldText(node, "name")}`;
         const isInInnerModule = node.ancestors().some((around) => kindOf(around) === "mod_item");
-        const found = kindOf(node) === "use_declaration" ? pathsOf(partOf(node, "argument")) : [node.text()];
+        const found = kindOf(node) === "use_declaration" ? pathsOf(fieldNode(node, "argument")) : [node.text()];
         // In an inner module, such as `tests`, `super` is this very file.
         return found.map((path) => (isInInnerModule && path.startsWith("super::") ? `self${path.slice(5)}` : path));
       },
@@ -73,9 +84,9 @@ export const rust: Dialect = {
   },
   mentions: ["identifier"],
   switchKind: "match_expression",
-  labels: (node) =>
-    childrenOfKind(partOf(node, "body"), "match_arm").flatMap((arm) =>
-      alternatives(partOf(arm, "pattern")?.child(0) ?? null),
+  switchLabels: (node) =>
+    childrenOfKind(fieldNode(node, "body"), "match_arm").flatMap((arm) =>
+      alternatives(fieldNode(arm, "pattern")?.child(0) ?? null),
     ),
   traits: (root, { mentions, symbols }) => ({
     startsPrograms: mentions.includes("Command"),
@@ -85,7 +96,7 @@ export const rust: Dialect = {
     isEntryPoint: symbols.some(({ name, owner }) => name === "main" && !owner),
   }),
 
-  async linker(outlines, tree) {
+  async createResolver(outlines, tree) {
     const { parse } = await import("smol-toml");
     const manifests = tree.paths.filter((path) => posix.basename(path) === "Cargo.toml");
     const crates = new Map<string, string>();
@@ -126,7 +137,13 @@ export const rust: Dialect = {
       });
       // A trait's methods can be called with no path to where they are written, so a crate counts as a whole.
       const reached = [crate, ...mentions.map((name) => crates.get(name))];
-      return { uses, mayUse: reached.flatMap((one) => (one ? sharedIn(one) : [])), isLost: crate === undefined };
+      return {
+        uses,
+        mayUse: reached.flatMap((one) => (one ? sharedIn(one) : [])),
+        hasUnresolvedImport: crate === undefined,
+      };
     };
   },
 };
+
+export default adapter;

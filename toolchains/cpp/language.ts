@@ -1,0 +1,12 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "cpp",
+  extensions: [".cpp", ".cc", ".cxx", ".c++", ".c", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"],
+  grammar: import.meta.resolve("@ast-grep/lang-cpp"),
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["CMakeLists.txt"],
+  testLibraries: ["gtest"],
+  platformVariantExtensions: [".h"],
+} satisfies Language;

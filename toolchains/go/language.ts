@@ -1,0 +1,12 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "go",
+  extensions: [".go"],
+  grammar: import.meta.resolve("@ast-grep/lang-go"),
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["go.mod"],
+  testLibraries: ["testing", "testify"],
+  platformVariantExtensions: [".go"],
+} satisfies Language;

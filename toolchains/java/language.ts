@@ -1,0 +1,11 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "java",
+  extensions: [".java"],
+  grammar: import.meta.resolve("@ast-grep/lang-java"),
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["pom.xml", "build.gradle", "build.gradle.kts"],
+  hasOnlyClassConstants: true,
+} satisfies Language;

@@ -1,0 +1,25 @@
+/** What Forge needs to read a language's source. It is plain data, because it is copied to the pool's threads. */
+export interface Language {
+  /** Use the name of the language's toolchain. */
+  name: string;
+  /** Each with its dot, such as ".go". */
+  extensions: string[];
+  /** The URL of an ast-grep grammar package, or the name of a grammar that ast-grep has built in, such as "Tsx". */
+  grammar: string;
+  /** Extensions that need another of ast-grep's built-in grammars. */
+  grammarByExtension?: Record<string, string>;
+  /** The URL of a module whose default export is a `GraphAdapter`. Without it, the code graph skips the language. */
+  graph?: string;
+  /** The URL of a module whose default export is a `CheckRules`. Without it, checks that need syntax skip the language. */
+  checks?: string;
+  /** The names of files that mark a project. Other toolchains use them to leave such a project alone. */
+  manifests?: string[];
+  /** Modules that only tests import. A file that imports one may be a test helper, whatever its name. */
+  testLibraries?: string[];
+  /** The names of source files that set tests up without being tests, such as "conftest.py". */
+  testSetupFiles?: string[];
+  /** True if a constant can only be declared in a class. The coherence auditor then compares those of all classes. */
+  hasOnlyClassConstants?: boolean;
+  /** Extensions of files that may repeat a neighbour's declarations, because each is built for another platform. */
+  platformVariantExtensions?: string[];
+}

@@ -1,0 +1,12 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "python",
+  extensions: [".py", ".pyi"],
+  grammar: import.meta.resolve("@ast-grep/lang-python"),
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["pyproject.toml", "setup.py"],
+  testLibraries: ["pytest"],
+  testSetupFiles: ["conftest.py"],
+} satisfies Language;

@@ -1,0 +1,11 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "rust",
+  extensions: [".rs"],
+  grammar: import.meta.resolve("@ast-grep/lang-rust"),
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["Cargo.toml"],
+  platformVariantExtensions: [".rs"],
+} satisfies Language;

@@ -1,0 +1,13 @@
+import type { Language } from "forge-agent/kit";
+
+export default {
+  name: "typescript",
+  extensions: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
+  // TSX reads JavaScript too, but not TypeScript's `<T>value`.
+  grammar: "Tsx",
+  grammarByExtension: { ".ts": "TypeScript", ".mts": "TypeScript", ".cts": "TypeScript" },
+  graph: new URL("./graph.js", import.meta.url).href,
+  checks: new URL("./checks.js", import.meta.url).href,
+  manifests: ["package.json"],
+  testLibraries: ["vitest", "@jest/globals", "chai"],
+} satisfies Language;
