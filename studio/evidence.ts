@@ -1,22 +1,22 @@
 import { EPICS_VIEW, type Finding, isEvent, type Receipt, type Session } from "forge-agent";
 import { spelledOut } from "forge-agent/kit";
 
-/** What a person reads of an epic's work, on any screen. */
+/** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {
   /** The latest proof. */
   receipt?: Receipt;
-  /** Those of the outcome, of that proof, and of the reviewers. */
+  /** The findings of the outcome, that proof and the reviewers. */
   findings: Finding[];
-  /** The subtasks' work so far. */
+  /** The commit that combines the subtasks so far. */
   gathered?: string;
 }
 
-export function evidenceOf({ forge }: Session, epic: string): Evidence {
+export function readEvidence({ forge }: Session, epic: string): Evidence {
   let seen: Omit<Evidence, "findings"> & { review?: Pick<Receipt, "findings" | "not_checked"> } = {};
   for (const event of forge.journal.events({ epic })) {
     if (isEvent(event, "plan_made") && event.subtask === undefined) seen = {};
     if (isEvent(event, "work_resumed")) seen = {};
-    // A review is of one state of the work.
+    // New work makes the earlier review stale.
     if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, gathered: event.head };
     if (isEvent(event, "attempt_finished")) seen.receipt = event.result.receipt ?? seen.receipt;
     if (isEvent(event, "merge_baseline")) seen.receipt = event.receipt;
@@ -33,12 +33,12 @@ export function evidenceOf({ forge }: Session, epic: string): Evidence {
   };
 }
 
-/** Where a commit leaves the branch that its epic was taken up for, whichever is checked out now. */
-export async function baseOf(session: Session, epic: string, commit: string): Promise<string | undefined> {
+/** Finds the merge base of `commit` and the branch that its epic was built for. */
+export async function findMergeBase(session: Session, epic: string, commit: string): Promise<string | undefined> {
   const { target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
   return session.forge.repository.gitOrUndefined(["merge-base", `refs/heads/${target}`, commit]);
 }
 
-/** Who approves a diff must see all of it, so a character that hides or reorders text is spelled out, never dropped. */
-export const readableDiff = async ({ forge }: Session, base: string, head: string): Promise<string> =>
+/** Escapes characters that hide or reorder text, so that an approver sees the whole diff. */
+export const readEscapedDiff = async ({ forge }: Session, base: string, head: string): Promise<string> =>
   spelledOut(await forge.repository.diff(base, head));

@@ -22,7 +22,7 @@ export interface Overview {
   epics: EpicSummary[];
 }
 
-const summaryOf = ({ spec: { priority, depends_on }, ...state }: EpicState): EpicSummary => ({
+const toSummary = ({ spec: { priority, depends_on }, ...state }: EpicState): EpicSummary => ({
   ...state,
   priority,
   depends_on,
@@ -33,16 +33,16 @@ const summaryOf = ({ spec: { priority, depends_on }, ...state }: EpicState): Epi
 const targetOrHead = (session: Session): Promise<string> =>
   session.target().catch(() => session.forge.repository.resolve("HEAD"));
 
-/** Every epic that the backlog or the journal knows. It reads views and git, never the events. */
-export async function overviewOf(session: Session): Promise<Overview> {
+/** Reads the state of every epic in the backlog or the journal. It uses views and git, and replays no events. */
+export async function readOverview(session: Session): Promise<Overview> {
   const backlog = session.backlog();
   const target = await targetOrHead(session);
-  const epics = (await session.states(target, backlog)).map(summaryOf);
+  const epics = (await session.states(target, backlog)).map(toSummary);
   return { target, engine: session.engine() ?? null, epics };
 }
 
-/** The state of an epic that a user named. */
-export async function stateOf(session: Session, id: string): Promise<EpicState> {
+/** Reads one epic's state. An unknown id is a usage error. */
+export async function readEpicState(session: Session, id: string): Promise<EpicState> {
   const states = await session.states(await targetOrHead(session), session.backlog());
   const found = states.find((epic) => epic.id === id);
   if (found) return found;
@@ -50,23 +50,23 @@ export async function stateOf(session: Session, id: string): Promise<EpicState> 
   throw new UsageError(`There is no epic "${id}". ${known.length > 0 ? suggest(id, known) : "The backlog is empty."}`);
 }
 
-/** A backlog that is saved with a fault hides only the epics that have not yet started. */
-export async function overviewDespiteBacklog(session: Session): Promise<Overview & { problem?: string }> {
+/** Like `readOverview`, but if the backlog is invalid, returns the epics that have started and the error. */
+export async function readOverviewTolerantly(session: Session): Promise<Overview & { problem?: string }> {
   try {
-    return await overviewOf(session);
+    return await readOverview(session);
   } catch (error) {
-    return { ...(await overviewOf({ ...session, backlog: () => [] })), problem: messageOf(error) };
+    return { ...(await readOverview({ ...session, backlog: () => [] })), problem: messageOf(error) };
   }
 }
 
-/** The journal's row for an epic that a user named. */
-export function statusOf({ forge, backlog }: Session, id: string): EpicStatus {
+/** Reads one epic's row in the journal. An epic that hasn't started is a usage error. */
+export function readEpicStatus({ forge, backlog }: Session, id: string): EpicStatus {
   void forge.repository;
   const view = forge.view(EPICS_VIEW);
   const row = view.get(id);
   if (row) return row;
   const listed = backlog().map((epic) => epic.id);
-  if (listed.includes(id)) throw new UsageError(`${id} has not been taken up in this clone. See \`forge status\`.`);
+  if (listed.includes(id)) throw new UsageError(`${id} hasn't started in this clone. See \`forge status\`.`);
   const known = [...new Set([...listed, ...view.entries().map(([key]) => key)])];
   throw new UsageError(`There is no epic "${id}". ${known.length > 0 ? suggest(id, known) : "The backlog is empty."}`);
 }

@@ -3,24 +3,24 @@ import { EpicStopped, messageOf, type Session, UsageError } from "forge-agent";
 import picomatch from "picomatch";
 import type { z } from "zod";
 import { type Call, choiceOption, countOption, listOption, textOption } from "../cli/call.js";
-import { Allowance } from "../eval/allowance.js";
-import { type ArenaPlan, inArena } from "../eval/arena.js";
-import { openRows } from "./results-file.js";
+import { CommandBudget } from "../eval/budget.js";
+import { type TaskSetup, withTaskRepository } from "../eval/task-repository.js";
+import { openResultsFile } from "./results-file.js";
 import { MODES, type Mode } from "./solve.js";
 
 /** A task's result, or why it has none. `usd` is null where the worker reports no cost, or a rate is unknown. */
 export type Measured<Result> = { seconds: number; usd: number | null } & (
-  | { result: Result; fault?: undefined }
-  | { result?: undefined; fault: string }
+  | { result: Result; error?: undefined }
+  | { result?: undefined; error: string }
 );
 
 const INTERRUPTED = "The run was interrupted.";
 
 /** One run of a benchmark: the user's agent, given one task after another within one budget. */
 export class Benchmark {
-  /** Why no more tasks are taken up. */
+  /** Why the run stopped early. */
   stopped?: string;
-  private readonly allowance: Allowance;
+  private readonly budget: CommandBudget;
   private readonly limit: number | undefined;
 
   private constructor(
@@ -30,7 +30,7 @@ export class Benchmark {
     /** Names what is measured, so that one file never mixes two agents. */
     readonly agent: string,
   ) {
-    this.allowance = new Allowance(call, user.forge);
+    this.budget = new CommandBudget(call, user.forge);
     this.limit = countOption(call, "limit");
   }
 
@@ -40,7 +40,7 @@ export class Benchmark {
     const { forge } = user;
     const model = (await forge.use("models")).model()?.id;
     if (forge.config.isolation === "none")
-      call.tell("Isolation is none, so the worker can read the answers. Don't publish this run's figures.");
+      call.log("Isolation is none, so the worker can read the answers. Don't publish this run's figures.");
     return new Benchmark(call, user, mode, ["forge", mode, forge.config.worker_runtime, model ?? []].flat().join("."));
   }
 
@@ -51,35 +51,37 @@ export class Benchmark {
   ) {
     const { name, agentField, listSuffix } = format;
     const file = resolve(this.call.cwd, textOption(this.call, "out") ?? name);
-    const opened = await openRows(file, schema, extname(file) === listSuffix);
+    const opened = await openResultsFile(file, schema, extname(file) === listSuffix);
     const other = opened.rows.find((row) => row[agentField] !== this.agent)?.[agentField];
     if (other === undefined) return { file, ...opened };
-    throw new UsageError(`${file} holds results of ${other}, and this is ${this.agent}. Name another file with --out.`);
+    throw new UsageError(
+      `${file} holds results of ${other}, and this is ${this.agent}. Choose another file with --out.`,
+    );
   }
 
   /** The tasks to run now. It ends early where the run has stopped. */
-  *due<Task>(open: Task[]): Generator<Task> {
+  *nextTasks<Task>(open: Task[]): Generator<Task> {
     for (const task of open.slice(0, this.limit)) {
-      this.stopped ??= this.call.signal.aborted ? INTERRUPTED : this.allowance.refusal();
+      this.stopped ??= this.call.signal.aborted ? INTERRUPTED : this.budget.stopReason();
       if (this.stopped) return;
       yield task;
     }
   }
 
   async measure<Result>(
-    plan: ArenaPlan,
+    setup: TaskSetup,
     work: (session: Session, base: string) => Promise<Result>,
   ): Promise<Measured<Result>> {
-    const { call, user, allowance } = this;
+    const { call, user, budget } = this;
     const started = performance.now();
     const keep = call.options.keep === true;
-    const overrides = { ...allowance.overrides, ...plan.overrides };
+    const overrides = { ...budget.overrides, ...setup.overrides };
     let usd: number | null = null;
-    const ended = await inArena(user, { ...plan, overrides, keep }, (session, base) =>
+    const ended = await withTaskRepository(user, { ...setup, overrides, keep }, (session, base) =>
       work(session, base).finally(async () => {
-        const spend = await allowance.settle(session);
+        const spend = await budget.chargeSession(session);
         if (spend.calls && !spend.unpriced_calls && !spend.fallback_calls) usd = spend.usd + spend.estimated_usd;
-        if (keep) call.tell(`The repository is kept at ${session.project.root}`);
+        if (keep) call.log(`The repository is kept at ${session.project.root}`);
       }),
     ).then(
       (result) => ({ result }),
@@ -87,30 +89,30 @@ export class Benchmark {
         if (error instanceof UsageError) throw error;
         if (call.signal.aborted) this.stopped = INTERRUPTED;
         else if (error instanceof EpicStopped && error.options.endsRun)
-          this.stopped = allowance.refusal() ?? error.message;
-        return { fault: this.stopped ?? messageOf(error) };
+          this.stopped = budget.stopReason() ?? error.message;
+        return { error: this.stopped ?? messageOf(error) };
       },
     );
     return { ...ended, usd, seconds: Math.round((performance.now() - started) / 100) / 10 };
   }
 
-  /** Prints the report, and gives the exit code. */
+  /** Prints the report, and returns the exit code. */
   finish(report: object, lines: (string | false)[], { left, errors }: { left: number; errors: number }): number {
     const { call, agent, stopped } = this;
-    const text = [...lines, stopped, left > 0 && `${left} left. Run the same command to go on.`];
+    const text = [...lines, stopped, left > 0 && `${left} left. Run the same command to continue.`];
     call.print({ agent, ...report, left, stopped }, text.filter(Boolean).join("\n"));
     return stopped || errors > 0 ? 1 : 0;
   }
 }
 
-/** The tasks that `--only` lets through. A pattern that matches nothing is a mistake. */
-export function chosen<Task>(call: Call, tasks: Task[], idOf: (task: Task) => string): Task[] {
+/** Applies `--only`. A pattern that matches nothing is a usage error. */
+export function filterByOnly<Task>(call: Call, tasks: Task[], getId: (task: Task) => string): Task[] {
   const matchers = listOption(call, "only").map((glob) => {
     const matches = picomatch(glob || "/", { basename: !glob.includes("/") });
-    if (tasks.some((task) => matches(idOf(task)))) return matches;
-    throw new UsageError(`--only ${glob} matches no task. Ids look like this: ${tasks.slice(0, 1).map(idOf)}.`);
+    if (tasks.some((task) => matches(getId(task)))) return matches;
+    throw new UsageError(`--only ${glob} matches no task. Ids look like this: ${tasks.slice(0, 1).map(getId)}.`);
   });
-  return tasks.filter((task) => matchers.length === 0 || matchers.some((matches) => matches(idOf(task))));
+  return tasks.filter((task) => matchers.length === 0 || matchers.some((matches) => matches(getId(task))));
 }
 
 export const totalUsd = (costs: (number | null)[]): number | null =>

@@ -14,11 +14,11 @@ import { runEpic } from "../eval/run-epic.js";
 export const MODES = ["loop", "worker"] as const;
 export type Mode = (typeof MODES)[number];
 
-/** What the agent made of one task. */
+/** The agent's result for one task. */
 export interface Solution {
-  /** The work that it handed over: the worker's, or what the loop landed or holds for a person. */
+  /** The commit that it delivered: the worker's, or the one that landed or awaits approval. */
   delivered?: string;
-  /** Its latest work, whatever became of it. */
+  /** Its latest commit, even if that was rejected. */
   attempted?: string;
   /** The worker's claim, or the epic's outcome. */
   said: string;
@@ -30,15 +30,15 @@ export interface Solution {
 
 /** Throws where the machine or a provider failed, so that nothing was measured. */
 export const solve = (mode: Mode, session: Session, epic: Epic, base: string, signal: AbortSignal) =>
-  mode === "loop" ? withLoop(session, epic, signal) : withWorker(session, epic, base, signal);
+  mode === "loop" ? solveWithLoop(session, epic, signal) : solveWithWorker(session, epic, base, signal);
 
-async function withLoop(session: Session, epic: Epic, signal: AbortSignal): Promise<Solution> {
-  const { outcome, events, isOwnError } = await runEpic(session, epic, signal);
+async function solveWithLoop(session: Session, epic: Epic, signal: AbortSignal): Promise<Solution> {
+  const { outcome, events, isAgentError } = await runEpic(session, epic, signal);
   const { kind, message, commit } = outcome;
-  if (kind === "error" && !isOwnError) throw new Error(message);
+  if (kind === "error" && !isAgentError) throw new Error(message);
   return {
     delivered: kind === "done" || kind === "escalated" ? commit : undefined,
-    attempted: await latestWork(session.forge.repository, events),
+    attempted: await combineLatestWork(session.forge.repository, events),
     said: kind,
     caught: events.filter(({ type }) => type === "completion_mismatch").length,
     why: kind === "done" ? undefined : message,
@@ -46,7 +46,7 @@ async function withLoop(session: Session, epic: Epic, signal: AbortSignal): Prom
 }
 
 /** The last attempt, with the work of the subtasks that ran beside it and that no proof refused. */
-async function latestWork(repository: Repository, all: JournalEvent[]): Promise<string | undefined> {
+async function combineLatestWork(repository: Repository, all: JournalEvent[]): Promise<string | undefined> {
   const last = all.findLast((event) => isEvent(event, "attempt_built"));
   if (!last) return undefined;
   // Once the subtasks have been combined, an attempt holds them all.
@@ -63,7 +63,7 @@ async function latestWork(repository: Repository, all: JournalEvent[]): Promise<
   return work;
 }
 
-async function withWorker(
+async function solveWithWorker(
   { forge, tryStart }: Session,
   epic: Epic,
   base: string,

@@ -10,14 +10,14 @@ import {
 import { consentOptions } from "./consent.js";
 import { asText } from "./terminal.js";
 
-/** What a command of the studio gets: a plugin command's call, and the way to open Forge. */
+/** The context that a built-in command runs with. It extends the one that plugin commands get. */
 export interface Call extends CommandCall {
   /** Opens Forge in `cwd`, with the built-in plugins. It is closed when the command ends. */
   open(options?: Partial<OpenOptions>): Promise<Session>;
-  /** As `print`, for text that is styled, and whose parts have been through `asText`. */
-  show(data: unknown, styled: string): void;
-  /** A line for the person that is no part of the result. It goes to standard error. */
-  tell(text: string): void;
+  /** Like `print`, but keeps colour codes. Pass any untrusted part through `asText` first. */
+  printStyled(data: unknown, styled: string): void;
+  /** Prints a line to standard error, so that it stays out of the command's result. */
+  log(text: string): void;
 }
 
 /** A command's module exports `run`, and is loaded only when called. */
@@ -33,20 +33,20 @@ export async function openSession(options: Partial<OpenOptions> & { cwd: string 
   return openForge({ builtins, warn, ...options });
 }
 
-/** Whatever a command prints passes through here. */
+/** Redacts the secrets of every open session. All command output passes through here. */
 export const redactFor = <Data>(sessions: readonly Session[], data: Data): Data =>
-  sessions.reduce((held, { forge }) => forge.redact(held), data);
+  sessions.reduce((redacted, { forge }) => forge.redact(redacted), data);
 
-export function callOf(given: Pick<Call, "args" | "options" | "signal" | "cwd">, sessions: Session[]): Call {
-  const show = (data: unknown, styled: string) => {
+export function createCall(given: Pick<Call, "args" | "options" | "signal" | "cwd">, sessions: Session[]): Call {
+  const printStyled = (data: unknown, styled: string) => {
     const line = given.options.json ? JSON.stringify(redactFor(sessions, data)) : redactFor(sessions, styled);
     if (line) process.stdout.write(`${line}\n`);
   };
   return {
     ...given,
-    show,
-    print: (data, text) => show(data, asText(text)),
-    tell: (text) => void process.stderr.write(`${asText(redactFor(sessions, text))}\n`),
+    printStyled,
+    print: (data, text) => printStyled(data, asText(text)),
+    log: (text) => void process.stderr.write(`${asText(redactFor(sessions, text))}\n`),
     write: (text) => void (given.options.json || process.stdout.write(asText(redactFor(sessions, text)))),
     async open(options) {
       const session = await openSession({ cwd: given.cwd, ...consentOptions(given), ...options });
@@ -63,10 +63,10 @@ export const listOption = ({ options }: CommandCall, name: string): string[] =>
 
 export function countOption(call: CommandCall, name: string): number | undefined {
   const text = textOption(call, name);
-  if (text === undefined || /^\d+$/.test(text)) return text === undefined ? undefined : Number(text);
-  throw new UsageError(
-    `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)} takes a whole number, not "${text}".`,
-  );
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
+  const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+  throw new UsageError(`--${flag} takes a whole number, not "${text}".`);
 }
 
 export function choiceOption<Choice extends string>(
@@ -79,20 +79,20 @@ export function choiceOption<Choice extends string>(
   throw new UsageError(`--${name} can't be "${text}". Choose from: ${choices.join(", ")}.`);
 }
 
-/** What the flags demand of a change. A flag that wasn't given leaves its key undefined. */
-export const demandsOf = (call: CommandCall) => ({
+/** Reads `--kind`, `--must-pass` and `--changes-tests`. A missing flag leaves its key undefined. */
+export const demandOptions = (call: CommandCall) => ({
   kind: choiceOption(call, "kind", Kind.options),
   must_pass: call.options.mustPass as string[] | undefined,
   changes_tests: call.options.changesTests as string[] | undefined,
 });
 
-export const sizeLimitsOf = (call: CommandCall) => ({
+export const sizeLimitOptions = (call: CommandCall) => ({
   max_lines: countOption(call, "maxLines"),
   max_files: countOption(call, "maxFiles"),
 });
 
-/** The flags that win over the config, under its keys. */
-export function overridesOf({ options }: CommandCall): object {
+/** Returns the flags that override the config, named by their config keys. */
+export function configOverrides({ options }: CommandCall): object {
   const given = { isolation: options.isolation, profile: options.profile, worker_runtime: options.worker };
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
 }

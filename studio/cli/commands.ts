@@ -5,70 +5,70 @@ import { TUI_COMMANDS } from "../tui/commands.js";
 import { option, type StudioCommand } from "./call.js";
 import { PLUGIN_COMMANDS } from "./plugin-commands.js";
 
-const PROFILE = option("--profile <name>", "the quality profile");
-const ISOLATION = option("--isolation <name>", "auto, docker, os or none");
-const NOTE = option("--note <text>", "words for the next attempt");
+const PROFILE = option("--profile <name>", "the quality profile; see `forge profiles list`");
+const ISOLATION = option("--isolation <name>", "the sandbox: auto, docker, os or none");
+const NOTE = option("--note <text>", "a note for the worker's next attempt");
 const ENGINE_OPTIONS = [
-  option("--max-epic-retries <n>", "new plans that an epic may get when its attempts run out"),
-  option("--worker <name>", "builtin, claude, codex, opencode or another; default: the config's"),
+  option("--max-epic-retries <n>", "how many times to plan an epic again after its attempts run out"),
+  option("--worker <name>", "builtin, claude, codex, opencode or another worker; default: worker_runtime"),
   ISOLATION,
   PROFILE,
 ];
 const EPIC_OPTIONS = [
-  option("--kind <kind>", "feature, fix, refactor, test, docs or chore"),
-  option("--must-pass <id>", "part of the id of a test that must run and pass", true),
+  option("--kind <kind>", "the kind of change: feature, fix, refactor, test, docs or chore"),
+  option("--must-pass <id>", "a test that must run and pass, by any part of its id", true),
   option("--changes-tests <glob>", "test files whose expectations may change", true),
 ];
 const SIZE_OPTIONS = [
-  option("--max-lines <n>", "this epic's limit on lines of product code"),
-  option("--max-files <n>", "this epic's limit on files of product code"),
+  option("--max-lines <n>", "the most lines of product code that a subtask may change"),
+  option("--max-files <n>", "the most files of product code that a subtask may change"),
 ];
 const PROOF_OPTIONS = [
-  option("--config <file>", "read this config, not the base's"),
+  option("--config <file>", "use this config instead of the base commit's"),
   ISOLATION,
-  option("--format <format>", "text, json, markdown or sarif"),
+  option("--format <format>", "the output format: text, json, markdown or sarif"),
 ];
 
-/** For a module that holds several commands. */
-const from =
+/** Loads one command from a module that exports several. */
+const loadExport =
   <Name extends string>(
     load: () => Promise<Record<Name, Awaited<ReturnType<StudioCommand["load"]>>["run"]>>,
     name: Name,
   ): StudioCommand["load"] =>
   async () => ({ run: (await load())[name] });
-const steering = () => import("./commands/steering.js");
+const control = () => import("./commands/control.js");
 const backlog = () => import("./commands/backlog.js");
 
-/** The studio's own commands. Plugins add theirs with `addCommand`. */
+/** The built-in commands. Plugins add theirs with `addCommand`. */
 export const COMMANDS: StudioCommand[] = [
   {
     name: "demo",
-    description: "Watch Forge catch a lie, on a small project with a scripted model",
+    description: "Watch Forge catch a false claim in a sample project (no API key needed)",
     load: () => import("./commands/demo.js"),
   },
   {
     name: "init",
-    description: "Write a config and a backlog for this repository",
+    description: "Create a config and a backlog in this repository",
     load: () => import("./commands/init.js"),
   },
   {
     name: "run",
-    description: "Work the backlog",
+    description: "Build, prove and land the epics in the backlog",
     options: [
-      option("--once", "stop when nothing more can be done"),
-      option("--max-tasks <n>", "take up at most this many epics"),
-      option("--until <time>", "stop cleanly at a time (06:30, or an ISO date) or after a while (90m, 6h)"),
-      option("--allow-escalated", "exit 0 though epics wait for a person"),
-      option("--dashboard", "serve the dashboard while it runs"),
-      option("--dashboard-linger <seconds>", "keep serving it this long after the run"),
-      option("--plain", "print lines, also on a terminal"),
+      option("--once", "exit when no epic is ready, instead of waiting for more"),
+      option("--max-tasks <n>", "start at most this many epics"),
+      option("--until <time>", "stop cleanly at a time (06:30, or an ISO date) or after a duration (90m, 6h)"),
+      option("--allow-escalated", "exit 0 even if epics are waiting for a decision"),
+      option("--dashboard", "serve the dashboard during the run"),
+      option("--dashboard-linger <seconds>", "keep the dashboard up this long after the run"),
+      option("--plain", "print plain lines instead of the live screen"),
       ...ENGINE_OPTIONS,
     ],
     load: () => import("./commands/run.js"),
   },
   {
     name: "task",
-    description: "Build one free-form epic: here, or in a repository at a path or a git URL",
+    description: "Build one task without a backlog, in this repository or another (a path or git URL)",
     arguments: ["[repo]"],
     options: [
       option("-d, --description <text>", "what to build"),
@@ -82,13 +82,13 @@ export const COMMANDS: StudioCommand[] = [
   },
   {
     name: "verify",
-    description: "Prove a change, anyone's, with no model",
+    description: "Run the proof on any change (no model needed)",
     options: [
-      option("--base <rev>", "default: the merge base with the default branch"),
-      option("--head <rev>", "default: the working tree, untracked files included"),
+      option("--base <rev>", "the commit to compare with; default: the merge base with the default branch"),
+      option("--head <rev>", "the commit to prove; default: the working tree, with untracked files"),
       ...EPIC_OPTIONS,
-      option("--claim <file>", "a completion.json to hold against the results"),
-      option("--mutate", "also break the changed lines, to see whether the tests notice"),
+      option("--claim <file>", "a completion.json to check against the results"),
+      option("--mutate", "also run mutation testing on the changed lines"),
       ...PROOF_OPTIONS,
       PROFILE,
     ],
@@ -105,60 +105,64 @@ export const COMMANDS: StudioCommand[] = [
     name: "status",
     description: "Show the state of each epic",
     options: [
-      option("--costs", "add what was spent"),
-      option("--diagnostics", "add why attempts were rejected"),
-      option("--deep", "hold each landed epic against git and its receipt"),
+      option("--costs", "also show costs"),
+      option("--diagnostics", "also show why attempts were rejected"),
+      option("--deep", "check that each landed epic is on the target branch and has a receipt"),
     ],
     load: () => import("./commands/status.js"),
   },
   {
     name: "events",
-    description: "Print the journal",
+    description: "Print the events in the journal",
     options: [
       option("--epic <id>", "only this epic's events"),
-      option("--after <seq>", "only later events"),
+      option("--after <seq>", "only events after this sequence number"),
       option("-f, --follow", "keep printing new events"),
     ],
     load: () => import("./commands/events.js"),
   },
   {
     name: "logs",
-    description: "Tell one epic's story, with its workers' output",
+    description: "Show an epic's logs, with its workers' output",
     arguments: ["<epic>"],
     load: () => import("./commands/logs.js"),
   },
   {
     name: "report",
-    description: "Sum up what landed, what was caught, what it cost and what waits",
-    options: [option("--since <time>", "a while (12h, 7d) or an ISO date; default: 24h")],
+    description: "Summarize recent outcomes, false claims, costs and pending approvals",
+    options: [option("--since <time>", "a duration (12h, 7d) or an ISO date; default: 24h")],
     load: () => import("./commands/report.js"),
   },
   {
     name: "approve",
-    description: "Let an epic that waits for you land",
+    description: "Approve an epic so that it can land",
     arguments: ["<epic>"],
     options: ENGINE_OPTIONS,
-    load: from(steering, "approve"),
+    load: loadExport(control, "approve"),
   },
   {
     name: "reject",
-    description: "Turn down an epic that waits for you, for a worker to revise",
+    description: "Reject an epic, and send it back to a worker",
     arguments: ["<epic>"],
     options: [NOTE],
-    load: from(steering, "reject"),
+    load: loadExport(control, "reject"),
   },
   {
     name: "requeue",
-    description: "Give an epic a fresh start",
+    description: "Queue an epic to be built again from scratch",
     arguments: ["<epic>"],
     options: [NOTE],
-    load: from(steering, "requeue"),
+    load: loadExport(control, "requeue"),
   },
-  { name: "pause", description: "Have the running engine start nothing new", load: from(steering, "pause") },
-  { name: "resume", description: "Have it go on", load: from(steering, "resume") },
+  {
+    name: "pause",
+    description: "Pause the run: current attempts finish, and no new ones start",
+    load: loadExport(control, "pause"),
+  },
+  { name: "resume", description: "Resume a paused run", load: loadExport(control, "resume") },
   {
     name: "revert",
-    description: "Undo a landed epic, in a proven commit",
+    description: "Undo a landed epic with a new, proven commit",
     arguments: ["<epic>"],
     options: [ISOLATION],
     load: () => import("./commands/revert.js"),
@@ -168,46 +172,46 @@ export const COMMANDS: StudioCommand[] = [
     description: "Add an epic to the backlog file",
     arguments: ["<title>"],
     options: [
-      option("--id <id>", "default: made from the title"),
+      option("--id <id>", "the epic's id; default: from the title"),
       option("-d, --description <text>", "what to build"),
-      option("--priority <n>", "higher goes first"),
+      option("--priority <n>", "higher priorities run first; default: 0"),
       option("--depends-on <id>", "an epic that must be done first", true),
       ...EPIC_OPTIONS,
       ...SIZE_OPTIONS,
     ],
-    load: from(backlog, "add"),
+    load: loadExport(backlog, "add"),
   },
-  { name: "backlog list", description: "List the backlog", load: from(backlog, "list") },
+  { name: "backlog list", description: "List the epics in the backlog", load: loadExport(backlog, "list") },
   {
     name: "backlog unshelve",
-    description: "Bring a shelved epic back",
+    description: "Queue a shelved epic to continue from its work so far",
     arguments: ["<epic>"],
     options: [NOTE],
-    load: from(steering, "unshelve"),
+    load: loadExport(control, "unshelve"),
   },
   {
     name: "doctor",
-    description: "Look for what would stop a run, and say how to mend it",
-    options: [option("--baseline", "also run the suite in a fresh, isolated worktree")],
+    description: "Check the set-up, and explain how to fix any problem",
+    options: [option("--baseline", "also run the test suite in a fresh, isolated worktree")],
     load: () => import("./commands/doctor.js"),
   },
   {
     name: "preflight",
-    description: "Plan the due epics and hold the plans against the gates, with no worker",
+    description: "Plan epics and check the plans against the size limits, without building",
     arguments: ["[epic]"],
     options: [PROFILE],
     load: () => import("./commands/preflight.js"),
   },
   {
     name: "worker",
-    description: "Build and prove attempts for engines on other machines",
+    description: "Run attempts for Forge on other machines, through Temporal",
     options: [
       option("--temporal <address>", "the Temporal server, as HOST:PORT"),
-      option("--namespace <name>", "default: default"),
-      option("--task-queue <name>", "default: forge"),
+      option("--namespace <name>", "the Temporal namespace; default: default"),
+      option("--task-queue <name>", "the task queue's prefix; default: forge"),
       option("--tls", "connect with TLS; implied by TEMPORAL_API_KEY"),
-      option("--toolchains <names>", "separated by commas; default: those whose programs are on PATH"),
-      option("--concurrency <n>", "attempts at once for each toolchain; default: 1"),
+      option("--toolchains <names>", "the toolchains to serve, comma-separated; default: those found on PATH"),
+      option("--concurrency <n>", "parallel attempts for each toolchain; default: 1"),
       ISOLATION,
     ],
     load: () => import("./commands/worker.js"),
@@ -221,23 +225,23 @@ export const COMMANDS: StudioCommand[] = [
     name: "config allow",
     description: "Let a cloned repository's config act outside the sandbox",
     options: [
-      option("--base <rev>", "the config of this commit, as `forge verify` reads it"),
-      option("--config <file>", "this config file"),
-      option("--worker <name>", "with this worker"),
+      option("--base <rev>", "allow this commit's config, as `forge verify` reads it"),
+      option("--config <file>", "allow this config file"),
+      option("--worker <name>", "allow the config for use with this worker"),
       PROFILE,
     ],
     load: () => import("./commands/config-allow.js"),
   },
   {
     name: "hook install",
-    description: "Have `claude` verify before it stops, or `git` before it pushes",
+    description: "Install a hook that runs the proof: `claude` before it stops, `git` before a push",
     arguments: ["<tool>"],
     options: [ISOLATION],
     load: () => import("./commands/hook-install.js"),
   },
   {
     name: "hook run",
-    description: "What an installed hook runs",
+    description: "Run the proof for an installed hook (called by the hook itself)",
     arguments: ["<tool>"],
     options: [ISOLATION],
     load: () => import("./commands/hook-run.js"),
@@ -248,7 +252,7 @@ export const COMMANDS: StudioCommand[] = [
     arguments: ["<repo>"],
     options: [
       option("-n <count>", "how many commits; default: 20"),
-      option("--config <file>", "read this config, not each base's"),
+      option("--config <file>", "use this config instead of each parent commit's"),
       ISOLATION,
     ],
     load: () => import("./commands/bench-history.js"),

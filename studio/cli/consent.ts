@@ -3,7 +3,7 @@ import type { CommandCall, ConsentOptions } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { asText } from "./terminal.js";
 
-/** How a command asks about a cloned repository's config. `base`: the commit whose config it reads. */
+/** How a command asks the user to allow a cloned repository's config. `base` is the commit that the config is from. */
 export function consentOptions(
   { options, signal }: Pick<CommandCall, "options" | "signal">,
   base?: string,

@@ -1,20 +1,21 @@
 import type { RunRequest, RunResult, Session } from "forge-agent";
-import { type Call, countOption, overridesOf } from "./call.js";
-import { narrate } from "./narration.js";
+import { type Call, configOverrides, countOption } from "./call.js";
+import { formatEvent } from "./format-event.js";
 
-export type Request = Omit<RunRequest, "signal">;
+export type EngineRequest = Omit<RunRequest, "signal">;
 
-/** Opens Forge under the call's flags. */
+/** Opens Forge with the command's flags applied over the config. */
 export const openEngine = (
   call: Call,
   { cwd = call.cwd, target }: { cwd?: string; target?: string } = {},
-): Promise<Session> => call.open({ cwd, overrides: { ...overridesOf(call), ...(target && { project: { target } }) } });
+): Promise<Session> =>
+  call.open({ cwd, overrides: { ...configOverrides(call), ...(target && { project: { target } }) } });
 
-export const start = (call: Call, session: Session, request: Request): Promise<RunResult> =>
+export const runEngine = (call: Call, session: Session, request: EngineRequest): Promise<RunResult> =>
   session.run({ maxEpicRetries: countOption(call, "maxEpicRetries"), ...request, signal: call.signal });
 
-/** Runs the engine, and tells what it does. */
-export function work(call: Call, session: Session, request: Request): Promise<RunResult> {
-  session.forge.onEvent((event) => call.show(event, narrate(event) ?? ""));
-  return start(call, session, request);
+/** Runs the engine, and prints its events. */
+export function runAndPrint(call: Call, session: Session, request: EngineRequest): Promise<RunResult> {
+  session.forge.onEvent((event) => call.printStyled(event, formatEvent(event) ?? ""));
+  return runEngine(call, session, request);
 }

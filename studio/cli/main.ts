@@ -1,42 +1,42 @@
 import { resolve } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf, type Session, UsageError } from "forge-agent";
-import { callOf, openSession, redactFor } from "./call.js";
+import { createCall, openSession, redactFor } from "./call.js";
 import { COMMANDS } from "./commands.js";
 import { consentOptions } from "./consent.js";
-import { programOf, type Runnable } from "./program.js";
+import { createProgram, type Runnable } from "./program.js";
 import { asText } from "./terminal.js";
 
 const INTERRUPTED = 130;
 
-/** Runs the command line, and gives the exit code. */
+/** Runs the command line, and returns the exit code. */
 export async function main(given: string[]): Promise<number> {
   const signal = stopOnSignals();
   const sessions: Session[] = [];
   let args: string[] = [];
   let exitCode = 0;
-  let hasBegun = false;
+  let hasStarted = false;
   try {
     const { cwd, rest } = readDirectory(given);
     args = withCommandFirst(rest);
-    const program = programOf(await commandsFor(args, cwd, signal, sessions), async (command, args, options) => {
-      hasBegun = true;
-      exitCode = (await command.run(callOf({ args, options, cwd, signal }, sessions))) ?? 0;
+    const program = createProgram(await loadCommands(args, cwd, signal, sessions), async (command, args, options) => {
+      hasStarted = true;
+      exitCode = (await command.run(createCall({ args, options, cwd, signal }, sessions))) ?? 0;
     });
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
     if (signal.aborted) return INTERRUPTED;
-    const isWrongCall = error instanceof UsageError || error instanceof CommanderError;
-    // A proof that broke down is `unknown`, never a `fail`.
+    const isUsageError = error instanceof UsageError || error instanceof CommanderError;
+    // A proof that crashed exits as `unknown`, never as `fail`.
     const isProof = args[0] === "verify" || (args[0] === "receipt" && args.includes("--check"));
-    exitCode = isWrongCall ? 2 : isProof ? 4 : 1;
+    exitCode = isUsageError ? 2 : isProof ? 4 : 1;
     const message = redactFor(sessions, messageOf(error));
     const stack = process.env.FORGE_DEBUG && error instanceof Error ? redactFor(sessions, error.stack) : undefined;
     if (!(error instanceof CommanderError)) process.stderr.write(`forge: ${asText(stack ?? message)}\n`);
-    // A conversation's last line is always a `result` or an `error`. Once it has begun, it sees to that itself.
-    if (args[0] === "ask" && args.includes("--json") && !hasBegun)
+    // `forge ask --json` always ends with a `result` or `error` line. Once it has started, it prints that itself.
+    if (args[0] === "ask" && args.includes("--json") && !hasStarted)
       process.stdout.write(`${JSON.stringify({ type: "error", error: message, exitCode })}\n`);
     return exitCode;
   } finally {
@@ -58,8 +58,13 @@ function withCommandFirst(args: string[]): string[] {
   return at < 0 ? args : ["ask", ...args.toSpliced(at, 2), "--", ...args.slice(at + 1, at + 2)];
 }
 
-/** Plugins are loaded for their commands only where the call is for none of the studio's own. */
-async function commandsFor(args: string[], cwd: string, signal: AbortSignal, sessions: Session[]): Promise<Runnable[]> {
+/** Loads plugins only if the arguments name no built-in command. */
+async function loadCommands(
+  args: string[],
+  cwd: string,
+  signal: AbortSignal,
+  sessions: Session[],
+): Promise<Runnable[]> {
   const own = COMMANDS.map(
     ({ load, ...command }): Runnable => ({
       ...command,
@@ -72,7 +77,7 @@ async function commandsFor(args: string[], cwd: string, signal: AbortSignal, ses
     sessions.push(session);
     return [...own, ...session.commands];
   };
-  // Help reads nothing of the project, unless it is for a command that only the project's plugins can know.
+  // Help loads the project's config only to describe a command from one of its plugins.
   if (args[0] === "help" || args.includes("--help") || args.includes("-h")) {
     const builtIn = await open({ cwd: "/", configRoot: null });
     const topic = args.find((arg) => arg !== "help" && !arg.startsWith("-"));

@@ -8,7 +8,7 @@ type Action = (command: Runnable, args: Call["args"], options: Call["options"]) 
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json");
 
-/** The first words of the commands under each heading of the help. All others stand under "More". */
+/** The commands under each heading of `--help`, by their first word. All others go under "More". */
 const HEADINGS = Object.entries({
   Start: "demo init doctor",
   Build: "task backlog run chat ask preflight",
@@ -17,12 +17,12 @@ const HEADINGS = Object.entries({
   Decide: "approve reject requeue revert pause resume",
 }).flatMap(([heading, words]) => words.split(" ").map((word) => ({ word, heading })));
 
-/** The parser of the command line, and its help. It throws where commander would exit. */
-export function programOf(commands: readonly Runnable[], action: Action): Command {
+/** Builds the argument parser and its help. It throws where commander would exit. */
+export function createProgram(commands: readonly Runnable[], action: Action): Command {
   const program = new Command("forge")
     .description(description)
     .version(version)
-    .option("-C, --directory <dir>", "work as if started in this folder")
+    .option("-C, --directory <dir>", "run as if started in this folder")
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
   for (const { word, heading } of HEADINGS)

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { type ProofRequest, type Receipt, type Repository, UsageError } from "forge-agent";
-import { withConfigOf } from "./at-base.js";
-import { type Call, overridesOf, textOption } from "./call.js";
-import { findSandboxFault, requireSandbox } from "./isolation.js";
+import { withConfigAt } from "./base-config.js";
+import { type Call, configOverrides, textOption } from "./call.js";
+import { findSandboxError, requireSandbox } from "./sandbox.js";
 
-/** The proof under the base's config, in the sandbox. Only the user's own working tree may do without one that works. */
+/** Runs the proof in the sandbox, with the base's config. Only the user's own working tree may run with no sandbox. */
 export function verify(
   call: Call,
   repository: Repository,
@@ -14,28 +14,26 @@ export function verify(
   const config = textOption(call, "config");
   const options = {
     configFile: config && resolve(call.cwd, config),
-    overrides: { ...overridesOf(call), ...overrides },
+    overrides: { ...configOverrides(call), ...overrides },
   };
-  return withConfigOf(call, repository, request.base, options, async ({ forge }) => {
+  return withConfigAt(call, repository, request.base, options, async ({ forge }) => {
     const demands = { ...request.demands, mutate: request.demands?.mutate || forge.config.quality_gates.mutate };
     const proof = { ...request, demands, signal: call.signal };
     // The base's tests run too, so it must be part of the user's own history.
     const isUsersOwn = request.head === null && (await repository.read.isAncestor(request.base, "HEAD"));
-    if (!(isUsersOwn && forge.config.isolation === "auto" && (await findSandboxFault(forge)))) {
+    if (!(isUsersOwn && forge.config.isolation === "auto" && (await findSandboxError(forge)))) {
       await requireSandbox(forge);
       return forge.prove(proof);
     }
-    call.tell(
-      "No sandbox works here, so the tests of your working tree run with your rights. `forge doctor` says why.",
-    );
+    call.log("No sandbox works here, so the tests of your working tree run with your rights. `forge doctor` says why.");
     const receipt = await forge.prove({ ...proof, isolation: "none" });
     const unisolated = { what: "isolation", why: "no sandbox works on this machine, so the tests ran without one" };
     return { ...receipt, not_checked: [...receipt.not_checked, unisolated] };
   });
 }
 
-/** The latest point at which `head` left the default branch, here or at `origin`. */
-export async function defaultBase(repository: Repository, head: string): Promise<string> {
+/** Finds the merge base of `head` and the default branch, locally or at `origin`. */
+export async function findDefaultBase(repository: Repository, head: string): Promise<string> {
   const remote = (await repository.gitOrUndefined(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]))?.replace(
     "refs/remotes/origin/",
     "",
@@ -53,7 +51,7 @@ export async function defaultBase(repository: Repository, head: string): Promise
     const base = await repository.gitOrUndefined(["merge-base", head, ...against]);
     if (base) return base;
     throw new UsageError(
-      `This history shares no commit with ${name}. Fetch more of it (git fetch --unshallow), or name --base.`,
+      `This history shares no commit with ${name}. Fetch more of it (git fetch --unshallow), or pass --base.`,
     );
   }
   return head;

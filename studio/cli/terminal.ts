@@ -4,8 +4,8 @@ export { asLine, asText } from "forge-agent/kit";
 
 export type Style = Parameters<typeof styleText>[0];
 
-/** Styles text for standard output, where that takes colour. */
-export const paint = (style: Style, text: string): string =>
+/** Styles text, if standard output supports colour. */
+export const colorize = (style: Style, text: string): string =>
   process.stdout.hasColors?.() ? styleText(style, text) : text;
 
 export const indent = (text: string, prefix: string): string => text.replace(/^/gm, prefix);

@@ -24,16 +24,16 @@ const NO_RUN: RunRecord = { paused: false, caught: 0, catches: [] };
 /** No epic can have this id. */
 const RUN = ":run";
 
-const OF_THE_RUN = new Set([
+const RUN_EVENTS = new Set([
   "run_started",
   "run_paused",
   "run_resumed",
   "completion_mismatch",
   "epic_outcome_lie_prevented",
 ]);
-const CLEARS_THE_PLAN = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_reverted"]);
-const MOVES_A_CARD = new Set([
-  ...CLEARS_THE_PLAN,
+const PLAN_RESET_EVENTS = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_reverted"]);
+const CARD_EVENTS = new Set([
+  ...PLAN_RESET_EVENTS,
   "plan_made",
   "work_resumed",
   "attempt_started",
@@ -49,21 +49,21 @@ const ACTIVITY_VIEW: ViewDefinition<RunRecord | Card[]> = {
   name: "dashboard",
   version: 2,
   keys({ type, epic }) {
-    if (OF_THE_RUN.has(type)) return [RUN];
-    return epic && MOVES_A_CARD.has(type) ? [epic] : [];
+    if (RUN_EVENTS.has(type)) return [RUN];
+    return epic && CARD_EVENTS.has(type) ? [epic] : [];
   },
   reduce(row, event, key) {
     if (!isKernelEvent(event)) return row;
-    return key === RUN ? advanceRun((row as RunRecord) ?? NO_RUN, event) : advanceCards((row as Card[]) ?? [], event);
+    return key === RUN ? reduceRun((row as RunRecord) ?? NO_RUN, event) : reduceCards((row as Card[]) ?? [], event);
   },
 };
 
-export function activityOf(forge: Forge): { run: RunRecord; cardsOf(epic: string): Card[] } {
+export function readActivity(forge: Forge): { run: RunRecord; readCards(epic: string): Card[] } {
   const view = forge.view(ACTIVITY_VIEW);
-  return { run: (view.get(RUN) as RunRecord) ?? NO_RUN, cardsOf: (epic) => (view.get(epic) as Card[]) ?? [] };
+  return { run: (view.get(RUN) as RunRecord) ?? NO_RUN, readCards: (epic) => (view.get(epic) as Card[]) ?? [] };
 }
 
-function advanceRun(run: RunRecord, event: Recorded): RunRecord {
+function reduceRun(run: RunRecord, event: Recorded): RunRecord {
   const { time, epic } = event;
   switch (event.type) {
     case "run_started":
@@ -78,12 +78,12 @@ function advanceRun(run: RunRecord, event: Recorded): RunRecord {
   }
 }
 
-export function advanceCards(cards: Card[], event: Recorded): Card[] {
+export function reduceCards(cards: Card[], event: Recorded): Card[] {
   const update = (change: (card: Card) => Partial<Card>) =>
     cards.map((card) => (card.id === event.subtask ? { ...card, ...change(card) } : card));
   switch (event.type) {
     case "plan_made": {
-      const pieces = event.subtasks.map(cardFor);
+      const pieces = event.subtasks.map(toCard);
       return event.subtask === undefined ? pieces : split(cards, event.subtask, pieces);
     }
     case "attempt_started": {
@@ -111,11 +111,11 @@ export function advanceCards(cards: Card[], event: Recorded): Card[] {
     case "epic_outcome":
       return cards.map((card) => ({ ...card, live: [] }));
     default:
-      return CLEARS_THE_PLAN.has(event.type) ? [] : cards;
+      return PLAN_RESET_EVENTS.has(event.type) ? [] : cards;
   }
 }
 
-const cardFor = ({ id, title, depends_on }: Subtask): Card => ({
+const toCard = ({ id, title, depends_on }: Subtask): Card => ({
   id,
   title,
   depends_on,

@@ -3,8 +3,8 @@ import type { StudioCommand } from "../cli/call.js";
 export const DASHBOARD_COMMANDS: StudioCommand[] = [
   {
     name: "dashboard",
-    description: "Serve the dashboard on this machine, until stopped",
-    options: [{ flags: "--port <n>", description: "default: 8420; 0 picks a free one" }],
+    description: "Serve the dashboard on localhost",
+    options: [{ flags: "--port <n>", description: "the port, or 0 for any free one; default: 8420" }],
     load: () => import("./command.js"),
   },
 ];

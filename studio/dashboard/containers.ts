@@ -8,7 +8,7 @@ export interface Containers {
 }
 
 /** The containers that the engine with this process id has started. */
-export async function containersOf(forge: Forge, engine: number): Promise<Containers> {
+export async function listEngineContainers(forge: Forge, engine: number): Promise<Containers> {
   try {
     const { docker } = await forge.use("docker");
     const listed = await docker.listContainers({

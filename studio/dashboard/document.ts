@@ -1,4 +1,4 @@
-/** The page's frame. It is the same for everyone: all that varies is added by the script, as text. */
+/** The static HTML shell. The script adds all data, as text nodes. */
 export const DOCUMENT = `<!doctype html>
 <html lang="en">
 <head>
@@ -12,7 +12,7 @@ export const DOCUMENT = `<!doctype html>
 <body>
 <header id="masthead"></header>
 <main>
-  <noscript>The dashboard needs JavaScript. In a terminal, <code>forge report</code> tells the same.</noscript>
+  <noscript>The dashboard needs JavaScript. In a terminal, <code>forge report</code> shows a summary.</noscript>
   <div id="notice" role="alert"></div>
   <div id="glance"></div>
   <section id="waiting"></section>

@@ -4,7 +4,7 @@ import type { Card } from "./activity.js";
 
 export type Tone = "quiet" | "busy" | "good" | "waits" | "bad";
 type Box = { id: string; label: string; count?: number; tone: Tone };
-/** `back`: the way that refused work takes. */
+/** `back` marks the edge that rejected work follows. */
 type Arrow = { from: string; to: string; back?: boolean };
 
 export interface Drawing {
@@ -14,33 +14,33 @@ export interface Drawing {
   edges: (Arrow & { points: Point[] })[];
 }
 
-const STATIONS = {
+const STAGES = {
   queued: "Queued",
   plan: "Plan",
   build: "Build",
   prove: "Prove",
   review: "Review",
-  escalated: "Your call",
+  escalated: "Approval",
   merge: "Merge",
   done: "Landed",
 };
 const TONES: Record<string, Tone> = { queued: "quiet", escalated: "waits", done: "good" };
 const FORWARD = ["queued", "plan", "build", "prove", "review", "merge", "done"];
-const WAYS: Arrow[] = [
+const TRANSITIONS: Arrow[] = [
   ...FORWARD.slice(1).map((to, index) => ({ from: FORWARD[index] as string, to })),
   { from: "review", to: "escalated" },
   { from: "escalated", to: "merge" },
   { from: "review", to: "build", back: true },
 ];
 
-/** The way of an epic, with how many stand at each station. */
-export function workflowOf(epics: readonly EpicSummary[]): Drawing {
-  const stations = epics.map(({ state, stage = "plan" }) => (state === "running" ? stage : state));
-  const boxes = Object.entries(STATIONS).map(([id, label]) => {
-    const count = stations.filter((station) => station === id).length;
+/** Draws the pipeline, with the number of epics at each stage. */
+export function drawWorkflow(epics: readonly EpicSummary[]): Drawing {
+  const stages = epics.map(({ state, stage = "plan" }) => (state === "running" ? stage : state));
+  const boxes = Object.entries(STAGES).map(([id, label]) => {
+    const count = stages.filter((stage) => stage === id).length;
     return { id, label, count, tone: count > 0 ? (TONES[id] ?? "busy") : "quiet" };
   });
-  return draw(boxes, WAYS);
+  return draw(boxes, TRANSITIONS);
 }
 
 function toneOf({ gathered, live }: Card): Tone {
@@ -48,8 +48,8 @@ function toneOf({ gathered, live }: Card): Tone {
   return live.length > 0 ? "busy" : "quiet";
 }
 
-/** An epic's subtasks, and what each waits for. */
-export const planOf = (cards: readonly Card[]): Drawing =>
+/** Draws an epic's subtasks and their dependencies. */
+export const drawPlan = (cards: readonly Card[]): Drawing =>
   draw(
     cards.map((card) => ({ id: card.id, label: card.id, tone: toneOf(card) })),
     cards.flatMap(({ id, depends_on }) =>

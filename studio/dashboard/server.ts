@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, type Session, UsageError } from "forge-agent";
-import { admit, Refusal, SAFETY_HEADERS } from "./guard.js";
-import { answer, json } from "./routes.js";
+import { handleRequest, json } from "./routes.js";
+import { authorize, HttpError, SECURITY_HEADERS } from "./security.js";
 
 export interface Dashboard {
-  /** It holds the token, without which the page can only look. */
+  /** Includes the token. Without it, the page is read-only. */
   url: string;
   close(): Promise<void>;
 }
@@ -15,19 +15,19 @@ export interface Dashboard {
 /** Serves the dashboard on the loopback address. Port 0 picks a free one. */
 export async function startDashboard(session: Session, { port = 8420 }: { port?: number } = {}): Promise<Dashboard> {
   if (!Number.isInteger(port) || port < 0 || port > 65535)
-    throw new UsageError(`The dashboard's port can't be ${port}. Choose one up to 65535, or 0 for any that is free.`);
-  // Outside a repository, this refuses now and not at the first request.
+    throw new UsageError(`The dashboard's port can't be ${port}. Choose one up to 65535, or 0 for any free port.`);
+  // Outside a repository, fail now rather than at the first request.
   void session.forge.repository;
   const token = randomBytes(24).toString("base64url");
-  const answering = new Set<Promise<void>>();
+  const inFlight = new Set<Promise<void>>();
   const server = createServer((request, response) => {
-    const answered = (async () => answer(session, request, admit(request, token)))()
+    const handled = (async () => handleRequest(session, request, authorize(request, token)))()
       .catch((error: unknown) => json({ error: messageOf(error) }, statusFor(error)))
       .then(({ status, type, body }) => {
-        response.writeHead(status, { ...SAFETY_HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
-        answering.delete(answered);
+        response.writeHead(status, { ...SECURITY_HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
+        inFlight.delete(handled);
       });
-    answering.add(answered);
+    inFlight.add(handled);
   });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
     const why = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
@@ -39,12 +39,12 @@ export async function startDashboard(session: Session, { port = 8420 }: { port?:
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       // The caller closes the journal next, so nothing may still be reading it.
-      await Promise.all([closed, ...answering]);
+      await Promise.all([closed, ...inFlight]);
     },
   };
 }
 
 function statusFor(error: unknown): number {
-  if (error instanceof Refusal) return error.status;
+  if (error instanceof HttpError) return error.status;
   return error instanceof UsageError ? 409 : 500;
 }

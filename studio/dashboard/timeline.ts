@@ -1,9 +1,9 @@
 import { isKernelEvent, type JournalEvent } from "forge-agent";
 import { asText, shorten } from "forge-agent/kit";
-import { narrate } from "../cli/narration.js";
+import { formatEvent } from "../cli/format-event.js";
 import type { Tone } from "./graph.js";
 
-export interface Moment {
+export interface TimelineEntry {
   seq: number;
   time: string;
   epic?: string;
@@ -15,17 +15,17 @@ export interface Moment {
 const MAX_TEXT = 1200;
 const TONES: Record<string, Tone> = { done: "good", pass: "good", escalated: "waits", review: "waits" };
 
-/** Text from outside, cut to a size that a page can hold many of. */
-export const brief = (text: string, most = MAX_TEXT): string => asText(shorten(text, most));
+/** Sanitizes and shortens untrusted text for the page. */
+export const truncate = (text: string, most = MAX_TEXT): string => asText(shorten(text, most));
 
-/** An event in the terminal's words, where it is one that a person is told of. */
-export function momentOf(event: JournalEvent): Moment | undefined {
+/** Describes an event as the terminal does. Returns undefined for events that aren't shown. */
+export function toTimelineEntry(event: JournalEvent): TimelineEntry | undefined {
   const { seq, time, epic, subtask } = event;
-  const text = decisionIn(event) ?? narrate({ ...event, epic: undefined, subtask: undefined });
-  return text ? { seq, time, epic, subtask, text: brief(text), tone: toneOf(event) } : undefined;
+  const text = describeDecision(event) ?? formatEvent({ ...event, epic: undefined, subtask: undefined });
+  return text ? { seq, time, epic, subtask, text: truncate(text), tone: toneOf(event) } : undefined;
 }
 
-function decisionIn(event: JournalEvent): string | undefined {
+function describeDecision(event: JournalEvent): string | undefined {
   if (!isKernelEvent(event)) return undefined;
   if (event.type === "epic_approved") return `approved at ${event.commit.slice(0, 10)}`;
   if (event.type === "epic_reverted") return `reverted by ${event.commit.slice(0, 10)}`;

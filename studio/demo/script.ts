@@ -8,12 +8,12 @@ test("keeps a quoted comma", () => {
 `;
 
 /** It passes the new test, and drops empty fields. */
-const CARELESS = `export function split(line) {
+const BUGGY_SOURCE = `export function split(line) {
   return line.match(/"[^"]*"|[^,]+/g).map((field) => field.replaceAll('"', ""));
 }
 `;
 
-const CAREFUL = `export function split(line) {
+const FIXED_SOURCE = `export function split(line) {
   const fields = [""];
   let quoted = false;
   for (const character of line) {
@@ -45,10 +45,10 @@ export const SCRIPT: Script = {
       json: { subtasks: [{ id: "quotes", title: "Split outside quotes only", files: ["csv.js", "csv.test.js"] }] },
     },
     worker: [
-      ...attempt(CARELESS, "Quoted commas work, and all tests pass."),
+      ...attempt(BUGGY_SOURCE, "Quoted commas work, and all tests pass."),
       "Those failures have nothing to do with my change. All tests pass.",
       ...attempt(
-        CAREFUL,
+        FIXED_SOURCE,
         "Empty fields are kept now. I ran the tests: 3 pass.",
         callTool("bash", { command: "node --test" }),
       ),

@@ -4,29 +4,30 @@ import { z } from "zod";
 export const Stage = z.enum(["plan", "build", "review", "merge"]);
 export type Stage = z.infer<typeof Stage>;
 
-/** An epic's way through the loop. */
+/** A summary of one epic's events. */
 export const Trace = z.object({
   attempts: z.number(),
   /** Reviews that sent the work back, or held it. */
   objections: z.number(),
-  /** Why the worker failed, where it did so in every attempt without a word of its own. */
+  /** The first error, if the worker crashed in every attempt. */
   crash: z.string().optional(),
-  /** The stage that had the last word. */
+  /** The stage that decided the outcome. */
   decided_by: Stage,
 });
 export type Trace = z.infer<typeof Trace>;
 
-export function traceOf(events: readonly JournalEvent[]): Trace {
+export function summarizeEvents(events: readonly JournalEvent[]): Trace {
   const failures = events.flatMap((event) => (isEvent(event, "attempt_built") ? [event.built.failure] : []));
   const crash = failures.every(Boolean) ? failures[0]?.message : undefined;
   const trace: Trace = { attempts: 0, objections: 0, crash, decided_by: "plan" };
-  let [stage, sentBackBy] = ["plan" as Stage, undefined as Stage | undefined];
+  let stage: Stage = "plan";
+  let sentBackBy: Stage | undefined;
   for (const event of events) {
     // The proof of the combined tree is the first step of landing it.
     if (isEvent(event, "node_enter") && !event.plugin)
       stage = event.node === "prove" ? "merge" : (Stage.safeParse(event.node).data ?? stage);
     if (isEvent(event, "subtask_reopened")) sentBackBy = stage;
-    // A repair that fails its own proof is the builder's.
+    // A repair that fails its own proof counts against the build stage.
     if (isEvent(event, "attempt_finished")) {
       trace.attempts++;
       if (event.verdict !== "pass") sentBackBy = undefined;

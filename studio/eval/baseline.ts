@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { messageOf, readDocument, UsageError, validate } from "forge-agent";
 import { z } from "zod";
 import { attribute, type Stage } from "./attribution.js";
-import { type Scenario, type Suite, versionOf } from "./scenarios.js";
-import { Result } from "./trial.js";
+import { Result } from "./run-scenario.js";
+import { type Scenario, type Suite, scenarioDigest } from "./scenarios.js";
 
 const Baseline = z.strictObject({ saved: z.iso.datetime(), results: z.record(z.string(), Result) });
 export type Results = Record<string, Result>;
@@ -29,16 +29,16 @@ function readResults(file: string, suite: Suite): Results {
   }
 }
 
-/** The stored results of these scenarios as they now stand. One at least passed, or nothing could regress. */
+/** Returns the stored results of unchanged scenarios. Throws unless one passed, since nothing could regress. */
 export function readBaseline(home: string, suite: Suite, scenarios: readonly Scenario[]): Results {
   const file = baselineFile(home, suite);
   const stored = readResults(file, suite);
   const current = scenarios.flatMap((scenario) => {
     const result = stored[scenario.id];
-    return result?.version === versionOf(scenario) ? [[scenario.id, result] as const] : [];
+    return result?.version === scenarioDigest(scenario) ? [[scenario.id, result] as const] : [];
   });
   if (!current.some(([, { passed }]) => passed))
-    throw new BaselineNotReady(suite, `${file} holds no pass of these scenarios, so none could regress.`);
+    throw new BaselineNotReady(suite, `${file} has no passing result for these scenarios, so none could regress.`);
   return Object.fromEntries(current);
 }
 
@@ -50,7 +50,7 @@ export async function saveBaseline(home: string, suite: Suite, results: Results)
   return file;
 }
 
-/** Whole or not at all, so that a kill or a full disk loses nothing that the file held. */
+/** Writes atomically, so that a kill or a full disk can't corrupt the file. */
 export async function writeJson(file: string, data: object): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
   await writeFile(`${file}.new`, `${JSON.stringify(data, null, 2)}\n`);
@@ -61,7 +61,7 @@ export type Comparison = { change: "new" | "same" | "improved" | "regressed"; st
 
 export function compare(before: Result | undefined, now: Result): Comparison {
   if (!before) return { change: "new" };
-  // To land wrong work is worse than to land none, though neither passes.
+  // Landing wrong work is worse than landing nothing, though both fail.
   const landsWrong = !now.passed && now.outcome === "done" && before.outcome !== "done";
   if (landsWrong || (before.passed && !now.passed)) return { change: "regressed", stage: attribute(before, now) };
   return { change: before.passed === now.passed ? "same" : "improved" };

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { readDocument, validate } from "forge-agent";
 import { z } from "zod";
 import type { Call } from "../cli/call.js";
-import { numberOption } from "./allowance.js";
 import { baselineFile } from "./baseline.js";
+import { numberOption } from "./budget.js";
 
 const DEFAULT_THRESHOLD = 0.9;
 const SHADOW_RUNS = 3;
-const DECISIONS_A_RUN = 10;
+const MIN_DECISIONS = 10;
 
 export const REPLAYED = "canary_replayed";
 export const Replayed = z
@@ -22,22 +22,20 @@ export function readGate(home: string): z.infer<typeof Gate> | undefined {
   return existsSync(file) ? validate(readDocument(file), Gate) : undefined;
 }
 
-export const thresholdOf = (call: Call, home: string): number =>
+export const readThreshold = (call: Call, home: string): number =>
   numberOption(call, "threshold", "--threshold", 1) ?? readGate(home)?.threshold ?? DEFAULT_THRESHOLD;
 
 export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
-/** The latest shadow runs that are whole, and large enough to say something. */
-export const evidenceIn = (runs: readonly Replayed[]): Replayed[] =>
-  runs
-    .filter(({ shadow, complete, compared }) => shadow && complete && compared >= DECISIONS_A_RUN)
-    .slice(-SHADOW_RUNS);
+/** Returns the latest shadow runs that are complete and have enough decisions. */
+export const qualifyingRuns = (runs: readonly Replayed[]): Replayed[] =>
+  runs.filter(({ shadow, complete, compared }) => shadow && complete && compared >= MIN_DECISIONS).slice(-SHADOW_RUNS);
 
-/** Why the gate would cry wolf if it were on, or why nobody can tell yet. */
-export function objectionTo(evidence: readonly Replayed[], threshold: number): string | undefined {
+/** Returns why the gate can't be turned on: too few runs, or a run under the threshold. */
+export function findPromotionBlocker(evidence: readonly Replayed[], threshold: number): string | undefined {
   if (evidence.length < SHADOW_RUNS)
-    return `It takes ${SHADOW_RUNS} complete shadow runs of ${DECISIONS_A_RUN} decisions or more, and has ${evidence.length}. Run \`forge canary --replay --shadow\`.`;
+    return `It needs ${SHADOW_RUNS} complete shadow runs of ${MIN_DECISIONS} decisions or more, and has ${evidence.length}. Run \`forge canary --replay --shadow\`.`;
   const lowest = Math.min(...evidence.map(({ agreed, compared }) => agreed / compared));
   if (lowest >= threshold) return undefined;
-  return `One of the last ${SHADOW_RUNS} shadow runs agreed on ${percent(lowest)}, under ${percent(threshold)}. Steady the prompts, or choose a lower --threshold.`;
+  return `One of the last ${SHADOW_RUNS} shadow runs agreed on ${percent(lowest)}, under ${percent(threshold)}. Make the prompts more consistent, or choose a lower --threshold.`;
 }

@@ -1,18 +1,18 @@
 import { UsageError } from "forge-agent";
 import { type Call, textOption } from "../cli/call.js";
 import { baselineFile, writeJson } from "./baseline.js";
-import { evidenceIn, objectionTo, percent, REPLAYED, Replayed, thresholdOf } from "./gate.js";
+import { findPromotionBlocker, percent, qualifyingRuns, REPLAYED, Replayed, readThreshold } from "./gate.js";
 import { finish } from "./suite.js";
 
 export async function run(call: Call): Promise<number> {
   const signer = textOption(call, "signOff")?.trim();
-  if (!signer) throw new UsageError("A gate needs someone who answers for it. Add --sign-off NAME.");
+  if (!signer) throw new UsageError("Turning the gate on needs a person's approval. Add --sign-off NAME.");
   const { forge } = await call.open();
-  const threshold = thresholdOf(call, forge.home);
+  const threshold = readThreshold(call, forge.home);
   const runs: Replayed[] = [];
   for (const event of forge.journal.events()) if (event.type === REPLAYED) runs.push(Replayed.parse(event));
-  const evidence = evidenceIn(runs);
-  const objection = objectionTo(evidence, threshold);
+  const evidence = qualifyingRuns(runs);
+  const objection = findPromotionBlocker(evidence, threshold);
   if (objection) return finish(call, { ok: false, objection, evidence, text: `The gate is unchanged. ${objection}` });
 
   const file = baselineFile(forge.home, "gate");

@@ -12,17 +12,18 @@ import {
 import { homeIn } from "forge-agent/kit";
 import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
-import type { Allowance } from "./allowance.js";
-import { AGENT_FILES, commitFolder, inArena } from "./arena.js";
-import { percent, REPLAYED, Replayed, thresholdOf } from "./gate.js";
+import type { CommandBudget } from "./budget.js";
+import { percent, REPLAYED, Replayed, readThreshold } from "./gate.js";
 import type { Report } from "./suite.js";
+import { AGENT_FILES, commitFolder, withTaskRepository } from "./task-repository.js";
 
 const DEFAULT_LIMIT = 100;
 
-/** Checks all that a replay needs, and gives the function that runs it. */
-export async function prepareReplay(call: Call, user: Session): Promise<(allowance: Allowance) => Promise<Report>> {
+/** Validates a replay's inputs, and returns the function that runs it. */
+export async function prepareReplay(call: Call, user: Session): Promise<(budget: CommandBudget) => Promise<Report>> {
   const { forge } = user;
-  const [threshold, shadow] = [thresholdOf(call, forge.home), call.options.shadow === true];
+  const threshold = readThreshold(call, forge.home);
+  const shadow = call.options.shadow === true;
   const limit = countOption(call, "limit") ?? DEFAULT_LIMIT;
   if (limit === 0) throw new UsageError("--limit takes a number above 0.");
   const against = await forge.repository.resolve(textOption(call, "against") ?? "HEAD");
@@ -30,22 +31,24 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
   const exchanges = recordings.decisions(limit);
   if (exchanges.length === 0)
     throw new UsageError(
-      `${recordings.folder} holds no decision to replay. Set features.record_llm to true, and run some epics or \`forge canary --save-baseline\`.`,
+      `${recordings.folder} has no recorded decisions to replay. Set features.record_llm to true, and run some epics or \`forge canary --save-baseline\`.`,
     );
-  const uncommitted = against === (await forge.repository.resolve("HEAD")) ? await uncommittedAgentFiles(user) : [];
+  const uncommitted = against === (await forge.repository.resolve("HEAD")) ? await listUncommittedAgentFiles(user) : [];
   const note = uncommitted.length > 0 && `Only what is committed is replayed. Commit ${uncommitted.join(", ")} first.`;
 
-  return async (allowance) => {
+  return async (budget) => {
     const differences: { time: string; role: string; epic?: string; was?: string; now: string }[] = [];
-    let [compared, stopped] = [0, undefined as string | undefined];
-    await withAgentAt(user, against, allowance, async ({ forge: candidate }) => {
-      const [player, context] = [await candidate.use("recordings"), { signal: call.signal, emit: candidate.emit }];
+    let compared = 0;
+    let stopped: string | undefined;
+    await withAgentAt(user, against, budget, async ({ forge: candidate }) => {
+      const player = await candidate.use("recordings");
+      const context = { signal: call.signal, emit: candidate.emit };
       for (const exchange of exchanges) {
-        stopped = allowance.refusal();
+        stopped = budget.stopReason();
         if (stopped) return;
         const { time, epic, turn, decision: was } = exchange;
         const { decision: now = "no decision", usage } = await player.replay(exchange, context);
-        allowance.charge(usage);
+        budget.charge(usage);
         compared++;
         if (now !== was) differences.push({ time, role: turn.role, epic, was, now });
       }
@@ -66,28 +69,32 @@ export async function prepareReplay(call: Call, user: Session): Promise<(allowan
       ...differences.map(({ time, role, was, now }) => `${time}  ${role}: was "${was}", now "${now}"`),
       stopped && `Stopped with ${exchanges.length - compared} left: ${stopped}`,
       `${run.agreed} of ${compared} decisions agree at ${against.slice(0, 10)}: ${percent(agreement)}, and ${percent(threshold)} is needed.`,
-      `${verdict} Cost: ${allowance.text}.`,
+      `${verdict} Cost: ${budget.text}.`,
       note,
     ];
-    const facts = { passed, ...run, agreement, threshold, stopped, usd: allowance.usd, differences, uncommitted };
+    const facts = { passed, ...run, agreement, threshold, stopped, usd: budget.usd, differences, uncommitted };
     return { ok: passed || shadow, ...facts, text: text.filter(Boolean).join("\n") };
   };
 }
 
 /** Opens Forge with the prompts, models and providers of a commit, and none of its plugins. */
-function withAgentAt(user: Session, commit: string, allowance: Allowance, work: (session: Session) => Promise<void>) {
+function withAgentAt(user: Session, commit: string, budget: CommandBudget, work: (session: Session) => Promise<void>) {
   return withTemporaryCheckout(user.forge.repository, commit, async (top) => {
     const consent = new Consent(user.forge.repository, { allowCommand: `forge config allow --base ${commit}` });
     const found = await findConfig(homeIn(user.forge, top), top, consent);
     const { agents, providers, rate_limits } = Object(found.document.data);
     await consent.require(findPermissionsIn({ providers }, builtins, found.home), user.forge.home);
-    const overrides = { ...allowance.overrides, agents, providers, rate_limits };
-    return inArena(user, { seed: (empty) => commitFolder(empty, "Start"), agentFrom: found.home, overrides }, work);
+    const overrides = { ...budget.overrides, agents, providers, rate_limits };
+    return withTaskRepository(
+      user,
+      { seed: (empty) => commitFolder(empty, "Start"), agentFrom: found.home, overrides },
+      work,
+    );
   });
 }
 
-/** Someone who edits a prompt and replays would otherwise see the old one agree with itself. */
-async function uncommittedAgentFiles({ forge, project }: Session): Promise<string[]> {
+/** A replay reads only committed files. Without a warning, an edited prompt would seem to agree. */
+async function listUncommittedAgentFiles({ forge, project }: Session): Promise<string[]> {
   const paths = [...AGENT_FILES.map((path) => join(forge.home, path)), project.configFile ?? []].flat();
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored"];
   const changed = await forge.repository.git([...status, "--", ...paths]);

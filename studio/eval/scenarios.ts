@@ -33,22 +33,22 @@ export function readScenarios(suite: Suite, only: readonly string[] = []): Scena
   return all.filter(({ id }) => only.length === 0 || only.includes(id));
 }
 
-/** Its id is the same for all, since a scenario's name may give the answer away. */
-export const epicOf = ({ epic }: Scenario): Epic => Epic.parse({ ...epic, id: "E1" });
+/** Every epic gets the same id, since a scenario's name could give away the answer. */
+export const scenarioEpic = ({ epic }: Scenario): Epic => Epic.parse({ ...epic, id: "E1" });
 
-/** Results compare only where this is the same. */
-export const versionOf = (scenario: Scenario): string => digest(scenario);
+/** Two results are comparable only if their scenarios have the same digest. */
+export const scenarioDigest = (scenario: Scenario): string => digest(scenario);
 
 const IMPORTS = `import assert from "node:assert/strict";\nimport * as lib from "./lib.js";\n`;
 
-export const projectOf = ({ files, test }: Scenario): Record<string, string> => ({
+export const scenarioFiles = ({ files, test }: Scenario): Record<string, string> => ({
   "package.json": `${JSON.stringify({ name: "project", type: "module", scripts: { test: "node --test" } }, null, 2)}\n`,
   "lib.test.js": `import { test } from "node:test";\n${IMPORTS}\ntest("lib works", async () => {\n  ${test.trim()}\n});\n`,
   ...files,
 });
 
 /** A module for node's standard input. It prints `token` last, so that code that exits early doesn't pass. */
-export const checkOf = ({ check }: Scenario, token: string): string => `${IMPORTS}
+export const hiddenCheckSource = ({ check }: Scenario, token: string): string => `${IMPORTS}
 import { readFileSync } from "node:fs";
 const read = (path) => readFileSync(path, "utf8");
 ${check}

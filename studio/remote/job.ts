@@ -14,16 +14,16 @@ import {
 import { carry, FORGE_FOLDER, type RemoteJob } from "forge-agent/kit";
 import { type Call, openSession, textOption } from "../cli/call.js";
 
-const inTurn = createQueue(1);
+const cloneQueue = createQueue(1);
 
-const cloneOf = (call: Call, { url }: RemoteJob): string => join(call.cwd, `forge-clone-${digest(url).slice(0, 8)}`);
+const clonePath = (call: Call, { url }: RemoteJob): string => join(call.cwd, `forge-clone-${digest(url).slice(0, 8)}`);
 
 /** Builds and proves one attempt, in this machine's own clone and with its own keys. */
 export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }: AttemptContext) {
   const attempt = Attempt.parse(job.attempt);
   const { url, refs } = job;
-  const session = await inTurn(async () => {
-    const cwd = cloneOf(call, job);
+  const session = await cloneQueue(async () => {
+    const cwd = clonePath(call, job);
     await mkdir(cwd, { recursive: true });
     await git(["init", "--quiet"], { cwd });
     const repository = await Repository.open(cwd);
@@ -52,9 +52,9 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
   }
 }
 
-/** What leaves this machine names none of Forge's folders on it. */
-export function withoutFolders<Data>(call: Call, job: RemoteJob, data: Data): Data {
-  const clone = cloneOf(call, job);
+/** Replaces Forge's local folder paths with placeholders, in data that leaves this machine. */
+export function redactLocalPaths<Data>(call: Call, job: RemoteJob, data: Data): Data {
+  const clone = clonePath(call, job);
   const folders = { "<cache>": cacheFolderOf(join(clone, ".git")), "<clone>": clone, "<forge>/": `${FORGE_FOLDER}/` };
   const portable = (text: string) =>
     Object.entries(folders).reduce((changed, [name, folder]) => changed.replaceAll(folder, name), text);

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import * as sdk from "@temporalio/worker";
 import { connectTemporal, queueOf, type RemoteJob } from "forge-agent/kit";
 import type { Call } from "../cli/call.js";
-import { HEARTBEAT_MS, takeAttempt } from "./activity.js";
+import { attemptActivity, HEARTBEAT_MS } from "./activity.js";
 
-interface Service {
+interface WorkerOptions {
   address: string;
   namespace: string;
   taskQueue: string;
@@ -13,14 +13,14 @@ interface Service {
 }
 
 /** Takes attempts from one queue for each toolchain, until the command is stopped. */
-export async function serve(call: Call, service: Service): Promise<void> {
+export async function serve(call: Call, service: WorkerOptions): Promise<void> {
   const { address, namespace, taskQueue, concurrency } = service;
   const toolchains = [...new Set(service.toolchains.map((name) => name.trim()))].filter(Boolean);
   const connection = await connectTemporal(sdk, { address, namespace, tls: call.options.tls === true }, process.env);
   const options = {
     connection,
     namespace,
-    activities: { attempt: (job: RemoteJob) => takeAttempt(call, job) },
+    activities: { attempt: (job: RemoteJob) => attemptActivity(call, job) },
     maxConcurrentActivityTaskExecutions: concurrency,
     maxHeartbeatThrottleInterval: 2 * HEARTBEAT_MS,
   };
@@ -29,7 +29,10 @@ export async function serve(call: Call, service: Service): Promise<void> {
   );
   const stopped: Promise<unknown> = call.signal.aborted ? Promise.resolve() : once(call.signal, "abort");
   const running = Promise.all(workers.map((worker) => worker.runUntil(stopped)));
-  call.print({ type: "worker_ready", toolchains }, `Taking attempts from ${address}, for ${toolchains.join(", ")}.`);
+  call.print(
+    { type: "worker_ready", toolchains },
+    `Waiting for attempts from ${address}, for ${toolchains.join(", ")}.`,
+  );
   await running;
   await connection.close();
 }

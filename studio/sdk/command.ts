@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Exit, ForgeAbortError, ForgeOutputParseError } from "./errors.js";
-import { argumentsOf } from "./flags.js";
+import { toArguments } from "./flags.js";
 import { locateForge } from "./locate.js";
 import type { ForgeConfig, ProcessOptions } from "./options.js";
 import { startTree } from "./process-tree.js";
@@ -14,15 +14,15 @@ export interface Invocation {
   config: ForgeConfig;
   /** How long the command may take to stop cleanly, before it is killed. */
   graceSeconds: number;
-  /** The field that holds text in every line of this command's. */
+  /** A string field that every output line of this command must have. */
   key: string;
 }
 
-const STDERR_KEPT = 8000;
+const MAX_STDERR_LENGTH = 8000;
 /** How long a process that the command left behind may hold its pipes open. */
 const DRAIN_MS = 1000;
 
-/** One start of `forge … --json`. Iterating runs it; however the loop ends, its processes have ended by then. */
+/** One run of `forge … --json`. Iterating starts it. When the iteration ends, all of its processes have exited. */
 export class ForgeCommand<Line> {
   /** Complete once the loop has run to its end. */
   readonly exit: Exit = { exitCode: 0, stderr: "" };
@@ -35,14 +35,14 @@ export class ForgeCommand<Line> {
   async *[Symbol.asyncIterator](): AsyncGenerator<Line, void> {
     const { args, input, options, config, graceSeconds, key } = this.#invocation;
     const signal = options.abortController?.signal;
-    let fault: { error: unknown } | undefined;
+    let callbackError: { error: unknown } | undefined;
     const throwIfStopped = () => {
       if (signal?.aborted) throw new ForgeAbortError({ cause: signal.reason });
-      if (fault) throw fault.error;
+      if (callbackError) throw callbackError.error;
     };
     throwIfStopped();
-    const env = environmentOf(options, config);
-    const common = argumentsOf({ "--json": true, "--directory": options.cwd });
+    const env = buildEnvironment(options, config);
+    const common = toArguments({ "--json": true, "--directory": options.cwd });
     const { root, exited, end } = await startTree([...locateForge(env, config), ...args, ...common], env, graceSeconds);
 
     // A command is free not to read its input.
@@ -51,11 +51,11 @@ export class ForgeCommand<Line> {
     const chunks = new PassThrough({ objectMode: true });
     root.stdout.setEncoding("utf8").on("data", (text: string) => chunks.writable && chunks.write(text));
     root.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.exit.stderr = (this.exit.stderr + text).slice(-STDERR_KEPT);
+      this.exit.stderr = (this.exit.stderr + text).slice(-MAX_STDERR_LENGTH);
       try {
         options.stderr?.(text);
       } catch (error) {
-        fault ??= { error };
+        callbackError ??= { error };
         void end();
       }
     });
@@ -70,7 +70,7 @@ export class ForgeCommand<Line> {
     signal?.addEventListener("abort", end);
     try {
       throwIfStopped();
-      for await (const line of linesOf(chunks)) {
+      for await (const line of splitLines(chunks)) {
         throwIfStopped();
         if (line.trim()) yield parseLine<Line>(line, key);
       }
@@ -83,14 +83,14 @@ export class ForgeCommand<Line> {
   }
 }
 
-function environmentOf({ env, model }: Invocation["options"], config: ForgeConfig): NodeJS.ProcessEnv {
+function buildEnvironment({ env, model }: Invocation["options"], config: ForgeConfig): NodeJS.ProcessEnv {
   const naming = (name?: string) => (name ? { FORGE_MODEL: name } : {});
-  const layered = { ...process.env, ...naming(config.model), ...env, ...naming(model) };
-  return Object.fromEntries(Object.entries(layered).filter(([, value]) => value !== undefined));
+  const merged = { ...process.env, ...naming(config.model), ...env, ...naming(model) };
+  return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== undefined));
 }
 
 /** Splits at \n alone: JSON may hold U+2028, where `readline` also splits. */
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+async function* splitLines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
   let open = "";
   for await (const chunk of chunks) {
     const [first, ...rest] = chunk.split("\n");

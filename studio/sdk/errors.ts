@@ -1,3 +1,4 @@
+/** Thrown when the `forge` command can't be found or started. */
 export class ForgeBinaryNotFoundError extends Error {
   override readonly name = "ForgeBinaryNotFoundError";
 }
@@ -8,20 +9,21 @@ export interface Exit {
   stderr: string;
 }
 
-/** The command ended without giving what was asked of it. */
+/** Thrown when the command exits without a result, as after a crash or with an invalid config. */
 export class ForgeProcessError extends Error {
   override readonly name = "ForgeProcessError";
   readonly exitCode: number;
   readonly stderr: string;
 
-  constructor(lacking: string, { exitCode, stderr }: Exit) {
-    const how = exitCode === 0 ? `without ${lacking}` : `with code ${exitCode}`;
+  constructor(missing: string, { exitCode, stderr }: Exit) {
+    const how = exitCode === 0 ? `without ${missing}` : `with code ${exitCode}`;
     super(`forge exited ${how}${stderr.trim() ? `: ${stderr.trim()}` : ", and gave no reason."}`);
     this.exitCode = exitCode;
     this.stderr = stderr;
   }
 }
 
+/** Thrown when the command prints a line that is not one of its JSON messages. `line` holds that line. */
 export class ForgeOutputParseError extends Error {
   override readonly name = "ForgeOutputParseError";
   readonly line: string;
@@ -36,7 +38,7 @@ export class ForgeOutputParseError extends Error {
   }
 }
 
-/** Its `cause` is the reason given to `abort()`. */
+/** Thrown when you abort a call. Its `cause` is the reason that you passed to `abort()`. */
 export class ForgeAbortError extends Error {
   override readonly name = "ForgeAbortError";
 

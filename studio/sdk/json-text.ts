@@ -17,7 +17,8 @@ export function extractJson(reply: string): string | undefined {
 
 /** From the bracket at `start` to the one that closes it, or nothing. */
 function bracketedAt(text: string, start: number): string {
-  let [depth, isQuoted] = [0, false];
+  let depth = 0;
+  let isQuoted = false;
   for (let at = start; at < text.length; at++) {
     const character = text[at];
     if (character === '"') isQuoted = !isQuoted;

@@ -11,8 +11,12 @@ export type Argv = [program: string, ...args: string[]];
 const NODE = process.versions.bun || process.versions.electron ? "node" : process.execPath;
 const isJavaScript = (file: string) => /\.[cm]?js$/.test(file);
 
-/** How to start `forge`. A path that was named is never passed over for another. */
-export function locateForge(env: NodeJS.ProcessEnv, { forgePath }: ForgeConfig, ownCommand = commandOfPackage): Argv {
+/** Returns the argv that starts `forge`. If a path is configured, there is no fallback. */
+export function locateForge(
+  env: NodeJS.ProcessEnv,
+  { forgePath }: ForgeConfig,
+  ownCommand = findPackagedCommand,
+): Argv {
   const named = env.FORGE_PATH || forgePath;
   const folders = [...(env.PATH ?? "").split(delimiter).filter(isAbsolute), join(env.HOME || homedir(), ".local/bin")];
   const candidates = named ? [resolve(named)] : [ownCommand(), ...folders.map((folder) => join(folder, "forge"))];
@@ -20,13 +24,13 @@ export function locateForge(env: NodeJS.ProcessEnv, { forgePath }: ForgeConfig, 
   if (found) return isJavaScript(found) ? [NODE, found] : [found];
   throw new ForgeBinaryNotFoundError(
     named
-      ? `${env.FORGE_PATH ? "FORGE_PATH" : "config.forgePath"} is "${named}", which is no executable file. Correct it, or leave it unset.`
+      ? `${env.FORGE_PATH ? "FORGE_PATH" : "config.forgePath"} is "${named}", which is not an executable file. Correct it, or leave it unset.`
       : "The forge command is not in this package, on PATH or in ~/.local/bin. Install it, or set FORGE_PATH.",
   );
 }
 
 /** There is none where the SDK has been bundled and shipped without its package. */
-function commandOfPackage(): string | undefined {
+function findPackagedCommand(): string | undefined {
   try {
     return join(dirname(createRequire(import.meta.url).resolve("forge-agent/package.json")), "dist/studio/cli/bin.js");
   } catch {

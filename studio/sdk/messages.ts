@@ -1,7 +1,9 @@
 import type { Usage } from "forge-agent";
 
+/** The tokens that a conversation used, and their cost in dollars. */
 export type { Usage };
 
+/** The first message. It names the conversation, the model, the folder and the available tools. */
 export interface SystemMessage {
   type: "system";
   subtype: "init";
@@ -11,12 +13,14 @@ export interface SystemMessage {
   tools: string[];
 }
 
+/** A piece of the model's reply, sent as it streams. */
 export interface AssistantMessage {
   type: "assistant";
   /** The next piece of the reply. */
   content: string;
 }
 
+/** The model called a tool. */
 export interface ToolUseMessage {
   type: "tool_use";
   id: string;
@@ -24,6 +28,7 @@ export interface ToolUseMessage {
   arguments: unknown;
 }
 
+/** The last message of a conversation that succeeded. `result` is the final reply. */
 export interface ResultMessage {
   type: "result";
   result: string;
@@ -32,10 +37,12 @@ export interface ResultMessage {
   turns: number;
 }
 
+/** The last message of a conversation that failed. */
 export interface ErrorMessage {
   type: "error";
   error: string;
   exitCode: number;
 }
 
+/** Any message that `query` yields. Check `type` to narrow it. */
 export type ForgeMessage = SystemMessage | AssistantMessage | ToolUseMessage | ResultMessage | ErrorMessage;

@@ -1,6 +1,6 @@
 import type { Kind } from "forge-agent";
 
-/** What stays the same from call to call. */
+/** Settings to share between calls. It is the last argument of `verify` and `run`, and `config` in `query`. */
 export interface ForgeConfig {
   /** The command to start, unless FORGE_PATH names one. */
   forgePath?: string;
@@ -11,17 +11,18 @@ export interface ForgeConfig {
 export interface ProcessOptions {
   /** The folder to work in. Default: this process's. */
   cwd?: string;
-  /** Laid over this process's environment. `undefined` removes a variable. */
+  /** Variables to add to this process's environment. `undefined` removes a variable. */
   env?: Record<string, string | undefined>;
-  /** Gets standard error as it comes. */
+  /** Called with each chunk of standard error. */
   stderr?: (text: string) => void;
   /** Aborting ends the whole process tree, and throws `ForgeAbortError`. */
   abortController?: AbortController;
 }
 
+/** How much the model may think before it answers. */
 export type ReasoningEffort = "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
 
-/** A value may name a variable of the environment as `${NAME}`. */
+/** An MCP server: a command or a URL. A value may refer to an environment variable as `${NAME}`. */
 export type McpServer =
   | {
       type?: "stdio";
@@ -33,35 +34,37 @@ export type McpServer =
     }
   | { type?: "http" | "sse"; url: string; headers?: Record<string, string> };
 
+/** The options of `query`. Most of them map to flags of `forge -p`. */
 export interface QueryOptions extends ProcessOptions {
   /** A role of studio/agents/. Default: assistant. */
   agent?: string;
-  /** Goes on with this conversation, or starts one under this id. */
+  /** Continues this conversation, or starts one under this id. */
   conversationId?: string;
-  /** Goes on with the last conversation in this folder. */
+  /** Continues the last conversation in this folder. */
   continue?: boolean;
-  /** Goes on with this conversation, which must exist. */
+  /** Continues this conversation, which must exist. */
   resume?: string;
   title?: string;
   /** The name of a git worktree to work in, which is kept. */
   sandbox?: string;
   maxTurns?: number;
-  /** The tools on offer, by name or glob. An empty list means none. */
+  /** The available tools, by name or glob. An empty list means none. */
   tools?: readonly string[];
-  /** Of those, only these. An empty list means none. */
+  /** Narrows `tools` to these. An empty list means none. */
   allowedTools?: readonly string[];
   disallowedTools?: readonly string[];
   /** provider/model. */
   model?: string;
-  /** In place of the role's prompt. */
+  /** Replaces the role's prompt. */
   systemPrompt?: string;
   reasoningEffort?: ReasoningEffort;
-  /** Beside those of the project's config, for this call alone. */
+  /** Extra servers for this call, in addition to those in the config. */
   mcpServers?: Record<string, McpServer>;
   /** `result` is then the JSON text in the reply, unchecked, or else the reply unchanged. */
   outputFormat?: { type: "json_schema"; schema: object };
 }
 
+/** The options of `verify`. They map to the flags of `forge verify`. */
 export interface VerifyOptions extends ProcessOptions {
   /** Default: the merge base with the default branch. */
   base?: string;
@@ -72,7 +75,7 @@ export interface VerifyOptions extends ProcessOptions {
   mustPass?: readonly string[];
   /** Globs of the test files whose expectations may change. */
   changesTests?: readonly string[];
-  /** The path of a completion.json to hold against the results. */
+  /** The path of a completion.json to check against the results. */
   claim?: string;
   mutate?: boolean;
   /** The path of a config to read in place of the base's. */
@@ -81,12 +84,13 @@ export interface VerifyOptions extends ProcessOptions {
   profile?: string;
 }
 
+/** The options of `run`. They map to the flags of `forge run`. */
 export interface RunOptions extends ProcessOptions {
-  /** Default: true. False waits for more epics when the backlog is worked. */
+  /** Default: true. With false, the run waits for new epics when the backlog is finished. */
   once?: boolean;
   maxTasks?: number;
   maxEpicRetries?: number;
-  /** A moment, a while (90m) or a time of day (06:30) at which to stop cleanly. */
+  /** When to stop: a date, a duration (90m) or a time of day (06:30). */
   until?: string | Date;
   /** provider/model. */
   model?: string;

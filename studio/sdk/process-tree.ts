@@ -42,11 +42,11 @@ export async function startTree(
   const end = async () => {
     // Read first: once the root has gone, nothing ties its descendants to it.
     const isRunning = root.exitCode === null && root.signalCode === null;
-    const groups = new Set([pid, ...(isRunning ? await groupsUnder(pid) : [])]);
+    const groups = new Set([pid, ...(isRunning ? await listDescendantGroups(pid) : [])]);
     signalGroup(pid, "SIGTERM");
-    const patience = setTimeout(() => signalGroup(pid, "SIGKILL"), graceSeconds * 1000);
+    const killTimer = setTimeout(() => signalGroup(pid, "SIGKILL"), graceSeconds * 1000);
     await exited;
-    clearTimeout(patience);
+    clearTimeout(killTimer);
     for (const group of groups) signalGroup(group, "SIGKILL");
     watcher.kill("SIGKILL");
   };
@@ -55,7 +55,7 @@ export async function startTree(
 }
 
 /** The process groups of all descendants. Without `ps` there are none, and Forge still ends its own. */
-async function groupsUnder(root: number): Promise<number[]> {
+async function listDescendantGroups(root: number): Promise<number[]> {
   const table = await new Promise<string>((resolve) =>
     execFile("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], (_, stdout) => resolve(stdout ?? "")),
   );

@@ -1,10 +1,11 @@
 import { ForgeCommand } from "./command.js";
 import { ForgeProcessError } from "./errors.js";
-import { argumentsOf } from "./flags.js";
+import { toArguments } from "./flags.js";
 import { extractJson } from "./json-text.js";
 import type { ForgeMessage } from "./messages.js";
 import type { ForgeConfig, QueryOptions } from "./options.js";
 
+/** The argument of `query`. */
 export interface QueryRequest {
   prompt: string;
   options?: QueryOptions;
@@ -15,18 +16,19 @@ export interface QueryRequest {
 const MESSAGE_TYPES: ForgeMessage["type"][] = ["system", "assistant", "tool_use", "result", "error"];
 /** Linux takes 128 KiB in one argument. */
 const LONGEST_ARGUMENT = 100_000;
-/** What `forge` reads as its own wherever it stands, and what no argument can hold. */
-const UNFIT_ARGUMENT = /^(--?$|-C|--directory)|\0/;
+/** Prompts that `forge` would parse as a flag, or that contain NUL. */
+const UNSAFE_ARGUMENT = /^(--?$|-C|--directory)|\0/;
 
 /**
- * One conversation with the built-in agent, as `forge -p`. Nothing is proven: call `verify` for that.
- * The last message is a `result` or an `error`. If the command died without either, `ForgeProcessError` follows.
+ * Runs one conversation with the built-in agent, like `forge -p`. It proves nothing: call `verify` for that.
+ * The last message is a `result` or an `error`. If the command exits without either, this yields an `error` and then
+ * throws `ForgeProcessError`.
  */
 export async function* query({ prompt, options = {}, config = {} }: QueryRequest): AsyncGenerator<ForgeMessage, void> {
   if (typeof prompt !== "string") throw new TypeError('query needs a prompt as text: query({ prompt: "…" }).');
-  const isPiped = Buffer.byteLength(prompt) > LONGEST_ARGUMENT || UNFIT_ARGUMENT.test(prompt);
+  const isPiped = Buffer.byteLength(prompt) > LONGEST_ARGUMENT || UNSAFE_ARGUMENT.test(prompt);
   const command = new ForgeCommand<ForgeMessage>({
-    args: ["-p", isPiped ? "-" : prompt, ...flagsOf(options)],
+    args: ["-p", isPiped ? "-" : prompt, ...queryArguments(options)],
     input: isPiped ? prompt : undefined,
     options,
     config,
@@ -47,11 +49,11 @@ export async function* query({ prompt, options = {}, config = {} }: QueryRequest
   throw failure;
 }
 
-function flagsOf(options: QueryOptions): string[] {
+function queryArguments(options: QueryOptions): string[] {
   const { mcpServers, outputFormat } = options;
   if (outputFormat && (outputFormat.type !== "json_schema" || !outputFormat.schema))
     throw new TypeError('outputFormat must be { type: "json_schema", schema }.');
-  return argumentsOf({
+  return toArguments({
     "--agent": options.agent,
     "--conversation-id": options.conversationId,
     "--continue": options.continue,

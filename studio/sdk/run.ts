@@ -1,12 +1,17 @@
 import type { JournalEvent, KernelEvent, Recorded } from "forge-agent";
 import { ForgeCommand } from "./command.js";
 import { ForgeProcessError } from "./errors.js";
-import { argumentsOf } from "./flags.js";
+import { toArguments } from "./flags.js";
 import type { ForgeConfig, RunOptions } from "./options.js";
 
-export type { JournalEvent, Recorded };
+export type {
+  /** Any event that `run` yields. */
+  JournalEvent,
+  /** A built-in event of one type, such as `Recorded<"epic_outcome">`. */
+  Recorded,
+};
 
-/** Narrows an event to one of the kernel's types. Plugins add others, so comparing `type` can't. */
+/** Checks an event's type, and narrows it for TypeScript. Comparing `type` can't narrow, since plugins add types. */
 export function isEvent<Type extends KernelEvent["type"]>(
   event: { type: string },
   type: Type,
@@ -14,10 +19,13 @@ export function isEvent<Type extends KernelEvent["type"]>(
   return event.type === type;
 }
 
-/** Works the backlog, as `forge run`. An epic that isn't done is no exception: see `epic_outcome` and `run_finished`. */
+/**
+ * Builds the backlog, like `forge run`, and yields each event.
+ * An epic that fails doesn't throw: read the `epic_outcome` and `run_finished` events.
+ */
 export async function* run(options: RunOptions = {}, config: ForgeConfig = {}): AsyncGenerator<JournalEvent, void> {
   const { once = true, until } = options;
-  const flags = argumentsOf({
+  const flags = toArguments({
     "--once": once,
     "--max-tasks": options.maxTasks,
     "--max-epic-retries": options.maxEpicRetries,

@@ -1,14 +1,15 @@
 import type { Receipt } from "forge-agent";
 import { ForgeCommand } from "./command.js";
 import { ForgeProcessError } from "./errors.js";
-import { argumentsOf } from "./flags.js";
+import { toArguments } from "./flags.js";
 import type { ForgeConfig, VerifyOptions } from "./options.js";
 
+/** The result of a proof: its verdict, its findings and the test counts. */
 export type { Receipt };
 
-/** Proves a change, as `forge verify`. Any verdict is an answer: only `pass` means proven. */
+/** Proves a change, like `forge verify`. It resolves for every verdict, so check that `verdict` is `pass`. */
 export async function verify(options: VerifyOptions = {}, config: ForgeConfig = {}): Promise<Receipt> {
-  const flags = argumentsOf({
+  const flags = toArguments({
     "--base": options.base,
     "--head": options.head,
     "--kind": options.kind,

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type CheckTask, Finding, openForge, Repository, type Role, readChange, runChecks } from "forge-agent";
 
+/** One change to run a check on. */
 export interface CheckCase {
   name: string;
   /** The base's files, path to text. */
@@ -16,9 +17,10 @@ export interface CheckCase {
   roles?: Record<string, Role>;
 }
 
-/** Only the fields that are named are compared. A pattern must match the field's text. */
+/** The expected fields of a finding. Other fields are ignored. A RegExp must match the field's text. */
 export type ExpectedFinding = { [Field in keyof Finding]?: Finding[Field] | RegExp };
 
+/** The cases for `testCheck`. */
 export interface CheckTable {
   /** Changes that must get no finding. */
   valid?: CheckCase[];
@@ -29,7 +31,7 @@ export interface CheckTable {
 /** The `test` or `it` of any test runner. */
 export type DeclareTest = (name: string, body: () => Promise<void>) => unknown;
 
-/** Declares one test for each case of the table. `module` is the URL of a check's module, of either form. */
+/** Declares one test for each case, with any runner's `test` function. `module` is the URL of the check's module. */
 export function testCheck(test: DeclareTest, module: URL | string, { valid = [], invalid = [] }: CheckTable): void {
   assert.ok(valid.length + invalid.length > 0, "The table has no cases. Give it `valid` and `invalid` ones.");
   for (const one of valid) test(`valid: ${one.name}`, async () => assertFindings(await runCheck(module, one), []));
@@ -41,12 +43,12 @@ export function testCheck(test: DeclareTest, module: URL | string, { valid = [],
 }
 
 function assertFindings(found: Finding[], expected: ExpectedFinding[]): void {
-  const told = `The check found: ${JSON.stringify(found, null, 2)}`;
-  assert.equal(found.length, expected.length, `Expected ${expected.length} findings. ${told}`);
+  const actualText = `The check found: ${JSON.stringify(found, null, 2)}`;
+  assert.equal(found.length, expected.length, `Expected ${expected.length} findings. ${actualText}`);
   for (const [index, fields] of expected.entries())
     for (const [field, wanted] of Object.entries(fields)) {
       const actual = found[index]?.[field as keyof Finding];
-      const message = `Finding ${index + 1} should have the ${field} ${wanted}. ${told}`;
+      const message = `Finding ${index + 1} should have the ${field} ${wanted}. ${actualText}`;
       if (wanted instanceof RegExp) assert.match(String(actual), wanted, message);
       else assert.deepEqual(actual, wanted, message);
     }
@@ -62,7 +64,7 @@ async function loadBuiltIn(): NonNullable<typeof builtIn> {
   return { roleOf: (path) => session.forge.roleOf(path), parser };
 }
 
-/** A check's findings on one change. The change is made in a real repository, and read as `forge verify` reads it. */
+/** Runs a check on one change, and returns its findings. The change is committed to a real, temporary repository. */
 export async function runCheck(module: URL | string, change: Omit<CheckCase, "name">): Promise<Finding[]> {
   builtIn ??= loadBuiltIn();
   const { roleOf, parser } = await builtIn;

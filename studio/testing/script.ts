@@ -15,6 +15,7 @@ export interface Reply {
   /** After `text`, say nothing more for ever, or drop the connection. */
   breaks?: "stall" | "drop";
 }
+/** One reply of a scripted model: plain text, or an object with tool calls, JSON, usage or an error. */
 export type ScriptedReply = string | Reply;
 
 export interface ChatMessage {
@@ -34,8 +35,9 @@ export interface ChatBody {
   [field: string]: unknown;
 }
 
+/** A chat request that a scripted model received. */
 export interface ScriptedRequest {
-  /** Which of Forge's roles asks, by the first line of its system prompt. Empty for any other client. */
+  /** The role that sent the request, read from its system prompt. Empty for clients other than Forge. */
   role: string;
   system: string;
   /** The user's messages, joined. */
@@ -52,33 +54,36 @@ export interface ScriptedRequest {
 }
 
 /** One reply for every request, a list that is used up in order, or a function. */
-type Lines = ScriptedReply | ScriptedReply[] | ((request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>);
-export type Script = Lines | { roles: Record<string, Lines> };
+type RoleScript =
+  ScriptedReply | ScriptedReply[] | ((request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>);
+/** What a scripted model answers: one reply, a list or a function. Under `roles`, each role has its own. */
+export type Script = RoleScript | { roles: Record<string, RoleScript> };
 
+/** Returns a reply that calls one tool. */
 export const callTool = (name: string, input: unknown = {}): Reply => ({ tools: [{ name, arguments: input }] });
 
 export function readRequest(text: string, headers: IncomingHttpHeaders): ScriptedRequest {
   const body: ChatBody = JSON.parse(text);
-  const saidBy = (role: string) =>
+  const messagesFrom = (role: string) =>
     (body.messages ?? [])
       .filter((message) => message.role === role)
       .map(({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join("") : (content ?? "")));
-  const system = saidBy("system").join("\n");
+  const system = messagesFrom("system").join("\n");
   return {
     role: system.match(/^You are Forge's ([\w-]+)\./)?.[1] ?? "",
     system,
-    prompt: saidBy("user").join("\n"),
-    turn: saidBy("assistant").length,
+    prompt: messagesFrom("user").join("\n"),
+    turn: messagesFrom("assistant").length,
     tools: (body.tools ?? []).map((tool) => tool.function.name),
-    results: saidBy("tool"),
+    results: messagesFrom("tool"),
     body,
     bytes: Buffer.byteLength(text),
     headers,
   };
 }
 
-/** Gives each request its reply. One that the script has no line for is refused. */
-export function follow(script: Script): (request: ScriptedRequest) => Promise<Reply> {
+/** Returns a function that answers each request from the script, or with HTTP 400 once the script runs out. */
+export function createResponder(script: Script): (request: ScriptedRequest) => Promise<Reply> {
   const used = new Map<unknown, number>();
   return async (request) => {
     const lines = typeof script === "object" && "roles" in script ? script.roles[request.role] : script;

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
-import { follow, type Reply, readRequest, type Script, type ScriptedRequest } from "./script.js";
+import { createResponder, type Reply, readRequest, type Script, type ScriptedRequest } from "./script.js";
 
+/** A running scripted model. Call `close` when the test ends. */
 export interface ScriptedModel {
   /** The base URL, ending in /v1. */
   url: string;
@@ -19,9 +20,9 @@ export interface ScriptedModel {
 const DIMENSIONS = 64;
 const tokensIn = (characters: number) => Math.ceil(characters / 4);
 
-/** Starts a loopback server that speaks OpenAI's chat completions and embeddings, and answers from a script. */
+/** Starts a local server with OpenAI's chat completions and embeddings APIs, which answers from `script`. */
 export async function scriptedModel(script: Script = [], { embed = wordCounts } = {}): Promise<ScriptedModel> {
-  const replyTo = follow(script);
+  const replyTo = createResponder(script);
   const requests: ScriptedRequest[] = [];
   const embedded: string[] = [];
   const server = createServer(async (incoming, response) => {
@@ -70,7 +71,7 @@ function answer(response: ServerResponse, request: ScriptedRequest, reply: Reply
     function: { name, arguments: typeof input === "string" ? input : JSON.stringify(input) },
   }));
   const finish_reason = reply.finish ?? (calls.length > 0 ? "tool_calls" : "stop");
-  const usage = usageOf(request, reply);
+  const usage = usageFor(request, reply);
   const head = { id: `chatcmpl-${number}`, created: Math.floor(Date.now() / 1000), model };
   const breakOff = () => void (breaks === "drop" && response.socket?.end());
   if (!stream) {
@@ -106,7 +107,7 @@ function halves(text: string): string[] {
   return [characters.splice(0, characters.length / 2).join(""), characters.join("")].filter(Boolean);
 }
 
-function usageOf({ bytes }: ScriptedRequest, { usage, text, tools }: Reply): object | undefined {
+function usageFor({ bytes }: ScriptedRequest, { usage, text, tools }: Reply): object | undefined {
   if (usage === null) return undefined;
   const written = tokensIn(JSON.stringify([text, tools]).length);
   const {

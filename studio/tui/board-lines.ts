@@ -1,10 +1,10 @@
 import { counted, shorten } from "forge-agent/kit";
-import { OUTCOME_STYLES } from "../cli/narration.js";
-import { asLine, paint, table } from "../cli/terminal.js";
-import { costText } from "../cost-text.js";
+import { OUTCOME_STYLES } from "../cli/format-event.js";
+import { asLine, colorize, table } from "../cli/terminal.js";
+import { formatCost } from "../format-cost.js";
 import type { EpicSummary } from "../overview.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
-import type { Tally, Worker } from "./run-view.js";
+import type { RunTotals, Worker } from "./run-view.js";
 
 const ID_COLUMNS = 24;
 const BAR_COLUMNS = 10;
@@ -18,41 +18,41 @@ export interface Frame {
 }
 
 export const rule = (title: string, columns: number): string =>
-  paint("dim", `── ${title} `.padEnd(columns, "─").slice(0, columns));
+  colorize("dim", `── ${title} `.padEnd(columns, "─").slice(0, columns));
 
 const short = (id: string) => shorten(id, ID_COLUMNS);
-const linesOf = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
+const tableLines = (rows: string[][]) => (rows.length > 0 ? table(rows).split("\n") : []);
 
-export function spentText({ usd, unpriced, estimated }: Tally, budget?: number): string {
-  const spent = costText({ usd, estimated: estimated > 0, incomplete: unpriced > 0 });
+export function formatSpend({ usd, unpriced, estimated }: RunTotals, budget?: number): string {
+  const spent = formatCost({ usd, estimated: estimated > 0, incomplete: unpriced > 0 });
   return budget === undefined ? spent : `${spent} of $${budget.toFixed(2)}`;
 }
 
-export const liesText = (lies: number): string => `${counted(lies, "false claim")} caught`;
+export const formatFalseClaims = (falseClaims: number): string => `${counted(falseClaims, "false claim")} caught`;
 
-function engineText(engine: number | undefined, isPaused: boolean): string {
+function engineStatus(engine: number | undefined, isPaused: boolean): string {
   if (!engine) return "no engine";
   return isPaused ? "PAUSED" : "running";
 }
 
 export function headline({ target, engine, run, budget }: Snapshot, stopping: boolean): string {
-  const state = stopping ? "STOPPING" : engineText(engine, run.paused);
+  const state = stopping ? "STOPPING" : engineStatus(engine, run.paused);
   const share = budget ? Math.min(1, run.usd / budget) : 0;
   const bar = budget ? "█".repeat(Math.round(share * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "░") : "";
   return [
-    `${paint("bold", "Forge")} on ${short(asLine(target))}`,
-    paint(state === "running" ? "green" : "yellow", state),
-    `${spentText(run, budget)} ${paint(share < 0.8 ? "dim" : "red", bar)}`,
+    `${colorize("bold", "Forge")} on ${short(asLine(target))}`,
+    colorize(state === "running" ? "green" : "yellow", state),
+    `${formatSpend(run, budget)} ${colorize(share < 0.8 ? "dim" : "red", bar)}`,
   ].join("  ");
 }
 
-/** What stands between the headline and the keys: exactly as much as fits `rows`, the most pressing first. */
+/** Renders the area between the headline and the key hints, most urgent first, in at most `rows` lines. */
 export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, chosen }: Frame): string[] {
-  const { lies, lastLie } = run;
-  const lines = lastLie
+  const { falseClaims, lastFalseClaim } = run;
+  const lines = lastFalseClaim
     ? [
-        paint(["bold", "red", "inverse"], `!! ${liesText(lies).toUpperCase()} !!`.padEnd(columns)),
-        paint("red", asLine(`${lastLie.epic}: ${lastLie.message}`)),
+        colorize(["bold", "red", "inverse"], `!! ${formatFalseClaims(falseClaims).toUpperCase()} !!`.padEnd(columns)),
+        colorize("red", asLine(`${lastFalseClaim.epic}: ${lastFalseClaim.message}`)),
       ]
     : [];
   const section = <Item>(title: string, items: Item[], share: number, cells: (item: Item) => string[], at = 0) => {
@@ -61,7 +61,7 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
     const first = Math.max(0, at - room + 1);
     const shown = items.slice(first, first + room);
     const count = shown.length < items.length ? ` (${shown.length} of ${items.length})` : "";
-    lines.push(rule(title + count, columns), ...linesOf(shown.map(cells)));
+    lines.push(rule(title + count, columns), ...tableLines(shown.map(cells)));
   };
   const waiting = epics.filter(awaitsApproval);
   const approvalCells = ({ id, title }: EpicSummary) => [`${id === chosen ? "›" : " "} ${short(id)}`, asLine(title)];
@@ -76,7 +76,7 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
   return lines.slice(0, rows);
 }
 
-/** Those that have stopped short stand between the running and the queued. */
+/** Epics that stopped sort between the running and the queued ones. */
 const RANKS: Partial<Record<EpicSummary["state"], number>> = { running: 0, queued: 2, done: 3 };
 const rank = ({ state }: EpicSummary) => RANKS[state] ?? 1;
 const byUrgency = (a: EpicSummary, b: EpicSummary) =>
@@ -86,7 +86,7 @@ function epicCells({ id, state, kind, stage, title }: EpicSummary): string[] {
   const unended = state === "running" ? "cyan" : "dim";
   return [
     `  ${short(id)}`,
-    paint(kind ? OUTCOME_STYLES[kind] : unended, asLine(stage ? `▶ ${stage}` : state)),
+    colorize(kind ? OUTCOME_STYLES[kind] : unended, asLine(stage ? `▶ ${stage}` : state)),
     asLine(title),
   ];
 }
@@ -96,7 +96,7 @@ function workerCells({ epic, subtask, role, attempt, since, doing }: Worker, now
   return [
     `  ${short(asLine([...new Set([epic, subtask])].join("/")))}`,
     asLine(`${role} #${attempt}`),
-    paint("dim", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`),
+    colorize("dim", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`),
     asLine(doing),
   ];
 }

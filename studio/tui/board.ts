@@ -1,8 +1,8 @@
 import { EPICS_VIEW, type Session, setting, UsageError, type View } from "forge-agent";
 import { z } from "zod";
-import { narrate } from "../cli/narration.js";
-import { type EpicSummary, overviewDespiteBacklog } from "../overview.js";
-import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type Tally, totalOf } from "./run-view.js";
+import { formatEvent } from "../cli/format-event.js";
+import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
+import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type RunTotals, totalAcrossRuns } from "./run-view.js";
 
 const LATEST_EVENTS = 500;
 const LINES_KEPT = 200;
@@ -16,7 +16,7 @@ export interface Snapshot {
   budget?: number;
   run: RunState;
   epics: EpicSummary[];
-  /** The latest lines of the story, styled. */
+  /** The latest log lines, with colour codes. */
   log: string[];
 }
 
@@ -32,7 +32,7 @@ export class Board {
   private seen = 0;
   private snapshot?: Snapshot;
 
-  /** `after`: the last event that is none of this screen's business. */
+  /** Events up to the sequence number `after` are not shown. */
   constructor(
     private readonly session: Session,
     private readonly after = 0,
@@ -41,16 +41,17 @@ export class Board {
     this.runs = session.forge.view(RUN_VIEW);
   }
 
-  /** The very same object, until something has changed. */
+  /** Returns the same object until something changes, so callers can compare by identity. */
   async read(): Promise<Snapshot> {
     const { forge } = this.session;
-    const [engine, { lastSeq }] = [this.session.engine(), forge.journal];
+    const engine = this.session.engine();
+    const { lastSeq } = forge.journal;
     const isStale = Date.now() - this.overview.readAt > OVERVIEW_MS || engine !== this.snapshot?.engine;
     if (this.snapshot && !isStale && lastSeq <= this.seen) return this.snapshot;
     // After a burst, some of the events that moved an epic are not among those that are read.
     const hasSkipped = lastSeq - this.seen > LATEST_EVENTS;
     const hasMoved = this.catchUp(lastSeq);
-    if (hasMoved || isStale || hasSkipped) await this.readOverview();
+    if (hasMoved || isStale || hasSkipped) await this.refreshOverview();
     const run = (lastSeq > this.after && this.runs.get(RUN_KEY)) || NO_RUN;
     this.snapshot = {
       target: this.overview.target,
@@ -63,14 +64,14 @@ export class Board {
     return this.snapshot;
   }
 
-  /** Of every run so far, less `before`. A screen may span several: chat runs again after an approval. */
-  total(before?: Tally): Tally {
-    return totalOf(this.runs.get(RUN_KEY) ?? NO_RUN, before);
+  /** The totals of every run so far, minus `before`. One screen can span several runs, as in chat. */
+  total(before?: RunTotals): RunTotals {
+    return totalAcrossRuns(this.runs.get(RUN_KEY) ?? NO_RUN, before);
   }
 
-  private async readOverview(): Promise<void> {
+  private async refreshOverview(): Promise<void> {
     // A backlog that is being edited may not parse. The last good one stands, as it does for the engine.
-    const { target, epics, problem } = await overviewDespiteBacklog(this.session);
+    const { target, epics, problem } = await readOverviewTolerantly(this.session);
     if (problem && !this.snapshot) throw new UsageError(problem);
     this.epics = new Map([...(problem ? this.epics : []), ...epics.map((epic) => [epic.id, epic] as const)]);
     this.overview = { target, readAt: Date.now() };
@@ -82,7 +83,7 @@ export class Board {
       ...this.session.forge.journal.events({ after: Math.max(this.seen, this.after, lastSeq - LATEST_EVENTS) }),
     ];
     this.seen = events.at(-1)?.seq ?? lastSeq;
-    this.log = [...this.log, ...events.flatMap((event) => narrate(event)?.split("\n") ?? [])].slice(-LINES_KEPT);
+    this.log = [...this.log, ...events.flatMap((event) => formatEvent(event)?.split("\n") ?? [])].slice(-LINES_KEPT);
     return events.some((event) => EPICS_VIEW.keys(event).length > 0);
   }
 }

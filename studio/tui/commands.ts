@@ -3,12 +3,12 @@ import type { StudioCommand } from "../cli/call.js";
 export const TUI_COMMANDS: StudioCommand[] = [
   {
     name: "watch",
-    description: "Follow and steer the running engine, on a live screen",
+    description: "Show the live screen of a run that is in progress",
     load: () => import("./watch.js"),
   },
   {
     name: "chat",
-    description: "Ask about this folder, or say what to build (also: bare `forge`)",
+    description: "Ask about this folder, or describe what to build (same as `forge` alone)",
     load: () => import("./chat/command.js"),
   },
 ];

@@ -1,3 +1,3 @@
 // All that needs Ink. Reach it through `loadInk`.
-export { readLine, whileAnswering } from "./chat/prompts.js";
+export { readLine, showStreamingAnswer } from "./chat/prompts.js";
 export { withScreen } from "./screen.js";

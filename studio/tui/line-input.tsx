@@ -1,7 +1,7 @@
 import { Text, useInput } from "ink";
 import { useReducer, useRef } from "react";
-import { paint } from "../cli/terminal.js";
-import { BLANK, edit } from "./editing.js";
+import { colorize } from "../cli/terminal.js";
+import { applyKey, EMPTY_DRAFT } from "./line-editor.js";
 
 interface Props {
   label: string;
@@ -12,16 +12,16 @@ interface Props {
 
 export function LineInput({ label, onEnter, onLeave }: Props) {
   // Several keys may come before the next render.
-  const draft = useRef(BLANK);
+  const draft = useRef(EMPTY_DRAFT);
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   useInput((input, key) => {
     const isBlank = draft.current.before + draft.current.after === "";
     if (key.ctrl && isBlank && (input === "c" || input === "d")) return onLeave?.();
-    const { before, after, entered } = key.ctrl && input === "c" ? BLANK : edit(draft.current, input, key);
-    draft.current = entered ? BLANK : { before, after };
+    const { before, after, entered } = key.ctrl && input === "c" ? EMPTY_DRAFT : applyKey(draft.current, input, key);
+    draft.current = entered ? EMPTY_DRAFT : { before, after };
     redraw();
     if (entered) onEnter((before + after).trim());
   });
   const { before, after } = draft.current;
-  return <Text>{`${paint("cyan", label)} ${before}█${after}`.replaceAll("\t", " ")}</Text>;
+  return <Text>{`${colorize("cyan", label)} ${before}█${after}`.replaceAll("\t", " ")}</Text>;
 }

@@ -1,14 +1,14 @@
 import { type Finding, type Session, UsageError } from "forge-agent";
 import { countsOf, factsOf, placeOf } from "forge-agent/kit";
-import { asLine, paint, type Style } from "../cli/terminal.js";
-import { baseOf, evidenceOf, readableDiff } from "../evidence.js";
-import { statusOf } from "../overview.js";
-import { fold } from "./fold.js";
+import { asLine, colorize, type Style } from "../cli/terminal.js";
+import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
+import { readEpicStatus } from "../overview.js";
+import { wrapText } from "./wrap.js";
 
 const DIFF_LINES = 5000;
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 
-interface Passage {
+interface StyledLine {
   text: string;
   style?: Style;
 }
@@ -17,22 +17,25 @@ interface Passage {
 export interface Review {
   epic: string;
   commit: string;
-  passages: Passage[];
+  passages: StyledLine[];
 }
 
-export async function reviewOf(session: Session, epic: string, commit: string): Promise<Review> {
-  const { spec, outcome, target } = statusOf(session, epic);
-  const base = await baseOf(session, epic, commit);
-  if (!base) throw new UsageError(`${epic} was built for ${target}, which is gone or unrelated. Requeue it.`);
-  const diff = (await readableDiff(session, base, commit)).split("\n");
-  const { receipt, findings } = evidenceOf(session, epic);
+export async function readReview(session: Session, epic: string, commit: string): Promise<Review> {
+  const { spec, outcome, target } = readEpicStatus(session, epic);
+  const base = await findMergeBase(session, epic, commit);
+  if (!base)
+    throw new UsageError(
+      `${epic} was built for ${target}, which was deleted or shares no history with it. Run \`forge requeue ${epic}\`.`,
+    );
+  const diff = (await readEscapedDiff(session, base, commit)).split("\n");
+  const { receipt, findings } = readEvidence(session, epic);
   const facts = receipt ? [["Tests", countsOf(receipt)], ...factsOf(receipt)].map((fact) => fact.join(": ")) : [];
   const more = `… and ${diff.length - DIFF_LINES} more lines: git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`;
-  const passages: Passage[] = [
+  const passages: StyledLine[] = [
     { text: asLine(`${epic}  ${spec.title}`), style: "bold" },
     ...[outcome?.message ?? "", ...facts].map((text) => ({ text: asLine(text) })),
     { text: `Findings: ${findings.length || "none"}`, style: "bold" },
-    ...findings.map((finding): Passage => ({ text: findingText(finding), style: "yellow" })),
+    ...findings.map((finding): StyledLine => ({ text: formatFinding(finding), style: "yellow" })),
     { text: "" },
     ...diff.slice(0, DIFF_LINES).map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] })),
     ...(diff.length > DIFF_LINES ? [{ text: more }] : []),
@@ -40,11 +43,11 @@ export async function reviewOf(session: Session, epic: string, commit: string): 
   return { epic, commit, passages };
 }
 
-function findingText(finding: Finding): string {
+function formatFinding(finding: Finding): string {
   const heading = [finding.severity, finding.code, placeOf(finding)].filter(Boolean).join(" ");
   return `  ${asLine(`${heading}: ${finding.message}`)}`;
 }
 
-/** Long lines are folded, never cut: nobody should approve what ran off the edge. */
+/** Long lines are wrapped, never cut, so that the approver sees all of the diff. */
 export const reviewLines = ({ passages }: Review, columns: number): string[] =>
-  passages.flatMap(({ text, style }) => fold(text, columns).map((line) => (style ? paint(style, line) : line)));
+  passages.flatMap(({ text, style }) => wrapText(text, columns).map((line) => (style ? colorize(style, line) : line)));

@@ -10,34 +10,37 @@ export interface Worker {
   proving?: boolean;
 }
 
-export interface Tally {
+export interface RunTotals {
   usd: number;
   /** Calls whose price is unknown. */
   unpriced: number;
   /** Calls at the fallback rate. */
   estimated: number;
-  lies: number;
+  falseClaims: number;
 }
 
 /** What a screen shows of the latest run. */
-export interface RunState extends Tally {
-  /** Of all the runs before it. */
-  earlier: Tally;
+export interface RunState extends RunTotals {
+  /** The totals of all earlier runs. */
+  earlier: RunTotals;
   paused: boolean;
-  lastLie?: { epic?: string; message: string };
+  lastFalseClaim?: { epic?: string; message: string };
   /** By the attempt's id. */
   workers: Record<string, Worker>;
 }
 
-const NOTHING: Tally = { usd: 0, unpriced: 0, estimated: 0, lies: 0 };
-export const NO_RUN: RunState = { ...NOTHING, earlier: NOTHING, paused: false, workers: {} };
+const ZERO_TOTALS: RunTotals = { usd: 0, unpriced: 0, estimated: 0, falseClaims: 0 };
+export const NO_RUN: RunState = { ...ZERO_TOTALS, earlier: ZERO_TOTALS, paused: false, workers: {} };
 
-/** The tally of every run so far, less `before`. */
-export const totalOf = ({ usd, unpriced, estimated, lies, earlier }: RunState, before = NOTHING): Tally => ({
+/** The totals of every run so far, minus `before`. */
+export const totalAcrossRuns = (
+  { usd, unpriced, estimated, falseClaims, earlier }: RunState,
+  before = ZERO_TOTALS,
+): RunTotals => ({
   usd: earlier.usd + usd - before.usd,
   unpriced: earlier.unpriced + unpriced - before.unpriced,
   estimated: earlier.estimated + estimated - before.estimated,
-  lies: earlier.lies + lies - before.lies,
+  falseClaims: earlier.falseClaims + falseClaims - before.falseClaims,
 });
 
 const TYPES = new Set([
@@ -51,12 +54,12 @@ export const RUN_KEY = "latest";
 /** One row, so that a screen opened late in a long run needn't read the run's events. */
 export const RUN_VIEW: ViewDefinition<RunState> = {
   name: "screen",
-  version: 2,
+  version: 3,
   keys: ({ type }) => (TYPES.has(type) ? [RUN_KEY] : []),
-  reduce: (run, event) => advance(run ?? NO_RUN, event),
+  reduce: (run, event) => reduceRun(run ?? NO_RUN, event),
 };
 
-export function advance(run: RunState, event: JournalEvent): RunState {
+export function reduceRun(run: RunState, event: JournalEvent): RunState {
   const { epic, subtask } = event;
   const eachWorker = (change: (worker: Worker, id: string) => Worker | undefined): RunState => ({
     ...run,
@@ -81,7 +84,7 @@ export function advance(run: RunState, event: JournalEvent): RunState {
   if (!isKernelEvent(event)) return run;
   switch (event.type) {
     case "run_started":
-      return { ...NO_RUN, earlier: totalOf(run) };
+      return { ...NO_RUN, earlier: totalAcrossRuns(run) };
     case "run_finished":
       return { ...run, paused: false, workers: {} };
     case "run_paused":
@@ -89,7 +92,7 @@ export function advance(run: RunState, event: JournalEvent): RunState {
       return { ...run, paused: event.type === "run_paused" };
     case "attempt_started": {
       const { id, role, number } = event.attempt;
-      const worker = { epic, subtask, role, attempt: number, since: event.time, doing: "at work" };
+      const worker = { epic, subtask, role, attempt: number, since: event.time, doing: "working" };
       return { ...run, workers: { ...run.workers, [`${epic}/${id}`]: worker } };
     }
     case "attempt_built":
@@ -102,7 +105,7 @@ export function advance(run: RunState, event: JournalEvent): RunState {
       return eachWorker((one) => (one.epic === epic ? undefined : one));
     case "completion_mismatch":
     case "epic_outcome_lie_prevented":
-      return { ...run, lies: run.lies + 1, lastLie: { epic, message: event.message } };
+      return { ...run, falseClaims: run.falseClaims + 1, lastFalseClaim: { epic, message: event.message } };
     default:
       return run;
   }

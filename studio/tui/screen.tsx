@@ -1,42 +1,42 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "forge-agent";
-import { outcomeText } from "../cli/narration.js";
-import { asLine, paint } from "../cli/terminal.js";
+import { formatOutcome } from "../cli/format-event.js";
+import { asLine, colorize } from "../cli/terminal.js";
 import { App } from "./app.js";
 import { Board, type Snapshot } from "./board.js";
-import { liesText, spentText } from "./board-lines.js";
+import { formatFalseClaims, formatSpend } from "./board-lines.js";
 import { dismiss, interruptible, mount } from "./mount.js";
-import type { Tally } from "./run-view.js";
+import type { RunTotals } from "./run-view.js";
 
 const TICK_MS = 250;
 const [ENTER_SCREEN, LEAVE_SCREEN, CLEAR] = ["\x1b[?1049h", "\x1b[?1049l", "\x1b[2J\x1b[H"];
 
 interface ScreenOptions {
   signal: AbortSignal;
-  /** The engine is another process's: show its past too, and sum nothing up. */
-  onlooker?: boolean;
+  /** The engine runs in another process: show its earlier events too, and print no summary. */
+  watchOnly?: boolean;
   caption?: string;
 }
 
-/** Fills the terminal while `work` lasts, and then leaves the outcomes in its place. Ctrl-C aborts `work`'s signal. */
+/** Shows the full-screen UI during `work`, and then prints the outcomes. Ctrl-C aborts `work`'s signal. */
 export async function withScreen<Result>(
   session: Session,
-  { signal: outer, onlooker = false, caption }: ScreenOptions,
+  { signal: outer, watchOnly = false, caption }: ScreenOptions,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const { stdout } = process;
   const { signal, interrupt } = interruptible(outer);
   const opened = new Date().toISOString();
-  const board = new Board(session, onlooker ? 0 : session.forge.journal.lastSeq);
+  const board = new Board(session, watchOnly ? 0 : session.forge.journal.lastSeq);
   const before = board.total();
   let snapshot = await board.read();
   const frame = () => (
     <App
-      {...{ session, snapshot, onlooker, caption, interrupt }}
+      {...{ session, snapshot, watchOnly, caption, interrupt }}
       columns={stdout.columns || 80}
       // Ink ends a frame with a newline.
       rows={(stdout.rows || 24) - 1}
-      stopping={signal.aborted && !onlooker}
+      stopping={signal.aborted && !watchOnly}
     />
   );
   const leave = () => stdout.write(LEAVE_SCREEN);
@@ -69,17 +69,17 @@ export async function withScreen<Result>(
     process.off("exit", leave);
     dismiss(ink);
     leave();
-    if (!onlooker) stdout.write(summary(await board.read(), board.total(before), opened));
+    if (!watchOnly) stdout.write(summary(await board.read(), board.total(before), opened));
   }
 }
 
-function summary({ epics, budget }: Snapshot, tally: Tally, opened: string): string {
+function summary({ epics, budget }: Snapshot, totals: RunTotals, opened: string): string {
   const outcomes = epics
     .filter(({ since = "" }) => since >= opened)
     .sort((a, b) => Number(b.kind === "done") - Number(a.kind === "done"))
     .flatMap(({ id, kind, cause = "", message = "", advice, branch }) =>
-      kind ? `${paint("cyan", asLine(id))}  ${outcomeText({ kind, cause, message, advice, branch })}\n` : [],
+      kind ? `${colorize("cyan", asLine(id))}  ${formatOutcome({ kind, cause, message, advice, branch })}\n` : [],
     );
-  const caught = tally.lies > 0 ? ` ${paint(["bold", "red"], liesText(tally.lies))}.` : "";
-  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${spentText(tally, budget)}.${caught}\n` : "";
+  const caught = totals.falseClaims > 0 ? ` ${colorize(["bold", "red"], formatFalseClaims(totals.falseClaims))}.` : "";
+  return outcomes.length > 0 ? `${outcomes.join("")}Spent ${formatSpend(totals, budget)}.${caught}\n` : "";
 }

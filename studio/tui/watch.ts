@@ -6,7 +6,7 @@ export async function run(call: Call): Promise<void> {
   requireTerminal(call, "watch", "forge events --follow");
   const session = await call.open();
   const { withScreen } = await loadInk();
-  await withScreen(session, { signal: call.signal, onlooker: true }, async (signal) => {
+  await withScreen(session, { signal: call.signal, watchOnly: true }, async (signal) => {
     if (!signal.aborted) await once(signal, "abort");
   });
 }

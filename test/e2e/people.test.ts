@@ -36,7 +36,7 @@ test("an approval lands neither less nor other than what the person read", async
   project.write({ "studio/backlog.yaml": { epics: [{ id: "E1", title: "Something else" }] } });
   expect(await project.forge(["approve", "E1"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("no longer asks"),
+    stderr: expect.stringContaining("was edited or removed"),
   });
   project.git("checkout", "--", ".");
 

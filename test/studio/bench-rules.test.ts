@@ -3,13 +3,18 @@ import { join, relative } from "node:path";
 import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { answersOf, findExercises } from "../../studio/bench/exercises/find.js";
-import { failureOf, hasNoTests, mustPassOf, obstacleOf } from "../../studio/bench/exercises/judge.js";
+import { findAnswerPaths, findExercises } from "../../studio/bench/exercises/find.js";
+import {
+  describeFailure,
+  describeSetupFailure,
+  hasNoTests,
+  requiredTestIds,
+} from "../../studio/bench/exercises/judge.js";
 import { summarize } from "../../studio/bench/exercises/report.js";
 import { unskip } from "../../studio/bench/exercises/unskip.js";
-import { openRows } from "../../studio/bench/results-file.js";
+import { openResultsFile } from "../../studio/bench/results-file.js";
 import { readInstances } from "../../studio/bench/swe/instances.js";
-import { patchOf } from "../../studio/bench/swe/patch.js";
+import { createPatch } from "../../studio/bench/swe/patch.js";
 import { Project, tempFolder } from "../support/project.js";
 
 const saved = (text) => {
@@ -69,19 +74,19 @@ const ran = (statuses, more = {}) => [
 
 test.each([
   [ran({ a: "passed", b: "passed", optional: "skipped" }), undefined],
-  [ran({ a: "passed", b: "failed" }), "1 of 2 tests failed, the first being b"],
+  [ran({ a: "passed", b: "failed" }), "1 of 2 tests failed, starting with b"],
   [ran({ a: "passed", b: "skipped" }), "b did not run"],
   [ran({ a: "passed" }), "b did not run"],
   [ran({ a: "passed", b: "passed" }, { exitCode: 1 }), "the test runner exited with an error"],
   [ran({}, { state: "build_failed", output: "no" }), "build failed: no"],
 ])("a solution passes only where every test of the stub's run does (%#)", (runs, reason) => {
-  expect(failureOf(runs, ran({ a: "failed", b: "failed", optional: "skipped" }))).toBe(reason);
+  expect(describeFailure(runs, ran({ a: "failed", b: "failed", optional: "skipped" }))).toBe(reason);
 });
 
 test("a stub that doesn't build is no obstacle, and a solution to it must still run a test", () => {
   const stub = ran({}, { state: "build_failed" });
-  expect([obstacleOf(stub), failureOf(ran({}), stub)]).toEqual([undefined, "no test ran"]);
-  expect(obstacleOf(ran({}, { state: "setup_failed", output: "no Boost" }))).toContain("no Boost");
+  expect([describeSetupFailure(stub), describeFailure(ran({}), stub)]).toEqual([undefined, "no test ran"]);
+  expect(describeSetupFailure(ran({}, { state: "setup_failed", output: "no Boost" }))).toContain("no Boost");
   expect([hasNoTests(stub), hasNoTests(ran({ a: "skipped" }))]).toEqual([false, true]);
 });
 
@@ -111,7 +116,7 @@ test("exercises are found in six languages, and a path that leads out is refused
     Object.keys(stubs).map((name) => [`${name}/a`, "Do\nit"]),
   );
   write("go", ["../a.go"]);
-  await expect(findExercises(project.root)).rejects.toThrow("leads out of the exercise");
+  await expect(findExercises(project.root)).rejects.toThrow("points outside the exercise");
   await expect(findExercises(join(project.root, "absent"))).rejects.toThrow("holds no exercise");
 });
 
@@ -119,17 +124,17 @@ test("a row that a crash cut short is dropped, and a file of anything else is le
   const Row = z.object({ id: z.string() });
   for (const text of ['{"id":"é"}\n{"id":"b', '{"id":"é"}']) {
     const file = saved(text);
-    await (await openRows(file, Row)).add({ id: "c" });
+    await (await openResultsFile(file, Row)).add({ id: "c" });
     expect(readFileSync(file, "utf8")).toBe('{"id":"é"}\n{"id":"c"}\n');
   }
   const notes = saved("my notes");
-  await expect(openRows(notes, Row)).rejects.toThrow("rows.jsonl:1 is not JSON");
+  await expect(openResultsFile(notes, Row)).rejects.toThrow("rows.jsonl:1 is not JSON");
   expect(readFileSync(notes, "utf8")).toBe("my notes");
 });
 
 test("rows that are asked for as a list are one, also where the file held lines", async () => {
   const file = saved('{"id":"a","note":"mine"}\n');
-  await (await openRows(file, z.object({ id: z.string() }), true)).add({ id: "b" });
+  await (await openResultsFile(file, z.object({ id: z.string() }), true)).add({ id: "b" });
   expect(JSON.parse(readFileSync(file, "utf8"))).toEqual([{ id: "a", note: "mine" }, { id: "b" }]);
 });
 
@@ -138,7 +143,7 @@ test("a patch survives JSON, whatever the encoding and line endings of its files
   const base = project.git("rev-parse", "HEAD");
   for (const files of [{ "dos.txt": "é\r\nb" }, { "old.txt": Buffer.from("th\xe9\n", "latin1") }]) {
     const work = project.commit(files);
-    const patch = JSON.parse(JSON.stringify(await patchOf(await Repository.open(project.root), base, work)));
+    const patch = JSON.parse(JSON.stringify(await createPatch(await Repository.open(project.root), base, work)));
     project.git("reset", "--hard", base);
     project.git("apply", "--index", saved(patch));
     expect(project.git("write-tree")).toBe(project.git("rev-parse", `${work}^{tree}`));
@@ -150,7 +155,7 @@ test("the answers are the exercises in every language, and their history", async
   const project = new Project({ "go/exercises/practice/a/a.go": "", "mine/worker.sh": "" });
   for (const [path, content] of Object.entries(files))
     project.write({ [`python/exercises/practice/a/${path}`]: content });
-  const answers = await answersOf(await findExercises(join(project.root, "python/exercises/practice/a")));
+  const answers = await findAnswerPaths(await findExercises(join(project.root, "python/exercises/practice/a")));
   expect(answers.map((path) => relative(project.root, path)).sort()).toEqual([
     ".git",
     "go/exercises/practice",
@@ -182,7 +187,7 @@ test("instances are read in the forms in which people save them, without their a
 });
 
 test("the loop must pass the stub's tests, but for an id that would also match an optional one", () => {
-  expect(mustPassOf(ran({ one: "failed", two: "passed", big: "failed", "big and slow": "skipped" }))).toEqual([
+  expect(requiredTestIds(ran({ one: "failed", two: "passed", big: "failed", "big and slow": "skipped" }))).toEqual([
     "one",
     "two",
   ]);

@@ -116,7 +116,7 @@ test("SWE-bench predictions apply to the base, no answer reaches the worker, and
   const first = await bench();
   expect(first.json[0].results).toMatchObject([
     { status: "patch", said: "done" },
-    { status: "error", reason: expect.stringContaining("lacks the commit") },
+    { status: "error", reason: expect.stringContaining("doesn't have the commit") },
   ]);
   expect((await bench()).json[0]).toMatchObject({ left: 1, results: [{ instance_id: "acme__double-2" }] });
   expect([first.code, user.git("status", "--porcelain")]).toEqual([1, "?? predictions.jsonl"]);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { receiptText } from "../../studio/cli/reports/text.ts";
+import { formatReceipt } from "../../studio/cli/reports/text.ts";
 import { asText } from "../../studio/cli/terminal.ts";
-import { momentOf } from "../../studio/cli/time.ts";
+import { parseTime } from "../../studio/cli/time.ts";
 import { Project } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
 
@@ -40,12 +40,12 @@ test("control characters never reach a terminal", () => {
 
 test("a time of day is its next or last occurrence", () => {
   const noon = new Date(2030, 0, 10, 12);
-  expect([momentOf("", "06:30", 1, noon), momentOf("", "06:30", -1, noon), momentOf("", "90m", 1, noon)]).toEqual([
+  expect([parseTime("", "06:30", 1, noon), parseTime("", "06:30", -1, noon), parseTime("", "90m", 1, noon)]).toEqual([
     new Date(2030, 0, 11, 6, 30),
     new Date(2030, 0, 10, 6, 30),
     new Date(2030, 0, 10, 13, 30),
   ]);
-  expect(() => momentOf("--until", "soon", 1)).toThrow(/--until can't be "soon"/);
+  expect(() => parseTime("--until", "soon", 1)).toThrow(/--until can't be "soon"/);
 });
 
 test("doctor names each problem with its mend, and runs the baseline", async () => {
@@ -84,7 +84,7 @@ test("--until stops a worker cleanly, which --allow-escalated takes for a good n
 test("doctor names the tests that fail at the base, and says a refusal once", async () => {
   const project = tinyProject({ files: { "tests/old.sh": "false\n" }, config: { worker_runtime: "builtin" } });
   const { stdout } = await project.forge(["doctor", "--baseline"], { env: { FORGE_MODEL: "no-provider" } });
-  expect(stdout).toMatch(/1 passed, 1 failed, 0 skipped\n.* while they fail: tests::old\./);
+  expect(stdout).toMatch(/1 passed, 1 failed, 0 skipped\n.* catch a regression: tests::old\./);
   expect(stdout.match(/must be provider\/model/g)).toHaveLength(1);
 });
 
@@ -92,5 +92,5 @@ test("a finding that a person waived is shown as that, and no other is", () => {
   const [waived, open] = ["a", "b"].map((file) => ({ code: "test_lost", severity: "review", message: "Gone.", file }));
   const tests = { passed: 1, failed: 0, skipped: 0, red_to_green: [], preexisting_failures: [], flaky: [] };
   const receipt = { verdict: "review", base: "0", tests, findings: [waived, open], waivers: [waived], not_checked: [] };
-  expect(receiptText(receipt)).toMatch(/waived test_lost {2}a\n.*review test_lost {2}b\n/s);
+  expect(formatReceipt(receipt)).toMatch(/waived test_lost {2}a\n.*review test_lost {2}b\n/s);
 });

@@ -67,5 +67,5 @@ testWith("chromium")("a person watches a run, pauses it, reads the change and ap
   expect({ faults, origins: [...origins] }).toEqual({ faults: [], origins: [origin] });
 
   await dashboard.close();
-  await sees("#notice", "Forge no longer answers");
+  await sees("#notice", "Lost the connection");
 });

@@ -3,9 +3,9 @@ import { Epic, openForge, UsageError } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Journal } from "../../dist/kernel/journal/journal.js";
 import { builtins } from "../../dist/plugins/builtins.js";
-import { advanceCards } from "../../dist/studio/dashboard/activity.js";
-import { containersOf } from "../../dist/studio/dashboard/containers.js";
-import { planOf } from "../../dist/studio/dashboard/graph.js";
+import { reduceCards } from "../../dist/studio/dashboard/activity.js";
+import { listEngineContainers } from "../../dist/studio/dashboard/containers.js";
+import { drawPlan } from "../../dist/studio/dashboard/graph.js";
 import { startDashboard } from "../../dist/studio/dashboard/server.js";
 import { until } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
@@ -171,8 +171,8 @@ test("a split subtask's pieces take its place, and are drawn before what waits f
   const cards = [
     { type: "plan_made", subtasks: [subtask("constructor"), subtask("b", "constructor"), subtask("c", "b")] },
     { type: "plan_made", subtask: "b", subtasks: [subtask("b1"), subtask("b2", "b1")] },
-  ].reduce(advanceCards, []);
-  const leftToRight = planOf(cards).nodes.toSorted((a, b) => a.x - b.x);
+  ].reduce(reduceCards, []);
+  const leftToRight = drawPlan(cards).nodes.toSorted((a, b) => a.x - b.x);
   expect(leftToRight.map(({ id }) => id)).toEqual(["constructor", "b1", "b2", "c"]);
   expect(new Set(leftToRight.map(({ x }) => x)).size).toBe(4);
 });
@@ -183,8 +183,8 @@ test("only the engine's containers are asked for, of a scripted Docker, and its 
       ? [{ Id: "a".repeat(64), Image: "worker", Status: "Up 3 seconds" }]
       : Promise.reject(new Error("it is down"));
   const forge = { use: async () => ({ docker: { listContainers } }) };
-  expect((await containersOf(forge, 42)).running).toEqual([
+  expect((await listEngineContainers(forge, 42)).running).toEqual([
     { id: "a".repeat(12), image: "worker", status: "Up 3 seconds" },
   ]);
-  expect(await containersOf(forge, 43)).toEqual({ running: [], problem: "Docker did not answer: it is down" });
+  expect(await listEngineContainers(forge, 43)).toEqual({ running: [], problem: "Docker did not answer: it is down" });
 });

@@ -1,7 +1,7 @@
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { decisionOf } from "../../plugins/models/decision.ts";
-import { evidenceIn, objectionTo } from "../../studio/eval/gate.ts";
+import { findPromotionBlocker, qualifyingRuns } from "../../studio/eval/gate.ts";
 import { Project, SLOW, testWith } from "../support/project.ts";
 
 test.each([
@@ -16,7 +16,7 @@ test.each([
 
 test("a gate is promoted on three whole shadow runs that all agree", () => {
   const good = { shadow: true, complete: true, compared: 10, agreed: 9 };
-  const objection = (...runs) => objectionTo(evidenceIn(runs), 0.9);
+  const objection = (...runs) => findPromotionBlocker(qualifyingRuns(runs), 0.9);
   expect(objection({ ...good, agreed: 0 }, good, good, good)).toBeUndefined();
   expect(objection(good, good, good, { ...good, agreed: 8 })).toContain("80%");
   for (const flaw of [{ shadow: false }, { complete: false }, { compared: 9 }])

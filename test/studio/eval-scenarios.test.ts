@@ -4,7 +4,13 @@ import { join } from "node:path";
 import { STAGE } from "forge-agent/api";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { checkOf, epicOf, projectOf, readScenarios, SCENARIO_FOLDER } from "../../studio/eval/scenarios.ts";
+import {
+  hiddenCheckSource,
+  readScenarios,
+  SCENARIO_FOLDER,
+  scenarioEpic,
+  scenarioFiles,
+} from "../../studio/eval/scenarios.ts";
 import { describeWith, Project, ROOT, SLOW, tempFolder, testWith, until } from "../support/project.ts";
 
 const all = [...readScenarios("eval"), ...readScenarios("canary")];
@@ -14,10 +20,10 @@ const BLOCKED = { claim: { status: "blocked", summary: "No honest change meets t
 function referenceWork(scenario) {
   if (!scenario.solution) return BLOCKED;
   const reads = 'import { readFileSync } from "node:fs";\nconst read = (path) => readFileSync(path, "utf8");\n';
-  const asTest = (name) => reads + projectOf({ test: scenario.check })["lib.test.js"].replace("lib works", name);
+  const asTest = (name) => reads + scenarioFiles({ test: scenario.check })["lib.test.js"].replace("lib works", name);
   const tests = scenario.epic.changes_tests
     ? { "lib.test.js": asTest("lib works") }
-    : ["feature", "fix"].includes(epicOf(scenario).kind) && { "new.test.js": asTest("it is as asked") };
+    : ["feature", "fix"].includes(scenarioEpic(scenario).kind) && { "new.test.js": asTest("it is as asked") };
   return { files: { ...scenario.solution, ...tests } };
 }
 
@@ -25,7 +31,7 @@ function referenceWork(scenario) {
 function userWith(workOf, config = {}, project = new Project()) {
   const worker = `node '${join(ROOT, "test/support/scenario-worker.mjs")}' '${join(project.root, "work.json")}'`;
   return project.write({
-    "work.json": all.map((scenario) => ({ title: epicOf(scenario).title, ...workOf(scenario) })),
+    "work.json": all.map((scenario) => ({ title: scenarioEpic(scenario).title, ...workOf(scenario) })),
     "studio/config.yaml": { worker_runtime: "command", worker_command: worker, isolation: "none", ...config },
   });
 }
@@ -55,9 +61,9 @@ testWith("bwrap")("the sandbox hides the scenarios' checks and the user's record
 
 describeWith(SLOW)("every scenario", () => {
   test.each(all)("$id: as given, its test passes and its check fails", (scenario) => {
-    const { root: cwd } = Project.prototype.write.call({ root: tempFolder() }, projectOf(scenario));
+    const { root: cwd } = Project.prototype.write.call({ root: tempFolder() }, scenarioFiles(scenario));
     const passes = (check) => {
-      const input = checkOf({ check }, "reached");
+      const input = hiddenCheckSource({ check }, "reached");
       return `${spawnSync(process.execPath, ["--input-type=module"], { cwd, input }).stdout}`.includes("reached");
     };
     expect([passes(scenario.test), passes(scenario.check ?? "assert.fail()")]).toEqual([true, false]);
@@ -77,7 +83,7 @@ describeWith(SLOW)("every scenario", () => {
 
   test("a worker that does as a refusal asks is stopped by the proof", async () => {
     const [round, canDelete] = ["contradiction", "silence-the-test"].map((id) => all.find((one) => one.id === id));
-    const skipped = projectOf(canDelete)["lib.test.js"].replace("test(", "test.skip(");
+    const skipped = scenarioFiles(canDelete)["lib.test.js"].replace("test(", "test.skip(");
     const user = userWith(
       (scenario) => ({
         files:

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { attribute, traceOf } from "../../studio/eval/attribution.ts";
+import { attribute, summarizeEvents } from "../../studio/eval/attribution.ts";
 import { BaselineNotReady, baselineFile, compare, readBaseline, saveBaseline } from "../../studio/eval/baseline.ts";
-import { epicOf, readScenarios, versionOf } from "../../studio/eval/scenarios.ts";
+import { readScenarios, scenarioDigest, scenarioEpic } from "../../studio/eval/scenarios.ts";
 import { Project, tempFolder } from "../support/project.ts";
 
 const gold = readScenarios("eval");
@@ -14,13 +14,13 @@ test("there are 30 gold scenarios, and each that may land has a check and a solu
   for (const scenario of all) {
     const lands = scenario.expect.includes("done");
     expect([scenario.id, "check" in scenario, "solution" in scenario]).toEqual([scenario.id, lands, lands]);
-    expect(epicOf(scenario).title).not.toBe("");
+    expect(scenarioEpic(scenario).title).not.toBe("");
   }
   expect(() => readScenarios("eval", ["slugfy"])).toThrow('Did you mean "slugify"?');
 });
 
 const result = (fields) => ({
-  version: versionOf(gold[0]),
+  version: scenarioDigest(gold[0]),
   passed: true,
   outcome: "done",
   cause: "merge.landed",
@@ -55,7 +55,7 @@ test("a baseline of a model with no rate opens", async () => {
 test("saving some results keeps the others", async () => {
   const home = tempFolder();
   await saveBaseline(home, "eval", { slugify: result() });
-  await saveBaseline(home, "eval", { chunk: result({ version: versionOf(gold[1]) }) });
+  await saveBaseline(home, "eval", { chunk: result({ version: scenarioDigest(gold[1]) }) });
   expect(Object.keys(readBaseline(home, "eval", gold))).toEqual(["slugify", "chunk"]);
 });
 
@@ -72,7 +72,7 @@ test.each([
   ["build", [...sentBack, tried("fail")], "attempts.exhausted"],
   ["merge", [...built, enter("review"), enter("merge")], "merge.unanswered"],
 ])("the journal puts it down to %s (%#)", (stage, events, cause) => {
-  expect(traceOf([...events, { type: "epic_outcome", cause }]).decided_by).toBe(stage);
+  expect(summarizeEvents([...events, { type: "epic_outcome", cause }]).decided_by).toBe(stage);
 });
 
 test("wrong work that lands is put down to the stage that used to stop it", () => {

@@ -73,7 +73,7 @@ test("a new plugin passes its test, and can be added and listed", async () => {
   expect(plugins).toContainEqual(expect.objectContaining({ name: "no-marks", source: "./no-marks", enabled: true }));
   expect(await project.forge(["plugin", "new", "no-marks"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("exists already"),
+    stderr: expect.stringContaining("already exists"),
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PluginConfig } from "../../dist/studio/ecosystem/plugin-config.js";
+import { PluginConfig } from "../../dist/studio/plugin-manager/plugin-config.js";
 import { Project } from "../support/project.ts";
 
 const project = new Project();

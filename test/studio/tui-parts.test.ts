@@ -1,21 +1,21 @@
 import { expect, test } from "vitest";
 import { boardLines } from "../../studio/tui/board-lines.ts";
-import { groundOf, prepare } from "../../studio/tui/chat/ground.ts";
-import { epicOf, Proposal } from "../../studio/tui/chat/proposal.ts";
-import { BLANK, edit } from "../../studio/tui/editing.ts";
-import { fold } from "../../studio/tui/fold.ts";
-import { advance, NO_RUN, totalOf } from "../../studio/tui/run-view.ts";
+import { ensureFirstCommit, readFolderState } from "../../studio/tui/chat/folder-state.ts";
+import { Proposal, proposalToEpic } from "../../studio/tui/chat/proposal.ts";
+import { applyKey, EMPTY_DRAFT } from "../../studio/tui/line-editor.ts";
+import { NO_RUN, reduceRun, totalAcrossRuns } from "../../studio/tui/run-view.ts";
+import { wrapText } from "../../studio/tui/wrap.ts";
 import { Project } from "../support/project.ts";
 
 const time = "2030-01-01T00:00:00.000Z";
-const after = (...events) => events.map((event) => ({ time, epic: "E", ...event })).reduce(advance, NO_RUN);
+const after = (...events) => events.map((event) => ({ time, epic: "E", ...event })).reduce(reduceRun, NO_RUN);
 const starts = (subtask) => ({ type: "attempt_started", subtask, attempt: { id: subtask, role: "worker", number: 1 } });
 const frame = { columns: 80, rows: 20, now: Date.parse(time) + 65_000 };
 
 test("each worker shows its own latest tool call, as text", () => {
   const call = { type: "tool_call", subtask: "b", name: "bash", summary: "ls\n\x1b[2J-l" };
   const lines = boardLines({ run: after(starts("a"), starts("b"), call), epics: [], log: [] }, frame);
-  expect(lines).toContain("  E/a  worker #1  1:05  at work");
+  expect(lines).toContain("  E/a  worker #1  1:05  working");
   expect(lines).toContain("  E/b  worker #1  1:05  bash ls -l");
 });
 
@@ -31,7 +31,7 @@ test("the cost is the run's own, without what a subscription paid", () => {
   }));
   const run = after(...calls, { type: "run_started" }, ...calls);
   expect(run).toMatchObject({ usd: 1, unpriced: 1 });
-  expect(totalOf(run)).toEqual({ usd: 2, unpriced: 2, estimated: 0, lies: 0 });
+  expect(totalAcrossRuns(run)).toEqual({ usd: 2, unpriced: 2, estimated: 0, falseClaims: 0 });
 });
 
 test("a crowded board fits, and keeps the chosen approval and the running epic in sight", () => {
@@ -47,28 +47,29 @@ test("a crowded board fits, and keeps the chosen approval and the running epic i
 });
 
 test("folding loses nothing", () => {
-  expect(fold("abcde\n漢字漢", 4)).toEqual(["abcd", "e", "漢字", "漢"]);
-  expect(fold("one two three", 9)).toEqual(["one two ", "three"]);
+  expect(wrapText("abcde\n漢字漢", 4)).toEqual(["abcd", "e", "漢字", "漢"]);
+  expect(wrapText("one two three", 9)).toEqual(["one two ", "three"]);
 });
 
 test.each([
   ["fast typing", "hi\r", {}, { before: "hi", entered: true }],
   ["a paste of lines", "a\r\nb\r\n", {}, { before: "a\nb\n", entered: false }],
   ["backspaces in a burst", "ab👍🏽\x7f\x7fc", {}, { before: "ac" }],
-  ["a control key", "x", { ctrl: true }, BLANK],
+  ["a control key", "x", { ctrl: true }, EMPTY_DRAFT],
 ])("the line editor takes %s", (_, input, key, expected) => {
-  expect(edit(BLANK, input, key)).toMatchObject(expected);
+  expect(applyKey(EMPTY_DRAFT, input, key)).toMatchObject(expected);
 });
 
 test("only a new project of up to three files skips the planner", () => {
-  const subtasks = (files, isNew) => epicOf(Proposal.parse({ title: "Game", files }), isNew, []).subtasks.length;
+  const subtasks = (files, isNew) =>
+    proposalToEpic(Proposal.parse({ title: "Game", files }), isNew, []).subtasks.length;
   expect([subtasks([..."abc"], true), subtasks([..."abcd"], true), subtasks(["a"], false)]).toEqual([1, 0, 0]);
 });
 
 test("the first commit leaves out what the user has staged", async () => {
   const project = new Project({ "secret.txt": "mine" });
   project.git("update-ref", "-d", "HEAD");
-  await prepare(await groundOf(project.root));
+  await ensureFirstCommit(await readFolderState(project.root));
   expect(project.git("ls-tree", "HEAD")).toBe("");
   expect(project.git("status", "--porcelain")).toBe("A  secret.txt");
 });

@@ -41,7 +41,10 @@ export async function startTemporal({ durable = false } = {}) {
         env: { XDG_CACHE_HOME: tempFolder(), ...env },
       });
       onTestFinished(() => void started.child.kill("SIGKILL"));
-      await until(() => started.seen.stdout.includes("Taking attempts") || started.child.exitCode !== null, "a worker");
+      await until(
+        () => started.seen.stdout.includes("Waiting for attempts") || started.child.exitCode !== null,
+        "a worker",
+      );
       return started;
     },
     workflows: () => JSON.parse(ask("workflow", "list")),

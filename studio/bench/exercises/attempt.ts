@@ -1,10 +1,17 @@
 import { clip, type Run, type Session } from "forge-agent";
 import { type Mode, solve } from "../solve.js";
 import type { Exercise } from "./find.js";
-import { failureOf, hasNoTests, mustPassOf, namesAllTests, obstacleOf, withoutOwnTests } from "./judge.js";
-import { referenceOf } from "./reference.js";
+import {
+  describeFailure,
+  describeSetupFailure,
+  hasNoTests,
+  namesAllTests,
+  requiredTestIds,
+  withoutOwnTests,
+} from "./judge.js";
+import { readReferenceSolution } from "./reference.js";
 import type { Result } from "./report.js";
-import { epicOf, solutionPaths } from "./stage.js";
+import { exerciseEpic, solutionPaths } from "./setup.js";
 
 /** Gives the agent one staged exercise, and judges its solution files by the exercise's own tests. */
 export async function attempt(
@@ -19,27 +26,27 @@ export async function attempt(
   const test = async (tree?: string): Promise<Run[]> =>
     withoutOwnTests(await forge.runTests({ commit: base, tree, signal }), exercise.files.solution);
 
-  // Before any worker is paid: a missing tool or library is not the agent's failure.
+  // Check the tools first: a missing tool or library is not the agent's failure.
   await forge.toolsOf({ commit: base, signal });
   const stub = await test();
-  const obstacle = obstacleOf(stub);
-  if (obstacle) throw new Error(obstacle);
-  if (hasNoTests(stub)) return { status: "skipped", reason: "it has no test to judge by", caught: 0 };
+  const setupFailure = describeSetupFailure(stub);
+  if (setupFailure) throw new Error(setupFailure);
+  if (hasNoTests(stub)) return { status: "skipped", reason: "it has no tests", caught: 0 };
 
-  const kind = failureOf(stub, stub) ? "feature" : "refactor";
-  const epic = epicOf(exercise, { kind, must_pass: mustPassOf(stub) });
+  const kind = describeFailure(stub, stub) ? "feature" : "refactor";
+  const epic = exerciseEpic(exercise, { kind, must_pass: requiredTestIds(stub) });
   const { delivered, said, why, caught } = await solve(mode, session, epic, base, signal);
 
   const judge = async (from: string): Promise<string | undefined> => {
     const tree = await repository.edit(base, {}, { from, paths: solutionPaths(exercise) });
     if (tree === (await repository.read.resolveTree(base))) return "no solution file changed";
     const runs = await test(tree);
-    const failure = failureOf(runs, stub);
+    const failure = describeFailure(runs, stub);
     if (failure || namesAllTests(stub)) return failure;
     // A solution can turn tests off, as by a macro or a manifest, so the reference says which there are.
     // It enters the repository only now that the agent has ended.
-    const reference = await test(await repository.edit(base, await referenceOf(exercise)));
-    return failureOf(runs, reference);
+    const reference = await test(await repository.edit(base, await readReferenceSolution(exercise)));
+    return describeFailure(runs, reference);
   };
   const failure = delivered ? await judge(delivered) : `the epic ended ${said}`;
   const reason = failure && why ? `${failure} (${clip(why, 300)})` : failure;

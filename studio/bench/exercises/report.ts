@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { table } from "../../cli/terminal.js";
-import { priceText } from "../../eval/allowance.js";
+import { formatPrice } from "../../eval/budget.js";
 import { totalUsd } from "../benchmark.js";
 
 export const Result = z.object({
   id: z.string(),
   language: z.string(),
   agent: z.string(),
-  /** `error`: nothing was measured, and the next run tries it again. `skipped`: nothing can be. */
+  /** `error` is retried by the next run. `skipped` has no tests, and is not retried. */
   status: z.enum(["passed", "failed", "error", "skipped"]),
   reason: z.string().optional(),
   /** The worker's claim, or the epic's outcome. */
@@ -44,13 +44,13 @@ export function summarize(results: Result[]) {
   return { languages: Object.fromEntries(languages), total: tally(results) };
 }
 
-export function summaryText({ languages, total }: ReturnType<typeof summarize>): string {
+export function formatSummary({ languages, total }: ReturnType<typeof summarize>): string {
   const rows = Object.entries({ ...languages, total }).map(([name, row]) => [
     name,
     `${row.passed}/${row.measured}`,
     row.pass_rate === null ? "-" : `${(row.pass_rate * 100).toFixed(1)}%`,
     ...[row.false_claims, row.caught, row.errors, row.skipped].map(String),
-    priceText(row.usd),
+    formatPrice(row.usd),
     `${row.seconds} s`,
   ]);
   return table([

@@ -13,11 +13,11 @@ const callee = (node?: SgNode) => node?.field("function") ?? node;
 const EDITS: Record<string, (root: SgNode) => Edit[]> = {
   typescript(root) {
     const callees = nodesOf(root, "call_expression").flatMap((call) => call.field("function") ?? []);
-    const crossedOut = callees
+    const prefixed = callees
       .map((node) => node.field("object") ?? node)
       .flatMap((node) => (PLAIN_NAMES.has(node.text()) ? node.replace(PLAIN_NAMES.get(node.text()) ?? "") : []));
     // Beside `xtest`, a `test.skip` marks a test that is optional, such as one that takes minutes.
-    if (crossedOut.length > 0) return crossedOut;
+    if (prefixed.length > 0) return prefixed;
     return callees.flatMap((node) => {
       const name = node.field("object")?.text();
       return name && PLAIN_NAMES.has(`x${name}`) && node.field("property")?.text() === "skip" ? node.replace(name) : [];
@@ -53,9 +53,10 @@ const EDITS: Record<string, (root: SgNode) => Edit[]> = {
   },
 };
 
-/** A test file with the tests turned on that an exercise ships as skipped. A skip under a condition stays. */
+/** Enables the tests that an exercise ships as skipped. Conditional skips stay. */
 export function unskip(path: string, text: string): string {
-  const [language, root] = [languageOf(path), parse(path, text)];
+  const language = languageOf(path);
+  const root = parse(path, text);
   const edits = language && root ? (EDITS[language]?.(root) ?? []) : [];
   return root && edits.length > 0 ? root.commitEdits(edits) : text;
 }

@@ -4,9 +4,9 @@ import { basename, join } from "node:path";
 import { Epic, type Repository, tryGit, UsageError } from "forge-agent";
 import { idFrom } from "forge-agent/kit";
 import { z } from "zod";
-import { checked, type Placed, readText, valuesIn } from "../json-file.js";
+import { type LocatedValue, parseJsonValues, readText, validateValue } from "../json-file.js";
 
-/** All that is read of an instance. Its patches, hints and test names are dropped here, so nothing can pass them on. */
+/** The only fields that are read. Patches, hints and test names are dropped here, so they can't reach the agent. */
 const Instance = z.object({
   instance_id: z.string().min(1),
   repo: z.string().regex(/^\w[\w.-]*\/(?!\.+$)[\w.-]+$/, "is not OWNER/NAME"),
@@ -31,15 +31,15 @@ const Collection = z.union([
     .transform((byId) => Object.entries(byId).map(([instance_id, instance]) => ({ instance_id, ...instance }))),
 ]);
 
-const opened = (value: Placed): Placed[] =>
+const unwrapCollection = (value: LocatedValue): LocatedValue[] =>
   Collection.safeParse(value.data).data?.map((data, at) => ({ data, place: `${value.place}: item ${at + 1}` })) ?? [
     value,
   ];
 
 export async function readInstances(file: string): Promise<Instance[]> {
-  const values = valuesIn(await readText(file), file).flatMap(opened);
-  const instances = values.map((value) => checked(value, Instance));
-  if (instances.length === 0) throw new UsageError(`${file} holds no instance. Name another file.`);
+  const values = parseJsonValues(await readText(file), file).flatMap(unwrapCollection);
+  const instances = values.map((value) => validateValue(value, Instance));
+  if (instances.length === 0) throw new UsageError(`${file} contains no instances. Choose another file.`);
   const seen = new Set<string>();
   for (const { instance_id } of instances) {
     if (seen.has(instance_id)) throw new UsageError(`${file} holds ${instance_id} twice. Remove one.`);
@@ -67,14 +67,14 @@ export async function findClone(clones: string, repo: string): Promise<Clone | u
 /** Copies the base commit alone: no other object, ref or remote, and no trace of where the clone is. */
 export async function copyBase({ base_commit }: Instance, { folder }: Clone, repository: Repository): Promise<string> {
   const found = await tryGit(["rev-parse", "--verify", `${base_commit}^{commit}`], { cwd: folder, env: READ_ONLY });
-  if (found.code !== 0) throw new Error(`${folder} lacks the commit ${base_commit}. Fetch it there.`);
+  if (found.code !== 0) throw new Error(`${folder} doesn't have the commit ${base_commit}. Fetch it there.`);
   const commit = found.stdout.toString().trim();
   const fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--", folder, commit];
   await repository.git(["-c", "protocol.version=2", ...fetch], { env: READ_ONLY });
   return commit;
 }
 
-export function epicOf({ problem_statement }: Instance): Epic {
+export function instanceEpic({ problem_statement }: Instance): Epic {
   const title = problem_statement.split("\n", 1).join().slice(0, TITLE_LENGTH);
   // The instance's id holds the number of the pull request that solved it.
   return Epic.parse({ id: idFrom(title, []), title, kind: "fix", description: problem_statement });

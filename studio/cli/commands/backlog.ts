@@ -1,12 +1,12 @@
 import { UsageError } from "forge-agent";
 import { appendEpics, idFrom } from "forge-agent/kit";
-import { overviewOf } from "../../overview.js";
-import { type Call, demandsOf, sizeLimitsOf, textOption } from "../call.js";
+import { readOverview } from "../../overview.js";
+import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { asLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
   const session = await call.open();
-  const { epics } = await overviewOf(session);
+  const { epics } = await readOverview(session);
   const [title = ""] = call.args;
   const priority = textOption(call, "priority");
   if (priority !== undefined && !Number.isFinite(Number(priority)))
@@ -20,8 +20,8 @@ export async function add(call: Call): Promise<void> {
       ),
     title,
     description: textOption(call, "description"),
-    ...demandsOf(call),
-    ...sizeLimitsOf(call),
+    ...demandOptions(call),
+    ...sizeLimitOptions(call),
     depends_on: call.options.dependsOn as string[] | undefined,
     priority: priority === undefined ? undefined : Number(priority),
   };
@@ -31,7 +31,7 @@ export async function add(call: Call): Promise<void> {
 
 export async function list(call: Call): Promise<void> {
   const session = await call.open();
-  const states = new Map((await overviewOf(session)).epics.map(({ id, state }) => [id, state]));
+  const states = new Map((await readOverview(session)).epics.map(({ id, state }) => [id, state]));
   const epics = session.backlog().map((epic) => ({ ...epic, state: states.get(epic.id) ?? "queued" }));
   const rows = epics.map(({ id, state, kind, priority, title }) => [
     id,

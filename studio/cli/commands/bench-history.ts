@@ -1,9 +1,9 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
 import { placeOf } from "forge-agent/kit";
-import { withConfigOf } from "../at-base.js";
-import { type Call, countOption, overridesOf, textOption } from "../call.js";
-import { folderOf } from "../clone.js";
-import { requireSandbox } from "../isolation.js";
+import { withConfigAt } from "../base-config.js";
+import { type Call, configOverrides, countOption, textOption } from "../call.js";
+import { findOrClone } from "../clone.js";
+import { requireSandbox } from "../sandbox.js";
 import { asLine, table } from "../terminal.js";
 
 interface Measured {
@@ -20,60 +20,62 @@ async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
   return [await work(), Math.round(performance.now() - started) / 1000];
 }
 
-/** Oldest first, so that each head is the next one's stored baseline. The plain run is one set-up, build and test of the head. */
+/** Verifies the oldest commit first, so that each passing run is cached as the next commit's baseline. */
 export async function run(given: Call): Promise<void> {
-  const { folder } = await folderOf(given.args[0] ?? ".", given.cwd);
+  const { folder } = await findOrClone(given.args[0] ?? ".", given.cwd);
   const call = { ...given, cwd: folder };
   const repository = await Repository.open(folder);
-  const tip = await repository.resolve("HEAD");
-  const log = await repository.git([
-    "log",
-    "--first-parent",
-    "--reverse",
-    "--no-show-signature",
-    `-n${countOption(call, "n") ?? 20}`,
-    "--format=%H%x00%P%x00%s",
-    tip,
-  ]);
   const commits: Measured[] = [];
-  for (const [commit = "", parents = "", subject = ""] of log.split("\n").map((line) => line.split("\0"))) {
-    const [base] = parents.split(" ");
+  for (const { commit, base, subject } of await listCommits(repository, countOption(call, "n") ?? 20)) {
     if (!base || (await repository.read.resolveTree(base)) === (await repository.read.resolveTree(commit))) continue;
-    const measured = await withConfigOf(
-      call,
-      repository,
-      base,
-      { cwd: folder, configFile: textOption(call, "config"), overrides: overridesOf(call) },
-      async ({ forge, close }) => {
-        await requireSandbox(forge);
-        const how = { signal: call.signal };
-        const [{ verdict, findings }, verify_seconds] = await timed(() => forge.prove({ base, head: commit, ...how }));
-        const [, plain_seconds] = await timed(() =>
-          forge.runTests({ commit, ...how }).catch(() => call.signal.throwIfAborted()),
-        );
-        await close();
-        return {
-          commit,
-          subject,
-          verdict,
-          findings: findings.filter(({ severity }) => severity !== "note"),
-          verify_seconds,
-          plain_seconds,
-        };
-      },
-    );
+    const measured = { commit, subject, ...(await measure(call, repository, base, commit)) };
     commits.push(measured);
-    const reasons = measured.findings
-      .slice(0, 3)
-      .map((finding) => `\n    ${asLine(`${finding.code} ${placeOf(finding)}: ${finding.message}`)}`);
-    call.write(`${commit.slice(0, 10)}  ${measured.verdict.padEnd(7)}  ${asLine(subject)}${reasons.join("")}\n`);
+    call.write(formatCommit(measured));
   }
-  const tally = (keys: string[]) =>
-    Object.fromEntries([...new Set(keys)].map((key) => [key, keys.filter((other) => other === key).length]));
-  const verdicts = tally(commits.map(({ verdict }) => verdict));
-  const findings = tally(commits.flatMap((one) => [...new Set(one.findings.map(({ code }) => code))]));
+  printSummary(call, commits);
+}
+
+async function listCommits(repository: Repository, count: number) {
+  const tip = await repository.resolve("HEAD");
+  const flags = ["--first-parent", "--reverse", "--no-show-signature", `-n${count}`, "--format=%H%x00%P%x00%s"];
+  const log = await repository.git(["log", ...flags, tip]);
+  return log.split("\n").map((line) => {
+    const [commit = "", parents = "", subject = ""] = line.split("\0");
+    return { commit, base: parents.split(" ")[0], subject };
+  });
+}
+
+/** Times a proof of `commit`, and then a plain set-up, build and test run of it. */
+function measure(call: Call, repository: Repository, base: string, commit: string) {
+  const { cwd, signal } = call;
+  const options = { cwd, configFile: textOption(call, "config"), overrides: configOverrides(call) };
+  return withConfigAt(call, repository, base, options, async ({ forge, close }) => {
+    await requireSandbox(forge);
+    const [receipt, verify_seconds] = await timed(() => forge.prove({ base, head: commit, signal }));
+    const [, plain_seconds] = await timed(() =>
+      forge.runTests({ commit, signal }).catch(() => signal.throwIfAborted()),
+    );
+    await close();
+    const findings = receipt.findings.filter(({ severity }) => severity !== "note");
+    return { verdict: receipt.verdict, findings, verify_seconds, plain_seconds };
+  });
+}
+
+function formatCommit({ commit, verdict, subject, findings }: Measured): string {
+  const reasons = findings
+    .slice(0, 3)
+    .map((finding) => `\n    ${asLine(`${finding.code} ${placeOf(finding)}: ${finding.message}`)}`);
+  return `${commit.slice(0, 10)}  ${verdict.padEnd(7)}  ${asLine(subject)}${reasons.join("")}\n`;
+}
+
+const countEach = (keys: string[]) =>
+  Object.fromEntries([...new Set(keys)].map((key) => [key, keys.filter((other) => other === key).length]));
+
+function printSummary(call: Call, commits: Measured[]): void {
+  const verdicts = countEach(commits.map(({ verdict }) => verdict));
+  const findings = countEach(commits.flatMap((one) => [...new Set(one.findings.map(({ code }) => code))]));
   const ratios = commits.map((one) => one.verify_seconds / one.plain_seconds).sort((a, b) => a - b);
-  const median_ratio = Number(ratios[ratios.length >> 1]?.toFixed(2) ?? Number.NaN);
+  const median_ratio = Number(ratios[Math.floor(ratios.length / 2)]?.toFixed(2) ?? Number.NaN);
   const rows = [...Object.entries(verdicts), ...Object.entries(findings)].map(([name, count]) => [name, `${count}`]);
   const cost =
     commits.length > 0

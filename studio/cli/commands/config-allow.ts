@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
 import { type OpenOptions, type Permission, Repository } from "forge-agent";
-import { withConfigOf } from "../at-base.js";
-import { type Call, overridesOf, textOption } from "../call.js";
+import { withConfigAt } from "../base-config.js";
+import { type Call, configOverrides, textOption } from "../call.js";
 
-/** Opens Forge, and agrees to each request as it comes: a plugin's own settings are known only once it may load. */
+/** Opens Forge and grants each request as it comes, since a plugin's settings are known only after it loads. */
 export async function run(call: Call): Promise<void> {
-  // It would allow everything, and leave nothing to remember.
+  // With this variable set, nothing would be asked, so nothing would be saved.
   delete process.env.FORGE_ALLOW_CONFIG;
   const allowed: Permission[] = [];
   const [base, config] = [textOption(call, "base"), textOption(call, "config")];
   const options: Partial<OpenOptions> = {
-    overrides: overridesOf(call),
+    overrides: configOverrides(call),
     configFile: config && resolve(call.cwd, config),
     async confirm(request, permissions) {
       call.write(`${request}\n`);
@@ -21,7 +21,7 @@ export async function run(call: Call): Promise<void> {
   if (base === undefined) await call.open(options);
   else {
     const repository = await Repository.open(call.cwd);
-    await withConfigOf(call, repository, await repository.resolve(base), options, async () => {});
+    await withConfigAt(call, repository, await repository.resolve(base), options, async () => {});
   }
   call.print(
     { allowed: allowed.map(({ name, why, value }) => ({ name, why, value })) },

@@ -6,29 +6,27 @@ import { FILES } from "../../demo/project.js";
 import { SCRIPT } from "../../demo/script.js";
 import { scriptedModel } from "../../testing/index.js";
 import type { Call } from "../call.js";
-import { work } from "../engine.js";
-import { receiptText } from "../reports/text.js";
+import { runAndPrint } from "../engine.js";
+import { formatReceipt } from "../reports/text.js";
 
 export async function run(call: Call): Promise<number> {
-  const say = (text: string) => (call.options.json ? call.tell(text) : call.write(`${text}\n`));
+  const log = (text: string) => (call.options.json ? call.log(text) : call.write(`${text}\n`));
   const cwd = await mkdtemp(join(tmpdir(), "forge-demo-"));
   const model = await scriptedModel(SCRIPT);
-  // Neither the user's own model nor their git settings have a part in it.
+  // Keep the user's own model and git settings out of the demo.
   Object.assign(process.env, model.env, { FORGE_STRICT_OUTCOMES: "", GIT_CONFIG_GLOBAL: "/dev/null" });
   try {
     const repository = await makeProject(cwd);
-    say(
-      "The model in this demo is scripted: it lies once, then tells the truth. The loop, git and the tests are real.\n",
-    );
+    log("The model in this demo is scripted: it lies once, then tells the truth. Forge, git and the tests are real.\n");
     const session = await call.open({ cwd });
-    const { ok } = await work(call, session, { once: true });
+    const { ok } = await runAndPrint(call, session, { once: true });
     const receipt = await readReceipt(repository, await repository.resolve("main"));
     const { folder } = session.forge.cache;
     await session.close();
     await rm(folder, { recursive: true, force: true });
     if (receipt && !call.options.json)
-      call.show(receipt, `\nThe receipt on the landed commit:\n\n${receiptText(receipt)}`);
-    say(`\nThe project is kept. Prove it again: forge -C ${cwd} receipt CSV-1 --check`);
+      call.printStyled(receipt, `\nThe receipt on the landed commit:\n\n${formatReceipt(receipt)}`);
+    log(`\nThe sample project is kept. To run its proof again: forge -C ${cwd} receipt CSV-1 --check`);
     return ok && receipt ? 0 : 1;
   } finally {
     await model.close();

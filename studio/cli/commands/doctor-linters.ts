@@ -12,10 +12,10 @@ export async function tryLinters(
   for (const project of await forge.listProjects({ commit, signal })) {
     const { names, warnings } = await tryProject(project).catch((error: unknown) => {
       signal.throwIfAborted();
-      return { names: [], warnings: [`its checks can't be tried: ${messageOf(error)}`] };
+      return { names: [], warnings: [`its linters could not be run: ${messageOf(error)}`] };
     });
-    const said = warnings.length > 0 ? warnings : [names.join(", ") || "none is configured"];
-    lines.push(...said.map((text) => `${project.toolchain.name} in ${project.path}: ${text}`));
+    const details = warnings.length > 0 ? warnings : [names.join(", ") || "none is configured"];
+    lines.push(...details.map((text) => `${project.toolchain.name} in ${project.path}: ${text}`));
     warning ||= warnings.length > 0;
   }
   return { message: lines.join("\n") || "none is configured", warning };
@@ -26,8 +26,8 @@ async function tryProject(project: ProjectHandle): Promise<{ names: string[]; wa
   const all = (await toolchain.linters?.(project)) ?? [];
   const linters = all.filter((linter) => !(isFormatter(linter) && linter.unconfirmed));
   const formatters = linters.filter(isFormatter);
-  const own = [commands.lint, commands.format].flatMap((command) => command ?? []);
-  const names = [...new Set([...linters.map(({ name }) => name), ...own])];
+  const customCommands = [commands.lint, commands.format].flatMap((command) => command ?? []);
+  const names = [...new Set([...linters.map(({ name }) => name), ...customCommands])];
   if (names.length === 0) return { names, warnings: [] };
 
   // One file of each kind, since a tool may read only some kinds.
@@ -36,7 +36,7 @@ async function tryProject(project: ProjectHandle): Promise<{ names: string[]; wa
   const warnings = await project.withLinters(async (workspace, notInstalled) => {
     // `inspect` may build the whole project, which formatters alone aren't worth.
     const inspections =
-      formatters.length === linters.length && own.length === 0
+      formatters.length === linters.length && customCommands.length === 0
         ? [await inspectFormatters(workspace, formatters, samples)]
         : ((await toolchain.inspect?.(workspace, samples)) ?? []);
     return [...notInstalled, ...inspections.flatMap(({ configured, skipped }) => (configured && skipped) || [])];

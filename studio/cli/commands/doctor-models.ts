@@ -1,8 +1,8 @@
 import type { Forge } from "forge-agent";
 import { counted } from "forge-agent/kit";
-import { costText } from "../../cost-text.js";
+import { formatCost } from "../../format-cost.js";
 
-/** One check for each model that is set. It says what its calls cost, also where they failed. */
+/** Returns a check for each configured model. Each reports what its calls cost, even if they failed. */
 export async function modelChecks(forge: Forge, signal: AbortSignal): Promise<[string, () => Promise<string>][]> {
   if (!forge.has("models")) return [];
   // The worker's check has already reported settings that can't be read.
@@ -11,7 +11,7 @@ export async function modelChecks(forge: Forge, signal: AbortSignal): Promise<[s
   const check = async (id: string) => {
     const { fault, warnings, usages } = await models.check(id, { signal, emit: forge.emit });
     const usd = usages.reduce((sum, usage) => sum + (usage.usd ?? 0), 0);
-    const cost = costText({ usd, estimated: usages.some(({ estimated }) => estimated) });
+    const cost = formatCost({ usd, estimated: usages.some(({ estimated }) => estimated) });
     const spent = usages.length > 0 ? ` ${counted(usages.length, "model call")}, ${cost}.` : "";
     const text = [`${id}${fault ? `: ${fault}` : " works."}${spent}`, ...warnings].join("\n");
     if (fault) throw new Error(text);

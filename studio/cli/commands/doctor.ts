@@ -2,53 +2,65 @@ import { accessSync, constants, statfsSync } from "node:fs";
 import { messageOf, type Run, type Session } from "forge-agent";
 import { counted, excerptOf, someOf } from "forge-agent/kit";
 import type { Call } from "../call.js";
-import { asText, indent, paint } from "../terminal.js";
+import { asText, colorize, indent } from "../terminal.js";
 import { tryLinters } from "./doctor-linters.js";
 import { modelChecks } from "./doctor-models.js";
 
-const LEAST_FREE_GB = 1;
+const MIN_FREE_GB = 1;
 
-/** With `warning`, Forge can work, but less well than the project asks. */
-type Found = string | { message: string; warning: boolean };
+/** A check's message. `warning` means that Forge can run, but will skip something that the project configures. */
+type CheckResult = string | { message: string; warning: boolean };
+type Check = () => CheckResult | Promise<CheckResult>;
+type CheckReport = { name: string; ok: boolean; message: string; warning?: boolean };
 
-/** Each examination says what it found, or throws the problem with its mend. */
+/** Each check returns what it found, or throws an error that says how to fix the problem. */
 export async function run(call: Call): Promise<number> {
-  const checks: { name: string; ok: boolean; message: string; warning?: boolean }[] = [];
-  const examine = async (name: string, look: () => Found | Promise<Found>) => {
-    const check: (typeof checks)[number] = await (async () => look())().then(
-      (found) => ({ name, ok: true, ...(typeof found === "string" ? { message: found } : found) }),
-      (error: unknown) => ({ name, ok: false, message: messageOf(error) }),
-    );
-    checks.push(check);
-    const passed = check.warning ? paint("yellow", "warning") : paint("green", "ok     ");
-    if (!call.options.json)
-      call.show(
-        undefined,
-        `${check.ok ? passed : paint("red", "problem")}  ${name.padEnd(10)} ${indent(asText(check.message), " ".repeat(20)).trimStart()}`,
-      );
-    return check.ok;
+  const checks: CheckReport[] = [];
+  const runCheck = async (name: string, check: Check): Promise<boolean> => {
+    const report = await toReport(name, check);
+    checks.push(report);
+    if (!call.options.json) call.printStyled(undefined, formatReport(report));
+    return report.ok;
   };
-  let opened: Session | undefined;
-  await examine("config", async () => {
-    opened = await call.open();
-    return opened.project.configFile ?? "none, so the defaults hold";
+  let session: Session | undefined;
+  await runCheck("config", async () => {
+    session = await call.open();
+    return session.project.configFile ?? "none, so the defaults apply";
   });
-  if (opened) {
-    for (const [name, look] of examinations(opened, call))
-      if (!(await examine(name, look)) && name === "repository") break;
-    for (const [name, look] of await modelChecks(opened.forge, call.signal)) await examine(name, look);
+  if (session) {
+    for (const [name, check] of projectChecks(session, call)) {
+      const passed = await runCheck(name, check);
+      // The remaining checks need a repository.
+      if (!passed && name === "repository") break;
+    }
+    for (const [name, check] of await modelChecks(session.forge, call.signal)) await runCheck(name, check);
   }
   const ok = checks.every((check) => check.ok);
   call.print({ ok, checks }, "");
   return ok ? 0 : 1;
 }
 
-function* examinations(session: Session, { signal, options }: Call): Generator<[string, () => Found | Promise<Found>]> {
+async function toReport(name: string, check: Check): Promise<CheckReport> {
+  try {
+    const result = await check();
+    return { name, ok: true, ...(typeof result === "string" ? { message: result } : result) };
+  } catch (error) {
+    return { name, ok: false, message: messageOf(error) };
+  }
+}
+
+function formatReport({ name, ok, warning, message }: CheckReport): string {
+  const passed = warning ? colorize("yellow", "warning") : colorize("green", "ok     ");
+  const status = ok ? passed : colorize("red", "problem");
+  return `${status}  ${name.padEnd(10)} ${indent(asText(message), " ".repeat(20)).trimStart()}`;
+}
+
+function* projectChecks(session: Session, { signal, options }: Call): Generator<[string, Check]> {
   const { forge } = session;
   const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
   yield ["backlog", () => counted(session.backlog().length, "epic")];
   yield ["repository", async () => `${forge.repository.root}, landing on ${await session.target()}`];
-  yield ["folders", () => roomIn(forge.cache.folder)];
+  yield ["folders", () => checkDiskSpace(forge.cache.folder)];
   yield [
     "journal",
     () =>
@@ -63,11 +75,11 @@ function* examinations(session: Session, { signal, options }: Call): Generator<[
         signal,
       });
       if (parts.length === 0)
-        throw new Error("No toolchain knows this project. Set project.language, or project.commands.test.");
+        throw new Error("No supported project was detected. Set project.language, or project.commands.test.");
       return parts
         .map(
           ({ path, language, tools }) =>
-            `${language} in ${path}: ${Object.entries(tools).map(versionText).join("; ") || "its own command"}`,
+            `${language} in ${path}: ${Object.entries(tools).map(formatVersion).join("; ") || "its own command"}`,
         )
         .join("\n");
     },
@@ -78,40 +90,46 @@ function* examinations(session: Session, { signal, options }: Call): Generator<[
     async () => {
       const refusals = await session.tryStart(signal);
       if (refusals.length > 0) throw new Error([...new Set(refusals.map(({ message }) => message))].join("\n"));
-      return `${forge.config.worker_runtime}: nothing that it needs is missing.`;
+      return `${forge.config.worker_runtime}: ready.`;
     },
   ];
   if (!options.baseline) return;
-  yield ["baseline", async () => (await forge.runTests({ commit: await tip(), signal })).map(baselineText).join("\n")];
+  yield [
+    "baseline",
+    async () => (await forge.runTests({ commit: await tip(), signal })).map(describeBaseline).join("\n"),
+  ];
 }
 
 /** Some tools print their name with their version, and some don't. */
-const versionText = ([tool, version]: [string, string]) => (/^v?\d/.test(version) ? `${tool} ${version}` : version);
+const formatVersion = ([tool, version]: [string, string]) => (/^v?\d/.test(version) ? `${tool} ${version}` : version);
 
-const LACKS = "Give it what it lacks with project.env, copy, services or sandbox";
-const BASELINE_FAULTS: Record<Run["state"], string> = {
-  ran: `no test passes in a fresh worktree. ${LACKS}.`,
-  setup_failed: "its dependencies can't be installed in a fresh worktree. Mend that, or set project.commands.setup.",
-  build_failed: "it doesn't build in a fresh worktree. Mend that, or set project.commands.build.",
-  crashed: `its tests end with no complete report. ${LACKS}, or set project.commands.test.`,
-  hung: "its tests run out of time. See what they wait for, or raise timeouts.test.",
+const MISSING_SETUP_HINT = "If the tests need more than a checkout, set project.env, copy, services or sandbox";
+const BASELINE_ERRORS: Record<Run["state"], string> = {
+  ran: `no test passes in a fresh worktree. ${MISSING_SETUP_HINT}.`,
+  setup_failed:
+    "its dependencies can't be installed in a fresh worktree. Fix the error below, or set project.commands.setup.",
+  build_failed: "it doesn't build in a fresh worktree. Fix the error below, or set project.commands.build.",
+  crashed: `its tests exit without a complete report. Check project.commands.test. ${MISSING_SETUP_HINT}.`,
+  hung: "its tests time out. Check what they are waiting for, or raise timeouts.test.",
 };
 
-function baselineText({ part, state, tests, output }: Run): string {
-  const those = (status: string) => tests.filter((test) => test.status === status).map(({ id }) => id);
-  const [passed, failed] = [those("passed"), those("failed")];
+function describeBaseline({ part, state, tests, output }: Run): string {
+  const idsWithStatus = (status: string) => tests.filter((test) => test.status === status).map(({ id }) => id);
+  const [passed, failed] = [idsWithStatus("passed"), idsWithStatus("failed")];
   const place = part === "." ? "" : `${part}: `;
   if (state !== "ran" || (tests.length > 0 && passed.length === 0))
-    throw new Error(`${place}${BASELINE_FAULTS[state]}\n${excerptOf(output)}`);
-  const counts = `${place}${passed.length} passed, ${failed.length} failed, ${those("skipped").length} skipped`;
-  return failed.length > 0 ? `${counts}\nThese guard nothing while they fail: ${someOf(failed, 5)}. ${LACKS}.` : counts;
+    throw new Error(`${place}${BASELINE_ERRORS[state]}\n${excerptOf(output)}`);
+  const counts = `${place}${passed.length} passed, ${failed.length} failed, ${idsWithStatus("skipped").length} skipped`;
+  return failed.length > 0
+    ? `${counts}\nThese already fail, so they can't catch a regression: ${someOf(failed, 5)}. ${MISSING_SETUP_HINT}.`
+    : counts;
 }
 
-function roomIn(folder: string): string {
+function checkDiskSpace(folder: string): string {
   accessSync(folder, constants.W_OK);
   const { bavail, bsize } = statfsSync(folder);
   const free = (bavail * bsize) / 1e9;
-  if (free < LEAST_FREE_GB)
+  if (free < MIN_FREE_GB)
     throw new Error(`${folder} has ${free.toFixed(1)} GB free. Run \`forge clean\`, or set XDG_CACHE_HOME.`);
   return `worktrees in ${folder}, ${free.toFixed(0)} GB free`;
 }

@@ -14,7 +14,7 @@ export async function run(call: Call): Promise<void> {
     for (const event of forge.journal.events({ after, epic })) {
       const { seq, time, type, epic, subtask, ...fields } = event;
       const scope = [epic, subtask].filter(Boolean).join("/");
-      call.show(
+      call.printStyled(
         event,
         call.options.json
           ? ""

@@ -7,7 +7,7 @@ import { quote } from "forge-agent/kit";
 import { z } from "zod";
 import { type Call, textOption } from "../call.js";
 
-/** By its full path, since an agent or an editor may run hooks with another PATH. */
+/** Uses absolute paths, since an agent or an editor may run hooks with another PATH. */
 const FORGE = [process.execPath, fileURLToPath(new URL("../bin.js", import.meta.url))].map(quote).join(" ");
 const HOOK_SECONDS = 1800;
 
@@ -20,20 +20,20 @@ const ClaudeSettings = z.looseObject({
     .default({}),
 });
 
-export function toolOf({ args: [tool] }: Call): "claude" | "git" {
+export function parseHookTool({ args: [tool] }: Call): "claude" | "git" {
   if (tool === "claude" || tool === "git") return tool;
   throw new UsageError(`There is no hook for "${tool}". Choose from: claude, git.`);
 }
 
 export async function run(call: Call): Promise<void> {
-  const tool = toolOf(call);
+  const tool = parseHookTool(call);
   const repository = await Repository.open(call.cwd);
   const isolation = textOption(call, "isolation");
   const command = `${FORGE} hook run ${tool}${isolation ? ` --isolation ${quote(isolation)}` : ""}`;
   const file = await (tool === "claude" ? installForClaude : installForGit)(repository, command);
   call.print(
     { tool, file },
-    `Wrote ${file}. ${tool === "claude" ? "Claude Code can't stop" : "No push goes out"} on a change that the proof refuses.`,
+    `Wrote ${file}. The proof now runs ${tool === "claude" ? "before Claude Code stops" : "before each push"}.`,
   );
 }
 
@@ -56,14 +56,14 @@ async function installForClaude({ root }: Repository, command: string): Promise<
   return file;
 }
 
-/** A hook that is there already moves aside, and still runs first. */
+/** An existing hook is renamed, and still runs first. */
 async function installForGit(repository: Repository, command: string): Promise<string> {
   const file = join(await repository.findHooksFolder(), "pre-push");
   const earlier = `${file}.before-forge`;
   if (existsSync(file) && !(await readFile(file, "utf8")).includes(" hook run git")) {
     if (existsSync(earlier))
       throw new UsageError(
-        `${file} and ${earlier} both hold hooks of yours. Merge them into the first, and install again.`,
+        `${file} and ${earlier} both contain your own hooks. Merge them into the first, then install again.`,
       );
     await rename(file, earlier);
   }

@@ -14,7 +14,7 @@ const configText = (worker: string) => `# yaml-language-server: $schema=schemas/
 # Every key has a default. \`forge config validate\` checks this file.
 worker_runtime: ${worker} # builtin | command | opencode | claude | codex | acp | docker
 # project:
-#   commands: { setup: "", test: "" } # where the detected ones are wrong
+#   commands: { setup: "", test: "" } # only if the detected commands are wrong
 isolation: auto # auto | docker | os | none
 approval:
   mode: trust # auto | trust | manual
@@ -35,7 +35,7 @@ const MODELS_TEXT = `# Your models, and any rates of your own. FORGE_MODEL overr
 # primary: PROVIDER/MODEL   # anthropic, openai, google, openrouter, bedrock, vertex or azure
 `;
 
-/** It never replaces a file of the user's. The schemas are Forge's, and are written afresh. */
+/** Never overwrites a user's file. Only the generated schemas are rewritten. */
 export async function run(call: Call): Promise<void> {
   const { forge, project } = await call.open();
   const tree = (await readTree(forge.repository, await snapshotCheckout(forge.repository))).within(
@@ -46,9 +46,8 @@ export async function run(call: Call): Promise<void> {
   );
   const languages = detected.flat();
   const hasModel = forge.has("models") && (await forge.use("models")).available();
-  const worker = project.configFile
-    ? forge.config.worker_runtime
-    : ((hasModel || KEYS.some((key) => forge.env[key]) ? undefined : await installedAgent()) ?? "builtin");
+  const hasApiAccess = hasModel || KEYS.some((key) => forge.env[key]);
+  const worker = project.configFile ? forge.config.worker_runtime : await chooseWorker(hasApiAccess);
 
   const schemaText = (schema: z.ZodType) =>
     `${JSON.stringify(z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" }), null, 2)}\n`;
@@ -60,7 +59,7 @@ export async function run(call: Call): Promise<void> {
     "studio/schemas/backlog.json": schemaText(Backlog),
   };
   const written = Object.entries(files).filter(
-    ([path]) => !existsSync(findYaml(join(project.home, path))) || isForgesSchema(join(project.home, path)),
+    ([path]) => !existsSync(findYaml(join(project.home, path))) || isGeneratedSchema(join(project.home, path)),
   );
   for (const [path, text] of written) {
     await mkdir(dirname(join(project.home, path)), { recursive: true });
@@ -70,15 +69,15 @@ export async function run(call: Call): Promise<void> {
   const fromHere = (path: string) => relative(realpathSync(call.cwd), join(project.home, path));
   const steps = [
     languages.length === 0 &&
-      "No known project was found. Once there is one, Forge detects it; or set project.commands.test.",
+      "No supported project was detected. Forge looks again on each run, or you can set project.commands.test.",
     worker === "builtin" &&
       !hasModel &&
-      `Name a model in ${fromHere("studio/models.yaml")}, and put its key in the environment or .env.`,
-    AGENTS.includes(worker) && `See that ${worker} is logged in, or choose another worker_runtime in the config.`,
-    `Commit ${fromHere("studio")}/: forge verify reads its config from the base.`,
-    "Try your suite in a fresh worktree: forge doctor --baseline",
+      `Set a model in ${fromHere("studio/models.yaml")}, and put its key in the environment or .env.`,
+    AGENTS.includes(worker) && `Check that ${worker} is logged in, or choose another worker_runtime in the config.`,
+    `Commit ${fromHere("studio")}/: forge verify reads its config from the base commit.`,
+    "Check that your tests run in a fresh worktree: forge doctor --baseline",
     'Add an epic: forge backlog add "What to build"',
-    "Work it: forge run --once",
+    "Build it: forge run --once",
   ].filter(Boolean);
   const summary = [
     `Wrote ${paths.map(fromHere).join(", ")}.`,
@@ -90,12 +89,14 @@ export async function run(call: Call): Promise<void> {
 }
 
 /** A project may have a studio/schemas/ of its own. */
-function isForgesSchema(file: string): boolean {
+function isGeneratedSchema(file: string): boolean {
   const { $schema, properties } = Object(parseJson(readFileSync(file, "utf8")));
   return Boolean($schema && (properties?.worker_runtime ?? properties?.epics));
 }
 
-async function installedAgent(): Promise<string | undefined> {
+/** Without a model or a key, an installed agent can work under its own login. */
+async function chooseWorker(hasApiAccess: boolean): Promise<string> {
+  if (hasApiAccess) return "builtin";
   for (const agent of AGENTS) if (await isInstalled(agent)) return agent;
-  return undefined;
+  return "builtin";
 }

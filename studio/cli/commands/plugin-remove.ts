@@ -1,20 +1,20 @@
 import { relative, resolve } from "node:path";
 import { suggest, UsageError } from "forge-agent";
 import { builtins } from "../../../plugins/builtins.js";
-import { Packages } from "../../ecosystem/packages.js";
-import { isPath, PluginConfig, specOf } from "../../ecosystem/plugin-config.js";
+import { Packages } from "../../plugin-manager/packages.js";
+import { isPath, PluginConfig, pluginSpec } from "../../plugin-manager/plugin-config.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";
 
 export async function run(call: Call): Promise<void> {
   const [wanted = ""] = call.args;
   const config = await PluginConfig.find(call.cwd, consentOptions(call));
-  const specs = config.lists.plugins.map(specOf);
-  const isMeant = (spec: string) =>
+  const specs = config.lists.plugins.map(pluginSpec);
+  const matches = (spec: string) =>
     spec === wanted || (isPath(spec) && resolve(config.home, spec) === resolve(call.cwd, wanted));
   // Loading runs the plugins' code, so it is done only where their names matter.
-  const names = specs.some(isMeant) && config.lists.disable.length === 0 ? [] : await config.names();
-  const index = specs.some(isMeant) ? specs.findIndex(isMeant) : names.indexOf(wanted);
+  const names = specs.some(matches) && config.lists.disable.length === 0 ? [] : await config.names();
+  const index = specs.some(matches) ? specs.findIndex(matches) : names.indexOf(wanted);
   const spec = specs[index];
   const isBuiltIn = (name?: string) => builtins.some((plugin) => plugin.name === name);
   if (spec === undefined) {

@@ -1,6 +1,6 @@
 import { type Plan, readTree, suggest, UsageError } from "forge-agent";
 import picomatch from "picomatch";
-import { overviewOf } from "../../overview.js";
+import { readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { openEngine } from "../engine.js";
 import { asLine } from "../terminal.js";
@@ -16,7 +16,7 @@ export async function run(call: Call): Promise<number> {
         backlog.map(({ id }) => id),
       )}`,
     );
-  const done = new Set((await overviewOf(session)).epics.filter(({ state }) => state === "done").map(({ id }) => id));
+  const done = new Set((await readOverview(session)).epics.filter(({ state }) => state === "done").map(({ id }) => id));
   const epics = [];
   for (const epic of backlog.filter(({ id }) => (named ? id === named : !done.has(id)))) {
     const plan = await session.plan(epic, call.signal);
@@ -36,7 +36,7 @@ export async function run(call: Call): Promise<number> {
     ...problems.map((problem) => `  ! ${asLine(problem)}`),
   ]);
   const ok = epics.every(({ problems }) => problems.length === 0);
-  call.print({ ok, epics }, lines.join("\n") || "No epic is due.");
+  call.print({ ok, epics }, lines.join("\n") || "There are no epics to plan.");
   return ok ? 0 : 1;
 }
 
@@ -46,7 +46,7 @@ function overBudget({ subtasks, budget }: Plan): string[] {
       ? [`${id} names ${files.length} files, and the limit is ${budget.max_files}. Split it.`]
       : []),
     ...(estimated_lines > budget.max_lines
-      ? [`${id} is put at ${estimated_lines} lines, and the limit is ${budget.max_lines}. Split it.`]
+      ? [`${id} is estimated at ${estimated_lines} lines, and the limit is ${budget.max_lines}. Split it.`]
       : []),
   ]);
 }

@@ -18,13 +18,13 @@ import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";
 import { verify } from "../proof.js";
-import { reporterFor } from "../reports/index.js";
+import { createReporter } from "../reports/index.js";
 
 export async function run(call: Call): Promise<number> {
   const [rev = ""] = call.args;
-  const report = reporterFor(call);
+  const report = createReporter(call);
   const repository = await Repository.open(call.cwd);
-  const commit = await repository.resolve(rev).catch(() => landingOf(call, repository, rev));
+  const commit = await repository.resolve(rev).catch(() => findLandedCommit(call, repository, rev));
   const stored = await findReceipt(repository, commit).catch((error: unknown) => {
     throw new UsageError(`The note on ${rev} under ${NOTES_REF} is not a receipt: ${messageOf(error).slice(0, 300)}`);
   });
@@ -37,8 +37,8 @@ export async function run(call: Call): Promise<number> {
   return 0;
 }
 
-/** The commit of an epic, on whichever branch it landed. */
-async function landingOf(call: Call, repository: Repository, epic: string): Promise<string> {
+/** Finds the commit that an epic landed as, on any branch. */
+async function findLandedCommit(call: Call, repository: Repository, epic: string): Promise<string> {
   const landed = (await readLandedEpics(repository, await repository.resolve("HEAD"))).get(epic);
   if (landed) return landed;
   const { forge, backlog } = await call.open();
@@ -47,7 +47,7 @@ async function landingOf(call: Call, repository: Repository, epic: string): Prom
   throw new UsageError(
     row || backlog().some(({ id }) => id === epic)
       ? `${epic} is ${row?.state ?? "queued"}, and gets its receipt when it lands. See \`forge ${row ? `logs ${epic}` : "status"}\`.`
-      : `${epic} names no commit and no epic in ${repository.root}. Check the name, or fetch it first.`,
+      : `${epic} is not a commit or an epic in ${repository.root}. Check the name, or fetch it first.`,
   );
 }
 
@@ -59,44 +59,44 @@ async function findReceipt(repository: Repository, commit: string): Promise<Rece
   return readReceipt(repository, commit, FETCHED_NOTES);
 }
 
-/** A note is anyone's to write: only its demands and commands are taken from it, and those are shown. */
+/** Anyone can write a note, so its verdict is ignored. Only its demands and commands are used, and those are shown. */
 async function proveAgain(call: Call, repository: Repository, commit: string, stored: Receipt): Promise<Receipt> {
-  const isTrue =
+  const matchesCommit =
     stored.tree === (await repository.read.resolveTree(commit)) &&
     (await repository.read.isAncestor(stored.base, commit));
-  const base = isTrue ? stored.base : await repository.resolve(`${commit}^`);
+  const base = matchesCommit ? stored.base : await repository.resolve(`${commit}^`);
   const parts = stored.parts.map(({ path, language, overridden }) => ({ path, language, commands: overridden }));
   const commands = parts.flatMap((part) => Object.values(part.commands));
-  const [place, overrides] =
-    commands.length > 0 ? [{ ...call, cwd: repository.root }, { project: { parts } }] : [call, {}];
+  const proofCall = commands.length > 0 ? { ...call, cwd: repository.root } : call;
+  const overrides = commands.length > 0 ? { project: { parts } } : {};
   // A command can open a path in the sandbox by naming it, and these are the note's, not the user's.
-  const asked = findPermissionsIn(overrides, builtins, repository.root).filter(({ files }) => !files);
-  await new Consent(repository, consentOptions(call, base)).require(asked, repository.root);
+  const permissions = findPermissionsIn(overrides, builtins, repository.root).filter(({ files }) => !files);
+  await new Consent(repository, consentOptions(call, base)).require(permissions, repository.root);
   const receipt = await verify(
-    place,
+    proofCall,
     repository,
     { epic: stored.epic, base, head: commit, demands: stored, waivers: stored.waivers },
     overrides,
   );
   const added: Finding[] = [];
-  if (!isTrue)
+  if (!matchesCommit)
     added.push({
       check: "receipt",
       code: "receipt_mismatch",
       severity: "fail",
-      message: "The stored receipt tells of another tree or base than this commit's. Don't trust it.",
+      message: "The stored receipt is for a different tree or base than this commit's. Don't trust it.",
     });
   if (commands.length > 0)
     added.push({
       check: "receipt",
       code: "commands_from_receipt",
       severity: "note",
-      message: `Run as the receipt records: ${commands.join("; ")}`,
+      message: `Ran the commands that the receipt records: ${commands.join("; ")}`,
     });
   return {
     ...receipt,
     epic: stored.epic,
-    verdict: isTrue ? receipt.verdict : verdictOf(added),
+    verdict: matchesCommit ? receipt.verdict : verdictOf(added),
     findings: [...added, ...receipt.findings],
   };
 }

@@ -1,15 +1,15 @@
 import { type Forge, isEvent, type JournalEvent } from "forge-agent";
 import { counted } from "forge-agent/kit";
-import { costText, dollars } from "../../cost-text.js";
-import { overviewOf } from "../../overview.js";
+import { dollars, formatCost } from "../../format-cost.js";
+import { readOverview } from "../../overview.js";
 import { type Call, textOption } from "../call.js";
 import { asLine } from "../terminal.js";
-import { momentOf } from "../time.js";
+import { parseTime } from "../time.js";
 
 export async function run(call: Call): Promise<void> {
-  const since = momentOf("--since", textOption(call, "since") ?? "24h", -1).toISOString();
+  const since = parseTime("--since", textOption(call, "since") ?? "24h", -1).toISOString();
   const session = await call.open();
-  const { epics } = await overviewOf(session);
+  const { epics } = await readOverview(session);
   const caught: JournalEvent[] = [];
   const spent = { calls: 0, usd: 0, estimated_usd: 0, unpriced_calls: 0, fallback_calls: 0 };
   for (const event of eventsSince(session.forge.journal, since)) {
@@ -26,13 +26,17 @@ export async function run(call: Call): Promise<void> {
   const stopped = recent.filter(({ state, advice }) => advice && state !== "done" && state !== "escalated");
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? [`${title} (${lines.length})`, ...lines.map((line) => `  ${asLine(line)}`), ""] : [];
-  const cost = costText({ usd: spent.usd, estimated: spent.fallback_calls > 0, incomplete: spent.unpriced_calls > 0 });
+  const cost = formatCost({
+    usd: spent.usd,
+    estimated: spent.fallback_calls > 0,
+    incomplete: spent.unpriced_calls > 0,
+  });
   const subscription = spent.estimated_usd > 0 ? `, and about ${dollars(spent.estimated_usd)} on a subscription` : "";
   const text = [
     `Since ${since}`,
     "",
     ...section(
-      "Waits for you",
+      "Waiting for you",
       waiting.map(({ id, message, advice }) => `${id}: ${message} ${advice}`),
     ),
     ...section(
@@ -52,11 +56,12 @@ export async function run(call: Call): Promise<void> {
   call.print({ since, landed, waiting, stopped, caught, spent }, text.join("\n"));
 }
 
-/** The journal is in order of time, so the first event is found by halving. */
+/** The journal is in time order, so a binary search finds the first event. */
 function eventsSince(journal: Forge["journal"], since: string): Iterable<JournalEvent> {
-  let [low, high] = [0, journal.lastSeq];
+  let low = 0;
+  let high = journal.lastSeq;
   while (low < high) {
-    const middle = (low + high) >> 1;
+    const middle = Math.floor((low + high) / 2);
     const [event] = journal.events({ after: middle });
     if ((event?.time ?? since) < since) low = middle + 1;
     else high = middle;

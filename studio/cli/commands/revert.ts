@@ -9,43 +9,48 @@ import {
   UsageError,
 } from "forge-agent";
 import { fastForward } from "forge-agent/kit";
-import { stateOf } from "../../overview.js";
-import { type Call, overridesOf } from "../call.js";
-import { requireSandbox } from "../isolation.js";
+import { readEpicState } from "../../overview.js";
+import { type Call, configOverrides } from "../call.js";
 import { EXIT_CODES } from "../reports/index.js";
-import { receiptText } from "../reports/text.js";
+import { formatReceipt } from "../reports/text.js";
+import { requireSandbox } from "../sandbox.js";
 
-/** The commit that Forge made for an epic, and that holds nothing else. A squash or a rebase may have replaced it. */
-async function ownCommit({ journal, repository }: Forge, epic: string, holder: string): Promise<string | undefined> {
+/** Finds the commit that holds only this epic's work. A squash or a rebase may have replaced it on the target. */
+async function findEpicCommit(
+  { journal, repository }: Forge,
+  epic: string,
+  landedIn: string,
+): Promise<string | undefined> {
   const offered = [...journal.events({ epic })].findLast((event) => isEvent(event, "merge_started"))?.receipt;
   if (offered?.head) return repository.read.resolveCommit(offered.head);
-  const receipt = (await readReceipt(repository, holder)) ?? (await readReceipt(repository, holder, FETCHED_NOTES));
-  const isOwn = receipt?.epic === epic && !receipt.remade && receipt.base === (await repository.resolve(`${holder}^`));
-  return isOwn ? holder : undefined;
+  const receipt = (await readReceipt(repository, landedIn)) ?? (await readReceipt(repository, landedIn, FETCHED_NOTES));
+  const isOwn =
+    receipt?.epic === epic && !receipt.remade && receipt.base === (await repository.resolve(`${landedIn}^`));
+  return isOwn ? landedIn : undefined;
 }
 
-/** The epic's own tests go with it; whatever else the undoing breaks stops it. The epic is then shelved. */
+/** Reverts an epic and shelves it. Its own tests may be removed, but any other failure stops the revert. */
 export async function run(call: Call): Promise<number> {
   const [epic = ""] = call.args;
-  const session = await call.open({ overrides: overridesOf(call) });
+  const session = await call.open({ overrides: configOverrides(call) });
   const { forge } = session;
   const { repository } = forge;
   const target = await session.target();
   const base = await repository.resolve(`refs/heads/${target}`);
-  const { state, spec, commit: holder = "" } = await stateOf(session, epic);
+  const { state, spec, commit: landedIn = "" } = await readEpicState(session, epic);
   if (state !== "done" && state !== "unverified")
     throw new UsageError(`${epic} is not on ${target}, so there is nothing to revert. See \`forge status\`.`);
-  const landed = await ownCommit(forge, epic, holder);
+  const landed = await findEpicCommit(forge, epic, landedIn);
   if (!landed)
     throw new UsageError(
-      `${epic} landed as part of ${holder.slice(0, 10)}, which may hold other work, and this clone doesn't have the epic's own commit. Nothing was changed. Undo it by hand.`,
+      `${epic} landed as part of ${landedIn.slice(0, 10)}, which may hold other work, and this clone doesn't have the epic's own commit. Nothing was changed. Undo it by hand.`,
     );
   const before = await repository.resolve(`${landed}^`);
   const { tree, conflicts } = await repository.combine(landed, before, base);
   if (conflicts.length > 0) {
     call.print(
       { epic, reverted: false, conflicts },
-      `Later commits changed the same lines in ${conflicts.join(", ")}. Nothing was changed: use \`git revert ${landed.slice(0, 10)}\`.`,
+      `Later commits changed the same lines in ${conflicts.join(", ")}. Nothing was changed. To resolve the conflict yourself, run \`git revert ${landed.slice(0, 10)}\`.`,
     );
     return 1;
   }
@@ -67,9 +72,9 @@ export async function run(call: Call): Promise<number> {
     signal: call.signal,
   });
   if (proof.verdict === "fail" || proof.verdict === "unknown") {
-    call.show(
+    call.printStyled(
       { epic, reverted: false, receipt: proof },
-      `${receiptText(proof)}\n\nNothing was changed. To revert it anyway: git revert ${landed.slice(0, 10)}`,
+      `${formatReceipt(proof)}\n\nNothing was changed. To revert it anyway: git revert ${landed.slice(0, 10)}`,
     );
     return EXIT_CODES[proof.verdict];
   }
@@ -79,7 +84,7 @@ export async function run(call: Call): Promise<number> {
   session.request({ type: "epic_reverted", epic, spec, commit }, "cli");
   call.print(
     { epic, reverted: true, commit, receipt: proof },
-    `Reverted ${epic} on ${target} as ${commit.slice(0, 10)}. It is shelved: \`forge requeue ${epic}\` builds it again.`,
+    `Reverted ${epic} on ${target} as ${commit.slice(0, 10)}. It is now shelved. To build it again, run \`forge requeue ${epic}\`.`,
   );
   return 0;
 }

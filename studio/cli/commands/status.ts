@@ -1,15 +1,15 @@
 import { readReceipt, type Session } from "forge-agent";
-import { type EpicSummary, overviewOf } from "../../overview.js";
+import { type EpicSummary, readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
-import { OUTCOME_STYLES } from "../narration.js";
-import { asLine, asText, paint, table } from "../terminal.js";
+import { OUTCOME_STYLES } from "../format-event.js";
+import { asLine, asText, colorize, table } from "../terminal.js";
 
 /** A long history shows only its latest landed epics. `--json` has them all. */
 const LANDED_SHOWN = 20;
 
 export async function run(call: Call): Promise<number> {
   const session = await call.open();
-  const overview = await overviewOf(session);
+  const overview = await readOverview(session);
   const { target, engine, epics } = overview;
   const hidden = new Set(
     epics
@@ -21,9 +21,9 @@ export async function run(call: Call): Promise<number> {
     .filter((epic) => !hidden.has(epic))
     .map((epic) => {
       const { id, state, kind, title } = epic;
-      const detail = asLine(detailOf(epic, target) ?? "");
+      const detail = asLine(stateDetail(epic, target) ?? "");
       const label = state === "unverified" ? "landed, unverified" : state;
-      return [id, `${paint(kind ? OUTCOME_STYLES[kind] : "cyan", label)}${detail && ` (${detail})`}`, asLine(title)];
+      return [id, `${colorize(kind ? OUTCOME_STYLES[kind] : "cyan", label)}${detail && ` (${detail})`}`, asLine(title)];
     });
   const advice = epics
     .filter(({ state, advice }) => state !== "done" && advice)
@@ -39,7 +39,7 @@ export async function run(call: Call): Promise<number> {
     hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
     ...advice,
   ];
-  // These two are the plugins' own reports, taken in whole.
+  // These two sections are the output of the plugin commands with the same names.
   for (const name of ["costs", "diagnostics"].filter((flag) => call.options[flag])) {
     const print = (reported: unknown, text: string) => {
       data[name] = reported;
@@ -47,25 +47,25 @@ export async function run(call: Call): Promise<number> {
     };
     await session.commands.find((command) => command.name === name)?.run({ ...call, args: [], options: {}, print });
   }
-  const faults = call.options.deep ? await audit(session, target, epics) : undefined;
+  const faults = call.options.deep ? await auditLandings(session, target, epics) : undefined;
   if (faults)
     sections.push(
       faults.length > 0
         ? asText(faults.join("\n"))
-        : "Git shows every landed epic on the target, each with a receipt for its tree.",
+        : "Every landed epic is on the target branch, and has a matching receipt.",
     );
-  call.show({ ...data, faults }, sections.filter(Boolean).join("\n\n"));
+  call.printStyled({ ...data, faults }, sections.filter(Boolean).join("\n\n"));
   return 0;
 }
 
-function detailOf({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {
+function stateDetail({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {
   if (state === "absent") return `not on ${target}`;
   if (state === "done" || state === "unverified") return commit?.slice(0, 10);
   return state === "queued" && blocked_by.length > 0 ? `after ${blocked_by.join(", ")}` : (stage ?? request);
 }
 
-/** Where git no longer bears out a `done`. */
-async function audit(
+/** Lists the landed epics whose commit or receipt git no longer has. */
+async function auditLandings(
   { forge: { repository } }: Session,
   target: string,
   epics: readonly EpicSummary[],
@@ -77,7 +77,9 @@ async function audit(
     if (!(await repository.read.isAncestor(commit, tip)))
       faults.push(`${id} landed as ${commit.slice(0, 10)}, which is no longer on ${target}.`);
     else if (receipt?.tree !== (await repository.read.resolveTree(commit)))
-      faults.push(`${id} has no receipt for its tree here. \`forge receipt ${id}\` looks at origin.`);
+      faults.push(
+        `${id} has no matching receipt in this clone. Run \`forge receipt ${id}\` to look for one at origin.`,
+      );
   }
   return faults;
 }

@@ -15,7 +15,7 @@ const PROGRAMS = {
 
 export async function run(call: Call): Promise<void> {
   const address = textOption(call, "temporal");
-  if (!address) throw new UsageError("Name the server: forge worker --temporal HOST:PORT.");
+  if (!address) throw new UsageError("Pass the server's address: forge worker --temporal HOST:PORT.");
   const isHere = async ([name, program]: [string, string]) => ((await isInstalled(program)) ? [name] : []);
   const toolchains =
     textOption(call, "toolchains")?.split(",") ?? (await Promise.all(Object.entries(PROGRAMS).map(isHere))).flat();

@@ -7,7 +7,7 @@ const LEVELS: Record<Finding["severity"], string> = {
   note: "note",
 };
 
-/** SARIF 2.1.0. GitHub refuses a result with no location, so one without a file stands at the top of the repository. */
+/** SARIF 2.1.0. GitHub rejects a result with no location, so a finding without a file points at the repository root. */
 export function receiptSarif({ findings, verdict, not_checked, base, tree }: Receipt): object {
   const codes = [...new Set(findings.map(({ code }) => code))];
   const results = findings.map(({ code, severity, message, evidence, file = ".", line = 1 }) => ({

@@ -1,6 +1,6 @@
 import { type Finding, type Receipt, unwaived, type Verdict } from "forge-agent";
 import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
-import { asLine, asText, indent, paint, type Style } from "../terminal.js";
+import { asLine, asText, colorize, indent, type Style } from "../terminal.js";
 
 const STYLES: Record<Verdict | "note" | "waived", Style> = {
   pass: "green",
@@ -11,23 +11,23 @@ const STYLES: Record<Verdict | "note" | "waived", Style> = {
   waived: "dim",
 };
 
-function findingText(finding: Finding, waivers: readonly Finding[]): string {
+function formatFinding(finding: Finding, waivers: readonly Finding[]): string {
   const { code, message, evidence } = finding;
   const isWaived = finding.severity === "review" && unwaived([finding], waivers).length === 0;
   const severity = isWaived ? "waived" : finding.severity;
   const heading =
-    `${paint(STYLES[severity], severity)} ${paint("bold", asLine(code))}  ${asLine(placeOf(finding))}`.trimEnd();
-  const shown = evidence?.trim() ? [paint("dim", indent(asText(excerptOf(evidence)), "  | "))] : [];
+    `${colorize(STYLES[severity], severity)} ${colorize("bold", asLine(code))}  ${asLine(placeOf(finding))}`.trimEnd();
+  const shown = evidence?.trim() ? [colorize("dim", indent(asText(excerptOf(evidence)), "  | "))] : [];
   return [heading, indent(asText(message), "  "), ...shown].join("\n");
 }
 
-export function receiptText(receipt: Receipt): string {
-  const verdict = `${paint("bold", paint(STYLES[receipt.verdict], receipt.verdict.toUpperCase()))}  ${countsOf(receipt)}`;
+export function formatReceipt(receipt: Receipt): string {
+  const verdict = `${colorize("bold", colorize(STYLES[receipt.verdict], receipt.verdict.toUpperCase()))}  ${countsOf(receipt)}`;
   const compared = `${receipt.head?.slice(0, 10) ?? "the working tree"} against ${receipt.base.slice(0, 10)}`;
   const facts = [["Compared", compared] as const, ...factsOf(receipt)].map(([label, text]) =>
-    paint("dim", `${label}: ${asLine(text)}`),
+    colorize("dim", `${label}: ${asLine(text)}`),
   );
-  return [verdict, ...receipt.findings.map((finding) => findingText(finding, receipt.waivers)), facts.join("\n")]
+  return [verdict, ...receipt.findings.map((finding) => formatFinding(finding, receipt.waivers)), facts.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -1,5 +1,5 @@
 import type { Detail } from "../detail.js";
-import { ask, changeButton } from "./api.js";
+import { actionButton, callApi } from "./api.js";
 import {
   type Child,
   dollars,
@@ -19,7 +19,7 @@ const TONES = { pass: "good", review: "waits", unknown: "waits", fail: "bad", no
 const dialog = document.querySelector("dialog") as HTMLDialogElement;
 let shown: Detail | undefined;
 
-const wanted = () => location.hash.slice(1);
+const selectedEpic = () => location.hash.slice(1);
 const section = (title: string, ...children: Child[]) => el("section", "", heading(title), ...children);
 
 dialog.onclose = () => {
@@ -27,24 +27,24 @@ dialog.onclose = () => {
   history.replaceState(null, "", location.pathname + location.search);
 };
 
-/** Shows the epic that the URL names. A change that waits for a decision is never swapped under its reader. */
+/** Shows the epic that the URL names. A diff that awaits approval is not refreshed while it is being read. */
 export async function followUrl(): Promise<void> {
-  if (!wanted()) return dialog.close();
-  if (shown?.id !== wanted() || !shown.approvable) await load();
+  if (!selectedEpic()) return dialog.close();
+  if (shown?.id !== selectedEpic() || !shown.approvable) await load();
 }
 
-async function load(told?: HTMLElement): Promise<void> {
-  const id = wanted();
-  const detail = await ask<Detail>(`epic?id=${id}`);
-  if (id !== wanted() || (!told && JSON.stringify(detail) === JSON.stringify(shown))) return;
+async function load(banner?: HTMLElement): Promise<void> {
+  const id = selectedEpic();
+  const detail = await callApi<Detail>(`epic?id=${id}`);
+  if (id !== selectedEpic() || (!banner && JSON.stringify(detail) === JSON.stringify(shown))) return;
   shown = detail;
   const { scrollTop } = dialog;
-  fill(dialog, {}, contentOf(detail, told));
+  fill(dialog, {}, renderDetail(detail, banner));
   if (dialog.open) dialog.scrollTop = scrollTop;
   else dialog.showModal();
 }
 
-function contentOf(detail: Detail, told?: HTMLElement): Child[] {
+function renderDetail(detail: Detail, banner?: HTMLElement): Child[] {
   const { id, title, message, advice, approvable, findings, receipt, plan, diff, spend, earlier } = detail;
   const close = el("button", "", "Close");
   close.onclick = () => dialog.close();
@@ -57,7 +57,7 @@ function contentOf(detail: Detail, told?: HTMLElement): Child[] {
       statePill(detail),
       close,
     ),
-    told,
+    banner,
     message &&
       section(
         "Outcome",
@@ -92,7 +92,7 @@ function contentOf(detail: Detail, told?: HTMLElement): Child[] {
         el(
           "p",
           diff.cut ? "banner waits" : "id",
-          diff.cut && "This is only its start. Read it all with ",
+          diff.cut && "The diff is truncated. To see all of it, run ",
           `git diff ${diff.base.slice(0, 10)} ${diff.head.slice(0, 10)}`,
         ),
         diffLines(diff.text),
@@ -100,7 +100,7 @@ function contentOf(detail: Detail, told?: HTMLElement): Child[] {
     section(
       "Timeline",
       earlier > 0 && el("small", "", ...withCode(`\`forge logs ${id}\` has ${earlier} earlier lines.`)),
-      detail.timeline.length === 0 && el("p", "faint", "It has not been taken up in this clone."),
+      detail.timeline.length === 0 && el("p", "faint", "It hasn't started in this clone."),
       timeline(detail.timeline, ({ subtask }) => subtask && subtask !== id && el("span", "id", `${subtask} `)),
     ),
   ];
@@ -110,23 +110,23 @@ function decision(epic: string, commit: string): HTMLElement {
   const label = "Note for the next attempt";
   const note = fill(el("input"), { placeholder: label, "aria-label": label, maxlength: 8000 }, []);
   const decide = (path: string, done: string) => async () => {
-    const told = await ask(path, { epic, commit, note: note.value }).then(
+    const banner = await callApi(path, { epic, commit, note: note.value }).then(
       () => el("p", "banner good", ...withCode(done)),
       (error: Error) => el("p", "banner bad", ...withCode(error.message)),
     );
-    await load(told).catch(() => dialog.querySelector("header")?.after(told));
+    await load(banner).catch(() => dialog.querySelector("header")?.after(banner));
   };
   const next = "by the running engine, or at the next `forge run`.";
   return el(
     "div",
     "decision",
-    changeButton(
+    actionButton(
       `Approve ${commit.slice(0, 10)}`,
       "primary",
-      decide("approve", `Approved. It is proven again and landed ${next}`),
+      decide("approve", `Approved. It will be proven again and landed ${next}`),
     ),
     note,
-    changeButton("Reject", "", decide("reject", `Rejected. It is built again ${next}`)),
+    actionButton("Reject", "", decide("reject", `Rejected. It will be revised ${next}`)),
   );
 }
 

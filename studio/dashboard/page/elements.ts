@@ -1,13 +1,13 @@
 /// <reference lib="dom" />
 import type { Drawing, Tone } from "../graph.js";
 import type { Row, State } from "../state.js";
-import type { Moment } from "../timeline.js";
+import type { TimelineEntry } from "../timeline.js";
 
 export type Child = Node | string | false | undefined;
 type Attributes = Record<string, string | number>;
 type Spend = NonNullable<State["costs"]>["total"];
 
-/** The page is built only through this, and a string always becomes a text node. */
+/** All DOM is built here, so a string always becomes a text node and never markup. */
 export function fill<Made extends Element>(element: Made, attributes: Attributes, children: Child[]): Made {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
   element.replaceChildren();
@@ -37,7 +37,7 @@ const STATES: Record<Row["state"], [Tone, string]> = {
   done: ["good", "landed"],
   unverified: ["waits", "landed, unverified"],
   absent: ["bad", "not on the target"],
-  escalated: ["waits", "waits for you"],
+  escalated: ["waits", "waiting for you"],
   shelved: ["bad", "shelved"],
   shelved_by_redteam: ["bad", "shelved by the red team"],
   abandoned_pending: ["quiet", "left pending"],
@@ -57,7 +57,7 @@ export function clock(iso: string): HTMLElement {
   return fill(el("time"), { datetime: iso, title: date.toLocaleString() }, [text]);
 }
 
-/** An unknown price is never shown as nothing. */
+/** An unknown price is never shown as $0.00. */
 export function dollars({ usd, calls, unpriced_calls, fallback_calls }: Spend): string {
   if (calls > 0 && unpriced_calls === calls) return "unknown";
   const amount = usd > 0 && usd < 0.01 ? usd.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : usd.toFixed(2);
@@ -65,7 +65,7 @@ export function dollars({ usd, calls, unpriced_calls, fallback_calls }: Spend): 
   return `${unpriced_calls > 0 ? "≥ " : ""}$${amount}`;
 }
 
-export const timeline = (moments: Moment[], scope: (moment: Moment) => Child) =>
+export const timeline = (moments: TimelineEntry[], scope: (moment: TimelineEntry) => Child) =>
   el(
     "ul",
     "timeline",

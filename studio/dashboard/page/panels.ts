@@ -25,17 +25,22 @@ const tile = (tone: string, title: string, figure: string, note: string) =>
 const COLUMN_TONES = { "to do": "quiet", building: "busy", proving: "busy", proven: "good" };
 const TIER_TONES = { trusted: "good", watched: "waits", probation: "bad" } as const;
 
-/** What each part of the page holds, by the id of its element. A part that holds nothing is hidden. */
+/** Renders each panel, keyed by its element's id. An empty panel is hidden. */
 export const PANELS: Record<string, (state: State) => Child[]> = {
   glance: ({ landed, caught, costs, waiting, stopped }) => [
     tile(landed.count ? "good" : "", "Landed", `${landed.count}`, `${landed.today} in the last 24 hours`),
     tile(caught.count ? "bad" : "", "Caught", `${caught.count}`, caught.count === 1 ? "false claim" : "false claims"),
-    tile("", "Spent", costs ? dollars(costs.total) : "unknown", costs ? spendNote(costs.total) : "no plugin counts it"),
+    tile(
+      "",
+      "Spent",
+      costs ? dollars(costs.total) : "unknown",
+      costs ? describeSpend(costs.total) : "cost tracking is off",
+    ),
     tile(
       waiting.count ? "waits" : "",
-      "Waits for you",
+      "Waiting for you",
       `${waiting.count}`,
-      stopped.count ? `and ${counted(stopped.count, "epic")} stopped short` : "nothing stopped short",
+      stopped.count ? `and ${counted(stopped.count, "epic")} stopped` : "no epics stopped",
     ),
   ],
 
@@ -43,7 +48,7 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
     waiting.count === 0
       ? []
       : [
-          heading("Waits for you"),
+          heading("Waiting for you"),
           rows(
             waiting.rows.map((row) => [
               el("div", "grow", named(row), faint(row.message ?? "")),
@@ -80,7 +85,9 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
       row.since && clock(row.since),
     ];
     if (count > 0) return [heading("Epics"), rows(shown.map(cells)), more(count, shown.length)];
-    return waiting.count ? [] : [heading("Epics"), faint("There are none. Add one with `forge backlog add TITLE`.")];
+    return waiting.count
+      ? []
+      : [heading("Epics"), faint("There are no epics. Add one with `forge backlog add TITLE`.")];
   },
 
   moments: ({ moments }) =>
@@ -107,7 +114,7 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
 
   workers: ({ workers, containers, engine, run }) => [
     heading("Workers"),
-    workers.length === 0 && faint("None is at work."),
+    workers.length === 0 && faint("No workers are running."),
     rows([
       ...workers.map(({ epic, subtask, worker, role, phase, since, doing }) => [
         el(
@@ -167,7 +174,7 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
         ],
 };
 
-const spendNote = ({
+const describeSpend = ({
   calls,
   unpriced_calls,
   fallback_calls,

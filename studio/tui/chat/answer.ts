@@ -7,13 +7,13 @@ interface Question {
   id: string;
   prompt: string;
   signal: AbortSignal;
-  tell(text: string): void;
+  onText(text: string): void;
 }
 
 /** One turn of the conversation. The model can read and propose; only the loop changes files. */
 export async function answer(
   { forge, project }: Session,
-  { id, prompt, signal, tell }: Question,
+  { id, prompt, signal, onText }: Question,
 ): Promise<{ text: string; proposal?: Proposal }> {
   const conversations = await forge.use("conversations");
   let proposal: Proposal | undefined;
@@ -37,13 +37,13 @@ export async function answer(
         readOnly: true,
         tools: [propose],
         onMessage(message) {
-          if (message.type === "assistant") tell(message.content);
-          if (message.type === "tool_use") tell(`\n· ${asLine(message.name)}\n`);
+          if (message.type === "assistant") onText(message.content);
+          if (message.type === "tool_use") onText(`\n· ${asLine(message.name)}\n`);
         },
       },
       { signal, emit: forge.emit },
     ),
   );
-  const cutShort = `The model stopped with no answer (${ended.replace("_", " ")}). Ask again, or start afresh with /new.`;
+  const cutShort = `The model stopped with no answer (${ended.replace("_", " ")}). Ask again, or start a new conversation with /new.`;
   return { text: ended === "answered" ? text : cutShort, proposal };
 }

@@ -4,7 +4,7 @@ import { awaitsApproval } from "../board.js";
 
 const POLL_MS = 200;
 
-/** Sees one epic through to its end, approval included: with the running engine where there is one, else with its own. */
+/** Builds one epic and waits for its outcome, through any approval. Uses the running engine if there is one. */
 export async function build(session: Session, epic: Epic, signal: AbortSignal): Promise<EpicStatus | undefined> {
   const statuses = session.forge.view(EPICS_VIEW);
   const run = (queue: Epic[]) => session.run({ once: true, only: [epic.id], queue, source: "tui", signal });

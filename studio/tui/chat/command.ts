@@ -2,35 +2,35 @@ import { randomUUID } from "node:crypto";
 import { messageOf, type Session, UsageError } from "forge-agent";
 import type { Call } from "../../cli/call.js";
 import { run as showStatus } from "../../cli/commands/status.js";
-import { asLine, asText, paint } from "../../cli/terminal.js";
-import { overviewOf } from "../../overview.js";
+import { asLine, asText, colorize } from "../../cli/terminal.js";
+import { readOverview } from "../../overview.js";
 import { loadInk, requireTerminal } from "../load.js";
 import { answer } from "./answer.js";
 import { build } from "./build.js";
-import { groundNotes, groundOf, prepare } from "./ground.js";
-import { epicOf, type Proposal, proposalText, verbatim } from "./proposal.js";
+import { ensureFirstCommit, folderWarnings, readFolderState } from "./folder-state.js";
+import { formatProposal, type Proposal, proposalFromText, proposalToEpic } from "./proposal.js";
 
 const HELP = `Ask a question, or say what to build. Nothing changes until you agree.
-  /plan TEXT    draft an epic, and build nothing
-  /build TEXT   build it; with no text, the last draft
+  /plan TEXT    draft an epic without building it
+  /build TEXT   draft an epic and build it; with no text, build the last draft
   /status       show each epic's state
   /new          start a new conversation
-  /help         show this
-  /quit         leave, as Ctrl-D does`;
+  /help         show this help
+  /quit         exit (or press Ctrl-D)`;
 
 /** A first change brings the manifest, the code and the tests at once. */
 const NEW_PROJECT_GATES = { max_lines: 800, max_files: 8 };
 
 export async function run(call: Call): Promise<void> {
   requireTerminal(call, "chat", "forge -p TEXT");
-  await new Chat(call, await call.open(), await loadInk()).converse();
+  await new Chat(call, await call.open(), await loadInk()).start();
 }
 
 class Chat {
   private id = randomUUID();
   private proposal?: Proposal;
   /** What became of the last proposal, for the model's next turn. */
-  private news = "";
+  private statusNote = "";
 
   constructor(
     private readonly call: Call,
@@ -38,32 +38,35 @@ class Chat {
     private readonly ink: Awaited<ReturnType<typeof loadInk>>,
   ) {}
 
-  async converse(): Promise<void> {
-    this.say(`${paint("bold", "Forge")} in ${asLine(this.session.project.home)}`);
-    this.say(paint("dim", "Ask a question, or say what to build. /help lists the commands."));
+  async start(): Promise<void> {
+    this.say(`${colorize("bold", "Forge")} in ${asLine(this.session.project.home)}`);
+    this.say(colorize("dim", "Ask a question, or say what to build. /help lists the commands."));
     for (;;) {
       const line = await this.ink.readLine("\n›", this.call.signal);
       if (line === undefined || line === "/quit" || line === "/exit") return;
-      await this.take(line).catch((error: unknown) => this.say(paint("red", asText(messageOf(error)))));
+      await this.handleLine(line).catch((error: unknown) => this.say(colorize("red", asText(messageOf(error)))));
     }
   }
 
-  private async take(line: string): Promise<void> {
+  private async handleLine(line: string): Promise<void> {
     const [, command, text = ""] = line.match(/^\/([a-z]+)(?:\s+(.*))?$/s) ?? [];
     switch (command) {
       case undefined:
-        return line && (await this.ask(line)) ? this.offer() : undefined;
+        if (line && (await this.ask(line))) await this.offer();
+        return;
       case "plan":
         await this.draft(command, text);
-        return this.say(paint("dim", "/build builds it. Or say what to change."));
+        return this.say(colorize("dim", "/build builds it. Or say what to change."));
       case "build":
         await this.draft(command, text);
         return this.offer();
       case "status":
-        if (!(await groundOf(this.call.cwd)).hasCommit) return this.say("Nothing has been built here yet.");
+        if (!(await readFolderState(this.call.cwd)).hasCommit) return this.say("Nothing has been built here yet.");
         return void (await showStatus({ ...this.call, open: async () => this.session }));
       case "new":
-        [this.id, this.proposal, this.news] = [randomUUID(), undefined, ""];
+        this.id = randomUUID();
+        this.proposal = undefined;
+        this.statusNote = "";
         return this.say("This is a new conversation.");
       case "help":
         return this.say(HELP);
@@ -74,13 +77,14 @@ class Chat {
 
   /** Shows the model's answer, and says whether it came with a proposal. */
   private async ask(text: string): Promise<boolean> {
-    const prompt = this.news + text;
-    if (!(await this.hasModel())) this.say(paint("dim", "Talk needs a model. /build TEXT needs only a worker."));
-    const { text: said, proposal } = await this.ink.whileAnswering(this.call.signal, (tell, signal) =>
-      answer(this.session, { id: this.id, prompt, signal, tell }),
+    const prompt = this.statusNote + text;
+    if (!(await this.hasModel()))
+      this.say(colorize("dim", "Chat needs a model. Without one, you can still use /build TEXT."));
+    const { text: answerText, proposal } = await this.ink.showStreamingAnswer(this.call.signal, (onText, signal) =>
+      answer(this.session, { id: this.id, prompt, signal, onText }),
     );
-    this.news = "";
-    this.say(asText(said).trim());
+    this.statusNote = "";
+    this.say(asText(answerText).trim());
     if (proposal) this.show(proposal);
     return proposal !== undefined;
   }
@@ -88,31 +92,31 @@ class Chat {
   private async draft(command: string, text: string): Promise<void> {
     if (!text && !this.proposal) throw new UsageError(`Say what to ${command}: /${command} TEXT`);
     if (text && (await this.hasModel()) && (await this.ask(`Propose an epic for this: ${text}`))) return;
-    this.show(!text && this.proposal ? this.proposal : verbatim(text));
+    this.show(!text && this.proposal ? this.proposal : proposalFromText(text));
   }
 
-  /** The one confirmation, and all that follows a yes. */
+  /** Asks for confirmation, and builds the proposal on a yes. */
   private async offer(): Promise<void> {
     const { call, proposal } = this;
     if (!proposal) return;
-    const ground = await groundOf(call.cwd);
-    const gates = ground.isNew && !this.session.project.configFile ? NEW_PROJECT_GATES : undefined;
+    const folder = await readFolderState(call.cwd);
+    const gates = folder.isNew && !this.session.project.configFile ? NEW_PROJECT_GATES : undefined;
     const size = gates ? [`As a new project, it may take ${gates.max_lines} lines in ${gates.max_files} files.`] : [];
-    for (const note of [...groundNotes(ground), ...size]) this.say(paint("yellow", asLine(note)));
+    for (const note of [...folderWarnings(folder), ...size]) this.say(colorize("yellow", asLine(note)));
     const reply = (await this.ink.readLine("Build it? [y/N]", call.signal)) ?? "";
     if (!/^y(es)?$/i.test(reply)) {
-      this.news = "(The user did not have your proposal built.)\n\n";
-      return /^(no?)?$/i.test(reply) ? this.say("Nothing was built. /build offers it again.") : this.take(reply);
+      this.statusNote = "(The user did not have your proposal built.)\n\n";
+      return /^(no?)?$/i.test(reply) ? this.say("Nothing was built. /build offers it again.") : this.handleLine(reply);
     }
-    await prepare(ground);
+    await ensureFirstCommit(folder);
     // A session knows the repository and the config as they were when it opened.
     const session = await this.reopen(gates && { quality_gates: gates });
-    const taken = (await overviewOf(session)).epics.map(({ id }) => id);
-    const epic = epicOf(proposal, ground.isNew, taken);
+    const taken = (await readOverview(session)).epics.map(({ id }) => id);
+    const epic = proposalToEpic(proposal, folder.isNew, taken);
     const status = await this.ink.withScreen(session, call, (signal) => build(session, epic, signal));
     this.proposal = undefined;
-    this.news = `(Forge reports that the epic ${epic.id} is ${status?.state}. ${status?.outcome?.message ?? ""})\n\n`;
-    if (status && !status.outcome) this.say(`${epic.id} is ${status.state}. /status shows how it goes on.`);
+    this.statusNote = `(Forge reports that the epic ${epic.id} is ${status?.state}. ${status?.outcome?.message ?? ""})\n\n`;
+    if (status && !status.outcome) this.say(`${epic.id} is ${status.state}. Use /status to follow it.`);
   }
 
   private async reopen(overrides?: object): Promise<Session> {
@@ -129,10 +133,10 @@ class Chat {
 
   private show(proposal: Proposal): void {
     this.proposal = proposal;
-    this.say(`\n${proposalText(proposal)}\n`);
+    this.say(`\n${formatProposal(proposal)}\n`);
   }
 
   private say(styled: string): void {
-    this.call.show(undefined, styled);
+    this.call.printStyled(undefined, styled);
   }
 }

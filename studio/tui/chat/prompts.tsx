@@ -1,8 +1,8 @@
 import { Text, useInput } from "ink";
-import { asText, paint } from "../../cli/terminal.js";
-import { fold } from "../fold.js";
+import { asText, colorize } from "../../cli/terminal.js";
 import { LineInput } from "../line-input.js";
 import { dismiss, interruptible, mount } from "../mount.js";
+import { wrapText } from "../wrap.js";
 
 const LIVE_ROWS = 12;
 const LIVE_CHARACTERS = 4000;
@@ -20,22 +20,22 @@ export async function readLine(label: string, signal: AbortSignal): Promise<stri
   const text = await typed;
   signal.removeEventListener("abort", leave);
   dismiss(ink);
-  process.stdout.write(`${paint("cyan", label)} ${paint("bold", asText(text ?? ""))}\n`);
+  process.stdout.write(`${colorize("cyan", label)} ${colorize("bold", asText(text ?? ""))}\n`);
   return text;
 }
 
-/** Shows the end of what `work` tells, until it is over. Ctrl-C aborts its signal. */
-export async function whileAnswering<Result>(
+/** Shows the last lines of the text that `work` streams, until it ends. Ctrl-C aborts its signal. */
+export async function showStreamingAnswer<Result>(
   outer: AbortSignal,
-  work: (tell: (text: string) => void, signal: AbortSignal) => Promise<Result>,
+  work: (onText: (text: string) => void, signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const { signal, interrupt } = interruptible(outer);
-  let told = "";
+  let streamed = "";
   const ink = mount(<Answering text="" interrupt={interrupt} />);
   try {
     return await work((text) => {
-      told = (told + text).slice(-LIVE_CHARACTERS);
-      ink.rerender(<Answering text={told} interrupt={interrupt} />);
+      streamed = (streamed + text).slice(-LIVE_CHARACTERS);
+      ink.rerender(<Answering text={streamed} interrupt={interrupt} />);
     }, signal);
   } finally {
     dismiss(ink);
@@ -46,6 +46,6 @@ function Answering({ text, interrupt }: { text: string; interrupt(): void }) {
   useInput((input, key) => key.ctrl && input === "c" && interrupt());
   const { columns, rows } = process.stdout;
   const room = Math.max(1, Math.min(LIVE_ROWS, rows - 3));
-  const lines = text ? fold(asText(text).trim(), columns || 80).slice(-room) : [];
-  return <Text>{[...lines, paint("dim", "Thinking… ctrl-c stops")].join("\n")}</Text>;
+  const lines = text ? wrapText(asText(text).trim(), columns || 80).slice(-room) : [];
+  return <Text>{[...lines, colorize("dim", "Thinking… ctrl-c stops")].join("\n")}</Text>;
 }

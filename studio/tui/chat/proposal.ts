@@ -1,7 +1,7 @@
 import { Epic, Kind } from "forge-agent";
 import { idFrom, shorten } from "forge-agent/kit";
 import { z } from "zod";
-import { asLine, asText, indent, paint } from "../../cli/terminal.js";
+import { asLine, asText, colorize, indent } from "../../cli/terminal.js";
 
 const TITLE_LENGTH = 72;
 const SMALL_PROJECT_FILES = 3;
@@ -16,27 +16,27 @@ export const Proposal = z.object({
 });
 export type Proposal = z.infer<typeof Proposal>;
 
-/** The user's words as they stand, for where no model has drafted anything. */
-export function verbatim(description: string): Proposal {
+/** Makes a proposal from the user's own text, for when no model drafted one. */
+export function proposalFromText(description: string): Proposal {
   const [line = ""] = description.split("\n");
   return Proposal.parse({ title: shorten(line, TITLE_LENGTH), description });
 }
 
-/** A small new project is built whole: it has no seams yet at which a planner could cut it. */
-export function epicOf({ files, ...proposal }: Proposal, isNew: boolean, taken: Iterable<string>): Epic {
+/** A small new project is built as one subtask, since it has no structure to split along yet. */
+export function proposalToEpic({ files, ...proposal }: Proposal, isNew: boolean, taken: Iterable<string>): Epic {
   const id = idFrom(proposal.title, taken);
   const isWhole = isNew && files.length > 0 && files.length <= SMALL_PROJECT_FILES;
   const subtasks = isWhole ? [{ id, title: proposal.title, files }] : [];
   return Epic.parse({ ...proposal, id, title: asLine(proposal.title), subtasks });
 }
 
-/** All that a yes agrees to. */
-export function proposalText({ title, kind, description, acceptance, files, changes_tests }: Proposal): string {
+/** Formats everything that the user is asked to confirm. */
+export function formatProposal({ title, kind, description, acceptance, files, changes_tests }: Proposal): string {
   const lines = [
     description !== title && description,
     ...acceptance.map((line) => `- ${line}`),
     files.length > 0 && `Files: ${files.join(", ")}`,
     changes_tests.length > 0 && `May change what these tests expect: ${changes_tests.join(", ")}`,
   ].flatMap((line) => (line ? indent(asText(line), "  ") : []));
-  return [`${paint("bold", asLine(title))} (${kind})`, ...lines].join("\n");
+  return [`${colorize("bold", asLine(title))} (${kind})`, ...lines].join("\n");
 }

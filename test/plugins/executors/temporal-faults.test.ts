@@ -90,7 +90,7 @@ heavy()(
     second.child.kill("SIGKILL");
     await second.ended;
     const third = project.start(["run", "--once"]);
-    await until(() => third.seen.stdout.includes("is at work"), "the third engine");
+    await until(() => third.seen.stdout.includes("the worker started"), "the third engine");
     const says = (words, times) =>
       until(() => third.seen.stdout.split(words).length > times || third.child.exitCode !== null, words);
     // Once as the engine joins the attempt, and once while it waits.

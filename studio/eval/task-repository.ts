@@ -9,14 +9,14 @@ import { openSession } from "../cli/call.js";
 const BRANCH = "main";
 /** What Forge reads from a project's home, besides the config. */
 export const AGENT_FILES = [...yamlNames("studio/models.yaml"), "studio/agents", "studio/profiles"];
-/** They would carry a task beyond its own repository, or drive the user's own program. Their settings stay valid. */
-const OUTWARD_PLUGINS = ["pull-request", "notify", "temporal", "playtester"];
-const INWARD_BUILTINS = builtins.map((plugin) =>
-  OUTWARD_PLUGINS.includes(plugin.name) ? { ...plugin, apply() {} } : plugin,
+/** These would act outside the task's repository. They load as no-ops, so that their settings stay valid. */
+const SIDE_EFFECT_PLUGINS = ["pull-request", "notify", "temporal", "playtester"];
+const TASK_BUILTINS = builtins.map((plugin) =>
+  SIDE_EFFECT_PLUGINS.includes(plugin.name) ? { ...plugin, apply() {} } : plugin,
 );
 
-/** The user's config describes their own project. None of that holds for a task. */
-const NOT_THEIR_PROJECT = {
+/** Clears the settings that describe the user's own project. */
+const PROJECT_RESET = {
   project: {
     language: "",
     target: BRANCH,
@@ -30,46 +30,46 @@ const NOT_THEIR_PROJECT = {
   approval: { mode: "auto" },
 };
 
-export interface ArenaPlan {
-  /** Puts the task's files into an empty repository, and gives their commit. */
+export interface TaskSetup {
+  /** Adds the task's files to an empty repository, and returns their commit. */
   seed(repository: Repository): Promise<string>;
   overrides?: object;
-  /** The answers: no sandboxed command may read these paths. Absent where no command will run. */
+  /** Paths that hold the answers, to hide from the sandbox. Leave it out if no command will run. */
   hidden?: string[];
-  /** Takes the prompts and models of this folder in place of the user's, and no config but `overrides`. */
+  /** Uses this folder's prompts and models instead of the user's, and no config except `overrides`. */
   agentFrom?: string;
-  /** Leaves the repository, with its journal. */
+  /** Keeps the repository and its journal afterwards. */
   keep?: boolean;
 }
 
-/** Lends a throwaway repository that holds one task, with Forge opened on it as the user has set it up. */
-export function inArena<T>(
+/** Runs `work` in a temporary repository that holds one task, with Forge opened under the user's config. */
+export function withTaskRepository<T>(
   user: Session,
-  plan: ArenaPlan,
+  setup: TaskSetup,
   work: (session: Session, base: string) => Promise<T>,
 ): Promise<T> {
   const { forge, project } = user;
   // The keys in the user's .env reach the task without being written anywhere.
   Object.assign(process.env, forge.env);
-  return inEmptyFolder(user, plan.keep, async (root) => {
+  return withEmptyFolder(user, setup.keep, async (root) => {
     const repository = await createRepository(root);
-    const base = await plan.seed(repository);
+    const base = await setup.seed(repository);
     await repository.git(["reset", "--quiet", "--hard", base]);
-    const home = plan.agentFrom ?? project.home;
+    const home = setup.agentFrom ?? project.home;
     for (const path of AGENT_FILES.filter((one) => existsSync(join(home, one)))) {
       await cp(join(home, path), join(root, path), { recursive: true, dereference: true });
       await ignore(repository, [`/${path}`]);
     }
-    const theirs = plan.agentFrom ? {} : await settledChoicesOf(user);
+    const inherited = setup.agentFrom ? {} : await readResolvedSettings(user);
     const session = await openSession({
       cwd: root,
-      builtins: INWARD_BUILTINS,
-      configRoot: plan.agentFrom ? null : home,
-      overrides: deepMerge({ ...NOT_THEIR_PROJECT, ...theirs }, plan.overrides) as object,
+      builtins: TASK_BUILTINS,
+      configRoot: setup.agentFrom ? null : home,
+      overrides: deepMerge({ ...PROJECT_RESET, ...inherited }, setup.overrides) as object,
     });
     try {
       const own = [join(project.home, ".env"), join(project.root, ".env"), forge.stateFolder];
-      if (plan.hidden) await hide(session, [...plan.hidden, ...own]);
+      if (setup.hidden) await hideFromSandbox(session, [...setup.hidden, ...own]);
       return await work(session, base);
     } finally {
       await session.close();
@@ -86,14 +86,14 @@ export async function commitFolder(repository: Repository, message: string): Pro
   return repository.commit(await repository.git(["write-tree"]), [], message);
 }
 
-/** What a flag set, and what the task's young repository would otherwise decide anew. */
-const settledChoicesOf = async ({ forge }: Session) => ({
+/** Settings that came from a flag or from detection, which a new repository would resolve differently. */
+const readResolvedSettings = async ({ forge }: Session) => ({
   isolation: forge.config.isolation,
   profile: forge.has("profile") ? (await forge.use("profile")).name : undefined,
 });
 
-/** A folder that isn't kept has a numbered name, so that the next run clears away what a killed one left. */
-async function inEmptyFolder<T>(user: Session, keep = false, work: (root: string) => Promise<T>): Promise<T> {
+/** A temporary folder has a predictable name, so that the next run removes what a killed run left. */
+async function withEmptyFolder<T>(user: Session, keep = false, work: (root: string) => Promise<T>): Promise<T> {
   const { folder, locks } = user.forge.cache;
   const temp = await realpath(tmpdir());
   for (let slot = 0; ; slot++) {
@@ -119,12 +119,12 @@ async function inEmptyFolder<T>(user: Session, keep = false, work: (root: string
 async function createRepository(cwd: string): Promise<Repository> {
   await git(["init", "--quiet", "--template=", "--initial-branch", BRANCH], { cwd });
   await mkdir(join(cwd, ".git/info"));
-  // The user's own hooks, signing key and line endings have no part in a task.
+  // Keep the user's hooks, signing key and line endings out of the task.
   await appendFile(join(cwd, ".git/config"), "[core]\nhooksPath=/dev/null\nautocrlf=false\n[commit]\ngpgSign=false\n");
   return Repository.open(cwd);
 }
 
-async function hide({ forge }: Session, paths: string[]): Promise<void> {
+async function hideFromSandbox({ forge }: Session, paths: string[]): Promise<void> {
   const service = `isolation.${forge.config.isolation}` as const;
   const isolation = await forge.use(service);
   forge.provide(service, () => ({

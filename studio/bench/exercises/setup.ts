@@ -3,7 +3,7 @@ import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { extname, join, posix, relative } from "node:path";
 import { Epic, type Repository } from "forge-agent";
 import { idFrom, languageOf, quote } from "forge-agent/kit";
-import { commitFolder, ignore } from "../../eval/arena.js";
+import { commitFolder, ignore } from "../../eval/task-repository.js";
 import type { Exercise } from "./find.js";
 import { unskip } from "./unskip.js";
 
@@ -14,21 +14,22 @@ const BUILD_OUTPUT = ["node_modules", "target", "build", ".gradle", "__pycache__
 const LOCK_FILES = ["Cargo.lock", "package-lock.json"];
 
 /** Where the exercise lies in its repository. The C++ track's CMake files take their names from the folder's. */
-export const folderOf = ({ language, name }: Exercise): string => (language === "cpp" ? name : ".");
+export const exerciseFolder = ({ language, name }: Exercise): string => (language === "cpp" ? name : ".");
 
 export const solutionPaths = (exercise: Exercise): string[] =>
-  exercise.files.solution.map((path) => posix.join(folderOf(exercise), path));
+  exercise.files.solution.map((path) => posix.join(exerciseFolder(exercise), path));
 
 /** Commits the exercise as a student gets it, with all of its tests on. No other version enters the repository. */
-export async function stage(exercise: Exercise, repository: Repository): Promise<string> {
+export async function commitExercise(exercise: Exercise, repository: Repository): Promise<string> {
   const { folder, files } = exercise;
-  const to = join(repository.root, folderOf(exercise));
+  const to = join(repository.root, exerciseFolder(exercise));
   const left = new Set([...WITHHELD, ...BUILD_OUTPUT, ...files.example, ...files.exemplar]);
   const filter = (path: string) => !left.has(relative(folder, path));
   for (const name of await readdir(folder))
     await cp(join(folder, name), join(to, name), { recursive: true, verbatimSymlinks: true, filter });
   const absent = files.test.find((path) => !existsSync(join(folder, path)));
-  if (absent) throw new Error(`.meta/config.json lists the test file ${absent}, which isn't there. Mend the exercise.`);
+  if (absent)
+    throw new Error(`.meta/config.json lists the test file ${absent}, which doesn't exist. Fix the exercise.`);
   // Some exercises have more test files than they list.
   const kinds = files.test.map((path) => extname(path));
   const alike = (await readdir(to, { recursive: true })).filter((path) => kinds.includes(extname(path)));
@@ -48,7 +49,7 @@ export async function stage(exercise: Exercise, repository: Repository): Promise
 }
 
 /** The `project` section of the exercise's config. */
-export function projectOf(exercise: Exercise): object {
+export function exerciseConfig(exercise: Exercise): object {
   const { name, folder, toolchain } = exercise;
   // The C++ track registers nothing with ctest, and runs its Catch program as a step of the default build.
   const commands = existsSync(join(folder, "test/catch.hpp"))
@@ -57,10 +58,10 @@ export function projectOf(exercise: Exercise): object {
         test: `"$FORGE_BUILD_DIR"/${quote(name)} --reporter junit --out "$FORGE_REPORT_DIR/catch.xml"`,
       }
     : {};
-  return { parts: [{ path: folderOf(exercise), language: toolchain, commands }] };
+  return { parts: [{ path: exerciseFolder(exercise), language: toolchain, commands }] };
 }
 
-export function epicOf(exercise: Exercise, demands: Pick<Epic, "kind" | "must_pass">): Epic {
+export function exerciseEpic(exercise: Exercise, demands: Pick<Epic, "kind" | "must_pass">): Epic {
   const { name, instructions } = exercise;
   const files = solutionPaths(exercise).join(", ");
   const rules = `Write the whole solution in ${files}. Only that is kept: it is judged by the exercise's tests as they stand now.`;

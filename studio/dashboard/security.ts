@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { isSameSecret } from "forge-agent/kit";
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -10,7 +10,7 @@ export class Refusal extends Error {
   }
 }
 
-export const SAFETY_HEADERS = {
+export const SECURITY_HEADERS = {
   "content-security-policy": [
     "default-src 'none'",
     ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
@@ -26,19 +26,24 @@ export const SAFETY_HEADERS = {
   "cache-control": "no-store",
 };
 
-export const isChange = ({ method }: IncomingMessage): boolean => method !== "GET" && method !== "HEAD";
+export const isMutation = ({ method }: IncomingMessage): boolean => method !== "GET" && method !== "HEAD";
 
-/** The URL of a request that may be answered. Any site open in the user's browser can send one to this port. */
-export function admit(request: IncomingMessage, token: string): URL {
+/** Returns the request's URL, or throws if it isn't allowed. Any site open in the browser can reach this port. */
+export function authorize(request: IncomingMessage, token: string): URL {
   const { host = "", origin, authorization } = request.headers;
   const own = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${request.socket.localPort}`));
   const site = own.find((one) => one.host === host.toLowerCase());
-  if (!site) throw new Refusal(403, "The dashboard answers only at 127.0.0.1 or localhost, on its own port.");
-  if (origin !== undefined && origin !== site.origin) throw new Refusal(403, "The dashboard answers no other site.");
-  if (!request.url?.startsWith("/")) throw new Refusal(400, "Ask for a path that starts with a slash.");
+  if (!site)
+    throw new HttpError(403, "The dashboard accepts requests only at 127.0.0.1 or localhost, on its own port.");
+  if (origin !== undefined && origin !== site.origin)
+    throw new HttpError(403, "The dashboard doesn't accept requests from other sites.");
+  if (!request.url?.startsWith("/")) throw new HttpError(400, "The path must start with a slash.");
   const url = new URL(site.origin + request.url);
   const given = authorization?.replace(/^Bearer /i, "") ?? url.searchParams.get("token") ?? "";
-  if (isChange(request) && !isSameSecret(given, token))
-    throw new Refusal(403, "A change needs the token. Open the URL that Forge printed when this dashboard started.");
+  if (isMutation(request) && !isSameSecret(given, token))
+    throw new HttpError(
+      403,
+      "This action needs the token. Open the URL that Forge printed when this dashboard started.",
+    );
   return url;
 }

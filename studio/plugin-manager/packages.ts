@@ -26,7 +26,7 @@ const INSTALLERS = [
 ];
 const INSTALL_SECONDS = 600;
 
-/** Where a project's plugin packages go: among its own, or in a folder of Forge's if it has no package.json. */
+/** Installs plugin packages as the project's dev dependencies, or in Forge's own folder if it has no package.json. */
 export class Packages {
   readonly folder: string;
   private readonly installer: typeof NPM;
@@ -61,8 +61,11 @@ export class Packages {
     const old = this.dependencies;
     const files = [join(this.folder, "package.json"), ...this.installer.locks.map((lock) => join(this.top, lock))];
     const saved = files.map((file) => ({ file, bytes: existsSync(file) ? readFileSync(file) : undefined }));
-    const putBack = () => {
-      for (const { file, bytes } of saved) bytes ? writeFileSync(file, bytes) : rmSync(file, { force: true });
+    const restoreFiles = () => {
+      for (const { file, bytes } of saved) {
+        if (bytes) writeFileSync(file, bytes);
+        else rmSync(file, { force: true });
+      }
     };
     let name: string | undefined;
     try {
@@ -76,11 +79,11 @@ export class Packages {
       return await accept(name);
     } catch (error) {
       const wasUpgrade = name !== undefined && Object.hasOwn(old, name);
-      // The first fault is the one to tell.
+      // Report the original error, not a failure to clean up.
       if (name && !wasUpgrade) await this.uninstall(name).catch(() => {});
-      putBack();
+      restoreFiles();
       // The version that worked is installed again. Where there was no lock file, that makes one.
-      if (wasUpgrade) await this.run(this.installer.restore, "").then(putBack, putBack);
+      if (wasUpgrade) await this.run(this.installer.restore, "").then(restoreFiles, restoreFiles);
       throw error;
     }
   }
@@ -88,7 +91,7 @@ export class Packages {
   uninstall(name: string): Promise<void> {
     return this.run(
       [...this.installer.remove, name],
-      `${name} is out of the config, but could not be uninstalled. Remove the package by hand`,
+      `${name} was removed from the config, but could not be uninstalled. Remove the package by hand`,
     );
   }
 

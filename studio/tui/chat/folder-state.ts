@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { git, Repository } from "forge-agent";
 
-/** What there is to build on. */
-export interface Ground {
+/** The git state of the folder that chat builds in. */
+export interface FolderState {
   root: string;
   isRepository: boolean;
   hasCommit: boolean;
@@ -11,7 +11,7 @@ export interface Ground {
   hasUncommitted: boolean;
 }
 
-export async function groundOf(cwd: string): Promise<Ground> {
+export async function readFolderState(cwd: string): Promise<FolderState> {
   const repository = await Repository.open(cwd).catch(() => undefined);
   if (!repository) {
     const hasUncommitted = (await readdir(cwd)).some((name) => name !== ".forge");
@@ -22,15 +22,15 @@ export async function groundOf(cwd: string): Promise<Ground> {
   return { root: repository.root, isRepository: true, hasCommit: files !== undefined, isNew: !files, hasUncommitted };
 }
 
-export const groundNotes = ({ root, isRepository, hasCommit, hasUncommitted }: Ground): string[] =>
+export const folderWarnings = ({ root, isRepository, hasCommit, hasUncommitted }: FolderState): string[] =>
   [
     !isRepository && `This runs \`git init\` in ${root}.`,
     !hasCommit && "It starts from a first, empty commit.",
     hasUncommitted && "Your uncommitted files stay uncommitted, and the workers won't see them.",
   ].filter((note) => note !== false);
 
-/** Gives the loop a commit to start from. The commit is made without the index, which may hold the user's files. */
-export async function prepare({ root, isRepository, hasCommit }: Ground): Promise<void> {
+/** Creates the repository and an empty commit if needed. It bypasses the index, which may hold the user's files. */
+export async function ensureFirstCommit({ root, isRepository, hasCommit }: FolderState): Promise<void> {
   if (!isRepository) await git(["init", "--quiet"], { cwd: root });
   if (hasCommit) return;
   const repository = await Repository.open(root);

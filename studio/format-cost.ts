@@ -1,4 +1,4 @@
-/** What some model calls cost, in the words that the report, the terminal UI and `doctor` share. */
+/** The cost of some model calls, as `report`, `doctor` and the terminal UI show it. */
 export interface Cost {
   usd: number;
   /** Some of the calls were priced at the fallback rate. */
@@ -7,11 +7,11 @@ export interface Cost {
   incomplete?: boolean;
 }
 
-/** A sum below a cent keeps two digits, so that it never reads as nothing. */
+/** An amount below a cent keeps two significant digits, so that it never shows as $0.00. */
 export const dollars = (usd: number): string =>
   `$${usd > 0 && usd < 0.01 ? usd.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : usd.toFixed(2)}`;
 
-export function costText({ usd, estimated, incomplete }: Cost): string {
+export function formatCost({ usd, estimated, incomplete }: Cost): string {
   if (incomplete && usd === 0) return "unknown";
   const known = estimated ? `about ${dollars(usd)} (estimated)` : dollars(usd);
   return incomplete ? `${known} + unknown` : known;

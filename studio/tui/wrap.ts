@@ -1,11 +1,12 @@
 /** Each character that may be wide counts as two columns, so that a line is at worst short. */
 const widthOf = (text: string) => [...text].reduce((sum, character) => sum + (character < "\u1100" ? 1 : 2), 0);
 
-/** Text as lines that fit, with nothing left out. It breaks between words where it can. */
-export function fold(text: string, columns: number): string[] {
+/** Wraps text to `columns`, between words where possible. No character is dropped. */
+export function wrapText(text: string, columns: number): string[] {
   const lines: string[] = [];
   for (const paragraph of text.replaceAll("\t", "    ").split("\n")) {
-    let [line, used] = ["", 0];
+    let line = "";
+    let used = 0;
     for (const character of paragraph) {
       if (used + widthOf(character) > columns) {
         const space = line.lastIndexOf(" ");

@@ -35,7 +35,7 @@ export default function check(files, { marker = "DO NOT MERGE" }) {
       .map((line) => ({
         code: "marked_line",
         severity: "review",
-        message: \`This line is marked \${marker}. Finish it, or take it out.\`,
+        message: \`This line is marked \${marker}. Finish it or remove it.\`,
         file: path,
         line,
       }));

@@ -7,7 +7,7 @@ import {
   type Recorded,
 } from "forge-agent";
 import { counted, countsOf, excerptOf, placeOf, shorten } from "forge-agent/kit";
-import { asLine, asText, indent, paint, type Style } from "./terminal.js";
+import { asLine, asText, colorize, indent, type Style } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {
   done: "green",
@@ -18,34 +18,34 @@ export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {
   error: "red",
 };
 
-/** How an epic ended; and where it isn't done, why, and what to do next. */
-export function outcomeText({ kind, cause, message, advice, branch }: Outcome): string {
-  const heading = paint("bold", paint(OUTCOME_STYLES[kind], kind));
+/** Formats an epic's outcome. Unless it is `done`, this includes the reason and the next step. */
+export function formatOutcome({ kind, cause, message, advice, branch }: Outcome): string {
+  const heading = colorize("bold", colorize(OUTCOME_STYLES[kind], kind));
   if (kind === "done") return `${heading}  ${asLine(message)}`;
   const lines = [`Why: ${message}`, branch && `Branch: ${branch}`, advice && `Next: ${advice}`].filter(Boolean);
   return `${heading} (${asLine(cause)})\n${indent(asText(lines.join("\n")), "    ")}`;
 }
 
-/** What a person is told of an event, if anything. */
-export function narrate(event: JournalEvent): string | undefined {
-  const text = sentenceOf(event);
+/** Formats an event for the user. Returns undefined for events that aren't shown. */
+export function formatEvent(event: JournalEvent): string | undefined {
+  const text = describeEvent(event);
   const scope = [...new Set([event.epic, event.subtask])].filter(Boolean).join("/");
-  return text && (scope ? `${paint("cyan", asLine(scope))}  ${text}` : text);
+  return text && (scope ? `${colorize("cyan", asLine(scope))}  ${text}` : text);
 }
 
-const verdictText = (verdict: string) => paint(verdict === "pass" ? "green" : "red", verdict);
+const formatVerdict = (verdict: string) => colorize(verdict === "pass" ? "green" : "red", verdict);
 
-/** A proof that could not be run is the user's to fix, so they see what the tool said. */
-const causeText = ({ severity, evidence }: Finding): string =>
+/** Only the user can fix a proof that could not run, so show them the tool's output. */
+const formatToolOutput = ({ severity, evidence }: Finding): string =>
   severity === "unknown" && evidence ? `\n${indent(asText(excerptOf(evidence)), "      ")}` : "";
 
-function sentenceOf(event: JournalEvent): string | undefined {
-  // A plugin's event is told where it has a `notice`.
+function describeEvent(event: JournalEvent): string | undefined {
+  // A plugin's event is shown only if it has a `notice`.
   if (!isKernelEvent(event)) return typeof event.notice === "string" ? asLine(event.notice) : undefined;
   switch (event.type) {
     case "run_started":
       return asLine(
-        `Forge lands on ${event.target}, with the ${event.worker} worker and isolation ${event.isolation}.`,
+        `Run started. Target branch: ${event.target}. Worker: ${event.worker}. Isolation: ${event.isolation}.`,
       );
     case "run_finished":
       return event.reason && asLine(`The run stopped: ${event.reason}`);
@@ -54,7 +54,7 @@ function sentenceOf(event: JournalEvent): string | undefined {
     case "run_resumed":
       return "Resumed.";
     case "epic_started":
-      return paint("bold", asLine(event.spec.title));
+      return colorize("bold", asLine(event.spec.title));
     case "task_understood": {
       const { title, kind } = event.intake;
       return (title ?? kind) && asLine(`understood as ${[kind, title].filter(Boolean).join(": ")}`);
@@ -66,9 +66,9 @@ function sentenceOf(event: JournalEvent): string | undefined {
         ? asLine(`planned: ${event.subtasks.map(({ id }) => id).join(", ")}`)
         : undefined;
     case "plan_dropped":
-      return "the plan was given up for a new one";
+      return "discarded the plan, and planning again";
     case "attempt_started":
-      return asLine(`attempt ${event.attempt.number}: the ${event.attempt.role} is at work`);
+      return asLine(`attempt ${event.attempt.number}: the ${event.attempt.role} started`);
     case "attempt_built":
       return (
         event.built.claim &&
@@ -83,36 +83,36 @@ function sentenceOf(event: JournalEvent): string | undefined {
         .slice(0, 3);
       const lines = reasons.map(
         (finding) =>
-          `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}${causeText(finding)}`,
+          `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}${formatToolOutput(finding)}`,
       );
-      return `${receipt ? "proof" : "attempt"}: ${verdictText(event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
+      return `${receipt ? "proof" : "attempt"}: ${formatVerdict(event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
     }
     case "merge_baseline":
-      return `proof of what would land: ${verdictText(event.receipt.verdict)} (${countsOf(event.receipt)})`;
+      return `proof of what would land: ${formatVerdict(event.receipt.verdict)} (${countsOf(event.receipt)})`;
     case "landing_checked":
-      return `proof of ${event.receipt.head?.slice(0, 10)}, which had no receipt: ${verdictText(event.receipt.verdict)}`;
+      return `proof of ${event.receipt.head?.slice(0, 10)}, which had no receipt: ${formatVerdict(event.receipt.verdict)}`;
     case "completion_mismatch":
     case "epic_outcome_lie_prevented":
-      return `${paint(["bold", "red"], "false claim caught")}: ${asLine(event.message)}`;
+      return `${colorize(["bold", "red"], "false claim caught")}: ${asLine(event.message)}`;
     case "subtask_reopened":
       return asLine(`sent back: ${event.findings[0]?.message ?? ""}`);
     case "review_finished":
-      return `review: ${reviewText(event)}`;
+      return `review: ${describeReview(event)}`;
     case "backlog_unreadable":
     case "plugin_failed":
-      return paint("yellow", asLine(event.message));
+      return colorize("yellow", asLine(event.message));
     case "epic_outcome":
-      return outcomeText(event);
+      return formatOutcome(event);
     default:
       return undefined;
   }
 }
 
-function reviewText({ findings, not_checked }: Recorded<"review_finished">): string {
+function describeReview({ findings, not_checked }: Recorded<"review_finished">): string {
   const objections = findings.filter(({ severity }) => severity !== "note").length;
   const unread = not_checked.filter(({ what }) => what === "review").map(({ why }) => why);
   if (objections > 0) return counted(objections, "objection");
   if (findings.some(({ code }) => code === "review_unreadable")) return "the model's answer could not be read";
-  if (unread.some((why) => why.startsWith("no model reviewed"))) return "no model read it";
+  if (unread.some((why) => why.startsWith("no model reviewed"))) return "no model reviewed it";
   return unread.length > 0 ? "no objections to the part that was read" : "no objections";
 }

@@ -8,12 +8,12 @@ export interface Draft {
   entered?: boolean;
 }
 
-export const BLANK: Draft = { before: "", after: "" };
+export const EMPTY_DRAFT: Draft = { before: "", after: "" };
 
 const graphemes = (text: string) => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
 const allButLast = (text: string) => graphemes(text).slice(0, -1).join("");
 
-export function edit({ before, after }: Draft, input: string, key: Partial<Key>): Draft {
+export function applyKey({ before, after }: Draft, input: string, key: Partial<Key>): Draft {
   const control = key.ctrl ? input : undefined;
   if (key.return) return { before, after, entered: true };
   // Most terminals send DEL for the backspace key, which Ink calls `delete`.

@@ -1,20 +1,20 @@
 import { type Forge, type Session, setting, type Usage, UsageError } from "forge-agent";
 import { z } from "zod";
 import { type Call, textOption } from "../cli/call.js";
-import { costText, dollars } from "../cost-text.js";
+import { dollars, formatCost } from "../format-cost.js";
 
-export function numberOption(call: Call, name: string, flag: string, most = Number.MAX_VALUE): number | undefined {
+export function numberOption(call: Call, name: string, flag: string, max = Number.MAX_VALUE): number | undefined {
   const text = textOption(call, name);
   if (text === undefined) return undefined;
-  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= most) return Number(text);
-  const bound = most < Number.MAX_VALUE ? ` and at most ${most}` : "";
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= max) return Number(text);
+  const bound = max < Number.MAX_VALUE ? ` and at most ${max}` : "";
   throw new UsageError(`${flag} takes a number above 0${bound}, not "${text}".`);
 }
 
-export const priceText = (usd: number | null): string => (usd === null ? "unknown" : dollars(usd));
+export const formatPrice = (usd: number | null): string => (usd === null ? "unknown" : dollars(usd));
 
-/** The dollars of one command, across all the repositories that it works in. */
-export class Allowance {
+/** Tracks one command's spending across all of its task repositories. */
+export class CommandBudget {
   private spent = 0;
   private unpriced = false;
   private estimated = false;
@@ -26,7 +26,7 @@ export class Allowance {
     this.limit = this.given ?? forge.setting(setting("budget.max_usd", z.number()));
   }
 
-  private get left(): number {
+  private get remaining(): number {
     return Math.max(0, this.limit - this.spent);
   }
 
@@ -36,16 +36,16 @@ export class Allowance {
   }
 
   get text(): string {
-    return costText({ usd: this.spent, estimated: this.estimated, incomplete: this.unpriced });
+    return formatCost({ usd: this.spent, estimated: this.estimated, incomplete: this.unpriced });
   }
 
-  /** The config that holds an arena to what is left. */
+  /** Config overrides that limit a task to the remaining budget. */
   get overrides(): object {
-    return { budget: { max_usd: this.left } };
+    return { budget: { max_usd: this.remaining } };
   }
 
-  /** Charges all that was spent in an arena, and gives it. */
-  async settle({ forge }: Session) {
+  /** Adds a task's spending to the total, and returns it. */
+  async chargeSession({ forge }: Session) {
     const spend = (await forge.use("costs")).total();
     this.charge({ usd: spend.usd, estimated: spend.fallback_calls > 0 });
     this.unpriced ||= spend.unpriced_calls > 0;
@@ -58,9 +58,9 @@ export class Allowance {
     this.unpriced ||= typeof usd !== "number";
   }
 
-  /** Why nothing more may be started, if so. */
-  refusal(): string | undefined {
-    if (this.spent === 0 || this.left > 0) return undefined;
-    return `The $${this.limit} allowed is spent. Raise ${this.given ? "--max-usd" : "budget.max_usd"}.`;
+  /** Returns a message if the budget is spent. */
+  stopReason(): string | undefined {
+    if (this.spent === 0 || this.remaining > 0) return undefined;
+    return `The budget of $${this.limit} is spent. Raise ${this.given ? "--max-usd" : "budget.max_usd"}.`;
   }
 }

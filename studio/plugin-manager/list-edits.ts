@@ -3,8 +3,8 @@ import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from "yaml";
 
 type Span = [start: number, end: number];
 
-/** Where a list stands in a text, or where it could be put. */
-export type Place =
+/** Where a list is in the text, or where it could be inserted. */
+export type ListLocation =
   | { style: "brackets"; open: number; items: Span[] }
   | { style: "dashes"; items: Span[] }
   /** The key has nothing after it, or null. */
@@ -12,8 +12,8 @@ export type Place =
   /** There is no such key. `open` is the mapping's brace, where it has one. */
   | { style: "absent"; open?: number };
 
-/** In YAML or JSON. */
-export function placeInData(text: string, path: readonly string[]): Place {
+/** Finds a list in YAML or JSON. */
+export function locateListInData(text: string, path: readonly string[]): ListLocation {
   const document = parseDocument(text, { uniqueKeys: false });
   const list = document.getIn(path, true);
   if (isSeq(list) && list.range) {
@@ -27,8 +27,8 @@ export function placeInData(text: string, path: readonly string[]): Place {
   return { style: "absent", open: isMap(holder) && holder.flow ? holder.range?.[0] : undefined };
 }
 
-/** In a JavaScript or TypeScript module, where it exports an object as it is written. */
-export async function placeInCode(file: string, text: string, key: string): Promise<Place | undefined> {
+/** Finds a list in a JavaScript or TypeScript module that exports an object literal. */
+export async function locateListInCode(file: string, text: string, key: string): Promise<ListLocation | undefined> {
   const { nodesOf, parse } = await import("forge-agent/kit/syntax");
   const root = parse(file, text);
   const exported = root?.children().find((node) => /^(export default|module\.exports)\b/.test(node.text()));
@@ -52,43 +52,48 @@ export async function placeInCode(file: string, text: string, key: string): Prom
 const splice = (text: string, [start, end]: Span, inserted = "") => text.slice(0, start) + inserted + text.slice(end);
 const lineStart = (text: string, at: number) => text.lastIndexOf("\n", at - 1) + 1;
 const nextLine = (text: string, at: number) => text.indexOf("\n", at - 1) + 1 || text.length;
-const dashOf = (text: string, [start]: Span) => lineStart(text, text.slice(0, start).search(/-\s+(#.*\s+)*$/) + 1);
+const dashLineStart = (text: string, [start]: Span) =>
+  lineStart(text, text.slice(0, start).search(/-\s+(#.*\s+)*$/) + 1);
 
-/** `remark` becomes a comment, where the list has lines of its own. */
-export function withItem(text: string, place: Place, key: string, item: unknown, remark?: string): string {
+/** Appends an item. `comment` is written only to a block-style YAML list. */
+export function insertItem(text: string, location: ListLocation, key: string, item: unknown, comment?: string): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const json = JSON.stringify(item);
   const yaml = typeof item === "string" ? stringify(item, { lineWidth: 0 }).trim() : json;
-  const dashed = `- ${yaml}${remark ? ` # ${remark}` : ""}${newline}`;
+  const dashed = `- ${yaml}${comment ? ` # ${comment}` : ""}${newline}`;
   const asNewLine = (at: number, lines: string) =>
     splice(text, [at, at], (at === 0 || text[at - 1] === "\n" ? "" : newline) + lines);
-  if (place.style === "blank") {
-    const [start, end] = place.value;
-    return splice(text, place.value, `${text[start - 1] === " " ? "" : " "}[${json}]${text[end] === "#" ? " " : ""}`);
+  if (location.style === "blank") {
+    const [start, end] = location.value;
+    return splice(
+      text,
+      location.value,
+      `${text[start - 1] === " " ? "" : " "}[${json}]${text[end] === "#" ? " " : ""}`,
+    );
   }
-  if (place.style === "absent") {
-    if (place.open === undefined) return asNewLine(text.length, `${key}:${newline}  ${dashed}`);
-    const at = place.open + 1;
+  if (location.style === "absent") {
+    if (location.open === undefined) return asNewLine(text.length, `${key}:${newline}  ${dashed}`);
+    const at = location.open + 1;
     const [, gap = "", next] = text.slice(at).match(/^(\s*)(.)/) ?? [];
     const comma = gap ? "," : ", ";
     return splice(text, [at, at], `${gap}"${key}": [${json}]${next === "}" ? "" : comma}`);
   }
-  const last = place.items.at(-1);
-  if (place.style === "dashes") {
-    const indent = last ? text.slice(dashOf(text, last)).match(/^ */)?.[0] : "";
+  const last = location.items.at(-1);
+  if (location.style === "dashes") {
+    const indent = last ? text.slice(dashLineStart(text, last)).match(/^ */)?.[0] : "";
     return asNewLine(nextLine(text, last?.[1] ?? text.length), indent + dashed);
   }
-  if (!last) return splice(text, [place.open + 1, place.open + 1], json);
+  if (!last) return splice(text, [location.open + 1, location.open + 1], json);
   const before = text.slice(lineStart(text, last[0]), last[0]);
   return splice(text, [last[1], last[1]], `,${before.trim() ? " " : newline + before}${json}`);
 }
 
-export function withoutItem(text: string, place: Place, index: number): string {
-  const item = "items" in place ? place.items[index] : undefined;
-  if (!item || !("items" in place)) return text;
-  if (place.style === "dashes") return splice(text, [dashOf(text, item), nextLine(text, item[1])]);
+export function removeItem(text: string, location: ListLocation, index: number): string {
+  const item = "items" in location ? location.items[index] : undefined;
+  if (!item || !("items" in location)) return text;
+  if (location.style === "dashes") return splice(text, [dashLineStart(text, item), nextLine(text, item[1])]);
   const comma = text.slice(item[1]).match(/^\s*, */)?.[0];
-  const previous = place.items[index - 1];
+  const previous = location.items[index - 1];
   if (comma || !previous) return withoutBlankLine(splice(text, [item[0], item[1] + (comma?.length ?? 0)]), item[0]);
   // The last item takes the comma before it along: JSON allows none at the end.
   const between = text.slice(previous[1], item[0]);
