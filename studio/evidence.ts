@@ -1,5 +1,5 @@
 import { EPICS_VIEW, type Finding, isEvent, type Receipt, type Session } from "forge-agent";
-import { spelledOut } from "forge-agent/kit";
+import { spelledOut } from "forge-agent/api";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {

@@ -1,5 +1,5 @@
 import { clip, type Forge, type NotChecked, type Prompt, type Proven } from "forge-agent";
-import { someOf } from "forge-agent/kit";
+import { someOf } from "forge-agent/api";
 
 const DIFF_LIMIT = 80_000;
 const MACHINE_MADE_LIMIT = 2000;

@@ -1,6 +1,5 @@
 import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { isDocumentation } from "forge-agent/kit";
+import { isDocumentation, STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { teamLevel } from "./team.js";
 

@@ -1,5 +1,5 @@
 import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
-import { homeIn } from "forge-agent/kit";
+import { homeIn } from "forge-agent/api";
 import { z } from "zod";
 import { leaveFile, queueFollowUp } from "./team.js";
 

@@ -1,5 +1,5 @@
 import { clip, digest, type Forge, isEvent, type JournalEvent, type TapContext } from "forge-agent";
-import { idFrom } from "forge-agent/kit";
+import { idFrom } from "forge-agent/api";
 import { z } from "zod";
 import { leaveFile, Texts } from "./team.js";
 

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findDependencyError, type Plugin, type Subtask, setting } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { areUnordered, builtBefore, isWritten } from "forge-agent/kit";
+import { areUnordered, builtBefore, isWritten, STAGE } from "forge-agent/api";
 import { z } from "zod";
 
 const RETRIES = setting(

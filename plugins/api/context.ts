@@ -1,5 +1,5 @@
 import type { Prompt, Site, TapContext } from "forge-agent";
-import type { CodeGraph } from "forge-agent/kit";
+import type { CodeGraph } from "./code-graph.js";
 
 /** The `graph` service. */
 export interface CodeGraphs {

@@ -1,7 +1,11 @@
 // The entry `forge-agent/api`: what plugins share. Plugin folders import this, and never each other's files.
 
 export type { Opinion, PlanValidationCache } from "./agents.js";
+export { appendEpics, idFrom } from "./backlog-file.js";
+export { CodeGraph, readGraph } from "./code-graph.js";
+export { isSameSecret } from "./compare-secrets.js";
 export type { CodeGraphs, CodeSearch, Lesson, McpContextServer, Memory, PastChange, SearchResult } from "./context.js";
+export { contextBudget, withinTokens } from "./context-budget.js";
 export type {
   ConversationRequest,
   ConversationResult,
@@ -14,6 +18,9 @@ export type {
 } from "./conversations.js";
 export { type CostDimension, type Costs, type Spend, totalUsage } from "./costs.js";
 export type { DockerEngine } from "./docker.js";
+export { isDocumentation } from "./documentation.js";
+export { appendToList, editYaml } from "./edit-yaml.js";
+export { fastForward } from "./fast-forward.js";
 export { codeFence, formatFindings } from "./findings.js";
 export { createFetch } from "./http.js";
 export type { InstructionReader, InstructionRequest, Instructions } from "./instructions.js";
@@ -31,8 +38,24 @@ export {
   type ReportedCall,
 } from "./models.js";
 export type { Diagnosis, Profile, TrustRecord, TrustTier } from "./oversight.js";
+export { asLine, asText, counted, shorten, someOf, spelledOut } from "./plain-text.js";
+export { areUnordered, builtBefore, isWritten } from "./plans.js";
+export { fromHome, homeIn } from "./project-paths.js";
+export { countsOf, excerptOf, factsOf, placeOf } from "./receipt-facts.js";
+export { receiptMarkdown } from "./receipt-markdown.js";
 export type { RecordedCall, Recordings } from "./recordings.js";
+export {
+  connectTemporal,
+  explainMissingTemporal,
+  type RemoteAnswer,
+  type RemoteJob,
+  taskQueueName,
+  transferRefs,
+  withoutLogin,
+} from "./remote-job.js";
 export { type RoleDefinition, type Roles, systemPrompt, withoutRolePrompt } from "./roles.js";
 export { STAGE } from "./stages.js";
 export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./structured.js";
 export { CHARACTERS_PER_TOKEN, estimateTokens, shortenPrompt, toWellFormed } from "./tokens.js";
+export { pickVariables } from "./variables.js";
+export { rankByTerms, termsOf, wordsOf } from "./words.js";

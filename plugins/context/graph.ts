@@ -1,5 +1,5 @@
 import { type Plugin, type Prompt, readTree } from "forge-agent";
-import { type CodeGraph, contextBudget, readGraph } from "forge-agent/kit";
+import { type CodeGraph, contextBudget, readGraph } from "forge-agent/api";
 import { namedFiles } from "./named-files.js";
 import { repositoryMap } from "./repository-map.js";
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type CodeGraph, indexBy } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
+import { indexBy } from "forge-agent/kit";
 
 /** Files that stand for their folder. */
 const FOLDER_FILES = ["index", "mod", "__init__"];

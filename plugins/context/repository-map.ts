@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type CodeGraph, someOf, withinTokens } from "forge-agent/kit";
+import { type CodeGraph, someOf, withinTokens } from "forge-agent/api";
 
 const ROUNDS = 15;
 const FOLLOWS_IMPORT = 0.7;

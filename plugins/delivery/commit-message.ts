@@ -1,5 +1,5 @@
 import { type CommitRequest, hasOwnTitle, type Plugin, setting, withIntake } from "forge-agent";
-import { asText } from "forge-agent/kit";
+import { asText } from "forge-agent/api";
 import { z } from "zod";
 import { CONVENTIONAL_PREFIX, type CommitStyle, recentSubjects, styleAt } from "./commit-style.js";
 

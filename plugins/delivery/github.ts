@@ -1,6 +1,6 @@
 import { type Forge, setting, Unavailable, UsageError } from "forge-agent";
-import { createFetch } from "forge-agent/api";
-import { parseJson, shorten } from "forge-agent/kit";
+import { createFetch, shorten } from "forge-agent/api";
+import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 
 export const GITHUB = setting(

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { BACKLOG_FILE, clip, type EpicInput, type Plugin, readBacklog } from "forge-agent";
-import { appendEpics, counted } from "forge-agent/kit";
+import { appendEpics, counted } from "forge-agent/api";
 import { z } from "zod";
 import { connect, GITHUB } from "./github.js";
 

@@ -1,6 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { fastForward } from "forge-agent/kit";
+import { fastForward, STAGE } from "forge-agent/api";
 
 export default {
   name: "local-merge",

@@ -9,8 +9,7 @@ import {
   Unavailable,
   UsageError,
 } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { asLine, receiptMarkdown, shorten } from "forge-agent/kit";
+import { asLine, receiptMarkdown, STAGE, shorten } from "forge-agent/api";
 import { z } from "zod";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
 import { remoteOf } from "./remote.js";

@@ -1,5 +1,5 @@
 import { FETCHED_NOTES, type Forge, messageOf, NOTES_REF, Unavailable } from "forge-agent";
-import { fastForward } from "forge-agent/kit";
+import { fastForward } from "forge-agent/api";
 import { GITHUB } from "./github.js";
 
 export interface Remote {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { type Attempt, digest, type Forge, isEvent, readTree, UsageError } from "forge-agent";
-import { type RemoteJob, withoutLogin } from "forge-agent/kit";
+import { type RemoteJob, withoutLogin } from "forge-agent/api";
 
 export function jobOf(forge: Forge, attempt: Attempt, url: string, id: string): RemoteJob {
   const started = [...forge.journal.events({ epic: attempt.epic.id })].findLast((one) => isEvent(one, "epic_started"));

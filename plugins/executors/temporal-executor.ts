@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@temporalio/client";
 import * as sdk from "@temporalio/worker";
 import { AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
-import { carry, connectTemporal, queueOf } from "forge-agent/kit";
+import { connectTemporal, taskQueueName, transferRefs } from "forge-agent/api";
 import { z } from "zod";
 import { jobOf, stableIdOf, toolchainOf, urlOf } from "./job.js";
 import type { TEMPORAL } from "./temporal.js";
@@ -20,7 +20,7 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
   const url = await urlOf(forge, settings.git_remote);
   const connection = await connectTemporal(sdk, settings, forge.env);
   const client = new Client({ connection, namespace });
-  const taskQueue = queueOf(task_queue, "workflows");
+  const taskQueue = taskQueueName(task_queue, "workflows");
   const workflowsPath = fileURLToPath(new URL("./temporal-workflow.js", import.meta.url));
   const worker = await sdk.Worker.create({ connection, namespace, taskQueue, workflowsPath });
   const running = worker.run();
@@ -43,10 +43,10 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
       candidates.set(`${attempt.epic.id}/${stem}`, twin);
       const workflowId = twin > 1 ? `${stem}-${twin}` : stem;
       const job = jobOf(forge, attempt, url, workflowId);
-      const queue = queueOf(task_queue, await toolchainOf(forge, job));
+      const queue = taskQueueName(task_queue, await toolchainOf(forge, job));
       const sent = { base: attempt.base, from: attempt.from, config: job.config, built: attempt.built?.commit };
       const refspecs = Object.entries(sent).map(([name, commit]) => ({ commit, ref: `${job.refs}/${name}` }));
-      await carry(
+      await transferRefs(
         repository,
         "push",
         url,
@@ -66,7 +66,7 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
         );
         if (!answer) throw malformed(queue, "is malformed");
         const kept = `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`;
-        if ("result" in answer) await carry(repository, "fetch", url, [`${job.refs}/built:${kept}`]);
+        if ("result" in answer) await transferRefs(repository, "fetch", url, [`${job.refs}/built:${kept}`]);
         const commit = await repository.read.resolveCommit(kept);
         // With no wait between the costs and the commit, a crash hardly ever counts them twice.
         for (const event of answer.events) emit(event);
@@ -75,7 +75,7 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
         if (!attempt.built) await onBuilt(answer.result);
         return answer.result;
       } finally {
-        await carry(
+        await transferRefs(
           repository,
           "push",
           url,

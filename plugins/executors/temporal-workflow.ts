@@ -1,5 +1,5 @@
 import { proxyActivities } from "@temporalio/workflow";
-import type { RemoteAnswer, RemoteJob } from "forge-agent/kit";
+import type { RemoteAnswer, RemoteJob } from "forge-agent/api";
 
 const MACHINES_TRIED = 5;
 

@@ -1,5 +1,5 @@
 import { CONFIG_FILES, type Forge, type Plugin, setting, splitNul, yamlNames } from "forge-agent";
-import { needsTemporal } from "forge-agent/kit";
+import { explainMissingTemporal } from "forge-agent/api";
 import { z } from "zod";
 
 export const TEMPORAL = setting(
@@ -42,7 +42,7 @@ export default {
     if (!settings) return;
     forge.addSecret("TEMPORAL_API_KEY");
     forge.provide("executor", async () =>
-      (await import("./temporal-executor.js").catch(needsTemporal)).temporalExecutor(forge, settings),
+      (await import("./temporal-executor.js").catch(explainMissingTemporal)).temporalExecutor(forge, settings),
     );
     forge.onStart(async ({ dryRun }) => {
       await forge.use("executor");

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
-import { pickVariables, textOrEmpty } from "forge-agent/kit";
+import { pickVariables } from "forge-agent/api";
+import { textOrEmpty } from "forge-agent/kit";
 import { gitConfigFiles, gitConfigReplacements } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";

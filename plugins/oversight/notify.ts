@@ -1,5 +1,5 @@
 import { clip, type Forge, isEvent, messageOf, type Plugin, type Recorded, runProcess, setting } from "forge-agent";
-import { shorten } from "forge-agent/kit";
+import { shorten } from "forge-agent/api";
 import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
 

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
-import type { TrustRecord } from "forge-agent/api";
-import { counted } from "forge-agent/kit";
+import { counted, type TrustRecord } from "forge-agent/api";
 import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, type Plugin, UsageError } from "forge-agent";
-import { readCompletion, workerVariables } from "forge-agent/kit";
+import { readCompletion, workerVariables } from "./completion-file.js";
 
 export default {
   name: "command",

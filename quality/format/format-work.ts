@@ -15,7 +15,8 @@ import {
   StepFailed,
   type Workspace,
 } from "forge-agent";
-import { isFormatter, someOf } from "forge-agent/kit";
+import { someOf } from "forge-agent/api";
+import { isFormatter } from "forge-agent/kit";
 import { formatFiles } from "./format-files.js";
 
 const LONGEST_SECONDS = 180;

@@ -1,6 +1,5 @@
 import { digest, type Forge, type Plan, type Plugin } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import type { CodeGraph } from "forge-agent/kit";
+import { type CodeGraph, STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { namesIn, textOf } from "./plans.js";
 

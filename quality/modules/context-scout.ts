@@ -1,6 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { type CodeGraph, contextBudget, someOf, withinTokens } from "forge-agent/kit";
+import { type CodeGraph, contextBudget, STAGE, someOf, withinTokens } from "forge-agent/api";
 
 const TOKENS = contextBudget("impact_map", 300, "the scout's map of what an epic touches");
 

@@ -1,6 +1,6 @@
 import type { Plugin, Subtask } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { indexBy, isWritten, wordsOf } from "forge-agent/kit";
+import { isWritten, STAGE, wordsOf } from "forge-agent/api";
+import { indexBy } from "forge-agent/kit";
 import { namesIn, textOf, warningsOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */

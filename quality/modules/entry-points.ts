@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { CodeGraph } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
 
 const SIDE_FOLDERS = ["scripts", "tools", "examples", "example", "bench", "benches", "benchmarks", "docs", "hack"];
 const ENTRY_NAMES = ["main", "__main__", "app", "server", "cli"];

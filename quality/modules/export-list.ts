@@ -1,4 +1,5 @@
-import { type CodeGraph, indexBy, someOf, withinTokens } from "forge-agent/kit";
+import { type CodeGraph, someOf, withinTokens } from "forge-agent/api";
+import { indexBy } from "forge-agent/kit";
 
 const SYMBOLS_OF_A_FILE = 15;
 

@@ -1,6 +1,5 @@
 import type { Plugin, ViewDefinition } from "forge-agent";
-import type { Diagnosis } from "forge-agent/api";
-import { someOf } from "forge-agent/kit";
+import { type Diagnosis, someOf } from "forge-agent/api";
 import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
 
 const EPICS_KEPT = 20;

@@ -1,5 +1,6 @@
 import type { FindingInput, Forge } from "forge-agent";
-import { type CodeGraph, languageOf } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
+import { languageOf } from "forge-agent/kit";
 
 export interface Graphs {
   base: CodeGraph;

@@ -1,5 +1,5 @@
 import type { Forge, Prompt } from "forge-agent";
-import type { CodeGraph } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
 
 interface Section {
   plugin: string;

@@ -1,5 +1,5 @@
 import { clip, type Forge, type Plugin, type Run, type Site, splitNul } from "forge-agent";
-import { someOf } from "forge-agent/kit";
+import { someOf } from "forge-agent/api";
 import { z } from "zod";
 import { addGraphSection } from "./graph-section.js";
 

@@ -1,5 +1,6 @@
 import type { FindingInput, Plugin, Subtask } from "forge-agent";
-import { builtBefore, type CodeGraph, languageOf } from "forge-agent/kit";
+import { builtBefore, type CodeGraph } from "forge-agent/api";
+import { languageOf } from "forge-agent/kit";
 import { isEntryPoint } from "./entry-points.js";
 import { filesBuiltBy } from "./files-built.js";
 

@@ -1,6 +1,5 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { areUnordered, type CodeGraph, isWritten } from "forge-agent/kit";
+import { areUnordered, type CodeGraph, isWritten, STAGE } from "forge-agent/api";
 import { textOf, warningsOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */

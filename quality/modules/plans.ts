@@ -1,5 +1,5 @@
 import type { Forge, Plan, Subtask, TapContext } from "forge-agent";
-import { wordsOf } from "forge-agent/kit";
+import { wordsOf } from "forge-agent/api";
 import { z } from "zod";
 
 export const textOf = ({ title, description, defines = [], uses = [] }: Subtask): string =>

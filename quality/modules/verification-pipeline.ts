@@ -11,7 +11,7 @@ import {
   setting,
   UsageError,
 } from "forge-agent";
-import { fromHome, homeIn } from "forge-agent/kit";
+import { fromHome, homeIn } from "forge-agent/api";
 import picomatch from "picomatch";
 import { z } from "zod";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask, withIntake } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { type CodeGraph, isWritten, languageOf, nearestTo, someOf } from "forge-agent/kit";
+import { type CodeGraph, isWritten, STAGE, someOf } from "forge-agent/api";
+import { languageOf, nearestTo } from "forge-agent/kit";
 import { z } from "zod";
 import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
 import { warningsOf } from "./plans.js";

@@ -1,5 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { contextBudget } from "forge-agent/kit";
+import { contextBudget } from "forge-agent/api";
 import { exportList } from "./export-list.js";
 import { filesBuiltBy } from "./files-built.js";
 import { addGraphSection } from "./graph-section.js";

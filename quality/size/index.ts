@@ -1,5 +1,5 @@
 import { type Change, type FileChange, type Forge, MAX_TEXT_BYTES, type Plugin, type Size } from "forge-agent";
-import { isDocumentation } from "forge-agent/kit";
+import { isDocumentation } from "forge-agent/api";
 import { Renames } from "./renames.js";
 
 const SNAPSHOT = /\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$|(^|\/)__snapshots__\//;

@@ -6,7 +6,7 @@ import {
   type OutcomeKind,
   type Recorded,
 } from "forge-agent";
-import { counted, countsOf, excerptOf, placeOf, shorten } from "forge-agent/kit";
+import { counted, countsOf, excerptOf, placeOf, shorten } from "forge-agent/api";
 import { asLine, asText, colorize, indent, type Style } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {

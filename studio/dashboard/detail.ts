@@ -1,5 +1,5 @@
 import { readReceipt, type Session } from "forge-agent";
-import { asText, countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
+import { asText, countsOf, excerptOf, factsOf, placeOf } from "forge-agent/api";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
 import { readActivity } from "./activity.js";

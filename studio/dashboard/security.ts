@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isSameSecret } from "forge-agent/kit";
+import { isSameSecret } from "forge-agent/api";
 
 export class HttpError extends Error {
   constructor(

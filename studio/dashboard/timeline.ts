@@ -1,5 +1,5 @@
 import { isKernelEvent, type JournalEvent } from "forge-agent";
-import { asText, shorten } from "forge-agent/kit";
+import { asText, shorten } from "forge-agent/api";
 import { formatEvent } from "../cli/format-event.js";
 import type { Tone } from "./graph.js";
 

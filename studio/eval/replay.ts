@@ -9,7 +9,7 @@ import {
   UsageError,
   withTemporaryCheckout,
 } from "forge-agent";
-import { homeIn } from "forge-agent/kit";
+import { homeIn } from "forge-agent/api";
 import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { CommandBudget } from "./budget.js";

@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { messageOf, type PluginEvent, type WorkerOutput } from "forge-agent";
-import type { RemoteAnswer, RemoteJob } from "forge-agent/kit";
+import type { RemoteAnswer, RemoteJob } from "forge-agent/api";
 import type { Call } from "../cli/call.js";
 import { redactLocalPaths, runJob } from "./job.js";
 

@@ -11,7 +11,8 @@ import {
   Repository,
   Stop,
 } from "forge-agent";
-import { carry, FORGE_FOLDER, type RemoteJob } from "forge-agent/kit";
+import { type RemoteJob, transferRefs } from "forge-agent/api";
+import { FORGE_FOLDER } from "forge-agent/kit";
 import { type Call, openSession, textOption } from "../cli/call.js";
 
 const cloneQueue = createQueue(1);
@@ -27,7 +28,7 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
     await mkdir(cwd, { recursive: true });
     await git(["init", "--quiet"], { cwd });
     const repository = await Repository.open(cwd);
-    await carry(repository, "fetch", url, [`${refs}/*:refs/forge/job/*`]);
+    await transferRefs(repository, "fetch", url, [`${refs}/*:refs/forge/job/*`]);
     await repository.git(["checkout", "--quiet", "--force", "--detach", job.config ?? attempt.base]);
     const base = await repository.resolve("HEAD");
     return openSession({ cwd: join(cwd, job.home), base, overrides: { isolation: textOption(call, "isolation") } });
@@ -38,7 +39,7 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
     const result = await forge.runAttempt(attempt, {
       ...context,
       async onBuilt(built) {
-        await carry(forge.repository, "push", url, [`${built.commit}:${refs}/built`]);
+        await transferRefs(forge.repository, "push", url, [`${built.commit}:${refs}/built`]);
         await forge.repository.git(["update-ref", "-d", `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`]);
         await onBuilt(built);
       },

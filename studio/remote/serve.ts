@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import * as sdk from "@temporalio/worker";
-import { connectTemporal, queueOf, type RemoteJob } from "forge-agent/kit";
+import { connectTemporal, type RemoteJob, taskQueueName } from "forge-agent/api";
 import type { Call } from "../cli/call.js";
 import { attemptActivity, HEARTBEAT_MS } from "./activity.js";
 
@@ -25,7 +25,7 @@ export async function serve(call: Call, service: WorkerOptions): Promise<void> {
     maxHeartbeatThrottleInterval: 2 * HEARTBEAT_MS,
   };
   const workers = await Promise.all(
-    toolchains.map((name) => sdk.Worker.create({ ...options, taskQueue: queueOf(taskQueue, name) })),
+    toolchains.map((name) => sdk.Worker.create({ ...options, taskQueue: taskQueueName(taskQueue, name) })),
   );
   const stopped: Promise<unknown> = call.signal.aborted ? Promise.resolve() : once(call.signal, "abort");
   const running = Promise.all(workers.map((worker) => worker.runUntil(stopped)));

@@ -1,4 +1,4 @@
-import { counted, shorten } from "forge-agent/kit";
+import { counted, shorten } from "forge-agent/api";
 import { OUTCOME_STYLES } from "../cli/format-event.js";
 import { asLine, colorize, table } from "../cli/terminal.js";
 import { formatCost } from "../format-cost.js";

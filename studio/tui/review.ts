@@ -1,5 +1,5 @@
 import { type Finding, type Session, UsageError } from "forge-agent";
-import { countsOf, factsOf, placeOf } from "forge-agent/kit";
+import { countsOf, factsOf, placeOf } from "forge-agent/api";
 import { asLine, colorize, type Style } from "../cli/terminal.js";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { readEpicStatus } from "../overview.js";

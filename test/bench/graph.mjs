@@ -1,10 +1,11 @@
 // Measures the code graph on real repositories, and how often the modules that read it would hold back changes that
 // those projects accepted:  node test/bench/graph.mjs COMMITS REPOSITORY...
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openForge, readTree, splitNul } from "forge-agent";
-import { readGraph } from "forge-agent/kit";
+import { readGraph } from "forge-agent/api";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
 import { newVocabularyFaults } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";

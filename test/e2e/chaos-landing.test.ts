@@ -1,5 +1,5 @@
 import { Repository, Unavailable } from "forge-agent";
-import { fastForward } from "forge-agent/kit";
+import { fastForward } from "forge-agent/api";
 import { expect, test } from "vitest";
 import { Project, until } from "../support/project.ts";
 

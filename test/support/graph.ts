@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readGraph } from "forge-agent/kit";
+import { readGraph } from "forge-agent/api";
 
 /** A pool that works in this thread, and counts the files that it is given. */
 export const inlinePool = () => ({

@@ -1,22 +1,106 @@
-// What plugins share: syntax queries, report parsers, and the parts of the proof that read source.
+// The entry `forge-agent/kit`: what toolchains are built from. What other plugins share is in `forge-agent/api`.
 
-export * from "./backlog-file.js";
-export * from "./completion.js";
-export * from "./documentation.js";
-export * from "./fast-forward.js";
-export * from "./graph/index.js";
-export * from "./json.js";
-export * from "./linters/index.js";
-export * from "./package-settings.js";
-export * from "./places.js";
-export * from "./plans.js";
-export * from "./remote-job.js";
-export * from "./reports/facts.js";
-export * from "./reports/markdown.js";
-export * from "./reports/plain-text.js";
-export * from "./runners/index.js";
-export * from "./secret.js";
-export * from "./source/index.js";
-export * from "./syntax.js";
-export * from "./toml.js";
-export * from "./yaml-list.js";
+export type { SgNode } from "@ast-grep/napi";
+export type { CheckRules, NodeKinds, ParsedFile, ParsedFunction, ShadowedTest, TestCase } from "./check-rules.js";
+export { FORGE_FOLDER } from "./forge-folder.js";
+export {
+  type DeclaredSymbol,
+  type FileLinks,
+  type GraphAdapter,
+  importsAny,
+  isUpperCase,
+  kindByName,
+} from "./graph/adapter.js";
+export { ImportGraph } from "./graph/import-graph.js";
+export { type GraphReading, indexSources, type SourceIndex } from "./graph/index-sources.js";
+export { literalValue, stringValue } from "./graph/literals.js";
+export {
+  type CodeSymbol,
+  type ImportedName,
+  OUTLINES_TABLE,
+  type Outline,
+  type SwitchOutline,
+  type SymbolKind,
+} from "./graph/outline.js";
+export { endingsOf, foldersAbove, indexBy, nearestTo, withoutExtension } from "./graph/paths.js";
+export { reachBy } from "./graph/reach.js";
+export { parseJson } from "./json.js";
+export type { Language } from "./language.js";
+export { addLanguage, findLanguage, languageOf, otherManifests } from "./languages.js";
+export { filesAbove, readText, writeText } from "./linters/files.js";
+export { inspectFormatters, isFormatter, rewriteWith, whyNotRun, worstOf } from "./linters/formatters.js";
+export {
+  firstOnPath,
+  hasVersion,
+  installTool,
+  pinnedVersion,
+  readScripts,
+  rememberingFailure,
+} from "./linters/pins.js";
+export { type PreCommitHook, readPreCommit } from "./linters/pre-commit.js";
+export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
+export {
+  basicAuth,
+  credentialsInUrls,
+  expandVariables,
+  fromUsersVariables,
+  holdsSecrets,
+  isSecretName,
+  PLACEHOLDER,
+  placeholdersFor,
+  textOrEmpty,
+  tomlOrEmpty,
+  urlsIn,
+  variablesIn,
+  withoutLogins,
+  withoutSecrets,
+} from "./package-settings.js";
+export { parse } from "./parse.js";
+export { inspectCommand, readDiagnostics } from "./runners/diagnostics.js";
+export {
+  type JUnitCase,
+  parseJUnit,
+  readJUnit,
+  readJUnitResults,
+  readOwnJUnit,
+  reportFromJUnit,
+} from "./runners/junit.js";
+export { recordCalls } from "./runners/overrides.js";
+export { readRecord } from "./runners/records.js";
+export {
+  foldersWith,
+  missingProgram,
+  outermost,
+  quote,
+  requireTool,
+  runBuild,
+  runStep,
+  versionOf,
+} from "./runners/steps.js";
+export { parseXml, type XmlElement } from "./runners/xml.js";
+export type {
+  Declaration,
+  Dialect,
+  EntryPoint,
+  Expectation,
+  InlineTests,
+  Mutation,
+  Renames,
+  RunnerFile,
+  Span,
+  Splice,
+  TestSyntax,
+} from "./source/dialect.js";
+export {
+  declarationsOf,
+  flipLiterals,
+  isSurelyReached,
+  swapOperators,
+  wrongLiteral,
+  wrongNumber,
+  wrongString,
+} from "./source/queries.js";
+export { redrawn } from "./source/redrawn.js";
+export { type SourceSteps, sourceSteps } from "./source/steps.js";
+export { lineAt, renameWords, replacing, spanOf, splice } from "./source/text.js";
+export { listAt, parseToml, printToml, readToml, stringsAt, type Table, tableAt, valueAt } from "./toml.js";

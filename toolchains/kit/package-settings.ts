@@ -86,12 +86,3 @@ export function placeholdersFor(names: string[], credentials: RegistryCredential
 /** Of the credentials in a project's own files, those that are the user's. The others are in every worktree anyway. */
 export const fromUsersVariables = (credentials: RegistryCredential[]): RegistryCredential[] =>
   credentials.filter(({ variables }) => variables?.length).map((one) => ({ ...one, chosenByProject: true }));
-
-/** The variables of these names that are set. A name may end in `*`. */
-export const pickVariables = (env: Environment, names: readonly string[]): Environment =>
-  Object.fromEntries(
-    Object.entries(env).filter(
-      ([name, value]) =>
-        value && names.some((one) => (one.endsWith("*") ? name.startsWith(one.slice(0, -1)) : name === one)),
-    ),
-  );

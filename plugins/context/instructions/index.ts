@@ -1,6 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { STAGE } from "forge-agent/api";
-import { CHARACTERS_PER_TOKEN, contextBudget } from "forge-agent/kit";
+import { CHARACTERS_PER_TOKEN, contextBudget, STAGE } from "forge-agent/api";
 import { z } from "zod";
 import type { ProjectInstructions } from "./project-instructions.js";
 

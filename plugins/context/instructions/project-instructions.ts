@@ -1,8 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { posix, relative, resolve } from "node:path";
 import { type Forge, type Prompt, Repository, readTree, splitNul } from "forge-agent";
-import type { InstructionReader, InstructionRequest, Instructions } from "forge-agent/api";
-import { homeIn, someOf } from "forge-agent/kit";
+import { homeIn, type InstructionReader, type InstructionRequest, type Instructions, someOf } from "forge-agent/api";
 import { type Discovered, discover, isInstructionFile, isRuleOrSkill } from "./discover.js";
 import { type Files, filesInTree, filesOnDisk } from "./files.js";
 import { parseMarkdown } from "./markdown.js";

@@ -1,4 +1,4 @@
-import { shorten, someOf } from "forge-agent/kit";
+import { shorten, someOf } from "forge-agent/api";
 import type { Discovered, InstructionFile, Skill } from "./discover.js";
 
 export const TITLE = "Project instructions";

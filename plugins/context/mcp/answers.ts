@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import type { Forge } from "forge-agent";
-import type { Memory } from "forge-agent/api";
-import { type CodeGraph, indexBy, someOf, withinTokens, wordsOf } from "forge-agent/kit";
+import { type CodeGraph, type Memory, someOf, withinTokens, wordsOf } from "forge-agent/api";
+import { indexBy } from "forge-agent/kit";
 import { readHistory } from "../memory/history.js";
 import { describeChange } from "../memory/records.js";
 

@@ -1,6 +1,5 @@
 import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
-import type { Memory } from "forge-agent/api";
-import { contextBudget, counted, withinTokens } from "forge-agent/kit";
+import { contextBudget, counted, type Memory, withinTokens } from "forge-agent/api";
 import { z } from "zod";
 import { readHistory } from "./history.js";
 import { lessonsOf } from "./lessons.js";

@@ -1,5 +1,6 @@
 import type { Forge, JournalEvent } from "forge-agent";
-import { indexBy, rankByTerms, termsOf } from "forge-agent/kit";
+import { rankByTerms, termsOf } from "forge-agent/api";
+import { indexBy } from "forge-agent/kit";
 
 /** One kind of thing that is remembered. */
 export interface Shelf<Item> {

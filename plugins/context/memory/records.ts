@@ -1,6 +1,5 @@
 import { digest } from "forge-agent";
-import type { Lesson, PastChange } from "forge-agent/api";
-import { someOf } from "forge-agent/kit";
+import { type Lesson, type PastChange, someOf } from "forge-agent/api";
 import { z } from "zod";
 import type { Shelf } from "./recall.js";
 

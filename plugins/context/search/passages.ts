@@ -1,4 +1,4 @@
-import { termsOf } from "forge-agent/kit";
+import { termsOf } from "forge-agent/api";
 
 /** A run of lines that search ranks as one. */
 export interface Passage {

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { digest, type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
-import type { SearchResult } from "forge-agent/api";
-import { type CodeGraph, rankByTerms, termsOf } from "forge-agent/kit";
+import { type CodeGraph, rankByTerms, type SearchResult, termsOf } from "forge-agent/api";
 import { linesOf, type Passage } from "./passages.js";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 

@@ -11,7 +11,7 @@ import {
   UsageError,
   unwaived,
 } from "forge-agent";
-import { homeIn } from "forge-agent/kit";
+import { homeIn } from "forge-agent/api";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
 import { type NginxSite, passwordFileOf, validDomain, writeSite } from "./nginx.js";

@@ -11,7 +11,7 @@ import {
   snapshotCheckout,
   UsageError,
 } from "forge-agent";
-import { homeIn } from "forge-agent/kit";
+import { homeIn } from "forge-agent/api";
 import { faultOf } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
 import { type Address, openDoor } from "./door.js";

@@ -3,7 +3,7 @@ import { createServer, request as forward, type IncomingMessage } from "node:htt
 import type { AddressInfo, Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { messageOf, UsageError } from "forge-agent";
-import { isSameSecret } from "forge-agent/kit";
+import { isSameSecret } from "forge-agent/api";
 import { splice } from "./splice.js";
 
 /** Where the app listens, as `http.request` takes it. */

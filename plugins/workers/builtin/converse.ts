@@ -12,7 +12,7 @@ import {
   type ToolScope,
   withoutRolePrompt,
 } from "forge-agent/api";
-import { workerVariables } from "forge-agent/kit";
+import { workerVariables } from "../completion-file.js";
 import { instructionsFor } from "./instructions.js";
 import { limitsFor, turnBudget } from "./limits.js";
 import { loop } from "./loop.js";

@@ -1,7 +1,6 @@
 import type { JSONSchema7 } from "ai";
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
-import { type ModelRequest, type Tool, toWellFormed } from "forge-agent/api";
-import { shorten } from "forge-agent/kit";
+import { type ModelRequest, shorten, type Tool, toWellFormed } from "forge-agent/api";
 import { z } from "zod";
 
 const SUMMARY_CHARACTERS = 160;

@@ -1,7 +1,7 @@
 import type { Finding, Forge, Job, TapContext, Usage, WorkerReport } from "forge-agent";
 import { type ConversationResult, formatFindings, totalUsage } from "forge-agent/api";
-import { readCompletion } from "forge-agent/kit";
 import { finalClaim, noClaim } from "../claim.js";
+import { readCompletion } from "../completion-file.js";
 import { STOP_REASONS } from "./stop-reasons.js";
 
 /** How often a worker that says it is done hears what still fails. */

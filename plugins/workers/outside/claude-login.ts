@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { clip, deepMerge, type Environment, messageOf, runProcess } from "forge-agent";
-import { parseJson, pickVariables, textOrEmpty } from "forge-agent/kit";
+import { pickVariables } from "forge-agent/api";
+import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { Login, Setup } from "./agent.js";
 import { LoginFailed } from "./failures.js";

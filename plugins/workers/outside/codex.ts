@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { parseJson, pickVariables, textOrEmpty } from "forge-agent/kit";
+import { pickVariables } from "forge-agent/api";
+import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, Conversation, Ending, Setup } from "./agent.js";

@@ -17,10 +17,11 @@ import {
   UsageError,
   type WorkerReport,
 } from "forge-agent";
-import { totalUsage } from "forge-agent/api";
-import { pickVariables, readCompletion, textOrEmpty, workerVariables } from "forge-agent/kit";
+import { pickVariables, totalUsage } from "forge-agent/api";
+import { textOrEmpty } from "forge-agent/kit";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
+import { readCompletion, workerVariables } from "../completion-file.js";
 import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
 import { type AgentHome, createAgentHome } from "./agent-home.js";
 import { errorOf, isLoggedOut, LoginFailed, resetOf } from "./failures.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Conclusion, clip, type FindingInput, type Forge, type Plugin, readHistory, yamlNames } from "forge-agent";
-import { homeIn, withinTokens } from "forge-agent/kit";
+import { homeIn, withinTokens } from "forge-agent/api";
 import { play } from "./play.js";
 import {
   ACCEPTANCE_FILE,

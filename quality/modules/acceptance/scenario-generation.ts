@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { type Epic, type Plugin, readBacklog, suggest, UsageError } from "forge-agent";
-import { appendToList, counted } from "forge-agent/kit";
+import { appendToList, counted } from "forge-agent/api";
 import { stringify } from "yaml";
 import { ACCEPTANCE_FILE, Acceptance, acceptanceAtStart, readAcceptance } from "./scenarios.js";
 

@@ -1,4 +1,5 @@
-import { type CodeGraph, type CodeSymbol, indexBy, wordsOf } from "forge-agent/kit";
+import { type CodeGraph, wordsOf } from "forge-agent/api";
+import { type CodeSymbol, indexBy } from "forge-agent/kit";
 
 /** Constants of which a value is one: an enum, a union of literals, or a run of like constants. */
 export interface Family {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { type CodeGraph, type CodeSymbol, indexBy, type SwitchOutline, wordsOf } from "forge-agent/kit";
+import { type CodeGraph, wordsOf } from "forge-agent/api";
+import { type CodeSymbol, indexBy, type SwitchOutline } from "forge-agent/kit";
 import { type Family, familiesOf } from "./families.js";
 
 const isText = (label: string) => label.startsWith('"');

@@ -1,5 +1,6 @@
 import type { FindingInput, Plugin } from "forge-agent";
-import { type CodeSymbol, indexBy, someOf, wordsOf } from "forge-agent/kit";
+import { someOf, wordsOf } from "forge-agent/api";
+import { type CodeSymbol, indexBy } from "forge-agent/kit";
 import { type Graphs, reviewGraphs } from "../graph-review.js";
 import type { Family } from "./families.js";
 import { type Held, switchesOf } from "./switches.js";

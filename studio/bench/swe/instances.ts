@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Epic, type Repository, tryGit, UsageError } from "forge-agent";
-import { idFrom } from "forge-agent/kit";
+import { idFrom } from "forge-agent/api";
 import { z } from "zod";
 import { type LocatedValue, parseJsonValues, readText, validateValue } from "../json-file.js";
 

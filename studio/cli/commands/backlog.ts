@@ -1,5 +1,5 @@
 import { UsageError } from "forge-agent";
-import { appendEpics, idFrom } from "forge-agent/kit";
+import { appendEpics, idFrom } from "forge-agent/api";
 import { readOverview } from "../../overview.js";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { asLine, table } from "../terminal.js";

@@ -1,5 +1,5 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
-import { placeOf } from "forge-agent/kit";
+import { placeOf } from "forge-agent/api";
 import { withConfigAt } from "../base-config.js";
 import { type Call, configOverrides, countOption, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";

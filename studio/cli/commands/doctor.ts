@@ -1,6 +1,6 @@
 import { accessSync, constants, statfsSync } from "node:fs";
 import { messageOf, type Run, type Session } from "forge-agent";
-import { counted, excerptOf, someOf } from "forge-agent/kit";
+import { counted, excerptOf, someOf } from "forge-agent/api";
 import type { Call } from "../call.js";
 import { asText, colorize, indent } from "../terminal.js";
 import { tryLinters } from "./doctor-linters.js";

@@ -8,7 +8,7 @@ import {
   readReceipt,
   UsageError,
 } from "forge-agent";
-import { fastForward } from "forge-agent/kit";
+import { fastForward } from "forge-agent/api";
 import { readEpicState } from "../../overview.js";
 import { type Call, configOverrides } from "../call.js";
 import { EXIT_CODES } from "../reports/index.js";

@@ -1,5 +1,6 @@
 import { EPICS_VIEW, Epic, isSameWork, readLandedEpics, type Session, UsageError, validate } from "forge-agent";
-import { idFrom, quote, shorten } from "forge-agent/kit";
+import { idFrom, shorten } from "forge-agent/api";
+import { quote } from "forge-agent/kit";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";

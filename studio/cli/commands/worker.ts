@@ -1,5 +1,5 @@
 import { UsageError } from "forge-agent";
-import { needsTemporal } from "forge-agent/kit";
+import { explainMissingTemporal } from "forge-agent/api";
 import { type Call, countOption, textOption } from "../call.js";
 import { isInstalled } from "../installed.js";
 
@@ -19,7 +19,7 @@ export async function run(call: Call): Promise<void> {
   const isHere = async ([name, program]: [string, string]) => ((await isInstalled(program)) ? [name] : []);
   const toolchains =
     textOption(call, "toolchains")?.split(",") ?? (await Promise.all(Object.entries(PROGRAMS).map(isHere))).flat();
-  const { serve } = await import("../../remote/serve.js").catch(needsTemporal);
+  const { serve } = await import("../../remote/serve.js").catch(explainMissingTemporal);
   await serve(call, {
     address,
     toolchains,

@@ -1,5 +1,5 @@
 import { type Finding, type Receipt, unwaived, type Verdict } from "forge-agent";
-import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/kit";
+import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/api";
 import { asLine, asText, colorize, indent, type Style } from "../terminal.js";
 
 const STYLES: Record<Verdict | "note" | "waived", Style> = {

@@ -1,5 +1,5 @@
 import { Epic, Kind } from "forge-agent";
-import { idFrom, shorten } from "forge-agent/kit";
+import { idFrom, shorten } from "forge-agent/api";
 import { z } from "zod";
 import { asLine, asText, colorize, indent } from "../../cli/terminal.js";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { termsOf, withinTokens, wordsOf } from "forge-agent/kit";
+import { termsOf, withinTokens, wordsOf } from "forge-agent/api";
 import { expect, onTestFinished, test } from "vitest";
 import { passagesOf } from "../../../dist/plugins/context/search/passages.js";
 import { forgeOn } from "../../support/session.ts";

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { withoutLogin } from "forge-agent/kit";
+import { withoutLogin } from "forge-agent/api";
 import { expect, test } from "vitest";
 import { ROOT, tempFolder, testWith, until } from "../../support/project.ts";
 import { startTemporal } from "../../support/temporal.ts";

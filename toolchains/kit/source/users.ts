@@ -1,5 +1,6 @@
 import type { Reading, Tree } from "forge-agent";
-import { type CodeGraph, readGraph } from "../graph/index.js";
+import type { ImportGraph } from "../graph/import-graph.js";
+import { readImportGraph } from "../graph/reach.js";
 import { allLanguages, languageOf } from "../syntax.js";
 import type { Dialect, EntryPoint } from "./dialect.js";
 import type { Perform } from "./tasks.js";
@@ -7,7 +8,7 @@ import { subjectOf, supportOf, TESTS, TOOLING, type Unit } from "./units.js";
 
 /** Answers, for one tree, who uses a file. */
 export class Users {
-  private graph?: Promise<CodeGraph>;
+  private graph?: Promise<ImportGraph>;
   private entryPoints?: Promise<EntryPoint[]>;
 
   constructor(
@@ -17,8 +18,8 @@ export class Users {
     private readonly reading: Reading,
   ) {}
 
-  private read(): Promise<CodeGraph> {
-    this.graph ??= readGraph(this.tree, this.dialect.roleOf, this.reading);
+  private read(): Promise<ImportGraph> {
+    this.graph ??= readImportGraph(this.tree, this.dialect.roleOf, this.reading);
     return this.graph;
   }
 

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CommandCall, Consent, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
-import type { McpServer } from "forge-agent/api";
-import { editYaml } from "forge-agent/kit";
+import { editYaml, type McpServer } from "forge-agent/api";
 import { isMap, stringify } from "yaml";
 import { jsonArgument } from "../ask/flags.js";
 import { MCP_SERVERS, McpServers } from "./servers.js";

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { type Site, splitNul } from "forge-agent";
-import type { Tool } from "forge-agent/api";
-import { shorten } from "forge-agent/kit";
+import { shorten, type Tool } from "forge-agent/api";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { tool } from "../toolbox.js";

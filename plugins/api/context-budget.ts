@@ -1,7 +1,6 @@
 import { type Setting, setting } from "forge-agent";
 import { z } from "zod";
-
-export const CHARACTERS_PER_TOKEN = 4;
+import { CHARACTERS_PER_TOKEN } from "./tokens.js";
 
 /** A key under `context_budgets`. */
 export const contextBudget = (key: string, tokens: number, what: string): Setting<number> =>

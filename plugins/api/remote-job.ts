@@ -23,14 +23,14 @@ export interface RemoteJob {
 
 export type RemoteAnswer = { events: PluginEvent[] } & ({ result: AttemptResult } | { stop: Stop });
 
-export const queueOf = (prefix: string, toolchain: string): string => `${prefix}-${toolchain}`;
+export const taskQueueName = (prefix: string, toolchain: string): string => `${prefix}-${toolchain}`;
 
 /** A password, or a token in the place of a user's name, is no part of a history or a message. */
 export const withoutLogin = (url: string): string =>
   url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([\w+]+:\/\/[^/:]*):[^/]*@/, "$1@");
 
 /** Moves refs to or from the repository that engine and workers share. */
-export async function carry(
+export async function transferRefs(
   repository: Repository,
   way: "push" | "fetch",
   url: string,
@@ -113,7 +113,7 @@ function certificatesOf(env: NodeJS.ProcessEnv): object | undefined {
 }
 
 /** Temporal's SDK is an optional peer. */
-export const needsTemporal = (error: NodeJS.ErrnoException): never => {
+export const explainMissingTemporal = (error: NodeJS.ErrnoException): never => {
   if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
   throw new UsageError(
     "Temporal's SDK is not installed. Beside Forge, run: npm install @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity",

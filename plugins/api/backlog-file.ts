@@ -1,5 +1,5 @@
 import { Backlog, type EpicInput } from "forge-agent";
-import { appendToList } from "./yaml-list.js";
+import { appendToList } from "./edit-yaml.js";
 
 /** An id from free text, that none of `taken` has. */
 export function idFrom(title: string, taken: Iterable<string>): string {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { clip, EpicStopped, git, type Proven, type Repository, splitNul, tryGit, Unavailable } from "forge-agent";
-import { watchWrites } from "./half-merge.js";
+import { watchWrites } from "./undo-merge.js";
 
 type Move = Pick<Proven, "target" | "commit" | "base">;
 
@@ -18,15 +18,15 @@ export async function fastForward(repository: Repository, move: Move): Promise<v
     .split("\n")
     .filter((line) => line.startsWith("\t"))
     .map((line) => line.trim());
-  const [why, mend] =
+  const [why, remedy] =
     files.length > 0
       ? [`would overwrite your uncommitted work in ${files.join(", ")}.`, "Commit or put aside that work"]
-      : [`git won't move ${move.target}: ${refusal}`, "See to what git says"];
+      : [`git won't move ${move.target}: ${refusal}`, "Fix the problem that git reports"];
   throw new EpicStopped({
     kind: "escalated",
     cause: "merge.dirty_checkout",
     message: `It is proven, but ${why}`,
-    advice: `${mend}, and run again. Nothing of yours was touched.`,
+    advice: `${remedy}, and run again. Nothing of yours was touched.`,
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Finding, Receipt } from "forge-agent";
-import { countsOf, excerptOf, factsOf, placeOf } from "./facts.js";
 import { asLine, asText } from "./plain-text.js";
+import { countsOf, excerptOf, factsOf, placeOf } from "./receipt-facts.js";
 
 /** No tag, link, mention or table can come of it. */
 const escaped = (text: string): string =>

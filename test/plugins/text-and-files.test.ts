@@ -1,9 +1,9 @@
 import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Repository, readBacklog, readHistory } from "forge-agent";
-import { appendEpics, asLine, excerptOf, shorten, spelledOut } from "forge-agent/kit";
+import { appendEpics, asLine, excerptOf, shorten, spelledOut } from "forge-agent/api";
 import { expect, test } from "vitest";
-import { Project } from "../../support/project.ts";
+import { Project } from "../support/project.ts";
 
 const BACKLOG = "studio/backlog.yaml";
 const append = (project) => appendEpics(join(project.root, BACKLOG), [{ id: "08", title: "true", priority: 2 }]);

@@ -1,8 +1,7 @@
 import { extname } from "node:path";
-import type { Cache, Reading, Role, Tree } from "forge-agent";
+import type { Cache, Reading, Tree } from "forge-agent";
 import { languageOf } from "../syntax.js";
 import type { FileLinks, GraphAdapter } from "./adapter.js";
-import { CodeGraph } from "./code-graph.js";
 import { loadAdapters } from "./load-adapters.js";
 import { OUTLINES_TABLE, type Outline } from "./outline.js";
 
@@ -11,16 +10,20 @@ const OUTLINE_VERSION = 3;
 const FILES_PER_TASK = 100;
 const FOREIGN_FOLDERS = ["node_modules", "vendor", "site-packages"];
 
+/** What `indexSources` works with. Without a cache, it parses every file. */
 export type GraphReading = Pick<Reading, "pool"> & { signal?: AbortSignal; cache?: Cache };
 
 const isOwnSource = (path: string): boolean =>
   !path.endsWith(".min.js") && !path.split("/").some((folder) => FOREIGN_FOLDERS.includes(folder));
 
-export async function buildGraph(
-  tree: Tree,
-  roleOf: (path: string) => Role,
-  reading: GraphReading,
-): Promise<CodeGraph> {
+/** The outline of each source file in a tree, and the files that each depends on. */
+export interface SourceIndex {
+  outlines: ReadonlyMap<string, Outline>;
+  links: ReadonlyMap<string, FileLinks>;
+}
+
+/** Parses, in the pool, the source files whose outlines are not cached, and resolves every import. */
+export async function indexSources(tree: Tree, reading: GraphReading): Promise<SourceIndex> {
   const adapters = await loadAdapters();
   const sources = tree.paths.filter((path) => adapters.has(languageOf(path) ?? "") && isOwnSource(path));
   const outlines = await loadOutlines(tree, sources, adapters, reading);
@@ -34,7 +37,7 @@ export async function buildGraph(
       links.set(path, { ...found, uses: [...new Set(found.uses)].filter((other) => other !== path) });
     }
   }
-  return new CodeGraph(tree, outlines, links, roleOf);
+  return { outlines, links };
 }
 
 async function loadOutlines(

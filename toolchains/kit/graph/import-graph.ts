@@ -1,30 +1,26 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import type { FileLinks } from "./adapter.js";
-import type { CodeSymbol, Outline } from "./outline.js";
-import { indexBy, withoutExtension } from "./paths.js";
-import { rankByTerms, termsOf } from "./words.js";
+import type { SourceIndex } from "./index-sources.js";
+import { indexBy } from "./paths.js";
 
 /** Tests in these can start any program of the project. */
 const SCRIPTS = [".sh", ".bash", ".bats", ".feature", ".txtar"];
 
-/** One tree's source files, what each declares, and which uses which. A package is a folder. */
-export class CodeGraph {
+/** One tree's source files, what each declares, and which imports which. */
+export class ImportGraph {
+  readonly outlines: SourceIndex["outlines"];
+  private readonly links: SourceIndex["links"];
   private readonly users: (path: string) => string[];
   private possibleUsers?: (path: string) => string[];
 
   constructor(
     readonly tree: Tree,
-    readonly outlines: ReadonlyMap<string, Outline>,
-    private readonly links: ReadonlyMap<string, FileLinks>,
+    { outlines, links }: SourceIndex,
     readonly roleOf: (path: string) => Role,
   ) {
+    this.outlines = outlines;
+    this.links = links;
     this.users = indexBy(links.keys(), (path) => this.importsOf(path));
-  }
-
-  /** The source files that are not tests. */
-  get code(): string[] {
-    return [...this.outlines.keys()].filter((path) => !this.isTest(path));
   }
 
   isTest(path: string): boolean {
@@ -49,31 +45,6 @@ export class CodeGraph {
     return closure(paths, (path) => this.importsOf(path)).filter((path) => !paths.includes(path));
   }
 
-  /** Each package of the product, with its files and the packages that they import. */
-  packages(): Map<string, { files: string[]; imports: string[] }> {
-    const { code } = this;
-    const filesIn = indexBy(code, (path) => [posix.dirname(path)]);
-    return new Map(
-      [...new Set(code.map(posix.dirname))].map((folder) => {
-        const imported = filesIn(folder).flatMap((path) => this.importsOf(path).map(posix.dirname));
-        return [folder, { files: filesIn(folder), imports: [...new Set(imported)].filter((one) => one !== folder) }];
-      }),
-    );
-  }
-
-  exportsOf(path: string): CodeSymbol[] {
-    return this.outlines.get(path)?.symbols.filter(({ exported }) => exported) ?? [];
-  }
-
-  /** The product's files whose paths and symbols share words with a text, best first. */
-  relevantTo(text: string): string[] {
-    const ranked = rankByTerms(text, this.code, (path) => {
-      const names = this.outlines.get(path)?.symbols.map(({ name }) => name) ?? [];
-      return termsOf([withoutExtension(path), withoutExtension(path), ...new Set(names)].join(" "));
-    });
-    return ranked.filter(({ score }) => score * 3 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
-  }
-
   /** Tests in a language that the graph doesn't read. They may reach anything. */
   get scriptedTests(): string[] {
     return this.tree.paths.filter((path) => SCRIPTS.includes(posix.extname(path)) && this.isTest(path));
@@ -82,19 +53,6 @@ export class CodeGraph {
   /** The test files that import any of `paths`, directly or through others, nearest first. */
   testsImporting(paths: readonly string[]): string[] {
     return closure(paths, this.users).filter((path) => this.holdsTests(path));
-  }
-
-  /** The test files that import one of `paths` and are named after it, as `test_tax.py` and `TaxTest.java` are. */
-  testsNamedAfter(paths: readonly string[]): string[] {
-    const subjectOf = (path: string) =>
-      posix
-        .parse(path)
-        .name.toLowerCase()
-        .replace(/^tests?_|[._-]?(tests?|spec)$/g, "");
-    const twins = paths.flatMap((path) =>
-      this.users(path).filter((user) => this.isTest(user) && subjectOf(user) === subjectOf(path)),
-    );
-    return [...new Set(twins)];
   }
 
   /** The source files with tests that may run any of `paths`, those that start programs or load by name included. */
