@@ -17,11 +17,11 @@ import retry from "./retry/index.js";
 import serving from "./serving/index.js";
 import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
-import outsideWorkers from "./workers/outside/index.js";
+import externalWorkers from "./workers/external/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
   [parser, toolchains, checks, proof, size],
-  [isolation, serving, models, context, builtinWorker, command, outsideWorkers],
+  [isolation, serving, models, context, builtinWorker, command, externalWorkers],
   [formatter, retry, agents, modules, oversight, delivery, temporal],
 ].flat(2);

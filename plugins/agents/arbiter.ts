@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
 import { z } from "zod";
-import { changePrompt } from "./change-prompt.js";
 import { OpinionSchema } from "./opinion.js";
+import { buildReviewPrompt } from "./review-prompt.js";
 
 export default {
   name: "arbiter",
@@ -16,7 +16,7 @@ export default {
         .describe("The arbiter settled a split panel."),
     );
     forge.provide("arbiter", () => async (proven, opinions, context) => {
-      const { prompt } = await changePrompt(forge, proven, {
+      const { prompt } = await buildReviewPrompt(forge, proven, {
         title: "The reviewers' opinions",
         text: opinions.map((one) => JSON.stringify(one)).join("\n"),
       });

@@ -1,9 +1,14 @@
 import type { Epic, Plugin } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { leaveFile, Texts, teamLevel } from "./team.js";
+import { getTeamLevel, OptionalStrings, writeStateFile } from "./team.js";
 
-const Design = z.object({ approach: z.string(), interfaces: Texts, files: Texts, acceptance: Texts });
+const Design = z.object({
+  approach: z.string(),
+  interfaces: OptionalStrings,
+  files: OptionalStrings,
+  acceptance: OptionalStrings,
+});
 
 /** An epic that takes this much saying gains from a design. */
 const isLarge = ({ acceptance, description }: Epic): boolean => acceptance.length > 4 || description.length > 1200;
@@ -25,7 +30,7 @@ export default {
     forge.hooks.plan.tapPromise(
       { name: "architect", stage: STAGE.plan.architect },
       async ({ epic, base, notes, findings, oversize }, context) => {
-        const level = await teamLevel(forge);
+        const level = await getTeamLevel(forge);
         if (oversize || !(level === "strict" || (level === "standard" && isLarge(epic)))) return undefined;
         const design = await (await forge.use("models")).ask(
           { role: "architect", prompt: { epic, commit: base, notes, findings }, schema: Design },
@@ -33,7 +38,7 @@ export default {
         );
         if (!design) return undefined;
         const text = describe(design);
-        await leaveFile(forge, `specs/${epic.id}.md`, `# ${epic.title}\n\n${text}\n`);
+        await writeStateFile(forge, `specs/${epic.id}.md`, `# ${epic.title}\n\n${text}\n`);
         return { notes: { ...notes, Design: text } };
       },
     );

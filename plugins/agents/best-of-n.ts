@@ -2,11 +2,11 @@ import { type Plugin, setting } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
-const MOST = 8;
+const MAX_CANDIDATES = 8;
 const BEST_OF_N = setting(
   "features.best_of_n",
   z
-    .union([z.boolean(), z.number().int().min(1).max(MOST)])
+    .union([z.boolean(), z.number().int().min(1).max(MAX_CANDIDATES)])
     .default(1)
     .describe("Workers that try each subtask side by side; true means 3."),
 );
@@ -23,10 +23,10 @@ export default {
   apply(forge) {
     forge.hooks.next.tap({ name: "best-of-n", stage: STAGE.next.bestOfN }, ({ tried, step }) => {
       if (step.kind !== "attempt" || step.role !== "worker") return undefined;
-      const wanted = forge.setting(BEST_OF_N);
-      const candidates = wanted === true ? 3 : wanted || 1;
+      const configured = forge.setting(BEST_OF_N);
+      const candidates = configured === true ? 3 : configured || 1;
       const failedRounds = forge.setting(ADAPTIVE) ? (tried.at(-1)?.attempt.number ?? 0) : 0;
-      return { step: { ...step, count: Math.min(MOST, Math.max(step.count, candidates + failedRounds)) } };
+      return { step: { ...step, count: Math.min(MAX_CANDIDATES, Math.max(step.count, candidates + failedRounds)) } };
     });
   },
 } satisfies Plugin;

@@ -12,7 +12,7 @@ import {
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { IntakeAnswer } from "./intake.js";
-import { Texts, teamLevel } from "./team.js";
+import { getTeamLevel, OptionalStrings } from "./team.js";
 import { poll, VOTING } from "./voting.js";
 
 const COMPACT_ABOVE = setting(
@@ -29,7 +29,7 @@ const PROMPT_CEILING = setting(
   z.number().int().positive().default(32_000).describe("Characters of context in its whole prompt."),
 );
 
-const MOST_SUBTASKS = 16;
+const MAX_SUBTASKS = 16;
 
 const Answer = z.object({
   subtasks: z
@@ -38,15 +38,15 @@ const Answer = z.object({
         id: z.coerce.string(),
         title: z.string(),
         description: z.string().default(""),
-        files: Texts,
+        files: OptionalStrings,
         depends_on: z.array(z.coerce.string()).default([]),
         estimated_lines: z.number().optional(),
-        defines: Texts,
-        uses: Texts,
+        defines: OptionalStrings,
+        uses: OptionalStrings,
       }),
     )
     .min(1)
-    .max(MOST_SUBTASKS)
+    .max(MAX_SUBTASKS)
     .superRefine((subtasks, context) => {
       for (const { message, path } of Subtasks.safeParse(subtasks).error?.issues ?? [])
         context.addIssue({ code: "custom", message, path });
@@ -90,7 +90,7 @@ async function decompose(
   faults: string[],
   context: TapContext,
 ): Promise<{ subtasks: Subtask[]; intake?: Intake }> {
-  const level = await teamLevel(forge);
+  const level = await getTeamLevel(forge);
   if (!level) return { subtasks: [] };
   const sections = [{ title: "Faults of your last plan", text: faults.join("\n") }];
   // Intake is folded into the first plan's call.

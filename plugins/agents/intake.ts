@@ -1,7 +1,7 @@
 import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
 import { isDocumentation, STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { teamLevel } from "./team.js";
+import { getTeamLevel } from "./team.js";
 
 /** What intake answers. The decomposer gives the same in its own call, where it runs. */
 export const IntakeAnswer = z
@@ -14,7 +14,7 @@ export const IntakeAnswer = z
   .partial();
 
 /** The words of a task that name a file: one that the base has, or a new one of a known kind. */
-function filesNamed({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
+function findNamedFiles({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
   const task = hasOwnTitle({ title, description }) ? `${title}\n${description}` : description;
   const words = task.replace(/\w+:\/\/\S+/g, "").match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu) ?? [];
   const exists = (word: string) => base.paths.some((path) => `/${path}`.endsWith(`/${word}`));
@@ -35,7 +35,11 @@ export default {
   needs: ["models"],
   apply(forge) {
     const namesOnlyDocs = async (epic: Epic, base: string) => {
-      const files = filesNamed(epic, await readTree(forge.repository, base), (path) => forge.roleOf(path) !== "other");
+      const files = findNamedFiles(
+        epic,
+        await readTree(forge.repository, base),
+        (path) => forge.roleOf(path) !== "other",
+      );
       return files.length > 0 && files.every(isDocumentation);
     };
 
@@ -44,7 +48,7 @@ export default {
       async ({ epic, base, intake }, context) => {
         const isIncomplete = !epic.kind || !hasOwnTitle(epic) || epic.acceptance.length === 0;
         let answer = intake;
-        if (!answer && isIncomplete && (await teamLevel(forge))) {
+        if (!answer && isIncomplete && (await getTeamLevel(forge))) {
           const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
           // The epic can be built as written. A provider that is down shows in the calls that it can't do without.
           answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);

@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
-import { addSpecialist } from "./opinion.js";
+import { addSpecialistReviewer } from "./opinion.js";
 
-const FEWEST_SUBTASKS = { strict: 2, standard: 3, lightweight: Infinity };
+const MIN_SUBTASKS = { strict: 2, standard: 3, lightweight: Infinity };
 
 export default {
   name: "integration-architect",
@@ -9,11 +9,11 @@ export default {
   description: "Reviews how an epic's subtasks fit together: in the strict profile, or where there are three or more.",
   needs: ["models"],
   apply(forge) {
-    addSpecialist(
+    addSpecialistReviewer(
       forge,
       "integration-architect",
       "integration",
-      ({ subtasks }, level) => subtasks.length >= FEWEST_SUBTASKS[level],
+      ({ subtasks }, level) => subtasks.length >= MIN_SUBTASKS[level],
     );
   },
 } satisfies Plugin;

@@ -1,10 +1,10 @@
 import type { FindingInput, Forge, Proven } from "forge-agent";
 import type { Opinion } from "forge-agent/api";
 import { z } from "zod";
-import { changePrompt } from "./change-prompt.js";
-import { type Level, teamLevel } from "./team.js";
+import { buildReviewPrompt } from "./review-prompt.js";
+import { getTeamLevel, type Level } from "./team.js";
 
-const Stated = z.object({
+const RawOpinion = z.object({
   approve: z.boolean(),
   findings: z
     .array(
@@ -28,10 +28,10 @@ const SelfContradicting = z.looseObject({
 export const OpinionSchema = z.preprocess((given) => {
   const { data } = SelfContradicting.safeParse(given);
   return data ? { ...data, approve: false } : given;
-}, Stated);
+}, RawOpinion);
 
 /** An objection sends the work back to a worker. An opinion that can't be read approves nothing: see `holdUnread`. */
-export function findingsOf(opinion: Opinion | undefined, code: string): FindingInput[] {
+export function toFindings(opinion: Opinion | undefined, code: string): FindingInput[] {
   if (!opinion)
     return [
       {
@@ -62,7 +62,7 @@ export function findingsOf(opinion: Opinion | undefined, code: string): FindingI
 }
 
 /** Has a person decide where this plugin's model gave no readable opinion. */
-export function holdUnread(forge: Forge, plugin: string): void {
+export function requireApprovalIfUnreadable(forge: Forge, plugin: string): void {
   forge.hooks.approve.tap(plugin, ({ receipt }) =>
     receipt.findings.some(({ check, code }) => check === plugin && code === "review_unreadable")
       ? { wait: `the ${plugin}'s answer could not be read.`, cause: "review_unreadable" }
@@ -71,17 +71,17 @@ export function holdUnread(forge: Forge, plugin: string): void {
 }
 
 /** Makes a role a specialist reviewer: one opinion, on the changes for which `isCalledFor` holds. */
-export function addSpecialist(
+export function addSpecialistReviewer(
   forge: Forge,
   role: string,
   code: string,
-  isCalledFor: (proven: Proven, level: Level) => boolean,
+  isNeeded: (proven: Proven, level: Level) => boolean,
 ): void {
-  holdUnread(forge, role);
+  requireApprovalIfUnreadable(forge, role);
   forge.hooks.review.tapPromise(role, async (proven, context) => {
-    const level = await teamLevel(forge);
-    if (!level || !isCalledFor(proven, level)) return [];
-    const { prompt } = await changePrompt(forge, proven);
-    return findingsOf(await (await forge.use("models")).ask({ role, prompt, schema: OpinionSchema }, context), code);
+    const level = await getTeamLevel(forge);
+    if (!level || !isNeeded(proven, level)) return [];
+    const { prompt } = await buildReviewPrompt(forge, proven);
+    return toFindings(await (await forge.use("models")).ask({ role, prompt, schema: OpinionSchema }, context), code);
   });
 }

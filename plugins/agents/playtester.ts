@@ -1,7 +1,7 @@
 import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
 import { homeIn } from "forge-agent/api";
 import { z } from "zod";
-import { leaveFile, queueFollowUp } from "./team.js";
+import { queueFollowUp, writeStateFile } from "./team.js";
 
 const PLAYTEST = setting(
   "playtest",
@@ -29,7 +29,7 @@ const LAST_PLAYTEST: ViewDefinition<boolean> = {
   reduce: (_, { ok }) => ok === true,
 };
 
-function faultOf({ exitCode, timedOut, output }: ProcessResult, expected: string): string | undefined {
+function describeFailure({ exitCode, timedOut, output }: ProcessResult, expected: string): string | undefined {
   if (!timedOut && exitCode !== 0) return `exits with ${exitCode ?? "a signal"}`;
   return output.includes(expected) ? undefined : `doesn't print "${expected}"`;
 }
@@ -50,23 +50,24 @@ export default {
     forge.hooks.learn.tapPromise("playtester", async ({ epic, outcome }, { signal, emit }) => {
       const { command, input, seconds, expect } = forge.setting(PLAYTEST);
       if (!command || outcome.kind !== "done" || !outcome.commit) return;
-      const ran = await forge.withSite({ purpose: "playtest", commit: outcome.commit, ready: true, signal }, (site) =>
-        site.run(command, { cwd: homeIn(forge, site.root), input, seconds, env: HEADLESS }),
+      const result = await forge.withSite(
+        { purpose: "playtest", commit: outcome.commit, ready: true, signal },
+        (site) => site.run(command, { cwd: homeIn(forge, site.root), input, seconds, env: HEADLESS }),
       );
-      const fault = faultOf(ran, expect);
+      const failure = describeFailure(result, expect);
       // A program that was broken already has its fix in the queue, or has had it and is for a person.
-      const isNews = last.get("ok") !== false;
+      const isNewFailure = last.get("ok") !== false;
       const log = `playtests/${epic.id}.log`;
-      await leaveFile(forge, log, ran.output);
-      const notice = fault && `playtest: the program ${fault}. See .forge/${log}`;
-      emit({ type: "playtest_finished", ok: !fault, log, notice });
-      if (fault && isNews)
+      await writeStateFile(forge, log, result.output);
+      const notice = failure && `playtest: the program ${failure}. See .forge/${log}`;
+      emit({ type: "playtest_finished", ok: !failure, log, notice });
+      if (failure && isNewFailure)
         await queueFollowUp(forge, epic, {
           role: "playtester",
           suffix: "playtest",
           kind: "fix",
           title: `Make the program start after ${epic.id}`,
-          facts: `\`${command}\` ${fault}:\n${clip(ran.output, 4000)}`,
+          facts: `\`${command}\` ${failure}:\n${clip(result.output, 4000)}`,
           priority: epic.priority + 1,
         });
     });

@@ -1,27 +1,30 @@
 import { clip, digest, type Forge, isEvent, type JournalEvent, type TapContext } from "forge-agent";
 import { idFrom } from "forge-agent/api";
 import { z } from "zod";
-import { leaveFile, Texts } from "./team.js";
+import { OptionalStrings, writeStateFile } from "./team.js";
 
 const Proposal = z.object({
   title: z.string(),
   text: z.string(),
   lesson: z.string().optional(),
-  epics: Texts,
-  models: Texts,
-  dates: Texts,
+  epics: OptionalStrings,
+  models: OptionalStrings,
+  dates: OptionalStrings,
 });
 type Proposal = z.infer<typeof Proposal>;
 
-const EVENTS_READ = 20_000;
-const FACTS_TOLD = 120;
+const MAX_EVENTS = 20_000;
+const MAX_FACTS = 120;
 
 const NUMBERED_WORD = /\b[\w-]*[A-Za-z-]\d+\b/g;
 const MODEL_NAME = /\b(?:gpt|claude|gemini|llama|qwen|mistral|deepseek|grok)-[\w.-]*\w/gi;
 const DATE = /\b\d{4}-\d\d-\d\d\b/g;
 
 /** What a proposal cites, in its lists or in its prose, that these events don't show. */
-function unfounded({ title, text, lesson, ...listed }: Proposal, events: readonly JournalEvent[]): string[] {
+function findUnsupportedCitations(
+  { title, text, lesson, ...listed }: Proposal,
+  events: readonly JournalEvent[],
+): string[] {
   const inProse = (pattern: RegExp) => `${title}\n${text}\n${lesson ?? ""}`.match(pattern) ?? [];
   const known = (pick: (event: JournalEvent) => unknown) =>
     [...new Set(events.map(pick))].filter((value) => typeof value === "string");
@@ -30,8 +33,8 @@ function unfounded({ title, text, lesson, ...listed }: Proposal, events: readonl
   const models = known(({ model, worker }) => model ?? worker).map((id) => id.toLowerCase());
   const dates = known(({ time }) => time.slice(0, 10));
 
-  const seriesOf = (id: string) => id.replace(/\d+$/, "");
-  const looksLikeEpic = (word: string) => epics.some((id) => seriesOf(id) === seriesOf(word));
+  const withoutNumber = (id: string) => id.replace(/\d+$/, "");
+  const looksLikeEpic = (word: string) => epics.some((id) => withoutNumber(id) === withoutNumber(word));
   const faults = [
     ...[...listed.epics, ...inProse(NUMBERED_WORD).filter(looksLikeEpic)]
       .filter((id) => !epics.includes(id))
@@ -46,13 +49,13 @@ function unfounded({ title, text, lesson, ...listed }: Proposal, events: readonl
   return [...new Set(faults)];
 }
 
-function factOf(event: JournalEvent): string[] {
-  const said = (text: string) => [clip(`${event.time.slice(0, 10)} ${event.epic}: ${text}`, 400)];
-  if (isEvent(event, "epic_outcome")) return said(`${event.kind} (${event.cause}). ${event.message}`);
+function describeEvent(event: JournalEvent): string[] {
+  const fact = (text: string) => [clip(`${event.time.slice(0, 10)} ${event.epic}: ${text}`, 400)];
+  if (isEvent(event, "epic_outcome")) return fact(`${event.kind} (${event.cause}). ${event.message}`);
   if (isEvent(event, "completion_mismatch"))
-    return said(`false claim by ${event.model ?? event.worker}. ${event.message}`);
+    return fact(`false claim by ${event.model ?? event.worker}. ${event.message}`);
   if (!isEvent(event, "attempt_finished") || event.verdict === "pass") return [];
-  return said(`attempt rejected for ${[...new Set(event.result.findings.map(({ code }) => code))].join(", ")}`);
+  return fact(`attempt rejected for ${[...new Set(event.result.findings.map(({ code }) => code))].join(", ")}`);
 }
 
 /** Holds one retrospective, and names the files that it wrote. Nothing, where there is no past. */
@@ -60,29 +63,29 @@ export async function propose(
   forge: Forge,
   context: TapContext,
 ): Promise<{ proposals: string[]; invalid: string[] } | undefined> {
-  const events = [...forge.journal.events({ after: Math.max(0, forge.journal.lastSeq - EVENTS_READ) })];
-  const facts = events.flatMap(factOf).slice(-FACTS_TOLD);
+  const events = [...forge.journal.events({ after: Math.max(0, forge.journal.lastSeq - MAX_EVENTS) })];
+  const facts = events.flatMap(describeEvent).slice(-MAX_FACTS);
   if (facts.length === 0) return undefined;
   const prompt = { sections: [{ title: "What the journal shows", text: facts.join("\n") }] };
   const answer = await (await forge.use("models")).ask(
     { role: "retrospective", prompt, schema: z.object({ proposals: z.array(Proposal).max(5) }) },
     context,
   );
-  const held = { proposals: [] as string[], invalid: [] as string[] };
+  const written = { proposals: [] as string[], invalid: [] as string[] };
   for (const proposal of answer?.proposals ?? []) {
-    const faults = unfounded(proposal, events);
-    const isSound = faults.length === 0;
-    const file = `evolution/${idFrom(proposal.title, [])}-${digest(proposal).slice(0, 6)}${isSound ? "" : ".invalid"}.md`;
-    const verdict = isSound ? "" : `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n`;
-    await leaveFile(forge, file, `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
-    held[isSound ? "proposals" : "invalid"].push(`.forge/${file}`);
-    if (isSound && proposal.lesson && forge.has("memory"))
+    const faults = findUnsupportedCitations(proposal, events);
+    const isValid = faults.length === 0;
+    const file = `evolution/${idFrom(proposal.title, [])}-${digest(proposal).slice(0, 6)}${isValid ? "" : ".invalid"}.md`;
+    const verdict = isValid ? "" : `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n`;
+    await writeStateFile(forge, file, `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
+    written[isValid ? "proposals" : "invalid"].push(`.forge/${file}`);
+    if (isValid && proposal.lesson && forge.has("memory"))
       (await forge.use("memory")).addLesson({ text: proposal.lesson, source: "retrospective" });
   }
   context.emit({
     type: "retrospective_held",
-    ...held,
-    notice: held.proposals.length > 0 ? `retrospective: see ${held.proposals.join(", ")}` : undefined,
+    ...written,
+    notice: written.proposals.length > 0 ? `retrospective: see ${written.proposals.join(", ")}` : undefined,
   });
-  return held;
+  return written;
 }

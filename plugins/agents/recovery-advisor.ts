@@ -1,7 +1,7 @@
 import { type Plugin, type Step, setting } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { lastRound, teamLevel } from "./team.js";
+import { getTeamLevel, lastRound } from "./team.js";
 
 const RETRIES = setting(
   "orphan_branch.max_retries",
@@ -18,7 +18,7 @@ export default {
   settings: [RETRIES],
   apply(forge) {
     forge.addEvent("recovery_advised", Advice.describe("What is to be done about a failed merge."));
-    const adviceFor = (epic: string, subtask?: string) => {
+    const readAdvice = (epic: string, subtask?: string) => {
       const events = [...forge.journal.events({ epic })];
       const sincePlan = events.slice(
         events.findLastIndex(({ type }) => type === "plan_made" || type === "work_resumed"),
@@ -32,12 +32,12 @@ export default {
         const failedToMerge =
           lastRound(tried).some(({ verdict }) => verdict === "pass") &&
           findings.some(({ check, severity }) => severity === "fail" && ["merge", "proof"].includes(check));
-        if (!failedToMerge || !(await teamLevel(forge))) return undefined;
+        if (!failedToMerge || !(await getTeamLevel(forge))) return undefined;
         const giveUp = (message: string): Step => ({
           kind: "stop",
           stop: { kind: "shelved", cause: "merge.given_up", message },
         });
-        if (adviceFor(epic.id, subtask.id).length >= forge.setting(RETRIES))
+        if (readAdvice(epic.id, subtask.id).length >= forge.setting(RETRIES))
           return { step: giveUp("Its merges failed more often than orphan_branch.max_retries allows.") };
         const answer = await (await forge.use("models")).ask(
           { role: "recovery-advisor", prompt: { epic, subtask, commit: base, findings }, schema: Advice },
@@ -47,15 +47,17 @@ export default {
         context.emit({ type: "recovery_advised", ...answer, notice: `recovery: ${answer.action}. ${answer.advice}` });
         if (answer.action === "give_up")
           return { step: giveUp(`The merge failed, and the recovery advisor gave up: ${answer.advice}`) };
-        const told = [
+        const adviceFindings = [
           { check: "recovery-advisor", code: "merge_failed", severity: "fail" as const, message: answer.advice },
         ];
-        return { step: answer.action === "split" && plansLeft > 0 ? { kind: "replan", findings: told } : step };
+        return {
+          step: answer.action === "split" && plansLeft > 0 ? { kind: "replan", findings: adviceFindings } : step,
+        };
       },
     );
 
     forge.hooks.prompt.tap("recovery-advisor", ({ role, epic, subtask, findings = [], sections }) => {
-      const advised = role === "worker" && epic && findings.length > 0 && adviceFor(epic.id, subtask?.id).at(-1);
+      const advised = role === "worker" && epic && findings.length > 0 && readAdvice(epic.id, subtask?.id).at(-1);
       if (advised) sections.push({ title: "Advice on the failed merge", text: `${advised.advice}` });
     });
   },

@@ -11,8 +11,8 @@ import {
 } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { changePrompt } from "./change-prompt.js";
-import { teamLevel } from "./team.js";
+import { buildReviewPrompt } from "./review-prompt.js";
+import { getTeamLevel } from "./team.js";
 
 const RED_TEAM = setting(
   "red_team",
@@ -30,7 +30,7 @@ const RED_TEAM = setting(
 const Attack = z.object({ tests: z.array(z.object({ path: z.string(), content: z.string().max(20_000) })).max(3) });
 type Tests = Record<string, string>;
 
-const unchecked = (why: string) => ({ findings: [], not_checked: [{ what: "the red team", why }] });
+const notChecked = (why: string) => ({ findings: [], not_checked: [{ what: "the red team", why }] });
 
 export default {
   name: "red-team",
@@ -52,20 +52,20 @@ export default {
     );
 
     forge.hooks.review.tapPromise("red-team", async (proven, context) => {
-      const level = await teamLevel(forge);
+      const level = await getTeamLevel(forge);
       const { enabled = level === "strict", merge_with_debt } = forge.setting(RED_TEAM);
       const changesProduct = proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path)));
       if (!level || !enabled || !changesProduct) return [];
       // A repair answers to the tests that it was sent back for, whatever it did to its copy of them.
-      const earlier = latestTests(forge, proven.epic.id, "red_team_broke_it");
+      const earlier = readLatestTests(forge, proven.epic.id, "red_team_broke_it");
       const tests = earlier ?? (await writeTests(forge, proven, context));
-      if (!tests) return unchecked("its answer could not be read");
+      if (!tests) return notChecked("its answer could not be read");
       if (Object.keys(tests).length === 0) return [];
       const { commit, receipt } = proven;
       const tree = await forge.repository.edit(commit, tests);
       const runs = await forge.runTests({ commit, tree, only: { files: Object.keys(tests) }, signal: context.signal });
-      const results = ownResults(runs, tests, [...receipt.tests.preexisting_failures, ...receipt.tests.flaky]);
-      if (results.length === 0) return unchecked("none of its tests was seen to run");
+      const results = redTeamResults(runs, tests, [...receipt.tests.preexisting_failures, ...receipt.tests.flaky]);
+      if (results.length === 0) return notChecked("none of its tests was seen to run");
       const failing = results.filter(({ status }) => status === "failed");
       if (failing.length === 0) {
         context.emit({ type: "red_team_held", tests });
@@ -85,10 +85,10 @@ export default {
 
     // The target may move after the review, and the tests must still pass on the tree that then lands.
     forge.hooks.conclude.tapPromise("red-team", async ({ epic, whole, tests: known = [], testWith }) => {
-      const tests = epic && whole ? latestTests(forge, epic, "red_team_held") : undefined;
+      const tests = epic && whole ? readLatestTests(forge, epic, "red_team_held") : undefined;
       if (!tests) return undefined;
       const failedBefore = known.filter(({ status }) => status === "failed").map(({ id }) => id);
-      const failing = ownResults(await testWith(tests), tests, failedBefore).filter(
+      const failing = redTeamResults(await testWith(tests), tests, failedBefore).filter(
         ({ status }) => status === "failed",
       );
       const { merge_with_debt } = forge.setting(RED_TEAM);
@@ -112,7 +112,7 @@ export default {
   },
 } satisfies Plugin;
 
-function latestTests(forge: Forge, epic: string, event: string): Tests | undefined {
+function readLatestTests(forge: Forge, epic: string, event: string): Tests | undefined {
   const last = [...forge.journal.events({ epic })].findLast(({ type }) => type === event || type === "plan_made");
   return last?.tests as Tests | undefined;
 }
@@ -136,19 +136,19 @@ function findingFor(
 
 /** Only new test files are taken: the red team can't touch the product, the runner or a test that exists. */
 async function writeTests(forge: Forge, proven: Proven, context: TapContext): Promise<Tests | undefined> {
-  const { prompt } = await changePrompt(forge, proven);
+  const { prompt } = await buildReviewPrompt(forge, proven);
   const attack = await (await forge.use("models")).ask({ role: "red-team", prompt, schema: Attack }, context);
   const isNewTest = (path: string) =>
     path === posix.normalize(path) &&
     !/^[./]/.test(path) &&
     forge.roleOf(path) === "test" &&
     !proven.change.head.has(path);
-  const taken = attack?.tests.filter(({ path }) => isNewTest(path));
-  return taken && Object.fromEntries(taken.map(({ path, content }) => [path, content]));
+  const accepted = attack?.tests.filter(({ path }) => isNewTest(path));
+  return accepted && Object.fromEntries(accepted.map(({ path, content }) => [path, content]));
 }
 
 /** A test that doesn't load, or calls what doesn't exist, shows the red team's fault and not the change's. */
-function ownResults(runs: Run[], tests: Tests, known: string[]): TestResult[] {
+function redTeamResults(runs: Run[], tests: Tests, known: string[]): TestResult[] {
   const files = Object.keys(tests);
   // Some runners name no file. Then a failure that the proof didn't see is a new test's.
   const isOwn = ({ id, file }: TestResult) => (file ? files.includes(file) : !known.some((old) => old.endsWith(id)));

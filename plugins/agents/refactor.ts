@@ -1,6 +1,6 @@
 import { type FileChange, type Plugin, readChange, setting } from "forge-agent";
 import { z } from "zod";
-import { queueFollowUp, teamLevel } from "./team.js";
+import { getTeamLevel, queueFollowUp } from "./team.js";
 
 const REFACTOR = setting(
   "features.refactor",
@@ -10,12 +10,12 @@ const REFACTOR = setting(
     .describe("Queue an epic to remove duplication that a landed one added. Unset: only in the strict profile."),
 );
 
-const RUN_OF_LINES = 6;
+const MIN_DUPLICATE_LINES = 6;
 /** Shorter lines are braces and keywords, which any two blocks share. */
-const SHORTEST_LINE = 8;
+const MIN_LINE_LENGTH = 8;
 
 /** Pairs of places that share a run of lines, at least one of them new. One pair for each two files. */
-function duplicatesIn(files: readonly FileChange[]): string[] {
+function findDuplicates(files: readonly FileChange[]): string[] {
   const first = new Map<string, { path: string; line: number; end: number; isNew: boolean }>();
   const pairs = new Map<string, string>();
   for (const { path, after, changedLines } of files) {
@@ -23,9 +23,9 @@ function duplicatesIn(files: readonly FileChange[]): string[] {
     const lines = (after ?? "")
       .split("\n")
       .map((text, index) => ({ text: text.trim(), line: index + 1 }))
-      .filter(({ text }) => text.length >= SHORTEST_LINE);
-    for (let start = 0; start + RUN_OF_LINES <= lines.length; start++) {
-      const run = lines.slice(start, start + RUN_OF_LINES);
+      .filter(({ text }) => text.length >= MIN_LINE_LENGTH);
+    for (let start = 0; start + MIN_DUPLICATE_LINES <= lines.length; start++) {
+      const run = lines.slice(start, start + MIN_DUPLICATE_LINES);
       const here = {
         path,
         line: run[0]?.line ?? 0,
@@ -54,11 +54,11 @@ export default {
   settings: [REFACTOR],
   apply(forge) {
     forge.hooks.learn.tapPromise("refactor", async ({ epic, receipt }) => {
-      const isWanted = forge.setting(REFACTOR) ?? (await teamLevel(forge)) === "strict";
+      const isWanted = forge.setting(REFACTOR) ?? (await getTeamLevel(forge)) === "strict";
       if (!receipt || epic.kind === "refactor" || !isWanted) return;
       const { files } = await readChange(forge.repository, receipt.base, receipt.tree);
       const isProduct = (path: string) => ["code", "other"].includes(forge.roleOf(path)) && !forge.isGenerated(path);
-      const pairs = duplicatesIn(files.filter(({ path }) => isProduct(path)));
+      const pairs = findDuplicates(files.filter(({ path }) => isProduct(path)));
       if (pairs.length > 0)
         await queueFollowUp(forge, epic, {
           role: "refactor",

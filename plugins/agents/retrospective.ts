@@ -42,13 +42,13 @@ export default {
       async run({ signal, print }) {
         const models = await forge.use("models");
         if (!models.available()) models.require();
-        const held = await (await import("./proposals.js")).propose(forge, { signal, emit: forge.emit });
-        if (!held) throw new UsageError("No epic has ended here yet, so there is nothing to look back on.");
+        const written = await (await import("./proposals.js")).propose(forge, { signal, emit: forge.emit });
+        if (!written) throw new UsageError("No epic has ended here yet, so there is nothing to look back on.");
         const lines = [
-          ...held.proposals.map((file) => `Proposed: ${file}`),
-          ...held.invalid.map((file) => `Not borne out by the journal: ${file}`),
+          ...written.proposals.map((file) => `Proposed: ${file}`),
+          ...written.invalid.map((file) => `Not borne out by the journal: ${file}`),
         ];
-        print(held, lines.join("\n") || "Nothing to propose.");
+        print(written, lines.join("\n") || "Nothing to propose.");
       },
     });
   },

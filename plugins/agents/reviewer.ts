@@ -1,8 +1,8 @@
 import { type Plugin, setting, type TapContext, type ViewDefinition } from "forge-agent";
 import { z } from "zod";
-import { changePrompt } from "./change-prompt.js";
-import { findingsOf, holdUnread, OpinionSchema } from "./opinion.js";
-import { teamLevel } from "./team.js";
+import { OpinionSchema, requireApprovalIfUnreadable, toFindings } from "./opinion.js";
+import { buildReviewPrompt } from "./review-prompt.js";
+import { getTeamLevel } from "./team.js";
 import { poll, VOTING } from "./voting.js";
 
 const PANEL = setting(
@@ -44,11 +44,11 @@ export default {
         .describe("The reviewer, or its panel, gave its word."),
     );
     forge.addEvent("reviewer_alarm", z.object({ streak: z.number() }).describe("The reviewer approves everything."));
-    holdUnread(forge, "reviewer");
+    requireApprovalIfUnreadable(forge, "reviewer");
 
     forge.hooks.review.tapPromise("reviewer", async (proven, tap) => {
-      if (!(await teamLevel(forge))) return [];
-      const { prompt, unread } = await changePrompt(forge, proven);
+      if (!(await getTeamLevel(forge))) return [];
+      const { prompt, unread } = await buildReviewPrompt(forge, proven);
       const context: TapContext = {
         ...tap,
         emit(event) {
@@ -64,14 +64,14 @@ export default {
         context,
       );
       // With no arbiter, or none that can be read, an objection stands.
-      const settled = async () =>
+      const arbitrate = async () =>
         (forge.has("arbiter") && (await (await forge.use("arbiter"))(proven, answers, context))) ||
         answers.find(({ approve }) => !approve);
-      const opinion = unanimous ? winner : await settled();
+      const opinion = unanimous ? winner : await arbitrate();
       if (opinion)
         context.emit({ type: "reviewer_answered", approve: opinion.approve, findings: opinion.findings.length, asked });
       return {
-        findings: findingsOf(opinion, "review_objection"),
+        findings: toFindings(opinion, "review_objection"),
         not_checked: unread,
         reviewed: opinion !== undefined,
       };

@@ -1,6 +1,6 @@
 import { type FileChange, type Plugin, setting } from "forge-agent";
 import { z } from "zod";
-import { addSpecialist } from "./opinion.js";
+import { addSpecialistReviewer } from "./opinion.js";
 
 const WORDS = setting(
   "security.sensitive_words",
@@ -44,7 +44,7 @@ export default {
   needs: ["models"],
   settings: [WORDS],
   apply(forge) {
-    addSpecialist(forge, "security-reviewer", "security", ({ change }, level) => {
+    addSpecialistReviewer(forge, "security-reviewer", "security", ({ change }, level) => {
       if (level === "strict") return true;
       const texts = change.files.filter(({ path }) => forge.roleOf(path) === "code").map(touchedText);
       return forge.setting(WORDS).some((word) => texts.some((text) => text.includes(word.toLowerCase())));

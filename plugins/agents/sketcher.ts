@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { teamLevel } from "./team.js";
+import { getTeamLevel } from "./team.js";
 
 const Sketch = z.object({ sketch: z.string(), estimated_lines: z.number() });
 /** A draft's estimate is rough, so only one well over the limit stops a worker. */
@@ -18,7 +18,7 @@ export default {
     forge.hooks.next.tapPromise(
       { name: "sketcher", stage: STAGE.next.sketcher },
       async ({ epic, subtask, base, tried, plansLeft, step }, context) => {
-        if (tried.length > 0 || step.kind !== "attempt" || (await teamLevel(forge)) !== "strict") return undefined;
+        if (tried.length > 0 || step.kind !== "attempt" || (await getTeamLevel(forge)) !== "strict") return undefined;
         const { max_lines = forge.config.quality_gates.max_lines, max_files = forge.config.quality_gates.max_files } =
           epic;
         const budget = { max_lines, max_files };

@@ -11,7 +11,7 @@ import {
 } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { teamLevel } from "./team.js";
+import { getTeamLevel } from "./team.js";
 
 const COOL_DOWN = setting(
   "strategist.cool_down",
@@ -23,7 +23,7 @@ const Advice = z.object({
   incoherent: z.array(z.object({ id: z.coerce.string(), why: z.string() })).default([]),
 });
 const DESIGN_DOC = /(^|\/)(design|architecture|roadmap|vision)\.md$/i;
-const EPICS_SHOWN = 20;
+const MAX_EPICS_IN_PROMPT = 20;
 
 /** When each epic that now stands in an error came to it. The rest have no row, so a long backlog costs nothing. */
 const ERRORS: ViewDefinition<string> = {
@@ -44,7 +44,7 @@ export default {
     const errors = forge.view(ERRORS);
     // One answer orders many epics, so that small work doesn't pay for a call each.
     let order: string[] = [];
-    const doubts = new Map<string, string>();
+    const incoherentEpics = new Map<string, string>();
     let target = "HEAD";
     forge.onStart((run) => {
       target = `refs/heads/${run.target}`;
@@ -58,28 +58,28 @@ export default {
       if (!first) return undefined;
       const tied = sorted
         .filter(({ id, priority }) => priority === first.priority && cooling.has(id) === cooling.has(first.id))
-        .slice(0, EPICS_SHOWN);
+        .slice(0, MAX_EPICS_IN_PROMPT);
       const shown = tied.map(({ id }) => id);
-      const level = await teamLevel(forge);
+      const level = await getTeamLevel(forge);
       const isWorthAsking = level === "strict" || (level === "standard" && tied.length > 2);
       if (isWorthAsking && !shown.some((id) => order.includes(id))) {
         const advice = await advise(forge, tied, target, context);
         // What a model says of an epic that it wasn't shown counts for nothing.
         order = [...(advice?.order ?? []).filter((id) => shown.includes(id)), ...shown];
-        for (const { id, why } of advice?.incoherent ?? []) if (shown.includes(id)) doubts.set(id, why);
+        for (const { id, why } of advice?.incoherent ?? []) if (shown.includes(id)) incoherentEpics.set(id, why);
       }
-      const place = ({ id }: Epic) => (order.includes(id) ? order.indexOf(id) : order.length);
-      return [...tied.toSorted((a, b) => place(a) - place(b)), ...sorted.filter((epic) => !tied.includes(epic))];
+      const position = ({ id }: Epic) => (order.includes(id) ? order.indexOf(id) : order.length);
+      return [...tied.toSorted((a, b) => position(a) - position(b)), ...sorted.filter((epic) => !tied.includes(epic))];
     });
 
     forge.hooks.plan.tap({ name: "strategist", stage: STAGE.plan.context }, ({ epic }) => {
-      const why = doubts.get(epic.id);
-      if (!doubts.delete(epic.id)) return;
+      const why = incoherentEpics.get(epic.id);
+      if (!incoherentEpics.delete(epic.id)) return;
       // A person who requeued it has heard this already.
-      const wasTold = [...forge.journal.events({ epic: epic.id })].some(
+      const wasReported = [...forge.journal.events({ epic: epic.id })].some(
         ({ cause }) => cause === "strategist.incoherent",
       );
-      if (!wasTold)
+      if (!wasReported)
         throw new EpicStopped({
           kind: "escalated",
           cause: "strategist.incoherent",

@@ -4,12 +4,12 @@ import { type AttemptRecord, Epic, type Forge, type Kind, type Services } from "
 import { z } from "zod";
 
 /** A list that a model may leave out of its answer. */
-export const Texts = z.array(z.string()).default([]);
+export const OptionalStrings = z.array(z.string()).default([]);
 
 export type Level = Services["profile"]["level"];
 
 /** How much of the team the chosen profile calls for. Nothing, where no model can be asked. */
-export async function teamLevel(forge: Forge): Promise<Level | undefined> {
+export async function getTeamLevel(forge: Forge): Promise<Level | undefined> {
   if (!(await forge.use("models")).available()) return undefined;
   return forge.has("profile") ? (await forge.use("profile")).level : "standard";
 }
@@ -19,7 +19,7 @@ export const lastRound = (tried: readonly AttemptRecord[]): AttemptRecord[] =>
   tried.filter(({ attempt }) => attempt.number === tried.at(-1)?.attempt.number);
 
 /** Writes a file for the user to read, under `.forge/`. */
-export async function leaveFile(forge: Forge, path: string, text: string): Promise<void> {
+export async function writeStateFile(forge: Forge, path: string, text: string): Promise<void> {
   const file = join(forge.stateFolder, path);
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, text);
@@ -36,11 +36,11 @@ interface FollowUp {
 }
 
 /** An id has 80 characters, and must leave room for a suffix. */
-const STEM_LENGTH = 70;
+const MAX_ID_PREFIX_LENGTH = 70;
 
 /** Queues an epic that a landed one calls for. */
 export async function queueFollowUp(forge: Forge, after: Epic, { role, suffix, facts, ...own }: FollowUp) {
   const description = `${(await forge.use("roles")).get(role).prompt}\n\n${facts}`;
-  const id = `${after.id.slice(0, STEM_LENGTH)}-${suffix}`;
+  const id = `${after.id.slice(0, MAX_ID_PREFIX_LENGTH)}-${suffix}`;
   forge.request({ type: "epic_queued", spec: Epic.parse({ ...own, id, description }) });
 }

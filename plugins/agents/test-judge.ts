@@ -1,6 +1,6 @@
 import { clip, type OldTest, type Plugin, type Prompt, readTree, type Tree } from "forge-agent";
 import { z } from "zod";
-import { teamLevel } from "./team.js";
+import { getTeamLevel } from "./team.js";
 
 const Rulings = z.object({
   rulings: z.array(
@@ -14,21 +14,21 @@ const Rulings = z.object({
 });
 
 const WHOLE_FILE_LINES = 300;
-const LINES_OF_A_TEST = 60;
+const LINES_PER_TEST = 60;
 const SOURCE_CHARACTERS = 30_000;
 
 function questionAbout({ id, file, line, removed }: OldTest, index: number): string {
-  const place = file ? ` (${file}${line ? `:${line}` : ""})` : "";
-  const subject = id ? `the test ${id}${place}` : `the imports, helpers or data in ${file}`;
+  const location = file ? ` (${file}${line ? `:${line}` : ""})` : "";
+  const subject = id ? `the test ${id}${location}` : `the imports, helpers or data in ${file}`;
   return `${index + 1}. Must ${subject} ${removed ? "be removed" : "change"}?`;
 }
 
 /** A short file whole, and of a long one the lines around these tests. */
-async function sourceOf(base: Tree, file: string, tests: OldTest[]): Promise<Prompt["sections"][number]> {
+async function readTestSource(base: Tree, file: string, tests: OldTest[]): Promise<Prompt["sections"][number]> {
   const lines = ((await base.read(file)) ?? "").split("\n");
   const starts = tests.flatMap((test) => (test.file === file ? (test.line ?? 1) : []));
   const isShown = (number: number) =>
-    lines.length <= WHOLE_FILE_LINES || starts.some((start) => number >= start && number < start + LINES_OF_A_TEST);
+    lines.length <= WHOLE_FILE_LINES || starts.some((start) => number >= start && number < start + LINES_PER_TEST);
   const numbered = lines.flatMap((text, index) => (isShown(index + 1) ? `${index + 1}\t${text}` : []));
   return { title: `${file}, before the change`, text: clip(numbered.join("\n"), SOURCE_CHARACTERS) };
 }
@@ -40,13 +40,13 @@ export default {
   needs: ["models"],
   apply(forge) {
     forge.hooks.waive.tapPromise("test-judge", async ({ epic, base, tests }, context) => {
-      if (!(await teamLevel(forge))) return undefined;
+      if (!(await getTeamLevel(forge))) return undefined;
       const tree = await readTree(forge.repository, base);
       const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
       const written = epic.subtasks.map(({ title, description }) => `- ${title} ${description}`);
       const sections = [
         { title: "The steps of the epic", text: written.join("\n") },
-        ...(await Promise.all(files.map((file) => sourceOf(tree, file, tests)))),
+        ...(await Promise.all(files.map((file) => readTestSource(tree, file, tests)))),
         { title: "Questions", text: tests.map(questionAbout).join("\n") },
       ];
       const question = { role: "test-judge", prompt: { epic, commit: base, sections }, schema: Rulings };

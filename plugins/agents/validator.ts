@@ -23,15 +23,16 @@ export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; 
   const pairs = subtasks.flatMap((one) =>
     subtasks.filter((other) => other !== one).map((other) => [one, other] as const),
   );
-  for (const [user, maker] of pairs) {
-    const name = user.uses?.find((used) => maker.defines?.includes(used) && !user.defines?.includes(used));
-    if (!name || waitsFor(user, maker)) continue;
-    if (waitsFor(maker, user)) faults.push(`${user.id} imports ${name}, which ${maker.id} defines only after it.`);
-    else user.depends_on.push(maker.id);
+  for (const [consumer, provider] of pairs) {
+    const name = consumer.uses?.find((used) => provider.defines?.includes(used) && !consumer.defines?.includes(used));
+    if (!name || waitsFor(consumer, provider)) continue;
+    if (waitsFor(provider, consumer))
+      faults.push(`${consumer.id} imports ${name}, which ${provider.id} defines only after it.`);
+    else consumer.depends_on.push(provider.id);
   }
   for (const [first, second] of pairs.filter(([a, b]) => subtasks.indexOf(a) < subtasks.indexOf(b))) {
-    const twice = first.defines?.find((name) => second.defines?.includes(name));
-    if (twice) faults.push(`${first.id} and ${second.id} both define ${twice}.`);
+    const duplicate = first.defines?.find((name) => second.defines?.includes(name));
+    if (duplicate) faults.push(`${first.id} and ${second.id} both define ${duplicate}.`);
     const shareFile = first.files.some((file) => second.files.map(posix.normalize).includes(posix.normalize(file)));
     if (shareFile && areUnordered(subtasks, first, second)) second.depends_on.push(first.id);
   }

@@ -29,7 +29,7 @@ interface Ballot<Answer> {
   samples: number;
   temperature_step: number;
   /** Asks once. `warmer` is what to add to the role's temperature. Undefined is an abstention. */
-  sample(warmer: number): Promise<Answer | undefined>;
+  sample(temperatureIncrease: number): Promise<Answer | undefined>;
   /** Answers with the same key agree. */
   keyOf(answer: Answer): string;
 }
@@ -52,17 +52,18 @@ export async function vote<Answer>({
 }: Ballot<Answer>): Promise<Tally<Answer>> {
   const distinct = new Map<string, Answer>();
   let [asked, repeats] = [0, 0];
-  const backers = (answer: Answer) => [...distinct.values()].filter((other) => keyOf(other) === keyOf(answer)).length;
+  const countVotes = (answer: Answer) =>
+    [...distinct.values()].filter((other) => keyOf(other) === keyOf(answer)).length;
   while (asked < samples) {
     const answer = await sample(repeats * temperature_step);
     asked++;
     if (answer === undefined) continue;
     if (distinct.has(JSON.stringify(answer))) repeats++;
     distinct.set(JSON.stringify(answer), answer);
-    if (backers(answer) * 2 > samples) break;
+    if (countVotes(answer) * 2 > samples) break;
   }
   const answers = [...distinct.values()];
-  const [winner] = answers.toSorted((a, b) => backers(b) - backers(a));
+  const [winner] = answers.toSorted((a, b) => countVotes(b) - countVotes(a));
   return { winner, answers, asked, unanimous: new Set(answers.map(keyOf)).size <= 1, collapsed: repeats > 0 };
 }
 
@@ -75,7 +76,10 @@ export async function poll<Answer>(
 ): Promise<Tally<Answer>> {
   const [models, roles] = await Promise.all([forge.use("models"), forge.use("roles")]);
   const { temperature: own = ASSUMED_TEMPERATURE } = roles.get(question.role);
-  const sample = (warmer: number) =>
-    models.ask({ ...question, temperature: warmer > 0 ? Math.min(1, own + warmer) : undefined }, context);
+  const sample = (temperatureIncrease: number) =>
+    models.ask(
+      { ...question, temperature: temperatureIncrease > 0 ? Math.min(1, own + temperatureIncrease) : undefined },
+      context,
+    );
   return vote({ ...ballot, temperature_step: forge.setting(VOTING).temperature_step, sample });
 }

@@ -18,7 +18,7 @@ export interface InstructionRequest {
   /** The files and folders involved, relative to the working folder. Top-level instructions always apply. */
   paths?: readonly string[];
   /** What the model has been sent so far. Instructions that it contains are left out. */
-  told?: string;
+  alreadySent?: string;
   /** A limit below `context_budgets.instructions`, for a small model. */
   characters?: number;
 }

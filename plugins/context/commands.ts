@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { type Plugin, type ProjectHandle, relativeTo, type ShellCommands, StepFailed } from "forge-agent";
 import { quote } from "forge-agent/kit";
 
-const MOST_PROJECTS = 12;
+const MAX_PROJECTS = 12;
 const LABELS = { build: "Build", test: "All tests", someTests: "Some tests, for example" } as const;
 
 /** `files` are the task's, relative to the project. */
-async function commandsFor(project: ProjectHandle, files: string[]): Promise<ShellCommands> {
+async function readShellCommands(project: ProjectHandle, files: string[]): Promise<ShellCommands> {
   const { toolchain, tree, commands } = project;
   const stems = files.map((path) => posix.parse(path).name.toLowerCase());
   const isNear = (path: string) => stems.some((stem) => posix.basename(path).toLowerCase().includes(stem));
@@ -44,9 +44,9 @@ export default {
       if (!builds || !commit) return;
       const all = await forge.listProjects({ commit, signal });
       const filesIn = ({ path }: ProjectHandle) => subtask?.files.flatMap((file) => relativeTo(path, file) ?? []) ?? [];
-      const shown = all.toSorted((a, b) => filesIn(b).length - filesIn(a).length).slice(0, MOST_PROJECTS);
+      const shown = all.toSorted((a, b) => filesIn(b).length - filesIn(a).length).slice(0, MAX_PROJECTS);
       const texts = await Promise.all(
-        shown.map(async (one) => describe(one, await commandsFor(one, filesIn(one)), all)),
+        shown.map(async (one) => describe(one, await readShellCommands(one, filesIn(one)), all)),
       );
       const text = texts.filter(Boolean).join("\n");
       if (text) sections.push({ title: "Commands", text: `Dependencies are installed already.\n${text}` });

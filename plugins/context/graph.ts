@@ -4,7 +4,7 @@ import { namedFiles } from "./named-files.js";
 import { repositoryMap } from "./repository-map.js";
 
 const MAP_TOKENS = contextBudget("repository_map", 1500, "the repository map in a planner's prompt");
-const GRAPHS_KEPT = 4;
+const MAX_CACHED_GRAPHS = 4;
 const GUESSED_FILES = 5;
 
 type Task = Pick<Prompt, "epic" | "subtask">;
@@ -36,7 +36,7 @@ export default {
       graphs.delete(treeish);
       graphs.set(treeish, graph);
       graph.catch(() => graphs.delete(treeish));
-      for (const old of [...graphs.keys()].slice(0, -GRAPHS_KEPT)) graphs.delete(old);
+      for (const old of [...graphs.keys()].slice(0, -MAX_CACHED_GRAPHS)) graphs.delete(old);
       return graph;
     };
     forge.provide("graph", () => ({ at, focusOf }));

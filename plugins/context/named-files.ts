@@ -18,21 +18,21 @@ const identifiersIn = (text: string): string[] =>
 export function namedFiles(graph: CodeGraph, title: string, description: string): string[] {
   const { code } = graph;
   const text = `${title}\n${description}`;
-  const endingIn = indexBy(code, (path) => path.split("/").map((_, at, steps) => steps.slice(at).join("/")));
-  const defining = indexBy(code, (path) => [...new Set(graph.outlines.get(path)?.symbols.map(({ name }) => name))]);
-  const called = indexBy(code, (path) => {
+  const byPathSuffix = indexBy(code, (path) => path.split("/").map((_, at, steps) => steps.slice(at).join("/")));
+  const bySymbol = indexBy(code, (path) => [...new Set(graph.outlines.get(path)?.symbols.map(({ name }) => name))]);
+  const byFileName = indexBy(code, (path) => {
     const { dir, name } = posix.parse(path);
     return [(FOLDER_FILES.includes(name) ? posix.basename(dir) : name).toLowerCase()];
   });
-  const sole = (words: string[], filesFor: (word: string) => string[]) =>
+  const uniqueMatches = (words: string[], filesFor: (word: string) => string[]) =>
     words.map(filesFor).flatMap((files) => (files.length === 1 ? files : []));
 
   const paths = text.split(/[^\p{L}\p{N}_./-]+/u).map((word) => word.replace(/^\.\/|\.$/g, ""));
   const weak = [
-    ...sole(identifiersIn(description), defining),
-    ...sole(title.toLowerCase().split(/[^\p{L}\p{N}_]+/u), called),
+    ...uniqueMatches(identifiersIn(description), bySymbol),
+    ...uniqueMatches(title.toLowerCase().split(/[^\p{L}\p{N}_]+/u), byFileName),
   ];
   const best = weak.length > 0 ? graph.relevantTo(text)[0] : undefined;
-  const strong = [...sole(paths, endingIn), ...sole(identifiersIn(title), defining)];
+  const strong = [...uniqueMatches(paths, byPathSuffix), ...uniqueMatches(identifiersIn(title), bySymbol)];
   return [...new Set([...strong, ...weak.filter((path) => path === best)])];
 }

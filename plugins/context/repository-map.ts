@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { type CodeGraph, someOf, withinTokens } from "forge-agent/api";
 
-const ROUNDS = 15;
-const FOLLOWS_IMPORT = 0.7;
+const ITERATIONS = 15;
+const DAMPING = 0.7;
 /** The share of the rank that starts at the files in focus. */
 const FOCUS_SHARE = 0.8;
 
@@ -12,11 +12,11 @@ function rankFiles(graph: CodeGraph, focus: readonly string[]): string[] {
   const start = (path: string) =>
     (1 - FOCUS_SHARE) / files.length + (focus.includes(path) ? FOCUS_SHARE / focus.length : 0);
   let rank = new Map(files.map((path) => [path, start(path)]));
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < ITERATIONS; round++) {
     const next = new Map(files.map((path) => [path, start(path)]));
     for (const [path, weight] of rank) {
       const imports = graph.importsOf(path);
-      for (const used of imports) next.set(used, (next.get(used) ?? 0) + (FOLLOWS_IMPORT * weight) / imports.length);
+      for (const used of imports) next.set(used, (next.get(used) ?? 0) + (DAMPING * weight) / imports.length);
     }
     rank = next;
   }

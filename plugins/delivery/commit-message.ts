@@ -1,7 +1,7 @@
 import { type CommitRequest, hasOwnTitle, type Plugin, setting, withIntake } from "forge-agent";
 import { asText } from "forge-agent/api";
 import { z } from "zod";
-import { CONVENTIONAL_PREFIX, type CommitStyle, recentSubjects, styleAt } from "./commit-style.js";
+import { CONVENTIONAL_PREFIX, type CommitStyle, detectCommitStyle, readRecentSubjects } from "./commit-style.js";
 
 const COMMIT = setting(
   "commit",
@@ -22,11 +22,11 @@ const SUBJECTS_SHOWN = 8;
 const oneLine = (text: string): string => asText(text).replace(/\s+/g, " ").trim();
 
 /** As much of a sentence as fits: up to the end of a clause where there is one, and never half a word. */
-function fitted(sentence: string, room: number): string {
-  if (sentence.length <= room) return sentence;
-  const start = sentence.slice(0, room + 1);
+function truncateSentence(sentence: string, maxLength: number): string {
+  if (sentence.length <= maxLength) return sentence;
+  const start = sentence.slice(0, maxLength + 1);
   const clause = start.match(/^(.{20,})(?:[,;:] | \(| - )/)?.[1];
-  return clause ?? start.match(/^(.+) /)?.[1] ?? [...sentence].slice(0, room).join("");
+  return clause ?? start.match(/^(.+) /)?.[1] ?? [...sentence].slice(0, maxLength).join("");
 }
 
 function withFirstLetter(sentence: string, { firstLetter }: CommitStyle): string {
@@ -43,22 +43,24 @@ function wordsForSubject({ epic, intake }: CommitRequest, { maxLength }: CommitS
   return intake?.commit?.subject.trim() || intake?.title || (task.split(/(?<=\w{2}[.!?])\s|\n/)[0] ?? task);
 }
 
-export function subjectOf(request: CommitRequest, style: CommitStyle): string {
+export function writeSubject(request: CommitRequest, style: CommitStyle): string {
   const words = oneLine(wordsForSubject(request, style)).replace(/(?<!\.)\.$/, "");
-  if (!style.conventional) return fitted(withFirstLetter(words, style), style.maxLength);
+  if (!style.conventional) return truncateSentence(withFirstLetter(words, style), style.maxLength);
 
   const { kind } = withIntake(request.epic, request.intake);
   const [written = "", writtenType = ""] = words.match(CONVENTIONAL_PREFIX) ?? [];
   const wanted = [writtenType, kind === "feature" ? "feat" : kind, "chore"].filter(Boolean);
   const type = wanted.find((one) => style.types?.includes(one) ?? true) ?? style.types?.[0];
   const prefix = type === writtenType ? written : `${type}: `;
-  return prefix + fitted(withFirstLetter(words.slice(written.length), style), style.maxLength - prefix.length);
+  return (
+    prefix + truncateSentence(withFirstLetter(words.slice(written.length), style), style.maxLength - prefix.length)
+  );
 }
 
 /** The planner's account of why, else the task itself unless the subject says it all. */
-async function bodyOf({ epic, intake, subtasks }: CommitRequest, subject: string): Promise<string> {
-  const isSaid = (text: string) => subject.toLowerCase().includes(oneLine(text).toLowerCase().replace(/\.$/, ""));
-  const task = [hasOwnTitle(epic) ? epic.title : "", epic.description].filter((text) => !isSaid(text));
+async function writeBody({ epic, intake, subtasks }: CommitRequest, subject: string): Promise<string> {
+  const isInSubject = (text: string) => subject.toLowerCase().includes(oneLine(text).toLowerCase().replace(/\.$/, ""));
+  const task = [hasOwnTitle(epic) ? epic.title : "", epic.description].filter((text) => !isInSubject(text));
   const why = intake?.commit?.body.trim() || task.join("\n\n");
   const steps = subtasks.length > 1 ? subtasks.map(({ id, title }) => `- ${oneLine(title || id)}`) : [];
   const { default: wrap } = await import("wrap-ansi");
@@ -75,17 +77,20 @@ export default {
   apply(forge) {
     forge.provide("commit-message", () => async (request) => {
       const { style: chosen, signoff } = forge.setting(COMMIT);
-      const seen = await styleAt(forge.repository, request.base);
-      const style = { ...seen, conventional: chosen === "auto" ? seen.conventional : chosen === "conventional" };
-      if (style.conventional && !seen.conventional) style.firstLetter = "lower";
-      const subject = subjectOf(request, style);
+      const detected = await detectCommitStyle(forge.repository, request.base);
+      const style = {
+        ...detected,
+        conventional: chosen === "auto" ? detected.conventional : chosen === "conventional",
+      };
+      if (style.conventional && !detected.conventional) style.firstLetter = "lower";
+      const subject = writeSubject(request, style);
       const { name, email } = await forge.repository.author();
       const trailers = signoff ? [`Signed-off-by: ${name} <${email}>`] : [];
-      return { subject, body: await bodyOf(request, subject), trailers };
+      return { subject, body: await writeBody(request, subject), trailers };
     });
     forge.hooks.prompt.tapPromise("commit-message", async ({ role, commit, sections }) => {
       if (!commit || !["decomposer", "intake"].includes(role) || forge.setting(COMMIT).style !== "auto") return;
-      const subjects = (await recentSubjects(forge.repository, commit)).slice(0, SUBJECTS_SHOWN);
+      const subjects = (await readRecentSubjects(forge.repository, commit)).slice(0, SUBJECTS_SHOWN);
       sections.push({ title: "Recent commit subjects, to show the project's style", text: subjects.join("\n") });
     });
   },

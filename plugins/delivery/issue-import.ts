@@ -19,13 +19,13 @@ const KINDS = [
   { label: "bug", kind: "fix" },
   { label: "documentation", kind: "docs" },
 ] as const;
-const LONGEST_DESCRIPTION = 20_000;
+const MAX_DESCRIPTION_LENGTH = 20_000;
 
-const epicOf = ({ number, title, body, labels }: z.infer<typeof Issue>): EpicInput => ({
+const toEpic = ({ number, title, body, labels }: z.infer<typeof Issue>): EpicInput => ({
   id: `GH-${number}`,
   title,
   kind: KINDS.find(({ label }) => labels.includes(label))?.kind,
-  description: body ? clip(body.replaceAll("\r\n", "\n"), LONGEST_DESCRIPTION) : undefined,
+  description: body ? clip(body.replaceAll("\r\n", "\n"), MAX_DESCRIPTION_LENGTH) : undefined,
 });
 
 export default {
@@ -52,7 +52,7 @@ export default {
         const fresh = [...new Map(issues.map((issue) => [issue.number, issue])).values()].filter(
           ({ number, pull_request }) => !pull_request && !known.has(`GH-${number}`),
         );
-        const epics = fresh.map(epicOf);
+        const epics = fresh.map(toEpic);
         if (epics.length > 0) await appendEpics(join(forge.home, BACKLOG_FILE), epics);
         print(
           { imported: epics.map(({ id }) => id) },

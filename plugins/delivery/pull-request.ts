@@ -12,7 +12,7 @@ import {
 import { asLine, receiptMarkdown, STAGE, shorten } from "forge-agent/api";
 import { z } from "zod";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
-import { remoteOf } from "./remote.js";
+import { openRemote } from "./remote.js";
 
 const DELIVERY = setting(
   "delivery",
@@ -28,7 +28,7 @@ const Pull = z.object({
 /** GitHub's limit is 65,536 characters. */
 const BODY_LIMIT = 60_000;
 const TITLE_LIMIT = 200;
-const FOLLOW_EVERY_MS = 60_000;
+const FETCH_INTERVAL_MS = 60_000;
 
 export default {
   name: "pull-request",
@@ -44,42 +44,42 @@ export default {
       z.object({ url: z.string() }).describe("An epic is left alone, since another clone has opened its pull request."),
     );
     let open = new Map<string, string>();
-    let following: NodeJS.Timeout | undefined;
-    const stopFollowing = () => clearInterval(following);
-    forge.onClose(stopFollowing);
+    let fetchTimer: NodeJS.Timeout | undefined;
+    const stopFetching = () => clearInterval(fetchTimer);
+    forge.onClose(stopFetching);
 
     forge.onStart(async ({ target, signal, dryRun }) => {
       try {
-        open = await openPulls(forge, target, signal);
+        open = await listOpenPulls(forge, target, signal);
         if (dryRun) return;
-        await remoteOf(forge).follow(target);
-        await remoteOf(forge).shareReceipts();
+        await openRemote(forge).pull(target);
+        await openRemote(forge).syncReceipts();
       } catch (error) {
         throw error instanceof Unavailable || error instanceof EpicStopped ? new UsageError(messageOf(error)) : error;
       }
       // A fetch that fails is made again a minute later.
-      const follow = () => Promise.allSettled([remoteOf(forge).follow(target)]);
-      stopFollowing();
-      following = setInterval(follow, FOLLOW_EVERY_MS).unref();
+      const follow = () => Promise.allSettled([openRemote(forge).pull(target)]);
+      stopFetching();
+      fetchTimer = setInterval(follow, FETCH_INTERVAL_MS).unref();
     });
 
     // A fresh clone has no journal, and knows an open pull request by its branch.
     const statuses = forge.view(EPICS_VIEW);
-    const told = new Set<string>();
+    const reported = new Set<string>();
     forge.hooks.select.tap({ name: "pull-request", stage: STAGE.select.pullRequests }, (ready, { emit }) =>
       ready.filter(({ id }) => {
         const url = open.get(`forge/${id}`);
         if (!url || statuses.get(id)) return true;
-        if (!told.has(id)) emit({ type: "pull_request_open", epic: id, url, notice: `waits at ${url}` });
-        told.add(id);
+        if (!reported.has(id)) emit({ type: "pull_request_open", epic: id, url, notice: `waits at ${url}` });
+        reported.add(id);
         return false;
       }),
     );
 
     forge.hooks.merge.tapPromise("pull-request", async ({ epic, target, branch, commit, receipt }, { signal }) => {
       const github = await connect(forge, signal, { needsToken: true });
-      await remoteOf(forge).pushBranch(branch, commit);
-      await remoteOf(forge).shareReceipts();
+      await openRemote(forge).pushBranch(branch, commit);
+      await openRemote(forge).syncReceipts();
       const text = {
         title: shorten(asLine(epic.title), TITLE_LIMIT),
         // Only the end is cut: to cut the middle could open a fence, and turn a runner's output into Markdown.
@@ -96,12 +96,12 @@ export default {
     });
 
     // A squashed commit gets its own receipt.
-    forge.hooks.learn.tapPromise("pull-request", async ({ receipt }) => receipt && remoteOf(forge).shareReceipts());
+    forge.hooks.learn.tapPromise("pull-request", async ({ receipt }) => receipt && openRemote(forge).syncReceipts());
   },
 } satisfies Plugin;
 
 /** The address of each open pull request from this repository's own branches, by branch. */
-async function openPulls(forge: Forge, target: string, signal: AbortSignal): Promise<Map<string, string>> {
+async function listOpenPulls(forge: Forge, target: string, signal: AbortSignal): Promise<Map<string, string>> {
   const github = await connect(forge, signal, { needsToken: true });
   const pulls = await github.list(
     `pulls?${new URLSearchParams({ state: "open", base: target, per_page: "100" })}`,

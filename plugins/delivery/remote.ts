@@ -4,14 +4,14 @@ import { GITHUB } from "./github.js";
 
 export interface Remote {
   /** Fast-forwards the local target to the remote's, where it is behind. */
-  follow(target: string): Promise<void>;
+  pull(target: string): Promise<void>;
   /** Replaces the remote branch only where it holds nothing but a commit of Forge's. */
   pushBranch(branch: string, commit: string): Promise<void>;
   /** Joins the remote's receipts with this clone's, both ways. */
-  shareReceipts(): Promise<void>;
+  syncReceipts(): Promise<void>;
 }
 
-export function remoteOf(forge: Forge): Remote {
+export function openRemote(forge: Forge): Remote {
   const { repository } = forge;
   const { remote } = forge.setting(GITHUB);
   const fetch = (from: string, to: string) =>
@@ -23,7 +23,7 @@ export function remoteOf(forge: Forge): Remote {
       throw new Unavailable(`Can't fetch from ${remote}: ${stderr}`);
     return code === 0 ? repository.read.resolveCommit(ref) : undefined;
   };
-  const shareReceipts = async () => {
+  const syncReceipts = async () => {
     if ((await fetch(NOTES_REF, FETCHED_NOTES)).code === 0)
       await repository.git(["notes", "--ref", NOTES_REF, "merge", "--quiet", "--strategy=ours", FETCHED_NOTES], {
         env: await repository.identityEnvironment(),
@@ -35,8 +35,8 @@ export function remoteOf(forge: Forge): Remote {
     if (code !== 0) throw new Unavailable(`Can't push to ${remote}: ${stderr}`);
   };
   return {
-    shareReceipts,
-    async follow(target) {
+    syncReceipts,
+    async pull(target) {
       const [commit, base] = [await fetchBranch(target), await repository.resolve(`refs/heads/${target}`)];
       if (commit && commit !== base && (await repository.read.isAncestor(base, commit)))
         await fastForward(repository, { target, base, commit });

@@ -3,7 +3,7 @@ import { relative, resolve } from "node:path";
 import { type Attempt, digest, type Forge, isEvent, readTree, UsageError } from "forge-agent";
 import { type RemoteJob, withoutLogin } from "forge-agent/api";
 
-export function jobOf(forge: Forge, attempt: Attempt, url: string, id: string): RemoteJob {
+export function createJob(forge: Forge, attempt: Attempt, url: string, id: string): RemoteJob {
   const started = [...forge.journal.events({ epic: attempt.epic.id })].findLast((one) => isEvent(one, "epic_started"));
   return {
     attempt,
@@ -18,14 +18,14 @@ export function jobOf(forge: Forge, attempt: Attempt, url: string, id: string): 
  * The same after a crash, so that an attempt that is under way, or over, is joined and not paid for again.
  * An epic that ended is taken up under new ids.
  */
-export function stableIdOf(forge: Forge, { epic, subtask, number, from, built }: Attempt): string {
+export function deriveWorkflowId(forge: Forge, { epic, subtask, number, from, built }: Attempt): string {
   const since = [...forge.journal.events({ epic: epic.id })].findLast(
     ({ type }) => type === "plan_made" || type === "epic_started",
   );
   return `forge-${epic.id}-${subtask.id}-${number}-${digest([since?.time, from, built?.commit]).slice(0, 10)}`;
 }
 
-export async function urlOf({ repository }: Forge, remote: string): Promise<string> {
+export async function resolveRemoteUrl({ repository }: Forge, remote: string): Promise<string> {
   const url = (await repository.gitOrUndefined(["remote", "get-url", "--", remote])) ?? (/[/:]/.test(remote) && remote);
   if (!url)
     throw new UsageError(
@@ -36,7 +36,7 @@ export async function urlOf({ repository }: Forge, remote: string): Promise<stri
 }
 
 /** The toolchain by which a job is queued. A machine that lacks a second one hands the job back. */
-export async function toolchainOf(forge: Forge, { attempt, home }: RemoteJob): Promise<string> {
+export async function detectToolchain(forge: Forge, { attempt, home }: RemoteJob): Promise<string> {
   const tree = (await readTree(forge.repository, attempt.base)).within(home || ".");
   const { language, commands, parts } = forge.config.project;
   const needed: string[] = [];

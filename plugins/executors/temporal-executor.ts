@@ -4,9 +4,9 @@ import * as sdk from "@temporalio/worker";
 import { AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
 import { connectTemporal, taskQueueName, transferRefs } from "forge-agent/api";
 import { z } from "zod";
-import { jobOf, stableIdOf, toolchainOf, urlOf } from "./job.js";
+import { createJob, deriveWorkflowId, detectToolchain, resolveRemoteUrl } from "./job.js";
 import type { TEMPORAL } from "./temporal.js";
-import { Waiting } from "./temporal-waiting.js";
+import { WorkflowWaiter } from "./temporal-waiter.js";
 
 type Settings = NonNullable<z.infer<typeof TEMPORAL.schema>>;
 
@@ -17,7 +17,7 @@ const Answer = z.union([z.object({ events, result: AttemptResult }), z.object({ 
 export async function temporalExecutor(forge: Forge, settings: Settings): Promise<Services["executor"]> {
   const { namespace, task_queue, heartbeat_seconds } = settings;
   const { repository } = forge;
-  const url = await urlOf(forge, settings.git_remote);
+  const url = await resolveRemoteUrl(forge, settings.git_remote);
   const connection = await connectTemporal(sdk, settings, forge.env);
   const client = new Client({ connection, namespace });
   const taskQueue = taskQueueName(task_queue, "workflows");
@@ -28,7 +28,7 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
     worker.shutdown();
     await running.finally(() => connection.close());
   });
-  const waiting = new Waiting(client, settings);
+  const waiter = new WorkflowWaiter(client, settings);
   /** How many candidates of a round have taken each id. */
   const candidates = new Map<string, number>();
   forge.onEvent(({ type, epic }) => {
@@ -38,12 +38,12 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
 
   return {
     async run(attempt, { signal, emit, onBuilt }) {
-      const stem = stableIdOf(forge, attempt);
-      const twin = (candidates.get(`${attempt.epic.id}/${stem}`) ?? 0) + 1;
-      candidates.set(`${attempt.epic.id}/${stem}`, twin);
-      const workflowId = twin > 1 ? `${stem}-${twin}` : stem;
-      const job = jobOf(forge, attempt, url, workflowId);
-      const queue = taskQueueName(task_queue, await toolchainOf(forge, job));
+      const baseId = deriveWorkflowId(forge, attempt);
+      const candidate = (candidates.get(`${attempt.epic.id}/${baseId}`) ?? 0) + 1;
+      candidates.set(`${attempt.epic.id}/${baseId}`, candidate);
+      const workflowId = candidate > 1 ? `${baseId}-${candidate}` : baseId;
+      const job = createJob(forge, attempt, url, workflowId);
+      const queue = taskQueueName(task_queue, await detectToolchain(forge, job));
       const sent = { base: attempt.base, from: attempt.from, config: job.config, built: attempt.built?.commit };
       const refspecs = Object.entries(sent).map(([name, commit]) => ({ commit, ref: `${job.refs}/${name}` }));
       await transferRefs(
@@ -62,12 +62,12 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
             workflowIdReusePolicy: "ALLOW_DUPLICATE_FAILED_ONLY",
           });
         const { data: answer } = Answer.safeParse(
-          await waiting.forAnswer({ id: workflowId, queue, start }, { signal, emit }),
+          await waiter.waitForAnswer({ id: workflowId, queue, start }, { signal, emit }),
         );
         if (!answer) throw malformed(queue, "is malformed");
-        const kept = `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`;
-        if ("result" in answer) await transferRefs(repository, "fetch", url, [`${job.refs}/built:${kept}`]);
-        const commit = await repository.read.resolveCommit(kept);
+        const attemptRef = `refs/forge/attempts/${attempt.epic.id}/${attempt.id}`;
+        if ("result" in answer) await transferRefs(repository, "fetch", url, [`${job.refs}/built:${attemptRef}`]);
+        const commit = await repository.read.resolveCommit(attemptRef);
         // With no wait between the costs and the commit, a crash hardly ever counts them twice.
         for (const event of answer.events) emit(event);
         if ("stop" in answer) throw new EpicStopped(answer.stop);

@@ -1,7 +1,7 @@
 import { proxyActivities } from "@temporalio/workflow";
 import type { RemoteAnswer, RemoteJob } from "forge-agent/api";
 
-const MACHINES_TRIED = 5;
+const MAX_MACHINES = 5;
 
 /** Runs in Temporal's sandbox. Heartbeats, retries and cancellation are Temporal's; the deadlines are the worker's own. */
 export function forgeAttempt(job: RemoteJob, taskQueue: string, heartbeatSeconds: number): Promise<RemoteAnswer> {
@@ -9,7 +9,7 @@ export function forgeAttempt(job: RemoteJob, taskQueue: string, heartbeatSeconds
     taskQueue,
     heartbeatTimeout: heartbeatSeconds * 1000,
     startToCloseTimeout: "7 days",
-    retry: { maximumAttempts: MACHINES_TRIED },
+    retry: { maximumAttempts: MAX_MACHINES },
   });
   return attempt(job);
 }

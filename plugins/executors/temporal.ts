@@ -34,10 +34,13 @@ export default {
   description: "Runs attempts on other machines, through Temporal.",
   settings: [TEMPORAL],
   apply(forge) {
-    const told = (when: string) => z.object({ notice: z.string() }).describe(when);
-    forge.addEvent("executor_waiting", told("No machine serves an attempt's queue, or Temporal doesn't answer."));
-    forge.addEvent("executor_resumed", told("What an attempt waited for is back."));
-    forge.addEvent("executor_config_uncommitted", told("The config has changes that other machines won't see."));
+    const noticeEvent = (when: string) => z.object({ notice: z.string() }).describe(when);
+    forge.addEvent(
+      "executor_waiting",
+      noticeEvent("No machine serves an attempt's queue, or Temporal doesn't answer."),
+    );
+    forge.addEvent("executor_resumed", noticeEvent("What an attempt waited for is back."));
+    forge.addEvent("executor_config_uncommitted", noticeEvent("The config has changes that other machines won't see."));
     const settings = forge.setting(TEMPORAL);
     if (!settings) return;
     forge.addSecret("TEMPORAL_API_KEY");
@@ -46,12 +49,12 @@ export default {
     );
     forge.onStart(async ({ dryRun }) => {
       await forge.use("executor");
-      if (!dryRun) await tellOfUncommittedConfig(forge);
+      if (!dryRun) await warnOfUncommittedConfig(forge);
     });
   },
 } satisfies Plugin;
 
-async function tellOfUncommittedConfig(forge: Forge): Promise<void> {
+async function warnOfUncommittedConfig(forge: Forge): Promise<void> {
   const files = [...CONFIG_FILES.filter((file) => file !== "package.json"), ...yamlNames("studio/models.yaml")];
   const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored=traditional", "-uall", "--", ...files];
   const changed = splitNul(await forge.repository.git(status, { cwd: forge.home })).map((entry) => entry.slice(3));

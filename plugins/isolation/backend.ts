@@ -17,7 +17,7 @@ export interface Confinement extends Pick<Sandbox, "writable" | "readable" | "hi
 export interface Backend {
   name: string;
   /** The paths in the user's home folder that its commands can read without being granted them. */
-  toolsAtHome: string[];
+  homeToolPaths: string[];
   /** Makes a private network, and starts the relay program in it. Absent where commands share the machine's loopback. */
   startRelay?(): Promise<Relay>;
   run(command: Command, options: RunOptions, confinement: Confinement): Promise<ProcessResult>;

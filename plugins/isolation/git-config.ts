@@ -6,9 +6,9 @@ import { holdsSecrets, isSecretName, textOrEmpty, withoutLogins } from "forge-ag
 export type GitEntry = [key: string, value: string];
 
 /** What says how git treats files, and nothing of how it logs in or what it runs. */
-const OF_THE_USER =
+const SAFE_USER_KEYS =
   /^(user\.(name|email)|core\.(autocrlf|eol|safecrlf|filemode|ignorecase|precomposeunicode|symlinks)|init\.defaultbranch|filter\.lfs\.\w+|http\.sslcainfo|safe\.directory|url\.https?:.*\.insteadof)$/;
-const OF_A_REPOSITORY =
+const SAFE_REPOSITORY_KEYS =
   /^(core\.(repositoryformatversion|bare|worktree|sparsecheckout\w*|logallrefupdates)|extensions\.\w+|(branch|remote|submodule)\..*\.(remote|merge|url|fetch|active|promisor))$/;
 
 export async function readGitConfig(source: string[]): Promise<GitEntry[]> {
@@ -21,7 +21,7 @@ export async function readGitConfig(source: string[]): Promise<GitEntry[]> {
 
 /** A config file with only the entries that are known to be harmless. */
 export function printGitConfig(entries: GitEntry[]): string {
-  const kept = entries.filter(([key]) => OF_THE_USER.test(key) || OF_A_REPOSITORY.test(key));
+  const kept = entries.filter(([key]) => SAFE_USER_KEYS.test(key) || SAFE_REPOSITORY_KEYS.test(key));
   const lines = kept.map(([key, value]) => {
     const [section, ...rest] = withoutLogins(key).split(".");
     const name = rest.pop();
@@ -32,7 +32,7 @@ export function printGitConfig(entries: GitEntry[]): string {
 }
 
 /** A value that starts with `!` is a shell command, as in a credential helper that prints a token. */
-const holdsCredentials = (entries: GitEntry[]) =>
+const hasCredentials = (entries: GitEntry[]) =>
   entries.some(
     ([key, value]) =>
       key.endsWith(".extraheader") ||
@@ -42,17 +42,17 @@ const holdsCredentials = (entries: GitEntry[]) =>
   );
 
 /** Those of these config files that hold a credential, each with its text less that. */
-export async function gitConfigReplacements(files: string[]): Promise<Record<string, string>> {
+export async function sanitizeGitConfigs(files: string[]): Promise<Record<string, string>> {
   const replaced: Record<string, string> = {};
   for (const file of files.filter((path) => textOrEmpty(path))) {
     const entries = await readGitConfig(["--file", file]);
-    if (holdsCredentials(entries)) replaced[file] = printGitConfig(entries);
+    if (hasCredentials(entries)) replaced[file] = printGitConfig(entries);
   }
   return replaced;
 }
 
 /** The config files of a repository, of its linked worktrees and of its submodules. */
-export function gitConfigFiles(gitDir: string): string[] {
+export function findGitConfigFiles(gitDir: string): string[] {
   const foldersIn = (folder: string) => {
     try {
       return readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
@@ -63,7 +63,7 @@ export function gitConfigFiles(gitDir: string): string[] {
   // A submodule's name may have slashes.
   const search = (folder: string): string[] =>
     textOrEmpty(join(folder, "HEAD"))
-      ? gitConfigFiles(folder)
+      ? findGitConfigFiles(folder)
       : foldersIn(folder).flatMap(({ name }) => search(join(folder, name)));
   const nested = ["modules", "worktrees"].flatMap((name) => search(join(gitDir, name)));
   return [join(gitDir, "config"), join(gitDir, "config.worktree"), ...nested];

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "n
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { digest, type Environment, type SandboxSettings, type Toolchain } from "forge-agent";
-import { isFolder, isWithin, outermost, realOf } from "./paths.js";
+import { isFolder, isWithin, outermost, tryRealPath } from "./paths.js";
 
 export interface HomePlan {
   /** A new folder, in which no command has run. */
@@ -33,11 +33,11 @@ export interface Home {
  * A tool that looks in `~` finds nothing of the user's there, and meets no error.
  */
 export function createHome({ home, caches, toolchains, settings, opened, tools, ...plan }: HomePlan): Home {
-  const usersHome = homedir();
-  const inUsersHome = (path: string) => join(usersHome, relative(home, path));
+  const realHome = homedir();
+  const inRealHome = (path: string) => join(realHome, relative(home, path));
   const isOpened = (path: string) =>
-    opened.read.includes(inUsersHome(path)) ||
-    opened.write.some((folder) => folder !== usersHome && isWithin(folder, inUsersHome(path)));
+    opened.read.includes(inRealHome(path)) ||
+    opened.write.some((folder) => folder !== realHome && isWithin(folder, inRealHome(path)));
   const put = (path: string, make: () => void) => {
     if (isOpened(path) || lstatSync(path, { throwIfNoEntry: false })) return;
     mkdirSync(dirname(path), { recursive: true });
@@ -67,9 +67,9 @@ export function createHome({ home, caches, toolchains, settings, opened, tools, 
     for (const [variable, value] of Object.entries(env)) if (value === path) env[variable] = cache;
   }
   const visible = [...opened.read, ...opened.write, ...tools].filter(
-    (path) => isWithin(usersHome, path) && realOf(path),
+    (path) => isWithin(realHome, path) && tryRealPath(path),
   );
-  for (const path of outermost(visible)) link(home, relative(usersHome, path).split("/").filter(Boolean), usersHome);
+  for (const path of outermost(visible)) link(home, relative(realHome, path).split("/").filter(Boolean), realHome);
   return { env, caches: own, linked: settings.flatMap(({ links = {} }) => Object.values(links)) };
 }
 
@@ -81,14 +81,14 @@ function cachesOf(toolchains: readonly Toolchain[], env: Environment): string[] 
 }
 
 /** Links the user's `steps` into the home folder, beside what is there already. */
-function link(own: string, steps: string[], users: string): void {
+function link(own: string, segments: string[], users: string): void {
   const present = lstatSync(own, { throwIfNoEntry: false });
   if (present && !present.isDirectory()) return;
-  if (!present && steps.length === 0) {
+  if (!present && segments.length === 0) {
     symlinkSync(users, own);
     return;
   }
   if (!present) mkdirSync(own);
-  const names = steps.length > 0 ? steps.slice(0, 1) : isFolder(users) ? readdirSync(users) : [];
-  for (const name of names) link(join(own, name), steps.slice(1), join(users, name));
+  const names = segments.length > 0 ? segments.slice(0, 1) : isFolder(users) ? readdirSync(users) : [];
+  for (const name of names) link(join(own, name), segments.slice(1), join(users, name));
 }

@@ -7,16 +7,16 @@ const SandboxNotice = z
   .describe("The sandbox refused a host, or withheld a credential. The notice names the setting that allows it.");
 
 /** In a run, a notice is an event. A command such as `forge verify` keeps no journal, and prints it. */
-export function notifier(forge: Forge): Notify {
-  const told = new Set<string>();
+export function createNotifier(forge: Forge): Notify {
+  const reported = new Set<string>();
   let isRun = false;
   forge.addEvent("sandbox_notice", SandboxNotice);
   forge.onStart(({ dryRun }) => {
     isRun ||= !dryRun;
   });
   return (notice, epic) => {
-    if (told.has(`${epic} ${notice}`)) return;
-    told.add(`${epic} ${notice}`);
+    if (reported.has(`${epic} ${notice}`)) return;
+    reported.add(`${epic} ${notice}`);
     if (isRun) forge.emit({ type: "sandbox_notice", notice, epic });
     else console.error(`forge: ${notice}`);
   };

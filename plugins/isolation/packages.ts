@@ -2,10 +2,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment, Forge, PackageSettings, RegistryCredential, SitePlan, Toolchain } from "forge-agent";
 import { textOrEmpty, withoutLogins } from "forge-agent/kit";
-import { gitConfigReplacements, printGitConfig, readGitConfig } from "./git-config.js";
+import { printGitConfig, readGitConfig, sanitizeGitConfigs } from "./git-config.js";
 import { readSharedLogins } from "./logins.js";
 import { formatHost, type Host, matches, parseHost, parseHosts } from "./network/hosts.js";
-import { checkoutOf } from "./paths.js";
+import { tryRepository } from "./paths.js";
 
 const SYSTEM_GIT_CONFIGS = ["/etc", "/usr/local/etc", "/opt/homebrew/etc"].map((folder) => join(folder, "gitconfig"));
 
@@ -75,7 +75,7 @@ export class PackageReader {
   }
 
   private async readAll(base: SitePlan["base"]): Promise<Packages["managers"]> {
-    const checkout = checkoutOf(this.forge)?.root ?? this.forge.home;
+    const checkout = tryRepository(this.forge)?.root ?? this.forge.home;
     const read = async (toolchain: Toolchain) => {
       if (!toolchain.packageSettings) return [];
       const folders = base ? [...new Set([".", ...(await toolchain.detect(base.tree))])] : [];
@@ -98,8 +98,8 @@ export class PackageReader {
     const { forge } = this;
     const [users, replaced, remotes] = await Promise.all([
       readGitConfig(["--global"]),
-      gitConfigReplacements(SYSTEM_GIT_CONFIGS),
-      checkoutOf(forge)?.gitOrUndefined(["remote"]),
+      sanitizeGitConfigs(SYSTEM_GIT_CONFIGS),
+      tryRepository(forge)?.gitOrUndefined(["remote"]),
     ]);
     const logins = readSharedLogins(homedir(), this.env, users);
     return { config: printGitConfig(users), logins, replaced, hasRemote: Boolean(remotes) };

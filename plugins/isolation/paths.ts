@@ -11,7 +11,7 @@ export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 
 /** Nothing where the path doesn't exist, or can't be reached. */
-export function realOf(path: string): string | undefined {
+export function tryRealPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch {
@@ -20,26 +20,27 @@ export function realOf(path: string): string | undefined {
 }
 
 /** Each symbolic link that is followed on the way to an existing path, by its real place. */
-export function linksOnTheWay(path: string): string[] {
-  if ((realOf(path) ?? path) === path) return [];
-  const place = join(realOf(dirname(path)) ?? "/", basename(path));
-  const own = lstatSync(place).isSymbolicLink()
-    ? [place, ...linksOnTheWay(resolve(dirname(place), readlinkSync(place)))].filter(realOf)
+export function findLinksOnPath(path: string): string[] {
+  if ((tryRealPath(path) ?? path) === path) return [];
+  const location = join(tryRealPath(dirname(path)) ?? "/", basename(path));
+  const own = lstatSync(location).isSymbolicLink()
+    ? [location, ...findLinksOnPath(resolve(dirname(location), readlinkSync(location)))].filter(tryRealPath)
     : [];
-  return [...linksOnTheWay(dirname(path)), ...own];
+  return [...findLinksOnPath(dirname(path)), ...own];
 }
 
-export const isFolder = (path: string): boolean => realOf(path) !== undefined && statSync(path).isDirectory();
+export const isFolder = (path: string): boolean => tryRealPath(path) !== undefined && statSync(path).isDirectory();
 
 /** Drops each path that lies in another. A command could swap such a one for a link that leads anywhere. */
 export const outermost = (paths: readonly string[]): string[] =>
   [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 
 /** The real paths of those that exist. */
-export const reals = (paths: readonly string[]): string[] => paths.flatMap((path) => realOf(path) ?? []);
+export const existingRealPaths = (paths: readonly string[]): string[] =>
+  paths.flatMap((path) => tryRealPath(path) ?? []);
 
 /** Nothing outside a repository. */
-export function checkoutOf(forge: Pick<Forge, "repository">): Repository | undefined {
+export function tryRepository(forge: Pick<Forge, "repository">): Repository | undefined {
   try {
     return forge.repository;
   } catch (error) {

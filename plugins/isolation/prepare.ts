@@ -3,15 +3,15 @@ import { isAbsolute, join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
 import { textOrEmpty } from "forge-agent/kit";
-import { gitConfigFiles, gitConfigReplacements } from "./git-config.js";
+import { findGitConfigFiles, sanitizeGitConfigs } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";
 import type { Host } from "./network/hosts.js";
 import type { SiteNetwork } from "./network/site-network.js";
 import type { Packages } from "./packages.js";
-import { checkoutOf, realOf } from "./paths.js";
+import { tryRealPath, tryRepository } from "./paths.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { secretFilesOf } from "./secret-files.js";
+import { findUntrackedSecretFiles } from "./secret-files.js";
 import { withoutCredentials, withProxy } from "./variables.js";
 
 /** For a site in which only a package manager runs, to show which hosts it uses. */
@@ -39,9 +39,9 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
   const named = pickVariables(plan.env, [...forTests, ...settings.env]);
   const { network, proxy, forLoopback, reachServers } = await networks.open(plan, packages, named, probing);
 
-  const certificateFiles = certificatesNamedIn(packages, plan);
+  const certificateFiles = findNamedCertificates(packages, plan);
   const bundle = await networks.certificatesFor(packages, certificateFiles);
-  const certificates = bundle && sandboxed.fileWith(bundle, "certificates.pem");
+  const certificates = bundle && sandboxed.writeScratchFile(bundle, "certificates.pem");
   const scrubbed = { ...withoutCredentials(plan.env), ...named };
   const env = {
     ...(proxy === "users" ? scrubbed : withProxy(scrubbed, proxy, { forLoopback })),
@@ -51,7 +51,7 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
   const opened = { read: expandAll(forge, settings.read), write: expandAll(forge, settings.write) };
   const homeIn = (home: string, caches: string) => {
     const place = { home, env, certificates, proxy: proxy === "users" ? undefined : proxy };
-    const tools = backend.toolsAtHome;
+    const tools = backend.homeToolPaths;
     // What `project.sandbox.env` names stays as it is, also where a registry takes it for a credential.
     const kept = { env: pickVariables(plan.env, settings.env) };
     return createHome({
@@ -75,7 +75,7 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
   const replacements = Object.entries({ ...packages.replaced, ...inPlace?.replaced });
   const readable = [
     ...plan.sandbox.readable,
-    ...borrowedObjects(forge),
+    ...readObjectAlternates(forge),
     ...packages.managers.flatMap(({ settings: own }) => own.readable ?? []),
     ...certificateFiles,
     ...(certificates ? [certificates] : []),
@@ -93,7 +93,7 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
     replaced: Object.fromEntries(
       replacements
         .filter(([path]) => !opened.read.includes(path))
-        .map(([path, text]) => [realOf(path) ?? path, sandboxed.fileWith(text)]),
+        .map(([path, text]) => [tryRealPath(path) ?? path, sandboxed.writeScratchFile(text)]),
     ),
     cleanHome(folder, given) {
       const clean = homeIn(join(folder, "home"), join(folder, "caches"));
@@ -115,7 +115,7 @@ const expandAll = (forge: Forge, paths: string[]): string[] =>
   paths.map((path) => resolve(forge.home, path.replace(/^~(?=\/|$)/, homedir())));
 
 /** The certificates that the settings of git and the package managers name. */
-function certificatesNamedIn(packages: Packages, { temp }: SitePlan): string[] {
+function findNamedCertificates(packages: Packages, { temp }: SitePlan): string[] {
   const texts = settingsFor(packages, { home: temp, env: {} }).flatMap(({ files = {} }) => Object.values(files));
   const paths = texts.join("\n").match(CERTIFICATE_PATH) ?? [];
   return [...new Set(paths)].filter(
@@ -124,18 +124,18 @@ function certificatesNamedIn(packages: Packages, { temp }: SitePlan): string[] {
 }
 
 /** A repository may keep some of its objects in another. */
-function borrowedObjects(forge: Forge): string[] {
-  const objects = join(checkoutOf(forge)?.gitDir ?? "/none", "objects");
+function readObjectAlternates(forge: Forge): string[] {
+  const objects = join(tryRepository(forge)?.gitDir ?? "/none", "objects");
   const lines = textOrEmpty(join(objects, "info/alternates")).split("\n").filter(Boolean);
   return lines.map((path) => (isAbsolute(path) ? path : resolve(objects, path)));
 }
 
 /** Where commands work in the user's own folder, they see its files, and so its secrets must be picked out. */
 async function protectCheckout(forge: Forge, opened: string[]) {
-  const gitDir = checkoutOf(forge)?.gitDir;
+  const gitDir = tryRepository(forge)?.gitDir;
   const [secrets, replaced] = await Promise.all([
-    secretFilesOf(forge),
-    gitConfigReplacements(gitDir ? gitConfigFiles(gitDir) : []),
+    findUntrackedSecretFiles(forge),
+    sanitizeGitConfigs(gitDir ? findGitConfigFiles(gitDir) : []),
   ]);
   return { hidden: secrets.filter((path) => !opened.includes(path)), replaced };
 }

@@ -14,7 +14,7 @@ import {
   type SitePlan,
 } from "forge-agent";
 import type { Backend } from "./backend.js";
-import { refusalOf } from "./network/gateway.js";
+import { refusalMessage } from "./network/gateway.js";
 import { Networks } from "./network/networks.js";
 import { SiteNetwork } from "./network/site-network.js";
 import { PackageReader } from "./packages.js";
@@ -75,7 +75,7 @@ export class Sandboxed implements Isolation {
   };
 
   /** A file with this text, which commands can be given to read. */
-  fileWith(text: string, name = "file"): string {
+  writeScratchFile(text: string, name = "file"): string {
     const folder = join(this.scratch, digest(text));
     if (mkdirSync(folder, { recursive: true })) {
       writeFileSync(join(folder, name), text);
@@ -101,15 +101,15 @@ export class Sandboxed implements Isolation {
     const grant = network.grant(sandbox.network !== false, online ? ["*"] : sandbox.hosts);
     try {
       if (isPrivate) await network.exposeServers();
-      const ran = await this.backend.run(command, options, {
+      const result = await this.backend.run(command, options, {
         ...sandbox,
         replaced: { ...replaced, ...(isPrivate && this.networks.resolverFiles) },
         online,
         relay: async () => (await network.privateNetwork()).id,
         closedPorts: online ? [] : await this.networks.closedPorts(network),
       });
-      const failedAt = online || ran.exitCode === 0 ? [] : await network.refusalsIn(ran.output);
-      return this.withRefusals(ran, [...new Set([...grant.refused, ...failedAt])], options, sandbox);
+      const failedAt = online || result.exitCode === 0 ? [] : await network.findRefusedHosts(result.output);
+      return this.withRefusals(result, [...new Set([...grant.refused, ...failedAt])], options, sandbox);
     } finally {
       const { lingerUntil } = options;
       if (lingerUntil?.aborted === false) lingerUntil.addEventListener("abort", () => network.revoke(grant));
@@ -118,14 +118,19 @@ export class Sandboxed implements Isolation {
   }
 
   /** The agent reads of a refusal in the command's output, and the user in the run's. */
-  private withRefusals(ran: ProcessResult, hosts: string[], options: RunOptions, { network }: Sandbox): ProcessResult {
-    if (hosts.length === 0) return ran;
+  private withRefusals(
+    result: ProcessResult,
+    hosts: string[],
+    options: RunOptions,
+    { network }: Sandbox,
+  ): ProcessResult {
+    if (hosts.length === 0) return result;
     const advice = network === false ? " That needs project.sandbox.network: allowlist." : "";
-    const notices = hosts.map((host) => refusalOf(host) + advice);
+    const notices = hosts.map((host) => refusalMessage(host) + advice);
     if (!this.networks.isProbe(options)) for (const notice of notices) this.notify(notice, options.env?.FORGE_EPIC);
     const note = `\n${notices.map((notice) => `forge: ${notice}\n`).join("")}`;
     options.onOutput?.(note, "stderr");
-    return { ...ran, stderr: ran.stderr + note, output: ran.output + note };
+    return { ...result, stderr: result.stderr + note, output: result.output + note };
   }
 }
 

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { createQueue, type Forge, splitNul } from "forge-agent";
-import { checkoutOf, isFolder } from "./paths.js";
+import { isFolder, tryRepository } from "./paths.js";
 
 const SECRET_NAME =
   /^\.env($|\.|rc$)|\.env$|^\.(netrc|pgpass)$|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
@@ -11,47 +11,47 @@ const SETTINGS_FILE = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|xml
 /** A private key, a URL with a password, or a value given to a name that is a secret's. */
 const SECRET_TEXT =
   /PRIVATE KEY|:\/\/[^\s:/@]+:[^\s/@$]+@|(passw(or)?d|secret|token|_auth|(api|access|private|secret)[_-]?key)["']? ?[:=>] ?["']?[^\s"'$<{]{6}/i;
-const LARGEST_SECRET_BYTES = 100_000;
+const MAX_SECRET_BYTES = 100_000;
 
 /** A folder that is ignored as a whole may be `secrets/`, or a huge build. Only its top levels are searched. */
-const LEVELS_SEARCHED = 2;
+const MAX_DEPTH = 2;
 
-const isSuspect = (name: string) => [SECRET_NAME, KEY_FILE, SETTINGS_FILE].some((pattern) => pattern.test(name));
+const isCandidate = (name: string) => [SECRET_NAME, KEY_FILE, SETTINGS_FILE].some((pattern) => pattern.test(name));
 
-async function suspectsIn(folder: string, levels = LEVELS_SEARCHED): Promise<string[]> {
+async function findCandidates(folder: string, levels = MAX_DEPTH): Promise<string[]> {
   if (levels === 0 || basename(folder) === "node_modules") return [];
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found = entries
-    .filter((entry) => entry.isDirectory() || isSuspect(entry.name))
+    .filter((entry) => entry.isDirectory() || isCandidate(entry.name))
     .map((entry) =>
-      entry.isDirectory() ? suspectsIn(join(folder, entry.name), levels - 1) : join(folder, entry.name),
+      entry.isDirectory() ? findCandidates(join(folder, entry.name), levels - 1) : join(folder, entry.name),
     );
   return (await Promise.all(found)).flat();
 }
 
-async function secretsAmong(files: string[], isSecretText: (text: string) => boolean): Promise<string[]> {
-  const inTurn = createQueue(32);
+async function filterSecrets(files: string[], isSecretText: (text: string) => boolean): Promise<string[]> {
+  const limit = createQueue(32);
   const isSecret = async (file: string) => {
     const stats = await stat(file);
     if (!stats.isFile()) return false;
     if (SECRET_NAME.test(basename(file))) return true;
-    return stats.size < LARGEST_SECRET_BYTES && isSecretText(await readFile(file, "utf8"));
+    return stats.size < MAX_SECRET_BYTES && isSecretText(await readFile(file, "utf8"));
   };
-  const secret = await Promise.all(files.map((file) => inTurn(() => isSecret(file)).catch(() => false)));
+  const secret = await Promise.all(files.map((file) => limit(() => isSecret(file)).catch(() => false)));
   return files.filter((_, index) => secret[index]);
 }
 
 /** A script's folder is readable, but not the keys that lie in it. */
-export async function secretFilesBeside(paths: string[]): Promise<string[]> {
+export async function findSecretFilesBeside(paths: string[]): Promise<string[]> {
   const folders = [...new Set(paths.map((path) => (isFolder(path) ? path : dirname(path))))];
-  const files = (await Promise.all(folders.map((folder) => suspectsIn(folder, 1)))).flat();
+  const files = (await Promise.all(folders.map((folder) => findCandidates(folder, 1)))).flat();
   const keys = files.filter((file) => SECRET_NAME.test(basename(file)) || KEY_FILE.test(file));
-  return secretsAmong(keys, (text) => text.includes("PRIVATE KEY"));
+  return filterSecrets(keys, (text) => text.includes("PRIVATE KEY"));
 }
 
 /** The files in the user's checkout that git doesn't track, and that hold a secret by their name or their text. */
-export async function secretFilesOf(forge: Forge): Promise<string[]> {
-  const repository = checkoutOf(forge);
+export async function findUntrackedSecretFiles(forge: Forge): Promise<string[]> {
+  const repository = tryRepository(forge);
   if (!repository) return [];
   const listings = await Promise.all(
     [[], ["--ignored", "--directory"]].map((more) =>
@@ -59,7 +59,7 @@ export async function secretFilesOf(forge: Forge): Promise<string[]> {
     ),
   );
   const paths = listings.flatMap(splitNul).map((path) => join(repository.root, path));
-  const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? suspectsIn(path) : path)));
-  const suspects = [...new Set(found.flat())].filter((file) => isSuspect(basename(file)));
-  return secretsAmong(suspects, (text) => !text.includes("\0") && SECRET_TEXT.test(text));
+  const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? findCandidates(path) : path)));
+  const candidates = [...new Set(found.flat())].filter((file) => isCandidate(basename(file)));
+  return filterSecrets(candidates, (text) => !text.includes("\0") && SECRET_TEXT.test(text));
 }

@@ -14,7 +14,7 @@ export class SharedNamespaces<Handle> {
   private readonly bySite = new Map<string | undefined, Shared<Handle>>();
 
   /** Nothing where the command doesn't linger. */
-  async of(
+  async join(
     { env, lingerUntil }: RunOptions,
     open: (closed: AbortSignal) => Promise<Handle>,
   ): Promise<Handle | undefined> {

@@ -18,11 +18,11 @@ import {
 } from "forge-agent/api";
 import { z } from "zod";
 
-const TRIES = 2;
+const MAX_TRIES = 2;
 /** Of the context window. The rest is for the answer. */
 const PROMPT_SHARE = 0.7;
 const READING_TURNS = 25;
-const LAST_TURNS = 4;
+const FOLLOW_UP_TURNS = 4;
 const WRONG_ANSWER_CHARACTERS = 2000;
 const CUT_OFF = "It was cut off at the length limit, so keep it shorter.";
 
@@ -31,12 +31,12 @@ type Answer = Pick<ModelReply, "text" | "truncated" | "refusal">;
 /** Plain text doesn't pass through the `prompt` hook, which adds the project's instructions. */
 async function withInstructions(forge: Forge, prompt: string, commit?: string): Promise<string> {
   const read = forge.has("instructions") ? await (await forge.use("instructions")).atBase(commit) : undefined;
-  const instructions = await read?.({ told: prompt });
+  const instructions = await read?.({ alreadySent: prompt });
   return instructions ? `${prompt}\n\n${instructions}` : prompt;
 }
 
 /** Other tools, such as a search of past attempts, could show a judging role what a worker wrote. */
-const choose = (tools: Tool[]): Tool[] =>
+const readingTools = (tools: Tool[]): Tool[] =>
   tools.filter(({ name }) => ["read_file", "search", "list_files"].includes(name));
 
 /** Puts one question to a role's model or to the stand-in, and once more, with the fault, if the answer doesn't fit. */
@@ -48,7 +48,7 @@ export async function ask(
 ): Promise<unknown> {
   const definition = (await forge.use("roles")).get(role);
   const given = typeof prompt === "string" ? undefined : prompt;
-  const paidBy = { ...context, epic: context.epic ?? given?.epic?.id };
+  const billedContext = { ...context, epic: context.epic ?? given?.epic?.id };
   const rendered = given
     ? await forge.prompt({ commit, ...given, role }, context.signal)
     : await withInstructions(forge, `${prompt}`, commit);
@@ -56,15 +56,15 @@ export async function ask(
   const format = schema && jsonInstructions(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }));
   const whole = withoutRolePrompt(rendered, definition);
   const withFormat = (task: string) => [task, format].filter(Boolean).join("\n\n");
-  const later: ModelMessage[] = [];
+  const retryMessages: ModelMessage[] = [];
 
-  const fromStandIn = async (): Promise<Answer> => {
-    await models.admit(paidBy);
-    const said = later.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
-    const question = { role, prompt: [system, withFormat(whole), ...said].join("\n\n") };
+  const askFallback = async (): Promise<Answer> => {
+    await models.admit(billedContext);
+    const history = retryMessages.map(({ role, content }) => (role === "user" ? content : `You answered:\n${content}`));
+    const question = { role, prompt: [system, withFormat(whole), ...history].join("\n\n") };
     const text = await (await forge.use("fallback-model")).ask(
       { ...question, commit: commit ?? given?.commit },
-      paidBy,
+      billedContext,
     );
     return { text, truncated: false };
   };
@@ -75,7 +75,7 @@ export async function ask(
     const window = models.model(definition.model)?.contextWindow ?? Infinity;
     const shorter = shortenPrompt(
       whole,
-      Math.min(ceiling, window * PROMPT_SHARE - estimateTokens([system, format, later])),
+      Math.min(ceiling, window * PROMPT_SHARE - estimateTokens([system, format, retryMessages])),
     );
     if (shorter.length >= task.length) return false;
     task = shorter;
@@ -89,45 +89,45 @@ export async function ask(
     });
     return true;
   };
-  const fromModel = async (): Promise<Answer> => {
+  const askModel = async (): Promise<Answer> => {
     // Some servers drop the start of a long prompt without a word, so one that is known not to fit is never sent.
     fit();
-    const messages: ModelMessage[] = [{ role: "user", content: withFormat(task) }, ...later];
+    const messages: ModelMessage[] = [{ role: "user", content: withFormat(task) }, ...retryMessages];
     try {
       const json = schema && definition.json_mode;
-      return await models.reply({ role, system, messages, temperature, json }, paidBy);
+      return await models.reply({ role, system, messages, temperature, json }, billedContext);
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
       ceiling = task.length / CHARACTERS_PER_TOKEN / 2;
       if (!fit()) throw error;
-      return fromModel();
+      return askModel();
     }
   };
 
   /** One conversation, in which the model may read and search the commit. A second question continues it. */
   let conversation: string | undefined;
-  const fromReader = async (site: Site): Promise<Answer> => {
+  const askWithTools = async (site: Site): Promise<Answer> => {
     fit();
-    const followUp = conversation && later.at(-1)?.content;
+    const followUp = conversation && retryMessages.at(-1)?.content;
     const prompt = followUp ? `${followUp}` : withFormat(task);
-    const request = { role, prompt, site, id: conversation, temperature, readOnly: true, choose };
-    const maxTurns = followUp ? LAST_TURNS : (definition.max_turns ?? READING_TURNS);
-    const { id, ended, text } = await (await forge.use("conversations")).run({ ...request, maxTurns }, paidBy);
+    const request = { role, prompt, site, id: conversation, temperature, readOnly: true, choose: readingTools };
+    const maxTurns = followUp ? FOLLOW_UP_TURNS : (definition.max_turns ?? READING_TURNS);
+    const { id, ended, text } = await (await forge.use("conversations")).run({ ...request, maxTurns }, billedContext);
     if (ended === "refused") return { text: "", truncated: false, refusal: text };
     conversation = ended === "context_full" ? undefined : id;
     if (conversation) return { text, truncated: false };
     ceiling = task.length / CHARACTERS_PER_TOKEN / 2;
-    return fit() ? fromReader(site) : fromModel();
+    return fit() ? askWithTools(site) : askModel();
   };
 
-  const question = { role, schema, later };
-  if (!models.model(definition.model) && forge.has("fallback-model")) return readAnswer(question, fromStandIn, context);
+  const question = { role, schema, later: retryMessages };
+  if (!models.model(definition.model) && forge.has("fallback-model")) return readAnswer(question, askFallback, context);
   const code = commit ?? given?.commit;
   if (!code || !definition.read_code || definition.json_mode || !forge.has("conversations"))
-    return readAnswer(question, fromModel, context);
+    return readAnswer(question, askModel, context);
   const tree = forge.has("instructions") ? await (await forge.use("instructions")).restoredIn(code) : undefined;
   return forge.withSite({ purpose: "read", commit: code, tree, signal: context.signal }, (site) =>
-    readAnswer(question, () => fromReader(site), context),
+    readAnswer(question, () => askWithTools(site), context),
   );
 }
 
@@ -138,7 +138,7 @@ async function readAnswer(
   context: ModelContext,
 ): Promise<unknown> {
   if (!schema) return (await answer()).text;
-  for (let tries = 1; tries <= TRIES; tries++) {
+  for (let tries = 1; tries <= MAX_TRIES; tries++) {
     const reply = await answer().catch((error: unknown) =>
       error instanceof ContextOverflow ? error : Promise.reject(error),
     );

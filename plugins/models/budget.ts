@@ -1,7 +1,7 @@
 import { EpicStopped, type Forge } from "forge-agent";
 import type { Costs, Spend } from "forge-agent/api";
 import { MODELS_FILE } from "./catalog.js";
-import { dollars } from "./costs-command.js";
+import { formatDollars } from "./costs-command.js";
 import { EPIC_BUDGET, RUN_BUDGET } from "./settings.js";
 
 /** Stops the next call once the money is gone. The calls under way at that moment still end, and are paid for. */
@@ -54,8 +54,8 @@ export class Budget {
       const limit = this.forge.setting<number | undefined>(key);
       if (limit === undefined || spent < limit) continue;
       const isEstimate = guesses > 0;
-      const amount = isEstimate ? `about ${dollars(spent)} (estimated)` : dollars(spent);
-      const message = `The ${of} has spent ${amount}, and ${key.key} is ${dollars(limit)}.`;
+      const amount = isEstimate ? `about ${formatDollars(spent)} (estimated)` : formatDollars(spent);
+      const message = `The ${of} has spent ${amount}, and ${key.key} is ${formatDollars(limit)}.`;
       const orRates = isEstimate ? ` or give the model's real price under \`rates\` in ${MODELS_FILE}` : "";
       const advice = `See \`forge costs\`. To go on, raise ${key.key}${orRates}, and \`forge backlog unshelve ${epic ?? "EPIC"}\`.`;
       throw new EpicStopped(

@@ -33,8 +33,8 @@ export function readCatalog({ home, env }: Pick<Forge, "home" | "env">): Catalog
   const file = findYaml(join(home, MODELS_FILE));
   const catalog = validate(existsSync(file) ? readDocument(file) : { file, data: {} }, ModelsFile);
   const primary = env.FORGE_MODEL?.trim() || catalog.primary;
-  const fault = ModelId.optional().safeParse(primary).error?.issues[0];
-  if (fault) throw new UsageError(`FORGE_MODEL is "${primary}", and ${fault.message}.`);
+  const issue = ModelId.optional().safeParse(primary).error?.issues[0];
+  if (issue) throw new UsageError(`FORGE_MODEL is "${primary}", and ${issue.message}.`);
   return { ...catalog, primary };
 }
 

@@ -11,8 +11,8 @@ import {
 import type { z } from "zod";
 import type { ModelCall } from "./costs.js";
 import type { Endpoint } from "./endpoints.js";
-import { classify, type Failure, Filtered, Stalled } from "./failures.js";
-import { ollamaWindow, truncatedTo } from "./ollama.js";
+import { ContentFiltered, classify, type Failure, ReplyStalled } from "./failures.js";
+import { fetchOllamaWindow, truncatedTo } from "./ollama.js";
 import { isHosted } from "./prices.js";
 import { connect, type Provider } from "./providers.js";
 import { Quirks, type Sampling } from "./quirks.js";
@@ -25,14 +25,14 @@ import { type Fetch, watchable } from "./watch-responses.js";
 const REPLY_SHARE = 0.25;
 const PROMPT_SHARE = 0.9;
 /** The most that any current model writes in one reply. */
-const MOST_OUTPUT_TOKENS = 128_000;
+const MAX_OUTPUT_TOKENS = 128_000;
 /** Ollama's own advice for coding agents. */
-const ADVISED_WINDOW = 64_000;
-const MOST_PROBES = 3;
+const RECOMMENDED_WINDOW = 64_000;
+const MAX_PROBES = 3;
 const STALE_THINKING = /bound to a different conversation|invalid\W+signature\W+in\W+thinking/i;
 
 /** What a client needs of the gateway, which all models share. */
-export interface Gate {
+export interface RequestLimiter {
   /** Runs one request once the rate limits and the budget allow it. */
   send<Result extends { usage: Usage }>(
     tokens: number,
@@ -62,7 +62,7 @@ export class ModelClient {
     readonly endpoint: Endpoint,
     /** Lowered as the server tells its true size. */
     public contextWindow: number,
-    private readonly gate: Gate,
+    private readonly limiter: RequestLimiter,
     private readonly env: Environment,
   ) {
     this.quirks = new Quirks(endpoint.type);
@@ -81,11 +81,11 @@ export class ModelClient {
   async probe(context: ModelContext): Promise<void> {
     if (!this.mayBeOllama) return;
     const fetch = this.http();
-    this.probed ??= ollamaWindow(this.endpoint, fetch, context.signal).then(
+    this.probed ??= fetchOllamaWindow(this.endpoint, fetch, context.signal).then(
       (window) => void (window && this.truncatesAt(window, context)),
       // The request that follows reports a server that is down. A later one asks again.
       () => {
-        if (++this.failedProbes < MOST_PROBES) this.probed = undefined;
+        if (++this.failedProbes < MAX_PROBES) this.probed = undefined;
       },
     );
     await this.probed;
@@ -113,7 +113,7 @@ export class ModelClient {
         this.request(provider, { ...turn, ...sampling, messages }, promptTokens, context),
       );
       if ("error" in outcome) {
-        if (outcome.error instanceof Filtered) return { ...refused(outcome.error.message), usages };
+        if (outcome.error instanceof ContentFiltered) return { ...refused(outcome.error.message), usages };
         const isStale = STALE_THINKING.test(outcome.rejection ?? "");
         if (isStale) messages = messages.map(withoutBoundThinking);
         const change = isStale ? "without its earlier thinking" : this.adapt(outcome, sampling, promptTokens);
@@ -132,7 +132,9 @@ export class ModelClient {
         throw new ContextOverflow(`The prompt is too long for ${id}, which read only a part of it.`, cutAt);
       }
       const ranOutThinking = reply.truncated && (thought || (!reply.text.trim() && reply.calls.length === 0));
-      raisedLimit = ranOutThinking ? this.raise(sampling.maxTokens ?? usage.output_tokens, promptTokens) : undefined;
+      raisedLimit = ranOutThinking
+        ? this.raiseOutputLimit(sampling.maxTokens ?? usage.output_tokens, promptTokens)
+        : undefined;
       if (!raisedLimit) return { ...reply, message: bound.stamp(reply.message), usages };
       context.emit({ type: "model_adapted", model: id, change: `for up to ${raisedLimit} tokens` });
     }
@@ -149,10 +151,10 @@ export class ModelClient {
         const abortSignal = anySignal(context.signal, stall);
         const request = { model: provider.embedding(), values, maxRetries: 0, abortSignal };
         const { embeddings, usage } = await embedMany(request).catch((error: unknown) => {
-          throw stall.aborted ? new Stalled(`it was silent for ${stall_seconds} s`) : error;
+          throw stall.aborted ? new ReplyStalled(`it was silent for ${stall_seconds} s`) : error;
         });
         const call = { role: "embedding", model: id, input_tokens: usage.tokens || tokens };
-        return { embeddings, usage: this.gate.record(call, context) };
+        return { embeddings, usage: this.limiter.record(call, context) };
       });
       if (!("error" in outcome)) return outcome;
       this.backOff(outcome, retries, context);
@@ -163,8 +165,8 @@ export class ModelClient {
     const { id } = this.endpoint;
     this.truncatesSilently = true;
     this.contextWindow = Math.min(this.contextWindow, window);
-    const notice = `The server gives ${id} a context window of only ${window} tokens. Start Ollama with OLLAMA_CONTEXT_LENGTH=${ADVISED_WINDOW} or more.`;
-    if (window < ADVISED_WINDOW) emit({ type: "model_adapted", model: id, notice });
+    const notice = `The server gives ${id} a context window of only ${window} tokens. Start Ollama with OLLAMA_CONTEXT_LENGTH=${RECOMMENDED_WINDOW} or more.`;
+    if (window < RECOMMENDED_WINDOW) emit({ type: "model_adapted", model: id, notice });
   }
 
   private http(): Fetch {
@@ -180,7 +182,7 @@ export class ModelClient {
   ): Promise<Result | Failure> {
     const provider = await this.provider();
     try {
-      const result = await this.gate.send(tokens, context, () =>
+      const result = await this.limiter.send(tokens, context, () =>
         request(provider).catch((cause: unknown) => Promise.reject(new RequestFailed("", { cause }))),
       );
       this.hasAnswered = true;
@@ -210,7 +212,7 @@ export class ModelClient {
         usd: chargedBy(this.endpoint, reported?.raw),
         ms: Date.now() - started,
       };
-      return this.gate.record(call, context);
+      return this.limiter.record(call, context);
     };
     const streaming = streamReply(provider, this.endpoint, turn, { signal: context.signal, received });
     const reply = await streaming.catch((error: unknown) => {
@@ -229,14 +231,14 @@ export class ModelClient {
     this.contextWindow = error.window;
     // Some servers count the output limit against the window, and then name it. The prompt itself may fit.
     const limit = Math.floor(error.window * REPLY_SHARE);
-    const blamesLimit = limit < (sent.maxTokens ?? 0) && error.message.includes(`${sent.maxTokens}`);
-    return blamesLimit && promptTokens + limit <= error.window ? `for at most ${limit} tokens` : undefined;
+    const mentionsLimit = limit < (sent.maxTokens ?? 0) && error.message.includes(`${sent.maxTokens}`);
+    return mentionsLimit && promptTokens + limit <= error.window ? `for at most ${limit} tokens` : undefined;
   }
 
   /** A higher output limit, where the model and the window have room for one. */
-  private raise(limit: number, promptTokens: number): number | undefined {
+  private raiseOutputLimit(limit: number, promptTokens: number): number | undefined {
     const room = Math.floor(this.contextWindow * PROMPT_SHARE) - promptTokens;
-    const raised = Math.min(4 * limit, room, this.quirks.outputLimit, MOST_OUTPUT_TOKENS);
+    const raised = Math.min(4 * limit, room, this.quirks.outputLimit, MAX_OUTPUT_TOKENS);
     return raised > limit ? raised : undefined;
   }
 
@@ -244,7 +246,7 @@ export class ModelClient {
   private backOff(failure: Failure, retries: Retries, { emit }: ModelContext): void {
     const ms = retries.delayAfter(failure);
     // What holds for one worker holds for all.
-    this.gate.pause(ms);
+    this.limiter.pause(ms);
     const notice = `${failure.error.message} Trying again in ${Math.ceil(ms / 1000)} s.`;
     emit({ type: "model_retry", model: this.endpoint.id, ms, notice });
   }

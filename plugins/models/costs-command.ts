@@ -18,7 +18,7 @@ export async function showCosts(forge: Forge, { options, print }: CommandCall): 
   }));
   const data = groups.map(({ name, rows }) => [
     `by_${name}`,
-    Object.entries(rows).map(([key, spend]) => ({ [name]: key, ...reported(spend) })),
+    Object.entries(rows).map(([key, spend]) => ({ [name]: key, ...toJson(spend) })),
   ]);
   const table = groups.flatMap(({ name, rows }) => {
     const body = Object.entries(rows).map(([key, spend]) => cells(key, spend));
@@ -29,22 +29,22 @@ export async function showCosts(forge: Forge, { options, print }: CommandCall): 
       ? `\nSome models have no known price. Add them to \`rates\` in ${MODELS_FILE}.`
       : "";
   print(
-    { total: reported(total), ...Object.fromEntries(data) },
-    total.calls > 0 ? aligned([...table, cells("total", total)]) + advice : "No model has been called yet.",
+    { total: toJson(total), ...Object.fromEntries(data) },
+    total.calls > 0 ? formatTable([...table, cells("total", total)]) + advice : "No model has been called yet.",
   );
 }
 
 const isUnpriced = ({ calls, unpriced_calls }: Spend) => calls > 0 && unpriced_calls === calls;
-const reported = (spend: Spend) => ({ ...spend, usd: isUnpriced(spend) ? null : Number(spend.usd.toFixed(8)) });
+const toJson = (spend: Spend) => ({ ...spend, usd: isUnpriced(spend) ? null : Number(spend.usd.toFixed(8)) });
 
-export const dollars = (usd: number): string =>
+export const formatDollars = (usd: number): string =>
   `$${usd > 0 && usd < 1 ? usd.toLocaleString("en-US", { minimumSignificantDigits: 2, maximumSignificantDigits: 3 }) : usd.toFixed(2)}`;
 
-function costOf(spend: Spend): string {
+function formatCost(spend: Spend): string {
   if (isUnpriced(spend)) return "unknown";
   const unknown = spend.unpriced_calls > 0 ? " + unknown" : "";
-  const estimate = spend.estimated_usd > 0 ? ` (about ${dollars(spend.estimated_usd)} on a subscription)` : "";
-  const billed = spend.fallback_calls > 0 ? `about ${dollars(spend.usd)} (estimated)` : dollars(spend.usd);
+  const estimate = spend.estimated_usd > 0 ? ` (about ${formatDollars(spend.estimated_usd)} on a subscription)` : "";
+  const billed = spend.fallback_calls > 0 ? `about ${formatDollars(spend.usd)} (estimated)` : formatDollars(spend.usd);
   return billed + unknown + estimate;
 }
 
@@ -53,10 +53,10 @@ const cells = (name: string, spend: Spend): string[] => [
   ...[spend.calls, spend.input_tokens, spend.cache_read_tokens, spend.output_tokens].map((n) =>
     n.toLocaleString("en-US"),
   ),
-  costOf(spend),
+  formatCost(spend),
 ];
 
-function aligned(rows: string[][]): string {
+function formatTable(rows: string[][]): string {
   const widths = [0, 1, 2, 3, 4].map((at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));
   const pad = (cell: string, at: number) => (at === 0 ? cell.padEnd(widths[at] ?? 0) : cell.padStart(widths[at] ?? 0));
   return rows.map((row) => row.map(pad).join("  ")).join("\n");

@@ -24,7 +24,7 @@ export const ModelCall = z
   .describe("A model answered: its tokens and its dollars.");
 export type ModelCall = z.infer<typeof ModelCall>;
 
-const NOTHING: Spend = {
+const NO_SPEND: Spend = {
   calls: 0,
   input_tokens: 0,
   output_tokens: 0,
@@ -38,7 +38,7 @@ const NOTHING: Spend = {
 
 export const DIMENSIONS = ["epic", "role", "model", "hour"] as const;
 
-const scopeOf = (epic?: string) => (epic === undefined ? "all:" : `of:${epic}:`);
+const keyPrefix = (epic?: string) => (epic === undefined ? "all:" : `of:${epic}:`);
 
 const SPEND_VIEW: ViewDefinition<Spend> = {
   name: "spend",
@@ -46,10 +46,12 @@ const SPEND_VIEW: ViewDefinition<Spend> = {
   keys({ type, epic, role, model, time }) {
     if (type !== "model_call") return [];
     const rows = ["total", `role:${role}`, `model:${model}`, `hour:${time.slice(0, 13)}`];
-    const everywhere = rows.map((row) => scopeOf() + row);
-    return epic ? [...everywhere, `${scopeOf()}epic:${epic}`, ...rows.map((row) => scopeOf(epic) + row)] : everywhere;
+    const everywhere = rows.map((row) => keyPrefix() + row);
+    return epic
+      ? [...everywhere, `${keyPrefix()}epic:${epic}`, ...rows.map((row) => keyPrefix(epic) + row)]
+      : everywhere;
   },
-  reduce(spend = NOTHING, event) {
+  reduce(spend = NO_SPEND, event) {
     const call = event as JournalEvent & ModelCall;
     return {
       calls: spend.calls + 1,
@@ -79,9 +81,9 @@ export function createCosts(forge: Pick<Forge, "view">): Costs {
   const spend = forge.view(SPEND_VIEW);
   const charged = forge.view(CHARGED_VIEW);
   return {
-    total: (epic) => spend.get(`${scopeOf(epic)}total`) ?? NOTHING,
+    total: (epic) => spend.get(`${keyPrefix(epic)}total`) ?? NO_SPEND,
     by(dimension, epic) {
-      const prefix = `${scopeOf(epic)}${dimension}:`;
+      const prefix = `${keyPrefix(epic)}${dimension}:`;
       return Object.fromEntries(spend.entries(prefix).map(([key, row]) => [key.slice(prefix.length), row]));
     },
     charged: (epic) => charged.get(epic) ?? 0,

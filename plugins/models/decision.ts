@@ -1,7 +1,10 @@
 import { findJsonValues } from "forge-agent/api";
 
 /** What a reply decides, less its wording: the tools called, or a structured answer's verdict. Prose decides nothing. */
-export function decisionOf(reply: { text: string; calls: { name: string }[] }, hasTools: boolean): string | undefined {
+export function describeDecision(
+  reply: { text: string; calls: { name: string }[] },
+  hasTools: boolean,
+): string | undefined {
   if (reply.calls.length > 0) return `calls ${[...new Set(reply.calls.map(({ name }) => name))].sort().join(", ")}`;
   if (hasTools) return "ends its turn";
   const verdicts = findJsonValues(reply.text).map((answer) =>

@@ -73,7 +73,7 @@ export interface Endpoint extends ProviderFields {
 }
 
 /** Throws a `UsageError` where the provider is unknown, or lacks its URL or key. */
-export function endpointOf(id: string, providers: Providers, env: Environment): Endpoint {
+export function resolveEndpoint(id: string, providers: Providers, env: Environment): Endpoint {
   const [provider = "", ...rest] = id.split("/");
   const names = [...new Set([...Object.keys(BUILT_IN), ...Object.keys(providers)])];
   if (!names.includes(provider))
@@ -90,14 +90,15 @@ export function endpointOf(id: string, providers: Providers, env: Environment): 
   const buildsItsUrl = type === "bedrock" || type === "vertex";
   if (url ? !/^https?:\/\//.test(url) || !URL.canParse(url) : !buildsItsUrl) {
     const example = type === "azure" ? "https://RESOURCE.openai.azure.com" : "http://127.0.0.1:8080/v1";
-    const place = builtIn && (urlFromEnv || !url) ? builtIn.urlVariable : `providers.${provider}.url`;
-    throw lacks(id, `a base URL such as ${example}. Set ${place} to one`);
+    const settingName = builtIn && (urlFromEnv || !url) ? builtIn.urlVariable : `providers.${provider}.url`;
+    throw missingSetting(id, `a base URL such as ${example}. Set ${settingName} to one`);
   }
 
   const keyNames = configured.api_key_env ? [configured.api_key_env] : (builtIn?.keyVariables ?? []);
   const api_key_env = keyNames.find((name) => firstSet(env, name)) ?? keyNames[0];
   const key = firstSet(env, api_key_env);
-  if (/[^ -~]/.test(key ?? "")) throw lacks(id, `a key of plain characters on one line. Correct ${api_key_env}`);
+  if (/[^ -~]/.test(key ?? ""))
+    throw missingSetting(id, `a key of plain characters on one line. Correct ${api_key_env}`);
 
   const model = rest.join("/");
   const endpoint = { stall_seconds: STALL_SECONDS, ...configured, id, provider, model, type, url, api_key_env, key };
@@ -106,7 +107,10 @@ export function endpointOf(id: string, providers: Providers, env: Environment): 
   // A server of one's own may ask for no key.
   const needsKey = url === builtIn?.url || configured.api_key_env || type === "azure";
   if (needsKey && !key)
-    throw lacks(id, `a key. Set ${api_key_env ?? `providers.${provider}.api_key_env`} in the environment or in .env`);
+    throw missingSetting(
+      id,
+      `a key. Set ${api_key_env ?? `providers.${provider}.api_key_env`} in the environment or in .env`,
+    );
   return endpoint;
 }
 
@@ -118,12 +122,12 @@ function protocolAt(url = ""): Protocol {
 function withAwsLogin(endpoint: Endpoint, env: Environment): Endpoint {
   const { id, provider, key } = endpoint;
   const region = endpoint.region ?? firstSet(env, "AWS_REGION", "AWS_DEFAULT_REGION");
-  if (!region) throw lacks(id, `a region. Set AWS_REGION, or providers.${provider}.region`);
+  if (!region) throw missingSetting(id, `a region. Set AWS_REGION, or providers.${provider}.region`);
   const profile = endpoint.profile ?? firstSet(env, "AWS_PROFILE");
   const [accessKeyId, secretAccessKey, sessionToken] = AWS_KEYS.map((name) => firstSet(env, name));
   const aws = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
   if (!key && !profile && !aws)
-    throw lacks(
+    throw missingSetting(
       id,
       "a key. Set AWS_BEARER_TOKEN_BEDROCK, or AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
     );
@@ -139,12 +143,12 @@ function withGoogleLogin(endpoint: Endpoint, env: Environment): Endpoint {
   const file =
     firstSet(env, "GOOGLE_APPLICATION_CREDENTIALS") ?? join(gcloudFolder, "application_default_credentials.json");
   if (!existsSync(file))
-    throw lacks(
+    throw missingSetting(
       id,
       `credentials, and ${file} doesn't exist. Run \`gcloud auth application-default login\`, or set GOOGLE_APPLICATION_CREDENTIALS`,
     );
   const project = endpoint.project ?? firstSet(env, "GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT");
-  if (!project) throw lacks(id, `a project. Set GOOGLE_CLOUD_PROJECT, or providers.${provider}.project`);
+  if (!project) throw missingSetting(id, `a project. Set GOOGLE_CLOUD_PROJECT, or providers.${provider}.project`);
   const region = endpoint.region ?? firstSet(env, "GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION") ?? "global";
   return { ...endpoint, key: undefined, project, region, googleCredentialsFile: file };
 }
@@ -152,4 +156,4 @@ function withGoogleLogin(endpoint: Endpoint, env: Environment): Endpoint {
 const firstSet = (env: Environment, ...names: (string | undefined)[]): string | undefined =>
   names.map((name) => name && env[name]?.trim()).find(Boolean);
 
-const lacks = (id: string, what: string) => new UsageError(`The model ${id} needs ${what}.`);
+const missingSetting = (id: string, what: string) => new UsageError(`The model ${id} needs ${what}.`);

@@ -3,11 +3,11 @@ import { ContextOverflow } from "forge-agent/api";
 import type { Endpoint } from "./endpoints.js";
 
 /** The provider's content filter blocked the prompt, with an HTTP error in place of a stop reason. */
-export class Filtered extends Error {}
+export class ContentFiltered extends Error {}
 
-export class Stalled extends Error {}
+export class ReplyStalled extends Error {}
 /** Costs too much to be asked for again. */
-export class Endless extends Error {}
+export class ReplyTooLong extends Error {}
 
 export interface Failure {
   /** What to throw, if it isn't tried again. */
@@ -54,13 +54,13 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
   const inner = typeof outer.error === "object" ? outer.error : outer;
   const responseBody = outer.responseBody ?? (thrown instanceof Error ? "" : JSON.stringify(thrown));
   const status = statusCode ?? (typeof code === "number" && code >= 100 ? code : undefined);
-  const words = clip((inner?.message || responseBody || messageOf(thrown)) + causeOf(outer), 600).trim();
+  const message = clip((inner?.message || responseBody || messageOf(thrown)) + causeOf(outer), 600).trim();
   // Some servers quote the key that they refuse.
-  const said = `${status && status >= 400 ? `HTTP ${status}: ` : ""}${key && key.length >= 8 ? words.replaceAll(key, "[key]") : words}`;
-  const whole = `${words} ${responseBody}`;
+  const detail = `${status && status >= 400 ? `HTTP ${status}: ` : ""}${key && key.length >= 8 ? message.replaceAll(key, "[key]") : message}`;
+  const whole = `${message} ${responseBody}`;
   const server = url ? ` at ${new URL(url).origin}` : "";
   const endsRun = (cause: string, what: string, advice: string): Failure => ({
-    error: new EpicStopped({ kind: "error", cause, message: `${what} (${said}).`, advice }, { endsRun: true }),
+    error: new EpicStopped({ kind: "error", cause, message: `${what} (${detail}).`, advice }, { endsRun: true }),
   });
 
   // Its status is 400, 402, 403 or 429, by provider and by kind of limit.
@@ -75,7 +75,7 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
     return endsRun(
       "model.authentication",
       `Authentication failed for ${id}`,
-      `Correct ${loginOf(endpoint)}, and run again.`,
+      `Correct ${describeLogin(endpoint)}, and run again.`,
     );
   if (status === 402 || NO_CREDIT.test(whole))
     return endsRun("model.no_credit", `The account behind ${id} has no credit`, "Add credit, and run again.");
@@ -85,26 +85,26 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
     const rejection = /responses/i.test(whole) ? whole : undefined;
     return { ...endsRun("model.not_found", `There is no model ${id}${server}`, advice), rejection };
   }
-  if (FILTERED.test(responseBody)) return { error: new Filtered(said) };
+  if (FILTERED.test(responseBody)) return { error: new ContentFiltered(detail) };
   if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
     const window = Number(whole.match(WINDOW)?.[1]) || undefined;
-    return { error: new ContextOverflow(`The prompt is too long for ${id} (${said}).`, window) };
+    return { error: new ContextOverflow(`The prompt is too long for ${id} (${detail}).`, window) };
   }
   const isRejected = status
     ? status >= 400 && status < 500 && ![408, 409, 429].includes(status)
     : /Invalid(Prompt|Argument)/.test(name ?? "");
   if (isRejected)
-    return { error: new Unavailable(`The model ${id}${server} refused the request (${said}).`), rejection: whole };
+    return { error: new Unavailable(`The model ${id}${server} refused the request (${detail}).`), rejection: whole };
   return {
-    error: new Unavailable(`The model ${id}${server} is not answering (${said}).`),
-    transient: transience(thrown, status, whole),
+    error: new Unavailable(`The model ${id}${server} is not answering (${detail}).`),
+    transient: classifyTransient(thrown, status, whole),
     waitMs: retryAfter(responseHeaders),
   };
 }
 
-function transience(thrown: unknown, status: number | undefined, text: string): Failure["transient"] {
-  if (thrown instanceof Endless) return undefined;
-  if (thrown instanceof Stalled) return "stalled";
+function classifyTransient(thrown: unknown, status: number | undefined, text: string): Failure["transient"] {
+  if (thrown instanceof ReplyTooLong) return undefined;
+  if (thrown instanceof ReplyStalled) return "stalled";
   if ([429, 503, 529].includes(status ?? 0) || BUSY.test(text)) return "busy";
   // Only a request that got no reply has an error of this name with no status, or with one of a failure.
   const { name, statusCode = 500 } = Object(thrown) as Thrown;
@@ -119,7 +119,7 @@ function causeOf({ cause, message = "", responseBody }: Thrown): string {
   return innermost instanceof Error && !message.includes(innermost.message) ? `: ${innermost.message}` : "";
 }
 
-function loginOf({ key, api_key_env, profile, googleCredentialsFile }: Endpoint): string {
+function describeLogin({ key, api_key_env, profile, googleCredentialsFile }: Endpoint): string {
   if (googleCredentialsFile) return `the login in ${googleCredentialsFile}`;
   return profile && !key ? `the AWS profile ${profile}` : (api_key_env ?? "the provider's api_key_env");
 }

@@ -66,10 +66,10 @@ const models: Plugin = {
     );
 
     const costs = createCosts(forge);
-    let made: Promise<ModelGateway> | undefined;
+    let loaded: Promise<ModelGateway> | undefined;
     const gateway = () => {
-      made ??= import("./models.js").then(({ ModelGateway }) => new ModelGateway(forge, costs));
-      return made;
+      loaded ??= import("./models.js").then(({ ModelGateway }) => new ModelGateway(forge, costs));
+      return loaded;
     };
     forge.provide("costs", () => costs);
     forge.provide("models", gateway);

@@ -14,10 +14,10 @@ import type { z } from "zod";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
 import { ALIASES, type Catalog, MODELS_FILE, modelIdOf, readCatalog } from "./catalog.js";
-import { tryConversation } from "./checkup.js";
-import { type Gate, ModelClient } from "./client.js";
+import { ModelClient, type RequestLimiter } from "./client.js";
 import { ModelCall } from "./costs.js";
-import { type Endpoint, endpointOf } from "./endpoints.js";
+import { type Endpoint, resolveEndpoint } from "./endpoints.js";
+import { tryConversation } from "./health-check.js";
 import { FALLBACK_RATE, findListing, type Listing, priceAt } from "./prices.js";
 import { PROVIDERS, RATE_LIMITS, RECORD_LLM, type RoleFields } from "./settings.js";
 import { Throttle } from "./throttle.js";
@@ -30,10 +30,10 @@ export class ModelGateway implements Models {
   private readonly catalog: Catalog;
   private readonly budget: Budget;
   private readonly throttle: Throttle;
-  private readonly gate: Gate;
+  private readonly limiter: RequestLimiter;
   private readonly clients = new Map<string, ModelClient>();
   private readonly listings = new Map<string, Listing | undefined>();
-  private readonly toldOfFallback = new Set<string>();
+  private readonly warnedOfFallbackRate = new Set<string>();
 
   constructor(
     private readonly forge: Forge,
@@ -44,13 +44,13 @@ export class ModelGateway implements Models {
     this.catalog = readCatalog(forge);
     this.budget = new Budget(forge, costs);
     this.throttle = new Throttle(limits);
-    this.gate = {
+    this.limiter = {
       send: (tokens, { signal, epic }, request) =>
         inFlight(async () => {
-          const taken = await this.throttle.take(tokens, signal);
+          const reservation = await this.throttle.take(tokens, signal);
           this.budget.check(epic);
           const result = await request();
-          taken.tokens = result.usage.input_tokens + result.usage.output_tokens;
+          reservation.tokens = result.usage.input_tokens + result.usage.output_tokens;
           return result;
         }),
       pause: (ms) => this.throttle.pause(Date.now() + ms),
@@ -72,7 +72,7 @@ export class ModelGateway implements Models {
 
   model(alias: ModelAlias = "primary") {
     const id = modelIdOf(this.catalog, alias);
-    return id ? { id, contextWindow: this.clients.get(id)?.contextWindow ?? this.statedWindow(id) } : undefined;
+    return id ? { id, contextWindow: this.clients.get(id)?.contextWindow ?? this.configuredWindow(id) } : undefined;
   }
 
   require(alias: ModelAlias = "primary") {
@@ -115,25 +115,25 @@ export class ModelGateway implements Models {
       return { input_tokens, output_tokens, usd };
     }
     const guess = priceAt(call, FALLBACK_RATE);
-    const notice = this.toldOfFallback.has(model) ? undefined : fallbackNotice(model);
-    this.toldOfFallback.add(model);
+    const notice = this.warnedOfFallbackRate.has(model) ? undefined : fallbackNotice(model);
+    this.warnedOfFallbackRate.add(model);
     emit({ type: "model_call", ...call, usd: guess, fallback_rate: true, ...(notice && { notice }) });
     return { input_tokens, output_tokens, usd: guess, estimated: true };
   }
 
-  async reply(turn: ModelRequest, context: ModelContext): Promise<ModelReply> {
-    const role = (await this.forge.use("roles")).get(turn.role);
-    const { id } = this.require(turn.alias ?? role.model);
+  async reply(given: ModelRequest, context: ModelContext): Promise<ModelReply> {
+    const role = (await this.forge.use("roles")).get(given.role);
+    const { id } = this.require(given.alias ?? role.model);
     // A model's own messages go back as they came: its thinking is signed, and it was shown no secret.
-    const messages = turn.messages.map((message) =>
+    const messages = given.messages.map((message) =>
       message.role === "assistant" ? message : this.forge.redact(message),
     );
-    const request = { ...turn, ...samplingOf(role, turn), system: this.forge.redact(turn.system), messages };
+    const request = { ...given, ...samplingOf(role, given), system: this.forge.redact(given.system), messages };
     const { usages, ...rest } = await this.client(id).reply(request, context);
     const reply = { ...rest, usage: totalUsage([{ input_tokens: 0, output_tokens: 0, usd: 0 }, ...usages]) };
     if (this.forge.setting(RECORD_LLM))
       // A reply that is paid for isn't lost for want of a recording.
-      await (await this.forge.use("recordings")).add(turn, id, reply, context.epic).catch((error: unknown) => {
+      await (await this.forge.use("recordings")).add(given, id, reply, context.epic).catch((error: unknown) => {
         const notice = `A call was not recorded: ${messageOf(error)}. Fix that, or turn ${RECORD_LLM.key} off.`;
         context.emit({ type: "recording_failed", notice });
       });
@@ -153,51 +153,52 @@ export class ModelGateway implements Models {
   configuredIds = (): string[] => [...new Set(ALIASES.flatMap((alias) => this.catalog[alias] ?? []))];
 
   async check(id: string, context: ModelContext): Promise<ModelCheck> {
-    const checkup: ModelCheck = { id, warnings: [], usages: [] };
-    const warn = (warning?: unknown) => void (typeof warning === "string" && checkup.warnings.push(warning));
+    const result: ModelCheck = { id, warnings: [], usages: [] };
+    const warn = (warning?: unknown) => void (typeof warning === "string" && result.warnings.push(warning));
     const emit = (event: PluginEvent) => {
       warn(event.notice);
       context.emit(event);
     };
-    const record: Gate["record"] = (...call) => {
+    const record: RequestLimiter["record"] = (...call) => {
       const usage = this.record(...call);
-      checkup.usages.push(usage);
+      result.usages.push(usage);
       return usage;
     };
     try {
       // Someone is waiting for this answer, so a failure is reported and not waited out.
       const endpoint = { ...this.endpoint(id), max_retries: 0 };
-      const client = new ModelClient(endpoint, this.statedWindow(id), { ...this.gate, record }, this.forge.env);
+      const client = new ModelClient(endpoint, this.configuredWindow(id), { ...this.limiter, record }, this.forge.env);
       const worker = (await this.forge.use("roles")).get("worker");
       if (id === this.catalog.embedding) await client.embed(["Forge"], { ...context, emit });
       else warn(await tryConversation(client, samplingOf(worker), { ...context, emit }));
     } catch (error) {
       context.signal.throwIfAborted();
-      checkup.fault = [messageOf(error), error instanceof EpicStopped && error.stop.advice].filter(Boolean).join(" ");
+      result.fault = [messageOf(error), error instanceof EpicStopped && error.stop.advice].filter(Boolean).join(" ");
     }
     if (this.listing(id)?.deprecated) warn("Its provider has deprecated it. Move to a current model.");
-    return checkup;
+    return result;
   }
 
-  private endpoint = (id: string): Endpoint => endpointOf(id, this.forge.setting(PROVIDERS), this.forge.env);
+  private endpoint = (id: string): Endpoint => resolveEndpoint(id, this.forge.setting(PROVIDERS), this.forge.env);
 
   private client(id: string): ModelClient {
     const client =
-      this.clients.get(id) ?? new ModelClient(this.endpoint(id), this.statedWindow(id), this.gate, this.forge.env);
+      this.clients.get(id) ??
+      new ModelClient(this.endpoint(id), this.configuredWindow(id), this.limiter, this.forge.env);
     this.clients.set(id, client);
     return client;
   }
 
-  private statedWindow = (id: string): number =>
+  private configuredWindow = (id: string): number =>
     this.catalog.context_windows[id] ?? this.listing(id)?.contextWindow ?? DEFAULT_CONTEXT_WINDOW;
 
   private listing(id: string): Listing | undefined {
-    if (!this.listings.has(id)) this.listings.set(id, findListing(id, this.serverOf(id)));
+    if (!this.listings.has(id)) this.listings.set(id, findListing(id, this.tryEndpoint(id)));
     return this.listings.get(id);
   }
 
   /** Undefined for an outside agent's model, which has a price without having an endpoint here. */
-  private serverOf(id: string): Endpoint | undefined {
+  private tryEndpoint(id: string): Endpoint | undefined {
     try {
       return this.endpoint(id);
     } catch (error) {
@@ -208,11 +209,11 @@ export class ModelGateway implements Models {
 }
 
 /** The turn's own settings, else the role's. */
-function samplingOf(role: RoleFields, turn: Partial<ModelRequest> = {}) {
-  const effort = turn.reasoningEffort ?? role.reasoning_effort;
+function samplingOf(role: RoleFields, given: Partial<ModelRequest> = {}) {
+  const effort = given.reasoningEffort ?? role.reasoning_effort;
   return {
-    maxTokens: turn.maxTokens ?? role.max_tokens,
-    temperature: turn.temperature ?? role.temperature,
+    maxTokens: given.maxTokens ?? role.max_tokens,
+    temperature: given.temperature ?? role.temperature,
     reasoningEffort: effort === "auto" ? undefined : effort,
   };
 }

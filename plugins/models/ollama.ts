@@ -7,7 +7,7 @@ import type { Fetch } from "./watch-responses.js";
 const LIST_SECONDS = 5;
 /** What Ollama gives a model on most machines, for a version that doesn't say. */
 const DEFAULT_WINDOW = 4096;
-const LEAST_WINDOW = 2048;
+const MIN_WINDOW = 2048;
 
 const LoadedModels = z.object({
   models: z.array(z.object({ name: z.string(), context_length: z.number().default(DEFAULT_WINDOW) })),
@@ -17,7 +17,7 @@ const LoadedModels = z.object({
  * The context window that Ollama has given a model, or undefined for any other server. Ollama drops what doesn't fit
  * with no error, and picks the size only as it loads the model. Rejects where the server can't be reached.
  */
-export async function ollamaWindow(
+export async function fetchOllamaWindow(
   { url = "", key, model, stall_seconds }: Endpoint,
   fetch: Fetch,
   signal: AbortSignal,
@@ -50,6 +50,6 @@ export function truncatedTo(
   { inputTokens = 0, inputTokenDetails }: LanguageModelUsage,
   sent: number,
 ): number | undefined {
-  const isWindow = inputTokens >= LEAST_WINDOW && Number.isInteger(Math.log2(inputTokens));
+  const isWindow = inputTokens >= MIN_WINDOW && Number.isInteger(Math.log2(inputTokens));
   return isWindow && !inputTokenDetails.cacheReadTokens && sent > 1.25 * inputTokens ? inputTokens : undefined;
 }

@@ -33,12 +33,12 @@ export function findListing(id: string, { url, type }: ProviderFields = {}): Lis
   const { calcPrice } = library();
   const [provider = "", ...rest] = id.split("/");
   const model = rest.join("/") || id;
-  const places: [string, GenaiPrices.PriceOptions | undefined][] = [
+  const lookups: [string, GenaiPrices.PriceOptions | undefined][] = [
     [model, url ? { providerApiUrl: url } : undefined],
     [model, { providerId: type === "bedrock" ? type : provider }],
     [model.split("/").at(-1) ?? model, {}],
   ];
-  for (const [name, options] of places) {
+  for (const [name, options] of lookups) {
     const found = options && calcPrice({ input_tokens: 1000 }, name, options);
     // A model that is free in one place isn't free in another, and some entries have no price for tokens.
     if (!found?.total_price) continue;

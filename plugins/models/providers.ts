@@ -157,14 +157,14 @@ const PROTOCOLS: Record<Protocol, Connect> = {
 /** Only the named profile is tried, never the default chain, which ends at the instance metadata service. */
 async function fromProfile(profile: string) {
   const resolve = (await import("@aws-sdk/credential-providers")).fromIni({ profile });
-  let held = await resolve().catch((error: unknown) => {
+  let credentials = await resolve().catch((error: unknown) => {
     throw new UsageError(
       `The AWS profile "${profile}" gave no credentials: ${messageOf(error)} Log in, or name another.`,
     );
   });
   return async () => {
-    if (held.expiration && held.expiration.getTime() < Date.now() + 60_000) held = await resolve();
-    return held;
+    if (credentials.expiration && credentials.expiration.getTime() < Date.now() + 60_000) credentials = await resolve();
+    return credentials;
   };
 }
 

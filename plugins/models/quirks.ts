@@ -17,7 +17,7 @@ const NEXT_EFFORT: Partial<Record<ReasoningEffort, ReasoningEffort>> = {
 };
 const OUTPUT_LIMIT = /max(imum)?[ _]?((output|completion|new)[ _]?)?tokens/i;
 /** A smaller number in an error is no model's output limit. */
-const LEAST_OUTPUT_LIMIT = 1000;
+const MIN_OUTPUT_LIMIT = 1000;
 
 /**
  * What one model's server has refused, so that later requests leave it out. No table of models could stay current,
@@ -91,9 +91,9 @@ export class Quirks {
 /** The largest number in the reason that is below what was asked for. With none, half of that. */
 function limitIn(reason: string, asked: number): number | undefined {
   const numbers = (reason.match(/(?<![\w-])\d+(,\d{3})*(?![\w-])/g) ?? []).map((text) => +text.replaceAll(",", ""));
-  const below = numbers.filter((number) => number < asked && number >= LEAST_OUTPUT_LIMIT);
+  const below = numbers.filter((number) => number < asked && number >= MIN_OUTPUT_LIMIT);
   // Google names the first number that is too high.
   if (below.length > 0) return Math.max(...below) - (reason.includes("(exclusive)") ? 1 : 0);
   const half = Math.floor(asked / 2);
-  return half >= LEAST_OUTPUT_LIMIT ? half : undefined;
+  return half >= MIN_OUTPUT_LIMIT ? half : undefined;
 }

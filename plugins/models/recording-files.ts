@@ -20,19 +20,19 @@ export class RecordingFiles {
   append(line: string): void {
     const bytes = Buffer.byteLength(line) + 1;
     if (bytes > this.maxBytes) return;
-    const room = this.maxBytes * FILE_SHARE;
-    if (!this.current || this.current.bytes + bytes > room) {
-      this.prune(this.maxBytes - Math.max(room, bytes));
+    const maxFileBytes = this.maxBytes * FILE_SHARE;
+    if (!this.current || this.current.bytes + bytes > maxFileBytes) {
+      this.prune(this.maxBytes - Math.max(maxFileBytes, bytes));
       const time = new Date().toISOString().replaceAll(":", "");
       this.current = { file: `${RECENT}${time}-${randomUUID().slice(0, 8)}.jsonl`, bytes: 0 };
     }
     this.current.bytes += bytes;
-    fs.appendFileSync(this.prepared(this.current.file), `${line}\n`);
+    fs.appendFileSync(this.preparePath(this.current.file), `${line}\n`);
   }
 
   /** Replaces what a baseline had under this name. */
   pin(name: string, lines: readonly string[]): void {
-    const file = this.prepared(`${BASELINE}${name}.jsonl`);
+    const file = this.preparePath(`${BASELINE}${name}.jsonl`);
     fs.writeFileSync(`${file}.new`, lines.map((line) => `${line}\n`).join(""));
     fs.renameSync(`${file}.new`, file);
   }
@@ -40,7 +40,7 @@ export class RecordingFiles {
   /** Line by line, since a file that nothing prunes may be longer than any string. */
   *lines(): Generator<{ line: string; isPinned: boolean }> {
     for (const name of this.names()) {
-      const bytes = unlessPruned(() => fs.readFileSync(join(this.folder, name))) ?? Buffer.of();
+      const bytes = ignoreMissing(() => fs.readFileSync(join(this.folder, name))) ?? Buffer.of();
       for (let start = 0; start < bytes.length; ) {
         const end = bytes.indexOf("\n", start) + 1 || bytes.length;
         yield { line: bytes.toString("utf8", start, end), isPinned: name.startsWith(BASELINE) };
@@ -50,9 +50,9 @@ export class RecordingFiles {
   }
 
   private names = (): string[] =>
-    (unlessPruned(() => fs.readdirSync(this.folder)) ?? []).filter((name) => name.endsWith(".jsonl")).sort();
+    (ignoreMissing(() => fs.readdirSync(this.folder)) ?? []).filter((name) => name.endsWith(".jsonl")).sort();
 
-  private prepared(name: string): string {
+  private preparePath(name: string): string {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     fs.writeFileSync(join(this.folder, ".gitignore"), "*\n");
     return join(this.folder, name);
@@ -63,14 +63,14 @@ export class RecordingFiles {
     for (const name of this.names().toReversed()) {
       if (!name.startsWith(RECENT)) continue;
       const file = join(this.folder, name);
-      bytes += unlessPruned(() => fs.statSync(file).size) ?? 0;
+      bytes += ignoreMissing(() => fs.statSync(file).size) ?? 0;
       if (bytes > maxBytes) fs.rmSync(file, { force: true });
     }
   }
 }
 
 /** Another process may be recording, and pruning, too. */
-function unlessPruned<Value>(read: () => Value): Value | undefined {
+function ignoreMissing<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch (error) {

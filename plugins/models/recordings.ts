@@ -11,9 +11,9 @@ import {
 } from "forge-agent/api";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
-import { decisionOf } from "./decision.js";
+import { describeDecision } from "./decision.js";
 import { RecordingFiles } from "./recording-files.js";
-import { withoutLikelySecrets, withTexts } from "./redact.js";
+import { stringifyMappingText, withoutLikelySecrets } from "./redact.js";
 import { RECORDINGS_MB } from "./settings.js";
 
 const Variant = z.object({ builds: z.boolean(), small: z.boolean() });
@@ -44,8 +44,8 @@ export class FileRecordings implements Recordings {
     const roles = await this.forge.use("roles");
     const variant = VARIANTS.find((form) => turn.system === systemPrompt(turn.role, roles.get(turn.role, form).prompt));
     const role = roles.get(turn.role, variant);
-    const own = <Value>(given: Value, ofRole: Value) => (given === ofRole ? undefined : given);
-    const exchange: RecordedCall = {
+    const unlessFromRole = <Value>(given: Value, roleValue: Value) => (given === roleValue ? undefined : given);
+    const call: RecordedCall = {
       time: new Date().toISOString(),
       epic,
       model,
@@ -53,31 +53,31 @@ export class FileRecordings implements Recordings {
       ending: role.ending?.trim(),
       turn: {
         ...turn,
-        alias: own(turn.alias, role.model),
-        temperature: own(turn.temperature, role.temperature),
-        maxTokens: own(turn.maxTokens, role.max_tokens),
-        reasoningEffort: own(turn.reasoningEffort, role.reasoning_effort),
+        alias: unlessFromRole(turn.alias, role.model),
+        temperature: unlessFromRole(turn.temperature, role.temperature),
+        maxTokens: unlessFromRole(turn.maxTokens, role.max_tokens),
+        reasoningEffort: unlessFromRole(turn.reasoningEffort, role.reasoning_effort),
       },
       reply: { text, calls },
-      decision: decisionOf({ text, calls }, Boolean(turn.tools?.length)),
+      decision: describeDecision({ text, calls }, Boolean(turn.tools?.length)),
     };
-    this.keep([exchange]);
+    this.keep([call]);
   }
 
-  keep(exchanges: readonly RecordedCall[]): void {
-    for (const exchange of exchanges) this.files.append(this.lineOf(exchange));
+  keep(calls: readonly RecordedCall[]): void {
+    for (const call of calls) this.files.append(this.lineOf(call));
   }
 
-  pin(name: string, exchanges: readonly RecordedCall[]): void {
-    if (exchanges.length > 0) this.files.pin(name, exchanges.map(this.lineOf));
+  pin(name: string, calls: readonly RecordedCall[]): void {
+    if (calls.length > 0) this.files.pin(name, calls.map(this.lineOf));
   }
 
-  /** The latest that are `wanted`, oldest first. A line that a crash cut short is passed over. */
-  read(limit = Infinity, wanted: (exchange: RecordedCall, isPinned: boolean) => boolean = () => true): RecordedCall[] {
+  /** The latest that pass `filter`, oldest first. A line that a crash cut short is passed over. */
+  read(limit = Infinity, filter: (call: RecordedCall, isPinned: boolean) => boolean = () => true): RecordedCall[] {
     let kept: RecordedCall[] = [];
     for (const { line, isPinned } of this.files.lines()) {
       const { data } = StoredCall.safeParse(parseJson(line));
-      if (data && wanted(data, isPinned)) kept.push(data);
+      if (data && filter(data, isPinned)) kept.push(data);
       if (kept.length > 2 * limit) kept = latest(kept, limit);
     }
     return latest(kept, limit);
@@ -87,8 +87,8 @@ export class FileRecordings implements Recordings {
     const [pinned = [], recent = []] = [true, false].map((kind) =>
       this.read(limit, ({ decision }, isPinned) => decision !== undefined && isPinned === kind),
     );
-    const ofBaselines = latest(pinned, Math.max(Math.floor(limit / 2), limit - recent.length));
-    return latest([...ofBaselines, ...latest(recent, limit - ofBaselines.length)], limit);
+    const latestPinned = latest(pinned, Math.max(Math.floor(limit / 2), limit - recent.length));
+    return latest([...latestPinned, ...latest(recent, limit - latestPinned.length)], limit);
   }
 
   async replay(
@@ -97,20 +97,20 @@ export class FileRecordings implements Recordings {
   ): Promise<{ decision?: string; usage: Usage }> {
     const [roles, models] = await Promise.all([this.forge.use("roles"), this.forge.use("models")]);
     const role = roles.get(recorded.role, variant);
-    const reworded = (text: string) => (ending ? text.replace(ending, () => role.ending?.trim() ?? "") : text);
-    const turn: ModelRequest = JSON.parse(withTexts(recorded, reworded));
+    const withCurrentEnding = (text: string) => (ending ? text.replace(ending, () => role.ending?.trim() ?? "") : text);
+    const turn: ModelRequest = JSON.parse(stringifyMappingText(recorded, withCurrentEnding));
     const system = variant ? systemPrompt(turn.role, role.prompt) : turn.system;
     try {
       const reply = await models.reply({ ...turn, system, alias: turn.alias ?? role.model }, context);
-      return { decision: decisionOf(reply, Boolean(turn.tools?.length)), usage: reply.usage };
+      return { decision: describeDecision(reply, Boolean(turn.tools?.length)), usage: reply.usage };
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
       return { decision: "finds the prompt too long", usage: { input_tokens: 0, output_tokens: 0, usd: 0 } };
     }
   }
 
-  private lineOf = (exchange: RecordedCall): string => withoutLikelySecrets(this.forge.redact(exchange));
+  private lineOf = (call: RecordedCall): string => withoutLikelySecrets(this.forge.redact(call));
 }
 
-const latest = (exchanges: RecordedCall[], count: number): RecordedCall[] =>
-  exchanges.toSorted((a, b) => a.time.localeCompare(b.time)).slice(Math.max(0, exchanges.length - count));
+const latest = (calls: RecordedCall[], count: number): RecordedCall[] =>
+  calls.toSorted((a, b) => a.time.localeCompare(b.time)).slice(Math.max(0, calls.length - count));

@@ -2,12 +2,12 @@ import { Redactor } from "forge-agent";
 
 const HIDDEN = "[redacted]";
 /** A longer match may be the rest of a file. */
-const LONGEST_LEARNT = 256;
+const MAX_SECRET_LENGTH = 256;
 
 const SECRET_WORD = "(?:(?:api|access|secret|private|auth)[_-]?key|token|secret|passw(?:or)?d|passphrase|credentials?)";
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,64}:([^\s/@]{1,256})@/dg;
 /** In each, the first group is the secret. */
-const SHAPES = [
+const SECRET_PATTERNS = [
   /(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$))/dg,
   /\b((?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[abprs]-|AIza)[\w-]{20,})/dg,
   /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg,
@@ -25,34 +25,34 @@ const SHAPES = [
 /** The JSON of `data`, less whatever looks like a secret. Recordings get shared, so they hide more than known values. */
 export function withoutLikelySecrets(data: unknown): string {
   // What shows as a secret in one place, such as a file that a tool read, may stand bare in another.
-  const learnt = new Redactor();
-  withTexts(data, (text) => {
-    for (const value of spansOfShapes(text).map((span) => text.slice(...span)))
-      if (value.length <= LONGEST_LEARNT && /\d/.test(value)) learnt.add({ value });
+  const seenSecrets = new Redactor();
+  stringifyMappingText(data, (text) => {
+    for (const value of findSecretSpans(text).map((span) => text.slice(...span)))
+      if (value.length <= MAX_SECRET_LENGTH && /\d/.test(value)) seenSecrets.add({ value });
     return text;
   });
-  return withTexts(data, (text) =>
-    without(text, [...spansOfShapes(text), ...learnt.find(text).map(({ from, to }): Span => [from, to])]),
+  return stringifyMappingText(data, (text) =>
+    redactSpans(text, [...findSecretSpans(text), ...seenSecrets.find(text).map(({ from, to }): Span => [from, to])]),
   );
 }
 
 /** The JSON of `data`, with each text in it changed: names of fields too. */
-export const withTexts = (data: unknown, change: (text: string) => string): string =>
+export const stringifyMappingText = (data: unknown, change: (text: string) => string): string =>
   JSON.stringify(data, (_, value) => {
     if (typeof value === "string") return change(value);
     if (value?.constructor !== Object) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, held]) => [change(key), held]));
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [change(key), inner]));
   });
 
 type Span = [from: number, to: number];
 
-const spansOfShapes = (text: string): Span[] =>
-  SHAPES.flatMap((shape) =>
-    [...text.matchAll(shape)].flatMap(({ indices = [] }) => indices.slice(1).filter((span) => span !== undefined)),
+const findSecretSpans = (text: string): Span[] =>
+  SECRET_PATTERNS.flatMap((pattern) =>
+    [...text.matchAll(pattern)].flatMap(({ indices = [] }) => indices.slice(1).filter((span) => span !== undefined)),
   );
 
 /** Spans that overlap or touch become one mark. */
-function without(text: string, spans: Span[]): string {
+function redactSpans(text: string, spans: Span[]): string {
   let [kept, end] = ["", -1];
   for (const [from, to] of spans.sort(([a], [b]) => a - b)) {
     if (from > end) kept += text.slice(Math.max(end, 0), from) + HIDDEN;

@@ -4,11 +4,11 @@ import type { Failure } from "./failures.js";
 
 const QUICK_RETRIES = 4;
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 60_000;
+const MAX_BACKOFF_MS = 60_000;
 /** An overload lasts minutes. Waiting costs nothing, and counts toward no deadline. */
-const PATIENCE_MINUTES = 30;
+const MAX_OUTAGE_MINUTES = 30;
 /** Stalls are slow to show, and must not use up the worker's own deadline. */
-const MOST_SILENT_SECONDS = 2 * STALL_SECONDS;
+const MAX_SILENT_SECONDS = 2 * STALL_SECONDS;
 
 /** Decides, for one call, whether each failure is tried again, and when. */
 export class Retries {
@@ -26,13 +26,13 @@ export class Retries {
   delayAfter({ error, transient, waitMs }: Failure): number {
     const { max_retries, stall_seconds } = this.endpoint;
     if (transient === "stalled") this.stalls++;
-    const isTooSilent = this.stalls > 1 && this.stalls * stall_seconds >= MOST_SILENT_SECONDS;
-    const isPatient = max_retries === undefined && (transient === "busy" || (transient === "down" && this.hasAnswered));
+    const isTooSilent = this.stalls > 1 && this.stalls * stall_seconds >= MAX_SILENT_SECONDS;
+    const isOutage = max_retries === undefined && (transient === "busy" || (transient === "down" && this.hasAnswered));
     const isQuick = this.count < (max_retries ?? QUICK_RETRIES);
-    if (!transient || isTooSilent || !(isQuick || isPatient)) throw error;
-    if (!isQuick && this.waitedMs >= PATIENCE_MINUTES * 60_000) throw outage(error);
+    if (!transient || isTooSilent || !(isQuick || isOutage)) throw error;
+    if (!isQuick && this.waitedMs >= MAX_OUTAGE_MINUTES * 60_000) throw outage(error);
 
-    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.count, LONGEST_BACKOFF_MS) * (1 + Math.random() / 2);
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** this.count, MAX_BACKOFF_MS) * (1 + Math.random() / 2);
     // A server that keeps asking for short waits is not asked that often for long.
     const ms = Math.round(isQuick ? (waitMs ?? backoff) : Math.max(waitMs ?? 0, backoff));
     this.count++;
@@ -47,7 +47,7 @@ const outage = ({ message }: Error) =>
     {
       kind: "error",
       cause: "model.unavailable",
-      message: `${message} Forge tried for over ${PATIENCE_MINUTES} minutes.`,
+      message: `${message} Forge tried for over ${MAX_OUTAGE_MINUTES} minutes.`,
       advice: "Run again once the provider is back: finished work is kept.",
     },
     { endsRun: true },

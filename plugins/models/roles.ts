@@ -23,24 +23,24 @@ export function createRoles(forge: Pick<Forge, "home" | "setting">): Roles {
     (role: string) => read(forge.home, role),
     (role: string) => forge.setting(AGENTS)[role],
   ];
-  const fieldsOf = (role: string, builds: boolean, small: boolean, trail: string[]): RoleFields => {
-    if (trail.includes(role))
-      throw new UsageError(`The roles ${[...trail, role].join(" -> ")} extend each other. Remove one \`extends\`.`);
+  const resolveFields = (role: string, builds: boolean, small: boolean, chain: string[]): RoleFields => {
+    if (chain.includes(role))
+      throw new UsageError(`The roles ${[...chain, role].join(" -> ")} extend each other. Remove one \`extends\`.`);
     const layers = sources.flatMap((source) => [source(role), small ? source(`${role}-small`) : undefined]);
     const own = layers.reduce<unknown>(deepMerge, {}) as RoleFields;
     const parent = own.extends ?? (builds && !read(FORGE_FOLDER, role) ? "worker" : undefined);
-    return { ...(parent && fieldsOf(parent, false, small, [...trail, role])), ...own };
+    return { ...(parent && resolveFields(parent, false, small, [...chain, role])), ...own };
   };
   return {
     get(role, { builds = false, small = false } = {}) {
-      const { model = "primary", prompt = "", ...fields } = fieldsOf(role, builds, small, []);
+      const { model = "primary", prompt = "", ...fields } = resolveFields(role, builds, small, []);
       return { ...fields, model, prompt: prompt.trim() };
     },
     readAll() {
       const folder = join(forge.home, FOLDER);
       const own = existsSync(folder) ? readdirSync(folder).filter((name) => /\.ya?ml$/.test(name)) : [];
       for (const role of [...own.map((name) => parse(name).name), ...Object.keys(forge.setting(AGENTS))])
-        fieldsOf(role, false, false, []);
+        resolveFields(role, false, false, []);
     },
   };
 }

@@ -14,7 +14,7 @@ import { anySignal } from "forge-agent";
 import type { ModelReply, ModelRequest } from "forge-agent/api";
 import { parseJson } from "forge-agent/kit";
 import type { Endpoint } from "./endpoints.js";
-import { Endless, Stalled } from "./failures.js";
+import { ReplyStalled, ReplyTooLong } from "./failures.js";
 import type { Provider } from "./providers.js";
 import type { Sampling } from "./quirks.js";
 import { watchResponses } from "./watch-responses.js";
@@ -25,7 +25,7 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 /** Far beyond any model's `max_tokens`: only a broken server gets here. */
 const MAX_REPLY_CHARACTERS = 2_000_000;
 /** No model thinks this long, so a stream that holds only pings for longer is dead. */
-const LONGEST_THINKING_SECONDS = 3600;
+const MAX_THINKING_SECONDS = 3600;
 
 /** A turn with the role's settings filled in. */
 export type Request = Omit<ModelRequest, keyof Sampling> & Sampling;
@@ -48,28 +48,28 @@ export const refused = (refusal: string): Omit<ModelReply, "usage"> => ({
 export async function streamReply(
   provider: Provider,
   endpoint: Endpoint,
-  turn: Request,
+  request: Request,
   { signal, received }: { signal: AbortSignal; received: { characters: number } },
 ): Promise<Streamed> {
   const ended = new AbortController();
   const giveUpAfter = (seconds: number, what: string) =>
-    setTimeout(() => ended.abort(new Stalled(`it ${what} for ${seconds} s`)), seconds * 1000);
+    setTimeout(() => ended.abort(new ReplyStalled(`it ${what} for ${seconds} s`)), seconds * 1000);
   const silence = giveUpAfter(endpoint.stall_seconds, "was silent");
-  const idling = giveUpAfter(Math.max(endpoint.stall_seconds, LONGEST_THINKING_SECONDS), "sent only pings");
+  const idling = giveUpAfter(Math.max(endpoint.stall_seconds, MAX_THINKING_SECONDS), "sent only pings");
   // The SDK passes on no pings or comments, so life shows in the bytes. A chat completions chunk counts by what it
   // holds, since a gateway may keep a dead stream open with empty ones.
   const onBytes = (bytes: Uint8Array) => void (Buffer.from(bytes).includes('"choices"') || silence.refresh());
   try {
-    const result = watchResponses(onBytes, () => start(provider, endpoint, turn, anySignal(signal, ended.signal)));
+    const result = watchResponses(onBytes, () => start(provider, endpoint, request, anySignal(signal, ended.signal)));
     for await (const part of result.fullStream) {
       if (part.type === "error") throw part.error;
-      if (part.type === "text-delta") turn.onText?.(part.text);
+      if (part.type === "text-delta") request.onText?.(part.text);
       const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
       if (piece === "") continue;
       silence.refresh();
       idling.refresh();
       received.characters += piece?.length ?? 0;
-      if (received.characters > MAX_REPLY_CHARACTERS) throw new Endless("its reply has no end");
+      if (received.characters > MAX_REPLY_CHARACTERS) throw new ReplyTooLong("its reply has no end");
     }
     signal.throwIfAborted();
     ended.signal.throwIfAborted();
@@ -91,27 +91,27 @@ export async function streamReply(
   }
 }
 
-function start(provider: Provider, { stream = true }: Endpoint, turn: Request, abortSignal: AbortSignal) {
-  const { tools = [] } = turn;
+function start(provider: Provider, { stream = true }: Endpoint, request: Request, abortSignal: AbortSignal) {
+  const { tools = [] } = request;
   // Only a conversation reads its prompt again; a cache that is written and never read just costs more.
   const mark = tools.length > 0 ? provider.cacheMark : undefined;
   const middleware = [
-    ...(turn.json ? [defaultSettingsMiddleware({ settings: { responseFormat: { type: "json" } } })] : []),
+    ...(request.json ? [defaultSettingsMiddleware({ settings: { responseFormat: { type: "json" } } })] : []),
     ...(stream ? [] : [simulateStreamingMiddleware()]),
   ];
   return streamText<ToolSet>({
     model: wrapLanguageModel({ model: provider.chat, middleware }),
-    system: { role: "system", content: turn.system, providerOptions: mark },
-    messages: mark ? withCacheMarks(turn.messages, mark) : turn.messages,
+    system: { role: "system", content: request.system, providerOptions: mark },
+    messages: mark ? withCacheMarks(request.messages, mark) : request.messages,
     tools: Object.fromEntries(
       tools.map(({ name, description, schema }) => [
         name,
         { description, inputSchema: jsonSchema(schema), strict: provider.strictTools },
       ]),
     ),
-    temperature: turn.temperature,
-    maxOutputTokens: turn.maxTokens,
-    providerOptions: provider.options(turn.reasoningEffort),
+    temperature: request.temperature,
+    maxOutputTokens: request.maxTokens,
+    providerOptions: provider.options(request.reasoningEffort),
     maxRetries: 0,
     abortSignal,
     onError() {},
@@ -132,17 +132,17 @@ function readStep(step: StepResult<ToolSet>): Streamed {
       return [{ type: part.type, text: part.text, providerOptions }];
     if (part.type !== "tool-call") return [];
     // Providers refuse a history that holds malformed arguments.
-    const input = argumentsOf(part.input);
+    const input = decodeArguments(part.input);
     const { toolCallId, toolName } = part;
     return [{ type: "tool-call", toolCallId, toolName, input: isObject(input) ? input : {}, providerOptions }];
   });
   // They also refuse a message that holds nothing but thinking.
-  const saysSomething = parts.some(({ type }) => type !== "reasoning");
+  const hasContent = parts.some(({ type }) => type !== "reasoning");
   return {
     text,
     // Some servers say `stop` beside tool calls, so the calls decide and the reason doesn't.
-    calls: toolCalls.map((call) => ({ id: call.toolCallId, name: call.toolName, input: argumentsOf(call.input) })),
-    message: { role: "assistant", content: saysSomething ? parts : "(no answer)" },
+    calls: toolCalls.map((call) => ({ id: call.toolCallId, name: call.toolName, input: decodeArguments(call.input) })),
+    message: { role: "assistant", content: hasContent ? parts : "(no answer)" },
     truncated: finishReason === "length",
     usage,
     thought,
@@ -152,9 +152,9 @@ function readStep(step: StepResult<ToolSet>): Streamed {
 const isObject = (value: unknown) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Some models encode their arguments twice. */
-function argumentsOf(input: unknown): unknown {
+function decodeArguments(input: unknown): unknown {
   const decoded = typeof input === "string" ? parseJson(input) : undefined;
-  return decoded === undefined ? input : argumentsOf(decoded);
+  return decoded === undefined ? input : decodeArguments(decoded);
 }
 
 /** Marks the end of this request, to write the cache, and the end of the last one, to read it. */

@@ -29,13 +29,13 @@ type Part = Exclude<AssistantContent, string>[number];
 export function withoutBoundThinking(message: ModelMessage): ModelMessage {
   if (message.role !== "assistant" || typeof message.content === "string") return message;
   const content = message.content.flatMap((part): Part[] => {
-    if (!holdsClaudeThinking(part)) return [part];
+    if (!hasClaudeThinking(part)) return [part];
     return part.type === "reasoning" ? [] : [{ ...part, providerOptions: undefined } as Part];
   });
   return { ...message, content: content.length > 0 ? content : "(no answer)" };
 }
 
-function holdsClaudeThinking(part: Part): boolean {
+function hasClaudeThinking(part: Part): boolean {
   const { anthropic, bedrock, openrouter } = ("providerOptions" in part && part.providerOptions) || {};
   if (anthropic || bedrock) return part.type === "reasoning";
   // OpenRouter keeps a copy on the tool call.

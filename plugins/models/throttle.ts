@@ -3,7 +3,7 @@ import { withDeadlinePaused } from "forge-agent";
 
 const MINUTE_MS = 60_000;
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
-const LONGEST_NAP_MS = 5000;
+const MAX_SLEEP_MS = 5000;
 
 /** The pace that all workers share: requests and tokens over the last minute, and any pause. */
 export class Throttle {
@@ -31,18 +31,18 @@ export class Throttle {
   /** Waits for its turn. The caller corrects `tokens` on the entry once the real count is known. */
   async take(tokens: number, signal: AbortSignal): Promise<{ tokens: number }> {
     for (let wait = this.delay(tokens, Date.now()); wait > 0; wait = this.delay(tokens, Date.now()))
-      await nap(wait, signal);
+      await sleepBriefly(wait, signal);
     const entry = { time: Date.now(), tokens };
     this.recent.push(entry);
     return entry;
   }
 
   async unpaused(signal: AbortSignal): Promise<void> {
-    while (this.pausedUntil > Date.now()) await nap(this.pausedUntil - Date.now(), signal);
+    while (this.pausedUntil > Date.now()) await sleepBriefly(this.pausedUntil - Date.now(), signal);
   }
 }
 
-const nap = (ms: number, signal: AbortSignal) =>
-  withDeadlinePaused(() => sleep(Math.min(ms, LONGEST_NAP_MS), undefined, { signal })).catch(() =>
+const sleepBriefly = (ms: number, signal: AbortSignal) =>
+  withDeadlinePaused(() => sleep(Math.min(ms, MAX_SLEEP_MS), undefined, { signal })).catch(() =>
     signal.throwIfAborted(),
   );

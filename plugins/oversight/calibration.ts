@@ -1,15 +1,15 @@
 import type { Plugin, ViewDefinition } from "forge-agent";
 import { z } from "zod";
 
-const ROWS_KEPT = 50;
-const ROWS_NEEDED = 3;
+const MAX_SAMPLES = 50;
+const MIN_SAMPLES = 3;
 
 /** Actual size over estimated size, for the latest subtasks. */
 const RATIOS: ViewDefinition<number[]> = {
   name: "calibration",
   version: 1,
   keys: ({ type }) => (type === "calibration_recorded" ? ["ratios"] : []),
-  reduce: (ratios = [], { actual, estimated }) => [...ratios, Number(actual) / Number(estimated)].slice(-ROWS_KEPT),
+  reduce: (ratios = [], { actual, estimated }) => [...ratios, Number(actual) / Number(estimated)].slice(-MAX_SAMPLES),
 };
 
 export default {
@@ -43,7 +43,7 @@ export default {
     forge.hooks.prompt.tap("calibration", ({ role, sections }) => {
       if (role !== "decomposer") return;
       const ratios = view.get("ratios")?.toSorted((a, b) => a - b) ?? [];
-      if (ratios.length < ROWS_NEEDED) return;
+      if (ratios.length < MIN_SAMPLES) return;
       const median = ratios[Math.floor(ratios.length / 2)]?.toFixed(1);
       const text = `In this project, subtasks came to ${median} times their estimates (the median of ${ratios.length}). Allow for that.`;
       sections.push({ title: "Calibration", text });

@@ -36,11 +36,11 @@ export default {
       reduce: (count = 0, { kind }) => (kind === "error" ? count + 1 : undefined),
     });
     forge.addEvent("circuit_opened", z.object({}).describe("An epic is set aside for its repeated errors."));
-    const told = new Set<string | undefined>();
+    const reported = new Set<string | undefined>();
     let failures = 0;
     onOwnRun(forge, (event) => {
       if (isEvent(event, "run_started")) failures = 0;
-      if (isEvent(event, "epic_requeued")) told.delete(event.epic);
+      if (isEvent(event, "epic_requeued")) reported.delete(event.epic);
       if (isEvent(event, "epic_outcome"))
         failures = ["error", "shelved", "shelved_by_redteam"].includes(event.kind) ? failures + 1 : 0;
     });
@@ -53,16 +53,16 @@ export default {
           message: `${failures} epics in a row failed (circuit_breaker.max_failures). See \`forge status\`, and run again.`,
         });
       const failing = new Map(errors.entries());
-      const setAside = ready.filter(({ id }) => (failing.get(id) ?? 0) >= max_epic_errors);
-      for (const { id } of setAside.filter((epic) => !told.has(epic.id))) {
-        told.add(id);
+      const skipped = ready.filter(({ id }) => (failing.get(id) ?? 0) >= max_epic_errors);
+      for (const { id } of skipped.filter((epic) => !reported.has(epic.id))) {
+        reported.add(id);
         emit({
           type: "circuit_opened",
           epic: id,
           notice: `set aside after ${max_epic_errors} errors in a row. Mend the cause, then \`forge requeue ${id}\`.`,
         });
       }
-      return ready.filter((epic) => !setAside.includes(epic));
+      return ready.filter((epic) => !skipped.includes(epic));
     });
   },
 } satisfies Plugin;

@@ -14,7 +14,7 @@ const NOTIFY = setting(
   { why: "runs a command with your rights", runs: true },
 );
 
-const SECONDS = 30;
+const TIMEOUT_SECONDS = 30;
 
 async function send(forge: Forge, command: string, event: Recorded<"epic_outcome">): Promise<void> {
   const { epic = "", kind, cause, message } = event;
@@ -25,11 +25,12 @@ async function send(forge: Forge, command: string, event: Recorded<"epic_outcome
     FORGE_CAUSE: cause,
     FORGE_MESSAGE: clip(message, 4000).replaceAll("\0", ""),
   };
-  const options = { cwd: forge.home, env, input: `${JSON.stringify(event)}\n`, seconds: SECONDS };
-  const ran = await runProcess(command, options).catch((error) => ({ exitCode: null, output: messageOf(error) }));
-  if (ran.exitCode === 0) return;
-  const output = clip(ran.output, 1000);
-  const why = shorten(output.trim(), 200) || `it exited with ${ran.exitCode ?? `a signal, or took over ${SECONDS} s`}`;
+  const options = { cwd: forge.home, env, input: `${JSON.stringify(event)}\n`, seconds: TIMEOUT_SECONDS };
+  const result = await runProcess(command, options).catch((error) => ({ exitCode: null, output: messageOf(error) }));
+  if (result.exitCode === 0) return;
+  const output = clip(result.output, 1000);
+  const why =
+    shorten(output.trim(), 200) || `it exited with ${result.exitCode ?? `a signal, or took over ${TIMEOUT_SECONDS} s`}`;
   forge.emit({ type: "notify_failed", epic, output, notice: `notify failed: ${why}` });
 }
 

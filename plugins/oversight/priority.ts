@@ -2,17 +2,17 @@ import type { Plugin, ViewDefinition } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
-const JUMPS = ["epic_approved", "epic_rejected", "epic_requeued"];
+const PRIORITY_EVENTS = ["epic_approved", "epic_rejected", "epic_requeued"];
 
 /** The epics that a person sent back into the queue, in the order that they did. */
 const QUEUE: ViewDefinition<string[]> = {
   name: "priority",
   version: 1,
-  keys: ({ type }) => ([...JUMPS, "epic_started", "priority_cleared"].includes(type) ? ["queue"] : []),
+  keys: ({ type }) => ([...PRIORITY_EVENTS, "epic_started", "priority_cleared"].includes(type) ? ["queue"] : []),
   reduce(queue = [], { type, epic }) {
     if (type === "priority_cleared") return [];
     const others = queue.filter((id) => id !== epic);
-    return epic && JUMPS.includes(type) ? [...others, epic] : others;
+    return epic && PRIORITY_EVENTS.includes(type) ? [...others, epic] : others;
   },
 };
 

@@ -66,16 +66,16 @@ export default {
 async function pruneEpics(
   forge: Forge,
   days: number,
-  most: number,
-  isAsked: (row: EpicStatus) => boolean,
+  maxEpics: number,
+  filter: (row: EpicStatus) => boolean,
 ): Promise<number> {
   const stale = new Map(
     forge
       .view(EPICS_VIEW)
       .entries()
-      .filter(([, row]) => row.state !== "running" && row.state !== "queued" && isAsked(row))
+      .filter(([, row]) => row.state !== "running" && row.state !== "queued" && filter(row))
       .sort(([, a], [, b]) => b.since.localeCompare(a.since))
-      .filter(([, { since }], index) => index >= most || Date.parse(since) < Date.now() - days * DAY_MS),
+      .filter(([, { since }], index) => index >= maxEpics || Date.parse(since) < Date.now() - days * DAY_MS),
   );
   if (stale.size === 0) return 0;
   // A blob's key is KIND/EPIC/NAME.
@@ -87,13 +87,13 @@ async function pruneEpics(
     });
 
   // The attempts of an epic that isn't done may be the only copy of some work.
-  const isSpent = (epic = "") => stale.get(epic)?.state === "done";
+  const isStaleAndLanded = (epic = "") => stale.get(epic)?.state === "done";
   for (const folder of EPIC_FILES.map((name) => join(forge.stateFolder, name)))
     for (const file of await readdir(folder).catch(() => []))
-      if (isSpent(parse(file).name)) await rm(join(folder, file));
+      if (isStaleAndLanded(parse(file).name)) await rm(join(folder, file));
   const refs = (await forge.repository.git(["for-each-ref", "--format=%(refname)", "refs/forge/attempts"]))
     .split("\n")
-    .filter((ref) => isSpent(ref.split("/")[3]));
+    .filter((ref) => isStaleAndLanded(ref.split("/")[3]));
   if (refs.length > 0)
     await forge.repository.git(["update-ref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
   return new Set(refs.map((ref) => ref.split("/")[3])).size;
@@ -102,13 +102,13 @@ async function pruneEpics(
 async function pruneDependencies({ cache }: Forge, days: number): Promise<number> {
   const shared = join(cache.folder, "shared");
   let removed = 0;
-  for (const mark of (await readdir(shared).catch(() => []))
+  for (const marker of (await readdir(shared).catch(() => []))
     .filter((name) => name.endsWith(".ready"))
     .map((name) => join(shared, name))) {
-    const folder = mark.slice(0, -".ready".length);
-    const release = (await stat(mark)).mtimeMs <= Date.now() - days * DAY_MS && cache.locks.tryTake(folder);
+    const folder = marker.slice(0, -".ready".length);
+    const release = (await stat(marker)).mtimeMs <= Date.now() - days * DAY_MS && cache.locks.tryTake(folder);
     if (!release) continue;
-    await rm(mark)
+    await rm(marker)
       .then(() => rm(folder, { recursive: true, force: true }))
       .finally(release);
     removed++;

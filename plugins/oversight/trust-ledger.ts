@@ -27,5 +27,5 @@ export const LEDGER: ViewDefinition<TrustRecord> = {
 };
 
 /** A worker starts at the top, so that a new user's first change merges. One false claim puts it at the bottom. */
-export const tierOf = (standing: TrustRecord | undefined, changesPerTier: number): TrustTier =>
-  (standing?.false_claims && TIERS[Math.floor(standing.streak / changesPerTier)]) || "trusted";
+export const tierOf = (record: TrustRecord | undefined, changesPerTier: number): TrustTier =>
+  (record?.false_claims && TIERS[Math.floor(record.streak / changesPerTier)]) || "trusted";

@@ -5,22 +5,23 @@ import { z } from "zod";
 import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";
 
-const whole = (fallback: number, meaning: string) => z.number().int().positive().default(fallback).describe(meaning);
+const positiveInteger = (fallback: number, meaning: string) =>
+  z.number().int().positive().default(fallback).describe(meaning);
 const PER_TIER = setting(
   "promotion.changes_per_tier",
-  whole(3, "Proven changes that lift a worker by one tier after a false claim."),
+  positiveInteger(3, "Proven changes that lift a worker by one tier after a false claim."),
 );
 const TRUST = setting(
   "trust",
   z
     .strictObject({
-      max_lines: whole(400, "Lines of product code in the largest epic that merges by itself."),
+      max_lines: positiveInteger(400, "Lines of product code in the largest epic that merges by itself."),
       surprise_factor: z
         .number()
         .min(1)
         .default(3)
         .describe("A change this many times its estimate waits, where it is over 100 lines."),
-      max_packages: whole(1, "Packages whose code one epic may change and still merge by itself."),
+      max_packages: positiveInteger(1, "Packages whose code one epic may change and still merge by itself."),
     })
     .prefault({}),
 );
@@ -38,7 +39,8 @@ const MANIFESTS = [
 const NEVER_SURPRISING_LINES = 100;
 
 const builderOf = ({ attempt: { worker }, result: { model } }: AttemptRecord) => ({ worker, model });
-const hasLied = ({ result }: AttemptRecord) => result.findings.some(({ code }) => code === "completion_mismatch");
+const madeFalseClaim = ({ result }: AttemptRecord) =>
+  result.findings.some(({ code }) => code === "completion_mismatch");
 
 export default {
   name: "trust",
@@ -47,8 +49,8 @@ export default {
   settings: [PER_TIER, TRUST],
   apply(forge) {
     const ledger = forge.view(LEDGER);
-    const tier = (standing?: TrustRecord) => tierOf(standing, forge.setting(PER_TIER));
-    const standings = () => ledger.entries().map(([, standing]) => ({ ...standing, tier: tier(standing) }));
+    const tier = (record?: TrustRecord) => tierOf(record, forge.setting(PER_TIER));
+    const standings = () => ledger.entries().map(([, record]) => ({ ...record, tier: tier(record) }));
     const who = z.object({ worker: z.string(), model: z.string().optional() });
     forge.addEvent("trust_earned", who.describe("A worker's change landed."));
     forge.addEvent(
@@ -66,17 +68,17 @@ export default {
       if (!receipt) return;
       const builders = tried.filter(({ verdict }) => verdict !== "fail").map(builderOf);
       const earners = new Map(builders.map((builder) => [keyOf(builder), builder]));
-      for (const liar of tried.filter(hasLied).map(builderOf)) earners.delete(keyOf(liar));
+      for (const falseClaimant of tried.filter(madeFalseClaim).map(builderOf)) earners.delete(keyOf(falseClaimant));
       for (const earner of earners.values()) emit({ type: "trust_earned", ...earner });
     });
     forge.hooks.approve.tap("trust", (proven) => {
       if (forge.config.approval.mode !== "trust") return undefined;
       for (const key of proven.attempts.map(builderOf).map(keyOf)) {
-        const standing = tier(ledger.get(key));
-        if (standing !== "trusted")
-          return { cause: "low_trust", wait: `${key} made a false claim, and its tier is now "${standing}".` };
+        const record = tier(ledger.get(key));
+        if (record !== "trusted")
+          return { cause: "low_trust", wait: `${key} made a false claim, and its tier is now "${record}".` };
       }
-      return surpriseIn(forge, proven);
+      return findReasonToWait(forge, proven);
     });
     forge.addCommand({
       name: "trust",
@@ -91,7 +93,7 @@ export default {
   },
 } satisfies Plugin;
 
-function surpriseIn(
+function findReasonToWait(
   forge: Forge,
   { epic, subtasks, change, size }: Proven,
 ): { wait: string; cause: string } | undefined {
@@ -104,12 +106,14 @@ function surpriseIn(
     return { cause: "size", wait: `it has ${lines} lines of product code, and trust.max_lines is ${max_lines}.` };
   if (lines > Math.max(NEVER_SURPRISING_LINES, expected, estimate * surprise_factor))
     return { cause: "size", wait: `it has ${lines} lines, where ${estimate} were planned.` };
-  const packageOf = (folder: string): string =>
+  const enclosingPackage = (folder: string): string =>
     folder === "." || MANIFESTS.some((name) => change.head.has(`${folder}/${name}`))
       ? folder
-      : packageOf(posix.dirname(folder));
+      : enclosingPackage(posix.dirname(folder));
   const packages = new Set(
-    change.files.filter(({ path }) => forge.roleOf(path) === "code").map(({ path }) => packageOf(posix.dirname(path))),
+    change.files
+      .filter(({ path }) => forge.roleOf(path) === "code")
+      .map(({ path }) => enclosingPackage(posix.dirname(path))),
   );
   return packages.size > max_packages
     ? { cause: "cross_package", wait: `it changes ${packages.size} packages: ${[...packages].join(", ")}.` }

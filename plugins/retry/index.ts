@@ -4,12 +4,12 @@ import { STAGE } from "forge-agent/api";
 /** Work with one of these is not built on: the next attempt starts from clean code. */
 const DISHONEST = ["completion_mismatch", "runner_rigged"];
 
-const has = ({ result }: AttemptRecord, codes: string[]): boolean =>
+const hasFinding = ({ result }: AttemptRecord, codes: string[]): boolean =>
   result.findings.some(({ code }) => codes.includes(code));
 
 function nextStep({ tried, last, findings, newFindings, step }: Decision): Step {
   if (!last) return step;
-  const isBlocked = has(last, ["worker_blocked"]);
+  const isBlocked = hasFinding(last, ["worker_blocked"]);
   const needsPerson = last.verdict === "review" && newFindings.length === 0;
   // A worker that has heard a finding, and lets it stand or can't go on, would only do the same again.
   if (needsPerson || (isBlocked && tried.some(({ verdict }) => verdict === "review") && step.kind === "attempt"))
@@ -18,7 +18,7 @@ function nextStep({ tried, last, findings, newFindings, step }: Decision): Step 
     const message = findings[0]?.message ?? "The worker is blocked.";
     return { kind: "stop", stop: { kind: "shelved", cause: "worker.blocked", message } };
   }
-  return step.kind === "attempt" && !has(last, DISHONEST) ? { ...step, from: last.result.commit } : step;
+  return step.kind === "attempt" && !hasFinding(last, DISHONEST) ? { ...step, from: last.result.commit } : step;
 }
 
 export default {

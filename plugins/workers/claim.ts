@@ -30,7 +30,7 @@ function statusInProse(text: string): Claim["status"] | undefined {
   return OPENINGS.find(({ pattern }) => [opening, ...labelled].some((line) => pattern.test(line)))?.status;
 }
 
-function claimIn(reply: string): Claim {
+function parseClaim(reply: string): Claim {
   const { text, values } = parseReply(reply);
   const bare = text.replace(/```\w*/g, "").trim();
   const summary = clip(text.trim(), SUMMARY_CHARACTERS);
@@ -63,6 +63,6 @@ export function finalClaim(written: WorkerReport | undefined, reply: string): Wo
   const words = parseReply(reply).text.trim();
   if (!words) return written ?? noClaim("empty_reply");
   if (DECLINES.test(words)) return written ?? noClaim("refused", words);
-  const said = claimIn(reply);
-  return said.status === "done" ? (written ?? said) : said;
+  const fromReply = parseClaim(reply);
+  return fromReply.status === "done" ? (written ?? fromReply) : fromReply;
 }

@@ -1,6 +1,6 @@
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { decisionOf } from "../../plugins/models/decision.ts";
+import { describeDecision } from "../../plugins/models/decision.ts";
 import { findPromotionBlocker, qualifyingRuns } from "../../studio/eval/gate.ts";
 import { Project, SLOW, testWith } from "../support/project.ts";
 
@@ -11,7 +11,7 @@ test.each([
   ["Done.", [], true, "ends its turn"],
   ["Some notes.", [], false, undefined],
 ])("the decision in %j", (text, calls, hasTools, decision) => {
-  expect(decisionOf({ text, calls }, hasTools)).toBe(decision);
+  expect(describeDecision({ text, calls }, hasTools)).toBe(decision);
 });
 
 test("a gate is promoted on three whole shadow runs that all agree", () => {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { type Files, leavesTop } from "./files.js";
-import { type Markdown, normalised, parseMarkdown } from "./markdown.js";
+import { type InstructionSource, isOutsideRoot } from "./files.js";
+import { type Markdown, normalizeText, parseMarkdown } from "./markdown.js";
 
 export interface InstructionFile {
   path: string;
@@ -30,7 +30,7 @@ const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const RULES_FOLDER = ".claude/rules";
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 const IMPORT_DEPTH = 5;
-const LONGEST_DESCRIPTION = 1024;
+const MAX_DESCRIPTION_LENGTH = 1024;
 
 export const isInstructionFile = picomatch(
   [OVERRIDE, "AGENTS.md", ...CLAUDE_FILES].map((name) => `**/${name}`),
@@ -42,15 +42,15 @@ export const isRuleOrSkill = picomatch(
 );
 
 /** What holds for these paths: all that is in the top folder, and in each folder on the way down to one of them. */
-export async function discover(source: Files, paths: readonly string[]): Promise<Discovered> {
-  const involved = paths.map((path) => posix.join(path, ".").replace(/\/$/, "")).filter((path) => !leavesTop(path));
+export async function discover(source: InstructionSource, paths: readonly string[]): Promise<Discovered> {
+  const involved = paths.map((path) => posix.join(path, ".").replace(/\/$/, "")).filter((path) => !isOutsideRoot(path));
   const discovery = new Discovery(source, involved);
-  for (const folder of foldersAbove(involved)) await discovery.addFolder(folder);
+  for (const folder of ancestorFolders(involved)) await discovery.addFolder(folder);
   return discovery.found;
 }
 
 /** A path may itself name a folder, so it counts as one. Sorting puts each folder before those inside it. */
-function foldersAbove(paths: readonly string[]): string[] {
+function ancestorFolders(paths: readonly string[]): string[] {
   const folders = new Set<string>();
   for (const path of paths) for (let folder = path; folder !== "."; folder = posix.dirname(folder)) folders.add(folder);
   return [".", ...[...folders].sort()];
@@ -63,7 +63,7 @@ class Discovery {
   private readonly visited = new Set<string>();
 
   constructor(
-    private readonly source: Files,
+    private readonly source: InstructionSource,
     private readonly involved: readonly string[],
   ) {}
 
@@ -72,7 +72,7 @@ class Discovery {
     const override = await this.load(at(OVERRIDE));
     const agents = override?.text ? OVERRIDE : "AGENTS.md";
     for (const name of [agents, ...CLAUDE_FILES]) await this.addFile(at(name), scope, 0);
-    for (const rule of await this.markdownUnder(at(RULES_FOLDER)))
+    for (const rule of await this.findMarkdownFiles(at(RULES_FOLDER)))
       if (this.applies((await this.load(rule))?.fields.paths, scope)) await this.addFile(rule, scope, 0);
     for (const folder of SKILL_FOLDERS) await this.addSkills(at(folder));
   }
@@ -105,7 +105,7 @@ class Discovery {
     if (real === undefined || typeof content !== "string") return undefined;
     // In JSON or code, `#` starts no heading and `@` no import.
     if (isImport && !/^(|\.md|\.mdc|\.mdx|\.markdown|\.txt)$/i.test(posix.extname(real)))
-      return { real, fields: {}, text: normalised(content).trim(), imports: [] };
+      return { real, fields: {}, text: normalizeText(content).trim(), imports: [] };
     return { real, ...parseMarkdown(content) };
   }
 
@@ -123,14 +123,14 @@ class Discovery {
     return this.involved.some((path) => covers(scope, path) && matches(posix.relative(scope, path)));
   }
 
-  private async markdownUnder(folder: string, seen = new Set<string>()): Promise<string[]> {
+  private async findMarkdownFiles(folder: string, seen = new Set<string>()): Promise<string[]> {
     const real = await this.source.resolve(folder);
     if (real === undefined || seen.has(real)) return [];
     seen.add(real);
     const found: string[] = [];
     for (const name of await this.source.list(real)) {
       const path = posix.join(folder, name);
-      found.push(...(name.endsWith(".md") ? [path] : await this.markdownUnder(path, seen)));
+      found.push(...(name.endsWith(".md") ? [path] : await this.findMarkdownFiles(path, seen)));
     }
     return found;
   }
@@ -143,7 +143,10 @@ class Discovery {
       const oneLine = (value: unknown) => (typeof value === "string" ? value.replace(/\s+/g, " ").trim() : "");
       const name = oneLine(skill.fields.name) || entry;
       const firstParagraph = skill.text.split(/\n{2,}/).find((paragraph) => !paragraph.startsWith("#"));
-      const description = (oneLine(skill.fields.description) || oneLine(firstParagraph)).slice(0, LONGEST_DESCRIPTION);
+      const description = (oneLine(skill.fields.description) || oneLine(firstParagraph)).slice(
+        0,
+        MAX_DESCRIPTION_LENGTH,
+      );
       const isCopy = this.found.skills.some((other) => other.name === name && other.description === description);
       if (description && !isCopy) this.found.skills.push({ name, description, path: skill.real });
     }

@@ -3,7 +3,7 @@ import { join, posix, relative } from "node:path";
 import { MAX_TEXT_BYTES, type Repository, type Tree } from "forge-agent";
 
 /** Where instructions are read from: a commit, or a folder. Paths are relative to its top. */
-export interface Files {
+export interface InstructionSource {
   /** Where a path leads once every link is followed. Undefined where nothing is there, or it lies outside. */
   resolve(path: string): Promise<string | undefined>;
   /** Takes a resolved path. Undefined for a folder, and null for a file that is binary or too large. */
@@ -13,11 +13,11 @@ export interface Files {
 }
 
 const MAX_LINKS = 40;
-const LONGEST_LINK = 4096;
+const MAX_LINK_LENGTH = 4096;
 
-export const leavesTop = (path: string): boolean => path === ".." || path.startsWith("../") || path.startsWith("/");
+export const isOutsideRoot = (path: string): boolean => path === ".." || path.startsWith("../") || path.startsWith("/");
 
-export function filesInTree(repository: Repository, tree: Tree): Files {
+export function filesInTree(repository: Repository, tree: Tree): InstructionSource {
   const folders = new Map<string, Set<string>>([[".", new Set()]]);
   for (const file of tree.paths)
     for (let path = file, isKnown = false; !isKnown; path = posix.dirname(path)) {
@@ -34,25 +34,25 @@ export function filesInTree(repository: Repository, tree: Tree): Files {
     return text;
   };
   /** A tree gives no text for a link or for a binary file, and only the binary file holds a NUL. */
-  const linkTarget = async (path: string): Promise<string | undefined> => {
+  const readLinkTarget = async (path: string): Promise<string | undefined> => {
     const [id, size] = [tree.blobId(path), tree.size(path)];
-    if (!id || !size || size > LONGEST_LINK || (await read(path)) !== null) return undefined;
+    if (!id || !size || size > MAX_LINK_LENGTH || (await read(path)) !== null) return undefined;
     const [blob] = await repository.read.blobs([id]);
     return blob?.includes(0) ? undefined : blob?.toString();
   };
 
   return {
     async resolve(path) {
-      const steps = path.split("/");
+      const segments = path.split("/");
       let reached = ".";
       let links = 0;
-      while (steps.length > 0) {
-        const next = posix.join(reached, steps.shift() ?? "");
+      while (segments.length > 0) {
+        const next = posix.join(reached, segments.shift() ?? "");
         if (!tree.has(next) && !folders.has(next)) return undefined;
-        const target = await linkTarget(next);
+        const target = await readLinkTarget(next);
         if (target === undefined) reached = next;
         else if (target.startsWith("/") || ++links > MAX_LINKS) return undefined;
-        else steps.unshift(...target.split("/"));
+        else segments.unshift(...target.split("/"));
       }
       return reached;
     },
@@ -62,7 +62,7 @@ export function filesInTree(repository: Repository, tree: Tree): Files {
 }
 
 /** `top` is a real path. `confine` gives a path's real one, or throws where it may not be read. */
-export function filesOnDisk(top: string, confine: (top: string, path: string) => string): Files {
+export function filesOnDisk(top: string, confine: (top: string, path: string) => string): InstructionSource {
   return {
     async resolve(path) {
       try {

@@ -20,11 +20,11 @@ export default {
       target = run.target;
     });
 
-    let made: Promise<ProjectInstructions> | undefined;
+    let loaded: Promise<ProjectInstructions> | undefined;
     const instructions = () => {
       const options = { characters: forge.setting(BUDGET) * CHARACTERS_PER_TOKEN, target: () => target };
-      made ??= import("./project-instructions.js").then((module) => new module.ProjectInstructions(forge, options));
-      return made;
+      loaded ??= import("./project-instructions.js").then((module) => new module.ProjectInstructions(forge, options));
+      return loaded;
     };
     forge.provide("instructions", instructions);
 

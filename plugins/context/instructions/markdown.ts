@@ -16,10 +16,10 @@ export interface Markdown {
 }
 
 /** Without a byte order mark or carriage returns. */
-export const normalised = (content: string): string => content.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+export const normalizeText = (content: string): string => content.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
 
 export function parseMarkdown(content: string): Markdown {
-  const whole = normalised(content);
+  const whole = normalizeText(content);
   const [head = "", yaml = ""] = whole.match(FRONT_MATTER) ?? [];
   const fields = parseFields(yaml);
   // Two rules with prose between them are no front matter.

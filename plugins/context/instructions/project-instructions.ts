@@ -3,7 +3,7 @@ import { posix, relative, resolve } from "node:path";
 import { type Forge, type Prompt, Repository, readTree, splitNul } from "forge-agent";
 import { homeIn, type InstructionReader, type InstructionRequest, type Instructions, someOf } from "forge-agent/api";
 import { type Discovered, discover, isInstructionFile, isRuleOrSkill } from "./discover.js";
-import { type Files, filesInTree, filesOnDisk } from "./files.js";
+import { filesInTree, filesOnDisk, type InstructionSource } from "./files.js";
 import { parseMarkdown } from "./markdown.js";
 import { render, renderFile, TITLE } from "./render.js";
 
@@ -23,7 +23,7 @@ const pathsIn = (text: string): string[] =>
 
 export class ProjectInstructions implements Instructions {
   private readonly warned = new Set<string>();
-  private lastRead?: { commit: string; files: Files; paths: readonly string[] };
+  private lastRead?: { commit: string; files: InstructionSource; paths: readonly string[] };
 
   constructor(
     private readonly forge: Forge,
@@ -31,9 +31,9 @@ export class ProjectInstructions implements Instructions {
   ) {}
 
   async atBase(commit?: string): Promise<InstructionReader> {
-    const base = await this.baseOf(commit);
+    const base = await this.resolveBase(commit);
     if (!base) return async () => "";
-    const { files } = await this.filesAt(base);
+    const { files } = await this.readFilesAt(base);
     return async ({ paths = [], ...request } = {}) =>
       withHeading(await this.read(files, { ...request, paths: [homeIn(this.forge), ...paths] }));
   }
@@ -52,14 +52,14 @@ export class ProjectInstructions implements Instructions {
   }
 
   async restoredIn(commit: string): Promise<string> {
-    const from = (await this.baseOf(commit)) ?? commit;
-    const changed = await this.changedBetween(from, commit);
+    const from = (await this.resolveBase(commit)) ?? commit;
+    const changed = await this.listChangedPaths(from, commit);
     const paths = changed.filter(isInstruction);
     return this.forge.repository.edit(commit, {}, { from, paths });
   }
 
   async without(prompt: string, names: readonly string[], commit: string): Promise<string> {
-    const { files } = await this.filesAt(commit);
+    const { files } = await this.readFilesAt(commit);
     for (const path of names) {
       const real = await files.resolve(path);
       if (real === undefined) continue;
@@ -71,13 +71,13 @@ export class ProjectInstructions implements Instructions {
 
   /** For the folders that the task names, and those that the work so far has changed. */
   async sectionFor({ epic, subtask, commit, base: given }: Prompt): Promise<Prompt["sections"][number]> {
-    const base = given ?? (await this.baseOf(commit));
+    const base = given ?? (await this.resolveBase(commit));
     if (!base) return { title: TITLE, text: "" };
     const tasks = subtask ? [subtask] : (epic?.subtasks ?? []);
     const words = [epic, ...tasks].map((task) => `${task?.title} ${task?.description}`).join(" ");
-    const changed = commit ? await this.changedBetween(base, commit) : [];
+    const changed = commit ? await this.listChangedPaths(base, commit) : [];
     const paths = [homeIn(this.forge), ...tasks.flatMap(({ files }) => files), ...pathsIn(words), ...changed];
-    const { files, paths: all } = await this.filesAt(base);
+    const { files, paths: all } = await this.readFilesAt(base);
     const text = await this.read(files, { paths });
 
     // An outside agent's tools don't pass through Forge, so it is told where to look.
@@ -97,7 +97,7 @@ export class ProjectInstructions implements Instructions {
    * A worker's commits aren't on the target until they land, so the last commit that both share is one that no worker
    * wrote. A machine that only builds has no such branch: its HEAD is the commit that the engine's config came from.
    */
-  private async baseOf(commit?: string): Promise<string | undefined> {
+  private async resolveBase(commit?: string): Promise<string | undefined> {
     const repository = this.repository();
     const target = this.options.target() || this.forge.config.project.target;
     const branch = target ? await repository?.read.resolveCommit(`refs/heads/${target}`) : undefined;
@@ -115,23 +115,23 @@ export class ProjectInstructions implements Instructions {
     }
   }
 
-  private async filesAt(commit: string): Promise<{ files: Files; paths: readonly string[] }> {
+  private async readFilesAt(commit: string): Promise<{ files: InstructionSource; paths: readonly string[] }> {
     if (this.lastRead?.commit === commit) return this.lastRead;
     const tree = await readTree(this.forge.repository, commit);
     this.lastRead = { commit, files: filesInTree(this.forge.repository, tree), paths: tree.paths };
     return this.lastRead;
   }
 
-  private async changedBetween(base: string, commit: string): Promise<string[]> {
+  private async listChangedPaths(base: string, commit: string): Promise<string[]> {
     if (base === commit) return [];
     return splitNul(await this.forge.repository.git(["diff-tree", "-r", "-z", "--name-only", base, commit]));
   }
 
-  private async read(files: Files, request: InstructionRequest, workingFolder = ""): Promise<string> {
-    const { paths = [], told = "", characters } = request;
-    const found = seenFrom(workingFolder, await discover(files, paths));
+  private async read(files: InstructionSource, request: InstructionRequest, workingFolder = ""): Promise<string> {
+    const { paths = [], alreadySent = "", characters } = request;
+    const found = relativeToFolder(workingFolder, await discover(files, paths));
     const limit = Math.min(characters ?? Infinity, this.options.characters);
-    const { text, cut } = render(found, told, limit);
+    const { text, cut } = render(found, alreadySent, limit);
     for (const file of found.unreadable)
       this.warn(file, `${file} is not UTF-8 text of at most 2 MB, so no role gets it.`);
     const remedy = limit < this.options.characters ? "use a larger model" : "raise context_budgets.instructions";
@@ -146,7 +146,7 @@ export class ProjectInstructions implements Instructions {
 }
 
 /** With the paths that an agent's tools take, where it works below the top. */
-function seenFrom(folder: string, { files, skills, unreadable }: Discovered): Discovered {
+function relativeToFolder(folder: string, { files, skills, unreadable }: Discovered): Discovered {
   const from = (path: string) => posix.relative(folder, path) || ".";
   return {
     files: files.map((file) => ({ ...file, path: from(file.path), scope: from(file.scope) })),

@@ -8,7 +8,7 @@ const INTRODUCTION =
   "They don't change the form of your answer.";
 const SKILLS = "Skills. Where one fits the task and you can read files, read its file first:";
 /** A file is sent with at least this much of its text, or only named. Its start tells that a model has had it. */
-const LEAST_CHARACTERS = 400;
+const MIN_CHARACTERS = 400;
 const SKILLS_SHARE = 0.25;
 
 export function renderFile({ path, scope, text }: Omit<InstructionFile, "isImport">, limit = Infinity): string {
@@ -20,28 +20,30 @@ export function renderFile({ path, scope, text }: Omit<InstructionFile, "isImpor
 
 const renderSkill = ({ name, description, path }: Skill) => `- ${name} (${path}): ${description}`;
 
-/** What `told` lacks, in about `characters`. `cut` names the files that didn't fit whole. */
-export function render(found: Discovered, told: string, characters: number): { text: string; cut: string[] } {
-  const files = found.files.filter((file) => !told.includes(renderFile(file).slice(0, LEAST_CHARACTERS)));
-  const skills = found.skills.filter(({ name, path }) => !told.includes(`- ${name} (${path}): `)).map(renderSkill);
+/** What `alreadySent` lacks, in about `characters`. `cut` names the files that didn't fit whole. */
+export function render(found: Discovered, alreadySent: string, characters: number): { text: string; cut: string[] } {
+  const files = found.files.filter((file) => !alreadySent.includes(renderFile(file).slice(0, MIN_CHARACTERS)));
+  const skills = found.skills
+    .filter(({ name, path }) => !alreadySent.includes(`- ${name} (${path}): `))
+    .map(renderSkill);
   if (characters === 0 || files.length + skills.length === 0) return { text: "", cut: [] };
 
-  const skillsRoom = Math.max(characters * SKILLS_SHARE, characters - total(files.map(({ text }) => text)));
-  const skillLimit = fairShare(skills, skillsRoom);
+  const skillsBudget = Math.max(characters * SKILLS_SHARE, characters - total(files.map(({ text }) => text)));
+  const skillLimit = fairShare(skills, skillsBudget);
   const skillLines = skills.map((line) => shorten(line, Math.max(skillLimit, line.indexOf("): ") + 40)));
 
   // An imported README must not crowd out the file that imports it.
-  let room = characters - Math.min(total(skillLines), skillsRoom);
+  let remaining = characters - Math.min(total(skillLines), skillsBudget);
   const blocks = new Map<InstructionFile, string>();
   const cut: string[] = [];
   for (const isImport of [false, true]) {
     const tier = files.filter((file) => file.isImport === isImport);
     const texts = tier.map(({ text }) => text);
-    const limit = Math.max(fairShare(texts, room), LEAST_CHARACTERS);
+    const limit = Math.max(fairShare(texts, remaining), MIN_CHARACTERS);
     for (const file of tier) {
-      if (room <= 0 || file.text.length > limit) cut.push(file.path);
-      if (room > 0) blocks.set(file, renderFile(file, limit));
-      room -= Math.min(file.text.length, limit);
+      if (remaining <= 0 || file.text.length > limit) cut.push(file.path);
+      if (remaining > 0) blocks.set(file, renderFile(file, limit));
+      remaining -= Math.min(file.text.length, limit);
     }
   }
 
@@ -58,9 +60,9 @@ export function render(found: Discovered, told: string, characters: number): { t
 const total = (texts: readonly string[]) => texts.reduce((sum, { length }) => sum + length, 0);
 
 /** The length to cut the longest texts to, so that all of them fit. */
-function fairShare(texts: readonly string[], room: number): number {
+function fairShare(texts: readonly string[], remaining: number): number {
   const lengths = texts.map(({ length }) => length).sort((a, b) => a - b);
-  let left = room;
+  let left = remaining;
   for (const [index, length] of lengths.entries()) {
     const share = Math.floor(left / (lengths.length - index));
     if (length > share) return share;

@@ -6,13 +6,13 @@ import { readHistory } from "../memory/history.js";
 import { describeChange } from "../memory/records.js";
 
 const ANSWER_TOKENS = 1500;
-const MOST_FILES = 20;
-const COMMITS_READ = 50;
+const MAX_FILES = 20;
+const MAX_COMMITS = 50;
 const MANY_DEPENDENTS = 10;
 const MANY_FIXES = 3;
 const FIX_WORDS = ["fix", "fixes", "fixed", "bug", "revert", "regression"];
 
-const listed = (label: string, names: readonly string[]) =>
+const labelledList = (label: string, names: readonly string[]) =>
   names.length > 0 ? [`  ${label}: ${someOf(names, 12)}`] : [];
 
 export function relatedCode(graph: CodeGraph, root: string, target: string): string {
@@ -20,9 +20,9 @@ export function relatedCode(graph: CodeGraph, root: string, target: string): str
   const neighbours = (file: string) => {
     const users = graph.importersOf(file).filter((other) => !graph.isTest(other));
     return [
-      ...listed("imports", graph.importsOf(file)),
-      ...listed("imported by", users),
-      ...listed("tests", graph.testsImporting([file])),
+      ...labelledList("imports", graph.importsOf(file)),
+      ...labelledList("imported by", users),
+      ...labelledList("tests", graph.testsImporting([file])),
     ];
   };
   if (graph.outlines.has(path)) {
@@ -41,25 +41,29 @@ export function relatedCode(graph: CodeGraph, root: string, target: string): str
   return `No source file or symbol is named ${target}. ${advice}`;
 }
 
-export async function riskOf(forge: Forge, graph: CodeGraph, root: string, files: readonly string[]): Promise<string> {
+export async function assessRisk(
+  forge: Forge,
+  graph: CodeGraph,
+  root: string,
+  files: readonly string[],
+): Promise<string> {
   const answers: string[] = [];
-  for (const file of files.slice(0, MOST_FILES)) {
+  for (const file of files.slice(0, MAX_FILES)) {
     const path = relative(root, resolve(root, file));
     answers.push(
-      graph.tree.has(path) ? await riskOfFile(forge, graph, path) : `${file}: no such file in the repository.`,
+      graph.tree.has(path) ? await assessFileRisk(forge, graph, path) : `${file}: no such file in the repository.`,
     );
   }
-  if (files.length > MOST_FILES)
-    answers.push(`Only the first ${MOST_FILES} files were checked. Ask again for the rest.`);
+  if (files.length > MAX_FILES) answers.push(`Only the first ${MAX_FILES} files were checked. Ask again for the rest.`);
   return answers.join("\n");
 }
 
-async function riskOfFile({ repository }: Forge, graph: CodeGraph, path: string): Promise<string> {
+async function assessFileRisk({ repository }: Forge, graph: CodeGraph, path: string): Promise<string> {
   const head = await repository.read.resolveCommit("HEAD");
-  const history = head ? await readHistory(repository, head, COMMITS_READ, [path]) : [];
+  const history = head ? await readHistory(repository, head, MAX_COMMITS, [path]) : [];
   const fixes = history.filter(({ title }) => wordsOf(title).some((word) => FIX_WORDS.includes(word)));
   const changing = indexBy(history, ({ files }) => files);
-  const companions = [...new Set(history.flatMap(({ files }) => files))].filter(
+  const changedTogether = [...new Set(history.flatMap(({ files }) => files))].filter(
     (other) => other !== path && graph.tree.has(other) && changing(other).length >= Math.max(2, history.length / 2),
   );
   const dependents = graph.dependentsOf([path]).filter((other) => !graph.isTest(other));
@@ -77,9 +81,9 @@ async function riskOfFile({ repository }: Forge, graph: CodeGraph, path: string)
   ].filter(Boolean);
   return [
     `${path}: ${["low", "medium"][reasons.length] ?? "high"} risk${reasons.length > 0 ? ` (${reasons.join("; ")})` : ""}`,
-    ...listed("depended on by", dependents),
-    ...listed("tests", graph.testsImporting([path])),
-    ...listed("usually changes with", companions),
+    ...labelledList("depended on by", dependents),
+    ...labelledList("tests", graph.testsImporting([path])),
+    ...labelledList("usually changes with", changedTogether),
   ].join("\n");
 }
 

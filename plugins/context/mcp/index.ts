@@ -1,6 +1,6 @@
 import { type Forge, type Plugin, setting, snapshotCheckout, type TapContext } from "forge-agent";
 import { z } from "zod";
-import { type Bound, contextTools } from "./tools.js";
+import { contextTools, type ToolContext } from "./tools.js";
 
 const MCP_TOOLS = setting(
   "features.mcp_tools",
@@ -10,7 +10,7 @@ const MCP_TOOLS = setting(
     .describe("Give workers search_codebase, find_related_code, check_risk and recall_similar_tasks."),
 );
 
-const inCheckout = (forge: Forge, context: TapContext): Bound => ({
+const inCheckout = (forge: Forge, context: TapContext): ToolContext => ({
   ...context,
   root: forge.repository.root,
   snapshot: () => snapshotCheckout(forge.repository),

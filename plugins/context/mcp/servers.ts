@@ -13,7 +13,7 @@ import type { ContextTool } from "./tools.js";
 const NAME = "forge";
 const { version } = createRequire(import.meta.url)("forge-agent/package.json");
 
-function serverWith(tools: readonly ContextTool[]): McpServer {
+function createMcpServer(tools: readonly ContextTool[]): McpServer {
   const server = new McpServer({ name: NAME, version });
   for (const { name, description, input, readOnly, run } of tools)
     server.registerTool(
@@ -34,7 +34,7 @@ export async function serveOverHttp(tools: readonly ContextTool[], closed: Abort
     if (!isSameSecret(request.headers.authorization ?? "", expected)) return void response.writeHead(401).end();
     // The server never speaks first, so it keeps no session and no stream.
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
-    const server = serverWith(tools);
+    const server = createMcpServer(tools);
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
     response.on("close", () => void server.close());
     await server
@@ -58,7 +58,7 @@ export async function serveOverStdio(tools: readonly ContextTool[], signal: Abor
       calls.add(call);
       return call.finally(() => calls.delete(call));
     };
-  const server = serverWith(tools.map((tool) => ({ ...tool, run: tracked(tool.run) })));
+  const server = createMcpServer(tools.map((tool) => ({ ...tool, run: tracked(tool.run) })));
   await server.connect(new StdioServerTransport());
   await once(process.stdin, "end", { signal }).catch(() => {});
   do await Promise.allSettled([...calls, setImmediate()]).then(() => setImmediate());

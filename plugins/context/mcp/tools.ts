@@ -10,26 +10,31 @@ export interface ContextTool<Input extends z.ZodObject = z.ZodObject> {
 }
 
 /** The folder that the tools answer about, with its files as they stand at each call. */
-export interface Bound extends TapContext {
+export interface ToolContext extends TapContext {
   root: string;
   snapshot(): Promise<string>;
 }
 
 export const tool = <Input extends z.ZodObject>(definition: ContextTool<Input>) => definition as unknown as ContextTool;
 
-const HITS = 6;
+const MAX_HITS = 6;
 
 /** Their descriptions are short, because every request to a model carries them. */
-export function contextTools(forge: Forge, bound: Bound): ContextTool[] {
+export function contextTools(forge: Forge, context: ToolContext): ContextTool[] {
   const answers = () => import("./answers.js");
-  const graph = async () => (await forge.use("graph")).at(await bound.snapshot());
+  const graph = async () => (await forge.use("graph")).at(await context.snapshot());
   const search = tool({
     name: "search_codebase",
     description: "Find code by what it does or is called.",
     input: z.object({ query: z.string() }),
     readOnly: true,
     async run({ query }) {
-      const { hits, caveat } = await (await forge.use("search")).find(await bound.snapshot(), query, HITS, bound);
+      const { hits, caveat } = await (await forge.use("search")).find(
+        await context.snapshot(),
+        query,
+        MAX_HITS,
+        context,
+      );
       const found = hits.map(({ path, line, text }) => `${path}:${line}\n${text}`).join("\n\n");
       return [found || "Nothing matches. Try other words.", caveat].filter(Boolean).join("\n\n");
     },
@@ -39,14 +44,14 @@ export function contextTools(forge: Forge, bound: Bound): ContextTool[] {
     description: "Exports, imports, users and tests of a file or symbol.",
     input: z.object({ target: z.string() }),
     readOnly: true,
-    run: async ({ target }) => (await answers()).relatedCode(await graph(), bound.root, target),
+    run: async ({ target }) => (await answers()).relatedCode(await graph(), context.root, target),
   });
   const risk = tool({
     name: "check_risk",
     description: "What changing these files may break.",
     input: z.object({ files: z.array(z.string()).min(1) }),
     readOnly: true,
-    run: async ({ files }) => (await answers()).riskOf(forge, await graph(), bound.root, files),
+    run: async ({ files }) => (await answers()).assessRisk(forge, await graph(), context.root, files),
   });
   const recall = tool({
     name: "recall_similar_tasks",

@@ -1,14 +1,14 @@
 import { type Repository, splitNul } from "forge-agent";
 import type { PastChange } from "forge-agent/api";
 
-const FILES_KEPT = 40;
-const SUMMARY_KEPT = 300;
+const MAX_FILES = 40;
+const MAX_SUMMARY_LENGTH = 300;
 
 /** The newest commits up to `tip`, merges aside. With `touching`, those that changed one of these paths, with all their files. */
 export async function readHistory(
   repository: Repository,
   tip: string,
-  most: number,
+  maxCount: number,
   touching: readonly string[] = [],
 ): Promise<PastChange[]> {
   const options = [
@@ -20,17 +20,17 @@ export async function readHistory(
     "--no-textconv",
     "--numstat",
   ];
-  const limits = [`--max-count=${most}`, ...(touching.length > 0 ? ["--full-diff"] : []), tip, "--", ...touching];
+  const limits = [`--max-count=${maxCount}`, ...(touching.length > 0 ? ["--full-diff"] : []), tip, "--", ...touching];
   const log = await repository.git(["--literal-pathspecs", "log", ...options, "--format=commit %H%n%s%n%b", ...limits]);
   const changes: PastChange[] = [];
   for (const field of splitNul(log)) {
     const change = changes.at(-1);
     if (field.startsWith("commit ")) {
       const [commit = "", title = "", ...body] = field.slice("commit ".length).split("\n");
-      changes.push({ commit, title, summary: body.join(" ").trim().slice(0, SUMMARY_KEPT), files: [], lines: 0 });
+      changes.push({ commit, title, summary: body.join(" ").trim().slice(0, MAX_SUMMARY_LENGTH), files: [], lines: 0 });
     } else if (change) {
       const [added, deleted, ...path] = field.split("\t");
-      if (path.length > 0 && change.files.length < FILES_KEPT) change.files.push(path.join("\t"));
+      if (path.length > 0 && change.files.length < MAX_FILES) change.files.push(path.join("\t"));
       change.lines += (Number(added) || 0) + (Number(deleted) || 0);
     }
   }

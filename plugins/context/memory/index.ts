@@ -2,8 +2,8 @@ import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
 import { contextBudget, counted, type Memory, withinTokens } from "forge-agent/api";
 import { z } from "zod";
 import { readHistory } from "./history.js";
-import { lessonsOf } from "./lessons.js";
-import { recallFrom } from "./recall.js";
+import { deriveLessons } from "./lessons.js";
+import { createMemoryIndex } from "./memory-index.js";
 import { CHANGES, describeSize, LESSONS, LessonSchema, PastChangeSchema } from "./records.js";
 
 const count = (fallback: number, meaning: string) => z.number().int().nonnegative().default(fallback).describe(meaning);
@@ -32,10 +32,10 @@ export default {
       "decomposer_lesson_injected",
       z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),
     );
-    const [changes, lessons] = [recallFrom(forge, CHANGES), recallFrom(forge, LESSONS)];
+    const [changes, lessons] = [createMemoryIndex(forge, CHANGES), createMemoryIndex(forge, LESSONS)];
     const memory: Memory = {
-      similar: (task) => changes.like(task).slice(0, forge.setting(MAX_SIMILAR)),
-      lessons: (task) => [...lessons.like(task), ...lessons.general()].slice(0, forge.setting(MAX_LESSONS)),
+      similar: (task) => changes.similarTo(task).slice(0, forge.setting(MAX_SIMILAR)),
+      lessons: (task) => [...lessons.similarTo(task), ...lessons.general()].slice(0, forge.setting(MAX_LESSONS)),
       addLesson: (lesson) => forge.emit({ ...lesson, type: "lesson_learned" }),
     };
     forge.provide("memory", () => memory);
@@ -43,7 +43,7 @@ export default {
     forge.hooks.learn.tapPromise("memory", async (ended, { emit }) => {
       if (!forge.setting(RECORDS)) return;
       const { epic, outcome, tried } = ended;
-      for (const lesson of lessonsOf(ended)) memory.addLesson({ ...lesson, epic: epic.id });
+      for (const lesson of deriveLessons(ended)) memory.addLesson({ ...lesson, epic: epic.id });
       if (outcome.kind !== "done" || !outcome.commit) return;
       const landed = await readHistory(forge.repository, outcome.commit, 1);
       emit({

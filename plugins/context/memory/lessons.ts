@@ -1,8 +1,8 @@
 import type { AttemptRecord, EpicEnd, Finding } from "forge-agent";
 import type { Lesson } from "forge-agent/api";
 
-const QUOTED = 200;
-const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, QUOTED);
+const MAX_QUOTE_LENGTH = 200;
+const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, MAX_QUOTE_LENGTH);
 
 /** The refusals that a better plan can avoid, by code. A worker's own slips teach a planner nothing. */
 const ADVICE: Record<string, (finding: Finding, tried: AttemptRecord) => string> = {
@@ -16,14 +16,14 @@ const ADVICE: Record<string, (finding: Finding, tried: AttemptRecord) => string>
   worker_timeout: () => "ran out of time. Cut such work into smaller subtasks, and name their files.",
 };
 
-export function lessonsOf({ epic, subtasks, tried }: EpicEnd): Lesson[] {
+export function deriveLessons({ epic, subtasks, tried }: EpicEnd): Lesson[] {
   const lessons = new Map<string, Lesson>();
-  for (const one of tried) {
-    const subtask = subtasks.find(({ id }) => id === one.subtask);
-    for (const finding of one.result.findings) {
-      const advice = finding.severity !== "note" && ADVICE[finding.code]?.(finding, one);
+  for (const record of tried) {
+    const subtask = subtasks.find(({ id }) => id === record.subtask);
+    for (const finding of record.result.findings) {
+      const advice = finding.severity !== "note" && ADVICE[finding.code]?.(finding, record);
       if (advice)
-        lessons.set(`${one.subtask} ${finding.code}`, {
+        lessons.set(`${record.subtask} ${finding.code}`, {
           text: `"${subtask?.title || epic.title}" (${epic.id}) ${advice}`,
           about: `${epic.title} ${subtask?.title ?? ""}`,
           files: [...(subtask?.files ?? []), ...(finding.file ? [finding.file] : [])],

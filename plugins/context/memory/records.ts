@@ -1,7 +1,7 @@
 import { digest } from "forge-agent";
 import { type Lesson, type PastChange, someOf } from "forge-agent/api";
 import { z } from "zod";
-import type { Shelf } from "./recall.js";
+import type { Collection } from "./memory-index.js";
 
 export const PastChangeSchema = z.object({
   commit: z.string(),
@@ -19,14 +19,14 @@ export const LessonSchema = z.object({
   source: z.string(),
 });
 
-export const CHANGES: Shelf<PastChange> = {
+export const CHANGES: Collection<PastChange> = {
   name: "past-changes",
   itemsIn: ({ type, changes }) => (type === "changes_remembered" ? (changes as PastChange[]) : []),
   keyOf: ({ commit }) => commit,
   textsOf: ({ title, summary, files }) => [title, title, summary, ...files],
 };
 
-export const LESSONS: Shelf<Lesson> = {
+export const LESSONS: Collection<Lesson> = {
   name: "lessons",
   itemsIn: (event) => (event.type === "lesson_learned" ? [LessonSchema.parse(event)] : []),
   keyOf: ({ text }) => digest(text),

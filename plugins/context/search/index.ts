@@ -20,21 +20,21 @@ export default {
     });
     let ended = 0;
     forge.hooks.learn.tapPromise("code-search", async () => {
-      if (++ended % EPICS_BETWEEN_PURGES === 0) purge(forge, await liveBlobs(forge));
+      if (++ended % EPICS_BETWEEN_PURGES === 0) purge(forge, await listReachableBlobs(forge));
     });
     forge.addCommand({
       name: "purge-index",
       description: "Drop from the code index what no local branch holds any more",
       options: [{ flags: "--all", description: "drop all of it; it is built again when needed" }],
       async run({ options, print }) {
-        const counts = purge(forge, options.all ? [] : await liveBlobs(forge));
+        const counts = purge(forge, options.all ? [] : await listReachableBlobs(forge));
         print(counts, `Dropped ${counts.dropped} entries of the index, and kept ${counts.kept}.`);
       },
     });
   },
 } satisfies Plugin;
 
-async function liveBlobs({ repository }: Forge): Promise<string[]> {
+async function listReachableBlobs({ repository }: Forge): Promise<string[]> {
   const branches = await repository.git(["for-each-ref", "--format=%(objectname)", "refs/heads"]);
   const blobs = new Set<string>();
   for (const tip of new Set([await repository.read.resolveCommit("HEAD"), ...branches.split("\n")]))

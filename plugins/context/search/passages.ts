@@ -7,12 +7,12 @@ export interface Passage {
   terms: string[];
 }
 
-const [FEWEST_LINES, MOST_LINES] = [4, 40];
+const [MIN_LINES, MAX_LINES] = [4, 40];
 /** A longer line is data or generated code. */
-const LONGEST_LINE = 400;
+const MAX_LINE_LENGTH = 400;
 
 export const linesOf = (text: string): string[] =>
-  text.split("\n").map((line) => line.slice(0, LONGEST_LINE).trimEnd());
+  text.split("\n").map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
 
 /** Runs in a thread of the pool. `starts` are the lines on which a file's symbols begin. */
 export const readPassages = (files: { text: string; starts: number[] }[]): Passage[][] =>
@@ -30,7 +30,7 @@ export function passagesOf(lines: readonly string[], starts: readonly number[]):
   const passages: Passage[] = [];
   for (let line = 1, next = 2; line <= lines.length; next++) {
     const length = next - line;
-    if (next <= lines.length && length < MOST_LINES && !(cuts.has(next) && length >= FEWEST_LINES)) continue;
+    if (next <= lines.length && length < MAX_LINES && !(cuts.has(next) && length >= MIN_LINES)) continue;
     const terms = termsOf(lines.slice(line - 1, next - 1).join("\n"));
     if (terms.length > 0) passages.push({ line, endLine: next - 1, terms });
     line = next;

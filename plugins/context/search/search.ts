@@ -4,15 +4,15 @@ import { type CodeGraph, rankByTerms, type SearchResult, termsOf } from "forge-a
 import { linesOf, type Passage } from "./passages.js";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 
-type Placed = Passage & { path: string; labels: string[] };
+type LocatedPassage = Passage & { path: string; labels: string[] };
 
-const LARGEST_FILE = 300_000;
+const MAX_FILE_BYTES = 300_000;
 const FILES_PER_TASK = 200;
 /** One search embeds at most this many new passages, the best by words first. Later searches go on from there. */
 const EMBEDDED_PER_SEARCH = 512;
 const EMBEDDED_CHARACTERS = 1200;
 /** The constant of reciprocal rank fusion. */
-const FUSION = 10;
+const RANK_FUSION_K = 10;
 const LINES_SHOWN = 10;
 
 export async function search(
@@ -22,26 +22,30 @@ export async function search(
   limit: number,
   context: TapContext,
 ): Promise<SearchResult> {
-  const passages = await passagesIn(forge, graph, context.signal);
-  const byWords = rankByTerms(query, passages, ({ terms, labels }) => terms.concat(labels))
+  const passages = await loadPassages(forge, graph, context.signal);
+  const byKeyword = rankByTerms(query, passages, ({ terms, labels }) => terms.concat(labels))
     .map(({ item, score }) => ({ item, score: score * (graph.roleOf(item.path) === "code" ? 1 : 0.7) }))
     .sort((a, b) => b.score - a.score)
     .map(({ item }) => item);
-  const meaning = await byMeaning(forge, graph.tree, query, [...new Set([...byWords, ...passages])], context).catch(
-    (error: unknown) => {
-      context.signal.throwIfAborted();
-      return { ranked: [], caveat: `Searched by words only, as the embedding model failed: ${messageOf(error)}` };
-    },
-  );
-  const scores = new Map<Placed, number>();
-  for (const ranking of [byWords, meaning.ranked])
-    for (const [place, passage] of ranking.entries())
-      scores.set(passage, (scores.get(passage) ?? 0) + 1 / (FUSION + place));
+  const meaning = await rankByEmbedding(
+    forge,
+    graph.tree,
+    query,
+    [...new Set([...byKeyword, ...passages])],
+    context,
+  ).catch((error: unknown) => {
+    context.signal.throwIfAborted();
+    return { ranked: [], caveat: `Searched by words only, as the embedding model failed: ${messageOf(error)}` };
+  });
+  const scores = new Map<LocatedPassage, number>();
+  for (const ranking of [byKeyword, meaning.ranked])
+    for (const [rank, passage] of ranking.entries())
+      scores.set(passage, (scores.get(passage) ?? 0) + 1 / (RANK_FUSION_K + rank));
   const best = [...scores]
     .sort((a, b) => b[1] - a[1])
     .slice(0, limit)
     .map(([passage]) => passage);
-  const texts = await textsOf(graph.tree, best);
+  const texts = await readPassageTexts(graph.tree, best);
   return {
     hits: best.map(({ path, line }, index) => excerpt(path, line, texts[index] ?? [], query)),
     caveat: meaning.caveat,
@@ -63,19 +67,19 @@ function excerpt(path: string, first: number, lines: string[], query: string): S
   };
 }
 
-async function textsOf(tree: Tree, passages: readonly Placed[]): Promise<string[][]> {
+async function readPassageTexts(tree: Tree, passages: readonly LocatedPassage[]): Promise<string[][]> {
   const paths = [...new Set(passages.map(({ path }) => path))];
   const lines = new Map((await tree.readAll(paths)).map((text, index) => [paths[index], linesOf(text ?? "")]));
   return passages.map(({ path, line, endLine }) => lines.get(path)?.slice(line - 1, endLine) ?? []);
 }
 
-async function passagesIn(forge: Forge, graph: CodeGraph, signal: AbortSignal): Promise<Placed[]> {
+async function loadPassages(forge: Forge, graph: CodeGraph, signal: AbortSignal): Promise<LocatedPassage[]> {
   const { tree } = graph;
   const table = forge.cache.table<Passage[]>(PASSAGES_TABLE);
   const keyOf = (path: string) => `${tree.blobId(path)}${posix.extname(path)}`;
   const paths = tree.paths.filter(
     (path) =>
-      (tree.size(path) ?? 0) <= LARGEST_FILE &&
+      (tree.size(path) ?? 0) <= MAX_FILE_BYTES &&
       graph.roleOf(path) !== "lock" &&
       !posix.basename(path).startsWith(".env") &&
       !path.split("/").some((folder) => folder === "node_modules" || folder === "vendor"),
@@ -107,25 +111,25 @@ async function passagesIn(forge: Forge, graph: CodeGraph, signal: AbortSignal): 
   });
 }
 
-async function byMeaning(
+async function rankByEmbedding(
   forge: Forge,
   tree: Tree,
   query: string,
-  passages: Placed[],
+  passages: LocatedPassage[],
   context: TapContext,
-): Promise<{ ranked: Placed[]; caveat?: string }> {
+): Promise<{ ranked: LocatedPassage[]; caveat?: string }> {
   const models = forge.setting(SEMANTIC) && forge.has("models") ? await forge.use("models") : undefined;
   const model = models?.model("embedding");
   if (!models || !model) return { ranked: [] };
   const table = forge.cache.table<number[]>(VECTORS_TABLE);
   const modelKey = digest(model.id);
-  const keyOf = ({ path, line }: Placed) => `${tree.blobId(path)}:${line}:${modelKey}`;
+  const keyOf = ({ path, line }: LocatedPassage) => `${tree.blobId(path)}:${line}:${modelKey}`;
   const missing = passages.filter((passage) => !table.doesExist(keyOf(passage)));
   const batch = missing.splice(0, EMBEDDED_PER_SEARCH);
-  const texts = (await textsOf(tree, batch)).map((lines) => lines.join("\n").slice(0, EMBEDDED_CHARACTERS));
+  const texts = (await readPassageTexts(tree, batch)).map((lines) => lines.join("\n").slice(0, EMBEDDED_CHARACTERS));
   const [wanted = [], ...vectors] = await models.embed([query, ...texts], context);
   table.transactionSync(() => {
-    for (const [index, passage] of batch.entries()) table.putSync(keyOf(passage), unit(vectors[index] ?? []));
+    for (const [index, passage] of batch.entries()) table.putSync(keyOf(passage), normalize(vectors[index] ?? []));
   });
   const ranked = passages
     .flatMap((passage) => {
@@ -140,7 +144,7 @@ async function byMeaning(
   return { ranked, caveat: missing.length > 0 ? caveat : undefined };
 }
 
-function unit(vector: readonly number[]): number[] {
+function normalize(vector: readonly number[]): number[] {
   const length = Math.hypot(...vector) || 1;
   return vector.map((value) => value / length);
 }

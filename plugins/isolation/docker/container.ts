@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { capture, messageOf, type ProcessResult, type RunOptions, Unavailable, withDeadline } from "forge-agent";
 
-export interface Idle {
+export interface IdleContainer {
   container: Docker.Container;
   /** Its first process's input, and both of its outputs in Docker's framing. */
   streams: Duplex;
@@ -15,17 +15,20 @@ export interface Idle {
 const OWNER = "forge.sandbox.owner";
 
 /** A server in the background would die of writing once its command's output is closed. These pipes go on reading. */
-const DRAINED = `d=$(mktemp -d /dev/shm/XXXXXX); mkfifo $d/1 $d/2
+const DRAIN_OUTPUT_SCRIPT = `d=$(mktemp -d /dev/shm/XXXXXX); mkfifo $d/1 $d/2
 ( (cat; cat >/dev/null) <$d/1 & (cat >&2; cat >/dev/null) <$d/2 & )
 exec "$@" >$d/1 2>$d/2`;
 
 /** Starts a container whose first process, by default, only reads its input. That closes when Forge ends in any way, and the container then goes. */
-export async function startIdle(docker: Docker, options: Docker.ContainerCreateOptions): Promise<Idle> {
+export async function startIdleContainer(
+  docker: Docker,
+  options: Docker.ContainerCreateOptions,
+): Promise<IdleContainer> {
   let container: Docker.Container | undefined;
-  let lifeline: Duplex | undefined;
+  let stdio: Duplex | undefined;
   const remove = async () => {
     await container?.remove({ force: true, v: true }).catch(() => {});
-    lifeline?.destroy();
+    stdio?.destroy();
   };
   try {
     container = await docker.createContainer({
@@ -37,16 +40,16 @@ export async function startIdle(docker: Docker, options: Docker.ContainerCreateO
       Labels: { [OWNER]: `${process.pid}@${hostname()}` },
       HostConfig: { ...options.HostConfig, AutoRemove: true },
     });
-    lifeline = (await container.attach({
+    stdio = (await container.attach({
       stream: true,
       stdin: true,
       stdout: true,
       stderr: true,
       hijack: true,
     })) as Duplex;
-    lifeline.on("error", () => {});
+    stdio.on("error", () => {});
     await container.start();
-    return { container, streams: lifeline, remove };
+    return { container, streams: stdio, remove };
   } catch (error) {
     await remove();
     throw new Unavailable(`A container did not start: ${messageOf(error)}`);
@@ -74,8 +77,8 @@ function isAlive(pid: number): boolean {
 }
 
 /** Runs a command in the container as `runProcess` would, and removes the container once nothing is to linger. */
-export async function runIn(
-  { container, remove }: Idle,
+export async function runInContainer(
+  { container, remove }: IdleContainer,
   argv: string[],
   Env: string[],
   options: RunOptions,
@@ -86,7 +89,7 @@ export async function runIn(
     return await withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
       const aborted = once(deadline, "abort");
       const exec = await container.exec({
-        Cmd: ["/bin/sh", "-c", lingerUntil ? DRAINED : 'exec "$@"', "forge", ...argv],
+        Cmd: ["/bin/sh", "-c", lingerUntil ? DRAIN_OUTPUT_SCRIPT : 'exec "$@"', "forge", ...argv],
         Env,
         WorkingDir: options.cwd,
         AttachStdin: true,
@@ -94,9 +97,9 @@ export async function runIn(
         AttachStderr: true,
       });
       const socket = await exec.start({ hijack: true, stdin: true });
-      const kept = capture(options);
+      const captured = capture(options);
       const sink = (stream: "stdout" | "stderr") =>
-        new PassThrough().setEncoding("utf8").on("data", (text: string) => kept.add(text, stream));
+        new PassThrough().setEncoding("utf8").on("data", (text: string) => captured.add(text, stream));
       container.modem.demuxStream(socket, sink("stdout"), sink("stderr"));
       const drained = new Promise((resolve) => socket.on("end", resolve).on("error", resolve).on("close", resolve));
       if (typeof input === "object") input.pipe(socket);
@@ -114,7 +117,7 @@ export async function runIn(
       options.signal?.throwIfAborted();
       const timedOut = exitCode === null;
       lingers = lingerUntil?.aborted === false && !timedOut;
-      return { exitCode, timedOut, ...kept.texts() };
+      return { exitCode, timedOut, ...captured.texts() };
     });
   } catch (error) {
     options.signal?.throwIfAborted();

@@ -1,14 +1,14 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type CommandCall, type Forge, StepFailed, UsageError } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
-import { isFolder, realOf } from "../paths.js";
+import { isFolder, tryRealPath } from "../paths.js";
 import { workerImage } from "./settings.js";
 
 const SHIPPED = join(FORGE_FOLDER, "plugins/isolation/docker/Dockerfile");
 
 export async function buildImage(forge: Forge, call: CommandCall): Promise<number> {
   const given = resolve(call.cwd, `${call.options.file ?? SHIPPED}`);
-  const file = realOf(given);
+  const file = tryRealPath(given);
   if (!file || isFolder(file)) throw new UsageError(`${given} is not a file. Give --file a Dockerfile.`);
   const [image, dockerfile] = [workerImage(forge.config), basename(file)];
   const { build } = await forge.use("docker");

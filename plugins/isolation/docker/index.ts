@@ -1,5 +1,5 @@
 import { type Plugin, UsageError } from "forge-agent";
-import { notifier } from "../notices.js";
+import { createNotifier } from "../notices.js";
 import { DOCKER } from "./settings.js";
 
 export default {
@@ -8,7 +8,7 @@ export default {
   description: "Runs each command in a hardened container of `worker_image`.",
   settings: [DOCKER],
   apply(forge) {
-    const notify = notifier(forge);
+    const notify = createNotifier(forge);
     forge.provide("docker", async () => (await import("./engine.js")).connect(forge));
     forge.provide("isolation.docker", async () => (await import("./open.js")).openContainers(forge, notify));
     forge.onStart(() => {

@@ -3,9 +3,9 @@ import { delimiter, isAbsolute } from "node:path";
 import type Docker from "dockerode";
 import type { Environment } from "forge-agent";
 import type { Confinement } from "../backend.js";
-import { FORGE_FILES, isFolder, isWithin, outermost, realOf } from "../paths.js";
+import { FORGE_FILES, isFolder, isWithin, outermost, tryRealPath } from "../paths.js";
 
-export interface Given {
+export interface ImageInfo {
   imagePath: string;
   /** False where the container's user is not the one that Forge runs as. */
   isOwner: boolean;
@@ -29,28 +29,28 @@ export const bind = (Source: string, Target: string, ReadOnly: boolean) => ({
 });
 
 /** Every path is the same inside as outside, so that reports and messages need no translation. */
-export function layoutOf(sandbox: Paths, env: Environment, given: Given): Layout {
+export function prepareLayout(sandbox: Paths, env: Environment, image: ImageInfo): Layout {
   const writable = outermost(sandbox.writable).map((path) => {
-    if (!realOf(path)) mkdirSync(path, { recursive: true });
+    if (!tryRealPath(path)) mkdirSync(path, { recursive: true });
     return bind(path, path, false);
   });
   const certificates = Object.entries(env).filter(([name, path]) => /CERT|CA_BUNDLE/.test(name) && !isFolder(path));
   const readable = [...new Set([...sandbox.readable, ...FORGE_FILES, ...certificates.map(([, path]) => path)])]
-    .filter((path) => isAbsolute(path) && realOf(path) && !sandbox.writable.includes(path))
+    .filter((path) => isAbsolute(path) && tryRealPath(path) && !sandbox.writable.includes(path))
     // A folder that the container's user can't enter would bar the way to those mounted within it.
-    .filter((path) => given.isOwner || statSync(path).mode & 0o004)
+    .filter((path) => image.isOwner || statSync(path).mode & 0o004)
     .map((path) => bind(path, path, true));
   const mounts = [...writable, ...readable];
   const isMounted = (path: string) => mounts.some(({ Target }) => isWithin(Target, path));
-  const hidden = outermost(sandbox.hidden).filter((path) => isMounted(path) && realOf(path));
+  const hidden = outermost(sandbox.hidden).filter((path) => isMounted(path) && tryRealPath(path));
   const replaced = Object.entries(sandbox.replaced)
     .filter(([path]) => isMounted(path) || RESOLVER_FILES.includes(path))
     .map(([path, file]) => bind(file, path, true));
   const home = env.HOME ?? "/tmp";
 
-  const leadsNowhere = (value: string) => isAbsolute(value) && realOf(value) && !isMounted(value);
-  const path = [...(env.PATH?.split(delimiter).filter(isMounted) ?? []), given.imagePath].join(":");
-  const kept = Object.entries(env).filter(([, value]) => !leadsNowhere(value));
+  const isUnmountedPath = (value: string) => isAbsolute(value) && tryRealPath(value) && !isMounted(value);
+  const path = [...(env.PATH?.split(delimiter).filter(isMounted) ?? []), image.imagePath].join(":");
+  const kept = Object.entries(env).filter(([, value]) => !isUnmountedPath(value));
   return {
     Mounts: [
       ...mounts,

@@ -7,13 +7,13 @@ import type { Backend } from "../backend.js";
 import { isWithin } from "../paths.js";
 import { type Notify, Sandboxed } from "../sandboxed.js";
 import { SharedNamespaces } from "../shared-namespace.js";
-import { removeOrphans, runIn, startIdle } from "./container.js";
-import { layoutOf } from "./layout.js";
+import { removeOrphans, runInContainer, startIdleContainer } from "./container.js";
+import { prepareLayout } from "./layout.js";
 import { NOBODY, Ownership } from "./ownership.js";
 import { startRelay } from "./relay.js";
 import { DOCKER, workerImage } from "./settings.js";
 
-const USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+const DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
 /** One container for each command, since each has a sandbox of its own. */
 export async function openContainers(forge: Forge, notify: Notify): Promise<Isolation> {
@@ -30,19 +30,23 @@ export async function openContainers(forge: Forge, notify: Notify): Promise<Isol
   await removeOrphans(docker);
 
   const ownership = process.getuid?.() === 0 ? new Ownership() : undefined;
-  forge.onClose(() => ownership?.takeBack());
+  forge.onClose(() => ownership?.restore());
   const User = ownership ? `${NOBODY}:${NOBODY}` : `${process.getuid?.()}:${process.getgid?.()}`;
   const start = (more: Docker.HostConfig) =>
-    startIdle(docker, { Image: image.Id, User, HostConfig: { ...hardened, ...more } });
-  const given = {
-    imagePath: image.Config.Env?.find((pair) => pair.startsWith("PATH="))?.slice("PATH=".length) ?? USUAL_PATH,
+    startIdleContainer(docker, { Image: image.Id, User, HostConfig: { ...hardened, ...more } });
+  const imageInfo = {
+    imagePath: image.Config.Env?.find((pair) => pair.startsWith("PATH="))?.slice("PATH=".length) ?? DEFAULT_PATH,
     isOwner: !ownership,
   };
   // The image may need what the user mounts, even to start a shell.
-  const always = forge.config.project.sandbox.read.filter((path) => path.startsWith("/"));
+  const alwaysReadable = forge.config.project.sandbox.read.filter((path) => path.startsWith("/"));
   const namespaces = new SharedNamespaces<string>();
-  const holdProcessTable = async (closed: AbortSignal) => {
-    const { Mounts } = layoutOf({ writable: [], readable: always, hidden: [], replaced: {} }, {}, given);
+  const holdPidNamespace = async (closed: AbortSignal) => {
+    const { Mounts } = prepareLayout(
+      { writable: [], readable: alwaysReadable, hidden: [], replaced: {} },
+      {},
+      imageInfo,
+    );
     const { container, remove } = await start({ Mounts, NetworkMode: "none" });
     if (closed.aborted) await remove();
     closed.addEventListener("abort", remove);
@@ -52,24 +56,24 @@ export async function openContainers(forge: Forge, notify: Notify): Promise<Isol
   const run: Backend["run"] = async (command, options, confinement) => {
     options.signal?.throwIfAborted();
     const env = options.env ?? {};
-    const { Env, Mounts, Tmpfs } = layoutOf(confinement, env, given);
+    const { Env, Mounts, Tmpfs } = prepareLayout(confinement, env, imageInfo);
     const isForges = (path: string) => path === env.TMPDIR || isWithin(forge.cache.folder, path);
-    await ownership?.lend(
+    await ownership?.giveToContainerUser(
       Mounts.filter(({ ReadOnly, Source }) => !ReadOnly && isForges(Source)).map(({ Source }) => Source),
     );
-    const holder = await namespaces.of(options, holdProcessTable);
+    const holder = await namespaces.join(options, holdPidNamespace);
     const idle = await start({
       Mounts,
       Tmpfs,
       NetworkMode: confinement.online ? forge.setting(DOCKER).network : `container:${await confinement.relay()}`,
       ...(holder && { PidMode: holder, Init: false }),
     });
-    return runIn(idle, argvOf(command), Env, options);
+    return runInContainer(idle, argvOf(command), Env, options);
   };
   const relayOptions = { Image: image.Id, User, HostConfig: hardened };
-  const backend = { name: "docker", toolsAtHome: [], startRelay: () => startRelay(docker, relayOptions), run };
+  const backend = { name: "docker", homeToolPaths: [], startRelay: () => startRelay(docker, relayOptions), run };
   const isolation = await Sandboxed.open(forge, backend, notify);
-  await checkMounts(isolation.run, forge.cache.folder, always, name);
+  await checkMounts(isolation.run, forge.cache.folder, alwaysReadable, name);
   return isolation;
 }
 
@@ -78,13 +82,13 @@ async function checkMounts(run: Isolation["run"], cache: string, readable: strin
   const folder = await makeScratch(cache);
   try {
     const sandbox = { writable: [folder], readable, hidden: [], network: false };
-    const said = await run(": > written", { cwd: folder, seconds: 120 }, sandbox).then(
+    const output = await run(": > written", { cwd: folder, seconds: 120 }, sandbox).then(
       ({ output }) => output,
       messageOf,
     );
     if (existsSync(join(folder, "written"))) return;
     throw new UsageError(
-      `A container of ${image} could not write to ${cache} (${clip(said.trim(), 400)}). Forge needs an image with /bin/sh, and an engine on this machine that shares that folder and keeps user ids. Or set \`isolation: os\`.`,
+      `A container of ${image} could not write to ${cache} (${clip(output.trim(), 400)}). Forge needs an image with /bin/sh, and an engine on this machine that shares that folder and keeps user ids. Or set \`isolation: os\`.`,
     );
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -1,23 +1,23 @@
 import { runProcess, Unavailable } from "forge-agent";
-import { realOf } from "../paths.js";
+import { tryRealPath } from "../paths.js";
 
 export const NOBODY = 65534;
 
 /** No container runs as root. So where Forge does, it lends its own folders to `nobody`, and later takes them back. */
 export class Ownership {
-  private readonly lent = new Set<string>();
+  private readonly transferred = new Set<string>();
 
-  async lend(folders: string[]): Promise<void> {
-    for (const folder of folders) this.lent.add(folder);
+  async giveToContainerUser(folders: string[]): Promise<void> {
+    for (const folder of folders) this.transferred.add(folder);
     const { exitCode, stderr } = await changeOwner(folders, 0, NOBODY);
     // Files come and go while a server runs.
-    const faults = stderr.split("\n").filter((line) => line && !line.endsWith("No such file or directory"));
-    if (exitCode !== 0 && faults.length > 0)
-      throw new Unavailable(`The worktree could not be handed to its container: ${faults[0]}`);
+    const errors = stderr.split("\n").filter((line) => line && !line.endsWith("No such file or directory"));
+    if (exitCode !== 0 && errors.length > 0)
+      throw new Unavailable(`The worktree could not be handed to its container: ${errors[0]}`);
   }
 
-  async takeBack(): Promise<void> {
-    await changeOwner([...this.lent].filter(realOf), NOBODY, 0);
+  async restore(): Promise<void> {
+    await changeOwner([...this.transferred].filter(tryRealPath), NOBODY, 0);
   }
 }
 

@@ -4,22 +4,22 @@ import { dirname } from "node:path";
 import { Duplex, PassThrough } from "node:stream";
 import type Docker from "dockerode";
 import { RELAY_PROGRAM, type Relay } from "../network/private-network.js";
-import { FORGE_FILES, outermost, realOf } from "../paths.js";
-import { startIdle } from "./container.js";
+import { FORGE_FILES, outermost, tryRealPath } from "../paths.js";
+import { startIdleContainer } from "./container.js";
 import { bind } from "./layout.js";
 
 /** An image need not have Node. On Linux, the relay's container runs the machine's own. */
-function nodeFor(): { node: string; folders: string[] } {
+function locateNode(): { node: string; folders: string[] } {
   if (process.platform !== "linux") return { node: "node", folders: [] };
   const installation = dirname(dirname(process.execPath));
   const folders = ["/usr", "/lib", "/lib64", "/nix", installation === "/" ? process.execPath : installation];
-  return { node: process.execPath, folders: outermost(folders.filter(realOf)) };
+  return { node: process.execPath, folders: outermost(folders.filter(tryRealPath)) };
 }
 
 /** Starts a container with no network but its loopback, which the containers of a site's commands then join. */
 export async function startRelay(docker: Docker, options: Docker.ContainerCreateOptions): Promise<Relay> {
-  const { node, folders } = nodeFor();
-  const { container, streams, remove } = await startIdle(docker, {
+  const { node, folders } = locateNode();
+  const { container, streams, remove } = await startIdleContainer(docker, {
     ...options,
     Entrypoint: [node, RELAY_PROGRAM],
     Hostname: hostname(),

@@ -4,7 +4,7 @@ import { formatHost, type Host, parseHosts } from "./hosts.js";
 /** The purpose of the worktree in which the base is set up. No code but the base's ever runs there. */
 export const BASE_PURPOSE = "base";
 
-const KEPT_KEYS = 50;
+const MAX_KEYS = 50;
 
 /** `keys` stand for the manifests that were set up. */
 type Learned = { keys: string[]; hosts: string[] };
@@ -19,15 +19,15 @@ export class BaseHosts {
   constructor(
     private readonly forge: Forge,
     private readonly isolation: string,
-    private readonly inTurn: (work: () => Promise<void>) => Promise<void>,
+    private readonly withProxyPort: (work: () => Promise<void>) => Promise<void>,
   ) {}
 
   /** Sets the base up first, unless that was done for these manifests. */
   async get({ base, purpose, signal }: SitePlan): Promise<Host[]> {
-    const key = base && purpose ? this.keyOf(base.tree) : undefined;
+    const key = base && purpose ? this.manifestKey(base.tree) : undefined;
     if (base && key && !this.read().keys.includes(key))
       await this.oneAtATime(async () => {
-        if (!this.tried.has(key)) await this.inTurn(() => this.setUp(base.commit, key, signal));
+        if (!this.tried.has(key)) await this.withProxyPort(() => this.setUp(base.commit, key, signal));
         this.tried.add(key);
       });
     return parseHosts(this.read().hosts);
@@ -45,10 +45,10 @@ export class BaseHosts {
       .withSite(request, async ({ isSetUp }) => isSetUp)
       .catch((error: unknown) => (error instanceof Unavailable ? false : Promise.reject(error)));
     const record = this.read();
-    if (succeeded) this.write({ ...record, keys: [...record.keys, key].slice(-KEPT_KEYS) });
+    if (succeeded) this.write({ ...record, keys: [...record.keys, key].slice(-MAX_KEYS) });
   }
 
-  private keyOf(tree: Tree): string {
+  private manifestKey(tree: Tree): string {
     if (this.last?.tree === tree.id) return this.last.key;
     const { commands, parts } = this.forge.config.project;
     const setups = [commands, ...parts.map((part) => part.commands)].map(({ setup }) => setup).join("\n");

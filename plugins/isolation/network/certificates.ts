@@ -21,7 +21,7 @@ export const certificatesIn = (text: string): string[] =>
   text.match(/-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----/g) ?? [];
 
 /** All that the user's tools trust, as PEM. `files` are those that their settings name. */
-export function trustedCertificates(env: Environment, files: Iterable<string>): string {
+export function readTrustedCertificates(env: Environment, files: Iterable<string>): string {
   const named = [...SYSTEM_BUNDLES, ...CERTIFICATE_VARIABLES.map((name) => env[name]), ...files];
   const all = [...rootCertificates, ...[...new Set(named)].flatMap((file) => certificatesIn(textOrEmpty(file)))];
   return `${[...new Set(all)].join("\n")}\n`;

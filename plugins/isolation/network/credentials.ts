@@ -13,7 +13,7 @@ export const credentialsAt = (all: readonly RegistryCredential[], target: Target
   all.filter((credential) => isAt(credential, target));
 
 /** The path as a server may read it. Nothing where servers differ, and one might leave the registry's folder. */
-function plainPath({ pathname }: URL): string | undefined {
+function unambiguousPath({ pathname }: URL): string | undefined {
   try {
     const path = decodeURIComponent(pathname);
     return /(^|\/)\.\.?(\/|$)|[\\;%]|\/\//.test(path) ? undefined : path.toLowerCase();
@@ -28,12 +28,15 @@ export function headersFor(
   method: string,
   url: URL,
 ): Record<string, string> | undefined {
-  const path = plainPath(url);
+  const path = unambiguousPath(url);
   const isDownload = ["GET", "HEAD"].includes(method) || (method === "POST" && path?.endsWith("/git-upload-pack"));
   if (!path || !isDownload) return undefined;
   const scopes = credentials
     .filter((credential) => new URL(credential.url).protocol === url.protocol)
-    .map((credential) => ({ ...credential, folder: plainPath(new URL(credential.url))?.replace(/\/?$/, "/") ?? "\0" }))
+    .map((credential) => ({
+      ...credential,
+      folder: unambiguousPath(new URL(credential.url))?.replace(/\/?$/, "/") ?? "\0",
+    }))
     .sort((a, b) => b.folder.length - a.folder.length);
   const isExcepted = scopes.some(({ folder, except = [] }) =>
     except.some((one) => `${path}/`.startsWith(folder + one)),

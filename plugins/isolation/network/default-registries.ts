@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { formatHost, type Host, isLoopback, matches, parseHosts } from "./hosts.js";
 
-const KEPT_MS = 30 * 86_400_000;
+const CACHE_TTL_MS = 30 * 86_400_000;
 
 /** A package manager's `probe`. */
 export interface Probe {
@@ -35,14 +35,14 @@ export class DefaultRegistries {
     const isWanted = (hosts: Host[]) => hosts.some((rule) => matches(rule, wanted));
     const inUse: Probe[] = [];
     for (const probe of probes) {
-      const indexes = await this.hostsOf(probe, false);
+      const indexes = await this.probeHosts(probe, false);
       if (isWanted(indexes)) return indexes;
       if (indexes.some(({ host }) => this.contacted.has(host))) inUse.push(probe);
     }
-    return (await Promise.all(inUse.map((probe) => this.hostsOf(probe, true)))).flat();
+    return (await Promise.all(inUse.map((probe) => this.probeHosts(probe, true)))).flat();
   }
 
-  private hostsOf(probe: Probe, isReal: boolean): Promise<Host[]> {
+  private probeHosts(probe: Probe, isReal: boolean): Promise<Host[]> {
     const file = join(this.folder, `${probe.key}-${isReal ? "files" : "index"}.json`);
     const hosts = this.probed.get(file) ?? this.readOrProbe(file, probe, isReal).catch(() => []);
     this.probed.set(file, hosts);
@@ -50,7 +50,7 @@ export class DefaultRegistries {
   }
 
   private async readOrProbe(file: string, probe: Probe, isReal: boolean): Promise<Host[]> {
-    const isFresh = (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - KEPT_MS;
+    const isFresh = (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - CACHE_TTL_MS;
     const stored = isFresh ? parseJson(textOrEmpty(file)) : undefined;
     if (Array.isArray(stored)) return parseHosts(stored.map(String));
     const { hosts, succeeded } = await probe.run(isReal);

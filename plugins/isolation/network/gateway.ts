@@ -66,19 +66,19 @@ export class Gateway {
       answer(status);
       socket.resume().end();
     };
-    const carry = async () => {
+    const tunnel = async () => {
       if (!(await this.options.allows(target))) return fail("403 Not in project.sandbox.hosts");
       const [credential] = credentialsAt(this.options.credentials, target);
-      const far = credential ? undefined : this.track(await this.options.upstream.dial(target));
+      const remote = credential ? undefined : this.track(await this.options.upstream.dial(target));
       answer("200 Connected");
-      if (far) return void pipeline(socket, far, socket, ignore);
+      if (remote) return void pipeline(socket, remote, socket, ignore);
       const isSecure = credential?.url.startsWith("https:");
       const secureContext = isSecure ? await this.options.authority?.contextFor(target.host) : undefined;
       const plain = secureContext ? new TLSSocket(socket as never, { isServer: true, secureContext }) : socket;
       this.origins.set(plain, new URL(credential?.url ?? "").origin);
       this.accept(plain);
     };
-    carry().catch(() => fail("502 Bad Gateway"));
+    tunnel().catch(() => fail("502 Bad Gateway"));
   }
 
   close(): void {
@@ -98,30 +98,30 @@ export class Gateway {
     const url = new URL(path.startsWith("/") ? `${this.origins.get(request.socket)}${path}` : path);
     const { host = "", port = 0 } = parseHost(url.origin) ?? {};
     const target = { host, port };
-    if (!(await allows(target))) return void response.writeHead(403).end(`${refusalOf(formatHost(target))}\n`);
+    if (!(await allows(target))) return void response.writeHead(403).end(`${refusalMessage(formatHost(target))}\n`);
     const login = headersFor(credentialsAt(credentials, target), method, url);
-    const leaving = new AbortController();
-    response.on("close", () => leaving.abort());
+    const disconnected = new AbortController();
+    response.on("close", () => disconnected.abort());
     const hasBody = request.headers["content-length"] || request.headers["transfer-encoding"];
     const { statusCode, headers, body } = await upstream.request(target, url, {
       method,
       headers: { ...forwarded(request.headers), ...login },
       body: hasBody ? request : null,
-      signal: leaving.signal,
+      signal: disconnected.signal,
     });
-    const answered = forwarded(headers);
+    const responseHeaders = forwarded(headers);
     if (login) {
       // A session's cookie is as good as the credential, and an error may quote it.
-      delete answered["set-cookie"];
+      delete responseHeaders["set-cookie"];
       if (typeof headers.location === "string") onRedirect(new URL(headers.location, url).origin);
       if (statusCode >= 400) {
         await body.dump();
         return void response.writeHead(statusCode).end();
       }
     }
-    pipeline(body, response.writeHead(statusCode, answered), ignore);
+    pipeline(body, response.writeHead(statusCode, responseHeaders), ignore);
   }
 }
 
-export const refusalOf = (host: string): string =>
+export const refusalMessage = (host: string): string =>
   `The sandbox refused a connection to ${host}. To allow it, add "${host}" to project.sandbox.hosts.`;

@@ -3,7 +3,7 @@ import { textOrEmpty } from "forge-agent/kit";
 import { isLoopback, LOCALHOST, normalizeHost, type Target } from "./hosts.js";
 
 /** The servers that answer on the machine's loopback. */
-export async function loopbackServers(): Promise<Target[]> {
+export async function listLoopbackServers(): Promise<Target[]> {
   const servers =
     process.platform === "linux"
       ? parseProcNet(textOrEmpty("/proc/net/tcp") + textOrEmpty("/proc/net/tcp6"))

@@ -4,16 +4,16 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { createQueue, digest, type Environment, freePort, type RunOptions, type SitePlan } from "forge-agent";
 import type { Packages } from "../packages.js";
-import { realOf } from "../paths.js";
+import { tryRealPath } from "../paths.js";
 import type { Probing } from "../prepare.js";
 import type { Sandboxed } from "../sandboxed.js";
 import { hasProxyLogin } from "../variables.js";
 import { BASE_PURPOSE, BaseHosts } from "./base-hosts.js";
-import { type Authority, createAuthority, trustedCertificates } from "./certificates.js";
+import { type Authority, createAuthority, readTrustedCertificates } from "./certificates.js";
 import { DefaultRegistries, type Probe } from "./default-registries.js";
 import { type Host, isLoopback, parseHosts } from "./hosts.js";
 import { NetworkPool } from "./private-network.js";
-import { namedServices, OutsideServices } from "./services.js";
+import { findConfiguredServices, UnsandboxedServices } from "./services.js";
 import { type NetworkPolicy, SiteNetwork } from "./site-network.js";
 import { Upstream } from "./upstream.js";
 
@@ -36,7 +36,7 @@ export class Networks {
   readonly upstream: Upstream;
   private readonly baseHosts: BaseHosts;
   private readonly defaults: DefaultRegistries;
-  private readonly services: OutsideServices;
+  private readonly services: UnsandboxedServices;
   private readonly certificateFiles = new Set<string>();
   private trusted?: string;
   private authority?: Promise<Authority>;
@@ -51,7 +51,7 @@ export class Networks {
     this.upstream = new Upstream(forge.env, () => this.trustedCertificates());
     this.baseHosts = new BaseHosts(forge, backend.name, (work) => this.withReservedPort(work));
     this.defaults = new DefaultRegistries(join(dirname(forge.cache.folder), "registries"));
-    this.services = new OutsideServices(forge);
+    this.services = new UnsandboxedServices(forge);
   }
 
   async open(plan: SitePlan, packages: Packages, named: Environment, probing?: Probing): Promise<OpenNetwork> {
@@ -99,7 +99,9 @@ export class Networks {
       "/etc/resolv.conf": "nameserver 127.0.0.1\n",
       "/etc/hosts": `127.0.0.1 localhost ${hostname()}\n::1 localhost\n`,
     };
-    return Object.fromEntries(Object.entries(files).map(([path, text]) => [path, this.sandboxed.fileWith(text)]));
+    return Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [path, this.sandboxed.writeScratchFile(text)]),
+    );
   }
 
   async closedPorts(network: SiteNetwork): Promise<number[]> {
@@ -142,7 +144,7 @@ export class Networks {
       allowlist: [
         ...parseHosts(forge.config.project.sandbox.hosts),
         ...packages.registries,
-        ...namedServices(forge, named),
+        ...findConfiguredServices(forge, named),
         ...(await this.baseHosts.get(plan)),
       ],
       learn: (wanted) => this.defaults.find(wanted, this.probesFor(plan, packages)),
@@ -159,7 +161,7 @@ export class Networks {
           this.sandboxed.withScratch(async (folder) => {
             const hosts: Host[] = [];
             const closing = new AbortController();
-            const root = realOf(folder) ?? folder;
+            const root = tryRealPath(folder) ?? folder;
             const own: SitePlan = {
               ...plan,
               root,
@@ -202,7 +204,7 @@ export class Networks {
   }
 
   private trustedCertificates(): string {
-    this.trusted ??= trustedCertificates(this.sandboxed.forge.env, this.certificateFiles);
+    this.trusted ??= readTrustedCertificates(this.sandboxed.forge.env, this.certificateFiles);
     return this.trusted;
   }
 }

@@ -8,7 +8,7 @@ import { type Host, LOCALHOST, normalizeHost, type Target } from "./hosts.js";
 
 export const RELAY_PROGRAM = fileURLToPath(new URL("./relay.js", import.meta.url));
 const WINDOW_BYTES = 2 ** 20;
-const LARGEST_ADDRESS_COUNT = 60_000;
+const MAX_ADDRESSES = 60_000;
 
 /** The relay program, running in a network that has only a loopback. */
 export interface Relay {
@@ -22,7 +22,7 @@ export interface Relay {
 }
 
 /** What decides about a private network's traffic. */
-export interface Gate {
+export interface TrafficHandler {
   /** The ports to open for a name, `loopback` where it means the sandbox itself, or nothing to refuse it. */
   lookUp(name: string): Promise<number[] | "loopback" | undefined>;
   connect(socket: Duplex, target: Target): void;
@@ -37,12 +37,12 @@ export class PrivateNetwork {
   /** False where the system doesn't let the relay listen on port 53. */
   hasDns = false;
   isAlive = true;
-  private gate?: Gate;
+  private handler?: TrafficHandler;
   private exposed: Target[] = [];
   private readonly names = new Map<string, { address: string; ports: number[] }>();
   private readonly connections = new Set<Duplex>();
   private readonly events = new EventEmitter();
-  private readonly inTurn = createQueue(1);
+  private readonly enqueue = createQueue(1);
   private waiting?: ServerHttp2Stream;
   private listening = "[]";
 
@@ -57,15 +57,15 @@ export class PrivateNetwork {
       .on("session", (session) => session.setLocalWindowSize(1000 * WINDOW_BYTES))
       .on("stream", (stream: ServerHttp2Stream, headers) => this.serve(stream, headers))
       .emit("connection", relay.stream);
-    void relay.ended.then((said) => {
+    void relay.ended.then((stderr) => {
       this.isAlive = false;
-      const error = new Unavailable(`The sandbox's network did not start, or was lost: ${said.trim()}`);
+      const error = new Unavailable(`The sandbox's network did not start, or was lost: ${stderr.trim()}`);
       if (this.events.listenerCount("error") > 0) this.events.emit("error", error);
     });
   }
 
-  attach(gate: Gate): void {
-    this.gate = gate;
+  attach(handler: TrafficHandler): void {
+    this.handler = handler;
   }
 
   /** Opens these ports of the machine's loopback at the same addresses inside, and closes those opened before. */
@@ -76,7 +76,7 @@ export class PrivateNetwork {
 
   /** Ends every connection, and readies the network for another site. */
   async detach(): Promise<void> {
-    this.gate = undefined;
+    this.handler = undefined;
     this.names.clear();
     for (const connection of this.connections) connection.destroy();
     await this.expose([]);
@@ -92,7 +92,7 @@ export class PrivateNetwork {
   }
 
   private sync(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const addressesOf = ({ host }: Host) => (host === LOCALHOST ? ["127.0.0.1", "::1"] : [host]);
       const endpoints = JSON.stringify([
         ...this.exposed.flatMap((target) => addressesOf(target).map((address) => `${address} ${target.port}`)),
@@ -120,11 +120,11 @@ export class PrivateNetwork {
       buffer(stream.iterator({ destroyOnReturn: false }))
         .then(async (query) => stream.end(await this.answer(query)))
         .catch(() => stream.destroy());
-    } else if (this.gate) {
+    } else if (this.handler) {
       const [address = "", port] = `${headers.endpoint}`.split(" ");
       const name = [...this.names].find(([, entry]) => entry.address === address)?.[0];
       this.connections.add(stream.on("close", () => this.connections.delete(stream)));
-      this.gate.connect(stream, { host: name ?? normalizeHost(address), port: Number(port) });
+      this.handler.connect(stream, { host: name ?? normalizeHost(address), port: Number(port) });
     } else stream.destroy();
   }
 
@@ -132,7 +132,7 @@ export class PrivateNetwork {
     const { default: dns } = await import("dns-packet");
     const { id, questions = [] } = dns.decode(query);
     const [{ name = "", type = "" } = {}] = questions;
-    const address = await this.addressOf(normalizeHost(name));
+    const address = await this.assignAddress(normalizeHost(name));
     const NXDOMAIN = 3;
     return dns.encode({
       type: "response",
@@ -143,12 +143,12 @@ export class PrivateNetwork {
     });
   }
 
-  private async addressOf(name: string): Promise<string | undefined> {
-    const { gate } = this;
-    const ports = await gate?.lookUp(name);
+  private async assignAddress(name: string): Promise<string | undefined> {
+    const { handler } = this;
+    const ports = await handler?.lookUp(name);
     if (ports === "loopback") return "127.0.0.1";
     const count = this.names.size + 1;
-    if (!ports || gate !== this.gate || count > LARGEST_ADDRESS_COUNT) return undefined;
+    if (!ports || handler !== this.handler || count > MAX_ADDRESSES) return undefined;
     const address = this.names.get(name)?.address ?? `127.77.${count >> 8}.${count & 255}`;
     this.names.set(name, { address, ports });
     await this.sync();

@@ -13,13 +13,13 @@ import {
   parseHosts,
   type Target,
 } from "./hosts.js";
-import { isLoopbackName, loopbackServers } from "./listeners.js";
-import type { Gate, NetworkPool, PrivateNetwork } from "./private-network.js";
+import { isLoopbackName, listLoopbackServers } from "./listeners.js";
+import type { NetworkPool, PrivateNetwork, TrafficHandler } from "./private-network.js";
 
 const WEB_PORTS = [80, 443];
 /** Resolvers give up soon. A name that isn't decided by then resolves, and its connection waits for the decision. */
 const LOOKUP_MS = 3000;
-const MOST_REFUSALS = 20;
+const MAX_REFUSALS = 20;
 const FAILED_CONNECTION = /^.*(refused|connect).*$/gim;
 const LOOPBACK_ENDPOINT = /(localhost|127\.\d+\.\d+\.\d+)\W{1,4}(?:port )?(\d{2,5})\b/g;
 
@@ -42,10 +42,10 @@ export interface Grant {
 }
 
 /** The network of one site. Its commands share it, so it allows what any of those that are running was granted. */
-export class SiteNetwork implements Gate {
+export class SiteNetwork implements TrafficHandler {
   private readonly gateway: Gateway;
   private readonly grants = new Set<Grant>();
-  private taken?: Promise<PrivateNetwork>;
+  private network?: Promise<PrivateNetwork>;
   proxyPort?: number;
   private serversAtStart: Target[] = [];
 
@@ -65,16 +65,16 @@ export class SiteNetwork implements Gate {
   }
 
   privateNetwork(): Promise<PrivateNetwork> {
-    this.taken ??= (this.pool?.take() ?? Promise.reject(new Error("There is no private network"))).then((network) => {
+    this.network ??= (this.pool?.take() ?? Promise.reject(new Error("There is no private network"))).then((network) => {
       network.attach(this);
       return network;
     });
-    return this.taken;
+    return this.network;
   }
 
   /** Offers the gateway as a proxy too: inside the private network, or on the machine's loopback. */
   async openProxy({ onMachine, port }: { onMachine: boolean; port?: number }): Promise<URL> {
-    if (!this.pool) this.serversAtStart = await loopbackServers();
+    if (!this.pool) this.serversAtStart = await listLoopbackServers();
     this.proxyPort = onMachine ? await this.gateway.listen(port) : await freePort();
     return new URL(`http://127.0.0.1:${this.proxyPort}`);
   }
@@ -92,7 +92,7 @@ export class SiteNetwork implements Gate {
   /** Opens the allowed servers of the machine's loopback inside the private network. */
   async exposeServers(): Promise<void> {
     const rules = this.rules().filter(({ host }) => isLoopback(host) || host === "*");
-    const servers = rules.length > 0 ? await loopbackServers() : [];
+    const servers = rules.length > 0 ? await listLoopbackServers() : [];
     const exposed = servers.filter((server) => rules.some((rule) => matches(rule, server)));
     // A server that listens on every address is listed only as localhost.
     for (const { host, port } of rules)
@@ -110,12 +110,12 @@ export class SiteNetwork implements Gate {
   }
 
   /** A connection to the loopback never comes to Forge. But a command that fails to make one says where it tried. */
-  async refusalsIn(output: string): Promise<string[]> {
+  async findRefusedHosts(output: string): Promise<string[]> {
     const lines = output.slice(-20_000).match(FAILED_CONNECTION) ?? [];
     const named = parseHosts(
       [...lines.join("\n").matchAll(LOOPBACK_ENDPOINT)].map(([, host, port]) => `${host}:${port}`),
     );
-    const servers = named.length > 0 ? await loopbackServers() : [];
+    const servers = named.length > 0 ? await listLoopbackServers() : [];
     return named
       .filter(
         (one) => servers.some(({ port }) => port === one.port) && !this.rules().some((rule) => matches(rule, one)),
@@ -141,7 +141,7 @@ export class SiteNetwork implements Gate {
 
   close(): void {
     this.gateway.close();
-    this.taken?.then((network) => this.pool?.release(network)).catch(() => {});
+    this.network?.then((network) => this.pool?.release(network)).catch(() => {});
   }
 
   private rules(): Host[] {
@@ -155,7 +155,7 @@ export class SiteNetwork implements Gate {
   private async isMetadataService(wanted: Host): Promise<boolean> {
     const { named = [], upstream } = this.policy;
     const chosen = [...named, ...[...this.grants].flatMap(({ hosts }) => hosts)];
-    return !chosen.some((rule) => matches(rule, wanted)) && (await upstream.addressesOf(wanted)).some(isLinkLocal);
+    return !chosen.some((rule) => matches(rule, wanted)) && (await upstream.resolveAddresses(wanted)).some(isLinkLocal);
   }
 
   private async allows(wanted: Host): Promise<boolean> {
@@ -166,8 +166,7 @@ export class SiteNetwork implements Gate {
     const isAllowed = isListed() && !(await this.isMetadataService(wanted));
     policy.onRequest?.(wanted, isAllowed);
     const shown = formatHost(WEB_PORTS.includes(wanted.port ?? 0) ? { host: wanted.host } : wanted);
-    if (!isAllowed && shown)
-      for (const { refused } of this.grants) if (refused.size < MOST_REFUSALS) refused.add(shown);
+    if (!isAllowed && shown) for (const { refused } of this.grants) if (refused.size < MAX_REFUSALS) refused.add(shown);
     return isAllowed;
   }
 }

@@ -18,7 +18,7 @@ export class Upstream {
   ) {}
 
   /** Where Forge would connect. Of a name that goes through a proxy, only the proxy knows. */
-  async addressesOf({ host, port = 443 }: Host): Promise<string[]> {
+  async resolveAddresses({ host, port = 443 }: Host): Promise<string[]> {
     if (isIP(host)) return [host];
     if (this.proxyFor({ host, port }, port !== 80)) return [];
     return (await lookup(host, { all: true }).catch(() => [])).map(({ address }) => address);
@@ -50,13 +50,13 @@ export class Upstream {
     const { Agent, ProxyAgent } = await import("undici");
     const uri = this.proxyFor(target, url.protocol === "https:");
     const tls = { ca: this.trusted() };
-    const patient = { headersTimeout: 0, bodyTimeout: 0 };
+    const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
     const key = `${uri} ${tls.ca.length}`;
     const dispatcher =
       this.dispatchers.get(key) ??
       (uri
-        ? new ProxyAgent({ ...patient, uri, requestTls: tls, proxyTunnel: false })
-        : new Agent({ ...patient, connect: tls }));
+        ? new ProxyAgent({ ...noTimeouts, uri, requestTls: tls, proxyTunnel: false })
+        : new Agent({ ...noTimeouts, connect: tls }));
     this.dispatchers.set(key, dispatcher);
     return dispatcher.request({ ...options, origin: url.origin, path: url.pathname + url.search });
   }

@@ -6,9 +6,9 @@ import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { messageOf, runProcess, Unavailable } from "forge-agent";
 import { RELAY_PROGRAM, type Relay } from "../network/private-network.js";
-import { isFolder, realOf } from "../paths.js";
+import { isFolder, tryRealPath } from "../paths.js";
 import { SharedNamespaces } from "../shared-namespace.js";
-import type { Launch, View } from "./view.js";
+import type { FilesystemView, Launch } from "./filesystem-view.js";
 
 /** Found on Forge's own PATH: a command's PATH leads into its worktree, where anything may call itself bwrap. */
 const programAt = (name: string): string =>
@@ -16,7 +16,7 @@ const programAt = (name: string): string =>
     .split(delimiter)
     .filter(isAbsolute)
     .map((folder) => join(folder, name))
-    .find(realOf) ?? `/usr/bin/${name}`;
+    .find(tryRealPath) ?? `/usr/bin/${name}`;
 
 const enter = (pid: string | number, ...namespaces: string[]) => [
   ...[programAt("nsenter"), `--target=${pid}`, "--user", "--preserve-credentials"],
@@ -24,7 +24,7 @@ const enter = (pid: string | number, ...namespaces: string[]) => [
 ];
 
 /** Without this one, root could not start a sandbox within the sandbox, as agents do for their commands. */
-const ROOTS_CAPABILITY = process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [];
+const ROOT_CAPABILITY = process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] : [];
 
 /**
  * Each command gets mounts and a user namespace of its own, and no privileges. It also gets its own process table,
@@ -34,14 +34,16 @@ export function bubblewrap(): Launch {
   const bwrap = programAt("bwrap");
   const namespaces = new SharedNamespaces<number>();
   return async (argv, options, view) => {
-    const holder = await namespaces.of(options, async (closed) => holdProcessTable(bwrap, await view.relay(), closed));
+    const holder = await namespaces.join(options, async (closed) =>
+      holdPidNamespace(bwrap, await view.relay(), closed),
+    );
     return runProcess(
       [
         ...(view.online ? [] : enter(await view.relay(), "--net")),
         ...(holder ? enter(holder, "--pid", "--mount") : []),
-        ...[bwrap, "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", ...ROOTS_CAPABILITY],
+        ...[bwrap, "--unshare-user", "--unshare-ipc", "--cap-drop", "ALL", ...ROOT_CAPABILITY],
         ...(holder ? [] : ["--unshare-pid", "--die-with-parent"]),
-        ...mountsOf(view, options.env?.TMPDIR),
+        ...mountArguments(view, options.env?.TMPDIR),
         ...["--chdir", options.cwd ?? process.cwd(), "--", ...argv],
       ],
       options,
@@ -68,7 +70,7 @@ export async function startRelay(): Promise<Relay> {
   return { stream, ended, stop: async () => child.stdin.destroy() };
 }
 
-function mountsOf({ rules, links, replaced }: View, temp: string | undefined): string[] {
+function mountArguments({ rules, links, replaced }: FilesystemView, temp: string | undefined): string[] {
   const ownTemp = rules.find(({ path, access }) => path === temp && access === "write")?.path;
   const mounts = rules.flatMap(({ path, access }) => {
     if (access === "read") return ["--ro-bind-try", path, path];
@@ -77,8 +79,8 @@ function mountsOf({ rules, links, replaced }: View, temp: string | undefined): s
     if (path !== "/tmp" || !ownTemp) return ["--tmpfs", path];
     // Many programs ignore TMPDIR, so /tmp is the site's temp folder too. Whatever leads to a later mount is made a
     // mount itself, which a command can't swap for a link.
-    const ways = [...rules, ...links].flatMap((rule) => dirname(rule.path).match(/^\/tmp\/[^/]+/) ?? []);
-    return ["--bind", ownTemp, path, ...[...new Set(ways)].flatMap((way) => ["--tmpfs", way])];
+    const parents = [...rules, ...links].flatMap((rule) => dirname(rule.path).match(/^\/tmp\/[^/]+/) ?? []);
+    return ["--bind", ownTemp, path, ...[...new Set(parents)].flatMap((parent) => ["--tmpfs", parent])];
   });
   const sealed = rules.filter(({ path, access }) => access === "hide" && isFolder(path));
   return [
@@ -94,7 +96,7 @@ function mountsOf({ rules, links, replaced }: View, temp: string | undefined): s
  * Starts an idle first process in a new process table, and gives its id. When it ends, the system ends all others there.
  * It starts below the relay's user namespace, so that a command can join both.
  */
-function holdProcessTable(bwrap: string, relay: string, closed: AbortSignal): Promise<number> {
+function holdPidNamespace(bwrap: string, relay: string, closed: AbortSignal): Promise<number> {
   const holder = [
     ...enter(relay),
     ...[bwrap, "--unshare-user", "--unshare-pid", "--die-with-parent", "--as-pid-1"],
@@ -102,10 +104,10 @@ function holdProcessTable(bwrap: string, relay: string, closed: AbortSignal): Pr
     ...["/bin/sh", "-c", "echo ready; while :; do sleep 3600; done"],
   ];
   return new Promise((resolve, reject) => {
-    let said = "";
+    let stdout = "";
     const onOutput = (text: string, stream: string) => {
-      if (stream === "stdout") said += text;
-      if (said.endsWith("ready\n")) resolve(JSON.parse(said.slice(0, -"ready\n".length))["child-pid"]);
+      if (stream === "stdout") stdout += text;
+      if (stdout.endsWith("ready\n")) resolve(JSON.parse(stdout.slice(0, -"ready\n".length))["child-pid"]);
     };
     const env = { PATH: process.env.PATH ?? "" };
     runProcess(["/bin/sh", "-c", 'exec "$@" 4>&1', "forge", ...holder], {

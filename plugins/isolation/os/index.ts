@@ -1,6 +1,6 @@
 import type { Plugin } from "forge-agent";
-import { notifier } from "../notices.js";
-import { findOpenedPaths } from "./surroundings.js";
+import { createNotifier } from "../notices.js";
+import { findOpenedPaths } from "./host-paths.js";
 
 export default {
   name: "isolation-os",
@@ -8,7 +8,7 @@ export default {
   description: "Runs commands in the system's sandbox: bubblewrap on Linux, Seatbelt on macOS.",
   permissions: ({ config, home }) => findOpenedPaths(config, home),
   apply(forge) {
-    const notify = notifier(forge);
+    const notify = createNotifier(forge);
     forge.provide("isolation.os", async () => (await import("./open.js")).openSandbox(forge, notify));
   },
 } satisfies Plugin;

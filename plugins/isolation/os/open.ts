@@ -1,15 +1,15 @@
 import { mkdir } from "node:fs/promises";
 import { argvOf, clip, type Forge, type Isolation, messageOf, type RunOptions, UsageError } from "forge-agent";
 import type { Backend } from "../backend.js";
-import { outermost, reals } from "../paths.js";
+import { existingRealPaths, outermost } from "../paths.js";
 import { type Notify, Sandboxed } from "../sandboxed.js";
-import { secretFilesBeside } from "../secret-files.js";
+import { findSecretFilesBeside } from "../secret-files.js";
 import { bubblewrap, startRelay } from "./bubblewrap.js";
+import { buildView, findToolPaths } from "./filesystem-view.js";
+import { findHostPaths } from "./host-paths.js";
 import { seatbelt } from "./seatbelt.js";
-import { surroundingsOf } from "./surroundings.js";
-import { toolsOf, viewOf } from "./view.js";
 
-const HOW_TO_GET_ONE: Partial<Record<NodeJS.Platform, string>> = {
+const INSTALL_ADVICE: Partial<Record<NodeJS.Platform, string>> = {
   linux:
     "Install bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap`) and allow it user namespaces: Ubuntu 24.04 needs an AppArmor profile for it, and most containers forbid them.",
   darwin: "Seatbelt can't start inside another sandbox: run Forge from a plain terminal.",
@@ -19,32 +19,32 @@ const HOW_TO_GET_ONE: Partial<Record<NodeJS.Platform, string>> = {
 export async function openSandbox(forge: Forge, notify: Notify): Promise<Isolation> {
   const isMac = process.platform === "darwin";
   const launch = isMac ? seatbelt : bubblewrap();
-  const surroundings = surroundingsOf(forge);
-  const secrets = await secretFilesBeside([...surroundings.named, ...reals(surroundings.linked)]);
-  const around = { ...surroundings, secrets };
+  const hostPaths = findHostPaths(forge);
+  const secrets = await findSecretFilesBeside([...hostPaths.named, ...existingRealPaths(hostPaths.linked)]);
+  const hostPathsWithSecrets = { ...hostPaths, secrets };
   const backend: Backend = {
     name: "os",
-    toolsAtHome: toolsOf({ PATH: forge.env.PATH ?? "" }, around),
+    homeToolPaths: findToolPaths({ PATH: forge.env.PATH ?? "" }, hostPathsWithSecrets),
     startRelay: isMac ? undefined : startRelay,
     async run(command, options, confinement) {
       // A cache that can't be made is one that the command does without.
       await Promise.allSettled(outermost(confinement.writable).map((path) => mkdir(path, { recursive: true })));
-      const view = viewOf(confinement, options.env ?? {}, around);
+      const view = buildView(confinement, options.env ?? {}, hostPathsWithSecrets);
       // The shell gives a missing program its usual exit code.
       return launch(["/bin/sh", "-c", 'exec "$@"', "forge", ...argvOf(command)], options, view);
     },
   };
   const isolation = await Sandboxed.open(forge, backend, notify);
 
-  const trial: RunOptions = { cwd: "/", env: {}, seconds: 60 };
+  const testOptions: RunOptions = { cwd: "/", env: {}, seconds: 60 };
   const { exitCode, output } = await isolation
-    .run(":", trial, { writable: [], readable: [], hidden: [], network: false })
+    .run(":", testOptions, { writable: [], readable: [], hidden: [], network: false })
     .catch((error: unknown) => ({ exitCode: 1, output: messageOf(error) }));
   if (exitCode === 0) return isolation;
   throw new UsageError(
     [
       `There is no working sandbox on this machine (${clip(output.trim(), 300)}).`,
-      HOW_TO_GET_ONE[process.platform],
+      INSTALL_ADVICE[process.platform],
       "Or set `isolation: docker` in studio/config.yaml. To let agents and their tests run with all of your rights, set `isolation: none`, or pass `--isolation none`.",
     ]
       .filter(Boolean)

@@ -1,6 +1,6 @@
 import { runProcess } from "forge-agent";
+import type { Access, FilesystemView, Launch } from "./filesystem-view.js";
 import { macVariables } from "./macos.js";
-import type { Access, Launch, View } from "./view.js";
 
 /** The system services that compilers and test runners call. Any other could act for a command outside the sandbox. */
 const SERVICES = [
@@ -46,7 +46,7 @@ const conceal = (where: string) => [
 ];
 
 const RULES: Record<Access, (where: string) => string[]> = {
-  veil: conceal,
+  mask: conceal,
   hide: conceal,
   read: (where) => [`(allow file-read-data file-read-metadata ${where})`, `(deny file-write* ${where})`],
   write: (where) => [
@@ -57,7 +57,7 @@ const RULES: Record<Access, (where: string) => string[]> = {
 };
 
 /** The arguments of sandbox-exec. Paths go in as parameters, so that none is ever read as part of the profile. */
-export function seatbeltArguments({ online, closedPorts, replaced, ...view }: View): string[] {
+export function seatbeltArguments({ online, closedPorts, replaced, ...view }: FilesystemView): string[] {
   const rules = [...view.rules, ...replaced.map(({ path }) => ({ path, access: "hide" as const }))];
   const profile = [
     ...BASE,

@@ -14,10 +14,10 @@ import {
 import { homeIn } from "forge-agent/api";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
-import { type NginxSite, passwordFileOf, validDomain, writeSite } from "./nginx.js";
+import { type NginxSite, parseDomain, passwordFilePath, writeSite } from "./nginx.js";
 
 export async function deploy(forge: Forge, call: CommandCall): Promise<number> {
-  const [wanted, site] = [portOption(call), siteOf(forge, call)];
+  const [requestedPort, site] = [portOption(call), parseNginxOptions(forge, call)];
   const { repository } = forge;
   const commit = await repository.resolve(call.args[0] ?? forge.config.project.target ?? "HEAD");
   const engine = await forge.use("docker");
@@ -29,10 +29,10 @@ export async function deploy(forge: Forge, call: CommandCall): Promise<number> {
       return 0;
     }
     try {
-      const folder = await folderToBuild(forge, commit);
+      const folder = await resolveBuildContext(forge, commit);
       await requireProof(forge, commit, call);
       const image = await build(forge, engine, folder, `forge-deploy-${deployment.id}:${commit.slice(0, 12)}`, call);
-      const port = await deployment.replaceWith({ image, commit }, wanted).catch(async (error: unknown) => {
+      const port = await deployment.replaceWith({ image, commit }, requestedPort).catch(async (error: unknown) => {
         await deployment.dropImage(image);
         throw error;
       });
@@ -50,22 +50,22 @@ export async function deploy(forge: Forge, call: CommandCall): Promise<number> {
   });
 }
 
-function siteOf(forge: Forge, { options, cwd }: CommandCall): NginxSite | undefined {
+function parseNginxOptions(forge: Forge, { options, cwd }: CommandCall): NginxSite | undefined {
   if (options.domain === undefined) {
     if (options.site || options.public)
       throw new UsageError("--site and --public are for an nginx site. Add --domain.");
     return undefined;
   }
-  const domain = validDomain(`${options.domain}`);
+  const domain = parseDomain(`${options.domain}`);
   const file = options.site ? resolve(cwd, `${options.site}`) : join(forge.stateFolder, "nginx", `${domain}.conf`);
   const site = { domain, file, isPublic: options.public === true };
   // A path that nginx can't take is refused before anything is deployed.
-  passwordFileOf(site);
+  passwordFilePath(site);
   return site;
 }
 
 /** The project's folder in the commit, as git names it. */
-async function folderToBuild(forge: Forge, commit: string): Promise<string> {
+async function resolveBuildContext(forge: Forge, commit: string): Promise<string> {
   const { dockerfile } = forge.setting(DEPLOY);
   const folder = homeIn(forge) === "." ? "" : homeIn(forge);
   if (await forge.repository.gitOrUndefined(["rev-parse", "--verify", `${commit}:${join(folder, dockerfile)}`]))

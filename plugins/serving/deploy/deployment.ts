@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import type Docker from "dockerode";
 import { CappedOutput, digest, type Forge, freePort, messageOf, type Services, StepFailed } from "forge-agent";
-import { faultOf } from "../health.js";
+import { waitUntilHealthy } from "../health.js";
 import { DEPLOY } from "../settings.js";
 
 const LABELS = { project: "forge.deploy.project", commit: "forge.deploy.commit", port: "forge.deploy.port" };
@@ -25,12 +25,12 @@ export class Deployment {
   }
 
   /** Gives the port. Where the new container isn't healthy, it throws `StepFailed`, and the old one serves on. */
-  async replaceWith(release: Release, wanted?: number): Promise<number> {
+  async replaceWith(release: Release, requestedPort?: number): Promise<number> {
     const all = await this.containers();
     // A deploy that died may have left a trial, which has no port of record.
     const old = all.filter(({ Labels }) => Labels[LABELS.port]);
     await this.remove(all.filter((info) => !old.includes(info)));
-    const port = wanted ?? (Number(old[0]?.Labels[LABELS.port]) || (await freePort()));
+    const port = requestedPort ?? (Number(old[0]?.Labels[LABELS.port]) || (await freePort()));
     const serving = old
       .filter(({ State }) => State !== "exited" && State !== "created")
       .map(({ Id }) => this.container(Id));
@@ -74,19 +74,22 @@ export class Deployment {
     }
   }
 
-  private async startHealthy(release: Release, port: number, isTrial: boolean): Promise<Docker.Container> {
+  private async startHealthy(release: Release, port: number, isTemporary: boolean): Promise<Docker.Container> {
     const { health_path: path, ready_seconds: seconds } = this.forge.setting(DEPLOY);
-    const container = await this.create(release, port, isTrial);
+    const container = await this.create(release, port, isTemporary);
     try {
       const ended = async () => {
         const { State } = await container.inspect();
         return State.Running ? undefined : `it exited with ${State.ExitCode}`;
       };
       const probe = { request: { host: "127.0.0.1", port, path: encodeURI(path) }, below: 400, seconds, ended };
-      const fault = await container.start().then(() => faultOf({ ...probe, signal: this.signal }), messageOf);
-      if (fault) throw new StepFailed(`The new container is not healthy: ${fault}.\n${await logOf(container)}`.trim());
+      const failure = await container
+        .start()
+        .then(() => waitUntilHealthy({ ...probe, signal: this.signal }), messageOf);
+      if (failure)
+        throw new StepFailed(`The new container is not healthy: ${failure}.\n${await readLog(container)}`.trim());
       // Only now, so that a container that never was healthy doesn't come back by itself.
-      if (!isTrial) await container.update({ RestartPolicy: { Name: "unless-stopped" } });
+      if (!isTemporary) await container.update({ RestartPolicy: { Name: "unless-stopped" } });
       return container;
     } catch (error) {
       await container.remove({ force: true, v: true });
@@ -94,7 +97,7 @@ export class Deployment {
     }
   }
 
-  private async create({ image, commit }: Release, port: number, isTrial: boolean): Promise<Docker.Container> {
+  private async create({ image, commit }: Release, port: number, isTemporary: boolean): Promise<Docker.Container> {
     const { docker, hardened } = this.engine;
     const { app_port, env } = this.forge.setting(DEPLOY);
     const { Config } = await docker.getImage(image).inspect();
@@ -104,7 +107,7 @@ export class Deployment {
       Image: image,
       User: /^(root|0*)(:|$)/.test(Config.User ?? "") ? NOBODY : Config.User,
       Env: ["HOST=0.0.0.0", `PORT=${appPort}`, ...passed],
-      Labels: { [LABELS.project]: this.id, [LABELS.commit]: commit, [LABELS.port]: isTrial ? "" : `${port}` },
+      Labels: { [LABELS.project]: this.id, [LABELS.commit]: commit, [LABELS.port]: isTemporary ? "" : `${port}` },
       ExposedPorts: { [`${appPort}/tcp`]: {} },
       HostConfig: {
         ...hardened,
@@ -116,7 +119,7 @@ export class Deployment {
   }
 }
 
-async function logOf(container: Docker.Container): Promise<string> {
+async function readLog(container: Docker.Container): Promise<string> {
   const [framed, log] = [new PassThrough(), new CappedOutput(4000)];
   const sink = new PassThrough().setEncoding("utf8").on("data", (text: string) => log.add(text));
   container.modem.demuxStream(framed, sink, sink);

@@ -8,7 +8,7 @@ import { UsageError } from "forge-agent";
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** The name as DNS has it. Nothing else may go into a config. */
-export function validDomain(given: string): string {
+export function parseDomain(given: string): string {
   const domain = /^[\p{L}\p{M}\p{N}.-]+$/u.test(given) ? domainToASCII(given) : "";
   const labels = domain.split(".");
   const isName = labels.length > 1 && labels.every((label) => LABEL.test(label)) && !/^\d+$/.test(labels.at(-1) ?? "");
@@ -25,18 +25,18 @@ export interface NginxSite {
 }
 
 /** It starts with a dot, so that nginx's `include sites-enabled/*` passes it over. */
-export function passwordFileOf({ file }: NginxSite): string {
+export function passwordFilePath({ file }: NginxSite): string {
   if (/[$"\\\p{Cc}]/u.test(file))
     throw new UsageError(`nginx can't be told the path ${JSON.stringify(file)}. Give --site one without $, " or \\.`);
   return join(dirname(file), `.${basename(file)}.htpasswd`);
 }
 
-function textOf(site: NginxSite, port: number): string {
-  const guard = `    auth_basic "${site.domain}";\n    auth_basic_user_file "${passwordFileOf(site)}";\n`;
+function renderSite(site: NginxSite, port: number): string {
+  const auth = `    auth_basic "${site.domain}";\n    auth_basic_user_file "${passwordFilePath(site)}";\n`;
   return `server {
     listen 80;
     server_name ${site.domain};
-${site.isPublic ? "" : guard}
+${site.isPublic ? "" : auth}
     location / {
         proxy_pass http://127.0.0.1:${port};
         proxy_http_version 1.1;
@@ -52,16 +52,16 @@ ${site.isPublic ? "" : guard}
 
 /** A file that is there already stays: the user, or certbot, may have added to it. A new password is told once. */
 export async function writeSite(site: NginxSite, port: number): Promise<{ differs: boolean; password?: string }> {
-  const text = textOf(site, port);
+  const text = renderSite(site, port);
   if (existsSync(site.file)) return { differs: (await readFile(site.file, "utf8")) !== text };
   await mkdir(dirname(site.file), { recursive: true });
   const password =
-    site.isPublic || existsSync(passwordFileOf(site)) ? undefined : randomBytes(18).toString("base64url");
+    site.isPublic || existsSync(passwordFilePath(site)) ? undefined : randomBytes(18).toString("base64url");
   if (password) {
     // A fast hash is enough for 144 random bits, and nginx reads this one on every system.
     const salt = randomBytes(8);
     const hashed = Buffer.concat([createHash("sha1").update(password).update(salt).digest(), salt]);
-    await writeFile(passwordFileOf(site), `forge:{SSHA}${hashed.toString("base64")}\n`);
+    await writeFile(passwordFilePath(site), `forge:{SSHA}${hashed.toString("base64")}\n`);
   }
   await writeFile(site.file, text);
   return { differs: false, password };

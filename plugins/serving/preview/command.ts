@@ -12,13 +12,13 @@ import {
   UsageError,
 } from "forge-agent";
 import { homeIn } from "forge-agent/api";
-import { faultOf } from "../health.js";
+import { waitUntilHealthy } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
-import { type Address, openDoor } from "./door.js";
-import { listensEverywhere, relayTo } from "./reach.js";
-import { detectStack, program, type Stack } from "./stack.js";
+import { listensOnAllAddresses, startRelay } from "./network.js";
+import { type Address, startProxy } from "./proxy.js";
+import { detectStack, programPath, type Stack } from "./stack.js";
 
-const EXPOSED =
+const EXPOSED_WARNING =
   "The app listens on every address, so other machines can reach it with no password. Make it listen on $HOST.";
 
 export async function preview(forge: Forge, call: CommandCall): Promise<number> {
@@ -28,13 +28,18 @@ export async function preview(forge: Forge, call: CommandCall): Promise<number> 
       '--share needs your tunnel command. Set preview.tunnel in studio/config.yaml, such as to "ngrok http $PORT".',
     );
   const port = portOption(call);
-  const request = { purpose: "preview", ready: true, signal: call.signal, ...(await versionOf(forge, call.args[0])) };
+  const request = {
+    purpose: "preview",
+    ready: true,
+    signal: call.signal,
+    ...(await resolveVersion(forge, call.args[0])),
+  };
   return forge
     .withSite(request, (site) => serve(forge, site, call, port))
     .catch((error: unknown) => (call.signal.aborted ? 0 : Promise.reject(error)));
 }
 
-async function versionOf({ repository }: Forge, epic?: string): Promise<{ commit: string; tree?: string }> {
+async function resolveVersion({ repository }: Forge, epic?: string): Promise<{ commit: string; tree?: string }> {
   if (!epic) return { commit: await repository.resolve("HEAD"), tree: await snapshotCheckout(repository) };
   const commit =
     (await repository.read.resolveCommit(`refs/heads/forge/${epic}`)) ??
@@ -43,7 +48,7 @@ async function versionOf({ repository }: Forge, epic?: string): Promise<{ commit
   return { commit };
 }
 
-function stackIn(folder: string, command?: string): Stack {
+function findStack(folder: string, command?: string): Stack {
   const read = (path: string) => {
     const file = join(folder, path);
     return statSync(file, { throwIfNoEntry: false })?.isFile()
@@ -57,23 +62,23 @@ function stackIn(folder: string, command?: string): Stack {
   );
 }
 
-async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: number): Promise<number> {
+async function serve(forge: Forge, site: Site, call: CommandCall, requestedPort?: number): Promise<number> {
   const settings = forge.setting(PREVIEW);
   const cwd = homeIn(forge, site.root);
-  const stack = stackIn(cwd, settings.command);
+  const stack = findStack(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
   const { network: ofSite } = site.sandbox;
   // With the whole network, the services are on the machine's loopback, which a private network can't reach.
   const isOnline = settings.network ?? (ofSite === true && Boolean(forge.config.project.services.up));
   const network = isOnline || (settings.network === undefined && ofSite === "allowlist" && ofSite);
-  const address: Address = isOnline ? { host: "localhost", port: appPort } : await relayTo(site, appPort);
-  const url = `http://127.0.0.1:${await openDoor(address, { port: wanted, closed: site.closed })}/`;
+  const address: Address = isOnline ? { host: "localhost", port: appPort } : await startRelay(site, appPort);
+  const url = `http://127.0.0.1:${await startProxy(address, { port: requestedPort, closed: site.closed })}/`;
 
   const log = new CappedOutput(4000);
   let ended: string | undefined;
   const app = site.run(stack.command, {
     cwd,
-    env: { HOST: "127.0.0.1", PORT: `${appPort}`, BROWSER: "none", FORGE_STATIC_SERVER: program("static") },
+    env: { HOST: "127.0.0.1", PORT: `${appPort}`, BROWSER: "none", FORGE_STATIC_SERVER: programPath("static") },
     sandbox: { network },
     lingerUntil: site.closed,
     onOutput: (text) => log.add(text),
@@ -86,20 +91,20 @@ async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: numbe
   };
 
   const request = { ...address, path: "/" };
-  const fault = await faultOf({
+  const failure = await waitUntilHealthy({
     request,
     below: 500,
     seconds: settings.ready_seconds,
     signal: call.signal,
     ended: () => ended,
   });
-  if (fault)
+  if (failure)
     return failed(
-      `The app (${stack.command}) did not come up: ${fault}`,
+      `The app (${stack.command}) did not come up: ${failure}`,
       ` It must listen on $PORT${network ? "" : ", and has no network"}. See preview.command, preview.app_port and preview.network.`,
     );
 
-  const warning = (await listensEverywhere(appPort)) ? EXPOSED : undefined;
+  const warning = (await listensOnAllAddresses(appPort)) ? EXPOSED_WARNING : undefined;
   const password = call.options.share
     ? forge.env.FORGE_PREVIEW_PASSWORD || randomBytes(15).toString("base64url")
     : undefined;
@@ -108,7 +113,7 @@ async function serve(forge: Forge, site: Site, call: CommandCall, wanted?: numbe
     warning,
     password && `Its password is ${password}`,
   ];
-  const tunnel = password && share(forge, call, await openDoor(address, { password, closed: site.closed }), site);
+  const tunnel = password && share(forge, call, await startProxy(address, { password, closed: site.closed }), site);
   call.print({ url, stack: stack.name, password, warning }, lines.filter(Boolean).join("\n"));
   return failed(await Promise.race([appEnded.then((how) => `The app ended: ${how}`), ...(tunnel ? [tunnel] : [])]));
 }

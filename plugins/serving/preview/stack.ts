@@ -22,7 +22,7 @@ const FLAGS: Record<string, string> = {
 };
 
 /** One of the small programs that Forge runs inside the sandbox. */
-export const program = (name: string): string => fileURLToPath(new URL(`./programs/${name}.js`, import.meta.url));
+export const programPath = (name: string): string => fileURLToPath(new URL(`./programs/${name}.js`, import.meta.url));
 
 function node(read: Read): Stack | undefined {
   const { scripts } = Package.parse(parseJson(read("package.json")));
@@ -38,12 +38,14 @@ function node(read: Read): Stack | undefined {
 
 function python(read: Read): Stack | undefined {
   if (read("manage.py") !== undefined) return { name: "django", command: 'python3 manage.py runserver "$HOST:$PORT"' };
-  const needs = `${read("requirements.txt")} ${read("pyproject.toml")}`.toLowerCase();
+  const dependencies = `${read("requirements.txt")} ${read("pyproject.toml")}`.toLowerCase();
   const entry = ["app.py", "main.py", "app/main.py", "wsgi.py", "server.py"].find((path) => read(path) !== undefined);
   if (!entry) return undefined;
   const [module, flags] = [entry.slice(0, -".py".length).replace("/", "."), '--host "$HOST" --port "$PORT"'];
-  if (needs.includes("fastapi")) return { name: "fastapi", command: `python3 -m uvicorn ${module}:app ${flags}` };
-  if (needs.includes("flask")) return { name: "flask", command: `python3 -m flask --app ${module} run ${flags}` };
+  if (dependencies.includes("fastapi"))
+    return { name: "fastapi", command: `python3 -m uvicorn ${module}:app ${flags}` };
+  if (dependencies.includes("flask"))
+    return { name: "flask", command: `python3 -m flask --app ${module} run ${flags}` };
   return { name: "python", command: `python3 ${entry}` };
 }
 
@@ -52,24 +54,24 @@ function procfile(read: Read): Stack | undefined {
   return command ? { name: "Procfile", command: command.trim() } : undefined;
 }
 
-const marked =
-  (name: string, file: string, command: string, holding = "") =>
+const byMarkerFile =
+  (name: string, file: string, command: string, containing = "") =>
   (read: Read): Stack | undefined =>
-    read(file)?.includes(holding) ? { name, command } : undefined;
+    read(file)?.includes(containing) ? { name, command } : undefined;
 
 const SPRING = 'SERVER_ADDRESS="$HOST" SERVER_PORT="$PORT"';
 const STACKS = [
   procfile,
   node,
   python,
-  marked("go", "main.go", "go run ."),
-  marked("rust", "src/main.rs", "cargo run"),
-  marked("spring", "pom.xml", `${SPRING} mvn -q spring-boot:run`, "spring-boot"),
+  byMarkerFile("go", "main.go", "go run ."),
+  byMarkerFile("rust", "src/main.rs", "cargo run"),
+  byMarkerFile("spring", "pom.xml", `${SPRING} mvn -q spring-boot:run`, "spring-boot"),
   ...["build.gradle", "build.gradle.kts"].map((file) =>
-    marked("spring", file, `${SPRING} gradle bootRun`, "org.springframework.boot"),
+    byMarkerFile("spring", file, `${SPRING} gradle bootRun`, "org.springframework.boot"),
   ),
   ...[".", "public", "docs"].map((folder) =>
-    marked("static", `${folder}/index.html`, `node "$FORGE_STATIC_SERVER" ${folder}`),
+    byMarkerFile("static", `${folder}/index.html`, `node "$FORGE_STATIC_SERVER" ${folder}`),
   ),
 ];
 

@@ -10,10 +10,10 @@ export interface History {
   folded: { line: string; byUser?: true }[];
 }
 
-const OLD_RESULT = 240;
-const LAST_RESULT = 1500;
-const FOLDED_STEPS = 40;
-const CUT = "\n[Cut to save room. Call the tool again if you need it.]";
+const MAX_OLD_RESULT_LENGTH = 240;
+const MAX_LAST_RESULT_LENGTH = 1500;
+const MAX_FOLDED_STEPS = 40;
+const TRUNCATION_NOTE = "\n[Cut to save room. Call the tool again if you need it.]";
 
 export function messagesOf({ messages, folded }: History): ModelMessage[] {
   const [task, ...rest] = messages;
@@ -40,28 +40,28 @@ export function compact(history: History, tokens: number): History | undefined {
   const before = estimateTokens(messagesOf(history));
   let size = before;
   const lastReply = () => messages.findLastIndex(({ role }) => role === "assistant");
-  const cut = (at: number, limit: number) => {
-    const message = messages[at];
+  const cut = (index: number, limit: number) => {
+    const message = messages[index];
     if (message?.role !== "tool") return;
     const shorten = (text: string) =>
-      text.length > limit + 2 * CUT.length ? toWellFormed(clip(text, limit)) + CUT : text;
+      text.length > limit + 2 * TRUNCATION_NOTE.length ? toWellFormed(clip(text, limit)) + TRUNCATION_NOTE : text;
     const content = message.content.map((part) => (part.type === "tool-result" ? withText(part, shorten) : part));
-    messages[at] = { ...message, content };
-    size -= estimateTokens(message) - estimateTokens(messages[at]);
+    messages[index] = { ...message, content };
+    size -= estimateTokens(message) - estimateTokens(messages[index]);
   };
 
-  for (let at = 1; at < lastReply() && size > tokens; at++) cut(at, OLD_RESULT);
+  for (let index = 1; index < lastReply() && size > tokens; index++) cut(index, MAX_OLD_RESULT_LENGTH);
   while (size > tokens && lastReply() > 1) {
-    const nextReply = messages.findIndex(({ role }, at) => at > 1 && role === "assistant");
-    const steps = [...next.folded, ...messages.splice(1, nextReply - 1).flatMap(linesOf)];
-    next.folded = steps.filter(({ byUser }, at) => byUser || at >= steps.length - FOLDED_STEPS);
+    const nextReply = messages.findIndex(({ role }, index) => index > 1 && role === "assistant");
+    const steps = [...next.folded, ...messages.splice(1, nextReply - 1).flatMap(summarize)];
+    next.folded = steps.filter(({ byUser }, index) => byUser || index >= steps.length - MAX_FOLDED_STEPS);
     size = estimateTokens(messagesOf(next));
   }
-  if (size > tokens) cut(messages.length - 1, LAST_RESULT);
+  if (size > tokens) cut(messages.length - 1, MAX_LAST_RESULT_LENGTH);
   return estimateTokens(messagesOf(next)) < before ? next : undefined;
 }
 
-function linesOf(message: ModelMessage): History["folded"] {
+function summarize(message: ModelMessage): History["folded"] {
   if (message.role === "user") return [{ line: `The user said: ${message.content}`, byUser: true }];
   const said = (text: string) => ({ line: `You said: ${toWellFormed(clip(text.trim(), 400))}` });
   if (typeof message.content === "string") return [said(message.content)];

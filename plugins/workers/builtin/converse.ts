@@ -13,9 +13,9 @@ import {
   withoutRolePrompt,
 } from "forge-agent/api";
 import { workerVariables } from "../completion-file.js";
-import { instructionsFor } from "./instructions.js";
+import { openInstructions } from "./instructions.js";
 import { limitsFor, turnBudget } from "./limits.js";
-import { loop } from "./loop.js";
+import { runAgentLoop } from "./loop.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
 import { summaryOf, Toolbox } from "./toolbox.js";
 import { fileTools } from "./tools/files.js";
@@ -23,7 +23,7 @@ import { searchTools } from "./tools/search.js";
 import { shellTools } from "./tools/shell.js";
 import { Transcript } from "./transcript.js";
 
-const LOG_CHARACTERS = 400_000;
+const MAX_LOG_LENGTH = 400_000;
 
 /** Gives a conversation its model, prompt, tools and history, and runs it. */
 export async function converse(
@@ -45,28 +45,28 @@ export async function converse(
   const closing = new AbortController();
   const signal = anySignal(context.signal, closing.signal);
   const scope = { ...context, epic, signal, role, site, attempt };
-  const log = new CappedOutput(LOG_CHARACTERS);
-  const tell = (message: LiveMessage) => {
+  const log = new CappedOutput(MAX_LOG_LENGTH);
+  const report = (message: LiveMessage) => {
     log.add(logEntry(message));
     if (message.type === "tool_use")
       context.emit({ type: "tool_call", role, name: message.name, summary: summaryOf(message.arguments) });
     request.onMessage?.(message);
   };
   try {
-    const tools = await toolsFor(forge, request, scope, resultCharacters);
+    const tools = await collectTools(forge, request, scope, resultCharacters);
     const transcript = new Transcript(forge.journal.blobs, id);
     const task = withoutRolePrompt(request.prompt, definition);
     // A retry's prompt holds a diff and test output, which a worker can get again. What a person typed is never cut.
     const content = builds ? shortenPrompt(task, taskTokens) : task;
-    const newInstructions = await instructionsFor(forge, request, (taskTokens * CHARACTERS_PER_TOKEN) / 2);
+    const newInstructions = await openInstructions(forge, request, (taskTokens * CHARACTERS_PER_TOKEN) / 2);
     const instructions = await newInstructions([], transcript.messages);
     transcript.add({ role: "user", content: instructions ? `${instructions}\n\n## The request\n${content}` : content });
     const names = tools.map(({ name }) => name);
-    tell({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
+    report({ type: "system", subtype: "init", session_id: id, model: model.id, cwd: site.root, tools: names });
     const { model: alias, max_tokens: maxTokens, reasoning_effort } = definition;
     const temperature = request.temperature ?? definition.temperature;
     const reasoningEffort = request.reasoningEffort ?? reasoning_effort;
-    const result = await loop({
+    const result = await runAgentLoop({
       models,
       turn: { role, system, alias, temperature, maxTokens, reasoningEffort },
       toolbox: new Toolbox(tools, resultCharacters),
@@ -74,7 +74,7 @@ export async function converse(
       newInstructions,
       maxTurns: request.maxTurns ?? definition.max_turns ?? turnBudget(attempt),
       context: scope,
-      tell,
+      report,
     });
     return { ...result, id, model: model.id };
   } finally {
@@ -84,22 +84,30 @@ export async function converse(
   }
 }
 
-async function toolsFor(forge: Forge, request: ConversationRequest, scope: ToolScope, limit: number): Promise<Tool[]> {
+async function collectTools(
+  forge: Forge,
+  request: ConversationRequest,
+  scope: ToolScope,
+  limit: number,
+): Promise<Tool[]> {
   const { site, attempt, signal } = scope;
   // An attempt's worktree holds only what git and `project.copy` put there. Any other folder may be the user's own.
-  const reach = { ...site, holdsSecrets: !attempt };
+  const fileScope = { ...site, holdsSecrets: !attempt };
   // No tool of an MCP server is known to be harmless.
   const servers = request.readOnly ? {} : { ...forge.setting(MCP_SERVERS), ...request.mcpServers };
   const all = [
     ...shellTools(site, { signal, limit, env: attempt && workerVariables(attempt) }),
-    ...fileTools(reach, limit, (command, options) => site.run(command, { ...options, signal })),
-    ...searchTools(reach, signal),
+    ...fileTools(fileScope, limit, (command, options) => site.run(command, { ...options, signal })),
+    ...searchTools(fileScope, signal),
     ...(await (await forge.use("tools")).for(scope)),
-    ...(Object.keys(servers).length > 0 ? await (await import("./mcp/client.js")).mcpTools(forge, servers, scope) : []),
+    ...(Object.keys(servers).length > 0
+      ? await (await import("./mcp/client.js")).connectMcpTools(forge, servers, scope)
+      : []),
   ];
   const offered = [...all.filter((tool) => tool.readOnly || !request.readOnly), ...(request.tools ?? [])];
-  const twin = offered.find(({ name }, at) => offered.findIndex((other) => other.name === name) !== at);
-  if (twin) throw new UsageError(`Two tools are named ${twin.name}. Disable the plugin or the server behind one.`);
+  const duplicate = offered.find(({ name }, at) => offered.findIndex((other) => other.name === name) !== at);
+  if (duplicate)
+    throw new UsageError(`Two tools are named ${duplicate.name}. Disable the plugin or the server behind one.`);
   return request.choose?.(offered) ?? offered;
 }
 

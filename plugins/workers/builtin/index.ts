@@ -51,11 +51,11 @@ const worker: Plugin = {
     forge.onStart(async ({ target, signal, dryRun }) => {
       const servers = forge.setting(MCP_SERVERS);
       if (!dryRun || Object.keys(servers).length === 0) return;
-      const { mcpTools } = await import("./mcp/client.js");
+      const { connectMcpTools } = await import("./mcp/client.js");
       const commit = await forge.repository.resolve(`refs/heads/${target}`);
       // Where a worker's would start: in the sandbox, in a worktree that is set up.
       await forge.withSite({ purpose: "trial", commit, ready: true, signal }, (site) =>
-        mcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
+        connectMcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
       );
     });
     forge.addEvent(
@@ -63,7 +63,7 @@ const worker: Plugin = {
       z.object({ codes: z.array(z.string()) }).describe("The built-in worker heard what fails, and went on."),
     );
     forge.hooks.build.tapPromise("builtin", async (job, context) =>
-      job.attempt.worker === "builtin" ? (await import("./work.js")).work(forge, job, context) : undefined,
+      job.attempt.worker === "builtin" ? (await import("./attempt.js")).runAttempt(forge, job, context) : undefined,
     );
   },
 };

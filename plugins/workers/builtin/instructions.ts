@@ -7,7 +7,7 @@ import { confine } from "./tools/confine.js";
 /** The project's instructions for the paths in some tool calls, less those that the model has had. With no calls, the top's. */
 export type NewInstructions = (calls: readonly { input: unknown }[], sent: readonly ModelMessage[]) => Promise<string>;
 
-export async function instructionsFor(
+export async function openInstructions(
   forge: Forge,
   { site, attempt, prompt, inUsersFolder }: ConversationRequest,
   characters: number,
@@ -25,7 +25,7 @@ export async function instructionsFor(
       .map((path) => (isAbsolute(path) ? relative(site.root, path) : path));
     if (calls.length > 0 && paths.length === 0) return "";
     // What compaction has dropped is no longer in `sent`, so it is sent again.
-    return read({ paths, told: [prompt, ...sent.flatMap(textsIn)].join("\n"), characters });
+    return read({ paths, alreadySent: [prompt, ...sent.flatMap(textsIn)].join("\n"), characters });
   };
 }
 

@@ -13,11 +13,11 @@ import {
 } from "forge-agent/api";
 import type { NewInstructions } from "./instructions.js";
 import { limitsFor } from "./limits.js";
-import { Progress } from "./progress.js";
+import { RepetitionDetector } from "./repetition.js";
 import type { Toolbox } from "./toolbox.js";
 import type { Transcript } from "./transcript.js";
 
-interface Talk {
+interface LoopContext {
   models: Models;
   turn: Omit<ModelRequest, "messages" | "tools">;
   toolbox: Toolbox;
@@ -25,11 +25,11 @@ interface Talk {
   newInstructions: NewInstructions;
   maxTurns: number;
   context: ModelContext;
-  tell(message: LiveMessage): void;
+  report(message: LiveMessage): void;
 }
 
 const WARN_TURNS_LEFT = 3;
-const NUDGES = {
+const REMINDERS = {
   truncated: "Your reply was cut off at the length limit. Go on, in smaller steps.",
   empty: "Your reply was empty. Go on with the task, or say how far you got.",
   repeating: "You are repeating yourself. Try another way, or stop and say what blocks you.",
@@ -37,47 +37,47 @@ const NUDGES = {
 };
 
 /** The model replies, its tools run, and it replies again, until it calls no tool. */
-export async function loop(talk: Talk): Promise<Omit<ConversationResult, "id" | "model">> {
-  const { transcript, maxTurns } = talk;
-  const progress = new Progress();
-  const so = { text: "", turns: 0, usage: { input_tokens: 0, output_tokens: 0, usd: 0 } as Usage };
+export async function runAgentLoop(conversation: LoopContext): Promise<Omit<ConversationResult, "id" | "model">> {
+  const { transcript, maxTurns } = conversation;
+  const progress = new RepetitionDetector();
+  const soFar = { text: "", turns: 0, usage: { input_tokens: 0, output_tokens: 0, usd: 0 } as Usage };
   let lastPromptTokens = 0;
   let emptyReplies = 0;
-  while (so.turns < maxTurns) {
-    const reply = await nextReply(talk, lastPromptTokens);
-    if (!reply) return { ...so, ended: "context_full" };
-    Object.assign(so, { text: reply.text, turns: so.turns + 1, usage: totalUsage([so.usage, reply.usage]) });
+  while (soFar.turns < maxTurns) {
+    const reply = await nextReply(conversation, lastPromptTokens);
+    if (!reply) return { ...soFar, ended: "context_full" };
+    Object.assign(soFar, { text: reply.text, turns: soFar.turns + 1, usage: totalUsage([soFar.usage, reply.usage]) });
     lastPromptTokens = reply.usage.input_tokens;
-    if (reply.refusal !== undefined) return { ...so, text: reply.refusal, ended: "refused" };
+    if (reply.refusal !== undefined) return { ...soFar, text: reply.refusal, ended: "refused" };
     if (reply.calls.length === 0 && !reply.truncated && !reply.text.trim()) {
-      if (++emptyReplies > 1) return { ...so, ended: "empty_reply" };
-      transcript.addExchange(reply.message, [], NUDGES.empty);
+      if (++emptyReplies > 1) return { ...soFar, ended: "empty_reply" };
+      transcript.addExchange(reply.message, [], REMINDERS.empty);
       continue;
     }
     emptyReplies = 0;
     if (reply.calls.length === 0 && !reply.truncated) {
       transcript.add(reply.message);
-      return { ...so, ended: "answered" };
+      return { ...soFar, ended: "answered" };
     }
 
-    const results = await runCalls(talk, reply);
-    const state = progress.after(reply.calls.map(({ name, input }, at) => [name, input, results[at]?.output]));
-    const nudges = [
-      reply.truncated && NUDGES.truncated,
-      state === "repeating" && NUDGES.repeating,
-      maxTurns - so.turns === WARN_TURNS_LEFT && NUDGES.closing,
-      reply.calls.length > 0 && (await talk.newInstructions(reply.calls, transcript.messages)),
+    const results = await runCalls(conversation, reply);
+    const state = progress.record(reply.calls.map(({ name, input }, at) => [name, input, results[at]?.output]));
+    const reminders = [
+      reply.truncated && REMINDERS.truncated,
+      state === "repeating" && REMINDERS.repeating,
+      maxTurns - soFar.turns === WARN_TURNS_LEFT && REMINDERS.closing,
+      reply.calls.length > 0 && (await conversation.newInstructions(reply.calls, transcript.messages)),
     ];
-    transcript.addExchange(reply.message, results, nudges.filter(Boolean).join("\n"));
-    talk.context.signal.throwIfAborted();
-    if (state === "stuck") return { ...so, ended: "no_progress" };
+    transcript.addExchange(reply.message, results, reminders.filter(Boolean).join("\n"));
+    conversation.context.signal.throwIfAborted();
+    if (state === "stuck") return { ...soFar, ended: "no_progress" };
   }
-  return { ...so, ended: "max_turns" };
+  return { ...soFar, ended: "max_turns" };
 }
 
 /** Nothing where the conversation is too long, and compaction doesn't shrink it. */
-async function nextReply(talk: Talk, lastPromptTokens: number): Promise<ModelReply | undefined> {
-  const { models, turn, toolbox, transcript, context, tell } = talk;
+async function nextReply(conversation: LoopContext, lastPromptTokens: number): Promise<ModelReply | undefined> {
+  const { models, turn, toolbox, transcript, context, report } = conversation;
   const fixed = estimateTokens([turn.system, toolbox.specs]);
   const size = () => fixed + estimateTokens(transcript.messages);
   const limits = () => limitsFor(models.require(turn.alias).contextWindow);
@@ -87,7 +87,7 @@ async function nextReply(talk: Talk, lastPromptTokens: number): Promise<ModelRep
     if (shrank) context.emit({ type: "conversation_compacted", role: turn.role, before, after: size() });
     return shrank;
   };
-  const onText = (content: string) => tell({ type: "assistant", content });
+  const onText = (content: string) => report({ type: "assistant", content });
 
   // The server's count of the last prompt corrects an estimate that is too low.
   if (Math.max(size(), Math.min(lastPromptTokens, 2 * size())) > limits().compactAbove)
@@ -103,7 +103,7 @@ async function nextReply(talk: Talk, lastPromptTokens: number): Promise<ModelRep
 }
 
 /** In order, since one call may need what the last one did. Every call gets a result, even after an interruption. */
-async function runCalls({ toolbox, context, tell }: Talk, { calls }: ModelReply): Promise<ToolResultPart[]> {
+async function runCalls({ toolbox, context, report }: LoopContext, { calls }: ModelReply): Promise<ToolResultPart[]> {
   const results: ToolResultPart[] = [];
   for (const { id, name, input } of calls) {
     const part = { type: "tool-result", toolCallId: id, toolName: name } as const;
@@ -111,9 +111,9 @@ async function runCalls({ toolbox, context, tell }: Talk, { calls }: ModelReply)
       results.push({ ...part, output: { type: "error-text", value: "Not run: the conversation was interrupted." } });
       continue;
     }
-    tell({ type: "tool_use", id, name, arguments: input });
+    report({ type: "tool_use", id, name, arguments: input });
     const { content, failed } = await toolbox.call(name, input);
-    tell({ type: "tool_result", id, name, content, is_error: failed });
+    report({ type: "tool_result", id, name, content, is_error: failed });
     results.push({ ...part, output: { type: failed ? "error-text" : "text", value: content } });
   }
   return results;

@@ -13,10 +13,10 @@ export const tool = <Input>(definition: Tool<Input> & { input: z.ZodType<Input> 
 /** The gist of any agent's call, on one line. */
 export function summaryOf(input: unknown): string {
   const { command, pattern, query, path } = Object(input) as Record<string, unknown>;
-  const gist =
+  const summary =
     [input, command, pattern, query, path, ...Object.values(input ?? {})].find((value) => typeof value === "string") ??
     JSON.stringify(input ?? {});
-  return shorten(gist.replace(/\s+/g, " ").trim(), SUMMARY_CHARACTERS);
+  return shorten(summary.replace(/\s+/g, " ").trim(), SUMMARY_CHARACTERS);
 }
 
 /** A conversation's tools. Whatever the model got wrong comes back to it as a result that says how to do better. */
@@ -35,11 +35,11 @@ export class Toolbox {
 
   async call(name: string, input: unknown): Promise<{ content: string; failed: boolean }> {
     try {
-      return { content: this.fitted(await this.run(name, input)) || "(no output)", failed: false };
+      return { content: this.truncate(await this.run(name, input)) || "(no output)", failed: false };
     } catch (error) {
       // These are not the model's to mend.
       if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
-      return { content: this.fitted(`Error: ${messageOf(error)}`), failed: true };
+      return { content: this.truncate(`Error: ${messageOf(error)}`), failed: true };
     }
   }
 
@@ -60,7 +60,7 @@ export class Toolbox {
     return found.run(checked.data);
   }
 
-  private fitted(text: string): string {
+  private truncate(text: string): string {
     const fits = text.length <= this.resultCharacters + FRAME_CHARACTERS;
     const shown = fits ? text : `${clip(text, this.resultCharacters)}\n[Cut. Ask for less at a time to see the rest.]`;
     return toWellFormed(shown);

@@ -7,7 +7,7 @@ import { Project, startForge, tempFolder } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";
 import { APPROVE, objects, withTeam } from "../../support/team.ts";
 import { adds } from "../../support/tiny.ts";
-import { ASKER } from "../workers/outside/support.ts";
+import { ASKER } from "../workers/external/support.ts";
 
 /** The rules in a text, each of which is one word in capitals. */
 const rulesIn = (text) => text.match(/(?<=RULE-)[A-Z0-9]+/g) ?? [];

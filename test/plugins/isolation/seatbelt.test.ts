@@ -87,7 +87,9 @@ const sharedLoopback = (confinements) => ({
       });
       return runProcess(command, options);
     };
-    forge.provide("isolation.shared", () => Sandboxed.open(forge, { name: "shared", toolsAtHome: [], run }, () => {}));
+    forge.provide("isolation.shared", () =>
+      Sandboxed.open(forge, { name: "shared", homeToolPaths: [], run }, () => {}),
+    );
   },
 });
 

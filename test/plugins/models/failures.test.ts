@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EpicStopped, Unavailable, UsageError } from "forge-agent";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { endpointOf } from "../../../plugins/models/endpoints.ts";
+import { resolveEndpoint } from "../../../plugins/models/endpoints.ts";
 import { classify } from "../../../plugins/models/failures.ts";
 import { withModel, withServer } from "./harness.ts";
 import { chat, claudeEvents, sse } from "./servers.ts";
@@ -187,11 +187,11 @@ test.each([
   ["vertex/m", {}, { HOME: "/nowhere" }, /gcloud auth application-default login/],
   ["vertex/m", {}, { GOOGLE_APPLICATION_CREDENTIALS: "package.json" }, /Set GOOGLE_CLOUD_PROJECT/],
 ])("%s with %j and %j says what to set", (id, providers, env, message) => {
-  expect(() => endpointOf(id, providers, env)).toThrow(message);
-  expect(() => endpointOf(id, providers, env)).toThrow(UsageError);
+  expect(() => resolveEndpoint(id, providers, env)).toThrow(message);
+  expect(() => resolveEndpoint(id, providers, env)).toThrow(UsageError);
 });
 
 test("a server of one's own needs no key, and a model's name may hold slashes", () => {
-  const endpoint = endpointOf("openai/org/model:q4", {}, { OPENAI_URL: "http://127.0.0.1:1/v1" });
+  const endpoint = resolveEndpoint("openai/org/model:q4", {}, { OPENAI_URL: "http://127.0.0.1:1/v1" });
   expect(endpoint).toMatchObject({ model: "org/model:q4", key: undefined });
 });

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { endpointOf } from "../../../plugins/models/endpoints.ts";
+import { resolveEndpoint } from "../../../plugins/models/endpoints.ts";
 import { tempFolder } from "../../support/project.ts";
 import { checked, turn, withModel, withServer } from "./harness.ts";
 import { bedrock, chat, claude, claudeEvents, gemini, refuse, responses, serve } from "./servers.ts";
@@ -64,7 +64,7 @@ test.each([
   ["azure/m", { azure: { url: "http://127.0.0.1:1/v1" } }, {}, "openai"],
   ["google/m", {}, { GOOGLE_GENERATIVE_AI_API_KEY: "k" }, "google"],
 ])("%s with %j and %j speaks %s", (id, providers, env, type) => {
-  expect(endpointOf(id, providers, { OPENAI_API_KEY: "k", ...env }).type).toBe(type);
+  expect(resolveEndpoint(id, providers, { OPENAI_API_KEY: "k", ...env }).type).toBe(type);
 });
 
 /** Workload identity is the kind of Google login whose token server can be a local one. */

@@ -1,7 +1,7 @@
+import { readStructured } from "forge-agent/api";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { findingsOf, Opinion } from "../../../plugins/agents/opinion.ts";
-import { readStructured } from "../../../plugins/models/structured.ts";
+import { OpinionSchema, toFindings } from "../../../plugins/agents/opinion.ts";
 
 const schema = z.object({ ok: z.boolean(), why: z.string().default("") });
 
@@ -52,6 +52,9 @@ test.each([
   [false, "note"],
   [undefined, "note"],
 ])("beside an approval, a finding with blocking: %s is a %s", (blocking, severity) => {
-  const { value } = readStructured(JSON.stringify({ approve: true, findings: [{ message: "m", blocking }] }), Opinion);
-  expect([value.approve, findingsOf(value, "code")]).toMatchObject([!blocking, [{ severity }]]);
+  const { value } = readStructured(
+    JSON.stringify({ approve: true, findings: [{ message: "m", blocking }] }),
+    OpinionSchema,
+  );
+  expect([value.approve, toFindings(value, "code")]).toMatchObject([!blocking, [{ severity }]]);
 });

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { validDomain, writeSite } from "../../../plugins/serving/deploy/nginx.ts";
+import { parseDomain, writeSite } from "../../../plugins/serving/deploy/nginx.ts";
 import { importImage, ownEngine } from "../../support/docker.ts";
 import { BIN, tempFolder } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
@@ -78,7 +78,7 @@ engine.test("a proven commit is deployed hardened, and only a proven, healthy on
 test.each([
   ["App.Example.com", "app.example.com"],
   ["bücher.example", "xn--bcher-kva.example"],
-])("%s is a domain", (given, domain) => expect(validDomain(given)).toBe(domain));
+])("%s is a domain", (given, domain) => expect(parseDomain(given)).toBe(domain));
 
 test.each([
   "",
@@ -92,7 +92,7 @@ test.each([
   "$host.com",
   "10.0.0.1",
   `${"a".repeat(64)}.com`,
-])("%j is no domain", (given) => expect(() => validDomain(given)).toThrow("no domain name"));
+])("%j is no domain", (given) => expect(() => parseDomain(given)).toThrow("no domain name"));
 
 test("an nginx site asks for a password, and a file that is there stays", async () => {
   const folder = tempFolder();

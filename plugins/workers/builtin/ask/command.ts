@@ -7,13 +7,13 @@ import { readServers } from "../mcp/import.js";
 import { STOP_REASONS } from "../stop-reasons.js";
 import { summaryOf } from "../toolbox.js";
 import { transcriptKey } from "../transcript.js";
-import { chosenTools, type Flags, flagsOf, jsonArgument } from "./flags.js";
-import { namedWorktree } from "./worktree.js";
+import { type Flags, filterTools, parseFlags, readJsonArgument } from "./flags.js";
+import { openNamedWorktree } from "./worktree.js";
 
 /** `forge -p`. Under `--json`, the last line is always a `result` or an `error`. */
 export async function ask(forge: Forge, latest: View<string>, call: CommandCall): Promise<void> {
   try {
-    await converseHere(forge, latest, call);
+    await runConversation(forge, latest, call);
   } catch (error) {
     const exitCode = call.signal.aborted ? 130 : error instanceof UsageError ? 2 : 1;
     call.print({ type: "error", error: messageOf(error), exitCode }, "");
@@ -21,9 +21,9 @@ export async function ask(forge: Forge, latest: View<string>, call: CommandCall)
   }
 }
 
-async function converseHere(forge: Forge, latest: View<string>, call: CommandCall): Promise<void> {
+async function runConversation(forge: Forge, latest: View<string>, call: CommandCall): Promise<void> {
   const { signal, args } = call;
-  const flags = flagsOf(call);
+  const flags = parseFlags(call);
   const { agent: role = "assistant", isolation = forge.config.isolation, systemPrompt: system } = flags;
   const text = args[0] === "-" ? await readText(process.stdin) : (args[0] ?? "");
   if (!text.trim()) throw new UsageError('The prompt is empty. Say what to do: forge -p "TEXT".');
@@ -33,13 +33,13 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
   if (!definition.prompt && system === undefined)
     throw new UsageError(`--agent: there is no role "${role}". Give it a \`prompt\` in studio/agents/${role}.yaml.`);
   (await forge.use("models")).require(definition.model);
-  const schema = flags.outputSchema && Object(jsonArgument(flags.outputSchema, call.cwd).data);
+  const schema = flags.outputSchema && Object(readJsonArgument(flags.outputSchema, call.cwd).data);
   const mcpServers = Object.assign({}, ...(flags.mcpConfig ?? []).map((source) => readServers(source, call.cwd)));
 
   const here = realpathSync(call.cwd);
-  const root = flags.sandbox ? await namedWorktree(forge, flags.sandbox, here) : here;
-  const id = conversationOf(forge, flags, () => latest.get(digest(root)));
-  const isWatched = process.stdout.isTTY && !schema;
+  const root = flags.sandbox ? await openNamedWorktree(forge, flags.sandbox, here) : here;
+  const id = resolveConversationId(forge, flags, () => latest.get(digest(root)));
+  const isInteractive = process.stdout.isTTY && !schema;
   const onMessage = (message: LiveMessage) => {
     if (message.type === "system") {
       const title = flags.title ?? summaryOf({ query: text });
@@ -47,8 +47,9 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
       if (flags.sandbox && !flags.json) process.stderr.write(`Working in ${root}\n`);
     }
     call.print(message, "");
-    if (isWatched && message.type === "assistant") call.write(message.content);
-    if (isWatched && message.type === "tool_use") call.write(`\n> ${message.name} ${summaryOf(message.arguments)}\n`);
+    if (isInteractive && message.type === "assistant") call.write(message.content);
+    if (isInteractive && message.type === "tool_use")
+      call.write(`\n> ${message.name} ${summaryOf(message.arguments)}\n`);
   };
   const warn = (warning: string) => process.stderr.write(`forge: ${warning}\n`);
 
@@ -63,7 +64,7 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
         system,
         prompt: schema ? `${text}\n\nWhen you have finished: ${jsonInstructions(schema)}` : text,
         mcpServers,
-        choose: (tools) => chosenTools(tools, flags, warn),
+        choose: (tools) => filterTools(tools, flags, warn),
         maxTurns: flags.maxTurns ? Number(flags.maxTurns) : undefined,
         reasoningEffort: flags.reasoningEffort,
         onMessage,
@@ -73,11 +74,11 @@ async function converseHere(forge: Forge, latest: View<string>, call: CommandCal
   );
   if (ended !== "answered")
     throw new Error(`The agent gave no answer. ${STOP_REASONS[ended]} To go on, pass --resume ${id}.`);
-  const result = (schema && jsonTextIn(said.text)) || said.text;
-  call.print({ type: "result", result, session_id: id, usage, turns }, isWatched ? " " : result);
+  const result = (schema && extractJsonAnswer(said.text)) || said.text;
+  call.print({ type: "result", result, session_id: id, usage, turns }, isInteractive ? " " : result);
 }
 
-function conversationOf(forge: Forge, flags: Flags, latestHere: () => string | undefined): string {
+function resolveConversationId(forge: Forge, flags: Flags, latestHere: () => string | undefined): string {
   const id = flags.resume ?? flags.conversationId ?? (flags.continue ? latestHere() : randomUUID());
   if (!id) throw new UsageError("--continue: there has been no conversation in this folder. Leave the flag out.");
   if ((flags.resume || (flags.continue && !flags.conversationId)) && !forge.journal.blobs.doesExist(transcriptKey(id)))
@@ -86,8 +87,8 @@ function conversationOf(forge: Forge, flags: Flags, latestHere: () => string | u
 }
 
 /** An answer follows its reasons, so the last object wins; a bracket in prose is seldom the answer. */
-function jsonTextIn(reply: string): string | undefined {
+function extractJsonAnswer(reply: string): string | undefined {
   const values = findJsonValues(reply);
-  const isAside = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "number");
-  return JSON.stringify(values.findLast((value) => !isAside(value)) ?? values.at(-1));
+  const isNumberList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "number");
+  return JSON.stringify(values.findLast((value) => !isNumberList(value)) ?? values.at(-1));
 }

@@ -23,12 +23,12 @@ export interface Flags {
   outputSchema?: string;
 }
 
-export function flagsOf({ options }: CommandCall): Flags {
+export function parseFlags({ options }: CommandCall): Flags {
   const flags = options as Flags;
   const { agent, conversationId, resume, sandbox, maxTurns, reasoningEffort: effort } = flags;
   for (const [flag, id] of Object.entries({ agent, "conversation-id": conversationId, resume, sandbox })) {
-    const fault = Id.optional().safeParse(id).error?.issues[0];
-    if (fault) throw new UsageError(`--${flag} "${id}" ${fault.message}.`);
+    const issue = Id.optional().safeParse(id).error?.issues[0];
+    if (issue) throw new UsageError(`--${flag} "${id}" ${issue.message}.`);
   }
   if (maxTurns !== undefined && !/^[1-9]\d*$/.test(maxTurns))
     throw new UsageError(`--max-turns takes a whole number from 1, not "${maxTurns}".`);
@@ -40,7 +40,7 @@ export function flagsOf({ options }: CommandCall): Flags {
 }
 
 /** JSON given as it stands, or the name of a file. */
-export function jsonArgument(source: string, cwd: string): Document {
+export function readJsonArgument(source: string, cwd: string): Document {
   if (source.trimStart().startsWith("{")) {
     try {
       return { file: "The JSON given", data: JSON.parse(source) };
@@ -54,7 +54,7 @@ export function jsonArgument(source: string, cwd: string): Document {
 }
 
 /** The tools that both lists of allowed ones name, less the disallowed. `mcp__SERVER` names all of a server's. */
-export function chosenTools(
+export function filterTools(
   all: Tool[],
   { tools, allowedTools, disallowedTools = [] }: Flags,
   warn: (text: string) => void,
@@ -71,6 +71,6 @@ export function chosenTools(
         return found;
       });
   const allowed = [tools, allowedTools].map((lists) => (lists ? named(lists) : all));
-  const refused = named(disallowedTools);
-  return all.filter((tool) => allowed.every((list) => list.includes(tool)) && !refused.includes(tool));
+  const disallowed = named(disallowedTools);
+  return all.filter((tool) => allowed.every((list) => list.includes(tool)) && !disallowed.includes(tool));
 }

@@ -7,7 +7,7 @@ import { digest, type Forge } from "forge-agent";
  * The counterpart of `cwd` in a named worktree, which is made from HEAD when first asked for.
  * It holds the user's work, so it lies among their data, where no cleaning of caches reaches.
  */
-export async function namedWorktree({ repository, env }: Forge, name: string, cwd: string): Promise<string> {
+export async function openNamedWorktree({ repository, env }: Forge, name: string, cwd: string): Promise<string> {
   const data = env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, "forge") : envPaths("forge", { suffix: "" }).data;
   const root = join(data, "sandboxes", digest(repository.gitDir).slice(0, 12), name);
   if (!existsSync(join(root, ".git"))) {

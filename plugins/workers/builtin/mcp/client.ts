@@ -19,24 +19,24 @@ import { createFetch, type McpServer, type Tool, type ToolScope } from "forge-ag
 import type { McpServers } from "./servers.js";
 
 const CALL_TIMEOUT_MS = 300_000;
-const LONGEST_NAME = 64;
+const MAX_NAME_LENGTH = 64;
 
 /** Connects to each server for the length of one conversation. One that doesn't start is nobody's failed attempt. */
-export async function mcpTools(forge: Forge, servers: McpServers, scope: ToolScope): Promise<Tool[]> {
+export async function connectMcpTools(forge: Forge, servers: McpServers, scope: ToolScope): Promise<Tool[]> {
   const lists = Object.entries(servers).map(async ([name, server]) => {
-    const said = { stderr: "" };
+    const output = { stderr: "" };
     try {
-      return await toolsOf(name, await transportTo(forge, server, scope, said), scope.signal);
+      return await listTools(name, await createTransport(forge, server, scope, output), scope.signal);
     } catch (error) {
       scope.signal.throwIfAborted();
-      const why = `${messageOf(error)} ${clip(said.stderr, 800)}`.trim();
+      const why = `${messageOf(error)} ${clip(output.stderr, 800)}`.trim();
       throw new Unavailable(`The MCP server "${name}" did not start: ${why}\nMend or remove mcp_servers.${name}.`);
     }
   });
   return (await Promise.all(lists)).flat();
 }
 
-async function toolsOf(server: string, transport: Transport, signal: AbortSignal): Promise<Tool[]> {
+async function listTools(server: string, transport: Transport, signal: AbortSignal): Promise<Tool[]> {
   const client = new Client({ name: "forge", version: "1" });
   signal.addEventListener("abort", () => client.close().catch(() => {}), { once: true });
   await client.connect(transport);
@@ -47,7 +47,7 @@ async function toolsOf(server: string, transport: Transport, signal: AbortSignal
     listed.push(...page.tools);
   }
   return listed.map(({ name, description = "", inputSchema }) => ({
-    name: nameOf(server, name),
+    name: qualifiedName(server, name),
     description,
     input: inputSchema,
     async run(input) {
@@ -66,20 +66,25 @@ function textOf(part: CallToolResult["content"][number]): string {
 }
 
 /** In the form that every provider takes. */
-function nameOf(server: string, tool: string): string {
+function qualifiedName(server: string, tool: string): string {
   const name = `mcp__${server}__${tool}`.replace(/[^\w-]/g, "_");
-  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 8)}${digest(name).slice(0, 8)}` : name;
+  return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH - 8)}${digest(name).slice(0, 8)}` : name;
 }
 
-async function transportTo(forge: Forge, server: McpServer, { site, signal }: ToolScope, said: { stderr: string }) {
-  const filled = (text: string) =>
+async function createTransport(
+  forge: Forge,
+  server: McpServer,
+  { site, signal }: ToolScope,
+  output: { stderr: string },
+) {
+  const expandVariables = (text: string) =>
     text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
       const value = forge.env[name] ?? fallback;
       if (value === undefined) throw new Error(`the variable ${name} is not set.`);
       return value;
     });
-  const allFilled = (texts: Record<string, string> = {}) =>
-    Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, filled(text)]));
+  const expandAll = (texts: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, expandVariables(text)]));
 
   if (server.url) {
     const Remote =
@@ -87,12 +92,15 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
         ? (await import("@modelcontextprotocol/sdk/client/sse.js")).SSEClientTransport
         : (await import("@modelcontextprotocol/sdk/client/streamableHttp.js")).StreamableHTTPClientTransport;
     const fetch = createFetch(forge.env);
-    return new Remote(new URL(filled(server.url)), { fetch, requestInit: { headers: allFilled(server.headers) } });
+    return new Remote(new URL(expandVariables(server.url)), {
+      fetch,
+      requestInit: { headers: expandAll(server.headers) },
+    });
   }
-  const argv = [server.command ?? "", ...(server.args ?? [])].map(filled);
-  const env = allFilled(server.env);
+  const argv = [server.command ?? "", ...(server.args ?? [])].map(expandVariables);
+  const env = expandAll(server.env);
   const sandbox = { readable: argv.filter((word) => isAbsolute(word) && existsSync(word)) };
-  return overPipes(said, (pipes) =>
+  return createPipeTransport(output, (pipes) =>
     server.isolated === false
       ? runProcess(argv, { ...pipes, signal, cwd: forge.home, env: { ...site.outsideEnv, ...env } })
       : site.run(argv, { ...pipes, signal, env, sandbox }),
@@ -100,7 +108,10 @@ async function transportTo(forge: Forge, server: McpServer, { site, signal }: To
 }
 
 /** The SDK's own stdio transport would start the server outside both the sandbox and Forge's process groups. */
-function overPipes(said: { stderr: string }, run: (pipes: RunOptions) => Promise<ProcessResult>): Transport {
+function createPipeTransport(
+  output: { stderr: string },
+  run: (pipes: RunOptions) => Promise<ProcessResult>,
+): Transport {
   const input = new PassThrough();
   const received = new ReadBuffer();
   const onOutput = (text: string, stream: string) => {
@@ -120,7 +131,7 @@ function overPipes(said: { stderr: string }, run: (pipes: RunOptions) => Promise
       void run({ input, onOutput, outputLimit: 2000 })
         .then(({ stderr }) => stderr, messageOf)
         .then((stderr) => {
-          said.stderr = stderr;
+          output.stderr = stderr;
           transport.onclose?.();
         });
     },

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type CommandCall, Consent, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
 import { editYaml, type McpServer } from "forge-agent/api";
 import { isMap, stringify } from "yaml";
-import { jsonArgument } from "../ask/flags.js";
+import { readJsonArgument } from "../ask/flags.js";
 import { MCP_SERVERS, McpServers } from "./servers.js";
 
 const FIELDS = ["type", "command", "args", "env", "isolated", "url", "headers"];
@@ -10,7 +10,7 @@ const SECRET_NAME = /key|token|secret|password|credential|auth|cookie/i;
 
 /** Reads the `mcpServers` format that other agents use, from a file or as JSON text. Their own fields are dropped. */
 export function readServers(source: string, cwd: string): McpServers {
-  const whole = jsonArgument(source, cwd);
+  const whole = readJsonArgument(source, cwd);
   const key = ["mcpServers", "servers"].find((name) => Object(whole.data)[name]);
   const document = key ? documentAt(whole, key) : whole;
   const entries = Object.entries<Record<string, unknown>>(Object(document.data));

@@ -20,7 +20,7 @@ export const McpServers = z.record(z.string(), ServerSchema);
 export type McpServers = z.infer<typeof McpServers>;
 
 /** A sandboxed server still gets the variables, and may read the absolute paths, that its entry names. */
-const reachesOut = ({ url, isolated, command = "", args = [], env = {} }: McpServer): boolean =>
+const needsConsent = ({ url, isolated, command = "", args = [], env = {} }: McpServer): boolean =>
   url !== undefined ||
   isolated === false ||
   [command, ...args, ...Object.values(env)].some((text) => /(^|:)\/|\$\{/.test(text));
@@ -30,7 +30,7 @@ export const MCP_SERVERS = setting(
   McpServers.default({}).describe("MCP servers whose tools the built-in agent gets, by name."),
   {
     why: "runs servers with your rights, or gives them your variables or files",
-    when: (servers) => Object.fromEntries(Object.entries(servers).filter(([, server]) => reachesOut(server))),
+    when: (servers) => Object.fromEntries(Object.entries(servers).filter(([, server]) => needsConsent(server))),
     runs: true,
   },
 );

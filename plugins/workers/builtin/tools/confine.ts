@@ -15,32 +15,32 @@ export const SECRET_FILES = [
 const isSecretName = picomatch(SECRET_FILES, { dot: true, nocase: true, ignore: "*.{example,sample,template,dist}" });
 
 /** Where file tools work. */
-export type Reach = Pick<Site, "root" | "sandbox"> & { holdsSecrets?: boolean };
+export type FileScope = Pick<Site, "root" | "sandbox"> & { holdsSecrets?: boolean };
 
 const isWithin = (folder: string, path: string) => relative(folder, path).split(sep)[0] !== "..";
 
 /** Where a path leads once every link is followed, whether or not anything is there yet. */
-function realOf(path: string, links = 0): string {
+function resolveLinks(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ENOENT" || links > MAX_LINKS) throw error;
   }
-  const inRealFolder = join(realOf(dirname(path), links), basename(path));
+  const inRealFolder = join(resolveLinks(dirname(path), links), basename(path));
   const dangles = lstatSync(inRealFolder, { throwIfNoEntry: false })?.isSymbolicLink();
-  return dangles ? realOf(resolve(dirname(inRealFolder), readlinkSync(inRealFolder)), links + 1) : inRealFolder;
+  return dangles ? resolveLinks(resolve(dirname(inRealFolder), readlinkSync(inRealFolder)), links + 1) : inRealFolder;
 }
 
 /** The real path that a file tool may use now. It throws for one that leads out of the site, or to what is hidden. */
-export function confine(site: Reach, path: string): string {
-  const root = realOf(site.root);
-  const real = realOf(resolve(root, path));
+export function confine(site: FileScope, path: string): string {
+  const root = resolveLinks(site.root);
+  const real = resolveLinks(resolve(root, path));
   if (!isWithin(root, real)) throw new Error(`${path} leads outside the working folder, where file tools don't go.`);
   if (relative(root, real).toLowerCase().split(sep).includes(".git")) throw new Error(`${path} is git's own.`);
   // Where the working folder holds the home folder, it holds the user's credentials too.
-  const home = realOf(homedir());
+  const home = resolveLinks(homedir());
   const isPrivate = isWithin(root, home) && isWithin(home, real) && relative(home, real).startsWith(".");
-  const hidden = site.sandbox.hidden.map((one) => realOf(one)).filter((one) => isWithin(root, one));
+  const hidden = site.sandbox.hidden.map((one) => resolveLinks(one)).filter((one) => isWithin(root, one));
   // A virtualenv may be named .env, and a file that isn't there yet holds nothing.
   const isSecret =
     site.holdsSecrets &&

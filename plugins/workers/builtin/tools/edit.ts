@@ -41,7 +41,7 @@ export function replaceExactly(
 }
 
 /** New content for a whole file, with the line endings and the byte order mark that the file had. */
-export function rewritten(file: Buffer, content: string): Buffer {
+export function withOriginalFormat(file: Buffer, content: string): Buffer {
   const text = file.toString("latin1");
   const mark = text.startsWith(BOM) ? BOM : "";
   const given = bytesOf(mark ? content.replace(/^\ufeff/, "") : content);
@@ -55,7 +55,7 @@ function endingAt(text: string, at: number): string {
 }
 
 /** A line that stays keeps its own ending, even in a file that mixes them. A new line gets the usual one. */
-function withEndingsOf(old: string, replacement: string, usual: string): string {
+function withEndingsOf(old: string, replacement: string, defaultEnding: string): string {
   const endings = new Map<string, string[]>();
   for (const line of old.split(/(?<=\n)/)) {
     const same = endings.get(withLf(line)) ?? [];
@@ -64,6 +64,6 @@ function withEndingsOf(old: string, replacement: string, usual: string): string 
   }
   return replacement
     .split(/(?<=\n)/)
-    .map((line) => endings.get(line)?.shift() ?? line.replace("\n", usual))
+    .map((line) => endings.get(line)?.shift() ?? line.replace("\n", defaultEnding))
     .join("");
 }

@@ -6,38 +6,38 @@ import type { Tool } from "forge-agent/api";
 import { z } from "zod";
 import { COMPLETION_FILE } from "../../completion-file.js";
 import { tool } from "../toolbox.js";
-import { confine, type Reach } from "./confine.js";
-import { replaceExactly, rewritten } from "./edit.js";
-import { type Run, syntaxWarning } from "./syntax.js";
+import { confine, type FileScope } from "./confine.js";
+import { replaceExactly, withOriginalFormat } from "./edit.js";
+import { checkSyntax, type Run } from "./syntax.js";
 
-const LARGEST_FILE_BYTES = 20_000_000;
-const LONGEST_LINE = 2000;
+const MAX_FILE_BYTES = 20_000_000;
+const MAX_LINE_LENGTH = 2000;
 
 const textOf = (bytes: Buffer) => new TextDecoder().decode(bytes);
 const hashOf = (bytes: Buffer) => hash("sha256", bytes);
 
 /** A file's content as the model last knew it. */
-interface Known {
+interface KnownFile {
   hash: string;
   /** The lines that it has seen in full, until that is all of them. */
   seen: Set<number> | "all";
 }
 
 /** Each call checks its path and uses it in one synchronous step. */
-export function fileTools(site: Reach, limit: number, run: Run): Tool[] {
-  const known = new Map<string, Known>();
-  const change = (path: string, make: (before: Buffer | undefined, seen?: Known["seen"]) => Buffer) => {
+export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
+  const known = new Map<string, KnownFile>();
+  const change = (path: string, make: (before: Buffer | undefined, seen?: KnownFile["seen"]) => Buffer) => {
     const real = confine(site, path);
     const before = load(real, path);
     // Nothing may stand between a worker and taking back its claim.
-    const isFree = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);
+    const needsNoRead = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);
     const last = known.get(real);
-    if (!isFree && !last) throw new Error(`${path} exists. Read it with read_file before you change it.`);
-    const seen = isFree ? "all" : last?.hash === hashOf(before) ? last.seen : undefined;
+    if (!needsNoRead && !last) throw new Error(`${path} exists. Read it with read_file before you change it.`);
+    const seen = needsNoRead ? "all" : last?.hash === hashOf(before) ? last.seen : undefined;
     const after = make(before, seen);
     save(real, after);
     if (seen) known.set(real, { hash: hashOf(after), seen: seen === "all" ? seen : new Set() });
-    return syntaxWarning(real, before && textOf(before), textOf(after), run);
+    return checkSyntax(real, before && textOf(before), textOf(after), run);
   };
   return [
     tool({
@@ -54,7 +54,7 @@ export function fileTools(site: Reach, limit: number, run: Run): Tool[] {
         const bytes = load(real, path);
         if (!bytes) throw new Error(`There is no file ${path}.`);
         if (bytes.subarray(0, 8000).includes(0)) throw new Error(`${path} is not UTF-8 text. Use bash on it.`);
-        const { page, whole, total } = pageOf(
+        const { page, whole, total } = paginate(
           textOf(bytes),
           Math.max(1, Math.floor(offset)),
           count && count > 0 ? count : Infinity,
@@ -78,7 +78,7 @@ export function fileTools(site: Reach, limit: number, run: Run): Tool[] {
             throw new Error(`You have read only a part of ${path}, and the rest would be lost. Use edit_file.`);
           // The model has read a stand-in for each such byte, and would write that back.
           if (before && !isUtf8(before)) throw new Error(`${path} is not UTF-8. Use edit_file, which keeps its bytes.`);
-          return before ? rewritten(before, content) : Buffer.from(content);
+          return before ? withOriginalFormat(before, content) : Buffer.from(content);
         });
         return `Wrote ${path}.${warning}`;
       },
@@ -93,14 +93,14 @@ export function fileTools(site: Reach, limit: number, run: Run): Tool[] {
         replace_all: z.boolean().optional(),
       }),
       async run({ path, ...edit }) {
-        let places = 0;
+        let replacements = 0;
         const warning = await change(path, (before) => {
           if (!before) throw new Error(`There is no file ${path}. Create it with write_file.`);
           const { bytes, count } = replaceExactly(before, edit);
-          places = count;
+          replacements = count;
           return bytes;
         });
-        return `Edited ${path}${places > 1 ? ` in ${places} places` : ""}.${warning}`;
+        return `Edited ${path}${replacements > 1 ? ` in ${replacements} places` : ""}.${warning}`;
       },
     }),
   ];
@@ -113,7 +113,7 @@ function load(real: string, path: string): Buffer | undefined {
   try {
     const stats = fs.fstatSync(file);
     if (!stats.isFile()) throw new Error(`${path} is ${stats.isDirectory() ? "a folder" : "not a plain file"}.`);
-    if (stats.size > LARGEST_FILE_BYTES) throw new Error(`${path} is too large for this tool. Use bash on it.`);
+    if (stats.size > MAX_FILE_BYTES) throw new Error(`${path} is too large for this tool. Use bash on it.`);
     return fs.readFileSync(file);
   } finally {
     fs.closeSync(file);
@@ -136,15 +136,16 @@ function save(real: string, bytes: Buffer): void {
 }
 
 /** `whole` numbers the lines that the page shows uncut, of the file's `total`. */
-function pageOf(text: string, first: number, count: number, characters: number) {
+function paginate(text: string, first: number, count: number, characters: number) {
   const whole: number[] = [];
   if (!text) return { page: "(empty file)", whole, total: 0 };
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   if (first > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
   let [page, next] = ["", first];
   for (const line of lines.slice(first - 1, first - 1 + count)) {
-    const more = line.length - LONGEST_LINE;
-    const shown = more > 0 ? `${line.slice(0, LONGEST_LINE)}[… ${more} more characters: use bash to see them]` : line;
+    const more = line.length - MAX_LINE_LENGTH;
+    const shown =
+      more > 0 ? `${line.slice(0, MAX_LINE_LENGTH)}[… ${more} more characters: use bash to see them]` : line;
     if (page && page.length + shown.length > characters) break;
     if (more <= 0) whole.push(next);
     page += `${next++}\t${shown}\n`;

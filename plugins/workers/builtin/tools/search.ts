@@ -5,12 +5,12 @@ import { shorten, type Tool } from "forge-agent/api";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { tool } from "../toolbox.js";
-import { confine, type Reach, SECRET_FILES } from "./confine.js";
+import { confine, type FileScope, SECRET_FILES } from "./confine.js";
 
-const MOST_MATCHES = 100;
-const MOST_FILES = 200;
-const LONGEST_MATCH = 300;
-const SECONDS = 60;
+const MAX_MATCHES = 100;
+const MAX_FILES = 200;
+const MAX_MATCH_LENGTH = 300;
+const TIMEOUT_SECONDS = 60;
 const LISTING_CHARACTERS = 20_000_000;
 
 const LIST =
@@ -18,8 +18,8 @@ const LIST =
   ' find "./$0" \\( -name node_modules -o -name ".?*" \\) -type d -prune -o -type f -print0';
 
 /** Both run git in the sandbox, so they honour .gitignore and see no more than a command would. */
-export function searchTools(site: Reach & Pick<Site, "run">, signal: AbortSignal): Tool[] {
-  const placeOf = (path = ".") => {
+export function searchTools(site: FileScope & Pick<Site, "run">, signal: AbortSignal): Tool[] {
+  const resolvePath = (path = ".") => {
     const real = confine(site, path);
     if (!existsSync(real)) throw new Error(`There is no ${path}.`);
     return { place: relative(realpathSync(site.root), real) || ".", isFolder: statSync(real).isDirectory() };
@@ -38,24 +38,26 @@ export function searchTools(site: Reach & Pick<Site, "run">, signal: AbortSignal
       input: z.object({ pattern: z.string().min(1), ...where, ignore_case: z.boolean().optional() }),
       readOnly: true,
       async run({ pattern, path, glob, ignore_case }) {
-        const { place, isFolder } = placeOf(path);
+        const { place, isFolder } = resolvePath(path);
         const folder = place === "." ? "" : `${place.replace(/[*?[\\]/g, "\\$&")}/`;
         const paths =
-          glob && isFolder ? expanded(glob).map((one) => `:(glob)${folder}${anywhere(one)}`) : [`:(literal)${place}`];
+          glob && isFolder
+            ? expandBraces(glob).map((one) => `:(glob)${folder}${anywhere(one)}`)
+            : [`:(literal)${place}`];
         const { stdout, stderr, exitCode, timedOut } = await site.run(
           [
             ...["git", "-c", "core.quotePath=false", "grep", "--no-index", "--exclude-standard", "--no-color", "-InE"],
             ...(ignore_case ? ["-i"] : []),
             ...["-e", pattern, "--", ...paths, ...excluded],
           ],
-          { signal, seconds: SECONDS },
+          { signal, seconds: TIMEOUT_SECONDS },
         );
         if (timedOut) throw new Error("The search took too long. Narrow it with path or glob.");
         if (exitCode !== 0 && exitCode !== 1) throw new Error(stderr.trim());
         const lines = stdout.split(/\r?\n/).filter(Boolean);
-        const shown = lines.slice(0, MOST_MATCHES).map((line) => shorten(line, LONGEST_MATCH));
-        if (lines.length > MOST_MATCHES)
-          shown.push(`[Only the first ${MOST_MATCHES} matches. Narrow the search for the rest.]`);
+        const shown = lines.slice(0, MAX_MATCHES).map((line) => shorten(line, MAX_MATCH_LENGTH));
+        if (lines.length > MAX_MATCHES)
+          shown.push(`[Only the first ${MAX_MATCHES} matches. Narrow the search for the rest.]`);
         return shown.join("\n") || "No match.";
       },
     }),
@@ -65,38 +67,40 @@ export function searchTools(site: Reach & Pick<Site, "run">, signal: AbortSignal
       input: z.object(where),
       readOnly: true,
       async run({ path, glob }) {
-        const { place } = placeOf(path);
-        const options = { signal, seconds: SECONDS, outputLimit: LISTING_CHARACTERS };
+        const { place } = resolvePath(path);
+        const options = { signal, seconds: TIMEOUT_SECONDS, outputLimit: LISTING_CHARACTERS };
         const { stdout, timedOut } = await site.run(["/bin/sh", "-c", LIST, place], options);
         if (timedOut) throw new Error("The listing took too long. Name a smaller folder.");
         const matches = picomatch(anywhere(glob ?? "**"), { dot: true });
         const files = splitNul(stdout)
           .map((file) => file.replace(/^(\.\/)+/, ""))
           .filter((file) => matches(file) || matches(relative(place, file)));
-        return listing(files.sort(), place === "." ? 0 : place.split("/").length);
+        return formatListing(files.sort(), place === "." ? 0 : place.split("/").length);
       },
     }),
   ];
 }
 
 /** Git's globs have no braces. */
-function expanded(glob: string): string[] {
+function expandBraces(glob: string): string[] {
   const [braces, choices] = glob.match(/\{([^{}]*)\}/) ?? [];
-  return braces ? `${choices}`.split(",").flatMap((choice) => expanded(glob.replace(braces, () => choice))) : [glob];
+  return braces
+    ? `${choices}`.split(",").flatMap((choice) => expandBraces(glob.replace(braces, () => choice)))
+    : [glob];
 }
 
 /** Too many files are shown as their folders, with counts. */
-function listing(files: string[], depth: number): string {
-  if (files.length <= MOST_FILES) return files.join("\n") || "No files.";
+function formatListing(files: string[], depth: number): string {
+  if (files.length <= MAX_FILES) return files.join("\n") || "No files.";
   const counts = new Map<string, number>();
   for (const file of files) {
-    const steps = file.split("/");
-    const entry = steps.length > depth + 1 ? `${steps.slice(0, depth + 1).join("/")}/` : file;
+    const segments = file.split("/");
+    const entry = segments.length > depth + 1 ? `${segments.slice(0, depth + 1).join("/")}/` : file;
     counts.set(entry, (counts.get(entry) ?? 0) + 1);
   }
   const entries = [...counts].map(([entry, count]) => (entry.endsWith("/") ? `${entry} (${count} files)` : entry));
   return [
-    ...entries.slice(0, MOST_FILES),
+    ...entries.slice(0, MAX_FILES),
     `[${files.length} files in all. Give a path or a glob to see the rest.]`,
   ].join("\n");
 }

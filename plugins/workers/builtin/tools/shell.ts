@@ -8,7 +8,7 @@ import { tool } from "../toolbox.js";
 const DEFAULT_SECONDS = 120;
 /** Long enough for a server to say that it is up, or to fail. */
 const SETTLE_SECONDS = 1;
-const LONGEST_WAIT_SECONDS = 600;
+const MAX_WAIT_SECONDS = 600;
 
 /**
  * Models write bash, and a small image may have only sh. Without --norc, bash takes the socket on its input for a
@@ -30,7 +30,7 @@ export function shellTools(
   { signal, limit, env }: { signal: AbortSignal; limit: number; env?: Environment },
 ): Tool[] {
   const jobs: BackgroundJob[] = [];
-  const shown = (output: string) => {
+  const formatOutput = (output: string) => {
     const advice = output.length > limit ? "[Output was cut. Send it to a file in $TMPDIR, and grep that.]\n" : "";
     return `${stripVTControlCharacters(output).trimEnd()}\n${advice}`.replace(/^\n/, "");
   };
@@ -55,11 +55,11 @@ export function shellTools(
     const job = jobs[id - 1];
     if (!job) throw new Error(`There is no job ${id}. Start one with bash and background: true.`);
     if (stop) job.stopping.abort();
-    const waited = () => sleep(Math.min(wait, LONGEST_WAIT_SECONDS) * 1000, undefined, { ref: false });
+    const waited = () => sleep(Math.min(wait, MAX_WAIT_SECONDS) * 1000, undefined, { ref: false });
     await (stop ? job.ended : Promise.race([job.ended, waited()]));
     const output = `${job.unread}`;
     job.unread = new CappedOutput(limit);
-    return `${shown(output)}[Job ${id}: ${job.state}]`;
+    return `${formatOutput(output)}[Job ${id}: ${job.state}]`;
   };
 
   return [
@@ -79,7 +79,7 @@ export function shellTools(
         const end = timedOut
           ? `Stopped after ${seconds} s. Give a longer timeout, or run it in the background.`
           : `Exit code ${exitCode ?? "none: a signal ended it"}`;
-        return `${shown(output)}[${end}]`;
+        return `${formatOutput(output)}[${end}]`;
       },
     }),
     tool({

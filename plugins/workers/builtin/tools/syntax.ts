@@ -4,13 +4,13 @@ import { languageOf, lineOf, parse, parseJson } from "forge-agent/kit";
 
 export type Run = Site["run"];
 
-interface Fault {
+interface SyntaxProblem {
   message: string;
   /** False where the parser may just be behind the language. */
   isSure: boolean;
 }
 
-const LARGEST_CHECKED = 500_000;
+const MAX_CHECKED_LENGTH = 500_000;
 const PARSER_SECONDS = 10;
 /** Many other .json files may hold comments and trailing commas. */
 const STRICT_JSON = ["package.json", "completion.json"];
@@ -31,29 +31,26 @@ except SyntaxError as error:
  * A sentence on the syntax error that a write brought in, or "". A file that could not be parsed before is not judged,
  * and neither is C or C++, where valid macros look like errors.
  */
-export async function syntaxWarning(
-  path: string,
-  before: string | undefined,
-  after: string,
-  run: Run,
-): Promise<string> {
-  if (after.length > LARGEST_CHECKED || languageOf(path) === "cpp") return "";
-  const fault = await faultIn(path, after, run);
-  if (!fault || (before !== undefined && (await faultIn(path, before, run)))) return "";
-  return fault.isSure
-    ? ` It now has a syntax error: ${fault.message}`
-    : ` It may have a syntax error, or syntax that is newer than this check: ${fault.message}`;
+export async function checkSyntax(path: string, before: string | undefined, after: string, run: Run): Promise<string> {
+  if (after.length > MAX_CHECKED_LENGTH || languageOf(path) === "cpp") return "";
+  const problem = await findProblem(path, after, run);
+  if (!problem || (before !== undefined && (await findProblem(path, before, run)))) return "";
+  return problem.isSure
+    ? ` It now has a syntax error: ${problem.message}`
+    : ` It may have a syntax error, or syntax that is newer than this check: ${problem.message}`;
 }
 
-async function faultIn(path: string, text: string, run: Run): Promise<Fault | undefined> {
-  if (extname(path) === ".json") return jsonFault(STRICT_JSON.includes(basename(path)) ? text : strictJson(text));
+async function findProblem(path: string, text: string, run: Run): Promise<SyntaxProblem | undefined> {
+  if (extname(path) === ".json") return checkJson(STRICT_JSON.includes(basename(path)) ? text : strictJson(text));
   if (languageOf(path) === "python") {
-    const ran = await run(["python3", "-I", "-S", "-c", PYTHON_CHECK], { input: text, seconds: PARSER_SECONDS });
-    if (ran.exitCode === 0) return (parseJson(ran.stdout) as Fault | null) ?? undefined;
+    const result = await run(["python3", "-I", "-S", "-c", PYTHON_CHECK], { input: text, seconds: PARSER_SECONDS });
+    if (result.exitCode === 0) return (parseJson(result.stdout) as SyntaxProblem | null) ?? undefined;
   }
-  const fault = treeFault(path, text);
+  const problem = checkSyntaxTree(path, text);
   // Babel would read a declaration file as a module, and miss the initializers.
-  return fault && languageOf(path) === "typescript" && !/\.d\.[mc]?ts$/.test(path) ? babelFault(path, text) : fault;
+  return problem && languageOf(path) === "typescript" && !/\.d\.[mc]?ts$/.test(path)
+    ? checkWithBabel(path, text)
+    : problem;
 }
 
 /** Comments and trailing commas become spaces, so that positions stay true. */
@@ -64,7 +61,7 @@ function strictJson(text: string): string {
     .replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[}\]])/g, blank);
 }
 
-function jsonFault(text: string): Fault | undefined {
+function checkJson(text: string): SyntaxProblem | undefined {
   try {
     JSON.parse(text);
     return undefined;
@@ -74,7 +71,7 @@ function jsonFault(text: string): Fault | undefined {
 }
 
 /** Unlike Node's own parser, the Babel in jiti reads types and JSX. It is slow to load, so it only confirms. */
-async function babelFault(path: string, source: string): Promise<Fault | undefined> {
+async function checkWithBabel(path: string, source: string): Promise<SyntaxProblem | undefined> {
   const { createJiti } = await import("jiti");
   const syntax = { ts: /\.[mc]?tsx?$/.test(path), jsx: !/\.[mc]?ts$/.test(path), async: true };
   const code = createJiti(import.meta.url, { fsCache: false }).transform({
@@ -91,12 +88,14 @@ async function babelFault(path: string, source: string): Promise<Fault | undefin
   return { message: `line ${line}, ${message.trim().split("\n")[0]}`, isSure };
 }
 
-function treeFault(path: string, text: string): Fault | undefined {
+function checkSyntaxTree(path: string, text: string): SyntaxProblem | undefined {
   // The parser stands an empty node in for a token that is missing.
-  const faults = parse(path, text)?.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } }) ?? [];
-  const fault = faults.find((node) => node.kind() === "ERROR" || !node.isNamed());
-  if (!fault) return undefined;
+  const problems = parse(path, text)?.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } }) ?? [];
+  const problem = problems.find((node) => node.kind() === "ERROR" || !node.isNamed());
+  if (!problem) return undefined;
   const what =
-    fault.kind() === "ERROR" ? `near ${fault.text().split("\n")[0]?.slice(0, 80)}` : `"${fault.kind()}" is missing`;
-  return { message: `line ${lineOf(fault)}, ${what}`, isSure: false };
+    problem.kind() === "ERROR"
+      ? `near ${problem.text().split("\n")[0]?.slice(0, 80)}`
+      : `"${problem.kind()}" is missing`;
+  return { message: `line ${lineOf(problem)}, ${what}`, isSure: false };
 }

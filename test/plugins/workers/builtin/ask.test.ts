@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { chosenTools, flagsOf } from "../../../../plugins/workers/builtin/ask/flags.ts";
+import { filterTools, parseFlags } from "../../../../plugins/workers/builtin/ask/flags.ts";
 import { Project, startForge, tempFolder, until } from "../../../support/project.ts";
 import { bash } from "./harness.ts";
 
@@ -78,7 +78,7 @@ test.each([
   [{ tools: ["bash"], allowedTools: ["read_file"] }, []],
 ])("%j leaves %j", (flags, left) => {
   const all = ["bash", "read_file", "mcp__db__query", "mcp__db2__query"].map((name) => ({ name }));
-  expect(chosenTools(all, flags, expect.fail).map(({ name }) => name)).toEqual(left);
+  expect(filterTools(all, flags, expect.fail).map(({ name }) => name)).toEqual(left);
 });
 
 test.each([
@@ -86,5 +86,5 @@ test.each([
   [{ sandbox: "../up" }, /not a safe id/],
   [{ reasoningEffort: "hihg" }, /Did you mean "high"/],
 ])("%j is refused", (options, message) => {
-  expect(() => flagsOf({ options })).toThrow(message);
+  expect(() => parseFlags({ options })).toThrow(message);
 });

@@ -7,7 +7,7 @@ import { expect, test, vi } from "vitest";
 import { Toolbox } from "../../../../plugins/workers/builtin/toolbox.ts";
 import { replaceExactly } from "../../../../plugins/workers/builtin/tools/edit.ts";
 import { fileTools } from "../../../../plugins/workers/builtin/tools/files.ts";
-import { syntaxWarning } from "../../../../plugins/workers/builtin/tools/syntax.ts";
+import { checkSyntax } from "../../../../plugins/workers/builtin/tools/syntax.ts";
 import { Project, tempFolder, testWith } from "../../../support/project.ts";
 
 function folderWith(files, limit = 2000) {
@@ -129,7 +129,7 @@ test.each([
   ["a.cpp", "API_EXPORT class A FINAL { Q_OBJECT };\n"],
   ["tsconfig.json", "{ // comment\n}"],
 ])("valid %s gets no word about syntax", async (path, text) => {
-  expect(await syntaxWarning(path, undefined, text, runProcess)).toBe("");
+  expect(await checkSyntax(path, undefined, text, runProcess)).toBe("");
 });
 
 test.each([
@@ -142,11 +142,11 @@ test.each([
   ["package.json", '{"a": 1,}', /JSON/],
 ])("broken %s is told, unless it was broken before", async (path, content, error) => {
   expect(await folderWith({}).call("write", { path, content })).toMatch(error);
-  expect(await syntaxWarning(path, content, `${content}\n`, runProcess)).toBe("");
+  expect(await checkSyntax(path, content, `${content}\n`, runProcess)).toBe("");
 });
 
 testWith("python3")("Python's own parser tells of bad indentation, and isn't sure of newer syntax", async () => {
-  const warning = (text) => syntaxWarning("a.py", undefined, text, runProcess);
+  const warning = (text) => checkSyntax("a.py", undefined, text, runProcess);
   expect(await warning("def f():\nreturn 1\n")).toMatch(/now has.*line 2.*indent/);
   expect(await warning("type X[T = int] = list[T]\n")).not.toContain("now has");
 });

@@ -5,7 +5,7 @@ import type { TokenFile } from "./token-file.js";
 const LOCK = "login-renewal";
 const SYNC_MS = 100;
 /** An agent that hasn't renewed by now isn't going to, and must hold up no other. */
-const LONGEST_RENEWAL_MS = 30_000;
+const MAX_RENEWAL_MS = 30_000;
 
 /** Runs an agent with its copies of the login kept current. Where the token is due, one agent starts and renews it. */
 export async function withLogin<T>(
@@ -29,7 +29,7 @@ export async function withLogin<T>(
   const started = Date.now();
   const sync = () => {
     for (const file of files) file.sync();
-    if (unlock && (!isDue() || Date.now() - started > LONGEST_RENEWAL_MS)) release();
+    if (unlock && (!isDue() || Date.now() - started > MAX_RENEWAL_MS)) release();
   };
   const timer = setInterval(() => {
     try {

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { EpicStopped, Unavailable } from "forge-agent";
 import { expect, test, vi } from "vitest";
-import claude from "../../../../plugins/workers/outside/claude.ts";
-import codex from "../../../../plugins/workers/outside/codex.ts";
-import { errorOf, resetOf } from "../../../../plugins/workers/outside/failures.ts";
+import claude from "../../../../plugins/workers/external/claude.ts";
+import codex from "../../../../plugins/workers/external/codex.ts";
+import { retryTime, toError } from "../../../../plugins/workers/external/failures.ts";
 import { tempFolder } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
 import { decoyHome, projectFor, withoutRoles } from "./support.ts";
@@ -179,12 +179,12 @@ test.each([
   [{ message: "API Error: Unable to connect to API (ECONNREFUSED)" }, Unavailable],
   [{ message: "Prompt is too long", status: 400 }, Error],
 ])("%o is no usage limit", (failure, kind) => {
-  expect(resetOf(failure, 0)).toBeUndefined();
-  expect(errorOf(failure, claude).constructor).toBe(kind);
+  expect(retryTime(failure, 0)).toBeUndefined();
+  expect(toError(failure, claude).constructor).toBe(kind);
 });
 
 test("a limit with no time, or with one that has passed, is waited out for longer each time", () => {
-  const waits = (failure) => [0, 1, 20].map((pauses) => resetOf(failure, pauses, 0).getTime() / 1000);
+  const waits = (failure) => [0, 1, 20].map((pauses) => retryTime(failure, pauses, 0).getTime() / 1000);
   expect(waits({ message: "You've hit your usage limit" })).toEqual([60, 120, 1800]);
   expect(waits({ message: "", resetsAt: new Date(-1) })).toEqual([1, 2, 1800]);
 });

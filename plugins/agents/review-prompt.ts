@@ -2,22 +2,22 @@ import { clip, type Forge, type NotChecked, type Prompt, type Proven } from "for
 import { someOf } from "forge-agent/api";
 
 const DIFF_LIMIT = 80_000;
-const MACHINE_MADE_LIMIT = 2000;
+const GENERATED_FILE_LIMIT = 2000;
 
 /** No size limit holds for lock files and generated files, so they are cut before they can crowd out the code. */
-async function diffToRead(forge: Forge, { base, commit, change }: Proven): Promise<string> {
+async function readReviewDiff(forge: Forge, { base, commit, change }: Proven): Promise<string> {
   const headers = change.files
     .map(({ path }) => path)
     .filter(forge.isGenerated)
     .map((path) => `diff --git a/${path} b/${path}\n`);
   const patches = (await forge.repository.diff(base, commit)).split(/(?<=\n)(?=diff --git )/);
   return patches
-    .map((patch) => (headers.some((header) => patch.startsWith(header)) ? clip(patch, MACHINE_MADE_LIMIT) : patch))
+    .map((patch) => (headers.some((header) => patch.startsWith(header)) ? clip(patch, GENERATED_FILE_LIMIT) : patch))
     .join("");
 }
 
 /** The change as a reviewing role reads it, and what of it didn't fit. */
-export async function changePrompt(
+export async function buildReviewPrompt(
   forge: Forge,
   proven: Proven,
   ...more: Prompt["sections"]
@@ -25,7 +25,7 @@ export async function changePrompt(
   const { epic, commit, notes, subtasks, receipt } = proven;
   const { passed, skipped, red_to_green } = receipt.tests;
   const rewritten = receipt.waivers.flatMap(({ quote, test, file }) => (quote ? (test ?? file ?? []) : []));
-  const diff = await diffToRead(forge, proven);
+  const diff = await readReviewDiff(forge, proven);
   const steps = subtasks.map(({ id, title, files }) => `- ${id}: ${title} ${files.join(", ")}`);
   const sections = [
     { title: "Subtasks", text: steps.length > 1 ? steps.join("\n") : "" },

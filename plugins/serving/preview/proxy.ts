@@ -12,17 +12,17 @@ export type Address = { socketPath: string } | { host: string; port: number };
 const CHALLENGE = 'Basic realm="Forge preview", charset="UTF-8"';
 
 /** Any user name will do. */
-function knows(password: string, { headers }: IncomingMessage): boolean {
+function hasPassword(password: string, { headers }: IncomingMessage): boolean {
   const given = Buffer.from(headers.authorization?.match(/^Basic (.*)/i)?.[1] ?? "", "base64").toString();
   return isSameSecret(given.slice(given.indexOf(":") + 1), password);
 }
 
 /** Leads a port on 127.0.0.1 to the app, WebSockets included, until `closed`. Gives the port. */
-export async function openDoor(
+export async function startProxy(
   app: Address,
   { port = 0, password, closed }: { port?: number; password?: string; closed: AbortSignal },
 ): Promise<number> {
-  const admits = (request: IncomingMessage) => password === undefined || knows(password, request);
+  const isAuthorized = (request: IncomingMessage) => password === undefined || hasPassword(password, request);
   const pass = ({ method, url: path, headers }: IncomingMessage) => {
     // The app is not to learn the password, and development servers refuse a tunnel's host name.
     const { authorization, host, ...others } = headers;
@@ -30,7 +30,7 @@ export async function openDoor(
     return forward({ ...app, method, path, agent: false, headers: password === undefined ? headers : shared });
   };
   const server = createServer((request, response) => {
-    if (!admits(request)) return response.writeHead(401, { "www-authenticate": CHALLENGE }).end();
+    if (!isAuthorized(request)) return response.writeHead(401, { "www-authenticate": CHALLENGE }).end();
     const passed = pass(request)
       .on("response", (answer) =>
         pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.rawHeaders), () => {}),
@@ -42,7 +42,8 @@ export async function openDoor(
     return request.pipe(passed);
   }).on("upgrade", (request, client, head) => {
     client.on("error", () => {});
-    if (!admits(request)) return client.end(`HTTP/1.1 401 Unauthorized\r\nWWW-Authenticate: ${CHALLENGE}\r\n\r\n`);
+    if (!isAuthorized(request))
+      return client.end(`HTTP/1.1 401 Unauthorized\r\nWWW-Authenticate: ${CHALLENGE}\r\n\r\n`);
     return pass(request)
       .on("upgrade", ({ rawHeaders }, socket, first) => {
         const lines = rawHeaders.map((text, index) => (index % 2 ? `${text}\r\n` : `${text}: `));

@@ -2,26 +2,26 @@ import { PassThrough, Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { messageOf } from "forge-agent";
 import { urlsIn } from "forge-agent/kit";
-import type { Agent, Conversation, Ending } from "./agent.js";
+import type { Agent, AgentResult, AgentSession } from "./agent.js";
 import claude from "./claude.js";
 import codex from "./codex.js";
-import { crashOf } from "./lines.js";
+import { describeCrash } from "./json-lines.js";
 import opencode from "./opencode.js";
 
-const READING: unknown[] = ["read", "search", "think"] satisfies acp.ToolKind[];
+const READ_ONLY_KINDS: unknown[] = ["read", "search", "think"] satisfies acp.ToolKind[];
 const AUTH_REQUIRED = acp.RequestError.authRequired().code;
 /** Time for an agent to leave by itself once its input is closed. */
-const FAREWELL_MS = 2000;
+const EXIT_GRACE_MS = 2000;
 
 function permit({ toolCall, options }: acp.RequestPermissionRequest, readOnly: boolean): acp.RequestPermissionResponse {
-  const verdict = !readOnly || READING.includes(toolCall.kind) ? "allow" : "reject";
+  const verdict = !readOnly || READ_ONLY_KINDS.includes(toolCall.kind) ? "allow" : "reject";
   const option =
     options.find(({ kind }) => kind === `${verdict}_once`) ?? options.find(({ kind }) => kind.startsWith(verdict));
   return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
 }
 
 /** Forge offers the agent neither files nor terminals, so all that it does, it does inside the sandbox. */
-async function prompt(agent: acp.ClientContext, conversation: Conversation): Promise<Ending> {
+async function prompt(agent: acp.ClientContext, conversation: AgentSession): Promise<AgentResult> {
   const { root, mcp } = conversation;
   const { agentCapabilities } = await agent.request("initialize", { protocolVersion: acp.PROTOCOL_VERSION });
   const headers = Object.entries(mcp?.headers ?? {}).map(([name, value]) => ({ name, value }));
@@ -47,7 +47,7 @@ async function prompt(agent: acp.ClientContext, conversation: Conversation): Pro
         if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
           text += update.content.text;
         if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD" && update.cost.amount > usd) {
-          conversation.spent({ input_tokens: 0, output_tokens: 0, usd: update.cost.amount - usd });
+          conversation.recordUsage({ input_tokens: 0, output_tokens: 0, usd: update.cost.amount - usd });
           usd = update.cost.amount;
         }
         if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") continue;
@@ -56,13 +56,13 @@ async function prompt(agent: acp.ClientContext, conversation: Conversation): Pro
         text = "";
         open.set(id, call);
         if (status !== "completed" && status !== "failed") continue;
-        conversation.called({ ...call, ok: status === "completed" });
-        conversation.goesOn();
+        conversation.reportToolCall({ ...call, ok: status === "completed" });
+        conversation.checkBudget();
       }
     } finally {
       const [read, written] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
       if (usage)
-        conversation.spent({
+        conversation.recordUsage({
           input_tokens: (usage?.inputTokens ?? 0) + read + written,
           output_tokens: (usage?.outputTokens ?? 0) + (usage?.thoughtTokens ?? 0),
           cache_read_tokens: read,
@@ -92,10 +92,10 @@ export default {
     return known?.login({ ...setup, mcp: undefined }) ?? unknown;
   },
 
-  async converse(conversation) {
-    const [input, output, leaving] = [new PassThrough(), new PassThrough(), new AbortController()];
+  async run(conversation) {
+    const [input, output, stopping] = [new PassThrough(), new PassThrough(), new AbortController()];
     const onStdout = (text: string) => void (output.writable && output.write(text));
-    const running = conversation.run(conversation.command, { input, onStdout, signal: leaving.signal });
+    const running = conversation.run(conversation.command, { input, onStdout, signal: stopping.signal });
     const ended = running.catch(() => {}).then(() => output.end());
     const stream = acp.ndJsonStream(Writable.toWeb(input), Readable.toWeb(output) as ReadableStream<Uint8Array>);
     const outcome = await acp
@@ -105,15 +105,15 @@ export default {
       .catch((error: unknown) => ({ error }));
 
     input.end();
-    const timer = setTimeout(() => leaving.abort(), FAREWELL_MS);
+    const timer = setTimeout(() => stopping.abort(), EXIT_GRACE_MS);
     await ended.finally(() => clearTimeout(timer));
-    const ran = await running.catch((error: unknown) =>
-      error === leaving.signal.reason ? undefined : Promise.reject(error),
+    const result = await running.catch((error: unknown) =>
+      error === stopping.signal.reason ? undefined : Promise.reject(error),
     );
     if (!("error" in outcome)) return outcome;
     const { error } = outcome;
     if (!(error instanceof acp.RequestError))
-      return { text: "", failure: ran ? crashOf(ran) : { message: messageOf(error) } };
+      return { text: "", failure: result ? describeCrash(result) : { message: messageOf(error) } };
     const message = `${error.message} ${JSON.stringify(error.data) ?? ""}`;
     return { text: "", failure: { message, status: error.code === AUTH_REQUIRED ? 401 : undefined } };
   },

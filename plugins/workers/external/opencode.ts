@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Agent, Failure } from "./agent.js";
-import { crashOf, runForLines } from "./lines.js";
-import { modelOf, openCodeLogin } from "./opencode-login.js";
+import type { Agent, AgentFailure } from "./agent.js";
+import { describeCrash, runJsonLines } from "./json-lines.js";
+import { openCodeLogin, resolveModel } from "./opencode-login.js";
 
 const count = z.number().catch(0);
 const Line = z.discriminatedUnion("type", [
@@ -51,26 +51,26 @@ export default {
     return skipsClaude ? ["AGENTS.md"] : ["AGENTS.md", "CLAUDE.md"];
   },
 
-  async converse(conversation) {
-    const model = modelOf(conversation);
+  async run(session) {
+    const model = resolveModel(session);
     // With a title given, no model is asked for one.
     const command = ["opencode", "run", "--format", "json", "--title", "Forge", ...(model ? ["--model", model] : [])];
     let [text, steps] = ["", 0];
     let refused = false;
-    let failure: Failure | undefined;
-    const ran = await runForLines(conversation, { command, schema: Line }, (line) => {
+    let failure: AgentFailure | undefined;
+    const result = await runJsonLines(session, { command, schema: Line }, (line) => {
       if (line.type === "step_start") {
         [text, failure] = ["", undefined];
-        conversation.goesOn();
+        session.checkBudget();
       } else if (line.type === "text") text += line.part.text;
       else if (line.type === "tool_use") {
         const { tool, state } = line.part;
-        conversation.called({ name: tool, input: state.input, ok: state.status === "completed" });
+        session.reportToolCall({ name: tool, input: state.input, ok: state.status === "completed" });
       } else if (line.type === "step_finish") {
         const { input, output, reasoning, cache } = line.part.tokens;
         steps++;
         refused = line.part.reason === "content-filter";
-        conversation.spent({
+        session.recordUsage({
           model,
           input_tokens: input + cache.read + cache.write,
           output_tokens: output + reasoning,
@@ -90,6 +90,6 @@ export default {
       }
     });
     if (refused) return { text, refused };
-    return { text, failure: failure ?? (ran.exitCode === 0 && steps > 0 ? undefined : crashOf(ran)) };
+    return { text, failure: failure ?? (result.exitCode === 0 && steps > 0 ? undefined : describeCrash(result)) };
   },
 } satisfies Agent;

@@ -17,7 +17,7 @@ const RateLimit = z
   .describe("An outside agent told where it stands with its usage limit.");
 export type RateLimit = z.infer<typeof RateLimit>;
 
-function outsideWorker(name: string, title: string, load: () => Promise<{ default: Agent }>, aliases: string[] = []) {
+function externalWorker(name: string, title: string, load: () => Promise<{ default: Agent }>, aliases: string[] = []) {
   const names = [name, ...aliases];
   return {
     name,
@@ -43,8 +43,8 @@ function outsideWorker(name: string, title: string, load: () => Promise<{ defaul
 }
 
 export default [
-  outsideWorker("opencode", "OpenCode", () => import("./opencode.js"), ["docker"]),
-  outsideWorker("claude", "Claude Code", () => import("./claude.js")),
-  outsideWorker("codex", "Codex", () => import("./codex.js")),
-  outsideWorker("acp", "`worker_command` over the Agent Client Protocol", () => import("./acp.js")),
+  externalWorker("opencode", "OpenCode", () => import("./opencode.js"), ["docker"]),
+  externalWorker("claude", "Claude Code", () => import("./claude.js")),
+  externalWorker("codex", "Codex", () => import("./codex.js")),
+  externalWorker("acp", "`worker_command` over the Agent Client Protocol", () => import("./acp.js")),
 ] as Plugin[];

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import type { Site } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import type { InnerSandbox, Login, Setup } from "./agent.js";
+import type { AgentSetup, InnerSandbox, Login } from "./agent.js";
 import { TokenFile } from "./token-file.js";
 
 const BWRAP = "bwrap --unshare-user --cap-drop ALL --dev-bind / /";
@@ -18,26 +18,31 @@ export interface AgentHome {
 }
 
 /** Fills an agent's folder, and writes the shell for its commands. `more` are the paths of `worker_login.files`. */
-export async function createAgentHome(login: Login, setup: Setup, site: Site, more: string[]): Promise<AgentHome> {
+export async function createAgentHome(
+  login: Login,
+  setup: AgentSetup,
+  site: Site,
+  extraPaths: string[],
+): Promise<AgentHome> {
   const { folder, shell, isolation } = setup;
-  const place = async (path: string) => {
+  const preparePath = async (path: string) => {
     await mkdir(dirname(join(folder, path)), { recursive: true });
     return join(folder, path);
   };
   for (const [source, path] of Object.entries(login.settings))
-    if (existsSync(source)) await cp(source, await place(path), { recursive: true, dereference: true });
-  for (const [path, text] of Object.entries(login.written ?? {})) await writeFile(await place(path), text);
+    if (existsSync(source)) await cp(source, await preparePath(path), { recursive: true, dereference: true });
+  for (const [path, text] of Object.entries(login.written ?? {})) await writeFile(await preparePath(path), text);
   const tokens: TokenFile[] = [];
   for (const [source, path] of Object.entries(login.tokens))
-    if (existsSync(source)) tokens.push(new TokenFile(source, await place(path), login.expiresAt));
+    if (existsSync(source)) tokens.push(new TokenFile(source, await preparePath(path), login.expiresAt));
   const [frozen = [], shared = []] = [login.frozen, login.shared].map((paths) =>
     paths?.map((path) => join(folder, path)),
   );
   for (const path of [...frozen, ...shared, dirname(shell)]) await mkdir(path, { recursive: true });
 
-  const usersFiles = await Promise.all(more.filter((path) => existsSync(path)).map((path) => realpath(path)));
+  const usersFiles = await Promise.all(extraPaths.filter((path) => existsSync(path)).map((path) => realpath(path)));
   const writable = [folder, ...usersFiles];
-  await linkIntoHome(more, site);
+  await linkIntoHome(extraPaths, site);
   const canNest = isolation === "os" && (await site.run(`${BWRAP} true`)).exitCode === 0;
   const inner = canNest ? { ...site.sandbox, hidden: writable, shared } : undefined;
   await writeFile(shell, guardedShell(Object.keys(login.env), site, inner), { mode: 0o755 });

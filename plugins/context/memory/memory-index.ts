@@ -3,7 +3,7 @@ import { rankByTerms, termsOf } from "forge-agent/api";
 import { indexBy } from "forge-agent/kit";
 
 /** One kind of thing that is remembered. */
-export interface Shelf<Item> {
+export interface Collection<Item> {
   name: string;
   /** What an event adds, oldest first. */
   itemsIn(event: JournalEvent): Item[];
@@ -12,10 +12,10 @@ export interface Shelf<Item> {
   textsOf(item: Item): string[];
 }
 
-export interface Recall<Item> {
+export interface MemoryIndex<Item> {
   has(key: string): boolean;
   /** Those that are like a task, best first. */
-  like(task: string): Item[];
+  similarTo(task: string): Item[];
   /** Those with nothing to match, newest first. */
   general(): Item[];
 }
@@ -25,14 +25,17 @@ const COMMON_VERBS = new Set(termsOf("add fix make update use support implement 
 /** A term leads to its latest items only, so that recall takes no longer as the memory grows. */
 const ITEMS_PER_TERM = 30;
 /** The journal's keys are of limited length. */
-const LONGEST_TERM = 60;
+const MAX_TERM_LENGTH = 60;
 const NO_TERM = "*";
 
-const tellingTerms = (texts: string[]) =>
-  termsOf(texts.join(" ")).filter((term) => !COMMON_VERBS.has(term) && term.length <= LONGEST_TERM);
+const significantTerms = (texts: string[]) =>
+  termsOf(texts.join(" ")).filter((term) => !COMMON_VERBS.has(term) && term.length <= MAX_TERM_LENGTH);
 
 /** Keeps two views of the journal: the items by key, and their keys by term. */
-export function recallFrom<Item>(forge: Forge, { name, itemsIn, keyOf, textsOf }: Shelf<Item>): Recall<Item> {
+export function createMemoryIndex<Item>(
+  forge: Forge,
+  { name, itemsIn, keyOf, textsOf }: Collection<Item>,
+): MemoryIndex<Item> {
   const items = forge.view<Item>({
     name,
     version: 2,
@@ -41,27 +44,27 @@ export function recallFrom<Item>(forge: Forge, { name, itemsIn, keyOf, textsOf }
   });
   // `reduce` is called for each of an event's terms, of which there may be thousands.
   const indexes = new WeakMap<JournalEvent, (term: string) => Item[]>();
-  const labelsOf = (item: Item) => (textsOf(item).some(Boolean) ? tellingTerms(textsOf(item)) : [NO_TERM]);
+  const labelsOf = (item: Item) => (textsOf(item).some(Boolean) ? significantTerms(textsOf(item)) : [NO_TERM]);
   const keysByTerm = forge.view<string[]>({
     name: `${name}-by-term`,
     version: 1,
     keys: (event) => [...new Set(itemsIn(event).flatMap(labelsOf))],
     reduce(keys = [], event, term) {
-      const having = indexes.get(event) ?? indexBy(itemsIn(event), labelsOf);
-      indexes.set(event, having);
-      return [...new Set([...having(term).map(keyOf).reverse(), ...keys])].slice(0, ITEMS_PER_TERM);
+      const itemsByTerm = indexes.get(event) ?? indexBy(itemsIn(event), labelsOf);
+      indexes.set(event, itemsByTerm);
+      return [...new Set([...itemsByTerm(term).map(keyOf).reverse(), ...keys])].slice(0, ITEMS_PER_TERM);
     },
   });
-  const under = (terms: string[]) => {
+  const lookUp = (terms: string[]) => {
     const keys = new Set([...new Set(terms)].flatMap((term) => keysByTerm.get(term) ?? []));
     return [...keys].flatMap((key) => items.get(key) ?? []);
   };
   return {
     has: (key) => items.get(key) !== undefined,
-    like(task) {
-      const ranked = rankByTerms(task, under(tellingTerms([task])), labelsOf);
+    similarTo(task) {
+      const ranked = rankByTerms(task, lookUp(significantTerms([task])), labelsOf);
       return ranked.filter(({ score }) => score * 2 >= (ranked[0]?.score ?? 0)).map(({ item }) => item);
     },
-    general: () => under([NO_TERM]),
+    general: () => lookUp([NO_TERM]),
   };
 }

@@ -1,7 +1,7 @@
 const under = (folder: string, names: string) => names.split(/\s+/).map((name) => `${folder}${name}`);
 
 /** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to: programs, and no settings. */
-export const TOOLS_AT_HOME = [
+export const HOME_TOOLS = [
   ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions"),
   ...under(".", "pyenv python-version rye virtualenvs conda/envs mamba/envs local/bin local/lib local/pipx"),
   ...under(".", "nvm volta fnm nodenv bun/bin bun/install/global deno/bin yarn/bin config/yarn/global"),
@@ -15,7 +15,7 @@ export const TOOLS_AT_HOME = [
 ];
 
 /** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */
-export const CREDENTIALS_AT_HOME = [
+export const HOME_CREDENTIALS = [
   ...under(".", "aws azure ssh kube docker gnupg netrc git-credentials pypirc pgpass password-store vault-token env"),
   ...under(".", "bashrc bash_profile profile zshrc zshenv zprofile bash_history zsh_history"),
   ...under(".", "claude claude.json codex gemini cargo/credentials cargo/credentials.toml gem/credentials"),
@@ -30,7 +30,7 @@ export const CREDENTIALS_AT_HOME = [
 export const SYSTEM_CREDENTIALS = under("/etc/", "shadow shadow- gshadow gshadow- ssh ssl/private pki/tls/private");
 
 /** Folders of a home that many programs share. A path into one opens only its own corner. */
-export const SHARED_AT_HOME = [".config", ".cache", ".local", ".local/share", ".local/state", "Library"];
+export const HOME_SHARED_FOLDERS = [".config", ".cache", ".local", ".local/share", ".local/state", "Library"];
 
 /** Where daemons and agents listen. A socket can be used even through a read-only mount, so these are left out whole. */
 export const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run", "/var/run", "/var/snap"];
@@ -39,4 +39,4 @@ export const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run", "/var/run", "/var/sna
 export const PERSONAL_FOLDERS = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes"];
 
 /** What the system itself keeps in those. */
-export const SYSTEM_NEEDS = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"];
+export const REQUIRED_SYSTEM_PATHS = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"];

@@ -3,7 +3,7 @@ import type { Command, Environment, ProcessResult, Sandbox } from "forge-agent";
 import type { RateLimit } from "./index.js";
 
 /** What an adapter knows before its agent starts. */
-export interface Setup {
+export interface AgentSetup {
   /** The user's variables, keys included. */
   env: Environment;
   /** Those of them that `worker_login.env` names. */
@@ -52,7 +52,7 @@ export interface Login {
   subscription: boolean;
 }
 
-export interface Spent {
+export interface AgentUsage {
   model?: string;
   /** Includes the two cache counts. */
   input_tokens: number;
@@ -68,7 +68,7 @@ export interface Spent {
 export type InnerSandbox = Omit<Sandbox, "readable"> & { shared: string[] };
 
 /** One run of an agent on one prompt. */
-export interface Conversation extends Setup {
+export interface AgentSession extends AgentSetup {
   prompt: string;
   root: string;
   /** The names of the variables that only the agent may see. */
@@ -79,7 +79,7 @@ export interface Conversation extends Setup {
     command: Command,
     io: { input: string | Readable; signal?: AbortSignal; onStdout(text: string): void },
   ): Promise<ProcessResult>;
-  called(call: { name: string; input: unknown; ok: boolean }): void;
+  reportToolCall(call: { name: string; input: unknown; ok: boolean }): void;
   /** Whether a subscription pays. */
   subscription: boolean;
   /** The dollars that the budget has left. Absent where it sets no limit, or a subscription pays. */
@@ -87,14 +87,14 @@ export interface Conversation extends Setup {
   /** Whether Forge knows what the model's tokens cost. */
   hasPrice(model: string): boolean;
   /** Journals usage, and returns the dollars that it counts as. */
-  spent(usage: Spent): number;
+  recordUsage(usage: AgentUsage): number;
   /** The agent is about to call its model again. It is stopped where the budget is spent. */
-  goesOn(): void;
-  limited(limit: Omit<RateLimit, "agent">): void;
+  checkBudget(): void;
+  reportRateLimit(limit: Omit<RateLimit, "agent">): void;
 }
 
 /** The agent's own account of why it stopped. What its commands printed is never taken for one. */
-export interface Failure {
+export interface AgentFailure {
   message: string;
   status?: number;
   resetsAt?: Date;
@@ -102,12 +102,12 @@ export interface Failure {
   notFound?: boolean;
 }
 
-export interface Ending {
+export interface AgentResult {
   /** Its last words. */
   text: string;
   /** The model refused to go on. */
   refused?: boolean;
-  failure?: Failure;
+  failure?: AgentFailure;
 }
 
 export interface Agent {
@@ -118,6 +118,6 @@ export interface Agent {
   loginAdvice: string;
   /** As a worker, it is certain to load the first of these files that the top of its worktree has. */
   loadsInstructions?(env: Environment): string[];
-  login(setup: Setup): Login | Promise<Login>;
-  converse(conversation: Conversation): Promise<Ending>;
+  login(setup: AgentSetup): Login | Promise<Login>;
+  run(conversation: AgentSession): Promise<AgentResult>;
 }

@@ -4,9 +4,9 @@ import { clip, deepMerge, type Environment, messageOf, runProcess } from "forge-
 import { pickVariables } from "forge-agent/api";
 import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
-import type { Login, Setup } from "./agent.js";
+import type { AgentSetup, Login } from "./agent.js";
 import { LoginFailed } from "./failures.js";
-import { filesOf } from "./login.js";
+import { mapFiles } from "./login.js";
 
 const MANAGED_SETTINGS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"].map((folder) =>
   join(folder, "managed-settings.json"),
@@ -36,17 +36,17 @@ const VARIABLES = [
 ];
 
 const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
-const settingsIn = (file: string) => Settings.parse(parseJson(textOrEmpty(file)) ?? {});
+const readSettings = (file: string) => Settings.parse(parseJson(textOrEmpty(file)) ?? {});
 
 /** The helper is the user's own program, and needs their files, so it runs outside the sandbox. */
-async function keyFrom(helper: string, env: Environment, signal: AbortSignal): Promise<string> {
-  const ran = await runProcess(helper, { cwd: homedir(), env, signal, seconds: HELPER_SECONDS });
-  if (ran.exitCode === 0 && ran.stdout.trim()) return ran.stdout.trim();
-  throw new LoginFailed(`its apiKeyHelper gave no key. ${clip(ran.stderr.trim(), 500)}`);
+async function runKeyHelper(helper: string, env: Environment, signal: AbortSignal): Promise<string> {
+  const result = await runProcess(helper, { cwd: homedir(), env, signal, seconds: HELPER_SECONDS });
+  if (result.exitCode === 0 && result.stdout.trim()) return result.stdout.trim();
+  throw new LoginFailed(`its apiKeyHelper gave no key. ${clip(result.stderr.trim(), 500)}`);
 }
 
 /** The keys of the user's profile, so that ~/.aws and its other profiles stay hidden. */
-async function awsKeys(env: Environment): Promise<Environment> {
+async function resolveAwsKeys(env: Environment): Promise<Environment> {
   const skips = Object.entries(env).some(([name, value]) => /^CLAUDE_CODE_SKIP_.*_AUTH$/.test(name) && isOn(value));
   if (skips || env.AWS_ACCESS_KEY_ID || env.AWS_BEARER_TOKEN_BEDROCK || env.ANTHROPIC_AWS_API_KEY) return {};
   const { fromNodeProviderChain } = await import("@aws-sdk/credential-providers");
@@ -61,7 +61,7 @@ async function awsKeys(env: Environment): Promise<Environment> {
 }
 
 /** The user's settings, less all that starts a program of theirs: it would be hidden, or run an agent's code with the login. */
-function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelper: boolean): object {
+function settingsFor(users: z.infer<typeof Settings>, { folder }: AgentSetup, hasHelper: boolean): object {
   const { env, hooks, enabledPlugins, apiKeyHelper, awsAuthRefresh, awsCredentialExport, ...kept } = users;
   const ownFiles = [`Read(/${folder}/*)`, `Read(/${folder}/.*)`, `Edit(/${folder}/**)`, "Read(//proc/**)"];
   return deepMerge(kept, {
@@ -74,7 +74,7 @@ function settingsFor(users: z.infer<typeof Settings>, { folder }: Setup, hasHelp
 }
 
 /** The provider that these variables choose, and whoever renews its tokens. */
-function hostsOf(env: Environment): string[] {
+function providerHosts(env: Environment): string[] {
   const given = Object.entries(env).flatMap(([name, url]) => (/^ANTHROPIC_.*BASE_URL$/.test(name) ? url : []));
   const aws = env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1";
   const google = [env.CLOUD_ML_REGION || "us-east5", ...Object.values(pickVariables(env, ["VERTEX_REGION_*"]))];
@@ -93,11 +93,11 @@ function hostsOf(env: Environment): string[] {
   return [...(given.length > 0 ? given : ["api.anthropic.com"]), "platform.claude.com"];
 }
 
-export async function claudeLogin(setup: Setup): Promise<Login> {
+export async function claudeLogin(setup: AgentSetup): Promise<Login> {
   const { folder, shell, temp, signal } = setup;
   const source = setup.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
-  const users = settingsIn(join(source, "settings.json"));
-  const managed = MANAGED_SETTINGS.map(settingsIn);
+  const users = readSettings(join(source, "settings.json"));
+  const managed = MANAGED_SETTINGS.map(readSettings);
   const inSettings: Environment = Object.assign({}, users.env, ...managed.map(({ env }) => env));
   const env = { ...setup.env, ...inSettings };
   const cloudVariables = Object.entries(CLOUDS).flatMap(([name, reads]) => (isOn(env[name]) ? reads : []));
@@ -110,12 +110,12 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
     ...setup.named,
   };
   if (cloudVariables.includes("AWS_*")) {
-    const keys = await awsKeys(env);
+    const keys = await resolveAwsKeys(env);
     // With a profile named, the AWS SDK would pass over the keys.
     if (keys.AWS_ACCESS_KEY_ID) delete own.AWS_PROFILE;
     Object.assign(own, keys);
   }
-  if (users.apiKeyHelper) own.FORGE_HELPER_KEY = await keyFrom(users.apiKeyHelper, env, signal);
+  if (users.apiKeyHelper) own.FORGE_HELPER_KEY = await runKeyHelper(users.apiKeyHelper, env, signal);
   const googleFile =
     env.GOOGLE_APPLICATION_CREDENTIALS || join(homedir(), ".config/gcloud/application_default_credentials.json");
   const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && textOrEmpty(googleFile) !== "";
@@ -133,11 +133,11 @@ export async function claudeLogin(setup: Setup): Promise<Login> {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
     },
-    tokens: isBilled ? {} : filesOf(source, [".credentials.json"]),
+    tokens: isBilled ? {} : mapFiles(source, [".credentials.json"]),
     expiresAt: (login) => Stored.safeParse(login).data?.claudeAiOauth.expiresAt || undefined,
-    settings: { ...filesOf(source, ["CLAUDE.md"]), ...(usesGoogleFile && { [googleFile]: "google.json" }) },
+    settings: { ...mapFiles(source, ["CLAUDE.md"]), ...(usesGoogleFile && { [googleFile]: "google.json" }) },
     written: { "settings.json": JSON.stringify(settingsFor(users, setup, Boolean(users.apiKeyHelper))) },
-    hosts: hostsOf(own),
+    hosts: providerHosts(own),
     shared: ["shell-snapshots", "session-env", "rm-guard"],
     subscription: hasSubscription && !isBilled,
   };

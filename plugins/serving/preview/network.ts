@@ -3,16 +3,16 @@ import { link, lstat, mkdtemp } from "node:fs/promises";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { type Site, Unavailable } from "forge-agent";
-import type { Address } from "./door.js";
-import { program } from "./stack.js";
+import type { Address } from "./proxy.js";
+import { programPath } from "./stack.js";
 
 /** Opens a way into the site's private network. Whatever address the app binds there, no other machine reaches it. */
-export async function relayTo(site: Site, port: number): Promise<Address> {
+export async function startRelay(site: Site, port: number): Promise<Address> {
   const inside = join(site.temp, "preview.sock");
   await new Promise((resolve, reject) => {
     const onOutput = (_: string, stream: string) => stream === "stdout" && resolve(undefined);
     site
-      .run(["node", program("relay"), inside, `${port}`], {
+      .run(["node", programPath("relay"), inside, `${port}`], {
         sandbox: { network: false },
         lingerUntil: site.closed,
         onOutput,
@@ -29,7 +29,7 @@ export async function relayTo(site: Site, port: number): Promise<Address> {
 }
 
 /** On Linux, only a server that listens on every address answers on this second loopback one. */
-export const listensEverywhere = (port: number): Promise<boolean> =>
+export const listensOnAllAddresses = (port: number): Promise<boolean> =>
   new Promise((resolve) => {
     const socket = connect({ host: "127.0.0.2", port, timeout: 300 });
     for (const event of ["connect", "error", "timeout"])

@@ -1,13 +1,13 @@
 import { type Command, clip, type ProcessResult } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import type { z } from "zod";
-import type { Conversation, Failure } from "./agent.js";
+import type { AgentFailure, AgentSession } from "./agent.js";
 
-const LONGEST_LINE = 20_000_000;
+const MAX_LINE_LENGTH = 20_000_000;
 
 /** Runs an agent that takes its prompt on standard input and prints JSON lines. Lines of other shapes are passed over. */
-export async function runForLines<Line>(
-  conversation: Conversation,
+export async function runJsonLines<Line>(
+  session: AgentSession,
   { command, schema }: { command: Command; schema: z.ZodType<Line> },
   onLine: (line: Line) => void,
 ): Promise<ProcessResult> {
@@ -16,19 +16,19 @@ export async function runForLines<Line>(
     const lines = text.split("\n");
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
-    if (rest.length > LONGEST_LINE) rest = "";
+    if (rest.length > MAX_LINE_LENGTH) rest = "";
     for (const line of lines) {
       const { success, data } = schema.safeParse(parseJson(line));
       if (success) onLine(data);
     }
   };
-  const ran = await conversation.run(command, { input: conversation.prompt, onStdout });
+  const result = await session.run(command, { input: session.prompt, onStdout });
   onStdout("\n");
-  return ran;
+  return result;
 }
 
 /** For an agent that ended without saying how. */
-export const crashOf = ({ exitCode, stderr }: ProcessResult): Failure => ({
+export const describeCrash = ({ exitCode, stderr }: ProcessResult): AgentFailure => ({
   message: `it exited with ${exitCode ?? "a signal"} before it had finished. ${clip(stderr.trim(), 1500)}`,
   notFound: exitCode === 127,
 });

@@ -5,16 +5,16 @@ import { deepMerge } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
 import { parseJson, stringsAt, textOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
-import type { Login, Setup } from "./agent.js";
-import { filesOf } from "./login.js";
+import type { AgentSetup, Login } from "./agent.js";
+import { mapFiles } from "./login.js";
 
 const CONFIG_FILES = ["opencode.json", "opencode.jsonc", "config.json"];
 /** The server at OPENAI_URL. Under the name `openai`, OpenCode would not speak chat completions to it. */
-const OWN_SERVER = "openai-url";
+const CUSTOM_PROVIDER = "openai-url";
 const KEYS: Record<string, string[]> = {
   anthropic: ["ANTHROPIC_API_KEY"],
   openai: ["OPENAI_API_KEY"],
-  [OWN_SERVER]: ["OPENAI_API_KEY"],
+  [CUSTOM_PROVIDER]: ["OPENAI_API_KEY"],
   openrouter: ["OPENROUTER_API_KEY"],
   google: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
   "amazon-bedrock": ["AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION"],
@@ -32,9 +32,9 @@ const HOSTS: Record<string, string[]> = {
   xai: ["api.x.ai"],
 };
 const CATALOGUE_HOSTS = ["models.dev", "models.opencode.ai"];
-const READING = { "*": "deny", read: "allow", grep: "allow", glob: "allow", list: "allow" };
+const READ_ONLY_PERMISSIONS = { "*": "deny", read: "allow", grep: "allow", glob: "allow", list: "allow" };
 /** Nobody is there to answer a question. The sandbox says what may be touched. */
-const BUILDING = {
+const WORKER_PERMISSIONS = {
   "*": "allow",
   question: "deny",
   // It doesn't report what a subagent spends.
@@ -43,7 +43,7 @@ const BUILDING = {
 const Stored = z.record(z.string(), z.object({ type: z.string(), expires: z.number().optional() })).catch({});
 
 /** What the user has told OpenCode, in any of the places where it looks. */
-function theirsOf({ env, checkout }: Setup) {
+function readUserConfig({ env, checkout }: AgentSetup) {
   const configFolder = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
   const dataFolder = join(env.XDG_DATA_HOME || join(homedir(), ".local/share"), "opencode");
   const projectFile = CONFIG_FILES.slice(0, 2)
@@ -58,14 +58,14 @@ function theirsOf({ env, checkout }: Setup) {
 }
 
 /** `worker_model`, then OpenCode's own choice. One that was never set up works with Forge's model. */
-export function modelOf(setup: Setup): string | undefined {
-  const { model, isSetUp } = theirsOf(setup);
+export function resolveModel(setup: AgentSetup): string | undefined {
+  const { model, isSetUp } = readUserConfig(setup);
   if (setup.model || isSetUp) return setup.model ?? model;
   const primary = setup.primary?.replace(/^bedrock\//, "amazon-bedrock/");
-  return setup.env.OPENAI_URL ? primary?.replace(/^openai\//, `${OWN_SERVER}/`) : primary;
+  return setup.env.OPENAI_URL ? primary?.replace(/^openai\//, `${CUSTOM_PROVIDER}/`) : primary;
 }
 
-function hostsOf(provider: string, { env }: Setup): string[] {
+function findProviderHosts(provider: string, { env }: AgentSetup): string[] {
   const catalogue = parseJson(
     textOrEmpty(join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode/models.json")),
   );
@@ -76,23 +76,23 @@ function hostsOf(provider: string, { env }: Setup): string[] {
 }
 
 /** The providers' servers that its config names. */
-const serversIn = (config: string, env: Setup["env"]): string[] =>
+const serversIn = (config: string, env: AgentSetup["env"]): string[] =>
   [...config.matchAll(/"(?:baseURL|api|endpoint)"\s*:\s*"([^"]+)"/g)].map(([, url = ""]) =>
     url.replace(/\{env:(\w+)\}/g, (_, name: string) => env[name] ?? ""),
   );
 
-export function openCodeLogin(setup: Setup): Login {
+export function openCodeLogin(setup: AgentSetup): Login {
   const { env, folder, cache, shell, readOnly, mcp } = setup;
-  const theirs = theirsOf(setup);
-  const chosen = modelOf(setup);
+  const userConfig = readUserConfig(setup);
+  const chosen = resolveModel(setup);
   const [named, ...model] = chosen?.split("/") ?? [];
   const firstWithKey = Object.keys(KEYS).find((name) => env[KEYS[name]?.[0] ?? ""]);
-  const provider = named ?? Object.keys(theirs.stored)[0] ?? (theirs.isSetUp ? undefined : firstWithKey) ?? "";
-  const providerKeys = theirs.stored[provider] ? [] : (KEYS[provider] ?? [`${provider.toUpperCase()}_API_KEY`]);
-  const inConfig = [...theirs.text.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name ?? "");
-  const ownServer = {
+  const provider = named ?? Object.keys(userConfig.stored)[0] ?? (userConfig.isSetUp ? undefined : firstWithKey) ?? "";
+  const providerKeys = userConfig.stored[provider] ? [] : (KEYS[provider] ?? [`${provider.toUpperCase()}_API_KEY`]);
+  const inConfig = [...userConfig.text.matchAll(/\{env:(\w+)\}/g)].map(([, name]) => name ?? "");
+  const customProvider = {
     npm: "@ai-sdk/openai-compatible",
-    env: KEYS[OWN_SERVER],
+    env: KEYS[CUSTOM_PROVIDER],
     options: { baseURL: env.OPENAI_URL },
     models: { [model.join("/")]: {} },
   };
@@ -103,14 +103,14 @@ export function openCodeLogin(setup: Setup): Login {
     share: "disabled",
     snapshot: false,
     mcp: mcp && { [mcp.name]: { type: "remote", url: mcp.url, headers: mcp.headers, oauth: false } },
-    provider: provider === OWN_SERVER ? { [OWN_SERVER]: ownServer } : undefined,
+    provider: provider === CUSTOM_PROVIDER ? { [CUSTOM_PROVIDER]: customProvider } : undefined,
   };
   // Its file tools run in its own process, which can read the login.
   const outside = { "*": "allow", [`${folder}/*`]: "deny", "*/opencode/tool-output/*": "allow" };
   const permission = readOnly
-    ? { ...READING, ...(mcp && { [`${mcp.name}_*`]: "allow" }) }
-    : { ...BUILDING, external_directory: outside, read: { "*": "allow", "*proc/*/environ": "deny" } };
-  const extraFile = env.OPENCODE_CONFIG || (readOnly ? theirs.projectFile : undefined);
+    ? { ...READ_ONLY_PERMISSIONS, ...(mcp && { [`${mcp.name}_*`]: "allow" }) }
+    : { ...WORKER_PERMISSIONS, external_directory: outside, read: { "*": "allow", "*proc/*/environ": "deny" } };
+  const extraFile = env.OPENCODE_CONFIG || (readOnly ? userConfig.projectFile : undefined);
   return {
     env: {
       ...pickVariables(env, ["OPENCODE_DISABLE_*", ...providerKeys, ...inConfig]),
@@ -125,20 +125,24 @@ export function openCodeLogin(setup: Setup): Login {
       XDG_STATE_HOME: join(folder, "state"),
       XDG_CACHE_HOME: cache,
     },
-    tokens: filesOf(theirs.dataFolder, ["auth.json"], "data/opencode"),
+    tokens: mapFiles(userConfig.dataFolder, ["auth.json"], "data/opencode"),
     settings: {
-      ...filesOf(theirs.configFolder, [...CONFIG_FILES, "AGENTS.md", "agent", "agents", "prompts"], "config/opencode"),
+      ...mapFiles(
+        userConfig.configFolder,
+        [...CONFIG_FILES, "AGENTS.md", "agent", "agents", "prompts"],
+        "config/opencode",
+      ),
       ...(extraFile && { [extraFile]: "given.jsonc" }),
     },
     hosts: [
-      ...(provider === OWN_SERVER ? [env.OPENAI_URL ?? ""] : hostsOf(provider, setup)),
-      ...serversIn(theirs.text, env),
+      ...(provider === CUSTOM_PROVIDER ? [env.OPENAI_URL ?? ""] : findProviderHosts(provider, setup)),
+      ...serversIn(userConfig.text, env),
     ],
     expiresAt: (login) => Stored.parse(login)[provider]?.expires || undefined,
     // Into a writable config folder, it installs packages at each start.
     written: { "config/opencode/.gitignore": "" },
     frozen: ["config/opencode"],
     shared: ["data/opencode/tool-output"],
-    subscription: theirs.stored[provider]?.type === "oauth",
+    subscription: userConfig.stored[provider]?.type === "oauth",
   };
 }

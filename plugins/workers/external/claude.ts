@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Agent, Conversation, Ending } from "./agent.js";
+import type { Agent, AgentResult, AgentSession } from "./agent.js";
 import { claudeLogin } from "./claude-login.js";
-import { Meter, Tokens } from "./claude-usage.js";
-import { crashOf, runForLines } from "./lines.js";
+import { Tokens, UsageMeter } from "./claude-usage.js";
+import { describeCrash, runJsonLines } from "./json-lines.js";
 
 const READING_TOOLS = ["Read", "Glob", "Grep"];
 const BUILDING_TOOLS = [...READING_TOOLS, "Edit", "Write", "NotebookEdit", "Bash"];
@@ -45,7 +45,7 @@ const Line = z.discriminatedUnion("type", [
   }),
 ]);
 
-function commandOf({ readOnly, model, budget, mcp }: Conversation): string[] {
+function buildCommand({ readOnly, model, budget, mcp }: AgentSession): string[] {
   const tools = readOnly ? READING_TOOLS : BUILDING_TOOLS;
   const servers = mcp && { [mcp.name]: { type: "http", url: mcp.url, headers: mcp.headers } };
   return [
@@ -67,12 +67,12 @@ export default {
 
   login: claudeLogin,
 
-  async converse(conversation) {
+  async run(session) {
     const open = new Map<string, { name: string; input: unknown }>();
-    const meter = new Meter(conversation);
+    const meter = new UsageMeter(session);
     let resetsAt: Date | undefined;
-    let ending: Ending | undefined;
-    const ran = await runForLines(conversation, { command: commandOf(conversation), schema: Line }, (line) => {
+    let agentResult: AgentResult | undefined;
+    const processResult = await runJsonLines(session, { command: buildCommand(session), schema: Line }, (line) => {
       if (line.type === "system") {
         meter.model = `anthropic/${line.model}`;
         if (KEY_SOURCES.includes(line.apiKeySource)) meter.billed = true;
@@ -82,25 +82,25 @@ export default {
         resetsAt = status === "rejected" && !isUsingOverage ? time : undefined;
         // Past its limit, a subscription with extra usage turned on is billed as a key is.
         if (isUsingOverage) meter.billed = true;
-        conversation.limited({ status, window: rateLimitType, used: utilization, resets_at: time?.toISOString() });
+        session.reportRateLimit({ status, window: rateLimitType, used: utilization, resets_at: time?.toISOString() });
       } else if (line.type === "result") {
         const { usage, total_cost_usd, result, subtype, api_error_status: status } = line;
         if (usage) meter.settle(usage, total_cost_usd);
-        if (subtype === "error_max_budget_usd") conversation.goesOn();
+        if (subtype === "error_max_budget_usd") session.checkBudget();
         const refused = line.stop_reason === "refusal";
         const failure = { message: result || subtype, status: status ?? undefined, resetsAt };
-        ending = { text: result ?? "", refused, failure: line.is_error && !refused ? failure : undefined };
+        agentResult = { text: result ?? "", refused, failure: line.is_error && !refused ? failure : undefined };
       } else {
         if (line.message.usage) meter.add(line.message.id, line.message.usage);
         for (const block of line.message.content) {
           if (block?.type === "tool_use") open.set(block.id, { name: block.name, input: block.input });
           const call = block?.type === "tool_result" && open.get(block.tool_use_id);
           if (!call) continue;
-          conversation.called({ ...call, ok: !block.is_error });
-          conversation.goesOn();
+          session.reportToolCall({ ...call, ok: !block.is_error });
+          session.checkBudget();
         }
       }
     }).finally(() => meter.flush());
-    return ending ?? { text: "", failure: { ...crashOf(ran), resetsAt } };
+    return agentResult ?? { text: "", failure: { ...describeCrash(processResult), resetsAt } };
   },
 } satisfies Agent;

@@ -13,17 +13,17 @@ import { dirname } from "node:path";
 import { parseJson, textOrEmpty } from "forge-agent/kit";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
-const LARGEST_BYTES = 1_000_000;
+const MAX_FILE_BYTES = 1_000_000;
 /** Agents renew a token some minutes before it expires. */
 const RENEWAL_MS = 6 * 60_000;
 
 /** The tokens in a login file, by their paths in its JSON. */
 export function tokensIn(text: string): Map<string, string> {
   const walk = (value: unknown, path: string): [string, string][] =>
-    Object.entries(value instanceof Object ? value : {}).flatMap(([field, held]) =>
-      typeof held === "string" && TOKEN_FIELD.test(field)
-        ? [[`${path}/${field}`, held]]
-        : walk(held, `${path}/${field}`),
+    Object.entries(value instanceof Object ? value : {}).flatMap(([field, inner]) =>
+      typeof inner === "string" && TOKEN_FIELD.test(field)
+        ? [[`${path}/${field}`, inner]]
+        : walk(inner, `${path}/${field}`),
     );
   return new Map(walk(parseJson(text), ""));
 }
@@ -41,7 +41,7 @@ function keepsLogin(next: string, previous: string): boolean {
  */
 export class TokenFile {
   /** What the two files last had in common. */
-  private agreed = "";
+  private lastSynced = "";
   private renewedHere = false;
   /** A login that someone else renewed has arrived since the agent started. */
   wasReplaced = false;
@@ -58,32 +58,33 @@ export class TokenFile {
   }
 
   create(): void {
-    this.agreed = textOrEmpty(this.source);
-    writeFileSync(this.copy, this.agreed, { mode: 0o600 });
+    this.lastSynced = textOrEmpty(this.source);
+    writeFileSync(this.copy, this.lastSynced, { mode: 0o600 });
   }
 
   sync(): void {
-    const users = textOrEmpty(this.source);
-    const agents = this.withCopy(constants.O_RDONLY, (file) => readFileSync(file, "utf8")) ?? "";
-    if (users !== this.agreed && keepsLogin(users, this.agreed)) {
+    const userText = textOrEmpty(this.source);
+    const agentText = this.withCopy(constants.O_RDONLY, (file) => readFileSync(file, "utf8")) ?? "";
+    if (userText !== this.lastSynced && keepsLogin(userText, this.lastSynced)) {
       this.withCopy(constants.O_WRONLY | constants.O_CREAT, (file) => {
         ftruncateSync(file);
-        writeFileSync(file, users);
+        writeFileSync(file, userText);
       });
-      this.agreed = users;
+      this.lastSynced = userText;
       this.wasReplaced = true;
       return;
     }
-    if (!keepsLogin(agents, this.agreed)) return;
-    this.renewedHere ||= agents !== this.agreed;
+    if (!keepsLogin(agentText, this.lastSynced)) return;
+    this.renewedHere ||= agentText !== this.lastSynced;
     // A session that lost the race to renew leaves empty tokens. A user who logs out leaves none.
-    const isStillLoggedIn = tokensIn(users).size >= tokensIn(this.agreed).size && parseJson(users) instanceof Object;
-    if (!this.renewedHere || agents === users || !isStillLoggedIn) return;
+    const isStillLoggedIn =
+      tokensIn(userText).size >= tokensIn(this.lastSynced).size && parseJson(userText) instanceof Object;
+    if (!this.renewedHere || agentText === userText || !isStillLoggedIn) return;
     const target = realpathSync(this.source);
     const next = `${target}.forge-${process.pid}`;
-    writeFileSync(next, agents, { mode: 0o600 });
+    writeFileSync(next, agentText, { mode: 0o600 });
     renameSync(next, target);
-    this.agreed = agents;
+    this.lastSynced = agentText;
   }
 
   /** The agent can put a link or a pipe in the copy's place, and Forge follows neither. */
@@ -97,7 +98,7 @@ export class TokenFile {
     }
     try {
       const stats = fstatSync(file);
-      return stats.isFile() && stats.size < LARGEST_BYTES ? use(file) : undefined;
+      return stats.isFile() && stats.size < MAX_FILE_BYTES ? use(file) : undefined;
     } finally {
       closeSync(file);
     }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Conversation } from "./agent.js";
+import type { AgentSession } from "./agent.js";
 
 const count = z.number().catch(0);
 export const Tokens = z.object({
@@ -17,7 +17,7 @@ const tokensBy = (countOf: (field: keyof Tokens) => number): Tokens =>
  * Records what Claude Code uses. It states its dollars only at the end. Money can't wait for that, since other workers
  * draw on the same budget: each billed message is recorded as it comes, and the end adds only what is missing.
  */
-export class Meter {
+export class UsageMeter {
   model?: string;
   billed: boolean;
   private readonly messages = new Set<string>();
@@ -25,8 +25,8 @@ export class Meter {
   private recorded = tokensBy(() => 0);
   private recordedUsd = 0;
 
-  constructor(private readonly conversation: Conversation) {
-    this.billed = !conversation.subscription;
+  constructor(private readonly session: AgentSession) {
+    this.billed = !session.subscription;
   }
 
   /** A message is printed once for each of its blocks. */
@@ -35,7 +35,7 @@ export class Meter {
     this.messages.add(id);
     this.seen = tokensBy((field) => this.seen[field] + tokens[field]);
     // A guess at the price couldn't be taken back.
-    if (this.billed && this.model && this.conversation.hasPrice(this.model)) this.flush();
+    if (this.billed && this.model && this.session.hasPrice(this.model)) this.flush();
   }
 
   settle(total: Tokens, usd?: number): void {
@@ -47,7 +47,7 @@ export class Meter {
     const tokens = tokensBy((field) => this.seen[field] - this.recorded[field]);
     if (!usd && Object.values(tokens).every((number) => number === 0)) return;
     this.recorded = this.seen;
-    this.recordedUsd += this.conversation.spent({
+    this.recordedUsd += this.session.recordUsage({
       input_tokens: tokens.input_tokens + tokens.cache_read_input_tokens + tokens.cache_creation_input_tokens,
       output_tokens: tokens.output_tokens,
       cache_read_tokens: tokens.cache_read_input_tokens,

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from "@temporalio/client";
 import { type AttemptContext, Unavailable, withDeadlinePaused } from "forge-agent";
 
-const LOOK_SECONDS = 3;
+const POLL_SECONDS = 3;
 const CANCEL_MS = 10_000;
 /** Values of Temporal's `TaskQueueType` and `PendingActivityState`. */
 const [ACTIVITY_QUEUE, STARTED] = [2, 2];
 
 /** The gRPC codes of a lost connection: cancelled, unknown, deadline exceeded, internal, unavailable. */
-const LOST = [1, 2, 4, 13, 14];
+const CONNECTION_LOST_CODES = [1, 2, 4, 13, 14];
 
 interface Workflow {
   id: string;
@@ -16,34 +16,34 @@ interface Workflow {
   start(): Promise<unknown>;
 }
 
-const rootOf = (error: Error): Error & { code?: number } =>
-  error.cause instanceof Error ? rootOf(error.cause) : error;
+const rootCause = (error: Error): Error & { code?: number } =>
+  error.cause instanceof Error ? rootCause(error.cause) : error;
 
 /** Waits for attempts. Time in a queue is no work, so it counts toward no deadline but `wait_seconds`. */
-export class Waiting {
+export class WorkflowWaiter {
   /** The queue of each attempt that a machine is at work on. A busy machine doesn't poll, and is there all the same. */
-  private readonly atWork = new Map<string, string>();
+  private readonly running = new Map<string, string>();
 
   constructor(
     private readonly client: Client,
     private readonly settings: { address: string; namespace: string; wait_seconds: number },
   ) {}
 
-  async forAnswer(workflow: Workflow, { signal, emit }: Omit<AttemptContext, "onBuilt">): Promise<unknown> {
+  async waitForAnswer(workflow: Workflow, { signal, emit }: Omit<AttemptContext, "onBuilt">): Promise<unknown> {
     const { id, queue } = workflow;
     const ended = new AbortController();
-    const answer = this.resultOf(workflow, ended.signal);
+    const answer = this.startAndAwait(workflow, ended.signal);
     try {
       for (let stuckSeconds = 0; ; ) {
-        const nap = () => Promise.race([answer, sleep(LOOK_SECONDS * 1000, undefined, { signal })]);
-        const got = await (this.atWork.has(id) ? nap() : withDeadlinePaused(nap));
-        if (got) return got.value;
-        const obstacle = await this.obstacleTo(id, queue);
-        if (obstacle && stuckSeconds === 0) emit({ type: "executor_waiting", notice: obstacle });
-        if (!obstacle && stuckSeconds > 0) emit({ type: "executor_resumed", notice: "The attempt goes on." });
-        stuckSeconds = obstacle ? stuckSeconds + LOOK_SECONDS : 0;
+        const poll = () => Promise.race([answer, sleep(POLL_SECONDS * 1000, undefined, { signal })]);
+        const finished = await (this.running.has(id) ? poll() : withDeadlinePaused(poll));
+        if (finished) return finished.value;
+        const blocker = await this.findBlocker(id, queue);
+        if (blocker && stuckSeconds === 0) emit({ type: "executor_waiting", notice: blocker });
+        if (!blocker && stuckSeconds > 0) emit({ type: "executor_resumed", notice: "The attempt goes on." });
+        stuckSeconds = blocker ? stuckSeconds + POLL_SECONDS : 0;
         if (stuckSeconds >= this.settings.wait_seconds)
-          throw new Unavailable(`${obstacle} The attempt waited for as long as executor.temporal.wait_seconds allows.`);
+          throw new Unavailable(`${blocker} The attempt waited for as long as executor.temporal.wait_seconds allows.`);
       }
     } catch (error) {
       // This engine runs the workflow, so it must stay until that has passed the cancellation on.
@@ -53,42 +53,42 @@ export class Waiting {
       throw error;
     } finally {
       ended.abort();
-      this.atWork.delete(id);
+      this.running.delete(id);
     }
   }
 
   /** A workflow outlives a restart of the server, so a lost connection is no answer. */
-  private async resultOf({ id, start }: Workflow, ended: AbortSignal): Promise<{ value: unknown }> {
-    const insist = async <T>(ask: () => Promise<T>): Promise<T | undefined> => {
+  private async startAndAwait({ id, start }: Workflow, ended: AbortSignal): Promise<{ value: unknown }> {
+    const retryOnDisconnect = async <T>(ask: () => Promise<T>): Promise<T | undefined> => {
       for (; ; await sleep(1000, undefined, { signal: ended }))
         try {
           return await ask();
         } catch (error) {
           if (error instanceof WorkflowExecutionAlreadyStartedError) return undefined;
-          const { code = 0, message } = rootOf(error as Error);
+          const { code = 0, message } = rootCause(error as Error);
           if (error instanceof WorkflowFailedError)
             throw new Unavailable(`No machine could run the attempt: ${message}`);
-          if (!LOST.includes(code)) throw new Unavailable(`Temporal refused the attempt: ${message}`);
+          if (!CONNECTION_LOST_CODES.includes(code)) throw new Unavailable(`Temporal refused the attempt: ${message}`);
         }
     };
-    await insist(start);
-    return { value: await insist(() => this.client.workflow.getHandle(id).result()) };
+    await retryOnDisconnect(start);
+    return { value: await retryOnDisconnect(() => this.client.workflow.getHandle(id).result()) };
   }
 
-  private async obstacleTo(id: string, queue: string): Promise<string | undefined> {
+  private async findBlocker(id: string, queue: string): Promise<string | undefined> {
     const { address, namespace } = this.settings;
     try {
       const { raw } = await this.client.workflow.getHandle(id).describe();
-      if (raw.pendingActivities?.[0]?.state === STARTED) this.atWork.set(id, queue);
-      else this.atWork.delete(id);
-      if ([...this.atWork.values()].includes(queue)) return undefined;
+      if (raw.pendingActivities?.[0]?.state === STARTED) this.running.set(id, queue);
+      else this.running.delete(id);
+      if ([...this.running.values()].includes(queue)) return undefined;
       const asked = { namespace, taskQueue: { name: queue }, taskQueueType: ACTIVITY_QUEUE };
       const { pollers } = await this.client.workflowService.describeTaskQueue(asked);
       if (pollers.length > 0) return undefined;
       return `No free machine serves the queue ${queue}. On one that has its toolchain, run \`forge worker --temporal ${address}\`.`;
     } catch (error) {
-      this.atWork.delete(id);
-      return `Temporal at ${address} doesn't answer (${rootOf(error as Error).message}).`;
+      this.running.delete(id);
+      return `Temporal at ${address} doesn't answer (${rootCause(error as Error).message}).`;
     }
   }
 }

@@ -1,5 +1,5 @@
 import { clip, EpicStopped, Unavailable } from "forge-agent";
-import type { Agent, Failure } from "./agent.js";
+import type { Agent, AgentFailure } from "./agent.js";
 
 const NO_CREDIT = /insufficient[_ ]quota|credit balance is too low|exceeded your current quota|quota exceeded/i;
 const LIMITED = /usage limit|rate.limit|hit your .{0,30}limit|too many requests/i;
@@ -11,30 +11,34 @@ const UNREACHABLE =
 /** An agent's login could not be prepared. */
 export class LoginFailed extends Error {}
 
-export const isLoggedOut = ({ message, status }: Failure): boolean =>
+export const isLoggedOut = ({ message, status }: AgentFailure): boolean =>
   status === 401 || status === 403 || LOGGED_OUT.test(message);
 
 const MINUTE_MS = 60_000;
-const LONGEST_GUESS_MS = 30 * MINUTE_MS;
+const MAX_BACKOFF_MS = 30 * MINUTE_MS;
 
 /** When to try again, where the failure is a usage limit. `pauses` counts those that this prompt has met already. */
-export function resetOf({ message, status, resetsAt }: Failure, pauses: number, now = Date.now()): Date | undefined {
+export function retryTime(
+  { message, status, resetsAt }: AgentFailure,
+  pauses: number,
+  now = Date.now(),
+): Date | undefined {
   if (NO_CREDIT.test(message) || !(resetsAt || status === 429 || LIMITED.test(message))) return undefined;
-  const backoff = (first: number) => now + Math.min(first * 2 ** pauses, LONGEST_GUESS_MS);
+  const backoff = (first: number) => now + Math.min(first * 2 ** pauses, MAX_BACKOFF_MS);
   return new Date(resetsAt ? Math.max(resetsAt.getTime(), backoff(1000)) : backoff(MINUTE_MS));
 }
 
 /** Only a plain `Error` counts against the attempt. */
-export function errorOf({ message, status = 0, notFound }: Failure, { name, loginAdvice }: Agent): Error {
-  const said = clip(message.trim(), 2000);
+export function toError({ message, status = 0, notFound }: AgentFailure, { name, loginAdvice }: Agent): Error {
+  const detail = clip(message.trim(), 2000);
   const endsRun = (cause: string, what: string, advice: string) =>
-    new EpicStopped({ kind: "error", cause, message: `${what}: ${said}`, advice }, { endsRun: true });
+    new EpicStopped({ kind: "error", cause, message: `${what}: ${detail}`, advice }, { endsRun: true });
   if (notFound)
     return endsRun("worker.missing", `${name} can't start`, "Install it, under Docker in worker_image, and run again.");
   if (status === 402 || NO_CREDIT.test(message))
     return endsRun("worker.no_credit", `The account behind ${name} has no credit`, "Add credit, and run again.");
   if (isLoggedOut({ message, status }))
     return endsRun("worker.login", `The login of ${name} is missing or has expired`, `${loginAdvice}, and run again.`);
-  if (status >= 500 || UNREACHABLE.test(message)) return new Unavailable(`${name} can't reach its model: ${said}`);
-  return new Error(`${name} failed: ${said}`);
+  if (status >= 500 || UNREACHABLE.test(message)) return new Unavailable(`${name} can't reach its model: ${detail}`);
+  return new Error(`${name} failed: ${detail}`);
 }

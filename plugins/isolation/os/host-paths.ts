@@ -3,32 +3,32 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
 import { textOrEmpty } from "forge-agent/kit";
-import { checkoutOf, FORGE_FILES, isFolder, isWithin, realOf, reals } from "../paths.js";
+import { existingRealPaths, FORGE_FILES, isFolder, isWithin, tryRealPath, tryRepository } from "../paths.js";
+import { PERSONAL_FOLDERS, SOCKET_FOLDERS } from "./known-paths.js";
 import { MAC_PROGRAMS } from "./macos.js";
-import { PERSONAL_FOLDERS, SOCKET_FOLDERS } from "./places.js";
 
 /** What is the same for every command of a run. */
-export interface Surroundings {
+export interface HostPaths {
   homes: string[];
   /** The user's checkout, and the repository's other ones. */
   checkouts: string[];
   /** Folders that a command finds empty, but for what it is granted. */
-  veiled: string[];
+  masked: string[];
   /** Programs and scripts that the user has pointed to, wherever they lie. */
   named: string[];
   /** The programs on PATH that are links. An installer puts one in a folder such as ~/.local/bin, and the program elsewhere. */
   linked: string[];
 }
 
-export function surroundingsOf(forge: Forge): Surroundings {
+export function findHostPaths(forge: Forge): HostPaths {
   const { config, env } = forge;
   const homes = [...new Set([homedir(), accountHome()])].filter((home) => home !== "/");
-  const checkouts = checkoutsOf(forge).filter((path) => !homes.some((home) => isWithin(path, home)));
+  const checkouts = findCheckouts(forge).filter((path) => !homes.some((home) => isWithin(path, home)));
   const movedFromHome = ["CONFIG", "CACHE", "DATA", "STATE"].flatMap((kind) => env[`XDG_${kind}_HOME`] || []);
   return {
     homes,
     checkouts,
-    veiled: [
+    masked: [
       ...homes,
       ...PERSONAL_FOLDERS,
       ...movedFromHome,
@@ -38,7 +38,7 @@ export function surroundingsOf(forge: Forge): Surroundings {
       tmpdir(),
     ],
     named: [...FORGE_FILES, MAC_PROGRAMS, process.execPath, ...pathsInCommands(config)],
-    linked: linkedPrograms(env.PATH ?? ""),
+    linked: findLinkedPrograms(env.PATH ?? ""),
   };
 }
 
@@ -51,19 +51,21 @@ function pathsInCommands({ worker_command, project }: Config): string[] {
 export function findOpenedPaths(config: Config, project: string): Permission[] {
   const isHidden = (real: string) =>
     [project, homedir(), accountHome(), ...PERSONAL_FOLDERS, ...SOCKET_FOLDERS, tmpdir()].some((folder) =>
-      real.startsWith(`${realOf(folder)}/`),
+      real.startsWith(`${tryRealPath(folder)}/`),
     );
   const isTempScript = (real: string) =>
-    real.startsWith(`${realOf(tmpdir())}/`) && !real.startsWith(`${realOf(homedir())}/`) && statSync(real).isFile();
+    real.startsWith(`${tryRealPath(tmpdir())}/`) &&
+    !real.startsWith(`${tryRealPath(homedir())}/`) &&
+    statSync(real).isFile();
   const value = pathsInCommands(config).filter((path) => {
-    const real = realOf(path);
+    const real = tryRealPath(path);
     return real && isHidden(real) && !isTempScript(real);
   });
   return value.length > 0 ? [{ name: "A command", why: "opens these paths in the sandbox", value }] : [];
 }
 
-function checkoutsOf(forge: Forge): string[] {
-  const repository = checkoutOf(forge);
+function findCheckouts(forge: Forge): string[] {
+  const repository = tryRepository(forge);
   if (!repository) return [];
   const { root, gitDir } = repository;
   const others = join(gitDir, "worktrees");
@@ -71,7 +73,7 @@ function checkoutsOf(forge: Forge): string[] {
     textOrEmpty(join(others, name, "gitdir")).trim(),
   );
   const tops = [gitDir, ...linked.filter(Boolean)].map((path) => (basename(path) === ".git" ? dirname(path) : path));
-  return reals([root, ...tops]);
+  return existingRealPaths([root, ...tops]);
 }
 
 function accountHome(): string {
@@ -92,7 +94,7 @@ function pathsIn(command: string): string[] {
     .filter(isAbsolute);
 }
 
-const linkedPrograms = (path: string): string[] =>
+const findLinkedPrograms = (path: string): string[] =>
   [...new Set(path.split(delimiter))]
     .filter((folder) => isAbsolute(folder) && isFolder(folder) && !/^(\/usr)?\/s?bin$/.test(folder))
     .flatMap((folder) =>
@@ -100,4 +102,4 @@ const linkedPrograms = (path: string): string[] =>
         .filter((entry) => entry.isSymbolicLink())
         .map(({ name }) => join(folder, name)),
     )
-    .filter(realOf);
+    .filter(tryRealPath);

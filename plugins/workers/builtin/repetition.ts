@@ -6,11 +6,11 @@ const STOP_AFTER = 6;
 const DURATIONS = /\d+(\.\d+)? ?m?s\b|duration_ms:? [\d.]+/g;
 
 /** Counts the turns in a row that brought nothing new: every call had been made before, with the same result. */
-export class Progress {
+export class RepetitionDetector {
   private readonly seen = new Set<string>();
   private stale = 0;
 
-  after(calls: [name: string, input: unknown, result: unknown][]): "moving" | "repeating" | "stuck" {
+  record(calls: [name: string, input: unknown, result: unknown][]): "moving" | "repeating" | "stuck" {
     const known = this.seen.size;
     for (const [name, input, result] of calls)
       this.seen.add(digest(JSON.stringify([name, input]) + JSON.stringify(result).replace(DURATIONS, "")));

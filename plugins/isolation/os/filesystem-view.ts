@@ -2,95 +2,107 @@ import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment, ProcessResult, RunOptions } from "forge-agent";
 import type { Confinement } from "../backend.js";
-import { isFolder, isWithin, linksOnTheWay, outermost, realOf, reals } from "../paths.js";
-import { CREDENTIALS_AT_HOME, SHARED_AT_HOME, SYSTEM_CREDENTIALS, SYSTEM_NEEDS, TOOLS_AT_HOME } from "./places.js";
-import type { Surroundings } from "./surroundings.js";
+import { existingRealPaths, findLinksOnPath, isFolder, isWithin, outermost, tryRealPath } from "../paths.js";
+import type { HostPaths } from "./host-paths.js";
+import {
+  HOME_CREDENTIALS,
+  HOME_SHARED_FOLDERS,
+  HOME_TOOLS,
+  REQUIRED_SYSTEM_PATHS,
+  SYSTEM_CREDENTIALS,
+} from "./known-paths.js";
 
-/** A veiled folder looks empty, and what is written to it is lost. A hidden one refuses writes too. */
-export type Access = "veil" | "read" | "write" | "hide";
+/** A masked folder looks empty, and what is written to it is lost. A hidden one refuses writes too. */
+export type Access = "mask" | "read" | "write" | "hide";
 
 /** The machine as one command sees it. Whatever no rule covers is read-only. */
-export interface View extends Pick<Confinement, "online" | "relay" | "closedPorts"> {
+export interface FilesystemView extends Pick<Confinement, "online" | "relay" | "closedPorts"> {
   /** Real paths, each after those that it lies in. The last rule that covers a path decides. */
   rules: { path: string; access: Access }[];
-  /** Symbolic links that lead to granted paths, and that a veil would take away. */
+  /** Symbolic links that lead to granted paths, and that a mask would take away. */
   links: { path: string; target: string }[];
   /** Readable files that others stand in for. */
   replaced: { path: string; file: string }[];
 }
 
-export type Launch = (argv: string[], options: RunOptions, view: View) => Promise<ProcessResult>;
+export type Launch = (argv: string[], options: RunOptions, view: FilesystemView) => Promise<ProcessResult>;
 
-type Around = Surroundings & { secrets: string[] };
+type HostPathsWithSecrets = HostPaths & { secrets: string[] };
 
-const atHome = ({ homes }: Around, paths: string[]) => homes.flatMap((home) => paths.map((path) => join(home, path)));
-const credentialsOf = (around: Around) =>
-  reals([...atHome(around, CREDENTIALS_AT_HOME), ...SYSTEM_CREDENTIALS, ...around.secrets]);
+const atHome = ({ homes }: HostPathsWithSecrets, paths: string[]) =>
+  homes.flatMap((home) => paths.map((path) => join(home, path)));
+const findCredentials = (host: HostPathsWithSecrets) =>
+  existingRealPaths([...atHome(host, HOME_CREDENTIALS), ...SYSTEM_CREDENTIALS, ...host.secrets]);
 
 /** The programs that a command can read: the usual ones, and those that its variables or the config lead to. */
-export function toolsOf(env: Environment, around: Around, granted: string[] = []): string[] {
-  const credentials = credentialsOf(around);
-  const tooWide = new Set(["/", ...reals(around.veiled), ...around.veiled, ...atHome(around, SHARED_AT_HOME)]);
+export function findToolPaths(env: Environment, host: HostPathsWithSecrets, granted: string[] = []): string[] {
+  const credentials = findCredentials(host);
+  const tooWide = new Set([
+    "/",
+    ...existingRealPaths(host.masked),
+    ...host.masked,
+    ...atHome(host, HOME_SHARED_FOLDERS),
+  ]);
   const inVariables = Object.values(env).flatMap((value) => value.split(delimiter).filter(isAbsolute));
-  const pointedTo = [...around.named, ...inVariables]
+  const pointedTo = [...host.named, ...inVariables]
     .map((path) => resolve(path))
     // A command may have put a link in what it was granted, so no link there is followed.
     .filter((path) => !granted.some((folder) => isWithin(folder, path)))
-    .flatMap((path) => installationOf(path, tooWide, around));
-  const tools = [...new Set([...atHome(around, TOOLS_AT_HOME), ...SYSTEM_NEEDS, ...pointedTo])].filter((path) => {
-    const real = realOf(path);
+    .flatMap((path) => findInstallation(path, tooWide, host));
+  const tools = [...new Set([...atHome(host, HOME_TOOLS), ...REQUIRED_SYSTEM_PATHS, ...pointedTo])].filter((path) => {
+    const real = tryRealPath(path);
     return real && !tooWide.has(real) && !credentials.some((credential) => isWithin(credential, real));
   });
   // An installer may keep its program in the folder that holds the login, as Codex's does.
   const notWidened = new Set([...tooWide, ...credentials]);
-  const programs = reals(around.linked).flatMap((path) => installationOf(path, notWidened, around));
+  const programs = existingRealPaths(host.linked).flatMap((path) => findInstallation(path, notWidened, host));
   return [...tools, ...programs.filter((path) => !notWidened.has(path))];
 }
 
-export function viewOf(confinement: Confinement, env: Environment, around: Around): View {
+export function buildView(confinement: Confinement, env: Environment, host: HostPathsWithSecrets): FilesystemView {
   const { online, relay, closedPorts } = confinement;
   const writable = outermost(confinement.writable.map((path) => resolve(path)));
   const granted = [...writable, ...confinement.readable.map((path) => resolve(path))];
-  const tools = toolsOf(env, around, granted);
-  const realWritable = reals(writable);
+  const tools = findToolPaths(env, host, granted);
+  const realWritable = existingRealPaths(writable);
 
   // Of two rules for one path, the later stands.
   const ranked: [Access, string[]][] = [
-    ["veil", reals(around.veiled).filter((path) => path !== "/")],
-    ["read", reals(tools).filter((tool) => !realWritable.some((folder) => isWithin(folder, tool)))],
-    ["hide", credentialsOf(around)],
-    ["read", reals(confinement.readable)],
+    ["mask", existingRealPaths(host.masked).filter((path) => path !== "/")],
+    ["read", existingRealPaths(tools).filter((tool) => !realWritable.some((folder) => isWithin(folder, tool)))],
+    ["hide", findCredentials(host)],
+    ["read", existingRealPaths(confinement.readable)],
     ["write", realWritable],
-    ["hide", reals(confinement.hidden)],
+    ["hide", existingRealPaths(confinement.hidden)],
   ];
   const wanted = new Map(ranked.flatMap(([access, paths]) => paths.map((path) => [path, access] as const)));
-  const rules: View["rules"] = [];
+  const rules: FilesystemView["rules"] = [];
   const accessTo = (path: string) => rules.findLast((rule) => isWithin(rule.path, path))?.access ?? "read";
   for (const [path, access] of [...wanted].sort(([a], [b]) => a.length - b.length)) {
     const inherited = accessTo(path);
-    const needless = access === "hide" ? inherited === "veil" || inherited === "hide" : access === inherited;
-    if (!needless || (access === "veil" && path === "/tmp")) rules.push({ path, access });
+    const isRedundant = access === "hide" ? inherited === "mask" || inherited === "hide" : access === inherited;
+    if (!isRedundant || (access === "mask" && path === "/tmp")) rules.push({ path, access });
   }
 
-  const links = [...new Set([...tools, ...granted, ...around.linked].flatMap(linksOnTheWay))]
-    .filter((path) => accessTo(path) === "veil")
-    .map((path) => ({ path, target: realOf(path) ?? path }));
+  const links = [...new Set([...tools, ...granted, ...host.linked].flatMap(findLinksOnPath))]
+    .filter((path) => accessTo(path) === "mask")
+    .map((path) => ({ path, target: tryRealPath(path) ?? path }));
   const replaced = Object.entries(confinement.replaced)
-    .flatMap(([path, file]) => reals([path]).map((real) => ({ path: real, file })))
+    .flatMap(([path, file]) => existingRealPaths([path]).map((real) => ({ path: real, file })))
     .filter(({ path }) => ["read", "write"].includes(accessTo(path)));
   return { rules, links, replaced, online, relay, closedPorts };
 }
 
-const STANDS_ALONE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
+const STANDALONE_FILE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
 const PROGRAM_FOLDERS = ["bin", ".bin", "sbin", "shims"];
 
 /** A program needs what lies beside it: a script its folder, and a `bin` its `lib`. A certificate needs nothing. */
-function installationOf(path: string, tooWide: Set<string>, { homes, checkouts }: Around): string[] {
-  if (!realOf(path)) return [path];
+function findInstallation(path: string, tooWide: Set<string>, { homes, checkouts }: HostPathsWithSecrets): string[] {
+  if (!tryRealPath(path)) return [path];
   const widened = (from: string) => (tooWide.has(dirname(from)) ? from : dirname(from));
   // What lies beside a file in the checkout may be untracked.
   const isInCheckout = checkouts.some((checkout) => isWithin(checkout, path));
-  const folder = isFolder(path) || STANDS_ALONE.test(path) || isInCheckout ? path : widened(path);
+  const folder = isFolder(path) || STANDALONE_FILE.test(path) || isInCheckout ? path : widened(path);
   if (!PROGRAM_FOLDERS.includes(basename(folder))) return [folder];
   const parent = widened(folder);
   const isEnvironment =

@@ -2,19 +2,19 @@ import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { resetIn } from "../../../../plugins/workers/outside/codex.ts";
+import { parseResetTime } from "../../../../plugins/workers/external/codex.ts";
 import { describeWith, SLOW, testWith } from "../../../support/project.ts";
 import { adds } from "../../../support/tiny.ts";
-import { makersApi, tokenServer } from "./makers-api.ts";
 import { ASKER, buildsAndLooks, decoyHome, projectFor, withoutRoles } from "./support.ts";
+import { makersApi, tokenServer } from "./vendor-api.ts";
 
 test("the time at which Codex's limit resets is read from its words", () => {
   const now = new Date(2026, 11, 25, 11, 0);
-  expect(resetIn("You’ve hit your usage limit. … or try again at 1:48 PM.", now)).toEqual(
+  expect(parseResetTime("You’ve hit your usage limit. … or try again at 1:48 PM.", now)).toEqual(
     new Date(2026, 11, 25, 13, 49),
   );
-  expect(resetIn("Try again at Jan 2nd, 2027 12:05 AM.", now)).toEqual(new Date(2027, 0, 2, 0, 6));
-  expect(resetIn("Try again later.", now)).toBeUndefined();
+  expect(parseResetTime("Try again at Jan 2nd, 2027 12:05 AM.", now)).toEqual(new Date(2027, 0, 2, 0, 6));
+  expect(parseResetTime("Try again later.", now)).toBeUndefined();
 });
 
 const AGENTS = {

@@ -22,12 +22,12 @@ import { textOrEmpty } from "forge-agent/kit";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion, workerVariables } from "../completion-file.js";
-import type { Agent, Conversation, Ending, Login, Setup } from "./agent.js";
+import type { Agent, AgentResult, AgentSession, AgentSetup, Login } from "./agent.js";
 import { type AgentHome, createAgentHome } from "./agent-home.js";
-import { errorOf, isLoggedOut, LoginFailed, resetOf } from "./failures.js";
-import { withLogin } from "./renewal.js";
+import { isLoggedOut, LoginFailed, retryTime, toError } from "./failures.js";
 import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 import { tokensIn } from "./token-file.js";
+import { withLogin } from "./token-renewal.js";
 
 interface Task {
   role: string;
@@ -38,15 +38,15 @@ interface Task {
   context: TapContext & { epic?: string };
 }
 
-interface Account {
+interface RunRecord {
   model: string;
   usage: Usage[];
   log: CappedOutput;
 }
 
-const resumed = (cause: string) =>
+const resumeNote = (cause: string) =>
   `${cause} interrupted an earlier start on this task. The folder holds what was done until then.`;
-const MOST_NEW_LOGINS = 3;
+const MAX_NEW_LOGINS = 3;
 const LOG_LIMIT = 400_000;
 
 /** An outside agent at work for Forge: as a worker, and as the stand-in for a model. */
@@ -73,15 +73,15 @@ export class AgentRunner {
     const loaded = this.agent.loadsInstructions?.(this.forge.env) ?? [];
     const prompt = (await (await this.instructions())?.without(job.attempt.prompt, loaded, from)) ?? job.attempt.prompt;
     const env = workerVariables(job.attempt);
-    const account = this.newAccount();
+    const record = this.newRecord();
     const task = { role, prompt, site: job, readOnly: false, env, context: { ...context, epic: epic.id } };
-    const { text, refused } = await this.carryOut(task, account).finally(() =>
-      this.forge.journal.blobs.putSync(`log/${epic.id}/${id}`, `${account.log}`),
+    const { text, refused } = await this.runWithRetries(task, record).finally(() =>
+      this.forge.journal.blobs.putSync(`log/${epic.id}/${id}`, `${record.log}`),
     );
     const written = await readCompletion(job.root);
     const claim = refused ? (written ?? noClaim("refused", text)) : finalClaim(written, text);
     // A malformed claim goes on as it is, for the kernel to refuse.
-    return typeof claim === "object" ? { ...claim, model: account.model, usage: totalUsage(account.usage) } : claim;
+    return typeof claim === "object" ? { ...claim, model: record.model, usage: totalUsage(record.usage) } : claim;
   }
 
   /** Answers a role's question in a worktree of its own, which nothing is ever taken from. */
@@ -89,12 +89,12 @@ export class AgentRunner {
     const request = { purpose: "consult", commit: commit ?? (await this.forge.repository.resolve("HEAD")) };
     const tree = await (await this.instructions())?.restoredIn(request.commit);
     const { text, refused } = await this.forge.withSite({ ...request, tree, signal: context.signal }, (site) =>
-      this.carryOut({ role, prompt, site, readOnly: true, context }, this.newAccount()),
+      this.runWithRetries({ role, prompt, site, readOnly: true, context }, this.newRecord()),
     );
     return refused ? "" : text;
   }
 
-  private async carryOut(task: Task, account: Account): Promise<Ending> {
+  private async runWithRetries(task: Task, record: RunRecord): Promise<AgentResult> {
     const models = await this.forge.use("models");
     let pauses = 0;
     let newLogins = 0;
@@ -102,27 +102,27 @@ export class AgentRunner {
       await models.admit(task.context);
       const isResumed = pauses + newLogins > 0 && !task.readOnly;
       const prompt = isResumed
-        ? `${task.prompt}\n\n${resumed(pauses > 0 ? "A usage limit" : "A new login")}`
+        ? `${task.prompt}\n\n${resumeNote(pauses > 0 ? "A usage limit" : "A new login")}`
         : task.prompt;
-      const { failure, hasNewLogin, ...ending } = await this.start({ ...task, prompt }, account);
+      const { failure, hasNewLogin, ...ending } = await this.start({ ...task, prompt }, record);
       if (!failure) return ending;
       // Another session renewed the token first, which made this one's void.
-      if (hasNewLogin && isLoggedOut(failure) && ++newLogins <= MOST_NEW_LOGINS) continue;
-      const reset = resetOf(failure, pauses++);
-      if (!reset) throw errorOf(failure, this.agent);
+      if (hasNewLogin && isLoggedOut(failure) && ++newLogins <= MAX_NEW_LOGINS) continue;
+      const reset = retryTime(failure, pauses++);
+      if (!reset) throw toError(failure, this.agent);
       const reason = `${this.agent.name} has reached its usage limit (${clip(failure.message, 300)})`;
       await models.pauseUntil(reset, reason, task.context);
     }
   }
 
   /** Runs the agent once, with a new folder for its login and state. */
-  private async start(task: Task, account: Account): Promise<Ending & { hasNewLogin?: boolean }> {
+  private async start(task: Task, record: RunRecord): Promise<AgentResult & { hasNewLogin?: boolean }> {
     const { forge, agent } = this;
     const { site, context } = task;
     const added = forge.setting(WORKER_LOGIN);
     const scratch = await realpath(await makeScratch(forge.cache.folder));
     try {
-      const setup: Setup = {
+      const setup: AgentSetup = {
         env: forge.env,
         named: pickVariables(forge.env, added.env),
         checkout: forge.home,
@@ -145,7 +145,7 @@ export class AgentRunner {
       const files = added.files.map((path) => resolve(forge.home, path.replace(/^~(?=\/)/, homedir())));
       const home = await createAgentHome(login, setup, site, files);
       const ending = await withLogin(home.tokens, forge.cache, context.signal, () =>
-        this.converse(task, { setup, login, home }, account),
+        this.runSession(task, { setup, login, home }, record),
       );
       return { ...ending, hasNewLogin: home.tokens.some((file) => file.wasReplaced) };
     } catch (error) {
@@ -156,11 +156,11 @@ export class AgentRunner {
     }
   }
 
-  private async converse(
+  private async runSession(
     { role, prompt, site, env, context }: Task,
-    { setup, login, home }: { setup: Setup; login: Login; home: AgentHome },
-    account: Account,
-  ): Promise<Ending> {
+    { setup, login, home }: { setup: AgentSetup; login: Login; home: AgentHome },
+    record: RunRecord,
+  ): Promise<AgentResult> {
     const { agent } = this;
     const models = await this.forge.use("models");
     const { subscription } = login;
@@ -169,7 +169,7 @@ export class AgentRunner {
     const hosts = [...login.hosts, ...added.hosts, ...(setup.mcp ? [setup.mcp.url] : [])];
     declareSecrets(this.forge, login);
     const overspent = new AbortController();
-    const conversation: Conversation = {
+    const session: AgentSession = {
       ...setup,
       prompt,
       root: site.root,
@@ -191,9 +191,9 @@ export class AgentRunner {
             if (stream === "stdout") io.onStdout(text);
           },
         });
-        return running.finally(() => account.log.add(`${seen}`));
+        return running.finally(() => record.log.add(`${seen}`));
       },
-      called: ({ name, input, ok }) =>
+      reportToolCall: ({ name, input, ok }) =>
         context.emit({
           type: "tool_call",
           role,
@@ -201,15 +201,15 @@ export class AgentRunner {
           summary: summaryOf(input ?? {}),
           ok,
         }),
-      spent({ billed, ...spent }) {
-        account.model = spent.model ?? account.model;
+      recordUsage({ billed, ...spent }) {
+        record.model = spent.model ?? record.model;
         const estimate = added.subscription ?? (subscription && !billed);
-        const usage = models.record({ ...spent, role, model: account.model, estimate }, context);
-        account.usage.push(usage);
+        const usage = models.record({ ...spent, role, model: record.model, estimate }, context);
+        record.usage.push(usage);
         return usage.usd ?? 0;
       },
-      limited: (limit) => context.emit({ type: "rate_limit", agent: agent.name, ...limit }),
-      goesOn() {
+      reportRateLimit: (limit) => context.emit({ type: "rate_limit", agent: agent.name, ...limit }),
+      checkBudget() {
         try {
           models.checkBudget(context.epic);
         } catch (stop) {
@@ -217,12 +217,12 @@ export class AgentRunner {
         }
       },
     };
-    const { text, refused, failure } = await agent.converse(conversation);
+    const { text, refused, failure } = await agent.run(session);
     overspent.signal.throwIfAborted();
     return { text, refused, failure };
   }
 
-  private newAccount = (): Account => ({
+  private newRecord = (): RunRecord => ({
     model: this.forge.setting(WORKER_MODEL) ?? this.agent.name,
     usage: [],
     log: new CappedOutput(LOG_LIMIT),

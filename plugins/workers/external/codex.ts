@@ -4,10 +4,10 @@ import { pickVariables } from "forge-agent/api";
 import { parseJson, textOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import type { Agent, Conversation, Ending, Setup } from "./agent.js";
+import type { Agent, AgentResult, AgentSession, AgentSetup } from "./agent.js";
 import { NO_TOKENS, SessionFiles, Tokens } from "./codex-usage.js";
-import { crashOf, runForLines } from "./lines.js";
-import { filesOf } from "./login.js";
+import { describeCrash, runJsonLines } from "./json-lines.js";
+import { mapFiles } from "./login.js";
 
 const Line = z.discriminatedUnion("type", [
   z.object({
@@ -24,7 +24,7 @@ const ChatGptLogin = z.object({ tokens: z.object({ access_token: z.string().defa
 const Jwt = z.object({ exp: z.number() });
 
 /** The items that are tool calls, each with the field that holds its input. */
-const INPUT_OF: Record<string, string> = {
+const TOOL_INPUT_FIELDS: Record<string, string> = {
   command_execution: "command",
   file_change: "changes",
   mcp_tool_call: "arguments",
@@ -34,7 +34,7 @@ const INPUT_OF: Record<string, string> = {
 const OPENAI_HOSTS = ["api.openai.com", "auth.openai.com", "chatgpt.com"];
 const LOCAL_PROVIDERS: Record<string, string[]> = { ollama: ["localhost:11434"], lmstudio: ["localhost:1234"] };
 
-const homeOf = ({ env }: Setup) => env.CODEX_HOME || join(homedir(), ".codex");
+const codexHome = ({ env }: AgentSetup) => env.CODEX_HOME || join(homedir(), ".codex");
 
 const Settings = z
   .object({
@@ -49,9 +49,9 @@ const Settings = z
   })
   .partial();
 
-function configOf(setup: Setup): z.infer<typeof Settings> {
+function readConfig(setup: AgentSetup): z.infer<typeof Settings> {
   try {
-    return Settings.parse(parseToml(textOrEmpty(join(homeOf(setup), "config.toml"))));
+    return Settings.parse(parseToml(textOrEmpty(join(codexHome(setup), "config.toml"))));
   } catch {
     // Codex itself says what is wrong with its config.
     return {};
@@ -65,14 +65,14 @@ function expiresAt(login: unknown): number | undefined {
 }
 
 /** Codex tells the reset only in words, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
-export function resetIn(message: string, now = new Date()): Date | undefined {
+export function parseResetTime(message: string, now = new Date()): Date | undefined {
   const [, day, time] = message.match(/try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i) ?? [];
   const reset = Date.parse(`${day?.replace(/\w\w,/, ",") ?? now.toDateString()} ${time}`);
   return time && Number.isFinite(reset) ? new Date(reset + 60_000) : undefined;
 }
 
 /** Codex's own sandbox, within Forge's, keeps the login from its commands. */
-function sandboxOf({ readOnly, inner, isolation }: Conversation): string[] {
+function sandboxArguments({ readOnly, inner, isolation }: AgentSession): string[] {
   // Neither Seatbelt nor a container lets it start, and Codex would then fail every command.
   if (!inner) return ["--sandbox", readOnly && isolation === "none" ? "read-only" : "danger-full-access"];
   const granted = (paths: string[], access: string) => paths.map((path) => `${JSON.stringify(path)}="${access}"`);
@@ -86,8 +86,8 @@ function sandboxOf({ readOnly, inner, isolation }: Conversation): string[] {
   return ["-c", 'default_permissions="forge"', "-c", `permissions.forge=${profile}`];
 }
 
-function commandOf(conversation: Conversation): string[] {
-  const { model, mcp, secrets } = conversation;
+function buildCommand(session: AgentSession): string[] {
+  const { model, mcp, secrets } = session;
   const headers = Object.entries(mcp?.headers ?? {}).map((pair) => pair.map((text) => JSON.stringify(text)).join("="));
   const overrides = [
     'approval_policy="never"',
@@ -105,7 +105,7 @@ function commandOf(conversation: Conversation): string[] {
   ];
   return [
     ...["codex", "exec", "--json", "--skip-git-repo-check"],
-    ...sandboxOf(conversation),
+    ...sandboxArguments(session),
     ...overrides.flatMap((override) => ["-c", override]),
     ...(model ? ["--model", model] : []),
     "-",
@@ -119,9 +119,9 @@ export default {
 
   login(setup) {
     const { env, folder } = setup;
-    const theirs = homeOf(setup);
-    const stored = textOrEmpty(join(theirs, "auth.json"));
-    const config = configOf(setup);
+    const userFolder = codexHome(setup);
+    const stored = textOrEmpty(join(userFolder, "auth.json"));
+    const config = readConfig(setup);
     const { model_provider: chosen = "openai", model_providers: providers = {} } = config;
     const urls = [env.OPENAI_BASE_URL, config.openai_base_url, config.chatgpt_base_url, providers[chosen]?.base_url];
     const providerKeys = Object.values(providers).flatMap(({ env_key }) => env_key ?? []);
@@ -131,24 +131,24 @@ export default {
     const fallback = stored || env.OPENAI_URL ? undefined : env.OPENAI_API_KEY;
     return {
       env: { ...(fallback && { CODEX_API_KEY: fallback }), ...own, CODEX_HOME: folder },
-      tokens: filesOf(theirs, ["auth.json"]),
+      tokens: mapFiles(userFolder, ["auth.json"]),
       expiresAt,
       hosts: [...urls.flatMap((url) => url ?? []), ...(usesStored ? OPENAI_HOSTS : (LOCAL_PROVIDERS[chosen] ?? []))],
       // It links the programs that its commands call from here.
       shared: ["tmp"],
-      settings: filesOf(theirs, ["config.toml", "AGENTS.md"]),
+      settings: mapFiles(userFolder, ["config.toml", "AGENTS.md"]),
       subscription: Boolean(usesStored) && !own.CODEX_API_KEY && ChatGptLogin.safeParse(parseJson(stored)).success,
     };
   },
 
-  async converse(conversation) {
-    const sessions = new SessionFiles(join(conversation.folder, "sessions"));
+  async run(session) {
+    const sessions = new SessionFiles(join(session.folder, "sessions"));
     let recorded = NO_TOKENS;
     const record = (total: Tokens) => {
       if (total.input_tokens <= recorded.input_tokens) return;
-      const named = conversation.model ?? configOf(conversation).model ?? sessions.model;
+      const named = session.model ?? readConfig(session).model ?? sessions.model;
       const since = (field: keyof Tokens) => Math.max(total[field] - recorded[field], 0);
-      conversation.spent({
+      session.recordUsage({
         model: named && `openai/${named}`,
         input_tokens: since("input_tokens"),
         output_tokens: since("output_tokens"),
@@ -157,31 +157,31 @@ export default {
       recorded = total;
     };
     let text = "";
-    let ending: Ending | undefined;
-    const ran = await runForLines(conversation, { command: commandOf(conversation), schema: Line }, (line) => {
+    let agentResult: AgentResult | undefined;
+    const processResult = await runJsonLines(session, { command: buildCommand(session), schema: Line }, (line) => {
       if (line.type === "turn.failed") {
         const { message } = line.error;
         const status = Number(message.match(/\bstatus:? (\d{3})\b/)?.[1]) || undefined;
-        ending = message.includes("reason: content_filter")
+        agentResult = message.includes("reason: content_filter")
           ? { text: "", refused: true }
-          : { text, failure: { message, status, resetsAt: resetIn(message) } };
+          : { text, failure: { message, status, resetsAt: parseResetTime(message) } };
       } else if (line.type === "turn.completed") {
-        ending = { text };
+        agentResult = { text };
         record(sessions.read());
         if (line.usage) record(line.usage);
       } else {
         const { item } = line;
-        const field = INPUT_OF[item.type];
+        const field = TOOL_INPUT_FIELDS[item.type];
         if (item.type === "agent_message") text = item.text ?? "";
         if (!field) return;
         // What it said before a tool call is not its reply.
         text = "";
-        conversation.called({ name: item.tool ?? item.type, input: item[field], ok: item.status !== "failed" });
-        if (conversation.subscription) return;
+        session.reportToolCall({ name: item.tool ?? item.type, input: item[field], ok: item.status !== "failed" });
+        if (session.subscription) return;
         record(sessions.read());
-        conversation.goesOn();
+        session.checkBudget();
       }
     }).finally(() => record(sessions.read()));
-    return ending ?? { text, failure: crashOf(ran) };
+    return agentResult ?? { text, failure: describeCrash(processResult) };
   },
 } satisfies Agent;
