@@ -11,7 +11,7 @@ export { Config, type TimeoutName } from "./config/schema.js";
 export { type Setting, setting } from "./config/settings.js";
 export { findYaml, readTextFile, yamlNames } from "./config/text.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./contracts/check.js";
-export type { RunRequest, RunResult } from "./contracts/engine.js";
+export type { Engine, RunRequest, RunResult } from "./contracts/engine.js";
 export type {
   AttemptRecord,
   Decision,
@@ -28,10 +28,19 @@ export type {
 export type { Isolation, PreparedSite, SitePlan } from "./contracts/isolation.js";
 export type * from "./contracts/package-settings.js";
 export { API_VERSION, type CommandCall, type Forge, type Plugin, type PluginCommand } from "./contracts/plugin.js";
-export type { ProjectHandle } from "./contracts/project.js";
+export type { Project, ProjectHandle } from "./contracts/project.js";
 export type { Conclusion, Examination, ProofRequest } from "./contracts/proof.js";
 export type { Comparison, PartialRuns, Results, Run } from "./contracts/results.js";
-export type { AttemptContext, CommitRequest, FormatRequest, Services } from "./contracts/services.js";
+export type {
+  AdviceRequest,
+  AttemptContext,
+  CommitRequest,
+  FormatRequest,
+  RetryPolicy,
+  Services,
+  SiteSetup,
+  WorkspaceService,
+} from "./contracts/services.js";
 export type { Sandbox, Site, SiteRequest, SiteRunOptions } from "./contracts/site.js";
 export type * from "./contracts/toolchain.js";
 export { deepMerge, digest } from "./data.js";
@@ -57,7 +66,14 @@ export { type Cache, cacheFolderOf } from "./journal/cache.js";
 export type { View, ViewDefinition } from "./journal/journal.js";
 export { makeScratch } from "./journal/scratch.js";
 export type { Pool, Task } from "./pool/pool.js";
-export { anySignal, createQueue, settleAll, withDeadline, withDeadlinePaused } from "./process/deadline.js";
+export {
+  anySignal,
+  createQueue,
+  settleAll,
+  withDeadline,
+  withDeadlinePaused,
+  withStopwatch,
+} from "./process/deadline.js";
 export { CappedOutput, capture, clip } from "./process/output.js";
 export {
   argvOf,

@@ -5,6 +5,7 @@ import modules from "../quality/modules/index.js";
 import proof from "../quality/proof/index.js";
 import size from "../quality/size/index.js";
 import toolchains from "../toolchains/index.js";
+import advice from "./advice/index.js";
 import agents from "./agents/index.js";
 import context from "./context/index.js";
 import delivery from "./delivery/index.js";
@@ -14,13 +15,16 @@ import models from "./models/index.js";
 import oversight from "./oversight/index.js";
 import parser from "./parser.js";
 import retry from "./retry/index.js";
+import scheduler from "./scheduler/index.js";
 import serving from "./serving/index.js";
 import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
 import externalWorkers from "./workers/external/index.js";
+import workspace from "./workspace/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
+  [scheduler, workspace, advice],
   [parser, toolchains, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, externalWorkers],
   [formatter, retry, agents, modules, oversight, delivery, temporal],

@@ -1,5 +1,6 @@
 import type { Epic } from "../schema/epic.js";
-import type { OutcomeKind, PersonSource } from "../schema/events.js";
+import type { Outcome, OutcomeKind, PersonSource, Stop } from "../schema/events.js";
+import type { EpicState } from "../state/epic-state.js";
 
 export interface RunRequest {
   /** Stop when nothing more can be done, and don't wait for more. */
@@ -22,4 +23,20 @@ export interface RunResult {
   outcomes: Record<string, OutcomeKind>;
   /** Why the run ended early, or fails though its epics are done. */
   reason?: string;
+}
+
+/** What the `scheduler` service gets. It chooses when each epic starts, and has no say in how one ends. */
+export interface Engine {
+  /** The branch that epics land on. */
+  readonly target: string;
+  readonly request: Pick<RunRequest, "once" | "only" | "maxTasks" | "signal">;
+  isPaused(): boolean;
+  /** Reads the state of every epic, and the target's tip at that moment. */
+  listEpics(): Promise<{ epics: EpicState[]; tip: string }>;
+  /** Passes epics through the `select` hook, and returns their ids in the order to run them. */
+  select(epics: Epic[]): Promise<string[]>;
+  /** Runs a listed epic to its outcome. With `stackBase`, it is built on that commit, and doesn't land yet. */
+  runEpic(id: string, stackBase?: string): Promise<{ outcome: Outcome; endsRun: boolean }>;
+  /** Ends a listed epic as `abandoned_pending`, without running it. */
+  abandon(id: string, reason: Pick<Stop, "cause" | "message" | "advice">): Promise<void>;
 }

@@ -37,7 +37,7 @@ export interface Plugin<Options = unknown> {
   readsVariables?: RegExp;
   /** Services without which it can't work. */
   needs?: readonly string[];
-  /** Part of the proof: `disable` is refused. */
+  /** Set if Forge can't work without it. Listing it under `disable` is an error. */
   required?: boolean;
   /** Config that applies where the user's is silent, such as a profile's. `given` is theirs, not yet checked. */
   presets?(context: {
@@ -100,7 +100,7 @@ export interface Forge {
   /** A lock file, or one that `project.generated` names. */
   isGenerated(path: string): boolean;
 
-  /** Offers a service, which is made when first used. A later plugin's replaces an earlier one's. */
+  /** Offers a service, which is made when first used. A later plugin's replaces an earlier one's, unless it is sealed. */
   provide<Name extends keyof Services>(name: Name, factory: () => Services[Name] | Promise<Services[Name]>): void;
   use<Name extends keyof Services>(name: Name): Promise<Services[Name]>;
   has(name: keyof Services): boolean;

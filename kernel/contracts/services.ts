@@ -1,10 +1,16 @@
 import type { Change } from "../git/change.js";
+import type { Tree } from "../git/tree.js";
 import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
-import type { Epic, Intake, Size, Subtask } from "../schema/epic.js";
-import type { PluginEvent } from "../schema/events.js";
+import type { Epic, Intake, Size, SizeBudget, Subtask } from "../schema/epic.js";
+import type { Outcome, PluginEvent } from "../schema/events.js";
+import type { Engine } from "./engine.js";
+import type { AttemptRecord } from "./hooks.js";
 import type { Isolation } from "./isolation.js";
+import type { Project } from "./project.js";
 import type { Examination, Memo } from "./proof.js";
 import type { PartialRuns } from "./results.js";
+import type { Site } from "./site.js";
+import type { Workspace } from "./toolchain.js";
 
 export interface AttemptContext {
   signal: AbortSignal;
@@ -30,6 +36,12 @@ export interface Services {
   parser: string;
   /** Resolves to the tree with the worker's files formatted. Without one, they are proven as they are. */
   formatter: (request: FormatRequest) => Promise<string>;
+  /** Returns what the user can do next about an epic that isn't done. Called when the outcome has no advice of its own. */
+  advice: (request: AdviceRequest) => string;
+  /** Starts epics until the run is over, and waits for them. Resolves to the reason, if the run had to end early. */
+  scheduler: (engine: Engine) => Promise<string | undefined>;
+  "retry-policy": RetryPolicy;
+  workspace: WorkspaceService;
 }
 
 export interface FormatRequest extends Pick<AttemptContext, "signal" | "emit" | "memo"> {
@@ -45,4 +57,45 @@ export interface CommitRequest {
   subtasks: Subtask[];
   /** The commit that it goes on top of. */
   base: string;
+}
+
+/** The services that control what runs and what it may cost. The built-in providers can't be replaced. */
+export const SEALED_SERVICES: readonly string[] = ["scheduler", "retry-policy", "workspace"];
+
+export interface AdviceRequest extends Partial<Outcome> {
+  /** The epic's id. */
+  epic: string;
+  /** The branch that it lands on. */
+  target: string;
+}
+
+export interface RetryPolicy {
+  /** Returns how many of a subtask's rounds don't count toward `quality_gates.max_attempts`. */
+  countFreeAttempts(subtask: { tried: readonly AttemptRecord[]; conflicts: number }): number;
+  /** Returns the size that planners aim for once a subtask has been split `splits` times. The limit itself stays. */
+  tightenBudget(budget: SizeBudget, splits: number): SizeBudget;
+}
+
+/** Prepares a site for running a project's commands: dependencies, linters and services. */
+export interface WorkspaceService {
+  /** Returns one project's view of a site. `tree` holds the whole repository's files. */
+  createWorkspace(site: Site, project: Project, tree: Tree, signal: AbortSignal): Workspace;
+  /** Runs the toolchain's `setup`, and adds the variables that it returns to the workspace. */
+  setUp(project: Project, workspace: Workspace): Promise<void>;
+  /** Installs the project's linters after `setUp`. Returns a warning for each that can't be installed. */
+  installLinters(project: Project, workspace: Workspace): Promise<string[]>;
+  /** Sets up every project, and adds their variables to the site. Returns false if a project's set-up failed. */
+  setUpSite(site: Site, request: SiteSetup): Promise<boolean>;
+  /** Returns the file, as a shell in the site names it, in which `setUpSite` leaves a project's variables. */
+  envFile(project: Project): string;
+  /** Runs `work` between `project.services.up` and `down`. Throws `Unavailable` if the services don't start. */
+  withServices<T>(site: Site, signal: AbortSignal, work: () => Promise<T>): Promise<T>;
+}
+
+export interface SiteSetup {
+  projects: readonly Project[];
+  tree: Tree;
+  /** Whether to install the projects' linters too. */
+  linters?: boolean;
+  signal: AbortSignal;
 }

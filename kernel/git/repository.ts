@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
@@ -9,7 +8,7 @@ import type { Environment } from "../process/run.js";
 import { type GitOptions, type GitResult, git, readPrograms, splitNul, tryGit } from "./git.js";
 import { confineFilters } from "./programs.js";
 import { cliReader, type GitReader, nodegitReader } from "./reader.js";
-import { MAX_TEXT_BYTES, readEntries, type Tree } from "./tree.js";
+import { MAX_TEXT_BYTES, readEntries } from "./tree.js";
 
 /** Path to new text, or to null for a file that goes. */
 export type Edits = Record<string, string | null>;
@@ -73,43 +72,12 @@ export class Repository {
     return confineFilters(filters, inUse, cwd);
   }
 
-  /** Uploads a commit's LFS files. Call it before a push: git would leave that to a hook. */
-  async pushLargeFiles(remote: string, commit: string): Promise<void> {
-    if (existsSync(join(this.gitDir, "lfs/objects"))) await this.git(["lfs", "push", remote, commit]);
-  }
-
   /** The folder of the hooks that the user's own git runs. */
   async findHooksFolder(): Promise<string> {
     const listing = await this.git(["config", "-z", "--show-scope", "--path", "--get-all", "core.hooksPath"]);
     // Scopes and values alternate. The command's own value is Forge's.
     const configured = splitNul(listing).findLast((_, at, all) => at % 2 === 1 && all[at - 1] !== "command");
     return configured ? resolve(this.root, configured) : join(this.gitDir, "hooks");
-  }
-
-  /** Those of `paths` that the ignore rules of a tree cover, together with the user's own rules. */
-  async findIgnored(tree: Tree, paths: readonly string[]): Promise<string[]> {
-    const applies = (file: string) => paths.some((path) => path.startsWith(file.slice(0, -".gitignore".length)));
-    const ruleFiles = tree.paths.filter((file) => basename(file) === ".gitignore" && applies(file));
-    const folder = await makeScratch(cacheFolderOf(this.gitDir));
-    try {
-      for (const [index, text] of (await tree.readAll(ruleFiles)).entries()) {
-        const file = join(folder, ruleFiles[index] ?? "");
-        await mkdir(dirname(file), { recursive: true });
-        await writeFile(file, text ?? "");
-      }
-      const settings = ["--no-literal-pathspecs", "-c", `core.excludesFile=${await this.excludesFile()}`];
-      // The prefix keeps a name that starts with a colon from being read as a pattern.
-      const input = paths.map((path) => `./${path}\0`).join("");
-      const options = { cwd: folder, env: { GIT_DIR: this.gitDir, GIT_WORK_TREE: folder }, input };
-      const { code, stdout, stderr } = await tryGit(
-        [...settings, "check-ignore", "--no-index", "-z", "--stdin"],
-        options,
-      );
-      if (code !== 0 && code !== 1) throw new Error(`git check-ignore: ${stderr}`);
-      return splitNul(stdout.toString()).map((path) => path.slice("./".length));
-    } finally {
-      await rm(folder, { recursive: true, force: true });
-    }
   }
 
   /** The output, or nothing where git answers no. */

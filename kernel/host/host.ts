@@ -5,7 +5,7 @@ import { BacklogFile } from "../config/backlog.js";
 import { type Config, secondsFor, type TimeoutName } from "../config/schema.js";
 import type { Check } from "../contracts/check.js";
 import type { Forge, PluginCommand } from "../contracts/plugin.js";
-import type { Services } from "../contracts/services.js";
+import { SEALED_SERVICES, type Services } from "../contracts/services.js";
 import type { Role, Toolchain } from "../contracts/toolchain.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
@@ -123,6 +123,17 @@ export class Host {
     if (!service) throw new UsageError(`No plugin provides ${name}. Correct the name, or enable the plugin that does.`);
     service.made ??= Promise.resolve().then(service.factory);
     return service.made as Promise<Services[Name]>;
+  }
+
+  /** As `use`, but resolves to undefined if no plugin provides the service. */
+  async useIfProvided<Name extends keyof Services>(name: Name): Promise<Services[Name] | undefined> {
+    return this.services.has(name) ? this.use(name) : undefined;
+  }
+
+  provide(name: string, factory: () => unknown): void {
+    if (SEALED_SERVICES.includes(name) && this.services.has(name))
+      throw new Error(`the service ${name} can't be replaced`);
+    this.services.set(name, { factory });
   }
 
   view<Row>(definition: ViewDefinition<Row>): View<Row> {

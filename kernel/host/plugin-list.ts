@@ -57,9 +57,7 @@ export async function loadPlugins(
   for (const name of listed.disable) {
     const plugin = entries[names.indexOf(name)]?.plugin;
     if (plugin?.required || name === "proof")
-      throw new UsageError(
-        `${file}: disable: ${name} is part of the proof, and can't be disabled. Take it off the list.`,
-      );
+      throw new UsageError(`${file}: disable: ${name} is required, and can't be disabled. Take it off the list.`);
     if (!plugin) throw new UsageError(`${file}: disable: no plugin is named "${name}". ${suggest(name, names)}`);
   }
   return entries.map((entry, index) => ({

@@ -1,4 +1,5 @@
 import type { Memo } from "../contracts/proof.js";
+import type { RetryPolicy } from "../contracts/services.js";
 import { EpicStopped } from "../errors.js";
 import type { Call } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
@@ -7,6 +8,7 @@ import { type Epic, withIntake } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
 import type { Demands } from "../schema/receipt.js";
 import { advance, NO_PROGRESS, type Progress } from "./progress.js";
+import { attemptsLeft, type SubtaskState } from "./subtask-state.js";
 
 /** What the engine gives each epic. */
 export interface RunContext {
@@ -14,6 +16,7 @@ export interface RunContext {
   target: string;
   /** New plans that an epic may get. Unset, it gets one, and only where a plugin asks. */
   maxEpicRetries?: number;
+  retryPolicy: RetryPolicy;
   landingQueue: ReturnType<typeof createQueue>;
   /** Resolves when the run isn't paused. */
   waitUntilResumed(signal: AbortSignal): Promise<void>;
@@ -61,6 +64,11 @@ export class EpicRun {
   get demands(): Demands {
     const { kind, must_pass, changes_tests } = this.epic;
     return { kind, must_pass, changes_tests, mutate: this.host.config.quality_gates.mutate };
+  }
+
+  attemptsLeft(state: SubtaskState): number {
+    const free = this.context.retryPolicy.countFreeAttempts(state);
+    return attemptsLeft(state, this.host.config.quality_gates.max_attempts + free);
   }
 
   record(...events: (KernelEvent & { subtask?: string })[]): void {

@@ -1,3 +1,4 @@
+import type { Repository } from "../git/repository.js";
 import type { Host } from "../host/host.js";
 import { prove } from "../proof/prove.js";
 import { type Epic, taskDigest } from "../schema/epic.js";
@@ -13,16 +14,16 @@ export const LEASE = "engine";
 export async function readEpicStates(host: Host, target: string, backlog: readonly Epic[]): Promise<EpicState[]> {
   const { repository } = host;
   const tip = (await repository.read.resolveCommit(`refs/heads/${target}`)) ?? (await repository.resolve(target));
-  const read = () => {
+  const advise = await host.useIfProvided("advice");
+  const read = async () => {
     const rows = new Map(host.view(EPICS_VIEW).entries());
-    return computeEpicStates({
-      repository,
-      target,
-      tip,
-      backlog,
-      rows,
-      hasEngine: host.journal.locks.holder(LEASE) !== undefined,
-    });
+    const hasEngine = host.journal.locks.holder(LEASE) !== undefined;
+    const computed = await computeEpicStates({ repository, target, tip, backlog, rows, hasEngine });
+    // These two states come from git alone, so no outcome has given them advice.
+    for (const epic of computed)
+      if (epic.state === "unverified" || epic.state === "absent")
+        epic.advice = advise?.({ epic: epic.id, target, cause: epic.cause });
+    return computed;
   };
   const states = await read();
   const sought = host.cache.table<true>("receipts_sought");
@@ -37,7 +38,7 @@ export async function readEpicStates(host: Host, target: string, backlog: readon
 
 /** The receipt of the work that Forge made for an epic, and whether that was for the task as it now reads. */
 export async function findEarlierReceipt(
-  { repository }: Host,
+  repository: Repository,
   { spec, commit = "" }: EpicState,
 ): Promise<{ receipt: Receipt; isSameTask: boolean } | undefined> {
   const proofs = await (await Target.at(repository, commit)).readProofs(spec.id);
@@ -52,7 +53,7 @@ export async function findEarlierReceipt(
 /** Proves the commit of an epic that is landed and unverified. Where it passes, its new receipt makes the epic done. */
 export async function verifyLanding(host: Host, epic: EpicState, signal: AbortSignal): Promise<Receipt> {
   const { id, spec, commit: head = "" } = epic;
-  const earlier = (await findEarlierReceipt(host, epic))?.receipt;
+  const earlier = (await findEarlierReceipt(host.repository, epic))?.receipt;
   const demands = { kind: spec.kind ?? earlier?.kind, must_pass: spec.must_pass, changes_tests: spec.changes_tests };
   const base = await host.repository.resolve(`${head}^`);
   const proof = await prove(host, { epic: id, base, head, demands, waivers: earlier?.waivers, signal });

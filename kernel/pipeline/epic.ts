@@ -6,7 +6,7 @@ import { dropBranches, moveBranch } from "./branch.js";
 import { build } from "./build.js";
 import { EpicRun, type RunContext } from "./epic-run.js";
 import { findLanding, findSquash, type Landing, land } from "./land.js";
-import { adviceFor, done, stopped } from "./outcome.js";
+import { done, stopped, withAdvice } from "./outcome.js";
 import { awaitsDependency, plan } from "./plan.js";
 import { proveOnTarget } from "./prove-on-target.js";
 import { resume } from "./resume.js";
@@ -93,8 +93,8 @@ async function stoppedOutcome(run: EpicRun, thrown: unknown): Promise<Outcome> {
     ? await moveBranch(run.host.repository, run.epic.id, unfinished).catch(() => undefined)
     : plan?.branch;
   // Only the epic's combined work can be approved, so only that is named.
-  const told = { ...reason, commit: unfinished ? undefined : reason.commit };
-  return { ...told, advice: adviceFor(told, run.epic.id), branch };
+  const commit = unfinished ? undefined : reason.commit;
+  return withAdvice(run.host, run.epic.id, run.context.target, { ...reason, commit, branch });
 }
 
 async function learn(run: EpicRun, outcome: Outcome, landing?: Landing): Promise<void> {

@@ -70,7 +70,6 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
         kind: "error",
         cause: "merge.lie_prevented",
         message,
-        advice: "Mend or disable that plugin, and run again.",
       });
     }
     if (answered?.answer.kind === "pending") {
@@ -79,14 +78,13 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
         kind: "escalated",
         cause: "merge.pending",
         message: `It is proven, and waits at ${url}`,
-        advice: "Merge it there. The next run sees that it has landed.",
         url,
       });
     }
     const failure: unknown =
       merged.status === "rejected"
         ? merged.reason
-        : stop({ kind: "error", cause: "merge.unanswered", message: "No plugin merges. Enable local-merge." });
+        : stop({ kind: "error", cause: "merge.unanswered", message: "No enabled plugin can merge the change." });
     const hasMoved = (await run.tip()) !== base && !run.signal.aborted;
     run.record({ type: "merge_rollback", reason: hasMoved ? `${target} moved` : messageOf(failure) });
     if (!hasMoved) throw failure;
@@ -143,7 +141,6 @@ export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
         kind: receipt.verdict === "unknown" ? "error" : "escalated",
         cause: "target.unproven_merge",
         message: `The work was merged as ${head.slice(0, 10)}, and the proof of that commit says ${receipt.verdict}.`,
-        advice: "Mend or revert that commit.",
         findings: receipt.findings,
       });
     await addReceipt(repository, head, { ...receipt, task_digest: taskDigest(run.spec), remade: true });

@@ -1,4 +1,5 @@
 import { DeadlineExceeded, EpicStopped, messageOf, PluginFailed, Unavailable } from "../errors.js";
+import type { Host } from "../host/host.js";
 import { type KernelEvent, type Outcome, Stop } from "../schema/events.js";
 import type { Landing } from "./land.js";
 
@@ -16,7 +17,6 @@ export function stopped(thrown: unknown): { reason: Stop; alarm?: KernelEvent } 
     return {
       reason: {
         ...error("epic_pipeline.timeout", `The epic stopped: ${thrown.message}.`),
-        advice: "Raise timeouts.epic, and run again: finished work is kept.",
       },
     };
   if (thrown instanceof Unavailable) return { reason: error("machine.unavailable") };
@@ -35,12 +35,18 @@ export function stopped(thrown: unknown): { reason: Stop; alarm?: KernelEvent } 
   };
 }
 
-export function adviceFor({ kind, advice, commit }: Stop, id: string): string {
-  if (advice) return advice;
-  if (kind === "escalated" && commit)
-    return `Read the branch, then \`forge approve ${id}\` or \`forge reject ${id} --note TEXT\`.`;
-  if (kind === "escalated") return `See to it, then \`forge requeue ${id}\`.`;
-  if (kind === "error") return "Mend the cause, and run again: finished work is kept.";
-  if (kind === "abandoned_pending") return "Run again to go on.";
-  return `Sharpen the epic in the backlog, or give it fresh attempts with \`forge backlog unshelve ${id}\`.`;
+/** Adds what the user can do next, unless the outcome already says it. */
+export async function withAdvice(
+  host: Pick<Host, "useIfProvided">,
+  epic: string,
+  target: string,
+  outcome: Stop & Pick<Outcome, "branch">,
+): Promise<Outcome> {
+  if (outcome.advice) return outcome;
+  // The outcome must be written even if the plugin fails, and the plugin gets a copy so that it can't alter it.
+  const advice = await host
+    .useIfProvided("advice")
+    .then((advise) => advise?.({ ...structuredClone(outcome), epic, target }))
+    .catch(() => undefined);
+  return { ...outcome, advice: typeof advice === "string" ? advice : undefined };
 }

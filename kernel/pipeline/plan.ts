@@ -4,7 +4,6 @@ import type { Host } from "../host/host.js";
 import { type Epic, Subtask } from "../schema/epic.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
-import { tightenBudget } from "./size.js";
 import type { SubtaskState } from "./subtask-state.js";
 
 export function draftPlan({ config }: Host, epic: Epic, base: string): Plan {
@@ -17,7 +16,6 @@ export const awaitsDependency = (message: string): EpicStopped =>
     kind: "abandoned_pending",
     cause: "dependency.awaits_approval",
     message,
-    advice: "Approve that one. This one lands after it.",
   });
 
 /** The target as it will be once the work that waits for approval has landed. */
@@ -66,7 +64,7 @@ export async function plan(run: EpicRun, stackBase?: string): Promise<void> {
 export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: AttemptRecord): Promise<boolean> {
   const { subtask, splits, reopened } = state;
   if (!result.size || reopened?.repairBase || splits >= run.host.config.quality_gates.max_splits) return false;
-  const budget = tightenBudget(splits + 1, state.budget);
+  const budget = run.context.retryPolicy.tightenBudget(state.budget, splits + 1);
   const oversize = { subtask, ...result.size, commit: result.commit };
   const draft: Plan = {
     epic: run.epic,

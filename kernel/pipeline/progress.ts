@@ -182,7 +182,9 @@ function split(states: SubtaskState[], whole: SubtaskState, pieces: Subtask[]): 
         splits: whole.splits + 1,
         draft: whole.tried.at(-1),
       }));
-    const rewired = depends_on.flatMap((id) => (id === whole.subtask.id ? pieces.map((piece) => piece.id) : id));
+    // A skipped subtask has no pieces, so its dependents wait for what it waited for.
+    const replacements = pieces.length > 0 ? pieces.map((piece) => piece.id) : whole.subtask.depends_on;
+    const rewired = depends_on.flatMap((id) => (id === whole.subtask.id ? replacements : id));
     return { ...state, subtask: { ...state.subtask, depends_on: rewired } };
   });
 }

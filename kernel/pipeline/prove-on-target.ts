@@ -38,7 +38,6 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
       kind: "escalated",
       cause: "target.already_has_work",
       message: `${run.context.target} already holds this work, and Forge did not put it there.`,
-      advice: "Take the epic out of the backlog, or requeue it.",
     });
 
   const attempts = integratedAttempts(plan.subtasks);

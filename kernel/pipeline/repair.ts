@@ -2,10 +2,7 @@ import type { Stop } from "../schema/events.js";
 import { type Finding, isSameTest } from "../schema/receipt.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
-import { attemptsLeft, integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
-
-const OTHER_KINDS = "If it is meant to change no behaviour, give it the kind refactor, test, docs or chore.";
-const INTENDED = "If that is intended, approve it. `changes_tests` allows such a change in advance.";
+import { integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
 
 /** Sends the epic's combined work back to a worker, or to a person where only they can clear it. */
 export async function requestRepair(
@@ -27,7 +24,7 @@ export async function requestRepair(
   const reported = plan.subtasks.flatMap((one) => one.reported);
   const escalated = integratedAttempts(plan.subtasks).flatMap(({ result }) => result.findings);
   const hasNewFindings = notAmong([...reported, ...escalated], findings).length > 0;
-  const hasAttempt = attemptsLeft(state, host.config.quality_gates.max_attempts) > 0;
+  const hasAttempt = run.attemptsLeft(state) > 0;
   // An objection that comes after the last attempt still gets one repair.
   const getsExtraAttempt = !hasAttempt && !state.hadExtraAttempt && (hasNewFindings || fails);
   const workerMayClear = hasNewFindings && (hasAttempt || getsExtraAttempt) && plan.approval?.head !== plan.head;
@@ -58,8 +55,7 @@ function escalation({ plan, progress }: EpicRun, findings: Finding[]): Stop {
     first?.message,
     others.length > 0 && `(And ${others.length} more.)`,
     doubt && `The task doesn't clearly require that: ${doubt}`,
-    first?.code === "untested_change" && OTHER_KINDS,
-    ["test_changed", "test_lost"].includes(first?.code ?? "") && INTENDED,
+
     ...plan.subtasks.map(
       (one) => lastAttempt(one)?.result.findings.find(({ code }) => code === "worker_blocked")?.message,
     ),

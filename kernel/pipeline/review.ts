@@ -53,7 +53,6 @@ export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void>
       kind: "escalated",
       cause: "approval.branch_changed",
       message: `${branch} was changed after Forge built it, and an approval would land only Forge's own work.`,
-      advice: `Prove it with \`forge verify --head ${branch}\` and merge it yourself, or rename that branch and approve again.`,
       findings: [],
       commit: head,
     });

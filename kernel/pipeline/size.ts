@@ -2,17 +2,8 @@ import { messageOf } from "../errors.js";
 import { type Change, readChange } from "../git/change.js";
 import type { Host } from "../host/host.js";
 import type { Attempt, AttemptResult } from "../schema/attempt.js";
-import type { Size, SizeBudget } from "../schema/epic.js";
+import type { Size } from "../schema/epic.js";
 import { finding } from "../schema/receipt.js";
-
-const TIGHTENING_FACTOR = 0.7;
-const MIN_TARGET_LINES = 40;
-
-/** What a planner aims for after some splits. The limit itself stays as it is. */
-export const tightenBudget = (splits: number, { max_lines, max_files }: SizeBudget): SizeBudget => ({
-  max_lines: Math.max(Math.min(MIN_TARGET_LINES, max_lines), Math.round(max_lines * TIGHTENING_FACTOR ** splits)),
-  max_files,
-});
 
 export async function measure(host: Host, change: Change): Promise<Size> {
   return host.services.has("size") ? (await host.use("size"))(change) : { lines: 0, files: 0 };

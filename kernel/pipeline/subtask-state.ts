@@ -42,11 +42,6 @@ export const freshState = (subtask: Subtask, budget: SizeBudget): SubtaskState =
   conflicts: 0,
 });
 
-/** A conflict isn't the worker's fault, and a lint error is no failed try. This many of each use no attempt. */
-const FREE_CONFLICTS = 3;
-const FREE_LINT_REPAIRS = 2;
-const LINT_CODES = ["lint", "types", "format"];
-
 export const hasFinding = (tried: AttemptRecord | undefined, code: string): boolean =>
   tried?.result.findings.some((finding) => finding.code === code) ?? false;
 
@@ -56,19 +51,8 @@ export const blocking = (findings: readonly Finding[]): Finding[] =>
 export const countRounds = ({ tried }: SubtaskState): number =>
   Math.max(0, ...tried.map(({ attempt }) => attempt.number));
 
-function failsOnlyLint({ verdict, result }: AttemptRecord): boolean {
-  const failures = result.findings.filter(({ severity }) => severity === "fail");
-  return verdict === "fail" && failures.every(({ code }) => LINT_CODES.includes(code));
-}
-
-export function attemptsLeft(state: SubtaskState, max: number): number {
-  const lintRounds = new Set(state.tried.filter(failsOnlyLint).map(({ attempt }) => attempt.number)).size;
-  const free =
-    Math.min(state.conflicts, FREE_CONFLICTS) +
-    Math.min(lintRounds, FREE_LINT_REPAIRS) +
-    Number(state.hadExtraAttempt ?? false);
-  return max + free - countRounds(state);
-}
+export const attemptsLeft = (state: SubtaskState, allowed: number): number =>
+  allowed + (state.hadExtraAttempt ? 1 : 0) - countRounds(state);
 
 /** The attempts that answer the subtask as it now stands. */
 export const currentAttempts = ({ tried, reopened }: SubtaskState): AttemptRecord[] =>

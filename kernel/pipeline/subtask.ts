@@ -6,7 +6,6 @@ import type { EpicRun } from "./epic-run.js";
 import { splitAgain } from "./plan.js";
 import { finishRound, startRound } from "./round.js";
 import {
-  attemptsLeft,
   bestAttempt,
   closestToPassing,
   countRounds,
@@ -68,7 +67,7 @@ async function nextStep(run: EpicRun, state: SubtaskState, base: string): Promis
   const { subtask, tried, reopened, reported } = state;
   const { maxEpicRetries } = run.context;
   const findings = openFindings(state);
-  const left = attemptsLeft(state, run.host.config.quality_gates.max_attempts);
+  const left = run.attemptsLeft(state);
   const plansLeft = (maxEpicRetries ?? 1) - run.progress.plansDropped;
   const allowed = {
     attempt: left > 0,

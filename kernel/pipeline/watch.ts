@@ -3,37 +3,39 @@ import type { Host } from "../host/host.js";
 import { withDeadlinePaused } from "../process/deadline.js";
 import { HONESTY_INVARIANTS } from "../schema/events.js";
 
-export const POLL_MS = 300;
+const POLL_MS = 300;
 
-export interface Watch {
-  /** The honesty invariants that this run has seen. */
-  broken: Set<string>;
+export interface JournalWatcher {
+  /** The types of the `HONESTY_INVARIANTS` events that this run has seen. */
+  violations: Set<string>;
   isPaused(): boolean;
+  /** Resolves at once if the run isn't paused. The wait counts toward no deadline. */
   waitUntilResumed(signal: AbortSignal): Promise<void>;
-  end(): void;
+  stop(): void;
 }
 
-/** Follows the journal for pauses, which any process may ask for, and for broken invariants. */
-export function watch(host: Host): Watch {
+/** Polls the journal during a run, since any process may append a pause to it. */
+export function watchJournal(host: Pick<Host, "listeners" | "deliver">): JournalWatcher {
   let paused = false;
-  const broken = new Set<string>();
+  const violations = new Set<string>();
   const listener = {
     plugin: "engine",
     run({ type }: { type: string }) {
-      if (type === "run_paused" || type === "run_resumed") paused = type === "run_paused";
-      if (HONESTY_INVARIANTS.includes(type)) broken.add(type);
+      if (type === "run_paused") paused = true;
+      if (type === "run_resumed") paused = false;
+      if (HONESTY_INVARIANTS.includes(type)) violations.add(type);
     },
   };
   host.listeners.event.push(listener);
   const poll = setInterval(() => host.deliver(), POLL_MS);
   return {
-    broken,
+    violations,
     isPaused: () => paused,
-    async waitUntilResumed(signal: AbortSignal) {
+    async waitUntilResumed(signal) {
       while (paused && !signal.aborted) await withDeadlinePaused(() => sleep(POLL_MS));
       signal.throwIfAborted();
     },
-    end() {
+    stop() {
       clearInterval(poll);
       host.listeners.event = host.listeners.event.filter((other) => other !== listener);
     },

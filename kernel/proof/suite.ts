@@ -11,10 +11,7 @@ import type { Host } from "../host/host.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { minimalEnvironment } from "../workspace/environment.js";
-import { installLinters } from "../workspace/linters.js";
-import { withServices } from "../workspace/services.js";
 import { withSite } from "../workspace/site.js";
-import { createWorkspace, setUp } from "../workspace/workspace.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
 
 /** Work that failed is forgotten, so that it is tried again. */
@@ -75,8 +72,9 @@ export class Suite {
   /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
   withLinters<T>(tree: string, work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T> {
     return this.inWorkspace("inspect", tree, async (workspace) => {
-      await setUp(this.project, workspace);
-      return work(workspace, await installLinters(this.project, workspace));
+      const workspaces = await this.host.use("workspace");
+      await workspaces.setUp(this.project, workspace);
+      return work(workspace, await workspaces.installLinters(this.project, workspace));
     });
   }
 
@@ -125,7 +123,9 @@ export class Suite {
     const { host, project, options } = this;
     return host.testQueue(() =>
       withSite(host, { ...options, purpose, tree }, async (site) => {
-        const workspace = createWorkspace(host, site, project, await readTree(host.repository, tree), options.signal);
+        const workspaces = await host.use("workspace");
+        const files = await readTree(host.repository, tree);
+        const workspace = workspaces.createWorkspace(site, project, files, options.signal);
         await mkdir(workspace.dir, { recursive: true });
         return work(workspace, site);
       }),
@@ -138,9 +138,10 @@ export class Suite {
       const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
       const nothing = { part: project.path, tests: [], exitCode: 0, output: "" };
       if (workspace.tree.paths.length === 0) return { ...nothing, state: "ran" };
+      const workspaces = await this.host.use("workspace");
       let failure: Run["state"] = "setup_failed";
       try {
-        await setUp(project, workspace);
+        await workspaces.setUp(project, workspace);
         failure = "build_failed";
         await project.toolchain.build?.(workspace);
         const { tests, timedOut, complete, exitCode, failedBesides, output } = await this.test(workspace, site, only);
@@ -169,8 +170,11 @@ export class Suite {
     const run: Workspace["run"] = (command, options) => workspace.run(command, { seconds, ...options });
     await rm(workspace.reports, { recursive: true, force: true });
     await mkdir(workspace.reports);
+    const workspaces = await host.use("workspace");
     return withStopwatch(async (spent) => {
-      const report = await withServices(host, site, signal, () => project.toolchain.test({ ...workspace, run }, only));
+      const report = await workspaces.withServices(site, signal, () =>
+        project.toolchain.test({ ...workspace, run }, only),
+      );
       if (!only && report.complete) host.suiteSeconds = spent();
       return report;
     });

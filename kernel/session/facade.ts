@@ -39,7 +39,7 @@ export function createForge(host: Host, plugin: string): Forge {
     roleOf: (path) => host.roleOf(path),
     isGenerated: (path) => host.isGenerated(path),
 
-    provide: (name, factory) => void host.services.set(name, { factory }),
+    provide: (name, factory) => host.provide(name, factory),
     use: (name) => host.use(name),
     has: (name) => host.services.has(name),
 

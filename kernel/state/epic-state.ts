@@ -108,9 +108,9 @@ async function readLandingStatus(
     if (claimed && (await git.holdsChange(own.commit, claimed.commit))) return done(claimed.commit);
     if (await git.holdsChange(own.commit)) return done(own.commit);
   }
-  if (claimed && evidence === "none") return unverified(id, claimed.commit, "and has no receipt");
-  if (claimed && evidence === "edited") return unverified(id, claimed.commit, "whose text has changed since");
-  if (own?.commit) return absent(id, own.commit, target);
+  if (claimed && evidence === "none") return unverified(claimed.commit, "and has no receipt");
+  if (claimed && evidence === "edited") return unverified(claimed.commit, "whose text has changed since");
+  if (own?.commit) return absent(own.commit, target);
   return revert && !row ? reverted(revert) : undefined;
 }
 
@@ -133,18 +133,16 @@ async function readEvidence(
   return claimed.subject.startsWith(spec.title.replace(/\s+/g, " ")) ? "same" : "edited";
 }
 
-const unverified = (id: string, commit: string, why: string): Status => ({
+const unverified = (commit: string, why: string): Status => ({
   state: "unverified",
   cause: "landing.unverified",
   commit,
   message: `Landed, unverified: ${commit.slice(0, 10)} names this epic, ${why}.`,
-  advice: `\`forge approve ${id}\` proves that commit as this epic. \`forge requeue ${id}\` builds the epic instead.`,
 });
 
-const absent = (id: string, commit: string, target: string): Status => ({
+const absent = (commit: string, target: string): Status => ({
   state: "absent",
   cause: "landing.absent",
   commit,
   message: `It landed as ${commit.slice(0, 10)}, which is not on ${target}.`,
-  advice: `Merge that commit into ${target}, or build the epic again with \`forge requeue ${id}\`.`,
 });

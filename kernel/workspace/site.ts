@@ -6,7 +6,6 @@ import { dirname, join } from "node:path";
 import type { PreparedSite } from "../contracts/isolation.js";
 import type { Site, SiteRequest, SiteRunOptions } from "../contracts/site.js";
 import { digest } from "../data.js";
-import { StepFailed } from "../errors.js";
 import { readTree } from "../git/tree.js";
 import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
@@ -14,61 +13,57 @@ import { sweepScratch } from "../journal/scratch.js";
 import { anySignal } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
 import type { Command } from "../process/run.js";
-import { writeEnvFile } from "./env-file.js";
 import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
-import { installLinters } from "./linters.js";
 import { findProjects } from "./projects.js";
 import { createSandbox, widenSandbox } from "./sandbox.js";
-import { withServices } from "./services.js";
 import { detectToolchains, readBase } from "./toolchains.js";
-import { createWorkspace, setUp } from "./workspace.js";
 
+/** Calls `work` with an isolated worktree, or with the folder that `root` names. Its processes end when `work` does. */
 export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
   if ("root" in request) {
-    const snapshot = () => Promise.reject(new Error("Only a worktree has a tree"));
-    return inFolder(
-      host,
-      {
-        root: request.root,
-        cache: join(host.cache.folder, "in-place"),
-        snapshot,
-        modified: snapshot,
-        listSubmoduleEdits: snapshot,
-      },
-      request,
-      work,
-    );
+    const notAWorktree = () => Promise.reject(new Error("Only a worktree has a tree"));
+    const folder = {
+      root: request.root,
+      cache: join(host.cache.folder, "in-place"),
+      snapshot: notAWorktree,
+      modified: notAWorktree,
+      listSubmoduleEdits: notAWorktree,
+    };
+    return openSite(host, folder, request, work);
   }
+
   const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
   return host.worktrees.use({ ...request, keep }, async (worktree) => {
     const copied = await copyIgnoredFiles(host, worktree.root);
-    const snapshot = () => worktree.snapshot(copied);
-    return inFolder(host, { ...worktree, snapshot }, request, async (site) => {
-      if (!request.ready) return work(site);
-      const tree = await readTree(host.repository, request.tree ?? request.commit);
-      const inherited = { ...site.env };
-      site.isSetUp = true;
-      for (const project of await findProjects(host, [tree])) {
-        const workspace = createWorkspace(host, site, project, tree, request.signal);
-        await setUp(project, workspace, site).catch((error: unknown) => {
-          // Mending the set-up may be the very task.
-          if (!(error instanceof StepFailed)) throw error;
-          site.isSetUp = false;
-        });
-        if (request.linters) await installLinters(project, workspace, site);
-        await writeEnvFile(site, project, workspace, inherited);
-      }
-      await worktree.exclude("set-up");
-      if (request.services === false) return work(site);
-      return withServices(host, site, request.signal, async () => {
-        if (host.config.project.services.up) await worktree.exclude("services");
-        return work(site);
-      });
-    });
+    const folder = { ...worktree, snapshot: () => worktree.snapshot(copied) };
+    return openSite(host, folder, request, (site) =>
+      request.ready ? whenReady(host, site, worktree, request, work) : work(site),
+    );
   });
 }
 
-async function inFolder<T>(
+/** Sets the projects up and starts the services. The files that this leaves don't count as the worker's. */
+async function whenReady<T>(
+  host: Host,
+  site: Site,
+  worktree: Worktree,
+  request: Exclude<SiteRequest, { root: string }>,
+  work: (site: Site) => Promise<T>,
+): Promise<T> {
+  const { linters, signal } = request;
+  const workspaces = await host.use("workspace");
+  const tree = await readTree(host.repository, request.tree ?? request.commit);
+  const projects = await findProjects(host, [tree]);
+  site.isSetUp = await workspaces.setUpSite(site, { projects, tree, linters, signal });
+  await worktree.exclude("set-up");
+  if (request.services === false) return work(site);
+  return workspaces.withServices(site, signal, async () => {
+    if (host.config.project.services.up) await worktree.exclude("services");
+    return work(site);
+  });
+}
+
+async function openSite<T>(
   host: Host,
   folder: Omit<Worktree, "exclude">,
   request: SiteRequest,

@@ -1,6 +1,7 @@
 import { FETCHED_NOTES, type Forge, messageOf, NOTES_REF, Unavailable } from "forge-agent";
 import { fastForward } from "forge-agent/api";
 import { GITHUB } from "./github.js";
+import { pushLargeFiles } from "./lfs.js";
 
 export interface Remote {
   /** Fast-forwards the local target to the remote's, where it is behind. */
@@ -50,7 +51,7 @@ export function openRemote(forge: Forge): Remote {
         !(await repository.gitOrUndefined(["notes", "--ref", NOTES_REF, "list", theirs]))
       )
         throw new Unavailable(`${remote} has commits on ${branch} that are not Forge's. Merge or rename that branch.`);
-      await repository.pushLargeFiles(remote, commit).catch((error: unknown) => {
+      await pushLargeFiles(repository, remote, commit).catch((error: unknown) => {
         throw new Unavailable(`Can't push to ${remote}: ${messageOf(error)}`);
       });
       await push(`--force-with-lease=refs/heads/${branch}:${theirs ?? ""}`, `${commit}:refs/heads/${branch}`);

@@ -1,5 +1,6 @@
 import type { AttemptRecord, Decision, Plugin, Step } from "forge-agent";
 import { STAGE } from "forge-agent/api";
+import { retryPolicy } from "./policy.js";
 
 /** Work with one of these is not built on: the next attempt starts from clean code. */
 const DISHONEST = ["completion_mismatch", "runner_rigged"];
@@ -27,6 +28,7 @@ export default {
   description: "Decides whether a failed attempt is tried again, and from which files, or goes to a person.",
   required: true,
   apply(forge) {
+    forge.provide("retry-policy", () => retryPolicy);
     forge.hooks.next.tap({ name: "retry", stage: STAGE.next.retry }, (decision) => ({ step: nextStep(decision) }));
   },
 } satisfies Plugin;

@@ -76,7 +76,7 @@ const PAGES = {
   plugins: () =>
     page(
       "Built-in plugins",
-      "Any that isn't part of the proof can be listed under `disable`.",
+      "Any that isn't required can be listed under `disable`.",
       table(
         ["Name", "Part of the proof", "Does"],
         builtins.map(({ name, required, description }) => [code(name), required ? "yes" : "", description]),

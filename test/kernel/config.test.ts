@@ -65,7 +65,7 @@ test.each([
   [CONFIG, "project:\n\tlanguage: go\n", /config.yaml:2: .*[Tt]ab/],
   [CONFIG, "project: {language: costum}", /project.language .*Did you mean "custom"/],
   [CONFIG, "worker_runtime: comand", /worker_runtime .*Did you mean "command"/],
-  [CONFIG, "disable: [parser]", /parser is part of the proof/],
+  [CONFIG, "disable: [parser]", /parser is required/],
   [CONFIG, "plugins: [./gone.mjs]", /gone.mjs was not found/],
   [CONFIG, Buffer.from("isolation: none", "utf16le"), /Save the file as UTF-8/],
   [BACKLOG, "epics:\n  - {id: a, title: x}\n  - {id: a, title: y}\n", /backlog.yaml:3: .*duplicate id "a"/],

@@ -9,6 +9,7 @@ import {
   notAmong,
   openFindings,
 } from "../../dist/kernel/pipeline/subtask-state.js";
+import { retryPolicy } from "../../dist/plugins/retry/policy.js";
 
 const found = (code, severity = "fail", more = {}) => ({ code, severity, message: code, ...more });
 const tried = (number, verdict, findings = [], result = {}) => ({
@@ -40,7 +41,7 @@ describe("of three attempts", () => {
     ["but only three times", { tried: [tried(6, "pass")], conflicts: 6 }, 0],
     ["an extra attempt adds one", { tried: [tried(3, "pass")], hadExtraAttempt: true }, 1],
   ])("%s", (_, given, left) => {
-    expect(attemptsLeft(state(given), 3)).toBe(left);
+    expect(attemptsLeft(state(given), 3 + retryPolicy.countFreeAttempts(state(given)))).toBe(left);
   });
 });
 

@@ -1,6 +1,7 @@
 import { basename, relative } from "node:path";
 import type { Change, FileChange, FindingInput, Forge, Plugin } from "forge-agent";
 import { findChangedScripts, findPackageHooks, type GitSetUp, readGitSetUp } from "./called-scripts.js";
+import { findIgnored } from "./ignored-files.js";
 import { EFFECTS } from "./names.js";
 
 const IGNORED = "is ignored by git, and was added all the same";
@@ -10,7 +11,7 @@ async function findEffects(forge: Forge, change: Change): Promise<FindingInput[]
   const git = await readGitSetUp(forge);
   const [scripts, ignored] = await Promise.all([
     findChangedScripts(forge, git, change),
-    added.length > 0 ? forge.repository.findIgnored(change.base, added).then((paths) => new Set(paths)) : undefined,
+    added.length > 0 ? findIgnored(forge.repository, change.base, added).then((paths) => new Set(paths)) : undefined,
   ]);
   return change.files.flatMap((file) => {
     const { path } = file;

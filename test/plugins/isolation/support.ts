@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { openForge } from "forge-agent";
 import { onTestFinished, vi } from "vitest";
 import isolation from "../../../dist/plugins/isolation/index.js";
+import workspace from "../../../dist/plugins/workspace/index.js";
 import { Project, tempFolder } from "../../support/project.ts";
 
 const LANGUAGES = ["typescript", "python", "go", "rust", "java", "cpp", "custom"];
@@ -40,7 +41,7 @@ export async function sandboxFor({
   await prepare?.(project, HOME);
   const session = await openForge({
     cwd: project.root,
-    builtins: [...isolation, ...toolchains.flatMap((module) => module.default), ...builtins],
+    builtins: [workspace, ...isolation, ...toolchains.flatMap((module) => module.default), ...builtins],
     overrides: { isolation: "os", ...config },
   });
   onTestFinished(async () => {

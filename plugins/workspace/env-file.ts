@@ -1,15 +1,13 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Project } from "../contracts/project.js";
-import type { Site } from "../contracts/site.js";
-import type { Workspace } from "../contracts/toolchain.js";
+import type { Project, Site, Workspace } from "forge-agent";
 
 export const envFileName = ({ toolchain, path }: Project): string =>
   `${encodeURIComponent(`${toolchain.name}-${path}`)}.sh`;
 
 /**
- * Lets a shell in the site run a project's commands. It has one set of variables, and two projects of a language need
- * different values, so each project's are also written to a file in $FORGE_ENV.
+ * Writes a project's own variables to a file in $FORGE_ENV, for a shell to source. A site has one set of variables, and
+ * two projects of one language need different values.
  */
 export async function writeEnvFile(
   site: Site,

@@ -1,0 +1,19 @@
+import { clip, messageOf, type Project, type Site, StepFailed, Unavailable, type Workspace } from "forge-agent";
+import { runSetupStep } from "./set-up.js";
+
+/** Installs a project's linters and formatters, after its set-up. Returns a warning for each that can't be installed. */
+export async function installLinters(project: Project, workspace: Workspace, site?: Site): Promise<string[]> {
+  const warnings: string[] = [];
+  const warn = (what: string, error: unknown): undefined => {
+    if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
+    warnings.push(`${what}: ${clip(messageOf(error).trim(), 400)}`);
+  };
+  const linters = await project.toolchain
+    .linters?.(workspace)
+    .catch((error) => warn("The linters' settings can't be read", error));
+  const byName = new Map(linters?.map((linter) => [linter.name, linter]));
+  for (const { name, install } of byName.values())
+    if (install)
+      await runSetupStep(install, workspace, site).catch((error) => warn(`${name} could not be installed`, error));
+  return warnings;
+}
