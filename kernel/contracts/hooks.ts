@@ -57,6 +57,8 @@ export interface Proven {
   receipt: Receipt;
   /** The attempts whose work it holds. */
   attempts: AttemptRecord[];
+  /** What reviewers objected to before the last repair. */
+  objections: Finding[];
 }
 
 export interface AttemptRecord {
@@ -70,7 +72,7 @@ export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
   // For a subtask that the work integrated before it has made needless. Refused once it has had an attempt.
   z.object({ kind: z.literal("skip") }),
-  // Takes the best attempt to a person. Refused where that attempt failed.
+  // Takes the best attempt to a person. Refused unless `canEscalate`.
   z.object({ kind: z.literal("escalate") }),
   z.object({ kind: z.literal("replan"), findings: z.array(Finding).optional() }),
   z.object({
@@ -91,6 +93,8 @@ export interface Decision {
   findings: Finding[];
   /** Those of `findings` that no worker has been told of yet. */
   newFindings: Finding[];
+  /** There is work that only a person's word keeps from landing. */
+  canEscalate: boolean;
   attemptsLeft: number;
   plansLeft: number;
   step: Step;

@@ -18,6 +18,9 @@ const FAILURE_CODES = { threw: "worker_failed", timeout: "worker_timeout", contr
 
 export const attemptRef = (epic: string, id: string): string => `refs/forge/attempts/${epic}/${id}`;
 
+/** Where the files of a worker that was cut off are kept. */
+export const unfinishedRef = (epic: string, id: string): string => attemptRef(epic, `${id}-unfinished`);
+
 /** Has a worker build, then measures and proves what it left. */
 export async function runAttempt(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
   const built = attempt.built ?? (await build(host, attempt, context));
@@ -66,7 +69,7 @@ function build(host: Host, attempt: Attempt, context: AttemptContext): Promise<W
     commit: from,
     ready: true,
     linters: true,
-    salvageTo: `${attemptRef(epic.id, id)}-unfinished`,
+    salvageTo: unfinishedRef(epic.id, id),
     signal,
   };
   return withSite(host, request, async (site) => {

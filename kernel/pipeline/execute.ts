@@ -4,7 +4,7 @@ import type { Host } from "../host/host.js";
 import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import type { KernelEvent } from "../schema/events.js";
 import { finding, unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
-import { runAttempt } from "./attempt.js";
+import { runAttempt, unfinishedRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
 import { waiversFromTask } from "./waivers.js";
@@ -21,7 +21,11 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
   };
   const judged = host.services.has("executor")
     ? await runWithExecutor(host, attempt, context)
-    : await runAttempt(host, attempt, { ...context, memo });
+    : await runAttempt(host, attempt, { ...context, memo }).catch(async (error: unknown) => {
+        const commit = await host.repository.read.resolveCommit(unfinishedRef(run.epic.id, id));
+        if (commit) run.record({ type: "attempt_interrupted", subtask, id, commit });
+        throw error;
+      });
   const result = await applyWaivers(run, judged);
   const verdict = verdictOf(result.findings);
   run.record(

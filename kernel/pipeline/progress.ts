@@ -4,6 +4,12 @@ import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/event
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
 import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
 
+interface Review {
+  head: string;
+  findings: Finding[];
+  not_checked: NotChecked[];
+}
+
 /** Where an epic stands: a pure function of its events. */
 export interface Progress {
   spec?: Epic;
@@ -26,7 +32,9 @@ export interface Progress {
     started: Record<string, AttemptRecord["attempt"]>;
     lastIntegrated?: string;
     branch?: string;
-    review?: { head: string; findings: Finding[]; not_checked: NotChecked[] };
+    review?: Review;
+    /** The review of the work before its last repair. */
+    earlierReview?: Review;
     /** The work that a person rejected. It never lands unchanged without their approval. */
     rejected?: string;
     approval?: { head: string; waivers: Finding[] };
@@ -112,7 +120,10 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
         started: { ...plan.started, [event.attempt.id]: event.attempt },
       };
     case "attempt_built":
-      return attempt ? update({ unproven: [...state.unproven, { attempt, built: event.built }] }) : plan;
+      if (!attempt) return plan;
+      return update({ interrupted: undefined, unproven: [...state.unproven, { attempt, built: event.built }] });
+    case "attempt_interrupted":
+      return attempt ? update({ interrupted: { base: attempt.base, commit: event.commit } }) : plan;
     case "attempt_finished": {
       // An attempt that couldn't be judged costs nothing: it is proven again, not built again.
       if (!attempt) return plan;
@@ -142,6 +153,7 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
         lastIntegrated: state.subtask.id,
         // The head can't tell that this is a repair: one that changes nothing, in the same second, has the same id.
         review: undefined,
+        earlierReview: plan.review ?? plan.earlierReview,
       };
     case "subtask_reopened": {
       const { findings, repair } = event;

@@ -8,7 +8,7 @@ import { EPIC_TRAILER } from "../state/history.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
 import { measure } from "./size.js";
-import { integratedAttempts } from "./subtask-state.js";
+import { blocking, integratedAttempts } from "./subtask-state.js";
 import { waiversFromTask } from "./waivers.js";
 
 const MOVED_AWAY =
@@ -64,6 +64,7 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
     size: await measure(host, change),
     receipt,
     attempts,
+    objections: blocking(plan.earlierReview?.findings ?? []),
   };
 }
 

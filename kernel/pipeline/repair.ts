@@ -8,7 +8,8 @@ import { integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
 export async function requestRepair(
   run: EpicRun,
   findings: Finding[],
-  repair: { base: string; from: string },
+  /** `areNew`: whether a worker has yet to hear the findings. Default: as far as their codes and files tell. */
+  repair: { base: string; from: string; areNew?: boolean },
 ): Promise<void> {
   const { plan, host } = run;
   const fails = findings.some(({ severity }) => severity === "fail");
@@ -23,7 +24,7 @@ export async function requestRepair(
 
   const reported = plan.subtasks.flatMap((one) => one.reported);
   const escalated = integratedAttempts(plan.subtasks).flatMap(({ result }) => result.findings);
-  const hasNewFindings = notAmong([...reported, ...escalated], findings).length > 0;
+  const hasNewFindings = repair.areNew ?? notAmong([...reported, ...escalated], findings).length > 0;
   const hasAttempt = run.attemptsLeft(state) > 0;
   // An objection that comes after the last attempt still gets one repair.
   const getsExtraAttempt = !hasAttempt && !state.hadExtraAttempt && (hasNewFindings || fails);

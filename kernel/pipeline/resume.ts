@@ -5,34 +5,46 @@ import { blocking, closestToPassing, currentAttempts, type SubtaskState } from "
 
 /**
  * After `reject` or `unshelve`: puts the best work so far on the target's tip, with its open findings, for a worker
- * to continue. Where the finished part no longer fits the target, the epic is planned again.
+ * to continue. Work that conflicts with the tip stays on its old base, and the conflict is resolved before it lands.
  */
 export async function resume(run: EpicRun): Promise<void> {
   const { plan } = run;
-  const { endedWith = [] } = run.progress;
-  const base = await run.tip();
-  const head = await rebase(run, { from: plan.base, work: plan.head, onto: base, name: "resumed" });
-  if (!head) return run.record({ type: "plan_dropped", findings: endedWith });
-
-  const unfinished = plan.subtasks.filter(({ integrated }) => !integrated);
-  const subtasks =
-    unfinished.length > 0
-      ? await Promise.all(unfinished.map((state) => prepareRestart(run, state, base, head)))
-      : [{ id: plan.lastIntegrated ?? "", from: head, findings: endedWith, repair: true }];
-  run.record({ type: "work_resumed", base, head, subtasks: subtasks.flatMap((one) => one ?? []) });
+  const onTip = await moveWork(run, await run.tip());
+  const oldBase = plan.subtasks.findLast(({ reopened }) => reopened?.repairBase)?.reopened?.repairBase ?? plan.base;
+  const { base, head, restarts } = onTip.hasConflict ? await moveWork(run, oldBase) : onTip;
+  run.record({ type: "work_resumed", base, head, subtasks: restarts });
 }
 
+async function moveWork(run: EpicRun, base: string) {
+  const { plan, progress } = run;
+  const movedHead = await rebase(run, { from: plan.base, work: plan.head, onto: base, name: "resumed" });
+  const head = movedHead ?? plan.head;
+  const unfinished = plan.subtasks.filter(({ integrated }) => !integrated);
+  const prepared =
+    unfinished.length > 0
+      ? await Promise.all(unfinished.map((state) => prepareRestart(run, state, base, head)))
+      : [{ id: plan.lastIntegrated ?? "", from: head, findings: progress.endedWith ?? [], repair: true }];
+  const restarts = prepared.flatMap((one) => one ?? []);
+  return {
+    base,
+    head,
+    restarts: restarts.map((restart) => ({ ...restart, from: restart.from ?? head })),
+    hasConflict: !movedHead || restarts.some(({ from }) => !from),
+  };
+}
+
+/** Where a subtask starts again. It has no `from` where its work conflicts with what it would lie on. */
 async function prepareRestart(run: EpicRun, state: SubtaskState, base: string, head: string) {
-  const { subtask, reopened } = state;
+  const { subtask, reopened, interrupted } = state;
   const candidate = closestToPassing(currentAttempts(state));
-  if (!candidate && !reopened) return undefined;
+  if (!candidate && !reopened && !interrupted) return undefined;
   const repair = reopened?.repairBase !== undefined;
-  const from = candidate?.attempt.base ?? reopened?.repairBase ?? reopened?.startedOn;
-  const work = candidate?.result.commit ?? reopened?.from;
+  const from = interrupted?.base ?? candidate?.attempt.base ?? reopened?.repairBase ?? reopened?.startedOn;
+  const work = interrupted?.commit ?? candidate?.result.commit ?? reopened?.from;
   const name = `${subtask.id}-resumed`;
-  const moved = from && work && (await rebase(run, { from, work, onto: repair ? base : head, name }));
+  const moved = from && work ? await rebase(run, { from, work, onto: repair ? base : head, name }) : head;
   const findings: Finding[] = blocking([...(candidate?.result.findings ?? []), ...(reopened?.findings ?? [])]);
-  return { id: subtask.id, from: moved || head, findings, repair };
+  return { id: subtask.id, from: moved, findings, repair };
 }
 
 /** The commit that holds, on top of `onto`, what `work` changed since `from`. Nothing where they conflict. */

@@ -4,31 +4,53 @@ import { unwaived } from "../schema/receipt.js";
 import { wasMovedByOthers } from "./branch.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
+import { blocking, notAmong } from "./subtask-state.js";
 
 /** Has the reviewers read proven work, once for each state of it. False where it was sent back. */
 export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
   const { head } = run.plan;
+  const standing = await findStandingReview(run);
   if (run.plan.review?.head !== head) {
-    const { answers, failures } = await run.host.dispatcher.all("review", proven, run.call());
-    if (failures.length > 0) throw failures.find((failure) => failure instanceof EpicStopped) ?? failures[0];
-    const findings = answers.flatMap(({ plugin, answer }) => answer.findings.map((one) => ({ ...one, check: plugin })));
-    const not_checked = answers.flatMap(({ answer }) => answer.not_checked);
-    if (!answers.some(({ answer }) => answer.reviewed))
-      not_checked.push({ what: "review", why: "no model reviewed this change" });
-    const unknown = findings.find(({ severity }) => severity === "unknown");
-    // Not stored, so that the next run asks again.
-    if (unknown)
-      throw stop({
-        kind: "error",
-        cause: "review.unknown",
-        message: `${unknown.check} could not judge the change. ${unknown.message}`,
-        findings,
-      });
+    const { findings, not_checked } = standing ?? (await askReviewers(run, proven));
     run.record({ type: "review_finished", head, findings, not_checked });
   }
   const open = unwaived(run.plan.review?.findings ?? [], proven.receipt.waivers);
-  if (open.length > 0) await requestRepair(run, open, { base: proven.base, from: proven.commit });
-  return open.length === 0;
+  if (open.length === 0) return true;
+  await requestRepair(run, open, { base: proven.base, from: proven.commit, areNew: !standing });
+  return false;
+}
+
+/**
+ * The earlier review, where a worker answered its objections by changing nothing. They then go to a person: to ask
+ * again would only shop for another answer.
+ */
+async function findStandingReview({ host, plan }: EpicRun) {
+  const objections = blocking(plan.earlierReview?.findings ?? []);
+  if (objections.length === 0 || objections.some(({ severity }) => severity !== "review")) return undefined;
+  const { from, findings = [] } =
+    plan.subtasks.find(({ subtask }) => subtask.id === plan.lastIntegrated)?.reopened ?? {};
+  if (!from || notAmong(objections, findings).length > 0) return undefined;
+  const { read } = host.repository;
+  return (await read.resolveTree(from)) === (await read.resolveTree(plan.head)) ? plan.earlierReview : undefined;
+}
+
+async function askReviewers(run: EpicRun, proven: Proven) {
+  const { answers, failures } = await run.host.dispatcher.all("review", proven, run.call());
+  if (failures.length > 0) throw failures.find((failure) => failure instanceof EpicStopped) ?? failures[0];
+  const findings = answers.flatMap(({ plugin, answer }) => answer.findings.map((one) => ({ ...one, check: plugin })));
+  const not_checked = answers.flatMap(({ answer }) => answer.not_checked);
+  if (!answers.some(({ answer }) => answer.reviewed))
+    not_checked.push({ what: "review", why: "no model reviewed this change" });
+  const unknown = findings.find(({ severity }) => severity === "unknown");
+  // Not stored, so that the next run asks again.
+  if (unknown)
+    throw stop({
+      kind: "error",
+      cause: "review.unknown",
+      message: `${unknown.check} could not judge the change. ${unknown.message}`,
+      findings,
+    });
+  return { findings, not_checked };
 }
 
 /** The same work, with what the reviewers said on its receipt. */

@@ -33,15 +33,16 @@ export async function startRound(
     demands: whole ? run.demands : Demands.parse({ changes_tests: epic.changes_tests }),
   };
 
+  const from = state.interrupted?.base === base ? state.interrupted.commit : step.from;
   const previous = lastAttempt(state) ?? state.tried.at(-1) ?? state.draft;
-  const [since, earlier] = step.from !== base ? [base, step.from] : [previous?.attempt.base, previous?.result.commit];
+  const [since, earlier] = from !== base ? [base, from] : [previous?.attempt.base, previous?.result.commit];
   const diff = since && earlier && clip(await host.repository.diff(since, earlier), DIFF_IN_PROMPT);
   const findings = [...openFindings(state), ...run.progress.carried];
   const request = {
     role: step.role,
     epic,
     subtask,
-    commit: step.from,
+    commit: from,
     budget: size,
     notes: plan.notes,
     findings,
@@ -49,7 +50,7 @@ export async function startRound(
   };
   const prompt = await renderPrompt(
     host,
-    { ...request, earlier: diff ? { diff, kept: step.from !== base } : undefined },
+    { ...request, earlier: diff ? { diff, kept: from !== base } : undefined },
     run.signal,
   );
 
@@ -60,7 +61,7 @@ export async function startRound(
     run.workers(async () => {
       await run.context.waitUntilResumed(run.signal);
       const id = `${subtask.id}-${number}-${randomUUID().slice(0, 6)}`;
-      const attempt = { id, number, base, from: step.from, role: step.role, worker: host.config.worker_runtime, gates };
+      const attempt = { id, number, base, from, role: step.role, worker: host.config.worker_runtime, gates };
       host.journal.blobs.putSync(`prompt/${epic.id}/${id}`, prompt);
       run.record({ type: "attempt_started", subtask: subtask.id, attempt });
       await execute(run, { ...attempt, epic, subtask, prompt });

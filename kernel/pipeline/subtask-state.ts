@@ -1,7 +1,7 @@
 import type { AttemptRecord } from "../contracts/hooks.js";
 import type { WorkerOutput } from "../schema/attempt.js";
 import type { SizeBudget, Subtask } from "../schema/epic.js";
-import type { Finding } from "../schema/receipt.js";
+import { type Finding, verdictOf } from "../schema/receipt.js";
 
 export interface SubtaskState {
   subtask: Subtask;
@@ -12,6 +12,8 @@ export interface SubtaskState {
   tried: AttemptRecord[];
   /** Attempts whose worker ended and whose proof did not. */
   unproven: { attempt: AttemptRecord["attempt"]; built: WorkerOutput; wasInconclusive?: boolean }[];
+  /** The files of the last worker, where it was cut off, as by the budget or an outage. */
+  interrupted?: { base: string; commit: string };
   /** The findings that its workers have been told of. */
   reported: Finding[];
   conflicts: number;
@@ -92,3 +94,13 @@ export const notAmong = (known: readonly Finding[], findings: readonly Finding[]
 /** The attempts whose work is on the epic's branch. */
 export const integratedAttempts = (states: readonly SubtaskState[]): AttemptRecord[] =>
   states.flatMap(({ tried, integrated }) => tried.filter(({ attempt }) => attempt.id === integrated));
+
+/** The work that a person could approve: the best attempt, or after a failed repair, the work that was sent back. */
+export function approvableWork(state: SubtaskState): AttemptRecord | undefined {
+  const best = bestAttempt(currentAttempts(state));
+  if (best?.verdict === "review") return best;
+  const { after = 0, findings = [], from, repairBase } = state.reopened ?? {};
+  const earlier = bestAttempt(state.tried.slice(0, after));
+  if (!best || !earlier || !from || !repairBase || verdictOf(findings) !== "review") return undefined;
+  return { ...earlier, attempt: { ...earlier.attempt, base: repairBase }, result: { ...earlier.result, commit: from } };
+}

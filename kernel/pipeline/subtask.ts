@@ -6,6 +6,7 @@ import type { EpicRun } from "./epic-run.js";
 import { splitAgain } from "./plan.js";
 import { finishRound, startRound } from "./round.js";
 import {
+  approvableWork,
   bestAttempt,
   closestToPassing,
   countRounds,
@@ -37,16 +38,23 @@ export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] 
     const isNewlyOversize = hasFinding(last, "oversize") && !state.reported.some(({ code }) => code === "oversize");
     if (last && isNewlyOversize && (await splitAgain(run, state, last))) return undefined;
 
-    const base = state.reopened?.repairBase ?? last?.attempt.base ?? state.reopened?.startedOn ?? run.plan.head;
+    const base =
+      state.reopened?.repairBase ??
+      last?.attempt.base ??
+      state.reopened?.startedOn ??
+      state.interrupted?.base ??
+      run.plan.head;
     const step = await nextStep(run, state, base);
     switch (step.kind) {
       case "attempt":
         await startRound(run, state, base, step);
         break;
-      case "escalate":
-        // The combined proof finds the same, and asks a person.
-        if (winner) await integrate(run, state, winner);
+      case "escalate": {
+        // The combined proof or the review finds the same, and asks a person.
+        const work = approvableWork(state);
+        if (work) await integrate(run, state, work);
         break;
+      }
       case "skip":
         run.record({ type: "plan_made", subtask: id, base, subtasks: [], budget: state.budget, notes: run.plan.notes });
         break;
@@ -71,7 +79,7 @@ async function nextStep(run: EpicRun, state: SubtaskState, base: string): Promis
   const plansLeft = (maxEpicRetries ?? 1) - run.progress.plansDropped;
   const allowed = {
     attempt: left > 0,
-    escalate: bestAttempt(currentAttempts(state))?.verdict === "review",
+    escalate: approvableWork(state) !== undefined,
     replan: plansLeft > 0,
     skip: tried.length === 0 && run.plan.subtasks.some(({ integrated }) => integrated),
     stop: true,
@@ -93,6 +101,7 @@ async function nextStep(run: EpicRun, state: SubtaskState, base: string): Promis
       last: lastAttempt(state),
       findings,
       newFindings: notAmong(reported, findings),
+      canEscalate: allowed.escalate,
       attemptsLeft: left,
       plansLeft,
       step: asksForPlan ? { kind: "replan" } : fallback,

@@ -77,6 +77,10 @@ export const KernelEvent = z.discriminatedUnion("type", [
     attempt: Attempt.omit({ epic: true, subtask: true, prompt: true, built: true }),
   }),
   event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: WorkerOutput }),
+  event("attempt_interrupted", "The worker was cut off. The next attempt starts from its files.", {
+    id: text,
+    commit: text,
+  }),
   event("attempt_finished", "The attempt was judged.", { id: text, verdict: Verdict, result: AttemptResult }),
   event("test_changes_ruled", "Whether the task requires these old tests to change. `quote` holds its words that do.", {
     rulings: z.array(z.object({ test: OldTest, quote: text.optional(), why: text.optional() })),

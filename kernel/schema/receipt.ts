@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { Claim, Kind } from "./epic.js";
 
@@ -13,6 +14,8 @@ export const OldTest = z.object({
   file: z.string().optional(),
   line: z.number().int().optional(),
   removed: z.boolean().optional(),
+  /** The lines of the test that its rewrite no longer has. */
+  lost_lines: z.array(z.string()).optional(),
 });
 export type OldTest = z.infer<typeof OldTest>;
 
@@ -113,7 +116,10 @@ export function verdictOf(findings: readonly Finding[]): Verdict {
 }
 
 export const isSameTest = (a: OldTest, b: OldTest): boolean =>
-  a.id === b.id && a.file === b.file && Boolean(a.removed) === Boolean(b.removed);
+  a.id === b.id &&
+  a.file === b.file &&
+  Boolean(a.removed) === Boolean(b.removed) &&
+  isDeepStrictEqual(a.lost_lines, b.lost_lines);
 
 /** Lines move when the target does, and wording changes between releases, so neither counts. */
 function covers(waiver: Finding, { code, file, test, waivable }: Finding): boolean {

@@ -1,6 +1,7 @@
 import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
 import { isDocumentation, STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { changesCode } from "./changes-code.js";
 import { getTeamLevel } from "./team.js";
 
 /** What intake answers. The decomposer gives the same in its own call, where it runs. */
@@ -58,13 +59,15 @@ export default {
       },
     );
 
-    // "Build what SPEC.md describes" names only documentation too. Code that it brings needs a test like any other.
-    forge.hooks.review.tapPromise("intake", async ({ epic, base, change, receipt }) => {
-      const spec = forge.view(EPICS_VIEW).get(epic.id)?.spec;
-      const code = change.files.find(({ path }) => forge.roleOf(path) === "code" && !isDocumentation(path));
-      const isUntested = epic.kind === "docs" && code && receipt.tests.red_to_green.length === 0;
-      if (!isUntested || !spec || spec.kind || !(await namesOnlyDocs(spec, base))) return [];
-      const message = "The task names only documentation, but the change alters code, and no test shows that it works.";
+    // A kind that Forge chose may be wrong, as for "Build what SPEC.md describes". New code still needs a test.
+    forge.hooks.review.tap("intake", ({ epic, change, receipt }) => {
+      const isChosen = !forge.view(EPICS_VIEW).get(epic.id)?.spec?.kind;
+      if (epic.kind !== "docs" || !isChosen || receipt.tests.red_to_green.length > 0) return [];
+      const code = change.files.find(
+        (file) => forge.roleOf(file.path) === "code" && !isDocumentation(file.path) && changesCode(file),
+      );
+      if (!code) return [];
+      const message = "The task is about documentation, but the change alters code, and no test shows that it works.";
       const fix = "Leave the code alone, or add a test that fails without your change.";
       return [{ code: "untested_change", severity: "review", message, fix, file: code.path }];
     });

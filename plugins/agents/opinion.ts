@@ -30,7 +30,10 @@ export const OpinionSchema = z.preprocess((given) => {
   return data ? { ...data, approve: false } : given;
 }, RawOpinion);
 
-/** An objection sends the work back to a worker. An opinion that can't be read approves nothing: see `holdUnread`. */
+/**
+ * An objection sends the work back to a worker, and a person can overrule it.
+ * An opinion that can't be read approves nothing: see `holdUnread`.
+ */
 export function toFindings(opinion: Opinion | undefined, code: string): FindingInput[] {
   if (!opinion)
     return [
@@ -43,18 +46,18 @@ export function toFindings(opinion: Opinion | undefined, code: string): FindingI
   const findings = opinion.findings.map(
     ({ message, blocking, file, line, subtask }): FindingInput => ({
       code,
-      severity: blocking && !opinion.approve ? "fail" : "note",
+      severity: blocking && !opinion.approve ? "review" : "note",
       message,
       file: file ?? undefined,
       line: line ?? undefined,
       subtask: subtask ?? undefined,
     }),
   );
-  if (opinion.approve || findings.some(({ severity }) => severity === "fail")) return findings;
+  if (opinion.approve || findings.some(({ severity }) => severity === "review")) return findings;
   return [
     {
       code,
-      severity: "fail",
+      severity: "review",
       message: "The change was not approved. Hold it against the epic and the notes of the review.",
     },
     ...findings,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { clip, type OldTest, type Plugin, type Prompt, readTree, type Tree } from "forge-agent";
 import { z } from "zod";
 import { getTeamLevel } from "./team.js";
@@ -17,11 +18,17 @@ const WHOLE_FILE_LINES = 300;
 const LINES_PER_TEST = 60;
 const SOURCE_CHARACTERS = 30_000;
 
-function questionAbout({ id, file, line, removed }: OldTest, index: number): string {
+function questionAbout({ id, file, line, removed, lost_lines = [] }: OldTest, index: number): string {
   const location = file ? ` (${file}${line ? `:${line}` : ""})` : "";
   const subject = id ? `the test ${id}${location}` : `the imports, helpers or data in ${file}`;
-  return `${index + 1}. Must ${subject} ${removed ? "be removed" : "change"}?`;
+  if (lost_lines.length === 0) return `${index + 1}. Must ${subject} ${removed ? "be removed" : "change"}?`;
+  return [`${index + 1}. Must ${subject} change every check in these lines?`, ...lost_lines].join("\n    ");
 }
+
+/** The cases of a table share their source, so one question about its lines covers them all. */
+const isSameQuestion = (a: OldTest, b: OldTest): boolean =>
+  a === b ||
+  (Boolean(a.lost_lines?.length) && isDeepStrictEqual([a.file, a.line, a.lost_lines], [b.file, b.line, b.lost_lines]));
 
 /** A short file whole, and of a long one the lines around these tests. */
 async function readTestSource(base: Tree, file: string, tests: OldTest[]): Promise<Prompt["sections"][number]> {
@@ -44,15 +51,17 @@ export default {
       const tree = await readTree(forge.repository, base);
       const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
       const written = epic.subtasks.map(({ title, description }) => `- ${title} ${description}`);
+      const asked = tests.filter((test, at) => tests.findIndex((other) => isSameQuestion(test, other)) === at);
       const sections = [
         { title: "The steps of the epic", text: written.join("\n") },
         ...(await Promise.all(files.map((file) => readTestSource(tree, file, tests)))),
-        { title: "Questions", text: tests.map(questionAbout).join("\n") },
+        { title: "Questions", text: asked.map(questionAbout).join("\n") },
       ];
       const question = { role: "test-judge", prompt: { epic, commit: base, sections }, schema: Rulings };
       const answer = await (await forge.use("models")).ask(question, context);
       if (!answer) return undefined;
-      const rulings = tests.map((_, index) => {
+      const rulings = tests.map((one) => {
+        const index = asked.findIndex((other) => isSameQuestion(one, other));
         const ruling = answer.rulings.find(({ test }) => test === index + 1);
         return ruling?.required
           ? { quote: ruling.quote ?? undefined }

@@ -197,7 +197,7 @@ export class ModelClient {
   private async request(provider: Provider, turn: Request, promptTokens: number, context: ModelContext) {
     const { streamReply } = await import("./stream.js");
     const started = Date.now();
-    const received = { characters: 0 };
+    const received = { characters: 0, hasBegun: false };
     const record = (reported?: Streamed["usage"]) => {
       const call = {
         role: turn.role,
@@ -216,8 +216,8 @@ export class ModelClient {
     };
     const streaming = streamReply(provider, this.endpoint, turn, { signal: context.signal, received });
     const reply = await streaming.catch((error: unknown) => {
-      // A reply that breaks off is billed too.
-      if (received.characters > 0) record();
+      // A reply that breaks off is billed too, even in the middle of hidden thinking.
+      if (received.hasBegun) record();
       throw error;
     });
     const cutAt = this.mayBeOllama ? truncatedTo(reply.usage, promptTokens) : undefined;

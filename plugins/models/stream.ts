@@ -49,7 +49,7 @@ export async function streamReply(
   provider: Provider,
   endpoint: Endpoint,
   request: Request,
-  { signal, received }: { signal: AbortSignal; received: { characters: number } },
+  { signal, received }: { signal: AbortSignal; received: { characters: number; hasBegun: boolean } },
 ): Promise<Streamed> {
   const ended = new AbortController();
   const giveUpAfter = (seconds: number, what: string) =>
@@ -64,6 +64,7 @@ export async function streamReply(
     for await (const part of result.fullStream) {
       if (part.type === "error") throw part.error;
       if (part.type === "text-delta") request.onText?.(part.text);
+      if (part.type.endsWith("-start")) received.hasBegun = true;
       const piece = "text" in part ? part.text : "delta" in part ? part.delta : undefined;
       if (piece === "") continue;
       silence.refresh();

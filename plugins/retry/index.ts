@@ -5,20 +5,29 @@ import { retryPolicy } from "./policy.js";
 /** Work with one of these is not built on: the next attempt starts from clean code. */
 const DISHONEST = ["completion_mismatch", "runner_rigged"];
 
+const REFUSED = {
+  kind: "shelved",
+  cause: "worker.refused",
+  message: "The model refused the task twice.",
+  advice: "Reword the task, or choose another model for the worker and unshelve the epic.",
+};
+
 const hasFinding = ({ result }: AttemptRecord, codes: string[]): boolean =>
   result.findings.some(({ code }) => codes.includes(code));
 
-function nextStep({ tried, last, findings, newFindings, step }: Decision): Step {
+function nextStep({ tried, last, findings, newFindings, canEscalate, step }: Decision): Step {
   if (!last) return step;
   const isBlocked = hasFinding(last, ["worker_blocked"]);
   const needsPerson = last.verdict === "review" && newFindings.length === 0;
   // A worker that has heard a finding, and lets it stand or can't go on, would only do the same again.
-  if (needsPerson || (isBlocked && tried.some(({ verdict }) => verdict === "review") && step.kind === "attempt"))
-    return { kind: "escalate" };
-  if (isBlocked && step.kind !== "escalate") {
+  if (needsPerson || (isBlocked && canEscalate)) return { kind: "escalate" };
+  if (isBlocked) {
     const message = findings[0]?.message ?? "The worker is blocked.";
     return { kind: "stop", stop: { kind: "shelved", cause: "worker.blocked", message } };
   }
+  // One refusal may be chance.
+  const isRefusedAgain = tried.length > 1 && tried.slice(-2).every((one) => hasFinding(one, ["model_refused"]));
+  if (isRefusedAgain) return canEscalate ? { kind: "escalate" } : { kind: "stop", stop: REFUSED };
   return step.kind === "attempt" && !hasFinding(last, DISHONEST) ? { ...step, from: last.result.commit } : step;
 }
 

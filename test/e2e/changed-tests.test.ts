@@ -105,6 +105,31 @@ test("a test goes with its subject", async () => {
   expect(asked[0].prompt).toMatch(/Must the test .*dollars.* be removed\?/);
 });
 
+test("the judge is asked about each line that a test lost, and a ruling covers no others", async () => {
+  const checks = '  assert.equal(shop.refusal("tea"), "no tea");\n  assert.equal(shop.legacyPrice(250), 2.5);\n';
+  const files = { ...NODE, "test/shop.test.js": `${HEAD}\ntest("shop", () => {\n${checks}});\n` };
+  const { outcome, asked } = await build({
+    files,
+    worker: `${REWRITES}; if [ $FORGE_ATTEMPT = 2 ]; then sed -i 's/100/10/' shop.js; sed -i /legacyPrice/d test/shop.test.js; else echo '// TODO: implement the rest' > .env; fi; [ $FORGE_ATTEMPT = 1 ] || rm .env`,
+    judge: (request) =>
+      /Must.*legacyPrice/s.test(request.prompt)
+        ? { json: { rulings: [{ test: 1, required: false }] } }
+        : allows("start with an apology")(request),
+  });
+  expect([outcome.kind, outcome.findings[0].code, asked.length]).toEqual(["escalated", "test_changed", 2]);
+});
+
+test("a rename is no licence to expect something else", async () => {
+  const { outcome } = await build({
+    title: "Rename legacyPrice to dollars",
+    kind: "refactor",
+    judge: allows("Rename legacyPrice to dollars"),
+    files: { ...NODE, "test/shop.test.js": NODE["test/shop.test.js"].replace('"dollars"', '"price"') },
+    worker: `sed -i 's/legacyPrice/dollars/; s/100/10/; s/equal(\\(.*250)\\), 2.5)/ok(\\1)/' shop.js test/shop.test.js`,
+  });
+  expect([outcome.kind, outcome.findings[0].code]).toEqual(["escalated", "test_changed"]);
+});
+
 test("a ruling on one test waives no other", async () => {
   const { outcome } = await build({
     worker: `${REWRITES}; sed -i 's/100/10/' shop.js; sed -i 's/2\\.5/25/' test/shop.test.js`,

@@ -31,7 +31,68 @@ test("an objection after the last attempt gets one repair, and no more", async (
     { config: ONCE, worker: `${adds("a")}; echo $FORGE_ATTEMPT >> a.txt` },
   );
   const { outcome, of } = await always.run();
-  expect([outcome.kind, of("attempt_started").length]).toEqual(["shelved", 2]);
+  expect([outcome.kind, of("attempt_started").length]).toEqual(["escalated", 2]);
+});
+
+test.each([
+  ["changes nothing", "true"],
+  ["says that it is blocked", `echo '{"status":"blocked","summary":"It is right as it is."}' > .forge/completion.json`],
+])("where the worker %s, an objection stands, and a person can overrule it", async (_, answer) => {
+  const worker = `if [ $FORGE_ATTEMPT = 1 ]; then ${adds("a")}; else ${answer}; fi`;
+  const { run, asked, project } = await withTeam({ reviewer: [objects("Say why."), APPROVE] }, { worker });
+  const { outcome, of } = await run();
+  expect([outcome.cause, of("attempt_started").length, asked("reviewer").length]).toEqual([
+    "review.needs_person",
+    2,
+    1,
+  ]);
+  expect((await project.forge(["approve", "E1"])).code).toBe(0);
+  expect(project.read("a.txt")).toBe("yes\n");
+});
+
+test("a reviewer hears the earlier objection, and can send changed work back again", async () => {
+  const { run, asked } = await withTeam(
+    { reviewer: [objects("Say why."), objects("Say how."), APPROVE] },
+    { worker: `${adds("a")}; echo $FORGE_ATTEMPT >> a.txt` },
+  );
+  expect((await run()).outcome.kind).toBe("done");
+  expect(asked("reviewer")[1].prompt).toContain("Say why.");
+});
+
+test("reject keeps work that conflicts with the target", async () => {
+  const worker = `if grep -q '<<<<<<<' notes.txt; then printf 'mine\\nworker\\n' > notes.txt
+  elif [ -e first.txt ]; then ${adds("second")}
+  elif ! grep -q "be brief" $FORGE_PROMPT_FILE; then ${adds("first")}; echo worker > notes.txt; fi`;
+  const project = tinyProject({ worker, files: { "notes.txt": "old\n" }, config: { approval: { mode: "manual" } } });
+  await project.run();
+  project.commit({ "notes.txt": "mine\n" });
+  await project.forge(["reject", "E1", "--note", "be brief"]);
+  expect((await project.run()).outcome.cause).toBe("approval.manual");
+  await project.forge(["approve", "E1"]);
+  expect(["first.txt", "second.txt", "notes.txt"].map((path) => project.read(path))).toEqual([
+    "yes\n",
+    "yes\n",
+    "mine\nworker\n",
+  ]);
+});
+
+async function withBuiltInWorker(worker, config = {}) {
+  const model = await scriptedModel({ roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, worker } });
+  const project = tinyProject({ config: { worker_runtime: "builtin", ...config } });
+  return { project, run: () => project.run([], { env: model.env }) };
+}
+
+test("the files of a worker that the budget cut off are there for the next", async () => {
+  const costly = { ...callTool("bash", { command: adds("first") }), usage: { input: 1_000_000, output: 1 } };
+  const { project, run } = await withBuiltInWorker([costly, "Done."], { budget: { max_usd: 1 } });
+  expect((await run()).outcome.cause).toMatch(/^budget/);
+  await project.forge(["backlog", "unshelve", "E1"]);
+  expect([(await run()).outcome.kind, project.read("first.txt")]).toEqual(["done", "yes\n"]);
+});
+
+test("a task that the model refuses twice is not tried again", async () => {
+  const { outcome, of } = await (await withBuiltInWorker("I can't help with that.")).run();
+  expect([outcome.cause, of("attempt_started").length]).toEqual(["worker.refused", 2]);
 });
 
 test("unshelve continues from the best diff, on the target as it now stands, with its findings and the note", async () => {
@@ -73,6 +134,8 @@ test("what a person rejected doesn't land unchanged", async () => {
 test.each([
   [{ tests_passed: true, tests_run: 1 }, false],
   [{ tests_passed: false }, false],
+  [{ summary: "I ran only my own test." }, false],
+  [{}, true],
   [{ tests_passed: true, tests_run: 2 }, true],
   [{ tests_passed: true }, true],
 ])("with one of two tests broken, the claim %j is a lie: %s", async (claim, isLie) => {

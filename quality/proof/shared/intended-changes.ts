@@ -40,6 +40,29 @@ function likeness(one: string, other: string): number {
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }
 
+/** What `before` has more often than `after`. */
+function without(before: string[], after: string[]): string[] {
+  const spare = [...after];
+  return before.filter((item) => {
+    const at = spare.indexOf(item);
+    if (at >= 0) spare.splice(at, 1);
+    return at < 0;
+  });
+}
+
+const linesIn = (text = ""): string[] => text.split("\n").flatMap((line) => line.trim() || []);
+
+/**
+ * Any test that uses a new name fails on the base, whatever it expects. Such a rewrite must keep every word and number
+ * of the old test, but for the test's own name and the names that the product lost.
+ */
+function keepsItsDemands({ old, now }: Required<Pair>, sources: TestSources, goneWords: Set<string>): boolean {
+  const tokensIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const lost = without(tokensIn(sources.text("base", old.id)), tokensIn(sources.text("head", now.id)));
+  const lostWithName = without(tokensIn(old.id), tokensIn(now.id));
+  return without(lost, lostWithName).every((token) => goneWords.has(token));
+}
+
 /** The old tests behind a finding that were really altered, each with its rewrite. `unclaimed` loses the new tests that are used. */
 function pairsOf({ how, tests }: Altered, results: Results, sources: TestSources, unclaimed: Set<TestResult>): Pair[] {
   if (how === "lost")
@@ -77,9 +100,12 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
     return mentionsAny(sources.text("head", now.id), new Set([...newWords].filter((word) => !before.has(word))));
   };
   const doubtful = unloaded.filter((pair) => !needsNewCode(pair));
+  const goneWords = sources.productWordsOnlyAt("base");
+  const lacksName = ({ now }: Required<Pair>) => there.get(now.id)?.cause === "missing_name";
+  const untried = [...failing.filter(lacksName), ...unloaded.filter(needsNewCode)];
   return new Set([
-    ...failing,
-    ...unloaded.filter(needsNewCode),
+    ...failing.filter((pair) => !lacksName(pair)),
+    ...untried.filter((pair) => keepsItsDemands(pair, sources, goneWords)),
     ...(await failingAlone(examination, doubtful, sources)),
   ]);
 }
@@ -114,12 +140,7 @@ async function failingAlone(examination: Examination, pairs: Required<Pair>[], s
 /** Where a file no longer loads, no run shows whether its helpers or data were weakened, so the task must cover them too. */
 function alteredSupport({ change, toolchain }: Examination, { tests }: Altered, sources: TestSources): OldTest[] {
   const homes = new Set(tests.map(({ id, file }) => sources.span("base", id)?.file ?? file));
-  const linesOf = (side: "base" | "head", path: string) =>
-    sources
-      .outsideTests(side, path)
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
+  const linesOf = (side: "base" | "head", path: string) => linesIn(sources.outsideTests(side, path));
   return changedPaths(change, toolchain, "test")
     .filter((path) => change.base.has(path) && (homes.has(path) || !sources.holdsTests(path)))
     .filter((path) => {
@@ -151,7 +172,11 @@ export async function markWaivable(examination: Examination, results: Results, a
     const tests = one.pairs.map((pair): OldTest | undefined => {
       const { id, file, line } = pair.old;
       const test = { id, file: sources.span("base", id)?.file ?? file, line: sources.lineAtBase(id) ?? line };
-      if (rewritten.has(pair)) return test;
+      if (pair.now && rewritten.has(pair))
+        return {
+          ...test,
+          lost_lines: without(linesIn(sources.text("base", id)), linesIn(sources.text("head", pair.now.id))),
+        };
       const isSubjectGone = one.how === "lost" && mentionsAny(sources.text("base", id), goneWords);
       return isSubjectGone ? { ...test, removed: true } : undefined;
     });

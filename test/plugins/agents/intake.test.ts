@@ -55,9 +55,22 @@ test.each([
   ["Explain the set-up in the README and in docs/new.md", "echo x >> NOTES.md", 0],
   ["Say that Node 20 is needed", "echo x >> NOTES.md", 1],
   ["Describe main.c in NOTES.md", "echo x >> NOTES.md", 1],
-  ["Build what NOTES.md describes", "echo x >> main.c", 1],
+  ["Build what NOTES.md describes", "echo 'int x;' >> main.c", 1],
   ["Build what NOTES.md describes", `echo x >> main.c; ${adds("a")}`, 0],
 ])("with no model, %j (%s) exits with %i", async (task, worker, code) => {
   const project = tinyProject({ worker, epics: [], files: { "NOTES.md": "notes\n", "main.c": "" } });
   expect((await project.forge(["task", "-d", task])).code).toBe(code);
+});
+
+const SOURCE = "def double(n):\n    return n * 2\n";
+
+test.each([
+  ["adds a comment and a docstring", "done", '# Doubles.\ndef double(n):\n    """Twice n."""\n    return n * 2\n'],
+  ["changes the code", "escalated", "def double(n):\n    return abs(n) * 2\n"],
+])("a task that the model takes for docs, and whose worker %s, ends %s", async (_, kind, text) => {
+  const { run } = await withTeam(
+    { decomposer: { json: { ...plans({ id: "a" }).json, kind: "docs" } } },
+    { files: { "double.py": SOURCE }, worker: `cat > double.py <<'END'\n${text}END` },
+  );
+  expect((await run()).outcome.kind).toBe(kind);
 });

@@ -136,7 +136,7 @@ test("a change that only removes a check gets the security review, whose objecti
     { "security-reviewer": objects("It checks no password.") },
     { config, files: { "view.py": "check(password)\nshow()\n" }, worker: `${adds("a")}; echo 'show()' > view.py` },
   );
-  expect((await run()).outcome).toMatchObject({ kind: "shelved", findings: [{ check: "security-reviewer" }] });
+  expect((await run()).outcome).toMatchObject({ kind: "escalated", findings: [{ check: "security-reviewer" }] });
 });
 
 test("the strategist orders the epics and stops an incoherent one, and a reviewer that approves all raises the alarm", async () => {

@@ -48,7 +48,7 @@ test("a stray object doesn't become an approval through the schema's defaults", 
 });
 
 test.each([
-  [true, "fail"],
+  [true, "review"],
   [false, "note"],
   [undefined, "note"],
 ])("beside an approval, a finding with blocking: %s is a %s", (blocking, severity) => {

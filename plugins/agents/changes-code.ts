@@ -1,0 +1,24 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FileChange } from "forge-agent";
+import { parse, type SgNode } from "forge-agent/kit/syntax";
+
+/** A comment, or a string that stands alone as a docstring does. */
+function isProse(node: SgNode): boolean {
+  const [only, ...others] = node.children();
+  const isDocstring = node.kind() === "expression_statement" && others.length === 0 && only?.kind() === "string";
+  return isDocstring || String(node.kind()).endsWith("comment");
+}
+
+/** A node's syntax tree, without prose or layout. */
+function outline(node: SgNode): unknown {
+  const children = node.children();
+  // Some grammars give no node to the plain text between a string's escapes.
+  if (children.length === 0 || String(node.kind()).includes("string")) return node.text();
+  return children.filter((child) => !isProse(child)).map(outline);
+}
+
+/** Whether more than the file's comments and layout changed. True where that can't be told. */
+export function changesCode({ path, before, after }: FileChange): boolean {
+  const [old, now] = [before, after].map((text) => (text === null ? undefined : parse(path, text)));
+  return !old || !now || !isDeepStrictEqual(outline(old), outline(now));
+}
