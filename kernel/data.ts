@@ -16,3 +16,9 @@ export function deepMerge(under: unknown, over: unknown): unknown {
 /** A short stable key for any JSON. */
 export const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
+
+/** Joins the first `limit` names, and counts the rest: "a, b and 3 more". */
+export function listSome(names: readonly string[], limit: number): string {
+  const shown = names.slice(0, limit).join(", ");
+  return names.length > limit ? `${shown} and ${names.length - limit} more` : shown;
+}

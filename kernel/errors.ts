@@ -1,9 +1,9 @@
 import type { Finding } from "./schema/receipt.js";
 
-/** A wrong call or config. The message names the file, the key and the mend; the command exits 2. */
+/** A wrong argument or config. The message names the file, the key and the fix. The command exits with 2. */
 export class UsageError extends Error {}
 
-/** The machine lacks something (a tool, a service, the network). Nobody's change is to blame: the verdict is `unknown`. */
+/** The machine lacks something, such as a tool, a service or the network. The verdict is `unknown`, not `fail`. */
 export class Unavailable extends Error {}
 
 /** Set-up or build failed on this tree. The message is the tool's own output. */
@@ -33,6 +33,6 @@ export class PluginFailed extends Error {
   }
 }
 
-/** Never empty, so that a failure can't be mistaken for none. */
+/** Returns an error's message. It is never empty, so that a failure can't be mistaken for success. */
 export const messageOf = (error: unknown): string =>
   (error instanceof Error ? error.message : String(error)) || "an error with no message";

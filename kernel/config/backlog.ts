@@ -13,7 +13,7 @@ export function readBacklog(home: string): Epic[] {
   return existsSync(file) ? validate(readDocument(file), Backlog).epics : [];
 }
 
-/** For those who ask again and again: it is parsed once for each save. */
+/** Reads the backlog, and parses it again only when the file has changed. */
 export class BacklogFile {
   private last?: { stamp: string; epics: Epic[] };
 
@@ -27,7 +27,7 @@ export class BacklogFile {
     return findYaml(join(this.home, BACKLOG_FILE));
   }
 
-  /** Differs after each save. */
+  /** A value that changes each time the file is saved. */
   get stamp(): string {
     return yamlNames(join(this.home, BACKLOG_FILE))
       .map((file) => statSync(file, { throwIfNoEntry: false }))

@@ -17,7 +17,7 @@ const SHELL = /\.(sh|bash|zsh|fish|ps1|mk)$/;
 /** After these words, a name is a program or a module, whatever its extension. */
 const RUNS_NEXT = /^(sh|bash|zsh|source|source_env|dotenv|\.|exec|run|node|tsx|ts-node|bun|python3?|ruby|perl|php)$/;
 const IMPORTS_NEXT = /^(import|from|-m)$/;
-/** The files that a task runner reads with no word of them in the command. */
+/** The files that a task runner reads though the command doesn't name them. */
 const TASK_FILES: [runner: RegExp, files: RegExp][] = [
   [/^make$/, /^(GNUm|[Mm])akefile$/],
   [/^just$/, /^\.?[Jj]ustfile$/],
@@ -30,8 +30,9 @@ const LONGEST_FOLLOWED = 200_000;
 const LARGEST_READ = 100_000_000;
 
 /**
- * The scripts that some commands call when started in one of `folders`, and those that these call in turn, each with its
- * text. One script of a package.json has the key `PATH#NAME`. It goes by the names in the text, so it misses computed paths.
+ * Finds the scripts that commands call when started in one of `folders`, and the scripts that those call. Returns each
+ * one's text by path. A script of a package.json has the key `PATH#NAME`. It follows the names in the text, so it
+ * misses computed paths.
  */
 export async function findCalledFiles(
   callers: readonly Caller[],
@@ -47,9 +48,7 @@ export async function findCalledFiles(
   };
   for (const caller of queue) {
     const words = splitWords(caller.text);
-    const starts = [...(caller.path ? [posix.dirname(caller.path)] : []), ...folders];
-    const entered = words.filter((_, at) => words[at - 1] === "cd");
-    for (const folder of new Set(starts.flatMap((start) => [start, ...entered.map((to) => posix.join(start, to))]))) {
+    for (const folder of listWorkingFolders(caller, words, folders)) {
       for (const { path, isRun } of words.flatMap((_, at) => findNamed(words, at, folder, source))) {
         const text = await source.read(path);
         if (text === null) continue;
@@ -74,6 +73,13 @@ export async function findCalledFiles(
   return found;
 }
 
+/** The folders that a relative path may start from: the script's own, the given ones, and any that `cd` enters. */
+function listWorkingFolders({ path }: Caller, words: readonly string[], folders: readonly string[]): Set<string> {
+  const starts = path ? [posix.dirname(path), ...folders] : folders;
+  const entered = words.filter((_, at) => words[at - 1] === "cd");
+  return new Set(starts.flatMap((start) => [start, ...entered.map((to) => posix.join(start, to))]));
+}
+
 function splitWords(text: string): string[] {
   // What follows a variable, as in `$ROOT/check.sh`, is taken as a relative path. Output files don't count.
   const code = text.replace(/^\s*(#|\/\/).*/gm, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
@@ -84,11 +90,13 @@ function splitWords(text: string): string[] {
 
 /** The files that one word can stand for. `isRun`: its place in the command says that it is a program. */
 function findNamed(words: readonly string[], at: number, folder: string, source: FileSource) {
-  const [previous = "", word = ""] = [words[at - 1], words[at]];
+  const previous = words[at - 1] ?? "";
+  const word = words[at] ?? "";
   const isModule = IMPORTS_NEXT.test(previous) && !word.includes("/");
   const relative = isModule ? word.replaceAll(".", "/") : word;
   const path = word.startsWith(`${folder}/`) ? posix.normalize(word) : posix.join(folder, relative);
-  const [parent, name] = [posix.dirname(path), posix.basename(path)];
+  const parent = posix.dirname(path);
+  const name = posix.basename(path);
   const filesIn = (holder: string) => source.list(holder).map((file) => posix.join(holder, file));
   const named = (paths: string[], isRun: boolean) => paths.map((file) => ({ path: file, isRun }));
 

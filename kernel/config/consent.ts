@@ -23,7 +23,7 @@ export class Consent {
     private readonly options: ConsentOptions = {},
   ) {}
 
-  /** Those that the user has yet to allow. `home` is where their commands would start. */
+  /** Returns the permissions that the user hasn't allowed yet. `home` is the folder in which their commands start. */
   async findMissing(permissions: readonly Permission[], home: string): Promise<Permission[]> {
     // Never from `.env`, which the repository may hold.
     if (permissions.length === 0 || process.env.FORGE_ALLOW_CONFIG === "1") return [];
@@ -53,7 +53,7 @@ export class Consent {
       writeFileSync(join(folder, await fingerprint(permission, home)), `${permission.name}\n`);
   }
 
-  /** The URL of the remote, or nothing in a repository that has none, and so is the user's own. */
+  /** Returns the first remote's URL. A repository with no remote is taken to be the user's own. */
   private findOrigin(): Promise<string | undefined> {
     this.origin ??= Promise.resolve(
       this.repository?.gitOrUndefined(["config", "--get-regexp", String.raw`^remote\..*\.url$`]),
@@ -78,7 +78,9 @@ export class Consent {
 const describe = ({ name, why, value }: Permission): string =>
   `  ${name} ${why}${value === undefined ? "" : `: ${JSON.stringify(value)}`}`;
 
-/** Changes with the value, and with the content of each file that it would run. It holds no path, so a copy has the same. */
+/**
+ * A digest of a permission's value and of each file that it would run. It holds no path, so it is the same for a copy.
+ */
 async function fingerprint({ name, value, commands = [], files = [] }: Permission, home: string): Promise<string> {
   const source = diskSource();
   const own = await Promise.all(files.map(async (path) => ({ path, text: (await source.read(path)) ?? "" })));

@@ -8,7 +8,7 @@ export type Path = readonly PropertyKey[];
 /** A value that YAML ended at a `#`, and all the text that was typed for it. */
 export type TruncatedValue = { path: Path; text: string };
 
-/** Data from a file that a person wrote, and the way back to where they wrote each key. */
+/** The data of a hand-written file, with the location of each key for error messages. */
 export interface Document {
   file: string;
   data: unknown;
@@ -28,7 +28,7 @@ export const documentAt = ({ file, data, lineOf, sourceOf }: Document, key: stri
   sourceOf: (path) => sourceOf?.([key, ...path]),
 });
 
-/** One document over another. Each key still leads back to the file that gave it. */
+/** Merges two documents. Each key keeps the file and line that it came from. */
 export function layerDocuments(under: Document, over: Document): Document {
   const sourceDocument = (path: Path) =>
     valueAt(over.data, path) == null && valueAt(under.data, path) != null ? under : over;
@@ -47,7 +47,7 @@ export function formatLocation({ file, fileOf, lineOf }: Document, path: Path): 
   return `${fileOf?.(path) ?? file}${line ? `:${line}` : ""}`;
 }
 
-/** A key with nothing after it means the same as no key. */
+/** Removes keys whose value is null, since an empty key means the same as no key. */
 export function removeNulls(data: unknown): unknown {
   if (Array.isArray(data)) return data.map(removeNulls);
   if (!isRecord(data) || Object.getPrototypeOf(data) !== Object.prototype) return data;
@@ -98,7 +98,7 @@ const findTypeErrors = (issues: readonly z.core.$ZodIssue[]): { path: Path; expe
     }));
   });
 
-/** The one thing that a scalar can mean as the expected type, if there is one. */
+/** Converts a scalar to the expected type if its meaning is unambiguous, such as "3" for a number. */
 function coerceScalar(expected: string, value: unknown, asTyped: () => string | undefined): unknown {
   if (typeof value === "number" || typeof value === "boolean")
     return expected === "string" ? (asTyped() ?? `${value}`) : undefined;
@@ -108,7 +108,9 @@ function coerceScalar(expected: string, value: unknown, asTyped: () => string | 
   return undefined;
 }
 
-/** A cut is a plain comment where the schema wouldn't take the longer text, as for an id or a choice. */
+/**
+ * Finds a value that a `#` may have cut short. If the schema would refuse the longer text, the rest is just a comment.
+ */
 function findTruncation(
   data: unknown,
   truncated: readonly TruncatedValue[],

@@ -68,7 +68,7 @@ async function loadConfig(file: string): Promise<Document | undefined> {
 }
 
 function readManifestConfig(file: string): Document | undefined {
-  // A broken package.json is the project's own matter, unless Forge's config is in it.
+  // A broken package.json is an error only if it holds Forge's config.
   if (!/"forge"\s*:\s*\{/.test(readFileSync(file, "utf8"))) return undefined;
   const document = documentAt(readDocument(file), "forge");
   return document.data ? document : undefined;

@@ -39,13 +39,13 @@ export const KERNEL_SETTINGS: Setting[] = [
 /** What these settings ask for in a checked config. */
 export const listPermissions = (settings: readonly Setting[], config: Config): Permission[] =>
   [...new Set(settings)].flatMap(({ key, schema, outsideSandbox }) => {
-    const given = outsideSandbox && valueAt(config, key.split("."));
-    if (!outsideSandbox || given === undefined) return [];
+    if (!outsideSandbox) return [];
+    const given = valueAt(config, key.split("."));
+    if (given === undefined) return [];
     const { why, when = (all) => all, runs } = outsideSandbox;
     const value = withoutDefaults(when(given) || undefined, schema.safeParse(undefined).data);
-    return value === undefined
-      ? []
-      : { name: key, why, value, commands: runs ? [textsIn(value).join("\n")] : undefined };
+    if (value === undefined) return [];
+    return { name: key, why, value, commands: runs ? [textsIn(value).join("\n")] : undefined };
   });
 
 function withoutDefaults(value: unknown, defaults: unknown): unknown {

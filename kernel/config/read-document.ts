@@ -22,7 +22,7 @@ import { readTextFile, type TextFile } from "./text.js";
 /** A few aliases of aliases can stand for billions of values. */
 const MAX_VALUES = 2_000_000;
 
-/** Reads YAML or JSON. What YAML would drop or change without a word is an error, here or in `validate`. */
+/** Reads YAML or JSON. Anything that YAML would silently drop or change is an error, here or in `validate`. */
 export function readDocument(file: string): Document {
   const source = readTextFile(file);
   const lines = new LineCounter();
@@ -86,7 +86,7 @@ function explainSyntax({ code, message, pos: [offset] }: YAMLError, text: string
   return SYNTAX_ADVICE[code] ?? `${message}. Correct the syntax there.`;
 }
 
-/** Throws the faults that need no schema to see, and returns the values that a comment may have cut short. */
+/** Throws the errors that can be found without a schema. Returns the values that a comment may have cut short. */
 function inspect(yaml: Yaml, { text, errorAt, requireUtf8 }: TextFile): TruncatedValue[] {
   const truncated: TruncatedValue[] = [];
   const valuesUnder = new Map<string, number>();

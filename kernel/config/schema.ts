@@ -98,7 +98,7 @@ export type Config = z.infer<typeof Config>;
 
 export type TimeoutName = keyof Config["timeouts"];
 
-/** Each deadline's floor in seconds, and how many runs of the suite it must hold. */
+/** Each default timeout is the larger of a number of seconds and a number of runs of the test suite. */
 const UNSET_TIMEOUTS: Record<TimeoutName, [floor: number, suites: number]> = {
   worker: [900, 10],
   fixer: [300, 3],

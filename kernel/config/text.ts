@@ -10,13 +10,13 @@ const REPLACEMENT = "\ufffd";
 export interface TextFile {
   /** With no byte order mark, and `\n` for every line ending. */
   text: string;
-  /** The error for a fault at an offset of the text. */
+  /** Returns an error that names the file, and the line of an offset in the text. */
   errorAt(offset: number, cause: string): UsageError;
   /** Throws where this stretch of the text held bytes that aren't UTF-8. In a comment they do no harm. */
   requireUtf8(from?: number, to?: number): void;
 }
 
-/** Reads a file that a person wrote. */
+/** Reads a hand-written file. Throws a `UsageError` if it is unreadable, too large or binary. */
 export function readTextFile(file: string): TextFile {
   const bytes = readBytes(file);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");

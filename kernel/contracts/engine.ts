@@ -5,7 +5,7 @@ import type { EpicState } from "../state/epic-state.js";
 export interface RunRequest {
   /** Stop when nothing more can be done, and don't wait for more. */
   once?: boolean;
-  /** Take up no epic but these. */
+  /** Run no epic but these. */
   only?: readonly string[];
   /** Epics to queue once the start has succeeded. */
   queue?: readonly Epic[];
@@ -13,12 +13,14 @@ export interface RunRequest {
   source?: PersonSource;
   maxTasks?: number;
   maxEpicRetries?: number;
-  /** Aborting ends each epic at work as `abandoned_pending`, or as the reason says where it is an `EpicStopped`. */
+  /**
+   * Aborting ends each running epic as `abandoned_pending`. If the reason is an `EpicStopped`, that gives the outcome.
+   */
   signal: AbortSignal;
 }
 
 export interface RunResult {
-  /** Every epic that was taken up ended `done`. */
+  /** True if every epic that was started ended `done`. */
   ok: boolean;
   outcomes: Record<string, OutcomeKind>;
   /** Why the run ended early, or fails though its epics are done. */

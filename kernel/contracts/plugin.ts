@@ -29,7 +29,7 @@ export interface Plugin<Options = unknown> {
   description?: string;
   /** Checks the `options` of its entry in `plugins`. */
   options?: StandardSchemaV1<unknown, Options>;
-  /** The config keys that it brings. */
+  /** The config keys that it adds. */
   settings?: readonly Setting[];
   /** What a config asks for outside the sandbox, where no single setting's `outsideSandbox` can say it. */
   permissions?(context: { config: Config; home: string }): Permission[];
@@ -39,7 +39,10 @@ export interface Plugin<Options = unknown> {
   needs?: readonly string[];
   /** Set if Forge can't work without it. Listing it under `disable` is an error. */
   required?: boolean;
-  /** Config that applies where the user's is silent, such as a profile's. `given` is theirs, not yet checked. */
+  /**
+   * Returns defaults for the keys that the user didn't set, such as a profile's. `given` is the user's config, not yet
+   * validated.
+   */
   presets?(context: {
     given: Record<string, unknown>;
     home: string;
@@ -73,7 +76,7 @@ export interface PluginCommand {
   run(call: CommandCall): Promise<number | void>;
 }
 
-/** All that a plugin can reach, built-in or not. */
+/** The API that every plugin gets, built-in or not. */
 export interface Forge {
   readonly hooks: Hooks;
   readonly config: Config;
@@ -95,7 +98,7 @@ export interface Forge {
   readonly secrets: ReadonlySet<string>;
   setting<Value>(setting: Setting<Value>): Value;
   secondsFor(what: TimeoutName): number;
-  /** What a file is to the toolchain that claims it. */
+  /** Returns a file's role, according to the toolchain that recognizes it. */
   roleOf(path: string): Role;
   /** A lock file, or one that `project.generated` names. */
   isGenerated(path: string): boolean;
@@ -112,9 +115,12 @@ export interface Forge {
   addEvent(type: string, schema: z.ZodObject): void;
   /** Names a variable that no worker, test or copied file may hold. */
   addSecret(name: string): void;
-  /** Has a secret redacted that no variable holds, such as a token from a login file. */
+  /** Redacts a secret that no variable holds, such as a token from a login file. */
   addSecretValue(name: string, value: string): void;
-  /** A text or plain data, less the known secrets. Events, logs, prompts and receipts get this without asking. */
+  /**
+   * Returns a copy of a text or plain data with the known secrets redacted. Events, logs, prompts and receipts are
+   * redacted already.
+   */
   redact<Data>(data: Data): Data;
   view<Row>(definition: ViewDefinition<Row>): View<Row>;
 
@@ -123,11 +129,14 @@ export interface Forge {
   /** Journals a request for the engine, with this plugin as its source. An approval or a revert is refused. */
   request(request: Request): void;
   onEvent(listener: (event: JournalEvent) => unknown): void;
-  /** Runs once an engine has the lease, before any epic. A `UsageError` stops the start. In a `dryRun`, only check. */
+  /**
+   * Called once an engine has the lease, before any epic. A `UsageError` stops the start. In a `dryRun`, check and
+   * change nothing.
+   */
   onStart(listener: (run: { target: string; signal: AbortSignal; dryRun?: boolean }) => unknown): void;
   onClose(listener: () => unknown): void;
 
-  /** A role's prompt, with the sections that the `prompt` hook adds to those given. */
+  /** Renders a role's prompt from the given sections and those that the `prompt` hook adds. */
   prompt(prompt: Omit<Prompt, "sections"> & Partial<Prompt>, signal: AbortSignal): Promise<string>;
   prove(request: ProofRequest): Promise<Receipt>;
   /** Runs the tests of each project in a tree. It judges nothing. */
@@ -140,7 +149,7 @@ export interface Forge {
     isolation?: string;
     signal: AbortSignal;
   }): Promise<{ path: string; language: string; tools: Record<string, string> }[]>;
-  /** Lends an isolated worktree, or the folder named by `root`. */
+  /** Calls `work` with an isolated worktree, or with the folder that `root` names. */
   withSite<T>(request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T>;
   removeIdleWorktrees(): Promise<{ removed: number; busy: number }>;
   /** Builds and proves one attempt here. For executors. */

@@ -17,7 +17,7 @@ export interface ProjectHandle extends ProjectFiles {
   envFile: string;
   /** What the proof's lint, type and format steps find in these files. */
   inspect(paths: string[]): Promise<Inspection[]>;
-  /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
+  /** Calls `work` with a scratch checkout that is set up, and a warning for each linter that can't be installed. */
   withLinters<T>(work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T>;
 }
 

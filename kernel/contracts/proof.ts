@@ -5,7 +5,7 @@ import type { Results, Run } from "./results.js";
 import type { Site } from "./site.js";
 import type { Inspection, Overlay, Reading, Selection, TestResult, Toolchain } from "./toolchain.js";
 
-/** Runs whose answer is known, shared by the proofs of one epic. */
+/** A cache of test runs, shared by the proofs of one epic. */
 export type Memo = Map<string, Promise<unknown>>;
 
 export interface ProofRequest {
@@ -39,9 +39,9 @@ export interface Examination {
   toolchain: Toolchain;
   commands: Commands;
   reading: Reading;
-  /** Waits for the clean run. Nothing where it gave no report that can be compared with the base's. */
+  /** Waits for the clean run. Undefined if it gave no report that can be compared with the base's. */
   results(): Promise<Results | undefined>;
-  /** Waits for the clean run. Nothing where it found the change broken, or with no code or test to run. */
+  /** Waits for the clean run. Undefined if a test broke, or there is no code or test to run. */
   passed(): Promise<{ tests: TestResult[]; suiteSeconds: number } | undefined>;
   /** The base's whole run. With `stored`, only one that is known already. */
   baseline(options?: { stored: boolean }): Promise<Run | undefined>;
@@ -53,7 +53,7 @@ export interface Examination {
   run(tree: string, options?: { only?: Selection; round?: number; ownCommand?: boolean }): Promise<Run>;
   /** Runs the toolchain's linters on one side of the change. */
   inspect(side: "base" | "head"): Promise<Inspection[]>;
-  /** Makes a value once for each project of a proof, for steps that need the same. */
+  /** Returns the value stored under `key` for this project and proof. The first caller's `make` creates it. */
   shared<Value>(key: string, make: () => Value): Value;
 }
 
@@ -77,7 +77,10 @@ export interface Conclusion {
   claim?: Claim;
   /** The commit that the claim's author started from. */
   from: string;
-  /** Lends an isolated worktree of one side, set up and with its services. What `work` gives is kept for the tree and `key`. */
+  /**
+   * Calls `work` with an isolated worktree of one side, set up and with its services. The result is cached by tree and
+   * `key`.
+   */
   inWorktree<Value>(side: "base" | "head", key: unknown, work: (site: Site) => Promise<Value>): Promise<Value>;
   /** Runs the tests of some further files, laid over the head. */
   testWith(files: Record<string, string>): Promise<Run[]>;

@@ -1,6 +1,6 @@
 import type { TestResult } from "./toolchain.js";
 
-/** What came of testing one project in one tree. Only `ran` has a complete report. */
+/** The result of testing one project in one tree. Only the state `ran` has a complete report. */
 export interface Run {
   part: string;
   state: "ran" | "setup_failed" | "build_failed" | "crashed" | "hung";
@@ -25,7 +25,7 @@ export interface Comparison {
   successors: Record<string, string>;
 }
 
-/** The clean run of a change, held against the baseline. */
+/** The clean run of a change, compared with the baseline. */
 export interface Results {
   base: Run;
   head: Run;

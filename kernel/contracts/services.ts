@@ -14,7 +14,7 @@ import type { Workspace } from "./toolchain.js";
 
 export interface AttemptContext {
   signal: AbortSignal;
-  /** Called once the worker has ended and its commit is in the repository, so that it is never paid for twice. */
+  /** Called when the worker has ended and its commit is in the repository, so that a restart doesn't run it again. */
   onBuilt(built: WorkerOutput): void | Promise<void>;
   /** Takes the worker's events. */
   emit(event: PluginEvent): void;
@@ -26,9 +26,9 @@ export interface Services {
   [isolation: `isolation.${string}`]: Isolation;
   /** Builds and proves attempts. Without one, they run in this process. */
   executor: { run(attempt: Attempt, context: AttemptContext): Promise<AttemptResult> };
-  /** May clear one subtask's share of an epic with only some of the tests. What lands always gets them all. */
+  /** Runs only the tests that one subtask's change can affect. The tree that lands always gets the whole suite. */
   "affected-tests": (examination: Examination) => Promise<PartialRuns | undefined>;
-  /** Words the commit that lands. Without one, its message is the epic's title. */
+  /** Writes the message of the commit that lands. Without one, the message is the epic's title. */
   "commit-message": (work: CommitRequest) => Promise<{ subject: string; body: string; trailers: string[] }>;
   /** Measures a change for the size limits. Without one, nothing is too large. */
   size: (change: Change) => Size | Promise<Size>;

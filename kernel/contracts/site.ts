@@ -23,7 +23,7 @@ export interface SiteRunOptions extends RunOptions {
   sandbox?: Partial<Sandbox>;
 }
 
-/** A folder in which commands run isolated, with a minimal environment. It ends with all that was started in it. */
+/** A folder in which commands run isolated, with a minimal environment. Every process that it starts ends with it. */
 export interface Site {
   root: string;
   /** Private, and kept with the worktree. */
@@ -40,7 +40,7 @@ export interface Site {
   run(command: Command, options?: SiteRunOptions): Promise<ProcessResult>;
   /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
   reachServers(start: () => Promise<void>): Promise<void>;
-  /** The tree of the files as they now stand. */
+  /** Writes a tree of the current files, and returns its id. */
   snapshot(): Promise<string>;
   /** Files of the tree that have changed since it was checked out. */
   modified(): Promise<string[]>;

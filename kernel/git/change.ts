@@ -37,20 +37,27 @@ type Blob = { path: string; id: string; size: number };
 export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
   const [base, head] = await Promise.all([readTree(repository, from), readTree(repository, to)]);
   const [old, current] = await Promise.all([readEntries(repository, base.id), readEntries(repository, head.id)]);
-  const [removed, added] = [blobsOnlyIn(old, current), blobsOnlyIn(current, old)];
+  const removed = blobsOnlyIn(old, current);
+  const added = blobsOnlyIn(current, old);
   const origins = new Map(removed.filter(({ path }) => !head.has(path)).map(({ id, path }) => [id, path]));
   const oversized = findOversized(added.filter(({ id }) => !origins.has(id)));
   const isSkipped = ({ size }: Blob) => oversized !== undefined || size > MAX_TEXT_BYTES;
-  const without = (tree: Tree, blobs: Blob[]) =>
+  const withoutSkipped = (tree: Tree, blobs: Blob[]) =>
     repository.edit(tree.id, Object.fromEntries(blobs.filter(isSkipped).map(({ path }) => [path, null])));
   const skipped = [...removed, ...added].filter(isSkipped);
-  const sides: [string, string] =
-    skipped.length > 0 ? await Promise.all([without(base, removed), without(head, added)]) : [base.id, head.id];
 
-  const changed = new Map((await readChangedLines(repository, ...sides)).map((file) => [file.path, file]));
-  for (const { path, id } of skipped)
-    if (!changed.has(path))
-      changed.set(path, { path, movedFrom: base.has(path) ? undefined : origins.get(id), changedLines: [], churn: 0 });
+  // Git diffs the trees without the skipped files. Those are then listed with no lines.
+  const [left, right] =
+    skipped.length > 0
+      ? await Promise.all([withoutSkipped(base, removed), withoutSkipped(head, added)])
+      : [base.id, head.id];
+  const changed = new Map((await readChangedLines(repository, left, right)).map((file) => [file.path, file]));
+  for (const { path, id } of skipped) {
+    if (changed.has(path)) continue;
+    const movedFrom = base.has(path) ? undefined : origins.get(id);
+    changed.set(path, { path, movedFrom, changedLines: [], churn: 0 });
+  }
+
   const paths = oversized ? [] : [...changed.keys()];
   const [before, after] = await Promise.all([base.readAll(paths), head.readAll(paths)]);
   const files = [...changed.values()].map((file, index) => {

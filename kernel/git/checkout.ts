@@ -42,7 +42,7 @@ export class Checkout {
       this.submodules = [];
       await this.fill(tree, keep);
     };
-    // Whatever the last user did to the folder, a new one works.
+    // The last user may have broken the folder in any way. If so, start from an empty one.
     await refill().catch(() => this.remove().then(refill));
     await writeGitFolder(this.repository, join(this.root, ".git"), commit);
     await cp(this.index, join(this.root, ".git/index"), { preserveTimestamps: true });

@@ -73,14 +73,14 @@ async function spawnGit(args: readonly string[], { cwd, env, input }: GitOptions
   return { code, stdout, stderr: stderr.toString().trim() };
 }
 
-/** Returns the output less its last newline, and throws where git fails. */
+/** Runs git, and returns its output without the last newline. Throws if git fails. */
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await tryGit(args, options);
   if (code !== 0) throw new Error(`git ${subcommandOf(args)}: ${stderr}`);
   return stdout.toString().replace(/\n$/, "");
 }
 
-/** Splits the output of `-z`. */
+/** Splits the NUL-terminated output of `-z`. */
 export const splitNul = (output: string): string[] => output.split("\0").slice(0, -1);
 
 /** By default, git holds a file of up to 512 MB in memory while it stores it. */

@@ -4,7 +4,7 @@ import { tryGit } from "./git.js";
 /** Reads of refs, ancestry and objects. Both back ends pass one contract test. */
 export interface GitReader {
   readonly backEnd: "git" | "nodegit";
-  /** The commit that a full ref name or a commit id leads to. */
+  /** Returns the commit that a full ref name or a commit id points to, or undefined if there is none. */
   resolveCommit(ref: string): Promise<string | undefined>;
   resolveTree(commit: string): Promise<string>;
   /** A commit counts as its own ancestor. */

@@ -80,12 +80,12 @@ export class Repository {
     return configured ? resolve(this.root, configured) : join(this.gitDir, "hooks");
   }
 
-  /** The output, or nothing where git answers no. */
+  /** As `git`, but resolves to undefined if the command fails. */
   gitOrUndefined(args: readonly string[]): Promise<string | undefined> {
     return this.git(args).catch(() => undefined);
   }
 
-  /** The commit that a revision typed by a user names. */
+  /** Resolves a revision that a user typed to a commit id. Throws a `UsageError` if it names none. */
   async resolve(revision: string): Promise<string> {
     const commit = await cliReader(this.root).resolveCommit(revision);
     if (commit) return commit;
@@ -139,7 +139,10 @@ export class Repository {
     }
   }
 
-  /** The tree that `treeish` becomes with some files as they are in another tree, and then some edits. */
+  /**
+   * Writes a tree, and returns its id. It starts from `treeish`, takes `copy.paths` from `copy.from`, and then applies
+   * `edits`.
+   */
   async edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
     const tree = await this.read.resolveTree(treeish);
     const own = await readEntries(this, tree);
@@ -160,7 +163,7 @@ export class Repository {
     });
   }
 
-  /** Applies what `work` changed since `base` to `onto`, in no worktree. Files in `conflicts` hold markers. */
+  /** Merges what `work` changed since `base` into `onto`, without a worktree. Files in `conflicts` hold markers. */
   async combine(base: string, work: string, onto: string): Promise<{ tree: string; conflicts: string[] }> {
     if (base === onto) return { tree: await this.read.resolveTree(work), conflicts: [] };
     // Both sides are rebuilt on `base`, so that a target that was rewound doesn't get its dropped commits back.
@@ -168,10 +171,14 @@ export class Repository {
     const merged = await this.tryGit(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides]);
     const [tree, ...conflicts] = splitNul(merged.stdout.toString());
     if (!tree) throw new Error(`git merge-tree failed (Forge needs git 2.38 or later): ${merged.stderr}`);
-    return { tree, conflicts: merged.code === 0 ? [] : conflicts.length > 0 ? conflicts : ["."] };
+    if (merged.code === 0) return { tree, conflicts: [] };
+    // Some conflicts between folders name no file.
+    return { tree, conflicts: conflicts.length > 0 ? conflicts : ["."] };
   }
 
-  /** A unified diff that no setting of the user's reshapes. A file that is too large to read shows as binary. */
+  /**
+   * Returns a unified diff, unaffected by the user's git settings. A file that is too large to read shows as binary.
+   */
   diff(from: string, to: string): Promise<string> {
     return this.git([
       "-c",

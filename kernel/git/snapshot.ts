@@ -2,7 +2,9 @@ import { cp } from "node:fs/promises";
 import { STREAM_LARGE_FILES, splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
 
-/** The tree of the user's files as they stand, untracked ones included, taken with a copy of their index. */
+/**
+ * Writes a tree of the user's current files, untracked ones included, and returns its id. Their index isn't changed.
+ */
 export const snapshotCheckout = (repository: Repository): Promise<string> =>
   repository.writeTree(async (env) => {
     const git = (args: string[], input?: string) =>

@@ -28,9 +28,11 @@ interface TreeSource {
 type Entry = { mode: string; id: string; size: number };
 export type Entries = ReadonlyMap<string, Entry>;
 
-/** A path relative to `folder`, or nothing where it lies outside. The top folder is ".". */
-export const relativeTo = (folder: string, path: string): string | undefined =>
-  folder === "." ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+/** Returns `path` relative to `folder`, or undefined if it lies outside. The top folder is ".". */
+export function relativeTo(folder: string, path: string): string | undefined {
+  if (folder === ".") return path;
+  return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+}
 
 /** Null for a binary file. Git calls a file binary for one NUL byte, which would hide a script from every check. */
 export function decodeText(blob: Buffer): string | null {
@@ -40,7 +42,7 @@ export function decodeText(blob: Buffer): string | null {
   return controlBytes <= start.length / 20 && isUtf8(blob) ? blob.toString() : null;
 }
 
-/** A proof asks for the same few trees again and again, and a large one takes a while to list. */
+/** The number of tree listings to cache. A proof reads the same few trees many times. */
 const KEPT_LISTINGS = 4;
 const listings = new Map<string, Promise<Entries>>();
 

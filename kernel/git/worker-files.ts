@@ -7,16 +7,19 @@ import { splitNul } from "./git.js";
 
 const withoutSlash = (path: string): string => path.replace(/\/$/, "");
 
-/** Tells which of a checkout's files are the worker's work: all that it wrote, and nothing that others left. */
+/** Separates the files that the worker wrote from those that set-up and services left in its checkout. */
 export class WorkerFiles {
-  /** Files that are not the worker's, each with its stamp. One with no stamp is never the worker's, whatever happens to it. */
+  /**
+   * Files that aren't the worker's, each with its fingerprint. One with no fingerprint stays excluded even if it
+   * changes.
+   */
   private readonly excluded = new Map<string, string | undefined>();
 
   constructor(private readonly checkout: Checkout) {}
 
   /**
-   * Keeps what now differs from the tree out of snapshots, until its content changes again. A folder of build output, and
-   * a file that a service made, will change without being anyone's work, so they stay out for ever.
+   * Excludes the files that now differ from the tree from later snapshots, until their content changes again. A folder
+   * of build output and a service's files change by themselves, so they stay excluded.
    */
   async exclude(leftBy: "set-up" | "services"): Promise<void> {
     const [untracked, ...tracked] = await Promise.all([
@@ -31,7 +34,10 @@ export class WorkerFiles {
     for (const path of tracked.flat()) this.excluded.set(path, this.readFingerprint(path));
   }
 
-  /** The tree of the files, less ignored ones. `.forge/`, `without` and disowned files stay as `start` has them. */
+  /**
+   * Writes a tree of the files that aren't ignored. `.forge/`, `without` and excluded files stay as they are in
+   * `start`.
+   */
   async snapshot(start: string, without: readonly string[] = []): Promise<string> {
     // Git would record a repository that a worker made as a bare pointer, and none of its files.
     const nested = (await this.untracked()).filter((path) => path.endsWith("/") && !this.isExcluded(path));
@@ -81,7 +87,7 @@ export class WorkerFiles {
     return this.checkout.git(["ls-files", "-oz", "--exclude-standard", ...flags]).then(splitNul);
   }
 
-  /** The ignored files that the worker added all the same. Its index gives their names, and nothing else. */
+  /** Lists the ignored files that the worker added with `git add -f`. Only their names are read from its index. */
   private async listForceAdded(start: string): Promise<string[]> {
     const index = join(this.checkout.root, ".git/index");
     const isFile = await lstat(index).then(

@@ -12,7 +12,7 @@ export interface Worktree {
   root: string;
   /** Private to this worktree, and kept from one tree to the next, so that builds are incremental. */
   cache: string;
-  /** The files as they now stand, less ignored ones. `.forge/` and `without` stay as the tree had them. */
+  /** Writes a tree of the current files that aren't ignored. `.forge/` and `without` stay as they were checked out. */
   snapshot(without?: readonly string[]): Promise<string>;
   exclude: WorkerFiles["exclude"];
   listSubmoduleEdits: WorkerFiles["listSubmoduleEdits"];
@@ -28,11 +28,11 @@ export interface WorktreeRequest {
   tree?: string;
   /** Patterns of ignored folders that may stay from the last use, such as installed dependencies. */
   keep?: readonly string[];
-  /** The ref that gets the files if Forge dies while they are out. */
+  /** The ref under which the files are saved if Forge crashes while the worktree is in use. */
   salvageTo?: string;
 }
 
-/** Lends checkouts outside the repository, and reuses them. The files of a worker that was cut off are never dropped. */
+/** A pool of checkouts outside the repository. The files of a worker that was interrupted are saved before reuse. */
 export class Worktrees {
   constructor(
     private readonly repository: Repository,
@@ -66,16 +66,22 @@ export class Worktrees {
     }
   }
 
-  /** Pins the unsaved files of each worktree that isn't in use, and then calls `visit` on it. */
+  /** Saves the unsaved files of each worktree that isn't in use, and then calls `visit` on it. */
   async eachIdle(visit: (checkout: Checkout) => Promise<void>): Promise<{ idle: number; busy: number }> {
     const count = { idle: 0, busy: 0 };
     for (const name of await readdir(join(this.cache.folder, "worktrees")).catch(() => [])) {
       const release = this.cache.locks.tryTake(name);
-      count[release ? "idle" : "busy"]++;
-      if (release)
-        await this.salvage(name)
-          .then(() => visit(this.checkoutOf(name)))
-          .finally(release);
+      if (!release) {
+        count.busy++;
+        continue;
+      }
+      count.idle++;
+      try {
+        await this.salvage(name);
+        await visit(this.checkoutOf(name));
+      } finally {
+        release();
+      }
     }
     return count;
   }
@@ -105,7 +111,7 @@ export class Worktrees {
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
       const tree = await new WorkerFiles(checkout).snapshot(unsaved.parent).catch(() => {
-        // With room again, the next start pins them in the usual way.
+        // On a full disk, throw. The next start saves them in the usual way.
         requireDiskSpace(this.repository.gitDir, checkout.folder);
         return rename(checkout.folder, aside);
       });
@@ -120,7 +126,7 @@ export class Worktrees {
   }
 }
 
-/** Lends a commit's files, for when no host is open yet. */
+/** Calls `work` with a folder that holds a commit's files. It works before a host is open. */
 export async function withTemporaryCheckout<T>(
   repository: Repository,
   commit: string,

@@ -27,10 +27,10 @@ interface DispatcherHost {
   emit(event: PluginEvent): void;
 }
 
-/** Time for a tap to end its processes once its signal has aborted. After it, the kernel goes on without the tap. */
+/** How long a tap has to end its processes once its signal has aborted. After that, the kernel stops waiting for it. */
 const GRACE_MS = 3000;
 
-/** Holds the hooks, and the one interceptor that gives each tap its attribution, deadline, output check and events. */
+/** Holds the hooks. It wraps every tap with a deadline, a check of its answer and the name of its plugin. */
 export class Dispatcher {
   private readonly hooks = new Map<HookName, AnyHook>();
 
@@ -63,7 +63,7 @@ export class Dispatcher {
     return (await this.dispatch(name, input, call)).result as InputOf<Name>;
   }
 
-  /** The first answer, and who gave it. */
+  /** Calls the taps until one answers. Returns that answer and its plugin. */
   async first<Name extends "build" | "merge" | "approve" | "waive">(
     name: Name,
     input: InputOf<Name>,
@@ -72,7 +72,7 @@ export class Dispatcher {
     return (await this.dispatch(name, input, call)).answers[0];
   }
 
-  /** Every tap runs to its end, whatever the others do. The answers come in the order of the taps. */
+  /** Calls every tap, even if some fail. The answers come in the order of the taps. */
   async all<Name extends "examine" | "conclude" | "review" | "learn">(
     name: Name,
     input: InputOf<Name>,
@@ -95,46 +95,30 @@ export class Dispatcher {
     return { result, answers: collecting.answers as TapAnswer<Name>[], failures: collecting.failures };
   }
 
+  /** Wraps a tap with its deadline and its events, and collects its answer or its failure. */
   private guard(name: HookName, tap: FullTap): (input: unknown, call: Collecting) => Promise<unknown> {
-    const { kind, stage, answer: schema } = HOOKS[name];
+    const { kind, stage } = HOOKS[name];
     const plugin = pluginOf(tap);
-    const run = (tap.type === "async" ? promisify(tap.fn) : tap.fn) as TapFunction;
-    const isWaterfall = kind === AsyncSeriesWaterfallHook;
-    const attempt = async (input: unknown, call: Call, signal: AbortSignal) => {
-      const emit = (event: PluginEvent) => (call.emit ?? this.host.emit)({ ...call.scope, ...event });
-      const own = clonePlainData(input);
-      const answer = await withGracePeriod(signal, async () =>
-        run(own, { signal, emit, epic: call.scope?.epic }),
-      ).catch((error: unknown) => {
-        call.signal.throwIfAborted();
-        if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
-        if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
-        throw new PluginFailed(plugin, name, "threw", messageOf(error));
-      });
-      const given = answer ?? (isWaterfall ? own : undefined);
-      if (given === undefined) return undefined;
-      const checked = schema.safeParse(given);
-      if (checked.success) return checked.data;
-      throw new PluginFailed(plugin, name, "contract", `its answer is malformed. ${z.prettifyError(checked.error)}`);
-    };
+    const collectsFailures = kind === AsyncParallelHook || kind === AsyncSeriesHook;
     return async (input, call) => {
       const node = { ...call.scope, node: name, plugin };
       const started = Date.now();
       let error: string | undefined;
       if (stage) this.host.record({ type: "node_enter", ...node });
       try {
-        const answer = await withDeadline(call.seconds ?? this.host.seconds(), call.signal, (signal) =>
-          attempt(input, call, signal),
+        const seconds = call.seconds ?? this.host.seconds();
+        const answer = await withDeadline(seconds, call.signal, (signal) =>
+          this.callTap(name, tap, input, call, signal),
         );
         if (answer !== undefined) {
           call.answers.push({ plugin, answer });
           call.onAnswer?.({ plugin, answer } as never);
         }
-        // A tap changes only the fields that its hook's answer has.
-        return isWaterfall && isRecord(input) ? { ...input, ...(answer as object) } : answer;
+        // A tap can change only the fields that its hook's answer has.
+        return isWaterfall(name) && isRecord(input) ? { ...input, ...(answer as object) } : answer;
       } catch (thrown) {
         error = messageOf(thrown);
-        if (kind !== AsyncParallelHook && kind !== AsyncSeriesHook) throw thrown;
+        if (!collectsFailures) throw thrown;
         call.failures.push(thrown);
         return undefined;
       } finally {
@@ -142,7 +126,39 @@ export class Dispatcher {
       }
     };
   }
+
+  /** Calls a tap with its own copy of the input, and returns its validated answer. `signal` is the tap's deadline. */
+  private async callTap(
+    name: HookName,
+    tap: FullTap,
+    input: unknown,
+    call: Call,
+    signal: AbortSignal,
+  ): Promise<unknown> {
+    const plugin = pluginOf(tap);
+    const run = (tap.type === "async" ? promisify(tap.fn) : tap.fn) as TapFunction;
+    const emit = (event: PluginEvent) => (call.emit ?? this.host.emit)({ ...call.scope, ...event });
+    const copy = clonePlainData(input);
+    let returned: unknown;
+    try {
+      returned = await withGracePeriod(signal, async () => run(copy, { signal, emit, epic: call.scope?.epic }));
+    } catch (error) {
+      call.signal.throwIfAborted();
+      if (signal.aborted) throw new PluginFailed(plugin, name, "timeout", messageOf(signal.reason));
+      if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
+      throw new PluginFailed(plugin, name, "threw", messageOf(error));
+    }
+
+    // A waterfall tap may edit its copy instead of returning an answer.
+    const answer = returned ?? (isWaterfall(name) ? copy : undefined);
+    if (answer === undefined) return undefined;
+    const checked = HOOKS[name].answer.safeParse(answer);
+    if (checked.success) return checked.data;
+    throw new PluginFailed(plugin, name, "contract", `its answer is malformed. ${z.prettifyError(checked.error)}`);
+  }
 }
+
+const isWaterfall = (name: HookName): boolean => HOOKS[name].kind === AsyncSeriesWaterfallHook;
 
 type TapAnswer<Name extends HookName> = { plugin: string; answer: AnswerOf<Name> };
 
@@ -155,6 +171,7 @@ function clonePlainData(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, clonePlainData(held)]));
 }
 
+/** Rejects if `signal` aborts: when `work` ends, or after `GRACE_MS` if it doesn't. */
 function withGracePeriod<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => sleep(GRACE_MS, signal.reason, { ref: false }).then(reject), { once: true });

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { BacklogFile } from "../config/backlog.js";
@@ -27,6 +28,9 @@ import type { Redactor } from "../secrets/redactor.js";
 import { Dispatcher } from "./dispatcher.js";
 import type { LoadedProject } from "./project.js";
 import { createRedactor } from "./project-redactor.js";
+
+/** How long `close` waits for `onEvent` listeners that are still running. */
+const LISTENER_GRACE_MS = 5000;
 
 type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string; run: Parameters<Forge[Kind]>[0] };
 
@@ -57,7 +61,7 @@ export class Host {
   private readonly matchesGenerated: (path: string) => boolean;
   private readonly opened: { journal?: Journal; cache?: Cache } = {};
   private readonly listening = new Set<Promise<unknown>>();
-  /** A view that was asked for is kept up to date from the next append on. */
+  /** The views that were requested. They open at the next append, so that asking for one doesn't open the journal. */
   private readonly viewsToOpen = new Map<string, () => unknown>();
   private delivered = 0;
   private delivering = false;
@@ -142,12 +146,12 @@ export class Host {
     return { get: (key) => open().get(key), entries: (prefix) => open().entries(prefix) };
   }
 
-  /** Journals the kernel's own events, all or none. */
+  /** Appends the kernel's own events in one transaction. */
   record(...events: (KernelEvent & Scope)[]): void {
     this.append(events);
   }
 
-  /** Journals a request for the engine. The source is the caller's to give, never the request's. */
+  /** Appends a request for the engine. `source` overrides any source that the request names. */
   request(request: Request, source: string): void {
     const checked = Request.parse(request);
     this.record({ ...checked, source, epic: checked.type === "epic_queued" ? checked.spec.id : request.epic });
@@ -163,7 +167,7 @@ export class Host {
     this.append([{ ...event, ...JSON.parse(JSON.stringify(checked?.data ?? {})), type: event.type }]);
   }
 
-  /** Hands listeners what was appended since the last call, by this process or another, in order. */
+  /** Calls the listeners with the events that any process has appended since the last call, in order. */
   deliver(): void {
     if (this.delivering) return;
     this.delivering = true;
@@ -179,8 +183,14 @@ export class Host {
   }
 
   async close(): Promise<void> {
-    await Promise.race([Promise.all(this.listening), new Promise((resolve) => setTimeout(resolve, 5000).unref())]);
-    for (const { run } of this.listeners.close.splice(0).reverse()) await Promise.allSettled([(async () => run())()]);
+    await Promise.race([Promise.all(this.listening), sleep(LISTENER_GRACE_MS, undefined, { ref: false })]);
+    for (const { run } of this.listeners.close.splice(0).reverse()) {
+      try {
+        await run();
+      } catch {
+        // One plugin's failure must not keep the others, or the stores, from closing.
+      }
+    }
     await Promise.all([this.pool.close(), this.opened.journal?.close(), this.opened.cache?.close()]);
   }
 
@@ -196,7 +206,7 @@ export class Host {
     this.deliver();
   }
 
-  /** An observer that crashes blocks nothing. It is named once, and hears no more. */
+  /** Calls a listener. One that throws is reported once and removed, and blocks nothing. */
   private notify(listener: Listener<"onEvent">, event: JournalEvent): void {
     const handled = (async () => listener.run(structuredClone(event)))().catch((error: unknown) => {
       if (!this.listeners.event.includes(listener)) return;

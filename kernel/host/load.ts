@@ -10,7 +10,7 @@ import { messageOf, UsageError } from "../errors.js";
 /** Where `forge plugin add` installs packages, under the project's home. */
 export const PLUGIN_FOLDER = ".forge/plugins";
 
-/** The file of a plugin's path or package, looked for from each of `folders` in turn and never from Forge's own. */
+/** Resolves a plugin's path or package from each of `folders` in turn. It never looks in Forge's own folder. */
 async function resolvePlugin(
   spec: string,
   folders: readonly string[],
@@ -29,7 +29,7 @@ async function resolvePlugin(
   return undefined;
 }
 
-/** What loading an entry of `plugins` asks for. It runs none of the plugin's code. */
+/** Returns the permission that loading an entry of `plugins` needs. It runs none of the plugin's code. */
 export async function pluginPermission(
   entry: Config["plugins"][number],
   folders: readonly string[],

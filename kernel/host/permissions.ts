@@ -33,12 +33,18 @@ export interface Dotenv {
   permission?: Permission;
 }
 
-/** The `.env` of each folder, and what a `.forge/` that git tracks asks for. */
+export interface LocalFiles {
+  dotenvs: Dotenv[];
+  /** Holds a permission if git tracks the journal. */
+  state: Permission[];
+}
+
+/** Reads the `.env` files, and checks whether git tracks them or `.forge/`. */
 export async function readLocalFiles(
   repository: Repository | undefined,
   root: string,
   home: string,
-): Promise<{ dotenvs: Dotenv[]; state: Permission[] }> {
+): Promise<LocalFiles> {
   const names = [...new Set([".env", relative(root, join(home, ".env"))])].filter((name) =>
     existsSync(join(root, name)),
   );

@@ -19,12 +19,15 @@ export interface PluginEntry {
 const Lists = z.looseObject({ plugins: Config.shape.plugins, disable: Config.shape.disable });
 const readLists = ({ document }: FoundConfig) => validate({ ...document, truncated: [] }, Lists);
 
-/** A path in the config never leads to the checkout when the config doesn't; installed packages are only there. */
+/**
+ * Where to look for a plugin. A path is relative to the config, which may be a copy. A package is also sought in the
+ * checkout.
+ */
 const foldersFor = (use: string, found: FoundConfig, home: string): string[] => [
   ...new Set([found.home, dirname(found.document.file), ...(/^[./]/.test(use) ? [] : [home])]),
 ];
 
-/** What `loadPlugins` would run. */
+/** Returns the permissions that `loadPlugins` needs. */
 export const listPluginPermissions = (found: FoundConfig, home: string): Promise<Permission[]> =>
   Promise.all(
     readLists(found).plugins.map((entry) =>

@@ -10,7 +10,7 @@ import { Redactor } from "../secrets/redactor.js";
 /** A value that is committed only in one of these is still a secret. */
 const PRIVATE_FILES = ["**/*.env", "**/.env.local", "**/studio/*.y*ml"].map((glob) => `:(exclude,glob)${glob}`);
 
-/** Knows the secrets in the variables, and in each `.env` that Forge reads or copies for the tests. */
+/** Creates a redactor for the secrets in the variables, and in each `.env` that Forge reads or copies. */
 export function createRedactor(
   project: { root: string; home: string; env: Environment },
   copied: readonly string[],
@@ -31,7 +31,7 @@ export function createRedactor(
   return new Redactor([env, ...saved].flatMap(findSecrets), isCommitted);
 }
 
-/** A copied file is the tests' to read, in whatever format. */
+/** A copied file may be in any format, so one that can't be parsed is skipped. */
 function tryDotenv(file: string): Environment {
   try {
     return readDotenv(file);

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { Consent, type ConsentOptions } from "../config/consent.js";
 import { type Document, layerDocuments, removeNulls, validate } from "../config/document.js";
@@ -13,8 +12,9 @@ import { deepMerge } from "../data.js";
 import { UsageError } from "../errors.js";
 import { Repository } from "../git/repository.js";
 import type { Environment } from "../process/run.js";
-import { affectsForge, findPermissions, findPermissionsIn, readLocalFiles, settingsOf } from "./permissions.js";
+import { findPermissions, findPermissionsIn, readLocalFiles, settingsOf } from "./permissions.js";
 import { listPluginPermissions, loadPlugins, type PluginEntry } from "./plugin-list.js";
+import { readEnvironment, requireConsent } from "./require-consent.js";
 
 export interface OpenOptions extends ConsentOptions {
   cwd: string;
@@ -46,27 +46,17 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
   const home = join(root, relative(top, found.home));
   const { file, data } = found.document;
   const given = deepMerge(removeNulls(data ?? {}), overrides) as Record<string, unknown>;
-  const [listed, { dotenvs, state }] = await Promise.all([
+  const [listed, local] = await Promise.all([
     listPluginPermissions(found, home),
     readLocalFiles(repository, root, home),
   ]);
 
-  // Code that was allowed could do all that its values ask for. A file that the user names elsewhere is theirs.
+  // A file that the user names outside the repository is their own. So is config in code, once they have allowed it.
   const isUsersFile = configFile !== undefined && !isInFolder(top, resolve(configFile));
   const usersOwn = isCode(file) || isUsersFile ? given : overrides;
-  const askFor = async (permissions: Permission[], plugins: readonly Plugin[]) => {
-    const reachesOut = listed.length + permissions.length > 0 || isCode(file);
-    const tracked = dotenvs.flatMap(({ permission, variables }) =>
-      permission && (reachesOut || affectsForge(variables, plugins)) ? permission : [],
-    );
-    const missing = await consent.findMissing(permissions, home);
-    const own = missing.length > 0 ? findPermissionsIn(usersOwn, plugins, found.home) : [];
-    // A permission with files comes from those files, whoever wrote the config.
-    const theirs = missing.filter((one) => one.files || !own.some((other) => isDeepStrictEqual(one, other)));
-    await consent.require([...(isUsersFile ? [] : listed), ...theirs, ...tracked, ...state], home);
-  };
-  // All that is known before a plugin loads is asked at once.
-  if (listed.length > 0) await askFor(findPermissionsIn(given, builtins, found.home), builtins);
+  const asking = { consent, found, home, listed, local, isUsersFile, usersOwn };
+  // Loading a plugin runs its code, so all that is known by now is asked first, in one question.
+  if (listed.length > 0) await requireConsent(asking, findPermissionsIn(given, builtins, found.home), builtins);
 
   const plugins = await loadPlugins(builtins, found, home);
   const enabled = plugins.flatMap(({ plugin, enabled }) => (enabled ? plugin : []));
@@ -74,14 +64,8 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
   const schema = extendSchema(settingsOf(all));
   const config = validate(await withPresets(found, given, enabled, repository), schema);
   const permissions = findPermissions(all, config, found.home);
-  await askFor(permissions, all);
+  await requireConsent(asking, permissions, all);
 
-  // A tracked `.env` that nothing asked for is the project's own matter, and stays unread.
-  const unread = await consent.findMissing(
-    dotenvs.flatMap(({ permission }) => permission ?? []),
-    home,
-  );
-  const saved = dotenvs.filter(({ permission }) => !permission || !unread.includes(permission));
   const inCheckout = (permission: Permission) => ({
     ...permission,
     files: permission.files?.map((path) => (path.startsWith(`${top}/`) ? join(root, relative(top, path)) : path)),
@@ -94,11 +78,12 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
     config,
     schema,
     plugins,
-    env: Object.assign({}, ...saved.map(({ variables }) => variables), process.env),
+    env: await readEnvironment(consent, local.dotenvs, home),
     permissions: [...(isCode(file) ? [codePermission(file)] : []), ...listed, ...permissions].map(inCheckout),
   };
 }
 
+/** Applies the plugins' presets under the given config. */
 async function withPresets(
   found: FoundConfig,
   given: Record<string, unknown>,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { listSome } from "../data.js";
 import { UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
 import { quarantineIfDamaged } from "../journal/damage.js";
@@ -7,19 +8,24 @@ import type { Host } from "./host.js";
 
 const LISTED = 10;
 
-/** Sets a damaged journal aside, and starts a new one. Returns what the user must be told. */
-export async function recoverJournal(host: Host): Promise<string | undefined> {
+/**
+ * Moves a damaged journal aside, and starts a new one. Returns a message for the user, or undefined if it was intact.
+ */
+export async function recoverJournal(
+  host: Pick<Host, "stateFolder" | "project" | "config" | "record">,
+): Promise<string | undefined> {
   const name = `damaged-${new Date().toISOString().replace(/[-:.]/g, "")}`;
-  const [journal, aside] = [join(host.stateFolder, "journal"), join(host.stateFolder, `journal-${name}`)];
+  const journal = join(host.stateFolder, "journal");
+  const aside = `${journal}-${name}`;
   const damage = quarantineIfDamaged(journal, aside);
   if (!damage) return undefined;
   const { repository } = host.project;
   const fromGit =
     repository instanceof UsageError ? [] : await recoverFromGit(repository, host.config.project.target, name);
   const message = [
-    `The journal ${journal} is damaged: ${damage}. It is kept as ${aside}, and a new one is begun.`,
+    `The journal ${journal} is damaged: ${damage}. It is kept as ${aside}, and a new one was started.`,
     ...fromGit,
-    "Approvals, costs, logs and queued tasks were only in the journal. Epics of the backlog that haven't landed start afresh.",
+    "Approvals, costs, logs and queued tasks were only in the journal. Epics of the backlog that haven't landed start again.",
   ].join("\n");
   host.record({ type: "journal_recovered", kept_as: aside, message });
   return message;
@@ -44,14 +50,10 @@ async function recoverFromGit(repository: Repository, target: string | undefined
   const copies = `refs/forge/${name}`;
   const input = refs.map(([commit, ref = ""]) => `create ${ref.replace(/^refs/, copies)} ${commit}\n`).join("");
   await repository.git(["update-ref", "--stdin"], { input });
+  const list = (names: string[]) => listSome(names, LISTED) || "none";
   const branches = refs.flatMap(([, ref]) => ref?.match(/^refs\/heads\/(.*)/)?.[1] ?? []);
   return [
     `Recovered from git: landed epics: ${list(landed)}; branches with work that hasn't landed: ${list(branches)}.`,
     ...(refs.length > 0 ? [`Those branches and all attempts are also kept under ${copies}/.`] : []),
   ];
 }
-
-const list = (names: readonly string[]): string =>
-  names.length > LISTED
-    ? `${names.slice(0, LISTED).join(", ")} and ${names.length - LISTED} more`
-    : names.join(", ") || "none";

@@ -5,8 +5,15 @@ import { valueAt } from "../data.js";
 import { UsageError } from "../errors.js";
 import type { Host } from "./host.js";
 
-/** What the config and the plugins name must exist, now that all have registered. */
-export function checkReferences(host: Host, plugins: readonly Plugin[], overrides?: object): void {
+/**
+ * Checks that the services, languages, isolation and worker that the config and plugins name exist. Call it after every
+ * `apply`.
+ */
+export function checkReferences(
+  host: Pick<Host, "config" | "project" | "services" | "toolchains" | "dispatcher">,
+  plugins: readonly Plugin[],
+  overrides?: object,
+): void {
   const { config, project } = host;
   const expect = (key: string, name: string | undefined, known: string[]) => {
     if (!name || known.includes(name)) return;
@@ -23,22 +30,15 @@ export function checkReferences(host: Host, plugins: readonly Plugin[], override
   const languages = host.toolchains.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
   expect("project.language", config.project.language, languages);
   for (const part of config.project.parts) expect("project.parts", part.language, languages);
-  expect(
-    "isolation",
-    config.isolation,
-    [...host.services.keys()].flatMap((name) => name.match(/^isolation\.(.*)/)?.[1] ?? []),
-  );
+  const isolations = [...host.services.keys()].flatMap((name) => name.match(/^isolation\.(.*)/)?.[1] ?? []);
+  expect("isolation", config.isolation, isolations);
+
   const workers = host.dispatcher.taps("build");
   const isBuiltIn = (name: string) =>
     project.plugins.some(({ plugin, source }) => plugin.name === name && source === "built-in");
-  // A third party's tap may answer to any name.
-  if (
-    workers.every(({ plugin }) => isBuiltIn(plugin)) &&
-    config.worker_runtime !== Config.shape.worker_runtime.parse(undefined)
-  )
-    expect(
-      "worker_runtime",
-      config.worker_runtime,
-      workers.map(({ name }) => name),
-    );
+  // A third party's tap may answer to any name, so the name can be checked only if there is none.
+  const allBuiltIn = workers.every(({ plugin }) => isBuiltIn(plugin));
+  const isDefault = config.worker_runtime === Config.shape.worker_runtime.parse(undefined);
+  const workerNames = workers.map(({ name }) => name);
+  if (allBuiltIn && !isDefault) expect("worker_runtime", config.worker_runtime, workerNames);
 }

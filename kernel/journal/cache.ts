@@ -12,7 +12,9 @@ export const cacheFolderOf = (gitDir: string): string => {
   return join(xdg ? join(xdg, "forge") : envPaths("forge", { suffix: "" }).cache, digest(gitDir).slice(0, 12));
 };
 
-/** One repository's folder outside the checkout. All that it holds can be made again, and a damaged store is. */
+/**
+ * One repository's cache folder, outside the checkout. Everything in it can be rebuilt, so a damaged store is deleted.
+ */
 export class Cache {
   readonly locks: Locks;
   private readonly root: RootDatabase;

@@ -14,7 +14,10 @@ export const DAMAGED = 3;
 const CRASHES = ["SIGBUS", "SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGTRAP"];
 const PROBE = fileURLToPath(new URL("./probe.js", import.meta.url));
 
-/** The data file as it was last seen sound. With `user`, that process has it open, and may have written since. */
+/**
+ * The data file when it was last known to be intact. If `user` is set, that process has it open and may have written
+ * since.
+ */
 type Mark = { size: number; modified: number; user?: Holder };
 
 const markFile = (path: string) => join(path, "last-seen.json");
@@ -45,7 +48,7 @@ export const markOpen = (path: string): void =>
   writeMark(path, { pid: process.pid, started: readStartTime(process.pid) ?? "" });
 export const markClosed = (path: string): void => writeMark(path);
 
-/** Moves a damaged store to `aside`, and says what was wrong with it. */
+/** Moves a damaged store to `aside`, and returns what was wrong with it. Returns undefined if it is intact. */
 export function quarantineIfDamaged(path: string, aside: string): string | undefined {
   const file = join(path, DATA_FILE);
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -56,13 +59,14 @@ export function quarantineIfDamaged(path: string, aside: string): string | undef
     : stats.size === mark?.size && stats.mtimeMs === mark.modified;
   if (isAsLeft) return undefined;
   const damage = stats.size === 0 ? "its file is empty" : probe(path);
-  if (damage === undefined) markClosed(path);
-  // Another process may have found it first, and begun a new one.
-  else if (statSync(file, { throwIfNoEntry: false })?.ino === stats.ino) {
-    renameSync(path, aside);
-    return damage;
+  if (damage === undefined) {
+    markClosed(path);
+    return undefined;
   }
-  return undefined;
+  // Another process may have found the damage first, and started a new store.
+  if (statSync(file, { throwIfNoEntry: false })?.ino !== stats.ino) return undefined;
+  renameSync(path, aside);
+  return damage;
 }
 
 function probe(path: string): string | undefined {

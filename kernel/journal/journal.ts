@@ -44,7 +44,7 @@ export class Journal {
   ) {
     makePrivateFolder(folder);
     const ignore = join(folder, ".gitignore");
-    // A disk that fills leaves it empty.
+    // The file may be empty, if the disk was full when it was written.
     if (!statSync(ignore, { throwIfNoEntry: false })?.size) {
       requireDiskSpace(folder);
       writeFileSync(ignore, "*\n");

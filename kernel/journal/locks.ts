@@ -6,25 +6,29 @@ import { withDeadlinePaused } from "../process/deadline.js";
 
 export type Holder = { pid: number; started: string };
 
-/** When a live process started, which tells it from a later one with the same id. */
+/** Returns when a process started, which tells it from a later one with the same id. Undefined if it isn't running. */
 export function readStartTime(pid: number): string | undefined {
   try {
-    const [state, ...rest] =
-      process.platform === "linux"
-        ? readFileSync(`/proc/${pid}/stat`, "utf8")
-            .replace(/^.*\) /s, "")
-            .split(" ")
-            .filter((_, i) => i === 0 || i === 19)
-        : execFileSync("ps", ["-o", "stat=,lstart=", "-p", `${pid}`], {
-            encoding: "utf8",
-            env: { PATH: "/bin:/usr/bin", TZ: "UTC" },
-          })
-            .trim()
-            .split(/\s+/);
-    return state?.startsWith("Z") ? undefined : rest.join(" ");
+    const { state, started } = process.platform === "linux" ? readFromProc(pid) : readFromPs(pid);
+    return state.startsWith("Z") ? undefined : started;
   } catch {
     return undefined;
   }
+}
+
+function readFromProc(pid: number): { state: string; started: string } {
+  // The program's name comes first, in brackets, and may hold spaces.
+  const columns = readFileSync(`/proc/${pid}/stat`, "utf8")
+    .replace(/^.*\) /s, "")
+    .split(" ");
+  return { state: columns[0] ?? "", started: columns[19] ?? "" };
+}
+
+function readFromPs(pid: number): { state: string; started: string } {
+  const env = { PATH: "/bin:/usr/bin", TZ: "UTC" };
+  const output = execFileSync("ps", ["-o", "stat=,lstart=", "-p", `${pid}`], { encoding: "utf8", env });
+  const [state = "", ...date] = output.trim().split(/\s+/);
+  return { state, started: date.join(" ") };
 }
 
 /** Locks between processes. A dead holder's lock is free at once. */
@@ -39,7 +43,7 @@ export class Locks {
     return holder && readStartTime(holder.pid) === holder.started ? holder.pid : undefined;
   }
 
-  /** Returns the way to release the lock, or nothing where it is held. */
+  /** Takes a lock, and returns the function that releases it. Returns undefined if the lock is held. */
   tryTake(name: string): (() => void) | undefined {
     return this.holders.transactionSync(() => {
       if (this.holder(name)) return undefined;

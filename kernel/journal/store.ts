@@ -5,7 +5,7 @@ import { closeDescriptorsOnExec } from "../process/descriptors.js";
 import { requireDiskSpace } from "../process/disk.js";
 import { DATA_FILE, markClosed, markOpen } from "./damage.js";
 
-/** Opens an lmdb store for this user alone. Making one on a full disk would end the process with SIGBUS, and no word. */
+/** Opens an lmdb store that only this user can read. It checks for space first, since lmdb crashes on a full disk. */
 export function openStore(path: string, options: RootDatabaseOptions): RootDatabase {
   makePrivateFolder(path);
   if (!existsSync(join(path, DATA_FILE))) requireDiskSpace(path);

@@ -6,7 +6,7 @@ import type { Locks } from "../journal/locks.js";
 import { createQueue } from "../process/deadline.js";
 import type { Stop } from "../schema/events.js";
 import type { EpicState } from "../state/epic-state.js";
-import { cleanUpSites } from "../workspace/site.js";
+import { cleanUpSites } from "../workspace/clean-up.js";
 import { runEpic } from "./epic.js";
 import { EpicList } from "./epic-list.js";
 import type { RunContext } from "./epic-run.js";

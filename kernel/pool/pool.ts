@@ -22,7 +22,7 @@ export class Pool {
   run<Value>(task: Task, { seconds = 600, signal }: { seconds?: number; signal?: AbortSignal } = {}): Promise<Value> {
     this.piscina ??= import("piscina").then(({ Piscina }) => {
       const filename = new URL("./thread.js", import.meta.url).href;
-      // A thread that dies between two tasks is replaced; that is no reason for Forge to end.
+      // Piscina replaces a thread that dies between two tasks, so the error can be ignored.
       return new Piscina({ filename, minThreads: 0, maxThreads: this.threads, idleTimeout: 60_000 }).on(
         "error",
         () => {},

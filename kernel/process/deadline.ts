@@ -6,7 +6,7 @@ const TICK_MS = 100;
 /** A longer gap between two ticks means that the machine slept. */
 const LONGEST_TICK_MS = 2000;
 
-/** Counts the time of one piece of work. It stops while that work waits, unless another part of it goes on. */
+/** Measures the time of one piece of work. It pauses while that work waits, unless another part of it is running. */
 class Clock {
   /** Waits in progress, at any depth. */
   waiting = 0;
@@ -34,7 +34,10 @@ async function asPart<T>(clock: Clock, work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** Runs `work` with a signal that aborts after `seconds` of work, and those spent so far. Sleep and `withDeadlinePaused` don't count. */
+/**
+ * Runs `work` with a signal that aborts after `seconds`, or when `outer` does. `spent` returns the seconds used so far.
+ * Time in `withDeadlinePaused`, and time that the machine sleeps, doesn't count.
+ */
 export async function withDeadline<T>(
   seconds: number,
   outer: AbortSignal | undefined,
@@ -63,7 +66,7 @@ export async function withDeadline<T>(
   }
 }
 
-/** As `AbortSignal.any`, whose signal Node 20 keeps for ever once a listener is left on it, with all that the listener holds. */
+/** As `AbortSignal.any`, which leaks memory in Node 20 if a listener is left on its signal. */
 export function anySignal(...signals: AbortSignal[]): AbortSignal {
   const controller = new AbortController();
   for (const signal of signals) {
@@ -74,18 +77,21 @@ export function anySignal(...signals: AbortSignal[]): AbortSignal {
   return controller.signal;
 }
 
-/** Runs `work` with a reading of the seconds that it has worked. */
+/** Runs `work` with no deadline. `spent` returns the seconds used so far, counted as `withDeadline` does. */
 export const withStopwatch = <T>(work: (spent: () => number) => Promise<T>): Promise<T> =>
   withDeadline(Infinity, undefined, (_, spent) => work(spent));
 
-/** Waits for a queue, a rate limit or a person. Each enclosing deadline stops, unless other work goes on under it. */
+/**
+ * Pauses the enclosing deadlines while it waits for a queue, a rate limit or a person. A deadline keeps running if
+ * other work under it does.
+ */
 export const withDeadlinePaused = <T>(wait: () => Promise<T>): Promise<T> => withClocksPaused(currentClocks(), wait);
 
-/** Waits for work that has deadlines of its own, with only the nearest one stopped. */
+/** Pauses only the innermost deadline, while it waits for work that has deadlines of its own. */
 export const withInnermostDeadlinePaused = <T>(wait: () => Promise<T>): Promise<T> =>
   withClocksPaused(currentClocks().slice(-1), () => enclosingClocks.run(currentClocks().slice(0, -1), wait));
 
-/** Starts work whose waiting stops none of the caller's deadlines. */
+/** Starts background work whose waits pause none of the caller's deadlines. */
 export const outsideDeadlines = <T>(work: () => T): T => enclosingClocks.run([], work);
 
 async function withClocksPaused<T>(clocks: Clock[], wait: () => Promise<T>): Promise<T> {
@@ -97,7 +103,7 @@ async function withClocksPaused<T>(clocks: Clock[], wait: () => Promise<T>): Pro
   }
 }
 
-/** A queue that lets `width` jobs run at once. A job waits in line `withDeadlinePaused`. */
+/** Returns a queue that runs up to `width` jobs at once. Waiting in it counts toward no deadline. */
 export function createQueue(width: number): <T>(job: () => Promise<T>) => Promise<T> {
   let free = width;
   const line: (() => void)[] = [];
@@ -114,7 +120,7 @@ export function createQueue(width: number): <T>(job: () => Promise<T>) => Promis
   };
 }
 
-/** Like `Promise.all`, but nothing is still running when it rejects. */
+/** Like `Promise.all`, but it waits for every promise to settle before it rejects. */
 export async function settleAll<T extends readonly unknown[] | []>(
   work: T,
 ): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {

@@ -3,7 +3,9 @@ import { Unavailable } from "../errors.js";
 
 const MIN_FREE_BYTES = 1_000_000;
 
-/** What fails on a full disk is the machine's fault: it must cost no attempt, and must never pass for an old failure. */
+/**
+ * Throws `Unavailable` if a folder's disk is full. Such a failure must cost no attempt, nor be stored as a baseline.
+ */
 export function requireDiskSpace(...folders: string[]): void {
   for (const folder of folders) {
     const { blocks, bavail, bsize } = statfsSync(folder);

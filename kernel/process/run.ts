@@ -48,7 +48,7 @@ export const runProcess = (command: Command, options: RunOptions = {}): Promise<
       child[stream].setEncoding("utf8").on("data", (text: string) => kept.add(text, stream));
       return new Promise((resolve) => child[stream].on("close", resolve));
     });
-    // A command is free not to read its input.
+    // A command may exit without reading its input.
     child.stdin.on("error", () => {});
     if (typeof input === "object") input.pipe(child.stdin);
     else child.stdin.end(input);

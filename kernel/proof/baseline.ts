@@ -1,82 +1,104 @@
 import { extname } from "node:path";
 import type { Comparison, Run } from "../contracts/results.js";
+import type { TestResult } from "../contracts/toolchain.js";
+import type { Change } from "../git/change.js";
 import { settleAll } from "../process/deadline.js";
 import { type Finding, finding } from "../schema/receipt.js";
 import type { ProofContext } from "./context.js";
 import { aboutTest, byId, changedPaths } from "./results.js";
+import type { Suite } from "./suite.js";
 
-/** The base's results: stored ones where the head agrees with them, and otherwise checked again. */
+/**
+ * Returns the base's test results. A stored run is used if there is one. Where the head disagrees with it, the tests
+ * in doubt are run on the base again.
+ */
 export async function resolveBaseline(
-  { suite, change }: ProofContext,
+  { suite, change }: Pick<ProofContext, "suite" | "change">,
   tools: Record<string, string>,
-  running: Promise<Run>,
+  headRun: Promise<Run>,
 ): Promise<Run> {
   const tree = change.base.id;
   const stored = suite.stored(tree, tools).get();
-  const runFresh = async () => {
-    const first = await suite.run(tree);
-    return first.state === "ran" || first.state === "build_failed" ? first : suite.run(tree, undefined, 1);
-  };
-  const [base, head] = await settleAll([stored ?? runFresh(), running]);
-  if (head.state !== "ran") return stored ? runFresh() : base;
+  const [base, head] = await settleAll([stored ?? runWithRetry(suite, tree), headRun]);
+  // The machine may be why the head gave no report, and only a new run of the base can show that.
+  if (head.state !== "ran") return stored ? runWithRetry(suite, tree) : base;
   if (base.state !== "ran") return base;
-  // A stored result may date from when a service was up, or down; a failure that went away may be a flake.
-  const now = byId(head);
-  const changed = new Set(change.files.map(({ path }) => path));
-  const doubtful = base.tests.filter(({ id, status, file = "" }) => {
-    const after = now.get(id)?.status;
-    if (!stored) return status === "failed" && after === "passed";
-    if (status === "passed") return after !== undefined && after !== "passed";
-    return status === "failed" || after !== "skipped" || changed.has(file);
-  });
+
+  const doubtful = stored ? findPossiblyStale(base, head, change) : findPossiblyFlaky(base, head);
   if (doubtful.length === 0) return base;
-  const again = byId(await suite.run(tree, { tests: doubtful }, 2));
-  if (doubtful.every(({ id, status }) => again.get(id)?.status === status)) return base;
+  const alone = byId(await suite.run(tree, { tests: doubtful }, 2));
+  if (doubtful.every(({ id, status }) => alone.get(id)?.status === status)) return base;
+
+  // Running alone may be what changed the result, so the whole suite decides.
   const whole = await suite.run(tree, undefined, 3);
   if (whole.state !== "ran") return base;
-  // What passed in any run just now is held to pass. Only running alone may be what broke it, or fixed it.
-  const first = byId(stored ? whole : base);
-  return {
-    ...whole,
-    tests: whole.tests.map((test) => (first.get(test.id)?.status === "passed" ? { ...test, status: "passed" } : test)),
-  };
+  if (stored) return whole;
+  // A test that passed in either of the two new runs counts as passing.
+  const first = byId(base);
+  const tests = whole.tests.map(
+    (test): TestResult => (first.get(test.id)?.status === "passed" ? { ...test, status: "passed" } : test),
+  );
+  return { ...whole, tests };
 }
 
-/** Takes out of `broken` the tests that pass when run again: first alone, then in the whole `rerun`. */
+/** Tries once more after anything but a complete run or a failed build. */
+async function runWithRetry(suite: Suite, tree: string): Promise<Run> {
+  const first = await suite.run(tree);
+  return first.state === "ran" || first.state === "build_failed" ? first : suite.run(tree, undefined, 1);
+}
+
+/** A stored result may date from when a service was up, or down. */
+function findPossiblyStale(stored: Run, head: Run, change: Change): TestResult[] {
+  const onHead = byId(head);
+  const changed = new Set(change.files.map(({ path }) => path));
+  return stored.tests.filter(({ id, status, file = "" }) => {
+    const now = onHead.get(id)?.status;
+    if (status === "passed") return now !== undefined && now !== "passed";
+    return status === "failed" || now !== "skipped" || changed.has(file);
+  });
+}
+
+/** A failure that went away may be a flake, and no fix. */
+function findPossiblyFlaky(base: Run, head: Run): TestResult[] {
+  const onHead = byId(head);
+  return base.tests.filter(({ id, status }) => status === "failed" && onHead.get(id)?.status === "passed");
+}
+
+/**
+ * Reruns the broken tests, first alone and then in the whole suite. Those that pass both times are removed from
+ * `comparison.broken`.
+ */
 export async function findFlaky(
-  { suite, change }: ProofContext,
+  { suite, change }: Pick<ProofContext, "suite" | "change">,
   comparison: Comparison,
 ): Promise<{ ids: string[]; findings: Finding[]; rerun?: Run }> {
   let flaky = comparison.broken;
   let rerun: Run | undefined;
   for (const round of [1, 2]) {
     if (flaky.length === 0) break;
-    rerun = await suite.run(change.head.id, round === 1 ? { tests: flaky.map(({ test }) => test) } : undefined, round);
+    const only = round === 1 ? { tests: flaky.map(({ test }) => test) } : undefined;
+    rerun = await suite.run(change.head.id, only, round);
     const again = byId(rerun);
     flaky = flaky.filter(({ test }) => again.get(test.id)?.status === "passed");
   }
   comparison.broken = comparison.broken.filter((broken) => !flaky.includes(broken));
-  const findings = flaky.map(({ test, isNew }) =>
-    isNew
-      ? finding(
-          "flaky",
-          "review",
-          `The new test ${test.id} failed, then passed twice. Make the test deterministic.`,
-          aboutTest(test),
-        )
-      : finding(
-          "flaky",
-          "note",
-          `${test.id} failed, then passed twice, so it counts as no proof. Make the test deterministic.`,
-          aboutTest(test),
-        ),
-  );
-  return { ids: flaky.map(({ test }) => test.id), findings, rerun: flaky.length > 0 ? rerun : undefined };
+  return {
+    ids: flaky.map(({ test }) => test.id),
+    findings: flaky.map(flakyFinding),
+    rerun: flaky.length > 0 ? rerun : undefined,
+  };
+}
+
+function flakyFinding({ test, isNew }: Comparison["broken"][number]): Finding {
+  const what = isNew
+    ? `The new test ${test.id} failed, then passed twice.`
+    : `${test.id} failed, then passed twice, so it counts as no proof.`;
+  return finding("flaky", isNew ? "review" : "note", `${what} Make the test deterministic.`, aboutTest(test));
 }
 
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
 
-/** The project has tests in the changed code's language, and its test command finds none of them. */
+/** Returns a finding if the project has test files in the changed code's language, though no test ran. */
 function findUndiscoveredTests({ suite, change }: ProofContext, paths: string[]): Finding | undefined {
   const endings = new Set(paths.map((path) => extname(path)));
   const isTest = (path: string) => suite.project.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
@@ -86,7 +108,7 @@ function findUndiscoveredTests({ suite, change }: ProofContext, paths: string[])
   return file ? finding("nothing_shown", "unknown", message, { file }) : undefined;
 }
 
-/** Old tests reach the changed code, and none of them passes on either side. */
+/** Returns a finding if every old test that reaches the changed code fails or is skipped on both sides. */
 export async function findNoEvidence(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
   const paths = changedPaths(context.change, context.suite.project.toolchain, "code");
   if (head.tests.length === 0) return findUndiscoveredTests(context, paths);

@@ -5,9 +5,9 @@ export interface CheckTask {
   files: CheckedFile[];
   source: { cwd: string; before: string; after: string };
   parser?: string;
-  /** Holds the index of the check at work, so that one that hangs can be named. */
+  /** Shared memory that holds the index of the running check, so that one that hangs can be named. */
   runningIndex: Int32Array;
-  /** Set to have the one check conclude. */
+  /** If set, the task calls its one check's `conclude` with these. */
   facts?: CheckResult["facts"];
 }
 

@@ -6,7 +6,7 @@ import { NO_PROGRAMS } from "../git/programs.js";
 import { decodeText, MAX_TEXT_BYTES } from "../git/tree.js";
 import type { CheckTask } from "./check-task.js";
 
-/** What checks read with. They share each syntax tree, until `forget` drops it. */
+/** Creates the `tools` that checks get. Syntax trees are cached until `forget` is called. */
 export async function createCheckTools({
   parser,
   source,

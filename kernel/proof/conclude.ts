@@ -15,7 +15,7 @@ interface Concluded {
   redToGreen: string[];
 }
 
-/** Runs, in turn, the steps that judge a change as a whole. */
+/** Runs the `conclude` taps one after another. They judge the change as a whole. */
 export async function conclude(
   host: Host,
   facts: Omit<Conclusion, "findings" | "shared" | "inWorktree" | "testWith">,
@@ -56,8 +56,8 @@ export async function conclude(
   return concluded;
 }
 
-/** The plugins that bring steps of the proof. With `required`, those without which nothing may land. */
-export function stepNames(host: Host, { required = false } = {}): string[] {
+/** Lists the plugins that add steps to the proof. With `required`, only those that a landing's receipt must list. */
+export function stepNames(host: Pick<Host, "dispatcher" | "project">, { required = false } = {}): string[] {
   const names = new Set(
     (["examine", "conclude"] as const).flatMap((hook) => host.dispatcher.taps(hook).map(({ plugin }) => plugin)),
   );

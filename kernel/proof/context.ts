@@ -4,7 +4,7 @@ import type { Host } from "../host/host.js";
 import type { Demands, NotChecked } from "../schema/receipt.js";
 import type { Suite } from "./suite.js";
 
-/** One project's share of a proof: what its steps read, and where they say what they skipped. */
+/** The state of one project's proof. Steps add what they skip to `notChecked`. */
 export interface ProofContext {
   host: Host;
   suite: Suite;

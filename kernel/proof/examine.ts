@@ -8,7 +8,7 @@ import { pathIn } from "../workspace/projects.js";
 import type { ProofContext } from "./context.js";
 import type { Suite } from "./suite.js";
 
-/** What the kernel's own steps give the others. */
+/** What the kernel's clean run provides to the `examine` taps. */
 export interface CleanRun {
   tools: Record<string, string>;
   ownCommand?: Suite;
@@ -60,7 +60,7 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
   };
 }
 
-/** Runs the steps that plugins bring. They can only add findings, and one that fails makes the verdict `unknown`. */
+/** Runs the `examine` taps. They can only add findings, and one that throws makes the verdict `unknown`. */
 export async function examine(
   { host, reading, notChecked }: ProofContext,
   examination: Examination,

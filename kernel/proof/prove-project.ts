@@ -14,7 +14,7 @@ export interface ProjectProof {
   tools: Record<string, string>;
   /** Absent where the tests gave no complete report. */
   tests?: TestResult[];
-  /** How many were left to the proof of the epic's combined tree. */
+  /** How many tests were skipped here, because the epic's own proof runs them. */
   leftOut: number;
   testsAtBase: number;
   preexisting: string[];
@@ -35,18 +35,13 @@ interface Judged {
   results?: Results;
 }
 
-/** Proves one project: the clean run against the baseline, and beside it the steps that plugins bring. */
+/** Proves one project. It compares the clean run with the baseline, and runs the `examine` taps at the same time. */
 export async function proveProject(context: ProofContext): Promise<ProjectProof> {
-  const { host, suite, change, whole } = context;
+  const { suite, change, whole } = context;
   const tools = await suite.tools(change.head.id);
   const ownCommand = await suiteUnderOwnCommand(context);
 
-  const partial =
-    whole || !host.services.has("affected-tests")
-      ? undefined
-      : await (await host.use("affected-tests"))(
-          createExamination(context, { tools, results: Promise.resolve(undefined) }),
-        );
+  const partial = whole ? undefined : await runAffectedTests(context, tools);
   const running = runBothSides(context, tools, ownCommand, partial);
   const judging = running.then((runs) => judge(context, runs));
   const results = judging.then(
@@ -74,7 +69,16 @@ export async function proveProject(context: ProofContext): Promise<ProjectProof>
   };
 }
 
-/** Where the change alters the test command, the new one is run too. */
+/** Lets the `affected-tests` service run only some tests. Resolves to undefined if the whole suite must run. */
+async function runAffectedTests(
+  context: ProofContext,
+  tools: Record<string, string>,
+): Promise<PartialRuns | undefined> {
+  const runSome = await context.host.useIfProvided("affected-tests");
+  return runSome?.(createExamination(context, { tools, results: Promise.resolve(undefined) }));
+}
+
+/** Returns a suite under the head's test command, if the change alters that command. */
 async function suiteUnderOwnCommand({ suite, change }: ProofContext): Promise<Suite | undefined> {
   const { toolchain, commands, overridden } = suite.project;
   const own = { ...(await toolchain.commands(change.head)), ...overridden };
@@ -114,7 +118,7 @@ async function judge(context: ProofContext, runs: Runs): Promise<Judged> {
   return unusable ? { findings: [unusable], flaky: [] } : compareRuns(context, runs, { rerun: true });
 }
 
-/** Test by test. With `rerun`, a failing test is run again to see whether it is flaky. */
+/** Compares the runs test by test. With `rerun`, a failing test is run again to see whether it is flaky. */
 async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun: boolean }): Promise<Judged> {
   const { base, head, underOwnCommand } = runs;
   const comparison = await compareWithMoves(context, base, head);
@@ -152,7 +156,10 @@ async function compareWithMoves({ suite, change, reading }: ProofContext, base: 
   return compare(base, head, await suite.project.toolchain.successors?.(change, gone, plain.added, reading));
 }
 
-/** A run that showed nothing may date from when a service was down. A passing head is the likeliest next base. */
+/**
+ * Caches the base's run, and a passing head's run as the next baseline. A run that showed nothing is dropped, since a
+ * service may have been down.
+ */
 function storeBaselines(
   { suite, change }: ProofContext,
   tools: Record<string, string>,

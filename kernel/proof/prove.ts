@@ -1,7 +1,7 @@
 import type { Project } from "../contracts/project.js";
 import type { Conclusion, ProofRequest } from "../contracts/proof.js";
 import type { TestResult } from "../contracts/toolchain.js";
-import { readChange } from "../git/change.js";
+import { type Change, readChange } from "../git/change.js";
 import { relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
@@ -11,40 +11,33 @@ import { conclude, stepNames } from "./conclude.js";
 import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
 import { summarizeFindings } from "./summarize.js";
-import { proveWithin } from "./within.js";
+import { type ProjectProofOptions, proveWithin } from "./within.js";
 
-const EMPTY = finding("empty_diff", "fail", "Nothing differs from the base. Make the change, or name another base.");
+const EMPTY = finding("empty_diff", "fail", "Nothing differs from the base.", { fix: "Make the change." });
 const NO_TOOLCHAIN = finding(
   "no_toolchain",
   "unknown",
   "No toolchain knows this project. Set project.language, or project.commands.test.",
 );
 
-/** The proof, for `forge verify` and for the loop alike. It uses no model. */
+/** Proves a change, and returns its receipt. `forge verify` and the pipeline both call this. It uses no model. */
 export async function prove(host: Host, request: ProofRequest): Promise<Receipt> {
   const { base, head, epic, claim, signal, isolation, memo, from = base, whole = true, waivers = [] } = request;
   const demands = Demands.parse(request.demands ?? {});
   const change = await readChange(host.repository, base, request.tree ?? head ?? base);
   const changed = change.files.map(({ path }) => path);
 
-  // The static checks, and the tests of each project that the change can reach.
-  const all = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
-  const reached = await findAffectedProjects(host, all, change);
-  // No search can show that a project doesn't depend on another, so the tree that lands has them all tested.
-  const tested = whole ? all : reached;
-  const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const store = new Map<string, unknown>();
   const options = { commit: head ?? base, demands, whole, store, signal, isolation, memo };
-  const [statics, ...attempted] = await settleAll([
+
+  // The static checks, and beside them the tests of each project.
+  const all = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
+  const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
+  const [statics, proofs] = await settleAll([
     runStaticChecks(host, checks, change, signal),
-    ...tested.map((project) => proveWithin(host, project, change, options)),
+    proveProjects(host, all, change, options),
   ]);
-  // A project that the change isn't known to reach, and that can't be tested here on either side, is only listed.
-  const counts = tested.map(
-    (project, at) => reached.includes(project) || verdictOf(attempted[at]?.findings ?? []) !== "unknown",
-  );
-  const projects = tested.filter((_, at) => counts[at]);
-  const proofs = attempted.filter((_, at) => counts[at]);
+  const projects = proofs.map(({ project }) => project);
   const findings = [...proofs, statics].flatMap((one) => one.findings);
   if (projects.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
@@ -52,7 +45,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
   const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
-  // Redacted before they meet the waivers, which come from the journal.
+  // Redacted first, so that they compare equal to the waivers, which come from the journal.
   const listed = host.redactor.data(summarizeFindings([...findings, ...concluded.findings], changed));
   const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
   return host.redactor.data<Receipt>({
@@ -66,17 +59,29 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     not_checked: [...listUntested(host, all, projects, changed, whole), ...skipped],
     ...demands,
     claim,
-    parts: projects.map(({ path, toolchain, commands, overridden }, index) => ({
+    parts: proofs.map(({ project: { path, toolchain, commands, overridden }, tools }) => ({
       path,
       language: toolchain.name,
       commands,
       overridden,
-      tools: proofs[index]?.tools ?? {},
+      tools,
     })),
     steps: stepNames(host),
     waivers,
     epic,
   });
+}
+
+/** Proves the projects that have to be tested, and returns the proofs that count toward the verdict. */
+async function proveProjects(host: Host, all: Project[], change: Change, options: ProjectProofOptions) {
+  const affected = await findAffectedProjects(host.repository, all, change);
+  // No search can show that one project doesn't depend on another, so a whole change tests them all.
+  const tested = options.whole ? all : affected;
+  const proofs = await settleAll(
+    tested.map(async (project) => ({ project, ...(await proveWithin(host, project, change, options)) })),
+  );
+  // A project that seems unaffected and can't be tested on this machine is listed as not checked, and blocks nothing.
+  return proofs.filter(({ project, findings }) => affected.includes(project) || verdictOf(findings) !== "unknown");
 }
 
 function testFacts(
@@ -106,8 +111,14 @@ function tally(proofs: readonly ProjectProof[], red_to_green: string[]): Receipt
   };
 }
 
-/** The projects that the change can't reach, and the changed code that no project holds. */
-function listUntested(host: Host, all: Project[], proven: Project[], changed: string[], whole: boolean): NotChecked[] {
+/** Lists the projects that weren't tested, and the changed code that is in no project. */
+function listUntested(
+  host: Pick<Host, "roleOf">,
+  all: Project[],
+  proven: Project[],
+  changed: string[],
+  whole: boolean,
+): NotChecked[] {
   const skipped = all
     .filter((project) => !proven.includes(project))
     .map(({ path }) => ({

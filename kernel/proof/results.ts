@@ -18,7 +18,7 @@ export const aboutTest = ({ id, file, line, message }: TestResult): Partial<Find
 export const changedPaths = ({ files }: Change, toolchain: Toolchain, ...roles: Role[]): string[] =>
   files.map(({ path }) => path).filter((path) => roles.includes(toolchain.roleOf(path)));
 
-/** The runner's exit code says what its report says. */
+/** Whether the runner's exit code matches its report. */
 export const exitCodeAgrees = (run: Run): boolean =>
   (run.exitCode === 0) === run.tests.every(({ status }) => status !== "failed");
 
@@ -33,7 +33,7 @@ const STATES: Record<Run["state"], string> = {
 /** Completes "The project …". */
 export const describeRun = (run: Run): string => STATES[run.state];
 
-/** Compilers name a fault's place as `file:12`, `file(12` or `file:[12`. */
+/** Whether the output reports an error in a file. Compilers write the place as `file:12`, `file(12` or `file:[12`. */
 export const blames = ({ output }: Pick<Run, "output">, path: string): boolean =>
   output
     .split(posix.basename(path))

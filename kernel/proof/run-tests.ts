@@ -42,7 +42,10 @@ export async function toolsOf(
   return settleAll(suites.map(describe));
 }
 
-/** Takes a commit's baseline before a proof asks for it. Of several projects, nobody knows yet which a change will reach. */
+/**
+ * Runs and stores a commit's baseline ahead of the proof. It does nothing for several projects, since the change may
+ * affect only some.
+ */
 export async function takeBaseline(host: Host, options: SuiteOptions): Promise<void> {
   const [tree, [suite, ...others]] = await createSuites(host, options);
   if (others.length === 0) await suite?.baseline(tree);

@@ -3,7 +3,7 @@ import type { Finding } from "../schema/receipt.js";
 import { isDistinctive } from "../secrets/known.js";
 import type { Redactor } from "../secrets/redactor.js";
 
-/** Forge never edits a worker's files. So a secret in one, or the mark that a worker was shown in its place, is a finding. */
+/** Finds new secrets in a change, and redaction marks that a worker copied into a file in place of one. */
 export function findLeaks(files: readonly FileChange[], redactor: Redactor): Finding[] {
   const { marks } = redactor;
   const beforeOf = new Map(files.map(({ path, before }) => [path, before ?? ""]));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Check, CheckedFile } from "../contracts/check.js";
+import { listSome } from "../data.js";
 import { messageOf } from "../errors.js";
 import { type Change, MAX_CHANGE_BYTES } from "../git/change.js";
 import { MAX_TEXT_BYTES } from "../git/tree.js";
@@ -12,9 +13,17 @@ const RUNNER = new URL("./run-checks.js", import.meta.url).href;
 /** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */
 const SHARD_SIZE = 150_000;
 
-/** Runs checks in the pool. One that throws or hangs is named, and makes the verdict `unknown`. */
+/** Runs a group of checks as one task of the pool. Resolves to one result for each check, in their order. */
+type RunGroup = (group: Check[], input: Pick<CheckTask, "files" | "facts">) => Promise<CheckResult[]>;
+
+type CheckHost = Pick<
+  Host,
+  "pool" | "repository" | "redactor" | "roleOf" | "isGenerated" | "secondsFor" | "useIfProvided"
+>;
+
+/** Runs checks in the thread pool. A check that throws or hangs gets a finding that makes the verdict `unknown`. */
 export async function runStaticChecks(
-  host: Host,
+  host: CheckHost,
   checks: readonly Check[],
   change: Change,
   signal: AbortSignal,
@@ -23,54 +32,51 @@ export async function runStaticChecks(
   const files = change.files.map(
     (file): CheckedFile => ({ ...file, role: host.roleOf(file.path), generated: host.isGenerated(file.path) }),
   );
-  const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
-  const parser = host.services.has("parser") ? await host.use("parser") : undefined;
-  const run = async (group: Check[], task: Pick<CheckTask, "files" | "facts">): Promise<CheckResult[]> => {
-    const runningIndex = new Int32Array(new SharedArrayBuffer(4));
-    const input: CheckTask = { ...task, checks: group, source, parser, runningIndex };
-    const limits = { seconds: host.secondsFor("check"), signal };
-    return host.pool
-      .run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits)
-      .catch((error: unknown) => {
-        signal.throwIfAborted();
-        return group.map((_, index) => ({
-          findings: [],
-          facts: [],
-          error: index === runningIndex[0] ? messageOf(error) : undefined,
-        }));
-      });
-  };
+  const run = await createGroupRunner(host, change, signal);
+
+  // The per-file checks run together on each shard, so that a file is parsed once for all of them.
   const perFile = checks.filter((check) => check.perFile);
-  const sharded = Promise.all(
-    perFile.length > 0 ? splitIntoShards(files).map((shard) => run(perFile, { files: shard })) : [],
-  );
-  const resultsOf = async (check: Check): Promise<CheckResult[]> => {
+  const shards = perFile.length > 0 ? splitIntoShards(files) : [];
+  const byShard = Promise.all(shards.map((shard) => run(perFile, { files: shard })));
+  const collectResults = async (check: Check): Promise<CheckResult[]> => {
     if (!check.perFile) return run([check], { files });
-    const results = (await sharded).flatMap((shard) => shard[perFile.indexOf(check)] ?? []);
+    const results = (await byShard).flatMap((shard) => shard[perFile.indexOf(check)] ?? []);
     const facts = results.flatMap((result) => result.facts);
     return facts.length > 0 ? [...results, ...(await run([check], { files: [], facts }))] : results;
   };
-  const judged = checks.map(async (check) => {
-    const results = await resultsOf(check);
-    const found = z.array(Finding).safeParse(results.flatMap(({ findings }) => findings));
-    const error =
-      results.find((result) => result.error)?.error ??
-      (found.error && `its findings are malformed. ${z.prettifyError(found.error)}`);
-    const crash = error
-      ? [
-          finding(
-            "check_crashed",
-            "unknown",
-            `The check ${check.name} failed: ${error}. Fix it, or disable its plugin.`,
-          ),
-        ]
-      : [];
-    return [...crash, ...(found.data ?? [])].map((one) => ({ ...one, check: check.name }));
-  });
-  return {
-    findings: [...(await Promise.all(judged)).flat(), ...findLeaks(files, host.redactor)],
-    notChecked: listUnread(files),
+
+  const findings = await Promise.all(checks.map(async (check) => toFindings(check, await collectResults(check))));
+  return { findings: [...findings.flat(), ...findLeaks(files, host.redactor)], notChecked: listUnread(files) };
+}
+
+async function createGroupRunner(host: CheckHost, change: Change, signal: AbortSignal): Promise<RunGroup> {
+  const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
+  const parser = await host.useIfProvided("parser");
+  return async (group, given) => {
+    const runningIndex = new Int32Array(new SharedArrayBuffer(4));
+    const input: CheckTask = { ...given, checks: group, source, parser, runningIndex };
+    const limits = { seconds: host.secondsFor("check"), signal };
+    try {
+      return await host.pool.run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits);
+    } catch (error) {
+      signal.throwIfAborted();
+      // The thread died or timed out. The check that was running takes the blame.
+      const errorAt = (index: number) => (index === runningIndex[0] ? messageOf(error) : undefined);
+      return group.map((_, index) => ({ findings: [], facts: [], error: errorAt(index) }));
+    }
   };
+}
+
+function toFindings({ name }: Check, results: CheckResult[]): Finding[] {
+  const parsed = z.array(Finding).safeParse(results.flatMap(({ findings }) => findings));
+  const findings = parsed.data ?? [];
+  const malformed = parsed.error && `its findings are malformed. ${z.prettifyError(parsed.error)}`;
+  const error = results.find((result) => result.error)?.error ?? malformed;
+  if (error) {
+    const message = `The check ${name} failed: ${error}. Fix it, or disable its plugin.`;
+    findings.unshift(finding("check_crashed", "unknown", message));
+  }
+  return findings.map((one) => ({ ...one, check: name }));
 }
 
 export function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {
@@ -82,18 +88,18 @@ export function refuseOversized({ path, size }: NonNullable<Change["oversized"]>
   return finding("file_too_large", "fail", message, { check: "size", file: path });
 }
 
+const PATHS_NAMED = 5;
+
 function listUnread(files: readonly CheckedFile[]): NotChecked[] {
   const unread = files.filter(({ size, after }) => size !== undefined && after === null);
-  const binary = unread.filter(({ size = 0 }) => size <= MAX_TEXT_BYTES).map(({ path }) => path);
-  const more = binary.length > 5 ? ` and ${binary.length - 5} more` : "";
-  return [
-    ...unread
-      .filter(({ size = 0 }) => size > MAX_TEXT_BYTES)
-      .map(({ path }) => ({ what: `static checks of ${path}`, why: `it is over ${MAX_TEXT_BYTES / 1e6} MB` })),
-    ...(binary.length > 0
-      ? [{ what: `static checks of ${binary.slice(0, 5).join(", ")}${more}`, why: "binary files are not read" }]
-      : []),
-  ];
+  const isLarge = ({ size = 0 }: CheckedFile) => size > MAX_TEXT_BYTES;
+  const notChecked = unread
+    .filter(isLarge)
+    .map(({ path }) => ({ what: `static checks of ${path}`, why: `it is over ${MAX_TEXT_BYTES / 1e6} MB` }));
+  const binary = unread.filter((file) => !isLarge(file)).map(({ path }) => path);
+  if (binary.length > 0)
+    notChecked.push({ what: `static checks of ${listSome(binary, PATHS_NAMED)}`, why: "binary files are not read" });
+  return notChecked;
 }
 
 function splitIntoShards(files: readonly CheckedFile[]): CheckedFile[][] {

@@ -9,7 +9,7 @@ export interface StoredRun {
   drop(): void;
 }
 
-/** One place among the whole runs that serve as baselines. The oldest make room for new ones. */
+/** Returns one entry of the baseline cache. Storing a run evicts the oldest beyond `KEPT`. */
 export function storedRun(cache: Cache, key: string): StoredRun {
   const runs = cache.table<Run>("baselines");
   const order = cache.table<string[]>("baseline_order");

@@ -14,7 +14,7 @@ import { minimalEnvironment } from "../workspace/environment.js";
 import { withSite } from "../workspace/site.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
 
-/** Work that failed is forgotten, so that it is tried again. */
+/** Caches a promise under a key. A rejected one is removed, so that the work is tried again. */
 export function memoized<T>(memo: Memo, key: string, make: () => Promise<T>): Promise<T> {
   const known = memo.get(key) ?? make();
   memo.set(key, known);
@@ -52,7 +52,7 @@ export class Suite {
     return new Suite(this.host, this.project, { ...this.options, memo: this.memo, testSeconds });
   }
 
-  /** A `round` above 0 asks for the same run again. */
+  /** Runs the tests on a tree. Results are cached, so pass a new `round` to run them again. */
   run(tree: string, only?: Selection, round = 0): Promise<Run> {
     const whole = this.memo.get(this.keyOf(["run", tree, undefined, round]));
     return (whole as Promise<Run>) ?? this.remember(["run", tree, only, round], () => this.runUncached(tree, only));
@@ -69,7 +69,7 @@ export class Suite {
     );
   }
 
-  /** Lends a scratch checkout that is set up, with a warning for each linter that can't be installed. */
+  /** Calls `work` with a scratch checkout that is set up, and a warning for each linter that can't be installed. */
   withLinters<T>(tree: string, work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T> {
     return this.inWorkspace("inspect", tree, async (workspace) => {
       const workspaces = await this.host.use("workspace");
@@ -78,7 +78,7 @@ export class Suite {
     });
   }
 
-  /** Any tree will do: the versions are the machine's. */
+  /** Returns the versions of the project's tools. They are the machine's, so the tree doesn't matter. */
   tools(tree: string): Promise<Record<string, string>> {
     return this.remember(["tools"], () =>
       this.inWorkspace("proof", tree, (workspace) => this.project.toolchain.tools(workspace)),
@@ -88,7 +88,7 @@ export class Suite {
   /** The stored whole run of a tree, under the same commands, tools and variables. */
   stored(tree: string, tools: Record<string, string>): StoredRun {
     const { project, isolation } = this.host.config;
-    const env = minimalEnvironment(this.host);
+    const env = minimalEnvironment(this.host, this.host.toolchains);
     const variables = project.env.map((name) => env[name]);
     return storedRun(
       this.host.cache,
@@ -101,7 +101,8 @@ export class Suite {
     const stored = this.stored(tree, await this.tools(tree));
     const known = stored.get();
     if (known) return known;
-    // Only a stored run is doubted for its age, so no proof that comes later may find this one in the memo.
+    // Later proofs must find this run in the store and not in the memo, since only a stored run is checked for
+    // staleness.
     const run = await this.run(tree).finally(() => this.memo.delete(this.keyOf(["run", tree, undefined, 0])));
     if (run.state === "ran") stored.set(run);
     return run;
@@ -144,10 +145,11 @@ export class Suite {
         await workspaces.setUp(project, workspace);
         failure = "build_failed";
         await project.toolchain.build?.(workspace);
-        const { tests, timedOut, complete, exitCode, failedBesides, output } = await this.test(workspace, site, only);
+        const report = await this.test(workspace, site, only);
+        const { tests, exitCode, failedBesides, output } = report;
         return {
           part: project.path,
-          state: timedOut ? "hung" : complete ? "ran" : "crashed",
+          state: stateOf(report),
           tests: disambiguateIds(tests).map((test) => ({
             ...test,
             message: test.message && portable(test.message, 1500),
@@ -181,7 +183,12 @@ export class Suite {
   }
 }
 
-/** Tests that share a name are told apart by their order, so that one can't stand in for another. */
+function stateOf({ timedOut, complete }: TestReport): Run["state"] {
+  if (timedOut) return "hung";
+  return complete ? "ran" : "crashed";
+}
+
+/** Numbers the tests that share an id, so that one can't stand in for another. */
 function disambiguateIds(tests: readonly TestResult[]): TestResult[] {
   const seen = new Map<string, number>();
   return tests.map((test) => {

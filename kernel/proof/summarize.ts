@@ -1,22 +1,28 @@
+import { listSome } from "../data.js";
 import { type Finding, Severity } from "../schema/receipt.js";
 import { blames } from "./results.js";
 
 const FINDINGS_OF_A_KIND = 25;
 const TESTS_NAMED = 5;
 
-/** Sorts, reports each cause once, and sums up what is past the first few of each kind. */
+/** Sorts findings by severity, reports each cause once, and replaces all but the first few of a kind with a count. */
 export function summarizeFindings(findings: readonly Finding[], changed: readonly string[]): Finding[] {
   const rank = ({ severity }: Finding) => Severity.options.indexOf(severity);
   const sorted = findings.toSorted((a, b) => rank(a) - rank(b));
   const kinds = new Map<string, Map<string, Finding>>();
   for (const one of mergeByCause(dropDuplicateDiagnostics(sorted), changed)) {
     const kind = `${one.severity} ${one.check} ${one.code}`;
-    kinds.set(kind, (kinds.get(kind) ?? new Map()).set(`${one.file}:${one.line} ${one.message}`, one));
+    const distinct = kinds.get(kind) ?? new Map<string, Finding>();
+    distinct.set(`${one.file}:${one.line} ${one.message}`, one);
+    kinds.set(kind, distinct);
   }
-  return [...kinds.values()].flatMap((kind) => truncate([...kind.values()]));
+  return [...kinds.values()].flatMap((distinct) => truncate([...distinct.values()]));
 }
 
-/** A finding that the task may waive is never summed up, since each needs its own ruling. */
+/**
+ * Keeps the first few findings of a kind, and counts the rest. Waivable ones are all kept, since each needs its own
+ * ruling.
+ */
 function truncate(kind: Finding[]): Finding[] {
   const rest = kind.slice(FINDINGS_OF_A_KIND).filter(({ waivable }) => !waivable);
   if (!rest[0]) return kind;
@@ -26,15 +32,15 @@ function truncate(kind: Finding[]): Finding[] {
   return [...kind.filter((one) => !summedUp.has(one)), summary];
 }
 
-/** A linter or type checker only repeats a compile error that a failed build or test run shows at the same place. */
+/** Drops a linter's or type checker's finding if a failed build or test run reports an error on the same line. */
 function dropDuplicateDiagnostics(findings: Finding[]): Finding[] {
   const isFromTool = ({ code }: Finding) => ["lint", "types", "format"].includes(code);
   const errors = findings.filter((one) => one.severity === "fail" && !isFromTool(one)).map(({ evidence }) => evidence);
-  const isDuplicate = ({ file, line }: Finding) =>
-    file &&
-    errors.some((error) =>
-      [":", "(", ":["].some((mark) => error?.includes(`${file}${mark}${line}${mark === ":" ? ":" : ","}`)),
-    );
+  const isDuplicate = ({ file, line }: Finding) => {
+    if (!file) return false;
+    const locations = [`${file}:${line}:`, `${file}(${line},`, `${file}:[${line},`];
+    return errors.some((error) => locations.some((location) => error?.includes(location)));
+  };
   return findings.filter((one) => !isFromTool(one) || !isDuplicate(one));
 }
 
@@ -51,12 +57,13 @@ function mergeByCause(findings: Finding[], changed: readonly string[]): Finding[
   for (const one of findings) {
     const cause = causeOf(one, changed);
     const key = cause ? `${one.code} ${cause}` : one;
-    if (!groups.get(key)?.push(one)) groups.set(key, [one]);
+    const group = groups.get(key) ?? [];
+    group.push(one);
+    groups.set(key, group);
   }
   return [...groups.values()].flatMap(([first, ...others]) => {
     if (!first || others.length === 0) return first ?? [];
-    const named = others.slice(0, TESTS_NAMED).map(({ test }) => test);
-    const more = others.length > named.length ? ` and ${others.length - named.length} more` : "";
-    return { ...first, message: `${first.message} With the same error: ${named.join(", ")}${more}.` };
+    const tests = others.map(({ test = "" }) => test);
+    return { ...first, message: `${first.message} With the same error: ${listSome(tests, TESTS_NAMED)}.` };
   });
 }

@@ -2,19 +2,21 @@ import type { Project } from "../contracts/project.js";
 import { messageOf, UsageError } from "../errors.js";
 import { type Change, changeWithin } from "../git/change.js";
 import type { Host } from "../host/host.js";
-import { type Demands, type Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { type Finding, finding, type NotChecked } from "../schema/receipt.js";
 import { pathIn } from "../workspace/projects.js";
 import type { ProofContext } from "./context.js";
 import { type ProjectProof, proveProject } from "./prove-project.js";
 import { inProject } from "./results.js";
 import { Suite, type SuiteOptions } from "./suite.js";
 
-/** Proves one project, and tells of it in the repository's paths. Whatever goes wrong on the way is `unknown`. */
+export type ProjectProofOptions = SuiteOptions & Pick<ProofContext, "demands" | "whole" | "store">;
+
+/** Proves one project, and converts its paths to the repository's. An unexpected error makes the verdict `unknown`. */
 export async function proveWithin(
   host: Host,
   project: Project,
   change: Change,
-  { demands, whole, store, ...options }: SuiteOptions & Pick<ProofContext, "whole" | "store"> & { demands: Demands },
+  { demands, whole, store, ...options }: ProjectProofOptions,
 ): Promise<ProjectProof & { notChecked: NotChecked[] }> {
   const { signal } = options;
   const context: ProofContext = {
@@ -34,22 +36,22 @@ export async function proveWithin(
     return { findings, tools: {}, leftOut: 0, testsAtBase: 0, preexisting: [], flaky: [] };
   });
 
-  const named = (text: string) => inProject(project.path, text);
-  const placed = <Item extends { file?: string }>(item: Item): Item => ({
+  const prefixed = (text: string) => inProject(project.path, text);
+  const withRepositoryPath = <Item extends { file?: string }>(item: Item): Item => ({
     ...item,
     file: item.file && pathIn(project, item.file),
   });
-  const placedFinding = (one: Finding): Finding => ({
-    ...placed(one),
-    message: one.file ? one.message : named(one.message),
-    waivable: one.waivable?.map(placed),
+  const toRepositoryFinding = (one: Finding): Finding => ({
+    ...withRepositoryPath(one),
+    message: one.file ? one.message : prefixed(one.message),
+    waivable: one.waivable?.map(withRepositoryPath),
   });
   return {
     ...proof,
-    notChecked: context.notChecked.map(({ what, why }) => ({ what: named(what), why })),
-    findings: proof.findings.map(placedFinding),
-    tests: proof.tests?.map((test) => placed({ ...test, id: named(test.id) })),
-    preexisting: proof.preexisting.map(named),
-    flaky: proof.flaky.map(named),
+    notChecked: context.notChecked.map(({ what, why }) => ({ what: prefixed(what), why })),
+    findings: proof.findings.map(toRepositoryFinding),
+    tests: proof.tests?.map((test) => withRepositoryPath({ ...test, id: prefixed(test.id) })),
+    preexisting: proof.preexisting.map(prefixed),
+    flaky: proof.flaky.map(prefixed),
   };
 }

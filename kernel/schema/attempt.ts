@@ -12,7 +12,7 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
-/** A worker's answer. Its files are read from the worktree, never taken on its word. */
+/** A worker's answer. Its files are read from the worktree, whatever it says about them. */
 export const WorkerReport = Claim.extend({
   model: z.string().optional(),
   usage: Usage.optional(),
@@ -21,7 +21,7 @@ export const WorkerReport = Claim.extend({
 });
 export type WorkerReport = z.input<typeof WorkerReport>;
 
-/** What a worker left behind. Without a claim, `failure` says why the worker gave none. */
+/** What a worker produced. If there is no `claim`, `failure` says why. */
 export const WorkerOutput = z.object({
   commit: z.string(),
   claim: Claim.optional(),

@@ -31,7 +31,7 @@ export type Subtask = z.infer<typeof Subtask>;
 
 type Dependent = { id: string; depends_on: string[] };
 
-/** What keeps these from being run in some order: a duplicate id, an unknown dependency, a cycle. */
+/** Returns the first duplicate id, unknown dependency or cycle, or undefined if the items can be ordered. */
 export function findDependencyError(items: readonly Dependent[]): { index: number; message: string } | undefined {
   const indexOf = new Map<string, number>();
   for (const [index, { id }] of items.entries()) {
@@ -100,7 +100,7 @@ export type Intake = z.infer<typeof Intake>;
 export const hasOwnTitle = ({ title, description }: Pick<Epic, "title" | "description">): boolean =>
   !description.startsWith(title.replace(/…$/, ""));
 
-/** Fills in what the user left out. What they wrote always stands. */
+/** Fills in what the user left out of an epic. It never overrides what they wrote. */
 export const withIntake = (epic: Epic, intake: Intake = {}): Epic & { kind: Kind } => ({
   ...epic,
   title: hasOwnTitle(epic) ? epic.title : (intake.title ?? epic.title),
@@ -108,14 +108,20 @@ export const withIntake = (epic: Epic, intake: Intake = {}): Epic & { kind: Kind
   acceptance: epic.acceptance.length > 0 ? epic.acceptance : (intake.acceptance ?? []),
 });
 
-/** Order and dependencies can change without changing what is to be built. Release 0.1.0 stored a missing kind as `feature`. */
+/**
+ * Whether two epics ask for the same work, whatever their priority and dependencies. Release 0.1.0 stored a missing
+ * kind as `feature`.
+ */
 export function isSameWork(a: Epic, b: Epic): boolean {
   const comparable = (epic: Epic): unknown =>
     JSON.parse(JSON.stringify({ ...epic, kind: epic.kind ?? "feature", priority: 0, depends_on: [] }));
   return isDeepStrictEqual(comparable(a), comparable(b));
 }
 
-/** A digest of an epic's title and one of its details, which tell whether what landed under an id is what it now asks for. */
+/**
+ * Returns a digest of an epic's title and a digest of its details, joined by "-". Receipts store it to detect a reused
+ * id.
+ */
 export function taskDigest({ title, description, acceptance, must_pass }: Epic): string {
   const digestOf = (text: string) => {
     const words = text

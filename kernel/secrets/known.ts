@@ -6,7 +6,7 @@ export interface Secret {
   /** The variable that holds it, which its mark names. */
   name?: string;
   value: string;
-  /** A plugin declared it. Others are only guessed from their names. */
+  /** True if a plugin declared it. Other secrets are guessed from their variables' names. */
   declared?: boolean;
 }
 

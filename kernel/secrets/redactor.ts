@@ -6,7 +6,7 @@ const PIECE = 16;
 /** Every run of `PIECE` characters holds a whole block of this length that starts at a multiple of it. */
 const BLOCK = PIECE / 2;
 
-/** Under these keys, data names things that Forge looks up again. */
+/** The keys whose values Forge looks up again, and so must not be redacted. */
 const IDENTIFIERS = new Set([
   ...["type", "id", "epic", "subtask", "depends_on", "task_digest"],
   ...["commit", "head", "base", "from", "tree", "target", "branch"],
@@ -23,7 +23,7 @@ export class Redactor {
   private readonly short: Form[] = [];
   private readonly blocks = new Map<string, { form: Form; at: number }[]>();
 
-  /** `isPublic` says that a text is in the project's own files, and so is no secret from those who read them. */
+  /** `isPublic` returns true for a text that is committed in the project. It is hidden only if a plugin declared it. */
   constructor(
     secrets: readonly Secret[] = [],
     private readonly isPublic: (text: string) => boolean = () => false,
@@ -56,7 +56,8 @@ export class Redactor {
   }
 
   text(text: string): string {
-    let [kept, end] = ["", -1];
+    let kept = "";
+    let end = -1;
     // Matches that overlap or touch become one mark.
     for (const { from, to, secret } of this.find(text)) {
       if (from > end) kept += text.slice(Math.max(end, 0), from) + markOf(secret);
@@ -65,7 +66,7 @@ export class Redactor {
     return kept + text.slice(Math.max(end, 0));
   }
 
-  /** A copy of plain data with each text redacted, but for ids, commits, paths and the files under `tests`. */
+  /** Returns a copy of plain data with each string redacted, except ids, commits, paths and the files under `tests`. */
   data<Data>(data: Data): Data {
     const copy = (value: unknown, isKept: boolean, holdsFiles = false): unknown => {
       if (typeof value === "string") return isKept ? value : this.text(value);
@@ -82,25 +83,36 @@ export class Redactor {
 
   /** Where a text holds a secret or a long piece of one, in order. */
   find(text: string): Match[] {
-    const matches: Match[] = [];
-    for (const { secret, text: form } of this.short)
-      for (let from = text.indexOf(form); from >= 0; from = text.indexOf(form, from + 1))
-        matches.push({ from, to: from + form.length, secret, isWhole: true });
-    for (let start = 0; start + BLOCK <= text.length && this.blocks.size > 0; start += BLOCK)
-      for (const { form, at } of this.blocks.get(text.slice(start, start + BLOCK)) ?? []) {
-        const offset = start - at;
-        let [from, to] = [start, start + BLOCK];
-        while (from > offset && from > start - BLOCK && text[from - 1] === form.text[from - 1 - offset]) from--;
-        // An earlier block has found this run.
-        if (from === start - BLOCK) continue;
-        while (to - offset < form.text.length && text[to] === form.text[to - offset]) to++;
-        if (to - from >= PIECE)
-          matches.push({ from, to, secret: form.secret, isWhole: to - from === form.text.length });
-      }
-    return matches
+    return [...this.findShortForms(text), ...this.findPieces(text)]
       .filter(({ from, to, secret }) => secret.declared || !this.isPublic(text.slice(from, to)))
       .sort((a, b) => a.from - b.from);
   }
+
+  private *findShortForms(text: string): Iterable<Match> {
+    for (const { secret, text: form } of this.short)
+      for (let from = text.indexOf(form); from >= 0; from = text.indexOf(form, from + 1))
+        yield { from, to: from + form.length, secret, isWhole: true };
+  }
+
+  private *findPieces(text: string): Iterable<Match> {
+    if (this.blocks.size === 0) return;
+    for (let start = 0; start + BLOCK <= text.length; start += BLOCK)
+      for (const { form, at } of this.blocks.get(text.slice(start, start + BLOCK)) ?? []) {
+        const match = extendBlock(text, start, form, start - at);
+        if (match) yield match;
+      }
+  }
+}
+
+/** Grows a matching block in both directions. `offset` is where the whole form would start in the text. */
+function extendBlock(text: string, start: number, form: Form, offset: number): Match | undefined {
+  let from = start;
+  while (from > offset && from > start - BLOCK && text[from - 1] === form.text[from - 1 - offset]) from--;
+  // The block before this one has found the same match.
+  if (from === start - BLOCK) return undefined;
+  let to = start + BLOCK;
+  while (to - offset < form.text.length && text[to] === form.text[to - offset]) to++;
+  return to - from >= PIECE ? { from, to, secret: form.secret, isWhole: to - from === form.text.length } : undefined;
 }
 
 const markOf = ({ name }: Secret): string => (name ? `[redacted:${name}]` : "[redacted]");

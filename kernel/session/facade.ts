@@ -8,11 +8,15 @@ import { listProjects } from "../proof/project-handle.js";
 import { prove } from "../proof/prove.js";
 import { runTests, toolsOf } from "../proof/run-tests.js";
 import { isKernelEvent, Request } from "../schema/events.js";
-import { cleanUpSites, withSite } from "../workspace/site.js";
+import { cleanUpSites } from "../workspace/clean-up.js";
+import { withSite } from "../workspace/site.js";
 
 const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
 
-/** The host as one plugin sees it: whatever it adds carries its name, and it can't write the kernel's events. */
+/**
+ * Creates the `Forge` object for one plugin. What it registers carries its name, and it can't write the kernel's
+ * events.
+ */
 export function createForge(host: Host, plugin: string): Forge {
   return {
     hooks: host.dispatcher.hooksFor(plugin),

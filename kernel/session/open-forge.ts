@@ -15,7 +15,7 @@ import type { EpicState } from "../state/epic-state.js";
 import { createForge } from "./facade.js";
 import { openHost } from "./open-host.js";
 
-/** Forge as a program holds it: what a plugin has, and the engine. */
+/** An open Forge, for the CLI and other programs: all that a plugin has, and the engine. */
 export interface Session {
   forge: Forge;
   project: Pick<LoadedProject, "root" | "home" | "schema" | "plugins"> & { configFile?: string; backlogFile: string };
@@ -31,11 +31,14 @@ export interface Session {
   verifyLanding(epic: EpicState, signal: AbortSignal): Promise<Receipt>;
   /** The id of the process that holds the lease, if any does. */
   engine(): number | undefined;
-  /** What the planners make of an epic. Nothing is built, and the epic's state doesn't change. */
+  /** Runs the planners on an epic. Nothing is built, and the epic's state doesn't change. */
   plan(epic: Epic, signal: AbortSignal): Promise<Plan>;
-  /** Runs what plugins check as an engine starts, and gives each refusal. */
+  /** Calls every `onStart` listener as a dry run, and returns their errors. */
   tryStart(signal: AbortSignal): Promise<{ plugin: string; message: string }[]>;
-  /** Runs what the plugin behind a worker checks as an engine starts, and throws its refusal. For machines that only build. */
+  /**
+   * Calls the `onStart` listeners of one worker's plugin as a dry run, and throws their error. For machines that only
+   * build.
+   */
   checkWorker(worker: string, signal: AbortSignal): Promise<void>;
   /** Journals a person's request. Plugins never get a session, so this is the only way to approve. */
   request(request: Request, source: PersonSource): void;
@@ -70,11 +73,15 @@ export async function openForge(options: OpenOptions): Promise<Session> {
       return host.dispatcher.waterfall("plan", draftPlan(host, epic, base), { signal });
     },
     async tryStart(signal) {
-      const [target, refusals] = [await resolveTarget(host), [] as { plugin: string; message: string }[]];
-      for (const { plugin, run } of host.listeners.start)
-        await (async () => run({ target, signal, dryRun: true }))().catch((error: unknown) =>
-          refusals.push({ plugin, message: messageOf(error) }),
-        );
+      const target = await resolveTarget(host);
+      const refusals: { plugin: string; message: string }[] = [];
+      for (const { plugin, run } of host.listeners.start) {
+        try {
+          await run({ target, signal, dryRun: true });
+        } catch (error) {
+          refusals.push({ plugin, message: messageOf(error) });
+        }
+      }
       return refusals;
     },
     async checkWorker(worker, signal) {

@@ -36,7 +36,7 @@ export interface StateSources {
 
 type Status = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
 
-/** The one place that says whether an epic is done: for the scheduler, `status` and every screen. */
+/** Computes every epic's state. The scheduler, `status` and the dashboard all use this, and nothing else. */
 export async function computeEpicStates(sources: StateSources): Promise<EpicState[]> {
   const { backlog, rows } = sources;
   const git = await Target.at(sources.repository, sources.tip);
@@ -71,7 +71,7 @@ async function readStatus(
 ): Promise<Status> {
   if (row?.state === "running") return { state: sources.hasEngine ? "running" : "interrupted", stage: row.stage };
   if (row?.state === "queued") return { state: "queued", request: row.request };
-  // The engine has a landing of its own to confirm, and will prove what someone merged.
+  // The engine confirms such a landing itself, and proves what someone else merged.
   const awaitsMerge = /^(merge|target)\./.test(row?.outcome?.cause ?? "") && row?.state !== "done";
   const landed = awaitsMerge ? undefined : await readLandingStatus(spec, row, git, sources.target);
   if (landed) return landed;
@@ -82,7 +82,7 @@ async function readStatus(
   return row && isSameWork(spec, row.spec) ? { ...row.outcome, state: row.state } : { state: "queued" };
 }
 
-/** What git shows of this very task. Nothing where it has never landed. */
+/** Returns the epic's status according to git, or undefined if this task has never landed. */
 async function readLandingStatus(
   spec: Epic,
   row: EpicStatus | undefined,
@@ -114,14 +114,17 @@ async function readLandingStatus(
   return revert && !row ? reverted(revert) : undefined;
 }
 
-/** What a commit that names an epic is known to hold: this task, an earlier wording of it, other work, or with no receipt, nobody knows. */
+/**
+ * Returns what a commit that names the epic holds: the `same` task, an `edited` wording of it, or `other` work. `none`
+ * means that it has no receipt.
+ */
 async function readEvidence(
   spec: Epic,
   row: EpicStatus | undefined,
   claimed: LandingCommit,
   git: Target,
 ): Promise<"same" | "edited" | "other" | "none"> {
-  // The epic was taken up again after that commit.
+  // The epic was started again after that commit.
   if (row?.base && (await git.isAncestor(claimed.commit, row.base))) return "other";
   const proofs = await git.readProofs(spec.id);
   const proof = proofs.find(({ commit, tree }) => commit === claimed.commit && tree === claimed.tree);

@@ -3,7 +3,7 @@ import type { Repository } from "../git/repository.js";
 export const EPIC_TRAILER = "Forge-Epic";
 export const REVERT_TRAILER = "Forge-Revert";
 
-/** A commit whose message says that it lands an epic. That is a claim: only a receipt bears it out. */
+/** A commit whose message says that it lands an epic. Only a receipt can confirm that. */
 export interface LandingCommit {
   commit: string;
   tree: string;
@@ -80,8 +80,11 @@ export function replay(tip: string, log: readonly LogEntry[]): History {
       ],
       removed: entry.undoes.length > 0 ? named : opposites.flatMap(({ added }) => added),
     };
-    for (const [id, claimed] of effect.removed)
-      if (landed.get(id) === claimed && landed.delete(id)) reverted.set(id, entry.commit);
+    for (const [id, claimed] of effect.removed) {
+      if (landed.get(id) !== claimed) continue;
+      landed.delete(id);
+      reverted.set(id, entry.commit);
+    }
     for (const [id, claimed] of effect.added) {
       landed.set(id, claimed);
       reverted.delete(id);
@@ -93,7 +96,10 @@ export function replay(tip: string, log: readonly LogEntry[]): History {
 
 const lastRead = new WeakMap<Repository, { history: History; log: LogEntry[] }>();
 
-/** Where the tip has only grown since the last call, just its new commits are read. */
+/**
+ * Reads the landings and reverts up to a tip. If the branch has only grown since the last call, it reads just the new
+ * commits.
+ */
 export async function readHistory(repository: Repository, tip: string): Promise<History> {
   const last = lastRead.get(repository);
   if (last?.history.tip === tip) return last.history;

@@ -13,7 +13,7 @@ export async function writeReceipt(repository: Repository, commit: string, recei
   });
 }
 
-/** Nothing where the commit has no note. A note that isn't a receipt throws. */
+/** Returns a commit's receipt, or undefined if it has no note. Throws if the note isn't a receipt. */
 export async function readReceipt(
   repository: Repository,
   commit: string,
@@ -23,13 +23,15 @@ export async function readReceipt(
   return note === undefined ? undefined : Receipt.parse(JSON.parse(note));
 }
 
-/** Git doesn't clone notes. Where `origin` has none, or can't be reached, nothing changes. */
+/**
+ * Fetches the receipts of `origin`, since git doesn't clone notes. It does nothing if there are none, or it is offline.
+ */
 export async function fetchReceipts(repository: Repository): Promise<void> {
   const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
   await repository.gitOrUndefined(["fetch", ...flags, "origin", `+${NOTES_REF}:${FETCHED_NOTES}`]);
 }
 
-/** What a passing receipt says of which work it proved. */
+/** Which epic and tree a passing receipt proved. */
 export type Proof = Pick<Receipt, "epic" | "tree" | "task_digest"> & { commit: string };
 
 const parsedNotes = new WeakMap<Repository, Map<string, Omit<Proof, "commit">[]>>();
@@ -63,7 +65,7 @@ const epicsOf = ({ also, epic, task_digest }: Receipt): NonNullable<Receipt["als
   ...(epic && { [epic]: task_digest }),
 });
 
-/** For a commit that someone made from Forge's work. It may hold several epics, and has only one note. */
+/** Writes a receipt, and keeps the other epics that the commit was proven for. A squash may hold several epics. */
 export async function addReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
   const earlier = await readReceipt(repository, commit).catch(() => undefined);
   const isValid = earlier?.verdict === "pass" && earlier.tree === receipt.tree;

@@ -10,7 +10,7 @@ type Before = { path: string; blob?: string };
 const filesBefore = new WeakMap<Repository, Map<string, Before[]>>();
 const lastSeen = new WeakMap<Repository, Target>();
 
-/** What git shows of landed work at one tip. It asks git each question once. */
+/** Answers questions about the landed work at one tip of the target branch. Each answer is cached. */
 export class Target {
   private readonly answers = new Map<string, Promise<unknown>>();
 
@@ -44,7 +44,7 @@ export class Target {
     return this.once(`ancestor ${commit} ${of}`, () => this.repository.read.isAncestor(commit, of));
   }
 
-  /** Whether to apply a commit's change to another would change nothing, as after a rebase or a squash. */
+  /** Whether `holder` already contains a commit's change, as after a rebase or a squash. */
   holdsChange(commit: string, holder = this.history.tip): Promise<boolean> {
     const { repository } = this;
     const check = async () => {

@@ -7,10 +7,10 @@ export interface EpicStatus {
   /** The short title that intake gave it. */
   title?: string;
   state: "queued" | "running" | OutcomeKind;
-  /** The stage at work, while it runs. */
+  /** The current stage, while it runs. */
   stage?: string;
   outcome?: Outcome;
-  /** The branch that it was last taken up for, and that branch's tip then. */
+  /** The target branch of its last run, and that branch's tip at the start. */
   target?: string;
   base?: string;
   /** What a person last asked, while it is queued. */

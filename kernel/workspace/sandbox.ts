@@ -6,8 +6,15 @@ import type { Host } from "../host/host.js";
 
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 
-/** What the commands of a site may touch, besides its `own` folders. A worktree needs nothing of the checkout but git's objects. */
-export async function createSandbox(host: Host, own: string[], { inPlace }: { inPlace: boolean }): Promise<Sandbox> {
+/**
+ * Returns what a site's commands may access, besides its `own` folders. Of the checkout, a worktree gets only git's
+ * objects.
+ */
+export async function createSandbox(
+  host: Pick<Host, "project" | "config" | "cache" | "stateFolder">,
+  own: string[],
+  { inPlace }: { inPlace: boolean },
+): Promise<Sandbox> {
   const { root, home, repository } = host.project;
   const { read, write, network } = host.config.project.sandbox;
   const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
@@ -37,7 +44,7 @@ export const widenSandbox = (sandbox: Sandbox, more: Partial<Sandbox> = {}): San
   readable: [...sandbox.readable, ...(more.readable ?? [])],
   hidden: [...sandbox.hidden, ...(more.hidden ?? [])],
   hosts: [...(sandbox.hosts ?? []), ...(more.hosts ?? [])],
-  // To ask for the allowlist takes nothing from a site that has the whole network.
+  // Asking for the allowlist doesn't narrow a site that has the whole network.
   network: more.network === "allowlist" ? sandbox.network || "allowlist" : (more.network ?? sandbox.network),
   cleanCaches: more.cleanCaches,
 });

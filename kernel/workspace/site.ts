@@ -1,21 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, realpath, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import type { PreparedSite } from "../contracts/isolation.js";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { PreparedSite, SitePlan } from "../contracts/isolation.js";
 import type { Site, SiteRequest, SiteRunOptions } from "../contracts/site.js";
-import { digest } from "../data.js";
 import { readTree } from "../git/tree.js";
 import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
-import { sweepScratch } from "../journal/scratch.js";
 import { anySignal } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
 import type { Command } from "../process/run.js";
-import { copyIgnoredFiles, freePort, minimalEnvironment } from "./environment.js";
+import { copyIgnoredFiles } from "./copy-files.js";
+import { freePort, minimalEnvironment } from "./environment.js";
 import { findProjects } from "./projects.js";
 import { createSandbox, widenSandbox } from "./sandbox.js";
+import { makeTempFolder, removeTemp } from "./temp-folder.js";
 import { detectToolchains, readBase } from "./toolchains.js";
 
 /** Calls `work` with an isolated worktree, or with the folder that `root` names. Its processes end when `work` does. */
@@ -63,6 +62,7 @@ async function whenReady<T>(
   });
 }
 
+/** Gives a folder its temp folder, variables and sandbox, and calls `work`. */
 async function openSite<T>(
   host: Host,
   folder: Omit<Worktree, "exclude">,
@@ -70,16 +70,15 @@ async function openSite<T>(
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
   const isolation = await host.use(`isolation.${request.isolation ?? host.config.isolation}`);
-  const id = randomUUID().slice(0, 8);
-  const temp = await resolveTempFolder("root" in request ? id : folder.root);
-  requireDiskSpace(dirname(temp));
-  await rm(temp, { recursive: true, force: true });
-  await mkdir(temp, { mode: 0o700 });
-  await mkdir(folder.cache, { recursive: true });
   const inPlace = "root" in request;
+  const id = randomUUID().slice(0, 8);
+  const temp = await makeTempFolder(inPlace ? id : folder.root);
+  await mkdir(folder.cache, { recursive: true });
+
   const base = await readBase(host);
-  const own = inPlace ? [] : [await readTree(host.repository, request.tree ?? request.commit)];
-  const toolchains = await detectToolchains(host, base && base.tree.id !== own[0]?.id ? [...own, base.tree] : own);
+  const trees = inPlace ? [] : [await readTree(host.repository, request.tree ?? request.commit)];
+  if (base && base.tree.id !== trees[0]?.id) trees.push(base.tree);
+  const toolchains = await detectToolchains(host, trees);
   const outsideEnv = {
     ...minimalEnvironment(host, toolchains),
     CI: "true",
@@ -87,7 +86,7 @@ async function openSite<T>(
     FORGE_RUN_ID: `forge-${id}`,
   };
   const closing = new AbortController();
-  const plan = {
+  const plan: SitePlan = {
     purpose: inPlace ? undefined : request.purpose,
     root: folder.root,
     temp,
@@ -98,45 +97,21 @@ async function openSite<T>(
     signal: request.signal,
     closed: closing.signal,
   };
+
   try {
     const prepared: PreparedSite = (await isolation.prepare?.(plan)) ?? plan;
     const { env, sandbox, reachServers = (start) => start() } = prepared;
-    const run = async (command: Command, { sandbox: more, ...options }: SiteRunOptions = {}) => {
+    const run = async (command: Command, { sandbox: extra, ...options }: SiteRunOptions = {}) => {
       const signal = anySignal(closing.signal, options.signal ?? request.signal);
-      const joined = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
-      const ran = await isolation.run(command, joined, widenSandbox(sandbox, more));
-      if (ran.exitCode !== 0) requireDiskSpace(...[folder.root, temp].filter(existsSync));
-      return ran;
+      const runOptions = { cwd: folder.root, ...options, signal, env: { ...env, ...options.env } };
+      const result = await isolation.run(command, runOptions, widenSandbox(sandbox, extra));
+      // A failure on a full disk must not be blamed on the change.
+      if (result.exitCode !== 0) requireDiskSpace(...[folder.root, temp].filter(existsSync));
+      return result;
     };
     return await work({ ...folder, temp, env, outsideEnv, sandbox, run, reachServers, closed: closing.signal });
   } finally {
     closing.abort(new Error("The worktree was closed"));
     await removeTemp(temp);
   }
-}
-
-/** A socket's path has at most 104 bytes, and tools add about 50 of their own to TMPDIR. That of macOS is too long. */
-const LONGEST_TEMP_ROOT = 32;
-
-/** A worktree's is always the same, so a crash leaves one at most. */
-async function resolveTempFolder(key: string): Promise<string> {
-  const usual = await realpath(tmpdir());
-  const root = Buffer.byteLength(usual) > LONGEST_TEMP_ROOT ? await realpath("/tmp") : usual;
-  return join(root, `forge-${digest(key).slice(0, 10)}`);
-}
-
-/** What can't be removed stops nothing. */
-const removeTemp = (temp: string) => rm(temp, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
-
-/** Clears up after processes that were killed: pins their workers' files, and removes their temp folders. */
-export async function cleanUpSites(
-  host: Host,
-  { removeWorktrees = false } = {},
-): Promise<{ removed: number; busy: number }> {
-  await sweepScratch(host.cache.folder);
-  const { idle, busy } = await host.worktrees.eachIdle(async (checkout) => {
-    await removeTemp(await resolveTempFolder(checkout.root));
-    if (removeWorktrees) await checkout.remove();
-  });
-  return { removed: removeWorktrees ? idle : 0, busy };
 }

@@ -4,8 +4,8 @@ import type { Toolchain } from "../contracts/toolchain.js";
 import { readTree, type Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 
-/** Nothing outside a repository, or before its first commit. */
-export async function readBase({ project, config }: Host): Promise<SitePlan["base"]> {
+/** Reads the commit that the user trusts. Undefined outside a repository, or before its first commit. */
+export async function readBase({ project, config }: Pick<Host, "project" | "config">): Promise<SitePlan["base"]> {
   const { repository, base } = project;
   if (!("gitDir" in repository)) return undefined;
   const { target } = config.project;
@@ -14,7 +14,10 @@ export async function readBase({ project, config }: Host): Promise<SitePlan["bas
 }
 
 /** The toolchains that these trees use. Where none is detected, or the config sets the project up, any may be used. */
-export async function detectToolchains({ toolchains, config }: Host, trees: Tree[]): Promise<readonly Toolchain[]> {
+export async function detectToolchains(
+  { toolchains, config }: Pick<Host, "toolchains" | "config">,
+  trees: Tree[],
+): Promise<readonly Toolchain[]> {
   const projects = [config.project, ...config.project.parts];
   const fileNames = new Set(trees.flatMap(({ paths }) => paths.map((path) => posix.basename(path))));
   const isUsed = async (toolchain: Toolchain) => {
@@ -24,8 +27,10 @@ export async function detectToolchains({ toolchains, config }: Host, trees: Tree
     return (await Promise.all(trees.map((tree) => toolchain.detect(tree)))).flat().length > 0;
   };
   const used = new Set<string>();
-  for (const toolchain of toolchains)
-    if (await isUsed(toolchain)) for (const name of [toolchain.name, ...(toolchain.uses ?? [])]) used.add(name);
+  for (const toolchain of toolchains) {
+    if (!(await isUsed(toolchain))) continue;
+    for (const name of [toolchain.name, ...(toolchain.uses ?? [])]) used.add(name);
+  }
   const isOpenEnded = used.size === 0 || projects.some(({ commands }) => commands.setup);
   return isOpenEnded ? toolchains : toolchains.filter(({ name }) => used.has(name));
 }
