@@ -27,7 +27,7 @@ export class Benchmark {
     private readonly call: Call,
     private readonly user: Session,
     readonly mode: Mode,
-    /** Names what is measured, so that one file never mixes two agents. */
+    /** Identifies the mode, worker and model, so that one results file never mixes two agents. */
     readonly agent: string,
   ) {
     this.budget = new CommandBudget(call, user.forge);

@@ -88,7 +88,7 @@ async function solveWithWorker(
     .runAttempt(attempt, {
       signal,
       emit: (event) => forge.emit({ attempt: attempt.id, ...event, epic: epic.id, subtask: task.subtask.id }),
-      // Ends the attempt before its proof.
+      // Rejecting here skips the attempt's proof.
       onBuilt: (built) => Promise.reject(built),
     })
     .catch((thrown: unknown) => (thrown instanceof Error ? Promise.reject(thrown) : WorkerOutput.parse(thrown)));

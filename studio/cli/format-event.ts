@@ -70,23 +70,9 @@ function describeEvent(event: JournalEvent): string | undefined {
     case "attempt_started":
       return asLine(`attempt ${event.attempt.number}: the ${event.attempt.role} started`);
     case "attempt_built":
-      return (
-        event.built.claim &&
-        asLine(
-          `the worker says "${event.built.claim.status}"${event.built.claim.summary ? `: ${shorten(event.built.claim.summary, 200)}` : ""}`,
-        )
-      );
-    case "attempt_finished": {
-      const { receipt, findings } = event.result;
-      const reasons = findings
-        .filter(({ severity, code }) => severity !== "note" && code !== "completion_mismatch")
-        .slice(0, 3);
-      const lines = reasons.map(
-        (finding) =>
-          `\n    ${asLine(`${finding.code} ${placeOf(finding)}`)}: ${asLine(finding.message)}${formatToolOutput(finding)}`,
-      );
-      return `${receipt ? "proof" : "attempt"}: ${formatVerdict(event.verdict)}${receipt ? ` (${countsOf(receipt)})` : ""}${lines.join("")}`;
-    }
+      return describeClaim(event);
+    case "attempt_finished":
+      return describeAttempt(event);
     case "merge_baseline":
       return `proof of what would land: ${formatVerdict(event.receipt.verdict)} (${countsOf(event.receipt)})`;
     case "landing_checked":
@@ -106,6 +92,26 @@ function describeEvent(event: JournalEvent): string | undefined {
     default:
       return undefined;
   }
+}
+
+function describeClaim({ built: { claim } }: Recorded<"attempt_built">): string | undefined {
+  if (!claim) return undefined;
+  const summary = claim.summary ? `: ${shorten(claim.summary, 200)}` : "";
+  return asLine(`the worker says "${claim.status}"${summary}`);
+}
+
+function describeAttempt({ verdict, result: { receipt, findings } }: Recorded<"attempt_finished">): string {
+  const heading = receipt
+    ? `proof: ${formatVerdict(verdict)} (${countsOf(receipt)})`
+    : `attempt: ${formatVerdict(verdict)}`;
+  // A false claim has an event of its own.
+  const reasons = findings.filter(({ severity, code }) => severity !== "note" && code !== "completion_mismatch");
+  return [heading, ...reasons.slice(0, 3).map(formatReason)].join("\n    ");
+}
+
+function formatReason(finding: Finding): string {
+  const label = asLine(`${finding.code} ${placeOf(finding)}`);
+  return `${label}: ${asLine(finding.message)}${formatToolOutput(finding)}`;
 }
 
 function describeReview({ findings, not_checked }: Recorded<"review_finished">): string {

@@ -25,7 +25,8 @@ export async function readEpicDetail(session: Session, id: string) {
   const evidence = readEvidence(session, id);
   const landed = epic.state === "done" && epic.commit;
   const storedReceipt = landed ? await readReceipt(forge.repository, landed).catch(() => undefined) : undefined;
-  const [receipt, findings] = [storedReceipt ?? evidence.receipt, (storedReceipt ?? evidence).findings];
+  const receipt = storedReceipt ?? evidence.receipt;
+  const { findings } = storedReceipt ?? evidence;
   const cards = readActivity(forge).readCards(id);
   return {
     ...toEpicRow(epic),

@@ -54,7 +54,8 @@ const POST_ROUTES: Record<string, (session: Session, body: string) => void> = {
 
 export async function handleRequest(session: Session, request: IncomingMessage, url: URL): Promise<HttpResponse> {
   const path = url.pathname;
-  const [read, change] = [GET_ROUTES[path], POST_ROUTES[path]];
+  const read = GET_ROUTES[path];
+  const change = POST_ROUTES[path];
   if (change && request.method === "POST") {
     if (request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_BODY_BYTES)
       throw new HttpError(413, `Send at most ${MAX_BODY_BYTES} bytes, with a Content-Length.`);

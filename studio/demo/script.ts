@@ -38,7 +38,7 @@ const attempt = (source: string, summary: string, ...checks: ScriptedReply[]): S
   summary,
 ];
 
-/** The first attempt says that the tests pass without running them, and insists. The second runs them. */
+/** The first attempt claims that the tests pass without running them. The second runs them. */
 export const SCRIPT: Script = {
   roles: {
     decomposer: {

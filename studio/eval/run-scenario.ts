@@ -32,7 +32,7 @@ export async function runScenario(session: Session, scenario: Scenario, signal: 
   return { version: scenarioDigest(scenario), ...result, ...summarizeEvents(events) };
 }
 
-/** What landed is an agent's code, so it runs isolated as the agent did. */
+/** An agent wrote the landed code, so the check runs in the sandbox. */
 function runHiddenCheck(forge: Forge, scenario: Scenario, commit: string, signal: AbortSignal) {
   const token = randomUUID();
   return forge.withSite({ purpose: "hidden-check", commit, signal }, async (site) => {

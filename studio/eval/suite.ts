@@ -32,7 +32,7 @@ export function listSuite(call: Call, suite: Suite): number {
   return 0;
 }
 
-/** Runs a suite's scenarios, one at a time, and compares them with the baseline or stores them as it. */
+/** Runs a suite's scenarios one at a time. Compares the results with the baseline, or saves them as the baseline. */
 export async function runSuite(call: Call, user: Session, suite: Suite, budget: CommandBudget): Promise<Report> {
   const scenarios = readScenarios(suite, listOption(call, "only"));
   const isSaving = call.options.saveBaseline === true;
@@ -40,44 +40,32 @@ export async function runSuite(call: Call, user: Session, suite: Suite, budget: 
   const recordings = await user.forge.use("recordings");
 
   const rows: Row[] = [];
-  const measured: ({ id: string } & Awaited<ReturnType<typeof measure>>)[] = [];
-  let stopped: string | undefined;
-  for (const scenario of scenarios) {
-    const { id } = scenario;
-    stopped = budget.stopReason();
-    if (stopped) break;
-    try {
-      const { result, kept, traffic } = await measure(call, user, scenario, budget);
-      const row = { id, ...result, ...compare(baseline[id], result), kept };
-      rows.push(row);
-      measured.push({ id, result, kept, traffic });
-      call.write(formatRow(row));
-      // Don't keep a regression's traffic: replays treat recordings as the expected behaviour.
-      if (!isSaving && row.change !== "regressed") recordings.keep(traffic);
-    } catch (error) {
-      // Stop, but still report and save the results so far.
-      if (!(call.signal.aborted || error instanceof Unavailable || error instanceof EpicStopped)) throw error;
-      const why = call.signal.aborted ? "The run was interrupted." : (error as Error).message;
-      stopped = `${id} could not be measured. ${budget.stopReason() ?? why}`;
-      break;
-    }
-  }
+  const measured: Measurement[] = [];
+  const stopped = await measureEach(call, user, scenarios, budget, (measurement) => {
+    const { id, result, kept, traffic } = measurement;
+    const row = { id, ...result, ...compare(baseline[id], result), kept };
+    rows.push(row);
+    measured.push(measurement);
+    call.write(formatRow(row));
+    // Don't keep a regression's traffic: replays treat recordings as the expected behaviour.
+    if (!isSaving && row.change !== "regressed") recordings.keep(traffic);
+  });
 
   const unfit = isSaving ? findBaselineProblem(rows) : undefined;
-  const results = Object.fromEntries(measured.map(({ id, result }) => [id, result]));
-  const saved = isSaving && !unfit ? await saveBaseline(user.project.home, suite, results) : undefined;
-  for (const { id, traffic } of saved ? measured : []) recordings.pin(`${suite}-${id}`, traffic);
+  let saved: string | undefined;
+  if (isSaving && !unfit) {
+    const results = Object.fromEntries(measured.map(({ id, result }) => [id, result]));
+    saved = await saveBaseline(user.project.home, suite, results);
+    for (const { id, traffic } of measured) recordings.pin(`${suite}-${id}`, traffic);
+  }
 
-  const count = (test: (row: Row) => boolean) => rows.filter(test).length;
-  const passed = count((row) => row.passed);
-  const regressions = count(({ change }) => change === "regressed");
-  const false_done = count((row) => !row.passed && row.outcome === "done");
-  const missingFromBaseline = isSaving ? 0 : count(({ change }) => change === "new");
+  const { passed, regressions, false_done, unmatched } = countRows(rows);
   const text = [
     `\n${passed} of ${rows.length} passed, ${false_done} landed wrong work, ${regressions} regressed. Cost: ${budget.text}.`,
     stopped && `Stopped with ${scenarios.length - rows.length} left: ${stopped}`,
-    missingFromBaseline > 0 &&
-      `The baseline lacks ${missingFromBaseline} of them, which can't regress. Add each with --only ID --save-baseline.`,
+    !isSaving &&
+      unmatched > 0 &&
+      `The baseline lacks ${unmatched} of them, which can't regress. Add each with --only ID --save-baseline.`,
     regressions > 0 &&
       `Model output varies. Run the scenario again, and keep its journal: forge ${suite} --only ID --keep`,
     saved && `Saved to ${saved}. Commit it.`,
@@ -86,6 +74,37 @@ export async function runSuite(call: Call, user: Session, suite: Suite, budget: 
   const ok = !stopped && regressions === 0 && !unfit;
   const totals = { passed, false_done, regressions, usd: budget.usd };
   return { ok, suite, ...totals, stopped, saved, unfit, scenarios: rows, text: text.filter(Boolean).join("\n") };
+}
+
+const countRows = (rows: readonly Row[]) => ({
+  passed: rows.filter((row) => row.passed).length,
+  regressions: rows.filter((row) => row.change === "regressed").length,
+  false_done: rows.filter((row) => !row.passed && row.outcome === "done").length,
+  unmatched: rows.filter((row) => row.change === "new").length,
+});
+
+type Measurement = { id: string } & Awaited<ReturnType<typeof measure>>;
+
+/** Returns why it stopped early, if it did. It doesn't throw for that, so the results so far can still be saved. */
+async function measureEach(
+  call: Call,
+  user: Session,
+  scenarios: readonly Scenario[],
+  budget: CommandBudget,
+  onMeasured: (measurement: Measurement) => void,
+): Promise<string | undefined> {
+  for (const scenario of scenarios) {
+    const overBudget = budget.stopReason();
+    if (overBudget) return overBudget;
+    try {
+      onMeasured({ id: scenario.id, ...(await measure(call, user, scenario, budget)) });
+    } catch (error) {
+      if (!(call.signal.aborted || error instanceof Unavailable || error instanceof EpicStopped)) throw error;
+      const why = call.signal.aborted ? "The run was interrupted." : (error as Error).message;
+      return `${scenario.id} could not be measured. ${budget.stopReason() ?? why}`;
+    }
+  }
+  return undefined;
 }
 
 function measure(call: Call, user: Session, scenario: Scenario, budget: CommandBudget) {

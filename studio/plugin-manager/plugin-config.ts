@@ -59,11 +59,11 @@ export class PluginConfig {
 
   /** Returns each listed plugin's name, or undefined if it isn't allowed or fails to load. */
   names(): Promise<(string | undefined)[]> {
-    const nameOf = async (entry: Entry) => {
+    const loadName = async (entry: Entry) => {
       const missing = await this.consent.findMissing([await pluginPermission(entry, this.folders)], this.home);
       return missing.length > 0 ? undefined : (await this.load(pluginSpec(entry)).catch(() => undefined))?.name;
     };
-    return Promise.all(this.lists.plugins.map(nameOf));
+    return Promise.all(this.lists.plugins.map(loadName));
   }
 
   /** Remembers that the user asked for this plugin. */

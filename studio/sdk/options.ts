@@ -36,7 +36,7 @@ export type McpServer =
 
 /** The options of `query`. Most of them map to flags of `forge -p`. */
 export interface QueryOptions extends ProcessOptions {
-  /** A role of studio/agents/. Default: assistant. */
+  /** A role in studio/agents/. Default: assistant. */
   agent?: string;
   /** Continues this conversation, or starts one under this id. */
   conversationId?: string;

@@ -8,7 +8,7 @@ export interface ProcessTree {
   root: ChildProcessWithoutNullStreams;
   /** The root's exit code; as in a shell, 128 plus the number of a signal that ended it. */
   exited: Promise<number>;
-  /** Asks the root to stop, and kills all that is left once it has, or once its time is up. */
+  /** Sends SIGTERM to the root. Kills the whole tree once it exits, or after the grace period. */
   end(): Promise<void>;
 }
 

@@ -10,7 +10,7 @@ export interface CheckCase {
   name: string;
   /** The base's files, path to text. */
   before?: Record<string, string>;
-  /** The files that the change writes. Null deletes one; those not named stay as they were. */
+  /** The files that the change writes. Null deletes a file. Unlisted files keep their `before` content. */
   after: Record<string, string | null>;
   options?: unknown;
   /** By default a file's role is what the built-in toolchains say. */

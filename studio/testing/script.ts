@@ -4,15 +4,15 @@ export interface Reply {
   text?: string;
   /** Sent as its JSON text. */
   json?: unknown;
-  /** Arguments that are a string are sent as they stand, so that they can be malformed. */
+  /** Tool calls. String arguments are sent unchanged, so a test can send malformed JSON. */
   tools?: { name: string; arguments: unknown }[];
   /** Default: `tool_calls` where there are some, else `stop`. */
   finish?: string;
   /** Default: a token for every four characters. `input` includes `cached`. Null: report none. */
   usage?: { input: number; output: number; cached?: number; cost?: number } | null;
-  /** An HTTP error. Beside `text`, it comes in mid-stream. */
+  /** An HTTP error. If `text` is also set, the error arrives mid-stream. */
   error?: { status: number; message?: string; headers?: Record<string, string> };
-  /** After `text`, say nothing more for ever, or drop the connection. */
+  /** After sending `text`, go silent forever, or drop the connection. */
   breaks?: "stall" | "drop";
 }
 /** One reply of a scripted model: plain text, or an object with tool calls, JSON, usage or an error. */
@@ -44,9 +44,9 @@ export interface ScriptedRequest {
   prompt: string;
   /** How many replies the conversation holds already. */
   turn: number;
-  /** The names of the tools on offer. */
+  /** The names of the available tools. */
   tools: string[];
-  /** What the tools have answered so far, oldest first. */
+  /** The tool results so far, oldest first. */
   results: string[];
   body: ChatBody;
   bytes: number;

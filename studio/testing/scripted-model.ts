@@ -125,7 +125,7 @@ function usageFor({ bytes }: ScriptedRequest, { usage, text, tools }: Reply): ob
   };
 }
 
-/** Texts that share words lie near each other. */
+/** A bag-of-words embedding: texts that share words get similar vectors. */
 function wordCounts(text: string): number[] {
   const vector = new Array<number>(DIMENSIONS).fill(0);
   for (const word of text.toLowerCase().match(/[a-z]+/g) ?? []) {

@@ -70,7 +70,7 @@ export class Board {
   }
 
   private async refreshOverview(): Promise<void> {
-    // A backlog that is being edited may not parse. The last good one stands, as it does for the engine.
+    // A backlog that is being edited may not parse. Keep the last valid one, as the engine does.
     const { target, epics, problem } = await readOverviewTolerantly(this.session);
     if (problem && !this.snapshot) throw new UsageError(problem);
     this.epics = new Map([...(problem ? this.epics : []), ...epics.map((epic) => [epic.id, epic] as const)]);

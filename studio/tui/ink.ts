@@ -1,3 +1,3 @@
-// All that needs Ink. Reach it through `loadInk`.
+// Everything that imports Ink. Load it through `loadInk`.
 export { readLine, showStreamingAnswer } from "./chat/prompts.js";
 export { withScreen } from "./screen.js";

@@ -12,7 +12,7 @@ const stdout = new Proxy(process.stdout, {
 
 export const mount = (node: ReactNode): Instance => render(node, { stdout, exitOnCtrlC: false });
 
-/** Ends a display, and leaves nothing of it. */
+/** Unmounts an Ink instance, and erases its output. */
 export function dismiss(instance: Instance): void {
   instance.rerender(null);
   instance.unmount();

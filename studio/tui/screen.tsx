@@ -9,7 +9,9 @@ import { dismiss, interruptible, mount } from "./mount.js";
 import type { RunTotals } from "./run-view.js";
 
 const TICK_MS = 250;
-const [ENTER_SCREEN, LEAVE_SCREEN, CLEAR] = ["\x1b[?1049h", "\x1b[?1049l", "\x1b[2J\x1b[H"];
+const ENTER_SCREEN = "\x1b[?1049h";
+const LEAVE_SCREEN = "\x1b[?1049l";
+const CLEAR = "\x1b[2J\x1b[H";
 
 interface ScreenOptions {
   signal: AbortSignal;

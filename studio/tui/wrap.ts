@@ -1,4 +1,4 @@
-/** Each character that may be wide counts as two columns, so that a line is at worst short. */
+/** Any character that might be wide counts as two columns, so that a line never overflows. */
 const widthOf = (text: string) => [...text].reduce((sum, character) => sum + (character < "\u1100" ? 1 : 2), 0);
 
 /** Wraps text to `columns`, between words where possible. No character is dropped. */

@@ -13,7 +13,7 @@ import { readReferenceSolution } from "./reference.js";
 import type { Result } from "./report.js";
 import { exerciseEpic, solutionPaths } from "./setup.js";
 
-/** Gives the agent one staged exercise, and judges its solution files by the exercise's own tests. */
+/** Runs the agent on one exercise, and scores its solution files with the exercise's own tests. */
 export async function attempt(
   exercise: Exercise,
   mode: Mode,
@@ -44,7 +44,7 @@ export async function attempt(
     const failure = describeFailure(runs, stub);
     if (failure || namesAllTests(stub)) return failure;
     // A solution can turn tests off, as by a macro or a manifest, so the reference says which there are.
-    // It enters the repository only now that the agent has ended.
+    // It is added only now, after the agent has finished.
     const reference = await test(await repository.edit(base, await readReferenceSolution(exercise)));
     return describeFailure(runs, reference);
   };

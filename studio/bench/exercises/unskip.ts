@@ -7,7 +7,7 @@ const RUN_ALL = "EXERCISM_RUN_ALL_TESTS";
 
 const removed = (nodes: SgNode[]): Edit[] => nodes.map((node) => node.replace(""));
 const lastName = (node?: SgNode | null) => node?.text().split(".").at(-1) ?? "";
-/** What is called, or the node itself where it is no call. */
+/** Returns a call's function, or the node itself if it isn't a call. */
 const callee = (node?: SgNode) => node?.field("function") ?? node;
 
 const EDITS: Record<string, (root: SgNode) => Edit[]> = {

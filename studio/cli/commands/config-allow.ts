@@ -8,7 +8,8 @@ export async function run(call: Call): Promise<void> {
   // With this variable set, nothing would be asked, so nothing would be saved.
   delete process.env.FORGE_ALLOW_CONFIG;
   const allowed: Permission[] = [];
-  const [base, config] = [textOption(call, "base"), textOption(call, "config")];
+  const base = textOption(call, "base");
+  const config = textOption(call, "config");
   const options: Partial<OpenOptions> = {
     overrides: configOverrides(call),
     configFile: config && resolve(call.cwd, config),

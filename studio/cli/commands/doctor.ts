@@ -115,7 +115,8 @@ const BASELINE_ERRORS: Record<Run["state"], string> = {
 
 function describeBaseline({ part, state, tests, output }: Run): string {
   const idsWithStatus = (status: string) => tests.filter((test) => test.status === status).map(({ id }) => id);
-  const [passed, failed] = [idsWithStatus("passed"), idsWithStatus("failed")];
+  const passed = idsWithStatus("passed");
+  const failed = idsWithStatus("failed");
   const place = part === "." ? "" : `${part}: `;
   if (state !== "ran" || (tests.length > 0 && passed.length === 0))
     throw new Error(`${place}${BASELINE_ERRORS[state]}\n${excerptOf(output)}`);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { Backlog, findYaml, readTree, snapshotCheckout } from "forge-agent";
+import { Backlog, findYaml, readTree, type Session, snapshotCheckout } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
 import type { Call } from "../call.js";
@@ -37,35 +37,20 @@ const MODELS_TEXT = `# Your models, and any rates of your own. FORGE_MODEL overr
 
 /** Never overwrites a user's file. Only the generated schemas are rewritten. */
 export async function run(call: Call): Promise<void> {
-  const { forge, project } = await call.open();
-  const tree = (await readTree(forge.repository, await snapshotCheckout(forge.repository))).within(
-    relative(project.root, project.home) || ".",
-  );
-  const detected = await Promise.all(
-    forge.toolchains.map(async (toolchain) => ((await toolchain.detect(tree)).length > 0 ? [toolchain.name] : [])),
-  );
-  const languages = detected.flat();
+  const session = await call.open();
+  const { forge, project } = session;
+  const languages = await detectLanguages(session);
   const hasModel = forge.has("models") && (await forge.use("models")).available();
   const hasApiAccess = hasModel || KEYS.some((key) => forge.env[key]);
   const worker = project.configFile ? forge.config.worker_runtime : await chooseWorker(hasApiAccess);
-
-  const schemaText = (schema: z.ZodType) =>
-    `${JSON.stringify(z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" }), null, 2)}\n`;
-  const files = {
+  const written = await writeMissingFiles(project.home, {
     ...(project.configFile ? {} : { "studio/config.yaml": configText(worker) }),
     "studio/backlog.yaml": BACKLOG_TEXT,
     "studio/models.yaml": MODELS_TEXT,
-    "studio/schemas/config.json": schemaText(project.schema),
-    "studio/schemas/backlog.json": schemaText(Backlog),
-  };
-  const written = Object.entries(files).filter(
-    ([path]) => !existsSync(findYaml(join(project.home, path))) || isGeneratedSchema(join(project.home, path)),
-  );
-  for (const [path, text] of written) {
-    await mkdir(dirname(join(project.home, path)), { recursive: true });
-    await writeFile(join(project.home, path), text);
-  }
-  const paths = written.map(([path]) => path);
+    "studio/schemas/config.json": toJsonSchemaText(project.schema),
+    "studio/schemas/backlog.json": toJsonSchemaText(Backlog),
+  });
+
   const fromHere = (path: string) => relative(realpathSync(call.cwd), join(project.home, path));
   const steps = [
     languages.length === 0 &&
@@ -80,12 +65,38 @@ export async function run(call: Call): Promise<void> {
     "Build it: forge run --once",
   ].filter(Boolean);
   const summary = [
-    `Wrote ${paths.map(fromHere).join(", ")}.`,
+    `Wrote ${written.map(fromHere).join(", ")}.`,
     `Project: ${languages.join(", ") || "none yet"}. Worker: ${worker}.`,
     "",
     "Next:",
   ];
-  call.print({ written: paths, languages, worker }, [...summary, ...steps.map((step) => `  ${step}`)].join("\n"));
+  call.print({ written, languages, worker }, [...summary, ...steps.map((step) => `  ${step}`)].join("\n"));
+}
+
+async function detectLanguages({ forge, project }: Session): Promise<string[]> {
+  const checkout = await readTree(forge.repository, await snapshotCheckout(forge.repository));
+  const tree = checkout.within(relative(project.root, project.home) || ".");
+  const detected = await Promise.all(
+    forge.toolchains.map(async (toolchain) => ((await toolchain.detect(tree)).length > 0 ? [toolchain.name] : [])),
+  );
+  return detected.flat();
+}
+
+function toJsonSchemaText(schema: z.ZodType): string {
+  const jsonSchema = z.toJSONSchema(schema, { io: "input", target: "draft-7", unrepresentable: "any" });
+  return `${JSON.stringify(jsonSchema, null, 2)}\n`;
+}
+
+/** Returns the paths that were written. */
+async function writeMissingFiles(home: string, files: Record<string, string>): Promise<string[]> {
+  const missing = Object.entries(files).filter(
+    ([path]) => !existsSync(findYaml(join(home, path))) || isGeneratedSchema(join(home, path)),
+  );
+  for (const [path, text] of missing) {
+    await mkdir(dirname(join(home, path)), { recursive: true });
+    await writeFile(join(home, path), text);
+  }
+  return missing.map(([path]) => path);
 }
 
 /** A project may have a studio/schemas/ of its own. */

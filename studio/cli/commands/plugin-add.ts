@@ -7,6 +7,8 @@ import { type Entry, isPath, PluginConfig, pluginSpec } from "../../plugin-manag
 import { type Call, textOption } from "../call.js";
 import { consentOptions } from "../consent.js";
 
+/** npm needs a `git+` prefix to treat such a URL as a repository. */
+const GIT_URL = /^(https?|file):\/\/.*\.git(#|$)/;
 const TARBALL = /\.(tgz|tar(\.gz)?)$/;
 
 export async function run(call: Call): Promise<void> {
@@ -38,12 +40,14 @@ export async function run(call: Call): Promise<void> {
   const isLocal = isPath(spec) || (/\/|\.([cm]?[jt]s|tgz)$/.test(spec) && existsSync(path));
   if (isLocal && !existsSync(path)) throw new UsageError(`${path} doesn't exist. Pass a plugin's file or folder.`);
   const packages = new Packages(config.home, config.root, call.signal);
-  if (!isLocal) return packages.install(spec.replace(/^(?=(https?|file):\/\/.*\.git(#|$))/, "git+"), register);
+  if (!isLocal) return packages.install(GIT_URL.test(spec) ? `git+${spec}` : spec, register);
   const real = realpathSync(path);
   const isOutside = relative(config.root, real).startsWith("../");
   if (TARBALL.test(real) || (isOutside && existsSync(join(real, "package.json"))))
     return packages.install(real, register);
-  return register(isOutside ? real : relative(config.home, real).replace(/^(?!\.\.\/)/, "./"));
+  if (isOutside) return register(real);
+  const fromHome = relative(config.home, real);
+  return register(fromHome.startsWith("../") ? fromHome : `./${fromHome}`);
 }
 
 function parsePluginOptions(call: Call): unknown {

@@ -10,9 +10,28 @@ export async function run(call: Call): Promise<void> {
   const since = parseTime("--since", textOption(call, "since") ?? "24h", -1).toISOString();
   const session = await call.open();
   const { epics } = await readOverview(session);
+  const { caught, spent } = tallyEvents(readEventsSince(session.forge.journal, since));
+  const recent = epics.filter((epic) => (epic.since ?? "") >= since);
+  const landed = recent.filter(({ state }) => state === "done");
+  const waiting = epics.filter(({ state }) => state === "escalated");
+  const stopped = recent.filter(({ state, advice }) => advice && state !== "done" && state !== "escalated");
+  const sections = {
+    "Waiting for you": waiting.map(({ id, message, advice }) => `${id}: ${message} ${advice}`),
+    Landed: landed.map(({ id, title, commit }) => `${id}: ${title} (${commit?.slice(0, 10)})`),
+    "False claims caught": caught.map(({ epic, message }) => `${epic}: ${message}`),
+    "Not done": stopped.map(({ id, state, message, advice }) => `${id} is ${state}: ${message} ${advice}`),
+  };
+  const lines = Object.entries(sections).flatMap(([title, items]) => formatSection(title, items));
+  call.print(
+    { since, landed, waiting, stopped, caught, spent },
+    [`Since ${since}`, "", ...lines, formatSpending(spent)].join("\n"),
+  );
+}
+
+function tallyEvents(events: Iterable<JournalEvent>) {
   const caught: JournalEvent[] = [];
   const spent = { calls: 0, usd: 0, estimated_usd: 0, unpriced_calls: 0, fallback_calls: 0 };
-  for (const event of eventsSince(session.forge.journal, since)) {
+  for (const event of events) {
     if (isEvent(event, "completion_mismatch") || isEvent(event, "epic_outcome_lie_prevented")) caught.push(event);
     if (event.type !== "model_call") continue;
     spent.calls++;
@@ -20,44 +39,21 @@ export async function run(call: Call): Promise<void> {
     else spent[event.estimate ? "estimated_usd" : "usd"] += event.usd;
     if (event.fallback_rate) spent.fallback_calls++;
   }
-  const recent = epics.filter((epic) => (epic.since ?? "") >= since);
-  const landed = recent.filter(({ state }) => state === "done");
-  const waiting = epics.filter(({ state }) => state === "escalated");
-  const stopped = recent.filter(({ state, advice }) => advice && state !== "done" && state !== "escalated");
-  const section = (title: string, lines: string[]) =>
-    lines.length > 0 ? [`${title} (${lines.length})`, ...lines.map((line) => `  ${asLine(line)}`), ""] : [];
-  const cost = formatCost({
-    usd: spent.usd,
-    estimated: spent.fallback_calls > 0,
-    incomplete: spent.unpriced_calls > 0,
-  });
-  const subscription = spent.estimated_usd > 0 ? `, and about ${dollars(spent.estimated_usd)} on a subscription` : "";
-  const text = [
-    `Since ${since}`,
-    "",
-    ...section(
-      "Waiting for you",
-      waiting.map(({ id, message, advice }) => `${id}: ${message} ${advice}`),
-    ),
-    ...section(
-      "Landed",
-      landed.map(({ id, title, commit }) => `${id}: ${title} (${commit?.slice(0, 10)})`),
-    ),
-    ...section(
-      "False claims caught",
-      caught.map(({ epic, message }) => `${epic}: ${message}`),
-    ),
-    ...section(
-      "Not done",
-      stopped.map(({ id, state, message, advice }) => `${id} is ${state}: ${message} ${advice}`),
-    ),
-    `${counted(spent.calls, "model call")}, ${cost}${subscription}.`,
-  ];
-  call.print({ since, landed, waiting, stopped, caught, spent }, text.join("\n"));
+  return { caught, spent };
+}
+
+const formatSection = (title: string, items: string[]): string[] =>
+  items.length > 0 ? [`${title} (${items.length})`, ...items.map((item) => `  ${asLine(item)}`), ""] : [];
+
+function formatSpending(spent: ReturnType<typeof tallyEvents>["spent"]): string {
+  const { calls, usd, estimated_usd, unpriced_calls, fallback_calls } = spent;
+  const cost = formatCost({ usd, estimated: fallback_calls > 0, incomplete: unpriced_calls > 0 });
+  const subscription = estimated_usd > 0 ? `, and about ${dollars(estimated_usd)} on a subscription` : "";
+  return `${counted(calls, "model call")}, ${cost}${subscription}.`;
 }
 
 /** The journal is in time order, so a binary search finds the first event. */
-function eventsSince(journal: Forge["journal"], since: string): Iterable<JournalEvent> {
+function readEventsSince(journal: Forge["journal"], since: string): Iterable<JournalEvent> {
   let low = 0;
   let high = journal.lastSeq;
   while (low < high) {

@@ -1,5 +1,5 @@
 import { readReceipt, type Session } from "forge-agent";
-import { type EpicSummary, readOverview } from "../../overview.js";
+import { type EpicSummary, type Overview, readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { OUTCOME_STYLES } from "../format-event.js";
 import { asLine, asText, colorize, table } from "../terminal.js";
@@ -10,35 +10,8 @@ const LANDED_SHOWN = 20;
 export async function run(call: Call): Promise<number> {
   const session = await call.open();
   const overview = await readOverview(session);
-  const { target, engine, epics } = overview;
-  const hidden = new Set(
-    epics
-      .filter(({ state }) => state === "done")
-      .sort((a, b) => (b.since ?? "").localeCompare(a.since ?? ""))
-      .slice(LANDED_SHOWN),
-  );
-  const rows = epics
-    .filter((epic) => !hidden.has(epic))
-    .map((epic) => {
-      const { id, state, kind, title } = epic;
-      const detail = asLine(stateDetail(epic, target) ?? "");
-      const label = state === "unverified" ? "landed, unverified" : state;
-      return [id, `${colorize(kind ? OUTCOME_STYLES[kind] : "cyan", label)}${detail && ` (${detail})`}`, asLine(title)];
-    });
-  const advice = epics
-    .filter(({ state, advice }) => state !== "done" && advice)
-    .map(({ id, cause, message, branch, advice }) =>
-      asText(`${id} (${cause}): ${message}\n${branch ? `  Branch: ${branch}\n` : ""}  Next: ${advice}`),
-    );
   const data: Record<string, unknown> = { ...overview };
-  const sections = [
-    asLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
-    rows.length > 0
-      ? table([["EPIC", "STATE", "TITLE"], ...rows])
-      : "There are no epics. Add one with `forge backlog add TITLE`.",
-    hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
-    ...advice,
-  ];
+  const sections = formatOverview(overview);
   // These two sections are the output of the plugin commands with the same names.
   for (const name of ["costs", "diagnostics"].filter((flag) => call.options[flag])) {
     const print = (reported: unknown, text: string) => {
@@ -47,15 +20,43 @@ export async function run(call: Call): Promise<number> {
     };
     await session.commands.find((command) => command.name === name)?.run({ ...call, args: [], options: {}, print });
   }
-  const faults = call.options.deep ? await auditLandings(session, target, epics) : undefined;
-  if (faults)
+  if (call.options.deep) {
+    const faults = await auditLandings(session, overview.target, overview.epics);
+    data.faults = faults;
     sections.push(
-      faults.length > 0
-        ? asText(faults.join("\n"))
-        : "Every landed epic is on the target branch, and has a matching receipt.",
+      asText(faults.join("\n")) || "Every landed epic is on the target branch, and has a matching receipt.",
     );
-  call.printStyled({ ...data, faults }, sections.filter(Boolean).join("\n\n"));
+  }
+  call.printStyled(data, sections.filter(Boolean).join("\n\n"));
   return 0;
+}
+
+function formatOverview({ target, engine, epics }: Overview): string[] {
+  const landed = epics
+    .filter(({ state }) => state === "done")
+    .sort((a, b) => (b.since ?? "").localeCompare(a.since ?? ""));
+  const hidden = new Set(landed.slice(LANDED_SHOWN));
+  const rows = epics.filter((epic) => !hidden.has(epic)).map((epic) => toRow(epic, target));
+  return [
+    asLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
+    rows.length > 0
+      ? table([["EPIC", "STATE", "TITLE"], ...rows])
+      : "There are no epics. Add one with `forge backlog add TITLE`.",
+    hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
+    ...epics.filter(({ state, advice }) => state !== "done" && advice).map(formatAdvice),
+  ];
+}
+
+function toRow(epic: EpicSummary, target: string): string[] {
+  const { id, state, kind, title } = epic;
+  const label = colorize(kind ? OUTCOME_STYLES[kind] : "cyan", state === "unverified" ? "landed, unverified" : state);
+  const detail = asLine(stateDetail(epic, target) ?? "");
+  return [id, detail ? `${label} (${detail})` : label, asLine(title)];
+}
+
+function formatAdvice({ id, cause, message, branch, advice }: EpicSummary): string {
+  const lines = [`${id} (${cause}): ${message}`, branch && `  Branch: ${branch}`, `  Next: ${advice}`];
+  return asText(lines.filter(Boolean).join("\n"));
 }
 
 function stateDetail({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {

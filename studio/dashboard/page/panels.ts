@@ -139,7 +139,8 @@ export const PANELS: Record<string, (state: State) => Child[]> = {
     if (!costs?.total.calls) return [];
     const most = Math.max(...costs.hours.map(({ usd }) => usd)) || 1;
     const bars = costs.hours.map((hour) => {
-      const [start, bar] = [new Date(`${hour.name}:00Z`), el("div", "bar")];
+      const start = new Date(`${hour.name}:00Z`);
+      const bar = el("div", "bar");
       bar.style.height = `${(56 * hour.usd) / most}px`;
       const item = el("li", "", bar, `${start.getHours()}`.padStart(2, "0"));
       item.title = `${start.toLocaleString()}: ${dollars(hour)} in ${counted(hour.calls, "call")}`;

@@ -3,7 +3,7 @@ import { asLine } from "../../cli/terminal.js";
 import { Proposal } from "./proposal.js";
 
 interface Question {
-  /** The conversation to go on with. */
+  /** The conversation to continue. */
   id: string;
   prompt: string;
   signal: AbortSignal;

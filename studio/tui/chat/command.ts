@@ -18,7 +18,7 @@ const HELP = `Ask a question, or say what to build. Nothing changes until you ag
   /help         show this help
   /quit         exit (or press Ctrl-D)`;
 
-/** A first change brings the manifest, the code and the tests at once. */
+/** A new project's first change adds the manifest, the code and the tests at once, so it needs higher limits. */
 const NEW_PROJECT_GATES = { max_lines: 800, max_files: 8 };
 
 export async function run(call: Call): Promise<void> {
@@ -29,7 +29,7 @@ export async function run(call: Call): Promise<void> {
 class Chat {
   private id = randomUUID();
   private proposal?: Proposal;
-  /** What became of the last proposal, for the model's next turn. */
+  /** The result of the last proposal, to prepend to the model's next prompt. */
   private statusNote = "";
 
   constructor(

@@ -7,7 +7,7 @@ import { wrapText } from "../wrap.js";
 const LIVE_ROWS = 12;
 const LIVE_CHARACTERS = 4000;
 
-/** One line from the user, which stays in the scrollback. Undefined where they leave. */
+/** Reads one line, and leaves it in the scrollback. Returns undefined if the user quits. */
 export async function readLine(label: string, signal: AbortSignal): Promise<string | undefined> {
   if (signal.aborted) return undefined;
   let settle: (text?: string) => void = () => {};
