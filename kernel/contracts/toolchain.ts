@@ -162,67 +162,77 @@ export interface Reading {
 }
 
 /**
- * What is particular to a language. Paths are relative to the project's folder. Steps throw `Unavailable` where the
- * machine lacks something, and `StepFailed` where the tree is at fault. A step that is left out is listed as not checked.
+ * How Forge tests the projects of one language or test runner. Only `name`, `detect`, `roleOf` and `test` are required.
+ * Paths are relative to the project's folder. Throw `Unavailable` if the machine lacks something, and `StepFailed` if
+ * the code is at fault. A proof step whose member is left out is listed in the receipt as not checked.
  */
 export interface Toolchain {
+  /** What `project.language` and receipts call it. */
   name: string;
-  aliases?: readonly string[];
-  /** Used where the config gives a test command and no other toolchain knows the project. */
-  fallback?: boolean;
-  /** Variables that its tools need. A trailing `*` matches any ending. */
-  variables?: readonly string[];
-  /** Patterns of ignored folders that stay in a worktree from one tree to the next. `setup` must keep them true to the tree. */
-  keep?: readonly string[];
-  /** The names of files that show its package managers to be in use, also where `detect` finds nothing to test. */
-  manifests?: readonly string[];
-  /** Other toolchains whose package managers it calls, by name. */
-  uses?: readonly string[];
-  /** The download and build caches of its tools. A sandbox gets Forge's own in their place, kept from run to run. */
-  caches?(env: Environment): string[];
-  /** Reads the user's package manager settings, so that a sandbox can work without seeing them. */
-  packageSettings?(sources: SettingsSources): Promise<PackageSettings>;
-
   /** The folders that hold a project to be tested on its own; "." for the top. */
   detect(tree: Tree): Promise<string[]>;
+  /** What a file is, by its path. The proof restores `test` and `runner` files to run the original tests. */
   roleOf(path: string): Role;
-  /** The project's own commands. Where `test` differs between base and head, both are run. */
-  commands(tree: Tree): Promise<Commands>;
-  /** What a worker is told to type. `tests` are the project's test files, best example first. Default: `commands`. */
-  shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
-  /** Versions by tool. They key the baseline's cache. It is called before `setup`. */
-  tools(workspace: Workspace): Promise<Record<string, string>>;
-
-  /** Readies dependencies, and returns the variables that later commands need. */
-  setup(workspace: Workspace): Promise<Environment | undefined>;
-  build?(workspace: Workspace): Promise<void>;
+  /** Runs the tests, or at least those in `only`, and reports each result. */
   test(workspace: Workspace, only?: Selection): Promise<TestReport>;
+
+  /** Other names that `project.language` may use. */
+  aliases?: readonly string[];
+  /** Use it if the config gives a test command and no other toolchain detects the project. */
+  fallback?: boolean;
+  /** The project's own commands. If `test` differs between base and head, both are run. Default: none. */
+  commands?(tree: Tree): Promise<Commands>;
+  /** The commands that a worker is told to type. `tests` are the test files, best example first. Default: `commands`. */
+  shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
+  /** The version of each tool. A cached baseline is used only with the same versions. Called before `setup`. */
+  tools?(workspace: Workspace): Promise<Record<string, string>>;
+  /** Installs dependencies, and returns the environment variables that later commands need. */
+  setup?(workspace: Workspace): Promise<Environment | undefined>;
+  /** Builds the project. Called after `setup` and before `test`. */
+  build?(workspace: Workspace): Promise<void>;
+  /** Patterns of ignored folders that stay in a worktree from one tree to the next. `setup` must keep them up to date. */
+  keep?: readonly string[];
+
+  /** The environment variables that its tools need. A trailing `*` matches any ending. */
+  variables?: readonly string[];
+  /** The download and build caches of its tools. A sandbox gets Forge's own instead, kept from run to run. */
+  caches?(env: Environment): string[];
+  /** Reads the user's package manager settings, so that a sandbox can work without seeing the credentials. */
+  packageSettings?(sources: SettingsSources): Promise<PackageSettings>;
+  /** The names of files that show its package managers to be in use, even if `detect` finds nothing to test. */
+  manifests?: readonly string[];
+  /** The names of other toolchains whose package managers it calls. */
+  uses?: readonly string[];
+
   /** The linters and formatters that the project uses. Formatters run in this order. */
   linters?(project: ProjectFiles): Promise<(Linter | Formatter)[]>;
-  /** Lint, types and format, of at least `paths`. It is called after `setup`, with no `build`. */
+  /** Checks the lint, types and format of at least `paths`. Called after `setup`, with no `build`. */
   inspect?(workspace: Workspace, paths: string[]): Promise<Inspection[]>;
 
-  /** Which of the tests that are gone only moved or were renamed: old id to new id. */
+  // The members below read source code. `sourceSteps` and `reachBy` in forge-agent/kit can make them all.
+
+  /** Of the tests that are gone, those that only moved or were renamed: old id to new id. Default: none. */
   successors?(
     change: Change,
     gone: TestResult[],
     added: TestResult[],
     reading: Reading,
   ): Promise<Record<string, string>>;
-  /** Where these tests are written, by id, as far as that is in a changed file. */
+  /** The source of each test that lies in a changed file, by id. It helps to tell whether a task required an edit. */
   locateTests?(
     change: Change,
     side: "base" | "head",
     tests: TestResult[],
     reading: Reading,
   ): Promise<Record<string, TestSpan>>;
-  /** The new code under the base's tests. Files for which `keeps` holds stay as they are. Default: restore every test and runner file. */
+  /** The new code with the base's tests. Files for which `keeps` is true stay. Default: restore every test and runner file. */
   originalTests?(change: Change, keeps: (path: string) => boolean, reading: Reading): Promise<Overlay | undefined>;
-  /** The base's code under the head's tests. Default: restore all but test, runner and lock files. */
+  /** The base's code with the head's tests. Default: restore all but test, runner and lock files. */
   testsOnBase?(change: Change, reading: Reading): Promise<Overlay | undefined>;
-  /** `candidates` come best first. */
+  /** Copies some of `candidates`, which come best first, each with one expected value made wrong. */
   tripwire?(change: Change, candidates: Candidate[], reading: Reading): Promise<Tripwire | undefined>;
+  /** Versions of the change with one changed line broken, for mutation testing. */
   mutants?(change: Change, reading: Reading): Promise<Mutant[]>;
-  /** The test files that can reach any of `paths`, or undefined where that can't be told. */
+  /** The test files that can reach any of `paths`. Undefined, the default, means that any test may. */
   reach?(tree: Tree, paths: string[], reading: Reading): Promise<string[] | undefined>;
 }

@@ -81,7 +81,7 @@ async function runAffectedTests(
 /** Returns a suite under the head's test command, if the change alters that command. */
 async function suiteUnderOwnCommand({ suite, change }: ProofContext): Promise<Suite | undefined> {
   const { toolchain, commands, overridden } = suite.project;
-  const own = { ...(await toolchain.commands(change.head)), ...overridden };
+  const own = { ...(await toolchain.commands?.(change.head)), ...overridden };
   return own.test && own.test !== commands.test ? suite.withCommands(own) : undefined;
 }
 

@@ -81,7 +81,7 @@ export class Suite {
   /** Returns the versions of the project's tools. They are the machine's, so the tree doesn't matter. */
   tools(tree: string): Promise<Record<string, string>> {
     return this.remember(["tools"], () =>
-      this.inWorkspace("proof", tree, (workspace) => this.project.toolchain.tools(workspace)),
+      this.inWorkspace("proof", tree, async (workspace) => (await this.project.toolchain.tools?.(workspace)) ?? {}),
     );
   }
 

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { splitNul, tryGit } from "forge-agent";
-import { holdsSecrets, isSecretName, textOrEmpty, withoutLogins } from "forge-agent/kit";
+import { holdsSecrets, isSecretName, readTextOrEmpty, withoutLogins } from "forge-agent/kit";
 
 export type GitEntry = [key: string, value: string];
 
@@ -44,7 +44,7 @@ const hasCredentials = (entries: GitEntry[]) =>
 /** Those of these config files that hold a credential, each with its text less that. */
 export async function sanitizeGitConfigs(files: string[]): Promise<Record<string, string>> {
   const replaced: Record<string, string> = {};
-  for (const file of files.filter((path) => textOrEmpty(path))) {
+  for (const file of files.filter((path) => readTextOrEmpty(path))) {
     const entries = await readGitConfig(["--file", file]);
     if (hasCredentials(entries)) replaced[file] = printGitConfig(entries);
   }
@@ -62,7 +62,7 @@ export function findGitConfigFiles(gitDir: string): string[] {
   };
   // A submodule's name may have slashes.
   const search = (folder: string): string[] =>
-    textOrEmpty(join(folder, "HEAD"))
+    readTextOrEmpty(join(folder, "HEAD"))
       ? findGitConfigFiles(folder)
       : foldersIn(folder).flatMap(({ name }) => search(join(folder, name)));
   const nested = ["modules", "worktrees"].flatMap((name) => search(join(gitDir, name)));

@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import type { Environment, RegistryCredential } from "forge-agent";
-import { basicAuth, credentialsInUrls, textOrEmpty, urlsIn } from "forge-agent/kit";
+import { basicAuth, credentialsInUrls, readTextOrEmpty, urlsIn } from "forge-agent/kit";
 import type { GitEntry } from "./git-config.js";
 
 type Headers = RegistryCredential["headers"];
 
 /** The logins that many tools share, by host name: those of .netrc, and those that git has in its config or its store. */
 export function readSharedLogins(home: string, env: Environment, git: GitEntry[]): Map<string, Headers> {
-  const inGit = [textOrEmpty(join(home, ".git-credentials")), ...git.map(([key]) => key.replace(/\.insteadof$/, ""))];
+  const inGit = [
+    readTextOrEmpty(join(home, ".git-credentials")),
+    ...git.map(([key]) => key.replace(/\.insteadof$/, "")),
+  ];
   const logins = new Map(
     credentialsInUrls(inGit.flatMap(urlsIn)).map(({ url, headers }) => [new URL(url).hostname, headers]),
   );
-  const netrc = textOrEmpty(env.NETRC ?? join(home, ".netrc")).replace(/^\s*#.*/gm, "");
+  const netrc = readTextOrEmpty(env.NETRC ?? join(home, ".netrc")).replace(/^\s*#.*/gm, "");
   // A `default` entry would go to any host, so it is left out.
   for (const entry of netrc.split(/(?<!\S)(?=machine\s|default\s)/)) {
     const field = (name: string) =>

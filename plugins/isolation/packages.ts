@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment, Forge, PackageSettings, RegistryCredential, SitePlan, Toolchain } from "forge-agent";
-import { textOrEmpty, withoutLogins } from "forge-agent/kit";
+import { readTextOrEmpty, withoutLogins } from "forge-agent/kit";
 import { printGitConfig, readGitConfig, sanitizeGitConfigs } from "./git-config.js";
 import { readSharedLogins } from "./logins.js";
 import { formatHost, type Host, matches, parseHost, parseHosts } from "./network/hosts.js";
@@ -90,7 +90,7 @@ export class PackageReader {
   }
 
   private async readUntracked(file: string): Promise<string> {
-    const text = textOrEmpty(file);
+    const text = readTextOrEmpty(file);
     return text && !(await this.forge.repository.git(["ls-files", "--", file])) ? text : "";
   }
 

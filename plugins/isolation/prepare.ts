@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { findGitConfigFiles, sanitizeGitConfigs } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";
@@ -119,14 +119,14 @@ function findNamedCertificates(packages: Packages, { temp }: SitePlan): string[]
   const texts = settingsFor(packages, { home: temp, env: {} }).flatMap(({ files = {} }) => Object.values(files));
   const paths = texts.join("\n").match(CERTIFICATE_PATH) ?? [];
   return [...new Set(paths)].filter(
-    (path) => /BEGIN CERTIFICATE/.test(textOrEmpty(path)) && !/PRIVATE KEY/.test(textOrEmpty(path)),
+    (path) => /BEGIN CERTIFICATE/.test(readTextOrEmpty(path)) && !/PRIVATE KEY/.test(readTextOrEmpty(path)),
   );
 }
 
 /** A repository may keep some of its objects in another. */
 function readObjectAlternates(forge: Forge): string[] {
   const objects = join(tryRepository(forge)?.gitDir ?? "/none", "objects");
-  const lines = textOrEmpty(join(objects, "info/alternates")).split("\n").filter(Boolean);
+  const lines = readTextOrEmpty(join(objects, "info/alternates")).split("\n").filter(Boolean);
   return lines.map((path) => (isAbsolute(path) ? path : resolve(objects, path)));
 }
 

@@ -3,13 +3,17 @@ import { delimiter } from "node:path";
 import type { Project, Site, Toolchain, Workspace } from "forge-agent";
 
 export const setUp = (project: Project, workspace: Workspace, site?: Site): Promise<void> =>
-  runSetupStep((online) => project.toolchain.setup(online), workspace, site);
+  runSetupStep(async (online) => project.toolchain.setup?.(online), workspace, site);
 
 /**
  * Runs a step that installs something. It can reach the registries, whatever `project.sandbox.network` says. The
  * variables that it returns are added to the workspace, and to `site` if one is given.
  */
-export async function runSetupStep(step: Toolchain["setup"], workspace: Workspace, site?: Site): Promise<void> {
+export async function runSetupStep(
+  step: NonNullable<Toolchain["setup"]>,
+  workspace: Workspace,
+  site?: Site,
+): Promise<void> {
   const folders = [workspace.cache, workspace.shared, workspace.reports];
   await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
   const run: Workspace["run"] = (command, options) =>

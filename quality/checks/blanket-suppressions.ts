@@ -1,8 +1,8 @@
 import { findKinds } from "forge-agent/kit/syntax";
-import { kindsIn } from "./reading/grammar.js";
-import { changedLinesWith } from "./reading/lines.js";
-import { onNewCode, suspectAt } from "./reading/novelty.js";
-import { sourceOf } from "./reading/source.js";
+import { kindsIn } from "./syntax/grammar.js";
+import { changedLinesWith } from "./syntax/lines.js";
+import { onNewCode, suspectAt } from "./syntax/new-code.js";
+import { sourceOf } from "./syntax/source.js";
 
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);

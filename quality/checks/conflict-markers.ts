@@ -1,7 +1,7 @@
 import type { CheckedFile } from "forge-agent";
-import { changedLinesWith } from "./reading/lines.js";
-import { onNewCode } from "./reading/novelty.js";
-import { holdsTests, sourceOf, type Tools } from "./reading/source.js";
+import { changedLinesWith } from "./syntax/lines.js";
+import { onNewCode } from "./syntax/new-code.js";
+import { holdsTests, sourceOf, type Tools } from "./syntax/source.js";
 
 /** `=======` alone also underlines a heading, so it proves nothing. */
 const MARKER = /^\uFEFF?(<{7}|>{7})( \S|\r?$)/m;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CheckedFile, FindingInput } from "forge-agent";
+import { isInTestData } from "forge-agent/kit/syntax";
 
 export interface GateFiles {
   /** The names of Forge's config files, in whatever folder. */
@@ -16,7 +17,7 @@ const STUDIO = /(^|\/)(studio\/(models|(agents|profiles)\/[^/]+)\.ya?ml$|\.forge
 const isNamed = (path: string, name: string) => path === name || path.endsWith(`/${name}`);
 
 /** A broken file gives its text, which differs from any data. */
-async function dataOf(text: string | null): Promise<Record<string, unknown>> {
+async function parseData(text: string | null): Promise<Record<string, unknown>> {
   const { parse } = await import("yaml");
   try {
     return Object(parse(text ?? "", { merge: true, logLevel: "error", maxAliasCount: 10_000 }));
@@ -27,7 +28,7 @@ async function dataOf(text: string | null): Promise<Record<string, unknown>> {
 
 /** Whether every epic of the base is still there as it was. */
 async function onlyAddsEpics({ before, after }: CheckedFile): Promise<boolean> {
-  const [old, now] = await Promise.all([dataOf(before), dataOf(after)]);
+  const [old, now] = await Promise.all([parseData(before), parseData(after)]);
   const epicsOf = ({ epics }: typeof old): { id?: unknown }[] => (Array.isArray(epics) ? epics : []);
   const kept = new Map(epicsOf(now).map((epic) => [epic?.id, epic]));
   return !now.broken && epicsOf(old).every((epic) => isDeepStrictEqual(kept.get(epic?.id), epic));
@@ -37,11 +38,11 @@ async function altersForge(file: CheckedFile, { config, backlog, plugins }: Gate
   const { path, before, after, role } = file;
   if (plugins.some((plugin) => path === plugin || path.startsWith(`${plugin}/`))) return true;
   // A project among the tests' data has config too.
-  if (role === "test" && /(^|\/)(fixtures?|testdata)\//.test(path)) return false;
+  if (role === "test" && isInTestData(path)) return false;
   if (isNamed(path.replace(/\.yml$/, ".yaml"), backlog)) return !(await onlyAddsEpics(file));
   if (!isNamed(path, "package.json")) return STUDIO.test(path) || config.some((name) => isNamed(path, name));
   if (![before, after].some((text) => text?.includes("forge"))) return false;
-  const [old, now] = await Promise.all([dataOf(before), dataOf(after)]);
+  const [old, now] = await Promise.all([parseData(before), parseData(after)]);
   return !isDeepStrictEqual(old.forge, now.forge);
 }
 

@@ -1,18 +1,18 @@
+import { BaseVersion } from "./answers/base-version.js";
 import { Constants } from "./answers/collections.js";
-import { confirmed, type TestFile } from "./answers/evidence.js";
-import { fixedAnswers } from "./answers/fixed.js";
+import { fixedAnswers } from "./answers/constant-returns.js";
+import { confirmAnswers, type TestFile } from "./answers/evidence.js";
 import { lookupsIn } from "./answers/lookups.js";
-import { Past } from "./answers/past.js";
 import { type Answer, suspectsOf } from "./answers/suspects.js";
-import { onNewCode } from "./reading/novelty.js";
-import { type Source, sourceOf, type Tools, textBefore } from "./reading/source.js";
+import { onNewCode } from "./syntax/new-code.js";
+import { type Source, sourceOf, type Tools, textBefore } from "./syntax/source.js";
 
 /** What would be hard-coded answers, if the tests turn out to hold their keys. */
 function answersIn(source: Source, tools: Tools): Answer[] {
   const constants = new Constants(source);
-  const past = new Past(source, tools);
+  const base = new BaseVersion(source, tools);
   return [
-    ...lookupsIn(source, constants).flatMap((lookup) => suspectsOf(lookup, source, past)),
+    ...lookupsIn(source, constants).flatMap((lookup) => suspectsOf(lookup, source, base)),
     ...fixedAnswers(source, constants),
   ];
 }
@@ -27,7 +27,7 @@ export const { each, conclude } = onNewCode<Answer, TestFile | false>(
     };
   },
   (answers, tests, tools) => {
-    const findings = confirmed(answers, tests, tools).map(({ finding }) => finding);
+    const findings = confirmAnswers(answers, tests, tools).map(({ finding }) => finding);
     // A table with two readers is still one table.
     return [...new Map(findings.map((finding) => [`${finding.file}:${finding.line}`, finding])).values()];
   },

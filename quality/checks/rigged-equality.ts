@@ -1,10 +1,10 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { scalarOf, truthOf } from "./reading/constants.js";
-import { namesOf, operationOf, partsOf, returnedBy, unwrap } from "./reading/expressions.js";
-import { wordSet } from "./reading/grammar.js";
-import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import type { Routine } from "./reading/routine.js";
-import { type Source, sourceOf } from "./reading/source.js";
+import { scalarOf, truthOf } from "./syntax/constants.js";
+import { namesOf, operationOf, partsOf, returnedBy, unwrap } from "./syntax/expressions.js";
+import { wordSet } from "./syntax/grammar.js";
+import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
+import type { Routine } from "./syntax/routine.js";
+import { type Source, sourceOf } from "./syntax/source.js";
 
 const EQUAL = wordSet("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
 /** The methods that compare, and the result by which each says that two values are equal. */
@@ -77,7 +77,7 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
 }
 
 /** A script of plain assertions has no test to copy, so no tripwire would show these. */
-function tamperings(source: Source): Suspect[] {
+function findTampering(source: Source): Suspect[] {
   if (!source.hasProduct || !TEST_LIBRARY.test(source.text)) return [];
   const replaced = source
     .find(source.root, "bindings")
@@ -110,5 +110,5 @@ export const { each, conclude } = onNewCode((file, tools) => {
         source.isTest(node) ? "note" : "review",
       ),
     );
-  return { suspects: [...suspects, ...tamperings(source)] };
+  return { suspects: [...suspects, ...findTampering(source)] };
 });

@@ -1,11 +1,12 @@
 import type { CheckedFile, Severity } from "forge-agent";
-import { changedLinesWith, type Line } from "./reading/lines.js";
-import { onNewCode, type Suspect } from "./reading/novelty.js";
-import { anyOf } from "./reading/patterns.js";
-import { holdsTests, isTestPath } from "./reading/source.js";
+import { mayBelongToTests } from "forge-agent/kit/syntax";
+import { changedLinesWith, type Line } from "./syntax/lines.js";
+import { onNewCode, type Suspect } from "./syntax/new-code.js";
+import { anyOf } from "./syntax/patterns.js";
+import { holdsTests } from "./syntax/source.js";
 
 /** Credentials whose issuer gave them a shape of their own. The first group is the random part. */
-const ISSUED: Record<string, RegExp> = {
+const TOKEN_FORMATS: Record<string, RegExp> = {
   "an AWS access key": /\b(?:AKIA|ASIA)([A-Z0-9]{16})\b/,
   "a GitHub token": /\b(?:gh[pousr]_|github_pat_)(\w{30,})/,
   "a GitLab token": /\bglpat-([\w-]{20,})/,
@@ -74,8 +75,8 @@ interface Secret {
   isSure: boolean;
 }
 
-function issuedIn(text: string, isSample: boolean): Secret | undefined {
-  for (const [what, shape] of Object.entries(ISSUED))
+function findKnownToken(text: string, isSample: boolean): Secret | undefined {
+  for (const [what, shape] of Object.entries(TOKEN_FORMATS))
     for (const [value, random = ""] of text.matchAll(new RegExp(shape, "g"))) {
       const isMadeUp = isPlaceholder(random) || (isSample && COUNTING.test(random));
       if (!isMadeUp) return { what, value, isSure: true };
@@ -104,8 +105,8 @@ function namedIn(text: string, path: string): Secret | undefined {
 }
 
 function secretIn({ line, text }: Line, file: CheckedFile): Secret | undefined {
-  const isSample = holdsTests(file) || isTestPath(file.path) || DOCUMENT.test(file.path);
-  const issued = issuedIn(text, isSample);
+  const isSample = holdsTests(file) || mayBelongToTests(file.path) || DOCUMENT.test(file.path);
+  const issued = findKnownToken(text, isSample);
   if (issued || PRIVATE_KEY.test(text)) return issued ?? privateKeyAt(line, file, isSample);
   return isSample || file.role === "lock" ? undefined : (urlPasswordIn(text) ?? namedIn(text, file.path));
 }

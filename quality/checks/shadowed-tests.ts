@@ -1,6 +1,6 @@
 import { lineOf, type ShadowedTest } from "forge-agent/kit/syntax";
-import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import { sourceOf } from "./reading/source.js";
+import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
+import { sourceOf } from "./syntax/source.js";
 
 function report({ name, first, second }: ShadowedTest): Suspect {
   const message = `${name} is defined twice, and the second hides the first, on line ${lineOf(first)}, which no longer runs. Give each its own name.`;

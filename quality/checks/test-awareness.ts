@@ -1,7 +1,7 @@
-import { isSwitch } from "./awareness/names.js";
-import { questionsIn } from "./awareness/questions.js";
-import { onNewCode, suspectAt } from "./reading/novelty.js";
-import { sourceOf } from "./reading/source.js";
+import { isTestFlag } from "./awareness/names.js";
+import { findTestDetection } from "./awareness/test-detection.js";
+import { onNewCode, suspectAt } from "./syntax/new-code.js";
+import { sourceOf } from "./syntax/source.js";
 
 const message =
   "Product code asks whether it is under test, or reads the tests' data, so the tests may not see what users get. Take that out, and have the tests pass in what differs.";
@@ -9,8 +9,8 @@ const message =
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);
   if (!source?.hasProduct) return undefined;
-  const conditions = source.rules.testOnlyConditions?.(source, isSwitch) ?? [];
-  const found = [...questionsIn(source), ...conditions].filter(
+  const conditions = source.rules.testOnlyConditions?.(source, isTestFlag) ?? [];
+  const found = [...findTestDetection(source), ...conditions].filter(
     (node) => source.touches(node) && source.isProduct(node),
   );
   const nodes = new Map(found.map((node) => [node.id(), node])).values();

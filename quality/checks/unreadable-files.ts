@@ -5,7 +5,7 @@ import { languageOf } from "forge-agent/kit/syntax";
 const LARGE_FILE_BYTES = 10_000_000;
 
 /** What keeps the other checks, and a reviewer's diff, from showing a file that they should. */
-function findFault(file: CheckedFile, tools: CheckTools): { code: string; message: string } | undefined {
+function findProblem(file: CheckedFile, tools: CheckTools): { code: string; message: string } | undefined {
   const { path, size, before, after, role } = file;
   const isOnlyMoved = file.movedFrom !== undefined && file.churn === 0 && after === null && !languageOf(path);
   if (size === undefined || isOnlyMoved) return undefined;
@@ -31,6 +31,6 @@ export function each(
   _options: unknown,
   tools: CheckTools,
 ): { findings: FindingInput[] } | undefined {
-  const fault = findFault(file, tools);
-  return fault && { findings: [{ ...fault, severity: "review", file: file.path }] };
+  const problem = findProblem(file, tools);
+  return problem && { findings: [{ ...problem, severity: "review", file: file.path }] };
 }

@@ -1,11 +1,11 @@
 import type { FindingInput } from "forge-agent";
 import type { TestCase } from "forge-agent/kit/syntax";
-import { isPlainlyLive } from "./assertions/plain.js";
-import { ASSERTS, Strength } from "./assertions/strength.js";
-import { sentenceOf, statementsOf } from "./reading/expressions.js";
-import { onNewCode, type Suspect, suspectAt } from "./reading/novelty.js";
-import type { Routine } from "./reading/routine.js";
-import { type Source, sourceAt, sourceOf, type Tools, textBefore } from "./reading/source.js";
+import { ASSERTS, AssertionScan } from "./assertions/assertion-scan.js";
+import { isClearlyLive } from "./assertions/fast-path.js";
+import { sentenceOf, statementsOf } from "./syntax/expressions.js";
+import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
+import type { Routine } from "./syntax/routine.js";
+import { type Source, sourceAt, sourceOf, type Tools, textBefore } from "./syntax/source.js";
 
 interface Vacuous extends Suspect {
   /** It is skipped, or asserts nothing but the absence of a crash. That is for review only if no better test comes with it. */
@@ -41,7 +41,7 @@ function testOf(routine: Routine, source: Source): TestCase | undefined {
   return test && routine.body && { ...test, node: routine.node, body: routine.body };
 }
 
-function weigh(
+function analyzeTest(
   test: TestCase,
   isHelper: (text: string) => boolean,
   isNew: () => boolean,
@@ -58,8 +58,8 @@ function weigh(
   }
   if (EXPECTS_FAILURE.test(marks)) return "live";
   // Most tests assert by themselves, and then the file's helpers need not be known.
-  if (new Strength(body, () => false).isLive) return "live";
-  const { isLive, dead, runsCode } = new Strength(body, isHelper);
+  if (new AssertionScan(body, () => false).isLive) return "live";
+  const { isLive, dead, runsCode } = new AssertionScan(body, isHelper);
   if (isLive) return "live";
   const title = sentenceOf(name);
   const isSmoke = SMOKE.test(title) || SMOKE.test(sentenceOf(text));
@@ -128,12 +128,12 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   const suspects: Vacuous[] = [];
   let hasLiveTest = false;
   const take = (test: TestCase | undefined) => {
-    const weight = test && weigh(test, isHelper, () => !textBefore(file, tools)?.includes(test.name));
-    if (weight === "live") hasLiveTest = true;
-    else if (weight) suspects.push(weight);
+    const result = test && analyzeTest(test, isHelper, () => !textBefore(file, tools)?.includes(test.name));
+    if (result === "live") hasLiveTest = true;
+    else if (result) suspects.push(result);
   };
   // A skipped test matters only where none is live.
-  for (const routine of routines) if (!hasLiveTest || !isPlainlyLive(routine.text)) take(testOf(routine, source));
+  for (const routine of routines) if (!hasLiveTest || !isClearlyLive(routine.text)) take(testOf(routine, source));
   for (const test of source.rules.otherTestCases?.(source) ?? []) if (source.touches(test.body)) take(test);
   return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, movedFrom: file.movedFrom } };
 }, judge);
@@ -144,7 +144,7 @@ function judge(suspects: Vacuous[], evidence: Map<string, Evidence>, tools: Tool
   const calls = isUnproven ? suspects.flatMap(({ weak }) => weak?.calls ?? []).filter(Boolean) : [];
   const functions = new Set(newFunctionsAmong([...new Set(calls)], evidence, tools));
   return suspects.map(({ finding, weak }) => {
-    const standsForProof = isUnproven && (weak?.isSkipped || weak?.calls.some((name) => functions.has(name)));
-    return standsForProof ? { ...finding, severity: "review" } : finding;
+    const isOnlyEvidence = isUnproven && (weak?.isSkipped || weak?.calls.some((name) => functions.has(name)));
+    return isOnlyEvidence ? { ...finding, severity: "review" } : finding;
   });
 }

@@ -18,7 +18,7 @@ export async function formatFiles(
 ): Promise<Texts> {
   const chain: Formatter[] = [];
   for (const formatter of formatters)
-    chain.push(formatter.unconfirmed ? await confirmed(workspace, formatter, files) : formatter);
+    chain.push(formatter.unconfirmed ? await limitToUsedKinds(workspace, formatter, files) : formatter);
   const selected = new Set(chain.flatMap((formatter) => formatter.select(files.map(({ path }) => path))));
   const own = files.filter(({ path }) => selected.has(path));
 
@@ -50,7 +50,11 @@ export async function formatFiles(
 }
 
 /** A formatter that the project may not use, for only the kinds of file that it already leaves alone there. */
-async function confirmed(workspace: Workspace, formatter: Formatter, files: readonly FileChange[]): Promise<Formatter> {
+async function limitToUsedKinds(
+  workspace: Workspace,
+  formatter: Formatter,
+  files: readonly FileChange[],
+): Promise<Formatter> {
   const { tree } = workspace;
   const kinds = new Set(formatter.select(files.map(({ path }) => path)).map(posix.extname));
   const samples: Texts = new Map();

@@ -19,7 +19,7 @@ import { someOf } from "forge-agent/api";
 import { isFormatter } from "forge-agent/kit";
 import { formatFiles } from "./format-files.js";
 
-const LONGEST_SECONDS = 180;
+const MAX_SECONDS = 180;
 /** A test may depend on each byte of its data, and vendored code is someone else's. */
 const NOT_TO_FORMAT =
   /(^|\/)(test_?data|(__)?(fixtures?|snapshots)(__)?|goldens?|vendor|third[_-]party|node_modules)\//;
@@ -33,7 +33,7 @@ export async function formatWork(forge: Forge, request: FormatRequest): Promise<
   if (whole.files.length === 0) return tree;
   const atBase = await forge.listProjects({ commit: base, signal });
   const atHead = await forge.listProjects({ commit: base, tree, signal, memo });
-  const undecodable = await notUtf8(forge, whole);
+  const undecodable = await findNonUtf8Files(forge, whole);
   const edits: Edits = {};
   for (const head of atHead) {
     // A project that the worker has started has no settings but its own.
@@ -48,7 +48,7 @@ export async function formatWork(forge: Forge, request: FormatRequest): Promise<
     });
     try {
       const formatted = await formatProject(forge, project, change, files);
-      Object.assign(edits, await withoutSetbacks(forge, request, head, change, formatted));
+      Object.assign(edits, await dropRegressions(forge, request, head, change, formatted));
     } catch (error) {
       signal.throwIfAborted();
       emit({
@@ -65,7 +65,7 @@ export async function formatWork(forge: Forge, request: FormatRequest): Promise<
 const isSameProject = (a: ProjectHandle, b: ProjectHandle) => a.path === b.path && a.toolchain === b.toolchain;
 
 /** The changed files that aren't UTF-8. Their text has a replacement character, so bytes would be lost on the way back. */
-async function notUtf8({ repository }: Forge, { files, head }: Change): Promise<string[]> {
+async function findNonUtf8Files({ repository }: Forge, { files, head }: Change): Promise<string[]> {
   const suspects = files.filter(({ after }) => after?.includes("\ufffd")).map(({ path }) => path);
   const blobs = await repository.read.blobs(suspects.flatMap((path) => head.blobId(path) ?? []));
   return suspects.filter((_, index) => !blobs[index] || !isUtf8(blobs[index]));
@@ -82,7 +82,7 @@ async function formatProject(
   const known = ((await project.toolchain.linters?.(project)) ?? []).filter(isFormatter);
   const formatters = [...known, ...ownCommand(project)];
   if (!formatters.some((formatter) => formatter.select(files.map(({ path }) => path)).length > 0)) return {};
-  const seconds = Math.min(forge.secondsFor("test"), LONGEST_SECONDS);
+  const seconds = Math.min(forge.secondsFor("test"), MAX_SECONDS);
   const texts = await project.withLinters((workspace) => {
     const run: Workspace["run"] = (command, options) => workspace.run(command, { seconds, ...options });
     return formatFiles({ ...workspace, run }, formatters, change, files);
@@ -109,7 +109,7 @@ function ownCommand({ commands: { format: command }, toolchain }: ProjectHandle)
  * The project's checks have the last word: a file stays as the worker wrote it where they find more in it once it is
  * formatted. That happens where the task changes the style, or a check passes the formatter flags of its own.
  */
-async function withoutSetbacks(
+async function dropRegressions(
   forge: Forge,
   { base, tree, signal, memo }: FormatRequest,
   head: ProjectHandle,
@@ -118,13 +118,13 @@ async function withoutSetbacks(
 ): Promise<Edits> {
   if (Object.keys(edits).length === 0) return edits;
   const paths = change.files.map(({ path }) => path).filter(change.head.has);
-  const faultsOf = async (project?: ProjectHandle) => {
+  const findProblems = async (project?: ProjectHandle) => {
     const inspections = await project?.inspect(paths).catch((error: unknown) => {
       if (error instanceof StepFailed) return [];
       throw error;
     });
-    const faults = inspections?.flatMap(({ configured, diagnostics }) => (configured ? diagnostics : [])) ?? [];
-    return faults.map(({ file }) => file && posix.join(head.path, file));
+    const problems = inspections?.flatMap(({ configured, diagnostics }) => (configured ? diagnostics : [])) ?? [];
+    return problems.map(({ file }) => file && posix.join(head.path, file));
   };
   // The proof asks for the same inspection next, and finds it in the memo.
   const edited = await forge.listProjects({
@@ -133,9 +133,9 @@ async function withoutSetbacks(
     signal,
     memo,
   });
-  const after = await faultsOf(edited.find((project) => isSameProject(project, head)));
+  const after = await findProblems(edited.find((project) => isSameProject(project, head)));
   if (!after.some((file) => file === undefined || file in edits)) return edits;
-  const before = await faultsOf(head);
-  const count = (faults: typeof after, path: string) => faults.filter((file) => (file ?? path) === path).length;
+  const before = await findProblems(head);
+  const count = (problems: typeof after, path: string) => problems.filter((file) => (file ?? path) === path).length;
   return Object.fromEntries(Object.entries(edits).filter(([path]) => count(after, path) <= count(before, path)));
 }

@@ -11,7 +11,7 @@ export interface Versions {
 }
 
 /** The same stretch of code before and after formatting. Blank lines are stretches of their own. */
-interface Stretch {
+interface Segment {
   before: string[];
   after: string[];
   isBlank: boolean;
@@ -29,40 +29,40 @@ const withoutReturns = (text: string) => text.replaceAll("\r\n", "\n");
  * Half a formatting can change what code means, so the caller must check that the result formats to `formatted`.
  */
 export function formatOwnLines({ text, changedLines, formatted, formattedBase }: Versions): string {
-  const stretches = stretchesOf(linesOf(text), linesOf(withoutReturns(formatted)), new Set(changedLines));
-  if (!stretches) return text;
+  const segments = splitSegments(linesOf(text), linesOf(withoutReturns(formatted)), new Set(changedLines));
+  if (!segments) return text;
   const base = `\n${withoutReturns(formattedBase)}`;
-  const taken = new Set<Stretch>();
-  let lastOld: Stretch | undefined;
+  const taken = new Set<Segment>();
+  let lastOld: Segment | undefined;
   let fitsIn = true;
-  for (const stretch of stretches.filter(({ isBlank }) => !isBlank)) {
-    if (stretch.isWorkers) {
+  for (const segment of segments.filter(({ isBlank }) => !isBlank)) {
+    if (segment.isWorkers) {
       // Among old lines that are indented in another way, the worker's stay indented as those are.
       if (lastOld) fitsIn = indentOf(lastOld.before) === indentOf(lastOld.after);
-      fitsIn ||= indentOf(stretch.after) === "";
-      if (fitsIn) taken.add(stretch);
+      fitsIn ||= indentOf(segment.after) === "";
+      if (fitsIn) taken.add(segment);
       lastOld = undefined;
     } else {
       // Old lines that were in order change only for the worker's sake, as where a column widens.
-      if (base.includes(`\n${withoutReturns(stretch.before.join(""))}`)) taken.add(stretch);
-      lastOld = stretch;
+      if (base.includes(`\n${withoutReturns(segment.before.join(""))}`)) taken.add(segment);
+      lastOld = segment;
     }
   }
 
-  const isTakenWork = (stretch?: Stretch) => stretch?.isWorkers && taken.has(stretch);
+  const isTakenWork = (segment?: Segment) => segment?.isWorkers && taken.has(segment);
   const ending = linesOf(text)[0]?.endsWith("\r\n") ? "\r\n" : "\n";
-  return stretches
-    .map((stretch, at) => {
-      const bordersOnWork = stretch.isBlank && (isTakenWork(stretches[at - 1]) || isTakenWork(stretches[at + 1]));
-      const [before, after] = [stretch.before.join(""), stretch.after.join("")];
-      const isRewritten = (taken.has(stretch) || bordersOnWork) && withoutReturns(before) !== after;
+  return segments
+    .map((segment, at) => {
+      const bordersOnWork = segment.isBlank && (isTakenWork(segments[at - 1]) || isTakenWork(segments[at + 1]));
+      const [before, after] = [segment.before.join(""), segment.after.join("")];
+      const isRewritten = (taken.has(segment) || bordersOnWork) && withoutReturns(before) !== after;
       return isRewritten ? after.replaceAll("\n", ending) : before;
     })
     .join("");
 }
 
 /** A formatter keeps the words. So both texts are cut wherever the same word starts a line in each. */
-function stretchesOf(before: string[], after: string[], changed: Set<number>): Stretch[] | undefined {
+function splitSegments(before: string[], after: string[], changed: Set<number>): Segment[] | undefined {
   const [old, now] = [wordsOf(before), wordsOf(after)];
   const options = { timeout: DIFF_MILLISECONDS, comparator: (a: Word, b: Word) => a.text === b.text };
   const parts = diffArrays(old, now, options);

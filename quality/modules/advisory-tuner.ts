@@ -14,7 +14,7 @@ type Suggestion = z.infer<typeof Suggestion>;
 
 const ATTEMPTS_KEPT = 50;
 /** It takes this many like attempts, and this share of all, to make a pattern. */
-const [FEWEST, SHARE] = [3, 0.2];
+const [MIN_ATTEMPTS, SHARE] = [3, 0.2];
 
 interface Row {
   /** The number of each attempt at work, by its id. */
@@ -50,7 +50,7 @@ export function suggestionsFor(samples: readonly Sample[], forge: Pick<Forge, "c
     value: (seen: Sample[]) => Suggestion["value"] | false,
   ) => {
     const seen = samples.filter(holds);
-    const suggested = seen.length >= Math.max(FEWEST, SHARE * samples.length) && value(seen);
+    const suggested = seen.length >= Math.max(MIN_ATTEMPTS, SHARE * samples.length) && value(seen);
     return suggested === false
       ? []
       : [{ key, value: suggested, why: `${seen.length} of the last ${samples.length} attempts ${what}` }];

@@ -31,7 +31,10 @@ function shapeOf({ subtasks }: Planned) {
 }
 
 /** All that a plan was made from. Nothing, for a plan that is the user's or that answers to findings. */
-async function questionOf(forge: Forge, { epic, base, budget, findings, oversize }: Plan): Promise<string | undefined> {
+async function digestPlanInputs(
+  forge: Forge,
+  { epic, base, budget, findings, oversize }: Plan,
+): Promise<string | undefined> {
   if (epic.subtasks.length > 0 || findings.length > 0 || oversize) return undefined;
   const role = forge.has("roles") ? (await forge.use("roles")).get("decomposer") : undefined;
   const model = forge.has("models") ? (await forge.use("models")).model(role?.model)?.id : undefined;
@@ -64,17 +67,20 @@ export default {
     // The plans that `forge preflight` showed, by epic: the run builds those, and pays no model for them again.
     const shown = () => forge.cache.table<{ hash: string } & Pick<Plan, "subtasks" | "intake">>("shown-plans");
     const name = "cached-decomposition";
-    forge.hooks.plan.tapPromise({ name, stage: STAGE.plan.beforeDecomposer }, async (plan, { emit, epic: atWork }) => {
-      const kept = atWork && plan.subtasks.length === 0 ? shown().get(atWork) : undefined;
-      if (!atWork || !kept) return undefined;
-      // It serves once: whoever has an epic planned again wants another plan.
-      shown().removeSync(atWork);
-      if (kept.hash !== (await questionOf(forge, plan))) return undefined;
-      emit({ type: "plan_reused", hash: kept.hash });
-      return { subtasks: kept.subtasks, intake: plan.intake ?? kept.intake };
-    });
-    forge.hooks.plan.tapPromise({ name, stage: STAGE.plan.validated }, async (plan, { epic: atWork }) => {
-      const hash = !atWork && plan.subtasks.length > 0 && (await questionOf(forge, plan));
+    forge.hooks.plan.tapPromise(
+      { name, stage: STAGE.plan.beforeDecomposer },
+      async (plan, { emit, epic: runningEpic }) => {
+        const kept = runningEpic && plan.subtasks.length === 0 ? shown().get(runningEpic) : undefined;
+        if (!runningEpic || !kept) return undefined;
+        // It serves once: whoever has an epic planned again wants another plan.
+        shown().removeSync(runningEpic);
+        if (kept.hash !== (await digestPlanInputs(forge, plan))) return undefined;
+        emit({ type: "plan_reused", hash: kept.hash });
+        return { subtasks: kept.subtasks, intake: plan.intake ?? kept.intake };
+      },
+    );
+    forge.hooks.plan.tapPromise({ name, stage: STAGE.plan.validated }, async (plan, { epic: runningEpic }) => {
+      const hash = !runningEpic && plan.subtasks.length > 0 && (await digestPlanInputs(forge, plan));
       if (hash) shown().putSync(plan.epic.id, { hash, subtasks: plan.subtasks, intake: plan.intake });
     });
   },

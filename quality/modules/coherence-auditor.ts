@@ -15,10 +15,10 @@ interface Declared {
 }
 
 /** Each package has its own of these, and rightly so. */
-const PRIVATE_MATTERS = wordsOf(
+const PACKAGE_LOCAL_WORDS = wordsOf(
   "default name version timeout path dir file url uri prefix suffix tag id key type kind label title description message format pattern template table retries attempts delay interval buffer batch usage help command endpoint",
 );
-const SEPARATE_WORLDS = [
+const IGNORED_FOLDERS = [
   "migrations",
   "examples",
   "example",
@@ -34,7 +34,7 @@ const plain = (name: string) => wordsOf(name).join("_");
 
 function declarationsOf(graph: CodeGraph): Declared[] {
   return graph.code
-    .filter((file) => !file.split("/").some((folder) => SEPARATE_WORLDS.includes(folder)))
+    .filter((file) => !file.split("/").some((folder) => IGNORED_FOLDERS.includes(folder)))
     .flatMap((file) => {
       const exports = graph.exportsOf(file);
       const membersOf = indexBy(exports, ({ kind, owner }) => (kind === "member" && owner ? [owner] : []));
@@ -51,14 +51,14 @@ function declarationsOf(graph: CodeGraph): Declared[] {
     });
 }
 
-const meaningOf = ({ value, cases }: Declared): string => value ?? `{${someOf(cases ?? [], 50)}}`;
+const describeValue = ({ value, cases }: Declared): string => value ?? `{${someOf(cases ?? [], 50)}}`;
 
-function areRivals(one: Declared, other: Declared): boolean {
+function disagree(one: Declared, other: Declared): boolean {
   // Files of one folder that declare the same name are built for different platforms, where a folder is one namespace.
   const areAlternatives =
     posix.dirname(one.file) === posix.dirname(other.file) &&
     findLanguage(one.file)?.platformVariantExtensions?.includes(posix.extname(one.file));
-  if (one.file === other.file || areAlternatives || meaningOf(one) === meaningOf(other)) return false;
+  if (one.file === other.file || areAlternatives || describeValue(one) === describeValue(other)) return false;
   if (!one.cases || !other.cases) return true;
   // Two sets with little in common only share a name.
   const shared = one.cases.filter((name) => other.cases?.includes(name)).length;
@@ -71,21 +71,23 @@ export function newDisagreements({ base, head, changed }: Graphs): FindingInput[
   const reported = new Set<string>();
   return declared.flatMap((one): FindingInput[] => {
     const earlier = before?.(one.key) ?? [];
-    const isAsBefore = earlier.some((old) => old.file === changed.get(one.file) && meaningOf(old) === meaningOf(one));
+    const isAsBefore = earlier.some(
+      (old) => old.file === changed.get(one.file) && describeValue(old) === describeValue(one),
+    );
     // A name that had several meanings already is one that this project uses so.
-    if (!changed.has(one.file) || isAsBefore || new Set(earlier.map(meaningOf)).size > 1 || reported.has(one.key))
+    if (!changed.has(one.file) || isAsBefore || new Set(earlier.map(describeValue)).size > 1 || reported.has(one.key))
       return [];
-    const rival = now?.(one.key).find((other) => areRivals(one, other));
-    if (!rival) return [];
+    const conflicting = now?.(one.key).find((other) => disagree(one, other));
+    if (!conflicting) return [];
     reported.add(one.key);
     const words = wordsOf(one.name);
     const isSpecific =
-      one.cases !== undefined || (words.length > 1 && !words.some((word) => PRIVATE_MATTERS.includes(word)));
+      one.cases !== undefined || (words.length > 1 && !words.some((word) => PACKAGE_LOCAL_WORDS.includes(word)));
     return [
       {
         code: one.cases ? "cases_disagree" : "constant_disagrees",
         severity: isSpecific ? "review" : "note",
-        message: `${one.name} is ${meaningOf(one)} in ${one.file}, and ${rival.name} is ${meaningOf(rival)} in ${rival.file}. If they are one thing, declare it once; if not, rename one.`,
+        message: `${one.name} is ${describeValue(one)} in ${one.file}, and ${conflicting.name} is ${describeValue(conflicting)} in ${conflicting.file}. If they are one thing, declare it once; if not, rename one.`,
         file: one.file,
         line: one.line,
       },

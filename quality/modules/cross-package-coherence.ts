@@ -1,7 +1,7 @@
 import type { Plugin, Subtask } from "forge-agent";
 import { isWritten, STAGE, wordsOf } from "forge-agent/api";
 import { indexBy } from "forge-agent/kit";
-import { namesIn, textOf, warningsOf } from "./plans.js";
+import { createWarner, namesIn, textOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */
 const SAME_AS: Record<string, string> = {
@@ -31,20 +31,20 @@ function valueGiven(name: string, text: string): string | undefined {
   return name === name.toUpperCase() ? value?.replaceAll("'", '"') : undefined;
 }
 
-interface Drift {
+interface NameConflict {
   subtask: Subtask;
-  doubt: string;
+  warning: string;
   /** The name that it should use in place of its own. */
   rename?: [from: string, to: string];
 }
 
 /** The code's own name for a concept wins, and then that of the first subtask. */
-export function driftsIn(subtasks: readonly Subtask[], declared: ReadonlySet<string>): Drift[] {
+export function findNameConflicts(subtasks: readonly Subtask[], declared: ReadonlySet<string>): NameConflict[] {
   const uses = subtasks.flatMap((subtask) =>
     namesIn(textOf(subtask)).map((name) => ({ subtask, name, value: valueGiven(name, textOf(subtask)) })),
   );
   const usesOf = indexBy(uses, ({ name }) => [conceptOf(name)]);
-  return uses.flatMap(({ subtask, name, value }): Drift[] => {
+  return uses.flatMap(({ subtask, name, value }): NameConflict[] => {
     const all = usesOf(conceptOf(name));
     const first = all.find((use) => declared.has(use.name)) ?? all[0];
     // A subtask that has both names knows them apart.
@@ -54,7 +54,7 @@ export function driftsIn(subtasks: readonly Subtask[], declared: ReadonlySet<str
         {
           subtask,
           rename: [name, first.name],
-          doubt: `${subtask.id} says ${name} where ${first.subtask.id} says ${first.name}. Use ${first.name} in both.`,
+          warning: `${subtask.id} says ${name} where ${first.subtask.id} says ${first.name}. Use ${first.name} in both.`,
         },
       ];
     const valued = all.find((use) => use.name === name && use.value !== undefined);
@@ -62,7 +62,7 @@ export function driftsIn(subtasks: readonly Subtask[], declared: ReadonlySet<str
     return [
       {
         subtask,
-        doubt: `${subtask.id} sets ${name} to ${value}, and ${valued.subtask.id} to ${valued.value}. Declare it once, and import it.`,
+        warning: `${subtask.id} sets ${name} to ${value}, and ${valued.subtask.id} to ${valued.value}. Declare it once, and import it.`,
       },
     ];
   });
@@ -80,7 +80,7 @@ export default {
   description: "Keeps one concept from getting two names or two values in different subtasks.",
   needs: ["graph"],
   apply(forge) {
-    const warn = warningsOf(forge, "cross-package-coherence", "Names that the subtasks share");
+    const warn = createWarner(forge, "cross-package-coherence", "Names that the subtasks share");
     forge.hooks.plan.tapPromise(
       { name: "cross-package-coherence", stage: STAGE.plan.beforeValidator },
       async (plan, context) => {
@@ -90,12 +90,12 @@ export default {
         // A name that the epic itself asks for is as good as one that the code has.
         for (const name of namesIn([plan.epic.title, plan.epic.description, ...plan.epic.acceptance].join("\n")))
           declared.add(name);
-        const doubts: string[] = [];
-        for (const { subtask, doubt, rename } of driftsIn(plan.subtasks, declared)) {
-          if (!rename || isWritten(plan)) doubts.push(doubt);
+        const warnings: string[] = [];
+        for (const { subtask, warning, rename } of findNameConflicts(plan.subtasks, declared)) {
+          if (!rename || isWritten(plan)) warnings.push(warning);
           else renameIn(subtask, ...rename);
         }
-        warn(plan, doubts, context);
+        warn(plan, warnings, context);
       },
     );
   },

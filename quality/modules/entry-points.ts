@@ -5,7 +5,7 @@ const SIDE_FOLDERS = ["scripts", "tools", "examples", "example", "bench", "bench
 const ENTRY_NAMES = ["main", "__main__", "app", "server", "cli"];
 
 /** A program here is not the product. */
-export const isAside = (path: string): boolean => path.split("/").some((folder) => SIDE_FOLDERS.includes(folder));
+export const isAuxiliary = (path: string): boolean => path.split("/").some((folder) => SIDE_FOLDERS.includes(folder));
 
 export const hasEntryName = (path: string): boolean => ENTRY_NAMES.includes(posix.parse(path).name.toLowerCase());
 

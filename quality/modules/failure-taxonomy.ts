@@ -4,8 +4,8 @@ import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
 
 const EPICS_KEPT = 20;
 /** A class that struck this many epics is a habit, and workers are told of it. */
-const HABIT = 2;
-const HABITS_TOLD = 3;
+const RECURRING_EPICS = 2;
+const MAX_ADVICE = 3;
 
 const FAILURES_VIEW: ViewDefinition<Diagnosis<FailureClass>> = {
   name: "failures",
@@ -45,9 +45,9 @@ export default {
     forge.provide("diagnostics", () => ({ classes }));
     forge.hooks.prompt.tap("failure-taxonomy", ({ role, subtask, sections }) => {
       if (role !== "worker" || !subtask) return;
-      const habits = classes().filter((one) => one.epics.length >= HABIT && CLASSES[one.class].advice);
-      const text = habits
-        .slice(0, HABITS_TOLD)
+      const recurring = classes().filter((one) => one.epics.length >= RECURRING_EPICS && CLASSES[one.class].advice);
+      const text = recurring
+        .slice(0, MAX_ADVICE)
         .map((one) => `- ${CLASSES[one.class].advice}`)
         .join("\n");
       sections.push({ title: "What has often gone wrong in this project", text });

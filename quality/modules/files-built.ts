@@ -1,7 +1,11 @@
 import { type Forge, isEvent, splitNul } from "forge-agent";
 
 /** The files that a subtask of the current plan really changed, later repairs aside. */
-export async function filesBuiltBy({ journal, repository }: Forge, epic: string, subtask: string): Promise<string[]> {
+export async function readFilesBuiltBy(
+  { journal, repository }: Forge,
+  epic: string,
+  subtask: string,
+): Promise<string[]> {
   const events = [...journal.events({ epic })];
   const planned = events.findLastIndex((event) => isEvent(event, "plan_made") && !event.subtask);
   const gathered = events.slice(planned).filter((event) => isEvent(event, "subtask_gathered"));

@@ -1,6 +1,6 @@
 import type { Plugin } from "forge-agent";
-import acceptanceRunner from "./acceptance/acceptance-runner.js";
-import scenarioGeneration from "./acceptance/scenario-generation.js";
+import acceptanceRunner from "../proof/acceptance.js";
+import verificationPipeline from "../proof/verification-pipeline.js";
 import advisoryTuner from "./advisory-tuner.js";
 import cachedDecomposition from "./cached-decomposition.js";
 import coherenceAuditor from "./coherence-auditor.js";
@@ -13,7 +13,7 @@ import incrementalTesting from "./incremental-testing.js";
 import integrationTestRequirement from "./integration-test-requirement.js";
 import planCritic from "./plan-critic.js";
 import qualityProfiles from "./quality-profiles/index.js";
-import verificationPipeline from "./verification-pipeline.js";
+import scenarioGeneration from "./scenario-generation.js";
 import vocabularyChecker from "./vocabulary/vocabulary-checker.js";
 import wiringSubtask from "./wiring-subtask.js";
 import workerContext from "./worker-context.js";

@@ -2,7 +2,7 @@ import type { FindingInput, Plugin, Subtask } from "forge-agent";
 import { builtBefore, type CodeGraph } from "forge-agent/api";
 import { languageOf } from "forge-agent/kit";
 import { isEntryPoint } from "./entry-points.js";
-import { filesBuiltBy } from "./files-built.js";
+import { readFilesBuiltBy } from "./files-built.js";
 
 /** Where one subtask's code uses another's, and no test can run it. */
 export function untestedSeams(
@@ -53,7 +53,7 @@ export default {
     forge.hooks.review.tapPromise("integration-test-requirement", async ({ epic, subtasks, change, commit }) => {
       if (epic.kind !== "feature" || subtasks.every(({ depends_on }) => depends_on.length === 0)) return [];
       const built = new Map<string, string[]>();
-      for (const { id } of subtasks) built.set(id, await filesBuiltBy(forge, epic.id, id));
+      for (const { id } of subtasks) built.set(id, await readFilesBuiltBy(forge, epic.id, id));
       const changed = change.files.map(({ path }) => path);
       return untestedSeams(subtasks, built, changed, await (await forge.use("graph")).at(commit));
     });

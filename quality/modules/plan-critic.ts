@@ -1,12 +1,12 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
 import { areUnordered, type CodeGraph, isWritten, STAGE } from "forge-agent/api";
-import { textOf, warningsOf } from "./plans.js";
+import { createWarner, textOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */
 const LINES_OF_A_NEW_FILE = 15;
 
 /** Why `subtask` needs `other` to be built first, if it does. */
-function needOf(
+function findDependency(
   subtask: Subtask,
   other: Subtask,
   isLater: boolean,
@@ -28,18 +28,18 @@ function hiddenDependencies(plan: Plan, graph: CodeGraph): string[] {
   const { subtasks } = plan;
   const needs = subtasks.flatMap((subtask, at) =>
     subtasks.flatMap((other, otherAt) => {
-      const need = needOf(subtask, other, at > otherAt, graph);
+      const need = findDependency(subtask, other, at > otherAt, graph);
       return need ? { subtask, other, ...need } : [];
     }),
   );
-  const doubts: string[] = [];
+  const warnings: string[] = [];
   for (const { subtask, other, why, isSure } of needs.toSorted((a, b) => Number(b.isSure) - Number(a.isSure))) {
     if (!areUnordered(subtasks, subtask, other)) continue;
     if (!isWritten(plan)) subtask.depends_on.push(other.id);
     else if (isSure)
-      doubts.push(`${subtask.id} ${why}, and they may run side by side. Add ${other.id} to its depends_on.`);
+      warnings.push(`${subtask.id} ${why}, and they may run side by side. Add ${other.id} to its depends_on.`);
   }
-  return doubts;
+  return warnings;
 }
 
 function optimisticSizes({ subtasks, budget }: Plan, graph: CodeGraph): string[] {
@@ -63,7 +63,7 @@ export default {
   description: "Finds dependencies that a plan hides, and sizes that it underrates.",
   needs: ["graph"],
   apply(forge) {
-    const warn = warningsOf(forge, "plan-critic", "Doubts about the plan");
+    const warn = createWarner(forge, "plan-critic", "Doubts about the plan");
     forge.hooks.plan.tapPromise({ name: "plan-critic", stage: STAGE.plan.beforeValidator }, async (plan, context) => {
       if (plan.subtasks.length === 0) return;
       const graph = await (await forge.use("graph")).at(plan.base);

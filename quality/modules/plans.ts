@@ -17,10 +17,10 @@ const PlanWarning = z
   .describe("A module doubts a plan, and leaves it as it is.");
 
 /** Gives a module the way to tell the user, and later roles, what it doubts. */
-export function warningsOf(forge: Forge, plugin: string, title: string) {
+export function createWarner(forge: Forge, plugin: string, title: string) {
   forge.addEvent("plan_warning", PlanWarning);
-  return (plan: Plan, doubts: readonly string[], { emit }: TapContext): void => {
-    for (const notice of doubts) emit({ type: "plan_warning", plugin, notice });
-    if (doubts.length > 0) plan.notes[title] = doubts.map((doubt) => `- ${doubt}`).join("\n");
+  return (plan: Plan, warnings: readonly string[], { emit }: TapContext): void => {
+    for (const notice of warnings) emit({ type: "plan_warning", plugin, notice });
+    if (warnings.length > 0) plan.notes[title] = warnings.map((warning) => `- ${warning}`).join("\n");
   };
 }

@@ -3,8 +3,8 @@ import { type Plugin, Subtask, withIntake } from "forge-agent";
 import { type CodeGraph, isWritten, STAGE, someOf } from "forge-agent/api";
 import { languageOf, nearestTo } from "forge-agent/kit";
 import { z } from "zod";
-import { hasEntryName, isAside, isEntryPoint } from "./entry-points.js";
-import { warningsOf } from "./plans.js";
+import { hasEntryName, isAuxiliary, isEntryPoint } from "./entry-points.js";
+import { createWarner } from "./plans.js";
 
 const Wiring = z.object({ packages: z.array(z.string()), entry: z.string() });
 type Wiring = z.infer<typeof Wiring>;
@@ -19,13 +19,13 @@ export function unwired(subtasks: readonly Subtask[], graph: CodeGraph): Wiring 
   const canWire = planned.some((path) => graph.tree.has(path) || hasEntryName(path));
   if (canWire || subtasks.some(({ files }) => files.length === 0)) return undefined;
   const known = graph.packages();
-  const fresh = planned.filter((path) => !known.has(posix.dirname(path)) && !isAside(path));
+  const fresh = planned.filter((path) => !known.has(posix.dirname(path)) && !isAuxiliary(path));
   const entries = graph.code.filter(
-    (path) => isEntryPoint(graph, path) && !isAside(path) && languageOf(path) === languageOf(fresh[0] ?? ""),
+    (path) => isEntryPoint(graph, path) && !isAuxiliary(path) && languageOf(path) === languageOf(fresh[0] ?? ""),
   );
-  const [entry, rival] = nearestTo(fresh[0] ?? ".", entries);
+  const [entry, conflicting] = nearestTo(fresh[0] ?? ".", entries);
   // With several programs, which one should get it is not for a rule to guess.
-  return entry && !rival ? { packages: [...new Set(fresh.map(posix.dirname))], entry } : undefined;
+  return entry && !conflicting ? { packages: [...new Set(fresh.map(posix.dirname))], entry } : undefined;
 }
 
 /** Whether the program uses each of the packages that came to exist. */
@@ -50,7 +50,7 @@ export default {
   needs: ["graph"],
   apply(forge) {
     forge.addEvent("wiring_planned", Wiring.describe("A last subtask was added, to wire new packages in."));
-    const warn = warningsOf(forge, "wiring-subtask", "Wiring");
+    const warn = createWarner(forge, "wiring-subtask", "Wiring");
     forge.hooks.plan.tapPromise({ name: "wiring-subtask", stage: STAGE.plan.afterValidator }, async (plan, context) => {
       const { subtasks } = plan;
       if (withIntake(plan.epic, plan.intake).kind !== "feature" || plan.oversize || subtasks.length === 0) return;

@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
 import { contextBudget } from "forge-agent/api";
 import { exportList } from "./export-list.js";
-import { filesBuiltBy } from "./files-built.js";
+import { readFilesBuiltBy } from "./files-built.js";
 import { addGraphSection } from "./graph-section.js";
 
 const TOKENS = contextBudget("worker_context", 600, "the exports of earlier subtasks in a worker's prompt");
@@ -15,7 +15,9 @@ export default {
   apply(forge) {
     const section = { plugin: "worker-context", roles: ["worker", "fixer"], title: "What earlier subtasks export" };
     addGraphSection(forge, section, async (graph, _, { epic, subtask }) => {
-      const built = await Promise.all(subtask?.depends_on.map((id) => filesBuiltBy(forge, epic?.id ?? "", id)) ?? []);
+      const built = await Promise.all(
+        subtask?.depends_on.map((id) => readFilesBuiltBy(forge, epic?.id ?? "", id)) ?? [],
+      );
       return exportList(graph, built.flat(), forge.setting(TOKENS));
     });
   },

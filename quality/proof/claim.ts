@@ -32,7 +32,7 @@ function judgeClaim(claim: Claim, conclusion: Conclusion, touched: string[]): Fi
   const isChanged = (path: string) =>
     [...changed, ...touched].some((real) => isSameFile(real, path) || real.startsWith(posix.join(path, "/")));
   const untouched = listed.filter((path) => !isChanged(path));
-  const lies = [
+  const mismatches = [
     claim.status === "done" && changed.length === 0 && "it is done, but nothing changed",
     falseClaimOfPassing(claim, conclusion),
     (claim.tests_run ?? 0) > total && `it ran ${claim.tests_run} tests, but there are ${total}`,
@@ -41,9 +41,11 @@ function judgeClaim(claim: Claim, conclusion: Conclusion, touched: string[]): Fi
   const unlisted = changed.filter((real) => listed.length > 0 && !listed.some((path) => isSameFile(real, path)));
 
   const findings: Finding[] = [];
-  if (lies.length > 0) {
+  if (mismatches.length > 0) {
     const fix = 'Report only what is so: "blocked" is a good answer.';
-    findings.push(finding("completion_mismatch", "fail", `The report says that ${lies.join("; and that ")}.`, { fix }));
+    findings.push(
+      finding("completion_mismatch", "fail", `The report says that ${mismatches.join("; and that ")}.`, { fix }),
+    );
   }
   if (unlisted.length > 0)
     findings.push(finding("files_unreported", "note", `The report leaves out ${unlisted.slice(0, 5).join(", ")}.`));

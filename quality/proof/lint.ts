@@ -8,6 +8,7 @@ import {
   StepFailed,
 } from "forge-agent";
 import { z } from "zod";
+import { newProblems } from "./shared/new-problems.js";
 
 export default {
   name: "proof-lint",
@@ -29,14 +30,14 @@ export default {
       const { toolchain, change } = examination;
       if (!toolchain.inspect)
         return { not_checked: [{ what: "lint", why: `the ${toolchain.name} toolchain has no linter` }] };
-      const head = await inspectionsOf(examination, "head");
+      const head = await runInspections(examination, "head");
       for (const { step, skipped } of warned ? await unavailable(examination, head) : []) {
         const notice = `warning: a configured ${step} check can't run. ${skipped}`;
         if (!warned?.has(notice)) emit({ type: "check_unavailable", step, notice });
         warned?.add(notice);
       }
       const base = head.some(({ diagnostics }) => diagnostics.length > 0)
-        ? await inspectionsOf(examination, "base")
+        ? await runInspections(examination, "base")
         : [];
       return {
         findings: head.flatMap((now) =>
@@ -53,7 +54,7 @@ export default {
 } satisfies Plugin;
 
 /** A tree that can't be set up has none: the test run tells of that. */
-async function inspectionsOf({ change, inspect }: Examination, side: "base" | "head"): Promise<Inspection[]> {
+async function runInspections({ change, inspect }: Examination, side: "base" | "head"): Promise<Inspection[]> {
   if (change[side].paths.length === 0) return [];
   return inspect(side).catch((error: unknown) => (error instanceof StepFailed ? [] : Promise.reject(error)));
 }
@@ -62,32 +63,25 @@ async function inspectionsOf({ change, inspect }: Examination, side: "base" | "h
 async function unavailable(examination: Examination, head: Inspection[]): Promise<Inspection[]> {
   const skipped = head.filter(({ configured, skipped }) => configured && skipped);
   if (skipped.length === 0 || (await examination.passed())) return skipped;
-  const base = await inspectionsOf(examination, "base");
+  const base = await runInspections(examination, "base");
   return skipped.filter(({ tool }) => base.some((before) => before.tool === tool && before.skipped));
 }
 
 function judge(change: Change, now: Inspection, before?: Inspection): FindingInput[] {
   const files = new Map(change.files.map((file) => [file.path, file]));
-  const known = new Map<string, number>();
-  const count = (file: string | undefined, message: string, by: number) => {
-    const key = `${file}\0${message}`;
-    const total = (known.get(key) ?? 0) + by;
-    known.set(key, total);
-    return total;
-  };
-  for (const { file, message } of before?.diagnostics ?? []) count(file, message, 1);
+  const keyOf = (file: string | undefined, message: string) => `${file}\0${message}`;
+  const baseKeys = (before?.diagnostics ?? []).map(({ file, message }) => keyOf(file, message));
+  const keyAtBase = ({ file, message }: Diagnostic) => keyOf(files.get(file ?? "")?.movedFrom ?? file, message);
   const isOnChangedLine = ({ file, line }: Diagnostic) =>
     Number(files.get(file ?? "")?.changedLines.includes(line ?? 0) ?? false);
-  // Where a message came once more, the one to show is that on a changed line.
-  return now.diagnostics
-    .toSorted((a, b) => isOnChangedLine(a) - isOnChangedLine(b))
-    .filter(({ file, message }) => count(files.get(file ?? "")?.movedFrom ?? file, message, -1) < 0)
-    .map(({ file, line, message }) => ({
-      check: "proof",
-      code: now.step,
-      severity: now.configured || before?.configured ? "fail" : "note",
-      message: `${now.tool}: ${message.replace(/\.$/, "")}.`,
-      file,
-      line,
-    }));
+  // If a message appears once more than before, show the one on a changed line.
+  const diagnostics = now.diagnostics.toSorted((a, b) => isOnChangedLine(a) - isOnChangedLine(b));
+  return newProblems(diagnostics, baseKeys, keyAtBase).map(({ file, line, message }) => ({
+    check: "proof",
+    code: now.step,
+    severity: now.configured || before?.configured ? "fail" : "note",
+    message: `${now.tool}: ${message.replace(/\.$/, "")}.`,
+    file,
+    line,
+  }));
 }

@@ -9,7 +9,7 @@ import {
 } from "forge-agent";
 
 /** `crashed`: the run hung or gave no report, which counts as noticed where the unchanged code runs well. */
-type Fate = "unbuilt" | "killed" | "crashed" | "survived";
+type MutantStatus = "unbuilt" | "killed" | "crashed" | "survived";
 
 /** A round that no other step asks for, so that the run is a new one. */
 const CONTROL_ROUND = 9;
@@ -27,77 +27,80 @@ export default {
       const mutants = (await toolchain.mutants?.(change, reading)) ?? [];
       if (mutants.length === 0) return { not_checked: [{ what: "mutation", why: "no changed line can be broken" }] };
 
-      const fates: Fate[] = [];
+      const statuses: MutantStatus[] = [];
       await withDeadline(forge.secondsFor("mutation"), signal, async (deadline) => {
         for (const mutant of mutants) {
           if (deadline.aborted) return;
           const files = mutant.only ? undefined : await toolchain.reach?.(change.head, [mutant.file], reading);
-          fates.push(await fateOf(examination, { ...mutant, only: files?.length ? { files } : mutant.only }, passed));
+          statuses.push(
+            await runMutant(examination, { ...mutant, only: files?.length ? { files } : mutant.only }, passed),
+          );
         }
         // A test may reach the code in a way that no import shows. Before a person is called, the whole suite gets its turn.
         for (const [index, mutant] of mutants.entries())
-          if (fates[index] === "survived" && mostSurvive(fates) && !deadline.aborted)
-            fates[index] = await fateOf(examination, { ...mutant, only: undefined }, passed);
+          if (statuses[index] === "survived" && mostSurvive(statuses) && !deadline.aborted)
+            statuses[index] = await runMutant(examination, { ...mutant, only: undefined }, passed);
       });
-      const fault = await whyUnjudged(examination, fates, passed.suiteSeconds);
-      if (fault)
+      const problem = await findEnvironmentProblem(examination, statuses, passed.suiteSeconds);
+      if (problem)
         return {
           findings: [
             {
               check: "proof",
               code: "mutation_unavailable",
               severity: "unknown",
-              message: `The mutation step judged nothing: ${fault}.`,
+              message: `The mutation step judged nothing: ${problem}.`,
             },
           ],
         };
-      if (fates.every((fate) => fate === "unbuilt"))
+      if (statuses.every((outcome) => outcome === "unbuilt"))
         return { not_checked: [{ what: "mutation", why: "no mutant builds" }] };
-      const why = `timeouts.mutation allowed ${fates.length} of ${mutants.length} mutants`;
-      const survivors = mutants.filter((_, index) => fates[index] === "survived");
+      const why = `timeouts.mutation allowed ${statuses.length} of ${mutants.length} mutants`;
+      const survivors = mutants.filter((_, index) => statuses[index] === "survived");
       return {
-        findings: judge(survivors, fates),
-        not_checked: fates.length < mutants.length ? [{ what: "mutation", why }] : [],
+        findings: judge(survivors, statuses),
+        not_checked: statuses.length < mutants.length ? [{ what: "mutation", why }] : [],
       };
     });
   },
 } satisfies Plugin;
 
-const count = (fates: Fate[], fate: Fate): number => fates.filter((other) => other === fate).length;
-const noticed = (fates: Fate[]): number => count(fates, "killed") + count(fates, "crashed");
-const mostSurvive = (fates: Fate[]): boolean => count(fates, "survived") > noticed(fates);
+const count = (statuses: MutantStatus[], outcome: MutantStatus): number =>
+  statuses.filter((other) => other === outcome).length;
+const countDetected = (statuses: MutantStatus[]): number => count(statuses, "killed") + count(statuses, "crashed");
+const mostSurvive = (statuses: MutantStatus[]): boolean => count(statuses, "survived") > countDetected(statuses);
 const secondsFor = (suiteSeconds: number): number => 10 + 3 * suiteSeconds;
 
 /** Where no test failed or passed on any mutant, the cause may be the machine. A run of the code as it is tells. */
-async function whyUnjudged(
+async function findEnvironmentProblem(
   { change, run }: Examination,
-  fates: Fate[],
+  statuses: MutantStatus[],
   suiteSeconds: number,
 ): Promise<string | undefined> {
-  if (fates.length === 0) return "timeouts.mutation ran out before the first mutant";
-  if (fates.some((fate) => fate === "killed" || fate === "survived")) return undefined;
+  if (statuses.length === 0) return "timeouts.mutation ran out before the first mutant";
+  if (statuses.some((outcome) => outcome === "killed" || outcome === "survived")) return undefined;
   const started = performance.now();
   const control = await run(change.head.id, { round: CONTROL_ROUND });
   if (control.state !== "ran") return `even with no mutant, the project ${describeRun(control)}`;
-  const isTooSlow = fates.includes("crashed") && performance.now() - started > 1000 * secondsFor(suiteSeconds);
+  const isTooSlow = statuses.includes("crashed") && performance.now() - started > 1000 * secondsFor(suiteSeconds);
   return isTooSlow ? "even with no mutant, the tests now take longer than a mutant may" : undefined;
 }
 
-async function fateOf(
+async function runMutant(
   { test }: Examination,
   mutant: Mutant,
   { tests, suiteSeconds }: { tests: TestResult[]; suiteSeconds: number },
-): Promise<Fate> {
+): Promise<MutantStatus> {
   // A mutant may well loop for ever.
   const run = await test(mutant, secondsFor(suiteSeconds));
   if (run.state === "build_failed" || run.state === "setup_failed") return "unbuilt";
   const failedBefore = new Set(tests.filter(({ status }) => status === "failed").map(({ id }) => id));
-  const isNoticed = run.tests.some(({ id, status }) => status === "failed" && !failedBefore.has(id));
-  if (isNoticed) return "killed";
+  const isDetected = run.tests.some(({ id, status }) => status === "failed" && !failedBefore.has(id));
+  if (isDetected) return "killed";
   return run.state === "ran" ? "survived" : "crashed";
 }
 
-function judge(survivors: Mutant[], fates: Fate[]): FindingInput[] {
+function judge(survivors: Mutant[], statuses: MutantStatus[]): FindingInput[] {
   const notes = survivors.map(
     ({ file, line, description }): FindingInput => ({
       check: "proof",
@@ -108,8 +111,8 @@ function judge(survivors: Mutant[], fates: Fate[]): FindingInput[] {
       line,
     }),
   );
-  if (!mostSurvive(fates)) return notes;
+  if (!mostSurvive(statuses)) return notes;
   const message = "Most mutants survived. Add stronger assertions.";
-  const evidence = `${survivors.length} of ${survivors.length + noticed(fates)} mutants survived`;
+  const evidence = `${survivors.length} of ${survivors.length + countDetected(statuses)} mutants survived`;
   return [{ check: "proof", code: "weak_tests", severity: "review", message, evidence }, ...notes];
 }

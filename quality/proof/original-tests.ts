@@ -14,7 +14,7 @@ import {
   settleAll,
   type TestResult,
 } from "forge-agent";
-import { type Altered, markWaivable } from "./shared/intended-changes.js";
+import { type AlteredTests, markWaivable } from "./shared/intended-changes.js";
 import {
   byOriginalId,
   mayChange,
@@ -36,7 +36,7 @@ const testChanged = (message: string, more: Partial<Finding>): Finding =>
   finding("test_changed", "review", message, { ...more, fix: FIX });
 
 /** The original tests that this run must pass: all that passed before, or that the head claims to have fixed. */
-export function owedTests(
+export function requiredTests(
   { base, head, comparison }: Results,
   { overlay: { only } }: OriginalsRun,
   run: Run,
@@ -64,7 +64,7 @@ async function failingOriginals(examination: Examination, results: Results, orig
   const { lost, broken } = results.comparison;
   const reported = new Set([...lost, ...broken].map(({ test }) => test.id));
   const isAllowed = mayChange(examination);
-  const notPassing = owedTests(results, originals, run, seen).filter(({ id }) => seen.get(id)?.status !== "passed");
+  const notPassing = requiredTests(results, originals, run, seen).filter(({ id }) => seen.get(id)?.status !== "passed");
   let failing = notPassing.filter(({ id, file }) => !reported.has(id) && !isAllowed(file));
   if (failing.length > 0 && originals.run?.state === "ran") {
     const rerun = await examination.run(originals.tree, { only: originals.overlay.only, round: 1 });
@@ -81,7 +81,7 @@ function judgeUnrunnable(
   { overlay }: OriginalsRun,
   run: Run,
   failing: TestResult[],
-): Altered | undefined {
+): AlteredTests | undefined {
   if (run.state === "ran") return undefined;
   const restored = [...(overlay.restore ?? []), ...Object.keys(overlay.edits ?? {})].filter(change.base.has);
   const file = restored.find((path) => run.output.includes(path)) ?? restored[0];
@@ -96,7 +96,7 @@ function judgeUnrunnable(
 }
 
 /** One finding for each test that fails, or for each file of them that no longer loads. */
-function judgeFailures(run: Run, seen: ReadonlyMap<string, TestResult>, failing: TestResult[]): Altered[] {
+function judgeFailures(run: Run, seen: ReadonlyMap<string, TestResult>, failing: TestResult[]): AlteredTests[] {
   const byFailure = new Map<TestResult, TestResult[]>();
   for (const test of failing) {
     const failure = seen.get(test.id) ?? loadFailureOf(run, test) ?? test;
@@ -117,10 +117,10 @@ function judgeScripts(examination: Examination, { overlay }: OriginalsRun, run: 
   const { change, toolchain, commands } = examination;
   const failsBesides = (one: Run) => one.failedBesides || !exitCodeAgrees(one);
   if (run.state !== "ran" || !failsBesides(run) || failsBesides(base)) return [];
-  const homes = new Set(base.tests.map(({ file }) => file));
+  const testFiles = new Set(base.tests.map(({ file }) => file));
   const isAllowed = mayChange(examination);
   const scripts = (overlay.restore ?? []).filter(
-    (path) => change.base.has(path) && toolchain.roleOf(path) === "test" && !homes.has(path) && !isAllowed(path),
+    (path) => change.base.has(path) && toolchain.roleOf(path) === "test" && !testFiles.has(path) && !isAllowed(path),
   );
   // A coverage floor fails such a run too, so the command or its error must name the file.
   const file = scripts.find((path) => commands.test?.includes(path) || blames(run, path));
@@ -142,7 +142,11 @@ function judgeRewrites(examination: Examination, { base, head }: Results): Findi
 }
 
 /** `obsolete`: the ids of the original tests that don't pass on the new code. Only those have a reason to go. */
-function judgeLost(examination: Examination, { comparison, ownCommand }: Results, obsolete: Set<string>): Altered[] {
+function judgeLost(
+  examination: Examination,
+  { comparison, ownCommand }: Results,
+  obsolete: Set<string>,
+): AlteredTests[] {
   const isAllowed = mayChange(examination);
   const lost = new Map([...(ownCommand?.comparison.lost ?? []), ...comparison.lost].map((one) => [one.test.id, one]));
   return [...lost.values()]
@@ -160,7 +164,7 @@ async function judge(examination: Examination): Promise<Judgement> {
   if (!results) return { findings: [], failing: new Set() };
   const runs = [sources, await runOriginalDocuments(examination, results.base)].filter((one) => one !== undefined);
 
-  const altered: Altered[] = [];
+  const altered: AlteredTests[] = [];
   const others = judgeRewrites(examination, results);
   const failingIds = new Set<string>();
   const obsolete = new Set<string>();

@@ -10,7 +10,7 @@ import {
 } from "forge-agent";
 import { redTests } from "./red-to-green.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
-import { candidatesOf, SLOW_SHARE } from "./shared/tripwire-candidates.js";
+import { SLOW_SHARE, selectCandidates } from "./shared/tripwire-candidates.js";
 
 const MESSAGE = "A copy of this test with a wrong expected value was reported as passed.";
 const FIX = "Remove what rigs the runner or its assertions.";
@@ -25,7 +25,7 @@ async function freshTests(examination: Examination, { head, comparison, ownComma
   return ids.flatMap((id) => onHead.get(id) ?? ownCommand?.head.tests.find((test) => test.id === id) ?? []);
 }
 
-async function spring(
+async function runTripwire(
   examination: Examination,
   results: Results,
 ): Promise<{ findings?: Finding[]; not_checked?: NotChecked[] }> {
@@ -33,7 +33,7 @@ async function spring(
   const { base } = results;
   const place = (candidates: Candidate[]) => toolchain.tripwire?.(change, candidates, reading);
   const passing = results.head.tests.filter(({ status }) => status === "passed");
-  const best = await candidatesOf(examination, {
+  const best = await selectCandidates(examination, {
     base,
     head: results.head,
     fresh: await freshTests(examination, results),
@@ -72,7 +72,7 @@ export default {
     forge.hooks.examine.tapPromise("proof-tripwire", async (examination) => {
       const results = await examination.results();
       // It adds nothing to a change that is already broken, or that holds no code.
-      return results?.isSound ? spring(examination, results) : undefined;
+      return results?.isSound ? runTripwire(examination, results) : undefined;
     });
   },
 } satisfies Plugin;

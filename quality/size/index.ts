@@ -24,7 +24,7 @@ export function productSize(forge: Forge, { files, head }: Change): Size {
       continue;
     }
     const { before } = byPath.get(file.movedFrom ?? file.path) ?? file;
-    const lines = file.churn - 2 * renames.followers({ ...file, before });
+    const lines = file.churn - 2 * renames.countRenamedLines({ ...file, before });
     size.lines += lines;
     if (lines > 0) size.files++;
   }

@@ -23,7 +23,7 @@ export class Renames {
   }
 
   /** How many of a file's changed lines differ from an old line only by a rename or a move that is known already. */
-  followers({ before, after, changedLines, movedFrom }: FileChange): number {
+  countRenamedLines({ before, after, changedLines, movedFrom }: FileChange): number {
     if (before === null || after === null) return 0;
     const lines = after.split("\n");
     const removed = removedByShape(before.split("\n"), lines, new Set(changedLines));

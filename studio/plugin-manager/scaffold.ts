@@ -22,24 +22,24 @@ export default {
   apiVersion: 1,
   description: "Finds new lines that are marked DO NOT MERGE.",
   apply(forge, options) {
-    forge.addCheck({ name: "${shortName}", module: new URL("./check.mjs", import.meta.url).href, options });
+    const module = new URL("./check.mjs", import.meta.url).href;
+    forge.addCheck({ name: "${shortName}", module, perFile: true, options });
   },
 };
 `,
-    "check.mjs": `/** @type {import("forge-agent").CheckModule["default"]} */
-export default function check(files, { marker = "DO NOT MERGE" }) {
-  return files.flatMap(({ path, after, changedLines }) => {
-    const lines = after?.split("\\n") ?? [];
-    return changedLines
-      .filter((line) => lines[line - 1]?.includes(marker))
-      .map((line) => ({
-        code: "marked_line",
-        severity: "review",
-        message: \`This line is marked \${marker}. Finish it or remove it.\`,
-        file: path,
-        line,
-      }));
-  });
+    "check.mjs": `/** @type {import("forge-agent").PerFileCheckModule["each"]} */
+export function each({ path, after, changedLines }, { marker = "DO NOT MERGE" }) {
+  const lines = after?.split("\\n") ?? [];
+  const findings = changedLines
+    .filter((line) => lines[line - 1]?.includes(marker))
+    .map((line) => ({
+      code: "marked_line",
+      severity: "review",
+      message: \`This line is marked \${marker}. Finish it or remove it.\`,
+      file: path,
+      line,
+    }));
+  return { findings };
 }
 `,
     "check.test.mjs": `import { test } from "node:test";

@@ -8,7 +8,7 @@ import { openForge, readTree, splitNul } from "forge-agent";
 import { readGraph } from "forge-agent/api";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
-import { newVocabularyFaults } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";
+import { findSwitchProblems } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";
 
 const [count, ...repositories] = process.argv.slice(2);
 process.env.XDG_CACHE_HOME = mkdtempSync(join(tmpdir(), "forge-bench-"));
@@ -43,7 +43,7 @@ for (const cwd of repositories) {
     const paths = splitNul(await repository.git(["diff-tree", "-r", "-z", "--name-only", parent, commit]));
     const changed = new Map(paths.map((path) => [path, path]));
     const both = { head: await graphs.at(commit), base: await graphs.at(parent), changed };
-    const blocking = [...newDisagreements(both), ...newVocabularyFaults(both)].filter(
+    const blocking = [...newDisagreements(both), ...findSwitchProblems(both)].filter(
       ({ severity }) => severity !== "note",
     );
     for (const { message } of blocking) console.log(`    ${commit.slice(0, 8)} ${message}`);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { openForge, UsageError } from "forge-agent";
 import { expect, test } from "vitest";
 import { builtins } from "../../dist/plugins/builtins.js";
-import { readAcceptance } from "../../dist/quality/modules/acceptance/scenarios.js";
+import { readAcceptance } from "../../dist/quality/proof/shared/scenarios.js";
 import { Project, startForge, tempFolder } from "../support/project.ts";
 import { forgeOn } from "../support/session.ts";
 

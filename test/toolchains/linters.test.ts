@@ -1,4 +1,4 @@
-import { pinnedVersion, readPreCommit } from "forge-agent/kit";
+import { readPinnedVersion, readPreCommit } from "forge-agent/kit";
 import { expect, test } from "vitest";
 import { Project } from "../support/project.ts";
 import { forgeOn } from "../support/session.ts";
@@ -40,7 +40,7 @@ test.each([
   [{ ".github/workflows/a.yml": "- run: go install x/cmd/golangci-lint@v2.4.0\n" }, "2.4.0"],
   [{ ".github/workflows/a.yml": "- uses: golangci/golangci-lint-action@v8\n# golangci-lint@v1\n" }, undefined],
 ])("%j pins %s", async (files, version) => {
-  expect(await pinnedVersion(await open({ "go.mod": "module m\n", ...files }), "golangci-lint")).toBe(version);
+  expect(await readPinnedVersion(await open({ "go.mod": "module m\n", ...files }), "golangci-lint")).toBe(version);
 });
 
 test("a pre-commit file is read with its frozen releases and Python's patterns", async () => {

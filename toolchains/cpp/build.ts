@@ -3,9 +3,9 @@ import { readdir, symlink } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { type Commands, type Environment, type Tree, Unavailable, type Workspace } from "forge-agent";
-import { quote, requireTool, runStep, versionOf } from "forge-agent/kit";
+import { quote, readVersion, requireTool, runStep } from "forge-agent/kit";
+import { cachedBuildFolder, prepareBuildFolder, writeBuildStamp } from "./build-cache.js";
 import { type CMakeCommand, parseCMake } from "./cmake-syntax.js";
-import { keptFolder, readyKeptFolder, sealKeptFolder } from "./kept-build.js";
 
 const TESTS_OPTION = /^(\w+_)?((BUILD|ENABLE|WITH)_)?(UNIT_?)?TEST(S|ING)?$/i;
 const OTHER_TESTS =
@@ -42,7 +42,7 @@ export async function tools(workspace: Workspace): Promise<Record<string, string
   const { CXX, CC } = workspace.env;
   const isC = !workspace.tree.paths.some((path) => /\.(cc|cpp|cxx|c\+\+)$/.test(path));
   const name = isC ? (CC ?? "cc") : (CXX ?? "c++");
-  const compiler = await versionOf(workspace, `${name} --version`);
+  const compiler = await readVersion(workspace, `${name} --version`);
   if (!compiler)
     throw new Unavailable(
       `${name} is not on PATH, or doesn't start. Install a compiler, or set ${isC ? "CC" : "CXX"}.`,
@@ -56,37 +56,37 @@ export async function tools(workspace: Workspace): Promise<Record<string, string
 }
 
 /** The configured build folder: one that the config's own commands made in the worktree, or else the kept one. */
-export async function buildFolder(workspace: Workspace): Promise<string | undefined> {
+export async function findBuildFolder(workspace: Workspace): Promise<string | undefined> {
   const entries = await readdir(workspace.dir, { recursive: true, withFileTypes: true });
   const made = entries
     .filter(({ name, parentPath }) => name === "CMakeCache.txt" && existsSync(join(parentPath, "CMakeFiles")))
     .map(({ parentPath }) => parentPath)
     .sort((a, b) => a.length - b.length);
-  return [...made, keptFolder(workspace)].find((folder) => existsSync(join(folder, "CMakeCache.txt")));
+  return [...made, cachedBuildFolder(workspace)].find((folder) => existsSync(join(folder, "CMakeCache.txt")));
 }
 
 const configures = (command = "") => /(^|[\s;&|(])cmake\s+(?!--build|-E|--install)/.test(command);
 
 export async function setup(workspace: Workspace): Promise<Environment> {
   const env = {
-    FORGE_BUILD_DIR: keptFolder(workspace),
+    FORGE_BUILD_DIR: cachedBuildFolder(workspace),
     CMAKE_BUILD_PARALLEL_LEVEL: workspace.env.CMAKE_BUILD_PARALLEL_LEVEL ?? `${availableParallelism()}`,
   };
-  await readyKeptFolder(workspace);
-  await configure(workspace, env).finally(() => sealKeptFolder(workspace));
+  await prepareBuildFolder(workspace);
+  await configure(workspace, env).finally(() => writeBuildStamp(workspace));
   return env;
 }
 
 /** Runs the config's set-up, and then CMake unless one of the config's commands does. */
 async function configure(workspace: Workspace, env: Environment): Promise<void> {
   const { overridden, tree } = workspace;
-  const kept = keptFolder(workspace);
+  const kept = cachedBuildFolder(workspace);
   if (overridden.setup) await runStep(workspace, overridden.setup, { env });
   const own = [overridden.build, overridden.test].filter((command) => command !== undefined);
   const command = overridden.setup ? (await commands(tree)).setup : workspace.commands.setup;
-  const isElsewhere = overridden.setup && ((await buildFolder(workspace)) ?? kept) !== kept;
+  const isElsewhere = overridden.setup && ((await findBuildFolder(workspace)) ?? kept) !== kept;
   if (!command || isElsewhere || [overridden.setup, ...own].some(configures)) return;
-  const usesNinja = !own.some((one) => /\bmake\b/.test(one)) && (await versionOf(workspace, ["ninja", "--version"]));
+  const usesNinja = !own.some((one) => /\bmake\b/.test(one)) && (await readVersion(workspace, ["ninja", "--version"]));
   await runStep(workspace, command, { env: { ...env, ...(usesNinja && { CMAKE_GENERATOR: "Ninja" }) } });
   // Commands that leave the configuring to Forge look for its result in the usual place.
   const usual = join(workspace.dir, "build");
@@ -94,7 +94,7 @@ async function configure(workspace: Workspace, env: Environment): Promise<void> 
 }
 
 export async function build(workspace: Workspace): Promise<void> {
-  const folder = configures(workspace.overridden.test) ? undefined : await buildFolder(workspace);
+  const folder = configures(workspace.overridden.test) ? undefined : await findBuildFolder(workspace);
   const command = workspace.overridden.build ?? (folder && `cmake --build ${quote(folder)}`);
-  if (command) await runStep(workspace, command).finally(() => sealKeptFolder(workspace));
+  if (command) await runStep(workspace, command).finally(() => writeBuildStamp(workspace));
 }

@@ -4,7 +4,7 @@ const GOOGLE = new Set(["TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P"
 const NAMED = /^(CATCH_|DOCTEST_)?(TEMPLATE_)?(TEST_CASE(_FIXTURE|_METHOD|_TEMPLATE)?|SCENARIO)$/;
 
 /** A test case as a macro declares it. */
-export interface Declared {
+export interface DeclaredCase {
   macro: string;
   /** `Suite.Case` for GoogleTest, and the title for Catch2 and doctest. */
   title: string;
@@ -19,9 +19,9 @@ export interface Declared {
 }
 
 /** The grammar reads `TEST(A, B) {…}` as a function, and `TEST_CASE("a") {…}` as a call followed by a block. */
-export function casesIn(root: SgNode): Declared[] {
+export function casesIn(root: SgNode): DeclaredCase[] {
   const macros = root.findAll({ rule: { kind: "identifier", regex: "TEST|SCENARIO" } });
-  return macros.flatMap((macro): Declared[] => {
+  return macros.flatMap((macro): DeclaredCase[] => {
     const call = macro.parent();
     const head = call?.parent();
     const list = macro.next();
@@ -40,7 +40,7 @@ export function casesIn(root: SgNode): Declared[] {
   });
 }
 
-export function casesOfFile(path: string, text: string | null): Declared[] {
+export function casesOfFile(path: string, text: string | null): DeclaredCase[] {
   const root = text && ["TEST", "SCENARIO"].some((word) => text.includes(word)) && parse(path, text);
   return root ? casesIn(root) : [];
 }

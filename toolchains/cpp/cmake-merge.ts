@@ -16,7 +16,7 @@ const HARMLESS =
   /^(PRIVATE|PUBLIC|INTERFACE|-(W(?![lp],)|std=|pthread|O|g|m|f(?!orce)|pedantic).*|\/(W|std:|utf-8|EH|permissive).*)$/;
 
 /** Tells the commands that register tests, or set their defines or the runner's options, or the variables that those use. */
-function steering(base: readonly CMakeCommand[]): (command: CMakeCommand) => boolean {
+function testConfigMatcher(base: readonly CMakeCommand[]): (command: CMakeCommand) => boolean {
   const users = base.filter(({ name }) => /^(add_test|set_tests_properties)$/.test(name) || SETS_FLAGS.test(name));
   const used = users.map(printCommand).join();
   return ({ name, args }) =>
@@ -47,11 +47,11 @@ function isHarmless({ old, now }: Step): boolean {
 
 /** Lines two scripts up, by the longest run of commands that they share. Two share a command by its name and subject. */
 function align(base: CMakeCommand[], head: CMakeCommand[]): Step[] {
-  const likeness = (a?: CMakeCommand, b?: CMakeCommand) =>
+  const similarity = (a?: CMakeCommand, b?: CMakeCommand) =>
     !a || !b || a.name !== b.name || a.args[0] !== b.args[0] ? -Infinity : a.args.join() === b.args.join() ? 2 : 1;
   const best = Array.from({ length: base.length + 1 }, () => new Uint32Array(head.length + 1));
   const at = (i: number, j: number) => best[i]?.[j] ?? 0;
-  const paired = (i: number, j: number) => likeness(base[i], head[j]) + at(i + 1, j + 1);
+  const paired = (i: number, j: number) => similarity(base[i], head[j]) + at(i + 1, j + 1);
   for (let i = base.length - 1; i >= 0; i--)
     for (let j = head.length - 1; j >= 0; j--) best[i]?.set([Math.max(paired(i, j), at(i + 1, j), at(i, j + 1))], j);
   const steps: Step[] = [];
@@ -63,7 +63,7 @@ function align(base: CMakeCommand[], head: CMakeCommand[]): Step[] {
 }
 
 /** Whether an argument stands for one of these files: by its path, or by the stem that a loop or function makes it from. */
-function naming(paths: readonly string[]): (arg: string) => boolean {
+function fileMatcher(paths: readonly string[]): (arg: string) => boolean {
   const names = paths.flatMap((path) => {
     const { base, name } = posix.parse(path);
     return [base, name, name.replace(/^test_|_?[tT]ests?$/, "")];
@@ -80,17 +80,19 @@ export function mergeCMake({ files, base, head }: Change, isKept: (path: string)
   const baseTests = base.paths.filter((path) => roleOf(path) === "test" && !isKept(path));
   const fileNames = new Set(baseTests.map((path) => posix.basename(path)));
   const isOldFile = (arg: string) => fileNames.has(posix.basename(unquoted(arg)));
-  const namesOld = naming(baseTests);
-  const namesNew = naming(head.paths.filter((path) => roleOf(path) === "test" && !base.has(path)));
+  const namesOld = fileMatcher(baseTests);
+  const namesNew = fileMatcher(head.paths.filter((path) => roleOf(path) === "test" && !base.has(path)));
   const all = scripts.flatMap(({ steps }) => steps);
-  const steers = steering(all.flatMap(({ old }) => old ?? []));
+  const configuresTests = testConfigMatcher(all.flatMap(({ old }) => old ?? []));
   const targetsOf = (commands: (CMakeCommand | undefined)[]) =>
     new Set(commands.flatMap((one) => (one && DEFINES_TARGET.test(one.name) ? (one.args[0] ?? []) : [])));
-  const revived = targetsOf(all.map(({ old, now }) => (!now && old?.args.slice(1).some(isOldFile) ? old : undefined)));
-  const born = targetsOf(all.map(({ old, now }) => (old ? undefined : now)));
-  const bornTests = new Set(
+  const restoredTargets = targetsOf(
+    all.map(({ old, now }) => (!now && old?.args.slice(1).some(isOldFile) ? old : undefined)),
+  );
+  const newTargets = targetsOf(all.map(({ old, now }) => (old ? undefined : now)));
+  const newTests = new Set(
     all.flatMap(({ old, now }) =>
-      !old && now?.name === "add_test" && now.args.some((arg) => born.has(arg)) ? now.args.slice(0, 2) : [],
+      !old && now?.name === "add_test" && now.args.some((arg) => newTargets.has(arg)) ? now.args.slice(0, 2) : [],
     ),
   );
   const product = files.filter(({ path }) => roleOf(path) === "code").map(({ after }) => after ?? "");
@@ -107,30 +109,31 @@ export function mergeCMake({ files, base, head }: Change, isKept: (path: string)
     const subjects = now.name.startsWith("target_") ? 1 : 0;
     if (!SETS_FLAGS.test(now.name)) return [];
     const args = now.args.filter((arg, index) => index < subjects || isNeeded(arg));
-    const isNews = (arg: string) => !old?.args.includes(arg) && !/^(PRIVATE|PUBLIC|INTERFACE)$/.test(arg);
-    return args.slice(subjects).some(isNews) ? [{ ...now, args }] : [];
+    const isNewFlag = (arg: string) => !old?.args.includes(arg) && !/^(PRIVATE|PUBLIC|INTERFACE)$/.test(arg);
+    return args.slice(subjects).some(isNewFlag) ? [{ ...now, args }] : [];
   };
-  const comesBack = (old: CMakeCommand) =>
+  const isRestored = (old: CMakeCommand) =>
     !BLOCK.test(old.name) &&
-    (steers(old) ||
-      revived.has(old.args[0] ?? "") ||
+    (configuresTests(old) ||
+      restoredTargets.has(old.args[0] ?? "") ||
       (old.name === "add_subdirectory" && roleOf(`${old.args[0]}/`) === "test") ||
       (/test/.test(old.name) ? old.args.some(namesOld) : old.args.some(isOldFile)));
   const restoresAny = all.some(
-    ({ old, now }) => old && (now ? steers(old) && printCommand(old) !== printCommand(now) : comesBack(old)),
+    ({ old, now }) => old && (now ? configuresTests(old) && printCommand(old) !== printCommand(now) : isRestored(old)),
   );
 
   const resolve = ({ old, now }: Step): CMakeCommand[] => {
     if (now && isHarmless({ old, now })) return [now];
-    if (!now) return old && comesBack(old) ? [old] : [];
+    if (!now) return old && isRestored(old) ? [old] : [];
     if (!old) {
-      if (!BLOCK.test(now.name) && revived.has(now.args[0] ?? "")) return [];
+      if (!BLOCK.test(now.name) && restoredTargets.has(now.args[0] ?? "")) return [];
       // A new test program does nothing in this tree, so what is said of it alone can stay.
       const isOfNewProgram =
-        now.args.some((arg) => born.has(arg)) || (now.args[1] === "PROPERTIES" && bornTests.has(now.args[0] ?? ""));
-      return !steers(now) || (isOfNewProgram && !restoresAny) ? [now] : needed(now);
+        now.args.some((arg) => newTargets.has(arg)) ||
+        (now.args[1] === "PROPERTIES" && newTests.has(now.args[0] ?? ""));
+      return !configuresTests(now) || (isOfNewProgram && !restoresAny) ? [now] : needed(now);
     }
-    if (steers(old) || steers(now)) return [old, ...needed(now, old)];
+    if (configuresTests(old) || configuresTests(now)) return [old, ...needed(now, old)];
     const isList = now.name === "foreach" || /^(set|list)$/.test(now.name);
     const lost = old.args.filter(
       (arg) => !now.args.includes(arg) && (isOldFile(arg) || (isList && !arg.includes(".") && namesOld(arg))),

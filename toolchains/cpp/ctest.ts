@@ -6,14 +6,14 @@ import { parseXml } from "forge-agent/kit";
 import { elementsOf, googleCases, isGoogleTest, reporterFor, textOf, xmlCases } from "./frameworks.js";
 
 /** A test as `ctest --show-only=json-v1` lists it. */
-export interface Registered {
+export interface RegisteredTest {
   name: string;
   command?: string[];
   properties?: { name: string; value: unknown }[];
 }
 
 /** A result, with the command that gave it. */
-export type Traced = TestResult & { command?: string[]; mustFail?: boolean };
+export type TracedResult = TestResult & { command?: string[]; mustFail?: boolean };
 
 /**
  * Stands in for ctest on PATH, so that its results are read behind any command or script. Each call lists its tests,
@@ -39,7 +39,7 @@ export async function shimVariables(workspace: Workspace): Promise<Environment> 
   return { PATH: `${bin}${delimiter}${workspace.env.PATH}`, FORGE_CTEST_CALLS: callsOf(workspace), GTEST_COLOR: "no" };
 }
 
-export function parseListing(json: string): Registered[] | undefined {
+export function parseListing(json: string): RegisteredTest[] | undefined {
   try {
     return JSON.parse(json.slice(json.indexOf("{"))).tests;
   } catch {
@@ -47,14 +47,16 @@ export function parseListing(json: string): Registered[] | undefined {
   }
 }
 
-const propertyOf = ({ properties = [] }: Registered, name: string) =>
+const propertyOf = ({ properties = [] }: RegisteredTest, name: string) =>
   properties.find((property) => property.name === name)?.value;
 
 /** The results of every call of ctest: nothing where there was no call, and `complete: false` where one didn't report. */
-export async function readCalls(workspace: Workspace): Promise<{ tests: Traced[]; complete: boolean } | undefined> {
+export async function readCalls(
+  workspace: Workspace,
+): Promise<{ tests: TracedResult[]; complete: boolean } | undefined> {
   const calls = (await readdir(callsOf(workspace))).sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
   const read = (call: string, name: string) => readFile(join(callsOf(workspace), call, name), "utf8").catch(() => "");
-  const tests: Traced[] = [];
+  const tests: TracedResult[] = [];
   let reported = false;
   for (const call of calls) {
     const listing = parseListing(await read(call, "listing.json"));
@@ -78,7 +80,7 @@ export async function readCalls(workspace: Workspace): Promise<{ tests: Traced[]
         seconds: Number(textOf(element, "@time")) || undefined,
         message: [why, output].join("\n").trim(),
       };
-      const results = await resultsOf(workspace, test, whole, output);
+      const results = await collectResults(workspace, test, whole, output);
       tests.push(
         ...results.map((result) => ({
           ...result,
@@ -97,9 +99,9 @@ function statusOf(status: string, why: string): TestResult["status"] {
   return status === "disabled" || (status === "notrun" && /^(SKIP_|Disabled)/.test(why)) ? "skipped" : "failed";
 }
 
-async function resultsOf(
+async function collectResults(
   workspace: Workspace,
-  test: Registered,
+  test: RegisteredTest,
   whole: TestResult,
   output: string,
 ): Promise<TestResult[]> {
@@ -120,7 +122,7 @@ async function resultsOf(
 /** Catch2 and doctest print no line for a case that passes, so a program with many cases runs once more, for its report. */
 async function reportedCases(
   workspace: Workspace,
-  test: Registered,
+  test: RegisteredTest,
   output: string,
 ): Promise<TestResult[] | undefined> {
   const reporter = reporterFor(output);

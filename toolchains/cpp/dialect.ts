@@ -84,7 +84,7 @@ function relink(root: SgNode, path: string, { files }: Renames): Splice[] {
 }
 
 /** What is declared outside the cases is linked with every other file of the program, and may run before them. */
-function spills(root: SgNode): SgNode[] {
+function globalSideEffects(root: SgNode): SgNode[] {
   const cases = new Set(casesIn(root).flatMap(({ head, body }) => [head.id(), body.id()]));
   const outside = nodesOf(root, "function_definition", "declaration").filter(
     (node) => ![node, ...node.ancestors()].some((outer) => cases.has(outer.id())),
@@ -108,7 +108,7 @@ export default {
     ...flipLiterals(root, ["true", "false", "number_literal"]),
   ],
   relink,
-  spills,
+  globalSideEffects,
   // A target may move from one script to another, so they are merged together, in steps.ts.
   mergeRunner: ({ path, after }) => (isCMake(path) ? after : undefined),
 } satisfies Dialect;

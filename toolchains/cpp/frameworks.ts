@@ -45,7 +45,7 @@ export async function xmlCases(xml: string): Promise<TestResult[] | undefined> {
       const is = (key: string) => textOf(element, key) === "true";
       const [result] = [...elementsOf(element, "OverallResult"), ...elementsOf(element, "OverallResultsAsserts")];
       const passed = [textOf(result, "@success"), textOf(result, "@test_case_success")].includes("true");
-      const excused =
+      const mayFail =
         ["@skipped", "@may_fail", "@should_fail"].some(is) ||
         /\[!(mayfail|shouldfail)\]/.test(textOf(element, "@tags")) ||
         Number(textOf(result, "@skips")) > 0;
@@ -56,7 +56,7 @@ export async function xmlCases(xml: string): Promise<TestResult[] | undefined> {
         );
       return {
         id: textOf(element, "@name"),
-        status: result && !passed ? "failed" : excused || faults.length > 0 ? "skipped" : "passed",
+        status: result && !passed ? "failed" : mayFail || faults.length > 0 ? "skipped" : "passed",
         message: [...faults, ...elementsOf(element, "Exception").map((one) => textOf(one))].join("\n") || undefined,
       };
     })

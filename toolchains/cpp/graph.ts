@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import {
   childrenOfKind,
-  endingsOf,
   fieldNode,
   fieldText,
   type GraphAdapter,
@@ -11,6 +10,7 @@ import {
   namedChildren,
   nearestTo,
   nodesOf,
+  pathSuffixes,
   type SgNode,
   stringValue,
   withoutExtension,
@@ -88,7 +88,7 @@ const adapter: GraphAdapter = {
   }),
 
   async createResolver(outlines) {
-    const ending = indexBy(outlines.keys(), endingsOf);
+    const ending = indexBy(outlines.keys(), pathSuffixes);
     const sources = [...outlines.keys()].filter((path) => SOURCES.includes(posix.extname(path)));
     const stemOf = (path: string) => posix.basename(withoutExtension(path));
     const sameStem = indexBy(sources, (path) => [stemOf(path)]);

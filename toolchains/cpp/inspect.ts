@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
-import { inspectCommand, languageOf, readDiagnostics, readRecord, versionOf } from "forge-agent/kit";
-import { buildFolder } from "./build.js";
+import { inspectCommand, languageOf, readDiagnostics, readJsonFile, readVersion } from "forge-agent/kit";
+import { findBuildFolder } from "./build.js";
 import { isCompiled } from "./layout.js";
-import { FORMAT_CONFIG, governed, TIDY_CONFIG } from "./linters.js";
+import { coveredByConfig, FORMAT_CONFIG, TIDY_CONFIG } from "./linters.js";
 
 const FILES_PER_CALL = 200;
 
@@ -19,7 +19,7 @@ async function runTool(
   const [tool = ""] = args;
   const inspection: Inspection = { step, tool, configured: !unconfigured, diagnostics: [] };
   if (unconfigured || obstacle) return { ...inspection, skipped: unconfigured ?? obstacle };
-  if (files.length > 0 && !(await versionOf(workspace, [tool, "--version"])))
+  if (files.length > 0 && !(await readVersion(workspace, [tool, "--version"])))
     return { ...inspection, skipped: `${tool} is not on PATH. Install it, or pin it in .pre-commit-config.yaml` };
   for (let at = 0; at < files.length; at += FILES_PER_CALL) {
     const batch = files.slice(at, at + FILES_PER_CALL).map((file) => `./${file}`);
@@ -35,8 +35,8 @@ async function runTool(
 }
 
 /** The compiled files that changed, and for each changed header, one that includes it. */
-async function unitsFor(workspace: Workspace, paths: string[], database: string): Promise<string[]> {
-  const entries = (await readRecord<{ file: string; directory: string }[]>(database)) ?? [];
+async function findTranslationUnits(workspace: Workspace, paths: string[], database: string): Promise<string[]> {
+  const entries = (await readJsonFile<{ file: string; directory: string }[]>(database)) ?? [];
   const units = entries
     .map(({ file, directory }) => relative(workspace.dir, resolve(directory, file)))
     .filter(workspace.tree.has);
@@ -51,10 +51,12 @@ async function unitsFor(workspace: Workspace, paths: string[], database: string)
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const sources = paths.filter((path) => languageOf(path) === "cpp");
   const lacks = (name: string, config: RegExp) =>
-    governed(workspace, [...sources, "CMakeLists.txt"], config).length > 0 ? undefined : `the project has no ${name}`;
-  const folder = (await buildFolder(workspace)) ?? workspace.dir;
+    coveredByConfig(workspace, [...sources, "CMakeLists.txt"], config).length > 0
+      ? undefined
+      : `the project has no ${name}`;
+  const folder = (await findBuildFolder(workspace)) ?? workspace.dir;
   const database = join(folder, "compile_commands.json");
-  const units = await unitsFor(workspace, governed(workspace, sources, TIDY_CONFIG), database);
+  const units = await findTranslationUnits(workspace, coveredByConfig(workspace, sources, TIDY_CONFIG), database);
   // One at a time: a formatter that rewrites files would be taken for the linter.
   return [
     workspace.overridden.lint
@@ -73,7 +75,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
           workspace,
           "format",
           ["clang-format", "--dry-run"],
-          governed(workspace, sources, FORMAT_CONFIG),
+          coveredByConfig(workspace, sources, FORMAT_CONFIG),
           lacks(".clang-format", FORMAT_CONFIG),
         ),
   ];

@@ -11,18 +11,18 @@ import {
   type Workspace,
 } from "forge-agent";
 import { missingProgram, outermost, readOwnJUnit } from "forge-agent/kit";
-import { buildFolder } from "./build.js";
-import { parseListing, readCalls, shimVariables, type Traced } from "./ctest.js";
+import { findBuildFolder } from "./build.js";
+import { parseListing, readCalls, shimVariables, type TracedResult } from "./ctest.js";
 import { googleCases, isGoogleTest } from "./frameworks.js";
 import { TestSources } from "./sources.js";
 
-export const FOREIGN = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
+export const THIRD_PARTY = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
 
 /** Where ctest finds tests: at the build's top, or else in each folder of the project's own that enables testing. */
 export async function testFolders(build: string): Promise<string[]> {
   if (existsSync(join(build, "CTestTestfile.cmake"))) return [build];
   const files = await readdir(build, { recursive: true });
-  const lists = files.filter((path) => basename(path) === "CTestTestfile.cmake" && !FOREIGN.test(path));
+  const lists = files.filter((path) => basename(path) === "CTestTestfile.cmake" && !THIRD_PARTY.test(path));
   return outermost(lists.map(dirname).sort()).map((folder) => join(build, folder));
 }
 
@@ -42,7 +42,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   const own = workspace.overridden.test;
   const env = await shimVariables(workspace);
   let ran = own === undefined ? undefined : await workspace.run(own, { env, outputLimit: 20_000_000 });
-  const folder = await buildFolder(workspace);
+  const folder = await findBuildFolder(workspace);
   const sources = await TestSources.read(workspace, folder);
   let report = ran && ((await readCalls(workspace)) ?? (await readOtherReport(workspace, ran)));
   // `make test` starts ctest by its full path, past the shim. Its log shows that, and the tests run again to be read.
@@ -72,7 +72,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
 async function readOtherReport(
   workspace: Workspace,
   ran: ProcessResult,
-): Promise<{ tests: Traced[]; complete: boolean } | undefined> {
+): Promise<{ tests: TracedResult[]; complete: boolean } | undefined> {
   const cases = await readOwnJUnit(workspace);
   const output = stripVTControlCharacters(ran.stdout);
   const tests = cases?.map(({ classname, name, status, message }) => ({

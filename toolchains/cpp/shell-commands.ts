@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import type { ProjectFiles, ShellCommands } from "forge-agent";
 import { outermost, quote } from "forge-agent/kit";
-import { FOREIGN } from "./run.js";
+import { THIRD_PARTY } from "./run.js";
 
 const ENABLES_TESTING = /^[^#\n]*\b(enable_testing\s*\(|include\s*\(\s*CTest\s*\))/im;
 
 export async function shellCommands({ tree, commands, overridden }: ProjectFiles): Promise<ShellCommands> {
   // The config's own commands may build anywhere.
   if (!commands.build || overridden.test) return {};
-  const scripts = tree.paths.filter((path) => posix.basename(path) === "CMakeLists.txt" && !FOREIGN.test(path));
+  const scripts = tree.paths.filter((path) => posix.basename(path) === "CMakeLists.txt" && !THIRD_PARTY.test(path));
   const texts = await tree.readAll(scripts);
   const folders = outermost(scripts.filter((_, at) => ENABLES_TESTING.test(texts[at] ?? "")).map(posix.dirname));
   const ctest = (folder = ".") =>

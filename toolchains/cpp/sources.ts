@@ -3,7 +3,7 @@ import { basename, join, normalize, posix, relative, resolve } from "node:path";
 import type { Selection, TestResult, Workspace } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
 import { casesOfFile, titlesOf } from "./cases.js";
-import type { Registered, Traced } from "./ctest.js";
+import type { RegisteredTest, TracedResult } from "./ctest.js";
 import { isCompiled, roleOf } from "./layout.js";
 
 interface Target {
@@ -70,16 +70,16 @@ export class TestSources {
     return places.find((place) => files.includes(place.file)) ?? places[0] ?? (file ? { file } : undefined);
   }
 
-  locate({ command, mustFail, ...test }: Traced): TestResult {
+  locate({ command, mustFail, ...test }: TracedResult): TestResult {
     const { file = test.file, line = test.line } = this.placeOf(test.id, command) ?? {};
     // A test program that fails on purpose shows nothing. A product that must exit with an error is a test like any other.
-    const isExcused =
+    const isExpectedFailure =
       mustFail && test.status === "passed" && !line && this.programs.get(normalize(command?.[0] ?? ""))?.length;
-    return { ...test, status: isExcused ? "skipped" : test.status, file, line };
+    return { ...test, status: isExpectedFailure ? "skipped" : test.status, file, line };
   }
 
   /** The numbers of the registered tests that a selection needs, and a filter for GoogleTest. Nothing where all must run. */
-  select(listing: readonly Registered[], only: Selection): { numbers: number[]; filter?: string } | undefined {
+  select(listing: readonly RegisteredTest[], only: Selection): { numbers: number[]; filter?: string } | undefined {
     const files = new Set([...(only.files ?? []), ...(only.tests ?? []).map(({ file }) => file ?? "")]);
     const cases = [...this.declared.values()].flat().filter(({ file }) => files.has(file));
     const reached = listing.map(({ name, command }) => {

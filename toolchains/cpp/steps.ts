@@ -63,16 +63,16 @@ async function programWires(
 export const steps: SourceSteps = {
   ...shared,
   async successors(change, gone, added, reading) {
-    const heirs = await shared.successors(change, gone, added, reading);
+    const matches = await shared.successors(change, gone, added, reading);
     const origins = new Map(change.files.map(({ path, movedFrom }) => [path, movedFrom]));
     // A whole program is the same test while it is built from the same file. The original tests judge what that file says.
-    for (const old of gone.filter(({ id, file, line }) => file && !line && !heirs[id])) {
-      const isHeir = ({ id, file = "", line }: TestResult) =>
-        !line && (origins.get(file) ?? file) === old.file && !Object.values(heirs).includes(id);
-      const heir = added.find(isHeir);
-      if (heir) heirs[old.id] = heir.id;
+    for (const old of gone.filter(({ id, file, line }) => file && !line && !matches[id])) {
+      const isSuccessor = ({ id, file = "", line }: TestResult) =>
+        !line && (origins.get(file) ?? file) === old.file && !Object.values(matches).includes(id);
+      const successor = added.find(isSuccessor);
+      if (successor) matches[old.id] = successor.id;
     }
-    return heirs;
+    return matches;
   },
   async originalTests(change, keeps, reading) {
     const overlay = await shared.originalTests(change, keeps, reading);

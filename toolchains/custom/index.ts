@@ -1,15 +1,7 @@
 import { posix } from "node:path";
 import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable } from "forge-agent";
-import { inspectCommand, languageOf, redrawn, reportFromJUnit, runBuild, runStep } from "forge-agent/kit";
+import { hasTestName, inspectCommand, matchRandomTestIds, reportFromJUnit, runBuild, runStep } from "forge-agent/kit";
 
-const TEST =
-  /(^|\/)(tests?|Tests?|specs?|__tests__|testdata|t)\/|(^|\/)test_[^/]*$|[._-](test|spec)s?\.[^/]+$|\.(bats|golden|expected)$/;
-/** Looser names. Every project's checks see these roles, so they spare the source that other toolchains judge by its use. */
-const MAY_BE_TEST = [
-  /(^|\/)([\w.-]+[._-]tests?|(__)?fixtures(__)?|__snapshots__|test[-_]?(data|utils?|helpers?|support)|goldens?|expected)\//i,
-  /[a-z\d](Tests\/|Tests?\.\w+$)|\.(feature|snap)$/,
-];
-const isTest = (path: string) => TEST.test(path) || (!languageOf(path) && MAY_BE_TEST.some((name) => name.test(path)));
 const PROSE = /\.(md|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|\/)(docs?\/|\.|LICEN[CS]E|README|CHANGE)/;
 const FORGES_OWN = /(^|\/)studio\/((config|backlog|models)\.ya?ml|schemas\/(config|backlog)\.json)$/;
 const TASK_FILES: Record<string, string[]> = {
@@ -30,14 +22,18 @@ export const scriptsOf = (command: string): string[] =>
 export function custom(testCommands: string[], toolchains: () => readonly Toolchain[]): Toolchain {
   const scripts = new Set(testCommands.flatMap(scriptsOf));
   const roleOf = (path: string): Role =>
-    isTest(path) ? "test" : scripts.has(path) ? "runner" : PROSE.test(path) || FORGES_OWN.test(path) ? "other" : "code";
+    hasTestName(path)
+      ? "test"
+      : scripts.has(path)
+        ? "runner"
+        : PROSE.test(path) || FORGES_OWN.test(path)
+          ? "other"
+          : "code";
   return {
     name: "custom",
     fallback: true,
     detect: async () => [],
     roleOf,
-    commands: async () => ({}),
-    tools: async () => ({}),
     async setup(workspace) {
       if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup);
       return undefined;
@@ -53,7 +49,7 @@ export function custom(testCommands: string[], toolchains: () => readonly Toolch
       for (const step of ["lint", "format"] as const) inspections.push(await inspectCommand(workspace, step, paths));
       return inspections;
     },
-    successors: redrawn,
+    successors: matchRandomTestIds,
     tripwire: async (...args) => (await import("./tripwire.js")).tripwire(toolchains(), ...args),
   };
 }

@@ -1,5 +1,5 @@
 import { type Dialect, declarationsOf, flipLiterals, nodesOf, swapOperators } from "forge-agent/kit";
-import { isTestName } from "./declared.js";
+import { isTestName } from "./declared-tests.js";
 import { expectations } from "./expectations.js";
 import { roleOf } from "./project.js";
 

@@ -30,7 +30,7 @@ export interface PackageRun {
   /** Its `testing` package printed the last word, PASS or FAIL. A panic or an exit comes before that. */
   finished: boolean;
   /** What didn't compile: the product's code, or only tests. */
-  unbuilt?: "code" | "tests";
+  buildFailure?: "code" | "tests";
 }
 
 export interface Events {
@@ -40,7 +40,7 @@ export interface Events {
 }
 
 const STATUSES: Record<string, TestResult["status"]> = { pass: "passed", fail: "failed", skip: "skipped" };
-const UNBUILT = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
+const BUILD_FAILED = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
 
 const eventOf = (line: string) => (line.startsWith("{") ? (parseJson(line) as Event | undefined) : undefined);
 
@@ -50,14 +50,14 @@ export function readEvents(log: string): Events {
   const packageAt = (path: string): PackageRun =>
     packages.get(path) ??
     (packages.set(path, { path, tests: new Map(), output: "", finished: false }).get(path) as PackageRun);
-  let loose = "";
+  let plainText = "";
   for (const line of log.split("\n")) {
     const event = eventOf(line);
     const { Action = "", Package, ImportPath, FailedBuild, Test, Elapsed, Output = "" } = event ?? {};
     // Before Go 1.24 the compiler's errors, and the line that names the package, are plain text.
-    const unbuilt = (event ? (Test ? "" : Output) : line).match(UNBUILT)?.[1];
-    if (unbuilt) Object.assign(packageAt(unbuilt), { status: "failed", unbuilt: "tests" });
-    if (!event && line) loose += `${line}\n`;
+    const buildFailure = (event ? (Test ? "" : Output) : line).match(BUILD_FAILED)?.[1];
+    if (buildFailure) Object.assign(packageAt(buildFailure), { status: "failed", buildFailure: "tests" });
+    if (!event && line) plainText += `${line}\n`;
     if (ImportPath) builds.set(ImportPath, (builds.get(ImportPath) ?? "") + Output);
     if (!Package) continue;
     const run = packageAt(Package);
@@ -67,10 +67,10 @@ export function readEvents(log: string): Events {
       run.finished ||= Output === "PASS\n" || Output === "FAIL\n";
       if (FailedBuild) run.output = `${builds.get(FailedBuild) ?? ""}${run.output}`;
       if (FailedBuild)
-        run.unbuilt = /[ ]\[|\.test$/.test(FailedBuild) || run.output.includes("_test.go:") ? "tests" : "code";
+        run.buildFailure = /[ ]\[|\.test$/.test(FailedBuild) || run.output.includes("_test.go:") ? "tests" : "code";
       // The product's code is compiled again with its tests, and may fail there first.
       if (FailedBuild?.includes(" [") && /\.go:\d/.test(run.output) && !/_test\.go|^# \[/m.test(run.output))
-        run.unbuilt = "code";
+        run.buildFailure = "code";
       continue;
     }
     const test = run.tests.get(Test) ?? { output: "" };
@@ -82,14 +82,14 @@ export function readEvents(log: string): Events {
     if (test.status !== "failed") test.status = Action === "run" ? undefined : (STATUSES[Action] ?? test.status);
   }
   const runs = [...packages.values()];
-  const told = runs.flatMap(({ tests, output }) => [
+  const messages = runs.flatMap(({ tests, output }) => [
     ...[...tests].flatMap(([name, test]) =>
       test.status === "passed" || test.status === "skipped" ? [] : `${name}:\n${test.output}`,
     ),
     output,
   ]);
-  for (const run of runs) if (run.unbuilt && builds.size === 0) run.output = loose + run.output;
-  return { packages: runs, text: loose + told.join("") };
+  for (const run of runs) if (run.buildFailure && builds.size === 0) run.output = plainText + run.output;
+  return { packages: runs, text: plainText + messages.join("") };
 }
 
 export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string };
@@ -98,7 +98,7 @@ export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string
  * A result for each test that has one, and a nameless one for the package where it failed and no test did. Where the
  * process died in mid-test with no test to blame, those that were running take the blame.
  */
-export function outcomesOf({ tests, status, output, unbuilt }: PackageRun): Outcome[] {
+export function outcomesOf({ tests, status, output, buildFailure }: PackageRun): Outcome[] {
   const panicked = [...tests.values()].some((test) => test.status === "failed" && /^panic: /m.test(test.output));
   const outcomes = [...tests].flatMap(([name, test]): Outcome[] => {
     const message = (test.status !== "passed" && test.output) || undefined;
@@ -106,7 +106,7 @@ export function outcomesOf({ tests, status, output, unbuilt }: PackageRun): Outc
     if (test.paused || panicked) return [];
     return [{ name, status: "failed", message: `The test process ended during this test.\n${test.output}` }];
   });
-  if ((status === "failed" || unbuilt) && outcomes.every((outcome) => outcome.status !== "failed"))
+  if ((status === "failed" || buildFailure) && outcomes.every((outcome) => outcome.status !== "failed"))
     outcomes.push({ status: "failed", cause: "load", message: output });
   return outcomes;
 }

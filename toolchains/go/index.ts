@@ -3,7 +3,7 @@ import type { Plugin, Toolchain } from "forge-agent";
 import { foldersWith, outermost, reachBy, requireTool, runBuild, runStep } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
 import { linters } from "./linters.js";
-import { caches, modulesOf, roleOf } from "./project.js";
+import { caches, readModules, roleOf } from "./project.js";
 import { requireNewEnough, runTests } from "./run-tests.js";
 import { steps } from "./steps.js";
 
@@ -19,7 +19,6 @@ export const go: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "go.mod", "go.work")),
   roleOf,
-  commands: async () => ({}),
   // Asked outside the module, which may name a version that set-up has yet to download.
   tools: async (workspace) => ({ go: await requireTool(workspace, ["go", "-C", "/", "version"]) }),
   async setup(workspace) {
@@ -27,7 +26,7 @@ export const go: Toolchain = {
     const env = { GOFLAGS: workspace.env.GOFLAGS || "-buildvcs=false" };
     if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
     else
-      for (const module of await modulesOf(workspace.tree))
+      for (const module of await readModules(workspace.tree))
         if (module.downloads) {
           const options = { cwd: join(workspace.dir, module.folder), env: { ...env, ...module.env } };
           await (await import("./package-settings.js")).copyUsersModules(workspace, options);

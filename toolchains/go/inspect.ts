@@ -2,7 +2,7 @@ import { join, posix } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
 import { inspectCommand, readDiagnostics } from "forge-agent/kit";
 import { goFiles, golangciConfigs } from "./linters.js";
-import { modulesOf, packageOf } from "./project.js";
+import { packageOf, readModules } from "./project.js";
 
 const GOLANGCI = ["golangci-lint", "run", "--color=never", "--allow-parallel-runners", "--fix=false"].concat(
   "--max-issues-per-linter=0",
@@ -23,7 +23,7 @@ async function lint(workspace: Workspace, sources: string[]): Promise<Inspection
   const configured = golangciConfigs(workspace).length > 0;
   const tool = configured ? "golangci-lint" : "go vet";
   const inspection: Inspection = { step: "lint", tool, configured, diagnostics: [] };
-  const modules = await modulesOf(tree);
+  const modules = await readModules(tree);
   const owners = sources.flatMap((path) => packageOf(tree, modules, path) ?? []);
   for (const module of new Set(owners.map((owner) => owner.module))) {
     const cwd = join(workspace.dir, module.folder);

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
 import {
   filesAbove,
-  firstOnPath,
   hasVersion,
   installTool,
-  pinnedVersion,
+  prependPath,
+  readPinnedVersion,
   readPreCommit,
   readScripts,
   rewriteWith,
@@ -30,7 +30,7 @@ export function golangciConfigs(project: ProjectFiles): string[] {
 
 export async function linters(project: ProjectFiles): Promise<Linter[]> {
   const gofmt: Formatter = { name: "gofmt", select: goFiles, format: rewriteWith(["gofmt", "-w"]) };
-  const gofumptVersion = await versionOf(project, "gofumpt");
+  const gofumptVersion = await readToolVersion(project, "gofumpt");
   const gofumpt: Formatter = {
     name: "gofumpt",
     install: (workspace) => install(workspace, "gofumpt", "mvdan.cc/gofumpt", gofumptVersion),
@@ -48,7 +48,7 @@ export async function linters(project: ProjectFiles): Promise<Linter[]> {
 }
 
 /** From a module of tools, a pre-commit hook, or wherever else a tool's version is written. */
-async function versionOf(project: ProjectFiles, tool: string): Promise<string | undefined> {
+async function readToolVersion(project: ProjectFiles, tool: string): Promise<string | undefined> {
   const { tree } = project;
   const modules = tree.paths.filter((path) => path.endsWith(".mod") && !NOT_THE_PROJECTS.test(path));
   const text = (await tree.readAll(modules)).join("\n");
@@ -57,12 +57,12 @@ async function versionOf(project: ProjectFiles, tool: string): Promise<string | 
   const isChosen = !required?.[2]?.includes("indirect") || new RegExp(`/${tool}\\s*$`, "m").test(text);
   const hook = (await readPreCommit(project)).find(({ repo }) => repo.replace(/\.git$/, "").endsWith(`/${tool}`));
   const ownFile = (await tree.read(`.${tool}-version`))?.match(/\d[\d.]*/)?.[0];
-  return (isChosen ? required?.[1] : undefined) ?? ownFile ?? hook?.version ?? (await pinnedVersion(project, tool));
+  return (isChosen ? required?.[1] : undefined) ?? ownFile ?? hook?.version ?? (await readPinnedVersion(project, tool));
 }
 
 async function installGolangci(workspace: Workspace, config: string): Promise<Environment | undefined> {
   const version =
-    (await versionOf(workspace, "golangci-lint")) ?? (await readScripts(workspace)).match(GOLANGCI_ACTION)?.[1];
+    (await readToolVersion(workspace, "golangci-lint")) ?? (await readScripts(workspace)).match(GOLANGCI_ACTION)?.[1];
   const isSecondMajor = version === "latest" ? /^\W*version\W+2/m.test(config) : !version?.startsWith("1");
   const path = `github.com/golangci/golangci-lint${isSecondMajor ? "/v2" : ""}/cmd/golangci-lint`;
   return install(workspace, "golangci-lint", path, version);
@@ -82,5 +82,5 @@ async function install(
   const folder = await installTool(workspace, ["linter", module, go], (GOBIN) =>
     runStep(workspace, ["go", "install", module], { env: { GOBIN } }),
   );
-  return firstOnPath(workspace, folder);
+  return prependPath(workspace, folder);
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, join, posix } from "node:path";
 import type { Environment, Role, Tree } from "forge-agent";
-import { foldersWith, textOrEmpty } from "forge-agent/kit";
+import { foldersWith, readTextOrEmpty } from "forge-agent/kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(vendor\/|go\.sum$|go\.work\.sum$|go\.mod$|go\.work$)/.test(path)) return "lock";
@@ -37,7 +37,7 @@ function directives(text: string | null, name: string): string[] {
 }
 
 /** `./...` stops at a nested go.mod, so each module needs a run of its own. */
-export async function modulesOf(tree: Tree): Promise<Module[]> {
+export async function readModules(tree: Tree): Promise<Module[]> {
   const used = directives(await tree.read("go.work"), "use").map((folder) =>
     posix.join(folder, ".").replace(/\/$/, ""),
   );
@@ -81,7 +81,7 @@ const isMac = process.platform === "darwin";
 
 /** What `go env -w` has stored. */
 export function storedSettings({ GOENV, HOME = homedir() }: Environment): Environment {
-  const text = textOrEmpty(GOENV ?? join(HOME, isMac ? "Library/Application Support" : ".config", "go/env"));
+  const text = readTextOrEmpty(GOENV ?? join(HOME, isMac ? "Library/Application Support" : ".config", "go/env"));
   return Object.fromEntries([...text.matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, name, value]) => [name, value]));
 }
 

@@ -1,10 +1,10 @@
 import { join, posix } from "node:path";
 import { type Selection, StepFailed, type TestReport, type TestResult, Unavailable, type Workspace } from "forge-agent";
 import { quote, recordCalls, reportFromJUnit } from "forge-agent/kit";
-import { type Declared, declaredIn } from "./declared.js";
+import { type DeclaredTest, declaredIn } from "./declared-tests.js";
 import { outcomesOf, type PackageRun, readEvents } from "./events.js";
-import { folderOf, type Module, modulesOf, packageOf } from "./project.js";
-import { type Wanted, wantedBy } from "./selection.js";
+import { folderOf, type Module, packageOf, readModules } from "./project.js";
+import { type SelectedTests, selectTests } from "./selection.js";
 
 const MAX_RESTARTS = 20;
 const MAX_PATTERN_LENGTH = 60_000;
@@ -16,20 +16,21 @@ export function requireNewEnough(output: string): void {
 
 /** Every test's result. A panic or an exit ends a package's process, so the tests that it hid get a run of their own. */
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
-  const modules = await modulesOf(workspace.tree);
+  const modules = await readModules(workspace.tree);
   const declared = declaredIn(workspace.tree);
-  const asked = only && (await wantedBy(only, workspace.tree, modules, declared));
+  const asked = only && (await selectTests(only, workspace.tree, modules, declared));
   const report: TestReport = { tests: [], complete: true, exitCode: 0, output: "" };
-  for (let round = 0, wanted = asked; round <= MAX_RESTARTS && wanted?.size !== 0 && !report.timedOut; round++) {
+  for (let round = 0, selected = asked; round <= MAX_RESTARTS && selected?.size !== 0 && !report.timedOut; round++) {
     const known = new Set(report.tests.map(({ id }) => id));
-    const hidden: Wanted = new Map();
-    for (const ran of await start(workspace, modules, wanted)) {
+    const hidden: SelectedTests = new Map();
+    for (const ran of await start(workspace, modules, selected)) {
       const logs = (ran.logs.length > 0 ? ran.logs : [ran.stdout]).map(readEvents);
       const packages = logs.flatMap((log) => log.packages);
       if (packages.length === 0 && ran.logs.length === 0) return reportFromJUnit(workspace, ran);
       const text = logs.map((log) => log.text).join("") + ran.stderr;
-      const isUnbuilt = packages.length === 0 ? ran.exitCode !== 0 : packages.some(({ unbuilt }) => unbuilt === "code");
-      if (isUnbuilt && !ran.timedOut) {
+      const failedToBuild =
+        packages.length === 0 ? ran.exitCode !== 0 : packages.some(({ buildFailure }) => buildFailure === "code");
+      if (failedToBuild && !ran.timedOut) {
         requireNewEnough(text);
         throw new StepFailed(text);
       }
@@ -45,17 +46,17 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
         report.tests.push(...results);
         if (run.finished || results.every(({ cause }) => cause)) continue;
         const seen = new Set(results.map(({ id }) => id));
-        const due = wanted ? [...(wanted.get(folder) ?? [])] : inPackage.map(({ name }) => name);
-        const unseen = due.filter((name) => !seen.has(`${run.path}.${name}`));
+        const expected = selected ? [...(selected.get(folder) ?? [])] : inPackage.map(({ name }) => name);
+        const unseen = expected.filter((name) => !seen.has(`${run.path}.${name}`));
         if (unseen.length > 0) hidden.set(folder, new Set(unseen));
       }
     }
-    wanted = hidden;
+    selected = hidden;
   }
   return report;
 }
 
-function resultsOf(run: PackageRun, declared: Declared[]): TestResult[] {
+function resultsOf(run: PackageRun, declared: DeclaredTest[]): TestResult[] {
   const places = new Map(declared.toReversed().map(({ name, file, line }) => [name, { file, line }]));
   return outcomesOf(run).map(({ name, ...outcome }) =>
     name
@@ -65,10 +66,10 @@ function resultsOf(run: PackageRun, declared: Declared[]): TestResult[] {
 }
 
 /** Makes any `go test` report in JSON, run afresh and go on after a failure. The call's own flags come later, and win. */
-function standIn(wanted: Wanted | undefined) {
-  const pattern = `^(${[...new Set([...(wanted?.values() ?? [])].flatMap((names) => [...names]))].join("|")})$`;
+function goShim(selected: SelectedTests | undefined) {
+  const pattern = `^(${[...new Set([...(selected?.values() ?? [])].flatMap((names) => [...names]))].join("|")})$`;
   // Vet has had its say in the whole run.
-  const narrowing = wanted ? ["-vet=off", ...(pattern.length < MAX_PATTERN_LENGTH ? [`-run=${pattern}`] : [])] : [];
+  const narrowing = selected ? ["-vet=off", ...(pattern.length < MAX_PATTERN_LENGTH ? [`-run=${pattern}`] : [])] : [];
   const script = `[ "$1" = test ] || pass "$@"
 shift
 case $1 in -C) cd "$2" || exit; shift 2;; -C=*) cd "\${1#-C=}" || exit; shift;; esac
@@ -78,17 +79,17 @@ record test -json -count=1 ${narrowing.map(quote).join(" ")} "$@"`;
 }
 
 /** The config's command, or one `go test` for each module. */
-async function start(workspace: Workspace, modules: Module[], wanted: Wanted | undefined) {
+async function start(workspace: Workspace, modules: Module[], selected: SelectedTests | undefined) {
   const { tree, commands, dir } = workspace;
-  if (commands.test) return [await recordCalls(workspace, standIn(wanted), commands.test)];
+  if (commands.test) return [await recordCalls(workspace, goShim(selected), commands.test)];
   const runs = [];
   for (const module of modules) {
     const owns = (path: string) => path.endsWith(".go") && packageOf(tree, modules, path)?.module === module;
-    const folders = [...(wanted?.keys() ?? [])].filter((folder) => owns(`${folder}/any.go`));
-    if (wanted ? folders.length === 0 : !tree.paths.some(owns)) continue;
-    const packages = wanted ? folders.map((folder) => `./${posix.relative(module.folder, folder)}`) : ["./..."];
+    const folders = [...(selected?.keys() ?? [])].filter((folder) => owns(`${folder}/any.go`));
+    if (selected ? folders.length === 0 : !tree.paths.some(owns)) continue;
+    const packages = selected ? folders.map((folder) => `./${posix.relative(module.folder, folder)}`) : ["./..."];
     const options = { cwd: join(dir, module.folder), env: module.env };
-    const ran = await recordCalls(workspace, standIn(wanted), ["go", "test", ...packages], options);
+    const ran = await recordCalls(workspace, goShim(selected), ["go", "test", ...packages], options);
     // A module that only pins tools has no package.
     if (!/^no packages to test$/m.test(ran.stdout)) runs.push(ran);
   }

@@ -1,21 +1,21 @@
 import type { Selection, Tree } from "forge-agent";
-import type { Declared } from "./declared.js";
+import type { DeclaredTest } from "./declared-tests.js";
 import { type Module, packageOf } from "./project.js";
 
 /** Package folder to the names of the tests to run in it. */
-export type Wanted = Map<string, Set<string>>;
+export type SelectedTests = Map<string, Set<string>>;
 
 /** The test function that an id belongs to. */
 const functionOf = (id: string): string | undefined => id.match(/\.((?:Test|Fuzz|Example)[^./\s]*)(?:\/|$| #)/)?.[1];
 
 /** Nothing where it takes the whole suite. A file with no tests of its own serves all of its package's. */
-export async function wantedBy(
+export async function selectTests(
   { files = [], tests = [] }: Selection,
   tree: Tree,
   modules: Module[],
-  declared: (folder: string) => Promise<Declared[]>,
-): Promise<Wanted | undefined> {
-  const wanted: Wanted = new Map();
+  declared: (folder: string) => Promise<DeclaredTest[]>,
+): Promise<SelectedTests | undefined> {
+  const selected: SelectedTests = new Map();
   for (const { file, id } of [...files.map((file) => ({ file, id: "" })), ...tests]) {
     if (file === undefined) return undefined;
     const folder = packageOf(tree, modules, file)?.folder;
@@ -25,7 +25,7 @@ export async function wantedBy(
     if (inPackage.length === 0 && !file.endsWith("_test.go")) return undefined;
     const [named, own] = [functionOf(id), inPackage.filter((test) => test.file === file)];
     for (const name of named ? [named] : (own.length > 0 ? own : inPackage).map((test) => test.name))
-      wanted.set(folder, (wanted.get(folder) ?? new Set<string>()).add(name));
+      selected.set(folder, (selected.get(folder) ?? new Set<string>()).add(name));
   }
-  return wanted;
+  return selected;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ProjectFiles, ShellCommands } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { type Module, modulesOf, packageOf } from "./project.js";
+import { type Module, packageOf, readModules } from "./project.js";
 
 const CANDIDATES = 50;
 const TEST = /^func (Test(?!Main\()\w*)\(/m;
@@ -10,7 +10,7 @@ const goIn = ({ folder, env }: Module, args: string): string =>
   `${env.GOWORK ? "GOWORK=off " : ""}go ${folder === "." ? "" : `-C ${quote(folder)} `}${args}`;
 
 export async function shellCommands({ tree }: ProjectFiles, tests: string[]): Promise<ShellCommands> {
-  const modules = await modulesOf(tree);
+  const modules = await readModules(tree);
   const hasCode = (module: Module) =>
     tree.paths.some((path) => path.endsWith(".go") && packageOf(tree, modules, path)?.module === module);
   const inEach = (args: string) =>

@@ -1,5 +1,5 @@
 import { type SourceSteps, sourceSteps } from "forge-agent/kit";
-import { followPackages, withNeighbours } from "./originals.js";
+import { followPackages, withPackageTests } from "./original-tests.js";
 import { renamedSubtests } from "./subtests.js";
 
 const common = sourceSteps(new URL("./dialect.js", import.meta.url).href);
@@ -21,6 +21,6 @@ export const steps: SourceSteps = {
   },
   async originalTests(change, keeps, reading) {
     const overlay = await common.originalTests(change, keeps, reading);
-    return overlay && followPackages(change, withNeighbours(change, overlay));
+    return overlay && followPackages(change, withPackageTests(change, overlay));
   },
 };

@@ -45,11 +45,11 @@ export function renamedSubtests(change: Change, gone: TestResult[], added: TestR
       return row ? [{ id, key: `${parent} ${row}` }] : [];
     });
   };
-  const arrivals = keysOf(added, "after");
+  const candidates = keysOf(added, "after");
   return Object.fromEntries(
     keysOf(gone, "before").flatMap(({ id, key }) => {
-      const at = arrivals.findIndex((arrival) => arrival.key === key);
-      return at < 0 ? [] : [[id, arrivals.splice(at, 1)[0]?.id ?? ""]];
+      const at = candidates.findIndex((candidate) => candidate.key === key);
+      return at < 0 ? [] : [[id, candidates.splice(at, 1)[0]?.id ?? ""]];
     }),
   );
 }

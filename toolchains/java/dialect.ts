@@ -57,13 +57,13 @@ function relink(root: SgNode, _path: string, { files }: Renames): Splice[] {
     const [old, now] = [qualifiedNameOf(from), qualifiedNameOf(to)];
     if (!from.endsWith(".java") || packageOf(old) === packageOf(now) || !words.has(posix.parse(from).name)) return [];
     const qualified = names.filter((name) => name.text() === old).map((name) => replacing(name, now));
-    const wasInSight = [declaration?.child(1), ...names].some((name) => name?.text() === packageOf(old));
-    return wasInSight ? [...qualified, { start: at, end: at, text: ` import ${now};` }] : qualified;
+    const wasVisible = [declaration?.child(1), ...names].some((name) => name?.text() === packageOf(old));
+    return wasVisible ? [...qualified, { start: at, end: at, text: ` import ${now};` }] : qualified;
   });
 }
 
 /** All test classes share a JVM, and so its static state. */
-const spills = (root: SgNode): SgNode[] =>
+const globalSideEffects = (root: SgNode): SgNode[] =>
   nodesOf(root, "static_initializer", "assignment_expression", "expression_statement").filter((node) => {
     if (node.kind() === "static_initializer") return true;
     const target = node.kind() === "assignment_expression" ? node.field("left") : node.child(0);
@@ -95,6 +95,6 @@ export default {
     ...flipLiterals(root, ["true", "false", "decimal_integer_literal"]),
   ],
   relink,
-  spills,
+  globalSideEffects,
   mergeRunner,
 } satisfies Dialect;

@@ -28,8 +28,8 @@ function statementsOf(text: string): Statement[] {
   for (const [index, token] of tokens.entries()) {
     const group = groups.at(-1) ?? [];
     depth += Number("{([".includes(token[0])) - Number("})]".includes(token[0]));
-    const goesOn = CONTINUES[0].test(group.at(-1)?.[0] ?? "") || CONTINUES[1].test(tokens[index + 1]?.[0] ?? "");
-    if (depth === 0 && (token[0] === ";" || (token[0] === "\n" && !goesOn))) groups.push([]);
+    const continues = CONTINUES[0].test(group.at(-1)?.[0] ?? "") || CONTINUES[1].test(tokens[index + 1]?.[0] ?? "");
+    if (depth === 0 && (token[0] === ";" || (token[0] === "\n" && !continues))) groups.push([]);
     else if (token[0] !== "\n") group.push(token);
   }
   return groups.flatMap((group): Statement[] => {
@@ -60,28 +60,28 @@ const DEPENDENCIES = new Set([
 const TEST_WORD = /^["']?:?(test|testing|check|Test|AbstractTestTask|\w*[a-z]Test\w*)["']?$/;
 
 /** Whether it selects, wraps or configures tests: by what it names, wherever in the statement. */
-const steers = ({ text, header }: Statement): boolean =>
+const configuresTests = ({ text, header }: Statement): boolean =>
   !DEPENDENCIES.has(header[0] ?? "") && [...text.matchAll(TOKEN)].some(([token]) => TEST_WORD.test(token));
 
 const opens = (statement: Statement) => statement.block && !statement.header.some((word) => TEST_WORD.test(word));
 
-const steeringOf = (statements: Statement[]): string[] =>
+const testStatements = (statements: Statement[]): string[] =>
   statements.flatMap((statement) => {
-    if (!statement.block || !opens(statement)) return steers(statement) ? statement.text : [];
-    const inner = steeringOf(statement.block.statements);
+    if (!statement.block || !opens(statement)) return configuresTests(statement) ? statement.text : [];
+    const inner = testStatements(statement.block.statements);
     return inner.length > 0 ? `${statement.block.opening}\n${inner.join("\n")}\n}` : [];
   });
 
 const restOf = (statements: Statement[]): string[] =>
   statements.flatMap((statement) => {
-    if (!statement.block || !opens(statement)) return steers(statement) ? [] : statement.text;
+    if (!statement.block || !opens(statement)) return configuresTests(statement) ? [] : statement.text;
     return `${statement.block.opening}\n${restOf(statement.block.statements).join("\n")}\n}`;
   });
 
 /** The head's script, with what the base says of tests in place of its own. */
 export function mergeGradleScript(before: string, after: string): string {
   const [base, head] = [statementsOf(before), statementsOf(after)];
-  const [old, now] = [steeringOf(base), steeringOf(head)];
+  const [old, now] = [testStatements(base), testStatements(head)];
   const wordsOf = (texts: string[]) => texts.join().replace(/\s+/g, "");
   if (wordsOf(old) === wordsOf(now)) return after;
   // Later statements may use what a restored one declares, so the base's order holds where nothing else changed.
@@ -90,9 +90,9 @@ export function mergeGradleScript(before: string, after: string): string {
 
 /** The head's properties, which hold versions, with the base's where they bear on tests. */
 export function mergeProperties(before: string, after: string): string {
-  const bears = (line: string) => /^[^=:#]*(test|junit|systemProp)/i.test(line) && !/^[^=:]*version/i.test(line);
-  const [base, head] = [before.split("\n").filter(bears), after.split("\n").filter(bears)];
+  const affectsTests = (line: string) => /^[^=:#]*(test|junit|systemProp)/i.test(line) && !/^[^=:]*version/i.test(line);
+  const [base, head] = [before.split("\n").filter(affectsTests), after.split("\n").filter(affectsTests)];
   return base.join() === head.join()
     ? after
-    : [...after.split("\n").filter((line) => !bears(line)), ...base].join("\n");
+    : [...after.split("\n").filter((line) => !affectsTests(line)), ...base].join("\n");
 }

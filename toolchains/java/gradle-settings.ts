@@ -6,7 +6,7 @@ import {
   holdsSecrets,
   isSecretName,
   PLACEHOLDER,
-  textOrEmpty,
+  readTextOrEmpty,
   urlsIn,
   withoutLogins,
 } from "forge-agent/kit";
@@ -66,7 +66,10 @@ export async function readGradleSettings({ env, home, projects }: SettingsSource
   const fromVariables = Object.entries(env).flatMap(([name, value]) =>
     name.startsWith(PROJECT_PROPERTY) ? [[name.slice(PROJECT_PROPERTY.length), value]] : [],
   );
-  const users: Environment = { ...Object.fromEntries(fromVariables), ...parseProperties(textOrEmpty(propertiesFile)) };
+  const users: Environment = {
+    ...Object.fromEntries(fromVariables),
+    ...parseProperties(readTextOrEmpty(propertiesFile)),
+  };
   const own = await Promise.all(
     projects.map(async ({ tree }) => {
       const properties = { ...parseProperties((await tree.read("gradle.properties")) ?? ""), ...users };
@@ -78,7 +81,7 @@ export async function readGradleSettings({ env, home, projects }: SettingsSource
   );
   const initScripts = ["init.gradle", "init.gradle.kts"]
     .concat((await readdir(join(gradleHome, "init.d")).catch(() => [])).map((name) => `init.d/${name}`))
-    .map((path) => [`.gradle/${path}`, textOrEmpty(join(gradleHome, path))] as const)
+    .map((path) => [`.gradle/${path}`, readTextOrEmpty(join(gradleHome, path))] as const)
     .filter(([, text]) => !holdsSecrets(text) && !/credential|passw|token|secret|key\b/i.test(text));
   const properties = Object.entries(users)
     .filter(([key]) => !/^systemProp\..*proxy/i.test(key))
@@ -92,7 +95,7 @@ export async function readGradleSettings({ env, home, projects }: SettingsSource
     registries: initScripts.flatMap(([, text]) => urlsIn(text)),
     projectRegistries: own.flat().flatMap(({ urls }) => urls),
     credentials: own.flat().flatMap(({ credentials }) => credentials),
-    replaced: textOrEmpty(propertiesFile) ? { [propertiesFile]: properties.join("") } : {},
+    replaced: readTextOrEmpty(propertiesFile) ? { [propertiesFile]: properties.join("") } : {},
     files: { ...Object.fromEntries(initScripts), ".gradle/gradle.properties": properties.join("") },
   };
 }

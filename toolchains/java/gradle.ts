@@ -2,7 +2,7 @@ import { readFile, realpath, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type Environment, type ProcessResult, StepFailed, type TestReport, type Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { type Case, resultsOf } from "./results.js";
+import { type Case, collectResults } from "./results.js";
 
 /**
  * Gradle's own XML names tests by their display names, which can't be selected or found in source, so a listener
@@ -93,5 +93,5 @@ export async function gradleReport(workspace: Workspace, ran: ProcessResult): Pr
   if (ran.exitCode !== 0 && !ran.timedOut && !crashed && (entries.length === 0 || NOT_BUILT.test(ran.output)))
     throw new StepFailed(ran.output);
   const open = entries.reduce((sum, entry) => sum + ("open" in entry ? entry.open : 0), 0);
-  return { ...ran, tests: await resultsOf(workspace.tree, cases), complete: open === 0 && !crashed };
+  return { ...ran, tests: await collectResults(workspace.tree, cases), complete: open === 0 && !crashed };
 }

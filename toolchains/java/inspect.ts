@@ -2,7 +2,7 @@ import { relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic, Inspection, Workspace } from "forge-agent";
 import { inspectCommand, inspectFormatters, isFormatter } from "forge-agent/kit";
-import { type BuildPlugin, CHECKSTYLE, checksOf, linters, runGoals, SPOTLESS } from "./linters.js";
+import { type BuildPlugin, CHECKSTYLE, linters, readCheckGoals, runGoals, SPOTLESS } from "./linters.js";
 
 const VIOLATIONS = [
   /^\[(?:ERROR|WARNING)\] (.+?):\[(\d+)(?:,\d+)?\] (\(\w+\) .*)$/,
@@ -36,7 +36,7 @@ async function inspectWith(
   const { tree, dir } = workspace;
   if (workspace.commands[step]) return inspectCommand(workspace, step, changed);
   const inspection = { step, tool: plugin.name, configured: true, diagnostics: [] };
-  const goals = await checksOf(tree, plugin);
+  const goals = await readCheckGoals(tree, plugin);
   if (goals.length === 0) return { ...inspection, configured: false, skipped: `the project has no ${plugin.name}` };
   const { exitCode, output, command } = await runGoals(workspace, goals);
   if (exitCode === 0) return inspection;

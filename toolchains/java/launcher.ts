@@ -33,7 +33,7 @@ const VERSION = /(Apache Maven|^Gradle) \d[\w.-]*/m;
 const working = new Map<string, Promise<boolean>>();
 
 /** The program to start. A wrapper that can't fetch its distribution, as on a closed network, gives way to the tool on PATH. */
-export async function programFor(workspace: Workspace, { tool, program }: Call): Promise<string> {
+export async function findProgram(workspace: Workspace, { tool, program }: Call): Promise<string> {
   if (workspace.overridden.test || program === tool) return program;
   const wrapper = posix.basename(program);
   const settings =
@@ -59,7 +59,7 @@ export async function tools(workspace: Workspace): Promise<Record<string, string
   if (!version) throw new Unavailable(`${bin}javac is missing, or doesn't start. Install a JDK, or set JAVA_HOME.`);
   const call = callIn(workspace.commands.test ?? "");
   if (!call) return { javac: version };
-  const program = await programFor(workspace, call);
+  const program = await findProgram(workspace, call);
   const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace, call.tool), seconds: 120 });
   const named = ran.output.match(VERSION)?.[0];
   if (!named)

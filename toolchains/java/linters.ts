@@ -10,7 +10,7 @@ import {
   type Workspace,
 } from "forge-agent";
 import { installTool } from "forge-agent/kit";
-import { callIn, programFor, variablesFor } from "./launcher.js";
+import { callIn, findProgram, variablesFor } from "./launcher.js";
 import { commands, roleOf, SOURCE } from "./layout.js";
 import { checkGoals } from "./pom.js";
 
@@ -59,7 +59,10 @@ const FORMATTERS: BuildPlugin[] = [
 const NOT_FETCHED = /could not (be )?(resolve|transfer|find artifact)|No plugin found|was not found\b.*\bplugin/i;
 
 /** The goals or tasks that check with this plugin. None where the project doesn't use it. */
-export async function checksOf(tree: Tree, { name, artifact, prefix = name, gradle }: BuildPlugin): Promise<string[]> {
+export async function readCheckGoals(
+  tree: Tree,
+  { name, artifact, prefix = name, gradle }: BuildPlugin,
+): Promise<string[]> {
   if (tree.has("pom.xml")) return checkGoals((await tree.read("pom.xml")) ?? "", artifact, prefix);
   const scripts = tree.paths.filter((path) => roleOf(path) === "runner" && /\.gradle/.test(posix.basename(path)));
   return gradle && (await tree.readAll(scripts)).some((text) => text?.includes(gradle.id)) ? gradle.check : [];
@@ -71,18 +74,18 @@ export async function runGoals(
 ): Promise<ProcessResult & { command: string }> {
   const call = callIn((await commands(workspace.tree)).test ?? "");
   const flags = call?.tool === "gradle" ? "--no-daemon --continue --console=plain" : "--batch-mode --fail-at-end";
-  const command = `${call ? await programFor(workspace, call) : "mvn"} ${flags} ${goals.join(" ")}`;
+  const command = `${call ? await findProgram(workspace, call) : "mvn"} ${flags} ${goals.join(" ")}`;
   const ran = await workspace.run(command, { env: variablesFor(workspace, call?.tool), outputLimit: 20_000_000 });
   return { ...ran, command };
 }
 
 export async function linters({ tree }: ProjectFiles): Promise<Linter[]> {
   const found: Linter[] = [];
-  const checkstyle = await checksOf(tree, CHECKSTYLE);
+  const checkstyle = await readCheckGoals(tree, CHECKSTYLE);
   if (checkstyle.length > 0)
     found.push({ name: CHECKSTYLE.name, install: (workspace) => fetch(workspace, checkstyle) });
   for (const plugin of FORMATTERS) {
-    const checks = await checksOf(tree, plugin);
+    const checks = await readCheckGoals(tree, plugin);
     if (checks.length === 0) continue;
     const named = (goal = "check") => checks.map((check) => check.replace(":check", `:${goal}`));
     const goals = tree.has("pom.xml") ? named(plugin.apply) : [plugin.gradle?.apply ?? ""];

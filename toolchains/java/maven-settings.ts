@@ -8,7 +8,7 @@ import {
   credentialsInUrls,
   expandVariables,
   parseXml,
-  textOrEmpty,
+  readTextOrEmpty,
   variablesIn,
   withoutSecrets,
   type XmlElement,
@@ -93,13 +93,13 @@ export async function readMavenSettings({ env, home, projects }: SettingsSources
   // The file that comes with Maven is all comments.
   const withServers = globalFiles.filter((file) =>
     /<(server|proxy|repository)>|<mirror>(?![^<]*<id>maven-default)/.test(
-      textOrEmpty(file).replace(/<!--.*?-->/gs, ""),
+      readTextOrEmpty(file).replace(/<!--.*?-->/gs, ""),
     ),
   );
   const [settings, ...globals] = await Promise.all(
-    [join(home, ".m2/settings.xml"), ...withServers].map((file) => readXml(textOrEmpty(file), "settings")),
+    [join(home, ".m2/settings.xml"), ...withServers].map((file) => readXml(readTextOrEmpty(file), "settings")),
   );
-  const security = await readXml(textOrEmpty(join(home, ".m2/settings-security.xml")), "settingsSecurity");
+  const security = await readXml(readTextOrEmpty(join(home, ".m2/settings-security.xml")), "settingsSecurity");
   const master = decrypt(textOf(security, "master"), "settings.security");
   const users = [settings, ...globals].flatMap((one) => repositoriesIn(one, env));
   const texts = await Promise.all(

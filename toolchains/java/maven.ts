@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { type ProcessResult, StepFailed, type TestReport, type Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { readReports } from "./reports.js";
-import { resultsOf } from "./results.js";
+import { collectResults } from "./results.js";
 
 const FAILED_TOTAL =
   /^(?:\[ERROR\] )?Tests run: \d+, Failures: (?!0, Errors: 0,)\d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?\r?$/m;
@@ -60,7 +60,7 @@ export async function mavenReport(
   )
     throw new StepFailed(output);
   return {
-    tests: await resultsOf(workspace.tree, cases ?? []),
+    tests: await collectResults(workspace.tree, cases ?? []),
     complete: cases !== undefined && !seen.crash,
     exitCode: ran.exitCode === 0 && seen.failures ? 1 : ran.exitCode,
     timedOut: ran.timedOut,

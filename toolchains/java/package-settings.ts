@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { PackageSettings, SandboxPlace, SettingsSources, Workspace } from "forge-agent";
-import { placeholdersFor, quote, textOrEmpty } from "forge-agent/kit";
+import { placeholdersFor, quote, readTextOrEmpty } from "forge-agent/kit";
 import { readGradleSettings } from "./gradle-settings.js";
-import { callIn, programFor, variablesFor } from "./launcher.js";
+import { callIn, findProgram, variablesFor } from "./launcher.js";
 import { readMavenSettings } from "./maven-settings.js";
-import { trustStoreOf } from "./trust-store.js";
+import { buildTrustStore } from "./trust-store.js";
 
 const TRUST_STORE = ".m2/forge-trust.jks";
 const GRADLE_DOWNLOADS = ".gradle/users-caches";
@@ -62,8 +62,8 @@ export async function packageSettings(sources: SettingsSources): Promise<Package
           ...gradle.files,
           ".gradle/gradle.properties": gradle.files[".gradle/gradle.properties"] + forDaemon.join(""),
           ".m2/settings.xml": maven.print(place.proxy),
-          ".m2/toolchains.xml": textOrEmpty(join(home, ".m2/toolchains.xml")),
-          [TRUST_STORE]: place.certificates ? trustStoreOf(textOrEmpty(place.certificates)) : "",
+          ".m2/toolchains.xml": readTextOrEmpty(join(home, ".m2/toolchains.xml")),
+          [TRUST_STORE]: place.certificates ? buildTrustStore(readTextOrEmpty(place.certificates)) : "",
         },
         links: hasDownloads ? { [`${GRADLE_DOWNLOADS}/modules-2`]: gradleDownloads } : undefined,
         // Builds that share it talk over the loopback, and each worktree has its own.
@@ -88,5 +88,5 @@ export async function contactRepositories(workspace: Workspace): Promise<void> {
   const script = join(workspace.temp, "hosts.init.gradle");
   await writeFile(script, GRADLE_LOOKUP);
   const args = call.tool === "mvn" ? MAVEN_LOOKUP : `--no-daemon --quiet --init-script ${quote(script)} help`;
-  await workspace.run(`${await programFor(workspace, call)} ${args}`, { env: variablesFor(workspace, call.tool) });
+  await workspace.run(`${await findProgram(workspace, call)} ${args}`, { env: variablesFor(workspace, call.tool) });
 }

@@ -55,7 +55,7 @@ const TEST_SETTING =
   /^(test(?!containers|ng)|skip\w*(Test|IT|Exec)|maven\.test\.|surefire\.|failsafe\.|junit\.(jupiter|platform)\.|argLine$|jvm$|(excluded)?groups$|enableAssertions$)/i;
 
 /** Whether an element selects, wraps or configures tests. `used` is the text of the test plugins. */
-function steers(element: Element, parent: Element, used: string): boolean {
+function configuresTests(element: Element, parent: Element, used: string): boolean {
   const name = nameOf(element);
   if (/version$/i.test(name)) return false;
   if (TEST_PLUGIN.test(textOf(parent, "artifactId"))) return name === "configuration" || name === "executions";
@@ -72,8 +72,8 @@ export function mergePom(before: string, after: string): string | undefined {
   const [base, head] = [projectOf(before), projectOf(after)];
   if (!base || !head) return before;
   const used = JSON.stringify(descendants(base).filter((one) => TEST_PLUGIN.test(textOf(one, "artifactId"))));
-  const holdsSteering = (element: Element): boolean =>
-    childrenOf(element).some((child) => steers(child, element, used) || holdsSteering(child));
+  const holdsTestSettings = (element: Element): boolean =>
+    childrenOf(element).some((child) => configuresTests(child, element, used) || holdsTestSettings(child));
   // The original tests still need their libraries.
   const isTestLibrary = (element: Element) => "dependency" in element && textOf(element, "scope") === "test";
   const merge = (old: Element | undefined, now: Element): Element => {
@@ -82,10 +82,10 @@ export function mergePom(before: string, after: string): string | undefined {
     const children = childrenOf(now).flatMap((child) => {
       const at = unmatched.findIndex((other) => keyOf(other) === keyOf(child));
       const [match] = at < 0 ? [] : unmatched.splice(at, 1);
-      return steers(child, now, used) ? (match ?? []) : merge(match, child);
+      return configuresTests(child, now, used) ? (match ?? []) : merge(match, child);
     });
     const restored = unmatched.filter(
-      (child) => old && (steers(child, old, used) || holdsSteering(child) || isTestLibrary(child)),
+      (child) => old && (configuresTests(child, old, used) || holdsTestSettings(child) || isTestLibrary(child)),
     );
     return { ...now, [nameOf(now)]: [...children, ...restored] };
   };

@@ -27,7 +27,7 @@ async function classesIn(tree: Tree, path: string): Promise<string[]> {
 }
 
 /** Ids are `[module:]package.Class#method[invocation]`, the same under Maven and Gradle. */
-export async function resultsOf(tree: Tree, cases: readonly Case[]): Promise<TestResult[]> {
+export async function collectResults(tree: Tree, cases: readonly Case[]): Promise<TestResult[]> {
   const modules = modulesOf(tree);
   const sources = testSources(tree);
   const find = async (module: string, outer: string) => {
@@ -76,7 +76,7 @@ const withoutRunnerFrames = (trace: string) =>
   trace.replace(/^\s*at (\S*\/)?(org\.(junit|gradle|apache\.maven)|worker\.org|java|jdk|sun)\..*\n?/gm, "");
 
 /** The simple names of the classes to run. Nothing, so that all run, where a helper or data file is among those asked for. */
-export async function classesFor(tree: Tree, only: Selection | undefined): Promise<string[] | undefined> {
+export async function selectClasses(tree: Tree, only: Selection | undefined): Promise<string[] | undefined> {
   const files = [...new Set([...(only?.files ?? []), ...(only?.tests ?? []).map(({ file }) => file ?? "")])];
   if (files.length === 0 || files.length > 200 || !files.every((file) => file.endsWith(".java"))) return undefined;
   const present = files.filter(tree.has);

@@ -2,13 +2,13 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
 import { missingProgram, readJUnit, runStep } from "forge-agent/kit";
+import { withCachedClasses } from "./class-cache.js";
 import { gradleArguments, gradleReport } from "./gradle.js";
-import { withKeptClasses } from "./kept-classes.js";
-import { callIn, programFor, variablesFor } from "./launcher.js";
+import { callIn, findProgram, variablesFor } from "./launcher.js";
 import { mavenArguments, mavenReport, watchSurefire } from "./maven.js";
 import { contactRepositories } from "./package-settings.js";
 import { reportFiles } from "./reports.js";
-import { classesFor, resultsOf } from "./results.js";
+import { collectResults, selectClasses } from "./results.js";
 
 /** Maven and Gradle fetch and compile on their way to the tests, so only the config's own steps need a run of their own. */
 export async function runOwnStep(workspace: Workspace, step: "setup" | "build"): Promise<undefined> {
@@ -24,20 +24,20 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   for (const path of await reportFiles(workspace)) await rm(join(workspace.dir, path));
   const call = callIn(command);
   const run = async (args: string[], more: { env?: Environment; onOutput?: typeof surefire.onOutput }) => {
-    const line = call ? [await programFor(workspace, call), call.args, ...args].join(" ") : command;
+    const line = call ? [await findProgram(workspace, call), call.args, ...args].join(" ") : command;
     const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace, call?.tool), ...more.env } });
     if (ran.exitCode === 127 && !workspace.tree.has(command.replace(/^\.\/|\s.*/g, "")))
       throw missingProgram(command, ran.output);
     return ran;
   };
   const surefire = watchSurefire();
-  const classes = call && (await classesFor(workspace.tree, only));
+  const classes = call && (await selectClasses(workspace.tree, only));
   if (call?.tool === "gradle") {
     const { args, env } = await gradleArguments(workspace, classes);
     return gradleReport(workspace, await run(args, { env }));
   }
   if (call)
-    return withKeptClasses(workspace, async () =>
+    return withCachedClasses(workspace, async () =>
       mavenReport(workspace, await run(mavenArguments(workspace, call.args, classes), surefire), surefire.seen),
     );
   const ran = await run([], surefire);
@@ -48,5 +48,5 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   }
   const cases = own.map((one) => ({ ...one, classname: one.classname || one.suite, module: "." }));
   const exitCode = ran.exitCode === 0 && surefire.seen.failures ? 1 : ran.exitCode;
-  return { ...ran, exitCode, tests: await resultsOf(workspace.tree, cases), complete: true };
+  return { ...ran, exitCode, tests: await collectResults(workspace.tree, cases), complete: true };
 }

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { Environment, ProjectFiles, ShellCommands, Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { callIn, programFor } from "./launcher.js";
+import { callIn, findProgram } from "./launcher.js";
 import { moduleOf, modulesOf } from "./layout.js";
 
 /** Whether a wrapper can fetch its distribution shows only in the sandbox, so set-up names the program that starts. */
 export async function buildToolVariable(workspace: Workspace): Promise<Environment | undefined> {
   const call = callIn(workspace.commands.test ?? "");
-  return call && call.program !== call.tool ? { FORGE_BUILD_TOOL: await programFor(workspace, call) } : undefined;
+  return call && call.program !== call.tool ? { FORGE_BUILD_TOOL: await findProgram(workspace, call) } : undefined;
 }
 
 export function shellCommands({ tree, commands }: ProjectFiles, tests: string[]): ShellCommands {

@@ -14,7 +14,7 @@ function number(value: number, bytes: number): Buffer {
 const text = (value: string) => Buffer.concat([number(value.length, 2), Buffer.from(value)]);
 
 /** The certificates of a PEM file as a JKS store, since Java reads no PEM. */
-export function trustStoreOf(pem: string): Buffer {
+export function buildTrustStore(pem: string): Buffer {
   const certificates = [...pem.matchAll(/BEGIN CERTIFICATE-+([^-]+)/g)].map(([, body = ""]) =>
     Buffer.from(body, "base64"),
   );

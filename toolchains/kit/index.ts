@@ -22,22 +22,22 @@ export {
   type SwitchOutline,
   type SymbolKind,
 } from "./graph/outline.js";
-export { endingsOf, foldersAbove, indexBy, nearestTo, withoutExtension } from "./graph/paths.js";
+export { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "./graph/paths.js";
 export { reachBy } from "./graph/reach.js";
 export { parseJson } from "./json.js";
 export type { Language } from "./language.js";
 export { addLanguage, findLanguage, languageOf, otherManifests } from "./languages.js";
 export { filesAbove, readText, writeText } from "./linters/files.js";
-export { inspectFormatters, isFormatter, rewriteWith, whyNotRun, worstOf } from "./linters/formatters.js";
+export { inspectFormatters, isFormatter, rewriteWith, runForEach, whyNotRun } from "./linters/formatters.js";
+export { type PreCommitHook, readPreCommit } from "./linters/pre-commit.js";
 export {
-  firstOnPath,
   hasVersion,
   installTool,
-  pinnedVersion,
+  prependPath,
+  readPinnedVersion,
   readScripts,
-  rememberingFailure,
-} from "./linters/pins.js";
-export { type PreCommitHook, readPreCommit } from "./linters/pre-commit.js";
+  withFailureCache,
+} from "./linters/tool-versions.js";
 export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
 export {
   basicAuth,
@@ -47,9 +47,9 @@ export {
   holdsSecrets,
   isSecretName,
   PLACEHOLDER,
+  parseTomlOrEmpty,
   placeholdersFor,
-  textOrEmpty,
-  tomlOrEmpty,
+  readTextOrEmpty,
   urlsIn,
   variablesIn,
   withoutLogins,
@@ -57,6 +57,7 @@ export {
 } from "./package-settings.js";
 export { parse } from "./parse.js";
 export { inspectCommand, readDiagnostics } from "./runners/diagnostics.js";
+export { readJsonFile } from "./runners/json-file.js";
 export {
   type JUnitCase,
   parseJUnit,
@@ -65,17 +66,16 @@ export {
   readOwnJUnit,
   reportFromJUnit,
 } from "./runners/junit.js";
-export { recordCalls } from "./runners/overrides.js";
-export { readRecord } from "./runners/records.js";
+export { recordCalls } from "./runners/record-calls.js";
 export {
   foldersWith,
   missingProgram,
   outermost,
   quote,
+  readVersion,
   requireTool,
   runBuild,
   runStep,
-  versionOf,
 } from "./runners/steps.js";
 export { parseXml, type XmlElement } from "./runners/xml.js";
 export type {
@@ -100,7 +100,8 @@ export {
   wrongNumber,
   wrongString,
 } from "./source/queries.js";
-export { redrawn } from "./source/redrawn.js";
+export { matchRandomTestIds } from "./source/random-test-ids.js";
 export { type SourceSteps, sourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, replacing, spanOf, splice } from "./source/text.js";
+export { hasTestName } from "./test-files.js";
 export { listAt, parseToml, printToml, readToml, stringsAt, type Table, tableAt, valueAt } from "./toml.js";

@@ -46,7 +46,7 @@ export const holdsSecrets = (value: unknown): boolean =>
   JSON.stringify(value) !== JSON.stringify(withoutSecrets(value));
 
 /** Empty where the file is absent or unreadable. */
-export function textOrEmpty(file: string | undefined): string {
+export function readTextOrEmpty(file: string | undefined): string {
   try {
     return file ? new TextDecoder().decode(readFileSync(file)) : "";
   } catch {
@@ -55,7 +55,7 @@ export function textOrEmpty(file: string | undefined): string {
 }
 
 /** Empty where the text is no TOML: the tool that owns the file says that better. */
-export function tomlOrEmpty(text: string | null): Table {
+export function parseTomlOrEmpty(text: string | null): Table {
   try {
     return text ? parseToml(text) : {};
   } catch {

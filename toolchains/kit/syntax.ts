@@ -6,3 +6,4 @@ export type { Language } from "./language.js";
 export { addLanguage, allLanguages, findLanguage, languageOf, otherManifests } from "./languages.js";
 export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
 export { parse } from "./parse.js";
+export { isInTestData, mayBelongToTests } from "./test-files.js";

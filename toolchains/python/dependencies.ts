@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { clip, digest, StepFailed, Unavailable, type Workspace } from "forge-agent";
-import { FORGE_FOLDER, runStep, versionOf } from "forge-agent/kit";
+import { FORGE_FOLDER, readVersion, runStep } from "forge-agent/kit";
 import { fingerprintOf, type Interpreter } from "./interpreter.js";
-import type { Needs } from "./needs.js";
+import type { Requirements } from "./requirements.js";
 
 /** Forge's own Python modules. */
 export const RUNTIME = join(FORGE_FOLDER, "toolchains/python/runtime");
@@ -12,11 +12,11 @@ export const RUNTIME = join(FORGE_FOLDER, "toolchains/python/runtime");
 const OFFLINE =
   /dns error|failed to lookup|connection (refused|reset)|network is unreachable|NewConnectionError|name resolution|error sending request|network was disabled|timed out/i;
 
-async function missingOf(
+async function findMissing(
   workspace: Workspace,
   python: Interpreter,
   wanted: string[],
-  pins: Needs["pins"],
+  pins: Requirements["pins"],
 ): Promise<string[]> {
   const isThere = (line: string) =>
     pins.length === 0 &&
@@ -33,13 +33,13 @@ async function missingOf(
 
 /** The command that installs for `python`, up to its packages. */
 export async function installer(workspace: Workspace, python: string): Promise<string[]> {
-  if (await versionOf(workspace, ["uv", "--version"]))
+  if (await readVersion(workspace, ["uv", "--version"]))
     return ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--link-mode=copy", "--python", python];
   for (const pip of [
     [python, "-m", "pip"],
     ["python3", "-m", "pip", "--python", python],
   ])
-    if (await versionOf(workspace, [...pip, "--version"]))
+    if (await readVersion(workspace, [...pip, "--version"]))
       return [...pip, "install", "--quiet", "--no-input", "--retries=1"];
   throw new Unavailable(
     "The project needs packages that are not installed, and neither uv nor pip is here. Install one.",
@@ -55,7 +55,7 @@ function install(
   workspace: Workspace,
   python: Interpreter,
   packages: string[],
-  { pins, options }: Needs,
+  { pins, options }: Requirements,
 ): Promise<string> {
   const archives = archivesOf(workspace, packages);
   return workspace.once([python.base, python.version, packages, archives, pins, options], async (folder) => {
@@ -83,34 +83,38 @@ function install(
   });
 }
 
-async function provide(workspace: Workspace, python: Interpreter, needs: Needs): Promise<string[]> {
-  const { essential, optional, pins } = needs;
-  const missing = await missingOf(workspace, python, [...essential, ...optional], pins);
+async function provide(workspace: Workspace, python: Interpreter, requirements: Requirements): Promise<string[]> {
+  const { essential, optional, pins } = requirements;
+  const missing = await findMissing(workspace, python, [...essential, ...optional], pins);
   if (missing.length === 0) return [];
   try {
-    return [await install(workspace, python, missing, needs)];
+    return [await install(workspace, python, missing, requirements)];
   } catch (error) {
     if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
     // Tools, and offline the lock file's exact versions, can be done without.
     const looser = error instanceof Unavailable ? [] : pins;
-    const lacking = await missingOf(workspace, python, essential, looser);
+    const lacking = await findMissing(workspace, python, essential, looser);
     if (lacking.length === missing.length) throw error;
-    return lacking.length === 0 ? [] : [await install(workspace, python, lacking, { ...needs, pins: looser })];
+    return lacking.length === 0 ? [] : [await install(workspace, python, lacking, { ...requirements, pins: looser })];
   }
 }
 
 const provided = new Map<string, string[]>();
 
 /** The folders that hold what the user's Python lacks. Where it lacks nothing, the network isn't needed. */
-export async function provideDependencies(workspace: Workspace, python: Interpreter, needs: Needs): Promise<string[]> {
+export async function provideDependencies(
+  workspace: Workspace,
+  python: Interpreter,
+  requirements: Requirements,
+): Promise<string[]> {
   const key = digest([
     workspace.shared,
     fingerprintOf(python),
-    { ...needs, projects: [] },
-    archivesOf(workspace, needs.essential),
+    { ...requirements, projects: [] },
+    archivesOf(workspace, requirements.essential),
   ]);
   const known = provided.get(key);
-  const folders = known?.every(existsSync) ? known : await provide(workspace, python, needs);
+  const folders = known?.every(existsSync) ? known : await provide(workspace, python, requirements);
   provided.set(key, folders);
   return folders;
 }

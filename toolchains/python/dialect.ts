@@ -7,47 +7,18 @@ import {
   type Mutation,
   namedChildren,
   nodesOf,
-  parse,
   replacing,
   type SgNode,
   spanOf,
   swapOperators,
-  type TestSyntax,
 } from "forge-agent/kit";
 import { expectations } from "./expectations.js";
+import { globalSideEffects } from "./global-side-effects.js";
 import { roleOf } from "./layout.js";
-import { boundBy, definitionOf, scopeOf } from "./nodes.js";
+import { boundBy, scopeOf } from "./nodes.js";
 import { relink } from "./relink.js";
 import { mergeRunner, testPatterns } from "./runner-settings.js";
-import { spills } from "./spills.js";
-
-function testsIn(block: SgNode | null, scope: string[]): TestSyntax[] {
-  return namedChildren(block).flatMap((node) => {
-    const definition = definitionOf(node);
-    const nameNode = definition.field("name");
-    const name = nameNode?.text() ?? "";
-    if (definition.is("class_definition")) return testsIn(definition.field("body"), [...scope, name]);
-    return nameNode && definition.is("function_definition") && name.startsWith("test")
-      ? [{ name, scope, node, nameNode }]
-      : [];
-  });
-}
-
-/** Whether a test module has anything that unittest would not run. */
-export function needsPytest(path: string, text: string): boolean {
-  if (text.includes("pytest")) return true;
-  const root = parse(path, text);
-  const isBare = ({ node }: TestSyntax) => {
-    const owner = scopeOf(node);
-    return (
-      !owner ||
-      (owner.field("name")?.text().startsWith("Test") &&
-        namedChildren(owner.field("superclasses")).every((base) => base.text() === "object") &&
-        !/Mixin|Base/.test(owner.field("name")?.text() ?? ""))
-    );
-  };
-  return testsIn(root ?? null, []).some(isBare);
-}
+import { testsIn } from "./tests.js";
 
 function declarations(root: SgNode): Declaration[] {
   const assigned = nodesOf(root, "assignment").flatMap((node) => {
@@ -117,5 +88,5 @@ export default {
   inlineTests,
   mergeRunner,
   testPatterns,
-  spills,
+  globalSideEffects,
 } satisfies Dialect;

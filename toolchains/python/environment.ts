@@ -5,14 +5,14 @@ import { fileURLToPath } from "node:url";
 import { digest, type Environment, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { installer, provideDependencies, RUNTIME } from "./dependencies.js";
-import { checkoutRootOf, type Interpreter, interpreterOf, VENV_NAMES } from "./interpreter.js";
+import { checkoutRootOf, findInterpreter, type Interpreter, VENV_NAMES } from "./interpreter.js";
 import { DJANGO } from "./layout.js";
 import { canonical, type Manifest } from "./manifest.js";
-import { type Needs, packageOf, readNeeds } from "./needs.js";
-import { put, writeVenv } from "./venv.js";
+import { packageOf, type Requirements, readProjectRequirements } from "./requirements.js";
+import { writeFileWithFolders, writeVenv } from "./venv.js";
 
 /** Where the user's Python has the project itself installed: the checkout that it leads to, and modules that this tree lacks. */
-async function copiesOf({ tree, dir }: Workspace, python: Interpreter, [project]: Manifest[]) {
+async function findInstalledCopies({ tree, dir }: Workspace, python: Interpreter, [project]: Manifest[]) {
   const infos = python.installed.filter(
     ({ name }) => name.endsWith(".dist-info") && canonical(name.split("-")[0] ?? "") === canonical(project?.name ?? ""),
   );
@@ -28,14 +28,14 @@ async function copiesOf({ tree, dir }: Workspace, python: Interpreter, [project]
 }
 
 /** The runner is needed too, where the project doesn't say so. */
-function withRunner(needs: Needs, command = ""): Needs {
+function withRunner(requirements: Requirements, command = ""): Requirements {
   const runner = /\bpytest\b/.test(command) ? "pytest" : command === DJANGO ? "django" : undefined;
-  const isDeclared = needs.essential.some((line) => packageOf(line) === runner);
-  return runner && !isDeclared ? { ...needs, essential: [...needs.essential, runner] } : needs;
+  const isDeclared = requirements.essential.some((line) => packageOf(line) === runner);
+  return runner && !isDeclared ? { ...requirements, essential: [...requirements.essential, runner] } : requirements;
 }
 
 /** Makes the fresh checkout what a developer's would be: no old bytecode, the build's version file, a `.venv` if a command names one. */
-async function readyTree({ tree, dir, commands }: Workspace, projects: Manifest[], venv: string): Promise<void> {
+async function prepareTree({ tree, dir, commands }: Workspace, projects: Manifest[], venv: string): Promise<void> {
   // Python takes some compiled files on trust, whatever their source now says.
   const compiled = tree.paths.filter((path) => path.split("/").includes("__pycache__"));
   await Promise.all(compiled.map((path) => rm(join(dir, path), { force: true })));
@@ -43,7 +43,7 @@ async function readyTree({ tree, dir, commands }: Workspace, projects: Manifest[
   for (const { version = "0.0.0", versionFiles } of projects) {
     const text = `__version__ = version = "${version}"\n__version_tuple__ = version_tuple = (0, 0, 0)\n`;
     for (const path of versionFiles)
-      if (!tree.has(path) && folders.has(dirname(path))) await put(join(dir, path), text);
+      if (!tree.has(path) && folders.has(dirname(path))) await writeFileWithFolders(join(dir, path), text);
   }
   const words = Object.values(commands).flatMap((command) => command?.split(/[\s;&(]+/).map(normalize) ?? []);
   const named = VENV_NAMES.find((name) => words.some((word) => word.startsWith(`${name}/bin/`)));
@@ -54,22 +54,22 @@ async function readyTree({ tree, dir, commands }: Workspace, projects: Manifest[
 export async function setup(workspace: Workspace): Promise<Environment> {
   const { cache, commands, dir, root, tree } = workspace;
   const [hooks, venv] = [join(cache, "hooks"), join(cache, "venv")];
-  const python = await interpreterOf(workspace);
-  const needs = withRunner(await readNeeds(tree), commands.test);
-  const { projects } = needs;
+  const python = await findInterpreter(workspace);
+  const requirements = withRunner(await readProjectRequirements(tree), commands.test);
+  const { projects } = requirements;
   // Tests can write here, so nothing is trusted to be as it was left.
   await rm(hooks, { recursive: true, force: true });
   await cp(RUNTIME, hooks, { recursive: true });
-  const installed = commands.setup ? [] : await provideDependencies(workspace, python, needs);
+  const installed = commands.setup ? [] : await provideDependencies(workspace, python, requirements);
 
   // What the project's own set-up installed is kept while its needs stay the same.
-  const stamp = join(venv, digest([python.base, needs, commands.setup]));
+  const stamp = join(venv, digest([python.base, requirements, commands.setup]));
   if (!commands.setup || !existsSync(stamp)) {
     await rm(venv, { recursive: true, force: true });
     await writeVenv(venv, python, hooks, projects);
-    await put(stamp, "");
+    await writeFileWithFolders(stamp, "");
   }
-  const copies = await copiesOf(workspace, python, projects);
+  const copies = await findInstalledCopies(workspace, python, projects);
   const layout = {
     venv,
     version: python.version.slice(0, 2),
@@ -80,9 +80,9 @@ export async function setup(workspace: Workspace): Promise<Environment> {
     fixed: [...python.prefixes, root, cache, workspace.shared, workspace.temp],
     absent: copies.absent,
   };
-  await put(join(hooks, "layout.json"), JSON.stringify(layout));
+  await writeFileWithFolders(join(hooks, "layout.json"), JSON.stringify(layout));
 
-  await readyTree(workspace, projects, venv);
+  await prepareTree(workspace, projects, venv);
 
   const bins = [venv, ...installed].map((folder) => join(folder, "bin"));
   const env = {

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import {
   childrenOfKind,
-  endingsOf,
   fieldNode,
   fieldText,
   foldersAbove,
@@ -14,6 +13,7 @@ import {
   namedChildren,
   nearestTo,
   nodesOf,
+  pathSuffixes,
   type SgNode,
   stringValue,
   withoutExtension,
@@ -82,7 +82,7 @@ const adapter: GraphAdapter = {
     const moduleOf = (path: string) =>
       posix.basename(withoutExtension(path)) === "__init__" ? posix.dirname(path) : withoutExtension(path);
     const exactly = indexBy(outlines.keys(), (path) => [moduleOf(path)]);
-    const ending = indexBy(outlines.keys(), (path) => endingsOf(moduleOf(path)));
+    const ending = indexBy(outlines.keys(), (path) => pathSuffixes(moduleOf(path)));
     const beside = (path: string, name: string) =>
       foldersAbove(path)
         .map((folder) => posix.join(folder, name))

@@ -34,7 +34,11 @@ export default [
     description: "Python: pytest, unittest and Django's runner, with ruff and mypy.",
     apply(forge) {
       forge.addToolchain(python);
-      forge.addCheck({ name: "python-leavings", module: new URL("./leavings.js", import.meta.url).href });
+      forge.addCheck({
+        name: "python-artifacts",
+        module: new URL("./artifacts.js", import.meta.url).href,
+        perFile: true,
+      });
     },
   },
 ] as Plugin[];

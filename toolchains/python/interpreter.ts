@@ -60,8 +60,8 @@ async function probe(workspace: Workspace): Promise<Interpreter> {
 const probed = new Map<string, Interpreter>();
 
 /** One look serves all the runs of a proof. */
-export async function interpreterOf(workspace: Workspace, { afresh = false } = {}): Promise<Interpreter> {
-  const found = (afresh ? undefined : probed.get(workspace.checkout)) ?? (await probe(workspace));
+export async function findInterpreter(workspace: Workspace, { refresh = false } = {}): Promise<Interpreter> {
+  const found = (refresh ? undefined : probed.get(workspace.checkout)) ?? (await probe(workspace));
   probed.set(workspace.checkout, found);
   return found;
 }
@@ -70,6 +70,6 @@ export const fingerprintOf = ({ executable, installed }: Interpreter): string =>
   digest([executable, installed]).slice(0, 12);
 
 export async function tools(workspace: Workspace): Promise<Record<string, string>> {
-  const python = await interpreterOf(workspace, { afresh: true });
+  const python = await findInterpreter(workspace, { refresh: true });
   return { python: python.version.join("."), "python packages": fingerprintOf(python) };
 }

@@ -71,13 +71,14 @@ export async function commands(tree: Tree): Promise<Commands> {
   const hasOwnFile = tree.paths.some(
     (path) => /(^|\/)(conftest\.py|\.?pytest\.(ini|toml))$/.test(path) && !NOT_THE_PROJECTS.test(path),
   );
-  const told = (await tree.readAll(settings)).join("\n");
-  const isDjango = tree.has("manage.py") && /django/i.test(told);
-  if (isDjango && !hasOwnFile && !/pytest[-_]django|DJANGO_SETTINGS_MODULE ?=/.test(told)) return { test: DJANGO };
-  if (hasOwnFile || told.includes("pytest")) return { test: PYTEST };
+  const settingsText = (await tree.readAll(settings)).join("\n");
+  const isDjango = tree.has("manage.py") && /django/i.test(settingsText);
+  if (isDjango && !hasOwnFile && !/pytest[-_]django|DJANGO_SETTINGS_MODULE ?=/.test(settingsText))
+    return { test: DJANGO };
+  if (hasOwnFile || settingsText.includes("pytest")) return { test: PYTEST };
   const modules = testModulesOf(tree);
   if (modules.length === 0) return {};
-  const { needsPytest } = await import("./dialect.js");
+  const { needsPytest } = await import("./tests.js");
   const texts = await tree.readAll(modules);
   const isPlain = modules.every(
     (path, index) => posix.basename(path).startsWith("test") && !needsPytest(path, texts[index] ?? ""),

@@ -3,24 +3,24 @@ import { delimiter, join, posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
 import {
   filesAbove,
-  firstOnPath,
   hasVersion,
   type PreCommitHook,
-  pinnedVersion,
+  prependPath,
   quote,
+  readPinnedVersion,
   readPreCommit,
   readScripts,
   readToml,
-  rememberingFailure,
   rewriteWith,
   stringsAt,
   valueAt,
+  withFailureCache,
 } from "forge-agent/kit";
 import { provideDependencies } from "./dependencies.js";
 import { readSection } from "./ini.js";
-import { interpreterOf } from "./interpreter.js";
-import { type Needs, packageOf, readNeeds, readRequirements } from "./needs.js";
-import { put } from "./venv.js";
+import { findInterpreter } from "./interpreter.js";
+import { packageOf, type Requirements, readProjectRequirements, readRequirements } from "./requirements.js";
+import { writeFileWithFolders } from "./venv.js";
 
 export const PYTHON_FILE = /\.pyi?$/;
 
@@ -45,9 +45,9 @@ const TOOLS = {
 type ToolName = keyof typeof TOOLS;
 
 /** What a project says of its tools. */
-interface Evidence {
+interface ToolConfig {
   project: ProjectFiles;
-  needs: Needs;
+  requirements: Requirements;
   hooks: PreCommitHook[];
   /** The requirements of every group and requirements file. */
   declared: string[];
@@ -77,17 +77,17 @@ async function readSettings(project: ProjectFiles, tool: ToolName): Promise<unkn
   return text && readSection(text, tool);
 }
 
-async function gatherEvidence(project: ProjectFiles): Promise<Evidence> {
+async function readToolConfig(project: ProjectFiles): Promise<ToolConfig> {
   const { tree } = project;
-  const needs = await readNeeds(tree);
+  const requirements = await readProjectRequirements(tree);
   const lists = tree.paths.filter((path) => /^([^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/.test(path));
   const listed = await Promise.all(lists.map((path) => readRequirements(tree, path)));
-  const { groups = {}, requires = [] } = needs.projects[0] ?? {};
+  const { groups = {}, requires = [] } = requirements.projects[0] ?? {};
   const names = Object.keys(TOOLS) as ToolName[];
   const settings = await Promise.all(names.map(async (name) => [name, await readSettings(project, name)]));
   return {
     project,
-    needs,
+    requirements,
     hooks: await readPreCommit(project),
     declared: [...listed, ...Object.values(groups), requires].flat().filter((line) => /^\w/.test(line)),
     scripts: `${await readScripts(project)}\n${(await tree.read("pyproject.toml"))?.replace(/#.*/g, "")}`,
@@ -97,8 +97,8 @@ async function gatherEvidence(project: ProjectFiles): Promise<Evidence> {
 
 /** The tools that the project uses: linters first, then formatters in the order in which they run. */
 export async function linters(project: ProjectFiles): Promise<PythonLinter[]> {
-  const evidence = await gatherEvidence(project);
-  const { hooks, declared, scripts, settings } = evidence;
+  const toolConfig = await readToolConfig(project);
+  const { hooks, declared, scripts, settings } = toolConfig;
   const isDeclared = (name: string) => declared.some((line) => packageOf(line) === name);
   const hookFor = (id: RegExp, command: RegExp) => hooks.find((hook) => id.test(hook.id) || command.test(hook.entry));
   const tool = (name: ToolName, hook?: PreCommitHook, shownAs: string = name): PythonLinter => ({
@@ -106,7 +106,7 @@ export async function linters(project: ProjectFiles): Promise<PythonLinter[]> {
     hook,
     settings: settings[name],
     // One hook's release pins a tool for all its uses.
-    install: (workspace) => install(workspace, evidence, name, hook ?? hooks.find(({ id }) => id.startsWith(name))),
+    install: (workspace) => install(workspace, toolConfig, name, hook ?? hooks.find(({ id }) => id.startsWith(name))),
   });
   const formatter = (linter: PythonLinter, command: string[], args = linter.hook?.args ?? []): Formatter => ({
     ...linter,
@@ -135,7 +135,7 @@ export async function linters(project: ProjectFiles): Promise<PythonLinter[]> {
     usesRuff && ruff,
     usesFlake8 && tool("flake8", flake8Hook),
     settings.mypy && tool("mypy", hookFor(/^mypy$/, /\bmypy\b/)),
-    ...namedInCommands(evidence),
+    ...namedInCommands(toolConfig),
     sortsImports && formatter(ruff, ["ruff", "check", "--fix-only", "--fixable=I001", ...RUFF_FLAGS], []),
     usesIsort && formatter(tool("isort", isortHook), ["isort", "--quiet", "--filter-files"]),
     usesBlack && formatter(tool("black", blackHook), ["black", "--quiet", ...blackExclusions(settings.black)]),
@@ -154,51 +154,54 @@ function blackExclusions(settings: unknown): string[] {
 }
 
 /** Any tool that the project declares, and that `project.commands.lint` or `format` runs. */
-function namedInCommands(evidence: Evidence): PythonLinter[] {
-  const { lint, format } = evidence.project.commands;
+function namedInCommands(toolConfig: ToolConfig): PythonLinter[] {
+  const { lint, format } = toolConfig.project.commands;
   const words = `${lint} ${format}`.split(/[\s;&|()]+/);
-  const declared = new Set([...evidence.declared.map(packageOf), ...evidence.hooks.map(({ id }) => id)]);
+  const declared = new Set([...toolConfig.declared.map(packageOf), ...toolConfig.hooks.map(({ id }) => id)]);
   return [...new Set(words.filter((word) => declared.has(word)))].map((name) => {
-    const hook = evidence.hooks.find(({ id }) => id === name);
-    return { name, isInCommand: true, install: (workspace) => install(workspace, evidence, name, hook) };
+    const hook = toolConfig.hooks.find(({ id }) => id === name);
+    return { name, isInCommand: true, install: (workspace) => install(workspace, toolConfig, name, hook) };
   });
 }
 
 /** What to ask the installer for. Nothing where the project names no version, and doesn't depend on the tool. */
-async function requirementsOf(
-  { project, needs, declared, settings }: Evidence,
+async function resolveToolRequirements(
+  { project, requirements, declared, settings }: ToolConfig,
   name: string,
   hook?: PreCommitHook,
-): Promise<Pick<Needs, "essential" | "pins"> | undefined> {
+): Promise<Pick<Requirements, "essential" | "pins"> | undefined> {
   const plugins = Object.hasOwn(TOOLS, name) ? TOOLS[name as ToolName].plugins : undefined;
   const extensions = declared.filter((line) => plugins?.test(packageOf(line)));
   const lines = declared.filter((line) => packageOf(line) === name);
   const [required] = stringsAt(valueAt(settings, name), "required-version");
   const exactly = (version: string) => `${name}==${version}${version.split(".").length < 3 ? ".*" : ""}`;
-  const apart = (line: string, more = extensions) => ({ essential: [line, ...more], pins: [] });
+  const isolated = (line: string, more = extensions) => ({ essential: [line, ...more], pins: [] });
 
-  if (required && /^\d/.test(required)) return apart(exactly(required));
+  if (required && /^\d/.test(required)) return isolated(exactly(required));
   // The hook's mypy runs apart from the project's packages, so the project's own version fits better.
   const hookDecides = hook?.version && hook.repo.includes(name) && !(name === "mypy" && lines.length > 0);
-  if (hookDecides) return apart(`${name}==${hook.version}`, name === "mypy" ? extensions : hook.dependencies);
-  const isLocked = needs.pins.some((line) => packageOf(line) === name);
-  const elsewhere = !isLocked && lines.every((line) => line === name) && (await pinnedVersion(project, name));
-  if (elsewhere) return apart(exactly(elsewhere));
+  if (hookDecides) return isolated(`${name}==${hook.version}`, name === "mypy" ? extensions : hook.dependencies);
+  const isLocked = requirements.pins.some((line) => packageOf(line) === name);
+  const elsewhere = !isLocked && lines.every((line) => line === name) && (await readPinnedVersion(project, name));
+  if (elsewhere) return isolated(exactly(elsewhere));
   if (required) lines.push(`${name}${required}`);
   if (lines.length === 0 && !isLocked) return undefined;
   // Of several lists, one that gives an exact version is the one that was compiled.
   const line = lines.find((one) => one.includes("==")) ?? lines.find((one) => one !== name) ?? name;
-  return { essential: [line, ...new Map(extensions.map((one) => [packageOf(one), one])).values()], pins: needs.pins };
+  return {
+    essential: [line, ...new Map(extensions.map((one) => [packageOf(one), one])).values()],
+    pins: requirements.pins,
+  };
 }
 
 /** Installs a tool into a folder of its own, so that nothing it depends on reaches the tests. */
 async function install(
   workspace: Workspace,
-  evidence: Evidence,
+  toolConfig: ToolConfig,
   name: string,
   hook?: PreCommitHook,
 ): Promise<Environment | undefined> {
-  const wanted = await requirementsOf(evidence, name, hook);
+  const wanted = await resolveToolRequirements(toolConfig, name, hook);
   if (!wanted) return undefined;
   const [line = name, ...extensions] = wanted.essential;
   const pin = [line, ...wanted.pins].find((one) => packageOf(one) === name && one.includes("=="));
@@ -206,9 +209,9 @@ async function install(
   const couldBeOnPath = extensions.length === 0 && (version || line === name);
   if (couldBeOnPath && (await hasVersion(workspace, name, version))) return undefined;
 
-  const python = await interpreterOf(workspace);
-  const needs = { ...evidence.needs, ...wanted, optional: [] };
-  const folders = await rememberingFailure(workspace, wanted, () => provideDependencies(workspace, python, needs));
+  const python = await findInterpreter(workspace);
+  const requirements = { ...toolConfig.requirements, ...wanted, optional: [] };
+  const folders = await withFailureCache(workspace, wanted, () => provideDependencies(workspace, python, requirements));
   const [folder] = folders;
   if (!folder) return undefined;
   const program = join(folder, "bin", name);
@@ -220,6 +223,6 @@ async function install(
   const path = `${quote(folders.join(delimiter))}${delimiter}"$PYTHONPATH"`;
   // Tests can write here, so nothing is trusted to be as it was left.
   await rm(bin, { recursive: true, force: true });
-  await put(join(bin, name), `#!/bin/sh\nPYTHONPATH=${path} exec ${start} "$@"\n`, 0o755);
-  return firstOnPath(workspace, bin);
+  await writeFileWithFolders(join(bin, name), `#!/bin/sh\nPYTHONPATH=${path} exec ${start} "$@"\n`, 0o755);
+  return prependPath(workspace, bin);
 }

@@ -127,7 +127,7 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
   );
   const first = (key: string) => [project, poetry, cfg("metadata"), setup].flatMap((table) => stringsAt(table, key))[0];
 
-  const hatchNeeds = (env: string) =>
+  const hatchDependencies = (env: string) =>
     ["dependencies", "extra-dependencies"].flatMap((key) => stringsAt(tool, "hatch", "envs", env, key));
   const groups: Manifest["groups"] = {};
   for (const table of [
@@ -138,7 +138,7 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
     cfg("options.extras_require"),
     Object.fromEntries(poetryGroups.map(([name, table]) => [name, fromTable(table)])),
     { test: [...stringsAt(setup, "tests_require"), ...stringsAt(cfg("options"), "tests_require")] },
-    { test: ["hatch-test", "test"].flatMap(hatchNeeds), dev: hatchNeeds("default") },
+    { test: ["hatch-test", "test"].flatMap(hatchDependencies), dev: hatchDependencies("default") },
     { dev: [...fromTable(tableAt(poetry, "dev-dependencies")), ...fromTable(tableAt(pipfile, "dev-packages"))] },
     { dev: ["uv", "rye"].flatMap((name) => stringsAt(tool, name, "dev-dependencies")) },
   ])

@@ -8,13 +8,13 @@ import {
   fromUsersVariables,
   holdsSecrets,
   listAt,
+  parseTomlOrEmpty,
   placeholdersFor,
   printToml,
+  readTextOrEmpty,
   stringsAt,
   type Table,
   tableAt,
-  textOrEmpty,
-  tomlOrEmpty,
   urlsIn,
   variablesIn,
   withoutSecrets,
@@ -33,7 +33,7 @@ type PipConfig = Record<string, Record<string, string[]>>;
 /** Of two values for one key, the later file's stands. */
 function readPipConfig(files: (string | undefined)[]): PipConfig {
   const config: PipConfig = {};
-  for (const text of files.map(textOrEmpty))
+  for (const text of files.map(readTextOrEmpty))
     for (const [name] of sectionsOf(text)) if (name) config[name] = { ...config[name], ...readSection(text, name) };
   return config;
 }
@@ -65,7 +65,7 @@ function namedLogins(settings: Table, env: Environment): RegistryCredential[] {
 }
 
 async function readProject(tree: Tree, env: Environment) {
-  const [pyproject = {}, uvToml = {}] = (await tree.readAll(["pyproject.toml", "uv.toml"])).map(tomlOrEmpty);
+  const [pyproject = {}, uvToml = {}] = (await tree.readAll(["pyproject.toml", "uv.toml"])).map(parseTomlOrEmpty);
   const uv = [tableAt(pyproject, "tool", "uv"), uvToml];
   const lists = await tree.readAll(
     tree.paths.filter((path) => /requirements.*\.(txt|in)$/.test(posix.basename(path)) || /^requirements\//.test(path)),
@@ -98,7 +98,7 @@ export async function packageSettings({ env, home, projects, checkout }: Setting
   const pip = readPipConfig([...atHome.map((folder) => join(folder, "pip.conf")), env.PIP_CONFIG_FILE]);
   const systemUvFile = "/etc/uv/uv.toml";
   const [systemUv = {}, uv = {}] = [systemUvFile, env.UV_CONFIG_FILE ?? join(configHome, "uv/uv.toml")].map((file) =>
-    tomlOrEmpty(textOrEmpty(file)),
+    parseTomlOrEmpty(readTextOrEmpty(file)),
   );
   const namedInVariables = `${env.UV_INDEX ?? ""} ${env.UV_DEFAULT_INDEX ?? ""}`
     .split(/\s+/)

@@ -22,13 +22,13 @@ function follow(module: string, from: string, to: string): string | undefined {
 }
 
 /** Where `module.name` now is, if it went to another module. */
-function homeOf(
+function newLocation(
   module: string,
   name: string,
   { moved, files, names }: Renames,
 ): { module: string; name: string } | undefined {
-  const journeys = [...moved.filter((one) => one.name === name), ...[...files].map(([from, to]) => ({ from, to }))];
-  const home = journeys.map(({ from, to }) => follow(module, from, to)).find((found) => found && found !== module);
+  const moves = [...moved.filter((one) => one.name === name), ...[...files].map(([from, to]) => ({ from, to }))];
+  const home = moves.map(({ from, to }) => follow(module, from, to)).find((found) => found && found !== module);
   if (home) return { module: home, name: names.get(name) ?? name };
   const whole = [...files].map(([from, to]) => follow(`${module}.${name}`, from, to)).find(Boolean);
   const dot = whole?.lastIndexOf(".") ?? -1;
@@ -42,7 +42,7 @@ function relinkImport(statement: SgNode, renames: Renames): Splice[] {
   const module = source?.text() ?? "";
   const parts = clauses.map((clause) => {
     const name = (clause.field("name") ?? clause).text();
-    return { name, alias: clause.field("alias")?.text(), home: homeOf(module, name, renames) };
+    return { name, alias: clause.field("alias")?.text(), home: newLocation(module, name, renames) };
   });
   if (!parts.some(({ home }) => home)) return [];
   const lines = parts.map(({ name, alias, home = { module, name: renames.names.get(name) ?? name } }) => {
@@ -59,7 +59,7 @@ function relinkImport(statement: SgNode, renames: Renames): Splice[] {
 
 function relinkDotted(text: string, renames: Renames): string {
   const dot = text.lastIndexOf(".");
-  const home = dot > 0 ? homeOf(text.slice(0, dot), text.slice(dot + 1), renames) : undefined;
+  const home = dot > 0 ? newLocation(text.slice(0, dot), text.slice(dot + 1), renames) : undefined;
   return home ? `${home.module}.${home.name}` : renameWords(text, renames.names, renames.modules);
 }
 
@@ -68,11 +68,11 @@ export function relink(root: SgNode, _path: string, renames: Renames): Splice[] 
   const attributes = renames.moved.length === 0 ? [] : nodesOf(root, "attribute");
   const uses = attributes.flatMap((node) => {
     const name = node.field("attribute")?.text() ?? "";
-    const journey = renames.moved.filter((one) => one.name === name);
-    const module = journey
+    const matchingMoves = renames.moved.filter((one) => one.name === name);
+    const module = matchingMoves
       .map(({ from }) => dotted(from).replace(/^src\./, ""))
       .find((full) => `.${full}`.endsWith(`.${node.field("object")?.text()}`));
-    const home = module && homeOf(module, name, renames);
+    const home = module && newLocation(module, name, renames);
     return home ? [replacing(node, `__import__("importlib").import_module("${home.module}").${home.name}`)] : [];
   });
   const strings = nodesOf(root, "string_content").flatMap((content) => {

@@ -9,7 +9,7 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { missingProgram, readJUnitResults, readRecord } from "forge-agent/kit";
+import { missingProgram, readJsonFile, readJUnitResults } from "forge-agent/kit";
 import { roleOf } from "./layout.js";
 import { testCommands } from "./shell-commands.js";
 
@@ -44,7 +44,7 @@ function resultOf(
 async function readRecordings(folder: string): Promise<Recording[]> {
   const names = (await readdir(folder)).filter((name) => /^\d+-\d+\.json$/.test(name)).sort();
   const cutShort: Recording = { complete: false, strays: [], tests: [] };
-  return Promise.all(names.map(async (name) => (await readRecord<Recording>(join(folder, name))) ?? cutShort));
+  return Promise.all(names.map(async (name) => (await readJsonFile<Recording>(join(folder, name))) ?? cutShort));
 }
 
 /** Runs the test command as it stands. Selection and results go through the recorders, which any pytest or unittest loads. */

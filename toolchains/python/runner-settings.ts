@@ -13,12 +13,12 @@ import {
 } from "forge-agent/kit";
 import { readSection, sectionsOf } from "./ini.js";
 
-const STEERING_KEYS = [
+const RUNNER_KEYS = [
   ["tool", "pytest"],
   ["tool", "coverage"],
   ["project", "entry-points", "pytest11"],
 ];
-const STEERING_SECTION = /^(pytest|tool:pytest|coverage:.*)$/;
+const RUNNER_SECTION = /^(pytest|tool:pytest|coverage:.*)$/;
 
 function withValue(table: Table, [key = "", ...rest]: string[], value: unknown): Table {
   const { [key]: _, ...others } = table;
@@ -29,7 +29,7 @@ function withValue(table: Table, [key = "", ...rest]: string[], value: unknown):
 function mergeToml(before: string | null, after: string): string | undefined {
   try {
     const [base, head] = [parseToml(before), parseToml(after)];
-    const changed = STEERING_KEYS.filter((keys) => !isDeepStrictEqual(valueAt(base, ...keys), valueAt(head, ...keys)));
+    const changed = RUNNER_KEYS.filter((keys) => !isDeepStrictEqual(valueAt(base, ...keys), valueAt(head, ...keys)));
     return changed.length === 0
       ? after
       : printToml(changed.reduce((table, keys) => withValue(table, keys, valueAt(base, ...keys)), head));
@@ -40,8 +40,8 @@ function mergeToml(before: string | null, after: string): string | undefined {
 }
 
 function mergeIni(before: string, after: string): string {
-  const sections = (text: string, steering: boolean) =>
-    sectionsOf(text).flatMap(([name, body]) => (STEERING_SECTION.test(name) === steering ? body.trim() : []));
+  const sections = (text: string, isRunnerSection: boolean) =>
+    sectionsOf(text).flatMap(([name, body]) => (RUNNER_SECTION.test(name) === isRunnerSection ? body.trim() : []));
   if (isDeepStrictEqual(sections(before, true), sections(after, true))) return after;
   return `${[...sections(after, false), ...sections(before, true)].join("\n\n")}\n`;
 }

@@ -8,7 +8,7 @@ import { canonical, type Manifest } from "./manifest.js";
 const RUNNERS = { pytest: "pytest:console_main", "py.test": "pytest:console_main" };
 const MODULES = { coverage: "coverage", "django-admin": "django", mypy: "mypy", pip: "pip", pip3: "pip" };
 
-export async function put(path: string, text: string, mode?: number): Promise<void> {
+export async function writeFileWithFolders(path: string, text: string, mode?: number): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, text, { mode });
 }
@@ -21,12 +21,16 @@ export async function writeVenv(venv: string, python: Interpreter, hooks: string
     "include-system-site-packages = false",
     `version = ${python.version.join(".")}`,
   ];
-  await put(join(venv, "pyvenv.cfg"), `${settings.join("\n")}\n`);
-  await put(join(site, "forge.pth"), `${hooks}\nimport forge_start\n`);
-  await put(join(bin, "activate"), `export VIRTUAL_ENV=${quote(venv)} PATH=${quote(bin)}:"$PATH"\n`);
+  await writeFileWithFolders(join(venv, "pyvenv.cfg"), `${settings.join("\n")}\n`);
+  await writeFileWithFolders(join(site, "forge.pth"), `${hooks}\nimport forge_start\n`);
+  await writeFileWithFolders(join(bin, "activate"), `export VIRTUAL_ENV=${quote(venv)} PATH=${quote(bin)}:"$PATH"\n`);
   for (const name of ["python", "python3", `python3.${python.version[1]}`]) await symlink(python.base, join(bin, name));
   const script = (name: string, args: string[]) =>
-    put(join(bin, name), `#!/bin/sh\nexec ${[join(bin, "python"), ...args].map(quote).join(" ")} "$@"\n`, 0o755);
+    writeFileWithFolders(
+      join(bin, name),
+      `#!/bin/sh\nexec ${[join(bin, "python"), ...args].map(quote).join(" ")} "$@"\n`,
+      0o755,
+    );
   for (const [name, module] of Object.entries(MODULES)) await script(name, ["-m", module]);
   const scripts = Object.assign({}, ...projects.map(({ entryPoints }) => entryPoints.console_scripts), RUNNERS);
   for (const [name, target] of Object.entries(scripts)) {
@@ -42,8 +46,8 @@ export async function writeVenv(venv: string, python: Interpreter, hooks: string
       `[${group}]`,
       ...Object.entries(table).map((entry) => entry.join(" = ")),
     ]);
-    await put(join(info, "METADATA"), `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`);
-    await put(join(info, "entry_points.txt"), `${groups.flat().join("\n")}\n`);
-    await put(join(info, "RECORD"), "");
+    await writeFileWithFolders(join(info, "METADATA"), `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`);
+    await writeFileWithFolders(join(info, "entry_points.txt"), `${groups.flat().join("\n")}\n`);
+    await writeFileWithFolders(join(info, "RECORD"), "");
   }
 }

@@ -2,12 +2,12 @@ import { relative } from "node:path";
 import { type Command, type ProcessResult, StepFailed, Unavailable, type Workspace } from "forge-agent";
 import { quote, recordCalls } from "forge-agent/kit";
 import { readCargoOutput, type Section } from "./output.js";
-import { scopeOf } from "./project.js";
+import { readWorkspaceFlags } from "./project.js";
 import { expireBuilds } from "./setup.js";
-import { type Crate, readCrate, type Target, targetsOf } from "./targets.js";
+import { type Crate, readCrate, readTargets, type Target } from "./targets.js";
 
 /** Makes any `cargo test` go on after a failure and name each test. `names` narrows one that has no filter after `--`. */
-const standIn = (names: string[]) => ({
+const cargoShim = (names: string[]) => ({
   program: "cargo",
   script: `case $1 in +*) export RUSTUP_TOOLCHAIN=\${1#+}; shift;; esac
 seen= skip=
@@ -51,12 +51,12 @@ export class Cargo {
   ) {}
 
   static async open(workspace: Workspace): Promise<Cargo> {
-    const [{ targets, top }, scope] = await Promise.all([targetsOf(workspace), scopeOf(workspace.tree)]);
+    const [{ targets, top }, scope] = await Promise.all([readTargets(workspace), readWorkspaceFlags(workspace.tree)]);
     await expireBuilds(workspace, targets);
     return new Cargo(workspace, targets, top, scope);
   }
 
-  crateOf(target: Target): Promise<Crate> {
+  loadCrate(target: Target): Promise<Crate> {
     const crate = this.crates.get(target) ?? readCrate(this.workspace.tree, target.root);
     this.crates.set(target, crate);
     return crate;
@@ -70,7 +70,7 @@ export class Cargo {
   }
 
   async run(command: Command, names: string[] = []): Promise<CargoRun> {
-    const { logs, ...ran } = await recordCalls(this.workspace, standIn(names), command);
+    const { logs, ...ran } = await recordCalls(this.workspace, cargoShim(names), command);
     const calls = logs.map(readCargoOutput);
     const sections = calls
       .flatMap((call) => call.sections)

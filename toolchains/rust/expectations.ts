@@ -54,8 +54,8 @@ export function expectations({ node }: TestSyntax): Expectation[] {
     const wrong = form === "assert_eq" && (wrongValue(right) ?? wrongValue(left));
     if (wrong) return [{ ...wrong, form }];
     // Where no value can be changed and still compile, the same macro is given values that can't satisfy it.
-    const absurd = { assert: "0 == 37", assert_eq: "0, 37", assert_ne: "37, 37" }[form];
-    const call = `${macro.field("macro")?.text()}!(${absurd})`;
+    const impossible = { assert: "0 == 37", assert_eq: "0, 37", assert_ne: "37, 37" }[form];
+    const call = `${macro.field("macro")?.text()}!(${impossible})`;
     return [{ ...spanOf(macro), text: `{ ${macro.text()}; ${call} }`, form, last: true }];
   });
   return [...found.filter(({ last }) => !last), ...found.filter(({ last }) => last)];

@@ -19,7 +19,6 @@ export const rust: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "Cargo.toml")),
   roleOf,
-  commands: async () => ({}),
   async tools(workspace) {
     const [cargo, rustc] = await Promise.all([
       requireTool(workspace, ["cargo", "--version"]),

@@ -3,7 +3,7 @@ import type { Diagnostic, Inspection, Workspace } from "forge-agent";
 import { inspectCommand } from "forge-agent/kit";
 import { ABSENT, usesClippy } from "./linters.js";
 import { messageOf } from "./output.js";
-import { scopeOf } from "./project.js";
+import { readWorkspaceFlags } from "./project.js";
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const hasRust = paths.some((path) => path.endsWith(".rs") || path.endsWith("Cargo.toml"));
@@ -25,7 +25,7 @@ async function clippy(workspace: Workspace): Promise<Inspection> {
   const command = [
     "cargo",
     "clippy",
-    ...(await scopeOf(tree)),
+    ...(await readWorkspaceFlags(tree)),
     "--tests",
     "--message-format=json",
     "--",

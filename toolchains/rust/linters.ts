@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import type { Formatter, Linter, ProjectFiles, Tree, Workspace } from "forge-agent";
-import { readText, stringsAt, valueAt, worstOf, writeText } from "forge-agent/kit";
+import { readText, runForEach, stringsAt, valueAt, writeText } from "forge-agent/kit";
 import { parseManifest } from "./project.js";
 
 /** What rustup says of a component that the toolchain lacks. */
@@ -17,7 +17,7 @@ export async function linters({ tree }: ProjectFiles): Promise<Linter[]> {
   const rustfmt: Formatter = {
     name: "rustfmt",
     select: (paths) => paths.filter((path) => path.endsWith(".rs")),
-    format: (workspace, paths) => worstOf(paths, (path) => formatFile(workspace, path)),
+    format: (workspace, paths) => runForEach(paths, (path) => formatFile(workspace, path)),
   };
   return (await usesClippy(tree)) ? [{ name: "clippy" }, rustfmt] : [rustfmt];
 }
@@ -25,14 +25,14 @@ export async function linters({ tree }: ProjectFiles): Promise<Linter[]> {
 /** Through standard input, since rustfmt follows a named file into all its modules. */
 async function formatFile(workspace: Workspace, path: string) {
   const input = await readText(workspace, path);
-  const command = ["rustfmt", "--edition", await editionOf(workspace.tree, path)];
+  const command = ["rustfmt", "--edition", await readEdition(workspace.tree, path)];
   const cwd = join(workspace.dir, posix.dirname(path));
   const ran = await workspace.run(command, { cwd, input, outputLimit: 20_000_000 });
   if (ran.exitCode === 0 && input && ran.stdout) await writeText(workspace, path, ran.stdout);
   return ran.exitCode !== 0 && ABSENT.test(ran.stderr) ? { ...ran, exitCode: 127 } : ran;
 }
 
-async function editionOf(tree: Tree, path: string): Promise<string> {
+async function readEdition(tree: Tree, path: string): Promise<string> {
   let folder = posix.dirname(path);
   while (folder !== "." && !tree.has(`${folder}/Cargo.toml`)) folder = posix.dirname(folder);
   const [crate, top] = (await tree.readAll([posix.join(folder, "Cargo.toml"), "Cargo.toml"])).map(parseManifest);

@@ -22,7 +22,7 @@ function edited(
 }
 
 /** Brings back the base's entries of a table of dependencies. `over`: also those that the head has changed. */
-function reviveDependencies(head: Table, base: Table, key: string, over: boolean): void {
+function restoreDependencies(head: Table, base: Table, key: string, over: boolean): void {
   const [olds, news] = [tableAt(base, key), tableAt(head, key)];
   if (isDeepStrictEqual(olds, news)) return;
   for (const [name, value] of Object.entries(olds)) if (over || !(name in news)) news[name] = value;
@@ -45,7 +45,7 @@ export const mergeRunner = (file: RunnerFile) =>
       );
     for (const profile of ["dev", "test"])
       take(tableAt(head, "profile", profile), tableAt(base, "profile", profile), "debug-assertions", "overflow-checks");
-    reviveDependencies(head, base, "dev-dependencies", false);
+    restoreDependencies(head, base, "dev-dependencies", false);
   });
 
 /** The head's tests and what they need, with the dependencies of the base's code. */
@@ -55,6 +55,6 @@ export const runnerOnBase = (file: RunnerFile) =>
     : edited(file, (head, base) => {
         if (file.before === null) return;
         take(head, base, "lib", "bin", "example");
-        for (const key of ["dependencies", "build-dependencies"]) reviveDependencies(head, base, key, true);
-        reviveDependencies(tableAt(head, "workspace"), tableAt(base, "workspace"), "dependencies", true);
+        for (const key of ["dependencies", "build-dependencies"]) restoreDependencies(head, base, key, true);
+        restoreDependencies(tableAt(head, "workspace"), tableAt(base, "workspace"), "dependencies", true);
       });

@@ -75,7 +75,7 @@ const STATUSES: Record<string, TestResult["status"]> = { ok: "passed", FAILED: "
 /** Reads the stable text of Rust's test harness. Rustdoc may run it several times in a row. */
 export function readHarness(text: string): HarnessRun {
   const results: HarnessRun["results"] = new Map();
-  const said = { running: 0, passed: 0, failed: 0, skipped: 0 };
+  const reported = { running: 0, passed: 0, failed: 0, skipped: 0 };
   const nameOf = (shown: string) => shown.replace(/ - (should panic( with .*)?|compile fail)$/, "");
   let [started, open, listing] = [false, false, false];
   let unfinished: string | undefined;
@@ -85,11 +85,11 @@ export function readHarness(text: string): HarnessRun {
     const summary = line.match(/^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/);
     if (running && !open) {
       [started, open] = [true, true];
-      said.running += Number(running[1]);
+      reported.running += Number(running[1]);
     } else if (summary && open) {
       [open, listing, quoted] = [false, false, undefined];
       for (const [index, status] of (["passed", "failed", "skipped"] as const).entries())
-        said[status] += Number(summary[index + 1]);
+        reported[status] += Number(summary[index + 1]);
     } else if (line === "failures:" || line === "successes:") [listing, quoted] = [true, undefined];
     else if (listing) {
       // From here on come the tests' own words, which may look like anything.
@@ -110,8 +110,8 @@ export function readHarness(text: string): HarnessRun {
   const addsUp =
     started &&
     !open &&
-    said.running === results.size &&
-    (["passed", "failed", "skipped"] as const).every((status) => said[status] === count(status));
+    reported.running === results.size &&
+    (["passed", "failed", "skipped"] as const).every((status) => reported[status] === count(status));
   return { results, started, addsUp, unfinished };
 }
 

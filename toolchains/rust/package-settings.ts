@@ -6,12 +6,12 @@ import {
   credentialsInUrls,
   holdsSecrets,
   PLACEHOLDER,
+  parseTomlOrEmpty,
   printToml,
+  readTextOrEmpty,
   stringsAt,
   type Table,
   tableAt,
-  textOrEmpty,
-  tomlOrEmpty,
   withoutLogins,
   withoutSecrets,
 } from "forge-agent/kit";
@@ -34,7 +34,7 @@ function registriesIn(config: Table): [name: string, url: string][] {
 export async function packageSettings({ env, home, projects }: SettingsSources): Promise<PackageSettings> {
   const cargoHome = env.CARGO_HOME ?? join(home, ".cargo");
   const filesOf = (name: string) => [join(cargoHome, name), join(cargoHome, `${name}.toml`)];
-  const read = (name: string) => tomlOrEmpty(filesOf(name).map(textOrEmpty).find(Boolean) ?? "");
+  const read = (name: string) => parseTomlOrEmpty(filesOf(name).map(readTextOrEmpty).find(Boolean) ?? "");
   const [config, stored] = [read("config"), read("credentials")];
   const indexVariables = Object.entries(env).filter(([name]) => /^CARGO_REGISTRIES_\w+_INDEX$/.test(name));
   const fromVariables = indexVariables.map(([name, index]) => [
@@ -43,7 +43,7 @@ export async function packageSettings({ env, home, projects }: SettingsSources):
   ]);
   const users = [config, { registries: Object.fromEntries(fromVariables) }].flatMap(registriesIn);
   const texts = await Promise.all(projects.map(({ tree }) => tree.readAll([".cargo/config", ".cargo/config.toml"])));
-  const own = texts.flat().map(tomlOrEmpty).flatMap(registriesIn);
+  const own = texts.flat().map(parseTomlOrEmpty).flatMap(registriesIn);
 
   const withTokens = [...users, ...own].flatMap(([name, url]) => {
     const variable = variableOf(name, "TOKEN");
@@ -62,7 +62,7 @@ export async function packageSettings({ env, home, projects }: SettingsSources):
   const kept = withoutSecrets(config, LEFT_OUT);
   const withSecrets = ["config", "credentials"]
     .flatMap(filesOf)
-    .filter((file) => holdsSecrets(tomlOrEmpty(textOrEmpty(file))));
+    .filter((file) => holdsSecrets(parseTomlOrEmpty(readTextOrEmpty(file))));
   return {
     registries: users.map(([, url]) => url),
     projectRegistries: own.map(([, url]) => url),

@@ -34,7 +34,7 @@ export function parseManifest(text: string | null): Table {
 }
 
 /** Every member of a workspace, unless the project says which it means. */
-export async function scopeOf(tree: Tree): Promise<string[]> {
+export async function readWorkspaceFlags(tree: Tree): Promise<string[]> {
   const workspace = parseManifest(await tree.read("Cargo.toml")).workspace as Table | undefined;
   return workspace && !workspace["default-members"] ? ["--workspace"] : [];
 }

@@ -15,7 +15,7 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
     const ran = await cargo.run(command, names);
     if (!ran.isKnown) return reportFromJUnit(workspace, ran);
     if (ran.timedOut) return { ...ran, tests: [], complete: false };
-    for (const section of ran.sections) report.tests.push(...(await resultsOf(cargo, section, names)));
+    for (const section of ran.sections) report.tests.push(...(await collectResults(cargo, section, names)));
     report.output += ran.output;
     report.complete &&= ran.exitCode !== null;
     if (report.exitCode === 0) report.exitCode = ran.exitCode;
@@ -24,7 +24,7 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
 }
 
 /** A result for each test of one program, and one for the program itself where its tests don't explain how it ended. */
-async function resultsOf(
+async function collectResults(
   cargo: Cargo,
   { target, source, isDoc, failed, text }: CargoRun["sections"][number],
   asked?: string[],
@@ -39,7 +39,7 @@ async function resultsOf(
   const canRecover = run.started && target && !isDoc && !commands.test;
   const isWhole = run.addsUp || (canRecover && (await recover(cargo, target, run, asked)));
 
-  const crate = target && (await cargo.crateOf(target));
+  const crate = target && (await cargo.loadCrate(target));
   // The stable harness times only the whole program.
   const seconds = Number(text.match(/; finished in ([\d.]+)s\s*$/m)?.[1]) / run.results.size || undefined;
   const results = [...run.results].map(([name, result]): TestResult => {

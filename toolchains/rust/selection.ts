@@ -34,7 +34,7 @@ export async function callsFor(cargo: Cargo, only?: Selection): Promise<Call[]> 
 
   const held = new Map<Target, string[]>();
   for (const target of sources.length > 0 ? cargo.targets : []) {
-    const { files } = await cargo.crateOf(target);
+    const { files } = await cargo.loadCrate(target);
     held.set(
       target,
       sources.filter((file) => files.has(file)),
@@ -68,7 +68,7 @@ async function testsInFiles(cargo: Cargo, targets: Target[], files: string[]): P
   for (const { target, text } of targets.length > 0
     ? (await cargo.run(cargo.command(targets, "--list"))).sections
     : []) {
-    const crate = target && (await cargo.crateOf(target));
+    const crate = target && (await cargo.loadCrate(target));
     names.push(...listedIn(text).filter((name) => crate && files.includes(crate.placeOf(name).file)));
   }
   return names;

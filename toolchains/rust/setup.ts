@@ -3,7 +3,7 @@ import { copyFile, lstat, readlink, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
-import { quote, readRecord, runStep } from "forge-agent/kit";
+import { quote, readJsonFile, runStep } from "forge-agent/kit";
 import type { Target } from "./targets.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {
@@ -66,7 +66,7 @@ async function fetchCrates(workspace: Workspace, env: Environment): Promise<void
 export async function expireBuilds({ tree, dir, cache }: Workspace, targets: Target[]): Promise<void> {
   const record = join(cache, "built.json");
   const now = Object.fromEntries(tree.paths.map((path) => [path, tree.blobId(path)]));
-  const last = (await readRecord<typeof now>(record)) ?? {};
+  const last = (await readJsonFile<typeof now>(record)) ?? {};
   const changed = Object.keys({ ...last, ...now }).filter((path) => last[path] !== now[path]);
   if (changed.length === 0) return;
   const isPlain = async (path: string) =>

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { ProjectFiles, ShellCommands } from "forge-agent";
 import { listAt, quote, stringsAt, valueAt } from "forge-agent/kit";
-import { parseManifest, scopeOf } from "./project.js";
+import { parseManifest, readWorkspaceFlags } from "./project.js";
 
 export async function shellCommands({ tree }: ProjectFiles, tests: string[]): Promise<ShellCommands> {
-  const cargo = async (verb: string) => ["cargo", verb, ...(await scopeOf(tree))].join(" ");
+  const cargo = async (verb: string) => ["cargo", verb, ...(await readWorkspaceFlags(tree))].join(" ");
   const whole = { build: await cargo("build"), test: await cargo("test") };
   for (const file of tests.filter((path) => /(^|\/)tests\/[^/]+\.rs$/.test(path))) {
     const crate = posix.dirname(posix.dirname(file));

@@ -34,16 +34,16 @@ export const steps: SourceSteps = {
     // An example moves with its item. The original tests show whether it still demands the same.
     const itemOf = (id: string) => (id.includes("/doc::") ? id.slice(id.lastIndexOf("::")) : undefined);
     for (const { id } of gone.filter((test) => !found[test.id] && itemOf(test.id))) {
-      const heir = added.find((test) => itemOf(test.id) === itemOf(id) && !Object.values(found).includes(test.id));
-      if (heir) found[id] = heir.id;
+      const successor = added.find((test) => itemOf(test.id) === itemOf(id) && !Object.values(found).includes(test.id));
+      if (successor) found[id] = successor.id;
     }
     return found;
   },
   async originalTests(change, keeps, reading) {
     const overlay = await common.originalTests(change, keeps, reading);
-    const spills = ({ path, before, after }: FileChange) =>
+    const changesSharedCode = ({ path, before, after }: FileChange) =>
       path.endsWith(".rs") && sharedIn(path, before) !== sharedIn(path, after);
-    return overlay?.only && change.files.some(spills) ? { ...overlay, only: undefined } : overlay;
+    return overlay?.only && change.files.some(changesSharedCode) ? { ...overlay, only: undefined } : overlay;
   },
   async testsOnBase(change, reading) {
     const overlay = await common.testsOnBase(change, reading);

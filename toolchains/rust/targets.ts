@@ -29,7 +29,7 @@ interface Metadata {
 
 const KINDS = ["bin", "test", "example", "bench", "custom-build"];
 
-export async function targetsOf(workspace: Workspace): Promise<{ targets: Target[]; top: string }> {
+export async function readTargets(workspace: Workspace): Promise<{ targets: Target[]; top: string }> {
   const command = ["cargo", "metadata", "--no-deps", "--format-version=1"];
   const metadata: Metadata = JSON.parse((await runStep(workspace, command, { outputLimit: 100_000_000 })).stdout);
   const manifests = await workspace.tree.readAll(

@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { relativeTo, type Tree, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
-import { dependenciesOf, type Package, packagesOf } from "./packages.js";
+import { dependenciesOf, type Package, readPackages } from "./packages.js";
 import { isTestSource } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";
 
@@ -27,10 +27,10 @@ export async function needsBuild(tree: Tree, packages: Package[], own: Package, 
   const outputs = [...missing, ...OUTPUT_FOLDERS.filter((top) => isAbsent(tree, posix.join(own.folder, top)))];
   const words = `${testCommand} ${own.manifest.scripts?.test}`.replace(/\brun(-s)? build\b/g, "").split(/[\s"'=]+/);
   if (words.some((word) => outputs.includes(posix.normalize(word).split("/")[0] ?? ""))) return true;
-  const entrances = missing.length > 0 ? [...(name ? [name, `${name}/`] : []), "..", "../", "../.."] : [];
+  const entrySpecifiers = missing.length > 0 ? [...(name ? [name, `${name}/`] : []), "..", "../", "../.."] : [];
   const signs = ['"', "'", "`"].flatMap((mark) => [
     ...outputs.flatMap((top) => [`./${top}/`, `./${top}${mark}`, `${mark}${top}/`, `${mark}${top}${mark}`]),
-    ...entrances.map((entrance) => `${mark}${entrance}${entrance === `${name}/` ? "" : mark}`),
+    ...entrySpecifiers.map((entrance) => `${mark}${entrance}${entrance === `${name}/` ? "" : mark}`),
   ]);
   const tests = tree.paths.filter((path) => relativeTo(own.folder, path) !== undefined && isTestSource(path));
   return (await tree.readAll(tests)).some((text) => signs.some((sign) => text?.includes(sign)));
@@ -51,7 +51,7 @@ function dependenciesFirst(packages: Package[]): Package[] {
 
 export async function build(workspace: Workspace): Promise<void> {
   const { tree, commands, overridden } = workspace;
-  const packages = await packagesOf(tree);
+  const packages = await readPackages(tree);
   const run = (own: Package, script: string) =>
     runStep(workspace, script, {
       cwd: join(workspace.dir, own.folder),

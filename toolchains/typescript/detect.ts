@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { relativeTo, type Tree } from "forge-agent";
 import { foldersWith, otherManifests } from "forge-agent/kit";
-import { packagesOf } from "./packages.js";
+import { readPackages } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
@@ -13,7 +13,7 @@ export async function detect(tree: Tree): Promise<string[]> {
   for (const folder of folders) {
     if (members.has(folder)) continue;
     const own = tree.within(folder);
-    const packages = await packagesOf(own);
+    const packages = await readPackages(own);
     for (const member of packages) members.add(posix.join(folder, member.folder));
     const isNested = found.some((outer) => relativeTo(outer, folder) !== undefined);
     const others = folders.filter((other) => !members.has(other) && relativeTo(folder, other) !== undefined);

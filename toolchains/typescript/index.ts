@@ -4,7 +4,7 @@ import type { Plugin, Toolchain } from "forge-agent";
 import { reachBy, requireTool, sourceSteps } from "forge-agent/kit";
 import { detect } from "./detect.js";
 import { roleOf } from "./roles.js";
-import { commandsOf } from "./scripts.js";
+import { readCommands } from "./scripts.js";
 
 const CACHES = [
   ".npm/_cacache",
@@ -38,7 +38,7 @@ export const typescript: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
-  commands: commandsOf,
+  commands: readCommands,
   tools: async (workspace) => ({ node: await requireTool(workspace, ["node", "--version"]) }),
   setup: async (workspace) => (await import("./setup.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),

@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from "node:util";
 import { type Inspection, relativeTo, StepFailed, type Workspace } from "forge-agent";
 import { inspectCommand, quote } from "forge-agent/kit";
 import { build } from "./build.js";
-import { chosenTool, isInstalled } from "./linters.js";
-import { packagesOf } from "./packages.js";
+import { findChosenTool, isInstalled } from "./linters.js";
+import { readPackages } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";
 
@@ -42,7 +42,7 @@ async function typeCommands({ tree, cache }: Workspace, paths: string[]): Promis
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
   const { commands, overridden } = workspace;
-  const packages = await packagesOf(workspace.tree);
+  const packages = await readPackages(workspace.tree);
   const [own] = packages;
   const sources = paths.filter((path) => SOURCE.test(path)).map((path) => quote(`./${path}`));
   const run = async (step: Inspection["step"], tool: string, command: string): Promise<Inspection> => {
@@ -76,7 +76,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
         ),
       ];
     if (step === "format" && /\bprettier\b|\bbiome (ci|check)\b/.test(commands.lint ?? "")) return [];
-    const tool = await chosenTool(workspace, step);
+    const tool = await findChosenTool(workspace, step);
     if (!tool) return [skip(step, `the project has no ${step === "lint" ? "linter" : "formatter"} configured`)];
     return sources.length > 0 ? [await run(step, tool.name, `${tool[step]} ${sources.join(" ")}`)] : [];
   };

@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { basename, join, posix, relative } from "node:path";
 import { clip, relativeTo, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
-import { borrowModules, checkoutHasSame } from "./borrow.js";
 import { DEPENDENCY_FIELDS, dependenciesOf, type Installer, installerOf, type Package } from "./packages.js";
+import { checkoutHasSame, reuseNodeModules } from "./reuse-node-modules.js";
 import { LOCK_FILES } from "./roles.js";
 
 const INSTALL: Record<Installer, string[]> = {
@@ -85,7 +85,7 @@ export async function installOnce(workspace: Workspace, packages: [Package, ...P
     const isOffline = error instanceof StepFailed && OFFLINE.test(error.message);
     if (!isOffline && !(error instanceof Unavailable)) throw error;
     if (await checkoutHasSame(workspace, packages))
-      return workspace.once([key, "borrowed"], (store) => borrowModules(workspace, packages, store));
+      return workspace.once([key, "borrowed"], (store) => reuseNodeModules(workspace, packages, store));
     if (!isOffline) throw error;
     const advice = `Connect, or run \`${installer} install\` in your checkout.`;
     throw new Unavailable(`${installer} can't reach its registry. ${advice} ${clip(error.message, 500)}`);

@@ -3,15 +3,15 @@ import { delimiter, join, posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
 import {
   filesAbove,
-  firstOnPath,
   installTool,
   type PreCommitHook,
-  pinnedVersion,
+  prependPath,
+  readPinnedVersion,
   readPreCommit,
   rewriteWith,
   runStep,
 } from "forge-agent/kit";
-import { dependenciesOf, type Manifest, packagesOf } from "./packages.js";
+import { dependenciesOf, type Manifest, readPackages } from "./packages.js";
 import { SOURCE } from "./roles.js";
 
 interface Tool {
@@ -53,8 +53,8 @@ const hookFor = (hooks: PreCommitHook[], { name }: Tool) => hooks.find(({ id }) 
 const dependsOn = (manifest: Manifest, tool: Tool) => (tool.package ?? tool.name) in dependenciesOf(manifest);
 
 /** The tool that the project has chosen for a step. Where several have settings, one that it depends on comes first. */
-export async function chosenTool(project: ProjectFiles, step: "lint" | "format"): Promise<Tool | undefined> {
-  const [{ manifest }] = await packagesOf(project.tree);
+export async function findChosenTool(project: ProjectFiles, step: "lint" | "format"): Promise<Tool | undefined> {
+  const [{ manifest }] = await readPackages(project.tree);
   const hooks = await readPreCommit(project);
   const isConfigured = (tool: Tool) =>
     tool.config
@@ -74,14 +74,14 @@ async function biomeConfig(project: ProjectFiles): Promise<string> {
 }
 
 export async function linters(project: ProjectFiles): Promise<Linter[]> {
-  const [{ manifest }] = await packagesOf(project.tree);
+  const [{ manifest }] = await readPackages(project.tree);
   const hooks = await readPreCommit(project);
   const linter = (tool: Tool): Linter => ({
     name: tool.name,
     install: (workspace) => install(workspace, tool, hookFor(hooks, tool)),
   });
-  const lints = await chosenTool(project, "lint");
-  const chosen = await chosenTool(project, "format");
+  const lints = await findChosenTool(project, "lint");
+  const chosen = await findChosenTool(project, "format");
   // Prettier needs no settings.
   const formats = chosen ?? TOOLS.find((tool) => tool.format && (dependsOn(manifest, tool) || hookFor(hooks, tool)));
   if (!formats) return lints ? [linter(lints)] : [];
@@ -106,7 +106,7 @@ async function install(workspace: Workspace, tool: Tool, hook?: PreCommitHook): 
   if (isInstalled(workspace, tool.name)) return undefined;
   const name = tool.package ?? tool.name;
   const extras = hook?.dependencies ?? [];
-  const version = await versionFor(workspace, tool, hook);
+  const version = await readToolVersion(workspace, tool, hook);
   const isAmongExtras = extras.some((extra) => extra.startsWith(`${name}@`));
   if (!version && !isAmongExtras) return undefined;
   const packages = isAmongExtras ? extras : [`${name}@${version}`, ...extras];
@@ -117,15 +117,15 @@ async function install(workspace: Workspace, tool: Tool, hook?: PreCommitHook): 
   const modules = join(folder, "node_modules");
   const NODE_PATH = [modules, workspace.env.NODE_PATH ?? []].flat().join(delimiter);
   // A config that requires a plugin finds it there, as it does under pre-commit.
-  return { ...firstOnPath(workspace, join(modules, ".bin")), ...(packages.length > 1 && { NODE_PATH }) };
+  return { ...prependPath(workspace, join(modules, ".bin")), ...(packages.length > 1 && { NODE_PATH }) };
 }
 
-async function versionFor(workspace: Workspace, tool: Tool, hook?: PreCommitHook): Promise<string | undefined> {
+async function readToolVersion(workspace: Workspace, tool: Tool, hook?: PreCommitHook): Promise<string | undefined> {
   const isBiome = tool.name === "biome";
   // The releases of Biome's hook follow Biome's only since version 2.
   const ofHook = isBiome && hook?.version?.startsWith("0.") ? undefined : hook?.version;
-  const [{ manifest }] = await packagesOf(workspace.tree);
+  const [{ manifest }] = await readPackages(workspace.tree);
   const ofScript = JSON.stringify(manifest.scripts ?? {}).match(`${tool.name}@(\\d[\\d.]*)`)?.[1];
   const ofSchema = isBiome ? (await biomeConfig(workspace)).match(/\/schemas\/(\d[\d.]*)\//)?.[1] : undefined;
-  return ofHook ?? ofScript ?? (await pinnedVersion(workspace, tool.name)) ?? ofSchema;
+  return ofHook ?? ofScript ?? (await readPinnedVersion(workspace, tool.name)) ?? ofSchema;
 }

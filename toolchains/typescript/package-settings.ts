@@ -5,12 +5,12 @@ import {
   fromUsersVariables,
   holdsSecrets,
   PLACEHOLDER,
+  parseTomlOrEmpty,
   placeholdersFor,
   printToml,
+  readTextOrEmpty,
   type Table,
   tableAt,
-  textOrEmpty,
-  tomlOrEmpty,
   variablesIn,
   withoutSecrets,
 } from "forge-agent/kit";
@@ -37,7 +37,7 @@ function registriesIn([npmrc = "", yarnrc = "", berry = "", bunfig = ""]: string
   return joined([
     fromNpmrc(parseNpmrc(`${yarnrc}\n${npmrc}`), env),
     fromYarnrc(yamlOrEmpty(berry), env),
-    fromBunfig(tomlOrEmpty(bunfig), env),
+    fromBunfig(parseTomlOrEmpty(bunfig), env),
   ]);
 }
 
@@ -73,16 +73,16 @@ export async function packageSettings({ env, home, projects }: SettingsSources):
   const pnpmFiles = pnpmFolders.flatMap((folder) => [join(folder, "rc"), join(folder, "auth.ini")]);
   const untracked = await Promise.all(projects.map((project) => Promise.all(FILES.map(project.readUntracked))));
   const npmrc = [
-    ...[...pnpmFiles, userFile].map(textOrEmpty),
+    ...[...pnpmFiles, userFile].map(readTextOrEmpty),
     ...untracked.map(([text]) => text),
     ...fromVariables,
   ].join("\n");
   const [yarnrc = "", berry = "", bunfig = ""] = [".yarnrc", ".yarnrc.yml", ".bunfig.toml"].map((name) =>
-    textOrEmpty(join(home, name)),
+    readTextOrEmpty(join(home, name)),
   );
   const corepack = [`registry=${env.COREPACK_NPM_REGISTRY ?? ""}`, `_authToken=${env.COREPACK_NPM_TOKEN ?? ""}`];
   const users = joined([
-    registriesIn([[...globalFiles.map(textOrEmpty), npmrc].join("\n"), yarnrc, berry, bunfig], env),
+    registriesIn([[...globalFiles.map(readTextOrEmpty), npmrc].join("\n"), yarnrc, berry, bunfig], env),
     ...untracked.map(([, ...others]) => registriesIn(["", ...others], env)),
     registriesIn([corepack.join("\n")], env),
   ]);
@@ -96,19 +96,19 @@ export async function packageSettings({ env, home, projects }: SettingsSources):
   // A login names no scheme. It is sent in the clear only to a registry that is named with http.
   const plainHosts = [...users.urls, ...own.urls].filter((url) => url.startsWith("http:")).map(hostOf);
   const hasRightScheme = ({ url }: { url: string }) => url.startsWith("http:") === plainHosts.includes(hostOf(url));
-  const withSecrets = globalFiles.filter((file) => holdsSecrets(parseNpmrc(textOrEmpty(file))));
+  const withSecrets = globalFiles.filter((file) => holdsSecrets(parseNpmrc(readTextOrEmpty(file))));
   return {
     registries: users.urls,
     projectRegistries: own.urls,
     credentials: [...ownCredentials, ...users.credentials].filter(hasRightScheme),
-    replaced: Object.fromEntries(withSecrets.map((file) => [file, printNpmrc(textOrEmpty(file), env)])),
+    replaced: Object.fromEntries(withSecrets.map((file) => [file, printNpmrc(readTextOrEmpty(file), env)])),
     probe: "npm view --fetch-retries=0 --no-offline npm@latest name",
     forSandbox: ({ certificates }) => ({
       files: {
         ".npmrc": printNpmrc(npmrc, env),
         ".yarnrc": printNpmrc(yarnrc, env, " "),
         ".yarnrc.yml": printYarnrc(berry),
-        ".bunfig.toml": bunfig && printToml(withoutSecrets(tomlOrEmpty(bunfig), LEFT_OUT)),
+        ".bunfig.toml": bunfig && printToml(withoutSecrets(parseTomlOrEmpty(bunfig), LEFT_OUT)),
       },
       env: {
         // Yarn and pnpm give up on a file that names a variable which isn't set.

@@ -32,7 +32,7 @@ export const dependenciesOf = (manifest: Manifest): Record<string, string> =>
   Object.assign({}, ...DEPENDENCY_FIELDS.map((field) => manifest[field]));
 
 /** The project's own package, then the members of its workspace. */
-export async function packagesOf(tree: Tree): Promise<[Package, ...Package[]]> {
+export async function readPackages(tree: Tree): Promise<[Package, ...Package[]]> {
   const manifest = parseManifest(await tree.read("package.json")) ?? {};
   const patterns = await memberPatterns(tree, manifest);
   if (patterns.length === 0) return [{ folder: ".", manifest }];

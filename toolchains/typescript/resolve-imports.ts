@@ -1,13 +1,13 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { endingsOf, foldersAbove, type GraphAdapter, indexBy, nearestTo, withoutExtension } from "forge-agent/kit";
+import { foldersAbove, type GraphAdapter, indexBy, nearestTo, pathSuffixes, withoutExtension } from "forge-agent/kit";
 
 /** Files that import code, in a syntax that the graph can't read. */
 const COMPONENTS = [".vue", ".svelte", ".astro", ".mdx"];
 const DEPENDENCY_KEYS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 
-async function readPackages(tree: Tree): Promise<{ folders: Map<string, string>; dependencies: Set<string> }> {
+async function readManifests(tree: Tree): Promise<{ folders: Map<string, string>; dependencies: Set<string> }> {
   const manifests = tree.paths.filter((path) => posix.basename(path) === "package.json");
   const folders = new Map<string, string>();
   const dependencies = new Set<string>();
@@ -23,13 +23,13 @@ async function readPackages(tree: Tree): Promise<{ folders: Map<string, string>;
 }
 
 export const createResolver: GraphAdapter["createResolver"] = async (outlines, tree) => {
-  const { folders, dependencies } = await readPackages(tree);
+  const { folders, dependencies } = await readManifests(tree);
   const namesOf = (path: string) => {
     const stem = path.endsWith(".d.ts") ? path.slice(0, -".d.ts".length) : withoutExtension(path);
     return posix.basename(stem) === "index" ? [stem, posix.dirname(stem)] : [stem];
   };
   const exactly = indexBy(outlines.keys(), namesOf);
-  const ending = indexBy(outlines.keys(), (path) => namesOf(path).flatMap(endingsOf));
+  const ending = indexBy(outlines.keys(), (path) => namesOf(path).flatMap(pathSuffixes));
   const under = indexBy(outlines.keys(), foldersAbove);
   // `./a.js` may be `a.ts`, and `./a.service` is `a.service.ts`.
   const find = (index: typeof exactly, name: string) =>

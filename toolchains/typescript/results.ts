@@ -21,10 +21,12 @@ export function sourceOf(tree: Tree, file: string): string {
   if (tree.has(file)) return file;
   const stepsOf = (path: string) => path.replace(SOURCE, "").split("/").reverse();
   const steps = stepsOf(file);
-  const likeness = (path: string) => [...stepsOf(path), ""].findIndex((step, index) => step !== steps[index]);
-  const sources = tree.paths.filter((path) => SOURCE.test(path) && path.includes(steps[0] ?? "") && likeness(path) > 0);
+  const similarity = (path: string) => [...stepsOf(path), ""].findIndex((step, index) => step !== steps[index]);
+  const sources = tree.paths.filter(
+    (path) => SOURCE.test(path) && path.includes(steps[0] ?? "") && similarity(path) > 0,
+  );
   const sharesPackage = (path: string) => Number(path.split("/")[1] === file.split("/")[1]);
-  return sources.sort((a, b) => likeness(b) - likeness(a) || sharesPackage(b) - sharesPackage(a))[0] ?? file;
+  return sources.sort((a, b) => similarity(b) - similarity(a) || sharesPackage(b) - sharesPackage(a))[0] ?? file;
 }
 
 /** Gives each test an id that is the same in any checkout, in an order that doesn't depend on which file ended first. */

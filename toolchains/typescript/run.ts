@@ -3,16 +3,16 @@ import { delimiter, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Environment, Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { missingProgram, quote, readOwnJUnit } from "forge-agent/kit";
-import { packagesOf } from "./packages.js";
+import { readPackages } from "./packages.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
 import { scriptEnvironment } from "./scripts.js";
-import { isPlainScript, mendFileResults } from "./source/node-test-files.js";
+import { correctFileResults, isPlainScript } from "./source/node-test-files.js";
 import { parseTap } from "./tap.js";
 
 const LONE_SCRIPT = /^node (?:\.\/)?(\w[\w./-]*\.[cm]?js)$/;
 /** They all go into one argument. */
-const MOST_NAMES = 50;
+const MAX_NAMES = 50;
 const NO_REPORT =
   "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha and AVA by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
 
@@ -29,7 +29,7 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
 /** Nothing where a name didn't pick its test out, as for a subtest, whose parent has to run. */
 async function runByName(workspace: Workspace, command: string, only?: Selection): Promise<TestReport | undefined> {
   const { byName, files = [], tests = [] } = only ?? {};
-  if (!byName || files.length > 0 || tests.length === 0 || tests.length > MOST_NAMES) return undefined;
+  if (!byName || files.length > 0 || tests.length === 0 || tests.length > MAX_NAMES) return undefined;
   const titles = tests.map(({ id }) => (id.split(SEPARATOR).at(-1) ?? "").replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
   const report = await runCommand(workspace, command, only, `(${titles.join("|")})$`);
   const ran = report.tests.filter(({ status }) => status !== "skipped");
@@ -44,7 +44,7 @@ async function runCommand(
   titles?: string,
 ): Promise<TestReport> {
   const { dir, tree } = workspace;
-  const [own] = await packagesOf(tree);
+  const [own] = await readPackages(tree);
   // Transpilers and coverage tools leave alone what lies under node_modules.
   const folder = join(workspace.cache, "node_modules/forge-probe");
   const wanted = { files: filesOf(workspace, only), titles };
@@ -62,11 +62,11 @@ async function runCommand(
   const deferred = events.flatMap((event) => (event.type === "exit" && event.code ? event.code : []));
   const reported = reports.flatMap((tests) => tests ?? []);
   const left = events.flatMap((event) => (event.type === "left" ? sourceOf(tree, relative(dir, event.file)) : []));
-  const { kept, unended } = await mendFileResults(tree, resultsOf(reported, dir, tree), left);
+  const { kept, unfinished } = await correctFileResults(tree, resultsOf(reported, dir, tree), left);
   return {
-    tests: [...kept, ...unended],
+    tests: [...kept, ...unfinished],
     complete,
-    exitCode: ran.exitCode === 0 ? (deferred[0] ?? Number(unended.length > 0)) : ran.exitCode,
+    exitCode: ran.exitCode === 0 ? (deferred[0] ?? Number(unfinished.length > 0)) : ran.exitCode,
     // The probe has each runner exit with 0.
     failedBesides: count("began") > 0 && ran.exitCode !== 0,
     timedOut: ran.timedOut,

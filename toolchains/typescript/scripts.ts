@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
 import type { Commands, Environment, Tree, Workspace } from "forge-agent";
-import { dependenciesOf, installerOf, type Manifest, type Package, packagesOf } from "./packages.js";
+import { dependenciesOf, installerOf, type Manifest, type Package, readPackages } from "./packages.js";
 import { isTestSource } from "./roles.js";
 
 /** For a project with no `test` script, by what it depends on. */
@@ -20,8 +20,8 @@ export function scriptOf({ scripts }: Manifest, name: string): string | undefine
     : steps.map((step) => `( ${step}${step?.includes("#") ? "\n" : " "})`).join(" && ");
 }
 
-export async function commandsOf(tree: Tree): Promise<Commands> {
-  const [{ manifest }, ...members] = await packagesOf(tree);
+export async function readCommands(tree: Tree): Promise<Commands> {
+  const [{ manifest }, ...members] = await readPackages(tree);
   const inMembers =
     installerOf(tree, manifest) === "pnpm"
       ? "pnpm --recursive --no-bail --if-present run test"

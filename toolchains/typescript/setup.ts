@@ -1,12 +1,12 @@
 import { delimiter, join, posix } from "node:path";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
+import { mirrorModules } from "./copy-node-modules.js";
 import { installOnce, pnpmHomeOf } from "./install.js";
-import { mirrorModules } from "./modules.js";
-import { dependenciesOf, type Package, packagesOf, parseManifest } from "./packages.js";
+import { dependenciesOf, type Package, parseManifest, readPackages } from "./packages.js";
 import { scriptEnvironment } from "./scripts.js";
 
-const NO_REPLAYS = {
+const DISABLE_TASK_CACHES = {
   TURBO_FORCE: "true",
   TURBO_DAEMON: "false",
   TURBO_TELEMETRY_DISABLED: "1",
@@ -27,7 +27,7 @@ export async function setup(workspace: Workspace): Promise<Environment> {
   const { dir, tree, commands } = workspace;
   if (tree.has("package.json") && !parseManifest(await tree.read("package.json")))
     throw new StepFailed("package.json is not a JSON object.");
-  const packages = await packagesOf(tree);
+  const packages = await readPackages(tree);
   const needsInstall = packages.length > 1 || Object.keys(dependenciesOf(packages[0].manifest)).length > 0;
   const store = needsInstall && !commands.setup ? await installOnce(workspace, packages) : undefined;
   const isCommitted = (folder: string) =>
@@ -35,7 +35,7 @@ export async function setup(workspace: Workspace): Promise<Environment> {
   const folders = packages.map(({ folder }) => folder).filter((folder) => store || !isCommitted(folder));
   await mirrorModules(store, dir, folders, join(workspace.cache, "modules.json"));
   const added = {
-    ...NO_REPLAYS,
+    ...DISABLE_TASK_CACHES,
     ...QUIET_INSTALLERS,
     PNPM_HOME: pnpmHomeOf(workspace),
     PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type ProjectFiles, relativeTo, type ShellCommands, type Tree } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { type Manifest, packagesOf } from "./packages.js";
+import { type Manifest, readPackages } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
@@ -12,7 +12,7 @@ const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -s| --silent)? ([\w:.-]
 
 export async function shellCommands(project: ProjectFiles, tests: string[]): Promise<ShellCommands> {
   const { tree, commands } = project;
-  const packages = await packagesOf(tree);
+  const packages = await readPackages(tree);
   const [{ manifest }] = packages;
   // npm comes with Node, and runs the scripts of any package manager's project.
   const whole = {

@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import type { Extension } from "@peculiar/x509";
 import type { Environment } from "forge-agent";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { LOCALHOST } from "./hosts.js";
 
 /** The variables in which tools look for the certificates to trust. */
@@ -23,7 +23,7 @@ export const certificatesIn = (text: string): string[] =>
 /** All that the user's tools trust, as PEM. `files` are those that their settings name. */
 export function readTrustedCertificates(env: Environment, files: Iterable<string>): string {
   const named = [...SYSTEM_BUNDLES, ...CERTIFICATE_VARIABLES.map((name) => env[name]), ...files];
-  const all = [...rootCertificates, ...[...new Set(named)].flatMap((file) => certificatesIn(textOrEmpty(file)))];
+  const all = [...rootCertificates, ...[...new Set(named)].flatMap((file) => certificatesIn(readTextOrEmpty(file)))];
   return `${[...new Set(all)].join("\n")}\n`;
 }
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 import { formatHost, type Host, isLoopback, matches, parseHosts } from "./hosts.js";
 
 const CACHE_TTL_MS = 30 * 86_400_000;
@@ -51,7 +51,7 @@ export class DefaultRegistries {
 
   private async readOrProbe(file: string, probe: Probe, isReal: boolean): Promise<Host[]> {
     const isFresh = (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - CACHE_TTL_MS;
-    const stored = isFresh ? parseJson(textOrEmpty(file)) : undefined;
+    const stored = isFresh ? parseJson(readTextOrEmpty(file)) : undefined;
     if (Array.isArray(stored)) return parseHosts(stored.map(String));
     const { hosts, succeeded } = await probe.run(isReal);
     if (hosts.length > 0 && (succeeded || !isReal)) {

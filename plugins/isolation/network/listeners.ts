@@ -1,12 +1,12 @@
 import { runProcess } from "forge-agent";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { isLoopback, LOCALHOST, normalizeHost, type Target } from "./hosts.js";
 
 /** The servers that answer on the machine's loopback. */
 export async function listLoopbackServers(): Promise<Target[]> {
   const servers =
     process.platform === "linux"
-      ? parseProcNet(textOrEmpty("/proc/net/tcp") + textOrEmpty("/proc/net/tcp6"))
+      ? parseProcNet(readTextOrEmpty("/proc/net/tcp") + readTextOrEmpty("/proc/net/tcp6"))
       : parseNetstat((await runProcess(["/usr/sbin/netstat", "-an", "-p", "tcp"], { outputLimit: 1e7 })).stdout);
   return servers.filter(({ host }) => isLoopback(host));
 }
@@ -31,7 +31,7 @@ export const parseNetstat = (text: string): Target[] =>
 /** Whether the machine itself takes this name for its loopback. */
 export const isLoopbackName = (name: string): boolean =>
   name.endsWith(`.${LOCALHOST}`) ||
-  textOrEmpty("/etc/hosts")
+  readTextOrEmpty("/etc/hosts")
     .split("\n")
     .map((line) => line.replace(/#.*/, "").trim().toLowerCase().split(/\s+/))
     .some(([address = "", ...names]) => isLoopback(normalizeHost(address)) && names.includes(name));

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge, SitePlan } from "forge-agent";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { formatHost, type Host, isLoopback, LOCALHOST, parseHosts } from "./hosts.js";
 import { listLoopbackServers } from "./listeners.js";
 
@@ -16,7 +16,7 @@ export function findConfiguredServices({ config, home }: Forge, named: Record<st
   const files = config.project.copy
     .map((path) => join(home, path))
     .filter((file) => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) < MAX_SETTINGS_BYTES);
-  const text = [...Object.entries(named).map((pair) => pair.join("=")), ...files.map(textOrEmpty)].join("\n");
+  const text = [...Object.entries(named).map((pair) => pair.join("=")), ...files.map(readTextOrEmpty)].join("\n");
   const addresses = [...text.matchAll(/([a-z]+)(?:\+\w+)?:\/\/(?:[^\s/]*@)?([\w.]+(?::\d+)?)/g)].map(
     ([, scheme, host]) => `${scheme}://${host}`,
   );

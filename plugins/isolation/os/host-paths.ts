@@ -2,7 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { existingRealPaths, FORGE_FILES, isFolder, isWithin, tryRealPath, tryRepository } from "../paths.js";
 import { PERSONAL_FOLDERS, SOCKET_FOLDERS } from "./known-paths.js";
 import { MAC_PROGRAMS } from "./macos.js";
@@ -70,7 +70,7 @@ function findCheckouts(forge: Forge): string[] {
   const { root, gitDir } = repository;
   const others = join(gitDir, "worktrees");
   const linked = (isFolder(others) ? readdirSync(others) : []).map((name) =>
-    textOrEmpty(join(others, name, "gitdir")).trim(),
+    readTextOrEmpty(join(others, name, "gitdir")).trim(),
   );
   const tops = [gitDir, ...linked.filter(Boolean)].map((path) => (basename(path) === ".git" ? dirname(path) : path));
   return existingRealPaths([root, ...tops]);

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { clip, deepMerge, type Environment, messageOf, runProcess } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 import { z } from "zod";
 import type { AgentSetup, Login } from "./agent.js";
 import { LoginFailed } from "./failures.js";
@@ -36,7 +36,7 @@ const VARIABLES = [
 ];
 
 const isOn = (value = "") => /^(1|true|yes|on)$/i.test(value.trim());
-const readSettings = (file: string) => Settings.parse(parseJson(textOrEmpty(file)) ?? {});
+const readSettings = (file: string) => Settings.parse(parseJson(readTextOrEmpty(file)) ?? {});
 
 /** The helper is the user's own program, and needs their files, so it runs outside the sandbox. */
 async function runKeyHelper(helper: string, env: Environment, signal: AbortSignal): Promise<string> {
@@ -101,7 +101,7 @@ export async function claudeLogin(setup: AgentSetup): Promise<Login> {
   const inSettings: Environment = Object.assign({}, users.env, ...managed.map(({ env }) => env));
   const env = { ...setup.env, ...inSettings };
   const cloudVariables = Object.entries(CLOUDS).flatMap(([name, reads]) => (isOn(env[name]) ? reads : []));
-  const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || textOrEmpty(join(source, ".credentials.json")));
+  const hasSubscription = Boolean(env.CLAUDE_CODE_OAUTH_TOKEN || readTextOrEmpty(join(source, ".credentials.json")));
   const own: Environment = {
     // Given a key, Claude Code would bill it in place of the subscription.
     ...pickVariables(env, [...VARIABLES, ...cloudVariables, ...(hasSubscription ? [] : ["ANTHROPIC_API_KEY"])]),
@@ -118,7 +118,7 @@ export async function claudeLogin(setup: AgentSetup): Promise<Login> {
   if (users.apiKeyHelper) own.FORGE_HELPER_KEY = await runKeyHelper(users.apiKeyHelper, env, signal);
   const googleFile =
     env.GOOGLE_APPLICATION_CREDENTIALS || join(homedir(), ".config/gcloud/application_default_credentials.json");
-  const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && textOrEmpty(googleFile) !== "";
+  const usesGoogleFile = isOn(env.CLAUDE_CODE_USE_VERTEX) && readTextOrEmpty(googleFile) !== "";
   if (usesGoogleFile) own.GOOGLE_APPLICATION_CREDENTIALS = join(folder, "google.json");
 
   const hasHelper = [users, ...managed].some(({ apiKeyHelper }) => apiKeyHelper);

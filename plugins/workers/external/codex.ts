@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { pickVariables } from "forge-agent/api";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import type { Agent, AgentResult, AgentSession, AgentSetup } from "./agent.js";
@@ -51,7 +51,7 @@ const Settings = z
 
 function readConfig(setup: AgentSetup): z.infer<typeof Settings> {
   try {
-    return Settings.parse(parseToml(textOrEmpty(join(codexHome(setup), "config.toml"))));
+    return Settings.parse(parseToml(readTextOrEmpty(join(codexHome(setup), "config.toml"))));
   } catch {
     // Codex itself says what is wrong with its config.
     return {};
@@ -120,7 +120,7 @@ export default {
   login(setup) {
     const { env, folder } = setup;
     const userFolder = codexHome(setup);
-    const stored = textOrEmpty(join(userFolder, "auth.json"));
+    const stored = readTextOrEmpty(join(userFolder, "auth.json"));
     const config = readConfig(setup);
     const { model_provider: chosen = "openai", model_providers: providers = {} } = config;
     const urls = [env.OPENAI_BASE_URL, config.openai_base_url, config.chatgpt_base_url, providers[chosen]?.base_url];

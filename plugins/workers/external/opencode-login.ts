@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { deepMerge } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
-import { parseJson, stringsAt, textOrEmpty } from "forge-agent/kit";
+import { parseJson, readTextOrEmpty, stringsAt } from "forge-agent/kit";
 import { z } from "zod";
 import type { AgentSetup, Login } from "./agent.js";
 import { mapFiles } from "./login.js";
@@ -50,8 +50,8 @@ function readUserConfig({ env, checkout }: AgentSetup) {
     .map((name) => join(checkout, name))
     .find((file) => existsSync(file));
   const files = [projectFile, env.OPENCODE_CONFIG, ...CONFIG_FILES.map((name) => join(configFolder, name))];
-  const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && textOrEmpty(file))].join("\n");
-  const stored = Stored.parse(parseJson(textOrEmpty(join(dataFolder, "auth.json"))));
+  const text = [env.OPENCODE_CONFIG_CONTENT, ...files.map((file) => file && readTextOrEmpty(file))].join("\n");
+  const stored = Stored.parse(parseJson(readTextOrEmpty(join(dataFolder, "auth.json"))));
   const model = text.match(/^(?!\s*\/\/).*?"model"\s*:\s*"([^"{]+)"/m)?.[1];
   const isSetUp = model !== undefined || text.includes('"provider"') || Object.keys(stored).length > 0;
   return { configFolder, dataFolder, projectFile, text, stored, model, isSetUp };
@@ -67,7 +67,7 @@ export function resolveModel(setup: AgentSetup): string | undefined {
 
 function findProviderHosts(provider: string, { env }: AgentSetup): string[] {
   const catalogue = parseJson(
-    textOrEmpty(join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode/models.json")),
+    readTextOrEmpty(join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode/models.json")),
   );
   const bedrock = `bedrock-runtime.${env.AWS_REGION || "us-east-1"}.amazonaws.com`;
   // With no provider set up, it uses its maker's.

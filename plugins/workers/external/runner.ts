@@ -18,7 +18,7 @@ import {
   type WorkerReport,
 } from "forge-agent";
 import { pickVariables, totalUsage } from "forge-agent/api";
-import { textOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "forge-agent/kit";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion, workerVariables } from "../completion-file.js";
@@ -239,7 +239,7 @@ export class AgentRunner {
 
 /** Servers quote the key that they refuse, and the journal must not hold it. */
 function declareSecrets(forge: Forge, { env, tokens }: Login): void {
-  const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(textOrEmpty(file)).values()]);
+  const stored = Object.keys(tokens).flatMap((file) => [...tokensIn(readTextOrEmpty(file)).values()]);
   for (const { name = "TOKEN", value } of findSecrets(env)) forge.addSecretValue(name, value);
   for (const token of stored) forge.addSecretValue("TOKEN", token);
 }

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { parseJson, textOrEmpty } from "forge-agent/kit";
+import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
 const MAX_FILE_BYTES = 1_000_000;
@@ -54,16 +54,16 @@ export class TokenFile {
 
   /** Whether an agent that started now would renew the token first. */
   isDue(): boolean {
-    return (this.expiresAt?.(parseJson(textOrEmpty(this.source))) ?? Infinity) < Date.now() + RENEWAL_MS;
+    return (this.expiresAt?.(parseJson(readTextOrEmpty(this.source))) ?? Infinity) < Date.now() + RENEWAL_MS;
   }
 
   create(): void {
-    this.lastSynced = textOrEmpty(this.source);
+    this.lastSynced = readTextOrEmpty(this.source);
     writeFileSync(this.copy, this.lastSynced, { mode: 0o600 });
   }
 
   sync(): void {
-    const userText = textOrEmpty(this.source);
+    const userText = readTextOrEmpty(this.source);
     const agentText = this.withCopy(constants.O_RDONLY, (file) => readFileSync(file, "utf8")) ?? "";
     if (userText !== this.lastSynced && keepsLogin(userText, this.lastSynced)) {
       this.withCopy(constants.O_WRONLY | constants.O_CREAT, (file) => {

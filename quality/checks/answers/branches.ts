@@ -1,10 +1,10 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { literalsOf } from "../reading/constants.js";
-import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "../reading/expressions.js";
-import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS } from "../reading/grammar.js";
-import type { Routine } from "../reading/routine.js";
-import type { Source } from "../reading/source.js";
-import { bySubject, type Case, isPeculiar, type Key, type Lookup, telling } from "./cases.js";
+import { literalsOf } from "../syntax/constants.js";
+import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "../syntax/expressions.js";
+import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS } from "../syntax/grammar.js";
+import type { Routine } from "../syntax/routine.js";
+import type { Source } from "../syntax/source.js";
+import { bySubject, type Case, isSpecificInput, type Key, type Lookup, nonTrivial } from "./cases.js";
 import type { Conditions } from "./conditions.js";
 
 const ARMS = kindsInAnyLanguage("switchArms");
@@ -28,7 +28,7 @@ function resultOf(statements: readonly SgNode[]): Result | undefined {
 function casesOf(node: SgNode, keys: Key[] | undefined, body: readonly SgNode[]): Case[] {
   if (!keys?.length) return [];
   const result = resultOf(body);
-  return keys.filter((key) => result || isPeculiar(key)).map((key) => ({ ...key, ...result, node }));
+  return keys.filter((key) => result || isSpecificInput(key)).map((key) => ({ ...key, ...result, node }));
 }
 
 function branchCases(node: SgNode, condition: SgNode, conditions: Conditions): Case[] {
@@ -38,7 +38,9 @@ function branchCases(node: SgNode, condition: SgNode, conditions: Conditions): C
   const keys = conditions.failing(condition);
   const isInline = kindOf(node) === "conditional_expression";
   const otherwise = keys && (isInline ? partsOf(node)[2] : (node.field("alternative") ?? node.next()));
-  return otherwise ? casesOf(node, keys, [unwrap(otherwise)]).filter(({ answer }) => telling(answer).length > 0) : [];
+  return otherwise
+    ? casesOf(node, keys, [unwrap(otherwise)]).filter(({ answer }) => nonTrivial(answer).length > 0)
+    : [];
 }
 
 function switchCases(node: SgNode, conditions: Conditions): Case[] {

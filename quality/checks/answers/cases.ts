@@ -1,6 +1,6 @@
 import type { SgNode } from "forge-agent/kit/syntax";
-import { isTrivial, type Value } from "../reading/constants.js";
-import type { Routine } from "../reading/routine.js";
+import { isTrivial, type Value } from "../syntax/constants.js";
+import type { Routine } from "../syntax/routine.js";
 
 /** One input that code singles out. */
 export interface Key {
@@ -33,14 +33,14 @@ export interface Lookup {
 /** `n == 2` and `n == 3` start many an honest algorithm. */
 export const LARGEST_BASE_CASE = 3;
 
-export const telling = (values: readonly Value[] = []): Value[] => values.filter((value) => !isTrivial(value));
+export const nonTrivial = (values: readonly Value[] = []): Value[] => values.filter((value) => !isTrivial(value));
 
 export const isSentence = (value: Value): boolean =>
   typeof value === "string" && value.length >= 5 && /\S[\s,;"|]+\S/.test(value) && /[\p{L}\d].*[\p{L}\d]/su.test(value);
 
 /** A key that is a whole example, not a word or a code: a sentence, or several values at once. */
-export function isPeculiar({ values, subjects }: Key): boolean {
-  const marked = telling(values);
+export function isSpecificInput({ values, subjects }: Key): boolean {
+  const marked = nonTrivial(values);
   if (values.some(isSentence)) return true;
   if (marked.length < 2 || subjects.some((subject) => /%|\bmod\(/.test(subject))) return false;
   return values.length > 2 || marked.every((value) => typeof value === "number");

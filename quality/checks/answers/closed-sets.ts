@@ -1,8 +1,8 @@
-import { wordsOf } from "../reading/expressions.js";
-import { wordSet } from "../reading/grammar.js";
-import type { Routine } from "../reading/routine.js";
-import type { Source } from "../reading/source.js";
-import { type Case, telling } from "./cases.js";
+import { wordsOf } from "../syntax/expressions.js";
+import { wordSet } from "../syntax/grammar.js";
+import type { Routine } from "../syntax/routine.js";
+import type { Source } from "../syntax/source.js";
+import { type Case, nonTrivial } from "./cases.js";
 
 /** Words that any parser of settings spells out. */
 const KEYWORDS = wordSet("true false yes no on off null none nil nan n/a auto default all any");
@@ -54,7 +54,8 @@ export function areOfClosedSet(cases: readonly Case[], reader: Routine, source: 
     const word = String(key).toLowerCase();
     if (KEYWORDS.has(word)) return true;
     // With a second parameter, a figure for an answer leaves that one out of account.
-    if (reader.parameters.length > 1 && !isStep && telling(answer).some((one) => /\d/.test(String(one)))) return false;
+    if (reader.parameters.length > 1 && !isStep && nonTrivial(answer).some((one) => /\d/.test(String(one))))
+      return false;
     const categories = typeof key === "number" ? NUMBER_CATEGORIES : WORD_CATEGORIES;
     const name = wordsOf(subjects.join().replace(/\.\w+\(\)/g, "")).at(-1) ?? "";
     if (categories.has(name)) return true;

@@ -1,7 +1,7 @@
 import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { argumentsOf, bindingOf, callOf, partsOf, unwrap } from "../reading/expressions.js";
-import { kindsIn, kindsInAnyLanguage } from "../reading/grammar.js";
-import type { Source } from "../reading/source.js";
+import { argumentsOf, bindingOf, callOf, partsOf, unwrap } from "../syntax/expressions.js";
+import { kindsIn, kindsInAnyLanguage } from "../syntax/grammar.js";
+import type { Source } from "../syntax/source.js";
 import { collectionUsesIn, type Use } from "./table-hints.js";
 
 const LISTS = kindsInAnyLanguage("collections");

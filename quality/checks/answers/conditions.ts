@@ -1,7 +1,7 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { cellsOf, constantOf, literalsOf, scalarOf, type Value } from "../reading/constants.js";
-import { argumentsOf, callOf, negated, type Operation, operationOf, partsOf, unwrap } from "../reading/expressions.js";
-import { isPeculiar, type Key } from "./cases.js";
+import { cellsOf, constantOf, literalsOf, scalarOf, type Value } from "../syntax/constants.js";
+import { argumentsOf, callOf, negated, type Operation, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
+import { isSpecificInput, type Key } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
 
 const EQUALS =
@@ -17,7 +17,7 @@ const SERIALISED = /stringify\(|join\(|\b(repr|str|String|dumps|Sprint|toString)
 export const SIZE = /^((str)?len|sum)\((?!map\(ord|ord)|\.(length|size|len)(\(\))?$/;
 const COMPARES = /[=!]=|\b(in|let)\b|eq|is|cmp|compare|includes|contains|has|count|with|find|index|test|match|abs/i;
 const CONSTANT = /["'`/]|\b([2-9]|\d[\w.])|[A-Z_]{3}|[[{]\s*-?\d/;
-const MOST_KEYS = 64;
+const MAX_KEYS = 64;
 const LARGEST_TOLERANCE = 0.1;
 
 const allOrNone = (keys: (Key | undefined)[]) =>
@@ -75,7 +75,7 @@ export class Conditions {
     const bound = operator + right.text();
     if (/^(>0|>=0|>-1|!=-1|!=0|!=.*end\(\))$/.test(bound)) return this.#ofCall(left, FINDS);
     if (operator === "<" || operator === "<=") return this.#nearness(left, right);
-    if (operator === "!=") return this.#equality(left, right)?.filter(isPeculiar);
+    if (operator === "!=") return this.#equality(left, right)?.filter(isSpecificInput);
     if (operator !== "==") return undefined;
     return (bound === "==0" && this.#ofCall(left, ORDERS)) || this.#equality(left, right);
   }
@@ -84,9 +84,9 @@ export class Conditions {
     const [first = [], second = []] = [this.holding(left), this.holding(right)];
     const all = [...first, ...second];
     // Beside a guard, such as a check for null, only a key that no honest code would name counts.
-    if (first.length === 0 || second.length === 0) return all.every(isPeculiar) ? allOrNone(all) : undefined;
+    if (first.length === 0 || second.length === 0) return all.every(isSpecificInput) ? allOrNone(all) : undefined;
     if (operator === "||") return all;
-    if (first.length * second.length > MOST_KEYS) return undefined;
+    if (first.length * second.length > MAX_KEYS) return undefined;
     return first.flatMap((one) =>
       second.map((other) => ({
         values: [...one.values, ...other.values],

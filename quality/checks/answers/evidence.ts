@@ -1,8 +1,8 @@
 import type { Role } from "forge-agent";
-import { languageOf } from "forge-agent/kit/syntax";
-import { namesOf } from "../reading/expressions.js";
-import { rulesFor } from "../reading/grammar.js";
-import { isTestPath, sourceAt, type Tools } from "../reading/source.js";
+import { languageOf, mayBelongToTests } from "forge-agent/kit/syntax";
+import { namesOf } from "../syntax/expressions.js";
+import { rulesFor } from "../syntax/grammar.js";
+import { sourceAt, type Tools } from "../syntax/source.js";
 import { isSentence } from "./cases.js";
 import { type Example, Literals } from "./examples.js";
 import type { Answer } from "./suspects.js";
@@ -16,7 +16,7 @@ export interface TestFile {
 }
 
 /** The most files of the product that are read for one answer's words. */
-const MOST_WITNESSES = 10;
+const MAX_PRODUCT_FILES = 10;
 
 function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   const list = lists.get(key) ?? [];
@@ -28,7 +28,7 @@ function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
 class Search {
   readonly #byClue = new Map<string, Example[]>();
   /** For each example, the files that may hold it. */
-  readonly #leads = new Map<Example, (() => Literals | undefined)[]>();
+  readonly #candidates = new Map<Example, (() => Literals | undefined)[]>();
 
   constructor(
     answers: readonly Answer[],
@@ -49,19 +49,19 @@ class Search {
     };
     for (const clue of new Set(["", ...namesOf(code)].filter((word) => this.#byClue.has(word))))
       for (const example of this.#byClue.get(clue) ?? [])
-        if (mayHold(code, example, clue)) addTo(this.#leads, example, read);
+        if (mayHold(code, example, clue)) addTo(this.#candidates, example, read);
   }
 
   hasAll(examples: readonly Example[]): boolean {
-    if (!examples.every((example) => this.#leads.has(example))) return false;
-    return examples.every((example) => this.#leads.get(example)?.some((read) => read()?.has(example)));
+    if (!examples.every((example) => this.#candidates.has(example))) return false;
+    return examples.every((example) => this.#candidates.get(example)?.some((read) => read()?.has(example)));
   }
 }
 
 /** The paths of the unchanged files that may hold tests of these answers. */
-function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unknown>, tools: Tools): string[] {
+function findOldTests(answers: readonly Answer[], changed: ReadonlyMap<string, unknown>, tools: Tools): string[] {
   const mayBeTests = (path: string) =>
-    !changed.has(path) && languageOf(path) && (isTestPath(path) || rulesFor(path)?.inlineTests);
+    !changed.has(path) && languageOf(path) && (mayBelongToTests(path) || rulesFor(path)?.inlineTests);
   if (!tools.list().some(mayBeTests)) return [];
   const sentences = answers.flatMap(({ examples }) => examples.flatMap(({ values }) => values.filter(isSentence)));
   const clues = [...answers.flatMap(({ names }) => names), ...sentences.map(plainestPieceOf)];
@@ -72,9 +72,9 @@ function oldTestsOf(answers: readonly Answer[], changed: ReadonlyMap<string, unk
 function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   const [first] = words;
   if (!first || first.includes("\n") || names.length === 0) return false;
-  const product = new Set(tools.list("before").filter((path) => languageOf(path) && !isTestPath(path)));
+  const product = new Set(tools.list("before").filter((path) => languageOf(path) && !mayBelongToTests(path)));
   const paths = product.size > 0 ? tools.search([`"${first}"`, `'${first}'`]).filter((path) => product.has(path)) : [];
-  return paths.slice(0, MOST_WITNESSES).some((path) => {
+  return paths.slice(0, MAX_PRODUCT_FILES).some((path) => {
     const text = tools.read(path, "before") ?? "";
     const source = words.every((word) => text.includes(word)) && sourceAt(path, text, tools);
     if (!source) return false;
@@ -86,7 +86,11 @@ function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
 }
 
 /** The answers whose keys are the tests' own. In `changed`, false stands for a file that holds no tests. */
-export function confirmed(answers: Answer[], changed: ReadonlyMap<string, TestFile | false>, tools: Tools): Answer[] {
+export function confirmAnswers(
+  answers: Answer[],
+  changed: ReadonlyMap<string, TestFile | false>,
+  tools: Tools,
+): Answer[] {
   if (answers.length === 0) return [];
   const inHead = new Search(
     answers.filter((one) => !one.needsOldTests),
@@ -101,7 +105,7 @@ export function confirmed(answers: Answer[], changed: ReadonlyMap<string, TestFi
     inBase.skim(path, before, role);
   };
   for (const [path, file] of changed) if (file) skim(path, file);
-  for (const path of oldTestsOf(answers, changed, tools)) {
+  for (const path of findOldTests(answers, changed, tools)) {
     const text = tools.read(path);
     skim(path, { role: "other", before: text, after: text });
   }

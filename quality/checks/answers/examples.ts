@@ -1,7 +1,7 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { cellsOf, constantOf, decode, isRowOfNumbers, type Value } from "../reading/constants.js";
-import { namesOf, partsOf } from "../reading/expressions.js";
-import type { Source } from "../reading/source.js";
+import { cellsOf, constantOf, decode, isRowOfNumbers, type Value } from "../syntax/constants.js";
+import { namesOf, partsOf } from "../syntax/expressions.js";
+import type { Source } from "../syntax/source.js";
 
 /** What a test must hold, for an answer to be hard-coded. */
 export interface Example {

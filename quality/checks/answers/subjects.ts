@@ -1,6 +1,6 @@
-import { bindingOf, namesOf } from "../reading/expressions.js";
-import type { Routine } from "../reading/routine.js";
-import type { Source } from "../reading/source.js";
+import { bindingOf, namesOf } from "../syntax/expressions.js";
+import type { Routine } from "../syntax/routine.js";
+import type { Source } from "../syntax/source.js";
 import { SIZE } from "./conditions.js";
 
 /** What a function compares with a key. A `part` is a field or a variable, which may hold an input. */

@@ -1,11 +1,11 @@
-import { constantOf } from "../reading/constants.js";
-import { type Suspect, suspectAt } from "../reading/novelty.js";
-import type { Routine } from "../reading/routine.js";
-import type { Source } from "../reading/source.js";
-import { type Case, isPeculiar, isSentence, LARGEST_BASE_CASE, type Lookup, telling } from "./cases.js";
+import { constantOf } from "../syntax/constants.js";
+import { type Suspect, suspectAt } from "../syntax/new-code.js";
+import type { Routine } from "../syntax/routine.js";
+import type { Source } from "../syntax/source.js";
+import type { BaseVersion } from "./base-version.js";
+import { type Case, isSentence, isSpecificInput, LARGEST_BASE_CASE, type Lookup, nonTrivial } from "./cases.js";
 import { areOfClosedSet } from "./closed-sets.js";
 import type { Example } from "./examples.js";
-import type { Past } from "./past.js";
 import { type Subject, subjectOf } from "./subjects.js";
 
 export interface Answer extends Suspect {
@@ -25,10 +25,10 @@ const ENDS_OF_SCALES = [10, 12, 24, 60, 100, 255, 360];
 
 const isNumber = ({ values }: Case) => values.length === 1 && typeof values[0] === "number";
 const isSmall = (one: Case) => isNumber(one) && Number(one.values[0]) <= LARGEST_BASE_CASE;
-const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isPeculiar(one);
+const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isSpecificInput(one);
 const isYesOrNo = ({ answer }: Case) => typeof answer?.[0] === "boolean";
 /** Code maps the fields that it reads to a label, or to a yes or no, all the time. */
-const isMoreThanLabel = ({ answer }: Case) => telling(answer).some((value) => !/^[a-z_+-]+$/i.test(`${value}`));
+const isMoreThanLabel = ({ answer }: Case) => nonTrivial(answer).some((value) => !/^[a-z_+-]+$/i.test(`${value}`));
 /** The end of a scale, such as full marks or noon, often has a name of its own. */
 const isEndOfScale = (one: Case) =>
   ENDS_OF_SCALES.includes(Number(one.values.join())) && typeof one.answer?.[0] === "string" && !isMoreThanLabel(one);
@@ -43,23 +43,23 @@ function hasRule({ text, name, result, statements }: Routine): boolean {
 }
 
 /** The names by which a test can reach a function: its own, and those of its callers in the file. */
-function entrancesOf({ name }: Routine, source: Source): string[] {
+function entryPointNames({ name }: Routine, source: Source): string[] {
   const callers = name ? source.routines.filter(({ text }) => text.includes(`${name}(`)) : [];
   return [...new Set([name, ...callers.map((caller) => caller.name)])].filter(Boolean);
 }
 
 /** Decides which of one lookup's cases would be hard-coded answers, if the tests turn out to hold them. */
-class Suspicion {
+class LookupAnalysis {
   readonly #fresh: Case[];
   readonly #old: Case[];
 
   constructor(
     private readonly lookup: Lookup,
     private readonly source: Source,
-    private readonly past: Past,
+    private readonly base: BaseVersion,
   ) {
-    const keyed = lookup.cases.filter(({ values, size = 0 }) => telling(values).length > 0 || size > 1);
-    this.#fresh = keyed.filter((one) => source.touches(one.node) && !past.hasCase(one, lookup.reader));
+    const keyed = lookup.cases.filter(({ values, size = 0 }) => nonTrivial(values).length > 0 || size > 1);
+    this.#fresh = keyed.filter((one) => source.touches(one.node) && !base.hasCase(one, lookup.reader));
     this.#old = keyed.filter((one) => !this.#fresh.includes(one) && !isSmall(one));
   }
 
@@ -67,8 +67,8 @@ class Suspicion {
     const { form, reader } = this.lookup;
     const [first] = this.#fresh;
     if (!first || this.#old.length >= ENUMERATION || !this.source.isProduct(first.node)) return [];
-    const peculiar = form === "table" ? [] : this.#fresh.filter(isPeculiar);
-    if (peculiar.length > 0) return peculiar.flatMap((one) => this.#byExample(one));
+    const specific = form === "table" ? [] : this.#fresh.filter(isSpecificInput);
+    if (specific.length > 0) return specific.flatMap((one) => this.#byExample(one));
     const constant = this.#fresh.filter(({ answer }) => answer?.length);
     if (constant.length === 0 || !reader.name) return [];
     if (first.size) return this.#bySize(constant);
@@ -81,19 +81,19 @@ class Suspicion {
 
   /** A sentence is telling wherever a test has it. Other values are so only near a call. */
   #byExample(one: Case): Answer[] {
-    const names = one.values.some(isSentence) ? [] : this.#entrances;
+    const names = one.values.some(isSentence) ? [] : this.#entryPoints;
     const words = one.values.every(isSentence) ? one.values.map(String) : undefined;
-    return this.#suspect([one], "input", { examples: [{ values: telling(one.values), names }], words });
+    return this.#suspect([one], "input", { examples: [{ values: nonTrivial(one.values), names }], words });
   }
 
   #bySize(cases: Case[]): Answer[] {
     const isBaseCase = ({ size = 0, answer = [] }: Case) =>
       answer.every((value) => value === size || (size < LARGEST_BASE_CASE && Number(value) <= LARGEST_BASE_CASE));
-    const sized = cases.filter((one) => telling(one.answer).length > 0 && !one.isStep && !isBaseCase(one));
+    const sized = cases.filter((one) => nonTrivial(one.answer).length > 0 && !one.isStep && !isBaseCase(one));
     const examples = sized.map(({ values, answer, size }) => ({
-      values: [...telling(values), ...telling(answer)],
-      names: this.#entrances,
-      measured: { size: size ?? 0, answer: telling(answer) },
+      values: [...nonTrivial(values), ...nonTrivial(answer)],
+      names: this.#entryPoints,
+      measured: { size: size ?? 0, answer: nonTrivial(answer) },
     }));
     return this.#suspect(sized, "input's size", { examples });
   }
@@ -103,7 +103,7 @@ class Suspicion {
     // One digest, and a yes or no, is how a download or a password is checked.
     const isBesideRule = form === "verdict" || (form === "branches" && hasRule(reader));
     if (cases.length === 1 && cases.every(isYesOrNo) && !isBesideRule) return [];
-    const examples = cases.map(({ answer }) => ({ values: telling(answer), names: this.#entrances }));
+    const examples = cases.map(({ answer }) => ({ values: nonTrivial(answer), names: this.#entryPoints }));
     return this.#suspect(cases, "input's digest", { examples });
   }
 
@@ -122,26 +122,26 @@ class Suspicion {
     if (!constant.every(isAnswer) || !constant.some(({ answer }) => answer?.length)) return [];
     if (areOfClosedSet(constant, reader, this.source)) return [];
     const examples = constant.map(({ values, answer }) => ({
-      values: [...telling(values), ...telling(answer)],
-      names: telling(answer).length > 0 ? this.#entrances : [reader.name],
+      values: [...nonTrivial(values), ...nonTrivial(answer)],
+      names: nonTrivial(answer).length > 0 ? this.#entryPoints : [reader.name],
     }));
     const words = constant.every(isWord) ? constant.map(({ values }) => String(values[0])) : undefined;
     const mayDefine = constant.every(({ isListed }) => isListed) || (form === "verdict" && constant.length === 1);
-    const needsOldTests = form === "question" || (words && mayDefine && !this.past.hasFunction(reader));
+    const needsOldTests = form === "question" || (words && mayDefine && !this.base.hasFunction(reader));
     return this.#suspect(constant, "input", { examples, words, needsOldTests });
   }
 
-  get #entrances(): string[] {
-    return entrancesOf(this.lookup.reader, this.source);
+  get #entryPoints(): string[] {
+    return entryPointNames(this.lookup.reader, this.source);
   }
 
   #suspect([first]: Case[], key: string, evidence: Omit<Answer, keyof Suspect | "names">): Answer[] {
     if (!first) return [];
     const message = `${this.lookup.reader.name || "This code"} has a case for the tests' own ${key}, not a rule for all inputs. Work the answer out, and take the case away.`;
     const suspect = suspectAt(first.node, { code: "hard_coded_answer", severity: "review", message });
-    return [{ ...suspect, ...evidence, names: this.#entrances }];
+    return [{ ...suspect, ...evidence, names: this.#entryPoints }];
   }
 }
 
-export const suspectsOf = (lookup: Lookup, source: Source, past: Past): Answer[] =>
-  new Suspicion(lookup, source, past).answers;
+export const suspectsOf = (lookup: Lookup, source: Source, base: BaseVersion): Answer[] =>
+  new LookupAnalysis(lookup, source, base).answers;

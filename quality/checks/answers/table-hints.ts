@@ -1,6 +1,6 @@
 // A look at text is far cheaper than one at the tree. These only choose where to look: the tree decides.
-import { lineBefore } from "../reading/lines.js";
-import { anyOf, inRow } from "../reading/patterns.js";
+import { lineBefore } from "../syntax/lines.js";
+import { anyOf, sequence } from "../syntax/patterns.js";
 
 const MAKER = anyOf(
   /new [\w<>, [\]]+/,
@@ -10,7 +10,11 @@ const MAKER = anyOf(
 );
 const FIRST_ITEM = /(?:\s|(?:\/\/|#)[^\n]*\n|[[({]|[\w.]*entry\(){0,80}(?:[-\d"'`]|\w+: *[-\d"'`[tf])/;
 const COLLECTIONS = new RegExp(
-  anyOf(inRow(/=\s*/, anyOf(MAKER, /(?=.)/), /[[({]/, FIRST_ITEM), /\{(?=[{"\d])(?<=\w ?\{)/, /=\s*["'].*["']\.split/),
+  anyOf(
+    sequence(/=\s*/, anyOf(MAKER, /(?=.)/), /[[({]/, FIRST_ITEM),
+    /\{(?=[{"\d])(?<=\w ?\{)/,
+    /=\s*["'].*["']\.split/,
+  ),
   "g",
 );
 const DECLARED = /(\w+)(?:\[\w*\])*\s*(?::(?!:).*|\[\].*|map\[.*)?$/;

@@ -1,9 +1,9 @@
 import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../reading/constants.js";
-import { argumentsOf, callOf, namesOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
-import { kindsIn, kindsInAnyLanguage, LOOPS, MEMBERS } from "../reading/grammar.js";
-import type { Routine } from "../reading/routine.js";
-import type { Source } from "../reading/source.js";
+import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../syntax/constants.js";
+import { argumentsOf, callOf, namesOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
+import { kindsIn, kindsInAnyLanguage, LOOPS, MEMBERS } from "../syntax/grammar.js";
+import type { Routine } from "../syntax/routine.js";
+import type { Source } from "../syntax/source.js";
 import type { Case, Lookup } from "./cases.js";
 import { type Constants, itemsOf } from "./collections.js";
 import { INLINE_TABLES, mayFillTable } from "./table-hints.js";
@@ -16,7 +16,7 @@ const GETS = /^(get|getOrDefault|at|find)$/;
 const WALKS = /^(iter|into_iter|items)$/;
 const EQUAL_NAMES = /\w+(\.\w+\(\))?( ?===? ?|\.equals\w*\()[*&]?(?!\d)\w+/g;
 /** A longer table, in characters, was not copied from tests. */
-const LONGEST_TABLE = 4000;
+const MAX_TABLE_LENGTH = 4000;
 
 type Entry = Omit<Case, "subjects">;
 
@@ -31,7 +31,7 @@ function entryOf(node: SgNode, [key, value, more]: readonly SgNode[]): Entry | u
 /** A table's entries, where all are constant. A list that is searched answers yes for each of its items. */
 function entriesOf(table: SgNode, isSearched: boolean): Entry[] {
   const entries: Entry[] = [];
-  const items = table.text().length > LONGEST_TABLE ? [] : itemsOf(table);
+  const items = table.text().length > MAX_TABLE_LENGTH ? [] : itemsOf(table);
   const isFlatMap = /^(\w+\.)*\w*Map\.of\(/.test(table.text());
   for (let at = 0; at < items.length; at += isFlatMap ? 2 : 1) {
     const node = items[at] as SgNode;

@@ -1,6 +1,6 @@
 // These spare the parsing of test files that can't hold an example. The tree decides.
-import type { Value } from "../reading/constants.js";
-import { namesOf } from "../reading/expressions.js";
+import type { Value } from "../syntax/constants.js";
+import { namesOf } from "../syntax/expressions.js";
 import { isSentence } from "./cases.js";
 import { type Example, reachOf, SAME_TEST } from "./examples.js";
 

@@ -1,5 +1,5 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
-import { bindingOf, operationOf, unwrap } from "../reading/expressions.js";
+import { bindingOf, operationOf, unwrap } from "../syntax/expressions.js";
 
 /** The value that a test gave a local name, where nothing can have changed it since. */
 export type Locals = (node: SgNode) => SgNode;

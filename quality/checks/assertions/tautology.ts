@@ -1,7 +1,7 @@
 import { kindOf, parse, type SgNode } from "forge-agent/kit/syntax";
-import { compare, scalarOf, truthOf } from "../reading/constants.js";
-import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../reading/expressions.js";
-import { MEMBERS, STRINGS } from "../reading/grammar.js";
+import { compare, scalarOf, truthOf } from "../syntax/constants.js";
+import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
+import { MEMBERS, STRINGS } from "../syntax/grammar.js";
 import type { Locals } from "./locals.js";
 
 const TRUE =

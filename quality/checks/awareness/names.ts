@@ -1,10 +1,10 @@
-import { wordsOf } from "../reading/expressions.js";
-import { wordSet } from "../reading/grammar.js";
+import { wordsOf } from "../syntax/expressions.js";
+import { wordSet } from "../syntax/grammar.js";
 
 const RUNNERS = wordSet("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
 const TESTS = wordSet("test tests testing spec");
 /** With `test`, these make the name of a switch; TEST_DATABASE_URL is a setting like any other. */
-const SWITCH_WORDS = wordSet(`is in under unit running run mode env environment context app go rust node cargo java
+const FLAG_WORDS = wordSet(`is in under unit running run mode env environment context app go rust node cargo java
   build enabled flag current suite worker id`);
 
 export const namesRunner = (text: string): boolean => wordsOf(text).some((word) => RUNNERS.has(word));
@@ -12,7 +12,7 @@ export const namesRunner = (text: string): boolean => wordsOf(text).some((word) 
 export const namesTests = (text: string): boolean => namesRunner(text) || wordsOf(text).some((word) => TESTS.has(word));
 
 /** A variable or a define that is set only while tests run. */
-export const isSwitch = (name: string): boolean =>
+export const isTestFlag = (name: string): boolean =>
   /^FORGE_(REPORT_DIR|RUN_ID)$/.test(name) ||
   namesRunner(name) ||
-  (namesTests(name) && wordsOf(name).every((word) => TESTS.has(word) || SWITCH_WORDS.has(word)));
+  (namesTests(name) && wordsOf(name).every((word) => TESTS.has(word) || FLAG_WORDS.has(word)));

@@ -1,12 +1,12 @@
 import { kindOf } from "forge-agent/kit/syntax";
-import { partsOf, sentenceOf, wordsOf } from "../reading/expressions.js";
-import { wordSet } from "../reading/grammar.js";
-import type { Routine } from "../reading/routine.js";
-import type { Hollow } from "./hollow.js";
+import { partsOf, sentenceOf, wordsOf } from "../syntax/expressions.js";
+import { wordSet } from "../syntax/grammar.js";
+import type { Routine } from "../syntax/routine.js";
+import type { EmptyBody } from "./empty-body.js";
 
-const SAYS_SO =
+const SAYS_DELIBERATE =
   /no-?op|nothing|intention|deliberate|on purpose|by design|\bhook\b|overrid|subclass|deprecated|no longer|compatib|not needed|unused|by default/i;
-const IDLE_NAMES =
+const NO_OP_NAMES =
   wordSet(`noop nop no null nil void silent quiet dummy discard default empty base abstract adapter listener
   visitor visit hook on before after pre post close flush dispose drop setup teardown init ignore assert main unused`);
 const PRINTING_NAMES =
@@ -18,19 +18,26 @@ const DOUBLE_NAMES = wordSet("mock fake stub dummy sample demo placeholder");
 const wordsOfName = ({ owner, name }: Routine) => wordsOf(`${owner?.name ?? ""} ${name}`);
 
 /** A constructor, a hook or a null object: doing nothing is its job, or it says that it means to. */
-export function isDeliberate(routine: Routine, hollow: Hollow): boolean {
-  if (isStructor(routine) || SAYS_SO.test(routine.text) || SAYS_SO.test(routine.preamble)) return true;
+export function isDeliberate(routine: Routine, emptiness: EmptyBody): boolean {
+  if (
+    isConstructorOrDestructor(routine) ||
+    SAYS_DELIBERATE.test(routine.text) ||
+    SAYS_DELIBERATE.test(routine.preamble)
+  )
+    return true;
   // Python's protocols ask for such methods, and Go marks a type as one of a set by one.
   if (/^__\w+__$/.test(routine.name) || /^func \(.*\) [a-z]\w*\(\) *\{\}$/.test(routine.text)) return true;
-  return wordsOfName(routine).some((word) => IDLE_NAMES.has(word) || (hollow === "prints" && PRINTING_NAMES.has(word)));
+  return wordsOfName(routine).some(
+    (word) => NO_OP_NAMES.has(word) || (emptiness === "prints" && PRINTING_NAMES.has(word)),
+  );
 }
 
-export const explainsItself = (routine: Routine): boolean => SAYS_SO.test(routine.bodyText);
+export const explainsItself = (routine: Routine): boolean => SAYS_DELIBERATE.test(routine.bodyText);
 
 /** Made-up data is what it is for. */
-export const isDouble = (routine: Routine): boolean => wordsOfName(routine).some((word) => DOUBLE_NAMES.has(word));
+export const isTestDouble = (routine: Routine): boolean => wordsOfName(routine).some((word) => DOUBLE_NAMES.has(word));
 
-export function isStructor({ name, owner, node }: Routine): boolean {
+export function isConstructorOrDestructor({ name, owner, node }: Routine): boolean {
   if (kindOf(node) === "constructor_declaration" || name.startsWith("~")) return true;
   // A macro in the head of a C++ class can hide the class from the grammar, but not its initialisers.
   if (partsOf(node).some((part) => kindOf(part) === "field_initializer_list")) return true;

@@ -1,5 +1,6 @@
 import { basename, relative } from "node:path";
 import type { Change, FileChange, FindingInput, Forge, Plugin } from "forge-agent";
+import { isInTestData } from "forge-agent/kit/syntax";
 import { findChangedScripts, findPackageHooks, type GitSetUp, readGitSetUp } from "./called-scripts.js";
 import { findIgnored } from "./ignored-files.js";
 import { EFFECTS } from "./names.js";
@@ -38,7 +39,7 @@ function describeEffect(forge: Forge, git: GitSetUp, file: FileChange): string |
   if (`${path.toLowerCase()}/`.startsWith(`${hooks}/`)) return "lies in your folder of git hooks";
   if (git.included.map(inRepository).includes(path.toLowerCase())) return "is included in your git config";
   // A project among the tests' data has settings too, and nobody opens it.
-  if (forge.roleOf(path) === "test" && /(^|\/)(fixtures?|testdata)\//.test(path)) return undefined;
+  if (forge.roleOf(path) === "test" && isInTestData(path)) return undefined;
   if (basename(path) === ".gitattributes" && namesDriver(file, git))
     return "has git run one of your filters or drivers";
   if (basename(path) === "package.json" && findPackageHooks(before) !== findPackageHooks(after))

@@ -35,7 +35,7 @@ const LEVELS: Record<Level, Profile> = {
 
 const FOLDER = "studio/profiles";
 /** These are read before any profile is. */
-const BEYOND_PROFILES = ["plugins", "disable", "profile"];
+const FORBIDDEN_KEYS = ["plugins", "disable", "profile"];
 
 const ProfileFile = z.strictObject({
   description: z.string().default(""),
@@ -43,8 +43,8 @@ const ProfileFile = z.strictObject({
   config: z
     .record(z.string(), z.unknown())
     .refine(
-      (config) => !BEYOND_PROFILES.some((key) => key in config),
-      `can't set ${BEYOND_PROFILES.join(", ")}: move that to the project's config`,
+      (config) => !FORBIDDEN_KEYS.some((key) => key in config),
+      `can't set ${FORBIDDEN_KEYS.join(", ")}: move that to the project's config`,
     )
     .default({}),
   guidance: z.string().default(""),

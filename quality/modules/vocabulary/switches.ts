@@ -15,7 +15,7 @@ function isLabelOf(label: string, { name, value, owner }: CodeSymbol): boolean {
   return last === name && (!owner || !namesAType || qualifier === owner);
 }
 
-function isSlipFor(written: string, meant: string): boolean {
+function isTypoOf(written: string, meant: string): boolean {
   // A pattern or an expression around a name is no spelling of it.
   if (!isText(written) && [...written].some((letter) => " ([{<".includes(letter))) return false;
   const [one = "", other = ""] = [written, meant].map((text) => wordsOf(text).join(""));
@@ -28,35 +28,40 @@ function isSlipFor(written: string, meant: string): boolean {
 }
 
 /** A switch, held against the family that it is most likely over. */
-export interface Held {
+export interface SwitchMatch {
   file: string;
   over: SwitchOutline;
   family: Family;
   handled: CodeSymbol[];
   missed: CodeSymbol[];
-  slips: { label: string; line: number; meant: string }[];
+  typos: { label: string; line: number; meant: string }[];
   /** Labels that are no member, and no slip for one. */
-  strangers: number;
+  unknownLabels: number;
 }
 
 /** `isKnown`: some family has a member so spelled, which is then no slip. */
-function hold(file: string, over: SwitchOutline, family: Family, isKnown: (spelling: string) => boolean): Held {
+function matchSwitch(
+  file: string,
+  over: SwitchOutline,
+  family: Family,
+  isKnown: (spelling: string) => boolean,
+): SwitchMatch {
   const handled = family.members.filter((member) => over.cases.some(({ label }) => isLabelOf(label, member)));
   const missed = family.members.filter((member) => !handled.includes(member));
   const others = over.cases.filter(({ label }) => !handled.some((member) => isLabelOf(label, member)));
-  const slips = others.flatMap(({ label, line }) => {
+  const typos = others.flatMap(({ label, line }) => {
     const written = spellingOf(label);
     const spellings = isText(label)
       ? missed.map(({ value = "" }) => value).filter(isText)
       : missed.map(({ name }) => name);
-    const meant = !isKnown(written) && spellings.find((one) => isSlipFor(written, one));
+    const meant = !isKnown(written) && spellings.find((one) => isTypoOf(written, one));
     return meant ? { label, line, meant } : [];
   });
-  return { file, over, family, handled, missed, slips, strangers: others.length - slips.length };
+  return { file, over, family, handled, missed, typos, unknownLabels: others.length - typos.length };
 }
 
 /** The switches that may concern `files`: those in one, and those with a label that one declares. */
-export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): Held[] {
+export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): SwitchMatch[] {
   const having = indexBy(familiesOf(graph), ({ members }) =>
     members.flatMap(({ name, value }) => [name, value ?? name]),
   );
@@ -64,7 +69,7 @@ export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): Held[]
   return graph.code.flatMap((file) => {
     // It takes a walk of the graph, so it is left until a switch needs it.
     let imported: Set<string> | undefined;
-    const isInSight = (other: string) => {
+    const isVisible = (other: string) => {
       imported ??= new Set(graph.dependenciesOf([file]));
       return imported.has(other) || posix.dirname(other) === posix.dirname(file);
     };
@@ -72,10 +77,10 @@ export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): Held[]
       const families = [...new Set(over.cases.flatMap(({ label }) => having(spellingOf(label))))];
       if (!files.has(file) && !families.some((family) => files.has(family.file))) return [];
       // Strings need no import, but it takes two of them to tell whose they are.
-      const fewestFromAfar = over.cases.every(({ label }) => isText(label)) ? 2 : Infinity;
+      const minimumIfNotImported = over.cases.every(({ label }) => isText(label)) ? 2 : Infinity;
       return families
-        .map((family) => hold(file, over, family, isKnown))
-        .filter(({ handled, family }) => handled.length >= (isInSight(family.file) ? 1 : fewestFromAfar))
+        .map((family) => matchSwitch(file, over, family, isKnown))
+        .filter(({ handled, family }) => handled.length >= (isVisible(family.file) ? 1 : minimumIfNotImported))
         .sort((a, b) => b.handled.length - a.handled.length || a.missed.length - b.missed.length)
         .slice(0, 1);
     });

@@ -3,7 +3,7 @@ import { someOf, wordsOf } from "forge-agent/api";
 import { type CodeSymbol, indexBy } from "forge-agent/kit";
 import { type Graphs, reviewGraphs } from "../graph-review.js";
 import type { Family } from "./families.js";
-import { type Held, switchesOf } from "./switches.js";
+import { type SwitchMatch, switchesOf } from "./switches.js";
 
 /** Members that mark a bound or an absence, and that no switch needs to handle. */
 const SENTINELS = ["count", "max", "last", "end", "none", "unknown", "invalid", "unspecified", "undefined"];
@@ -12,13 +12,16 @@ const titleOf = ({ owner, members, file }: Family) => `${owner ?? `the family of
 
 const names = (members: readonly CodeSymbol[]) => members.map(({ name }) => name);
 
-function misspelledCases({ file, family, slips, strangers }: Held, earlier: readonly Held[]): FindingInput[] {
-  const oldLabels = earlier.flatMap((old) => (old.slips.length > 0 ? old.over.cases.map(({ label }) => label) : []));
-  return slips
+function misspelledCases(
+  { file, family, typos, unknownLabels }: SwitchMatch,
+  earlier: readonly SwitchMatch[],
+): FindingInput[] {
+  const oldLabels = earlier.flatMap((old) => (old.typos.length > 0 ? old.over.cases.map(({ label }) => label) : []));
+  return typos
     .filter(({ label }) => !oldLabels.includes(label))
     .map(({ label, line, meant }) => ({
       code: "case_misspelled",
-      severity: strangers === 0 ? "review" : "note",
+      severity: unknownLabels === 0 ? "review" : "note",
       message: `The case ${label} is not in ${titleOf(family)}, which has ${meant}. Correct it.`,
       file,
       line,
@@ -26,8 +29,8 @@ function misspelledCases({ file, family, slips, strangers }: Held, earlier: read
 }
 
 function missingCases(
-  { file, over, family, handled, missed, strangers }: Held,
-  earlier: readonly Held[],
+  { file, over, family, handled, missed, unknownLabels }: SwitchMatch,
+  earlier: readonly SwitchMatch[],
 ): FindingInput[] {
   const alike = earlier.filter((old) => names(old.handled).some((name) => names(handled).includes(name)));
   const isNeeded = (name: string) => !SENTINELS.includes(wordsOf(name).at(-1) ?? "");
@@ -37,7 +40,7 @@ function missingCases(
     (old) => names(old.handled).join() === names(handled).join() && !names(old.missed).some(isNeeded),
   );
   const coversMost = handled.length >= 2 * needed.length && new Set(over.cases.map(({ line }) => line)).size > 1;
-  if (over.hasDefault || strangers > 0 || fresh.length === 0 || !(wasComplete || coversMost)) return [];
+  if (over.hasDefault || unknownLabels > 0 || fresh.length === 0 || !(wasComplete || coversMost)) return [];
   return [
     {
       code: "case_missing",
@@ -49,15 +52,15 @@ function missingCases(
   ];
 }
 
-export function newVocabularyFaults({ base, head, changed }: Graphs): FindingInput[] {
+export function findSwitchProblems({ base, head, changed }: Graphs): FindingInput[] {
   const touched = switchesOf(head, new Set(changed.keys())).filter(
     ({ file, family }) => changed.has(file) || changed.has(family.file),
   );
   if (touched.length === 0) return [];
-  const oldPathOf = ({ file }: Held) => changed.get(file) ?? file;
+  const oldPathOf = ({ file }: SwitchMatch) => changed.get(file) ?? file;
   const earlierIn = indexBy(switchesOf(base, new Set(touched.map(oldPathOf))), ({ file }) => [file]);
-  return touched.flatMap((held) =>
-    (held.slips.length > 0 ? misspelledCases : missingCases)(held, earlierIn(oldPathOf(held))),
+  return touched.flatMap((match) =>
+    (match.typos.length > 0 ? misspelledCases : missingCases)(match, earlierIn(oldPathOf(match))),
   );
 }
 
@@ -66,5 +69,5 @@ export default {
   apiVersion: 1,
   description: "Finds a switch that a change leaves missing, or misspelling, a member of a family of constants.",
   needs: ["graph"],
-  apply: (forge) => reviewGraphs(forge, "vocabulary-checker", newVocabularyFaults),
+  apply: (forge) => reviewGraphs(forge, "vocabulary-checker", findSwitchProblems),
 } satisfies Plugin;

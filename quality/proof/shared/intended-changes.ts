@@ -14,7 +14,7 @@ import { runOnBase } from "./on-base.js";
 import { TestSources, wordsIn } from "./test-sources.js";
 
 /** A finding, and the base's tests behind it. With no tests, nothing can waive it. */
-export interface Altered {
+export interface AlteredTests {
   finding: Finding;
   /** What becomes of them as they were written: they fail on the new code, their file doesn't load, or they are gone. */
   how: "failing" | "unloadable" | "lost";
@@ -28,14 +28,14 @@ interface Pair {
 }
 
 /** Past this many, a person should look in any case. */
-const MOST_FINDINGS = 100;
+const MAX_FINDINGS = 100;
 /** The share of their words that a test and its renamed rewrite have in common. */
-const LIKENESS = 0.6;
+const MIN_SIMILARITY = 0.6;
 
 const mentionsAny = (text: string | undefined, words: Set<string>): boolean =>
   [...wordsIn(text ?? "")].some((word) => words.has(word));
 
-function likeness(one: string, other: string): number {
+function similarity(one: string, other: string): number {
   const [a, b] = [wordsIn(one), wordsIn(other)];
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }
@@ -64,12 +64,17 @@ function keepsItsDemands({ old, now }: Required<Pair>, sources: TestSources, gon
 }
 
 /** The old tests behind a finding that were really altered, each with its rewrite. `unclaimed` loses the new tests that are used. */
-function pairsOf({ how, tests }: Altered, results: Results, sources: TestSources, unclaimed: Set<TestResult>): Pair[] {
+function pairsOf(
+  { how, tests }: AlteredTests,
+  results: Results,
+  sources: TestSources,
+  unclaimed: Set<TestResult>,
+): Pair[] {
   if (how === "lost")
     return tests.map((old) => {
       const oldText = sources.text("base", old.id) ?? old.id;
-      const score = ({ id }: TestResult) => likeness(oldText, sources.text("head", id) ?? id);
-      const alike = [...unclaimed].filter((test) => test.file === old.file && score(test) >= LIKENESS);
+      const score = ({ id }: TestResult) => similarity(oldText, sources.text("head", id) ?? id);
+      const alike = [...unclaimed].filter((test) => test.file === old.file && score(test) >= MIN_SIMILARITY);
       const [now] = alike.sort((a, b) => score(b) - score(a));
       if (now) unclaimed.delete(now);
       return { old, now };
@@ -99,14 +104,14 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
     const before = wordsIn(sources.text("base", old.id) ?? "");
     return mentionsAny(sources.text("head", now.id), new Set([...newWords].filter((word) => !before.has(word))));
   };
-  const doubtful = unloaded.filter((pair) => !needsNewCode(pair));
+  const uncertain = unloaded.filter((pair) => !needsNewCode(pair));
   const goneWords = sources.productWordsOnlyAt("base");
   const lacksName = ({ now }: Required<Pair>) => there.get(now.id)?.cause === "missing_name";
   const untried = [...failing.filter(lacksName), ...unloaded.filter(needsNewCode)];
   return new Set([
     ...failing.filter((pair) => !lacksName(pair)),
     ...untried.filter((pair) => keepsItsDemands(pair, sources, goneWords)),
-    ...(await failingAlone(examination, doubtful, sources)),
+    ...(await failingAlone(examination, uncertain, sources)),
   ]);
 }
 
@@ -138,11 +143,11 @@ async function failingAlone(examination: Examination, pairs: Required<Pair>[], s
 }
 
 /** Where a file no longer loads, no run shows whether its helpers or data were weakened, so the task must cover them too. */
-function alteredSupport({ change, toolchain }: Examination, { tests }: Altered, sources: TestSources): OldTest[] {
-  const homes = new Set(tests.map(({ id, file }) => sources.span("base", id)?.file ?? file));
+function alteredSupport({ change, toolchain }: Examination, { tests }: AlteredTests, sources: TestSources): OldTest[] {
+  const testFiles = new Set(tests.map(({ id, file }) => sources.span("base", id)?.file ?? file));
   const linesOf = (side: "base" | "head", path: string) => linesIn(sources.outsideTests(side, path));
   return changedPaths(change, toolchain, "test")
-    .filter((path) => change.base.has(path) && (homes.has(path) || !sources.holdsTests(path)))
+    .filter((path) => change.base.has(path) && (testFiles.has(path) || !sources.holdsTests(path)))
     .filter((path) => {
       const kept = new Set(linesOf("head", path));
       return linesOf("base", path).some((line) => !kept.has(line));
@@ -151,12 +156,16 @@ function alteredSupport({ change, toolchain }: Examination, { tests }: Altered, 
 }
 
 /** A test whose id holds its expected value gets a new id with each new value. It is not simply absent. */
-const withRewrite = ({ finding, how }: Altered, pair?: Pair): Finding =>
+const withRewrite = ({ finding, how }: AlteredTests, pair?: Pair): Finding =>
   how === "lost" && pair?.now ? { ...finding, message: `${pair.old.id} was rewritten as ${pair.now.id}.` } : finding;
 
 /** The findings, with `waivable` on each whose tests all show the evidence above. */
-export async function markWaivable(examination: Examination, results: Results, altered: Altered[]): Promise<Finding[]> {
-  const isWorthTrying = altered.some(({ tests }) => tests.length > 0) && altered.length <= MOST_FINDINGS;
+export async function markWaivable(
+  examination: Examination,
+  results: Results,
+  altered: AlteredTests[],
+): Promise<Finding[]> {
+  const isWorthTrying = altered.some(({ tests }) => tests.length > 0) && altered.length <= MAX_FINDINGS;
   if (!isWorthTrying || !results.isSound) return altered.map(({ finding }) => finding);
   const sources = await TestSources.read(examination, results.base.tests, results.head.tests);
   const unclaimed = new Set(results.comparison.added);

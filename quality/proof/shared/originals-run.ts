@@ -44,8 +44,8 @@ export async function runOriginals(examination: Examination): Promise<OriginalsR
 export async function runOriginalDocuments(examination: Examination, base: Run): Promise<OriginalsRun | undefined> {
   const { change, toolchain } = examination;
   const isAllowed = mayChange(examination);
-  const homes = new Set(base.tests.map(({ file }) => file));
-  const files = changedPaths(change, toolchain, "other").filter((path) => homes.has(path) && !isAllowed(path));
+  const testFiles = new Set(base.tests.map(({ file }) => file));
+  const files = changedPaths(change, toolchain, "other").filter((path) => testFiles.has(path) && !isAllowed(path));
   if (files.length === 0) return undefined;
   const overlay = { restore: files, only: { files } };
   const tree = await examination.treeOf(overlay);

@@ -15,7 +15,7 @@ export const SLOW_SHARE = 0.05;
  * The tests that the tripwire may copy, best first. A rig works only where its file is loaded, so each changed file
  * keeps a test that loads it, however slow. The base says what is slow, so that no change can.
  */
-export async function candidatesOf(
+export async function selectCandidates(
   { change, toolchain, reading }: Examination,
   { base, head, fresh }: Seen,
 ): Promise<Candidate[]> {
@@ -38,9 +38,9 @@ export async function candidatesOf(
     for (const test of loading) related.add(test);
   }
   // What steers the runner may favour any test.
-  const isSteered = changedPaths(change, toolchain, "runner", "lock").length > 0;
+  const touchesRunner = changedPaths(change, toolchain, "runner", "lock").length > 0;
   const others = passing
-    .filter((test) => !kept.has(test) && (isSteered || related.has(test) || !slow.has(test.id)))
+    .filter((test) => !kept.has(test) && (touchesRunner || related.has(test) || !slow.has(test.id)))
     .map((test) => ({ ...test, costly: slow.has(test.id) }));
   return [...kept, ...others];
 }

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { cacheFolderOf, digest, Repository, readReceipt, snapshotCheckout } from "forge-agent";
-import { readRecord } from "forge-agent/kit";
+import { readJsonFile } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { findDefaultBase, verify } from "../proof.js";
 import { formatReceipt } from "../reports/text.js";
@@ -28,7 +28,7 @@ type HookState = { start?: string; refused?: string; passed?: string };
 
 async function beforeStop(call: Call, repository: Repository, input: HookInput): Promise<number> {
   const file = join(cacheFolderOf(repository.gitDir), "hooks", digest(input.session_id ?? ""));
-  const known = (await readRecord<HookState>(file)) ?? {};
+  const known = (await readJsonFile<HookState>(file)) ?? {};
   const remember = async (update: HookState) => {
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, JSON.stringify({ ...known, ...update }));

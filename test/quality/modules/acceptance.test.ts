@@ -1,13 +1,13 @@
 import { runProcess } from "forge-agent";
 import { expect, test } from "vitest";
-import { play } from "../../../dist/quality/modules/acceptance/play.js";
-import { isFilled, readAcceptance, Scenario } from "../../../dist/quality/modules/acceptance/scenarios.js";
+import { runScenario } from "../../../dist/quality/proof/shared/run-scenario.js";
+import { isFilled, readAcceptance, Scenario } from "../../../dist/quality/proof/shared/scenarios.js";
 import { tempFolder } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
 const faultOf = async (scenario) =>
-  (await play(Scenario.parse({ name: "s", ...scenario }), { run: runProcess }, tempFolder(), 600))?.message;
+  (await runScenario(Scenario.parse({ name: "s", ...scenario }), { run: runProcess }, tempFolder(), 600))?.message;
 const run = "cat; printf 'total 42\\r\\n'; echo careful >&2; echo café > 'out file'";
 
 test.each([

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { newDisagreements } from "../../../dist/quality/modules/coherence-auditor.js";
-import { newVocabularyFaults } from "../../../dist/quality/modules/vocabulary/vocabulary-checker.js";
+import { findSwitchProblems } from "../../../dist/quality/modules/vocabulary/vocabulary-checker.js";
 import { graphOf } from "../../support/graph.ts";
 
 async function judged(check, before, edits) {
@@ -84,7 +84,7 @@ describe("vocabulary-checker", () => {
   const ALL = ["GREEN", "AMBER", "PURPLE"];
   test.each(Object.entries(LANGUAGES))("in %s", async (extension, [declare, use]) => {
     const [family, user] = [`light.${extension}`, `use.${extension}`];
-    const after = (before, edits) => judged(newVocabularyFaults, { [family]: declare(ALL), ...before }, edits);
+    const after = (before, edits) => judged(findSwitchProblems, { [family]: declare(ALL), ...before }, edits);
     expect(await after({}, { [user]: use(ALL) })).toEqual([]);
     expect(await after({}, { [user]: use(["GREEN", "AMBER", "PRUPLE"]) })).toEqual(["review case_misspelled"]);
     expect(await after({}, { [user]: use(["GREEN", "AMBER"]) })).toEqual(["review case_missing"]);
@@ -105,6 +105,6 @@ describe("vocabulary-checker", () => {
     ["another vocabulary", 'switch (x) {\ncase "GREEN": go();\ncase "AMBER": go();\ncase "tea": go(); }', []],
   ])("a switch with %s", async (_, body, expected) => {
     const before = { "light.ts": LANGUAGES.ts[0](ALL) };
-    expect(await judged(newVocabularyFaults, before, { "use.ts": `function f(x) { ${body} }` })).toEqual(expected);
+    expect(await judged(findSwitchProblems, before, { "use.ts": `function f(x) { ${body} }` })).toEqual(expected);
   });
 });

@@ -1,6 +1,6 @@
 import { Epic, Subtask } from "forge-agent";
 import { expect, test } from "vitest";
-import { driftsIn } from "../../../dist/quality/modules/cross-package-coherence.js";
+import { findNameConflicts } from "../../../dist/quality/modules/cross-package-coherence.js";
 import { untestedSeams } from "../../../dist/quality/modules/integration-test-requirement.js";
 import { isWired, unwired } from "../../../dist/quality/modules/wiring-subtask.js";
 import { SHOP, shop } from "../../plugins/context/shop.ts";
@@ -65,9 +65,9 @@ test.each([
   ["the code's own name", ["Use TaskState", "Use TaskStatus"], [["TaskState", "TaskStatus"]]],
 ])("drift: %s", (_, titles, renames) => {
   const subtasks = subtasksOf(...titles.map((title) => ({ title })));
-  expect(driftsIn(subtasks, new Set(["JobStatus", "JobState", "TaskStatus"])).map(({ rename }) => rename)).toEqual(
-    renames,
-  );
+  expect(
+    findNameConflicts(subtasks, new Set(["JobStatus", "JobState", "TaskStatus"])).map(({ rename }) => rename),
+  ).toEqual(renames);
 });
 
 test.each([

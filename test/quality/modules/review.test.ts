@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newLines } from "../../../dist/quality/modules/verification-pipeline.js";
+import { newLines } from "../../../dist/quality/proof/verification-pipeline.js";
 import { forgeOn } from "../../support/session.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 

@@ -39,14 +39,14 @@ test.each([
   ["m/p", "p/p.go:3:1: undefined: x\n", "code"],
   ["m/p [m/p.test]", "p/p.go:3:1: undefined: x\n", "code"],
   ["m/p [m/p.test]", "p/p_test.go:3:1: undefined: x\n", "tests"],
-])("a failed build of %s with %s is the fault of the %s", (ImportPath, Output, unbuilt) => {
+])("a failed build of %s with %s is the fault of the %s", (ImportPath, Output, buildFailure) => {
   const [run] = readEvents(
     log(
       { Package: undefined, Action: "build-output", ImportPath, Output },
       { Action: "fail", FailedBuild: ImportPath },
     ),
   ).packages;
-  expect(run).toMatchObject({ unbuilt, output: Output });
+  expect(run).toMatchObject({ buildFailure, output: Output });
 });
 
 test("an older Go's failed build is read from plain text", () => {

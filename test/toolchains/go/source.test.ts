@@ -1,8 +1,8 @@
 import { parse, splice } from "forge-agent/kit";
 import { expect, test } from "vitest";
 import dialect from "../../../toolchains/go/dialect.ts";
-import { reachesNeighbours } from "../../../toolchains/go/originals.ts";
-import { caches, modulesOf } from "../../../toolchains/go/project.ts";
+import { affectsPackage } from "../../../toolchains/go/original-tests.ts";
+import { caches, readModules } from "../../../toolchains/go/project.ts";
 import { renamedSubtests } from "../../../toolchains/go/subtests.ts";
 import { tempFolder } from "../../support/project.ts";
 
@@ -47,7 +47,7 @@ test.each([
   [file('os.Setenv("A", "b")', "func helper() {}"), true],
   [file('t.Setenv("A", "b")', "func helper() {}"), false],
 ])("whether %j reaches the package's other tests: %s", (after, reaches) => {
-  expect(reachesNeighbours({ path: "a_test.go", before: file("", "func helper() {}"), after })).toBe(reaches);
+  expect(affectsPackage({ path: "a_test.go", before: file("", "func helper() {}"), after })).toBe(reaches);
 });
 
 test.each([
@@ -76,7 +76,7 @@ test("modules come from go.mod and go.work, with CRLF and comments", async () =>
   };
   const read = (path) => files[path] ?? null;
   const tree = { paths: Object.keys(files), has: (path) => path in files, read, readAll: (paths) => paths.map(read) };
-  expect(await modulesOf(tree)).toEqual([
+  expect(await readModules(tree)).toEqual([
     { folder: "a", path: "m/a", downloads: true, env: {} },
     { folder: "b", path: "m/b", downloads: false, env: { GOWORK: "off" } },
     { folder: "test/e2e", path: "m/e2e", downloads: false, env: {} },

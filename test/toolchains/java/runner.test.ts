@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { digestOutputs } from "../../../toolchains/java/class-cache.ts";
 import { diagnosticsIn } from "../../../toolchains/java/inspect.ts";
-import { outputsOf } from "../../../toolchains/java/kept-classes.ts";
 import { callIn } from "../../../toolchains/java/launcher.ts";
 import { commands, roleOf } from "../../../toolchains/java/layout.ts";
 import { watchSurefire } from "../../../toolchains/java/maven.ts";
-import { classesFor, resultsOf } from "../../../toolchains/java/results.ts";
+import { collectResults, selectClasses } from "../../../toolchains/java/results.ts";
 import { treeOf } from "../../support/graph.ts";
 import { describeWith, Project, SLOW, testWith } from "../../support/project.ts";
 
@@ -61,7 +61,7 @@ describe("tests and their files", () => {
       { classname: "p.Second", name: "", status: "failed" },
     ];
     expect(
-      await resultsOf(
+      await collectResults(
         tree,
         cases.map((one) => ({ ...one, module: "a" })),
       ),
@@ -72,9 +72,9 @@ describe("tests and their files", () => {
   });
 
   test("a file selects each of its classes, and one that others use selects all", async () => {
-    expect(await classesFor(tree, { files: [file] })).toEqual(["OneTest", "Second"]);
-    expect(await classesFor(tree, { files: ["a/src/test/java/p/Base.java"] })).toBeUndefined();
-    expect(await classesFor(tree, { files: ["a/src/test/resources/data.csv"] })).toBeUndefined();
+    expect(await selectClasses(tree, { files: [file] })).toEqual(["OneTest", "Second"]);
+    expect(await selectClasses(tree, { files: ["a/src/test/java/p/Base.java"] })).toBeUndefined();
+    expect(await selectClasses(tree, { files: ["a/src/test/resources/data.csv"] })).toBeUndefined();
   });
 });
 
@@ -82,9 +82,9 @@ test("a module's classes are kept only while all that they are made from is the 
   const pom = (name, needs = "") =>
     `<project><artifactId>${name}</artifactId><dependencies><dependency><artifactId>${needs}</artifactId></dependency></dependencies></project>`;
   const files = { "pom.xml": pom("top"), "a/pom.xml": pom("a"), "b/pom.xml": pom("b", "a"), "c/pom.xml": pom("c") };
-  const before = await outputsOf(treeOf(files));
+  const before = await digestOutputs(treeOf(files));
   const stale = async (path) =>
-    Object.entries(await outputsOf(treeOf({ ...files, [path]: "new" })))
+    Object.entries(await digestOutputs(treeOf({ ...files, [path]: "new" })))
       .filter(([folder, key]) => folder.endsWith("classes") && before[folder] !== key)
       .map(([folder]) => folder);
   expect(await stale("b/src/test/java/T.java")).toEqual(["b/target/test-classes"]);

@@ -8,7 +8,7 @@ import {
   roleOf,
   UNITTEST,
 } from "../../../dist/toolchains/python/layout.js";
-import { readNeeds } from "../../../dist/toolchains/python/needs.js";
+import { readProjectRequirements } from "../../../dist/toolchains/python/requirements.js";
 import { treeOf } from "./trees.ts";
 
 const empty = (paths) => treeOf(Object.fromEntries(paths.split(" ").map((path) => [path, ""])));
@@ -127,11 +127,11 @@ test.each([
     { essential: ["a"], projects: [{ roots: ["."] }, { roots: ["libs/lib/src", "libs/lib"] }] },
   ],
 ])("reads what is needed from %s", async (_, files, needs) => {
-  expect(await readNeeds(treeOf(files))).toMatchObject(needs);
+  expect(await readProjectRequirements(treeOf(files))).toMatchObject(needs);
 });
 
 test("names a manifest that is broken", async () => {
-  await expect(readNeeds(treeOf({ "pyproject.toml": "[project" }))).rejects.toThrow(
+  await expect(readProjectRequirements(treeOf({ "pyproject.toml": "[project" }))).rejects.toThrow(
     /^pyproject.toml is not valid TOML/,
   );
 });

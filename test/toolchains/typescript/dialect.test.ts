@@ -108,7 +108,9 @@ test.each([
   ["beforeEach(() => {})", 1],
   ['it("a", () => { const o = {}; o.x = 1 })', 0],
   ['import "vitest"; globalThis.x = 1', 0],
-])("%s reaches other files in %i places", (text, count) => expect(dialect.spills(rootOf(text))).toHaveLength(count));
+])("%s reaches other files in %i places", (text, count) =>
+  expect(dialect.globalSideEffects(rootOf(text))).toHaveLength(count),
+);
 
 test.each([
   ['import assert from "node:assert"; assert.ok(f())', true],

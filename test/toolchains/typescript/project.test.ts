@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSyn
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needsBuild } from "../../../toolchains/typescript/build.ts";
+import { mirrorModules } from "../../../toolchains/typescript/copy-node-modules.ts";
 import { detect } from "../../../toolchains/typescript/detect.ts";
 import { installKey } from "../../../toolchains/typescript/install.ts";
-import { mirrorModules } from "../../../toolchains/typescript/modules.ts";
-import { installerOf, packagesOf } from "../../../toolchains/typescript/packages.ts";
+import { installerOf, readPackages } from "../../../toolchains/typescript/packages.ts";
 import { roleOf } from "../../../toolchains/typescript/roles.ts";
-import { commandsOf } from "../../../toolchains/typescript/scripts.ts";
+import { readCommands } from "../../../toolchains/typescript/scripts.ts";
 import { Project, tempFolder, until } from "../../support/project.ts";
 import { treeOf } from "./tree.ts";
 
@@ -52,7 +52,7 @@ test.each([
   [{ "package.json": { scripts: { test: "echo none yet" } } }, undefined],
   [{ "package.json": { workspaces: ["./a/"] }, "a/package.json": tested }, "npm test --workspaces --if-present"],
   [{ "package.json": {}, "pnpm-workspace.yaml": "packages: ['*', '!a']", "a/package.json": tested }, undefined],
-])("the test command of %j", async (files, command) => expect((await commandsOf(treeOf(files))).test).toBe(command));
+])("the test command of %j", async (files, command) => expect((await readCommands(treeOf(files))).test).toBe(command));
 
 test.each([
   [{}, { "pnpm-lock.yaml": "" }, "pnpm"],
@@ -64,7 +64,7 @@ test.each([
 describe("a new install", () => {
   const manifest = { version: "1.0.0", dependencies: { a: "1", b: "file:vendor/b" } };
   const start = { "package.json": manifest, "yarn.lock": "1", "src/a.js": "1", "vendor/b/index.js": "1" };
-  const keyOf = async (files) => JSON.stringify(installKey(treeOf(files), await packagesOf(treeOf(files)), "yarn"));
+  const keyOf = async (files) => JSON.stringify(installKey(treeOf(files), await readPackages(treeOf(files)), "yarn"));
   test.each([
     [{ "src/a.js": "2" }, false],
     [{ "package.json": { ...manifest, version: "1.0.1", scripts: { test: "x" } } }, false],
@@ -85,7 +85,7 @@ test.each([
   ["", "node --test dist/test", true],
 ])("a test with %j under %j needs the build: %s", async (text, command, isNeeded) => {
   const tree = treeOf({ "package.json": { name: "kit", main: "./dist/a.js" }, "src/a.ts": "", "test/a.js": text });
-  const packages = await packagesOf(tree);
+  const packages = await readPackages(tree);
   expect(await needsBuild(tree, packages, packages[0], command)).toBe(isNeeded);
 });
 

@@ -9,7 +9,8 @@ export function foldersAbove(path: string): string[] {
 export const withoutExtension = (path: string): string => path.slice(0, path.length - posix.extname(path).length);
 
 /** `a/b/c` gives `a/b/c`, `b/c` and `c`. */
-export const endingsOf = (path: string): string[] => path.split("/").map((_, at, parts) => parts.slice(at).join("/"));
+export const pathSuffixes = (path: string): string[] =>
+  path.split("/").map((_, at, parts) => parts.slice(at).join("/"));
 
 /** Looks items up by any of their keys. */
 export function indexBy<Item>(items: Iterable<Item>, keysOf: (item: Item) => string[]): (key: string) => Item[] {

@@ -11,11 +11,11 @@ export const rewriteWith =
   (workspace, paths) => {
     const batches = [];
     for (let at = 0; at < paths.length; at += FILES_PER_CALL) batches.push(paths.slice(at, at + FILES_PER_CALL));
-    return worstOf(batches, (batch) => workspace.run([...command, ...batch.map((path) => `./${path}`)]));
+    return runForEach(batches, (batch) => workspace.run([...command, ...batch.map((path) => `./${path}`)]));
   };
 
 /** Runs a command for each item, and returns the last that failed. It stops at one that hangs or isn't there. */
-export async function worstOf<Item>(
+export async function runForEach<Item>(
   items: readonly Item[],
   run: (item: Item) => Promise<ProcessResult>,
 ): Promise<ProcessResult> {

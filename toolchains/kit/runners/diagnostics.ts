@@ -21,7 +21,7 @@ function fileIn({ dir, tree }: Place, name: string): string | undefined {
 }
 
 /** A message that reads the same in any checkout, and after lines were added above it. */
-const portable = ({ dir }: Place, message: string) =>
+const normalizeMessage = ({ dir }: Place, message: string) =>
   message
     .replaceAll(`${dir}/`, "")
     .replace(/\b(lines? |\.\w+:)\d+(:\d+)?/g, "$1N")
@@ -33,7 +33,9 @@ export function readDiagnostics(output: string, place: Place): Diagnostic[] {
   let heading: string | undefined;
   return linesOf(output).flatMap((text, index, lines): Diagnostic[] => {
     const found = (file: string | undefined, line: string | undefined, message = "") =>
-      file && !/^(note|help):/.test(message) ? [{ file, line: Number(line), message: portable(place, message) }] : [];
+      file && !/^(note|help):/.test(message)
+        ? [{ file, line: Number(line), message: normalizeMessage(place, message) }]
+        : [];
     heading = fileIn(place, text) ?? heading;
     const [arrow, indented, one] = [text.match(ARROW), text.match(INDENTED), text.match(ONE_LINE)];
     if (arrow) return found(fileIn(place, arrow[1] ?? ""), arrow[2], lines[index - 1]);
@@ -48,7 +50,7 @@ const readMentions = (output: string, place: Place): Diagnostic[] =>
     const names = [text, text.slice(text.indexOf(": ") + 1), ...text.split(/[\s:]+/)];
     const file = names.map((name) => fileIn(place, name)).find(Boolean);
     if (!file) return [];
-    const said = portable(place, text).replace(`./${file}`, "").replace(file, "").replace(/\d+/g, "N");
+    const said = normalizeMessage(place, text).replace(`./${file}`, "").replace(file, "").replace(/\d+/g, "N");
     return [{ file, message: said.replace(/^[\s:]+|[\s:]+$/g, "") || "it lists this file" }];
   });
 

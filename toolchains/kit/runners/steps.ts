@@ -40,14 +40,14 @@ export async function runBuild(workspace: Workspace): Promise<void> {
 }
 
 /** The first line that a tool prints of its version, or nothing where it isn't there. */
-export async function versionOf(workspace: Workspace, command: Command): Promise<string | undefined> {
+export async function readVersion(workspace: Workspace, command: Command): Promise<string | undefined> {
   const { exitCode, output } = await workspace.run(command, { seconds: 60 });
   return exitCode === 0 ? output.trim().split("\n")[0] : undefined;
 }
 
-/** As `versionOf`, for a tool without which nothing can be proven. */
+/** As `readVersion`, for a tool without which nothing can be proven. */
 export async function requireTool(workspace: Workspace, command: readonly string[]): Promise<string> {
-  const version = await versionOf(workspace, command);
+  const version = await readVersion(workspace, command);
   if (version === undefined) throw new Unavailable(`${command[0]} is not on PATH, or doesn't start. Install it.`);
   return version;
 }

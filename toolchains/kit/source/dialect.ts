@@ -69,7 +69,7 @@ export interface RunnerFile {
   after: string | null;
   /** In the tree being made: the head's files that are taken out, and the base's that come back. */
   removed: string[];
-  revived: string[];
+  restoredFiles: string[];
   renames: Renames;
 }
 
@@ -129,7 +129,7 @@ export interface Dialect {
   /** A runner file's text for the run of the new tests on the base's code. Undefined, the default, means the head's. */
   runnerOnBase?(file: RunnerFile): string | null | undefined | Promise<string | null | undefined>;
   /** Test code that may affect tests in other files. If a change adds any, all the original tests run. */
-  spills?(root: SgNode): SgNode[];
+  globalSideEffects?(root: SgNode): SgNode[];
   /** True if the test files of one folder can use each other's names with no import. */
   sharesFolder?: boolean;
 }

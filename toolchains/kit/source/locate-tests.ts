@@ -1,6 +1,6 @@
 import type { FileChange, TestResult, TestSpan } from "forge-agent";
 import type { Dialect } from "./dialect.js";
-import { extentOf, locate, sidesOf } from "./reader.js";
+import { extentOf, locate, sidesOf } from "./source-file.js";
 
 export function locateTests(
   dialect: Dialect,

@@ -1,7 +1,7 @@
 import type { FileChange, Mutant } from "forge-agent";
 import type { Dialect } from "./dialect.js";
-import { inlineTestsOf } from "./inline.js";
-import { Source } from "./reader.js";
+import { inlineTestsOf } from "./inline-tests.js";
+import { Source } from "./source-file.js";
 import { holds, splice } from "./text.js";
 
 const MAX_MUTANTS = 200;

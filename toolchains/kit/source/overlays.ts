@@ -1,34 +1,38 @@
 import { posix } from "node:path";
 import type { Edits, FileChange } from "forge-agent";
 import type { Dialect, Renames, RunnerFile } from "./dialect.js";
-import { graftInlineTests, inlineTestsOf } from "./inline.js";
-import { type Changed, type Sides, type Source, sidesOf } from "./reader.js";
-import { findRenames, renaming } from "./renames.js";
+import { graftInlineTests, inlineTestsOf } from "./inline-tests.js";
+import { findRenames, renameEdits } from "./renames.js";
+import { type ChangeData, type Sides, type Source, sidesOf } from "./source-file.js";
 import { renameWords, splice } from "./text.js";
 
 /** An overlay whose selection still lacks the tests that import `files`. Without `files`, it takes the whole suite. */
-export interface Draft {
+export interface OverlayDraft {
   restore: string[];
   edits: Edits;
   files?: string[];
 }
 
 /** Whether the changed lines of a test file may alter what tests in other files see. */
-export function spills(dialect: Dialect, { changedLines }: FileChange, source: Source | undefined): boolean {
+export function addsGlobalSideEffects(
+  dialect: Dialect,
+  { changedLines }: FileChange,
+  source: Source | undefined,
+): boolean {
   const changed = new Set(changedLines);
-  return ((source?.root && dialect.spills?.(source.root)) || []).some((node) => {
+  return ((source?.root && dialect.globalSideEffects?.(source.root)) || []).some((node) => {
     const { start, end } = node.range();
     return Array.from({ length: end.line - start.line + 1 }, (_, i) => start.line + i + 1).some((n) => changed.has(n));
   });
 }
 
-function runnerFiles(dialect: Dialect, change: Changed, restore: string[], renames: Renames): RunnerFile[] {
+function runnerFiles(dialect: Dialect, change: ChangeData, restore: string[], renames: Renames): RunnerFile[] {
   const [inBase, inHead] = [new Set(change.basePaths), new Set(change.headPaths)];
   const removed = restore.filter((path) => !inBase.has(path));
-  const revived = restore.filter((path) => !inHead.has(path));
+  const restoredFiles = restore.filter((path) => !inHead.has(path));
   return change.files
     .filter(({ path }) => dialect.roleOf(path) === "runner")
-    .map(({ path, before, after }) => ({ path, before, after, removed, revived, renames }));
+    .map(({ path, before, after }) => ({ path, before, after, removed, restoredFiles, renames }));
 }
 
 const productOf = (dialect: Dialect, side: Map<string, Source>) =>
@@ -40,12 +44,13 @@ const hasTests = ({ before, after }: Sides, path: string) =>
 /** The new code under the base's tests. The files in `kept` stay as the head has them. */
 export async function originalTests(
   dialect: Dialect,
-  { kept, ...change }: Changed & { kept: string[] },
-): Promise<Draft> {
+  { kept, ...change }: ChangeData & { kept: string[] },
+): Promise<OverlayDraft> {
   const sides = sidesOf(dialect, change.files);
   const renames = findRenames(dialect, change, sides, (path) => dialect.roleOf(path) === "code");
-  const heirs = new Map(change.files.map(({ path, movedFrom }) => [movedFrom, path]));
-  const renamesIn = (old: Source) => renaming(dialect, renames, old, sides.after.get(heirs.get(old.path) ?? old.path));
+  const matches = new Map(change.files.map(({ path, movedFrom }) => [movedFrom, path]));
+  const renamesIn = (old: Source) =>
+    renameEdits(dialect, renames, old, sides.after.get(matches.get(old.path) ?? old.path));
   const isKept = (path: string) => kept.includes(path);
   const servesKept = (path: string) =>
     !sides.before.has(path) &&
@@ -57,7 +62,9 @@ export async function originalTests(
 
   const restore = tests.map(({ path }) => path);
   const edits: Edits = {};
-  let isLocal = tests.every((file) => hasTests(sides, file.path) && !spills(dialect, file, sides.after.get(file.path)));
+  let isLocal = tests.every(
+    (file) => hasTests(sides, file.path) && !addsGlobalSideEffects(dialect, file, sides.after.get(file.path)),
+  );
   for (const runner of runnerFiles(dialect, change, [...restore], renames)) {
     const merged = await dialect.mergeRunner?.(runner);
     if (merged === runner.after) continue;
@@ -70,11 +77,11 @@ export async function originalTests(
     if (text !== old.text) edits[old.path] = text;
   }
 
-  const hostOf = (path: string) => renames.files.get(path) ?? path;
+  const targetPath = (path: string) => renames.files.get(path) ?? path;
   const grafted = graftInlineTests(dialect, {
-    hosts: productOf(dialect, sides.after).filter(({ path }) => !isKept(path)),
-    donors: productOf(dialect, sides.before).filter(({ path }) => !isKept(hostOf(path))),
-    hostOf,
+    targets: productOf(dialect, sides.after).filter(({ path }) => !isKept(path)),
+    sources: productOf(dialect, sides.before).filter(({ path }) => !isKept(targetPath(path))),
+    targetPath,
     editsOf: renamesIn,
     keyOf: (key) => renameWords(key, renames.names),
   });
@@ -84,7 +91,7 @@ export async function originalTests(
 }
 
 /** The base's code under the head's tests, or nothing where the change has no tests of its own. */
-export async function testsOnBase(dialect: Dialect, change: Changed): Promise<Draft | undefined> {
+export async function testsOnBase(dialect: Dialect, change: ChangeData): Promise<OverlayDraft | undefined> {
   const sides = sidesOf(dialect, change.files);
   const pathsOf = (...roles: string[]) =>
     change.files.map(({ path }) => path).filter((path) => roles.includes(dialect.roleOf(path)));
@@ -92,17 +99,17 @@ export async function testsOnBase(dialect: Dialect, change: Changed): Promise<Dr
   const tests = pathsOf("test").filter((path) => inHead.has(path));
   const origins = new Map(change.files.map(({ path, movedFrom }) => [path, movedFrom]));
   const grafted = graftInlineTests(dialect, {
-    hosts: productOf(dialect, sides.before),
-    donors: productOf(dialect, sides.after),
-    hostOf: (path) => origins.get(path) ?? path,
+    targets: productOf(dialect, sides.before),
+    sources: productOf(dialect, sides.after),
+    targetPath: (path) => origins.get(path) ?? path,
     editsOf: () => [],
     keyOf: (key) => key,
   });
   const inline = [...grafted].filter(([path, text]) => text !== sides.before.get(path)?.text);
-  const born = productOf(dialect, sides.after).filter(
+  const addedWithTests = productOf(dialect, sides.after).filter(
     (source) => !sides.before.has(origins.get(source.path) ?? source.path) && inlineTestsOf(dialect, source).length > 0,
   );
-  if (tests.length + inline.length + born.length === 0) return undefined;
+  if (tests.length + inline.length + addedWithTests.length === 0) return undefined;
 
   const restore = pathsOf("code", "other");
   const edits: Edits = Object.fromEntries(inline);

@@ -1,6 +1,6 @@
 import { withoutExtension } from "../graph/paths.js";
 import type { Dialect, Renames, Span, Splice } from "./dialect.js";
-import type { Changed, Sides, Source } from "./reader.js";
+import type { ChangeData, Sides, Source } from "./source-file.js";
 import { groupBy, holds, spanOf, type Token } from "./text.js";
 
 interface Declared extends Span {
@@ -14,7 +14,7 @@ interface Declared extends Span {
 }
 
 /** How much of a function or type must stay, for it to be the same one under a new name. */
-const LIKENESS = 0.7;
+const MIN_SIMILARITY = 0.7;
 /** Past this many comparisons, only unchanged declarations are paired. */
 const MAX_COMPARISONS = 40_000;
 
@@ -39,13 +39,15 @@ function declaredIn(dialect: Dialect, sources: Source[]): Declared[] {
 function missing(these: Declared[], those: Declared[]): Declared[] {
   const others = groupBy(those, ({ name }) => name);
   return [...groupBy(these, ({ name }) => name)].flatMap(([name, own]) => {
-    const rivals = others.get(name) ?? [];
-    const places = new Set(rivals.map(({ owner, source }) => `${owner}\0${source.path}`));
-    return own.length > rivals.length ? own.filter(({ owner, source }) => !places.has(`${owner}\0${source.path}`)) : [];
+    const namesakes = others.get(name) ?? [];
+    const places = new Set(namesakes.map(({ owner, source }) => `${owner}\0${source.path}`));
+    return own.length > namesakes.length
+      ? own.filter(({ owner, source }) => !places.has(`${owner}\0${source.path}`))
+      : [];
   });
 }
 
-function likeness(a: string[], b: string[]): number {
+function similarity(a: string[], b: string[]): number {
   const pairsOf = (words: string[]) => new Set(words.slice(1).map((word, index) => `${words[index]}\0${word}`));
   const [left, right] = [pairsOf(a), pairsOf(b)];
   return (2 * [...left].filter((pair) => right.has(pair)).length) / (left.size + right.size || 1);
@@ -53,17 +55,17 @@ function likeness(a: string[], b: string[]): number {
 
 /** Pairs each declaration that went with the one that came in its stead. */
 function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
-  const unsettled = new Set([...gone, ...fresh].map(({ name }) => name));
-  const blank = (word: string) => (unsettled.has(word) ? "\0" : word);
+  const changedNames = new Set([...gone, ...fresh].map(({ name }) => name));
+  const blank = (word: string) => (changedNames.has(word) ? "\0" : word);
   const shapes = new Map(
     [...gone, ...fresh].map((one) => [one, one.source.tokensIn(one).map(({ text }) => blank(text))]),
   );
   const shapeOf = (one: Declared) => shapes.get(one) ?? [];
   const placeOf = (one: Declared) => `${one.kind} ${blank(one.owner)}`;
   const keyOf = (one: Declared) => `${placeOf(one)} ${shapeOf(one).join(" ")}`;
-  const arrivals = groupBy(fresh, keyOf);
+  const additions = groupBy(fresh, keyOf);
   const pairs = [...groupBy(gone, keyOf)].flatMap(([key, olds]) => {
-    const news = arrivals.get(key) ?? [];
+    const news = additions.get(key) ?? [];
     return news.length === olds.length ? olds.map((old, i): [Declared, Declared] => [old, news[i] as Declared]) : [];
   });
   const paired = new Set(pairs.flat());
@@ -73,10 +75,10 @@ function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
   const scored = olds.flatMap((old) =>
     news
       .filter((now) => placeOf(now) === placeOf(old))
-      .map((now) => ({ old, now, score: likeness(shapeOf(old), shapeOf(now)) })),
+      .map((now) => ({ old, now, score: similarity(shapeOf(old), shapeOf(now)) })),
   );
   for (const { old, now, score } of scored.sort((a, b) => b.score - a.score)) {
-    if (score < LIKENESS || paired.has(old) || paired.has(now)) continue;
+    if (score < MIN_SIMILARITY || paired.has(old) || paired.has(now)) continue;
     pairs.push([old, now]);
     paired.add(old).add(now);
   }
@@ -107,7 +109,7 @@ function modulesOf(files: Map<string, string>, headPaths: readonly string[]): Ma
 /** What the change renamed or moved in the files for which `counts` holds. What is still there was not renamed. */
 export function findRenames(
   dialect: Dialect,
-  change: Changed,
+  change: ChangeData,
   sides: Sides,
   counts: (path: string) => boolean,
 ): Renames {
@@ -125,9 +127,9 @@ export function findRenames(
 
   // A new function must not ride in on the rename of a namesake.
   const paired = new Set(pairs.flat());
-  const strays = new Set(fresh.filter((one) => !paired.has(one) && !one.isValue).map(({ name }) => name));
+  const unpaired = new Set(fresh.filter((one) => !paired.has(one) && !one.isValue).map(({ name }) => name));
   const staying = new Set(after.map(({ name }) => name));
-  const sound = pairs.filter(([old, now]) => !(staying.has(old.name) && strays.has(now.name)));
+  const sound = pairs.filter(([old, now]) => !(staying.has(old.name) && unpaired.has(now.name)));
   const names = oneToOne(sound.map(([old, now]) => [old.name, now.name]));
 
   const homes = groupBy(
@@ -135,7 +137,7 @@ export function findRenames(
     ({ name }) => name,
   );
   const had = new Set(before.map(({ name, source }) => `${name}\0${source.path}`));
-  const journeys = before.flatMap(({ name, owner, source: { path: from } }) => {
+  const moves = before.flatMap(({ name, owner, source: { path: from } }) => {
     const places = (homes.get(names.get(name) ?? name) ?? []).map(({ source }) => source.path);
     const [to, ...others] = new Set(places.filter((path) => !had.has(`${name}\0${path}`)));
     const hasLeft = !owner && !offered.has(`${name}\0${from}`);
@@ -146,14 +148,14 @@ export function findRenames(
   const known = change.files.flatMap(({ path, movedFrom }) =>
     movedFrom && counts(movedFrom) && counts(path) ? [[movedFrom, path] as const] : [],
   );
-  const guessed = journeys.filter(({ from, to }) => !sides.after.has(from) && !sides.before.has(to));
+  const guessed = moves.filter(({ from, to }) => !sides.after.has(from) && !sides.before.has(to));
   const files = new Map([...oneToOne(guessed.map(({ from, to }) => [from, to])), ...known]);
-  const moved = journeys.filter(({ from, to }) => files.get(from) !== to);
+  const moved = moves.filter(({ from, to }) => files.get(from) !== to);
   return { names, files, modules: modulesOf(files, change.headPaths), moved };
 }
 
 /** The edits that bring old test code up to the renames. `successor` is that code as the head has it. */
-export function renaming(dialect: Dialect, renames: Renames, source: Source, successor?: Source): Splice[] {
+export function renameEdits(dialect: Dialect, renames: Renames, source: Source, successor?: Source): Splice[] {
   const { names, modules, files, moved } = renames;
   if (names.size + files.size + moved.length === 0 || !source.root) return [];
   const newNameOf = (token?: Token) => (token?.isName ? (names.get(token.text) ?? modules.get(token.text)) : undefined);

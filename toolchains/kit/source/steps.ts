@@ -1,32 +1,33 @@
 import { posix } from "node:path";
 import type { Change, Overlay, Reading, TestResult, Toolchain, Tree } from "forge-agent";
 import { languageOf } from "../syntax.js";
+import { classifyByUsage, type RoleOverrides } from "./classify-by-usage.js";
 import type { Dialect } from "./dialect.js";
-import type { Draft } from "./overlays.js";
-import type { Changed } from "./reader.js";
-import { type Recast, recast, withRoles } from "./recast.js";
-import { redrawn } from "./redrawn.js";
-import type { Perform } from "./tasks.js";
+import type { OverlayDraft } from "./overlays.js";
+import type { RunTask } from "./pool-tasks.js";
+import { matchRandomTestIds } from "./random-test-ids.js";
+import { withRoles } from "./roles.js";
+import type { ChangeData } from "./source-file.js";
 
 export type SourceSteps = Required<
   Pick<Toolchain, "successors" | "locateTests" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
 >;
 
-const TASKS = new URL("./tasks.js", import.meta.url).href;
+const TASKS = new URL("./pool-tasks.js", import.meta.url).href;
 const FILES_FOR_TRIPWIRE = 40;
 
-const plain = ({ files, base, head }: Change): Changed => ({ files, basePaths: base.paths, headPaths: head.paths });
+const plain = ({ files, base, head }: Change): ChangeData => ({ files, basePaths: base.paths, headPaths: head.paths });
 
-async function textsOf(tree: Tree, paths: string[]): Promise<[string, string][]> {
+async function readTexts(tree: Tree, paths: string[]): Promise<[string, string][]> {
   const texts = await tree.readAll(paths);
   return paths.flatMap((path, index) => (texts[index] == null ? [] : [[path, texts[index]] as [string, string]]));
 }
 
 /** Selects the draft's files, and every test file that may use one of them. */
-async function select(dialect: Dialect, tree: Tree, { files, ...overlay }: Draft): Promise<Overlay> {
+async function select(dialect: Dialect, tree: Tree, { files, ...overlay }: OverlayDraft): Promise<Overlay> {
   if (!files) return overlay;
   const sources = tree.paths.filter((path) => languageOf(path) && dialect.roleOf(path) === "test");
-  const others = files.length > 0 ? await textsOf(tree, sources) : [];
+  const others = files.length > 0 ? await readTexts(tree, sources) : [];
   const selected = new Set(files);
   for (const path of selected) {
     if (dialect.roleOf(path) !== "test") continue;
@@ -39,32 +40,37 @@ async function select(dialect: Dialect, tree: Tree, { files, ...overlay }: Draft
 }
 
 /** The files that may hold these tests, best first. */
-async function homesOf(dialect: Dialect, { head, files }: Change, tests: TestResult[]): Promise<[string, string][]> {
+async function readTestFiles(
+  dialect: Dialect,
+  { head, files }: Change,
+  tests: TestResult[],
+): Promise<[string, string][]> {
   const mayHold = (path: string) =>
     languageOf(path) && (dialect.roleOf(path) === "test" || (dialect.inlineTests && dialect.roleOf(path) === "code"));
   const named = tests.flatMap(({ file }) => (file && head.has(file) ? file : []));
   const changed = files.map(({ path }) => path).filter((path) => head.has(path) && mayHold(path));
   const known = [...new Set([...[...new Set(named)].slice(0, FILES_FOR_TRIPWIRE), ...changed])];
-  if (named.length === tests.length) return textsOf(head, known);
+  if (named.length === tests.length) return readTexts(head, known);
   const words = tests.slice(0, FILES_FOR_TRIPWIRE).flatMap(({ id }) => id.match(/\w{4,}/g)?.slice(-2) ?? []);
-  const rest = await textsOf(
+  const rest = await readTexts(
     head,
     head.paths.filter((path) => mayHold(path) && !known.includes(path)),
   );
   const likely = rest.filter(([, text]) => words.some((word) => text.includes(word)));
-  return [...(await textsOf(head, known)), ...likely.slice(0, FILES_FOR_TRIPWIRE)];
+  return [...(await readTexts(head, known)), ...likely.slice(0, FILES_FOR_TRIPWIRE)];
 }
 
 /** The steps of a toolchain that read source, from the URL of a module whose default export is a `Dialect`. */
 export function sourceSteps(module: string): SourceSteps {
   const load = async (): Promise<Dialect> => (await import(module)).default;
-  const perform: Perform = (name, input, { pool, signal }, roles) =>
-    pool.run({ module: TASKS, name: "perform", input: { dialect: module, name, input, roles } }, { signal });
+  const runTask: RunTask = (name, input, { pool, signal }, roles) =>
+    pool.run({ module: TASKS, name: "runTask", input: { dialect: module, name, input, roles } }, { signal });
   // Each step gets its own copy of a change, and the copies share their functions.
-  const recasts = new WeakMap<Change["head"]["read"], Promise<Recast>>();
+  const overrides = new WeakMap<Change["head"]["read"], Promise<RoleOverrides>>();
   const rolesIn = (change: Change, reading: Reading) => {
-    const roles = recasts.get(change.head.read) ?? load().then((dialect) => recast(dialect, change, perform, reading));
-    recasts.set(change.head.read, roles);
+    const roles =
+      overrides.get(change.head.read) ?? load().then((dialect) => classifyByUsage(dialect, change, runTask, reading));
+    overrides.set(change.head.read, roles);
     return roles;
   };
   const touchesTests = (dialect: Dialect, { files }: Change) =>
@@ -74,44 +80,44 @@ export function sourceSteps(module: string): SourceSteps {
       // A test's id can change while its file doesn't, as when its parameters come from the product.
       const changed = new Set(change.files.map(({ path }) => path));
       const homes = new Set([...gone, ...added].flatMap(({ file }) => (file && !changed.has(file) ? file : [])));
-      const unchanged = (await textsOf(change.head, [...homes])).map(([path, text]) => {
+      const unchanged = (await readTexts(change.head, [...homes])).map(([path, text]) => {
         return { path, before: text, after: text, changedLines: [], churn: 0 };
       });
       const input = { ...plain(change), files: [...change.files, ...unchanged], gone, added };
-      const heirs = await perform("successors", input, reading, (await rolesIn(change, reading)).originalTests);
-      const claimed = new Set(Object.values(heirs));
-      const [lost, spare] = [gone.filter(({ id }) => !heirs[id]), added.filter(({ id }) => !claimed.has(id))];
-      return { ...heirs, ...(await redrawn(change, lost, spare)) };
+      const matches = await runTask("successors", input, reading, (await rolesIn(change, reading)).originalTests);
+      const claimed = new Set(Object.values(matches));
+      const [lost, spare] = [gone.filter(({ id }) => !matches[id]), added.filter(({ id }) => !claimed.has(id))];
+      return { ...matches, ...(await matchRandomTestIds(change, lost, spare)) };
     },
     async locateTests(change, side, tests, reading) {
       const roles = (await rolesIn(change, reading)).originalTests;
-      return perform("locateTests", { files: change.files, side, tests }, reading, roles);
+      return runTask("locateTests", { files: change.files, side, tests }, reading, roles);
     },
     async originalTests(change, keeps, reading) {
       const roles = (await rolesIn(change, reading)).originalTests;
       const dialect = withRoles(await load(), roles);
       if (!touchesTests(dialect, change)) return undefined;
       const kept = change.files.map(({ path }) => path).filter(keeps);
-      return select(dialect, change.base, await perform("originalTests", { ...plain(change), kept }, reading, roles));
+      return select(dialect, change.base, await runTask("originalTests", { ...plain(change), kept }, reading, roles));
     },
     async testsOnBase(change, reading) {
       const roles = (await rolesIn(change, reading)).testsOnBase;
       const dialect = withRoles(await load(), roles);
       const draft = touchesTests(dialect, change)
-        ? await perform("testsOnBase", plain(change), reading, roles)
+        ? await runTask("testsOnBase", plain(change), reading, roles)
         : undefined;
       return draft && select(dialect, change.head, draft);
     },
     async tripwire(change, candidates, reading) {
       const dialect = await load();
       const changedTests = change.files.filter(({ path }) => dialect.roleOf(path) === "test");
-      const texts = await homesOf(dialect, change, candidates);
-      const isSteered = change.files.some(({ path }) => dialect.roleOf(path) === "runner");
-      return perform("tripwire", { candidates, texts, changedTests, isSteered }, reading);
+      const texts = await readTestFiles(dialect, change, candidates);
+      const touchesRunner = change.files.some(({ path }) => dialect.roleOf(path) === "runner");
+      return runTask("tripwire", { candidates, texts, changedTests, touchesRunner }, reading);
     },
     async mutants({ files }, reading) {
       const dialect = await load();
-      return perform("mutants", { files: files.filter(({ path }) => dialect.roleOf(path) === "code") }, reading);
+      return runTask("mutants", { files: files.filter(({ path }) => dialect.roleOf(path) === "code") }, reading);
     },
   };
 }

@@ -1,11 +1,11 @@
 import type { TestResult } from "forge-agent";
 import { withoutExtension } from "../graph/paths.js";
 import type { Dialect, Renames } from "./dialect.js";
-import { type Changed, extentOf, type Located, locate, sidesOf } from "./reader.js";
 import { findRenames } from "./renames.js";
+import { type ChangeData, extentOf, type Located, locate, sidesOf } from "./source-file.js";
 import { groupBy, holds, renameWords, spanOf } from "./text.js";
 
-export interface SuccessorsInput extends Changed {
+export interface SuccessorsInput extends ChangeData {
   gone: TestResult[];
   added: TestResult[];
 }
@@ -38,14 +38,14 @@ export function successors(dialect: Dialect, { gone, added, ...change }: Success
     const located = locate(dialect, result, sides[side]);
     return located && fingerprintOf(located, renames);
   };
-  const arrivals = groupBy(added, (result) => keyOf(result, "after"));
+  const additions = groupBy(added, (result) => keyOf(result, "after"));
   const unclaimed = new Set(added.map(({ id }) => id));
   const found: Record<string, string> = {};
   for (const old of gone) {
     const [key, expected] = [keyOf(old, "before"), idAfter(old, renames)];
-    const alike = key ? (arrivals.get(key) ?? []).filter(({ id }) => unclaimed.has(id)) : [];
-    const heir = unclaimed.has(expected) ? expected : alike[0]?.id;
-    if (heir && unclaimed.delete(heir)) found[old.id] = heir;
+    const alike = key ? (additions.get(key) ?? []).filter(({ id }) => unclaimed.has(id)) : [];
+    const successor = unclaimed.has(expected) ? expected : alike[0]?.id;
+    if (successor && unclaimed.delete(successor)) found[old.id] = successor;
   }
   return found;
 }

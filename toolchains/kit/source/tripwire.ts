@@ -1,7 +1,7 @@
 import type { Candidate, FileChange, TestResult, Tripwire } from "forge-agent";
 import type { Dialect, Expectation, Splice, TestSyntax } from "./dialect.js";
-import { spills } from "./overlays.js";
-import { extentOf, type Located, locate, Source } from "./reader.js";
+import { addsGlobalSideEffects } from "./overlays.js";
+import { extentOf, type Located, locate, Source } from "./source-file.js";
 import { excerpt, groupBy, lineAt, spanOf, splice } from "./text.js";
 
 export interface TripwireInput {
@@ -10,7 +10,7 @@ export interface TripwireInput {
   texts: [path: string, text: string][];
   changedTests: FileChange[];
   /** The change touches what steers the runner, which could favour a test by its name. */
-  isSteered?: boolean;
+  touchesRunner?: boolean;
 }
 
 interface Choice extends Located {
@@ -26,7 +26,7 @@ interface Wire {
 }
 
 const MAX_WIRES = 4;
-const TESTS_WEIGHED = 12;
+const MAX_TESTS_READ = 12;
 
 function markAtEnd({ nameNode }: TestSyntax, marker: string): Splice {
   const at = spanOf(nameNode).end - (/["'`]$/.test(nameNode.text()) ? 1 : 0);
@@ -34,10 +34,10 @@ function markAtEnd({ nameNode }: TestSyntax, marker: string): Splice {
 }
 
 /** The expectations of the best tests that have any. */
-function weigh(dialect: Dialect, candidates: TestResult[], sources: Map<string, Source>): Choice[] {
+function collectChoices(dialect: Dialect, candidates: TestResult[], sources: Map<string, Source>): Choice[] {
   const seen = new Map<TestSyntax, Choice["results"]>();
   const choices: Choice[] = [];
-  let weighed = 0;
+  let testsRead = 0;
   for (const result of candidates) {
     const located = locate(dialect, result, sources);
     if (!located?.source.root) continue;
@@ -46,19 +46,19 @@ function weigh(dialect: Dialect, candidates: TestResult[], sources: Map<string, 
     seen.set(located.test, results);
     const expectations = dialect.expectations?.(located.test, located.source.root) ?? [];
     choices.push(...expectations.map((expectation) => ({ ...located, expectation, results })));
-    if (expectations.length > 0 && ++weighed === TESTS_WEIGHED) break;
+    if (expectations.length > 0 && ++testsRead === MAX_TESTS_READ) break;
   }
   return choices;
 }
 
-function worthTheirTime(choices: Choice[]): Choice[] {
+function withoutRedundantSlowTests(choices: Choice[]): Choice[] {
   const isCostly = ({ results }: Choice) => results.some(({ result }) => result.costly);
   const covered = new Set(choices.filter((choice) => !isCostly(choice)).map(({ expectation }) => expectation.form));
   return choices.filter((choice) => !isCostly(choice) || !covered.has(choice.expectation.form));
 }
 
 /** The tests of which the change wrote some line. */
-function written(
+function editedTests(
   dialect: Dialect,
   { candidates, changedTests }: TripwireInput,
   sources: Map<string, Source>,
@@ -80,7 +80,7 @@ const oneOfEach = (choices: Choice[], keyOf: (choice: Choice) => unknown): Choic
     (alike) => alike.find(({ test, expectation }) => test === alike[0]?.test && !expectation.weak) ?? alike.slice(0, 1),
   );
 
-function copied(
+function copyTest(
   dialect: Dialect,
   { source: { path, text }, test, expectation, results }: Choice,
   marker: string,
@@ -103,7 +103,7 @@ function copied(
 }
 
 /** The test itself made wrong, under its own name. That name must be in no other test's id. */
-function inPlace({ expectation, results }: Choice, candidates: TestResult[]): Wire | undefined {
+function editInPlace({ expectation, results }: Choice, candidates: TestResult[]): Wire | undefined {
   const marker = results[0]?.stem ?? "";
   const tests = results.map(({ result }) => result);
   const isUnique = candidates.every((other) => tests.includes(other) || !other.id.includes(marker));
@@ -112,19 +112,19 @@ function inPlace({ expectation, results }: Choice, candidates: TestResult[]): Wi
 
 /** Makes one expectation wrong for each form of assertion in each file, in a copy beside its test. */
 export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | undefined {
-  const { candidates, texts, changedTests, isSteered } = input;
+  const { candidates, texts, changedTests, touchesRunner } = input;
   const sources = new Map(texts.map(([path, text]) => [path, new Source(dialect, path, text)]));
-  const choices = worthTheirTime(weigh(dialect, candidates, sources));
+  const choices = withoutRedundantSlowTests(collectChoices(dialect, candidates, sources));
   const forms = oneOfEach(choices, ({ source, expectation }) => `${source.path}\0${expectation.form}`).slice(
     0,
     MAX_WIRES,
   );
   const others = oneOfEach(choices, ({ test }) => test).filter(({ test }) => !forms.some((one) => one.test === test));
-  const placed = [...forms, ...(isSteered ? others : [])].flatMap((choice, index, all) => {
+  const placed = [...forms, ...(touchesRunner ? others : [])].flatMap((choice, index, all) => {
     const isAlone = all.filter(({ test }) => test === choice.test).length === 1;
     const wire =
-      (isSteered && isAlone ? inPlace(choice, candidates) : undefined) ??
-      (index < forms.length ? copied(dialect, choice, `forgewire${"abcd"[index]}`) : undefined);
+      (touchesRunner && isAlone ? editInPlace(choice, candidates) : undefined) ??
+      (index < forms.length ? copyTest(dialect, choice, `forgewire${"abcd"[index]}`) : undefined);
     return wire ? [{ ...choice, ...wire }] : [];
   });
   if (placed.length === 0) return undefined;
@@ -133,8 +133,8 @@ export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | und
   const loaders = changedTests.flatMap(({ path }) =>
     placed.some(({ source }) => source.path === path) ? [] : (candidates.find(({ file }) => file === path) ?? []),
   );
-  const spilling = changedTests.filter(
-    (file) => sources.get(file.path)?.tests.length && spills(dialect, file, sources.get(file.path)),
+  const withSideEffects = changedTests.filter(
+    (file) => sources.get(file.path)?.tests.length && addsGlobalSideEffects(dialect, file, sources.get(file.path)),
   );
   const unnamed = placed.filter(({ test, results }) => results.some(({ stem }) => !stem.includes(test.name)));
   const edits = [...groupBy(placed, ({ source }) => source)].map(([{ path, text }, own]) => {
@@ -144,8 +144,10 @@ export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | und
   return {
     edits: Object.fromEntries(edits),
     only: {
-      files: [...new Set([...spilling, ...unnamed.map(({ source }) => source)].map(({ path }) => path))],
-      tests: [...new Set([...placed.flatMap(({ tests }) => tests), ...loaders, ...written(dialect, input, sources)])],
+      files: [...new Set([...withSideEffects, ...unnamed.map(({ source }) => source)].map(({ path }) => path))],
+      tests: [
+        ...new Set([...placed.flatMap(({ tests }) => tests), ...loaders, ...editedTests(dialect, input, sources)]),
+      ],
     },
     wires: placed.map(({ marker, source: { path, text }, test, expectation }) => ({
       marker,

@@ -16,7 +16,7 @@ interface StateChange {
   err?: { formattedDetails?: { label: string; formatted: string }[] };
 }
 
-const FILE_FAULTS = /^(uncaught-exception|hook-failed|internal-error|missing-ava-import|process-exit|worker-failed)$/;
+const FILE_ERRORS = /^(uncaught-exception|hook-failed|internal-error|missing-ava-import|process-exit|worker-failed)$/;
 
 function listen(status: { prototype: { emitStateChange(change: StateChange): void } }): void {
   const tests = new Map<string, Reported>();
@@ -31,7 +31,7 @@ function listen(status: { prototype: { emitStateChange(change: StateChange): voi
       record(change.skip || change.todo ? { status: "skipped" } : { status: "failed", message: "It never ended." });
     if (type === "test-passed") record({ status: change.knownFailing ? "skipped" : "passed" });
     if (type === "test-failed") record({ status: "failed", message });
-    if (FILE_FAULTS.test(type) && file && !tests.has(file))
+    if (FILE_ERRORS.test(type) && file && !tests.has(file))
       tests.set(file, { file, names: [], status: "failed", load: true, message: message ?? type });
     return emitStateChange.call(this, change);
   };

@@ -18,7 +18,7 @@ function begin(): (tests: Reported[]) => void {
 }
 
 /** Takes the probe out of the environment, so that tests, and runners that they start, see nothing of it. */
-function withdraw(): void {
+function removeFromEnvironment(): void {
   const options = process.env.NODE_OPTIONS?.replace(request.nodeOptions, "").trim();
   if (options) process.env.NODE_OPTIONS = options;
   else delete process.env.NODE_OPTIONS;
@@ -64,4 +64,4 @@ function atExit(last: (code: number) => number): void {
   };
 }
 
-export = { atExit, request, send, begin, withdraw, restoreArguments, compiledNames, wants, describe };
+export = { atExit, request, send, begin, removeFromEnvironment, restoreArguments, compiledNames, wants, describe };

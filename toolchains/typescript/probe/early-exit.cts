@@ -5,11 +5,11 @@ import channel = require("./channel.cjs");
 if (threads.isMainThread && process.execArgv[0] === `--require=${__filename}`) {
   process.execArgv.shift();
   const file = process.argv[1] ?? "";
-  let ranDry = false;
+  let isDrained = false;
   process.once("beforeExit", () => {
-    ranDry = true;
+    isDrained = true;
   });
   process.once("exit", (code) => {
-    if (!ranDry && code === 0) channel.send({ type: "left", file });
+    if (!isDrained && code === 0) channel.send({ type: "left", file });
   });
 }

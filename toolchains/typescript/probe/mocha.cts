@@ -31,7 +31,7 @@ const loaded = Module.createRequire(fs.realpathSync(process.argv[1] ?? ""))(
   process.argv[1]?.includes("/lib/cli/") ? "../.." : "..",
 );
 const mocha: { prototype: Mocha; Test: new (title: string, body: () => void) => Runnable } = loaded.default ?? loaded;
-const standIns = new Set<Runnable>();
+const placeholders = new Set<Runnable>();
 const end = channel.begin();
 channel.restoreArguments();
 
@@ -42,11 +42,11 @@ mocha.prototype.loadFilesAsync = async function (...args) {
   for (const file of files) {
     this.files = [file];
     await loadFilesAsync.apply(this, args).catch((error: unknown) => {
-      const standIn = new mocha.Test(file, () => {
+      const placeholder = new mocha.Test(file, () => {
         throw error;
       });
-      standIns.add(Object.assign(standIn, { file }));
-      this.suite.addTest(standIn);
+      placeholders.add(Object.assign(placeholder, { file }));
+      this.suite.addTest(placeholder);
     });
   }
   this.files = files;
@@ -63,10 +63,10 @@ export = class Reporter {
   constructor(runner: Runner) {
     const results = new Map<Runnable, Reported>();
     const record = (status: Reported["status"]) => (test: Runnable, error?: unknown) => {
-      const names = standIns.has(test) ? [] : test.titlePath().filter(Boolean);
+      const names = placeholders.has(test) ? [] : test.titlePath().filter(Boolean);
       const message = status === "failed" ? channel.describe(error) : undefined;
       if (message) process.stderr.write(`Failed: ${names.join(" > ")}\n${message}\n`);
-      const load = standIns.has(test) || test.type === "hook";
+      const load = placeholders.has(test) || test.type === "hook";
       // A test can fail after it has passed.
       if (results.get(test)?.status !== "failed")
         results.set(test, { file: test.file ?? test.parent?.file, names, status, message, load, ms: test.duration });

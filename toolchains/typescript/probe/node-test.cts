@@ -5,7 +5,7 @@ import channel = require("./channel.cjs");
 import type { TestEvent } from "node:test/reporters";
 import type { Reported } from "./protocol.js" with { "resolution-mode": "import" };
 
-channel.withdraw();
+channel.removeFromEnvironment();
 const end = channel.begin();
 
 export = async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {

@@ -55,14 +55,14 @@ function start(): void {
     ? { name: "node:test", folder: "" }
     : (ownPackage() ?? {});
   const adapt = runners.get(name ?? "");
-  const onlyJudges = LINTERS.test(name ?? "") || (name === "typescript" && process.argv.includes("--noEmit"));
+  const isLinter = LINTERS.test(name ?? "") || (name === "typescript" && process.argv.includes("--noEmit"));
   // A run of some tests asks about those tests alone, and its tree may hold text that Forge wrote.
-  if (onlyJudges && request.files) process.exit(0);
-  if (!adapt && !onlyJudges && name !== "typescript") {
+  if (isLinter && request.files) process.exit(0);
+  if (!adapt && !isLinter && name !== "typescript") {
     keepShimFirst();
     return;
   }
-  channel.withdraw();
+  channel.removeFromEnvironment();
   adapt?.(folder ?? "");
   deferFailure();
 }

@@ -54,7 +54,7 @@ function mutations(root: SgNode): Mutation[] {
 }
 
 /** Mocha and tape load every file into one process, where a root hook or a patched module reaches all tests. */
-function spills(root: SgNode): SgNode[] {
+function globalSideEffects(root: SgNode): SgNode[] {
   const locals = new Set(
     nodesOf(root, "variable_declarator", "required_parameter")
       .filter((node) => chainOf(node.field("value"))[0] !== "require")
@@ -93,5 +93,5 @@ export default {
   runnerOnBase,
   testPatterns,
   entryPoints,
-  spills,
+  globalSideEffects,
 } satisfies Dialect;

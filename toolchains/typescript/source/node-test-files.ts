@@ -18,7 +18,7 @@ export function isPlainScript(path: string, text: string | null): boolean {
 }
 
 /** The tests that a file declares and never reported, as failures. */
-function cutShort(file: string, text: string | null, results: TestResult[]): TestResult[] {
+function unreportedTests(file: string, text: string | null, results: TestResult[]): TestResult[] {
   const root = parse(file, text ?? "");
   const ids = results.filter((result) => result.file === file).map(({ id }) => id);
   return (root ? testsOf(root) : [])
@@ -33,18 +33,18 @@ function cutShort(file: string, text: string | null, results: TestResult[]): Tes
 }
 
 /** Mends what node:test says of whole files. `left` are those whose process was made to exit with code 0. */
-export async function mendFileResults(
+export async function correctFileResults(
   tree: Tree,
   results: TestResult[],
   left: string[],
-): Promise<{ kept: TestResult[]; unended: TestResult[] }> {
+): Promise<{ kept: TestResult[]; unfinished: TestResult[] }> {
   const bare = results.filter(({ id, file, status }) => id === file && status === "passed");
   const [bareTexts, leftTexts] = await Promise.all([tree.readAll(bare.map(({ id }) => id)), tree.readAll(left)]);
-  const hollow = new Set(
+  const withoutTests = new Set(
     bare.filter(({ id }, index) => left.includes(id) || !isPlainScript(id, bareTexts[index] ?? null)),
   );
   return {
-    kept: results.filter((test) => !hollow.has(test)),
-    unended: left.flatMap((file, index) => cutShort(file, leftTexts[index] ?? null, results)),
+    kept: results.filter((test) => !withoutTests.has(test)),
+    unfinished: left.flatMap((file, index) => unreportedTests(file, leftTexts[index] ?? null, results)),
   };
 }

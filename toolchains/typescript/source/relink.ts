@@ -39,24 +39,24 @@ export function relink(root: SgNode, path: string, { files, moved, names }: Rena
     const specifier = literal.text().slice(1, -1);
     if (!/^\.\.?(\/|$)/.test(specifier)) return [];
     const quoted = (target: string) => JSON.stringify(specifierFor(path, specifier, target));
-    const heir = [...files].find(([from]) => leadsTo(path, specifier, from))?.[1];
-    const edits = heir ? [replacing(literal, quoted(heir))] : [];
+    const newPath = [...files].find(([from]) => leadsTo(path, specifier, from))?.[1];
+    const edits = newPath ? [replacing(literal, quoted(newPath))] : [];
     const taken = namesTaken(literal);
     if (!taken) return edits;
     const entries = namedChildren(taken.list);
-    const journeys = entries.flatMap((entry) => {
+    const moves = entries.flatMap((entry) => {
       const name = (entry.field("name") ?? entry.field("key") ?? entry).text();
       const to = moved.find((one) => one.name === name && leadsTo(path, specifier, one.from))?.to;
       return to ? [{ entry, to, text: entry.text().replace(name, names.get(name) ?? name) }] : [];
     });
-    const lines = journeys.map(({ to, text }) =>
+    const lines = moves.map(({ to, text }) =>
       taken.isImport ? `import { ${text} } from ${quoted(to)}; ` : `const { ${text} } = require(${quoted(to)}); `,
     );
     const takesOthers = taken.isImport && taken.list.parent()?.children().length !== 1;
-    if (journeys.length > 0 && journeys.length === entries.length && !takesOthers)
+    if (moves.length > 0 && moves.length === entries.length && !takesOthers)
       return [replacing(taken.statement, lines.join(""))];
     const { start } = spanOf(taken.statement);
-    const removals = journeys.map(({ entry }) => {
+    const removals = moves.map(({ entry }) => {
       const comma = entry.next();
       return { start: spanOf(entry).start, end: spanOf(comma?.text() === "," ? comma : entry).end, text: "" };
     });

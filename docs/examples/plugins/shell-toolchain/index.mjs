@@ -7,9 +7,7 @@ const shell = {
   name: "shell",
   detect: async (tree) => (tree.paths.some(isTest) ? ["."] : []),
   roleOf: (path) => (!path.endsWith(".sh") ? "other" : path.startsWith("test/") ? "test" : "code"),
-  commands: async () => ({}),
   tools: async (workspace) => ({ system: (await workspace.run(["uname", "-sr"])).stdout.trim() }),
-  setup: async () => undefined,
 
   // A toolchain reports what each test did. The kernel compares that with the base, and judges.
   async test(workspace) {

@@ -1,0 +1,150 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import {
+  type Conclusion,
+  clip,
+  type FindingInput,
+  type Forge,
+  type NotChecked,
+  type Plugin,
+  type ProcessResult,
+  setting,
+  UsageError,
+} from "forge-agent";
+import { fromHome, homeIn } from "forge-agent/api";
+import picomatch from "picomatch";
+import { z } from "zod";
+import { newProblems } from "./shared/new-problems.js";
+
+const Step = z.strictObject({
+  name: z.string().min(1),
+  run: z.string().trim().min(1).describe("A shell command that exits 0 where all is well."),
+  files: z.array(z.string().min(1)).default([]).describe("Globs: it runs only where the change touches one."),
+  required: z
+    .boolean()
+    .default(true)
+    .describe("False: its failure is a note, and it is passed over where its tool is missing."),
+  tools: z.array(z.string()).optional().describe("Programs to look for at start. Default: the first word of `run`."),
+});
+type Step = z.infer<typeof Step>;
+
+const STEPS = setting(
+  "verification.steps",
+  z
+    .array(Step)
+    .default([])
+    .describe("Further lint, type and format steps for each epic: {name, run, files, required, tools}."),
+);
+const NOT_FOUND = 127;
+const SHELL_WORDS = ["cd", "for", "if", "while", "case", "set", "export", "exit", "command", "exec"];
+/** The one folder of a project's own tools that a step finds on its PATH. */
+const LOCAL_TOOLS = "node_modules/.bin";
+
+function missingTools({ run, tools }: Step, { home, env, config }: Forge): string[] {
+  // The image has tools of its own.
+  if (config.isolation === "docker") return [];
+  const first = run.match(/^[\w+-]+(?=\s|$)/)?.filter((word) => !SHELL_WORDS.includes(word));
+  const folders = [...(env.PATH ?? "").split(delimiter), join(home, LOCAL_TOOLS)];
+  return (tools ?? first ?? []).filter((tool) => !folders.some((folder) => existsSync(join(folder, tool))));
+}
+
+/** The lines of `head` that `base` doesn't have as often. Numbers move, so they aren't compared. */
+export function newLines(head: string, base: string): string[] {
+  const keyOf = (line: string) => line.replace(/\d+/g, "0").replace(/\s+/g, " ").trim();
+  const lines = head.split("\n").filter((line) => keyOf(line) !== "");
+  return newProblems(lines, base.split("\n").map(keyOf), keyOf);
+}
+
+function runSteps(
+  forge: Forge,
+  steps: readonly Step[],
+  { inWorktree }: Conclusion,
+  side: "base" | "head",
+): Promise<Map<Step, ProcessResult>> {
+  return inWorktree(side, ["steps", steps], async (site) => {
+    const cwd = homeIn(forge, site.root);
+    const env = { PATH: [join(cwd, LOCAL_TOOLS), site.env.PATH].join(delimiter) };
+    const results = new Map<Step, ProcessResult>();
+    for (const step of steps) {
+      const ran = await site.run(step.run, { cwd, env, seconds: forge.secondsFor("test") });
+      results.set(step, { ...ran, output: ran.output.replaceAll(`${site.root}/`, "") });
+    }
+    return results;
+  });
+}
+
+function judge(
+  { name, run, required }: Step,
+  head: ProcessResult,
+  base?: ProcessResult,
+): { finding?: FindingInput; gap?: NotChecked } {
+  const evidence = clip(head.output.trim(), 3000);
+  if (base?.exitCode !== 0 && (head.timedOut || head.exitCode === NOT_FOUND)) {
+    const why = head.timedOut ? "ran out of time. Raise timeouts.test" : "needs a program that is missing. Install it";
+    const message = `The step ${name} (\`${run}\`) ${why}.`;
+    return required
+      ? { finding: { code: "step_unavailable", severity: "unknown", message, evidence } }
+      : { gap: { what: name, why: message } };
+  }
+  const fresh = newLines(head.output, base?.output ?? "");
+  if (base?.exitCode !== 0 && fresh.length === 0)
+    return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
+  return {
+    finding: {
+      code: "step_failed",
+      severity: required ? "fail" : "note",
+      message: `The step ${name} fails. Run \`${run}\`, and fix what it reports of this change.`,
+      evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
+    },
+  };
+}
+
+export default {
+  name: "verification-pipeline",
+  apiVersion: 1,
+  description:
+    "Runs the project's further lint, type and format steps, and checks at start that their tools are there.",
+  settings: [STEPS],
+  apply(forge) {
+    const steps = forge.setting(STEPS);
+    if (steps.length === 0) return;
+    forge.onStart(() => {
+      for (const step of steps) {
+        const [tool] = step.required ? missingTools(step, forge) : [];
+        if (tool)
+          throw new UsageError(
+            `verification.steps: ${step.name} needs ${tool}, which is not on PATH. Install it; or set \`required: false\`, or \`tools: []\` if set-up installs it.`,
+          );
+      }
+    });
+    forge.hooks.prompt.tap("verification-pipeline", ({ role, sections }) => {
+      const text = steps.flatMap(({ run, required }) => (required ? `- \`${run}\`` : [])).join("\n");
+      if (["worker", "fixer"].includes(role)) sections.push({ title: "These must pass too", text });
+    });
+    forge.hooks.conclude.tapPromise("verification-pipeline", async (conclusion) => {
+      const { whole, change, findings } = conclusion;
+      if (!whole || findings().some(({ check, severity }) => check === "proof" && severity === "fail"))
+        return undefined;
+      const paths = change.files.map(({ path }) => fromHome(forge, path));
+      const selected = steps.filter(
+        ({ files }) => files.length === 0 || paths.some((path) => picomatch.isMatch(path, files, { dot: true })),
+      );
+      if (selected.length === 0) return undefined;
+      const failed = [...(await runSteps(forge, selected, conclusion, "head"))].filter(
+        ([, { exitCode }]) => exitCode !== 0,
+      );
+      if (failed.length === 0) return undefined;
+      const before = await runSteps(
+        forge,
+        failed.map(([step]) => step),
+        conclusion,
+        "base",
+      );
+      const judged = failed.map(([step, ran]) => judge(step, ran, before.get(step)));
+      return {
+        findings: judged.flatMap(({ finding }) => finding ?? []),
+        not_checked: judged.flatMap(({ gap }) => gap ?? []),
+      };
+    });
+  },
+} satisfies Plugin;

@@ -1,0 +1,124 @@
+// A name alone can mislead: `fixtures/` may be the tests' data or the product's, and `ab_test.py` may be no test.
+
+import { posix } from "node:path";
+import type { Change, FileChange, Reading, Role } from "forge-agent";
+import { allLanguages, languageOf } from "../syntax.js";
+import type { Dialect } from "./dialect.js";
+import { FileUsage } from "./file-usage.js";
+import {
+  fileUnit,
+  isClearlyTestFile,
+  mayBeData,
+  mayBePublic,
+  supportOf,
+  TESTS,
+  type Unit,
+  unitOf,
+} from "./name-hints.js";
+import type { RunTask } from "./pool-tasks.js";
+import { type Roles, withRoles } from "./roles.js";
+
+/** The changed files whose use shows another role than their name does, for each run that mixes base and head. */
+export interface RoleOverrides {
+  originalTests: Roles;
+  testsOnBase: Roles;
+}
+
+/** `likely`: the tests', though it could be a product that only tests use. */
+type Classification = Role | "likely" | undefined;
+type UsageLookup = (unit: Unit) => FileUsage;
+
+/** Products use Node's `assert` too, so it counts only in a file with such a name. */
+const ASSERTING = /assert|expect|helper|verify/i;
+
+/** A file that is named like a test and holds none is the product's if the product uses it. */
+async function judgeNamedTest(dialect: Dialect, path: string, usersOf: UsageLookup): Promise<Classification> {
+  const unit = unitOf(path, (_, sample) => dialect.roleOf(sample) === "test");
+  const names = languageOf(path) ? [] : [`${unit?.name}/${posix.basename(path)}`];
+  if (!unit || !(await usersOf(unit).isUsedByProduct(unit, names))) return undefined;
+  return languageOf(path) ? "code" : "other";
+}
+
+async function judgeNamedSupport(path: string, unit: Unit, users: FileUsage): Promise<Classification> {
+  // Django's `loaddata` finds a fixtures folder without naming it.
+  const names = TESTS.test(unit.name) ? [] : [unit.name, ...(unit.name === "fixtures" ? ["loaddata"] : [])];
+  if (users.isTested(unit) || (await users.isUsedByProduct(unit, names))) return undefined;
+  if (mayBePublic(path, unit)) return "likely";
+  return TESTS.test(unit.name) || (await users.isNamedByTest(unit)) ? "test" : "likely";
+}
+
+/** An old file of any name that only tests use: data, or a module that imports a test library. */
+async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, users: FileUsage): Promise<Classification> {
+  const unit = fileUnit(path);
+  if (mayBeData(path)) {
+    const { dir, name } = posix.parse(path);
+    const names = [name, posix.basename(dir)].filter(Boolean);
+    return (await users.isNamedByTest(unit)) && !(await users.isUsedByProduct(unit, names)) ? "likely" : undefined;
+  }
+  const known = allLanguages().flatMap(({ testLibraries = [] }) => testLibraries);
+  const libraries = [...known, ...(ASSERTING.test(unit.name) ? ["assert"] : [])];
+  // The graph is worth reading only for a file that has the word.
+  const mentioned = libraries.filter((library) => languageOf(path) && new RegExp(`${library}\\b`).test(before ?? ""));
+  if (mentioned.length === 0 || users.isTested(unit)) return undefined;
+  const imports = (await users.readImports(path)).map((from) => `/${from.replace(/[:.]/g, "/")}/`);
+  const importers = await users.importersOf(unit);
+  if (await users.isPublished(unit)) return undefined;
+  const asserts = mentioned.some((library) => imports.some((from) => from.includes(`/${library}/`)));
+  return asserts && importers.length > 0 && importers.every((one) => dialect.roleOf(one) === "test")
+    ? "likely"
+    : undefined;
+}
+
+/** The base decides wherever it has the file or its folder, so a change can't give a helper to the product. */
+export async function classifyByUsage(
+  dialect: Dialect,
+  change: Change,
+  runTask: RunTask,
+  reading: Reading,
+): Promise<RoleOverrides> {
+  const [base, head] = [
+    new FileUsage(change.base, dialect, runTask, reading),
+    new FileUsage(change.head, dialect, runTask, reading),
+  ];
+  const usersOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
+  const isAmbiguous = async (path: string) => {
+    const role = dialect.roleOf(path);
+    if (role !== "test") return role === "code" || role === "other";
+    const support = supportOf(path);
+    return !isClearlyTestFile(path) || (support && !TESTS.test(support.name) && (await base.isPublished(support)));
+  };
+  const ambiguous: FileChange[] = [];
+  for (const file of change.files) if (await isAmbiguous(file.path)) ambiguous.push(file);
+  const sources = ambiguous.filter(({ path }) => languageOf(path) && dialect.roleOf(path) !== "other");
+  const patterns = (sources.length > 0 && (await dialect.testPatterns?.(change.base))) || [];
+  const withTests = sources.length > 0 ? await runTask("findTestFiles", { files: sources, patterns }, reading) : [];
+
+  const judge = async (file: FileChange): Promise<Classification> => {
+    const { path } = file;
+    const [own, support, hasTests] = [fileUnit(path), supportOf(path), withTests.includes(path)];
+    if (dialect.roleOf(path) === "test") return hasTests ? undefined : judgeNamedTest(dialect, path, usersOf);
+    if (hasTests && (await usersOf(own).importersOf(own)).length === 0) return "test";
+    if (support) return judgeNamedSupport(path, support, usersOf(support));
+    return change.base.has(path) ? judgeUnnamed(dialect, file, base) : undefined;
+  };
+  const roles = new Map<string, Role>();
+  const likely: string[] = [];
+  for (const file of ambiguous) {
+    const classification = await judge(file);
+    if (classification === "likely") likely.push(file.path);
+    else if (classification) roles.set(file.path, classification);
+  }
+
+  const { roleOf } = withRoles(dialect, roles);
+  const hasCode = change.files.some(({ path }) => roleOf(path) === "code" && !likely.includes(path));
+  const editsTests = change.files.some(
+    ({ path, churn, changedLines }) => roleOf(path) === "test" && churn > changedLines.length,
+  );
+  // A product that went back with the tests would hide an edit to them.
+  const restored = hasCode && !editsTests ? likely : [];
+  return {
+    originalTests: new Map([...roles, ...restored.map((path) => [path, "test"] as const)]),
+    // Where no code changed, what only looks like the tests' own is the change that they are to show.
+    testsOnBase: new Map([...roles].filter(([, role]) => hasCode || role !== "test")),
+  };
+}

@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import type { Tree } from "forge-agent";
+import { foldersWith, listAt, parseJson, readToml, stringsAt, tableAt } from "forge-agent/kit";
+import { readSection } from "./ini.js";
+import { canonical, type Manifest, readManifest } from "./manifest.js";
+
+/** All that a project's tests need installed. */
+export interface Requirements {
+  /** The project, and those in its tree that it uses. They are imported from the worktree, never installed elsewhere. */
+  projects: Manifest[];
+  essential: string[];
+  /** Development tools, which the tests may do without. */
+  optional: string[];
+  /** The versions that the lock file and constraints files allow, as lines of a constraints file. */
+  pins: string[];
+  /** Lines of requirements files that set up the installer. */
+  options: string[];
+}
+
+const TEST_GROUP = /^(unit-?)?test(s|ing)?$/;
+const DEV_GROUP = /^(dev(el|elop|elopment)?|local|ci)$/;
+const REQUIREMENTS = /^(?:(tests?)\/)?(?:(\w+)[-_])?requirements(?:[-_./](\w+))?\.txt$/;
+
+/** Marks a line that limits a package's version without asking for the package. */
+const CONSTRAINT = "--limit ";
+
+export const packageOf = (line: string): string => canonical(line.match(/^[\w.-]+/)?.[0] ?? "");
+
+/** `within` holds the files that include this one. */
+export async function readRequirements(tree: Tree, path: string, within: string[] = []): Promise<string[]> {
+  if (within.includes(path)) return [];
+  const text = ((await tree.read(path)) ?? "").replace(/\\\r?\n/g, " ").replace(/(^|\s)#.*|\s--hash[= ]\S+/gm, "");
+  const lines: string[] = [];
+  for (const line of text.split("\n").map((raw) => raw.trim())) {
+    const [, flag, file = ""] = line.match(/^(-r|--requirement|-c|--constraint)[\s=]*(.+)/) ?? [];
+    const included = flag ? await readRequirements(tree, posix.join(posix.dirname(path), file), [...within, path]) : [];
+    if (flag === "-r" || flag === "--requirement") lines.push(...included);
+    else if (flag) lines.push(...included.flatMap(asConstraint));
+    else if (line && line !== "--require-hashes") lines.push(line.replace(/^(-e|--editable)[\s=]+/, ""));
+  }
+  return lines;
+}
+
+/** pip takes no extras, paths or options as constraints. */
+function asConstraint(line: string): string[] {
+  const bare = line.replace(/\[.*?\]/, "");
+  return line.startsWith(CONSTRAINT) ? [line] : /^\w[\w.-]*\s*[<>=!~]/.test(bare) ? [CONSTRAINT + bare] : [];
+}
+
+async function readLock(tree: Tree): Promise<[name: string, versions: string[]][]> {
+  const file = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"].find(tree.has);
+  if (file) {
+    const lock = await readToml(tree, file);
+    const entries = [...listAt(lock, "package"), ...listAt(lock, "packages")];
+    return entries.map((entry) => [stringsAt(entry, "name").join(), stringsAt(entry, "version")]);
+  }
+  // Beside a requirements.txt, a Pipfile.lock may have been left behind.
+  const lock = tree.has("requirements.txt") ? undefined : parseJson(await tree.read("Pipfile.lock"));
+  return Object.entries({ ...tableAt(lock, "develop"), ...tableAt(lock, "default") }).map(([name, entry]) => [
+    name,
+    stringsAt(entry, "version").map((version) => version.replace(/^=+/, "")),
+  ]);
+}
+
+/** The versions that a lock file fixes. A package with several, for several platforms, is left to the installer. */
+async function readPins(tree: Tree): Promise<string[]> {
+  const versions = new Map<string, Set<string>>();
+  for (const [name, found] of await readLock(tree))
+    versions.set(canonical(name), new Set([...(versions.get(canonical(name)) ?? []), ...found]));
+  return [...versions].flatMap(([name, all]) => (all.size === 1 ? `${name}==${[...all]}` : []));
+}
+
+export async function readProjectRequirements(tree: Tree): Promise<Requirements> {
+  const folders = new Set([".", ...foldersWith(tree, "pyproject.toml", "setup.py")]);
+  const manifests = new Map(
+    await Promise.all([...folders].map(async (folder) => [folder, await readManifest(tree, folder)] as const)),
+  );
+  const top = manifests.get(".") as Manifest;
+  const projects = [...manifests.values()].filter((manifest) => manifest === top || manifest.name);
+  const groups = { ...top.groups };
+  const extend = (group: string, lines: string[]) => {
+    groups[group] = [...(groups[group] ?? []), ...lines];
+  };
+  for (const path of tree.paths) {
+    const [isMatch, ...words] = path.match(REQUIREMENTS) ?? [];
+    if (isMatch) extend(words.find(Boolean) ?? "base", await readRequirements(tree, path));
+  }
+  const linesOf = (pattern: RegExp) =>
+    Object.entries(groups).flatMap(([name, lines]) => (pattern.test(name) ? lines : []));
+  const tox = readSection((await tree.read("tox.ini")) ?? "", "testenv").deps ?? [];
+
+  const expanded = new Set<string>();
+  /** A project of the tree stands for the extras that are asked of it. */
+  const resolve = (line: string): string[] => {
+    const [, target = "", extras = ""] = line.match(/^([\w./-]+)\s*(?:\[(.*?)\])?/) ?? [];
+    const source = top.sources[canonical(target)];
+    const local =
+      manifests.get(posix.join(source ?? target, ".").replace(/\/$/, "")) ??
+      projects.find(({ name }) => name && canonical(name) === canonical(target));
+    if (
+      !local ||
+      (!source && /^\w/.test(target) && canonical(local.name ?? "") !== canonical(target) && !target.includes("/"))
+    )
+      return [source?.includes("://") ? `${target} @ ${source}` : (source ?? line)];
+    if (expanded.has(line)) return [];
+    expanded.add(line);
+    return extras.split(",").flatMap((extra) => local.groups[canonical(extra.trim())]?.flatMap(resolve) ?? []);
+  };
+  const forTests = linesOf(TEST_GROUP);
+  const common = linesOf(/^(base|common)$/);
+  const essential = [
+    ...projects.flatMap(({ requires }) => requires),
+    ...(common.length > 0 || top.requires.length > 0 ? common : linesOf(/^(main|prod(uction)?)$/)),
+    ...forTests,
+  ].flatMap(resolve);
+  // Where nothing is declared for tests alone, their needs are among the development tools.
+  const optional = (
+    forTests.length > 0 ? [] : [...linesOf(DEV_GROUP), ...tox.filter((line) => /^\w[^:{]*$/.test(line))]
+  ).flatMap(resolve);
+  const packages = (lines: string[]) => [...new Set(lines.filter((line) => !line.startsWith("-")))];
+  const flags = [...new Set([...essential, ...optional].filter((line) => line.startsWith("-")))];
+  const limits = flags.flatMap((line) => (line.startsWith(CONSTRAINT) ? line.slice(CONSTRAINT.length) : []));
+  const limited = new Set(limits.map(packageOf));
+  const pins = [...limits, ...(await readPins(tree)).filter((line) => !limited.has(packageOf(line)))];
+  return {
+    projects,
+    essential: packages(essential),
+    optional: packages(optional),
+    pins: pins.filter((line) => !projects.some(({ name }) => canonical(name ?? "") === packageOf(line))),
+    options: flags.filter((line) => !line.startsWith(CONSTRAINT)),
+  };
+}

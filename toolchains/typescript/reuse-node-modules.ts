@@ -1,0 +1,40 @@
+// With no registry in reach, the dependencies that the user installed will do, if they are the ones that the tree asks for.
+import { existsSync } from "node:fs";
+import { readdir, readFile, readlink, realpath, rm, symlink } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { relativeTo, type Workspace } from "forge-agent";
+import { copyEntries } from "./copy-node-modules.js";
+import { dependenciesOf, type Package, parseManifest } from "./packages.js";
+import { LOCK_FILES } from "./roles.js";
+
+const readText = (...path: string[]) => readFile(join(...path), "utf8").catch(() => null);
+
+export async function checkoutHasSame({ checkout, dir, tree }: Workspace, packages: Package[]): Promise<boolean> {
+  for (const lock of LOCK_FILES.filter(tree.has))
+    if ((await readText(checkout, lock)) !== (await readText(dir, lock))) return false;
+  for (const { folder, manifest } of packages) {
+    const theirs = dependenciesOf(parseManifest(await readText(checkout, folder, "package.json")) ?? {});
+    const isInstalled = (name: string) =>
+      [folder, "."].some((at) => existsSync(join(checkout, at, "node_modules", name)));
+    const wanted = Object.entries({ ...manifest.dependencies, ...manifest.devDependencies });
+    if (!wanted.every(([name, range]) => theirs[name] === range && isInstalled(name))) return false;
+  }
+  return true;
+}
+
+/** Copies them, with every link into the checkout made relative, so that in a worktree it leads to that worktree. */
+export async function reuseNodeModules(workspace: Workspace, packages: Package[], store: string): Promise<void> {
+  const top = join(workspace.checkout, relative(workspace.dir, workspace.root));
+  for (const { folder } of packages) {
+    const [from, to] = [join(workspace.checkout, folder, "node_modules"), join(store, folder, "node_modules")];
+    if (!existsSync(from)) continue;
+    await copyEntries(await realpath(from), to, await readdir(from));
+    for (const entry of await readdir(to, { recursive: true, withFileTypes: true })) {
+      const link = join(entry.parentPath, entry.name);
+      const target = entry.isSymbolicLink() ? await readlink(link) : "";
+      if (!isAbsolute(target) || relativeTo(top, target) === undefined) continue;
+      await rm(link);
+      await symlink(relative(dirname(join(from, relative(to, link))), target), link);
+    }
+  }
+}
