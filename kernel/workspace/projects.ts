@@ -92,7 +92,7 @@ const countTestFiles = ({ toolchain, tree }: Detected): number =>
 
 /** The commands come from the earliest tree, so that a change can't choose them, unless that tree has no test command. */
 async function readCommands({ path, toolchain, tree }: Detected, latestTree: Tree): Promise<Commands> {
-  const [latest, earliest] = await Promise.all([
+  const [latest = {}, earliest = {}] = await Promise.all([
     toolchain.commands?.(latestTree.within(path)),
     toolchain.commands?.(tree.within(path)),
   ]);
