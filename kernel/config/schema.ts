@@ -73,7 +73,7 @@ export const Config = z.strictObject({
     mutate: z.boolean().default(false).describe("Run the proof's mutation step on each epic."),
   }),
   concurrency: section({
-    max_epics: whole(1, "Epics at work at once."),
+    max_epics: whole(1, "Epics that run at once."),
     build_ahead: z
       .boolean()
       .default(false)

@@ -8,17 +8,17 @@ import { Finding, NotChecked, type OldTest, type Receipt, type Verdict } from ".
 import type { Conclusion, Examination } from "./proof.js";
 import type { Site } from "./site.js";
 
-/** The second argument of every tap. Events are filed under the epic and subtask at work. */
+/** The second argument of every tap. `emit` adds the current epic and subtask to an event. */
 export interface TapContext {
   signal: AbortSignal;
   emit(event: PluginEvent): void;
-  /** The id of the epic at work. */
+  /** The id of the current epic. */
   epic?: string;
 }
 
 export interface Plan {
   epic: Epic;
-  /** What the user left out of `epic`. It is settled by the first plan, so that no worker's diff can decide it. */
+  /** What the user left out of `epic`. The first plan fixes it, so that no worker's diff can influence it. */
   intake?: Intake;
   /** The commit to plan against. */
   base: string;
@@ -36,9 +36,9 @@ export interface Plan {
 /** What a worker gets: the attempt, and a worktree with dependencies, variables and services ready. */
 export interface Job extends Site {
   attempt: Attempt;
-  /** Proves the files as they now stand, and returns what blocks them. It uses no attempt, and judges no claim. */
+  /** Proves the current files, and returns the findings that block them. It uses no attempt, and checks no claim. */
   check(): Promise<Finding[]>;
-  /** The tree of the files as they now stand, after the project's formatter. The worktree isn't changed. */
+  /** Returns a tree of the current files, formatted with the project's formatter. The worktree isn't changed. */
   formatted(): Promise<string>;
 }
 
@@ -93,7 +93,7 @@ export interface Decision {
   findings: Finding[];
   /** Those of `findings` that no worker has been told of yet. */
   newFindings: Finding[];
-  /** There is work that only a person's word keeps from landing. */
+  /** True if there is work that needs only a person's approval to land. */
   canEscalate: boolean;
   attemptsLeft: number;
   plansLeft: number;

@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { AnswerOf, Job } from "../contracts/hooks.js";
 import type { Memo, ProofRequest } from "../contracts/proof.js";
 import type { AttemptContext } from "../contracts/services.js";
+import type { Site } from "../contracts/site.js";
 import { PluginFailed } from "../errors.js";
+import type { Dispatcher } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import { prove } from "../proof/prove.js";
@@ -18,24 +21,19 @@ const FAILURE_CODES = { threw: "worker_failed", timeout: "worker_timeout", contr
 
 export const attemptRef = (epic: string, id: string): string => `refs/forge/attempts/${epic}/${id}`;
 
-/** Where the files of a worker that was cut off are kept. */
+/** The ref that holds the files of a worker that was interrupted. */
 export const unfinishedRef = (epic: string, id: string): string => attemptRef(epic, `${id}-unfinished`);
 
-/** Has a worker build, then measures and proves what it left. */
+/** Runs the worker, unless it has run already. Then measures and proves the commit that it left. */
 export async function runAttempt(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
-  const built = attempt.built ?? (await build(host, attempt, context));
+  const built = attempt.built ?? (await runWorker(host, attempt, context));
   if (!attempt.built) await context.onBuilt(built);
   const { commit, claim, failure } = built;
   if (!claim)
     return { ...built, findings: [failure ?? finding("worker_failed", "fail", "The worker gave no report.")] };
   if (claim.status !== "done") {
-    const words = claim.summary?.trim() || "It gave no reason.";
-    return {
-      ...built,
-      findings: [
-        finding(`worker_${claim.status}`, "fail", `The worker says "${claim.status}": ${words}`, { check: "worker" }),
-      ],
-    };
+    const message = `The worker says "${claim.status}": ${claim.summary?.trim() || "It gave no reason."}`;
+    return { ...built, findings: [workerFailure(`worker_${claim.status}`, message)] };
   }
 
   const { size, findings } = await checkSize(host, attempt, commit);
@@ -53,56 +51,78 @@ function proveAttempt(
   return prove(host, { epic: epic.id, base, from, demands, whole, memo, signal, ...work });
 }
 
-/** The runs of a check that finds no failure are kept, so that the attempt's own proof doesn't repeat them. */
-async function check(host: Host, attempt: Attempt, tree: string, { signal, memo }: AttemptContext): Promise<Finding[]> {
+/** A job's `check`. If nothing fails, its test runs are cached, so that the attempt's own proof doesn't repeat them. */
+async function checkFiles(
+  host: Host,
+  attempt: Attempt,
+  tree: string,
+  { signal, memo }: AttemptContext,
+): Promise<Finding[]> {
   const runs: Memo = new Map(memo);
   const { verdict, findings } = await proveAttempt(host, attempt, { head: null, tree }, { signal, memo: runs });
   if (verdict === "pass" || verdict === "review") for (const [key, run] of runs) memo?.set(key, run);
   return findings.filter(({ severity }) => severity !== "note");
 }
 
-function build(host: Host, attempt: Attempt, context: AttemptContext): Promise<WorkerOutput> {
-  const { signal, emit } = context;
-  const { epic, subtask, id, from } = attempt;
+/** Runs the worker in a worktree that is set up, and commits the files that it leaves. */
+function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promise<WorkerOutput> {
+  const { epic, subtask, id, from, number } = attempt;
   const request = {
     purpose: "work",
     commit: from,
     ready: true,
     linters: true,
     salvageTo: unfinishedRef(epic.id, id),
-    signal,
+    signal: context.signal,
   };
   return withSite(host, request, async (site) => {
     await mkdir(join(site.root, ".forge"), { recursive: true });
-    const call = { signal, emit, scope: { epic: epic.id, subtask: subtask.id }, seconds: attempt.gates.seconds };
     const formatted = createFormatter(host, site, attempt.base, context);
-    const job = {
-      ...site,
-      attempt,
-      formatted,
-      check: () => withInnermostDeadlinePaused(async () => check(host, attempt, await formatted(), context)),
-    };
-    const report = await host.dispatcher.first("build", job, call).then(
-      (answered) =>
-        answered?.answer ??
-        Promise.reject(new Error(`No worker answers to "${attempt.worker}". Correct worker_runtime.`)),
-      (error: unknown) => (error instanceof PluginFailed ? error : Promise.reject(error)),
-    );
-    const failed = (code: string, message: string) => finding(code, "fail", message, { check: "worker" });
+    const check = () => withInnermostDeadlinePaused(async () => checkFiles(host, attempt, await formatted(), context));
+    const report = await callWorker(host.dispatcher, { ...site, attempt, formatted, check }, context);
     if (!existsSync(site.root))
-      return { commit: from, failure: failed("worker_failed", "The worker removed its own folder. Work inside it.") };
-    const commit = await host.repository.commit(
-      await (report instanceof PluginFailed || report.status !== "done" ? site.snapshot() : formatted()),
-      [from],
-      `${epic.id}/${subtask.id}: attempt ${attempt.number}`,
-    );
+      return {
+        commit: from,
+        failure: workerFailure("worker_failed", "The worker removed its own folder.", "Work inside it."),
+      };
+
+    const claimsDone = !(report instanceof PluginFailed) && report.status === "done";
+    const tree = await (claimsDone ? formatted() : site.snapshot());
+    const commit = await host.repository.commit(tree, [from], `${epic.id}/${subtask.id}: attempt ${number}`);
     await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
-    if (report instanceof PluginFailed) return { commit, failure: failed(FAILURE_CODES[report.fault], report.message) };
-    const { model, usage, no_claim } = report;
-    if (no_claim) return { commit, failure: failed(no_claim.code, no_claim.message), model, usage };
-    const [inSubmodule] = (report.status === "done" && (await site.listSubmoduleEdits?.())) || [];
-    if (!inSubmodule) return { commit, claim: Claim.parse(report), model, usage };
-    const message = `${inSubmodule} lies in a submodule, so an edit of it can't land. Do without it, or say "blocked".`;
-    return { commit, failure: failed("submodule_edited", message), model, usage };
+    return { commit, ...(await readReport(report, site)) };
   });
 }
+
+/** A worker that throws, times out or gives a malformed report only fails its attempt, so that error is returned. */
+async function callWorker(
+  dispatcher: Dispatcher,
+  job: Job,
+  { signal, emit }: AttemptContext,
+): Promise<AnswerOf<"build"> | PluginFailed> {
+  const { epic, subtask, gates, worker } = job.attempt;
+  const call = { signal, emit, scope: { epic: epic.id, subtask: subtask.id }, seconds: gates.seconds };
+  try {
+    const answered = await dispatcher.first("build", job, call);
+    if (!answered) throw new Error(`No worker answers to "${worker}". Correct worker_runtime.`);
+    return answered.answer;
+  } catch (error) {
+    if (error instanceof PluginFailed) return error;
+    throw error;
+  }
+}
+
+async function readReport(report: AnswerOf<"build"> | PluginFailed, site: Site): Promise<Omit<WorkerOutput, "commit">> {
+  if (report instanceof PluginFailed) return { failure: workerFailure(FAILURE_CODES[report.fault], report.message) };
+  const { model, usage, no_claim } = report;
+  if (no_claim) return { failure: workerFailure(no_claim.code, no_claim.message), model, usage };
+  const submoduleEdits = report.status === "done" ? await site.listSubmoduleEdits?.() : [];
+  if (submoduleEdits?.length) {
+    const message = `${submoduleEdits[0]} lies in a submodule, so an edit of it can't land.`;
+    return { failure: workerFailure("submodule_edited", message, 'Do without it, or say "blocked".'), model, usage };
+  }
+  return { claim: Claim.parse(report), model, usage };
+}
+
+const workerFailure = (code: string, message: string, fix?: string): Finding =>
+  finding(code, "fail", message, { check: "worker", ...(fix && { fix }) });

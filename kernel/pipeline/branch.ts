@@ -1,6 +1,6 @@
 import type { Repository } from "../git/repository.js";
 
-/** Remembers where Forge last put a branch, so that it never moves one that holds a person's commits. */
+/** The ref that records where Forge last put a branch, so that it never moves one that holds a person's commits. */
 const markerRef = (branch: string): string => `refs/forge/branches/${branch.replace("/", "-")}`;
 
 interface Branch {
@@ -8,7 +8,7 @@ interface Branch {
   tip: string;
 }
 
-/** `forge/<epic>`, and those made in its place. */
+/** Lists `forge/<epic>`, and the branches that were made when that name was in use. */
 async function listBranches(repository: Repository, epic: string): Promise<Branch[]> {
   const format = "--format=%(refname:lstrip=2) %(objectname)";
   const patterns = [`refs/heads/forge/${epic}`, `refs/heads/forge-${epic}-????????`];
@@ -16,9 +16,9 @@ async function listBranches(repository: Repository, epic: string): Promise<Branc
   return lines.map((line) => line.split(" ")).map(([name = "", tip = ""]) => ({ name, tip }));
 }
 
-/** A branch and its mark change in one transaction, and only where they still agree. An empty id stands for no ref. */
+/** Moves a branch and its marker in one transaction, if both are at `from`. An empty id means that there is no ref. */
 async function compareAndSwap(repository: Repository, name: string, from: string, to: string): Promise<boolean> {
-  // Moving it to where it stands changes nothing, and git refuses that while it is checked out, rebased or bisected.
+  // Moving a branch to its own tip changes nothing, and fails while it is checked out, rebased or bisected.
   const stay = ["branch", "--force", "--no-track", name, `refs/heads/${name}`];
   if (from && (await repository.tryGit(stay)).code !== 0) return false;
   const none = "0".repeat((from || to).length);
@@ -29,7 +29,7 @@ async function compareAndSwap(repository: Repository, name: string, from: string
   return (await repository.tryGit(["update-ref", "--stdin"], { input })).code === 0;
 }
 
-/** Puts `forge/<epic>` at a commit, and names the branch. Where that one is taken or in use, it makes another. */
+/** Points `forge/<epic>` at a commit, and returns the branch's name. If that branch is in use, it makes another. */
 export async function moveBranch(repository: Repository, epic: string, commit: string): Promise<string> {
   const branches = await listBranches(repository, epic);
   for (const name of [`forge/${epic}`, `forge-${epic}-${commit.slice(0, 8)}`]) {

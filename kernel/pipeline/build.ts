@@ -4,7 +4,7 @@ import type { EpicRun } from "./epic-run.js";
 import { buildSubtask } from "./subtask.js";
 import type { SubtaskState } from "./subtask-state.js";
 
-/** The subtasks that haven't started, and whose dependencies are all in. */
+/** Returns the ids of the subtasks that haven't started, and whose dependencies are all integrated. */
 export function readySubtasks(states: readonly SubtaskState[], started: ReadonlySet<string>): string[] {
   const integrated = new Set(states.filter((state) => state.integrated).map(({ subtask }) => subtask.id));
   return states
@@ -16,7 +16,7 @@ export function readySubtasks(states: readonly SubtaskState[], started: Readonly
     .map(({ id }) => id);
 }
 
-/** Builds every subtask, each as soon as it can start. Returns the findings that call for a new plan, if any do. */
+/** Builds every subtask, each as soon as it can start. Returns findings if the epic needs a new plan. */
 export async function build(run: EpicRun): Promise<Finding[] | undefined> {
   const started = new Set<string>();
   const running = new Set<Promise<void>>();
@@ -43,7 +43,7 @@ export async function build(run: EpicRun): Promise<Finding[] | undefined> {
   return replan;
 }
 
-/** Two failures never overwrite each other. */
+/** Merges the failures of parallel subtasks into one error. An unexpected error takes precedence over stops. */
 function mergeFailures(failures: unknown[]): unknown {
   const stops = failures.filter((failure) => failure instanceof EpicStopped);
   const [first] = stops.toSorted((a, b) => Number(b.stop.kind === "error") - Number(a.stop.kind === "error"));

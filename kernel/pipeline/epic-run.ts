@@ -10,7 +10,7 @@ import type { Demands } from "../schema/receipt.js";
 import { advance, NO_PROGRESS, type Progress } from "./progress.js";
 import { attemptsLeft, type SubtaskState } from "./subtask-state.js";
 
-/** What the engine gives each epic. */
+/** What all the epics of one run share. */
 export interface RunContext {
   host: Host;
   target: string;
@@ -24,7 +24,7 @@ export interface RunContext {
 
 export const stop = (reason: Stop): EpicStopped => new EpicStopped(reason);
 
-/** One epic at work. Its state is read from the journal and nowhere else, so a crash loses none of it. */
+/** One running epic. Its state comes only from the journal, so a crash loses none of it. */
 export class EpicRun {
   readonly host: Host;
   readonly memo: Memo = new Map();
@@ -85,7 +85,7 @@ export class EpicRun {
     throw new Error(`The branch ${this.context.target} is gone. Make it again, or set project.target.`);
   }
 
-  /** Starts work that only saves time later. It may fail: whoever needs its result then does it again. */
+  /** Starts optional work that saves time later. Its errors are ignored, since whoever needs the result redoes it. */
   inBackground(job: (signal: AbortSignal) => Promise<unknown>): void {
     const signal = anySignal(this.signal, this.background.ending.signal);
     this.background.jobs.push(outsideDeadlines(() => job(signal)).catch(() => {}));

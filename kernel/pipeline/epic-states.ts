@@ -10,7 +10,10 @@ import { EPICS_VIEW } from "../state/view.js";
 
 export const LEASE = "engine";
 
-/** The state of every epic that the backlog or the journal knows. Missing receipts are looked for at `origin`, once. */
+/**
+ * Reads the state of every epic in the backlog or the journal. Missing receipts are fetched from `origin`, once for
+ * each commit.
+ */
 export async function readEpicStates(host: Host, target: string, backlog: readonly Epic[]): Promise<EpicState[]> {
   const { repository } = host;
   const tip = (await repository.read.resolveCommit(`refs/heads/${target}`)) ?? (await repository.resolve(target));
@@ -36,7 +39,7 @@ export async function readEpicStates(host: Host, target: string, backlog: readon
   return read();
 }
 
-/** The receipt of the work that Forge made for an epic, and whether that was for the task as it now reads. */
+/** Finds the receipt of Forge's own work on an epic. `isSameTask` is false if the epic has been edited since. */
 export async function findEarlierReceipt(
   repository: Repository,
   { spec, commit = "" }: EpicState,

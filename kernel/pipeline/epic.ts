@@ -12,7 +12,7 @@ import { proveOnTarget } from "./prove-on-target.js";
 import { resume } from "./resume.js";
 import { awaitApproval, review } from "./review.js";
 
-/** The story of an epic. Each step reads the journal, so after a crash the same loop goes on where it stood. */
+/** Takes an epic through its stages. Each one reads the journal, so after a crash the same loop resumes. */
 async function runStages(run: EpicRun, stackBase?: string): Promise<Landing> {
   const earlier = (await findLanding(run)) ?? (await findSquash(run));
   if (earlier) return earlier;
@@ -20,18 +20,20 @@ async function runStages(run: EpicRun, stackBase?: string): Promise<Landing> {
   for (;;) {
     if (!run.progress.plan) await run.stage("plan", () => plan(run, stackBase));
 
-    const findings =
-      run.plan.subtasks.some(({ integrated }) => !integrated) && (await run.stage("build", () => build(run)));
+    const isBuilt = run.plan.subtasks.every(({ integrated }) => integrated);
+    const findings = isBuilt ? undefined : await run.stage("build", () => build(run));
     if (findings) {
       run.record({ type: "plan_dropped", findings });
       continue;
     }
 
-    if (stackBase) throw awaitsDependency("It is built, on an epic that waits for approval.");
+    if (stackBase) throw awaitsDependency("It is built on top of an epic that waits for approval.");
 
-    // From here, work that is refused goes back to a worker, and the loop comes round to build it.
+    // From here on, refused work reopens a subtask, which the next turn of the loop builds.
     const proven = await run.stage("prove", () => proveOnTarget(run));
-    if (!proven || !(await run.stage("review", () => review(run, proven)))) continue;
+    if (!proven) continue;
+    const isAccepted = await run.stage("review", () => review(run, proven));
+    if (!isAccepted) continue;
     await awaitApproval(run, proven);
 
     const landing = await run.context.landingQueue(() => run.stage("merge", () => land(run, proven)));
@@ -41,13 +43,13 @@ async function runStages(run: EpicRun, stackBase?: string): Promise<Landing> {
 
 interface Start {
   signal: AbortSignal;
-  /** A run that died had taken it up already. */
+  /** True if a run that crashed had already started it. */
   resumed: boolean;
   /** The commit to build on, in place of the target's tip. */
   stackBase?: string;
 }
 
-/** Takes an epic up, and ends it with exactly one outcome. */
+/** Runs an epic, and records exactly one outcome for it. */
 export async function runEpic(
   context: RunContext,
   epic: Epic,
@@ -60,18 +62,18 @@ export async function runEpic(
   const landing = await withDeadline(host.secondsFor("epic"), signal, async (deadline) => {
     run.signal = deadline;
     const { head } = run.progress.plan ?? {};
-    // The journal may have outlived the repository that it tells of.
+    // The repository may have been replaced since the journal was written.
     if (head && !(await host.repository.read.resolveCommit(head))) run.record({ type: "epic_requeued" });
     return runStages(run, stackBase).finally(() => run.stopBackground());
   }).catch((error: unknown) => {
     thrown = error;
-    // Whatever went wrong, git has the last word.
+    // The commit may have landed before the error.
     return findLanding(run).catch(() => undefined);
   });
   const outcome = landing
     ? done(landing, target)
     : await stoppedOutcome(run, signal.aborted ? interruption(signal) : thrown);
-  // Before the outcome, so that a run which dies here clears up when it goes on.
+  // Before the outcome, so that after a crash here the next run deletes them.
   if (landing) await dropBranches(host.repository, epic.id);
   run.record({ type: "epic_outcome", ...outcome });
   run.signal = signal;

@@ -9,9 +9,9 @@ import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
 import { waiversFromTask } from "./waivers.js";
 
-/** Has an attempt built and judged, here or by the executor, and journals what came of it. */
+/** Runs one attempt, here or through the `executor` service, and records its result. */
 export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
-  const { host, signal, memo } = run;
+  const { host, signal } = run;
   const { id } = attempt;
   const subtask = attempt.subtask.id;
   const context: AttemptContext = {
@@ -21,19 +21,11 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
   };
   const judged = host.services.has("executor")
     ? await runWithExecutor(host, attempt, context)
-    : await runAttempt(host, attempt, { ...context, memo }).catch(async (error: unknown) => {
-        const commit = await host.repository.read.resolveCommit(unfinishedRef(run.epic.id, id));
-        if (commit) run.record({ type: "attempt_interrupted", subtask, id, commit });
-        throw error;
-      });
+    : await runLocally(run, attempt, context);
   const result = await applyWaivers(run, judged);
   const verdict = verdictOf(result.findings);
-  run.record(
-    ...[...toAlarmEvents(attempt, result), { type: "attempt_finished" as const, id, verdict, result }].map((event) => ({
-      ...event,
-      subtask,
-    })),
-  );
+  const events: KernelEvent[] = [...toAlarmEvents(attempt, result), { type: "attempt_finished", id, verdict, result }];
+  run.record(...events.map((event) => ({ ...event, subtask })));
   const unknown = result.findings.filter(({ severity }) => severity === "unknown");
   if (verdict === "unknown")
     throw stop({
@@ -44,6 +36,18 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
     });
 }
 
+/** If the worker is interrupted, the files that it left are recorded for the next attempt. */
+async function runLocally(run: EpicRun, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
+  const { id, epic, subtask } = attempt;
+  try {
+    return await runAttempt(run.host, attempt, { ...context, memo: run.memo });
+  } catch (error) {
+    const commit = await run.host.repository.read.resolveCommit(unfinishedRef(epic.id, id));
+    if (commit) run.record({ type: "attempt_interrupted", subtask: subtask.id, id, commit });
+    throw error;
+  }
+}
+
 async function applyWaivers(run: EpicRun, result: AttemptResult): Promise<AttemptResult> {
   const waivers = await waiversFromTask(run, result.findings);
   if (waivers.length === 0) return result;
@@ -52,9 +56,13 @@ async function applyWaivers(run: EpicRun, result: AttemptResult): Promise<Attemp
   return { ...result, findings, receipt: result.receipt && withWaivers(result.receipt, waivers) };
 }
 
-/** An executor gets no memo: what it says is a claim. The size is measured here, and the tree that lands is proven here. */
+/**
+ * An executor's result is only a claim, so it gets no memo. The size is measured here, and the tree that lands is
+ * proven here.
+ */
 async function runWithExecutor(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
-  const checked = AttemptResult.safeParse(await (await host.use("executor")).run(structuredClone(attempt), context));
+  const executor = await host.use("executor");
+  const checked = AttemptResult.safeParse(await executor.run(structuredClone(attempt), context));
   const { data: result } = checked;
   if (!result || (await host.repository.read.resolveCommit(result.commit)) !== result.commit) {
     const fault = checked.error ? z.prettifyError(checked.error) : "its commit is not the id of one in the repository";

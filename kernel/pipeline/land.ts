@@ -20,7 +20,10 @@ class Landing {
     readonly receipt: Receipt,
   ) {}
 
-  /** A passing receipt for a change, and a commit on the target that has the very tree that it proved. */
+  /**
+   * Returns a landing only if the receipt passes, and `claimed` is a new commit on the target with the tree that it
+   * proved.
+   */
   static async confirm(run: EpicRun, receipt: Receipt, claimed: string | null): Promise<Landing | undefined> {
     const { read } = run.host.repository;
     const commit = claimed && /^[0-9a-f]{7,64}$/.test(claimed) ? await read.resolveCommit(claimed) : undefined;
@@ -40,7 +43,9 @@ export type { Landing };
 
 const MAX_TARGET_MOVES = 10;
 
-/** Hands proven work to the `merge` hook, then reads git to see what happened. Nothing, where it was sent back. */
+/**
+ * Passes proven work to the `merge` hook, and confirms the result in git. Undefined if the work went back to a worker.
+ */
 export async function land(run: EpicRun, first: Proven): Promise<Landing | undefined> {
   const { repository, dispatcher } = run.host;
   let proven: Proven | undefined = first;
@@ -49,7 +54,7 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
     if (!proven) return undefined;
     const { commit, base, target }: Proven = proven;
     const { receipt } = withReview(run, proven);
-    // The intent, and the note, come first: a crash right after the merge then loses neither.
+    // The receipt and the event are written first, so that a crash right after the merge loses neither.
     await writeReceipt(repository, commit, receipt);
     run.record({ type: "merge_started", receipt });
     const branch = await moveBranch(repository, run.epic.id, commit);
@@ -66,21 +71,13 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
     if (claimed !== null) {
       const message = `The plugin ${answered?.plugin} reported a merge, but git doesn't show the proven tree on ${target}.`;
       run.record({ type: "epic_outcome_lie_prevented", commit: claimed, message });
-      throw stop({
-        kind: "error",
-        cause: "merge.lie_prevented",
-        message,
-      });
+      throw stop({ kind: "error", cause: "merge.lie_prevented", message });
     }
     if (answered?.answer.kind === "pending") {
       const { url } = answered.answer;
-      throw stop({
-        kind: "escalated",
-        cause: "merge.pending",
-        message: `It is proven, and waits at ${url}`,
-        url,
-      });
+      throw stop({ kind: "escalated", cause: "merge.pending", message: `It is proven, and waits at ${url}`, url });
     }
+
     const failure: unknown =
       merged.status === "rejected"
         ? merged.reason
@@ -96,7 +93,7 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
   });
 }
 
-/** Whether a commit that went to the `merge` hook is on the target: after a crash, or a merge made elsewhere. */
+/** Returns the landing of a commit that was passed to the `merge` hook earlier, if it is on the target now. */
 export async function findLanding(run: EpicRun): Promise<Landing | undefined> {
   for (const receipt of run.progress.plan?.merging ?? []) {
     const landing = await Landing.confirm(run, receipt, receipt.head);
@@ -105,7 +102,7 @@ export async function findLanding(run: EpicRun): Promise<Landing | undefined> {
   return undefined;
 }
 
-/** Whether a person squashed or rebased the work onto the target. That commit is proven itself. */
+/** Returns the landing of a commit into which a person squashed or rebased the work. That commit is proven first. */
 export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
   const { host, demands, memo, signal } = run;
   const { repository } = host;

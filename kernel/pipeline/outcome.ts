@@ -10,15 +10,11 @@ export const done = ({ commit }: Landing, target: string): Outcome => ({
   commit,
 });
 
-/** How an epic ends for whatever was thrown, and the alarm that this raises, if any. It is never `done`. */
+/** Converts a thrown value to an outcome, which is never `done`. `alarm` is an event to record with it. */
 export function stopped(thrown: unknown): { reason: Stop; alarm?: KernelEvent } {
   const error = (cause: string, message = messageOf(thrown)) => ({ kind: "error" as const, cause, message });
   if (thrown instanceof DeadlineExceeded)
-    return {
-      reason: {
-        ...error("epic_pipeline.timeout", `The epic stopped: ${thrown.message}.`),
-      },
-    };
+    return { reason: error("epic_pipeline.timeout", `The epic stopped: ${thrown.message}.`) };
   if (thrown instanceof Unavailable) return { reason: error("machine.unavailable") };
   if (thrown instanceof PluginFailed)
     return {

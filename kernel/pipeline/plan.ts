@@ -6,7 +6,7 @@ import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import type { SubtaskState } from "./subtask-state.js";
 
-export function draftPlan({ config }: Host, epic: Epic, base: string): Plan {
+export function draftPlan({ config }: Pick<Host, "config">, epic: Epic, base: string): Plan {
   const { max_lines = config.quality_gates.max_lines, max_files = config.quality_gates.max_files } = epic;
   return { epic, base, subtasks: epic.subtasks, budget: { max_lines, max_files }, notes: {}, findings: [] };
 }
@@ -18,16 +18,13 @@ export const awaitsDependency = (message: string): EpicStopped =>
     message,
   });
 
-/** The target as it will be once the work that waits for approval has landed. */
+/** Returns a commit of the target as it will be once the work that waits for approval has landed. */
 async function commitStackBase(run: EpicRun, stackBase: string): Promise<string> {
   const { repository } = run.host;
   const tip = await run.tip();
-  const { tree, conflicts } = await repository.combine(
-    await repository.git(["merge-base", stackBase, tip]),
-    stackBase,
-    tip,
-  );
-  if (conflicts.length > 0) throw awaitsDependency(`The epic that it depends on no longer fits ${run.context.target}.`);
+  const mergeBase = await repository.git(["merge-base", stackBase, tip]);
+  const { tree, conflicts } = await repository.combine(mergeBase, stackBase, tip);
+  if (conflicts.length > 0) throw awaitsDependency(`The epic that it depends on conflicts with ${run.context.target}.`);
   const commit = await repository.commit(tree, [tip], "The work that waits for approval");
   await repository.git(["update-ref", attemptRef(run.epic.id, "stack-base"), commit]);
   return commit;
@@ -35,15 +32,9 @@ async function commitStackBase(run: EpicRun, stackBase: string): Promise<string>
 
 export async function plan(run: EpicRun, stackBase?: string): Promise<void> {
   const { host, progress } = run;
-  const draft = {
-    ...draftPlan(
-      host,
-      progress.intake ? run.epic : run.spec,
-      await (stackBase ? commitStackBase(run, stackBase) : run.tip()),
-    ),
-    intake: progress.intake,
-    findings: progress.carried,
-  };
+  const base = stackBase ? await commitStackBase(run, stackBase) : await run.tip();
+  const task = progress.intake ? run.epic : run.spec;
+  const draft = { ...draftPlan(host, task, base), intake: progress.intake, findings: progress.carried };
   const { intake = {}, subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
   if (!progress.intake) run.record({ type: "task_understood", intake });
   const { epic } = run;
@@ -60,7 +51,7 @@ export async function plan(run: EpicRun, stackBase?: string): Promise<void> {
   });
 }
 
-/** Has the planners cut an oversize subtask into pieces, with a tighter target. False where none does. */
+/** Asks the planners to split an oversize subtask, with a tighter size target. Returns false if none does. */
 export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: AttemptRecord): Promise<boolean> {
   const { subtask, splits, reopened } = state;
   if (!result.size || reopened?.repairBase || splits >= run.host.config.quality_gates.max_splits) return false;
@@ -80,16 +71,21 @@ export async function splitAgain(run: EpicRun, state: SubtaskState, { result }: 
     run.host.dispatcher.waterfall("plan", draft, run.call(subtask.id)),
   );
   if (subtasks.length < 2) return false;
-  const taken = new Set(run.plan.subtasks.map((other) => other.subtask.id));
-  const idOf = (id: string) => {
-    let unique = `${subtask.id.slice(0, 60)}-${subtasks.findIndex((piece) => piece.id === id) + 1}`;
-    while (taken.has(unique)) unique += "x";
-    return unique;
-  };
-  const pieces = subtasks.map((piece) => ({ ...piece, id: idOf(piece.id), depends_on: piece.depends_on.map(idOf) }));
+  const pieces = renamePieces(subtask, subtasks, run.plan.subtasks);
   run.record(
     { type: "redecompose_budget_consumed", subtask: subtask.id, splits: splits + 1, budget },
     { type: "plan_made", subtask: subtask.id, base: draft.base, subtasks: pieces, budget: state.budget, notes },
   );
   return true;
+}
+
+/** Names the pieces after the subtask that they replace, with ids that no other subtask has. */
+function renamePieces(whole: Subtask, pieces: Subtask[], others: SubtaskState[]): Subtask[] {
+  const taken = new Set(others.map(({ subtask }) => subtask.id));
+  const rename = (id: string) => {
+    let unique = `${whole.id.slice(0, 60)}-${pieces.findIndex((piece) => piece.id === id) + 1}`;
+    while (taken.has(unique)) unique += "x";
+    return unique;
+  };
+  return pieces.map((piece) => ({ ...piece, id: rename(piece.id), depends_on: piece.depends_on.map(rename) }));
 }

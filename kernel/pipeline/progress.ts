@@ -91,6 +91,8 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
   return progress.plan ? { ...progress, plan: advancePlan(progress.plan, event) } : progress;
 }
 
+const KEPT_MERGE_OFFERS = 8;
+
 type PlanState = NonNullable<Progress["plan"]>;
 
 function advancePlan(plan: PlanState, event: Recorded): PlanState {
@@ -103,7 +105,7 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
     case "review_finished":
       return { ...plan, review: { head: event.head, findings: event.findings, not_checked: event.not_checked } };
     case "merge_started":
-      return { ...plan, merging: [event.receipt, ...plan.merging].slice(0, 8) };
+      return { ...plan, merging: [event.receipt, ...plan.merging].slice(0, KEPT_MERGE_OFFERS) };
     case "epic_approved": {
       const earlier = plan.approval?.head === event.commit ? plan.approval.waivers : [];
       return { ...plan, approval: { head: event.commit, waivers: [...earlier, ...event.findings] } };
@@ -125,19 +127,8 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
     case "attempt_interrupted":
       return attempt ? update({ interrupted: { base: attempt.base, commit: event.commit } }) : plan;
     case "attempt_finished": {
-      // An attempt that couldn't be judged costs nothing: it is proven again, not built again.
       if (!attempt) return plan;
-      if (event.verdict === "unknown") {
-        const isMachines = event.result.findings.some(({ code }) => code === "proof_unavailable");
-        // Where the proof ran twice and showed nothing, the work may be the cause, and a worker starts afresh.
-        const again = (one: SubtaskState["unproven"][number]) =>
-          one.attempt.id !== event.id || isMachines
-            ? one
-            : one.wasInconclusive
-              ? []
-              : { ...one, wasInconclusive: true };
-        return update({ unproven: state.unproven.flatMap(again) });
-      }
+      if (event.verdict === "unknown") return update({ unproven: unprovenAfterUnknown(state, event) });
       const tried = { subtask: state.subtask.id, attempt, verdict: event.verdict, result: event.result };
       return update({
         tried: [...state.tried, tried],
@@ -151,7 +142,7 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
         head: event.head,
         branch: event.branch,
         lastIntegrated: state.subtask.id,
-        // The head can't tell that this is a repair: one that changes nothing, in the same second, has the same id.
+        // Cleared here, because a repair that changes nothing within the same second has the same commit id.
         review: undefined,
         earlierReview: plan.review ?? plan.earlierReview,
       };
@@ -171,6 +162,21 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
   }
 }
 
+/**
+ * An attempt that couldn't be judged costs nothing, and is proven again. After a second proof that ran and showed
+ * nothing, the work itself may be the cause, so it is dropped and built again.
+ */
+function unprovenAfterUnknown(
+  { unproven }: SubtaskState,
+  { id, result }: Recorded<"attempt_finished">,
+): SubtaskState["unproven"] {
+  if (result.findings.some(({ code }) => code === "proof_unavailable")) return unproven;
+  return unproven.flatMap((one) => {
+    if (one.attempt.id !== id) return one;
+    return one.wasInconclusive ? [] : { ...one, wasInconclusive: true };
+  });
+}
+
 /** The unfinished subtasks get all their attempts again. Approvals and reviews were of the old work, and are dropped. */
 function resumed(plan: PlanState, { base, head, subtasks: restarts }: Recorded<"work_resumed">): PlanState {
   const subtasks = plan.subtasks.map((state): SubtaskState => {
@@ -184,7 +190,7 @@ function resumed(plan: PlanState, { base, head, subtasks: restarts }: Recorded<"
   return { base, head, notes, subtasks, branch, lastIntegrated, started: {}, merging: [] };
 }
 
-/** The pieces wait for what the whole waited for, and what waited for the whole waits for them all. */
+/** Replaces a subtask with its pieces. They inherit its dependencies, and its dependents depend on them all. */
 function split(states: SubtaskState[], whole: SubtaskState, pieces: Subtask[]): SubtaskState[] {
   return states.flatMap((state): SubtaskState | SubtaskState[] => {
     const { depends_on } = state.subtask;

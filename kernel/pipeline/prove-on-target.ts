@@ -4,33 +4,29 @@ import { readTree } from "../git/tree.js";
 import { prove } from "../proof/prove.js";
 import { taskDigest } from "../schema/epic.js";
 import { type Finding, finding, unwaived, withWaivers } from "../schema/receipt.js";
-import { EPIC_TRAILER } from "../state/history.js";
+import { composeCommitMessage } from "./commit-message.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
 import { measure } from "./size.js";
 import { blocking, integratedAttempts } from "./subtask-state.js";
 import { waiversFromTask } from "./waivers.js";
 
-const MOVED_AWAY =
-  "The target moved, and changed or removed this file too. Build the epic anew on it as it now stands.";
-
-/** Puts the integrated work on the target's tip as one commit, and proves that exact tree. Nothing, where it was sent back. */
+/**
+ * Puts the integrated work on the target's tip as one commit, and proves that exact tree. Undefined if the work went
+ * back to a worker or a planner.
+ */
 export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   const { host, epic, plan, signal, memo, demands } = run;
   const { repository } = host;
   const base = await run.tip();
   const { tree, conflicts } = await repository.combine(plan.base, plan.head, base);
   const sign = (await repository.gitOrUndefined(["config", "--type=bool", "commit.gpgSign"])) === "true";
-  const commit = await repository.commit(tree, [base], await commitMessage(run, base), {
+  const message = await composeCommitMessage(run, base);
+  const commit = await repository.commit(tree, [base], message, {
     sign: sign && conflicts.length === 0,
   });
   if (conflicts.length > 0) {
-    const message = `${run.context.target} moved, and changed the same lines. Resolve the conflict, keeping both sides' intent.`;
-    const findings = conflicts.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file }));
-    const texts = await (await readTree(repository, tree)).readAll(conflicts);
-    // Git marks no conflict over a deleted, binary or displaced file, so nothing could show that a repair resolved it.
-    if (texts.every((text) => text?.includes("<<<<<<< "))) await requestRepair(run, findings, { base, from: commit });
-    else run.record({ type: "plan_dropped", findings: findings.map((one) => ({ ...one, message: MOVED_AWAY })) });
+    await handleConflicts(run, conflicts, { base, commit });
     return undefined;
   }
   if (base !== plan.base && tree === (await repository.read.resolveTree(base)))
@@ -68,21 +64,33 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   };
 }
 
-/** The size limit holds for each subtask, so the combined tree can't show it. */
-function oversizeIn(attempts: readonly AttemptRecord[]): Finding[] {
-  return attempts.flatMap(({ result }) => result.findings.filter(({ code }) => code === "oversize"));
+/** Has a worker resolve the conflicts if git marked them all. Otherwise the epic is planned again. */
+async function handleConflicts(
+  run: EpicRun,
+  files: string[],
+  { base, commit }: { base: string; commit: string },
+): Promise<void> {
+  const { target } = run.context;
+  const describe = (message: string, fix: string) =>
+    files.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file, fix }));
+  const tree = await readTree(run.host.repository, commit);
+  const texts = await tree.readAll(files);
+  if (texts.every((text) => text?.includes("<<<<<<< "))) {
+    const findings = describe(
+      `${target} moved, and changed the same lines.`,
+      "Resolve the conflict, keeping both sides' intent.",
+    );
+    return requestRepair(run, findings, { base, from: commit });
+  }
+  // Git marks no conflict in a deleted, binary or moved file, so nothing could show that a repair resolved it.
+  const findings = describe(
+    `${target} moved, and changed or removed this file too.`,
+    "Build the epic again on the current code.",
+  );
+  run.record({ type: "plan_dropped", findings });
 }
 
-async function commitMessage({ host, spec, epic, plan, progress }: EpicRun, base: string): Promise<string> {
-  const subtasks = plan.subtasks.map(({ subtask }) => subtask);
-  const { subject, body, trailers } = host.services.has("commit-message")
-    ? await (await host.use("commit-message"))({ epic: spec, intake: progress.intake, subtasks, base })
-    : { subject: epic.title, body: "", trailers: [] };
-  const paragraphs = [
-    subject.replace(/[\s\p{Cc}]+/gu, " ").trim(),
-    // Quoted, so that no line of a task can pose as one of Forge's trailers.
-    body.trim().replace(/^(?=\s*Forge-\w+:)/gim, "> "),
-    [`${EPIC_TRAILER}: ${epic.id}`, ...trailers].join("\n"),
-  ];
-  return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
+/** The size limit applies to each subtask, so these findings come from the attempts and not from the combined tree. */
+function oversizeIn(attempts: readonly AttemptRecord[]): Finding[] {
+  return attempts.flatMap(({ result }) => result.findings.filter(({ code }) => code === "oversize"));
 }

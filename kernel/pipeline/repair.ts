@@ -1,14 +1,18 @@
+import type { Edits, Repository } from "../git/repository.js";
 import type { Stop } from "../schema/events.js";
 import { type Finding, isSameTest } from "../schema/receipt.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
 
-/** Sends the epic's combined work back to a worker, or to a person where only they can clear it. */
+/** Reopens a subtask so that a worker fixes the findings. Throws an escalation if only a person can clear them. */
 export async function requestRepair(
   run: EpicRun,
   findings: Finding[],
-  /** `areNew`: whether a worker has yet to hear the findings. Default: as far as their codes and files tell. */
+  /**
+   * `areNew` is true if no worker has been told of the findings. By default, it is worked out from their codes and
+   * files.
+   */
   repair: { base: string; from: string; areNew?: boolean },
 ): Promise<void> {
   const { plan, host } = run;
@@ -31,11 +35,7 @@ export async function requestRepair(
   const workerMayClear = hasNewFindings && (hasAttempt || getsExtraAttempt) && plan.approval?.head !== plan.head;
   if (!fails && !workerMayClear) throw stop(escalation(run, findings));
 
-  const tests = Object.assign({}, ...findings.map((one) => one.tests));
-  const tree = Object.keys(tests).length > 0 && (await host.repository.edit(repair.from, tests));
-  const from = tree
-    ? await host.repository.commit(tree, [repair.from], "Add the tests that the review asks for")
-    : repair.from;
+  const from = await addRequestedTests(host.repository, repair.from, findings);
   await host.repository.git(["update-ref", attemptRef(run.epic.id, "repair"), from]);
   run.record({
     type: "subtask_reopened",
@@ -44,6 +44,14 @@ export async function requestRepair(
     repair: { base: repair.base, from },
     extra_attempt: getsExtraAttempt || undefined,
   });
+}
+
+/** Commits the test files that the findings carry on top of `commit`, and returns the commit to repair. */
+async function addRequestedTests(repository: Repository, commit: string, findings: Finding[]): Promise<string> {
+  const tests: Edits = Object.assign({}, ...findings.map((one) => one.tests));
+  if (Object.keys(tests).length === 0) return commit;
+  const tree = await repository.edit(commit, tests);
+  return repository.commit(tree, [commit], "Add the tests that the review asks for");
 }
 
 function escalation({ plan, progress }: EpicRun, findings: Finding[]): Stop {
@@ -56,7 +64,6 @@ function escalation({ plan, progress }: EpicRun, findings: Finding[]): Stop {
     first?.message,
     others.length > 0 && `(And ${others.length} more.)`,
     doubt && `The task doesn't clearly require that: ${doubt}`,
-
     ...plan.subtasks.map(
       (one) => lastAttempt(one)?.result.findings.find(({ code }) => code === "worker_blocked")?.message,
     ),

@@ -33,7 +33,7 @@ async function moveWork(run: EpicRun, base: string) {
   };
 }
 
-/** Where a subtask starts again. It has no `from` where its work conflicts with what it would lie on. */
+/** Returns where a subtask restarts. `from` is undefined if its work conflicts with the new base. */
 async function prepareRestart(run: EpicRun, state: SubtaskState, base: string, head: string) {
   const { subtask, reopened, interrupted } = state;
   const candidate = closestToPassing(currentAttempts(state));
@@ -47,7 +47,7 @@ async function prepareRestart(run: EpicRun, state: SubtaskState, base: string, h
   return { id: subtask.id, from: moved, findings, repair };
 }
 
-/** The commit that holds, on top of `onto`, what `work` changed since `from`. Nothing where they conflict. */
+/** Commits what `work` changed since `from` on top of `onto`. Undefined if they conflict. */
 async function rebase(
   { host: { repository }, epic }: EpicRun,
   { from, work, onto, name }: { from: string; work: string; onto: string; name: string },

@@ -6,7 +6,7 @@ import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
 import { blocking, notAmong } from "./subtask-state.js";
 
-/** Has the reviewers read proven work, once for each state of it. False where it was sent back. */
+/** Runs the `review` hook, once for each version of the work. Returns false if the work went back to a worker. */
 export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
   const { head } = run.plan;
   const standing = await findStandingReview(run);
@@ -21,8 +21,8 @@ export async function review(run: EpicRun, proven: Proven): Promise<boolean> {
 }
 
 /**
- * The earlier review, where a worker answered its objections by changing nothing. They then go to a person: to ask
- * again would only shop for another answer.
+ * Returns the earlier review if the worker answered its objections by changing nothing. They then go to a person,
+ * because asking again could give another answer by chance.
  */
 async function findStandingReview({ host, plan }: EpicRun) {
   const objections = blocking(plan.earlierReview?.findings ?? []);
@@ -53,7 +53,7 @@ async function askReviewers(run: EpicRun, proven: Proven) {
   return { findings, not_checked };
 }
 
-/** The same work, with what the reviewers said on its receipt. */
+/** Adds the reviewers' findings to the receipt. */
 export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven {
   const { findings = [], not_checked = [] } = run.plan.review ?? {};
   return {
@@ -66,7 +66,7 @@ export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven
   };
 }
 
-/** Ends the epic where a tap wants a person's word, and none has been given for this very work. */
+/** Throws an escalation if the work needs a person's approval, and this exact version doesn't have it. */
 export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
   const { head, approval, branch } = run.plan;
   if (approval?.head === head) {

@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Step } from "../contracts/hooks.js";
+import type { Prompt, Step } from "../contracts/hooks.js";
+import type { Repository } from "../git/repository.js";
 import { settleAll } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { takeBaseline } from "../proof/run-tests.js";
+import type { Attempt } from "../schema/attempt.js";
+import type { SizeBudget } from "../schema/epic.js";
 import { Demands } from "../schema/receipt.js";
 import type { EpicRun } from "./epic-run.js";
 import { execute } from "./execute.js";
@@ -11,57 +14,39 @@ import { countRounds, lastAttempt, openFindings, type SubtaskState } from "./sub
 
 const DIFF_IN_PROMPT = 24_000;
 
-/** Starts `step.count` attempts side by side, each from a fresh context. */
+/** Runs `step.count` attempts at a subtask in parallel, each with a fresh context. */
 export async function startRound(
   run: EpicRun,
   state: SubtaskState,
   base: string,
-  step: Extract<Step, { kind: "attempt" }>,
+  { role, count, ...step }: Extract<Step, { kind: "attempt" }>,
 ): Promise<void> {
-  const { host, epic, plan } = run;
+  const { host, epic } = run;
   const { subtask } = state;
-  const isRepair = state.reopened?.repairBase !== undefined;
-  const whole = isRepair || plan.subtasks.length === 1;
-  const sum = (key: "max_lines" | "max_files") => plan.subtasks.reduce((total, { budget }) => total + budget[key], 0);
-  const size = isRepair ? { max_lines: sum("max_lines"), max_files: sum("max_files") } : state.budget;
   const number = countRounds(state) + 1;
-  const seconds = host.secondsFor(step.role === "fixer" ? "fixer" : "worker");
-  const gates = {
-    size,
-    whole,
-    seconds,
-    demands: whole ? run.demands : Demands.parse({ changes_tests: epic.changes_tests }),
-  };
-
+  const gates = chooseGates(run, state, role);
   const from = state.interrupted?.base === base ? state.interrupted.commit : step.from;
-  const previous = lastAttempt(state) ?? state.tried.at(-1) ?? state.draft;
-  const [since, earlier] = from !== base ? [base, from] : [previous?.attempt.base, previous?.result.commit];
-  const diff = since && earlier && clip(await host.repository.diff(since, earlier), DIFF_IN_PROMPT);
-  const findings = [...openFindings(state), ...run.progress.carried];
-  const request = {
-    role: step.role,
+  const request: Prompt = {
+    role,
     epic,
     subtask,
     commit: from,
-    budget: size,
-    notes: plan.notes,
-    findings,
+    budget: gates.size,
+    notes: run.plan.notes,
+    findings: [...openFindings(state), ...run.progress.carried],
+    earlier: await readEarlierWork(host.repository, state, base, from),
     sections: [],
   };
-  const prompt = await renderPrompt(
-    host,
-    { ...request, earlier: diff ? { diff, kept: from !== base } : undefined },
-    run.signal,
-  );
+  const prompt = await renderPrompt(host, request, run.signal);
 
-  // A worker mostly waits on its model, which leaves the machine free.
+  // A worker mostly waits for its model, so the machine is free to run the baseline.
   if (host.config.concurrency.max_test_runs > 1)
     run.inBackground((signal) => takeBaseline(host, { commit: base, memo: run.memo, signal }));
-  const candidates = Array.from({ length: step.count }, () =>
+  const candidates = Array.from({ length: count }, () =>
     run.workers(async () => {
       await run.context.waitUntilResumed(run.signal);
       const id = `${subtask.id}-${number}-${randomUUID().slice(0, 6)}`;
-      const attempt = { id, number, base, from, role: step.role, worker: host.config.worker_runtime, gates };
+      const attempt = { id, number, base, from, role, worker: host.config.worker_runtime, gates };
       host.journal.blobs.putSync(`prompt/${epic.id}/${id}`, prompt);
       run.record({ type: "attempt_started", subtask: subtask.id, attempt });
       await execute(run, { ...attempt, epic, subtask, prompt });
@@ -70,7 +55,35 @@ export async function startRound(
   await settleAll(candidates);
 }
 
-/** Proves the attempts whose workers had ended when the last run did. */
+/** A repair works on the whole epic, so it gets the epic's demands and the sum of the subtasks' size limits. */
+function chooseGates({ host, epic, plan, demands }: EpicRun, state: SubtaskState, role: string): Attempt["gates"] {
+  const isRepair = state.reopened?.repairBase !== undefined;
+  const whole = isRepair || plan.subtasks.length === 1;
+  const sum = (key: keyof SizeBudget) => plan.subtasks.reduce((total, { budget }) => total + budget[key], 0);
+  return {
+    size: isRepair ? { max_lines: sum("max_lines"), max_files: sum("max_files") } : state.budget,
+    whole,
+    seconds: host.secondsFor(role === "fixer" ? "fixer" : "worker"),
+    demands: whole ? demands : Demands.parse({ changes_tests: epic.changes_tests }),
+  };
+}
+
+/** Returns the diff of the work that the attempt starts from, or else of the attempt before it. */
+async function readEarlierWork(
+  repository: Repository,
+  state: SubtaskState,
+  base: string,
+  from: string,
+): Promise<Prompt["earlier"]> {
+  const kept = from !== base;
+  const previous = lastAttempt(state) ?? state.tried.at(-1) ?? state.draft;
+  let diff = "";
+  if (kept) diff = await repository.diff(base, from);
+  else if (previous) diff = await repository.diff(previous.attempt.base, previous.result.commit);
+  return diff ? { diff: clip(diff, DIFF_IN_PROMPT), kept } : undefined;
+}
+
+/** Proves the attempts that an earlier run built and didn't finish proving. */
 export async function finishRound(run: EpicRun, { subtask, unproven }: SubtaskState): Promise<void> {
   await settleAll(
     unproven.map(({ attempt, built }) => execute(run, { ...attempt, epic: run.epic, subtask, prompt: "", built })),

@@ -12,7 +12,7 @@ export interface SubtaskState {
   tried: AttemptRecord[];
   /** Attempts whose worker ended and whose proof did not. */
   unproven: { attempt: AttemptRecord["attempt"]; built: WorkerOutput; wasInconclusive?: boolean }[];
-  /** The files of the last worker, where it was cut off, as by the budget or an outage. */
+  /** The files of the last worker, if it was interrupted, such as by the budget or an outage. */
   interrupted?: { base: string; commit: string };
   /** The findings that its workers have been told of. */
   reported: Finding[];
@@ -23,7 +23,7 @@ export interface SubtaskState {
   integrated?: string;
   /** Set once the work was sent back, or resumed. */
   reopened?: {
-    /** Attempts before this index no longer count as answers. */
+    /** Attempts before this index in `tried` were made before it was reopened. */
     after: number;
     findings: Finding[];
     /** The commit that holds the work to continue from, and the head of the epic's branch that it lies on. */
@@ -56,13 +56,13 @@ export const countRounds = ({ tried }: SubtaskState): number =>
 export const attemptsLeft = (state: SubtaskState, allowed: number): number =>
   allowed + (state.hadExtraAttempt ? 1 : 0) - countRounds(state);
 
-/** The attempts that answer the subtask as it now stands. */
+/** The attempts since the subtask was last reopened. */
 export const currentAttempts = ({ tried, reopened }: SubtaskState): AttemptRecord[] =>
   tried.slice(reopened?.after ?? 0);
 
 const rank = ({ verdict }: AttemptRecord): number => ["pass", "review", "fail"].indexOf(verdict);
 
-/** Chosen by the proof, then the later round, then the smaller diff. */
+/** Returns the attempt with the best verdict. Ties go to the later round, and then to the smaller diff. */
 export function bestAttempt(tried: readonly AttemptRecord[]): AttemptRecord | undefined {
   const lines = ({ result }: AttemptRecord) => result.size?.lines ?? Number.MAX_SAFE_INTEGER;
   return tried.toSorted((a, b) => rank(a) - rank(b) || b.attempt.number - a.attempt.number || lines(a) - lines(b))[0];
@@ -87,7 +87,7 @@ export function openFindings(state: SubtaskState): Finding[] {
   return blocking([...latest, ...(state.reopened?.findings ?? []).filter((one) => !isRepeated(one))]);
 }
 
-/** Wording and line numbers change from one attempt to the next, so a finding is known by its code and file. */
+/** Returns the findings that aren't in `known`. They are compared by code and file, since wording and lines change. */
 export const notAmong = (known: readonly Finding[], findings: readonly Finding[]): Finding[] =>
   findings.filter(({ code, file }) => !known.some((other) => other.code === code && other.file === file));
 

@@ -18,7 +18,7 @@ import {
   type SubtaskState,
 } from "./subtask-state.js";
 
-/** Works on one subtask until it is integrated, split, or given up. Returns the findings that call for a new plan, if any do. */
+/** Works on one subtask until it is integrated, split or given up. Returns findings if the epic needs a new plan. */
 export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] | undefined> {
   for (;;) {
     run.signal.throwIfAborted();
@@ -38,12 +38,7 @@ export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] 
     const isNewlyOversize = hasFinding(last, "oversize") && !state.reported.some(({ code }) => code === "oversize");
     if (last && isNewlyOversize && (await splitAgain(run, state, last))) return undefined;
 
-    const base =
-      state.reopened?.repairBase ??
-      last?.attempt.base ??
-      state.reopened?.startedOn ??
-      state.interrupted?.base ??
-      run.plan.head;
+    const base = chooseBase(state) ?? run.plan.head;
     const step = await nextStep(run, state, base);
     switch (step.kind) {
       case "attempt":
@@ -61,7 +56,7 @@ export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] 
       case "replan":
         return [...openFindings(state), ...(step.findings ?? [])];
       case "stop": {
-        // The branch is kept, with the best that there is.
+        // If nothing is integrated yet, the best attempt is kept on the epic's branch.
         const commit =
           run.plan.head === run.plan.base ? closestToPassing(currentAttempts(state))?.result.commit : undefined;
         throw new EpicStopped({ findings: openFindings(state), ...step.stop, ...(commit && { commit }) });
@@ -70,7 +65,13 @@ export async function buildSubtask(run: EpicRun, id: string): Promise<Finding[] 
   }
 }
 
-/** The `next` taps choose, and the kernel holds the budgets. */
+/** Returns the commit that the subtask's work so far lies on, or undefined if it has none. */
+function chooseBase(state: SubtaskState): string | undefined {
+  const { reopened, interrupted } = state;
+  return reopened?.repairBase ?? lastAttempt(state)?.attempt.base ?? reopened?.startedOn ?? interrupted?.base;
+}
+
+/** Lets the `next` taps choose a step. A step that the budgets don't allow is replaced by the default one. */
 async function nextStep(run: EpicRun, state: SubtaskState, base: string): Promise<Step> {
   const { subtask, tried, reopened, reported } = state;
   const { maxEpicRetries } = run.context;
@@ -122,8 +123,11 @@ function integrate(
     const onto = reopened?.repairBase ?? run.plan.head;
     const { tree, conflicts } = await repository.combine(attempt.base, result.commit, onto);
     if (conflicts.length > 0) {
-      const message = "Another subtask changed the same lines. Make the change again, on top of its work.";
-      const findings = conflicts.map((file) => finding("merge_conflict", "fail", message, { check: "merge", file }));
+      const message = "Another subtask changed the same lines.";
+      const fix = "Make the change again, on top of its work.";
+      const findings = conflicts.map((file) =>
+        finding("merge_conflict", "fail", message, { check: "merge", file, fix }),
+      );
       return run.record({ type: "subtask_reopened", subtask: subtask.id, findings });
     }
     const head = await repository.commit(

@@ -4,7 +4,7 @@ import type { EpicRun } from "./epic-run.js";
 
 /** A model can waive nothing else. */
 const WAIVABLE_CODES = ["test_changed", "test_lost"];
-/** One word is in any task, and requires nothing. */
+/** A single word could be found in any task. */
 const MIN_QUOTE_WORDS = 2;
 
 /** Quotation marks, case and line breaks are often lost in quoting. */
@@ -26,7 +26,7 @@ function isFromTask(spec: Epic, quote: string): boolean {
   );
 }
 
-/** Asks about each test once for an epic, so that no retry can shop for another answer. */
+/** Calls the `waive` hook once for each test of an epic, so that a retry can't get another answer by chance. */
 async function askForRulings(run: EpicRun, tests: OldTest[]): Promise<void> {
   const asked = (run.progress.rulings ?? []).map(({ test }) => test);
   const open = tests.filter((test, at) => ![...asked, ...tests.slice(0, at)].some((other) => isSameTest(test, other)));
@@ -42,23 +42,19 @@ async function askForRulings(run: EpicRun, tests: OldTest[]): Promise<void> {
   run.record({ type: "test_changes_ruled", rulings });
 }
 
-/** The findings about old tests that the task itself requires, each with the words that do. */
+/** Returns a waiver for each finding about old tests whose change the task requires, with the task's words that do. */
 export async function waiversFromTask(run: EpicRun, findings: readonly Finding[]): Promise<Finding[]> {
   const candidates = findings.filter(
     ({ check, code, waivable }) => check === "proof" && WAIVABLE_CODES.includes(code) && waivable,
   );
+  const allTests = candidates.flatMap(({ waivable = [] }) => waivable);
   // Work that fails anyway isn't worth a ruling.
-  if (!findings.some(({ severity }) => severity === "fail"))
-    await run.rulingQueue(() =>
-      askForRulings(
-        run,
-        candidates.flatMap(({ waivable = [] }) => waivable),
-      ),
-    );
+  const fails = findings.some(({ severity }) => severity === "fail");
+  if (!fails) await run.rulingQueue(() => askForRulings(run, allTests));
   const quoteFor = (test: OldTest) => run.progress.rulings?.find((ruling) => isSameTest(ruling.test, test))?.quote;
   return candidates.flatMap((one) => {
-    // With no tests of its own, a finding stands or falls with the others.
-    const tests = one.waivable?.length ? one.waivable : candidates.flatMap(({ waivable = [] }) => waivable);
+    // A finding with no tests of its own is waived only if all the others are.
+    const tests = one.waivable?.length ? one.waivable : allTests;
     const quotes = tests.map(quoteFor);
     const isRequired = quotes.length > 0 && !quotes.includes(undefined);
     return isRequired ? { ...one, evidence: undefined, fix: undefined, quote: [...new Set(quotes)].join(" … ") } : [];

@@ -32,17 +32,17 @@ const request = <T extends string, S extends z.ZodRawShape>(type: T, meaning: st
 
 /** What any process may ask of the engine. `source` says who asked; journals of release 0.1.0 lack it. */
 export const Request = z.discriminatedUnion("type", [
-  request("epic_queued", "An epic from outside the backlog file waits its turn.", { spec: Epic }),
+  request("epic_queued", "An epic from outside the backlog file was queued.", { spec: Epic }),
   request("epic_approved", "A person approved one commit and its findings.", { commit: text, findings }),
-  request("epic_rejected", "A person turned the change down; a worker continues from it.", { note: text.optional() }),
+  request("epic_rejected", "A person rejected the change. A worker continues from it.", { note: text.optional() }),
   request("epic_requeued", "A person asked for a fresh start; with `keep`, for new attempts on the work so far.", {
     note: text.optional(),
     keep: z.boolean().optional(),
     spec: Epic.optional(),
   }),
   request("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
-  request("run_paused", "Start nothing new.", { reason: text.optional() }),
-  request("run_resumed", "Go on after a pause.", {}),
+  request("run_paused", "The run was paused, so nothing new starts.", { reason: text.optional() }),
+  request("run_resumed", "The run was resumed.", {}),
 ]);
 export type Request = z.infer<typeof Request> & { epic?: string };
 
@@ -52,13 +52,23 @@ export type PersonSource = "cli" | "tui" | "dashboard";
 export const KernelEvent = z.discriminatedUnion("type", [
   ...Request.options,
   event("run_started", "An engine took the lease.", { target: text, isolation: text, worker: text }),
-  event("run_finished", "The engine let go of the lease.", { ok: z.boolean(), reason: text.optional() }),
-  event("journal_recovered", "A damaged journal was set aside, and this one begun.", { kept_as: text, message: text }),
-  event("backlog_unreadable", "The backlog was saved with a fault; the last good one stands.", { message: text }),
-  event("epic_started", "An epic was taken up.", { spec: Epic, target: text, base: text }),
-  event("epic_outcome", "The one end of an epic that was taken up.", Outcome.shape),
+  event("run_finished", "The engine released the lease.", { ok: z.boolean(), reason: text.optional() }),
+  event("journal_recovered", "A damaged journal was set aside, and this one started.", {
+    kept_as: text,
+    message: text,
+  }),
+  event("backlog_unreadable", "The backlog was saved with an error. The last valid version is used.", {
+    message: text,
+  }),
+  event("epic_started", "An epic was started.", { spec: Epic, target: text, base: text }),
+  event("epic_outcome", "An epic ended. Each start has exactly one outcome.", Outcome.shape),
   event("node_enter", "A stage began, or with `plugin`, one tap of it.", { node: text, plugin: text.optional() }),
-  event("node_exit", "It ended.", { node: text, plugin: text.optional(), ms: count, error: text.optional() }),
+  event("node_exit", "A stage or a tap ended.", {
+    node: text,
+    plugin: text.optional(),
+    ms: count,
+    error: text.optional(),
+  }),
   event("task_understood", "Intake filled in what the user left out of the epic.", { intake: Intake }),
   event("plan_made", "The plan to build; with `subtask`, the pieces that replace that subtask.", {
     base: text,
@@ -72,11 +82,11 @@ export const KernelEvent = z.discriminatedUnion("type", [
     head: text,
     subtasks: z.array(z.object({ id: text, from: text, findings, repair: z.boolean() })),
   }),
-  event("fan_out", "Subtasks started side by side.", { workers: count }),
+  event("fan_out", "Subtasks started in parallel.", { workers: count }),
   event("attempt_started", "A worker is about to run.", {
     attempt: Attempt.omit({ epic: true, subtask: true, prompt: true, built: true }),
   }),
-  event("attempt_built", "The worker ended, and its commit is pinned.", { id: text, built: WorkerOutput }),
+  event("attempt_built", "The worker ended, and its commit is saved.", { id: text, built: WorkerOutput }),
   event("attempt_interrupted", "The worker was cut off. The next attempt starts from its files.", {
     id: text,
     commit: text,
@@ -95,7 +105,7 @@ export const KernelEvent = z.discriminatedUnion("type", [
   event("review_finished", "The reviewers answered.", { head: text, findings, not_checked: z.array(NotChecked) }),
   event("merge_started", "A proven commit is about to land.", { receipt: Receipt }),
   event("landing_checked", "A commit that names an epic, and had no receipt, was proven.", { receipt: Receipt }),
-  event("merge_rollback", "A landing was called off, and the target left as it was.", { reason: text }),
+  event("merge_rollback", "A landing was cancelled. The target is unchanged.", { reason: text }),
   event("diff_preflight_reject", "An attempt was over its size budget.", {
     lines: count,
     files: count,
