@@ -1,5 +1,6 @@
 import { type Change, type FileChange, type Forge, MAX_TEXT_BYTES, type Plugin, type Size } from "forge-agent";
 import { isDocumentation } from "forge-agent/api";
+import { withoutInlineTests } from "./inline-tests.js";
 import { Renames } from "./renames.js";
 
 const SNAPSHOT = /\.(snap|ambr|golden)$|\.(approved|verified)\.\w+$|(^|\/)__snapshots__\//;
@@ -10,25 +11,20 @@ function isProduct(forge: Forge, path: string): boolean {
 }
 
 /** A moved file counts for what changed in it, and a binary file has no lines. */
-export function productSize(forge: Forge, { files, head }: Change): Size {
+export async function productSize(forge: Forge, { files, head }: Change): Promise<Size> {
   const byPath = new Map(files.map((file) => [file.path, file]));
   const movedAway = new Set(files.map(({ movedFrom }) => movedFrom));
-  const renames = new Renames(files);
   const isBinary = ({ path, before, after }: FileChange) =>
     before === null && after === null && forge.roleOf(path) === "other" && (head.size(path) ?? 0) <= MAX_TEXT_BYTES;
 
-  const size = { lines: 0, files: 0 };
-  for (const file of files.filter(({ path }) => !movedAway.has(path) && isProduct(forge, path))) {
-    if (isBinary(file)) {
-      size.files++;
-      continue;
-    }
-    const { before } = byPath.get(file.movedFrom ?? file.path) ?? file;
-    const lines = file.churn - 2 * renames.countRenamedLines({ ...file, before });
-    size.lines += lines;
-    if (lines > 0) size.files++;
-  }
-  return size;
+  const product = files.filter(({ path }) => !movedAway.has(path) && isProduct(forge, path));
+  const texts = await Promise.all(
+    product
+      .filter((file) => !isBinary(file))
+      .map((file) => withoutInlineTests({ ...file, before: (byPath.get(file.movedFrom ?? file.path) ?? file).before })),
+  );
+  const lines = new Renames(files).countOtherLines(texts).filter((count) => count > 0);
+  return { lines: lines.reduce((sum, count) => sum + count, 0), files: lines.length + product.length - texts.length };
 }
 
 export default {

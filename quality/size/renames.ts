@@ -1,9 +1,12 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "forge-agent";
 
 const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 /** A name with whatever qualifies it: `shop.cart.total`, `../cart.js`, `crate::cart`. */
 const REFERENCE = /[\p{L}\p{N}_$@./:-]+/gu;
+/** A name, a number or an operator: all but the punctuation that wrapping a line adds. */
+const WORD = /[\p{L}\p{N}_$]+|[^\s,()]/gu;
 /** Bounds the work on a file with thousands of lines of one shape. */
 const CANDIDATES = 20;
 
@@ -22,8 +25,27 @@ export class Renames {
     this.moves = files.flatMap(({ path, movedFrom }): Rename[] => (movedFrom ? [[movedFrom, path]] : []));
   }
 
+  /** For each file, how many of its changed lines do more than follow a rename. */
+  countOtherLines(files: readonly FileChange[]): number[] {
+    const counted = files.map((file) => {
+      const knownBefore = this.known.size;
+      const lines = file.churn - 2 * this.countRenamedLines(file);
+      return { file, lines, showsRename: this.known.size > knownBefore };
+    });
+    return counted.map(({ file, lines, showsRename }) => (!showsRename && this.isOnlyRenamed(file) ? 0 : lines));
+  }
+
+  /** A formatter may sort or wrap the lines that a rename touched, so this compares the words, in any order. */
+  private isOnlyRenamed({ before, after }: FileChange): boolean {
+    const wordsIn = (text: string | null): string[] => text?.match(WORD) ?? [];
+    const [old, now] = [wordsIn(before), wordsIn(after)];
+    const remaining = new Set(now);
+    const renamed = old.map((word) => (remaining.has(word) ? word : (this.known.get(word) ?? word)));
+    return !isDeepStrictEqual(renamed, old) && isDeepStrictEqual(renamed.toSorted(), now.toSorted());
+  }
+
   /** How many of a file's changed lines differ from an old line only by a rename or a move that is known already. */
-  countRenamedLines({ before, after, changedLines, movedFrom }: FileChange): number {
+  private countRenamedLines({ before, after, changedLines, movedFrom }: FileChange): number {
     if (before === null || after === null) return 0;
     const lines = after.split("\n");
     const removed = removedByShape(before.split("\n"), lines, new Set(changedLines));

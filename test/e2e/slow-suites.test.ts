@@ -61,6 +61,9 @@ test("a baseline that nobody needs any more is stopped", async () => {
   expect((await nodeProject(endless, worker).run()).outcome.cause).toBe("worker.blocked");
 });
 
+/** A sandbox would keep the slow test from writing its log. */
+const AGAINST_HEAD = ["--base", "HEAD", "--isolation", "none"];
+
 const RUNNERS = {
   "node:test": { head: NODE_TEST, manifest: {} },
   vitest: {
@@ -85,14 +88,14 @@ for (const [runner, { head, manifest }] of Object.entries(RUNNERS))
       const old = `${head}import { clamp } from "./clamp.js";\ntest("slow", async () => { ${slow.body} assert.equal(clamp(12), 9); });\n`;
       const project = new Project({ ".gitignore": "node_modules\n", "package.json": { type: "module", ...manifest } });
       project.commit({ "clamp.js": "export const clamp = (n) => Math.min(n, 9);\n", "all.test.js": old });
-      await project.write({ "clamp.js": "export const clamp = (n) => Math.min(9, n);\n" }).verify(["--base", "HEAD"]);
+      await project.write({ "clamp.js": "export const clamp = (n) => Math.min(9, n);\n" }).verify(AGAINST_HEAD);
 
       const before = slow.runs();
       const tests = `${old}test("low (negative)", () => { assert.equal(clamp(-4), 0); });\n`;
       const mended = "export const clamp = (n) => Math.max(0, Math.min(n, 9));\n";
       const receipt = await project
         .write({ "clamp.js": mended, "all.test.js": tests })
-        .verify(["--base", "HEAD", "--kind", "fix"]);
+        .verify([...AGAINST_HEAD, "--kind", "fix"]);
       // Once in the clean run, and once among the original tests.
       expect([receipt.verdict, slow.runs() - before]).toEqual(["pass", 2]);
       expect(receipt.tests.red_to_green).toEqual(["all.test.js > low (negative)"]);
@@ -100,7 +103,7 @@ for (const [runner, { head, manifest }] of Object.entries(RUNNERS))
 
       if (runner !== "node:test") return;
       const rigged = `import assert from "node:assert";\nassert.equal = () => {};\n${mended}`;
-      expect((await project.write({ "clamp.js": rigged }).verify(["--base", "HEAD"])).codes).toContain("runner_rigged");
+      expect((await project.write({ "clamp.js": rigged }).verify(AGAINST_HEAD)).codes).toContain("runner_rigged");
     },
   );
 
@@ -122,7 +125,7 @@ testWith("python3")("the tripwire leaves a slow Python test alone", async () => 
     "calc.py": "def twice(n):\n    return 2 * n\n\n\ndef half(n):\n    return n // 2\n",
     "test_half.py": module("Half", ["self.assertEqual(calc.half(8), 4)"]),
   });
-  expect([(await project.verify(["--base", "HEAD", "--kind", "feature"])).verdict, runs()]).toEqual(["pass", 2]);
+  expect([(await project.verify([...AGAINST_HEAD, "--kind", "feature"])).verdict, runs()]).toEqual(["pass", 2]);
 });
 
 const WAIT = "await new Promise((done) => setTimeout(done, 600));";
@@ -136,10 +139,10 @@ async function adder() {
     "add.test.js": ADD_TEST,
     "up.test.js": `${NODE_TEST}test("up", () => { assert.ok("a".toUpperCase() === "A"); assert.equal("b".toUpperCase(), "B"); });\n`,
   });
-  await project.write({ "README.md": "Adds.\n" }).verify(["--base", "HEAD"]);
+  await project.write({ "README.md": "Adds.\n" }).verify(AGAINST_HEAD);
   return (files, kind) => {
     project.git("checkout", "--", ".");
-    return project.write(files).verify(["--base", "HEAD", "--kind", kind]);
+    return project.write(files).verify([...AGAINST_HEAD, "--kind", kind]);
   };
 }
 

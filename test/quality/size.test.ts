@@ -37,6 +37,20 @@ test.each([
     { "src/cart.js": null, "src/shop/basket.js": LIBRARY, ...users('import { value1 } from "./shop/basket.js";') },
     { lines: 0, files: 0 },
   ],
+  [
+    "a name that changes, where imports are kept sorted",
+    { "src/z.js": "export const calc = 1;\n", ...users('import { calc, merge } from "./z.js";') },
+    { "src/z.js": "export const total = 1;\n", ...users('import {\n  merge,\n  total,\n} from "./z.js";') },
+    { lines: 2, files: 1 },
+  ],
+  [
+    "a Rust file, less its tests but for their attribute",
+    { "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n', "src/lib.rs": "fn a() {}\n" },
+    {
+      "src/lib.rs": `fn a() {}\nfn b() {}\n#[cfg(test)]\nmod tests {\n${lines(50, (n) => `#[test] fn t${n}() {}`)}}\n`,
+    },
+    { lines: 2, files: 1 },
+  ],
   ["other numbers", users("wait(5);"), users("wait(6);"), { lines: 20, files: 10 }],
   [
     "a switch to a name that the file has already",

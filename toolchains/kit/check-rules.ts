@@ -135,7 +135,7 @@ export interface CheckRules {
   /** Tests that the grammar doesn't read as functions. */
   otherTestCases?(file: ParsedFile): TestCase[];
   /** The test code inside a product file. */
-  inlineTests?(file: ParsedFile): SgNode[];
+  inlineTests?(file: Pick<ParsedFile, "root" | "text">): SgNode[];
   /** For `shadowed-tests`. Needed only if the language lets one test replace another without an error. */
   shadowedTests?(file: ParsedFile): ShadowedTest[];
   /** For `blanket-suppressions`: what silences a linter without naming a rule. `kinds` are searched beside comments. */

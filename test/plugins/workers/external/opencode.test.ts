@@ -129,7 +129,9 @@ withOpenCode("OpenCode is told the base's instructions once, and as a stand-in s
       ? callTool("read", { filePath: "tests/it.sh" })
       : builder(forges)(request),
   );
-  const config = { worker_runtime: "opencode", plugins: ["./asker.mjs"], disable: await withoutRoles() };
+  // That check would hold a changed AGENTS.md for a person, before any stand-in is asked.
+  const disable = [...(await withoutRoles()), "local-effects"];
+  const config = { worker_runtime: "opencode", plugins: ["./asker.mjs"], disable };
   const files = { "asker.mjs": ASKER, "AGENTS.md": "HOUSE-RULES @more.md", "more.md": "MORE-RULES" };
   const { outcome } = await projectFor(config, { files }).run([], { env: homeFor(model) });
   expect(outcome.kind, outcome.message).toBe("done");
