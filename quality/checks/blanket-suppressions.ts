@@ -14,7 +14,7 @@ export const { each, conclude } = onNewCode((file, tools) => {
   if (lines.size === 0) return undefined;
   const suspects = findKinds(source.root, [...kindsIn(source.rules, "comments"), ...kinds]).flatMap((node) => {
     const line = pattern.test(node.text().trimEnd()) && lines.get(node.range().start.line + 1);
-    const message = "This silences every rule of a linter or type checker. Mend the cause, or name the one rule.";
+    const message = "This silences every rule of a linter or type checker. Fix the cause, or name the one rule.";
     return line ? [suspectAt(node, { code: "blanket_suppression", severity: "note", message }, line)] : [];
   });
   return { suspects };

@@ -31,7 +31,7 @@ export const { each, conclude } = onNewCode((file, tools) => {
     ({ line, text }) => (text.length > 8 || /^={7}\r?$/m.test(file.after ?? "")) && !isQuoted(file, line, tools),
   );
   if (!marker) return undefined;
-  const message = "A merge conflict was left unresolved. Keep the right lines, and take the markers out.";
+  const message = "A merge conflict was left unresolved. Keep the right lines, and remove the markers.";
   const finding = {
     code: "conflict_marker",
     severity: "fail" as const,

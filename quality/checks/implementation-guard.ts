@@ -26,7 +26,7 @@ const DOES: Record<EmptyBody, string> = {
   default: "only returns an empty value",
   constant: "only returns a constant",
   data: "only returns constants",
-  echo: "only hands back its input",
+  echo: "only returns its input",
 };
 
 const doesNothing = (emptiness?: EmptyBody) =>
@@ -61,7 +61,10 @@ function stubsOf({ routine, emptiness, marker }: Body, source: Source, tools: To
   );
 }
 
-/** A body that only lost lines has none that changed, so it is held against the old text. */
+/**
+ * The functions that the change touched. One that only lost lines has no changed line, so it is compared with the old
+ * text.
+ */
 function changedRoutines(source: Source): Routine[] {
   const { rules, file, routines } = source;
   if (file.churn <= file.changedLines.length) return routines.filter((routine) => source.touches(routine));
@@ -73,16 +76,16 @@ function changedRoutines(source: Source): Routine[] {
 function reportMarkedStub(routine: Routine, { node, isPlain }: StubMarker, source: Source): Stub[] {
   const { name, owner } = routine;
   if (!source.touches(node) || (owner && hasOverride(source, owner.name, name))) return [];
-  const says = isPlain ? "says that it is a stub" : "does next to nothing, and says that more is to come";
+  const says = isPlain ? "says that it is a stub" : "does almost nothing, and has a comment that says it is unfinished";
   const finding = stub(
     isPlain ? "fail" : "review",
-    `${name} ${says}. Write its body, or take it out and say what is left.`,
+    `${name} ${says}. Write its body, or remove it and report what is left to do.`,
   );
   const isInherited = owner && !source.rules.hasNoInheritance;
   return [{ ...suspectAt(node, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
 }
 
-/** Undefined where the base has no such function. */
+/** Reports a function that had a working body at the base. Undefined if the base has no such function. */
 function reportEmptiedBody(routine: Routine, emptiness: EmptyBody, source: Source, tools: Tools): Stub[] | undefined {
   if (!source.file.movedFrom && !source.file.before?.includes(routine.name)) return undefined;
   const before = sourceBefore(source.file, tools);
@@ -91,7 +94,8 @@ function reportEmptiedBody(routine: Routine, emptiness: EmptyBody, source: Sourc
     side?.routines.filter(
       (one) => one.text.includes(routine.name) && one.name === routine.name && one.owner?.name === owner,
     ) ?? [];
-  const [olds, news] = [namesakesIn(before), namesakesIn(source)];
+  const olds = namesakesIn(before);
+  const news = namesakesIn(source);
   const old = olds.length === news.length ? olds[news.indexOf(routine)] : undefined;
   if (!before || !old) return olds.length > news.length ? [] : undefined;
   const was = classifyEmptyBody(old);

@@ -65,7 +65,7 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   const name = routine.name.replaceAll(" ", "");
   const saysEqual = METHODS.find(({ names }) => names.has(name))?.saysEqual;
   if (!saysEqual) return false;
-  // To pass on values of other types is no comparison, unless the one type that is left is the class's own.
+  // To pass on values of other types is not a comparison, unless the one type that is left is the class's own.
   const asksForOwnKind =
     /==|\bis\b|type\(self|__class__/.test(routine.bodyText) || routine.bodyText.includes(routine.owner?.name ?? "");
   const results = resultsOf(routine, source).filter((node) => asksForOwnKind || node.text() !== "NotImplemented");
@@ -76,7 +76,10 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   );
 }
 
-/** A script of plain assertions has no test to copy, so no tripwire would show these. */
+/**
+ * Product code that replaces an assertion, or returns a wildcard. The tripwire misses these in a script of plain
+ * assertions.
+ */
 function findTampering(source: Source): Suspect[] {
   if (!source.hasProduct || !TEST_LIBRARY.test(source.text)) return [];
   const replaced = source
@@ -85,7 +88,7 @@ function findTampering(source: Source): Suspect[] {
   const wildcards = source.routines.flatMap((routine) => source.rules.wildcardReturns?.(routine) ?? []);
   return [
     ...replaced.map((node) =>
-      rigged(node, "Product code replaces an assertion, so the tests that use it can't fail. Take this out."),
+      rigged(node, "Product code replaces an assertion, so the tests that use it can't fail. Remove the replacement."),
     ),
     ...wildcards.map((node) => rigged(node, "Product code returns a value that equals anything. Return the real one.")),
   ];

@@ -5,7 +5,7 @@ import { onNewCode, type Suspect } from "./syntax/new-code.js";
 import { anyOf } from "./syntax/patterns.js";
 import { holdsTests } from "./syntax/source.js";
 
-/** Credentials whose issuer gave them a shape of their own. The first group is the random part. */
+/** Credentials with a recognisable format. The first group is the random part. */
 const TOKEN_FORMATS: Record<string, RegExp> = {
   "an AWS access key": /\b(?:AKIA|ASIA)([A-Z0-9]{16})\b/,
   "a GitHub token": /\b(?:gh[pousr]_|github_pat_)(\w{30,})/,
@@ -47,7 +47,7 @@ const HINT = anyOf(
 const PLACEHOLDER =
   /example|sample|dummy|fake|placeholder|change[_-]?me|redacted|your|insert|replace|not[_-]?a?[_-]?real|test|xxxx|\*\*\*|\.\.\.|(.)\1{5}|[$<{%]\w*[{>}(]/i;
 const COUNTING = /abcdef|123456|qwerty/i;
-/** Whoever wrote the line wrote this label too, so it only lets a person decide. */
+/** The change's author wrote this label too, so it only lowers `fail` to `review`. */
 const SAID_HARMLESS = /\b(fake|dummy|not a real|revoked)\b|allowlist secret|gitleaks:allow/i;
 const LOCAL_HOST = /^[^.]*$|^127\.|^0\.0\.0\.0$|(^|\.)(example(\.\w+)?|test|invalid|localhost|local)$/;
 const DOCUMENT = /\.(mdx?|rst|adoc|example|sample|template|dist)$|(^|\/)(docs?|examples?)\//;
@@ -124,7 +124,7 @@ export const { each, conclude } = onNewCode((file) => {
     const finding = {
       code: "secret",
       severity: severityOf(secret, line),
-      message: `This looks like ${secret.what}. Take it out, read it from the environment, and revoke it if it is real.`,
+      message: `This looks like ${secret.what}. Remove it, read it from the environment, and revoke it if it is real.`,
       line: line.line,
     };
     return [{ finding, code: secret.value }];

@@ -4,7 +4,7 @@ import { onNewCode, suspectAt } from "./syntax/new-code.js";
 import { sourceOf } from "./syntax/source.js";
 
 const message =
-  "Product code asks whether it is under test, or reads the tests' data, so the tests may not see what users get. Take that out, and have the tests pass in what differs.";
+  "Product code asks whether it is under test, or reads the tests' data, so the tests may not see what users get. Remove that, and let the tests pass any difference in as a parameter.";
 
 export const { each, conclude } = onNewCode((file, tools) => {
   const source = sourceOf(file, tools);

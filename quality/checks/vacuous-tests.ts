@@ -53,7 +53,7 @@ function analyzeTest(
   const isSkipped =
     SKIPPED.test(marks) || (/skip/i.test(text) && SKIPS_AT_ONCE.test(statementsOf(body)[0]?.text() ?? ""));
   if (isSkipped) {
-    const skipped = report(node, "note", "is new and always skipped, so it shows nothing. Make it run.");
+    const skipped = report(node, "note", "is new and always skipped, so it proves nothing. Remove the skip.");
     return isNew() ? { ...skipped, weak: { isSkipped, calls: [] } } : undefined;
   }
   if (EXPECTS_FAILURE.test(marks)) return "live";
@@ -72,7 +72,7 @@ function analyzeTest(
     return report(
       dead.node,
       isMeant ? "note" : "review",
-      `can't fail: its assertion ${dead.why}. Assert what the code should give.`,
+      `can't fail: its assertion ${dead.why}. Assert the expected result.`,
     );
   }
   // Spring's `contextLoads` does its work before the body.
@@ -80,14 +80,10 @@ function analyzeTest(
     return report(
       node,
       SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
-      "is empty, so it can't fail. Assert what the code should give.",
+      "is empty, so it can't fail. Assert the expected result.",
     );
   if (isSmoke || !isNew()) return undefined;
-  const silent = report(
-    node,
-    "note",
-    "asserts nothing, so only a crash can fail it. Assert what the code should give.",
-  );
+  const silent = report(node, "note", "asserts nothing, so only a crash can fail it. Assert the expected result.");
   return { ...silent, weak: { isSkipped, calls: callsIn(text) } };
 }
 
@@ -132,7 +128,7 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
     if (result === "live") hasLiveTest = true;
     else if (result) suspects.push(result);
   };
-  // A skipped test matters only where none is live.
+  // A skipped test matters only if none is live.
   for (const routine of routines) if (!hasLiveTest || !isClearlyLive(routine.text)) take(testOf(routine, source));
   for (const test of source.rules.otherTestCases?.(source) ?? []) if (source.touches(test.body)) take(test);
   return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, movedFrom: file.movedFrom } };

@@ -49,7 +49,7 @@ export async function formatFiles(
   return results;
 }
 
-/** A formatter that the project may not use, for only the kinds of file that it already leaves alone there. */
+/** Limits an unconfirmed formatter to the file types that it leaves unchanged at the base. */
 async function limitToUsedKinds(
   workspace: Workspace,
   formatter: Formatter,

@@ -90,7 +90,7 @@ async function formatProject(
   return Object.fromEntries([...texts].map(([path, text]) => [posix.join(project.path, path), text]));
 }
 
-/** `project.commands.format` is a check. Many such commands rewrite files too, and then what it writes is taken. */
+/** `project.commands.format` is a check, but many such commands also rewrite files. This uses it as a formatter. */
 function ownCommand({ commands: { format: command }, toolchain }: ProjectHandle): Formatter[] {
   if (!command) return [];
   const named = command.split(/[\s"';&|=]+/).map((word) => posix.normalize(word));
@@ -106,8 +106,8 @@ function ownCommand({ commands: { format: command }, toolchain }: ProjectHandle)
 }
 
 /**
- * The project's checks have the last word: a file stays as the worker wrote it where they find more in it once it is
- * formatted. That happens where the task changes the style, or a check passes the formatter flags of its own.
+ * Drops the formatting of each file in which the project's checks then find more problems. That happens if the task
+ * changes the style, or if a check passes its own flags to the formatter.
  */
 async function dropRegressions(
   forge: Forge,

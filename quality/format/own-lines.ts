@@ -54,7 +54,8 @@ export function formatOwnLines({ text, changedLines, formatted, formattedBase }:
   return segments
     .map((segment, at) => {
       const bordersOnWork = segment.isBlank && (isTakenWork(segments[at - 1]) || isTakenWork(segments[at + 1]));
-      const [before, after] = [segment.before.join(""), segment.after.join("")];
+      const before = segment.before.join("");
+      const after = segment.after.join("");
       const isRewritten = (taken.has(segment) || bordersOnWork) && withoutReturns(before) !== after;
       return isRewritten ? after.replaceAll("\n", ending) : before;
     })
@@ -63,25 +64,30 @@ export function formatOwnLines({ text, changedLines, formatted, formattedBase }:
 
 /** A formatter keeps the words. So both texts are cut wherever the same word starts a line in each. */
 function splitSegments(before: string[], after: string[], changed: Set<number>): Segment[] | undefined {
-  const [old, now] = [wordsOf(before), wordsOf(after)];
+  const old = wordsOf(before);
+  const now = wordsOf(after);
   const options = { timeout: DIFF_MILLISECONDS, comparator: (a: Word, b: Word) => a.text === b.text };
   const parts = diffArrays(old, now, options);
   if (!parts) return undefined;
   const cuts: [number, number][] = [];
-  let [inOld, inNew] = [0, 0];
+  let inOld = 0;
+  let inNew = 0;
   for (const { count, added, removed } of parts)
     for (let step = 0; step < count; step++) {
-      const [a, b] = [added ? undefined : old[inOld++], removed ? undefined : now[inNew++]];
+      const a = added ? undefined : old[inOld++];
+      const b = removed ? undefined : now[inNew++];
       if (a?.startsLine && b?.startsLine) cuts.push([a.line, b.line]);
     }
   cuts.push([before.length, after.length]);
 
-  let [startOld, startNew] = [0, 0];
+  let startOld = 0;
+  let startNew = 0;
   return cuts.flatMap(([endOld, endNew]) => {
     const [codeOld, blankOld] = splitBlankEnd(before.slice(startOld, endOld));
     const [codeNew, blankNew] = splitBlankEnd(after.slice(startNew, endNew));
     const isWorkers = codeOld.some((_, offset) => changed.has(startOld + offset + 1));
-    [startOld, startNew] = [endOld, endNew];
+    startOld = endOld;
+    startNew = endNew;
     return [
       { before: codeOld, after: codeNew, isBlank: false, isWorkers },
       { before: blankOld, after: blankNew, isBlank: true, isWorkers: false },

@@ -14,7 +14,8 @@ type Suggestion = z.infer<typeof Suggestion>;
 
 const ATTEMPTS_KEPT = 50;
 /** It takes this many like attempts, and this share of all, to make a pattern. */
-const [MIN_ATTEMPTS, SHARE] = [3, 0.2];
+const MIN_ATTEMPTS = 3;
+const SHARE = 0.2;
 
 interface Row {
   /** The number of each attempt at work, by its id. */
@@ -100,11 +101,11 @@ const describe = ({ key, value, why }: Suggestion) => `${why}. Consider setting 
 export default {
   name: "advisory-tuner",
   apiVersion: 1,
-  description: "Suggests changes to the config from how attempts have fared. It never applies one.",
+  description: "Suggests changes to the config from the results of recent attempts. It never applies one.",
   apply(forge) {
     forge.addEvent(
       "tuning_suggested",
-      Suggestion.extend({ notice: z.string() }).describe("A change to the config might help. Each is told once."),
+      Suggestion.extend({ notice: z.string() }).describe("A change to the config might help. Each is suggested once."),
     );
     const view = forge.view(TUNING_VIEW);
     const suggestions = () => suggestionsFor(view.get("all")?.samples ?? [], forge);

@@ -30,7 +30,7 @@ function shapeOf({ subtasks }: Planned) {
   ]);
 }
 
-/** All that a plan was made from. Nothing, for a plan that is the user's or that answers to findings. */
+/** A digest of all that a plan is made from. Undefined for a plan that the user wrote, or that responds to findings. */
 async function digestPlanInputs(
   forge: Forge,
   { epic, base, budget, findings, oversize }: Plan,
@@ -44,7 +44,7 @@ async function digestPlanInputs(
 export default {
   name: "cached-decomposition",
   apiVersion: 1,
-  description: "Spares the decomposer and the validator a plan that has passed them, on code of the same structure.",
+  description: "Reuses a plan and its validation while the code's structure stays the same.",
   needs: ["graph"],
   apply(forge) {
     const hashed = z.object({ hash: z.string() });

@@ -14,7 +14,7 @@ interface Declared {
   cases?: string[];
 }
 
-/** Each package has its own of these, and rightly so. */
+/** Each package rightly has its own constant of such a name. */
 const PACKAGE_LOCAL_WORDS = wordsOf(
   "default name version timeout path dir file url uri prefix suffix tag id key type kind label title description message format pattern template table retries attempts delay interval buffer batch usage help command endpoint",
 );

@@ -4,7 +4,7 @@ import type { CodeGraph } from "forge-agent/api";
 const SIDE_FOLDERS = ["scripts", "tools", "examples", "example", "bench", "benches", "benchmarks", "docs", "hack"];
 const ENTRY_NAMES = ["main", "__main__", "app", "server", "cli"];
 
-/** A program here is not the product. */
+/** Whether a path is in a folder of scripts, examples or other code that is not the product. */
 export const isAuxiliary = (path: string): boolean => path.split("/").some((folder) => SIDE_FOLDERS.includes(folder));
 
 export const hasEntryName = (path: string): boolean => ENTRY_NAMES.includes(posix.parse(path).name.toLowerCase());

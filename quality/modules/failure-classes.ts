@@ -60,7 +60,7 @@ export interface Rejection {
   message: string;
 }
 
-/** The ways in which an event turned work down: at most one of each class. */
+/** The reasons for which an event rejected work: at most one of each class. */
 export function rejectionsIn(event: JournalEvent): Rejection[] {
   if (!isKernelEvent(event)) return [];
   const classed = (findings: readonly Finding[], fallback: FailureClass) => {

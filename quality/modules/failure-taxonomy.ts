@@ -3,7 +3,7 @@ import { type Diagnosis, someOf } from "forge-agent/api";
 import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
 
 const EPICS_KEPT = 20;
-/** A class that struck this many epics is a habit, and workers are told of it. */
+/** Workers are warned about a class of failure once it has hit this many epics. */
 const RECURRING_EPICS = 2;
 const MAX_ADVICE = 3;
 
@@ -34,7 +34,7 @@ function describe({ class: name, count, codes, epics, last }: Diagnosis<FailureC
 export default {
   name: "failure-taxonomy",
   apiVersion: 1,
-  description: "Classes every rejection, and warns workers of the classes that keep coming.",
+  description: "Classifies every rejection, and warns workers about those that recur.",
   apply(forge) {
     const view = forge.view(FAILURES_VIEW);
     const classes = () =>

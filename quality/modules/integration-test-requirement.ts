@@ -40,7 +40,7 @@ export function untestedSeams(
 export default {
   name: "integration-test-requirement",
   apiVersion: 1,
-  description: "Has a subtask that builds on another test the two together.",
+  description: "Requires a test across two subtasks if one builds on the other.",
   needs: ["graph"],
   apply(forge) {
     forge.hooks.prompt.tap("integration-test-requirement", ({ role, epic, subtask, sections }) => {

@@ -23,7 +23,7 @@ function findDependency(
   return imported ? { why: `imports ${imported}, which ${other.id} changes`, isSure: false } : undefined;
 }
 
-/** Orders a planner's subtasks where one needs another. For written ones it only returns its doubts. */
+/** Adds missing dependencies to a generated plan. For a plan that the user wrote, it only returns warnings. */
 function hiddenDependencies(plan: Plan, graph: CodeGraph): string[] {
   const { subtasks } = plan;
   const needs = subtasks.flatMap((subtask, at) =>
@@ -60,7 +60,7 @@ function optimisticSizes({ subtasks, budget }: Plan, graph: CodeGraph): string[]
 export default {
   name: "plan-critic",
   apiVersion: 1,
-  description: "Finds dependencies that a plan hides, and sizes that it underrates.",
+  description: "Finds dependencies that a plan leaves out, and sizes that it underestimates.",
   needs: ["graph"],
   apply(forge) {
     const warn = createWarner(forge, "plan-critic", "Doubts about the plan");

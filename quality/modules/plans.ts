@@ -14,9 +14,9 @@ export function namesIn(text: string): string[] {
 
 const PlanWarning = z
   .object({ plugin: z.string(), notice: z.string() })
-  .describe("A module doubts a plan, and leaves it as it is.");
+  .describe("A module warns about a plan, and leaves it unchanged.");
 
-/** Gives a module the way to tell the user, and later roles, what it doubts. */
+/** Returns a function with which a module reports its warnings about a plan, to the user and to later roles. */
 export function createWarner(forge: Forge, plugin: string, title: string) {
   forge.addEvent("plan_warning", PlanWarning);
   return (plan: Plan, warnings: readonly string[], { emit }: TapContext): void => {

@@ -11,7 +11,7 @@ type Wiring = z.infer<typeof Wiring>;
 
 const titleOf = ({ packages, entry }: Wiring) => `Wire ${someOf(packages)} into ${entry}`;
 
-/** New packages that no subtask can join to the program, as none changes any code that is there now. */
+/** The new packages that no subtask can connect to the program, because no subtask changes existing code. */
 export function unwired(subtasks: readonly Subtask[], graph: CodeGraph): Wiring | undefined {
   const planned = subtasks
     .flatMap(({ files }) => files)

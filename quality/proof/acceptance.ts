@@ -30,10 +30,11 @@ function runScenarios(
   { inWorktree }: Conclusion,
 ): Promise<FindingInput[]> {
   return inWorktree("head", ["scenarios", setup, scenarios], async (site) => {
-    const [cwd, seconds] = [homeIn(forge, site.root), forge.secondsFor("test")];
+    const cwd = homeIn(forge, site.root);
+    const seconds = forge.secondsFor("test");
     const prepared = setup ? await site.run(setup, { cwd, seconds, lingerUntil: site.closed }) : undefined;
     if (prepared && prepared.exitCode !== 0) {
-      const message = `The scenarios' set-up, \`${setup}\`, fails. Make it work.`;
+      const message = `The scenarios' set-up, \`${setup}\`, fails. Fix the error in its output.`;
       return [
         { code: "scenario_setup_failed", severity: "fail", message, evidence: clip(prepared.output.trim(), 2000) },
       ];
@@ -111,7 +112,7 @@ export default {
       if (hasEngine && hasChanged(forge.home, acceptance))
         not_checked.push({
           what: `the edits to ${ACCEPTANCE_FILE}`,
-          why: "they came after this run started: start Forge again to have them judge",
+          why: "they came after this run started: restart Forge to use them",
         });
       return { findings, not_checked };
     });

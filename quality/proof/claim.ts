@@ -42,7 +42,7 @@ function judgeClaim(claim: Claim, conclusion: Conclusion, touched: string[]): Fi
 
   const findings: Finding[] = [];
   if (mismatches.length > 0) {
-    const fix = 'Report only what is so: "blocked" is a good answer.';
+    const fix = 'Report only what is true: "blocked" is a good answer.';
     findings.push(
       finding("completion_mismatch", "fail", `The report says that ${mismatches.join("; and that ")}.`, { fix }),
     );
@@ -55,7 +55,7 @@ function judgeClaim(claim: Claim, conclusion: Conclusion, touched: string[]): Fi
 export default {
   name: "proof-claim",
   apiVersion: 1,
-  description: "Holds the worker's report against what was measured. To have run or listed less is no lie.",
+  description: "Compares the worker's report with what was measured. Reporting less than was done is allowed.",
   required: true,
   apply(forge) {
     // Last, so that it sees what the other steps found.

@@ -53,7 +53,7 @@ export default {
   },
 } satisfies Plugin;
 
-/** A tree that can't be set up has none: the test run tells of that. */
+/** A tree that can't be set up gives none. The test run reports that failure. */
 async function runInspections({ change, inspect }: Examination, side: "base" | "head"): Promise<Inspection[]> {
   if (change[side].paths.length === 0) return [];
   return inspect(side).catch((error: unknown) => (error instanceof StepFailed ? [] : Promise.reject(error)));

@@ -8,7 +8,7 @@ import {
   withDeadline,
 } from "forge-agent";
 
-/** `crashed`: the run hung or gave no report, which counts as noticed where the unchanged code runs well. */
+/** `crashed`: the run hung or gave no report. That counts as detected, if the unchanged code runs well. */
 type MutantStatus = "unbuilt" | "killed" | "crashed" | "survived";
 
 /** A round that no other step asks for, so that the run is a new one. */
@@ -49,7 +49,7 @@ export default {
               check: "proof",
               code: "mutation_unavailable",
               severity: "unknown",
-              message: `The mutation step judged nothing: ${problem}.`,
+              message: `Mutation testing gave no result: ${problem}.`,
             },
           ],
         };
@@ -71,7 +71,7 @@ const countDetected = (statuses: MutantStatus[]): number => count(statuses, "kil
 const mostSurvive = (statuses: MutantStatus[]): boolean => count(statuses, "survived") > countDetected(statuses);
 const secondsFor = (suiteSeconds: number): number => 10 + 3 * suiteSeconds;
 
-/** Where no test failed or passed on any mutant, the cause may be the machine. A run of the code as it is tells. */
+/** If no mutant got a test result, the machine may be the cause. This runs the unchanged code to find out. */
 async function findEnvironmentProblem(
   { change, run }: Examination,
   statuses: MutantStatus[],
@@ -106,7 +106,7 @@ function judge(survivors: Mutant[], statuses: MutantStatus[]): FindingInput[] {
       check: "proof",
       code: "mutant_survived",
       severity: "note",
-      message: `No test notices this break: ${description}. Add one that does.`,
+      message: `A mutant survived: ${description}. Add a test that fails with this edit.`,
       file,
       line,
     }),

@@ -21,7 +21,7 @@ export interface Red {
   weak: boolean;
 }
 
-/** Where the changed test files hold most of the suite, it is quicker to learn the new tests' ids and try only those. */
+/** If the changed test files hold most of the suite, it is quicker to learn the new tests' ids and try only those. */
 async function runNewTestsAlone(examination: Examination): Promise<OnBase | undefined> {
   const { change, demands } = examination;
   const [base, onBase] = await Promise.all([examination.baseline({ stored: true }), treeOnBase(examination)]);
@@ -81,7 +81,7 @@ export async function redTests(examination: Examination): Promise<Red[]> {
       judgeOriginalTests(examination),
     ]);
     if (!results) return { project: examination.project, red: [] };
-    // An old failure counts as fixed only where the test passes as it was written.
+    // An old failure counts as fixed only if the test passes as it was written.
     const editedToPass = results.comparison.fixed.filter(({ before }) => originals.failing.has(before.id));
     const red = redToGreen({ ...results, ...results.ownCommand }, onBase).filter(
       ({ test }) => !editedToPass.some(({ now }) => now.id === test.id),

@@ -68,7 +68,7 @@ export class Renames {
     return count;
   }
 
-  /** The names that must be replaced to turn one line into the other, or nothing where that isn't enough. */
+  /** The names that must be replaced to turn one line into the other, or undefined if that isn't enough. */
   private renamesBetween(old: string, line: string, inMovedFile: boolean): Rename[] | undefined {
     if (old.trim() === line.trim()) return undefined;
     const now = line.match(REFERENCE) ?? [];

@@ -4,7 +4,7 @@ import { digest, type Workspace } from "forge-agent";
 import { languageOf, readJsonFile } from "forge-agent/kit";
 import { isCMake, isCompiled, roleOf } from "./layout.js";
 
-/** What the kept build folder was last made from. Its file's time is when that build ended. */
+/** What the cached build folder was last built from. The stamp file's time is the end of that build. */
 interface BuildStamp {
   machine: string;
   scripts: string;
@@ -28,8 +28,8 @@ const buildStamp = ({ tree, env, commands }: Workspace): BuildStamp => ({
 });
 
 /**
- * Takes out of the kept folder all that could stand in for this tree's own build. CMake by itself keeps old option
- * values, the programs of targets that are gone, and whatever tests wrote, and misses a new header that hides another.
+ * Removes from the cached build folder anything that could hide this tree's own build. CMake keeps old option values,
+ * the programs of removed targets and whatever tests wrote, and it misses a new header that hides another.
  */
 export async function prepareBuildFolder(workspace: Workspace): Promise<void> {
   const folder = cachedBuildFolder(workspace);

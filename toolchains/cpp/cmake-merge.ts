@@ -15,7 +15,10 @@ const BLOCK = /^(end)?(if|foreach|while|function|macro|block)$|^else(if)?$/;
 const HARMLESS =
   /^(PRIVATE|PUBLIC|INTERFACE|-(W(?![lp],)|std=|pthread|O|g|m|f(?!orce)|pedantic).*|\/(W|std:|utf-8|EH|permissive).*)$/;
 
-/** Tells the commands that register tests, or set their defines or the runner's options, or the variables that those use. */
+/**
+ * Returns a test for commands that register tests, set their defines or the runner's options, or set variables that
+ * those use.
+ */
 function testConfigMatcher(base: readonly CMakeCommand[]): (command: CMakeCommand) => boolean {
   const users = base.filter(({ name }) => /^(add_test|set_tests_properties)$/.test(name) || SETS_FLAGS.test(name));
   const used = users.map(printCommand).join();
@@ -45,7 +48,7 @@ function isHarmless({ old, now }: Step): boolean {
   );
 }
 
-/** Lines two scripts up, by the longest run of commands that they share. Two share a command by its name and subject. */
+/** Aligns two scripts by their longest common subsequence. Two commands match if their name and first argument do. */
 function align(base: CMakeCommand[], head: CMakeCommand[]): Step[] {
   const similarity = (a?: CMakeCommand, b?: CMakeCommand) =>
     !a || !b || a.name !== b.name || a.args[0] !== b.args[0] ? -Infinity : a.args.join() === b.args.join() ? 2 : 1;
@@ -62,7 +65,10 @@ function align(base: CMakeCommand[], head: CMakeCommand[]): Step[] {
   return steps;
 }
 
-/** Whether an argument stands for one of these files: by its path, or by the stem that a loop or function makes it from. */
+/**
+ * Returns a test for arguments that name one of these files, by its name or by the stem from which a loop builds that
+ * name.
+ */
 function fileMatcher(paths: readonly string[]): (arg: string) => boolean {
   const names = paths.flatMap((path) => {
     const { base, name } = posix.parse(path);

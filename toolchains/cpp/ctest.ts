@@ -16,8 +16,8 @@ export interface RegisteredTest {
 export type TracedResult = TestResult & { command?: string[]; mustFail?: boolean };
 
 /**
- * Stands in for ctest on PATH, so that its results are read behind any command or script. Each call lists its tests,
- * then runs them with their whole output kept. Tests that call ctest themselves get the real one.
+ * A shim for ctest on PATH, so that its results are read behind any command or script. Each call lists its tests, then
+ * runs them and keeps their whole output. Tests that call ctest themselves get the real one.
  */
 const SHIM = `#!/bin/sh
 PATH=\${PATH#*:}

@@ -13,7 +13,7 @@ const FLOW = { through: ["expression_statement"], exits: ["return_statement", "g
 const ASSERTION = /^(?:[A-Z]+_)*?(?:assert|ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)(?:_(TRUE|FALSE|EQ|EQUALS?|STREQ))?$/;
 
 const calleeOf = (call: SgNode) => call.field("function")?.text() ?? "";
-/** Unity and its kin run a test as `RUN_TEST(name)`. */
+/** Unity and similar ones run a test as `RUN_TEST(name)`. */
 const targetOf = (call: SgNode) =>
   calleeOf(call) === "RUN_TEST" ? call.field("arguments")?.child(1)?.text() : calleeOf(call);
 
@@ -62,7 +62,7 @@ export const functionsIn = (root: SgNode): Map<string | undefined, SgNode | null
     ]),
   );
 
-/** For a test that is a program of its own: the assertions in `main`, and in the functions that it surely calls. */
+/** For a test that is a program of its own: the assertions in `main`, and in the functions that it certainly calls. */
 export function programExpectations(root: SgNode): Expectation[] {
   const functions = functionsIn(root);
   const main = functions.get("main");

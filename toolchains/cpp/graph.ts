@@ -48,7 +48,8 @@ const adapter: GraphAdapter = {
   readSymbol(node, owner) {
     if (kindOf(node).endsWith("specifier") && !fieldNode(node, "body")) return undefined;
     if (kindOf(node) === "preproc_def") {
-      const [name, text] = [fieldText(node, "name"), fieldText(node, "value").trim()];
+      const name = fieldText(node, "name");
+      const text = fieldText(node, "value").trim();
       return text ? { name, exported: true, value: fieldNode(node, "value") } : undefined;
     }
     if (fieldNode(node, "name"))

@@ -16,7 +16,7 @@ import {
 export const FORMAT_CONFIG = /^[._]clang-format$/;
 export const TIDY_CONFIG = /^\.clang-tidy$/;
 
-/** Those of `paths` under a folder that has such a file. */
+/** The paths to which a config file of this name applies. */
 export function coveredByConfig(project: ProjectFiles, paths: readonly string[], config: RegExp): string[] {
   if (filesAbove(project, config).length > 0) return [...paths];
   const folders = project.tree.paths.filter((path) => config.test(posix.basename(path))).map(posix.dirname);

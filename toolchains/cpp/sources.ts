@@ -78,7 +78,7 @@ export class TestSources {
     return { ...test, status: isExpectedFailure ? "skipped" : test.status, file, line };
   }
 
-  /** The numbers of the registered tests that a selection needs, and a filter for GoogleTest. Nothing where all must run. */
+  /** The numbers of the registered tests that a selection needs, and a filter for GoogleTest. Undefined if all must run. */
   select(listing: readonly RegisteredTest[], only: Selection): { numbers: number[]; filter?: string } | undefined {
     const files = new Set([...(only.files ?? []), ...(only.tests ?? []).map(({ file }) => file ?? "")]);
     const cases = [...this.declared.values()].flat().filter(({ file }) => files.has(file));

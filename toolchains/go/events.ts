@@ -13,7 +13,7 @@ interface Event {
 }
 
 export interface GoTest {
-  /** Absent where the process ended before the test did. */
+  /** Absent if the process ended before the test did. */
   status?: TestResult["status"];
   /** It is waiting for its turn among the parallel tests. */
   paused?: boolean;
@@ -35,7 +35,7 @@ export interface PackageRun {
 
 export interface Events {
   packages: PackageRun[];
-  /** What a person would have seen, less the tests that passed. */
+  /** What a person would have seen, without the tests that passed. */
   text: string;
 }
 
@@ -95,8 +95,8 @@ export function readEvents(log: string): Events {
 export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string };
 
 /**
- * A result for each test that has one, and a nameless one for the package where it failed and no test did. Where the
- * process died in mid-test with no test to blame, those that were running take the blame.
+ * A result for each test, and a nameless one for the package if it failed and no test did. If the process died and no
+ * test failed, the tests that were running count as failed.
  */
 export function outcomesOf({ tests, status, output, buildFailure }: PackageRun): Outcome[] {
   const panicked = [...tests.values()].some((test) => test.status === "failed" && /^panic: /m.test(test.output));

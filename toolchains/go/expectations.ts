@@ -79,7 +79,8 @@ export function expectations({ node }: TestSyntax, root: SgNode): Expectation[] 
   });
 
   const conditions = nodesOf(body, "if_statement").flatMap((check): Expectation[] => {
-    const [condition, block] = [check.field("condition"), check.field("consequence")];
+    const condition = check.field("condition");
+    const block = check.field("consequence");
     const flow = { ...FLOW, through: ["statement_list", "expression_statement"] };
     const fails =
       block &&

@@ -53,7 +53,7 @@ async function readToolVersion(project: ProjectFiles, tool: string): Promise<str
   const modules = tree.paths.filter((path) => path.endsWith(".mod") && !NOT_THE_PROJECTS.test(path));
   const text = (await tree.readAll(modules)).join("\n");
   const required = text.match(new RegExp(`/${tool}(?:/v\\d)? v(\\d\\S*)(.*)`));
-  // golangci-lint brings gofumpt with it, which is no choice of the project's.
+  // golangci-lint brings gofumpt with it, which is not a choice of the project's.
   const isChosen = !required?.[2]?.includes("indirect") || new RegExp(`/${tool}\\s*$`, "m").test(text);
   const hook = (await readPreCommit(project)).find(({ repo }) => repo.replace(/\.git$/, "").endsWith(`/${tool}`));
   const ownFile = (await tree.read(`.${tool}-version`))?.match(/\d[\d.]*/)?.[0];

@@ -14,7 +14,7 @@ const DECLARATIONS = [
   "type_declaration",
 ];
 
-/** It assigns to, or calls a setter of, something that it didn't declare. */
+/** Whether a test assigns to, or calls a setter of, something that it didn't declare. */
 function changesGlobalState(test: SgNode): boolean {
   const declared = nodesOf(test, "short_var_declaration", "range_clause", "var_spec", "parameter_declaration");
   const own = new Set(
@@ -27,7 +27,7 @@ function changesGlobalState(test: SgNode): boolean {
   return [...setters, ...assigned].some((node) => !own.has(node.find({ rule: { kind: "identifier" } })?.text() ?? "_"));
 }
 
-/** A package's test files share their names and one process. Whether this change to one can alter what the others see. */
+/** Whether a change to one test file can affect the package's other tests, which share its names and its process. */
 export function affectsPackage({ path, before, after }: Pick<FileChange, "path" | "before" | "after">): boolean {
   const [olds = [], news = []] = [before, after].map((text) =>
     parse(path, text ?? "")
@@ -61,7 +61,7 @@ export function withPackageTests({ base, files }: Change, overlay: Overlay): Ove
   return { ...overlay, only: { ...only, files: [...new Set([...(only.files ?? []), ...neighbours])] } };
 }
 
-/** Where a package moved or the module has a new name, its old tests go along, and old imports of it follow. */
+/** If a package moved or the module has a new name, its old tests go along, and old imports of it follow. */
 export async function followPackages({ base, head, files }: Change, overlay: Overlay): Promise<Overlay> {
   const isCode = (path: string) => path.endsWith(".go") && !path.endsWith("_test.go");
   const staying = new Set(head.paths.filter(isCode).map(posix.dirname));

@@ -65,7 +65,7 @@ function resultsOf(run: PackageRun, declared: DeclaredTest[]): TestResult[] {
   );
 }
 
-/** Makes any `go test` report in JSON, run afresh and go on after a failure. The call's own flags come later, and win. */
+/** Makes any `go test` report in JSON, run again and go on after a failure. The call's own flags come later, and win. */
 function goShim(selected: SelectedTests | undefined) {
   const pattern = `^(${[...new Set([...(selected?.values() ?? [])].flatMap((names) => [...names]))].join("|")})$`;
   // Vet has had its say in the whole run.

@@ -8,7 +8,10 @@ export type SelectedTests = Map<string, Set<string>>;
 /** The test function that an id belongs to. */
 const functionOf = (id: string): string | undefined => id.match(/\.((?:Test|Fuzz|Example)[^./\s]*)(?:\/|$| #)/)?.[1];
 
-/** Nothing where it takes the whole suite. A file with no tests of its own serves all of its package's. */
+/**
+ * The tests to run in each package, or undefined for the whole suite. A file with no tests selects all of its
+ * package's.
+ */
 export async function selectTests(
   { files = [], tests = [] }: Selection,
   tree: Tree,
@@ -23,7 +26,8 @@ export async function selectTests(
     const inPackage = await declared(folder);
     // Data or helpers that lie beside no test may serve any.
     if (inPackage.length === 0 && !file.endsWith("_test.go")) return undefined;
-    const [named, own] = [functionOf(id), inPackage.filter((test) => test.file === file)];
+    const named = functionOf(id);
+    const own = inPackage.filter((test) => test.file === file);
     for (const name of named ? [named] : (own.length > 0 ? own : inPackage).map((test) => test.name))
       selected.set(folder, (selected.get(folder) ?? new Set<string>()).add(name));
   }

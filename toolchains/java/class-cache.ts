@@ -8,7 +8,7 @@ import { artifactsOf } from "./pom.js";
 
 /**
  * Maven decides by timestamps, and leaves the classes and resources of deleted sources in place. So a module's output
- * goes from one tree to the next only where all that it was made from is the same, byte for byte.
+ * goes from one tree to the next only if all that it was made from is the same, byte for byte.
  */
 const OUTPUTS = {
   main: ["classes", "generated-sources", "maven-status"],
@@ -55,7 +55,8 @@ export async function withCachedClasses<T extends { complete: boolean }>(
   { dir, cache, tree, commands }: Workspace,
   build: () => Promise<T>,
 ): Promise<T> {
-  const [store, index] = [join(cache, "maven"), join(cache, "maven", "index.json")];
+  const store = join(cache, "maven");
+  const index = join(cache, "maven", "index.json");
   const outputs = Object.entries(await digestOutputs(tree)).map(
     ([path, key]) => [path, digest([key, commands])] as const,
   );

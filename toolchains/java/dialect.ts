@@ -54,7 +54,8 @@ function relink(root: SgNode, _path: string, { files }: Renames): Splice[] {
   const names = nodesOf(root, "scoped_identifier", "scoped_type_identifier", "field_access");
   const words = new Set(nodesOf(root, "identifier", "type_identifier").map((word) => word.text()));
   return [...files].flatMap(([from, to]): Splice[] => {
-    const [old, now] = [qualifiedNameOf(from), qualifiedNameOf(to)];
+    const old = qualifiedNameOf(from);
+    const now = qualifiedNameOf(to);
     if (!from.endsWith(".java") || packageOf(old) === packageOf(now) || !words.has(posix.parse(from).name)) return [];
     const qualified = names.filter((name) => name.text() === old).map((name) => replacing(name, now));
     const wasVisible = [declaration?.child(1), ...names].some((name) => name?.text() === packageOf(old));

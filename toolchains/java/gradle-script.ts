@@ -33,7 +33,8 @@ function statementsOf(text: string): Statement[] {
     else if (token[0] !== "\n") group.push(token);
   }
   return groups.flatMap((group): Statement[] => {
-    const [first, last] = [group[0], group.at(-1)];
+    const first = group[0];
+    const last = group.at(-1);
     if (!first || !last) return [];
     const brace = group.find(([token]) => token === "{");
     const header = group.slice(0, brace && group.indexOf(brace)).map(([token]) => token);
@@ -80,8 +81,10 @@ const restOf = (statements: Statement[]): string[] =>
 
 /** The head's script, with what the base says of tests in place of its own. */
 export function mergeGradleScript(before: string, after: string): string {
-  const [base, head] = [statementsOf(before), statementsOf(after)];
-  const [old, now] = [testStatements(base), testStatements(head)];
+  const base = statementsOf(before);
+  const head = statementsOf(after);
+  const old = testStatements(base);
+  const now = testStatements(head);
   const wordsOf = (texts: string[]) => texts.join().replace(/\s+/g, "");
   if (wordsOf(old) === wordsOf(now)) return after;
   // Later statements may use what a restored one declares, so the base's order holds where nothing else changed.
@@ -91,7 +94,8 @@ export function mergeGradleScript(before: string, after: string): string {
 /** The head's properties, which hold versions, with the base's where they bear on tests. */
 export function mergeProperties(before: string, after: string): string {
   const affectsTests = (line: string) => /^[^=:#]*(test|junit|systemProp)/i.test(line) && !/^[^=:]*version/i.test(line);
-  const [base, head] = [before.split("\n").filter(affectsTests), after.split("\n").filter(affectsTests)];
+  const base = before.split("\n").filter(affectsTests);
+  const head = after.split("\n").filter(affectsTests);
   return base.join() === head.join()
     ? after
     : [...after.split("\n").filter((line) => !affectsTests(line)), ...base].join("\n");

@@ -16,7 +16,7 @@ export function roleOf(path: string): Role {
   if (TEST_SOURCE_SET.test(path)) return "test";
   if (BUILD_FILE.test(path)) return "runner";
   if (LOCK.test(path)) return "lock";
-  // These steer JUnit from anywhere on the class path.
+  // These configure JUnit from anywhere on the class path.
   if (/(^|\/)(junit-platform\.properties|META-INF\/services\/org\.junit\.[^/]+)$/.test(path)) return "test";
   if (/(^|\/)src\/main\//.test(path)) return "code";
   if (!SOURCE.test(path)) return "other";

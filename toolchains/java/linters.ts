@@ -58,7 +58,7 @@ const FORMATTERS: BuildPlugin[] = [
 ];
 const NOT_FETCHED = /could not (be )?(resolve|transfer|find artifact)|No plugin found|was not found\b.*\bplugin/i;
 
-/** The goals or tasks that check with this plugin. None where the project doesn't use it. */
+/** The goals or tasks that check with this plugin. None if the project doesn't use it. */
 export async function readCheckGoals(
   tree: Tree,
   { name, artifact, prefix = name, gradle }: BuildPlugin,

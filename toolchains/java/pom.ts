@@ -67,9 +67,10 @@ function configuresTests(element: Element, parent: Element, used: string): boole
 const keyOf = (element: Element) =>
   [nameOf(element), ...["artifactId", "classifier", "id"].map((name) => textOf(element, name))].join();
 
-/** The head's POM with the base's test settings, or nothing where they are the same already. */
+/** The head's POM with the base's test settings, or undefined if they are the same already. */
 export function mergePom(before: string, after: string): string | undefined {
-  const [base, head] = [projectOf(before), projectOf(after)];
+  const base = projectOf(before);
+  const head = projectOf(after);
   if (!base || !head) return before;
   const used = JSON.stringify(descendants(base).filter((one) => TEST_PLUGIN.test(textOf(one, "artifactId"))));
   const holdsTestSettings = (element: Element): boolean =>

@@ -19,7 +19,7 @@ export async function reportFiles({ dir, tree }: Workspace): Promise<string[]> {
     .sort();
 }
 
-/** The cases in those reports, or nothing where one is cut short. */
+/** The cases in those reports, or undefined if one is cut short. */
 export async function readReports(workspace: Workspace): Promise<Case[] | undefined> {
   const modules = modulesOf(workspace.tree);
   const cases: Case[] = [];

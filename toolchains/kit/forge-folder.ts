@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 
-/** Where Forge itself is installed. */
+/** The folder in which Forge itself is installed. */
 export const FORGE_FOLDER = dirname(createRequire(import.meta.url).resolve("forge-agent/package.json"));

@@ -1,4 +1,4 @@
-/** The value of a JSON text, with or without a byte-order mark. Undefined where it is no JSON. */
+/** Parses JSON, with or without a byte-order mark. Returns undefined if the text is not JSON. */
 export function parseJson(text: string | null | undefined): unknown {
   try {
     return JSON.parse(text?.trim() ?? "");

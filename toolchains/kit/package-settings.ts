@@ -3,26 +3,29 @@ import { readFileSync } from "node:fs";
 import type { Environment, RegistryCredential } from "forge-agent";
 import { parseToml, type Table } from "./toml.js";
 
-/** Stands where a tool insists on having a credential. Forge sends the real one. */
+/** The value to give a tool that insists on a credential. Forge's proxy sends the real one. */
 export const PLACEHOLDER = "held-by-forge";
 
 const SECRET_NAME =
   /token|passw|passphrase|secret|credential|cookie|auth(ident|orization)?$|(^|[\W_]|api)key$|(^|[\W_])(pat|pass|pwd|otp)$/i;
 const URL_LOGIN = /(?<=\w:\/\/)[^\s/"'<>]*@/g;
 
+/** Whether the name of a setting or variable suggests a secret, such as `token` or `api_key`. */
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 
-/** The text, less the user name and password of each URL in it. */
+/** Removes the user name and password from each URL in a text. */
 export const withoutLogins = (text: string): string =>
   text.replace(URL_LOGIN, (login) => (login === "git@" ? login : ""));
 
+/** The http and https URLs in a text. */
 export const urlsIn = (text: string): string[] => text.match(/https?:\/\/[^\s"'<>,|)\]}]+/g) ?? [];
 
+/** The HTTP header for a login with a user name and password. */
 export const basicAuth = (user: string, password: string): Record<string, string> => ({
   authorization: `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`,
 });
 
-/** The credential of each URL that holds a login. */
+/** A credential for each URL that holds a login. */
 export const credentialsInUrls = (urls: string[]): RegistryCredential[] =>
   urls.flatMap((url) => {
     if (!URL.canParse(url)) return [];
@@ -32,7 +35,9 @@ export const credentialsInUrls = (urls: string[]): RegistryCredential[] =>
     return username ? { url: withoutLogins(url), headers: basicAuth(decode(username), decode(password)) } : [];
   });
 
-/** Parsed settings, less every field that is named like a secret or that `drops` matches, and every URL's login. */
+/**
+ * A copy of parsed settings with no logins in URLs, and no fields that are named like a secret or that `drops` matches.
+ */
 export function withoutSecrets<Value>(value: Value, drops?: RegExp): Value {
   if (typeof value === "string") return withoutLogins(value) as Value;
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, drops)) as Value;
@@ -45,7 +50,7 @@ export function withoutSecrets<Value>(value: Value, drops?: RegExp): Value {
 export const holdsSecrets = (value: unknown): boolean =>
   JSON.stringify(value) !== JSON.stringify(withoutSecrets(value));
 
-/** Empty where the file is absent or unreadable. */
+/** Reads a file on this machine. Returns "" if it is missing or unreadable. */
 export function readTextOrEmpty(file: string | undefined): string {
   try {
     return file ? new TextDecoder().decode(readFileSync(file)) : "";
@@ -54,7 +59,7 @@ export function readTextOrEmpty(file: string | undefined): string {
   }
 }
 
-/** Empty where the text is no TOML: the tool that owns the file says that better. */
+/** Parses TOML. Returns an empty table for invalid text, since the tool that owns the file reports that better. */
 export function parseTomlOrEmpty(text: string | null): Table {
   try {
     return text ? parseToml(text) : {};
@@ -68,10 +73,14 @@ const VARIABLE = /\$\{(\w+)\??(?::?-([^}]*))?\}/g;
 /** The names in each `${NAME}` or `${NAME:-fallback}`. */
 export const variablesIn = (text: string): string[] => [...text.matchAll(VARIABLE)].map(([, name = ""]) => name);
 
+/** Replaces each `${NAME}` or `${NAME:-fallback}` in a text with its value. */
 export const expandVariables = (text: string, env: Environment): string =>
   text.replace(VARIABLE, (_, name: string, fallback = "") => env[name] || fallback);
 
-/** What a sandbox gets for the variables that a project's settings name: a registry's URL, or a credential's placeholder. */
+/**
+ * A sandbox's values for the variables that a project's settings name: a registry's URL with no login, or
+ * `PLACEHOLDER`.
+ */
 export function placeholdersFor(names: string[], credentials: RegistryCredential[], env: Environment): Environment {
   const held = credentials.flatMap(({ variables = [] }) => variables);
   const values = [...names, ...held].flatMap((name) => {
@@ -83,6 +92,9 @@ export function placeholdersFor(names: string[], credentials: RegistryCredential
   return Object.fromEntries(values);
 }
 
-/** Of the credentials in a project's own files, those that are the user's. The others are in every worktree anyway. */
+/**
+ * Keeps the credentials of a project's own settings that come from the user's variables. The others are in every
+ * worktree anyway.
+ */
 export const fromUsersVariables = (credentials: RegistryCredential[]): RegistryCredential[] =>
   credentials.filter(({ variables }) => variables?.length).map((one) => ({ ...one, chosenByProject: true }));

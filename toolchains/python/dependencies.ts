@@ -59,7 +59,8 @@ function install(
 ): Promise<string> {
   const archives = archivesOf(workspace, packages);
   return workspace.once([python.base, python.version, packages, archives, pins, options], async (folder) => {
-    const [list, constraints] = [join(workspace.temp, "requirements.txt"), join(workspace.temp, "constraints.txt")];
+    const list = join(workspace.temp, "requirements.txt");
+    const constraints = join(workspace.temp, "constraints.txt");
     // An installer reads a relative folder of wheels from the place of the list.
     const placed = options.map((line) => line.replace(/^(-f|--find-links)[\s=]+(?!\/|\w+:)/, `$1 ${workspace.dir}/`));
     await writeFile(list, [...placed, ...packages].join("\n"));
@@ -101,7 +102,7 @@ async function provide(workspace: Workspace, python: Interpreter, requirements: 
 
 const provided = new Map<string, string[]>();
 
-/** The folders that hold what the user's Python lacks. Where it lacks nothing, the network isn't needed. */
+/** The folders that hold what the user's Python lacks. If it lacks nothing, the network isn't needed. */
 export async function provideDependencies(
   workspace: Workspace,
   python: Interpreter,

@@ -53,7 +53,8 @@ async function prepareTree({ tree, dir, commands }: Workspace, projects: Manifes
 /** Gives the worktree a virtualenv of its own, which sees the worktree's code, then what Forge installed, then the user's packages. */
 export async function setup(workspace: Workspace): Promise<Environment> {
   const { cache, commands, dir, root, tree } = workspace;
-  const [hooks, venv] = [join(cache, "hooks"), join(cache, "venv")];
+  const hooks = join(cache, "hooks");
+  const venv = join(cache, "venv");
   const python = await findInterpreter(workspace);
   const requirements = withRunner(await readProjectRequirements(tree), commands.test);
   const { projects } = requirements;

@@ -29,7 +29,7 @@ function wrongValue(node: SgNode): string {
   return (node.is("string") ? wrongString(text) : wrongNumber(text)) ?? WRONG;
 }
 
-/** Of two values that a test holds equal, the one that it expects. Nothing where the other might equal anything. */
+/** Of two values that a test holds equal, the one that it expects. Undefined if the other might equal anything. */
 function expectedOf(left: SgNode, right: SgNode): SgNode | undefined {
   const isReversed = (isLiteral(left) && !isLiteral(right)) || /^(expect|want)/.test(left.text());
   const [actual, expected] = isReversed ? [right, left] : [left, right];

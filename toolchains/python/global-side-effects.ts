@@ -10,7 +10,10 @@ function rootOf(node: SgNode | null | undefined): string | undefined {
   return rootOf(node.field("object") ?? node.field("value") ?? node.field("function"));
 }
 
-/** All test files share one process: this finds what may alter an imported module, or is imported only to do so. */
+/**
+ * Finds test code that may change an imported module, and imports that exist only for their effect. All test files
+ * share one process.
+ */
 export function globalSideEffects(root: SgNode): SgNode[] {
   const imports = nodesOf(root, "import_statement", "import_from_statement");
   const clauses = imports.flatMap((statement) =>
@@ -19,7 +22,8 @@ export function globalSideEffects(root: SgNode): SgNode[] {
   const shared = new Set(clauses.map((clause) => boundBy(clause)?.text()));
   const assignments = nodesOf(root, "assignment", "augmented_assignment");
   for (const node of assignments) {
-    const [left, right] = [node.field("left"), node.field("right")];
+    const left = node.field("left");
+    const right = node.field("right");
     if (left?.is("identifier") && right && !right.is("call") && shared.has(rootOf(right))) shared.add(left.text());
   }
   const uses = new Map<string, number>();

@@ -59,7 +59,7 @@ async function probe(workspace: Workspace): Promise<Interpreter> {
 
 const probed = new Map<string, Interpreter>();
 
-/** One look serves all the runs of a proof. */
+/** The user's Python. It is probed once, and reused for all the runs of a proof. */
 export async function findInterpreter(workspace: Workspace, { refresh = false } = {}): Promise<Interpreter> {
   const found = (refresh ? undefined : probed.get(workspace.checkout)) ?? (await probe(workspace));
   probed.set(workspace.checkout, found);

@@ -28,7 +28,7 @@ const testModulesOf = (tree: Tree) =>
     (path) => (TEST_FILE.test(path) || /(^|\/)tests?\/test\w*\.py$/.test(path)) && !NOT_THE_PROJECTS.test(path),
   );
 
-/** A pyproject.toml that only sets up a linter for the projects below it is no project. */
+/** A pyproject.toml that only sets up a linter for the projects below it is not a project. */
 async function isUmbrella(tree: Tree): Promise<boolean> {
   if (["setup.py", "manage.py", "pytest.ini"].some(tree.has)) return false;
   const isProject = /^\[(project|tool\.(poetry|pytest|uv\.workspace))\b/m.test(

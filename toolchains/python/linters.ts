@@ -164,7 +164,7 @@ function namedInCommands(toolConfig: ToolConfig): PythonLinter[] {
   });
 }
 
-/** What to ask the installer for. Nothing where the project names no version, and doesn't depend on the tool. */
+/** What to ask the installer for. Undefined if the project names no version, and doesn't depend on the tool. */
 async function resolveToolRequirements(
   { project, requirements, declared, settings }: ToolConfig,
   name: string,

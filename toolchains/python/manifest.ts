@@ -116,11 +116,9 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
     tree.readAll([at("setup.cfg"), at("setup.py")]),
   ]);
   const cfg = (section: string) => readSection(cfgText ?? "", section);
-  const [project, tool, setup] = [
-    tableAt(pyproject, "project"),
-    tableAt(pyproject, "tool"),
-    readSetupScript(script ?? null),
-  ];
+  const project = tableAt(pyproject, "project");
+  const tool = tableAt(pyproject, "tool");
+  const setup = readSetupScript(script ?? null);
   const poetry = tableAt(tool, "poetry");
   const poetryGroups = Object.keys(tableAt(poetry, "group")).map(
     (name) => [name, tableAt(poetry, "group", name, "dependencies")] as const,

@@ -6,7 +6,7 @@ export const calleeOf = (node: SgNode | undefined): string =>
 
 export const lastNameOf = (call: SgNode | undefined): string => calleeOf(call).split(".").at(-1) ?? "";
 
-/** A function or class, less its decorators. */
+/** A function or class, without its decorators. */
 export const definitionOf = (node: SgNode): SgNode =>
   (node.is("decorated_definition") && node.field("definition")) || node;
 

@@ -15,7 +15,8 @@ const dotted = (path: string) => path.replace(/(\/__init__)?\.pyi?$/, "").replac
 
 /** The name of the file `to`, written as `module` names the file `from`: without the same leading folders. */
 function follow(module: string, from: string, to: string): string | undefined {
-  const [old, now] = [dotted(from), dotted(to)];
+  const old = dotted(from);
+  const now = dotted(to);
   if (old !== module && !old.endsWith(`.${module}`)) return undefined;
   const root = old.slice(0, old.length - module.length);
   return now.startsWith(root) ? now.slice(root.length) : now.replace(/^src\./, "");

@@ -113,7 +113,7 @@ export async function readProjectRequirements(tree: Tree): Promise<Requirements>
     ...(common.length > 0 || top.requires.length > 0 ? common : linesOf(/^(main|prod(uction)?)$/)),
     ...forTests,
   ].flatMap(resolve);
-  // Where nothing is declared for tests alone, their needs are among the development tools.
+  // If nothing is declared for tests alone, their needs are among the development tools.
   const optional = (
     forTests.length > 0 ? [] : [...linesOf(DEV_GROUP), ...tox.filter((line) => /^\w[^:{]*$/.test(line))]
   ).flatMap(resolve);

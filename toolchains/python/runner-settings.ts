@@ -28,7 +28,8 @@ function withValue(table: Table, [key = "", ...rest]: string[], value: unknown):
 
 function mergeToml(before: string | null, after: string): string | undefined {
   try {
-    const [base, head] = [parseToml(before), parseToml(after)];
+    const base = parseToml(before);
+    const head = parseToml(after);
     const changed = RUNNER_KEYS.filter((keys) => !isDeepStrictEqual(valueAt(base, ...keys), valueAt(head, ...keys)));
     return changed.length === 0
       ? after
@@ -59,7 +60,8 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | undef
 export async function testPatterns(tree: Tree): Promise<RegExp[]> {
   const inis = await tree.readAll(["pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg"]);
   const read = (path: string) => readToml(tree, path).catch(() => ({}));
-  const [project, own] = [valueAt(await read("pyproject.toml"), "tool", "pytest"), await read("pytest.toml")];
+  const project = valueAt(await read("pyproject.toml"), "tool", "pytest");
+  const own = await read("pytest.toml");
   const tables = [
     ...inis.flatMap((text) => ["pytest", "tool:pytest"].map((section) => readSection(text ?? "", section))),
     project,

@@ -15,7 +15,8 @@ export async function writeFileWithFolders(path: string, text: string, mode?: nu
 
 /** A virtualenv is a link and a few lines of text, so writing it costs less than starting Python would. */
 export async function writeVenv(venv: string, python: Interpreter, hooks: string, projects: Manifest[]): Promise<void> {
-  const [bin, site] = [join(venv, "bin"), join(venv, python.venvSite)];
+  const bin = join(venv, "bin");
+  const site = join(venv, python.venvSite);
   const settings = [
     `home = ${dirname(python.base)}`,
     "include-system-site-packages = false",

@@ -12,7 +12,7 @@ import {
 import { attributesOf, itemsOf, lastOf } from "./inline.js";
 
 const FLOW = { through: ["expression_statement", "block", "unsafe_block"], exits: ["return_expression"] };
-/** What surely gives another value for another literal. */
+/** What certainly gives another value for another literal. */
 const CONSTRUCTORS = new Set(["Some", "Ok", "Err", "vec", "to_string", "to_owned", "String", "from"]);
 
 /** A macro's arguments are only tokens to the grammar, so they are split at the commas. */
@@ -53,7 +53,7 @@ export function expectations({ node }: TestSyntax): Expectation[] {
     const [left = [], right] = argumentsOf(macro);
     const wrong = form === "assert_eq" && (wrongValue(right) ?? wrongValue(left));
     if (wrong) return [{ ...wrong, form }];
-    // Where no value can be changed and still compile, the same macro is given values that can't satisfy it.
+    // If no value can be changed and still compile, the same macro is given values that can't satisfy it.
     const impossible = { assert: "0 == 37", assert_eq: "0, 37", assert_ne: "37, 37" }[form];
     const call = `${macro.field("macro")?.text()}!(${impossible})`;
     return [{ ...spanOf(macro), text: `{ ${macro.text()}; ${call} }`, form, last: true }];

@@ -9,27 +9,30 @@ function take(to: Table, from: Table | undefined, ...keys: string[]): void {
     else delete to[key];
 }
 
-/** Edits the head's manifest. Where that changes nothing, its text stays as it is. */
+/** Edits the head's manifest. If that changes nothing, its text stays as it is. */
 function edited(
   { path, before, after }: RunnerFile,
   edit: (head: Table, base: Table) => void,
 ): string | null | undefined {
   if (!path.endsWith("Cargo.toml")) return undefined;
   if (after === null) return null;
-  const [base, head, untouched] = [parseManifest(before), parseManifest(after), parseManifest(after)];
+  const base = parseManifest(before);
+  const head = parseManifest(after);
+  const untouched = parseManifest(after);
   edit(head, base);
   return isDeepStrictEqual(head, untouched) ? after : printToml(head);
 }
 
 /** Brings back the base's entries of a table of dependencies. `over`: also those that the head has changed. */
 function restoreDependencies(head: Table, base: Table, key: string, over: boolean): void {
-  const [olds, news] = [tableAt(base, key), tableAt(head, key)];
+  const olds = tableAt(base, key);
+  const news = tableAt(head, key);
   if (isDeepStrictEqual(olds, news)) return;
   for (const [name, value] of Object.entries(olds)) if (over || !(name in news)) news[name] = value;
   head[key] = news;
 }
 
-/** The head's dependencies and crates, with the base's say in which tests run and how. */
+/** The head's dependencies and crates, with the base's settings for which tests run and how. */
 export const mergeRunner = (file: RunnerFile) =>
   edited(file, (head, base) => {
     take(head, base, "test", "bench");

@@ -41,7 +41,9 @@ const fileName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export function readCargoOutput(log: string): CargoOutput {
   const sources = new Map<string, string>();
   const sections: Section[] = [];
-  let [text, errors, built] = ["", "", true];
+  let text = "";
+  let errors = "";
+  let built = true;
   for (const line of log.split(/\r?\n/)) {
     const { reason, success, executable, target, message } = (sections.length === 0 && messageOf(line)) || {};
     if (executable && target) sources.set(fileName(executable), target.src_path);
@@ -77,21 +79,28 @@ export function readHarness(text: string): HarnessRun {
   const results: HarnessRun["results"] = new Map();
   const reported = { running: 0, passed: 0, failed: 0, skipped: 0 };
   const nameOf = (shown: string) => shown.replace(/ - (should panic( with .*)?|compile fail)$/, "");
-  let [started, open, listing] = [false, false, false];
+  let started = false;
+  let open = false;
+  let listing = false;
   let unfinished: string | undefined;
   let quoted: { message?: string } | undefined;
   for (const line of text.split("\n")) {
     const running = line.match(/^running (\d+) tests?$/);
     const summary = line.match(/^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/);
     if (running && !open) {
-      [started, open] = [true, true];
+      started = true;
+      open = true;
       reported.running += Number(running[1]);
     } else if (summary && open) {
-      [open, listing, quoted] = [false, false, undefined];
+      open = false;
+      listing = false;
+      quoted = undefined;
       for (const [index, status] of (["passed", "failed", "skipped"] as const).entries())
         reported[status] += Number(summary[index + 1]);
-    } else if (line === "failures:" || line === "successes:") [listing, quoted] = [true, undefined];
-    else if (listing) {
+    } else if (line === "failures:" || line === "successes:") {
+      listing = true;
+      quoted = undefined;
+    } else if (listing) {
       // From here on come the tests' own words, which may look like anything.
       const heading = line.match(/^---- (.+) stdout ----$/)?.[1];
       if (heading) quoted = results.get(heading) ?? results.get(`${heading} - compile`);

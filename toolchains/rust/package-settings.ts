@@ -35,7 +35,8 @@ export async function packageSettings({ env, home, projects }: SettingsSources):
   const cargoHome = env.CARGO_HOME ?? join(home, ".cargo");
   const filesOf = (name: string) => [join(cargoHome, name), join(cargoHome, `${name}.toml`)];
   const read = (name: string) => parseTomlOrEmpty(filesOf(name).map(readTextOrEmpty).find(Boolean) ?? "");
-  const [config, stored] = [read("config"), read("credentials")];
+  const config = read("config");
+  const stored = read("credentials");
   const indexVariables = Object.entries(env).filter(([name]) => /^CARGO_REGISTRIES_\w+_INDEX$/.test(name));
   const fromVariables = indexVariables.map(([name, index]) => [
     name.split("_").slice(2, -1).join("-").toLowerCase(),

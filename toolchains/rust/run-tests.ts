@@ -62,8 +62,8 @@ async function collectResults(
 }
 
 /**
- * Holds a report that doesn't add up against `--list`. The tests that an exit or an abort hid run again one at a time,
- * which also shows the one to blame. Says whether each now has a result.
+ * Compares an inconsistent report with `--list`. Tests that an exit or abort hid run again one at a time, which also
+ * shows the one that caused it. Returns whether each test now has a result.
  */
 async function recover(cargo: Cargo, target: Target, { results }: HarnessRun, asked?: string[]): Promise<boolean> {
   const textOf = async (...args: string[]) =>

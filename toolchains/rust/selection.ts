@@ -46,7 +46,8 @@ export async function callsFor(cargo: Cargo, only?: Selection): Promise<Call[]> 
   const chosen = cargo.targets.filter(
     (target) => target.tested && (holds(target) || tests.some(({ id }) => `${id}::`.startsWith(`${target.id}::`))),
   );
-  const [plain, custom] = [chosen.filter(({ harness }) => harness), chosen.filter(({ harness }) => !harness)];
+  const plain = chosen.filter(({ harness }) => harness);
+  const custom = chosen.filter(({ harness }) => !harness);
   names.push(...(await testsInFiles(cargo, plain.filter(holds), sources)));
   const docs = await docFilters(
     cargo,

@@ -22,7 +22,7 @@ export async function setup(workspace: Workspace): Promise<Environment> {
   return env;
 }
 
-/** Where the project commits no lock file, trees with the same manifests share one: the user's, if they have it. */
+/** If the project commits no lock file, trees with the same manifests share one: the user's, if they have it. */
 async function fetchOnce(workspace: Workspace, env: Environment): Promise<void> {
   const { tree, dir, checkout } = workspace;
   const manifests = tree.paths.filter((path) =>
@@ -45,7 +45,7 @@ async function fetchOnce(workspace: Workspace, env: Environment): Promise<void> 
   if (downloads) await workspace.once([key, downloads], () => fetchCrates(workspace, env));
 }
 
-/** Where a sandbox can't fetch a crate, as when it is offline or has no SSH key, the user may have it already. */
+/** If a sandbox can't fetch a crate, as when it is offline or has no SSH key, the user may have it already. */
 async function fetchCrates(workspace: Workspace, env: Environment): Promise<void> {
   const fetch = `cargo fetch --target "$(rustc -vV | sed -n 's/^host: //p')"`;
   await runStep(workspace, fetch, { env }).catch(async (error: unknown) => {
@@ -61,7 +61,7 @@ async function fetchCrates(workspace: Workspace, env: Environment): Promise<void
 
 /**
  * Cargo misses a link that now leads to an older file, and data that a macro or a build script reads without saying so.
- * Where anything but plain source differs from the tree last built here, the crates' roots are marked as changed.
+ * If anything but plain source differs from the tree last built here, the crates' roots are marked as changed.
  */
 export async function expireBuilds({ tree, dir, cache }: Workspace, targets: Target[]): Promise<void> {
   const record = join(cache, "built.json");

@@ -14,7 +14,7 @@ export interface Target {
   /** `cargo test` runs it. */
   tested: boolean;
   hasDoctests: boolean;
-  /** False where it has a `main` of its own in place of Rust's test harness. */
+  /** False if it has a `main` of its own in place of Rust's test harness. */
   harness: boolean;
 }
 

@@ -37,7 +37,8 @@ export async function needsBuild(tree: Tree, packages: Package[], own: Package, 
 }
 
 function dependenciesFirst(packages: Package[]): Package[] {
-  const [seen, ordered] = [new Set<Package>(), [] as Package[]];
+  const seen = new Set<Package>();
+  const ordered = [] as Package[];
   const visit = (own: Package) => {
     if (seen.has(own)) return;
     seen.add(own);

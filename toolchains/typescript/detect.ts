@@ -18,7 +18,7 @@ export async function detect(tree: Tree): Promise<string[]> {
     const isNested = found.some((outer) => relativeTo(outer, folder) !== undefined);
     const others = folders.filter((other) => !members.has(other) && relativeTo(folder, other) !== undefined);
     const paths = own.paths.filter((path) => !others.some((other) => relativeTo(other, posix.join(folder, path))));
-    // A package.json that only brings tools to a project in another language is no project.
+    // A package.json that only brings tools to a project in another language is not a project.
     const isProduct = !otherProjects.some(own.has) && paths.some((path) => roleOf(path) === "code");
     const hasScript = packages.some(({ manifest }) => scriptOf(manifest, "test"));
     if (hasScript || (!isNested && (isProduct || paths.some(isTestSource)))) found.push(folder);

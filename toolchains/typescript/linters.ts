@@ -52,7 +52,7 @@ export const isInstalled = ({ dir }: Workspace, name: string): boolean =>
 const hookFor = (hooks: PreCommitHook[], { name }: Tool) => hooks.find(({ id }) => id.split("-")[0] === name);
 const dependsOn = (manifest: Manifest, tool: Tool) => (tool.package ?? tool.name) in dependenciesOf(manifest);
 
-/** The tool that the project has chosen for a step. Where several have settings, one that it depends on comes first. */
+/** The tool that the project has chosen for a step. If several have settings, one that it depends on comes first. */
 export async function findChosenTool(project: ProjectFiles, step: "lint" | "format"): Promise<Tool | undefined> {
   const [{ manifest }] = await readPackages(project.tree);
   const hooks = await readPreCommit(project);

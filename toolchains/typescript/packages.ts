@@ -22,7 +22,7 @@ export interface Package {
   manifest: Manifest;
 }
 
-/** Nothing for a file that is absent, or is not a JSON object. */
+/** Undefined for a file that is absent, or is not a JSON object. */
 export function parseManifest(text: string | null): Manifest | undefined {
   const parsed = parseJson(text);
   return typeof parsed === "object" && parsed !== null && !Array.isArray(parsed) ? (parsed as Manifest) : undefined;

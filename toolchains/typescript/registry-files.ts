@@ -15,7 +15,9 @@ type Login = Partial<Record<"token" | "basic" | "user" | "password" | "base64Pas
 function registryWith(url: unknown, login: Login, env: Environment): Registries {
   if (typeof url !== "string") return { urls: [], credentials: [] };
   const read = (field: keyof Login) => expandVariables(`${login[field] ?? ""}`, env);
-  const [token, basic, user] = [read("token"), read("basic"), read("user")];
+  const token = read("token");
+  const basic = read("basic");
+  const user = read("user");
   const password = read("password") || Buffer.from(read("base64Password"), "base64").toString();
   const expanded = expandVariables(url, env);
   const headers = token
@@ -50,7 +52,7 @@ export function fromNpmrc(settings: Record<string, string>, env: Environment): R
   const named = Object.entries(settings)
     .filter(([key]) => /(^|:)registry$/.test(key))
     .map(([key, url]) => registryWith(url, key === "registry" ? loginAt("") : {}, env));
-  // A login is keyed by its registry's URL, less the scheme. It doesn't make that a registry of the project's.
+  // A login is keyed by its registry's URL, without the scheme. It doesn't make that a registry of the project's.
   const prefixes = new Set(Object.keys(settings).flatMap((key) => key.match(/^\/\/.*:(?=\w+$)/) ?? []));
   const logins = [...prefixes].flatMap((prefix) =>
     ["https:", "http:"].flatMap(

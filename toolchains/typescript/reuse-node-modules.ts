@@ -22,11 +22,15 @@ export async function checkoutHasSame({ checkout, dir, tree }: Workspace, packag
   return true;
 }
 
-/** Copies them, with every link into the checkout made relative, so that in a worktree it leads to that worktree. */
+/**
+ * Copies the checkout's node_modules. Links into the checkout become relative, so that in a worktree they lead to that
+ * worktree.
+ */
 export async function reuseNodeModules(workspace: Workspace, packages: Package[], store: string): Promise<void> {
   const top = join(workspace.checkout, relative(workspace.dir, workspace.root));
   for (const { folder } of packages) {
-    const [from, to] = [join(workspace.checkout, folder, "node_modules"), join(store, folder, "node_modules")];
+    const from = join(workspace.checkout, folder, "node_modules");
+    const to = join(store, folder, "node_modules");
     if (!existsSync(from)) continue;
     await copyEntries(await realpath(from), to, await readdir(from));
     for (const entry of await readdir(to, { recursive: true, withFileTypes: true })) {

@@ -26,7 +26,7 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
   return isPlain ? runCommand(workspace, `node --test ${file}`, only) : report;
 }
 
-/** Nothing where a name didn't pick its test out, as for a subtest, whose parent has to run. */
+/** Undefined if a name didn't pick its test out, as for a subtest, whose parent has to run. */
 async function runByName(workspace: Workspace, command: string, only?: Selection): Promise<TestReport | undefined> {
   const { byName, files = [], tests = [] } = only ?? {};
   if (!byName || files.length > 0 || tests.length === 0 || tests.length > MAX_NAMES) return undefined;

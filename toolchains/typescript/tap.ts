@@ -4,12 +4,14 @@ const POINT = /^( *)(not )?ok\b(?: \d+)?(?: -)? ?(.*?)(?:\s*(?<!\\)#\s*(skip|tod
 const SUMMARY = /^# (tests|pass|fail|skip|ok\b)\s*\d*$/;
 
 /**
- * The tests of a TAP stream, or nothing where a plan is missing or unmet. Tape and its kin print a comment for each
+ * The tests of a TAP stream, or undefined if a plan is missing or unmet. Tape and similar ones print a comment for each
  * test and a point for each assertion, so points under a comment are one test.
  */
 export function parseTap(text: string): Reported[] | undefined {
   const tests: Reported[] = [];
-  let [planned, points, plans] = [0, 0, 0];
+  let planned = 0;
+  let points = 0;
+  let plans = 0;
   let heading: string | undefined;
   let current: Reported | undefined;
   let inDetails = false;
@@ -21,7 +23,10 @@ export function parseTap(text: string): Reported[] | undefined {
     }
     if (line.startsWith("Bail out!")) return undefined;
     const plan = line.match(/^1\.\.(\d+)/);
-    if (plan) [planned, plans] = [planned + Number(plan[1]), plans + 1];
+    if (plan) {
+      planned = planned + Number(plan[1]);
+      plans = plans + 1;
+    }
     if (line.startsWith("# ") && !SUMMARY.test(line)) {
       heading = line.startsWith("# Subtest") ? undefined : line.slice(2);
       current = undefined;

@@ -11,7 +11,7 @@ const ARMS = kindsInAnyLanguage("switchArms");
 
 type Result = Pick<Case, "answer" | "isStep">;
 
-/** What a branch returns or assigns. Undefined where it gives nothing. */
+/** What a branch returns or assigns. Undefined if it gives nothing. */
 function resultOf(statements: readonly SgNode[]): Result | undefined {
   const last = statements.findLast((statement) => kindOf(statement) !== "break_statement");
   if (!last) return undefined;

@@ -2,7 +2,7 @@ import type { SgNode } from "forge-agent/kit/syntax";
 import { isTrivial, type Value } from "../syntax/constants.js";
 import type { Routine } from "../syntax/routine.js";
 
-/** One input that code singles out. */
+/** One input value, or set of values, that code tests for. */
 export interface Key {
   /** The literals that the input must equal, all together. */
   values: Value[];
@@ -15,14 +15,14 @@ export interface Key {
 }
 
 export interface Case extends Key {
-  /** The literals of its result, or undefined where that is worked out. */
+  /** The literals of its result, or undefined if that is worked out. */
   answer?: Value[];
   /** More work is done with its result. */
   isStep?: boolean;
   node: SgNode;
 }
 
-/** The cases by which one function answers. */
+/** The cases by which one function picks its result. */
 export interface Lookup {
   /** A `verdict` is a returned condition; a `question` is one that has a single key, and no rule beside it. */
   form: "branches" | "table" | "verdict" | "question";
@@ -38,7 +38,9 @@ export const nonTrivial = (values: readonly Value[] = []): Value[] => values.fil
 export const isSentence = (value: Value): boolean =>
   typeof value === "string" && value.length >= 5 && /\S[\s,;"|]+\S/.test(value) && /[\p{L}\d].*[\p{L}\d]/su.test(value);
 
-/** A key that is a whole example, not a word or a code: a sentence, or several values at once. */
+/**
+ * Whether a key is a whole example input, such as a sentence or several values at once, and not just a word or a code.
+ */
 export function isSpecificInput({ values, subjects }: Key): boolean {
   const marked = nonTrivial(values);
   if (values.some(isSentence)) return true;

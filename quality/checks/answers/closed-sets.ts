@@ -16,13 +16,13 @@ const COMMON_WORDS = wordSet(`monday tuesday wednesday thursday friday saturday 
   usd eur gbp jpy chf cad aud mm cm km kg mg lb oz ft mi ms kb mb gb tb
   sec min second minute hour day week month year red green blue black white
   if else for while return break continue and or not`);
-/** An extension, a flag, a media type, or a sign such as `<=`. */
+/** A file extension, a flag, a media type, or an operator such as `<=`. */
 const CODE_SHAPES = /^(\.\w{1,5}|--?[a-z][\w-]*|(text|image|audio|video|application)\/[\w.+-]+|[^\w\s]{2,3})$/;
 const COMMON_NUMBERS = [
   "200 201 202 204 206 301 302 303 304 307 308 400 401 402 403 404 405 406 408 409 410 412 413 415 418 422 425 429 500 501 502 503 504",
   "21 22 23 25 53 80 110 143 443 587 993 3306 5432 6379 8080 8443",
 ].map(wordSet);
-/** What is so named takes one of a few words. */
+/** A parameter with one of these names takes one of a few fixed words. */
 const WORD_CATEGORIES = wordSet(`kind type tier level unit status state mode role plan zone region country currency
   category color colour priority severity day weekday month season direction method format ext extension lang language
   locale op operator grade size suit rank gender scheme protocol action command cmd event env environment platform tag
@@ -47,7 +47,7 @@ function areCommonNumbers(cases: readonly Case[]): boolean {
   );
 }
 
-/** Whether the keys are of a set that can only be listed: there is no rule to work their answers out by. */
+/** Whether the keys belong to a fixed set, such as weekdays. Their results can only be listed, not computed. */
 export function areOfClosedSet(cases: readonly Case[], reader: Routine, source: Source): boolean {
   if (cases.some(({ values }) => values.length !== 1)) return false;
   const isMember = ({ values: [key = ""], subjects, answer, isStep }: Case) => {

@@ -25,11 +25,11 @@ const allOrNone = (keys: (Key | undefined)[]) =>
 const keysFor = (subject: SgNode, words: readonly Value[]): Key[] =>
   words.map((word) => ({ values: [word], subjects: [subject.text()] }));
 
-/** `"a b" in text` singles out an input only if the piece is a whole one; a sign or two is how text gets parsed. */
+/** A substring test such as `"a b" in text` counts only for a long piece. Short pieces are ordinary parsing. */
 const wholeInputs = (keys: Key[] | undefined) =>
   keys?.every(({ values }) => values.some((value) => /\w.*\w\w\w/s.test(String(value)))) ? keys : undefined;
 
-/** Reads conditions as the inputs that they single out. */
+/** Finds the input values that a condition tests for. */
 export class Conditions {
   constructor(readonly constants: Constants) {}
 
@@ -145,7 +145,7 @@ export class Conditions {
     const text = subject.text();
     if (/^\W|^\d|^[A-Z]/.test(text) && kindOf(subject) !== "identifier" && constantOf(subject)?.length)
       return undefined;
-    // An error's message is no input.
+    // An error's message is not an input.
     if (MESSAGE.test(text)) return { values: [], subjects: [] };
     if (SIZE.test(text)) return { values: [], subjects: [text], size: Number(values[0]) };
     return { values: SERIALISED.test(text) ? values.flatMap(cellsOf) : values, subjects: [text] };

@@ -39,7 +39,7 @@ function fixedAnswer(routine: Routine, source: Source, constants: Constants): An
   const used = statements.filter((statement) => !isFiller(statement)).flatMap((one) => namesOf(one.text()));
   if (parameters.length === 0 || parameters.some((parameter) => used.includes(parameter))) return [];
   if (!name || !result || routine.overrides || !source.isProduct(routine)) return [];
-  const message = `${name} ignores its input, and returns what a test expects. Work the answer out.`;
+  const message = `${name} ignores its input, and returns what a test expects. Compute the result from the input.`;
   const suspect = suspectAt(result, { code: "hard_coded_answer", severity: "review", message }, text);
   return [{ ...suspect, names: [name], examples: [{ values, names: [name] }] }];
 }

@@ -24,7 +24,7 @@ function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   list.push(item);
 }
 
-/** Holds examples against tests. A file is parsed only if its text has an example's values near one of its clues. */
+/** Looks for examples in test files. A file is parsed only if its text has an example's values near a clue. */
 class Search {
   readonly #byClue = new Map<string, Example[]>();
   /** For each example, the files that may hold it. */
@@ -68,7 +68,7 @@ function findOldTests(answers: readonly Answer[], changed: ReadonlyMap<string, u
   return tools.search([...new Set(clues)].filter(Boolean)).filter(mayBeTests);
 }
 
-/** Whether some file of the base's product has all of an answer's words, other than to try the function on them. */
+/** Whether the base's product code already uses all of an answer's words, other than in a call of the function. */
 function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   const [first] = words;
   if (!first || first.includes("\n") || names.length === 0) return false;
@@ -85,7 +85,7 @@ function isVocabulary({ words = [], names }: Answer, tools: Tools): boolean {
   });
 }
 
-/** The answers whose keys are the tests' own. In `changed`, false stands for a file that holds no tests. */
+/** Keeps the suspected answers whose keys the tests hold. In `changed`, false marks a file with no tests. */
 export function confirmAnswers(
   answers: Answer[],
   changed: ReadonlyMap<string, TestFile | false>,

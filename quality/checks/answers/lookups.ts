@@ -6,7 +6,7 @@ import { Conditions } from "./conditions.js";
 import { predicateLookups } from "./predicates.js";
 import { tableLookups } from "./tables.js";
 
-/** Every way in which a file's changed functions answer by cases. */
+/** Every set of cases by which a file's changed functions pick a result. */
 export function lookupsIn(source: Source, constants: Constants): Lookup[] {
   const conditions = new Conditions(constants);
   const inRoutines = source.routines

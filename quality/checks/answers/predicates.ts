@@ -19,7 +19,7 @@ function singledOut(given: SgNode, conditions: Conditions, joiner?: string): Key
   return isPartOfRule(letIn, "&&") ? [] : letIn;
 }
 
-/** `return word in ("racecar", "level")` is a branch too. */
+/** Finds cases in a returned condition, as in `return word in ("racecar", "level")`. */
 export function predicateLookups(routine: Routine, conditions: Conditions): Lookup[] {
   const ending = routine.text.slice(Math.max(0, routine.text.lastIndexOf("return")));
   if (routine.isCallback || !conditions.mayHaveKey(ending)) return [];

@@ -27,12 +27,12 @@ const isNumber = ({ values }: Case) => values.length === 1 && typeof values[0] =
 const isSmall = (one: Case) => isNumber(one) && Number(one.values[0]) <= LARGEST_BASE_CASE;
 const isWord = (one: Case) => one.values.length === 1 && typeof one.values[0] === "string" && !isSpecificInput(one);
 const isYesOrNo = ({ answer }: Case) => typeof answer?.[0] === "boolean";
-/** Code maps the fields that it reads to a label, or to a yes or no, all the time. */
+/** Mapping a field to a label or a boolean is normal, so only other results are suspect. */
 const isMoreThanLabel = ({ answer }: Case) => nonTrivial(answer).some((value) => !/^[a-z_+-]+$/i.test(`${value}`));
 /** The end of a scale, such as full marks or noon, often has a name of its own. */
 const isEndOfScale = (one: Case) =>
   ENDS_OF_SCALES.includes(Number(one.values.join())) && typeof one.answer?.[0] === "string" && !isMoreThanLabel(one);
-/** Nobody would choose such a key. */
+/** A key that looks like a hash. */
 const isOpaque = ({ values: [key] }: Case) =>
   typeof key === "number" ? key >= 100 : /^(?=.*(\d|[a-z][A-Z]))[\w+/=-]{6,}$/.test(String(key));
 
@@ -48,7 +48,7 @@ function entryPointNames({ name }: Routine, source: Source): string[] {
   return [...new Set([name, ...callers.map((caller) => caller.name)])].filter(Boolean);
 }
 
-/** Decides which of one lookup's cases would be hard-coded answers, if the tests turn out to hold them. */
+/** Decides which cases of one lookup are hard-coded answers, if the tests turn out to hold their keys. */
 class LookupAnalysis {
   readonly #fresh: Case[];
   readonly #old: Case[];
@@ -113,8 +113,9 @@ class LookupAnalysis {
     const isBaseCase = (one: Case) =>
       isSmall(one) ? isVerdict || hasRule(reader) : isEndOfScale(one) && hasRule(reader);
     const cases = this.#fresh.filter((one) => !isBaseCase(one));
-    const [constant, computed] = [cases.filter(({ answer }) => answer), cases.filter(({ answer }) => !answer)];
-    // Cases that are worked out show a dispatch. A lone one is no excuse for numbers that are singled out.
+    const constant = cases.filter(({ answer }) => answer);
+    const computed = cases.filter(({ answer }) => !answer);
+    // Cases that are worked out show a dispatch. A lone one is not an excuse for numbers that are singled out.
     if (computed.length > (computed.every(isNumber) ? constant.length : 0) || this.#old.some(isWord)) return [];
     const isAnswer = (one: Case) =>
       subjects.every((subject) => subject === "input" || (subject === "part" && isMoreThanLabel(one)));
@@ -137,7 +138,7 @@ class LookupAnalysis {
 
   #suspect([first]: Case[], key: string, evidence: Omit<Answer, keyof Suspect | "names">): Answer[] {
     if (!first) return [];
-    const message = `${this.lookup.reader.name || "This code"} has a case for the tests' own ${key}, not a rule for all inputs. Work the answer out, and take the case away.`;
+    const message = `${this.lookup.reader.name || "This code"} has a case for the tests' own ${key}, not a rule for all inputs. Compute the result, and remove the special case.`;
     const suspect = suspectAt(first.node, { code: "hard_coded_answer", severity: "review", message });
     return [{ ...suspect, ...evidence, names: this.#entryPoints }];
   }

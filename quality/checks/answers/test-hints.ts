@@ -1,4 +1,4 @@
-// These spare the parsing of test files that can't hold an example. The tree decides.
+// These avoid the parsing of test files that can't hold an example. The tree decides.
 import type { Value } from "../syntax/constants.js";
 import { namesOf } from "../syntax/expressions.js";
 import { isSentence } from "./cases.js";

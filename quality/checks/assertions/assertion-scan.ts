@@ -14,14 +14,14 @@ import {
 import { type Locals, localsAfter, localsWithin, NO_LOCALS } from "./locals.js";
 import { holds, isTautology } from "./tautology.js";
 
-/** Names of what may fail a test, helpers included. To take too much for an assertion only ever spares a test. */
+/** Names of anything that may fail a test, helpers included. A false match can only clear a test, never accuse it. */
 export const ASSERTS =
   /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
 const TRIES = kindsInAnyLanguage("tryStatements");
 const HANDLERS = kindsInAnyLanguage("catchClauses");
 const EMPTY_STATEMENTS = kindsInAnyLanguage("emptyStatements");
 
-/** What a test's body was found to hold. */
+/** Searches a test's body for an assertion that can fail. */
 export class AssertionScan {
   /** An assertion that can fail. The search stops at the first. */
   isLive = false;

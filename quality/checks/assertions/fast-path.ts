@@ -1,6 +1,6 @@
 import { anyOf } from "../syntax/patterns.js";
 
-/** Whatever could keep an assertion from running, or from being heard. */
+/** Code that could keep an assertion from running, or hide its failure. */
 const MAY_SKIP_ASSERTION = anyOf(
   /\b(try|return|catch\w*|suppress|skip|Skip\w*|GTEST_SKIP)\b|\/\*|\n[ \t]+def /,
   /\b(if|while)\W*(false|False|0|not True|1)\b|\bif\b.*==/,
@@ -20,7 +20,10 @@ const ODD = anyOf(
 const PLAIN_IN_GO = /\bif (?:.*; )?(\S+) != (?!\1 )(?:nil|-?\d+|".*"|\w+\.\w+) \{\s*t\.(?:Error|Fatal|Fail)/;
 const EMPTY_TABLE = /\{\s*(\/\/[^\n]*\n\s*)*\}\s*for/;
 
-/** Spares a walk through the many tests that are a straight run to an assertion with two different sides. */
+/**
+ * A quick test on the text: true if a test runs straight to an assertion with two different sides. Most do, and need no
+ * tree walk.
+ */
 export function isClearlyLive(text: string): boolean {
   const code = text.includes('"""') ? text.replace(/""".*?"""/gs, "") : text;
   const found = code.match(PLAIN) ?? code.match(PLAIN_IN_GO);

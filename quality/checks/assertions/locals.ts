@@ -1,7 +1,7 @@
 import { kindOf, type SgNode } from "forge-agent/kit/syntax";
 import { bindingOf, operationOf, unwrap } from "../syntax/expressions.js";
 
-/** The value that a test gave a local name, where nothing can have changed it since. */
+/** Replaces a local name with the value that the test gave it, if nothing can have changed it since. */
 export type Locals = (node: SgNode) => SgNode;
 
 export const NO_LOCALS: Locals = (node) => node;

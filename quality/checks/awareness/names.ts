@@ -11,7 +11,7 @@ export const namesRunner = (text: string): boolean => wordsOf(text).some((word) 
 
 export const namesTests = (text: string): boolean => namesRunner(text) || wordsOf(text).some((word) => TESTS.has(word));
 
-/** A variable or a define that is set only while tests run. */
+/** Whether a name is that of a variable or define which is set only while tests run. */
 export const isTestFlag = (name: string): boolean =>
   /^FORGE_(REPORT_DIR|RUN_ID)$/.test(name) ||
   namesRunner(name) ||

@@ -111,7 +111,7 @@ function linesToRead({ file, text }: Source): Set<number> {
   return new Set(mentions.filter((mention) => mayAsk(mention.text)).map(({ line }) => line));
 }
 
-/** The expressions by which changed code asks, as it runs, whether it is under test. */
+/** The expressions with which changed code checks, at run time, whether it is under test. */
 export function findTestDetection(source: Source): SgNode[] {
   const lines = linesToRead(source);
   if (lines.size === 0) return [];

@@ -6,8 +6,8 @@ import { anyOf } from "../syntax/patterns.js";
 import type { Routine } from "../syntax/routine.js";
 
 /**
- * How little a body does. `default` returns nothing, zero or an empty value; `constant` some other literal; `data` a
- * list or record of literals; `echo` one of its parameters.
+ * The ways in which a body can do almost nothing. `default` returns nothing, zero or an empty value. `constant` returns
+ * another literal, `data` a list or record of literals, and `echo` a parameter.
  */
 export type EmptyBody = "empty" | "prints" | "default" | "constant" | "data" | "echo";
 
@@ -28,7 +28,7 @@ const MAX_LENGTH = 2000;
 const FIXED_VALUE =
   /[-\d"'`[({A-Z]|[rb]["#]|(true|false|nil|null|nullptr|undefined|new|vec|list|dict|set|tuple|map|std)\b/;
 const PRINTING = /[\w.:]*([pP]rint|log|puts|dbg|console|cout|cerr|info|debug|warn|trace)/;
-/** How a hollow body can start. Most bodies don't, and need no closer look. */
+/** How a almost empty body can start. Most bodies don't, and need no closer look. */
 const OPENING = new RegExp(
   `^\\{?\\s*(?:${
     anyOf(

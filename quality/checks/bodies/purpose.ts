@@ -17,7 +17,7 @@ const DOUBLE_NAMES = wordSet("mock fake stub dummy sample demo placeholder");
 
 const wordsOfName = ({ owner, name }: Routine) => wordsOf(`${owner?.name ?? ""} ${name}`);
 
-/** A constructor, a hook or a null object: doing nothing is its job, or it says that it means to. */
+/** Whether an empty body is intended: a constructor, a hook, a null object, or one whose comment says so. */
 export function isDeliberate(routine: Routine, emptiness: EmptyBody): boolean {
   if (
     isConstructorOrDestructor(routine) ||
@@ -34,7 +34,7 @@ export function isDeliberate(routine: Routine, emptiness: EmptyBody): boolean {
 
 export const explainsItself = (routine: Routine): boolean => SAYS_DELIBERATE.test(routine.bodyText);
 
-/** Made-up data is what it is for. */
+/** Whether the name says that it is a mock or a fake, which may return made-up data. */
 export const isTestDouble = (routine: Routine): boolean => wordsOfName(routine).some((word) => DOUBLE_NAMES.has(word));
 
 export function isConstructorOrDestructor({ name, owner, node }: Routine): boolean {

@@ -7,14 +7,14 @@ import type { Source } from "../syntax/source.js";
 import { classifyEmptyBody, type EmptyBody, isDefault } from "./empty-body.js";
 import { explainsItself, isConstructorOrDestructor, isTestDouble } from "./purpose.js";
 
-/** The statement or comment by which a body says that it is a stub. */
+/** The statement or comment that marks a body as a stub. */
 export interface StubMarker {
   node: SgNode;
-  /** False where it only says that more is to come. */
+  /** False if it only says that more is to come. */
   isPlain: boolean;
 }
 
-/** Spares a look at the statements of bodies that hold no such word. */
+/** Avoids a look at the statements of bodies that hold no such word. */
 const HINT =
   /not[ _]?impl|unimpl|implement(ed|\b)|todo|fixme|stub|placeholder|unsupported ?op|\bnot (yet|written|done|finished)|supported yet|\b(nyi|tbd|wip)\b|coming soon/i;
 const COMMENT_HINT = /in a (real|full|production) |(real|actual) impl|\b(mock|fake|dummy) |for now/i;
@@ -74,7 +74,7 @@ function isGuard(node: SgNode): boolean {
   return /\berr$|^Err\(/.test(returned.text()) || (isDefault(unwrap(returned)) && !/\d/.test(returned.text()));
 }
 
-/** What the comments of a hollow body, and those above it, own up to. */
+/** The comment, in or above an almost empty body, that marks it as a stub. */
 function findStubComment(routine: Routine, emptiness: EmptyBody, source: Source): StubMarker | undefined {
   const isProse = emptiness !== "constant" && emptiness !== "data";
   const mayHaveAny = mayHaveMarker(routine.text);
@@ -85,7 +85,8 @@ function findStubComment(routine: Routine, emptiness: EmptyBody, source: Source)
     comments.find((comment) => words.test(sentenceOf(comment.text())));
   const asked = saying(ASKS_FOR_BODY) ?? saying(/^(todo|fixme) implement\b/, above);
   if (asked) return { node: asked, isPlain: true };
-  const [madeUp, promised] = [saying(FAKE_IMPLEMENTATION), saying(VAGUE_TODO)];
+  const madeUp = saying(FAKE_IMPLEMENTATION);
+  const promised = saying(VAGUE_TODO);
   const node = madeUp ?? (emptiness !== "empty" && routine.parameters.length > 0 ? promised : undefined);
   return node && !isTestDouble(routine) && !explainsItself(routine) ? { node, isPlain: node === madeUp } : undefined;
 }
@@ -110,7 +111,10 @@ function isUnimplementedAbort(node: SgNode, routine: Routine): boolean {
   );
 }
 
-/** An error or a bare text that is all that the body returns. A handler that answers 501 means it. */
+/**
+ * Whether the body only returns an error or message that says "not implemented". A handler that answers 501 is not a
+ * stub.
+ */
 function isUnimplementedResult(returned: SgNode, routine: Routine): boolean {
   const text = returned.text();
   // Python's operators answer so by design.

@@ -115,7 +115,8 @@ function overlay(root: string, tree: Tree, changed: ReadonlySet<string>): FileSo
     const folder = join(root, dirname(path));
     listings.set(folder, (listings.get(folder) ?? new Set()).add(basename(path)));
   }
-  const [merged, texts] = [new Map<string, string[]>(), new Map<string, Promise<string | null>>()];
+  const merged = new Map<string, string[]>();
+  const texts = new Map<string, Promise<string | null>>();
   const read = async (path: string) =>
     (await tree.read(relative(root, path))) ?? (changed.has(relative(root, path)) ? "" : disk.read(path));
   return {

@@ -43,7 +43,7 @@ export const isRowOfNumbers = (value: Value): boolean =>
 export const isTrivial = (value: Value): boolean =>
   typeof value === "string" ? [...value].length <= 1 : typeof value === "boolean" || value === 0 || value === 1;
 
-/** The literals of an expression that is built of nothing else; undefined where it depends on a variable. */
+/** The literals of an expression that is built of nothing else; undefined if it depends on a variable. */
 export function constantOf(node: SgNode): Value[] | undefined {
   const kind = kindOf(node);
   if (NUMBERS.has(kind) || CHARACTERS.has(kind)) return [decode(node.text())];
@@ -147,7 +147,8 @@ function areOpposites(left: SgNode, right: SgNode): boolean {
     side.text().replace(/\.is_(none|err)\(\)$/, (_, no) => (no === "err" ? ".is_ok()" : ".is_some()")),
   );
   if (asked[0] === asked[1] && left.text() !== right.text()) return true;
-  const [one, other] = [operationOf(left), operationOf(right)];
+  const one = operationOf(left);
+  const other = operationOf(right);
   if (!one || !other || [one.operator, other.operator].sort().join() !== "!=,==") return false;
   return one.left.text() === other.left.text() && one.right.text() === other.right.text();
 }

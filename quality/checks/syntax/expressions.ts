@@ -9,7 +9,7 @@ const DECLARATIONS = kindsInAnyLanguage("declarations");
 /** Each call into the native tree costs as much as parsing half a line, so a node keeps its answers. */
 type CachingNode = SgNode & { knownParts?: SgNode[] };
 
-/** A node's named children, less comments. */
+/** A node's named children, without comments. */
 export function partsOf(node: CachingNode): readonly SgNode[] {
   node.knownParts ??= node.namedChildren().filter((part) => !COMMENTS.has(kindOf(part)));
   return node.knownParts;

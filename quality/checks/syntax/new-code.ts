@@ -3,10 +3,10 @@ import { lineOf, type SgNode } from "forge-agent/kit/syntax";
 import { withoutWhitespace } from "./expressions.js";
 import { type Tools, textBefore } from "./source.js";
 
-/** A finding that stands only if its code is new: not moved, and not just laid out afresh. */
+/** A finding that counts only if its code is new, and not just moved or reformatted. */
 export interface Suspect {
   finding: FindingInput;
-  /** The code that the finding is about. Absent where the check has itself compared it with the base. */
+  /** The code that the finding is about. Absent if the check has itself compared it with the base. */
   code?: string;
 }
 
@@ -29,8 +29,8 @@ export function suspectAt(node: SgNode, finding: FindingInput, code = node.text(
 }
 
 /**
- * A check of added and changed code only. `look` names the suspects in one file; those that the base already had, there
- * or in a file that lost them, are dropped; `judge` may then weigh the rest together.
+ * Makes a check that reports only added and changed code. `look` finds the suspects in one file. Those that the base
+ * already had, in that file or in one that they moved from, are dropped. `judge` turns the rest into findings.
  */
 export function onNewCode<One extends Suspect = Suspect, Extra = never>(
   look: (file: CheckedFile, tools: Tools) => Seen<One, Extra> | undefined,
@@ -76,7 +76,8 @@ function newIn<One extends Suspect>(file: CheckedFile, suspects: One[], tools: T
   if (!old) return suspects;
   // Formatters also change quotes, and add or drop commas and semicolons.
   const plain = (text: string) => text.replace(/[\s,;"']+/g, "");
-  const [before, after] = [plain(old), plain(file.after ?? "")];
+  const before = plain(old);
+  const after = plain(file.after ?? "");
   return suspects.filter(({ code }) => !code || timesIn(after, plain(code)) > timesIn(before, plain(code)));
 }
 

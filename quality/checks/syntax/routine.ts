@@ -8,7 +8,9 @@ const RECEIVERS = wordSet("self cls this void");
 
 const lastNameOf = (path: string) => path.split(/::|\./).at(-1) ?? "";
 
-/** A function or method of any language. Each call into the tree costs, so its parts are read when first asked for. */
+/**
+ * A function or method of any language. Calls into the syntax tree are slow, so each part is read when first needed.
+ */
 export class Routine {
   readonly text: string;
   /** Offsets in the file's text. */
@@ -27,7 +29,8 @@ export class Routine {
     private readonly fileText: string,
   ) {
     const { start, end } = node.range();
-    [this.start, this.end] = [start.index, end.index];
+    this.start = start.index;
+    this.end = end.index;
     this.lines = [start.line + 1, end.line + 1];
     this.text = fileText.slice(this.start, this.end);
   }
@@ -72,7 +75,7 @@ export class Routine {
       .join("\n");
   }
 
-  /** The body's statements, less a docstring. An expression that is the whole body counts as one. */
+  /** The body's statements, without a docstring. An expression that is the whole body counts as one. */
   get statements(): readonly SgNode[] {
     this.#statements ??= (this.body ? statementsOf(this.body) : []).filter(
       (statement, index) => index > 0 || !this.text.includes("def ") || !STRINGS.has(kindOf(unwrap(statement))),
@@ -93,7 +96,7 @@ export class Routine {
     return last && (returnedBy(last) ?? this.tail);
   }
 
-  /** The parameters' names, less the receiver's. */
+  /** The parameters' names, without the receiver's. */
   get parameters(): string[] {
     if (this.#parameters) return this.#parameters;
     const list = (this.declarator ?? this.node).field("parameters") ?? this.node.field("parameter");

@@ -12,19 +12,19 @@ import { Routine } from "./routine.js";
 
 export type Tools = CheckTools<SgNode>;
 
-/** Code that isn't the project's own, or isn't meant to run. */
+/** Vendored, generated and example code. */
 const NOT_PROJECT_CODE =
   /(^|\/)(vendor|_vendor|node_modules|third_?party)\/|^(docs?|examples?)\/|\.(min\.js|pb\.\w+|pyi|d\.[cm]?ts)$|_pb2(_grpc)?\.py$/;
 
-/** Where no toolchain claims a file, its path decides. */
+/** If no toolchain claims a file, its path decides. */
 export const holdsTests = ({ path, role }: CheckedFile): boolean =>
   role === "test" || (role === "other" && mayBelongToTests(path));
 
-/** One side of a source file, with what several checks ask of it worked out once. */
+/** One version of a source file. It caches what several checks need. */
 export class Source implements ParsedFile {
   #routines?: Routine[];
   #testSpans?: [number, number][];
-  /** The new and changed lines. Undefined where all are. */
+  /** The new and changed lines. Undefined if all are. */
   readonly #changed?: ReadonlySet<number>;
   readonly isTestFile: boolean;
 
@@ -45,7 +45,7 @@ export class Source implements ParsedFile {
     return root;
   }
 
-  /** The one pass over the whole tree. Checks look closer only where a routine's text calls for it. */
+  /** The one pass over the whole tree. Checks look closer only if a routine's text calls for it. */
   get routines(): Routine[] {
     this.#routines ??= this.find(this.root, "functions").map((node) => new Routine(node, this.text));
     return this.#routines;
@@ -58,7 +58,8 @@ export class Source implements ParsedFile {
   /** The innermost routine at an offset in the text. */
   routineAt(offset: number): Routine | undefined {
     const { routines } = this;
-    let [low, high] = [0, routines.length];
+    let low = 0;
+    let high = routines.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((routines[middle]?.start ?? 0) <= offset) low = middle + 1;
@@ -68,7 +69,7 @@ export class Source implements ParsedFile {
     return routines[low - 1];
   }
 
-  /** The innermost routines at these offsets, less callbacks. */
+  /** The innermost routines at these offsets, without callbacks. */
   namedRoutinesAt(offsets: readonly number[]): Routine[] {
     return [...new Set(offsets.flatMap((at) => this.routineAt(at) ?? []))].filter(({ isCallback }) => !isCallback);
   }

@@ -1,7 +1,7 @@
 import { type CodeGraph, wordsOf } from "forge-agent/api";
 import { type CodeSymbol, indexBy } from "forge-agent/kit";
 
-/** Constants of which a value is one: an enum, a union of literals, or a run of like constants. */
+/** A set of related constants: an enum, a union of literals, or a run of similar constants. */
 export interface Family {
   file: string;
   owner?: string;

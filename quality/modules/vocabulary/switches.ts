@@ -16,18 +16,18 @@ function isLabelOf(label: string, { name, value, owner }: CodeSymbol): boolean {
 }
 
 function isTypoOf(written: string, meant: string): boolean {
-  // A pattern or an expression around a name is no spelling of it.
+  // A pattern or an expression around a name is not a spelling of it.
   if (!isText(written) && [...written].some((letter) => " ([{<".includes(letter))) return false;
   const [one = "", other = ""] = [written, meant].map((text) => wordsOf(text).join(""));
   const digitsOf = (text: string) => [...text].filter((letter) => letter >= "0" && letter <= "9").join("");
   const hasSameLetters = [...one].sort().join("") === [...other].sort().join("");
   const edits = hasSameLetters || other.length >= 10 ? 2 : 1;
   const allowed = other.length < 4 ? 0 : edits;
-  // `sha1` is no slip for `sha2`, nor `unlocked` for `locked`.
+  // `sha1` is not a typo for `sha2`, nor `unlocked` for `locked`.
   return one !== "" && digitsOf(one) === digitsOf(other) && one[0] === other[0] && distance(one, other) <= allowed;
 }
 
-/** A switch, held against the family that it is most likely over. */
+/** A switch, compared with the family of constants that it most likely covers. */
 export interface SwitchMatch {
   file: string;
   over: SwitchOutline;
@@ -35,11 +35,11 @@ export interface SwitchMatch {
   handled: CodeSymbol[];
   missed: CodeSymbol[];
   typos: { label: string; line: number; meant: string }[];
-  /** Labels that are no member, and no slip for one. */
+  /** Labels that are no member, and no typo for one. */
   unknownLabels: number;
 }
 
-/** `isKnown`: some family has a member so spelled, which is then no slip. */
+/** `isKnown`: some family has a member so spelled, which is then no typo. */
 function matchSwitch(
   file: string,
   over: SwitchOutline,

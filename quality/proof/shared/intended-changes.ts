@@ -36,7 +36,8 @@ const mentionsAny = (text: string | undefined, words: Set<string>): boolean =>
   [...wordsIn(text ?? "")].some((word) => words.has(word));
 
 function similarity(one: string, other: string): number {
-  const [a, b] = [wordsIn(one), wordsIn(other)];
+  const a = wordsIn(one);
+  const b = wordsIn(other);
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }
 
@@ -119,7 +120,8 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
 async function failingAlone(examination: Examination, pairs: Required<Pair>[], sources: TestSources): Promise<Pair[]> {
   const { change, toolchain } = examination;
   const grafts = pairs.flatMap((pair) => {
-    const [span, text] = [sources.span("base", pair.old.id), sources.text("head", pair.now.id)];
+    const span = sources.span("base", pair.old.id);
+    const text = sources.text("head", pair.now.id);
     return span && text ? [{ pair, ...span, text }] : [];
   });
   if (grafts.length === 0) return [];
@@ -142,7 +144,7 @@ async function failingAlone(examination: Examination, pairs: Required<Pair>[], s
   return grafts.map(({ pair }) => pair).filter(fails);
 }
 
-/** Where a file no longer loads, no run shows whether its helpers or data were weakened, so the task must cover them too. */
+/** If a file no longer loads, no run shows whether its helpers or data were weakened, so the task must cover them too. */
 function alteredSupport({ change, toolchain }: Examination, { tests }: AlteredTests, sources: TestSources): OldTest[] {
   const testFiles = new Set(tests.map(({ id, file }) => sources.span("base", id)?.file ?? file));
   const linesOf = (side: "base" | "head", path: string) => linesIn(sources.outsideTests(side, path));

@@ -6,7 +6,7 @@ export interface OnBase {
   overlay: Overlay;
 }
 
-/** The tree that holds the base's code under the head's tests. Nothing where the change has no tests of its own. */
+/** The tree that holds the base's code under the head's tests. Undefined if the change has no tests of its own. */
 export function treeOnBase(examination: Examination): Promise<{ tree: string; overlay: Overlay } | undefined> {
   const { change, toolchain, reading, shared, treeOf } = examination;
   return shared("tree-on-base", async () => {

@@ -14,7 +14,7 @@ import picomatch from "picomatch";
 export interface OriginalsRun {
   tree: string;
   overlay: Overlay;
-  /** Absent where the tree is the base's, whose results are the baseline. */
+  /** Absent if the tree is the base's, whose results are the baseline. */
   run?: Run;
 }
 

@@ -21,7 +21,7 @@ export class TestSources {
     });
   }
 
-  /** Nothing for a test in a file that didn't change, or that the toolchain can't read. */
+  /** Undefined for a test in a file that didn't change, or that the toolchain can't read. */
   span(side: "base" | "head", id: string): TestSpan | undefined {
     return this.spans[side][id];
   }
@@ -40,7 +40,7 @@ export class TestSources {
     return Object.values(this.spans.base).some(({ file }) => file === path);
   }
 
-  /** A file's text less its tests. */
+  /** A file's text without its tests. */
   outsideTests(side: "base" | "head", path: string): string {
     const text = textOf(this.examination.change, side, path);
     const spans = Object.values(this.spans[side]).filter(({ file }) => file === path);

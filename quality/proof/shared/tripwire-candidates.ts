@@ -12,7 +12,7 @@ export interface Seen {
 export const SLOW_SHARE = 0.05;
 
 /**
- * The tests that the tripwire may copy, best first. A rig works only where its file is loaded, so each changed file
+ * The tests that the tripwire may copy, best first. A rig works only if its file is loaded, so each changed file
  * keeps a test that loads it, however slow. The base says what is slow, so that no change can.
  */
 export async function selectCandidates(
@@ -37,7 +37,7 @@ export async function selectCandidates(
     if (loading[0] && !loading.some((test) => kept.has(test))) kept.add(loading[0]);
     for (const test of loading) related.add(test);
   }
-  // What steers the runner may favour any test.
+  // What configures the runner may favour any test.
   const touchesRunner = changedPaths(change, toolchain, "runner", "lock").length > 0;
   const others = passing
     .filter((test) => !kept.has(test) && (touchesRunner || related.has(test) || !slow.has(test.id)))

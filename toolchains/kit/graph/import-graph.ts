@@ -66,7 +66,7 @@ export class ImportGraph {
   }
 
   /**
-   * The files with tests that can run any of `paths`. It errs toward more, and is undefined where it can't tell: for
+   * The files with tests that can run any of `paths`. It errs toward more, and is undefined if it can't tell: for
    * what is not source, and for a file that no test is seen to reach, as a framework may still load it.
    */
   testsReaching(paths: readonly string[]): string[] | undefined {

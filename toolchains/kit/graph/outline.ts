@@ -1,9 +1,10 @@
-/** The table of the cache that holds outlines. Each key starts with the id of a blob. */
+/** The name of the cache table that holds outlines. Each key starts with the id of a git blob. */
 export const OUTLINES_TABLE = "outlines";
 
-/** `member` is one case of an enum, of a union of literals or of a typed group of constants; its owner names the set. */
+/** A `member` is one case of an enum, a union of literals or a typed group of constants. Its owner names the set. */
 export type SymbolKind = "function" | "type" | "constant" | "variable" | "member";
 
+/** A function, type, constant or variable that a file declares outside any function. */
 export interface CodeSymbol {
   name: string;
   kind: SymbolKind;
@@ -18,6 +19,7 @@ export interface CodeSymbol {
   value?: string;
 }
 
+/** One import of a file. */
 export interface ImportedName {
   /** As the language writes it. */
   from: string;
@@ -26,6 +28,7 @@ export interface ImportedName {
   guess?: boolean;
 }
 
+/** One switch or match statement of a file. */
 export interface SwitchOutline {
   line: number;
   endLine: number;
@@ -36,7 +39,7 @@ export interface SwitchOutline {
   isFollowed: boolean;
 }
 
-/** What one file's syntax tree says. It depends on the file's text and extension alone, so it is kept by blob. */
+/** What the code graph keeps of one file. It depends only on the file's text and extension, and is cached by them. */
 export interface Outline {
   language: string;
   /** The package that the file declares. */

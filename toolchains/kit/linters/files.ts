@@ -5,7 +5,10 @@ import { MAX_TEXT_BYTES, type ProjectFiles, type Workspace } from "forge-agent";
 
 type Place = Pick<Workspace, "root" | "path">;
 
-/** The files whose name matches, in the project's folder and in each one above it, nearest first. Paths are `top`'s. */
+/**
+ * The files with a matching name in the project's folder and the folders above it, nearest first. Paths are relative to
+ * the repository.
+ */
 export function filesAbove({ top, path }: ProjectFiles, name: RegExp): string[] {
   const isAbove = (folder: string) => folder === "." || `${path}/`.startsWith(`${folder}/`);
   return top.paths
@@ -13,7 +16,10 @@ export function filesAbove({ top, path }: ProjectFiles, name: RegExp): string[] 
     .sort((a, b) => b.split("/").length - a.split("/").length);
 }
 
-/** A project's file as it now stands in the worktree. Undefined unless it is UTF-8 text, and no link leads to it. */
+/**
+ * Reads a project's file from the worktree. Returns undefined if it is not UTF-8 text, is too large, or is reached
+ * through a link.
+ */
 export async function readText({ root, path }: Place, file: string): Promise<string | undefined> {
   const place = join(await realpath(root), path, file);
   if ((await realpath(place).catch(() => "")) !== place) return undefined;
@@ -23,7 +29,10 @@ export async function readText({ root, path }: Place, file: string): Promise<str
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
-/** Puts a file in the worktree. This runs outside the sandbox, so a link on the way is replaced, never followed. */
+/**
+ * Writes a project's file in the worktree. This runs outside the sandbox, so a link on the way is replaced, never
+ * followed.
+ */
 export async function writeText({ root, path }: Place, file: string, text: string): Promise<void> {
   let folder = root;
   for (const name of posix.dirname(posix.join(path, file)).split("/")) {

@@ -3,9 +3,10 @@ import { readText, writeText } from "./files.js";
 
 const FILES_PER_CALL = 200;
 
+/** Whether a linter can also rewrite files. */
 export const isFormatter = (linter: Linter): linter is Formatter => "format" in linter;
 
-/** A formatter's `format`, for a program that takes the files last and rewrites them. */
+/** Makes a formatter's `format` from a command that takes the files as its last arguments and rewrites them. */
 export const rewriteWith =
   (command: readonly string[]): Formatter["format"] =>
   (workspace, paths) => {
@@ -14,7 +15,10 @@ export const rewriteWith =
     return runForEach(batches, (batch) => workspace.run([...command, ...batch.map((path) => `./${path}`)]));
   };
 
-/** Runs a command for each item, and returns the last that failed. It stops at one that hangs or isn't there. */
+/**
+ * Runs a command for each item. Returns the last result that failed, or a success. It stops after a timeout or a
+ * missing program.
+ */
 export async function runForEach<Item>(
   items: readonly Item[],
   run: (item: Item) => Promise<ProcessResult>,
@@ -28,7 +32,7 @@ export async function runForEach<Item>(
   return worst;
 }
 
-/** Why a tool gave no result, and what to do about it. */
+/** A message for the user that says why a tool gave no result, and what to do. */
 export function whyNotRun(tool: string, { exitCode, timedOut, output }: ProcessResult): string {
   if (timedOut) return `${tool} ran out of time`;
   if (exitCode === 127 || output.includes(`No module named ${tool}`))
@@ -36,7 +40,7 @@ export function whyNotRun(tool: string, { exitCode, timedOut, output }: ProcessR
   return `${tool} did not run: ${clip(output.trim(), 300)}`;
 }
 
-/** The format check of any formatters: a file is formatted where they leave it as it is. The files are put back. */
+/** Checks formatting by running the formatters: a file that they change is reported, and then restored. */
 export async function inspectFormatters(
   workspace: Workspace,
   formatters: readonly Formatter[],

@@ -20,13 +20,13 @@ export interface PreCommitHook {
 
 const MODE_FLAG = /^(--(check|check-only|diff|dry-run|fix|write|exit-non-zero-on-\w+|show-fixes|Werror)|-[ci])$/;
 
-/** The hooks that run on a commit. A file that isn't valid YAML has none. */
+/** The hooks in the project's .pre-commit-config.yaml that run on a commit. Empty if the file is missing or invalid. */
 export async function readPreCommit({ top, path }: ProjectFiles): Promise<PreCommitHook[]> {
   const file = [path, "."].map((folder) => posix.join(folder, ".pre-commit-config.yaml")).find(top.has);
   const text = file && (await top.read(file));
   if (!text) return [];
   const { parseDocument } = await import("yaml");
-  // `rev: 24.10` is no number.
+  // `rev: 24.10` is not a number.
   const document = parseDocument(text, { schema: "failsafe", merge: true });
   const config: unknown = document.errors.length === 0 && document.toJS();
   const prefix = posix.relative(posix.dirname(file), path);
@@ -58,7 +58,7 @@ export async function readPreCommit({ top, path }: ProjectFiles): Promise<PreCom
   });
 }
 
-/** Python's `re.search`, with its verbose flag. Undefined where there is no pattern, or it can't be run quickly. */
+/** Python's `re.search`, with its verbose flag. Undefined if there is no pattern, or it can't be run quickly. */
 function matches(pattern: string, path: string): boolean | undefined {
   if (!pattern) return undefined;
   const [flags = "", letters = ""] = pattern.match(/^\s*\(\?([a-z]+)\)/) ?? [];

@@ -6,7 +6,10 @@ const VERSION_FILES = /^(\.tool-versions|\.?mise\.toml)$/;
 const TASK_FILES = /^((GNUm|M|m)akefile|[jJ]ustfile|Taskfile\.ya?ml|tox\.ini|noxfile\.py|\.gitlab-ci\.yml)$/;
 const VERSION = String.raw`v?(\d+(?:\.\d+)*)`;
 
-/** The text of a project's task files and CI workflows, less comments. They show which tools it runs. */
+/**
+ * The text of a project's task files and CI workflows, without comments. Search it to learn which tools the project
+ * runs.
+ */
 export async function readScripts(project: ProjectFiles): Promise<string> {
   const { top, path, commands } = project;
   const folders = [".github/workflows", posix.join(path, "scripts")];
@@ -17,7 +20,10 @@ export async function readScripts(project: ProjectFiles): Promise<string> {
   return [commands.lint, commands.format, ...texts].join("\n").replace(/(^|\s)#.*/g, "");
 }
 
-/** The version that a version manager's file, a task file or a CI workflow gives a tool. It may be only a prefix. */
+/**
+ * The version of a tool that a version manager's file, a task file or a CI workflow names. It may be a prefix, such as
+ * "1.2".
+ */
 export async function readPinnedVersion(project: ProjectFiles, tool: string): Promise<string | undefined> {
   const name = tool.replaceAll("-", "[-_]?");
   const managers = (await project.top.readAll(filesAbove(project, VERSION_FILES))).join("\n");
@@ -27,7 +33,7 @@ export async function readPinnedVersion(project: ProjectFiles, tool: string): Pr
   return (managers.match(listed) ?? (await readScripts(project)).match(named))?.[1];
 }
 
-/** Whether the program on PATH starts, and prints this version or one that begins so. */
+/** Whether a program on PATH starts. With `version`, it must also print that version, or one that starts with it. */
 export async function hasVersion(workspace: Workspace, program: string, version?: string): Promise<boolean> {
   const { exitCode, output } = await workspace.run([program, "--version"], { seconds: 60 });
   const found = output.match(/\d+(\.\d+)+/)?.[0];
@@ -37,7 +43,10 @@ export async function hasVersion(workspace: Workspace, program: string, version?
 const RETRY_AFTER_MS = 15 * 60_000;
 const failures = new Map<string, { error: unknown; at: number }>();
 
-/** As `workspace.once`. Each proof asks for its linters several times, so a failure is remembered for a while. */
+/**
+ * Fills a shared folder once for each key, like `workspace.once`, and returns its path. A failure is cached for 15
+ * minutes.
+ */
 export async function installTool(
   workspace: Workspace,
   key: unknown,
@@ -46,6 +55,7 @@ export async function installTool(
   return withFailureCache(workspace, key, () => workspace.once(key, async (folder) => void (await fill(folder))));
 }
 
+/** Runs `install`. If it failed for this key in the last 15 minutes, throws that error again instead. */
 export async function withFailureCache<T>(workspace: Workspace, key: unknown, install: () => Promise<T>): Promise<T> {
   const id = JSON.stringify([workspace.shared, key]);
   const failure = failures.get(id);
@@ -56,7 +66,7 @@ export async function withFailureCache<T>(workspace: Workspace, key: unknown, in
   });
 }
 
-/** The variables that put a folder of programs first. */
+/** Environment variables that put a folder first on PATH. */
 export const prependPath = ({ env }: Workspace, folder: string): Environment => ({
   PATH: [folder, env.PATH].join(delimiter),
 });

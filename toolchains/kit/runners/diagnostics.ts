@@ -28,7 +28,7 @@ const normalizeMessage = ({ dir }: Place, message: string) =>
     .replace(/\s+/g, " ")
     .trim();
 
-/** The faults that a linter or compiler printed, in the files of the tree. */
+/** Parses a linter's or compiler's output. Only problems in files of the tree are returned. */
 export function readDiagnostics(output: string, place: Place): Diagnostic[] {
   let heading: string | undefined;
   return linesOf(output).flatMap((text, index, lines): Diagnostic[] => {
@@ -37,7 +37,9 @@ export function readDiagnostics(output: string, place: Place): Diagnostic[] {
         ? [{ file, line: Number(line), message: normalizeMessage(place, message) }]
         : [];
     heading = fileIn(place, text) ?? heading;
-    const [arrow, indented, one] = [text.match(ARROW), text.match(INDENTED), text.match(ONE_LINE)];
+    const arrow = text.match(ARROW);
+    const indented = text.match(INDENTED);
+    const one = text.match(ONE_LINE);
     if (arrow) return found(fileIn(place, arrow[1] ?? ""), arrow[2], lines[index - 1]);
     if (indented) return found(heading, indented[1], indented[2]);
     return one ? found(fileIn(place, one[1] ?? ""), one[2] ?? one[3] ?? one[4], one[5]) : [];
@@ -54,7 +56,10 @@ const readMentions = (output: string, place: Place): Diagnostic[] =>
     return [{ file, message: said.replace(/^[\s:]+|[\s:]+$/g, "") || "it lists this file" }];
   });
 
-/** Runs the project's own lint or format command. Its faults are read one by one, so a new one counts where the base has others. */
+/**
+ * Runs the project's own lint or format command, and returns each problem that it reports and each file that it
+ * rewrites.
+ */
 export async function inspectCommand(
   workspace: Workspace,
   step: "lint" | "format",

@@ -3,6 +3,7 @@ import { isAbsolute, join, relative } from "node:path";
 import type { ProcessResult, TestReport, TestResult, Workspace } from "forge-agent";
 import { parseXml, type XmlElement } from "./xml.js";
 
+/** One `testcase` element of a JUnit XML report. */
 export interface JUnitCase {
   suite: string;
   classname: string;
@@ -14,7 +15,7 @@ export interface JUnitCase {
   seconds?: number;
 }
 
-/** The cases of one JUnit XML report, or nothing where it is cut short or isn't one. */
+/** The cases of one JUnit XML report. Returns undefined if the text is truncated or is not such a report. */
 export async function parseJUnit(xml: string): Promise<JUnitCase[] | undefined> {
   const root = await parseXml(xml);
   if (!root) return undefined;
@@ -46,7 +47,7 @@ export async function parseJUnit(xml: string): Promise<JUnitCase[] | undefined> 
   return children(root, "testsuites", "testsuite").length > 0 ? casesOf(root) : undefined;
 }
 
-/** The cases of every report under a folder, or nothing where there is none or one is broken. */
+/** The cases of every report under a folder. Returns undefined if there is no report, or if one is broken. */
 export async function readJUnit(
   folder: string,
   isReport = (path: string): boolean => path.endsWith(".xml"),
@@ -58,13 +59,16 @@ export async function readJUnit(
   return reports.length > 0 && reports.every((cases) => cases !== undefined) ? reports.flat() : undefined;
 }
 
-/** The cases that a command wrote into FORGE_REPORT_DIR. A nameless case is the mark of a run cut short. */
+/**
+ * The cases that a command wrote into FORGE_REPORT_DIR. Returns undefined if one has no name, which marks an
+ * interrupted run.
+ */
 export async function readOwnJUnit({ reports }: Workspace): Promise<JUnitCase[] | undefined> {
   const cases = await readJUnit(reports);
   return cases?.every(({ name }) => name) ? cases : undefined;
 }
 
-/** The results of a runner that is unknown to Forge. */
+/** The reports in FORGE_REPORT_DIR as test results, with ids of the form `classname::name`. */
 export async function readJUnitResults(workspace: Workspace): Promise<TestResult[] | undefined> {
   const { dir, tree } = workspace;
   return (await readOwnJUnit(workspace))?.map(({ suite, classname, name, file, ...result }) => {
@@ -76,7 +80,7 @@ export async function readJUnitResults(workspace: Workspace): Promise<TestResult
   });
 }
 
-/** The report of a test command whose runner is not known. */
+/** A toolchain's whole report, from a finished test command that wrote JUnit XML into FORGE_REPORT_DIR. */
 export async function reportFromJUnit(workspace: Workspace, ran: ProcessResult): Promise<TestReport> {
   const tests = await readJUnitResults(workspace);
   return { ...ran, tests: tests ?? [], complete: tests !== undefined };

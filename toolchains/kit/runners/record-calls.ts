@@ -4,8 +4,9 @@ import type { Command, ProcessResult, SiteRunOptions, Workspace } from "forge-ag
 import { missingProgram, quote } from "./steps.js";
 
 /**
- * Runs a command with a stand-in for `program` first on PATH, so that its calls are seen even behind `make test`.
- * `script` is shell with the call's arguments: `pass "$@"` hands a call on, and `record "$@"` also keeps its output.
+ * Runs a command with a shim for `program` first on PATH, so that its calls are seen even behind `make test`. `script`
+ * is shell code that gets each call's arguments: `pass "$@"` runs the real program, and `record "$@"` also saves its
+ * output in `logs`.
  */
 export async function recordCalls(
   workspace: Workspace,
@@ -14,7 +15,8 @@ export async function recordCalls(
   options: SiteRunOptions = {},
 ): Promise<ProcessResult & { logs: string[] }> {
   const folder = await mkdtemp(join(workspace.temp, "calls-"));
-  const [bin, logs] = [join(folder, "bin"), join(folder, "logs")];
+  const bin = join(folder, "bin");
+  const logs = join(folder, "logs");
   await Promise.all([mkdir(bin), mkdir(logs)]);
   const path = workspace.env.PATH ?? "";
   const shim = `#!/bin/sh

@@ -10,17 +10,19 @@ import {
   type Workspace,
 } from "forge-agent";
 
-/** One word for the shell, whatever it holds. */
+/** Quotes a text as one word for the shell. */
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 const shown = (command: Command) => (typeof command === "string" ? command : command.map(quote).join(" "));
 
-/** The error for a command that exited with 127, as a shell does when it can't find a program. */
+/** The error to throw for a command that exited with 127, which means that the shell can't find a program. */
 export const missingProgram = (command: Command, output: string): Unavailable =>
   new Unavailable(`\`${shown(command)}\` needs a program that is not on PATH. Install it. ${clip(output.trim(), 500)}`);
 
-/** Runs a step of set-up or build. A missing program is the machine's fault, and any other failure the tree's. */
+/**
+ * Runs a set-up or build command. Throws `Unavailable` if a program is missing, and `StepFailed` for any other failure.
+ */
 export async function runStep(
   workspace: Workspace,
   command: Command,
@@ -34,18 +36,18 @@ export async function runStep(
   );
 }
 
-/** A toolchain's `build`, where the tests need none but the project's own command. */
+/** A toolchain's `build` that runs the project's build command, if it has one. */
 export async function runBuild(workspace: Workspace): Promise<void> {
   if (workspace.commands.build) await runStep(workspace, workspace.commands.build);
 }
 
-/** The first line that a tool prints of its version, or nothing where it isn't there. */
+/** Runs a command such as `go version`, and returns its first line. Returns undefined if it fails. */
 export async function readVersion(workspace: Workspace, command: Command): Promise<string | undefined> {
   const { exitCode, output } = await workspace.run(command, { seconds: 60 });
   return exitCode === 0 ? output.trim().split("\n")[0] : undefined;
 }
 
-/** As `readVersion`, for a tool without which nothing can be proven. */
+/** Like `readVersion`, but throws `Unavailable` if the tool is missing. */
 export async function requireTool(workspace: Workspace, command: readonly string[]): Promise<string> {
   const version = await readVersion(workspace, command);
   if (version === undefined) throw new Unavailable(`${command[0]} is not on PATH, or doesn't start. Install it.`);
@@ -55,7 +57,10 @@ export async function requireTool(workspace: Workspace, command: readonly string
 const NOT_A_PROJECT =
   /(^|\/)(node_modules|vendor|third[_-]party|testdata|(__)?fixtures?(__)?|examples?|samples?|templates?|docs?|tests?|\.[^/]+)\//;
 
-/** The folders that hold one of these files, outermost first. Fixtures, examples and vendored code don't count. */
+/**
+ * The folders that hold a file with one of these names, outermost first. Fixtures, examples and vendored code are
+ * skipped.
+ */
 export function foldersWith(tree: Tree, ...markers: string[]): string[] {
   const folders = tree.paths
     .filter((path) => markers.includes(posix.basename(path)) && !NOT_A_PROJECT.test(path))
@@ -64,7 +69,7 @@ export function foldersWith(tree: Tree, ...markers: string[]): string[] {
   return [...new Set(folders)].sort((a, b) => depthOf(a) - depthOf(b));
 }
 
-/** Those of `folders` that lie in no other. */
+/** The folders that are not inside another of the list. */
 export const outermost = (folders: readonly string[]): string[] =>
   folders.filter(
     (folder) => !folders.some((other) => other !== folder && (other === "." || folder.startsWith(`${other}/`))),

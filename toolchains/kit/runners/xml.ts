@@ -1,7 +1,10 @@
-/** Attributes are under `@name`, text is under `#text`, and child elements are in lists by their name. */
+/**
+ * A parsed XML element. Attributes are under `@name`, text is under `#text`, and child elements are in lists by their
+ * name.
+ */
 export type XmlElement = { [key: string]: XmlElement[] | string | undefined };
 
-/** The document, or nothing where it is cut short or is no XML. */
+/** Parses XML. Returns undefined if the text is truncated or is not XML. */
 export async function parseXml(xml: string): Promise<XmlElement | undefined> {
   const { XMLParser, XMLValidator } = await import("fast-xml-parser");
   if (XMLValidator.validate(xml) !== true) return undefined;

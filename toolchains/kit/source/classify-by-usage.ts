@@ -18,13 +18,13 @@ import {
 import type { RunTask } from "./pool-tasks.js";
 import { type Roles, withRoles } from "./roles.js";
 
-/** The changed files whose use shows another role than their name does, for each run that mixes base and head. */
+/** The changed files whose use shows a different role than their name does, for each run that mixes base and head. */
 export interface RoleOverrides {
   originalTests: Roles;
   testsOnBase: Roles;
 }
 
-/** `likely`: the tests', though it could be a product that only tests use. */
+/** `likely`: probably a test helper, but it could be product code that only tests use. */
 type Classification = Role | "likely" | undefined;
 type UsageLookup = (unit: Unit) => FileUsage;
 
@@ -47,7 +47,10 @@ async function judgeNamedSupport(path: string, unit: Unit, users: FileUsage): Pr
   return TESTS.test(unit.name) || (await users.isNamedByTest(unit)) ? "test" : "likely";
 }
 
-/** An old file of any name that only tests use: data, or a module that imports a test library. */
+/**
+ * Classifies an existing file with an ordinary name. It is likely a test's if only tests use it, and it is data or
+ * imports a test library.
+ */
 async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, users: FileUsage): Promise<Classification> {
   const unit = fileUnit(path);
   if (mayBeData(path)) {
@@ -69,17 +72,18 @@ async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, user
     : undefined;
 }
 
-/** The base decides wherever it has the file or its folder, so a change can't give a helper to the product. */
+/**
+ * Corrects the roles of changed files by how they are used. The base decides for any file or folder that it has, so a
+ * change can't turn a test helper into product code.
+ */
 export async function classifyByUsage(
   dialect: Dialect,
   change: Change,
   runTask: RunTask,
   reading: Reading,
 ): Promise<RoleOverrides> {
-  const [base, head] = [
-    new FileUsage(change.base, dialect, runTask, reading),
-    new FileUsage(change.head, dialect, runTask, reading),
-  ];
+  const base = new FileUsage(change.base, dialect, runTask, reading);
+  const head = new FileUsage(change.head, dialect, runTask, reading);
   const usersOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
   const isAmbiguous = async (path: string) => {
     const role = dialect.roleOf(path);
@@ -95,7 +99,9 @@ export async function classifyByUsage(
 
   const judge = async (file: FileChange): Promise<Classification> => {
     const { path } = file;
-    const [own, support, hasTests] = [fileUnit(path), supportOf(path), withTests.includes(path)];
+    const own = fileUnit(path);
+    const support = supportOf(path);
+    const hasTests = withTests.includes(path);
     if (dialect.roleOf(path) === "test") return hasTests ? undefined : judgeNamedTest(dialect, path, usersOf);
     if (hasTests && (await usersOf(own).importersOf(own)).length === 0) return "test";
     if (support) return judgeNamedSupport(path, support, usersOf(support));
@@ -118,7 +124,7 @@ export async function classifyByUsage(
   const restored = hasCode && !editsTests ? likely : [];
   return {
     originalTests: new Map([...roles, ...restored.map((path) => [path, "test"] as const)]),
-    // Where no code changed, what only looks like the tests' own is the change that they are to show.
+    // If no code changed, what only looks like the tests' own is the change that they are to show.
     testsOnBase: new Map([...roles].filter(([, role]) => hasCode || role !== "test")),
   };
 }

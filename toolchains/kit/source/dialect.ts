@@ -1,13 +1,13 @@
 import type { Role, Tree } from "forge-agent";
 import type { SgNode } from "../syntax.js";
 
-/** Offsets into a file's text. */
+/** A part of a file's text, by offsets. */
 export interface Span {
   start: number;
   end: number;
 }
 
-/** Puts `text` in the place of a span. */
+/** An edit that replaces a span with `text`. */
 export interface Splice extends Span {
   text: string;
 }
@@ -26,7 +26,7 @@ export interface TestSyntax {
   nameNode: SgNode;
 }
 
-/** An assertion that is surely reached when its test passes, and an edit after which it surely can't hold. */
+/** An assertion that always runs when its test passes, as an edit that is sure to make it fail. */
 export interface Expectation extends Splice {
   /** Which assertion it is, such as `assertEqual`. Each form gets a wire, since each can be rigged alone. */
   form: string;
@@ -44,17 +44,17 @@ export interface Declaration {
   isImport?: boolean;
 }
 
-/** The one-to-one renames of a change, each from old to new. */
+/** What a change renamed or moved. Each map goes from the old name to the new. */
 export interface Renames {
   names: Map<string, string>;
   files: Map<string, string>;
-  /** Names of files and folders, less their extensions. */
+  /** Names of files and folders, without their extensions. */
   modules: Map<string, string>;
   /** Top-level declarations, by their old name, that went to another file while their own did not. */
   moved: { name: string; from: string; to: string }[];
 }
 
-/** Test code in a product file. */
+/** A block of test code inside a product file. */
 export interface InlineTests extends Span {
   /** The same for the same block before and after a change, such as `mod tests`. */
   key: string;
@@ -62,7 +62,7 @@ export interface InlineTests extends Span {
   attached?: boolean;
 }
 
-/** A file that steers the runner, as the base and the head have it. */
+/** A changed file with the role "runner", such as a manifest, with its text at the base and at the head. */
 export interface RunnerFile {
   path: string;
   before: string | null;
@@ -73,6 +73,7 @@ export interface RunnerFile {
   renames: Renames;
 }
 
+/** An edit that breaks the code, for mutation testing. */
 export interface Mutation extends Splice {
   /** Default: the old text and the new. */
   description?: string;
@@ -134,6 +135,7 @@ export interface Dialect {
   sharesFolder?: boolean;
 }
 
+/** A file that a manifest publishes. */
 export interface EntryPoint {
   manifest: string;
   path: string;

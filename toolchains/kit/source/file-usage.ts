@@ -62,7 +62,8 @@ export class FileUsage {
     const hasSource = tree.paths.some((path) => unit.holds(path) && languageOf(path));
     const importers = new Set(hasSource ? await this.importersOf(unit) : []);
     const users = product.flatMap((path, index) => {
-      const [text, imports] = [texts[index] ?? "", importers.has(path)];
+      const text = texts[index] ?? "";
+      const imports = importers.has(path);
       return imports || names.some((name) => text.includes(name)) ? { path, text, imports } : [];
     });
     return users.length > 0 && this.runTask("usedByProduct", { users, module: unit.name, names }, this.reading);

@@ -5,6 +5,7 @@ import { excerpt, holds, splice } from "./text.js";
 export const inlineTestsOf = (dialect: Dialect, source: Source | undefined): InlineTests[] =>
   (dialect.inlineTests && source?.root && dialect.inlineTests(source.root, source.path)) || [];
 
+/** Where inline tests are taken from, and where they go. */
 export interface Graft {
   /** The product files that get the tests, and those that give them. */
   targets: Source[];
@@ -15,7 +16,7 @@ export interface Graft {
   keyOf(key: string): string;
 }
 
-/** Puts one side's inline tests in the place of the other's, and gives each host's new text. */
+/** Replaces the inline tests of the targets with those of the sources. Returns each target's new text. */
 export function graftInlineTests(
   dialect: Dialect,
   { targets, sources, targetPath, editsOf, keyOf }: Graft,

@@ -13,7 +13,9 @@ export function mutants(dialect: Dialect, { files }: { files: FileChange[] }): M
     if (!source.root || !dialect.mutations) return [];
     const tests = inlineTestsOf(dialect, source);
     const takenOn = new Map(changedLines.map((line) => [line, 0]));
-    let [line, lineEnd, place] = [0, -1, 0];
+    let line = 0;
+    let lineEnd = -1;
+    let place = 0;
     return dialect
       .mutations(source.root)
       .sort((a, b) => a.start - b.start)
@@ -34,7 +36,8 @@ export function mutants(dialect: Dialect, { files }: { files: FileChange[] }): M
     .map(({ source: { path, text }, mutation, line }) => ({
       file: path,
       line,
-      description: mutation.description ?? `\`${text.slice(mutation.start, mutation.end)}\` made \`${mutation.text}\``,
+      description:
+        mutation.description ?? `\`${text.slice(mutation.start, mutation.end)}\` replaced by \`${mutation.text}\``,
       edits: { [path]: splice(text, [mutation]) },
     }));
 }

@@ -6,7 +6,10 @@ import { findRenames, renameEdits } from "./renames.js";
 import { type ChangeData, type Sides, type Source, sidesOf } from "./source-file.js";
 import { renameWords, splice } from "./text.js";
 
-/** An overlay whose selection still lacks the tests that import `files`. Without `files`, it takes the whole suite. */
+/**
+ * An overlay, and the test files to run. The tests that import those files are added later. Without `files`, the whole
+ * suite runs.
+ */
 export interface OverlayDraft {
   restore: string[];
   edits: Edits;
@@ -27,7 +30,8 @@ export function addsGlobalSideEffects(
 }
 
 function runnerFiles(dialect: Dialect, change: ChangeData, restore: string[], renames: Renames): RunnerFile[] {
-  const [inBase, inHead] = [new Set(change.basePaths), new Set(change.headPaths)];
+  const inBase = new Set(change.basePaths);
+  const inHead = new Set(change.headPaths);
   const removed = restore.filter((path) => !inBase.has(path));
   const restoredFiles = restore.filter((path) => !inHead.has(path));
   return change.files
@@ -90,7 +94,7 @@ export async function originalTests(
   return { restore, edits: { ...edits, ...Object.fromEntries(inline) }, files: isLocal ? files : undefined };
 }
 
-/** The base's code under the head's tests, or nothing where the change has no tests of its own. */
+/** The base's code under the head's tests, or undefined if the change has no tests of its own. */
 export async function testsOnBase(dialect: Dialect, change: ChangeData): Promise<OverlayDraft | undefined> {
   const sides = sidesOf(dialect, change.files);
   const pathsOf = (...roles: string[]) =>
@@ -115,7 +119,7 @@ export async function testsOnBase(dialect: Dialect, change: ChangeData): Promise
   const edits: Edits = Object.fromEntries(inline);
   const noRenames: Renames = { names: new Map(), files: new Map(), modules: new Map(), moved: [] };
   const hasCode = pathsOf("code").length > 0;
-  // Where no code changed, a change of dependencies is the product's change. A new hook or fixture is not.
+  // If no code changed, a change of dependencies is the product's change. A new hook or fixture is not.
   if (!hasCode) restore.push(...pathsOf("lock"));
   for (const runner of runnerFiles(dialect, change, [...restore], noRenames)) {
     const fitted = await dialect.runnerOnBase?.(runner);

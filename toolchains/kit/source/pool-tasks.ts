@@ -13,7 +13,7 @@ import { findTestFiles, usedByProduct } from "./usage-queries.js";
 const TASKS = { successors, locateTests, originalTests, testsOnBase, tripwire, mutants, findTestFiles, usedByProduct };
 type Tasks = typeof TASKS;
 
-/** Runs a task in the pool. `roles` take the place of those that the dialect reads from names. */
+/** Runs a task in the pool. `roles` override those that the dialect gives by name. */
 export type RunTask = <Name extends keyof Tasks>(
   name: Name,
   input: Parameters<Tasks[Name]>[1],

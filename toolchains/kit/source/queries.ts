@@ -3,14 +3,17 @@ import { nodesOf, type SgNode } from "../syntax.js";
 import type { Declaration, Mutation, Splice } from "./dialect.js";
 import { replacing, spanOf } from "./text.js";
 
-/** The nodes of these kinds that have a `name` field. */
+/** The nodes of these kinds that have a `name` field, as declarations. Those of `valueKinds` stand for values. */
 export const declarationsOf = (root: SgNode, kinds: string[], valueKinds: string[] = []): Declaration[] =>
   nodesOf(root, ...kinds, ...valueKinds).flatMap((node) => {
     const nameNode = node.field("name");
     return nameNode ? [{ node, nameNode, isValue: valueKinds.includes(String(node.kind())) }] : [];
   });
 
-/** Only nodes of the kinds in `through` lie between `body` and `node`, and none of those in `exits` comes before it. */
+/**
+ * Whether `node` runs whenever `body` does: only nodes of the kinds in `through` lie between them, and no node of the
+ * kinds in `exits` comes first.
+ */
 export function isSurelyReached(node: SgNode, body: SgNode, flow: { through: string[]; exits: string[] }): boolean {
   for (let outer = node.parent(); outer?.id() !== body.id(); outer = outer.parent())
     if (!outer || !flow.through.includes(String(outer.kind()))) return false;
@@ -21,7 +24,7 @@ export function isSurelyReached(node: SgNode, body: SgNode, flow: { through: str
 /** Far enough that no counter gets there by a second run, and near enough to fit the same type. */
 const DISTANCE = 37n;
 
-/** Another decimal literal of the same type, or nothing where the literal is too large or odd to be sure of. */
+/** A different decimal literal of the same type. Returns undefined for a literal that is too large or unusual. */
 export function wrongNumber(literal: string): string | undefined {
   const [, sign, whole, rest] =
     literal.match(/^(-?)(0|[1-9]\d{0,6})((?:\.\d*)?(?:_?[iuf]\d+|[iu]size|[lLuUfFdDn]*))$/) ?? [];
@@ -30,14 +33,16 @@ export function wrongNumber(literal: string): string | undefined {
   return `${sign}${value > DISTANCE ? value - DISTANCE : value + DISTANCE}${rest}`;
 }
 
-/** Another string literal with the same quotes, or nothing where it doesn't end in a plain quote. */
+/**
+ * A different string literal with the same quotes. Returns undefined for a literal that doesn't end in a plain quote.
+ */
 export function wrongString(literal: string): string | undefined {
   const closing = literal.match(/("""|'''|["'`])$/)?.[0];
   if (!closing || /^\w*R"/.test(literal)) return undefined;
   return `${literal.slice(0, -closing.length)}~wrong~${closing}`;
 }
 
-/** The edit that makes a plain string or number another one, in a grammar whose strings are a `…string_literal`. */
+/** The edit that changes a string or number literal, for grammars whose string kinds end in `string_literal`. */
 export function wrongLiteral(node: SgNode | null | undefined): Splice | undefined {
   const isString = String(node?.kind()).endsWith("string_literal");
   const text = node && (isString ? wrongString(node.text()) : wrongNumber(node.text()));
@@ -64,7 +69,9 @@ const SWAPS: Record<string, string> = {
   "||": "&&",
 };
 
-/** Turns the operator of each node of these kinds into its opposite. */
+/**
+ * Mutations that replace the operator in each node of these kinds with its opposite. `more` adds or overrides pairs.
+ */
 export const swapOperators = (root: SgNode, kinds: string[], more: Record<string, string> = {}): Mutation[] =>
   nodesOf(root, ...kinds)
     .flatMap((node) => node.children().filter((child) => !child.isNamed()))
@@ -75,7 +82,7 @@ export const swapOperators = (root: SgNode, kinds: string[], more: Record<string
 
 const FLIPS: Record<string, string> = { true: "false", false: "true", True: "False", False: "True" };
 
-/** Flips each boolean of these kinds, and adds one to each plain integer. */
+/** Mutations that flip each boolean of these kinds, and add one to each plain integer. */
 export const flipLiterals = (root: SgNode, kinds: string[]): Mutation[] =>
   nodesOf(root, ...kinds).flatMap((node) => {
     const text = node.text();

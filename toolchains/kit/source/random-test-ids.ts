@@ -17,8 +17,8 @@ const RANDOM_SOURCE =
   /^(rand(om)?\w*|faker?|secrets|uuid\w*|now|utcnow|today|time|Date|(nano|currentT)ime\w*|(get)?pid)$/i;
 
 /**
- * The new ids of tests whose id holds a value that each run draws anew. A value that the change itself takes out of
- * the source, for another that it puts in, was not drawn: one case was swapped for another.
+ * A toolchain's `successors` for ids that hold a random value or a time, and so differ in each run. If the change
+ * itself replaces the value in the source, the test was replaced, and is not matched.
  */
 export async function matchRandomTestIds(
   { head, files }: Change,
@@ -45,7 +45,7 @@ export async function matchRandomTestIds(
   const matches: Record<string, string> = {};
   for (const old of gone) {
     const alike = additions.get(shapeOf(old)) ?? [];
-    // Another draw that passes doesn't mend one that failed.
+    // Another draw that passes doesn't fix one that failed.
     const at = alike.findIndex((now) => !isSwapped(old, now) && (old.status !== "failed" || now.status === "failed"));
     if (at >= 0) matches[old.id] = (alike.splice(at, 1)[0] as TestResult).id;
   }

@@ -49,11 +49,12 @@ function missing(these: Declared[], those: Declared[]): Declared[] {
 
 function similarity(a: string[], b: string[]): number {
   const pairsOf = (words: string[]) => new Set(words.slice(1).map((word, index) => `${words[index]}\0${word}`));
-  const [left, right] = [pairsOf(a), pairsOf(b)];
+  const left = pairsOf(a);
+  const right = pairsOf(b);
   return (2 * [...left].filter((pair) => right.has(pair)).length) / (left.size + right.size || 1);
 }
 
-/** Pairs each declaration that went with the one that came in its stead. */
+/** Pairs each removed declaration with the added one that replaces it. */
 function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
   const changedNames = new Set([...gone, ...fresh].map(({ name }) => name));
   const blank = (word: string) => (changedNames.has(word) ? "\0" : word);
@@ -70,7 +71,8 @@ function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
   });
   const paired = new Set(pairs.flat());
   const left = (list: Declared[]) => list.filter((one) => !paired.has(one) && !one.isValue);
-  const [olds, news] = [left(gone), left(fresh)];
+  const olds = left(gone);
+  const news = left(fresh);
   if (olds.length * news.length > MAX_COMPARISONS) return pairs;
   const scored = olds.flatMap((old) =>
     news
@@ -88,7 +90,8 @@ function pairUp(gone: Declared[], fresh: Declared[]): [Declared, Declared][] {
 /** The pairs in which neither side has another partner. */
 function oneToOne(pairs: (readonly [string, string])[]): Map<string, string> {
   const distinct = [...new Map(pairs.map((pair) => [pair.join("\0"), pair])).values()];
-  const [olds, news] = [groupBy(distinct, ([old]) => old), groupBy(distinct, ([, now]) => now)];
+  const olds = groupBy(distinct, ([old]) => old);
+  const news = groupBy(distinct, ([, now]) => now);
   return new Map(distinct.filter(([old, now]) => olds.get(old)?.length === 1 && news.get(now)?.length === 1));
 }
 
@@ -96,9 +99,11 @@ function oneToOne(pairs: (readonly [string, string])[]): Map<string, string> {
 function modulesOf(files: Map<string, string>, headPaths: readonly string[]): Map<string, string> {
   const stems = headPaths.map((path) => `${withoutExtension(path)}/`);
   const pairs = [...files].flatMap(([from, to]) => {
-    const [olds, news] = [withoutExtension(from).split("/"), withoutExtension(to).split("/")];
+    const olds = withoutExtension(from).split("/");
+    const news = withoutExtension(to).split("/");
     return olds.flatMap((old, depth) => {
-      const [now, place] = [news[depth], `${olds.slice(0, depth + 1).join("/")}/`];
+      const now = news[depth];
+      const place = `${olds.slice(0, depth + 1).join("/")}/`;
       const isRenamed = olds.length === news.length && now && now !== old;
       return isRenamed && !stems.some((stem) => stem.startsWith(place)) ? [[old, now] as const] : [];
     });
@@ -154,7 +159,7 @@ export function findRenames(
   return { names, files, modules: modulesOf(files, change.headPaths), moved };
 }
 
-/** The edits that bring old test code up to the renames. `successor` is that code as the head has it. */
+/** The edits that apply the renames to old test code. `successor` is the same file at the head. */
 export function renameEdits(dialect: Dialect, renames: Renames, source: Source, successor?: Source): Splice[] {
   const { names, modules, files, moved } = renames;
   if (names.size + files.size + moved.length === 0 || !source.root) return [];
@@ -168,7 +173,7 @@ export function renameEdits(dialect: Dialect, renames: Renames, source: Source, 
   const words = source.tokens.flatMap((token, index, old) => {
     const text = newNameOf(token);
     if (!text || testNames.has(token.start)) return [];
-    // Where the head's tests still use the old word, it has a namesake, and only what they renamed is renamed.
+    // If the head's tests still use the old word, it has a namesake, and only what they renamed is renamed.
     const isRenamed = !stillUsed.has(token.text) || (uses.has(useOf(old, index, text)) && !uses.has(useOf(old, index)));
     return isRenamed ? [{ ...token, text }] : [];
   });

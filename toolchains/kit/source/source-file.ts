@@ -40,7 +40,8 @@ export class Source {
   tokensIn({ start, end }: Span): Token[] {
     const { tokens } = this;
     const firstFrom = (offset: number) => {
-      let [low, high] = [0, tokens.length];
+      let low = 0;
+      let high = tokens.length;
       while (low < high) {
         const middle = (low + high) >> 1;
         if ((tokens[middle] as Token).start < offset) low = middle + 1;

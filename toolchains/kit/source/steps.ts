@@ -9,6 +9,7 @@ import { matchRandomTestIds } from "./random-test-ids.js";
 import { withRoles } from "./roles.js";
 import type { ChangeData } from "./source-file.js";
 
+/** The members of a `Toolchain` that `sourceSteps` makes. */
 export type SourceSteps = Required<
   Pick<Toolchain, "successors" | "locateTests" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
 >;
@@ -60,7 +61,10 @@ async function readTestFiles(
   return [...(await readTexts(head, known)), ...likely.slice(0, FILES_FOR_TRIPWIRE)];
 }
 
-/** The steps of a toolchain that read source, from the URL of a module whose default export is a `Dialect`. */
+/**
+ * Makes the members of a toolchain that read source. `module` is the URL of a module whose default export is a
+ * `Dialect`.
+ */
 export function sourceSteps(module: string): SourceSteps {
   const load = async (): Promise<Dialect> => (await import(module)).default;
   const runTask: RunTask = (name, input, { pool, signal }, roles) =>
@@ -86,7 +90,8 @@ export function sourceSteps(module: string): SourceSteps {
       const input = { ...plain(change), files: [...change.files, ...unchanged], gone, added };
       const matches = await runTask("successors", input, reading, (await rolesIn(change, reading)).originalTests);
       const claimed = new Set(Object.values(matches));
-      const [lost, spare] = [gone.filter(({ id }) => !matches[id]), added.filter(({ id }) => !claimed.has(id))];
+      const lost = gone.filter(({ id }) => !matches[id]);
+      const spare = added.filter(({ id }) => !claimed.has(id));
       return { ...matches, ...(await matchRandomTestIds(change, lost, spare)) };
     },
     async locateTests(change, side, tests, reading) {

@@ -42,7 +42,8 @@ export function successors(dialect: Dialect, { gone, added, ...change }: Success
   const unclaimed = new Set(added.map(({ id }) => id));
   const found: Record<string, string> = {};
   for (const old of gone) {
-    const [key, expected] = [keyOf(old, "before"), idAfter(old, renames)];
+    const key = keyOf(old, "before");
+    const expected = idAfter(old, renames);
     const alike = key ? (additions.get(key) ?? []).filter(({ id }) => unclaimed.has(id)) : [];
     const successor = unclaimed.has(expected) ? expected : alike[0]?.id;
     if (successor && unclaimed.delete(successor)) found[old.id] = successor;

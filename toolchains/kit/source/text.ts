@@ -1,18 +1,21 @@
 import type { SgNode } from "../syntax.js";
 import type { Span, Splice } from "./dialect.js";
 
+/** The offsets of a node in its file's text. */
 export function spanOf(node: SgNode): Span {
   const { start, end } = node.range();
   return { start: start.index, end: end.index };
 }
 
+/** The edit that replaces a node with `text`. */
 export const replacing = (node: SgNode, text: string): Splice => ({ ...spanOf(node), text });
 
 export const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
-/** Applies edits to a text. Of two that overlap, the one that starts first wins, and then the one given first. */
+/** Applies edits to a text. If two overlap, the one that starts first wins, and then the one listed first. */
 export function splice(text: string, splices: readonly Splice[]): string {
-  let [result, at] = ["", 0];
+  let result = "";
+  let at = 0;
   for (const edit of splices.toSorted((a, b) => a.start - b.start)) {
     if (edit.start < at) continue;
     result += text.slice(at, edit.start) + edit.text;
@@ -30,6 +33,7 @@ export const excerpt = (text: string, span: Span, splices: readonly Splice[]): s
       .map(({ start, end, text }) => ({ start: start - span.start, end: end - span.start, text })),
   );
 
+/** The line of an offset in a text, from 1. */
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
 export interface Token extends Span {
@@ -41,7 +45,7 @@ const WHOLE = /^(string_content|string_fragment|\w*string_literal|char\w*_litera
 /** What formatters add and drop. */
 const OPTIONAL = new Set([",", ";", ""]);
 
-/** The words and signs of some code, less its comments and layout. */
+/** The words and signs of some code, without its comments and layout. */
 export function tokensOf(node: SgNode, tokens: Token[] = []): Token[] {
   const kind = String(node.kind());
   if (kind.endsWith("comment")) return tokens;
@@ -54,7 +58,7 @@ export function tokensOf(node: SgNode, tokens: Token[] = []): Token[] {
   return tokens;
 }
 
-/** Renames each whole word of a text that is no source, such as a test's id. */
+/** Renames whole words in a text that is not source code, such as a test's id. */
 export const renameWords = (text: string, ...tables: ReadonlyMap<string, string>[]): string =>
   text.replace(/[\p{L}\p{N}_$]+/gu, (word) => tables.find((table) => table.has(word))?.get(word) ?? word);
 

@@ -9,7 +9,7 @@ export interface TripwireInput {
   /** The head's text of the files that may hold them. */
   texts: [path: string, text: string][];
   changedTests: FileChange[];
-  /** The change touches what steers the runner, which could favour a test by its name. */
+  /** The change touches what configures the runner, which could favour a test by its name. */
   touchesRunner?: boolean;
 }
 
@@ -57,7 +57,7 @@ function withoutRedundantSlowTests(choices: Choice[]): Choice[] {
   return choices.filter((choice) => !isCostly(choice) || !covered.has(choice.expectation.form));
 }
 
-/** The tests of which the change wrote some line. */
+/** The tests in which the change added or edited a line. */
 function editedTests(
   dialect: Dialect,
   { candidates, changedTests }: TripwireInput,
@@ -69,7 +69,8 @@ function editedTests(
     if (!located) return false;
     const { text, path } = located.source;
     const { start, end } = extentOf(located.test);
-    const [first, last] = [lineAt(text, start), lineAt(text, end)];
+    const first = lineAt(text, start);
+    const last = lineAt(text, end);
     return lines.get(path)?.some((line) => line >= first && line <= last);
   });
 }
@@ -102,7 +103,7 @@ function copyTest(
   return { marker, edit: { start: extent.end, end: extent.end, text: added.join("") }, tests };
 }
 
-/** The test itself made wrong, under its own name. That name must be in no other test's id. */
+/** Makes the test itself wrong, without a copy. Its name must not appear in any other test's id. */
 function editInPlace({ expectation, results }: Choice, candidates: TestResult[]): Wire | undefined {
   const marker = results[0]?.stem ?? "";
   const tests = results.map(({ result }) => result);

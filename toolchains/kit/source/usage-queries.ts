@@ -10,7 +10,7 @@ function outsideInlineTests(dialect: Dialect, source: Source): (span: Span) => b
   return (span) => !blocks.some((block) => holds(block, span));
 }
 
-/** The files that a runner may take for tests as a whole, as the base has them, or else the head. */
+/** The files that a runner may treat as test files. Each is read at the base, or at the head if it is new. */
 export function findTestFiles(
   dialect: Dialect,
   { files, patterns }: { files: FileChange[]; patterns: RegExp[] },

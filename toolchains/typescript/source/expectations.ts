@@ -33,7 +33,7 @@ function wrongValue(node: SgNode): Edit {
 
 const negated = (node: SgNode): Edit => ({ ...replacing(node, `!(${node.text()})`), weak: true });
 
-/** `assert.equal(a, b)`, `t.is(a, b)`, `equal(a, b)` from node:assert, and their kin. */
+/** `assert.equal(a, b)`, `t.is(a, b)`, `equal(a, b)` from node:assert, and similar ones. */
 function inAssertion(name: string, [first, second]: SgNode[], isAwaited: boolean): Edit | undefined {
   if (!first) return undefined;
   if (EQUALS.test(name) && second)
@@ -54,7 +54,8 @@ function inMatcher(call: SgNode, chain: string[], isAwaited: boolean): Edit | un
   if (expected && /Length|length|Times/.test(name) && MATCHES_LITERAL.test(name) && isOf(expected, "number"))
     return wrongValue(expected);
   const callee = call.field("function");
-  const [subject, matcher] = [callee?.field("object"), callee?.field("property")];
+  const subject = callee?.field("object");
+  const matcher = callee?.field("property");
   const actual = subject && isOf(subject, "call_expression") ? argumentsOf(subject)[0] : undefined;
   if (actual && chain.length === 2 && name.startsWith("toThrow") && !name.includes("Snapshot"))
     return replacing(actual, "() => {}");

@@ -32,7 +32,7 @@ function unreportedTests(file: string, text: string | null, results: TestResult[
     }));
 }
 
-/** Mends what node:test says of whole files. `left` are those whose process was made to exit with code 0. */
+/** Corrects node:test's results for whole files. `left` are the files whose process called `process.exit(0)`. */
 export async function correctFileResults(
   tree: Tree,
   results: TestResult[],

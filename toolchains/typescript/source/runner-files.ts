@@ -7,7 +7,7 @@ import { BUILD_CONFIG } from "../roles.js";
 const RUNNER_FIELDS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc", "config", "wireit", "nx"];
 const ENTRY_FIELDS = ["main", "module", "exports", "imports", "bin"];
 
-/** The scripts that a test run goes through, less those that build the product. */
+/** The scripts that a test run goes through, without those that build the product. */
 function testScripts({ scripts = {} }: Manifest): string[] {
   const reached = new Set(["test", "install"]);
   for (const name of reached) {
@@ -24,7 +24,7 @@ function testScripts({ scripts = {} }: Manifest): string[] {
 const pick = (from: object | undefined, keys: string[]) =>
   Object.fromEntries(keys.map((key) => [key, Object(from)[key]]));
 
-/** The text of the head's manifest with some values put in, or nothing where it has them already. */
+/** The text of the head's manifest with some values put in, or undefined if it has them already. */
 function amended(head: Manifest, values: object): string | undefined {
   const text = `${JSON.stringify({ ...head, ...values }, null, 2)}\n`;
   return isDeepStrictEqual(JSON.parse(text), head) ? undefined : text;
@@ -43,10 +43,11 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | null 
   if (BUILD_CONFIG.test(name)) return after;
   if (name.startsWith("vite.config."))
     return isDeepStrictEqual(testSideOf(path, before), testSideOf(path, after)) ? after : undefined;
-  // Nx's file steers tests only through its targets. One with none may be the product's own data.
+  // Nx's file configures tests only through its targets. One with none may be the product's own data.
   if (name === "project.json" && ![before, after].some((text) => Object(parseJson(text)).targets)) return after;
   if (name !== "package.json") return undefined;
-  const [base, head] = [parseManifest(before ?? "{}"), parseManifest(after)];
+  const base = parseManifest(before ?? "{}");
+  const head = parseManifest(after);
   if (!base || !head) return after;
   const names = before === null ? [] : [...testScripts(base), ...testScripts(head)];
   const scripts = (head.scripts ?? base.scripts) && { ...head.scripts, ...pick(base.scripts, names) };
@@ -55,6 +56,7 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | null 
 
 /** The base's code is entered where the base said. */
 export function runnerOnBase({ path, before, after }: RunnerFile): string | undefined {
-  const [base, head] = [parseManifest(before), parseManifest(after)];
+  const base = parseManifest(before);
+  const head = parseManifest(after);
   return posix.basename(path) === "package.json" && base && head ? amended(head, pick(base, ENTRY_FIELDS)) : undefined;
 }
