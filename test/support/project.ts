@@ -45,8 +45,8 @@ export async function until(condition, what = "a condition") {
 }
 
 /** Starts the real command. `ended` resolves to its code and output; `json` holds each line of standard output, parsed. */
-export function startForge(args, { cwd, env = {}, input = "" } = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { ...process.env, ...env } });
+export function startForge(args, { cwd, env = {}, input = "", bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], { cwd, env: { ...process.env, ...env } });
   const seen = { stdout: "", stderr: "" };
   started.add(child);
   for (const stream of ["stdout", "stderr"])
