@@ -83,6 +83,7 @@ export {
   type RunOptions,
   runProcess,
 } from "./process/run.js";
+export { startWatchdog, type Watchdog } from "./process/watchdog.js";
 export type { CheckResult, CheckTask } from "./proof/check-task.js";
 export * from "./proof/results.js";
 export { runChecks } from "./proof/run-checks.js";

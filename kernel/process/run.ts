@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withDeadline } from "./deadline.js";
 import { type CapturedOutput, type CaptureOptions, capture } from "./output.js";
+import { signalGroup, spawnWatched } from "./watchdog.js";
 
 export type Environment = Record<string, string>;
 
@@ -30,19 +30,11 @@ export type Command = string | readonly string[];
 export const argvOf = (command: Command): string[] =>
   typeof command === "string" ? ["/bin/sh", "-c", command] : [...command];
 
-/** Descriptor 3 closes when Forge ends in any way, kill -9 included, and the watcher then ends the group. */
-const WATCHDOG = '( (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
-
 /** Runs a command in a process group of its own, with no isolation. A failing command is a result, not an error. */
 export const runProcess = (command: Command, options: RunOptions = {}): Promise<ProcessResult> =>
   withDeadline(options.seconds ?? Infinity, options.signal, async (deadline) => {
     const { cwd, env, input, lingerUntil } = options;
-    const child = spawn("/bin/sh", ["-c", WATCHDOG, "forge", ...argvOf(command)], {
-      cwd,
-      env,
-      detached: true,
-      stdio: ["pipe", "pipe", "pipe", "pipe"],
-    });
+    const child = spawnWatched(argvOf(command), { cwd, env });
     const kept = capture(options);
     const drained = (["stdout", "stderr"] as const).map((stream) => {
       child[stream].setEncoding("utf8").on("data", (text: string) => kept.add(text, stream));
@@ -53,13 +45,7 @@ export const runProcess = (command: Command, options: RunOptions = {}): Promise<
     if (typeof input === "object") input.pipe(child.stdin);
     else child.stdin.end(input);
 
-    const endGroup = () => {
-      try {
-        if (child.pid) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // It has ended already.
-      }
-    };
+    const endGroup = () => signalGroup(child.pid, "SIGKILL");
     const release = () => {
       endGroup();
       for (const pipe of child.stdio) pipe?.destroy();

@@ -9,8 +9,8 @@ export default {
     forge.provide("isolation.none", () => {
       if (process.platform !== "linux") return { name: "none", run: runProcess };
       const reaper = new OrphanReaper();
-      forge.onClose(() => reaper.end());
-      return { name: "none", run: (command, options) => runProcess(command, reaper.marked(options)) };
+      forge.onClose(() => reaper.reap());
+      return { name: "none", run: (command, options) => runProcess(command, reaper.mark(options)) };
     });
   },
 } satisfies Plugin;

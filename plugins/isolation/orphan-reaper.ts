@@ -1,62 +1,49 @@
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import type { RunOptions } from "forge-agent";
+import { type RunOptions, startWatchdog, type Watchdog } from "forge-agent";
 
-/** Waits until its input closes, as it does when Forge ends in any way. It goes round again for children forked meanwhile. */
-const SWEEP = `read _
-for round in 1 2 3; do
-  found=$(grep -lsF "$0" /proc/[0-9]*/environ)
+const MARK_VARIABLE = "FORGE_STRAY_MARK";
+
+/** Kills every process whose environment contains $1. It repeats, to catch children that were forked meanwhile. */
+const KILL_MARKED = `for round in 1 2 3; do
+  found=$(grep -lsF "$1" /proc/[0-9]*/environ)
   [ "$found" ] || break
   for file in $found; do pid=\${file#/proc/}; kill -KILL "\${pid%/*}"; done
 done`;
 
-interface Sweep {
-  mark: string;
-  run(): Promise<unknown>;
-}
-
 /**
- * With no sandbox, a daemon leaves its command's process group and outlives it. It keeps its variables, so Linux can
- * find it by one. Orphans end once no site is open, and not with their own site: another may be using a build daemon.
+ * Without a sandbox, a daemon can leave its command's process group and outlive it. It keeps its environment, so on Linux
+ * a marker variable finds it. Orphans are killed only when no site is open, because sites may share a build daemon.
  */
 export class OrphanReaper {
-  private readonly open = new Set<AbortSignal>();
-  private sweep?: Sweep;
-  private swept: Promise<unknown> = Promise.resolve();
+  private readonly openSites = new Set<AbortSignal>();
+  private current?: { mark: string; watchdog: Watchdog };
+  private reaped: Promise<unknown> = Promise.resolve();
 
-  marked(options: RunOptions): RunOptions {
+  /** Adds the marker to a command's environment. */
+  mark(options: RunOptions): RunOptions {
     // A command's signal aborts when its site closes, at the latest.
     const { signal, env } = options;
-    if (!env || signal?.aborted !== false) return options;
-    this.sweep ??= prepareSweep();
-    if (!this.open.has(signal))
-      signal.addEventListener("abort", () => this.open.delete(signal) && this.open.size === 0 && this.end());
-    this.open.add(signal);
-    return { ...options, env: { ...env, FORGE_STRAY_MARK: this.sweep.mark } };
+    if (!env || !signal || signal.aborted) return options;
+    if (!this.current) {
+      const mark = randomUUID();
+      this.current = { mark, watchdog: startWatchdog(KILL_MARKED, [`${MARK_VARIABLE}=${mark}`]) };
+    }
+    this.track(signal);
+    return { ...options, env: { ...env, [MARK_VARIABLE]: this.current.mark } };
   }
 
-  end(): Promise<unknown> {
-    this.swept = Promise.all([this.swept, this.sweep?.run()]).then(() => {});
-    this.sweep = undefined;
-    return this.swept;
+  reap(): Promise<unknown> {
+    this.reaped = Promise.all([this.reaped, this.current?.watchdog.trigger()]).then(() => {});
+    this.current = undefined;
+    return this.reaped;
   }
-}
 
-function prepareSweep(): Sweep {
-  const mark = randomUUID();
-  const sweeper = spawn("/bin/sh", ["-c", SWEEP, `FORGE_STRAY_MARK=${mark}`], {
-    cwd: "/",
-    env: { PATH: process.env.PATH },
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  const ended = once(sweeper, "exit").catch(() => {});
-  return {
-    mark,
-    run() {
-      sweeper.stdin.destroy();
-      return ended;
-    },
-  };
+  private track(signal: AbortSignal): void {
+    if (this.openSites.has(signal)) return;
+    this.openSites.add(signal);
+    signal.addEventListener("abort", () => {
+      this.openSites.delete(signal);
+      if (this.openSites.size === 0) void this.reap();
+    });
+  }
 }

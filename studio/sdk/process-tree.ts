@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { signalGroup, startWatchdog } from "../../kernel/process/watchdog.js";
 import { ForgeBinaryNotFoundError } from "./errors.js";
 import type { Argv } from "./locate.js";
 
@@ -12,8 +13,8 @@ export interface ProcessTree {
   end(): Promise<void>;
 }
 
-/** Its input closes when the caller ends in any way, Ctrl-C and kill -9 included. */
-const WATCHER = 'read _; kill -TERM "-$1" && sleep "$2" && kill -KILL "-$1"';
+/** Asks the group $1 to stop, and kills it after $2 seconds. */
+const STOP_GROUP = 'kill -TERM "-$1" && sleep "$2" && kill -KILL "-$1"';
 
 /** Starts a command in a process group of its own, which doesn't outlive this process. */
 export async function startTree(
@@ -34,10 +35,7 @@ export async function startTree(
   const exited = new Promise<number>((resolve) =>
     root.once("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"])),
   );
-  const watcher = spawn("/bin/sh", ["-c", WATCHER, "forge-sdk", `${pid}`, `${graceSeconds}`], {
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
+  const watchdog = startWatchdog(STOP_GROUP, [`${pid}`, `${graceSeconds}`]);
 
   const end = async () => {
     // Read first: once the root has gone, nothing ties its descendants to it.
@@ -48,7 +46,7 @@ export async function startTree(
     await exited;
     clearTimeout(killTimer);
     for (const group of groups) signalGroup(group, "SIGKILL");
-    watcher.kill("SIGKILL");
+    watchdog.cancel();
   };
   let ending: Promise<void> | undefined;
   return { root, exited, end: () => (ending ??= end()) };
@@ -64,12 +62,4 @@ async function listDescendantGroups(root: number): Promise<number[]> {
   for (const ancestor of groups.keys())
     for (const [pid, parent, group] of rows) if (parent === ancestor && pid && group) groups.set(pid, group);
   return [...groups.values()];
-}
-
-function signalGroup(group: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-group, signal);
-  } catch {
-    // It has ended already.
-  }
 }
