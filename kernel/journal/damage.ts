@@ -2,9 +2,10 @@
 // process first, whenever its file isn't as Forge last left it.
 
 import { spawnSync } from "node:child_process";
-import { accessSync, constants, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import writeFileAtomic from "write-file-atomic";
 import { requireDiskSpace } from "../process/disk.js";
 import { type Holder, readStartTime } from "./locks.js";
 
@@ -35,10 +36,11 @@ function writeMark(path: string, user?: Holder): void {
   const { user: current } = readMark(path) ?? {};
   if (current?.pid !== process.pid && isAlive(current)) return;
   const { size = 0, mtimeMs: modified = 0 } = statSync(join(path, DATA_FILE), { throwIfNoEntry: false }) ?? {};
-  const draft = `${markFile(path)}.${process.pid}`;
   try {
-    writeFileSync(draft, JSON.stringify({ size, modified, user } satisfies Mark), { mode: 0o600 });
-    renameSync(draft, markFile(path));
+    writeFileAtomic.sync(markFile(path), JSON.stringify({ size, modified, user } satisfies Mark), {
+      mode: 0o600,
+      fsync: false,
+    });
   } catch {
     // Without a mark, the next start only takes longer.
   }

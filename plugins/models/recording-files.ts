@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 
 /** Only files named so are ever pruned. */
 const RECENT = "recent-";
@@ -33,8 +34,7 @@ export class RecordingFiles {
   /** Replaces what a baseline had under this name. */
   pin(name: string, lines: readonly string[]): void {
     const file = this.preparePath(`${BASELINE}${name}.jsonl`);
-    fs.writeFileSync(`${file}.new`, lines.map((line) => `${line}\n`).join(""));
-    fs.renameSync(`${file}.new`, file);
+    writeFileAtomic.sync(file, lines.map((line) => `${line}\n`).join(""));
   }
 
   /** Line by line, since a file that nothing prunes may be longer than any string. */

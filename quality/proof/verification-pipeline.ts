@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
   type Conclusion,
@@ -13,6 +12,7 @@ import {
 } from "forge-agent";
 import { fromHome, homeIn } from "forge-agent/api";
 import picomatch from "picomatch";
+import which from "which";
 import { z } from "zod";
 import { newProblems } from "./shared/new-problems.js";
 
@@ -44,8 +44,8 @@ function missingTools({ run, tools }: Step, { home, env, config }: Forge): strin
   // The image has tools of its own.
   if (config.isolation === "docker") return [];
   const first = run.match(/^[\w+-]+(?=\s|$)/)?.filter((word) => !SHELL_WORDS.includes(word));
-  const folders = [...(env.PATH ?? "").split(delimiter), join(home, LOCAL_TOOLS)];
-  return (tools ?? first ?? []).filter((tool) => !folders.some((folder) => existsSync(join(folder, tool))));
+  const path = [env.PATH, join(home, LOCAL_TOOLS)].join(delimiter);
+  return (tools ?? first ?? []).filter((tool) => !which.sync(tool, { path, nothrow: true }));
 }
 
 /** The lines of `head` that `base` doesn't have as often. Numbers move, so they aren't compared. */

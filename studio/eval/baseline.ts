@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, readDocument, UsageError, validate } from "forge-agent";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { attribute, type Stage } from "./attribution.js";
 import { Result } from "./run-scenario.js";
@@ -53,8 +54,7 @@ export async function saveBaseline(home: string, suite: Suite, results: Results)
 /** Writes atomically, so that a kill or a full disk can't corrupt the file. */
 export async function writeJson(file: string, data: object): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
-  await writeFile(`${file}.new`, `${JSON.stringify(data, null, 2)}\n`);
-  await rename(`${file}.new`, file);
+  await writeFileAtomic(file, `${JSON.stringify(data, null, 2)}\n`);
 }
 
 export type Comparison = { change: "new" | "same" | "improved" | "regressed"; stage?: Stage };

@@ -1,25 +1,24 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute } from "node:path";
 import { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { messageOf, runProcess, Unavailable } from "forge-agent";
+import which from "which";
 import { RELAY_PROGRAM, type Relay } from "../network/private-network.js";
-import { isFolder, tryRealPath } from "../paths.js";
+import { isFolder } from "../paths.js";
 import { SharedNamespaces } from "../shared-namespace.js";
 import type { FilesystemView, Launch } from "./filesystem-view.js";
 
 /** Found on Forge's own PATH: a command's PATH leads into its worktree, where anything may call itself bwrap. */
-const programAt = (name: string): string =>
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => join(folder, name))
-    .find(tryRealPath) ?? `/usr/bin/${name}`;
+function findProgram(name: string): string {
+  const folders = [...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute), "/usr/bin"];
+  return which.sync(name, { path: folders.join(delimiter), nothrow: true }) ?? `/usr/bin/${name}`;
+}
 
 const enter = (pid: string | number, ...namespaces: string[]) => [
-  ...[programAt("nsenter"), `--target=${pid}`, "--user", "--preserve-credentials"],
+  ...[findProgram("nsenter"), `--target=${pid}`, "--user", "--preserve-credentials"],
   ...namespaces,
 ];
 
@@ -31,7 +30,7 @@ const ROOT_CAPABILITY = process.getuid?.() === 0 ? ["--cap-add", "CAP_SETFCAP"] 
  * which ends with it, unless it lingers: then it joins its site's.
  */
 export function bubblewrap(): Launch {
-  const bwrap = programAt("bwrap");
+  const bwrap = findProgram("bwrap");
   const namespaces = new SharedNamespaces<number>();
   return async (argv, options, view) => {
     const holder = await namespaces.join(options, async (closed) =>
@@ -54,7 +53,7 @@ export function bubblewrap(): Launch {
 /** The relay ends when its input closes, as it does when Forge ends in any way. */
 export async function startRelay(): Promise<Relay> {
   const child = spawn(
-    programAt("bwrap"),
+    findProgram("bwrap"),
     [
       ...["--unshare-user", "--unshare-net", "--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"],
       ...["--dev-bind", "/", "/", process.execPath, RELAY_PROGRAM],

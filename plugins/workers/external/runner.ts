@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import {
   anySignal,
   CappedOutput,
@@ -19,6 +18,7 @@ import {
 } from "forge-agent";
 import { pickVariables, totalUsage } from "forge-agent/api";
 import { readTextOrEmpty } from "forge-agent/kit";
+import which from "which";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion, workerVariables } from "../completion-file.js";
@@ -233,7 +233,7 @@ export class AgentRunner {
   private isolation = async () => (await this.forge.use(`isolation.${this.forge.config.isolation}`)).name;
 
   private isOnPath(program: string): boolean {
-    return (this.forge.env.PATH?.split(delimiter) ?? []).some((folder) => existsSync(join(folder, program)));
+    return which.sync(program, { path: this.forge.env.PATH ?? "", nothrow: true }) !== null;
   }
 }
 

@@ -6,11 +6,11 @@ import {
   openSync,
   readFileSync,
   realpathSync,
-  renameSync,
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
 import { parseJson, readTextOrEmpty } from "forge-agent/kit";
+import writeFileAtomic from "write-file-atomic";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
 const MAX_FILE_BYTES = 1_000_000;
@@ -80,10 +80,7 @@ export class TokenFile {
     const isStillLoggedIn =
       tokensIn(userText).size >= tokensIn(this.lastSynced).size && parseJson(userText) instanceof Object;
     if (!this.renewedHere || agentText === userText || !isStillLoggedIn) return;
-    const target = realpathSync(this.source);
-    const next = `${target}.forge-${process.pid}`;
-    writeFileSync(next, agentText, { mode: 0o600 });
-    renameSync(next, target);
+    writeFileAtomic.sync(this.source, agentText, { mode: 0o600 });
     this.lastSynced = agentText;
   }
 

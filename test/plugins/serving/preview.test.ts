@@ -13,7 +13,7 @@ const projectWith = (files, preview = {}, more = {}) =>
 /** It binds every address, as most apps do, and is slow to come up. */
 const APP = `const server = require("http").createServer((request, response) =>
   response.end(JSON.stringify([process.env.PORT, process.env.OPENROUTER_API_KEY, request.headers.authorization])));
-server.on("upgrade", (_, socket) => socket.end("HTTP/1.1 101 Switching Protocols\\r\\nUpgrade: echo\\r\\nConnection: Upgrade\\r\\n\\r\\nhello"));
+server.on("upgrade", (_, socket) => socket.end("HTTP/1.1 101 Switching Protocols\\r\\nUpgrade: websocket\\r\\nConnection: Upgrade\\r\\n\\r\\nhello"));
 setTimeout(() => server.listen(process.env.PORT), 300);`;
 
 async function started(project, args = [], env = {}) {
@@ -39,7 +39,7 @@ testWith("bwrap")("an app is reached only through 127.0.0.1, and through a tunne
   for (const headers of [{}, as(""), as("wrong")]) expect((await fetch(shared, { headers })).status).toBe(401);
   expect(await (await fetch(shared, { headers: as(password) })).json()).toEqual([appPort, null, null]);
   const upgrade = (headers) =>
-    request(shared, { headers: { ...headers, connection: "upgrade", upgrade: "echo" } }).end();
+    request(shared, { headers: { ...headers, connection: "upgrade", upgrade: "websocket" } }).end();
   expect((await once(upgrade({}), "response"))[0].statusCode).toBe(401);
   const [, socket, head] = await once(upgrade(as(password)), "upgrade");
   expect(`${head}${(await socket.toArray()).join("")}`).toBe("hello");

@@ -120,7 +120,10 @@ function load(real: string, path: string): Buffer | undefined {
   }
 }
 
-/** Whole or not at all, so that a full disk or a kill loses nothing. */
+/**
+ * Writes atomically, so that a full disk or a kill loses nothing. The agent's commands can create links in this folder, so
+ * the temp file must be new and its name random. write-file-atomic would follow a link.
+ */
 function save(real: string, bytes: Buffer): void {
   const mode = fs.statSync(real, { throwIfNoEntry: false })?.mode;
   if (mode !== undefined) fs.accessSync(real, fs.constants.W_OK);
