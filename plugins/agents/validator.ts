@@ -9,34 +9,53 @@ const RETRIES = setting(
   z.number().int().nonnegative().default(2).describe("New plans that the validator may ask for."),
 );
 
-/** Orders the subtasks that share a file or use each other's names. What no order can mend is a fault. */
+/** Adds dependencies between subtasks that share a file or use each other's names. Reports what no order can fix. */
 export function validatePlan(given: readonly Subtask[]): { subtasks: Subtask[]; faults: string[] } {
   const subtasks = structuredClone([...given]);
   const cycle = findDependencyError(subtasks);
   if (cycle) return { subtasks, faults: [`${subtasks[cycle.index]?.id} ${cycle.message}`] };
-  const faults = subtasks.flatMap(({ id, files }) =>
+  const faults = [...findFilesOutsideProject(subtasks), ...orderByNames(subtasks), ...findDuplicateNames(subtasks)];
+  orderByFiles(subtasks);
+  return { subtasks, faults };
+}
+
+const findFilesOutsideProject = (subtasks: Subtask[]): string[] =>
+  subtasks.flatMap(({ id, files }) =>
     files
       .filter((file) => /^(\/|\.\.\/|\.git\/)/.test(posix.normalize(file)))
       .map((file) => `${id} names ${file}, which is outside the project.`),
   );
+
+/** Makes each subtask depend on those that define the names it uses. Returns a fault for each cycle that this would create. */
+function orderByNames(subtasks: Subtask[]): string[] {
   const waitsFor = (later: Subtask, earlier: Subtask) => builtBefore(subtasks, later).has(earlier.id);
-  const pairs = subtasks.flatMap((one) =>
-    subtasks.filter((other) => other !== one).map((other) => [one, other] as const),
-  );
-  for (const [consumer, provider] of pairs) {
-    const name = consumer.uses?.find((used) => provider.defines?.includes(used) && !consumer.defines?.includes(used));
-    if (!name || waitsFor(consumer, provider)) continue;
-    if (waitsFor(provider, consumer))
-      faults.push(`${consumer.id} imports ${name}, which ${provider.id} defines only after it.`);
-    else consumer.depends_on.push(provider.id);
-  }
-  for (const [first, second] of pairs.filter(([a, b]) => subtasks.indexOf(a) < subtasks.indexOf(b))) {
+  const faults: string[] = [];
+  for (const consumer of subtasks)
+    for (const provider of subtasks) {
+      const name = consumer.uses?.find((used) => provider.defines?.includes(used) && !consumer.defines?.includes(used));
+      if (!name || waitsFor(consumer, provider)) continue;
+      if (waitsFor(provider, consumer))
+        faults.push(`${consumer.id} imports ${name}, which ${provider.id} defines only after it.`);
+      else consumer.depends_on.push(provider.id);
+    }
+  return faults;
+}
+
+const listPairs = (subtasks: Subtask[]): [Subtask, Subtask][] =>
+  subtasks.flatMap((first, index) => subtasks.slice(index + 1).map((second): [Subtask, Subtask] => [first, second]));
+
+const findDuplicateNames = (subtasks: Subtask[]): string[] =>
+  listPairs(subtasks).flatMap(([first, second]) => {
     const duplicate = first.defines?.find((name) => second.defines?.includes(name));
-    if (duplicate) faults.push(`${first.id} and ${second.id} both define ${duplicate}.`);
-    const shareFile = first.files.some((file) => second.files.map(posix.normalize).includes(posix.normalize(file)));
+    return duplicate ? `${first.id} and ${second.id} both define ${duplicate}.` : [];
+  });
+
+function orderByFiles(subtasks: Subtask[]): void {
+  for (const [first, second] of listPairs(subtasks)) {
+    const secondFiles = second.files.map(posix.normalize);
+    const shareFile = first.files.some((file) => secondFiles.includes(posix.normalize(file)));
     if (shareFile && areUnordered(subtasks, first, second)) second.depends_on.push(first.id);
   }
-  return { subtasks, faults };
 }
 
 export default {
@@ -51,7 +70,8 @@ export default {
     );
     forge.hooks.plan.tapPromise({ name: "validator", stage: STAGE.plan.validator }, async (plan, context) => {
       if (plan.subtasks.length < 2 || isWritten(plan)) return undefined;
-      let [subtasks, faults] = [plan.subtasks, [] as string[]];
+      let { subtasks } = plan;
+      let faults: string[] = [];
       const validate = () => {
         ({ subtasks, faults } = validatePlan(plan.subtasks));
         // Only a plan that needed no mending may be remembered as sound.

@@ -51,7 +51,8 @@ export async function vote<Answer>({
   keyOf,
 }: Ballot<Answer>): Promise<Tally<Answer>> {
   const distinct = new Map<string, Answer>();
-  let [asked, repeats] = [0, 0];
+  let asked = 0;
+  let repeats = 0;
   const countVotes = (answer: Answer) =>
     [...distinct.values()].filter((other) => keyOf(other) === keyOf(answer)).length;
   while (asked < samples) {

@@ -80,7 +80,8 @@ export async function connectTemporal<Connection extends TemporalConnection>(
   } catch {
     // A process has one runtime, and this one's is installed already.
   }
-  const [apiKey, certificates] = [env.TEMPORAL_API_KEY?.trim() || undefined, certificatesOf(env)];
+  const apiKey = env.TEMPORAL_API_KEY?.trim() || undefined;
+  const certificates = certificatesOf(env);
   const options = { address, apiKey, tls: certificates ?? (tls || apiKey !== undefined) };
   const connection = await sdk.NativeConnection.connect(options).catch((error: unknown) => {
     throw new UsageError(

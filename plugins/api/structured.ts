@@ -25,10 +25,17 @@ export function parseReply(reply: string): ParsedReply {
   const text = reply.replace(/^\s*<(think(?:ing)?)>[\s\S]*?(<\/\1>|$)/, "");
   const parts: ParsedReply = { text, values: [], isCutOff: false };
   const opening = /\{\s*["}]|\[\s*[-"{[\]\d]/g;
-  for (let starts = 0, match = opening.exec(text); match; match = opening.exec(text)) {
-    const { end, repaired } = ++starts > MAX_STARTS ? { end: undefined, repaired: "" } : scanJson(text, match.index);
+  let starts = 0;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    starts++;
+    if (starts > MAX_STARTS) {
+      parts.isCutOff = true;
+      break;
+    }
+    const { end, repaired } = scanJson(text, match.index);
     if (end === undefined) {
-      parts.isCutOff = starts > MAX_STARTS || /^[[\s]*\{/.test(match[0]);
+      // An unclosed object is a cut-off answer. An unclosed list is more likely a bracket in prose.
+      parts.isCutOff = /^[[\s]*\{/.test(match[0]);
       if (parts.isCutOff) break;
       continue;
     }
@@ -85,15 +92,22 @@ function isIntendedAnswer(given: unknown, reply: string, schema: z.ZodType): boo
 
 /** Finds the bracket that closes the one at `start`, and repairs trailing commas and raw line breaks in strings. */
 function scanJson(text: string, start: number): { end?: number; repaired: string } {
-  let [repaired, depth, inString] = ["", 0, false];
+  let repaired = "";
+  let depth = 0;
+  let inString = false;
   for (let at = start; at < text.length; at++) {
     const character = text.charAt(at);
-    if (inString && character === "\\") repaired += character + text.charAt(++at);
-    else if (inString && character < " ") repaired += JSON.stringify(character).slice(1, -1);
-    else if (inString || character !== "," || !/^\s*[}\]]/.test(text.slice(at + 1, at + 80))) repaired += character;
     if (character === '"') inString = !inString;
-    else if (!inString && "{[".includes(character)) depth++;
-    else if (!inString && "}]".includes(character) && --depth === 0) return { end: at + 1, repaired };
+    if (inString) {
+      if (character === "\\") repaired += character + text.charAt(++at);
+      else repaired += character < " " ? JSON.stringify(character).slice(1, -1) : character;
+      continue;
+    }
+    const isTrailingComma = character === "," && /^\s*[}\]]/.test(text.slice(at + 1, at + 80));
+    if (!isTrailingComma) repaired += character;
+    if ("{[".includes(character)) depth++;
+    if ("}]".includes(character)) depth--;
+    if (depth === 0) return { end: at + 1, repaired };
   }
   return { repaired };
 }

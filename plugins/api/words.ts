@@ -20,7 +20,8 @@ export const termsOf = (text: string): string[] =>
       return ending ? word.slice(0, -ending.length) : word;
     });
 
-const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
+const SATURATION = 1.2;
+const LENGTH_WEIGHT = 0.75;
 
 /** The items that share a term with the query, best first, by BM25. */
 export function rankByTerms<Item>(

@@ -38,7 +38,8 @@ export function openRemote(forge: Forge): Remote {
   return {
     syncReceipts,
     async pull(target) {
-      const [commit, base] = [await fetchBranch(target), await repository.resolve(`refs/heads/${target}`)];
+      const commit = await fetchBranch(target);
+      const base = await repository.resolve(`refs/heads/${target}`);
       if (commit && commit !== base && (await repository.read.isAncestor(base, commit)))
         await fastForward(repository, { target, base, commit });
     },

@@ -4,8 +4,10 @@ import { type AttemptContext, Unavailable, withDeadlinePaused } from "forge-agen
 
 const POLL_SECONDS = 3;
 const CANCEL_MS = 10_000;
-/** Values of Temporal's `TaskQueueType` and `PendingActivityState`. */
-const [ACTIVITY_QUEUE, STARTED] = [2, 2];
+/** From Temporal's `TaskQueueType`. */
+const ACTIVITY_QUEUE = 2;
+/** From Temporal's `PendingActivityState`. */
+const STARTED = 2;
 
 /** The gRPC codes of a lost connection: cancelled, unknown, deadline exceeded, internal, unavailable. */
 const CONNECTION_LOST_CODES = [1, 2, 4, 13, 14];

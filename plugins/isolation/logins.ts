@@ -22,7 +22,8 @@ export function readSharedLogins(home: string, env: Environment, git: GitEntry[]
         .match(new RegExp(`(?<!\\S)${name}\\s+(?:"([^"]*)"|(\\S+))`))
         ?.slice(1)
         .join("");
-    const [machine, password] = [field("machine"), field("password")];
+    const machine = field("machine");
+    const password = field("password");
     if (machine && password) logins.set(machine.toLowerCase(), basicAuth(field("login") ?? "", password));
   }
   return logins;

@@ -46,19 +46,70 @@ const NO_MODEL = /model_not_found|model_decommissioned|model identifier is inval
 const FILTERED = /"code":\s*"(content_filter|content_policy_violation|invalid_prompt|cyber_policy)"/;
 const BUSY = /overloaded|rate.limit|throttl/i;
 
-/** Says what a failed request means, and what can be done about it. */
-export function classify(thrown: unknown, endpoint: Endpoint): Failure {
-  const { id, url, key } = endpoint;
+/** What an error says, in one form for all providers. */
+interface ErrorDetails {
+  status?: number;
+  /** For the user: the status and the message, without the key. */
+  detail: string;
+  /** For matching: the message and the response body. */
+  whole: string;
+  responseBody: string;
+  isLoginRefused: boolean;
+}
+
+function readDetails(thrown: unknown, key: string | undefined): ErrorDetails {
   const outer = Object(thrown) as Thrown;
-  const { name, statusCode, code, responseHeaders = {} } = outer;
   const inner = typeof outer.error === "object" ? outer.error : outer;
   const responseBody = outer.responseBody ?? (thrown instanceof Error ? "" : JSON.stringify(thrown));
-  const status = statusCode ?? (typeof code === "number" && code >= 100 ? code : undefined);
+  const status = outer.statusCode ?? (typeof outer.code === "number" && outer.code >= 100 ? outer.code : undefined);
   const message = clip((inner?.message || responseBody || messageOf(thrown)) + causeOf(outer), 600).trim();
-  // Some servers quote the key that they refuse.
-  const detail = `${status && status >= 400 ? `HTTP ${status}: ` : ""}${key && key.length >= 8 ? message.replaceAll(key, "[key]") : message}`;
-  const whole = `${message} ${responseBody}`;
-  const server = url ? ` at ${new URL(url).origin}` : "";
+  // Some servers quote the key that they reject.
+  const redacted = key && key.length >= 8 ? message.replaceAll(key, "[key]") : message;
+  return {
+    status,
+    detail: status && status >= 400 ? `HTTP ${status}: ${redacted}` : redacted,
+    whole: `${message} ${responseBody}`,
+    responseBody,
+    isLoginRefused: outer.config !== undefined && (outer.status ?? 500) < 500,
+  };
+}
+
+const describeModel = ({ id, url }: Endpoint): string => (url ? `${id} at ${new URL(url).origin}` : id);
+
+/** Works out what a failed request means, and whether to try it again. */
+export function classify(thrown: unknown, endpoint: Endpoint): Failure {
+  const details = readDetails(thrown, endpoint.key);
+  const fatal = classifyFatal(details, endpoint);
+  if (fatal) return fatal;
+
+  const { status, detail, whole, responseBody } = details;
+  const { name, responseHeaders = {} } = Object(thrown) as Thrown;
+  if (FILTERED.test(responseBody)) return { error: new ContentFiltered(detail) };
+  if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
+    const window = Number(whole.match(WINDOW)?.[1]) || undefined;
+    return { error: new ContextOverflow(`The prompt is too long for ${endpoint.id} (${detail}).`, window) };
+  }
+  const isRejected = status
+    ? status >= 400 && status < 500 && ![408, 409, 429].includes(status)
+    : /Invalid(Prompt|Argument)/.test(name ?? "");
+  if (isRejected)
+    return {
+      error: new Unavailable(`The model ${describeModel(endpoint)} refused the request (${detail}).`),
+      rejection: whole,
+    };
+  return {
+    error: new Unavailable(`The model ${describeModel(endpoint)} is not answering (${detail}).`),
+    transient: classifyTransient(thrown, status, whole),
+    waitMs: retryAfter(responseHeaders),
+  };
+}
+
+/** Recognises the problems with an account or a model's name, which would fail every other epic too. */
+function classifyFatal(
+  { status, detail, whole, isLoginRefused }: ErrorDetails,
+  endpoint: Endpoint,
+): Failure | undefined {
+  const { id } = endpoint;
   const endsRun = (cause: string, what: string, advice: string): Failure => ({
     error: new EpicStopped({ kind: "error", cause, message: `${what} (${detail}).`, advice }, { endsRun: true }),
   });
@@ -70,7 +121,6 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
       `The account behind ${id} has reached its spend limit`,
       "Raise the limit with the provider, or wait until it resets, and run again.",
     );
-  const isLoginRefused = outer.config !== undefined && (outer.status ?? 500) < 500;
   if (status === 401 || status === 403 || isLoginRefused || BAD_KEY.test(whole))
     return endsRun(
       "model.authentication",
@@ -83,23 +133,9 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
     const advice = "It may be retired or misspelled. Name a current model, or correct the base URL.";
     // OpenAI answers so for a model that only its Responses API serves.
     const rejection = /responses/i.test(whole) ? whole : undefined;
-    return { ...endsRun("model.not_found", `There is no model ${id}${server}`, advice), rejection };
+    return { ...endsRun("model.not_found", `There is no model ${describeModel(endpoint)}`, advice), rejection };
   }
-  if (FILTERED.test(responseBody)) return { error: new ContentFiltered(detail) };
-  if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
-    const window = Number(whole.match(WINDOW)?.[1]) || undefined;
-    return { error: new ContextOverflow(`The prompt is too long for ${id} (${detail}).`, window) };
-  }
-  const isRejected = status
-    ? status >= 400 && status < 500 && ![408, 409, 429].includes(status)
-    : /Invalid(Prompt|Argument)/.test(name ?? "");
-  if (isRejected)
-    return { error: new Unavailable(`The model ${id}${server} refused the request (${detail}).`), rejection: whole };
-  return {
-    error: new Unavailable(`The model ${id}${server} is not answering (${detail}).`),
-    transient: classifyTransient(thrown, status, whole),
-    waitMs: retryAfter(responseHeaders),
-  };
+  return undefined;
 }
 
 function classifyTransient(thrown: unknown, status: number | undefined, text: string): Failure["transient"] {

@@ -37,7 +37,8 @@ const models: Plugin = {
   readsVariables: /^(OPENAI|ANTHROPIC|OPENROUTER|BEDROCK|AWS|GOOGLE|GEMINI|VERTEX|AZURE)_|_PROXY$/i,
   apply(forge) {
     for (const name of keyVariables(forge.setting(PROVIDERS))) forge.addSecret(name);
-    const [text, notice] = [z.string(), z.string()];
+    const text = z.string();
+    const notice = z.string();
     forge.addEvent("model_call", ModelCall);
     forge.addEvent(
       "model_retry",

@@ -53,7 +53,8 @@ const findSecretSpans = (text: string): Span[] =>
 
 /** Spans that overlap or touch become one mark. */
 function redactSpans(text: string, spans: Span[]): string {
-  let [kept, end] = ["", -1];
+  let kept = "";
+  let end = -1;
   for (const [from, to] of spans.sort(([a], [b]) => a - b)) {
     if (from > end) kept += text.slice(Math.max(end, 0), from) + HIDDEN;
     end = Math.max(end, to);

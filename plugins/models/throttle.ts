@@ -20,10 +20,14 @@ export class Throttle {
   delay(tokens: number, now: number): number {
     const { requests_per_minute = Infinity, tokens_per_minute = Infinity } = this.limits;
     this.recent = this.recent.filter(({ time }) => time > now - MINUTE_MS);
-    let [requests, used, start] = [this.recent.length, this.recent.reduce((sum, one) => sum + one.tokens, 0), now];
+    let requests = this.recent.length;
+    let used = this.recent.reduce((sum, one) => sum + one.tokens, 0);
+    let start = now;
     for (const oldest of this.recent) {
       if (requests < requests_per_minute && used + tokens <= tokens_per_minute) break;
-      [requests, used, start] = [requests - 1, used - oldest.tokens, oldest.time + MINUTE_MS];
+      requests = requests - 1;
+      used = used - oldest.tokens;
+      start = oldest.time + MINUTE_MS;
     }
     return Math.max(start, this.pausedUntil) - now;
   }

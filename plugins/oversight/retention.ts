@@ -78,35 +78,49 @@ async function pruneEpics(
       .filter(([, { since }], index) => index >= maxEpics || Date.parse(since) < Date.now() - days * DAY_MS),
   );
   if (stale.size === 0) return 0;
-  // A blob's key is KIND/EPIC/NAME.
-  const { blobs } = forge.journal;
-  const keys = [...blobs.getKeys()].filter((key) => stale.has(key.split("/").slice(0, -1)[1] ?? ""));
-  if (keys.length > 0)
-    blobs.transactionSync(() => {
-      for (const key of keys) blobs.removeSync(key);
-    });
-
+  deleteBlobs(forge, new Set(stale.keys()));
   // The attempts of an epic that isn't done may be the only copy of some work.
-  const isStaleAndLanded = (epic = "") => stale.get(epic)?.state === "done";
-  for (const folder of EPIC_FILES.map((name) => join(forge.stateFolder, name)))
-    for (const file of await readdir(folder).catch(() => []))
-      if (isStaleAndLanded(parse(file).name)) await rm(join(folder, file));
-  const refs = (await forge.repository.git(["for-each-ref", "--format=%(refname)", "refs/forge/attempts"]))
-    .split("\n")
-    .filter((ref) => isStaleAndLanded(ref.split("/")[3]));
+  const landed = new Set([...stale].filter(([, row]) => isLanded(row)).map(([id]) => id));
+  await deleteEpicFiles(forge, landed);
+  return deleteAttempts(forge, landed);
+}
+
+function deleteBlobs({ journal: { blobs } }: Forge, epics: Set<string>): void {
+  // A blob's key is KIND/EPIC/NAME.
+  const keys = [...blobs.getKeys()].filter((key) => epics.has(key.split("/").slice(0, -1)[1] ?? ""));
+  if (keys.length === 0) return;
+  blobs.transactionSync(() => {
+    for (const key of keys) blobs.removeSync(key);
+  });
+}
+
+async function deleteEpicFiles({ stateFolder }: Forge, epics: Set<string>): Promise<void> {
+  for (const name of EPIC_FILES) {
+    const folder = join(stateFolder, name);
+    const files = await readdir(folder).catch(() => []);
+    for (const file of files) if (epics.has(parse(file).name)) await rm(join(folder, file));
+  }
+}
+
+/** Returns the number of epics that had attempts. */
+async function deleteAttempts({ repository }: Forge, epics: Set<string>): Promise<number> {
+  const epicOf = (ref: string) => ref.split("/")[3] ?? "";
+  const listing = await repository.git(["for-each-ref", "--format=%(refname)", "refs/forge/attempts"]);
+  const refs = listing.split("\n").filter((ref) => epics.has(epicOf(ref)));
   if (refs.length > 0)
-    await forge.repository.git(["update-ref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
-  return new Set(refs.map((ref) => ref.split("/")[3])).size;
+    await repository.git(["update-ref", "--stdin"], { input: refs.map((ref) => `delete ${ref}\n`).join("") });
+  return new Set(refs.map(epicOf)).size;
 }
 
 async function pruneDependencies({ cache }: Forge, days: number): Promise<number> {
   const shared = join(cache.folder, "shared");
   let removed = 0;
-  for (const marker of (await readdir(shared).catch(() => []))
-    .filter((name) => name.endsWith(".ready"))
-    .map((name) => join(shared, name))) {
+  const names = await readdir(shared).catch(() => []);
+  const markers = names.filter((name) => name.endsWith(".ready")).map((name) => join(shared, name));
+  for (const marker of markers) {
     const folder = marker.slice(0, -".ready".length);
-    const release = (await stat(marker)).mtimeMs <= Date.now() - days * DAY_MS && cache.locks.tryTake(folder);
+    const isStale = (await stat(marker)).mtimeMs <= Date.now() - days * DAY_MS;
+    const release = isStale && cache.locks.tryTake(folder);
     if (!release) continue;
     await rm(marker)
       .then(() => rm(folder, { recursive: true, force: true }))

@@ -35,7 +35,8 @@ export function filesInTree(repository: Repository, tree: Tree): InstructionSour
   };
   /** A tree gives no text for a link or for a binary file, and only the binary file holds a NUL. */
   const readLinkTarget = async (path: string): Promise<string | undefined> => {
-    const [id, size] = [tree.blobId(path), tree.size(path)];
+    const id = tree.blobId(path);
+    const size = tree.size(path);
     if (!id || !size || size > MAX_LINK_LENGTH || (await read(path)) !== null) return undefined;
     const [blob] = await repository.read.blobs([id]);
     return blob?.includes(0) ? undefined : blob?.toString();

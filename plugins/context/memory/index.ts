@@ -32,7 +32,8 @@ export default {
       "decomposer_lesson_injected",
       z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),
     );
-    const [changes, lessons] = [createMemoryIndex(forge, CHANGES), createMemoryIndex(forge, LESSONS)];
+    const changes = createMemoryIndex(forge, CHANGES);
+    const lessons = createMemoryIndex(forge, LESSONS);
     const memory: Memory = {
       similar: (task) => changes.similarTo(task).slice(0, forge.setting(MAX_SIMILAR)),
       lessons: (task) => [...lessons.similarTo(task), ...lessons.general()].slice(0, forge.setting(MAX_LESSONS)),

@@ -7,7 +7,8 @@ export interface Passage {
   terms: string[];
 }
 
-const [MIN_LINES, MAX_LINES] = [4, 40];
+const MIN_LINES = 4;
+const MAX_LINES = 40;
 /** A longer line is data or generated code. */
 const MAX_LINE_LENGTH = 400;
 
@@ -28,12 +29,14 @@ export function passagesOf(lines: readonly string[], starts: readonly number[]):
     }),
   );
   const passages: Passage[] = [];
-  for (let line = 1, next = 2; line <= lines.length; next++) {
-    const length = next - line;
-    if (next <= lines.length && length < MAX_LINES && !(cuts.has(next) && length >= MIN_LINES)) continue;
-    const terms = termsOf(lines.slice(line - 1, next - 1).join("\n"));
-    if (terms.length > 0) passages.push({ line, endLine: next - 1, terms });
-    line = next;
+  let first = 1;
+  for (let last = 1; last <= lines.length; last++) {
+    const length = last - first + 1;
+    const endsHere = last === lines.length || length >= MAX_LINES || (cuts.has(last + 1) && length >= MIN_LINES);
+    if (!endsHere) continue;
+    const terms = termsOf(lines.slice(first - 1, last).join("\n"));
+    if (terms.length > 0) passages.push({ line: first, endLine: last, terms });
+    first = last + 1;
   }
   return passages;
 }

@@ -2,7 +2,8 @@ import { setting } from "forge-agent";
 import { z } from "zod";
 
 /** Tables of the cache. Each key starts with the id of a blob. */
-export const [PASSAGES_TABLE, VECTORS_TABLE] = ["passages", "vectors"];
+export const PASSAGES_TABLE = "passages";
+export const VECTORS_TABLE = "vectors";
 
 export const SEMANTIC = setting(
   "features.semantic_indexing",

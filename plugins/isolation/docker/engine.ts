@@ -42,7 +42,8 @@ export async function connect(forge: Forge): Promise<DockerEngine> {
         (error: unknown): Progress[] => [{ error: messageOf(error) }],
       );
       options.abortSignal?.throwIfAborted();
-      const [error, id] = [steps.find((step) => step.error)?.error, steps.findLast((step) => step.aux?.ID)?.aux?.ID];
+      const error = steps.find((step) => step.error)?.error;
+      const id = steps.findLast((step) => step.aux?.ID)?.aux?.ID;
       if (error || !id) throw new StepFailed(`The image did not build: ${error ?? "the build broke off"}\n${output}`);
       return id;
     },

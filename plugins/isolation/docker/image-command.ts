@@ -10,7 +10,8 @@ export async function buildImage(forge: Forge, call: CommandCall): Promise<numbe
   const given = resolve(call.cwd, `${call.options.file ?? SHIPPED}`);
   const file = tryRealPath(given);
   if (!file || isFolder(file)) throw new UsageError(`${given} is not a file. Give --file a Dockerfile.`);
-  const [image, dockerfile] = [workerImage(forge.config), basename(file)];
+  const image = workerImage(forge.config);
+  const dockerfile = basename(file);
   const { build } = await forge.use("docker");
   try {
     const options = { t: image, dockerfile, abortSignal: call.signal, onText: call.write };

@@ -82,7 +82,8 @@ export class Networks {
       ? credentials.length > 0 || hasProxyLogin(plan.env)
       : onMachine || isLearning || isByAddress || !(await network.privateNetwork()).hasDns;
     const port = isLearning && !this.pool ? await this.reserved() : undefined;
-    const proxy = needsProxy ? await network.openProxy({ onMachine, port }) : isOnline ? "users" : undefined;
+    const defaultProxy = isOnline ? "users" : undefined;
+    const proxy = needsProxy ? await network.openProxy({ onMachine, port }) : defaultProxy;
     const forLoopback = onMachine && parseHosts(credentials.map(({ url }) => url)).some(({ host }) => isLoopback(host));
     return { network, proxy, forLoopback, reachServers };
   }

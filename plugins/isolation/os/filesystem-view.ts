@@ -109,7 +109,6 @@ function findInstallation(path: string, tooWide: Set<string>, { homes, checkouts
     basename(parent) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(parent, name)));
   // A folder such as ~/.cargo or ~/.fly holds the tool's login beside its programs.
   const mayHoldSecrets = isInCheckout || (homes.includes(dirname(parent)) && /^(\.|go$)/.test(basename(parent)));
-  return mayHoldSecrets && !isEnvironment
-    ? [folder, join(parent, "lib"), join(parent, "libexec")].slice(0, isInCheckout ? 1 : 3)
-    : [parent];
+  if (!mayHoldSecrets || isEnvironment) return [parent];
+  return isInCheckout ? [folder] : [folder, join(parent, "lib"), join(parent, "libexec")];
 }

@@ -17,7 +17,8 @@ import { Deployment } from "./deployment.js";
 import { type NginxSite, parseDomain, passwordFilePath, writeSite } from "./nginx.js";
 
 export async function deploy(forge: Forge, call: CommandCall): Promise<number> {
-  const [requestedPort, site] = [portOption(call), parseNginxOptions(forge, call)];
+  const requestedPort = portOption(call);
+  const site = parseNginxOptions(forge, call);
   const { repository } = forge;
   const commit = await repository.resolve(call.args[0] ?? forge.config.project.target ?? "HEAD");
   const engine = await forge.use("docker");
@@ -78,7 +79,8 @@ async function resolveBuildContext(forge: Forge, commit: string): Promise<string
 /** A commit that Forge landed has a receipt for its very tree. Any other is proven now, against its parent. */
 async function requireProof(forge: Forge, commit: string, { signal, write }: CommandCall): Promise<void> {
   const { repository } = forge;
-  const [short, tree] = [commit.slice(0, 12), await repository.read.resolveTree(commit)];
+  const short = commit.slice(0, 12);
+  const tree = await repository.read.resolveTree(commit);
   let receipt = await readReceipt(repository, commit).catch(() => undefined);
   if (!receipt || receipt.tree !== tree) {
     const base = await repository.read.resolveCommit(`${commit}^`);

@@ -120,7 +120,8 @@ export class Deployment {
 }
 
 async function readLog(container: Docker.Container): Promise<string> {
-  const [framed, log] = [new PassThrough(), new CappedOutput(4000)];
+  const framed = new PassThrough();
+  const log = new CappedOutput(4000);
   const sink = new PassThrough().setEncoding("utf8").on("data", (text: string) => log.add(text));
   container.modem.demuxStream(framed, sink, sink);
   const bytes: unknown = await container.logs({ stdout: true, stderr: true, tail: 50 }).catch(() => "");

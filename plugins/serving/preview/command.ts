@@ -62,16 +62,20 @@ function findStack(folder: string, command?: string): Stack {
   );
 }
 
+function chooseNetwork(forge: Forge, { sandbox }: Site): Site["sandbox"]["network"] {
+  const { network } = forge.setting(PREVIEW);
+  if (network !== undefined) return network;
+  // With the full network, the services are on the machine's loopback, which a private network can't reach.
+  return sandbox.network === true ? Boolean(forge.config.project.services.up) : sandbox.network;
+}
+
 async function serve(forge: Forge, site: Site, call: CommandCall, requestedPort?: number): Promise<number> {
   const settings = forge.setting(PREVIEW);
   const cwd = homeIn(forge, site.root);
   const stack = findStack(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
-  const { network: ofSite } = site.sandbox;
-  // With the whole network, the services are on the machine's loopback, which a private network can't reach.
-  const isOnline = settings.network ?? (ofSite === true && Boolean(forge.config.project.services.up));
-  const network = isOnline || (settings.network === undefined && ofSite === "allowlist" && ofSite);
-  const address: Address = isOnline ? { host: "localhost", port: appPort } : await startRelay(site, appPort);
+  const network = chooseNetwork(forge, site);
+  const address: Address = network === true ? { host: "localhost", port: appPort } : await startRelay(site, appPort);
   const url = `http://127.0.0.1:${await startProxy(address, { port: requestedPort, closed: site.closed })}/`;
 
   const log = new CappedOutput(4000);

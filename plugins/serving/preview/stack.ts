@@ -41,7 +41,8 @@ function python(read: Read): Stack | undefined {
   const dependencies = `${read("requirements.txt")} ${read("pyproject.toml")}`.toLowerCase();
   const entry = ["app.py", "main.py", "app/main.py", "wsgi.py", "server.py"].find((path) => read(path) !== undefined);
   if (!entry) return undefined;
-  const [module, flags] = [entry.slice(0, -".py".length).replace("/", "."), '--host "$HOST" --port "$PORT"'];
+  const module = entry.slice(0, -".py".length).replace("/", ".");
+  const flags = '--host "$HOST" --port "$PORT"';
   if (dependencies.includes("fastapi"))
     return { name: "fastapi", command: `python3 -m uvicorn ${module}:app ${flags}` };
   if (dependencies.includes("flask"))

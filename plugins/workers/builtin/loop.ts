@@ -46,16 +46,19 @@ export async function runAgentLoop(conversation: LoopContext): Promise<Omit<Conv
   while (soFar.turns < maxTurns) {
     const reply = await nextReply(conversation, lastPromptTokens);
     if (!reply) return { ...soFar, ended: "context_full" };
-    Object.assign(soFar, { text: reply.text, turns: soFar.turns + 1, usage: totalUsage([soFar.usage, reply.usage]) });
+    soFar.text = reply.text;
+    soFar.turns++;
+    soFar.usage = totalUsage([soFar.usage, reply.usage]);
     lastPromptTokens = reply.usage.input_tokens;
     if (reply.refusal !== undefined) return { ...soFar, text: reply.refusal, ended: "refused" };
-    if (reply.calls.length === 0 && !reply.truncated && !reply.text.trim()) {
+    const isFinal = reply.calls.length === 0 && !reply.truncated;
+    if (isFinal && !reply.text.trim()) {
       if (++emptyReplies > 1) return { ...soFar, ended: "empty_reply" };
       transcript.addExchange(reply.message, [], REMINDERS.empty);
       continue;
     }
     emptyReplies = 0;
-    if (reply.calls.length === 0 && !reply.truncated) {
+    if (isFinal) {
       transcript.add(reply.message);
       return { ...soFar, ended: "answered" };
     }

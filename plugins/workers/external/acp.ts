@@ -28,50 +28,70 @@ async function prompt(agent: acp.ClientContext, conversation: AgentSession): Pro
   const mcpServers =
     mcp && agentCapabilities?.mcpCapabilities?.http ? [{ ...mcp, type: "http" as const, headers }] : [];
   return agent.buildSession({ cwd: root, mcpServers }).withSession(async (session) => {
-    const open = new Map<string, { name: string; input: unknown }>();
-    let text = "";
-    let usd = 0;
-    let usage: acp.Usage | null | undefined;
-    // Its failure also ends `nextUpdate`.
+    const reader = new UpdateReader(conversation);
+    // If this fails, `nextUpdate` fails too.
     session.prompt(conversation.prompt).catch(() => {});
-    try {
-      for (;;) {
-        const message = await session.nextUpdate();
-        if (message.kind === "stop") {
-          usage = message.response.usage;
-          const { stopReason } = message;
-          if (stopReason === "refusal") return { text, refused: true };
-          return { text, failure: stopReason === "end_turn" ? undefined : { message: `it stopped at ${stopReason}` } };
-        }
-        const { update } = message;
-        if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
-          text += update.content.text;
-        if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD" && update.cost.amount > usd) {
-          conversation.recordUsage({ input_tokens: 0, output_tokens: 0, usd: update.cost.amount - usd });
-          usd = update.cost.amount;
-        }
-        if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") continue;
-        const { toolCallId: id, status, name, title, rawInput } = update;
-        const call = { name: open.get(id)?.name ?? name ?? title ?? "tool", input: rawInput ?? open.get(id)?.input };
-        text = "";
-        open.set(id, call);
-        if (status !== "completed" && status !== "failed") continue;
-        conversation.reportToolCall({ ...call, ok: status === "completed" });
-        conversation.checkBudget();
-      }
-    } finally {
-      const [read, written] = [usage?.cachedReadTokens ?? 0, usage?.cachedWriteTokens ?? 0];
-      if (usage)
-        conversation.recordUsage({
-          input_tokens: (usage?.inputTokens ?? 0) + read + written,
-          output_tokens: (usage?.outputTokens ?? 0) + (usage?.thoughtTokens ?? 0),
-          cache_read_tokens: read,
-          cache_write_tokens: written,
-          // Dollars that it stated are recorded already.
-          usd: usd > 0 ? 0 : undefined,
-        });
+    for (;;) {
+      const message = await session.nextUpdate();
+      if (message.kind === "stop") return reader.finish(message.stopReason, message.response.usage);
+      reader.read(message.update);
     }
   });
+}
+
+/** Turns an agent's session updates into usage, tool calls and a result. */
+class UpdateReader {
+  private readonly calls = new Map<string, { name: string; input: unknown }>();
+  /** What the agent has said since its last tool call. */
+  private text = "";
+  private recordedUsd = 0;
+
+  constructor(private readonly session: AgentSession) {}
+
+  read(update: acp.SessionUpdate): void {
+    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
+      this.text += update.content.text;
+    else if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD")
+      this.recordCost(update.cost.amount);
+    else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
+      this.readToolCall(update);
+  }
+
+  finish(stopReason: acp.StopReason, usage?: acp.Usage | null): AgentResult {
+    if (usage) this.recordTokens(usage);
+    const { text } = this;
+    if (stopReason === "refusal") return { text, refused: true };
+    return { text, failure: stopReason === "end_turn" ? undefined : { message: `it stopped at ${stopReason}` } };
+  }
+
+  private readToolCall({ toolCallId, status, name, title, rawInput }: acp.ToolCallUpdate): void {
+    const earlier = this.calls.get(toolCallId);
+    const call = { name: earlier?.name ?? name ?? title ?? "tool", input: rawInput ?? earlier?.input };
+    this.calls.set(toolCallId, call);
+    this.text = "";
+    if (status !== "completed" && status !== "failed") return;
+    this.session.reportToolCall({ ...call, ok: status === "completed" });
+    this.session.checkBudget();
+  }
+
+  private recordCost(totalUsd: number): void {
+    if (totalUsd <= this.recordedUsd) return;
+    this.session.recordUsage({ input_tokens: 0, output_tokens: 0, usd: totalUsd - this.recordedUsd });
+    this.recordedUsd = totalUsd;
+  }
+
+  private recordTokens(usage: acp.Usage): void {
+    const cacheRead = usage.cachedReadTokens ?? 0;
+    const cacheWrite = usage.cachedWriteTokens ?? 0;
+    this.session.recordUsage({
+      input_tokens: (usage.inputTokens ?? 0) + cacheRead + cacheWrite,
+      output_tokens: (usage.outputTokens ?? 0) + (usage.thoughtTokens ?? 0),
+      cache_read_tokens: cacheRead,
+      cache_write_tokens: cacheWrite,
+      // If the agent reported its cost, that is already recorded.
+      usd: this.recordedUsd > 0 ? 0 : undefined,
+    });
+  }
 }
 
 export default {
@@ -93,7 +113,9 @@ export default {
   },
 
   async run(conversation) {
-    const [input, output, stopping] = [new PassThrough(), new PassThrough(), new AbortController()];
+    const input = new PassThrough();
+    const output = new PassThrough();
+    const stopping = new AbortController();
     const onStdout = (text: string) => void (output.writable && output.write(text));
     const running = conversation.run(conversation.command, { input, onStdout, signal: stopping.signal });
     const ended = running.catch(() => {}).then(() => output.end());

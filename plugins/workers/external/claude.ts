@@ -60,6 +60,63 @@ function buildCommand({ readOnly, model, budget, mcp }: AgentSession): string[] 
   ];
 }
 
+type LineOfType<Type> = Extract<z.infer<typeof Line>, { type: Type }>;
+
+/** Turns Claude Code's lines of output into usage, tool calls and a result. */
+class OutputReader {
+  readonly meter: UsageMeter;
+  result?: AgentResult;
+  /** Set while a usage limit blocks requests. */
+  resetsAt?: Date;
+  private readonly calls = new Map<string, { name: string; input: unknown }>();
+
+  constructor(private readonly session: AgentSession) {
+    this.meter = new UsageMeter(session);
+  }
+
+  read(line: z.infer<typeof Line>): void {
+    if (line.type === "system") this.readSystem(line);
+    else if (line.type === "rate_limit_event") this.readRateLimit(line);
+    else if (line.type === "result") this.readResult(line);
+    else this.readMessage(line);
+  }
+
+  private readSystem({ model, apiKeySource }: LineOfType<"system">): void {
+    this.meter.model = `anthropic/${model}`;
+    if (KEY_SOURCES.includes(apiKeySource)) this.meter.billed = true;
+  }
+
+  private readRateLimit({ rate_limit_info }: LineOfType<"rate_limit_event">): void {
+    const { status, resetsAt: seconds, rateLimitType, utilization, isUsingOverage } = rate_limit_info;
+    const time = seconds ? new Date(seconds * 1000) : undefined;
+    this.resetsAt = status === "rejected" && !isUsingOverage ? time : undefined;
+    // Past its limit, a subscription with extra usage turned on is billed like an API key.
+    if (isUsingOverage) this.meter.billed = true;
+    this.session.reportRateLimit({ status, window: rateLimitType, used: utilization, resets_at: time?.toISOString() });
+  }
+
+  private readResult(line: LineOfType<"result">): void {
+    const { usage, total_cost_usd, result, subtype, api_error_status } = line;
+    if (usage) this.meter.settle(usage, total_cost_usd);
+    if (subtype === "error_max_budget_usd") this.session.checkBudget();
+    const refused = line.stop_reason === "refusal";
+    const failure = { message: result || subtype, status: api_error_status ?? undefined, resetsAt: this.resetsAt };
+    this.result = { text: result ?? "", refused, failure: line.is_error && !refused ? failure : undefined };
+  }
+
+  private readMessage({ message }: LineOfType<"assistant" | "user">): void {
+    if (message.usage) this.meter.add(message.id, message.usage);
+    for (const block of message.content) {
+      if (block?.type === "tool_use") this.calls.set(block.id, { name: block.name, input: block.input });
+      if (block?.type !== "tool_result") continue;
+      const call = this.calls.get(block.tool_use_id);
+      if (!call) continue;
+      this.session.reportToolCall({ ...call, ok: !block.is_error });
+      this.session.checkBudget();
+    }
+  }
+}
+
 export default {
   name: "claude",
   program: { name: "claude", install: "npm install -g @anthropic-ai/claude-code" },
@@ -68,39 +125,11 @@ export default {
   login: claudeLogin,
 
   async run(session) {
-    const open = new Map<string, { name: string; input: unknown }>();
-    const meter = new UsageMeter(session);
-    let resetsAt: Date | undefined;
-    let agentResult: AgentResult | undefined;
-    const processResult = await runJsonLines(session, { command: buildCommand(session), schema: Line }, (line) => {
-      if (line.type === "system") {
-        meter.model = `anthropic/${line.model}`;
-        if (KEY_SOURCES.includes(line.apiKeySource)) meter.billed = true;
-      } else if (line.type === "rate_limit_event") {
-        const { status, resetsAt: seconds, rateLimitType, utilization, isUsingOverage } = line.rate_limit_info;
-        const time = seconds ? new Date(seconds * 1000) : undefined;
-        resetsAt = status === "rejected" && !isUsingOverage ? time : undefined;
-        // Past its limit, a subscription with extra usage turned on is billed as a key is.
-        if (isUsingOverage) meter.billed = true;
-        session.reportRateLimit({ status, window: rateLimitType, used: utilization, resets_at: time?.toISOString() });
-      } else if (line.type === "result") {
-        const { usage, total_cost_usd, result, subtype, api_error_status: status } = line;
-        if (usage) meter.settle(usage, total_cost_usd);
-        if (subtype === "error_max_budget_usd") session.checkBudget();
-        const refused = line.stop_reason === "refusal";
-        const failure = { message: result || subtype, status: status ?? undefined, resetsAt };
-        agentResult = { text: result ?? "", refused, failure: line.is_error && !refused ? failure : undefined };
-      } else {
-        if (line.message.usage) meter.add(line.message.id, line.message.usage);
-        for (const block of line.message.content) {
-          if (block?.type === "tool_use") open.set(block.id, { name: block.name, input: block.input });
-          const call = block?.type === "tool_result" && open.get(block.tool_use_id);
-          if (!call) continue;
-          session.reportToolCall({ ...call, ok: !block.is_error });
-          session.checkBudget();
-        }
-      }
-    }).finally(() => meter.flush());
-    return agentResult ?? { text: "", failure: { ...describeCrash(processResult), resetsAt } };
+    const reader = new OutputReader(session);
+    const command = buildCommand(session);
+    const exit = await runJsonLines(session, { command, schema: Line }, (line) => reader.read(line)).finally(() =>
+      reader.meter.flush(),
+    );
+    return reader.result ?? { text: "", failure: { ...describeCrash(exit), resetsAt: reader.resetsAt } };
   },
 } satisfies Agent;

@@ -55,12 +55,14 @@ export default {
     const model = resolveModel(session);
     // With a title given, no model is asked for one.
     const command = ["opencode", "run", "--format", "json", "--title", "Forge", ...(model ? ["--model", model] : [])];
-    let [text, steps] = ["", 0];
+    let text = "";
+    let steps = 0;
     let refused = false;
     let failure: AgentFailure | undefined;
     const result = await runJsonLines(session, { command, schema: Line }, (line) => {
       if (line.type === "step_start") {
-        [text, failure] = ["", undefined];
+        text = "";
+        failure = undefined;
         session.checkBudget();
       } else if (line.type === "text") text += line.part.text;
       else if (line.type === "tool_use") {

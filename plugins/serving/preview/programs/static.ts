@@ -22,7 +22,8 @@ createServer(async (request, response) => {
     if (`/${relative(root, file)}`.includes("/.")) throw new Error("Not served");
     if ((await stat(file)).isDirectory())
       return response.writeHead(302, { location: `./${pathname.split("/").at(-1)}/` }).end();
-    const [body, type] = [await readFile(file), TYPES[extname(file)]];
+    const body = await readFile(file);
+    const type = TYPES[extname(file)];
     return response.writeHead(200, type ? { "content-type": type } : {}).end(body);
   } catch {
     return response.writeHead(404).end("Not found\n");

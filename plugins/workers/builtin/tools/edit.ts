@@ -9,11 +9,9 @@ export function replaceExactly(
   { old_string, new_string, replace_all }: { old_string: string; new_string: string; replace_all?: boolean },
 ): { bytes: Buffer; count: number } {
   const text = file.toString("latin1");
-  const [plain, wanted, replacement] = [text, bytesOf(old_string), bytesOf(new_string)].map(withLf) as [
-    string,
-    string,
-    string,
-  ];
+  const plain = withLf(text);
+  const wanted = withLf(bytesOf(old_string));
+  const replacement = withLf(bytesOf(new_string));
   if (wanted === replacement) throw new Error("old_string and new_string are the same.");
   const starts: number[] = [];
   const step = replace_all ? wanted.length : 1;
@@ -27,13 +25,17 @@ export function replaceExactly(
       `old_string is in the file ${starts.length} times. Give more of the text around it, or set replace_all.`,
     );
 
-  let [inPlain, inText, copied, result] = [0, 0, 0, ""];
+  let inPlain = 0;
+  let inText = 0;
+  let copied = 0;
+  let result = "";
   const advanceTo = (target: number) => {
     for (; inPlain < target; inPlain++) inText += text.startsWith("\r\n", inText) ? 2 : 1;
     return inText;
   };
   for (const start of starts) {
-    const [from, to] = [advanceTo(start), advanceTo(start + wanted.length)];
+    const from = advanceTo(start);
+    const to = advanceTo(start + wanted.length);
     result += text.slice(copied, from) + withEndingsOf(text.slice(from, to), replacement, endingAt(text, from));
     copied = to;
   }

@@ -33,7 +33,9 @@ export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
     const needsNoRead = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);
     const last = known.get(real);
     if (!needsNoRead && !last) throw new Error(`${path} exists. Read it with read_file before you change it.`);
-    const seen = needsNoRead ? "all" : last?.hash === hashOf(before) ? last.seen : undefined;
+    const isUnchanged = before && last?.hash === hashOf(before);
+    const seenIfUnchanged = isUnchanged ? last.seen : undefined;
+    const seen = needsNoRead ? "all" : seenIfUnchanged;
     const after = make(before, seen);
     save(real, after);
     if (seen) known.set(real, { hash: hashOf(after), seen: seen === "all" ? seen : new Set() });
@@ -60,7 +62,8 @@ export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
           count && count > 0 ? count : Infinity,
           limit,
         );
-        const [last, hash] = [known.get(real), hashOf(bytes)];
+        const last = known.get(real);
+        const hash = hashOf(bytes);
         const earlier = last?.hash === hash ? last.seen : [];
         const seen = earlier === "all" ? earlier : new Set([...earlier, ...whole]);
         known.set(real, { hash, seen: seen !== "all" && seen.size < total ? seen : "all" });
@@ -144,7 +147,8 @@ function paginate(text: string, first: number, count: number, characters: number
   if (!text) return { page: "(empty file)", whole, total: 0 };
   const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   if (first > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
-  let [page, next] = ["", first];
+  let page = "";
+  let next = first;
   for (const line of lines.slice(first - 1, first - 1 + count)) {
     const more = line.length - MAX_LINE_LENGTH;
     const shown =
