@@ -10,7 +10,7 @@ const Design = z.object({
   acceptance: OptionalStrings,
 });
 
-/** An epic that takes this much saying gains from a design. */
+/** An epic with this much detail benefits from a design. */
 const isLarge = ({ acceptance, description }: Epic): boolean => acceptance.length > 4 || description.length > 1200;
 
 function describe({ approach, interfaces, files, acceptance }: z.infer<typeof Design>): string {

@@ -17,7 +17,7 @@ function outline(node: SgNode): unknown {
   return children.filter((child) => !isProse(child)).map(outline);
 }
 
-/** Whether more than the file's comments and layout changed. True where that can't be told. */
+/** Whether more than the file's comments and layout changed. True if that is unknown. */
 export function changesCode({ path, before, after }: FileChange): boolean {
   const [old, now] = [before, after].map((text) => (text === null ? undefined : parse(path, text)));
   return !old || !now || !isDeepStrictEqual(outline(old), outline(now));

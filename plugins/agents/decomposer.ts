@@ -56,12 +56,15 @@ const Answer = z.object({
 export default {
   name: "decomposer",
   apiVersion: 1,
-  description: "Cuts an epic into subtasks that fit the size limit, or leaves a small one whole.",
+  description: "Splits an epic into subtasks that fit the size limit, or leaves a small one whole.",
   needs: ["models", "roles"],
   settings: [VOTING, COMPACT_ABOVE, PROMPT_CEILING],
   apply(forge) {
     const shape = { asked: z.number(), distinct: z.number(), unanimous: z.boolean(), collapsed: z.boolean() };
-    forge.addEvent("decomposer_vote", z.object(shape).describe("Several plans were sampled, and the commonest taken."));
+    forge.addEvent(
+      "decomposer_vote",
+      z.object(shape).describe("Several plans were sampled, and the most common one was chosen."),
+    );
     forge.provide(
       "decomposer",
       () => async (plan, faults, context) => (await decompose(forge, plan, faults, context)).subtasks,

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { changesCode } from "./changes-code.js";
 import { getTeamLevel } from "./team.js";
 
-/** What intake answers. The decomposer gives the same in its own call, where it runs. */
+/** The intake role's answer. When the decomposer runs, its answer has these fields too. */
 export const IntakeAnswer = z
   .object({
     title: z.string().trim().min(1).max(100),
@@ -14,7 +14,7 @@ export const IntakeAnswer = z
   })
   .partial();
 
-/** The words of a task that name a file: one that the base has, or a new one of a known kind. */
+/** Finds the file names in a task: files in the base, or new files of a known kind. */
 function findNamedFiles({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
   const task = hasOwnTitle({ title, description }) ? `${title}\n${description}` : description;
   const words = task.replace(/\w+:\/\/\S+/g, "").match(/[\p{L}\p{N}_./-]*[\p{L}\p{N}]/gu) ?? [];
@@ -51,7 +51,7 @@ export default {
         let answer = intake;
         if (!answer && isIncomplete && (await getTeamLevel(forge))) {
           const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
-          // The epic can be built as written. A provider that is down shows in the calls that it can't do without.
+          // Intake is optional. If the provider is down, a required call will report it.
           answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);
         }
         const isDocs = !epic.kind && !answer?.kind && (await namesOnlyDocs(epic, base));

@@ -6,7 +6,7 @@ const MIN_SUBTASKS = { strict: 2, standard: 3, lightweight: Infinity };
 export default {
   name: "integration-architect",
   apiVersion: 1,
-  description: "Reviews how an epic's subtasks fit together: in the strict profile, or where there are three or more.",
+  description: "Reviews how an epic's subtasks fit together: in the strict profile, or if there are three or more.",
   needs: ["models"],
   apply(forge) {
     addSpecialistReviewer(

@@ -58,13 +58,13 @@ export function toFindings(opinion: Opinion | undefined, code: string): FindingI
     {
       code,
       severity: "review",
-      message: "The change was not approved. Hold it against the epic and the notes of the review.",
+      message: "The change was not approved. Compare it with the epic and the review's notes.",
     },
     ...findings,
   ];
 }
 
-/** Has a person decide where this plugin's model gave no readable opinion. */
+/** Requires a person's approval if this plugin's model gave no readable opinion. */
 export function requireApprovalIfUnreadable(forge: Forge, plugin: string): void {
   forge.hooks.approve.tap(plugin, ({ receipt }) =>
     receipt.findings.some(({ check, code }) => check === plugin && code === "review_unreadable")
@@ -73,7 +73,7 @@ export function requireApprovalIfUnreadable(forge: Forge, plugin: string): void 
   );
 }
 
-/** Makes a role a specialist reviewer: one opinion, on the changes for which `isCalledFor` holds. */
+/** Registers a role as a specialist reviewer. It gives one opinion on each change that passes `isNeeded`. */
 export function addSpecialistReviewer(
   forge: Forge,
   role: string,

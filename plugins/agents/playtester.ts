@@ -9,8 +9,8 @@ const PLAYTEST = setting(
     .strictObject({
       command: z.string().optional().describe("Starts the program headless, after each landing."),
       input: z.string().default("").describe("Text for its standard input."),
-      seconds: z.number().positive().default(10).describe("A program that still runs after this long has survived."),
-      expect: z.string().default("").describe("Text that its output must hold."),
+      seconds: z.number().positive().default(10).describe("A program that is still running after this long passes."),
+      expect: z.string().default("").describe("Text that its output must contain."),
     })
     .prefault({}),
 );
@@ -38,7 +38,7 @@ export default {
   name: "playtester",
   apiVersion: 1,
   description:
-    "Starts the program after a landing, keeps its log in .forge/playtests/, and queues a fix where it crashes.",
+    "Starts the program after a landing, keeps its log in .forge/playtests/, and queues a fix if it crashes.",
   needs: ["roles"],
   settings: [PLAYTEST],
   apply(forge) {
@@ -55,7 +55,7 @@ export default {
         (site) => site.run(command, { cwd: homeIn(forge, site.root), input, seconds, env: HEADLESS }),
       );
       const failure = describeFailure(result, expect);
-      // A program that was broken already has its fix in the queue, or has had it and is for a person.
+      // If the program was already broken, a fix is queued, or one was tried and a person must look.
       const isNewFailure = last.get("ok") !== false;
       const log = `playtests/${epic.id}.log`;
       await writeStateFile(forge, log, result.output);

@@ -29,7 +29,7 @@ function findUnsupportedCitations(
   const known = (pick: (event: JournalEvent) => unknown) =>
     [...new Set(events.map(pick))].filter((value) => typeof value === "string");
   const epics = known(({ epic }) => epic);
-  // The facts name the worker where it has no model.
+  // The facts name the worker if it has no model.
   const models = known(({ model, worker }) => model ?? worker).map((id) => id.toLowerCase());
   const dates = known(({ time }) => time.slice(0, 10));
 
@@ -58,7 +58,7 @@ function describeEvent(event: JournalEvent): string[] {
   return fact(`attempt rejected for ${[...new Set(event.result.findings.map(({ code }) => code))].join(", ")}`);
 }
 
-/** Holds one retrospective, and names the files that it wrote. Nothing, where there is no past. */
+/** Runs one retrospective, and returns the files that it wrote. Undefined if the journal has no history. */
 export async function propose(
   forge: Forge,
   context: TapContext,
@@ -76,7 +76,7 @@ export async function propose(
     const faults = findUnsupportedCitations(proposal, events);
     const isValid = faults.length === 0;
     const file = `evolution/${idFrom(proposal.title, [])}-${digest(proposal).slice(0, 6)}${isValid ? "" : ".invalid"}.md`;
-    const verdict = isValid ? "" : `Invalid: the journal doesn't bear out ${faults.join(", ")}.\n\n`;
+    const verdict = isValid ? "" : `Invalid: the journal doesn't mention ${faults.join(", ")}.\n\n`;
     await writeStateFile(forge, file, `# ${proposal.title}\n\n${verdict}${proposal.text}\n`);
     written[isValid ? "proposals" : "invalid"].push(`.forge/${file}`);
     if (isValid && proposal.lesson && forge.has("memory"))

@@ -5,7 +5,7 @@ import { getTeamLevel, lastRound } from "./team.js";
 
 const RETRIES = setting(
   "orphan_branch.max_retries",
-  z.number().int().nonnegative().default(2).describe("Further attempts at a branch that a failed merge left."),
+  z.number().int().nonnegative().default(2).describe("How many times to retry a branch after a failed merge."),
 );
 
 const Advice = z.object({ action: z.enum(["split", "restyle", "give_up"]), advice: z.string() });
@@ -13,11 +13,14 @@ const Advice = z.object({ action: z.enum(["split", "restyle", "give_up"]), advic
 export default {
   name: "recovery-advisor",
   apiVersion: 1,
-  description: "After work that passed alone fails to merge: has it split again, restyled, or given up.",
+  description: "Decides whether to split, rework or give up on work that passed alone but failed to merge.",
   needs: ["models"],
   settings: [RETRIES],
   apply(forge) {
-    forge.addEvent("recovery_advised", Advice.describe("What is to be done about a failed merge."));
+    forge.addEvent(
+      "recovery_advised",
+      Advice.describe("The recovery advisor decided what to do about a failed merge."),
+    );
     const readAdvice = (epic: string, subtask?: string) => {
       const events = [...forge.journal.events({ epic })];
       const sincePlan = events.slice(

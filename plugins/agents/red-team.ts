@@ -40,15 +40,15 @@ export default {
   settings: [RED_TEAM],
   apply(forge) {
     const fields = { tests: z.record(z.string(), z.string()), failing: z.array(z.string()) };
-    forge.addEvent("red_team_broke_it", z.object(fields).describe("Tests of the red team's fail on the change."));
+    forge.addEvent("red_team_broke_it", z.object(fields).describe("The red team's tests fail on the change."));
     forge.addEvent(
       "red_team_merge_with_debt",
-      z.object(fields).describe("They still fail, and the config lets the change merge."),
+      z.object(fields).describe("The red team's tests still fail, and the config lets the change merge."),
     );
 
     forge.addEvent(
       "red_team_held",
-      z.object({ tests: fields.tests }).describe("Its tests pass, and judge each later tree."),
+      z.object({ tests: fields.tests }).describe("The red team's tests pass. They also run on each later tree."),
     );
 
     forge.hooks.review.tapPromise("red-team", async (proven, context) => {
@@ -56,7 +56,7 @@ export default {
       const { enabled = level === "strict", merge_with_debt } = forge.setting(RED_TEAM);
       const changesProduct = proven.change.files.some(({ path }) => !["test", "lock"].includes(forge.roleOf(path)));
       if (!level || !enabled || !changesProduct) return [];
-      // A repair answers to the tests that it was sent back for, whatever it did to its copy of them.
+      // A repair is judged by the tests that it was sent back for, even if it edited its own copy of them.
       const earlier = readLatestTests(forge, proven.epic.id, "red_team_broke_it");
       const tests = earlier ?? (await writeTests(forge, proven, context));
       if (!tests) return notChecked("its answer could not be read");
@@ -129,7 +129,7 @@ function findingFor(
     fix: 'Fix the code, or say "blocked" if the test is wrong.',
     file,
     line,
-    // Where they may stay red, they can't be part of the tree that the proof judges.
+    // Tests that are allowed to keep failing can't be added to the tree that the proof judges.
     ...(mayStayRed ? { evidence: [message, ...Object.values(tests)].join("\n") } : { evidence: message, tests }),
   };
 }

@@ -3,11 +3,11 @@ import { z } from "zod";
 
 const PROPOSALS = setting(
   "features.evolution_proposals",
-  z.boolean().default(true).describe("Hold a retrospective when false claims mount up."),
+  z.boolean().default(true).describe("Run a retrospective after several false claims."),
 );
 const MISMATCHES = setting(
   "security.max_mismatches",
-  z.number().int().positive().default(3).describe("False claims after which a retrospective is held."),
+  z.number().int().positive().default(3).describe("False claims after which a retrospective runs."),
 );
 
 const SINCE_LAST: ViewDefinition<number> = {
@@ -21,7 +21,7 @@ export default {
   name: "retrospective",
   apiVersion: 1,
   description:
-    "Proposes changes in .forge/evolution/ from past runs. What the journal doesn't bear out is set aside as invalid.",
+    "Proposes changes in .forge/evolution/ from past runs. A proposal that the journal doesn't support is marked invalid.",
   needs: ["models"],
   settings: [PROPOSALS, MISMATCHES],
   apply(forge) {
@@ -38,15 +38,15 @@ export default {
     });
     forge.addCommand({
       name: "sleeptime",
-      description: "Hold a retrospective over past runs",
+      description: "Run a retrospective on past runs",
       async run({ signal, print }) {
         const models = await forge.use("models");
         if (!models.available()) models.require();
         const written = await (await import("./proposals.js")).propose(forge, { signal, emit: forge.emit });
-        if (!written) throw new UsageError("No epic has ended here yet, so there is nothing to look back on.");
+        if (!written) throw new UsageError("No epic has ended here yet, so there is nothing to review.");
         const lines = [
           ...written.proposals.map((file) => `Proposed: ${file}`),
-          ...written.invalid.map((file) => `Not borne out by the journal: ${file}`),
+          ...written.invalid.map((file) => `Not supported by the journal: ${file}`),
         ];
         print(written, lines.join("\n") || "Nothing to propose.");
       },

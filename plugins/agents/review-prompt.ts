@@ -4,7 +4,7 @@ import { someOf } from "forge-agent/api";
 const DIFF_LIMIT = 80_000;
 const GENERATED_FILE_LIMIT = 2000;
 
-/** No size limit holds for lock files and generated files, so they are cut before they can crowd out the code. */
+/** Lock files and generated files have no size limit, so they are cut before they can crowd out the code. */
 async function readReviewDiff(forge: Forge, { base, commit, change }: Proven): Promise<string> {
   const headers = change.files
     .map(({ path }) => path)
@@ -16,7 +16,7 @@ async function readReviewDiff(forge: Forge, { base, commit, change }: Proven): P
     .join("");
 }
 
-/** The change as a reviewing role reads it, and what of it didn't fit. */
+/** Builds a reviewing role's prompt. `unread` says what didn't fit in it. */
 export async function buildReviewPrompt(
   forge: Forge,
   proven: Proven,

@@ -21,7 +21,7 @@ const ALARM_AFTER = setting(
 
 const TOO_LONG = { what: "review", why: "the change is too long for the reviewer's model, which read only a part" };
 
-/** How many changes in a row the reviewer has approved without a word. */
+/** How many changes in a row the reviewer has approved with no finding. */
 const STREAK: ViewDefinition<number> = {
   name: "reviewer_streak",
   version: 1,
@@ -32,7 +32,7 @@ const STREAK: ViewDefinition<number> = {
 export default {
   name: "reviewer",
   apiVersion: 1,
-  description: "A model reads each proven change against its epic. It can add findings, and lift none.",
+  description: "A model reads each proven change against its epic. It can add findings, but not remove them.",
   needs: ["models", "roles"],
   settings: [PANEL, ALARM_AFTER, VOTING],
   apply(forge) {
@@ -41,7 +41,7 @@ export default {
       "reviewer_answered",
       z
         .object({ approve: z.boolean(), findings: z.number(), asked: z.number() })
-        .describe("The reviewer, or its panel, gave its word."),
+        .describe("The reviewer, or its panel, answered."),
     );
     forge.addEvent("reviewer_alarm", z.object({ streak: z.number() }).describe("The reviewer approves everything."));
     requireApprovalIfUnreadable(forge, "reviewer");
@@ -63,7 +63,7 @@ export default {
         { samples, keyOf: ({ approve }) => `${approve}` },
         context,
       );
-      // With no arbiter, or none that can be read, an objection stands.
+      // Without a readable answer from an arbiter, an objection wins.
       const arbitrate = async () =>
         (forge.has("arbiter") && (await (await forge.use("arbiter"))(proven, answers, context))) ||
         answers.find(({ approve }) => !approve);

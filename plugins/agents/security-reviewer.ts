@@ -25,7 +25,7 @@ const WORDS = setting(
       "sql",
     ])
     .describe(
-      "A change whose paths, new lines or removed lines hold one of these gets a security review. In the strict profile every change does.",
+      "A change whose paths, new lines or removed lines contain one of these gets a security review. In the strict profile every change does.",
     ),
 );
 

@@ -25,7 +25,9 @@ const Advice = z.object({
 const DESIGN_DOC = /(^|\/)(design|architecture|roadmap|vision)\.md$/i;
 const MAX_EPICS_IN_PROMPT = 20;
 
-/** When each epic that now stands in an error came to it. The rest have no row, so a long backlog costs nothing. */
+/**
+ * When each epic that is currently in an error entered it. Other epics have no row, so a long backlog costs nothing.
+ */
 const ERRORS: ViewDefinition<string> = {
   name: "strategist_errors",
   version: 1,
@@ -64,7 +66,7 @@ export default {
       const isWorthAsking = level === "strict" || (level === "standard" && tied.length > 2);
       if (isWorthAsking && !shown.some((id) => order.includes(id))) {
         const advice = await advise(forge, tied, target, context);
-        // What a model says of an epic that it wasn't shown counts for nothing.
+        // Ignore any epic that the model wasn't shown.
         order = [...(advice?.order ?? []).filter((id) => shown.includes(id)), ...shown];
         for (const { id, why } of advice?.incoherent ?? []) if (shown.includes(id)) incoherentEpics.set(id, why);
       }
@@ -75,7 +77,7 @@ export default {
     forge.hooks.plan.tap({ name: "strategist", stage: STAGE.plan.context }, ({ epic }) => {
       const why = incoherentEpics.get(epic.id);
       if (!incoherentEpics.delete(epic.id)) return;
-      // A person who requeued it has heard this already.
+      // A person who requeued it has already seen this.
       const wasReported = [...forge.journal.events({ epic: epic.id })].some(
         ({ cause }) => cause === "strategist.incoherent",
       );
@@ -83,8 +85,8 @@ export default {
         throw new EpicStopped({
           kind: "escalated",
           cause: "strategist.incoherent",
-          message: `The epic doesn't hold together: ${why}`,
-          advice: `Reword it, or have it built as it stands with \`forge requeue ${epic.id}\`.`,
+          message: `The epic contradicts itself: ${why}`,
+          advice: `Reword it, or build it unchanged with \`forge requeue ${epic.id}\`.`,
         });
     });
   },

@@ -8,13 +8,13 @@ export const OptionalStrings = z.array(z.string()).default([]);
 
 export type Level = Services["profile"]["level"];
 
-/** How much of the team the chosen profile calls for. Nothing, where no model can be asked. */
+/** The level of the chosen profile, which decides the agents that run. Undefined if no model is available. */
 export async function getTeamLevel(forge: Forge): Promise<Level | undefined> {
   if (!(await forge.use("models")).available()) return undefined;
   return forge.has("profile") ? (await forge.use("profile")).level : "standard";
 }
 
-/** The candidates that last ran side by side. They stand in the order in which they ended, which says nothing. */
+/** The candidates of the latest round, in the order that they finished. That order is not a ranking. */
 export const lastRound = (tried: readonly AttemptRecord[]): AttemptRecord[] =>
   tried.filter(({ attempt }) => attempt.number === tried.at(-1)?.attempt.number);
 
@@ -38,7 +38,7 @@ interface FollowUp {
 /** An id has 80 characters, and must leave room for a suffix. */
 const MAX_ID_PREFIX_LENGTH = 70;
 
-/** Queues an epic that a landed one calls for. */
+/** Queues a follow-up to a landed epic. */
 export async function queueFollowUp(forge: Forge, after: Epic, { role, suffix, facts, ...own }: FollowUp) {
   const description = `${(await forge.use("roles")).get(role).prompt}\n\n${facts}`;
   const id = `${after.id.slice(0, MAX_ID_PREFIX_LENGTH)}-${suffix}`;

@@ -30,7 +30,7 @@ const isSameQuestion = (a: OldTest, b: OldTest): boolean =>
   a === b ||
   (Boolean(a.lost_lines?.length) && isDeepStrictEqual([a.file, a.line, a.lost_lines], [b.file, b.line, b.lost_lines]));
 
-/** A short file whole, and of a long one the lines around these tests. */
+/** Reads a short file in full, and only the lines around these tests of a long one. */
 async function readTestSource(base: Tree, file: string, tests: OldTest[]): Promise<Prompt["sections"][number]> {
   const lines = ((await base.read(file)) ?? "").split("\n");
   const starts = tests.flatMap((test) => (test.file === file ? (test.line ?? 1) : []));

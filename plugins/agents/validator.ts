@@ -74,7 +74,7 @@ export default {
       let faults: string[] = [];
       const validate = () => {
         ({ subtasks, faults } = validatePlan(plan.subtasks));
-        // Only a plan that needed no mending may be remembered as sound.
+        // Only a plan that needed no reordering may be cached as valid.
         return isDeepStrictEqual(subtasks, plan.subtasks) ? faults : [...faults, "It was put in order."];
       };
       if (forge.has("validated-plans")) await (await forge.use("validated-plans")).once(plan, context, validate);

@@ -22,20 +22,20 @@ export const VOTING = setting(
     .prefault({}),
 );
 
-/** Of a role that sets none, and leaves it to the provider. */
+/** Used for a role that leaves its temperature to the provider. */
 const ASSUMED_TEMPERATURE = 0.3;
 
 interface Ballot<Answer> {
   samples: number;
   temperature_step: number;
-  /** Asks once. `warmer` is what to add to the role's temperature. Undefined is an abstention. */
+  /** Asks once, with the role's temperature raised by this much. Undefined is an abstention. */
   sample(temperatureIncrease: number): Promise<Answer | undefined>;
   /** Answers with the same key agree. */
   keyOf(answer: Answer): string;
 }
 
 interface Tally<Answer> {
-  /** Of those that the most agree on, the first. */
+  /** The first of the answers with the most votes. */
   winner?: Answer;
   answers: Answer[];
   asked: number;
@@ -43,7 +43,7 @@ interface Tally<Answer> {
   collapsed: boolean;
 }
 
-/** Stops as soon as a majority agrees. An answer that repeats another word for word is no second opinion. */
+/** Stops as soon as a majority agrees. An exact repeat of an earlier answer doesn't count as another vote. */
 export async function vote<Answer>({
   samples,
   temperature_step,

@@ -13,7 +13,7 @@ async function readShellCommands(project: ProjectHandle, files: string[]): Promi
   const tests = tree.paths.filter((path) => toolchain.roleOf(path) === "test" && !/(fixtures?|data)_*\//.test(path));
   const own = await toolchain
     .shellCommands?.(project, [...tests.filter(isNear), ...tests])
-    // To fix a manifest that can't be read may be the task.
+    // The task may be to fix this unreadable manifest.
     .catch((error: unknown) => (error instanceof StepFailed ? undefined : Promise.reject(error)));
   const { build = commands.build, test = commands.test, someTests } = { ...own, ...project.overridden };
   return { build, test, someTests };

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { CodeGraph } from "forge-agent/api";
 import { indexBy } from "forge-agent/kit";
 
-/** Files that stand for their folder. */
+/** Files that are known by their folder's name. */
 const FOLDER_FILES = ["index", "mod", "__init__"];
 
 /** What is written as code: `in_backticks`, called(), camelCase or snake_case. */

@@ -6,7 +6,7 @@ const DAMPING = 0.7;
 /** The share of the rank that starts at the files in focus. */
 const FOCUS_SHARE = 0.8;
 
-/** PageRank over imports: a file matters where the task's files, or many others, lead to it. */
+/** PageRank over imports: a file ranks high if the task's files, or many others, import it. */
 function rankFiles(graph: CodeGraph, focus: readonly string[]): string[] {
   const files = [...graph.outlines.keys()];
   const start = (path: string) =>
@@ -24,7 +24,7 @@ function rankFiles(graph: CodeGraph, focus: readonly string[]): string[] {
   return files.sort((a, b) => weightOf(b) - weightOf(a));
 }
 
-/** Source files with the names that each exports, by path. Where not all fit, those that matter most to `focus` do. */
+/** Source files with the names that each exports, by path. If not all fit, those that matter most to `focus` do. */
 export function repositoryMap(graph: CodeGraph, focus: readonly string[], tokens: number): string {
   const ranked = rankFiles(graph, focus);
   const entries = ranked

@@ -10,7 +10,7 @@ const COMMIT = setting(
       style: z
         .enum(["auto", "conventional", "plain"])
         .default("auto")
-        .describe("`auto` uses Conventional Commits where the history or a commitlint config does."),
+        .describe("`auto` uses Conventional Commits if the history or a commitlint config does."),
       signoff: z.boolean().default(false).describe("Add a Signed-off-by line with your name."),
     })
     .prefault({}),
@@ -21,7 +21,7 @@ const SUBJECTS_SHOWN = 8;
 
 const oneLine = (text: string): string => asText(text).replace(/\s+/g, " ").trim();
 
-/** As much of a sentence as fits: up to the end of a clause where there is one, and never half a word. */
+/** Shortens a sentence at the end of a clause if possible, and otherwise between words. */
 function truncateSentence(sentence: string, maxLength: number): string {
   if (sentence.length <= maxLength) return sentence;
   const start = sentence.slice(0, maxLength + 1);
@@ -72,7 +72,7 @@ async function writeBody({ epic, intake, subtasks }: CommitRequest, subject: str
 export default {
   name: "commit-message",
   apiVersion: 1,
-  description: "Words the commit that lands, in the repository's style.",
+  description: "Writes the message of the commit that lands, in the repository's style.",
   settings: [COMMIT],
   apply(forge) {
     forge.provide("commit-message", () => async (request) => {

@@ -3,9 +3,9 @@ import { parseJson } from "forge-agent/kit";
 
 export interface CommitStyle {
   conventional: boolean;
-  /** The types that commitlint allows, where its config lists them. */
+  /** The types that commitlint allows, if its config lists them. */
   types?: string[];
-  /** How the subject starts, after any type. Unset where the history doesn't show. */
+  /** How the subject starts, after any type. Unset if the history doesn't show. */
   firstLetter?: "upper" | "lower";
   maxLength: number;
 }
@@ -15,7 +15,7 @@ const STANDARD_TYPES = ["feat", "fix", "docs", "style", "refactor", "perf", "tes
 const COMMITLINT_CONFIG = /^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+)$/;
 const SUBJECT_LENGTH = 72;
 const MAX_COMMITS = 40;
-/** Fewer commits show no habit. */
+/** Fewer commits are not enough to show a convention. */
 const MIN_COMMITS = 3;
 
 /** The subjects of the latest commits that people wrote. Bots and Forge follow a style, and don't set it. */

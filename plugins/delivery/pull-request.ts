@@ -41,7 +41,7 @@ export default {
     for (const name of TOKEN_VARIABLES) forge.addSecret(name);
     forge.addEvent(
       "pull_request_open",
-      z.object({ url: z.string() }).describe("An epic is left alone, since another clone has opened its pull request."),
+      z.object({ url: z.string() }).describe("An epic was skipped, because another clone has opened its pull request."),
     );
     let open = new Map<string, string>();
     let fetchTimer: NodeJS.Timeout | undefined;

@@ -4,9 +4,9 @@ import { GITHUB } from "./github.js";
 import { pushLargeFiles } from "./lfs.js";
 
 export interface Remote {
-  /** Fast-forwards the local target to the remote's, where it is behind. */
+  /** Fast-forwards the local target to the remote's, if it is behind. */
   pull(target: string): Promise<void>;
-  /** Replaces the remote branch only where it holds nothing but a commit of Forge's. */
+  /** Overwrites the remote branch only if its tip is a commit that Forge made. */
   pushBranch(branch: string, commit: string): Promise<void>;
   /** Joins the remote's receipts with this clone's, both ways. */
   syncReceipts(): Promise<void>;

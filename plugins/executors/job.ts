@@ -16,7 +16,7 @@ export function createJob(forge: Forge, attempt: Attempt, url: string, id: strin
 
 /**
  * The same after a crash, so that an attempt that is under way, or over, is joined and not paid for again.
- * An epic that ended is taken up under new ids.
+ * An epic that has ended gets new ids when it runs again.
  */
 export function deriveWorkflowId(forge: Forge, { epic, subtask, number, from, built }: Attempt): string {
   const since = [...forge.journal.events({ epic: epic.id })].findLast(

@@ -23,7 +23,7 @@ const rootCause = (error: Error): Error & { code?: number } =>
 
 /** Waits for attempts. Time in a queue is no work, so it counts toward no deadline but `wait_seconds`. */
 export class WorkflowWaiter {
-  /** The queue of each attempt that a machine is at work on. A busy machine doesn't poll, and is there all the same. */
+  /** The queue of each attempt that a machine is running. A busy machine doesn't poll, but still serves its queue. */
   private readonly running = new Map<string, string>();
 
   constructor(
@@ -42,7 +42,7 @@ export class WorkflowWaiter {
         if (finished) return finished.value;
         const blocker = await this.findBlocker(id, queue);
         if (blocker && stuckSeconds === 0) emit({ type: "executor_waiting", notice: blocker });
-        if (!blocker && stuckSeconds > 0) emit({ type: "executor_resumed", notice: "The attempt goes on." });
+        if (!blocker && stuckSeconds > 0) emit({ type: "executor_resumed", notice: "The attempt has resumed." });
         stuckSeconds = blocker ? stuckSeconds + POLL_SECONDS : 0;
         if (stuckSeconds >= this.settings.wait_seconds)
           throw new Unavailable(`${blocker} The attempt waited for as long as executor.temporal.wait_seconds allows.`);

@@ -39,7 +39,10 @@ export default {
       "executor_waiting",
       noticeEvent("No machine serves an attempt's queue, or Temporal doesn't answer."),
     );
-    forge.addEvent("executor_resumed", noticeEvent("What an attempt waited for is back."));
+    forge.addEvent(
+      "executor_resumed",
+      noticeEvent("The machine or server that an attempt waited for is available again."),
+    );
     forge.addEvent("executor_config_uncommitted", noticeEvent("The config has changes that other machines won't see."));
     const settings = forge.setting(TEMPORAL);
     if (!settings) return;

@@ -3,7 +3,7 @@ import type { Relay } from "./network/private-network.js";
 
 /** What a backend enforces for one command. */
 export interface Confinement extends Pick<Sandbox, "writable" | "readable" | "hidden"> {
-  /** From a file's path to the file that stands in for it. A backend that can't replace a file hides it. */
+  /** Maps a file's path to its replacement. A backend that can't replace a file hides it. */
   replaced: Record<string, string>;
   /** Whether the command gets the machine's network, and not the site's private one. */
   online: boolean;
@@ -18,7 +18,7 @@ export interface Backend {
   name: string;
   /** The paths in the user's home folder that its commands can read without being granted them. */
   homeToolPaths: string[];
-  /** Makes a private network, and starts the relay program in it. Absent where commands share the machine's loopback. */
+  /** Makes a private network, and starts the relay program in it. Absent if commands share the machine's loopback. */
   startRelay?(): Promise<Relay>;
   run(command: Command, options: RunOptions, confinement: Confinement): Promise<ProcessResult>;
 }

@@ -5,7 +5,7 @@ import { holdsSecrets, isSecretName, readTextOrEmpty, withoutLogins } from "forg
 
 export type GitEntry = [key: string, value: string];
 
-/** What says how git treats files, and nothing of how it logs in or what it runs. */
+/** Keys that affect how git treats files. None of them holds a login or runs a program. */
 const SAFE_USER_KEYS =
   /^(user\.(name|email)|core\.(autocrlf|eol|safecrlf|filemode|ignorecase|precomposeunicode|symlinks)|init\.defaultbranch|filter\.lfs\.\w+|http\.sslcainfo|safe\.directory|url\.https?:.*\.insteadof)$/;
 const SAFE_REPOSITORY_KEYS =
@@ -41,7 +41,7 @@ const hasCredentials = (entries: GitEntry[]) =>
       isSecretName(key.replace(/^credential\./, "")),
   );
 
-/** Those of these config files that hold a credential, each with its text less that. */
+/** Maps each config file that contains a credential to its text without that credential. */
 export async function sanitizeGitConfigs(files: string[]): Promise<Record<string, string>> {
   const replaced: Record<string, string> = {};
   for (const file of files.filter((path) => readTextOrEmpty(path))) {

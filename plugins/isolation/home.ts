@@ -7,7 +7,7 @@ import { isFolder, isWithin, outermost, tryRealPath } from "./paths.js";
 export interface HomePlan {
   /** A new folder, in which no command has run. */
   home: string;
-  /** Where the toolchains' caches really lie. */
+  /** The real location of the toolchains' caches. */
   caches: string;
   /** The worktree. */
   root: string;
@@ -22,7 +22,7 @@ export interface HomePlan {
 
 export interface Home {
   env: Environment;
-  /** From where a tool looks for a cache, to where it lies. */
+  /** Maps the path at which a tool looks for a cache to its real location. */
   caches: Map<string, string>;
   /** The user's folders that the settings link to. */
   linked: string[];

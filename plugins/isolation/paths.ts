@@ -6,11 +6,11 @@ import { FORGE_FOLDER } from "forge-agent/kit";
 /** Readable in every sandbox, because test runners load Forge's reporters. */
 export const FORGE_FILES = ["dist", "package.json"].map((name) => join(FORGE_FOLDER, name));
 
-/** True also where the two are the same. Both are absolute and normalised. */
+/** Also true if the two are the same. Both must be absolute and normalised. */
 export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 
-/** Nothing where the path doesn't exist, or can't be reached. */
+/** Undefined if the path doesn't exist or can't be reached. */
 export function tryRealPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
@@ -31,7 +31,7 @@ export function findLinksOnPath(path: string): string[] {
 
 export const isFolder = (path: string): boolean => tryRealPath(path) !== undefined && statSync(path).isDirectory();
 
-/** Drops each path that lies in another. A command could swap such a one for a link that leads anywhere. */
+/** Drops each path that is inside another. A command could replace such a path with a link to anywhere. */
 export const outermost = (paths: readonly string[]): string[] =>
   [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 
@@ -39,7 +39,7 @@ export const outermost = (paths: readonly string[]): string[] =>
 export const existingRealPaths = (paths: readonly string[]): string[] =>
   paths.flatMap((path) => tryRealPath(path) ?? []);
 
-/** Nothing outside a repository. */
+/** Undefined outside a repository. */
 export function tryRepository(forge: Pick<Forge, "repository">): Repository | undefined {
   try {
     return forge.repository;

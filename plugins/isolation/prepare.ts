@@ -52,7 +52,7 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
   const homeIn = (home: string, caches: string) => {
     const place = { home, env, certificates, proxy: proxy === "users" ? undefined : proxy };
     const tools = backend.homeToolPaths;
-    // What `project.sandbox.env` names stays as it is, also where a registry takes it for a credential.
+    // A variable in `project.sandbox.env` stays unchanged, even if a registry treats it as a credential.
     const kept = { env: pickVariables(plan.env, settings.env) };
     return createHome({
       home,
@@ -130,7 +130,7 @@ function readObjectAlternates(forge: Forge): string[] {
   return lines.map((path) => (isAbsolute(path) ? path : resolve(objects, path)));
 }
 
-/** Where commands work in the user's own folder, they see its files, and so its secrets must be picked out. */
+/** Commands that work in the user's own folder can see its files, so its secrets must be hidden one by one. */
 async function protectCheckout(forge: Forge, opened: string[]) {
   const gitDir = tryRepository(forge)?.gitDir;
   const [secrets, replaced] = await Promise.all([

@@ -41,7 +41,7 @@ async function filterSecrets(files: string[], isSecretText: (text: string) => bo
   return files.filter((_, index) => secret[index]);
 }
 
-/** A script's folder is readable, but not the keys that lie in it. */
+/** A script's folder is readable, except for the keys in it. */
 export async function findSecretFilesBeside(paths: string[]): Promise<string[]> {
   const folders = [...new Set(paths.map((path) => (isFolder(path) ? path : dirname(path))))];
   const files = (await Promise.all(folders.map((folder) => findCandidates(folder, 1)))).flat();

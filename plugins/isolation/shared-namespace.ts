@@ -13,7 +13,7 @@ interface Shared<Handle> {
 export class SharedNamespaces<Handle> {
   private readonly bySite = new Map<string | undefined, Shared<Handle>>();
 
-  /** Nothing where the command doesn't linger. */
+  /** Undefined if the command doesn't linger. */
   async join(
     { env, lingerUntil }: RunOptions,
     open: (closed: AbortSignal) => Promise<Handle>,

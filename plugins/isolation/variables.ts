@@ -6,7 +6,7 @@ const NO_PROXY = ["no_proxy", "NO_PROXY"];
 /** As in `-Dhttp.proxyPassword=x` or `--token=x`. */
 const OPTION = /(?<!\S)-[\w.-]+=(?:"[^"]*"|'[^']*'|\S)*/g;
 
-/** A toolchain's variables, less any token, any URL's login and any option that holds a secret. */
+/** A toolchain's variables without tokens, logins in URLs, and options that contain a secret. */
 export function withoutCredentials(env: Environment): Environment {
   const withoutOptions = (value: string) =>
     value.replace(OPTION, (option) => (isSecretName(option.split("=", 1).join()) ? "" : option));

@@ -20,7 +20,7 @@ import {
 import { z } from "zod";
 
 const MAX_TRIES = 2;
-/** Of the context window. The rest is for the answer. */
+/** The prompt's share of the context window. The rest is for the answer. */
 const PROMPT_SHARE = 0.7;
 const READING_TURNS = 25;
 const FOLLOW_UP_TURNS = 4;

@@ -18,7 +18,7 @@ export class Budget {
     this.before = this.costs.total();
   }
 
-  /** The dollars that can still be spent, where any limit is set. */
+  /** The dollars that can still be spent, if any limit is set. */
   left(epic?: string): number | undefined {
     const left = this.limits(epic).map(
       ({ key, spent }) => (this.forge.setting<number | undefined>(key) ?? Infinity) - spent,
@@ -57,7 +57,7 @@ export class Budget {
       const amount = isEstimate ? `about ${formatDollars(spent)} (estimated)` : formatDollars(spent);
       const message = `The ${of} has spent ${amount}, and ${key.key} is ${formatDollars(limit)}.`;
       const orRates = isEstimate ? ` or give the model's real price under \`rates\` in ${MODELS_FILE}` : "";
-      const advice = `See \`forge costs\`. To go on, raise ${key.key}${orRates}, and \`forge backlog unshelve ${epic ?? "EPIC"}\`.`;
+      const advice = `See \`forge costs\`. To continue, raise ${key.key}${orRates}, and \`forge backlog unshelve ${epic ?? "EPIC"}\`.`;
       throw new EpicStopped(
         { kind: "shelved", cause: `budget.${of}_spent`, message, advice },
         { endsRun: of === "run" },

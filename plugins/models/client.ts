@@ -21,7 +21,7 @@ import type { Request, Streamed } from "./stream.js";
 import { bindThinking, withoutBoundThinking } from "./thinking.js";
 import { type Fetch, watchable } from "./watch-responses.js";
 
-/** Of the context window: what a reply may take at first, and what a prompt may where too much is cut silently. */
+/** Shares of the context window: for a reply at first, and for a prompt if the server truncates silently. */
 const REPLY_SHARE = 0.25;
 const PROMPT_SHARE = 0.9;
 /** The most that any current model writes in one reply. */
@@ -31,7 +31,7 @@ const RECOMMENDED_WINDOW = 64_000;
 const MAX_PROBES = 3;
 const STALE_THINKING = /bound to a different conversation|invalid\W+signature\W+in\W+thinking/i;
 
-/** What a client needs of the gateway, which all models share. */
+/** The rate limits and the budget, which all models share. */
 export interface RequestLimiter {
   /** Runs one request once the rate limits and the budget allow it. */
   send<Result extends { usage: Usage }>(
@@ -39,15 +39,15 @@ export interface RequestLimiter {
     context: ModelContext,
     request: () => Promise<Result>,
   ): Promise<Result>;
-  /** Holds every request for this long. */
+  /** Pauses every request for this long. */
   pause(ms: number): void;
   record(call: z.input<typeof ModelCall>, context: ModelContext): Usage;
 }
 
-/** A request that failed, as opposed to one that the gate stopped. */
+/** A request that failed, as opposed to one that the limiter stopped. */
 class RequestFailed extends Error {}
 
-/** Talks to one model: fits each request to what its server takes, and tries again where that can help. */
+/** The client for one model. It adapts each request to what the server accepts, and retries when that can help. */
 export class ModelClient {
   private readonly quirks: Quirks;
   private readonly mayBeOllama: boolean;
@@ -60,7 +60,7 @@ export class ModelClient {
 
   constructor(
     readonly endpoint: Endpoint,
-    /** Lowered as the server tells its true size. */
+    /** Lowered when the server reports its real size. */
     public contextWindow: number,
     private readonly limiter: RequestLimiter,
     private readonly env: Environment,
@@ -69,7 +69,7 @@ export class ModelClient {
     this.mayBeOllama = endpoint.type === "openai" && !isHosted(endpoint.url);
   }
 
-  /** Throws a `UsageError` where a profile gives no credentials. */
+  /** Throws a `UsageError` if a profile gives no credentials. */
   async provider(): Promise<Provider> {
     const { needsResponsesApi } = this.quirks;
     const provider = this.providers.get(needsResponsesApi) ?? (await connect(this.endpoint, this.http(), this.quirks));
@@ -224,7 +224,7 @@ export class ModelClient {
     return { ...reply, usage: record(reply.usage), cutAt };
   }
 
-  /** Learns from a failure. Returns how the next request will differ, or undefined where it won't. */
+  /** Learns from a failure. Returns how the next request will differ, or undefined if it won't. */
   private adapt({ error, rejection }: Failure, sent: Sampling, promptTokens: number): string | undefined {
     if (rejection) return this.quirks.learn(rejection, sent);
     if (!(error instanceof ContextOverflow) || !error.window) return undefined;
@@ -235,17 +235,17 @@ export class ModelClient {
     return mentionsLimit && promptTokens + limit <= error.window ? `for at most ${limit} tokens` : undefined;
   }
 
-  /** A higher output limit, where the model and the window have room for one. */
+  /** A higher output limit, if the model and the window have room for one. */
   private raiseOutputLimit(limit: number, promptTokens: number): number | undefined {
     const room = Math.floor(this.contextWindow * PROMPT_SHARE) - promptTokens;
     const raised = Math.min(4 * limit, room, this.quirks.outputLimit, MAX_OUTPUT_TOKENS);
     return raised > limit ? raised : undefined;
   }
 
-  /** Throws where the failure is final. */
+  /** Throws if the failure is final. */
   private backOff(failure: Failure, retries: Retries, { emit }: ModelContext): void {
     const ms = retries.delayAfter(failure);
-    // What holds for one worker holds for all.
+    // The same limit applies to every worker.
     this.limiter.pause(ms);
     const notice = `${failure.error.message} Trying again in ${Math.ceil(ms / 1000)} s.`;
     emit({ type: "model_retry", model: this.endpoint.id, ms, notice });

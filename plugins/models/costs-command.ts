@@ -8,7 +8,7 @@ export async function showCosts(forge: Forge, { options, print }: CommandCall): 
   const { by, epic } = options as { by?: CostDimension; epic?: string };
   if (by && !DIMENSIONS.includes(by))
     throw new UsageError(`--by can't be "${by}". Choose from: ${DIMENSIONS.join(", ")}.`);
-  // Outside a repository there is a journal only where `forge -p` has made one.
+  // Outside a repository there is a journal only if `forge -p` has made one.
   if (!existsSync(forge.stateFolder)) void forge.repository;
   const costs = await forge.use("costs");
   const total = costs.total(epic);

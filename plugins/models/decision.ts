@@ -1,6 +1,9 @@
 import { findJsonValues } from "forge-agent/api";
 
-/** What a reply decides, less its wording: the tools called, or a structured answer's verdict. Prose decides nothing. */
+/**
+ * What a reply decides, ignoring its wording: the tools called, or a structured answer's verdict. Undefined for
+ * prose.
+ */
 export function describeDecision(
   reply: { text: string; calls: { name: string }[] },
   hasTools: boolean,

@@ -10,7 +10,7 @@ export type Protocol = NonNullable<ProviderFields["type"]>;
 type Providers = Record<string, ProviderFields>;
 
 interface BuiltIn {
-  /** Absent where the server's host decides. */
+  /** Absent if the server's host decides. */
   type?: Protocol;
   url?: string;
   /** The variable that points the provider at another server. */
@@ -59,7 +59,7 @@ export const keyVariables = (providers: Providers): string[] => [
   ...AWS_KEYS,
 ];
 
-/** Where a model is served, and how to get in. */
+/** Where a model is served, and how to authenticate. */
 export interface Endpoint extends ProviderFields {
   /** As the user wrote it: provider/model. */
   id: string;
@@ -72,7 +72,7 @@ export interface Endpoint extends ProviderFields {
   googleCredentialsFile?: string;
 }
 
-/** Throws a `UsageError` where the provider is unknown, or lacks its URL or key. */
+/** Throws a `UsageError` if the provider is unknown, or lacks its URL or key. */
 export function resolveEndpoint(id: string, providers: Providers, env: Environment): Endpoint {
   const [provider = "", ...rest] = id.split("/");
   const names = [...new Set([...Object.keys(BUILT_IN), ...Object.keys(providers)])];

@@ -6,7 +6,7 @@ import type { Endpoint } from "./endpoints.js";
 export class ContentFiltered extends Error {}
 
 export class ReplyStalled extends Error {}
-/** Costs too much to be asked for again. */
+/** Not retried, because that would cost too much. */
 export class ReplyTooLong extends Error {}
 
 export interface Failure {
@@ -16,7 +16,7 @@ export interface Failure {
   transient?: "busy" | "down" | "broken" | "stalled";
   /** From Retry-After. */
   waitMs?: number;
-  /** The server's words, where it refused the request as written. A changed request may work. */
+  /** The server's message, if it rejected the request as written. A changed request may work. */
   rejection?: string;
 }
 

@@ -12,7 +12,7 @@ const TOOL = {
 
 /**
  * The smallest conversation that takes a worker's path: a tool call, then a second turn that carries the first one's
- * reasoning back. Throws where the model can't hold it. Returns a warning where it answers, but not as asked.
+ * reasoning back. Throws if the model can't hold it. Returns a warning if it answers, but not as asked.
  */
 export async function tryConversation(
   client: ModelClient,

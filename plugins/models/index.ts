@@ -17,7 +17,7 @@ const roles: Plugin = {
   apply(forge) {
     forge.provide("roles", () => createRoles(forge));
     forge.onStart(async () => (await forge.use("roles")).readAll());
-    // Last of all, so that the role's prompt and its ending stand around whatever other taps add.
+    // Last of all, so that the role's prompt and its ending surround whatever other taps add.
     forge.hooks.prompt.tapPromise({ name: "roles", stage: STAGE.prompt.role }, async (prompt) => {
       const builds = prompt.subtask !== undefined && prompt.budget !== undefined;
       const role = (await forge.use("roles")).get(prompt.role, { builds });
@@ -30,7 +30,7 @@ const roles: Plugin = {
 const models: Plugin = {
   name: "models",
   apiVersion: 1,
-  description: "Calls models, within the budget and the rate limits, and keeps account of what they cost.",
+  description: "Calls models, within the budget and the rate limits, and tracks their cost.",
   settings: [PROVIDERS, RUN_BUDGET, EPIC_BUDGET, RATE_LIMITS, RECORD_LLM, RECORDINGS_MB],
   needs: ["roles"],
   permissions: ({ home }) => findCloudModels(home),
@@ -42,7 +42,9 @@ const models: Plugin = {
     forge.addEvent("model_call", ModelCall);
     forge.addEvent(
       "model_retry",
-      z.object({ model: text, ms: z.number(), notice }).describe("A call failed in passing, and will be made again."),
+      z
+        .object({ model: text, ms: z.number(), notice })
+        .describe("A call failed with a temporary error, and will be retried."),
     );
     forge.addEvent(
       "model_adapted",

@@ -197,7 +197,7 @@ export class ModelGateway implements Models {
     return this.listings.get(id);
   }
 
-  /** Undefined for an outside agent's model, which has a price without having an endpoint here. */
+  /** Undefined for an external agent's model, which has a price without having an endpoint here. */
   private tryEndpoint(id: string): Endpoint | undefined {
     try {
       return this.endpoint(id);
@@ -208,7 +208,7 @@ export class ModelGateway implements Models {
   }
 }
 
-/** The turn's own settings, else the role's. */
+/** The request's own settings, or else the role's. */
 function samplingOf(role: RoleFields, given: Partial<ModelRequest> = {}) {
   const effort = given.reasoningEffort ?? role.reasoning_effort;
   return {

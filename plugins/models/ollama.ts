@@ -15,7 +15,7 @@ const LoadedModels = z.object({
 
 /**
  * The context window that Ollama has given a model, or undefined for any other server. Ollama drops what doesn't fit
- * with no error, and picks the size only as it loads the model. Rejects where the server can't be reached.
+ * with no error, and picks the size only as it loads the model. Rejects if the server can't be reached.
  */
 export async function fetchOllamaWindow(
   { url = "", key, model, stall_seconds }: Endpoint,

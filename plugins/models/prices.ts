@@ -37,7 +37,7 @@ export function findListing(id: string, { url, type }: ProviderFields = {}): Lis
     [model, url ? { providerApiUrl: url } : undefined],
     [model, { providerId: type === "bedrock" ? type : provider }],
     [model.split("/").at(-1) ?? model, {}],
-    // An outside agent may report a Bedrock id under its maker's name.
+    // An external agent may report a Bedrock id under its maker's name.
     [model, { providerId: "bedrock" }],
   ];
   for (const [name, options] of lookups) {

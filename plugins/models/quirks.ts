@@ -8,7 +8,7 @@ export interface Sampling {
   reasoningEffort?: ReasoningEffort;
 }
 
-/** What to try where an effort is refused. The three in the middle are common to all scales, so none follows them. */
+/** What to try if an effort is refused. The three in the middle are common to all scales, so none follows them. */
 const NEXT_EFFORT: Partial<Record<ReasoningEffort, ReasoningEffort>> = {
   none: "low",
   minimal: "low",
@@ -54,7 +54,7 @@ export class Quirks {
     };
   }
 
-  /** Reads the server's reason for refusing a request. Returns what will change, or undefined where nothing can. */
+  /** Reads the server's reason for refusing a request. Returns what will change, or undefined if nothing can. */
   learn(reason: string, sent: Sampling): string | undefined {
     if (this.protocol === "openai") {
       if (/v1\/responses|responses api/i.test(reason)) {

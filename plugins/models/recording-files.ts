@@ -6,7 +6,7 @@ import writeFileAtomic from "write-file-atomic";
 /** Only files named so are ever pruned. */
 const RECENT = "recent-";
 const BASELINE = "baseline-";
-/** The oldest lines go a file at a time, so a file holds this share of the limit. */
+/** Old lines are deleted a file at a time, so each file gets this share of the limit. */
 const FILE_SHARE = 0.1;
 
 /** A folder of JSON Lines: recent ones within a limit of bytes, and those of baselines, which stay until replaced. */

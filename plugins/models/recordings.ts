@@ -72,7 +72,7 @@ export class FileRecordings implements Recordings {
     if (calls.length > 0) this.files.pin(name, calls.map(this.lineOf));
   }
 
-  /** The latest that pass `filter`, oldest first. A line that a crash cut short is passed over. */
+  /** The latest calls that pass `filter`, oldest first. A line that a crash cut short is skipped. */
   read(limit = Infinity, filter: (call: RecordedCall, isPinned: boolean) => boolean = () => true): RecordedCall[] {
     let kept: RecordedCall[] = [];
     for (const { line, isPinned } of this.files.lines()) {

@@ -22,9 +22,12 @@ const SECRET_PATTERNS = [
   new RegExp(String.raw`${SECRET_WORD} ?[:=] ?((?=[^\s&]{0,64}\d)[\w+/=!@#%^*~-]{8,256})(?=[\s&]|$)`, "dgi"),
 ];
 
-/** The JSON of `data`, less whatever looks like a secret. Recordings get shared, so they hide more than known values. */
+/**
+ * The JSON of `data`, without anything that looks like a secret. Recordings get shared, so they hide more than known
+ * values.
+ */
 export function withoutLikelySecrets(data: unknown): string {
-  // What shows as a secret in one place, such as a file that a tool read, may stand bare in another.
+  // A value that is recognisable as a secret in one place, such as a .env file, may appear without context in another.
   const seenSecrets = new Redactor();
   stringifyMappingText(data, (text) => {
     for (const value of findSecretSpans(text).map((span) => text.slice(...span)))

@@ -22,7 +22,7 @@ export class Retries {
     private readonly hasAnswered: boolean,
   ) {}
 
-  /** Milliseconds to wait before the next try. Throws where there is to be none. */
+  /** Returns the milliseconds to wait before the next try. Throws if there should be no retry. */
   delayAfter({ error, transient, waitMs }: Failure): number {
     const { max_retries, stall_seconds } = this.endpoint;
     if (transient === "stalled") this.stalls++;

@@ -14,7 +14,7 @@ export const RoleFields = z
       .enum([...REASONING_EFFORTS, "auto"])
       .describe("How hard the model thinks. `auto` leaves it to the model."),
     max_turns: z.number().int().positive().describe("Replies in one conversation. Unset, it grows with the task."),
-    json_mode: z.boolean().describe("Have the server enforce JSON, where the answer is structured."),
+    json_mode: z.boolean().describe("Have the server enforce JSON, if the answer is structured."),
     read_code: z.boolean().describe("Give a role that answers questions tools to read and search the code."),
     prompt: z.string().describe("What the role is told first."),
     ending: z.string().describe("What it is told last: how to finish."),
@@ -73,7 +73,7 @@ export const EPIC_BUDGET = setting(
 );
 export const RECORD_LLM = setting(
   "features.record_llm",
-  z.boolean().default(false).describe("Record model traffic, less secrets, for `forge canary --replay`."),
+  z.boolean().default(false).describe("Record model traffic, without secrets, for `forge canary --replay`."),
 );
 export const RECORDINGS_MB = setting(
   "recordings.max_mb",
@@ -81,7 +81,7 @@ export const RECORDINGS_MB = setting(
     .number()
     .positive()
     .default(200)
-    .describe("Megabytes of recent model traffic to keep. A baseline's is kept besides."),
+    .describe("Megabytes of recent model traffic to keep. Recordings for a baseline don't count."),
 );
 export const RATE_LIMITS = setting(
   "rate_limits",

@@ -27,7 +27,7 @@ const MAX_REPLY_CHARACTERS = 2_000_000;
 /** No model thinks this long, so a stream that holds only pings for longer is dead. */
 const MAX_THINKING_SECONDS = 3600;
 
-/** A turn with the role's settings filled in. */
+/** A request with the role's settings filled in. */
 export type Request = Omit<ModelRequest, keyof Sampling> & Sampling;
 
 export interface Streamed extends Omit<ModelReply, "usage"> {
@@ -122,7 +122,8 @@ function start(provider: Provider, { stream = true }: Endpoint, request: Request
 function readStep(step: StepResult<ToolSet>): Streamed {
   const { content, text, toolCalls, usage, finishReason, rawFinishReason, providerMetadata } = step;
   const thought = step.reasoning.length > 0 || Boolean(usage.outputTokenDetails.reasoningTokens);
-  // What came before a refusal is unfinished, so none of it is used. Bedrock and gateways pass on Claude's own word.
+  // What came before a refusal is unfinished, so none of it is used. Bedrock and gateways pass on Claude's raw stop
+  // reason.
   if (finishReason === "content-filter" || rawFinishReason === "refusal") {
     const reason = Object(providerMetadata?.anthropic?.stopDetails).explanation ?? text.trim();
     return { ...refused(reason), usage, thought };

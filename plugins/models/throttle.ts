@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withDeadlinePaused } from "forge-agent";
 
 const MINUTE_MS = 60_000;
-/** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
+/** Timers stop while a laptop sleeps, so a long wait checks the clock regularly. */
 const MAX_SLEEP_MS = 5000;
 
 /** The pace that all workers share: requests and tokens over the last minute, and any pause. */
@@ -25,8 +25,8 @@ export class Throttle {
     let start = now;
     for (const oldest of this.recent) {
       if (requests < requests_per_minute && used + tokens <= tokens_per_minute) break;
-      requests = requests - 1;
-      used = used - oldest.tokens;
+      requests--;
+      used -= oldest.tokens;
       start = oldest.time + MINUTE_MS;
     }
     return Math.max(start, this.pausedUntil) - now;

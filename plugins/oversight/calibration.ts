@@ -15,7 +15,7 @@ const RATIOS: ViewDefinition<number[]> = {
 export default {
   name: "calibration",
   apiVersion: 1,
-  description: "Holds estimated sizes against actual ones, and tells the decomposer how far off it runs.",
+  description: "Compares estimated sizes with actual ones, and tells the decomposer how far off its estimates are.",
   apply(forge) {
     const view = forge.view(RATIOS);
     forge.addEvent(
@@ -24,11 +24,11 @@ export default {
     );
     forge.addEvent(
       "calibration_skipped_zero_actual",
-      z.object({}).describe("Landed work with an estimate had no lines of product code, so it gives no row."),
+      z.object({}).describe("Landed work with an estimate had no lines of product code, so it is not counted."),
     );
     forge.addEvent(
       "calibration_skipped_measurement_failure",
-      z.object({}).describe("Its size could not be measured, so it gives no row."),
+      z.object({}).describe("Its size could not be measured, so it is not counted."),
     );
     forge.hooks.learn.tap("calibration", ({ receipt, subtasks, tried }, { emit }) => {
       if (!receipt) return;

@@ -59,7 +59,7 @@ export default {
         emit({
           type: "circuit_opened",
           epic: id,
-          notice: `set aside after ${max_epic_errors} errors in a row. Mend the cause, then \`forge requeue ${id}\`.`,
+          notice: `set aside after ${max_epic_errors} errors in a row. Fix the cause, then run \`forge requeue ${id}\`.`,
         });
       }
       return ready.filter((epic) => !skipped.includes(epic));

@@ -45,7 +45,7 @@ export default {
     const running = new Set<Promise<unknown>>();
     forge.addEvent(
       "notify_failed",
-      z.object({ output: z.string() }).describe("The notify command failed. The outcome stands."),
+      z.object({ output: z.string() }).describe("The notify command failed. The outcome is not affected."),
     );
     forge.onClose(() => Promise.all(running));
     onOwnRun(forge, (event) => {

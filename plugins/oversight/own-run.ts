@@ -1,7 +1,8 @@
 import type { Forge, JournalEvent } from "forge-agent";
 
 /**
- * Hears the events of this process's own runs, once each. Any process hears the journal, and one may run several
+ * Listens to the events of this process's own runs, once each. Every process sees the whole journal, and may run
+ * several
  * times, as chat does.
  */
 export function onOwnRun(forge: Forge, listener: (event: JournalEvent) => void): void {

@@ -35,10 +35,10 @@ export default {
     });
     forge.addCommand({
       name: "priority clear",
-      description: "Have them wait their turn",
+      description: "Return all priority epics to their normal order",
       async run({ print }) {
         forge.emit({ type: "priority_cleared" });
-        print({ epics: [] }, "Every epic waits its turn.");
+        print({ epics: [] }, "All epics are back in their normal order.");
       },
     });
   },

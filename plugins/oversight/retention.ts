@@ -20,7 +20,7 @@ const RETENTION = setting(
         .int()
         .nonnegative()
         .default(100)
-        .describe("Landed epics, and as many others, for which they are kept at most."),
+        .describe("The most landed epics to keep these for. The same limit applies to other epics."),
     })
     .prefault({}),
 );
@@ -34,7 +34,7 @@ const isLanded = ({ state }: EpicStatus) => state === "done";
 export default {
   name: "retention",
   apiVersion: 1,
-  description: "Bounds disk use. It drops only logs, what a landed epic left, and what can be made again.",
+  description: "Limits disk use. It deletes only logs, the leftovers of landed epics, and what can be rebuilt.",
   settings: [RETENTION],
   apply(forge) {
     forge.hooks.learn.tapPromise({ name: "retention", stage: STAGE.learn.retention }, async () => {
@@ -47,7 +47,7 @@ export default {
     });
     forge.addCommand({
       name: "clean",
-      description: "Remove idle worktrees, unused dependencies, and what landed epics left",
+      description: "Remove idle worktrees, unused dependencies, and the leftovers of landed epics",
       async run({ print }) {
         const epics = await pruneEpics(forge, 0, 0, isLanded);
         const { removed, busy } = await forge.removeIdleWorktrees();
@@ -62,7 +62,10 @@ export default {
   },
 } satisfies Plugin;
 
-/** Drops what the epics left that ended too long ago, or too many epics ago. Returns how many lost their attempts. */
+/**
+ * Deletes the data of epics older than `days`, or beyond the newest `maxEpics`. Returns how many lost their
+ * attempts.
+ */
 async function pruneEpics(
   forge: Forge,
   days: number,

@@ -20,7 +20,7 @@ const TRUST = setting(
         .number()
         .min(1)
         .default(3)
-        .describe("A change this many times its estimate waits, where it is over 100 lines."),
+        .describe("A change this many times its estimate needs approval, if it is over 100 lines."),
       max_packages: positiveInteger(1, "Packages whose code one epic may change and still merge by itself."),
     })
     .prefault({}),

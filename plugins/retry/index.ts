@@ -19,7 +19,7 @@ function nextStep({ tried, last, findings, newFindings, canEscalate, step }: Dec
   if (!last) return step;
   const isBlocked = hasFinding(last, ["worker_blocked"]);
   const needsPerson = last.verdict === "review" && newFindings.length === 0;
-  // A worker that has heard a finding, and lets it stand or can't go on, would only do the same again.
+  // A worker that has seen a finding, and then ignored it or got blocked, would only do the same again.
   if (needsPerson || (isBlocked && canEscalate)) return { kind: "escalate" };
   if (isBlocked) {
     const message = findings[0]?.message ?? "The worker is blocked.";

@@ -10,7 +10,7 @@ const preview: Plugin = {
   apply(forge) {
     forge.addCommand({
       name: "preview",
-      description: "Start the app, as an epic left it or as your files stand, until Ctrl-C",
+      description: "Start the app, as an epic left it or from your working files, until Ctrl-C",
       arguments: ["[epic]"],
       options: [
         { flags: "--port <number>", description: "the port on 127.0.0.1; default: a free one" },

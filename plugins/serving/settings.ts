@@ -8,7 +8,7 @@ export const PREVIEW = setting(
   "preview",
   z
     .strictObject({
-      command: z.string().optional().describe("Starts the app on $PORT. Default: told by the project's files."),
+      command: z.string().optional().describe("Starts the app on $PORT. Default: detected from the project's files."),
       app_port: port.optional().describe("The port of an app that ignores $PORT."),
       network: z.boolean().optional().describe("Whether the app reaches the network. Default: only for services."),
       ready_seconds: seconds,

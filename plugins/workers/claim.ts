@@ -46,18 +46,21 @@ function parseClaim(reply: string): Claim {
   return status ? { status, summary } : (last ?? { status: "done", summary });
 }
 
-const NO_CLAIM = { refused: "The model refused to go on.", empty_reply: "The model's replies were empty." };
+const NO_CLAIM = { refused: "The model refused to continue.", empty_reply: "The model's replies were empty." };
 /** A model that declines in words alone, with no stop reason that says so. */
 const DECLINES =
   /^(?:(?:i['’]m |i am )?sorry,? (?:but )?)?i(?: can['’]t| cannot| won['’]t| am unable to|['’]m (?:unable|not able) to) (?:help|assist|comply)\b[^\n]*$/i;
 
-/** A refusal or an empty reply says nothing of the work, so it is neither a claim nor a lie. */
+/** A refusal or an empty reply says nothing about the work, so it counts as no claim at all. */
 export const noClaim = (why: keyof typeof NO_CLAIM, reply = ""): WorkerReport => ({
   status: "partial",
   no_claim: { code: `model_${why}`, message: `${NO_CLAIM[why]} ${clip(reply.trim(), 500)}`.trim() },
 });
 
-/** A worker's claim, from its completion.json and its last reply. One that owns up in either is never taken for done. */
+/**
+ * A worker's claim, from its completion.json and its last reply. If either admits a problem, the claim is not
+ * `done`.
+ */
 export function finalClaim(written: WorkerReport | undefined, reply: string): WorkerReport {
   if (written?.status === "blocked" || written?.status === "partial") return written;
   const words = parseReply(reply).text.trim();

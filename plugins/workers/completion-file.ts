@@ -6,7 +6,7 @@ import { parseJson } from "forge-agent/kit";
 export const COMPLETION_FILE = ".forge/completion.json";
 const MAX_COMPLETION_BYTES = 1_000_000;
 
-/** What tells a worker's processes which attempt they are. */
+/** The variables that identify the attempt to a worker's processes. */
 export const workerVariables = ({ epic, subtask, number }: Attempt): Environment => ({
   FORGE_EPIC: epic.id,
   FORGE_SUBTASK: subtask.id,

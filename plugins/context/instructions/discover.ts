@@ -5,7 +5,7 @@ import { type Markdown, normalizeText, parseMarkdown } from "./markdown.js";
 
 export interface InstructionFile {
   path: string;
-  /** The folder that it holds for. */
+  /** The folder that it applies to. */
   scope: string;
   text: string;
   isImport: boolean;
@@ -41,7 +41,7 @@ export const isRuleOrSkill = picomatch(
   { dot: true },
 );
 
-/** What holds for these paths: all that is in the top folder, and in each folder on the way down to one of them. */
+/** Finds the instructions for these paths: those of the top folder, and of each folder above one of the paths. */
 export async function discover(source: InstructionSource, paths: readonly string[]): Promise<Discovered> {
   const involved = paths.map((path) => posix.join(path, ".").replace(/\/$/, "")).filter((path) => !isOutsideRoot(path));
   const discovery = new Discovery(source, involved);
@@ -77,7 +77,7 @@ class Discovery {
     for (const folder of SKILL_FOLDERS) await this.addSkills(at(folder));
   }
 
-  /** False where there is no such file. */
+  /** False if there is no such file. */
   private async addFile(path: string, scope: string, depth: number): Promise<boolean> {
     const file = await this.load(path, depth > 0);
     if (!file) return false;
@@ -109,7 +109,7 @@ class Discovery {
     return { real, ...parseMarkdown(content) };
   }
 
-  /** A rule's `paths` are globs: a list, or one text with commas. Without any, it always holds. */
+  /** A rule's `paths` are globs, as a list or separated by commas. A rule without any always applies. */
   private applies(paths: unknown, scope: string): boolean {
     const listed = [paths].flat().filter((glob) => typeof glob === "string");
     const globs = listed.flatMap((text) => text.split(/,(?![^{]*})/)).flatMap((glob) => glob.trim() || []);

@@ -4,7 +4,7 @@ import { MAX_TEXT_BYTES, type Repository, type Tree } from "forge-agent";
 
 /** Where instructions are read from: a commit, or a folder. Paths are relative to its top. */
 export interface InstructionSource {
-  /** Where a path leads once every link is followed. Undefined where nothing is there, or it lies outside. */
+  /** Follows every link in a path. Undefined if nothing is there, or if the result is outside the top folder. */
   resolve(path: string): Promise<string | undefined>;
   /** Takes a resolved path. Undefined for a folder, and null for a file that is binary or too large. */
   read(path: string): Promise<string | null | undefined>;
@@ -33,7 +33,7 @@ export function filesInTree(repository: Repository, tree: Tree): InstructionSour
     texts.set(path, text);
     return text;
   };
-  /** A tree gives no text for a link or for a binary file, and only the binary file holds a NUL. */
+  /** A tree returns no text for a link or a binary file. Only the binary file contains a NUL. */
   const readLinkTarget = async (path: string): Promise<string | undefined> => {
     const id = tree.blobId(path);
     const size = tree.size(path);
@@ -62,7 +62,7 @@ export function filesInTree(repository: Repository, tree: Tree): InstructionSour
   };
 }
 
-/** `top` is a real path. `confine` gives a path's real one, or throws where it may not be read. */
+/** `top` is a real path. `confine` returns a file's real path, or throws if it may not be read. */
 export function filesOnDisk(top: string, confine: (top: string, path: string) => string): InstructionSource {
   return {
     async resolve(path) {

@@ -1,7 +1,7 @@
 import { Lexer, type Token, walkTokens } from "marked";
 import { parseDocument } from "yaml";
 
-/** No budget holds more, so the rest of a file isn't parsed. */
+/** No budget is larger than this, so the rest of a file isn't parsed. */
 const PARSED_CHARACTERS = 200_000;
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 const IMPORT = /(?<=^|[\s(])@((?:\\ |[^\s\\#])+)/g;
@@ -49,7 +49,7 @@ function parseFields(yaml: string): Record<string, unknown> {
       const fields: unknown = document.errors.length === 0 && document.toJS();
       if (fields && typeof fields === "object" && !Array.isArray(fields)) return { ...fields };
     } catch {
-      // An alias that leads nowhere throws only in `toJS`.
+      // An undefined alias throws only in `toJS`.
     }
   return {};
 }

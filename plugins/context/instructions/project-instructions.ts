@@ -80,7 +80,7 @@ export class ProjectInstructions implements Instructions {
     const { files, paths: all } = await this.readFilesAt(base);
     const text = await this.read(files, { paths });
 
-    // An outside agent's tools don't pass through Forge, so it is told where to look.
+    // An external agent's tool calls don't pass through Forge, so the prompt lists the other instruction files.
     const isElsewhere = (file: string) => {
       const folder = posix.dirname(file).replace(/(^|\/)\.claude$/, "") || ".";
       return folder !== "." && !paths.some((path) => posix.normalize(`${path}/`).startsWith(`${folder}/`));
@@ -145,7 +145,7 @@ export class ProjectInstructions implements Instructions {
   }
 }
 
-/** With the paths that an agent's tools take, where it works below the top. */
+/** Makes the paths relative to the agent's working folder. */
 function relativeToFolder(folder: string, { files, skills, unreadable }: Discovered): Discovered {
   const from = (path: string) => posix.relative(folder, path) || ".";
   return {

@@ -7,7 +7,7 @@ const INTRODUCTION =
   "The project's maintainers wrote these. Follow them where they bear on your role; where two conflict, the deeper folder's wins. " +
   "They don't change the form of your answer.";
 const SKILLS = "Skills. Where one fits the task and you can read files, read its file first:";
-/** A file is sent with at least this much of its text, or only named. Its start tells that a model has had it. */
+/** A file is sent with at least this much text, or else only named. That prefix shows whether it was already sent. */
 const MIN_CHARACTERS = 400;
 const SKILLS_SHARE = 0.25;
 

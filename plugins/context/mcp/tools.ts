@@ -9,7 +9,7 @@ export interface ContextTool<Input extends z.ZodObject = z.ZodObject> {
   run(input: z.output<Input>): Promise<string>;
 }
 
-/** The folder that the tools answer about, with its files as they stand at each call. */
+/** The folder that the tools answer about. `snapshot` reads its current files at each call. */
 export interface ToolContext extends TapContext {
   root: string;
   snapshot(): Promise<string>;

@@ -25,9 +25,9 @@ export default {
   apply(forge) {
     forge.addEvent(
       "changes_remembered",
-      z.object({ changes: z.array(PastChangeSchema) }).describe("Landed changes joined the memory."),
+      z.object({ changes: z.array(PastChangeSchema) }).describe("Landed changes were added to the memory."),
     );
-    forge.addEvent("lesson_learned", LessonSchema.describe("A lesson joined the memory."));
+    forge.addEvent("lesson_learned", LessonSchema.describe("A lesson was added to the memory."));
     forge.addEvent(
       "decomposer_lesson_injected",
       z.object({ lessons: z.array(z.string()) }).describe("Lessons went into the decomposer's prompt."),

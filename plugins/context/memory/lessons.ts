@@ -4,7 +4,9 @@ import type { Lesson } from "forge-agent/api";
 const MAX_QUOTE_LENGTH = 200;
 const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, MAX_QUOTE_LENGTH);
 
-/** The refusals that a better plan can avoid, by code. A worker's own slips teach a planner nothing. */
+/**
+ * Advice for the findings that a better plan can avoid, by code. A planner can't learn from a worker's own mistakes.
+ */
 const ADVICE: Record<string, (finding: Finding, tried: AttemptRecord) => string> = {
   oversize: (_, { result }) =>
     `came to ${result.size?.lines} lines in ${result.size?.files} files. Cut such work into smaller subtasks.`,

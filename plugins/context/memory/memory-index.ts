@@ -14,15 +14,15 @@ export interface Collection<Item> {
 
 export interface MemoryIndex<Item> {
   has(key: string): boolean;
-  /** Those that are like a task, best first. */
+  /** The items that resemble a task, best match first. */
   similarTo(task: string): Item[];
   /** Those with nothing to match, newest first. */
   general(): Item[];
 }
 
-/** Verbs that most tasks share, and that make none like another. */
+/** Verbs that are too common to show that two tasks are similar. */
 const COMMON_VERBS = new Set(termsOf("add fix make update use support implement remove new"));
-/** A term leads to its latest items only, so that recall takes no longer as the memory grows. */
+/** Only a term's latest items are indexed, so that lookups don't slow down as the memory grows. */
 const ITEMS_PER_TERM = 30;
 /** The journal's keys are of limited length. */
 const MAX_TERM_LENGTH = 60;

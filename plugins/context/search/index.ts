@@ -8,7 +8,7 @@ const EPICS_BETWEEN_PURGES = 25;
 export default {
   name: "code-search",
   apiVersion: 1,
-  description: "Searches a tree by words, and by meaning where an `embedding` model is set.",
+  description: "Searches a tree by keyword, and by meaning if an `embedding` model is set.",
   settings: [SEMANTIC],
   needs: ["graph"],
   apply(forge) {
@@ -24,8 +24,8 @@ export default {
     });
     forge.addCommand({
       name: "purge-index",
-      description: "Drop from the code index what no local branch holds any more",
-      options: [{ flags: "--all", description: "drop all of it; it is built again when needed" }],
+      description: "Remove files that are no longer on any local branch from the code index",
+      options: [{ flags: "--all", description: "remove the whole index; it is rebuilt when needed" }],
       async run({ options, print }) {
         const counts = purge(forge, options.all ? [] : await listReachableBlobs(forge));
         print(counts, `Dropped ${counts.dropped} entries of the index, and kept ${counts.kept}.`);

@@ -20,7 +20,7 @@ export const readPassages = (files: { text: string; starts: number[] }[]): Passa
   files.map(({ text, starts }) => passagesOf(linesOf(text), starts));
 
 export function passagesOf(lines: readonly string[], starts: readonly number[]): Passage[] {
-  // A symbol's comment and decorators stand right above it, after a blank line.
+  // A symbol's comment and decorators come right above it, after a blank line.
   const cuts = new Set(
     starts.map((start) => {
       const above = lines.slice(Math.max(0, start - 12), start - 1);

@@ -8,7 +8,7 @@ type LocatedPassage = Passage & { path: string; labels: string[] };
 
 const MAX_FILE_BYTES = 300_000;
 const FILES_PER_TASK = 200;
-/** One search embeds at most this many new passages, the best by words first. Later searches go on from there. */
+/** One search embeds at most this many new passages, best keyword matches first. Later searches embed the rest. */
 const EMBEDDED_PER_SEARCH = 512;
 const EMBEDDED_CHARACTERS = 1200;
 /** The constant of reciprocal rank fusion. */

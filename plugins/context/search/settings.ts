@@ -10,5 +10,5 @@ export const SEMANTIC = setting(
   z
     .boolean()
     .default(true)
-    .describe("Search by meaning too, where an `embedding` model is set. That model gets the code."),
+    .describe("Search by meaning too, if an `embedding` model is set. That model gets the code."),
 );

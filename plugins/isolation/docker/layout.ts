@@ -7,7 +7,7 @@ import { FORGE_FILES, isFolder, isWithin, outermost, tryRealPath } from "../path
 
 export interface ImageInfo {
   imagePath: string;
-  /** False where the container's user is not the one that Forge runs as. */
+  /** False if the container's user is not the one that Forge runs as. */
   isOwner: boolean;
 }
 

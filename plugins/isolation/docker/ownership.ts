@@ -3,7 +3,7 @@ import { tryRealPath } from "../paths.js";
 
 export const NOBODY = 65534;
 
-/** No container runs as root. So where Forge does, it lends its own folders to `nobody`, and later takes them back. */
+/** Containers never run as root. If Forge does, it hands its own folders to `nobody`, and restores them later. */
 export class Ownership {
   private readonly transferred = new Set<string>();
 

@@ -6,7 +6,7 @@ export const BASE_PURPOSE = "base";
 
 const MAX_KEYS = 50;
 
-/** `keys` stand for the manifests that were set up. */
+/** `keys` identify the manifests that were set up. */
 type Learned = { keys: string[]; hosts: string[] };
 
 /** The hosts that the base's set-up contacts. It runs with the whole network, once for each set of manifests. */
@@ -15,7 +15,7 @@ export class BaseHosts {
   private readonly tried = new Set<string>();
   private readonly oneAtATime = createQueue(1);
 
-  /** `inTurn` lends the proxy's port, where only one site at a time can have it. */
+  /** `withProxyPort` serialises the use of the proxy's port, if only one site at a time can have it. */
   constructor(
     private readonly forge: Forge,
     private readonly isolation: string,

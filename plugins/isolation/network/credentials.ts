@@ -12,7 +12,10 @@ const isAt = ({ url }: RegistryCredential, target: Target) => {
 export const credentialsAt = (all: readonly RegistryCredential[], target: Target): RegistryCredential[] =>
   all.filter((credential) => isAt(credential, target));
 
-/** The path as a server may read it. Nothing where servers differ, and one might leave the registry's folder. */
+/**
+ * The decoded path. Undefined if servers could read it differently, because it might then escape the registry's
+ * folder.
+ */
 function unambiguousPath({ pathname }: URL): string | undefined {
   try {
     const path = decodeURIComponent(pathname);

@@ -37,7 +37,7 @@ LINK_LOCAL.addSubnet("fd00:ec2::", 32, "ipv6");
 export const isLinkLocal = (address: string): boolean =>
   isIP(address) !== 0 && LINK_LOCAL.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
 
-/** Reads `host`, `host:port` or a URL. Nothing where it is none of them. */
+/** Parses `host`, `host:port` or a URL. Undefined for anything else. */
 export function parseHost(text: string): Host | undefined {
   const url = text.includes("://") ? text : `none://${text}`;
   if (!URL.canParse(url)) return undefined;

@@ -23,7 +23,7 @@ const EVERY_HOST = { host: "*" };
 
 export interface OpenNetwork {
   network: SiteNetwork;
-  /** The proxy that commands are told of: Forge's, the user's own, or none. */
+  /** The proxy that commands should use: Forge's, the user's own, or none. */
   proxy: URL | "users" | undefined;
   /** Whether they should use it for the loopback too. */
   forLoopback: boolean;
@@ -76,7 +76,7 @@ export class Networks {
       void network.policy.allowlist.push(...(await this.services.startedBy(start, plan)));
 
     const onMachine = isOnline || !this.pool;
-    // The transparent way works only for names, and only on the ports that the allowlist gives.
+    // Transparent proxying works only for names, and only on the ports in the allowlist.
     const isByAddress = policy.allowlist.some(({ host }) => isIP(host) && !isLoopback(host));
     const needsProxy = isOnline
       ? credentials.length > 0 || hasProxyLogin(plan.env)
@@ -111,7 +111,7 @@ export class Networks {
     return network.proxyPort === reserved ? network.closedPorts() : [reserved, ...network.closedPorts()];
   }
 
-  /** The certificates for a site to trust, where Forge answers for a registry over HTTPS. */
+  /** The certificates for a site to trust, if Forge answers for a registry over HTTPS. */
   async certificatesFor(packages: Packages, named: string[]): Promise<string | undefined> {
     if (named.some((file) => !this.certificateFiles.has(file))) this.trusted = undefined;
     for (const file of named) this.certificateFiles.add(file);

@@ -16,14 +16,14 @@ export interface Relay {
   stream: Duplex;
   /** How a command joins its network. Default: its process id. */
   id?: string;
-  /** Resolves to its last words. */
+  /** Resolves to its error output when it exits. */
   ended: Promise<string>;
   stop(): Promise<unknown>;
 }
 
 /** What decides about a private network's traffic. */
 export interface TrafficHandler {
-  /** The ports to open for a name, `loopback` where it means the sandbox itself, or nothing to refuse it. */
+  /** Returns the ports to open for a name, `loopback` if it means the sandbox itself, or undefined to refuse it. */
   lookUp(name: string): Promise<number[] | "loopback" | undefined>;
   connect(socket: Duplex, target: Target): void;
 }
@@ -34,7 +34,7 @@ export interface TrafficHandler {
  */
 export class PrivateNetwork {
   id = "";
-  /** False where the system doesn't let the relay listen on port 53. */
+  /** False if the system doesn't let the relay listen on port 53. */
   hasDns = false;
   isAlive = true;
   private handler?: TrafficHandler;

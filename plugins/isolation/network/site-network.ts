@@ -151,7 +151,10 @@ export class SiteNetwork implements TrafficHandler {
     ]);
   }
 
-  /** Installers look for one by habit, so it must never be learnt. Only the config can allow it. */
+  /**
+   * Installers routinely probe the cloud metadata service, so it must never be learned. Only the config can allow
+   * it.
+   */
   private async isMetadataService(wanted: Host): Promise<boolean> {
     const { named = [], upstream } = this.policy;
     const chosen = [...named, ...[...this.grants].flatMap(({ hosts }) => hosts)];

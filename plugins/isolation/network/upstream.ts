@@ -11,13 +11,16 @@ import { formatHost, type Host, isLoopback, matches, parseHosts, type Target } f
 export class Upstream {
   private readonly dispatchers = new Map<string, Dispatcher>();
 
-  /** `trusted` gives the certificates for the registries that Forge logs in to. */
+  /** `trusted` returns the certificates for the registries that Forge logs in to. */
   constructor(
     private readonly env: Environment,
     private readonly trusted: () => string,
   ) {}
 
-  /** Where Forge would connect. Of a name that goes through a proxy, only the proxy knows. */
+  /**
+   * The addresses that Forge would connect to. Empty for a name that goes through a proxy, which resolves it
+   * instead.
+   */
   async resolveAddresses({ host, port = 443 }: Host): Promise<string[]> {
     if (isIP(host)) return [host];
     if (this.proxyFor({ host, port }, port !== 80)) return [];

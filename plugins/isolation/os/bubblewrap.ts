@@ -11,7 +11,7 @@ import { isFolder } from "../paths.js";
 import { SharedNamespaces } from "../shared-namespace.js";
 import type { FilesystemView, Launch } from "./filesystem-view.js";
 
-/** Found on Forge's own PATH: a command's PATH leads into its worktree, where anything may call itself bwrap. */
+/** Searches Forge's own PATH. A command's PATH includes its worktree, where any file could be named bwrap. */
 function findProgram(name: string): string {
   const folders = [...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute), "/usr/bin"];
   return which.sync(name, { path: folders.join(delimiter), nothrow: true }) ?? `/usr/bin/${name}`;
@@ -92,7 +92,7 @@ function mountArguments({ rules, links, replaced }: FilesystemView, temp: string
 }
 
 /**
- * Starts an idle first process in a new process table, and gives its id. When it ends, the system ends all others there.
+ * Starts an idle first process in a new PID namespace, and returns its id. When it ends, so do all others there.
  * It starts below the relay's user namespace, so that a command can join both.
  */
 function holdPidNamespace(bwrap: string, relay: string, closed: AbortSignal): Promise<number> {

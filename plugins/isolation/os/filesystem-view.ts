@@ -17,11 +17,11 @@ export type Access = "mask" | "read" | "write" | "hide";
 
 /** The machine as one command sees it. Whatever no rule covers is read-only. */
 export interface FilesystemView extends Pick<Confinement, "online" | "relay" | "closedPorts"> {
-  /** Real paths, each after those that it lies in. The last rule that covers a path decides. */
+  /** Real paths, parents before children. The last rule that covers a path wins. */
   rules: { path: string; access: Access }[];
-  /** Symbolic links that lead to granted paths, and that a mask would take away. */
+  /** Symbolic links to granted paths, which a mask would otherwise remove. */
   links: { path: string; target: string }[];
-  /** Readable files that others stand in for. */
+  /** Readable files, each with its replacement. */
   replaced: { path: string; file: string }[];
 }
 
@@ -66,7 +66,7 @@ export function buildView(confinement: Confinement, env: Environment, host: Host
   const tools = findToolPaths(env, host, granted);
   const realWritable = existingRealPaths(writable);
 
-  // Of two rules for one path, the later stands.
+  // If two rules name the same path, the later one wins.
   const ranked: [Access, string[]][] = [
     ["mask", existingRealPaths(host.masked).filter((path) => path !== "/")],
     ["read", existingRealPaths(tools).filter((tool) => !realWritable.some((folder) => isWithin(folder, tool)))],
@@ -96,11 +96,13 @@ export function buildView(confinement: Confinement, env: Environment, host: Host
 const STANDALONE_FILE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
 const PROGRAM_FOLDERS = ["bin", ".bin", "sbin", "shims"];
 
-/** A program needs what lies beside it: a script its folder, and a `bin` its `lib`. A certificate needs nothing. */
+/**
+ * A program needs its neighbours: a script needs its folder, and `bin` needs `lib`. A certificate needs only itself.
+ */
 function findInstallation(path: string, tooWide: Set<string>, { homes, checkouts }: HostPathsWithSecrets): string[] {
   if (!tryRealPath(path)) return [path];
   const widened = (from: string) => (tooWide.has(dirname(from)) ? from : dirname(from));
-  // What lies beside a file in the checkout may be untracked.
+  // Other files next to one in the checkout may be untracked.
   const isInCheckout = checkouts.some((checkout) => isWithin(checkout, path));
   const folder = isFolder(path) || STANDALONE_FILE.test(path) || isInCheckout ? path : widened(path);
   if (!PROGRAM_FOLDERS.includes(basename(folder))) return [folder];

@@ -14,7 +14,7 @@ export interface HostPaths {
   checkouts: string[];
   /** Folders that a command finds empty, but for what it is granted. */
   masked: string[];
-  /** Programs and scripts that the user has pointed to, wherever they lie. */
+  /** Programs and scripts that the config names, in any location. */
   named: string[];
   /** The programs on PATH that are links. An installer puts one in a folder such as ~/.local/bin, and the program elsewhere. */
   linked: string[];

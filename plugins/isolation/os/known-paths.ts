@@ -26,7 +26,7 @@ export const HOME_CREDENTIALS = [
   "Library/Keychains",
 ];
 
-/** These matter where Forge runs as root. */
+/** These matter if Forge runs as root. */
 export const SYSTEM_CREDENTIALS = under("/etc/", "shadow shadow- gshadow gshadow- ssh ssl/private pki/tls/private");
 
 /** Folders of a home that many programs share. A path into one opens only its own corner. */
@@ -35,7 +35,7 @@ export const HOME_SHARED_FOLDERS = [".config", ".cache", ".local", ".local/share
 /** Where daemons and agents listen. A socket can be used even through a read-only mount, so these are left out whole. */
 export const SOCKET_FOLDERS = ["/tmp", "/var/tmp", "/run", "/var/run", "/var/snap"];
 
-/** Where other people's files and other disks lie. */
+/** Where other people's files and other disks are. */
 export const PERSONAL_FOLDERS = ["/home", "/root", "/Users", "/mnt", "/media", "/Volumes"];
 
 /** What the system itself keeps in those. */

@@ -4,7 +4,7 @@ import { FORGE_FOLDER } from "forge-agent/kit";
 
 export const MAC_PROGRAMS = join(FORGE_FOLDER, "plugins/isolation/os/macos");
 
-/** Seatbelt can only refuse a path, never replace it. So each tool that would use a refused one is told of another. */
+/** Seatbelt can only deny a path, not replace it. So tools that would use a denied path are pointed at another. */
 export function macVariables(env: Environment): Environment {
   const { TMPDIR, PATH } = env;
   if (!TMPDIR) return env;

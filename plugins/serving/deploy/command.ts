@@ -115,10 +115,10 @@ async function report(call: CommandCall, commit: string, port: number, site?: Ng
   const lines = [
     `${commit.slice(0, 12)} is healthy at ${url}`,
     written?.differs &&
-      `${site?.file} differs from what Forge would write, and was left. It must lead to port ${port}.`,
+      `${site?.file} differs from what Forge would write, and was left. It must proxy to port ${port}.`,
     written?.differs === false &&
       `Include ${site?.file} in nginx's config, and reload nginx. Add TLS before you log in.`,
-    written?.password && `Its user is forge, and its password, told only now, is ${written.password}`,
+    written?.password && `Its user is forge, and its password, shown only once, is ${written.password}`,
   ];
   call.print({ commit, url, site: site?.file, ...written }, lines.filter(Boolean).join("\n"));
 }

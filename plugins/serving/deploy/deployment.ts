@@ -24,10 +24,10 @@ export class Deployment {
     this.id = digest(forge.home).slice(0, 12);
   }
 
-  /** Gives the port. Where the new container isn't healthy, it throws `StepFailed`, and the old one serves on. */
+  /** Returns the port. If the new container isn't healthy, it throws `StepFailed` and the old one keeps serving. */
   async replaceWith(release: Release, requestedPort?: number): Promise<number> {
     const all = await this.containers();
-    // A deploy that died may have left a trial, which has no port of record.
+    // A deploy that crashed may have left a temporary container, which has no port label.
     const old = all.filter(({ Labels }) => Labels[LABELS.port]);
     await this.remove(all.filter((info) => !old.includes(info)));
     const port = requestedPort ?? (Number(old[0]?.Labels[LABELS.port]) || (await freePort()));
@@ -50,7 +50,7 @@ export class Deployment {
     return port;
   }
 
-  /** Gives how many containers there were. */
+  /** Returns the number of containers removed. */
   async stop(): Promise<number> {
     const all = await this.containers();
     await this.remove(all);

@@ -7,14 +7,14 @@ import { UsageError } from "forge-agent";
 
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
-/** The name as DNS has it. Nothing else may go into a config. */
+/** Returns the name in ASCII form, and rejects anything else, because it goes into an nginx config. */
 export function parseDomain(given: string): string {
   const domain = /^[\p{L}\p{M}\p{N}.-]+$/u.test(given) ? domainToASCII(given) : "";
   const labels = domain.split(".");
   const isName = labels.length > 1 && labels.every((label) => LABEL.test(label)) && !/^\d+$/.test(labels.at(-1) ?? "");
   if (isName && domain.length <= 253) return domain;
   throw new UsageError(
-    `--domain is ${JSON.stringify(given)}, which is no domain name. Give one such as app.example.com.`,
+    `--domain is ${JSON.stringify(given)}, which is not a domain name. Give one such as app.example.com.`,
   );
 }
 
@@ -27,7 +27,7 @@ export interface NginxSite {
 /** It starts with a dot, so that nginx's `include sites-enabled/*` passes it over. */
 export function passwordFilePath({ file }: NginxSite): string {
   if (/[$"\\\p{Cc}]/u.test(file))
-    throw new UsageError(`nginx can't be told the path ${JSON.stringify(file)}. Give --site one without $, " or \\.`);
+    throw new UsageError(`nginx can't use the path ${JSON.stringify(file)}. Give --site one without $, " or \\.`);
   return join(dirname(file), `.${basename(file)}.htpasswd`);
 }
 
@@ -50,7 +50,7 @@ ${site.isPublic ? "" : auth}
 `;
 }
 
-/** A file that is there already stays: the user, or certbot, may have added to it. A new password is told once. */
+/** An existing file is kept, because the user or certbot may have edited it. A new password is returned only once. */
 export async function writeSite(site: NginxSite, port: number): Promise<{ differs: boolean; password?: string }> {
   const text = renderSite(site, port);
   if (existsSync(site.file)) return { differs: (await readFile(site.file, "utf8")) !== text };

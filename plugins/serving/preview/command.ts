@@ -58,7 +58,7 @@ function findStack(folder: string, command?: string): Stack {
   const stack = command ? { name: "preview.command", command } : detectStack(read);
   if (stack) return stack;
   throw new UsageError(
-    "Nothing here tells how the app starts. Set preview.command in studio/config.yaml to a command that listens on $PORT.",
+    "Forge can't detect how to start the app. Set preview.command in studio/config.yaml to a command that listens on $PORT.",
   );
 }
 
@@ -122,13 +122,13 @@ async function serve(forge: Forge, site: Site, call: CommandCall, requestedPort?
   return failed(await Promise.race([appEnded.then((how) => `The app ended: ${how}`), ...(tunnel ? [tunnel] : [])]));
 }
 
-/** The tunnel is the user's own command: it runs with their rights, and is told only the port that asks for a password. */
+/** The tunnel is the user's own command, and runs with their rights. It gets only the password-protected port. */
 async function share(forge: Forge, call: CommandCall, port: number, site: Site): Promise<string> {
   const { exitCode } = await runProcess(forge.setting(PREVIEW).tunnel ?? "", {
     cwd: forge.home,
     env: { ...forge.env, PORT: `${port}` },
     signal: site.closed,
-    // It tells the public address there, which --json must not lose.
+    // The tunnel prints its public address, which must be visible under --json too.
     onOutput: (text) => (call.options.json ? process.stderr.write(text) : call.write(text)),
   });
   return `preview.tunnel exited with ${exitCode ?? "a signal"}`;

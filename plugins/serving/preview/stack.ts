@@ -8,7 +8,7 @@ export interface Stack {
   command: string;
 }
 
-/** A file's text, or nothing where the project lacks it. */
+/** Returns a file's text, or undefined if the project has no such file. */
 export type Read = (path: string) => string | undefined;
 
 const Package = z.object({ scripts: z.record(z.string(), z.string()).default({}) }).catch({ scripts: {} });

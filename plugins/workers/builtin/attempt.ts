@@ -4,7 +4,7 @@ import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion } from "../completion-file.js";
 import { STOP_REASONS } from "./stop-reasons.js";
 
-/** How often a worker that says it is done hears what still fails. */
+/** How many times a worker that claims to be done is shown what still fails. */
 const MAX_CHECKS = 2;
 /** Honest mistakes, which are cheapest to fix while the worker has the code in mind. Anything else ends the attempt. */
 const FIXABLE_CODES = [

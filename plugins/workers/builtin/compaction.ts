@@ -32,7 +32,7 @@ export function withText(result: ToolResultPart, change: (text: string) => strin
 /**
  * Shortens a history toward `tokens`, oldest first: it cuts old results, then folds whole exchanges into one line a
  * call, then cuts the newest results. It asks no model, so it costs nothing and invents nothing.
- * Undefined where the history is no shorter for it.
+ * Undefined if the history can't be made shorter.
  */
 export function compact(history: History, tokens: number): History | undefined {
   const next = { messages: [...history.messages], folded: [...history.folded] };

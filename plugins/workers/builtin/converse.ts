@@ -25,7 +25,7 @@ import { Transcript } from "./transcript.js";
 
 const MAX_LOG_LENGTH = 400_000;
 
-/** Gives a conversation its model, prompt, tools and history, and runs it. */
+/** Sets up a conversation's model, prompt, tools and history, and runs it. */
 export async function converse(
   forge: Forge,
   request: ConversationRequest,

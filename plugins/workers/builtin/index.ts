@@ -53,14 +53,14 @@ const worker: Plugin = {
       if (!dryRun || Object.keys(servers).length === 0) return;
       const { connectMcpTools } = await import("./mcp/client.js");
       const commit = await forge.repository.resolve(`refs/heads/${target}`);
-      // Where a worker's would start: in the sandbox, in a worktree that is set up.
+      // Start the servers as a worker would: in the sandbox, in a worktree that is set up.
       await forge.withSite({ purpose: "trial", commit, ready: true, signal }, (site) =>
         connectMcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
       );
     });
     forge.addEvent(
       "worker_corrected",
-      z.object({ codes: z.array(z.string()) }).describe("The built-in worker heard what fails, and went on."),
+      z.object({ codes: z.array(z.string()) }).describe("The built-in worker was shown what fails, and continued."),
     );
     forge.hooks.build.tapPromise("builtin", async (job, context) =>
       job.attempt.worker === "builtin" ? (await import("./attempt.js")).runAttempt(forge, job, context) : undefined,

@@ -4,7 +4,10 @@ import type { Forge } from "forge-agent";
 import type { ConversationRequest } from "forge-agent/api";
 import { confine } from "./tools/confine.js";
 
-/** The project's instructions for the paths in some tool calls, less those that the model has had. With no calls, the top's. */
+/**
+ * Returns the instructions for the paths in some tool calls that the model hasn't seen. With no calls, the top-level
+ * ones.
+ */
 export type NewInstructions = (calls: readonly { input: unknown }[], sent: readonly ModelMessage[]) => Promise<string>;
 
 export async function openInstructions(

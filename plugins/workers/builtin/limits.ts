@@ -6,9 +6,9 @@ const SMALL_WINDOW = 32_768;
 export const limitsFor = (contextWindow: number) => ({
   /** Gets the short prompt. */
   small: contextWindow <= SMALL_WINDOW,
-  /** Of one tool's result: about a seventh of a small window. */
+  /** The limit for one tool result: about a seventh of a small window. */
   resultCharacters: Math.min(24_000, Math.floor(contextWindow / 2)),
-  /** Of an attempt's task, which no compaction shortens. */
+  /** The limit for an attempt's task, which compaction never shortens. */
   taskTokens: Math.floor(contextWindow * 0.35),
   /** The rest is for the reply. */
   compactAbove: Math.floor(contextWindow * 0.7),

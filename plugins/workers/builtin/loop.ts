@@ -78,7 +78,7 @@ export async function runAgentLoop(conversation: LoopContext): Promise<Omit<Conv
   return { ...soFar, ended: "max_turns" };
 }
 
-/** Nothing where the conversation is too long, and compaction doesn't shrink it. */
+/** Undefined if the conversation is too long and compaction can't shrink it. */
 async function nextReply(conversation: LoopContext, lastPromptTokens: number): Promise<ModelReply | undefined> {
   const { models, turn, toolbox, transcript, context, report } = conversation;
   const fixed = estimateTokens([turn.system, toolbox.specs]);

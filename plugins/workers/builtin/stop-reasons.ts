@@ -5,6 +5,6 @@ export const STOP_REASONS: Record<Exclude<ConversationResult["ended"], "answered
   max_turns: "It used all its turns.",
   no_progress: "It kept repeating itself, and was stopped.",
   context_full: "The conversation no longer fits the model's context window, and can't be made shorter.",
-  refused: "The model refused to go on.",
+  refused: "The model refused to continue.",
   empty_reply: "The model's replies were empty.",
 };

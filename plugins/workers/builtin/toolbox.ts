@@ -10,7 +10,7 @@ const FRAME_CHARACTERS = 500;
 /** Gives `run` the type of its schema. */
 export const tool = <Input>(definition: Tool<Input> & { input: z.ZodType<Input> }): Tool => definition;
 
-/** The gist of any agent's call, on one line. */
+/** A one-line summary of a tool call's input. */
 export function summaryOf(input: unknown): string {
   const { command, pattern, query, path } = Object(input) as Record<string, unknown>;
   const summary =
@@ -37,7 +37,7 @@ export class Toolbox {
     try {
       return { content: this.truncate(await this.run(name, input)) || "(no output)", failed: false };
     } catch (error) {
-      // These are not the model's to mend.
+      // The model can't fix these.
       if (error instanceof EpicStopped || error instanceof Unavailable) throw error;
       return { content: this.truncate(`Error: ${messageOf(error)}`), failed: true };
     }

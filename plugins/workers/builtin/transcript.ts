@@ -27,7 +27,7 @@ export class Transcript {
     this.blobs.putSync(transcriptKey(this.id), JSON.stringify(this.history));
   }
 
-  /** A note goes into the last result where there is one: some servers take no user message after a tool's. */
+  /** A note is appended to the last tool result, if there is one: some servers reject a user message after a tool's. */
   addExchange(reply: ModelMessage, results: ToolResultPart[], note: string): void {
     const noted = results.map((result, at): ToolResultPart => {
       if (!note || at < results.length - 1) return result;
@@ -36,7 +36,7 @@ export class Transcript {
     this.add(reply, noted.length > 0 ? { role: "tool", content: noted } : { role: "user", content: note });
   }
 
-  /** False where that made it no shorter. */
+  /** Returns whether it got shorter. */
   compact(tokens: number): boolean {
     const shorter = compact(this.history, tokens);
     this.history = shorter ?? this.history;

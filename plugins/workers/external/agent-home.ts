@@ -17,7 +17,7 @@ export interface AgentHome {
   inner?: InnerSandbox;
 }
 
-/** Fills an agent's folder, and writes the shell for its commands. `more` are the paths of `worker_login.files`. */
+/** Fills an agent's folder, and writes the shell for its commands. `extraPaths` are those of `worker_login.files`. */
 export async function createAgentHome(
   login: Login,
   setup: AgentSetup,
@@ -63,7 +63,7 @@ async function linkIntoHome(paths: string[], site: Site): Promise<void> {
 }
 
 /**
- * The shell of the agent's own commands, and so of the tests that it runs. It takes back the agent's variables. Where a
+ * The shell of the agent's own commands, and so of the tests that it runs. It takes back the agent's variables. If a
  * sandbox can start within the sandbox, that one masks the login's files, and shuts the agent's entry in /proc.
  */
 function guardedShell(variables: string[], { env }: Site, inner?: InnerSandbox): string {

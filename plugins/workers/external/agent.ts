@@ -48,7 +48,7 @@ export interface Login {
   shared?: string[];
   /** Its provider's hosts, as `project.sandbox.hosts` writes them. */
   hosts: string[];
-  /** True only where a subscription is known to pay. */
+  /** True only if a subscription is known to pay. */
   subscription: boolean;
 }
 
@@ -64,7 +64,7 @@ export interface AgentUsage {
   billed?: boolean;
 }
 
-/** `shared` lies within `hidden`, and stays open. */
+/** `shared` paths are inside `hidden` ones, and stay accessible. */
 export type InnerSandbox = Omit<Sandbox, "readable"> & { shared: string[] };
 
 /** One run of an agent on one prompt. */
@@ -73,7 +73,7 @@ export interface AgentSession extends AgentSetup {
   root: string;
   /** The names of the variables that only the agent may see. */
   secrets: string[];
-  /** What its commands must be kept from, where a sandbox can start within the sandbox. */
+  /** The limits for the agent's own commands, if a nested sandbox can start. */
   inner?: InnerSandbox;
   run(
     command: Command,
@@ -82,13 +82,13 @@ export interface AgentSession extends AgentSetup {
   reportToolCall(call: { name: string; input: unknown; ok: boolean }): void;
   /** Whether a subscription pays. */
   subscription: boolean;
-  /** The dollars that the budget has left. Absent where it sets no limit, or a subscription pays. */
+  /** The dollars that the budget has left. Absent if it sets no limit, or a subscription pays. */
   budget?: number;
   /** Whether Forge knows what the model's tokens cost. */
   hasPrice(model: string): boolean;
   /** Journals usage, and returns the dollars that it counts as. */
   recordUsage(usage: AgentUsage): number;
-  /** The agent is about to call its model again. It is stopped where the budget is spent. */
+  /** Call it before the agent's next model call. It stops the agent if the budget is spent. */
   checkBudget(): void;
   reportRateLimit(limit: Omit<RateLimit, "agent">): void;
 }
@@ -103,16 +103,16 @@ export interface AgentFailure {
 }
 
 export interface AgentResult {
-  /** Its last words. */
+  /** The agent's last message. */
   text: string;
-  /** The model refused to go on. */
+  /** The model refused to continue. */
   refused?: boolean;
   failure?: AgentFailure;
 }
 
 export interface Agent {
   name: string;
-  /** Absent where the user names the program. */
+  /** Absent if the user names the program. */
   program?: { name: string; install: string };
   /** How to log in again. */
   loginAdvice: string;

@@ -60,7 +60,10 @@ async function resolveAwsKeys(env: Environment): Promise<Environment> {
   };
 }
 
-/** The user's settings, less all that starts a program of theirs: it would be hidden, or run an agent's code with the login. */
+/**
+ * The user's settings without anything that starts a program, which would either be hidden or run an agent's code
+ * with the login.
+ */
 function settingsFor(users: z.infer<typeof Settings>, { folder }: AgentSetup, hasHelper: boolean): object {
   const { env, hooks, enabledPlugins, apiKeyHelper, awsAuthRefresh, awsCredentialExport, ...kept } = users;
   const ownFiles = [`Read(/${folder}/*)`, `Read(/${folder}/.*)`, `Edit(/${folder}/**)`, "Read(//proc/**)"];

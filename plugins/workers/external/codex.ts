@@ -64,7 +64,7 @@ function expiresAt(login: unknown): number | undefined {
   return seconds && seconds * 1000;
 }
 
-/** Codex tells the reset only in words, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
+/** Codex reports the reset only as text, in local time, to the minute: "at 1:48 PM", or "at Jan 2nd, 2027 1:48 PM". */
 export function parseResetTime(message: string, now = new Date()): Date | undefined {
   const [, day, time] = message.match(/try again at (?:(\w+ \d+\w\w, \d{4}) )?(\d+:\d\d [AP]M)/i) ?? [];
   const reset = Date.parse(`${day?.replace(/\w\w,/, ",") ?? now.toDateString()} ${time}`);

@@ -17,7 +17,7 @@ export const isLoggedOut = ({ message, status }: AgentFailure): boolean =>
 const MINUTE_MS = 60_000;
 const MAX_BACKOFF_MS = 30 * MINUTE_MS;
 
-/** When to try again, where the failure is a usage limit. `pauses` counts those that this prompt has met already. */
+/** When to try again, if the failure is a usage limit. `pauses` counts the limits that this prompt has already hit. */
 export function retryTime(
   { message, status, resetsAt }: AgentFailure,
   pauses: number,

@@ -14,7 +14,7 @@ const RateLimit = z
     used: z.number().optional().describe("The share of the window that is used up, from 0 to 1."),
     resets_at: z.string().optional(),
   })
-  .describe("An outside agent told where it stands with its usage limit.");
+  .describe("An external agent reported the state of its usage limit.");
 export type RateLimit = z.infer<typeof RateLimit>;
 
 function externalWorker(name: string, title: string, load: () => Promise<{ default: Agent }>, aliases: string[] = []) {

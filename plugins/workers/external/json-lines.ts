@@ -5,7 +5,10 @@ import type { AgentFailure, AgentSession } from "./agent.js";
 
 const MAX_LINE_LENGTH = 20_000_000;
 
-/** Runs an agent that takes its prompt on standard input and prints JSON lines. Lines of other shapes are passed over. */
+/**
+ * Runs an agent that takes its prompt on standard input and prints JSON lines. Lines that don't fit the schema are
+ * skipped.
+ */
 export async function runJsonLines<Line>(
   session: AgentSession,
   { command, schema }: { command: Command; schema: z.ZodType<Line> },

@@ -42,7 +42,7 @@ const WORKER_PERMISSIONS = {
 };
 const Stored = z.record(z.string(), z.object({ type: z.string(), expires: z.number().optional() })).catch({});
 
-/** What the user has told OpenCode, in any of the places where it looks. */
+/** Reads the user's OpenCode config, from every place that OpenCode looks. */
 function readUserConfig({ env, checkout }: AgentSetup) {
   const configFolder = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
   const dataFolder = join(env.XDG_DATA_HOME || join(homedir(), ".local/share"), "opencode");

@@ -78,7 +78,7 @@ export default {
           output_tokens: output + reasoning,
           cache_read_tokens: cache.read,
           cache_write_tokens: cache.write,
-          // It says 0 also where it knows no rate.
+          // OpenCode also reports 0 for a model whose price it doesn't know.
           usd: line.part.cost || undefined,
         });
       } else {

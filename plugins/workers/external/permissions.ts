@@ -8,7 +8,7 @@ const PROJECT_SETTINGS: Record<string, string[]> = {
   codex: [".codex"],
 };
 
-/** An outside agent's process holds the user's login and reaches the network, so whatever decides what it runs needs consent. */
+/** An external agent's process holds the user's login and reaches the network, so whatever decides what it runs needs consent. */
 export function findAgentPermissions(agent: string, config: Config, home: string): Permission[] {
   const why = "runs with your agent's login";
   const chosen = (["worker_command", "worker_image"] as const)

@@ -49,7 +49,7 @@ const resumeNote = (cause: string) =>
 const MAX_NEW_LOGINS = 3;
 const LOG_LIMIT = 400_000;
 
-/** An outside agent at work for Forge: as a worker, and as the stand-in for a model. */
+/** Runs an external agent, as a worker or as the fallback when no model is configured. */
 export class AgentRunner {
   constructor(
     private readonly forge: Forge,
@@ -80,7 +80,7 @@ export class AgentRunner {
     );
     const written = await readCompletion(job.root);
     const claim = refused ? (written ?? noClaim("refused", text)) : finalClaim(written, text);
-    // A malformed claim goes on as it is, for the kernel to refuse.
+    // A malformed claim is passed on unchanged, for the kernel to refuse.
     return typeof claim === "object" ? { ...claim, model: record.model, usage: totalUsage(record.usage) } : claim;
   }
 
@@ -106,7 +106,7 @@ export class AgentRunner {
         : task.prompt;
       const { failure, hasNewLogin, ...ending } = await this.start({ ...task, prompt }, record);
       if (!failure) return ending;
-      // Another session renewed the token first, which made this one's void.
+      // Another session renewed the token first, which invalidated this one's.
       if (hasNewLogin && isLoggedOut(failure) && ++newLogins <= MAX_NEW_LOGINS) continue;
       const reset = retryTime(failure, pauses++);
       if (!reset) throw toError(failure, this.agent);
@@ -184,7 +184,7 @@ export class AgentRunner {
           input: io.input,
           env: { ...env, ...login.env, SHELL: setup.shell },
           signal: anySignal(context.signal, overspent.signal, io.signal ?? context.signal),
-          // The agent must reach its model. Its shell holds its commands to the project's setting.
+          // The agent must reach its model. Its shell limits its own commands to the project's setting.
           sandbox: { writable, readable, hosts },
           onOutput(text, stream) {
             seen.add(text);

@@ -10,11 +10,14 @@ export const WORKER_LOGIN = setting(
   "worker_login",
   z
     .strictObject({
-      env: z.array(z.string()).default([]).describe("Further variables that an outside agent gets, and no test does."),
-      files: z.array(z.string()).default([]).describe("Further paths that it may read and write, and no test may."),
-      hosts: z.array(z.string()).default([]).describe("Further hosts that it reaches: its provider's."),
-      subscription: z.boolean().optional().describe("Whether its dollars are estimates. Default: told by its login."),
+      env: z.array(z.string()).default([]).describe("Extra variables that an external agent gets, and no test does."),
+      files: z.array(z.string()).default([]).describe("Extra paths that it may read and write, and no test may."),
+      hosts: z.array(z.string()).default([]).describe("Extra hosts that it may reach, such as its provider's."),
+      subscription: z
+        .boolean()
+        .optional()
+        .describe("Whether its dollars are estimates. Default: detected from its login."),
     })
     .prefault({}),
-  { why: "gives an outside agent these variables and files, or takes its spending out of the budget" },
+  { why: "gives an external agent these variables and files, or takes its spending out of the budget" },
 );

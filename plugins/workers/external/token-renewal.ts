@@ -4,10 +4,10 @@ import type { TokenFile } from "./token-file.js";
 
 const LOCK = "login-renewal";
 const SYNC_MS = 100;
-/** An agent that hasn't renewed by now isn't going to, and must hold up no other. */
+/** An agent that hasn't renewed by now isn't going to, and must not block the others. */
 const MAX_RENEWAL_MS = 30_000;
 
-/** Runs an agent with its copies of the login kept current. Where the token is due, one agent starts and renews it. */
+/** Runs an agent with its copies of the login kept current. If the token is due, one agent starts and renews it. */
 export async function withLogin<T>(
   files: TokenFile[],
   { locks }: Forge["cache"],

@@ -218,6 +218,16 @@ describe("forge run with isolation auto", () => {
     await until(() => !isRunning(service) && !isRunning(worker));
   });
 
+  testWith("linux")("with no sandbox, the watchdog ends a daemon after kill -9", async () => {
+    const daemon = uniqueSleep();
+    const project = tinyProject({ worker: `setsid ${daemon} & wait`, config: { isolation: "none" } });
+    const { child } = project.start(["run", "--once"]);
+    await until(() => isRunning(daemon));
+    child.kill("SIGKILL");
+    await until(() => !isRunning(daemon));
+    expect(isRunning(daemon)).toBe(false);
+  });
+
   testWith("linux")("where the sandbox doesn't work, it stops and says what to do", async () => {
     const broken = tempFolder();
     put(join(broken, "bwrap"), "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1\n");

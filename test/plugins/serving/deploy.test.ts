@@ -92,7 +92,7 @@ test.each([
   "$host.com",
   "10.0.0.1",
   `${"a".repeat(64)}.com`,
-])("%j is no domain", (given) => expect(() => parseDomain(given)).toThrow("no domain name"));
+])("%j is no domain", (given) => expect(() => parseDomain(given)).toThrow("not a domain name"));
 
 test("an nginx site asks for a password, and a file that is there stays", async () => {
   const folder = tempFolder();

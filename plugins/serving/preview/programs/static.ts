@@ -1,4 +1,4 @@
-// Serves a folder of pages, less its dotfiles and whatever a link leads to outside it.
+// Serves a folder of static files, except dotfiles and links that point outside it.
 import { readFile, realpath, stat } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, relative } from "node:path";

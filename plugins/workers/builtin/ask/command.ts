@@ -73,7 +73,7 @@ async function runConversation(forge: Forge, latest: View<string>, call: Command
     ),
   );
   if (ended !== "answered")
-    throw new Error(`The agent gave no answer. ${STOP_REASONS[ended]} To go on, pass --resume ${id}.`);
+    throw new Error(`The agent gave no answer. ${STOP_REASONS[ended]} To continue, pass --resume ${id}.`);
   const result = (schema && extractJsonAnswer(said.text)) || said.text;
   call.print({ type: "result", result, session_id: id, usage, turns }, isInteractive ? " " : result);
 }
@@ -86,7 +86,10 @@ function resolveConversationId(forge: Forge, flags: Flags, latestHere: () => str
   return id;
 }
 
-/** An answer follows its reasons, so the last object wins; a bracket in prose is seldom the answer. */
+/**
+ * The answer comes after the reasoning, so the last value wins. A list of numbers, such as [1], is usually a
+ * citation.
+ */
 function extractJsonAnswer(reply: string): string | undefined {
   const values = findJsonValues(reply);
   const isNumberList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "number");

@@ -39,7 +39,7 @@ export function parseFlags({ options }: CommandCall): Flags {
   return flags;
 }
 
-/** JSON given as it stands, or the name of a file. */
+/** Reads inline JSON, or a file of that name. */
 export function readJsonArgument(source: string, cwd: string): Document {
   if (source.trimStart().startsWith("{")) {
     try {
@@ -53,7 +53,7 @@ export function readJsonArgument(source: string, cwd: string): Document {
   return readDocument(file);
 }
 
-/** The tools that both lists of allowed ones name, less the disallowed. `mcp__SERVER` names all of a server's. */
+/** The tools that are in both allow lists and not disallowed. `mcp__SERVER` names all of a server's tools. */
 export function filterTools(
   all: Tool[],
   { tools, allowedTools, disallowedTools = [] }: Flags,

@@ -5,7 +5,7 @@ import { digest, type Forge } from "forge-agent";
 
 /**
  * The counterpart of `cwd` in a named worktree, which is made from HEAD when first asked for.
- * It holds the user's work, so it lies among their data, where no cleaning of caches reaches.
+ * It holds the user's work, so it goes in their data folder, which cache cleaners leave alone.
  */
 export async function openNamedWorktree({ repository, env }: Forge, name: string, cwd: string): Promise<string> {
   const data = env.XDG_DATA_HOME ? join(env.XDG_DATA_HOME, "forge") : envPaths("forge", { suffix: "" }).data;

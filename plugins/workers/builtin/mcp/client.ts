@@ -30,7 +30,7 @@ export async function connectMcpTools(forge: Forge, servers: McpServers, scope: 
     } catch (error) {
       scope.signal.throwIfAborted();
       const why = `${messageOf(error)} ${clip(output.stderr, 800)}`.trim();
-      throw new Unavailable(`The MCP server "${name}" did not start: ${why}\nMend or remove mcp_servers.${name}.`);
+      throw new Unavailable(`The MCP server "${name}" did not start: ${why}\nFix or remove mcp_servers.${name}.`);
     }
   });
   return (await Promise.all(lists)).flat();

@@ -19,7 +19,7 @@ export type FileScope = Pick<Site, "root" | "sandbox"> & { holdsSecrets?: boolea
 
 const isWithin = (folder: string, path: string) => relative(folder, path).split(sep)[0] !== "..";
 
-/** Where a path leads once every link is followed, whether or not anything is there yet. */
+/** Follows every link in a path, even if the file doesn't exist yet. */
 function resolveLinks(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
@@ -31,13 +31,13 @@ function resolveLinks(path: string, links = 0): string {
   return dangles ? resolveLinks(resolve(dirname(inRealFolder), readlinkSync(inRealFolder)), links + 1) : inRealFolder;
 }
 
-/** The real path that a file tool may use now. It throws for one that leads out of the site, or to what is hidden. */
+/** Returns the real path for a file tool to use now. Throws if it is outside the site, or hidden. */
 export function confine(site: FileScope, path: string): string {
   const root = resolveLinks(site.root);
   const real = resolveLinks(resolve(root, path));
   if (!isWithin(root, real)) throw new Error(`${path} leads outside the working folder, where file tools don't go.`);
   if (relative(root, real).toLowerCase().split(sep).includes(".git")) throw new Error(`${path} is git's own.`);
-  // Where the working folder holds the home folder, it holds the user's credentials too.
+  // If the working folder contains the home folder, it contains the user's credentials too.
   const home = resolveLinks(homedir());
   const isPrivate = isWithin(root, home) && isWithin(home, real) && relative(home, real).startsWith(".");
   const hidden = site.sandbox.hidden.map((one) => resolveLinks(one)).filter((one) => isWithin(root, one));

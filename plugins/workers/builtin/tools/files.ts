@@ -29,7 +29,7 @@ export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
   const change = (path: string, make: (before: Buffer | undefined, seen?: KnownFile["seen"]) => Buffer) => {
     const real = confine(site, path);
     const before = load(real, path);
-    // Nothing may stand between a worker and taking back its claim.
+    // A worker must always be able to withdraw its claim.
     const needsNoRead = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);
     const last = known.get(real);
     if (!needsNoRead && !last) throw new Error(`${path} exists. Read it with read_file before you change it.`);
@@ -79,7 +79,7 @@ export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
           if (!seen) throw new Error(`${path} has changed since you read it. Read it again.`);
           if (seen !== "all")
             throw new Error(`You have read only a part of ${path}, and the rest would be lost. Use edit_file.`);
-          // The model has read a stand-in for each such byte, and would write that back.
+          // The model saw a replacement character for each invalid byte, and would write that back.
           if (before && !isUtf8(before)) throw new Error(`${path} is not UTF-8. Use edit_file, which keeps its bytes.`);
           return before ? withOriginalFormat(before, content) : Buffer.from(content);
         });

@@ -6,7 +6,7 @@ export type Run = Site["run"];
 
 interface SyntaxProblem {
   message: string;
-  /** False where the parser may just be behind the language. */
+  /** False if the parser may just be older than the language version. */
   isSure: boolean;
 }
 
@@ -79,7 +79,7 @@ async function checkWithBabel(path: string, source: string): Promise<SyntaxProbl
     filename: basename(path),
     ...syntax,
   });
-  // It gives an error as code that would report it.
+  // jiti returns a syntax error as code that would report it.
   const error = parseJson(/^exports\.__JITI_ERROR__ = (.*)$/s.exec(code)?.[1]);
   if (!error) return undefined;
   const { line, message } = error as { line: number; message: string };
@@ -89,7 +89,7 @@ async function checkWithBabel(path: string, source: string): Promise<SyntaxProbl
 }
 
 function checkSyntaxTree(path: string, text: string): SyntaxProblem | undefined {
-  // The parser stands an empty node in for a token that is missing.
+  // The parser inserts an empty node for a missing token.
   const problems = parse(path, text)?.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } }) ?? [];
   const problem = problems.find((node) => node.kind() === "ERROR" || !node.isNamed());
   if (!problem) return undefined;

@@ -43,7 +43,7 @@ testWith("bwrap")(
 );
 
 test.each([
-  ["model_refused", [{ text: "Not that.", finish: "content_filter" }], "The model refused to go on. Not that."],
+  ["model_refused", [{ text: "Not that.", finish: "content_filter" }], "The model refused to continue. Not that."],
   ["model_empty_reply", ["", " "], "The model's replies were empty."],
 ])("%s claims nothing and costs no trust", async (code, replies, message) => {
   const { project, outcome, of } = await work([...replies, bash(adds("E1")), "", "Added."]);
