@@ -5,6 +5,7 @@ import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
+import { cachedReader } from "./cached-reader.js";
 import { type GitOptions, type GitResult, git, readPrograms, splitNul, tryGit } from "./git.js";
 import { confineFilters } from "./programs.js";
 import { cliReader, type GitReader, nodegitReader } from "./reader.js";
@@ -27,7 +28,7 @@ export class Repository {
     /** The git folder that all of the clone's worktrees share. */
     readonly gitDir: string,
   ) {
-    this.read = cliReader(root);
+    this.read = cachedReader(cliReader(root));
   }
 
   static async open(cwd: string): Promise<Repository> {
@@ -42,7 +43,7 @@ export class Repository {
   }
 
   async useFastestReader(): Promise<void> {
-    if (this.read.backEnd === "git") this.read = await nodegitReader(this.root).catch(() => this.read);
+    if (this.read.backEnd === "git") this.read = await nodegitReader(this.root).then(cachedReader, () => this.read);
   }
 
   git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<string> {

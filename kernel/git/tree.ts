@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { LRUCache } from "lru-cache";
 import { splitNul } from "./git.js";
 import type { GitReader } from "./reader.js";
 
@@ -44,7 +45,7 @@ export function decodeText(blob: Buffer): string | null {
 
 /** The number of tree listings to cache. A proof reads the same few trees many times. */
 const KEPT_LISTINGS = 4;
-const listings = new Map<string, Promise<Entries>>();
+const listings = new LRUCache<string, Promise<Entries>>({ max: KEPT_LISTINGS });
 
 export async function readTree(repository: TreeSource, treeish: string): Promise<Tree> {
   const id = await repository.read.resolveTree(treeish);
@@ -54,9 +55,7 @@ export async function readTree(repository: TreeSource, treeish: string): Promise
 export function readEntries(repository: TreeSource, id: string): Promise<Entries> {
   const listing = listings.get(id) ?? list(repository, id);
   listing.catch(() => listings.delete(id));
-  listings.delete(id);
   listings.set(id, listing);
-  for (const stale of [...listings.keys()].slice(0, -KEPT_LISTINGS)) listings.delete(stale);
   return listing;
 }
 

@@ -2,11 +2,13 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Repository, readChange, snapshotCheckout, withTemporaryCheckout } from "forge-agent";
 import { describe, expect, test } from "vitest";
+import { cachedReader } from "../../kernel/git/cached-reader.ts";
 import { cliReader, nodegitReader } from "../../kernel/git/reader.ts";
 import { Project, tempFolder, testWith } from "../support/project.ts";
 
 describe.each([
   ["git", cliReader],
+  ["git, cached", (root) => cachedReader(cliReader(root))],
   ["nodegit", nodegitReader],
 ])("the %s reader", (name, open) => {
   testWith(name)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
