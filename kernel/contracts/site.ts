@@ -4,7 +4,7 @@ import type { Command, Environment, ProcessResult, RunOptions } from "../process
 export interface Sandbox {
   /** The worktree, the command's temp folder and build caches. */
   writable: string[];
-  /** What must be readable wherever it lies: the repository's objects, installed dependencies. */
+  /** What must be readable wherever it lies: the commit's history, installed dependencies. */
   readable: string[];
   /** Never readable, even under `readable`. The isolation adds the user's credentials to these. */
   hidden: string[];

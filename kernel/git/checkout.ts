@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Unavailable } from "../errors.js";
 import { git, STREAM_LARGE_FILES, splitNul } from "./git.js";
 import { writeGitFolder } from "./git-folder.js";
+import type { ObjectStore } from "./object-store.js";
 import type { Repository } from "./repository.js";
 
 const PLAIN_CHECKOUT = ["sparseCheckout", "splitIndex", "untrackedCache", "ignoreStat"]
@@ -15,7 +16,7 @@ const MODIFIED = ["diff", "--name-only", "-z", "--no-ext-diff", "--ignore-submod
 type Submodule = { gitDir: string; path: string };
 
 /**
- * The files of one worktree. It has a throwaway `.git` that borrows the user's objects, so a worker may commit, branch
+ * The files of one worktree. It has a throwaway `.git` with a copy of the history, so a worker may commit, branch
  * or stash without reaching their refs. Forge never runs git on that `.git`: it checks out and snapshots through the user's
  * repository, with an index that lies outside the files.
  */
@@ -34,8 +35,11 @@ export class Checkout {
     this.index = join(folder, "index");
   }
 
-  /** Leaves exactly the files of `tree`, and the ignored folders that match `keep`. HEAD says `commit`. */
-  async reset(commit: string, tree: string, keep: readonly string[]): Promise<void> {
+  /**
+   * Leaves exactly the files of `tree`, and the ignored folders that match `keep`. HEAD says `commit`. Returns the object
+   * folders that its `.git` borrows from.
+   */
+  async reset(commit: string, tree: string, keep: readonly string[], objects: ObjectStore): Promise<string[]> {
     const refill = async () => {
       await Promise.all([rm(join(this.root, ".git"), { recursive: true, force: true }), this.unlock()]);
       await Promise.all([this.root, this.cache].map((path) => mkdir(path, { recursive: true })));
@@ -44,8 +48,9 @@ export class Checkout {
     };
     // The last user may have broken the folder in any way. If so, start from an empty one.
     await refill().catch(() => this.remove().then(refill));
-    await writeGitFolder(this.repository, join(this.root, ".git"), commit);
+    const borrowed = await writeGitFolder(this.repository, objects, join(this.root, ".git"), { commit, tree });
     await cp(this.index, join(this.root, ".git/index"), { preserveTimestamps: true });
+    return borrowed;
   }
 
   modified(): Promise<string[]> {

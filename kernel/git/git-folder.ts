@@ -1,11 +1,20 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import type { ObjectStore } from "./object-store.js";
 import type { Repository } from "./repository.js";
 
 const SHA256_LENGTH = 64;
 
-/** Writes a worktree's throwaway `.git`, which borrows the user's objects and none of their refs but tags. */
-export async function writeGitFolder(repository: Repository, folder: string, commit: string): Promise<void> {
+/**
+ * Writes a worktree's throwaway `.git`, with the commit's history and none of the user's refs but tags. Returns the
+ * object folders that it borrows from.
+ */
+export async function writeGitFolder(
+  repository: Repository,
+  objects: ObjectStore,
+  folder: string,
+  { commit, tree }: { commit: string; tree: string },
+): Promise<string[]> {
   const { gitDir } = repository;
   const { name, email } = await repository.author();
   const config = [
@@ -20,15 +29,17 @@ export async function writeGitFolder(repository: Repository, folder: string, com
     "gpgsign = false",
   ];
   const readUserFile = (path: string) => readFile(resolve(gitDir, path), "utf8").catch(() => "");
+  // Builds take version numbers from tags.
+  const tags = await repository.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
+  const refs = tags.match(/^\w+/gm) ?? [];
+  const uncommitted = tree === commit ? undefined : { tree };
+  const borrowed = await objects.provide({ commit, refs, uncommitted }, join(folder, "objects"));
   const files = {
     HEAD: `${commit}\n`,
     config: `${config.join("\n")}\n`,
-    "objects/info/alternates": `${join(gitDir, "objects")}\n`,
+    "objects/info/alternates": borrowed.map((path) => `${path}\n`).join(""),
     "info/exclude": `${await readUserFile(await repository.excludesFile())}\n${await readUserFile("info/exclude")}\n/.forge/\n`,
-    // Builds take version numbers from tags.
-    "packed-refs": await repository
-      .git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"])
-      .then((tags) => tags && `${tags}\n`),
+    "packed-refs": tags && `${tags}\n`,
     shallow: await readUserFile("shallow"),
   };
   await mkdir(join(folder, "refs"), { recursive: true });
@@ -36,4 +47,5 @@ export async function writeGitFolder(repository: Repository, folder: string, com
     await mkdir(dirname(join(folder, path)), { recursive: true });
     if (text) await writeFile(join(folder, path), text);
   }
+  return borrowed;
 }

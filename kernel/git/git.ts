@@ -31,6 +31,7 @@ export async function tryGit(args: readonly string[], options: GitOptions): Prom
 const ONLY_READ = new Set([
   "rev-parse",
   "rev-list",
+  "pack-objects",
   "ls-tree",
   "ls-files",
   "merge-base",

@@ -5,6 +5,7 @@ import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { createQueue } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
 import { Checkout } from "./checkout.js";
+import { ObjectStore } from "./object-store.js";
 import type { Repository } from "./repository.js";
 import { WorkerFiles } from "./worker-files.js";
 
@@ -12,6 +13,8 @@ export interface Worktree {
   root: string;
   /** Private to this worktree, and kept from one tree to the next, so that builds are incremental. */
   cache: string;
+  /** The object folders outside it that its `.git` reads. */
+  objectFolders: string[];
   /** Writes a tree of the current files that aren't ignored. `.forge/` and `without` stay as they were checked out. */
   snapshot(without?: readonly string[]): Promise<string>;
   exclude: WorkerFiles["exclude"];
@@ -34,10 +37,14 @@ export interface WorktreeRequest {
 
 /** A pool of checkouts outside the repository. The files of a worker that was interrupted are saved before reuse. */
 export class Worktrees {
+  readonly objects: ObjectStore;
+
   constructor(
     private readonly repository: Repository,
     private readonly cache: Cache,
-  ) {}
+  ) {
+    this.objects = new ObjectStore(repository, cache);
+  }
 
   async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
     const { purpose, commit, tree = commit, keep = [], salvageTo } = request;
@@ -48,11 +55,12 @@ export class Worktrees {
     const serially = createQueue(1);
     try {
       await this.salvage(name);
-      await checkout.reset(commit, tree, keep);
+      const objectFolders = await checkout.reset(commit, tree, keep, this.objects);
       if (salvageTo) this.unsaved.putSync(name, { ref: salvageTo, parent: commit });
       const result = await work({
         root: checkout.root,
         cache: checkout.cache,
+        objectFolders,
         modified: () => checkout.modified(),
         // Snapshots share one index.
         snapshot: (without) => serially(() => written.snapshot(tree, without)),

@@ -7,13 +7,13 @@ import type { Host } from "../host/host.js";
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 
 /**
- * Returns what a site's commands may access, besides its `own` folders. Of the checkout, a worktree gets only git's
- * objects.
+ * Returns what a site's commands may access, besides its `own` folders. A worktree gets nothing of the checkout, and
+ * git reads `objectFolders` in place of the user's objects.
  */
 export async function createSandbox(
   host: Pick<Host, "project" | "config" | "cache" | "stateFolder">,
   own: string[],
-  { inPlace }: { inPlace: boolean },
+  { inPlace, objectFolders }: { inPlace: boolean; objectFolders: string[] },
 ): Promise<Sandbox> {
   const { root, home, repository } = host.project;
   const { read, write, network } = host.config.project.sandbox;
@@ -23,11 +23,12 @@ export async function createSandbox(
   return {
     writable: [...own, ...write.map(expand)],
     readable: [
-      ...(inPlace ? [root, ...gitDirs] : gitDirs.map((gitDir) => join(gitDir, "objects"))),
+      ...(inPlace ? [root, ...gitDirs] : []),
+      ...objectFolders,
       join(host.cache.folder, "shared"),
       ...read.map(expand),
     ],
-    hidden: [...dotenvs.flat(), host.stateFolder],
+    hidden: [...dotenvs.flat(), host.stateFolder, ...gitDirs.map((gitDir) => join(gitDir, "objects"))],
     network,
   };
 }

@@ -4,14 +4,17 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { PreparedSite, SitePlan } from "../contracts/isolation.js";
 import type { Site, SiteRequest, SiteRunOptions } from "../contracts/site.js";
+import { joinObjectFolders } from "../git/pack.js";
 import { readTree } from "../git/tree.js";
 import type { Worktree } from "../git/worktrees.js";
 import type { Host } from "../host/host.js";
+import { makeScratch } from "../journal/scratch.js";
 import { anySignal } from "../process/deadline.js";
 import { requireDiskSpace } from "../process/disk.js";
 import type { Command } from "../process/run.js";
 import { copyIgnoredFiles } from "./copy-files.js";
 import { freePort, minimalEnvironment } from "./environment.js";
+import { provideInPlaceObjects } from "./in-place-objects.js";
 import { findProjects } from "./projects.js";
 import { createSandbox, widenSandbox } from "./sandbox.js";
 import { makeTempFolder, removeTemp } from "./temp-folder.js";
@@ -21,14 +24,20 @@ import { detectToolchains, readBase } from "./toolchains.js";
 export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
   if ("root" in request) {
     const notAWorktree = () => Promise.reject(new Error("Only a worktree has a tree"));
-    const folder = {
-      root: request.root,
-      cache: join(host.cache.folder, "in-place"),
-      snapshot: notAWorktree,
-      modified: notAWorktree,
-      listSubmoduleEdits: notAWorktree,
-    };
-    return openSite(host, folder, request, work);
+    const scratch = await makeScratch(host.cache.folder);
+    try {
+      const folder = {
+        root: request.root,
+        cache: join(host.cache.folder, "in-place"),
+        objectFolders: await provideInPlaceObjects(host, request.root, join(scratch, "objects")),
+        snapshot: notAWorktree,
+        modified: notAWorktree,
+        listSubmoduleEdits: notAWorktree,
+      };
+      return await openSite(host, folder, request, work);
+    } finally {
+      await removeTemp(scratch);
+    }
   }
 
   const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
@@ -65,7 +74,7 @@ async function whenReady<T>(
 /** Gives a folder its temp folder, variables and sandbox, and calls `work`. */
 async function openSite<T>(
   host: Host,
-  folder: Omit<Worktree, "exclude">,
+  { objectFolders, ...folder }: Omit<Worktree, "exclude">,
   request: SiteRequest,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
@@ -85,13 +94,15 @@ async function openSite<T>(
     PORT: `${await freePort()}`,
     FORGE_RUN_ID: `forge-${id}`,
   };
+  const isBorrowing = inPlace && objectFolders.length > 0;
+  const gitEnv = isBorrowing ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: joinObjectFolders(objectFolders) } : undefined;
   const closing = new AbortController();
   const plan: SitePlan = {
     purpose: inPlace ? undefined : request.purpose,
     root: folder.root,
     temp,
-    env: { ...outsideEnv, TMPDIR: temp },
-    sandbox: await createSandbox(host, [folder.root, folder.cache, temp], { inPlace }),
+    env: { ...outsideEnv, ...gitEnv, TMPDIR: temp },
+    sandbox: await createSandbox(host, [folder.root, folder.cache, temp], { inPlace, objectFolders }),
     toolchains,
     base,
     signal: request.signal,

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
 import { pickVariables } from "forge-agent/api";
 import { readTextOrEmpty } from "forge-agent/kit";
@@ -75,7 +75,6 @@ export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?
   const replacements = Object.entries({ ...packages.replaced, ...inPlace?.replaced });
   const readable = [
     ...plan.sandbox.readable,
-    ...readObjectAlternates(forge),
     ...packages.managers.flatMap(({ settings: own }) => own.readable ?? []),
     ...certificateFiles,
     ...(certificates ? [certificates] : []),
@@ -121,13 +120,6 @@ function findNamedCertificates(packages: Packages, { temp }: SitePlan): string[]
   return [...new Set(paths)].filter(
     (path) => /BEGIN CERTIFICATE/.test(readTextOrEmpty(path)) && !/PRIVATE KEY/.test(readTextOrEmpty(path)),
   );
-}
-
-/** A repository may keep some of its objects in another. */
-function readObjectAlternates(forge: Forge): string[] {
-  const objects = join(tryRepository(forge)?.gitDir ?? "/none", "objects");
-  const lines = readTextOrEmpty(join(objects, "info/alternates")).split("\n").filter(Boolean);
-  return lines.map((path) => (isAbsolute(path) ? path : resolve(objects, path)));
 }
 
 /** Commands that work in the user's own folder can see its files, so its secrets must be hidden one by one. */

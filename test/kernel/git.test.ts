@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Repository, readChange, snapshotCheckout, withTemporaryCheckout } from "forge-agent";
@@ -81,3 +82,23 @@ test("a worktree has the submodules of a shallow clone, and nothing from its las
     ]);
   });
 });
+
+test.each(["--depth=2", "--filter=blob:none", "--filter=tree:0"])(
+  "git works in a worktree of a clone made with %s",
+  async (flag) => {
+    const origin = new Project({ "a.txt": "1\n" });
+    origin.git("config", "uploadpack.allowFilter", "true");
+    origin.commit({ "a.txt": "2\n" });
+    const head = origin.commit({ "a.txt": "3\n", large: randomBytes(1_500_000).toString("hex") });
+    const clone = tempFolder();
+    origin.git("clone", "-q", flag, `file://${origin.root}`, clone);
+    const repository = await Repository.open(clone);
+    const inWorktree = (...args) =>
+      withTemporaryCheckout(repository, head, async (root) => origin.git("-C", root, ...args));
+    expect(await inWorktree("show", "HEAD:a.txt")).toBe("3");
+    // The history is shared, and not copied again.
+    expect(await inWorktree("count-objects", "-v")).toMatch(/in-pack: 0\n.*alternate: /s);
+    if (flag.startsWith("--depth")) origin.git("-C", clone, "fetch", "-q", "--unshallow");
+    expect(await inWorktree("rev-list", "--count", "HEAD")).toBe("3");
+  },
+);

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { snapshotCheckout } from "forge-agent";
 import { expect, vi } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { sandboxFor, searchFor, unlanded } from "./support.ts";
@@ -85,6 +86,26 @@ export function testSandboxRules(test, { project: inProject = {}, ...base }) {
     expect(await sh(harmless)).toMatch(
       /^Start\nMe\nfund=false\n@a:registry=https:\/\/a.test\/\norg.gradle.parallel=true\n-Xmx1g /,
     );
+  });
+
+  test("git holds the history and the tags, and no stash, snapshot or other branch", async () => {
+    const { project, forge, sh } = await open();
+    project.git("tag", "-am", "One", "v1");
+    // Enough for a shared layer.
+    project.commit({ large: randomBytes(1_500_000).toString("hex") });
+    const other = unlanded(project, { other: `decoy-branch ${randomBytes(1_500_000).toString("hex")}` });
+    project.write({ stashed: "decoy-stash" });
+    project.git("stash", "-u");
+    project.write({ ".env": "decoy-snapshot" });
+    const search = "git cat-file --batch-all-objects --batch | grep -ao 'decoy-[a-z]*'; git describe --abbrev=0";
+    const tree = await snapshotCheckout(forge.repository);
+    expect(await sh(`${search}; git fsck --no-dangling`, { tree })).toBe("decoy-snapshot\nv1\n");
+    expect(await sh(search, { commit: other })).toBe("decoy-branch\nv1\n");
+    expect(await sh(`${search}; git fsck; ls "${project.root}/.git/objects" 2>/dev/null`)).toBe("v1\n");
+    project.write({ staged: "decoy-staged" });
+    project.git("add", "staged");
+    const inPlace = `git config --global safe.directory '*'; ${search}; git log --all > /dev/null`;
+    expect(await sh(inPlace, { root: project.root })).toBe("decoy-staged\nv1\n");
   });
 
   test("a cache is Forge's own, is kept, and never passes from a worker to a proof", async () => {
