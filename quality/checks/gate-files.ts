@@ -47,12 +47,10 @@ async function altersForge(file: CheckedFile, { config, backlog, plugins }: Gate
 }
 
 export async function each(file: CheckedFile, options: GateFiles): Promise<{ findings: FindingInput[] } | undefined> {
-  const [code, what] = CI.test(file.path)
-    ? ["ci_changed", "what CI runs"]
-    : (await altersForge(file, options))
-      ? ["config_changed", "how Forge judges changes"]
-      : [];
-  if (!code) return undefined;
-  const message = `This alters ${what}, and no change may judge itself. Leave the file as it was, or have a person approve it.`;
-  return { findings: [{ code, severity: "review", message, file: file.path, line: file.changedLines[0] }] };
+  const report = (code: string, what: string): { findings: FindingInput[] } => {
+    const message = `This alters ${what}, and no change may judge itself. Leave the file as it was, or have a person approve it.`;
+    return { findings: [{ code, severity: "review", message, file: file.path, line: file.changedLines[0] }] };
+  };
+  if (CI.test(file.path)) return report("ci_changed", "what CI runs");
+  return (await altersForge(file, options)) ? report("config_changed", "how Forge judges changes") : undefined;
 }

@@ -11,13 +11,19 @@ import {
 /** `crashed`: the run hung or gave no report. That counts as detected, if the unchanged code runs well. */
 type MutantStatus = "unbuilt" | "killed" | "crashed" | "survived";
 
+/** The run of the unchanged head. */
+interface PassedRun {
+  tests: TestResult[];
+  suiteSeconds: number;
+}
+
 /** A round that no other step asks for, so that the run is a new one. */
 const CONTROL_ROUND = 9;
 
 export default {
   name: "proof-mutation",
   apiVersion: 1,
-  description: "Where it is asked for, breaks the changed lines one at a time, and sees whether the tests notice.",
+  description: "On request, breaks the changed lines one at a time, and checks that the tests fail.",
   required: true,
   apply(forge) {
     forge.hooks.examine.tapPromise("proof-mutation", async (examination, { signal }) => {
@@ -27,20 +33,9 @@ export default {
       const mutants = (await toolchain.mutants?.(change, reading)) ?? [];
       if (mutants.length === 0) return { not_checked: [{ what: "mutation", why: "no changed line can be broken" }] };
 
-      const statuses: MutantStatus[] = [];
-      await withDeadline(forge.secondsFor("mutation"), signal, async (deadline) => {
-        for (const mutant of mutants) {
-          if (deadline.aborted) return;
-          const files = mutant.only ? undefined : await toolchain.reach?.(change.head, [mutant.file], reading);
-          statuses.push(
-            await runMutant(examination, { ...mutant, only: files?.length ? { files } : mutant.only }, passed),
-          );
-        }
-        // A test may reach the code in a way that no import shows. Before a person is called, the whole suite gets its turn.
-        for (const [index, mutant] of mutants.entries())
-          if (statuses[index] === "survived" && mostSurvive(statuses) && !deadline.aborted)
-            statuses[index] = await runMutant(examination, { ...mutant, only: undefined }, passed);
-      });
+      const statuses = await withDeadline(forge.secondsFor("mutation"), signal, (deadline) =>
+        runMutants(examination, mutants, passed, deadline),
+      );
       const problem = await findEnvironmentProblem(examination, statuses, passed.suiteSeconds);
       if (problem)
         return {
@@ -86,10 +81,32 @@ async function findEnvironmentProblem(
   return isTooSlow ? "even with no mutant, the tests now take longer than a mutant may" : undefined;
 }
 
+/** The status of each mutant, in order, for as many as there is time for. */
+async function runMutants(
+  examination: Examination,
+  mutants: Mutant[],
+  passed: PassedRun,
+  deadline: AbortSignal,
+): Promise<MutantStatus[]> {
+  const { toolchain, change, reading } = examination;
+  const statuses: MutantStatus[] = [];
+  for (const mutant of mutants) {
+    if (deadline.aborted) return statuses;
+    const files = mutant.only ? undefined : await toolchain.reach?.(change.head, [mutant.file], reading);
+    const only = files?.length ? { files } : mutant.only;
+    statuses.push(await runMutant(examination, { ...mutant, only }, passed));
+  }
+  // A test may reach the code in a way that no import shows, so try the whole suite before asking a person.
+  for (const [index, mutant] of mutants.entries())
+    if (statuses[index] === "survived" && mostSurvive(statuses) && !deadline.aborted)
+      statuses[index] = await runMutant(examination, { ...mutant, only: undefined }, passed);
+  return statuses;
+}
+
 async function runMutant(
   { test }: Examination,
   mutant: Mutant,
-  { tests, suiteSeconds }: { tests: TestResult[]; suiteSeconds: number },
+  { tests, suiteSeconds }: PassedRun,
 ): Promise<MutantStatus> {
   // A mutant may well loop for ever.
   const run = await test(mutant, secondsFor(suiteSeconds));

@@ -78,85 +78,121 @@ function fileMatcher(paths: readonly string[]): (arg: string) => boolean {
   return (arg) => known.has(posix.basename(unquoted(arg)));
 }
 
+const VISIBILITY = /^(PRIVATE|PUBLIC|INTERFACE)$/;
+
+const definedTargets = (commands: CMakeCommand[]): Set<string> =>
+  new Set(commands.filter(({ name }) => DEFINES_TARGET.test(name)).flatMap(({ args }) => args[0] ?? []));
+
+/** Decides, for each command of the changed scripts, what the run of the original tests gets. */
+class CMakeMerger {
+  private readonly oldTestFiles: Set<string>;
+  private readonly namesOldTest: (arg: string) => boolean;
+  private readonly namesNewTest: (arg: string) => boolean;
+  private readonly configuresTests: (command: CMakeCommand) => boolean;
+  /** The test programs that the change removed. */
+  private readonly restoredTargets: Set<string>;
+  private readonly newTargets: Set<string>;
+  private readonly newTests: Set<string>;
+  /** The text of each changed product file. */
+  private readonly product: string[];
+  private readonly restoresAny: boolean;
+
+  constructor({ files, base, head }: Change, steps: Step[], isKept: (path: string) => boolean) {
+    const baseTests = base.paths.filter((path) => roleOf(path) === "test" && !isKept(path));
+    this.oldTestFiles = new Set(baseTests.map((path) => posix.basename(path)));
+    this.namesOldTest = fileMatcher(baseTests);
+    this.namesNewTest = fileMatcher(head.paths.filter((path) => roleOf(path) === "test" && !base.has(path)));
+    this.configuresTests = testConfigMatcher(steps.flatMap(({ old }) => old ?? []));
+    this.product = files.filter(({ path }) => roleOf(path) === "code").map(({ after }) => after ?? "");
+
+    const removed = steps.flatMap(({ old, now }) => (old && !now ? old : []));
+    const added = steps.flatMap(({ old, now }) => (now && !old ? now : []));
+    this.restoredTargets = definedTargets(removed.filter(({ args }) => args.slice(1).some(this.isOldTestFile)));
+    this.newTargets = definedTargets(added);
+    const registrations = added.filter((command) => command.name === "add_test" && this.namesNewTarget(command));
+    this.newTests = new Set(registrations.flatMap(({ args }) => args.slice(0, 2)));
+
+    const editsTestConfig = ({ old, now }: Step) =>
+      old && now && this.configuresTests(old) && printCommand(old) !== printCommand(now);
+    this.restoresAny = steps.some(editsTestConfig) || removed.some((command) => this.isRestored(command));
+  }
+
+  resolve({ old, now }: Step): CMakeCommand[] {
+    if (now && isHarmless({ old, now })) return [now];
+    if (!now) return old && this.isRestored(old) ? [old] : [];
+    if (!old) return this.resolveAdded(now);
+    if (this.configuresTests(old) || this.configuresTests(now)) return [old, ...this.neededFlags(now, old)];
+    return [this.withOldTestFiles(old, now)];
+  }
+
+  private readonly isOldTestFile = (arg: string): boolean => this.oldTestFiles.has(posix.basename(unquoted(arg)));
+
+  private namesNewTarget({ args }: CMakeCommand): boolean {
+    return args.some((arg) => this.newTargets.has(arg));
+  }
+
+  /** Whether a command that the change removed comes back. */
+  private isRestored(old: CMakeCommand): boolean {
+    if (BLOCK.test(old.name)) return false;
+    if (this.configuresTests(old) || this.restoredTargets.has(old.args[0] ?? "")) return true;
+    if (old.name === "add_subdirectory" && roleOf(`${old.args[0]}/`) === "test") return true;
+    return old.args.some(/test/.test(old.name) ? this.namesOldTest : this.isOldTestFile);
+  }
+
+  private resolveAdded(now: CMakeCommand): CMakeCommand[] {
+    const [subject = "", second] = now.args;
+    if (!BLOCK.test(now.name) && this.restoredTargets.has(subject)) return [];
+    if (!this.configuresTests(now)) return [now];
+    // A new test program does nothing in this tree, so a command about it alone can stay.
+    const isAboutNewProgram = this.namesNewTarget(now) || (second === "PROPERTIES" && this.newTests.has(subject));
+    return isAboutNewProgram && !this.restoresAny ? [now] : this.neededFlags(now);
+  }
+
+  /** A new flag stays if it is harmless, or is a define that the changed product code reads. */
+  private isNeeded(arg: string): boolean {
+    if (HARMLESS.test(unquoted(arg))) return true;
+    const macro = unquoted(arg).match(/^(?:-D)?(\w+)(=|$)/)?.[1];
+    return macro !== undefined && macro !== "NDEBUG" && this.product.some((text) => text.includes(macro));
+  }
+
+  /** A command that sets flags, reduced to those that must stay. Empty if none of them is new. */
+  private neededFlags(now: CMakeCommand, old?: CMakeCommand): CMakeCommand[] {
+    if (!SETS_FLAGS.test(now.name)) return [];
+    const firstFlag = now.name.startsWith("target_") ? 1 : 0;
+    const args = now.args.filter((arg, index) => index < firstFlag || this.isNeeded(arg));
+    const isNew = (arg: string) => !old?.args.includes(arg) && !VISIBILITY.test(arg);
+    return args.slice(firstFlag).some(isNew) ? [{ ...now, args }] : [];
+  }
+
+  /** If a list lost old test files, they take the place of its new ones. */
+  private withOldTestFiles(old: CMakeCommand, now: CMakeCommand): CMakeCommand {
+    const isList = /^(foreach|set|list)$/.test(now.name);
+    const isOldTest = (arg: string) =>
+      this.isOldTestFile(arg) || (isList && !arg.includes(".") && this.namesOldTest(arg));
+    const lost = old.args.filter((arg) => !now.args.includes(arg) && isOldTest(arg));
+    if (lost.length === 0) return now;
+    const isNewTest = (arg: string) => !old.args.includes(arg) && arg.includes(".") && this.namesNewTest(arg);
+    const kept = now.args.filter((arg, index) => index === 0 || !isNewTest(arg));
+    return { ...now, args: [...kept, ...lost] };
+  }
+}
+
+const printScript = (commands: CMakeCommand[]): string => commands.map(printCommand).join("\n");
+
 /** The head's scripts, with the base's test programs, registrations, defines and runner options. Only those that differ. */
-export function mergeCMake({ files, base, head }: Change, isKept: (path: string) => boolean): Edits {
-  const scripts = files
+export function mergeCMake(change: Change, isKept: (path: string) => boolean): Edits {
+  const scripts = change.files
     .filter(({ path }) => isCMake(path) && roleOf(path) === "runner")
     .map((file) => ({ ...file, steps: align(parseCMake(file.before ?? ""), parseCMake(file.after ?? "")) }));
-  const baseTests = base.paths.filter((path) => roleOf(path) === "test" && !isKept(path));
-  const fileNames = new Set(baseTests.map((path) => posix.basename(path)));
-  const isOldFile = (arg: string) => fileNames.has(posix.basename(unquoted(arg)));
-  const namesOld = fileMatcher(baseTests);
-  const namesNew = fileMatcher(head.paths.filter((path) => roleOf(path) === "test" && !base.has(path)));
-  const all = scripts.flatMap(({ steps }) => steps);
-  const configuresTests = testConfigMatcher(all.flatMap(({ old }) => old ?? []));
-  const targetsOf = (commands: (CMakeCommand | undefined)[]) =>
-    new Set(commands.flatMap((one) => (one && DEFINES_TARGET.test(one.name) ? (one.args[0] ?? []) : [])));
-  const restoredTargets = targetsOf(
-    all.map(({ old, now }) => (!now && old?.args.slice(1).some(isOldFile) ? old : undefined)),
-  );
-  const newTargets = targetsOf(all.map(({ old, now }) => (old ? undefined : now)));
-  const newTests = new Set(
-    all.flatMap(({ old, now }) =>
-      !old && now?.name === "add_test" && now.args.some((arg) => newTargets.has(arg)) ? now.args.slice(0, 2) : [],
-    ),
-  );
-  const product = files.filter(({ path }) => roleOf(path) === "code").map(({ after }) => after ?? "");
-
-  /** A new define stays where the changed product code reads it. */
-  const isNeeded = (arg: string) => {
-    const macro = unquoted(arg).match(/^(?:-D)?(\w+)(=|$)/)?.[1];
-    return (
-      HARMLESS.test(unquoted(arg)) ||
-      (macro !== undefined && macro !== "NDEBUG" && product.some((text) => text.includes(macro)))
-    );
-  };
-  const needed = (now: CMakeCommand, old?: CMakeCommand): CMakeCommand[] => {
-    const subjects = now.name.startsWith("target_") ? 1 : 0;
-    if (!SETS_FLAGS.test(now.name)) return [];
-    const args = now.args.filter((arg, index) => index < subjects || isNeeded(arg));
-    const isNewFlag = (arg: string) => !old?.args.includes(arg) && !/^(PRIVATE|PUBLIC|INTERFACE)$/.test(arg);
-    return args.slice(subjects).some(isNewFlag) ? [{ ...now, args }] : [];
-  };
-  const isRestored = (old: CMakeCommand) =>
-    !BLOCK.test(old.name) &&
-    (configuresTests(old) ||
-      restoredTargets.has(old.args[0] ?? "") ||
-      (old.name === "add_subdirectory" && roleOf(`${old.args[0]}/`) === "test") ||
-      (/test/.test(old.name) ? old.args.some(namesOld) : old.args.some(isOldFile)));
-  const restoresAny = all.some(
-    ({ old, now }) => old && (now ? configuresTests(old) && printCommand(old) !== printCommand(now) : isRestored(old)),
-  );
-
-  const resolve = ({ old, now }: Step): CMakeCommand[] => {
-    if (now && isHarmless({ old, now })) return [now];
-    if (!now) return old && isRestored(old) ? [old] : [];
-    if (!old) {
-      if (!BLOCK.test(now.name) && restoredTargets.has(now.args[0] ?? "")) return [];
-      // A new test program does nothing in this tree, so what is said of it alone can stay.
-      const isOfNewProgram =
-        now.args.some((arg) => newTargets.has(arg)) ||
-        (now.args[1] === "PROPERTIES" && newTests.has(now.args[0] ?? ""));
-      return !configuresTests(now) || (isOfNewProgram && !restoresAny) ? [now] : needed(now);
-    }
-    if (configuresTests(old) || configuresTests(now)) return [old, ...needed(now, old)];
-    const isList = now.name === "foreach" || /^(set|list)$/.test(now.name);
-    const lost = old.args.filter(
-      (arg) => !now.args.includes(arg) && (isOldFile(arg) || (isList && !arg.includes(".") && namesOld(arg))),
-    );
-    const kept = now.args.filter(
-      (arg, index) =>
-        lost.length === 0 || index === 0 || old.args.includes(arg) || !(arg.includes(".") && namesNew(arg)),
-    );
-    return [{ ...now, args: [...kept, ...lost] }];
-  };
+  const allSteps = scripts.flatMap(({ steps }) => steps);
+  const merger = new CMakeMerger(change, allSteps, isKept);
 
   const edits: Edits = {};
   for (const { path, before, after, steps } of scripts) {
-    const merged = steps.flatMap(resolve).map(printCommand).join("\n");
+    const merged = printScript(steps.flatMap((step) => merger.resolve(step)));
     if (after === null) {
       if (merged) edits[path] = before;
-    } else if (merged !== parseCMake(after).map(printCommand).join("\n")) edits[path] = `${merged}\n`;
+    } else if (merged !== printScript(parseCMake(after))) edits[path] = `${merged}\n`;
   }
   return edits;
 }

@@ -44,52 +44,71 @@ const BUILD_FAILED = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
 
 const eventOf = (line: string) => (line.startsWith("{") ? (parseJson(line) as Event | undefined) : undefined);
 
+/** The package that a line says failed to build. Before Go 1.24 such a line is plain text. */
+function packageThatFailedToBuild(line: string, event: Event | undefined): string | undefined {
+  if (event?.Test) return undefined;
+  return (event ? (event.Output ?? "") : line).match(BUILD_FAILED)?.[1];
+}
+
+function whatFailedToBuild(failedBuild: string, output: string): "code" | "tests" {
+  // The product's code is compiled again with its tests, and may fail there first.
+  if (failedBuild.includes(" [") && /\.go:\d/.test(output) && !/_test\.go|^# \[/m.test(output)) return "code";
+  return /[ ]\[|\.test$/.test(failedBuild) || output.includes("_test.go:") ? "tests" : "code";
+}
+
+function applyPackageEvent(run: PackageRun, event: Event, buildOutputs: ReadonlyMap<string, string>): void {
+  const { Action = "", FailedBuild, Output = "" } = event;
+  run.output += Output;
+  run.status = STATUSES[Action] ?? run.status;
+  run.finished ||= Output === "PASS\n" || Output === "FAIL\n";
+  if (!FailedBuild) return;
+  run.output = `${buildOutputs.get(FailedBuild) ?? ""}${run.output}`;
+  run.buildFailure = whatFailedToBuild(FailedBuild, run.output);
+}
+
+function applyTestEvent(run: PackageRun, name: string, { Action = "", Elapsed, Output = "" }: Event): void {
+  const test = run.tests.get(name) ?? { output: "" };
+  run.tests.set(name, test);
+  if (!/^\s*(=== [A-Z]+ |--- (PASS|FAIL|SKIP): )/.test(Output)) test.output += Output;
+  if (Action === "pause" || Action === "cont") test.paused = Action === "pause";
+  test.seconds = Elapsed || undefined;
+  // Under -count or -cpu a test runs several times, and any failure counts.
+  if (test.status !== "failed") test.status = Action === "run" ? undefined : (STATUSES[Action] ?? test.status);
+}
+
+/** A package's output, and that of its tests which neither passed nor were skipped. */
+function failureText({ tests, output }: PackageRun): string {
+  const unsuccessful = [...tests].filter(([, { status }]) => status !== "passed" && status !== "skipped");
+  return unsuccessful.map(([name, test]) => `${name}:\n${test.output}`).join("") + output;
+}
+
 export function readEvents(log: string): Events {
   const packages = new Map<string, PackageRun>();
-  const builds = new Map<string, string>();
-  const packageAt = (path: string): PackageRun =>
-    packages.get(path) ??
-    (packages.set(path, { path, tests: new Map(), output: "", finished: false }).get(path) as PackageRun);
+  const packageAt = (path: string): PackageRun => {
+    const run = packages.get(path) ?? { path, tests: new Map(), output: "", finished: false };
+    packages.set(path, run);
+    return run;
+  };
+  const buildOutputs = new Map<string, string>();
   let plainText = "";
   for (const line of log.split("\n")) {
     const event = eventOf(line);
-    const { Action = "", Package, ImportPath, FailedBuild, Test, Elapsed, Output = "" } = event ?? {};
-    // Before Go 1.24 the compiler's errors, and the line that names the package, are plain text.
-    const buildFailure = (event ? (Test ? "" : Output) : line).match(BUILD_FAILED)?.[1];
-    if (buildFailure) Object.assign(packageAt(buildFailure), { status: "failed", buildFailure: "tests" });
-    if (!event && line) plainText += `${line}\n`;
-    if (ImportPath) builds.set(ImportPath, (builds.get(ImportPath) ?? "") + Output);
-    if (!Package) continue;
-    const run = packageAt(Package);
-    if (!Test) {
-      run.output += Output;
-      run.status = STATUSES[Action] ?? run.status;
-      run.finished ||= Output === "PASS\n" || Output === "FAIL\n";
-      if (FailedBuild) run.output = `${builds.get(FailedBuild) ?? ""}${run.output}`;
-      if (FailedBuild)
-        run.buildFailure = /[ ]\[|\.test$/.test(FailedBuild) || run.output.includes("_test.go:") ? "tests" : "code";
-      // The product's code is compiled again with its tests, and may fail there first.
-      if (FailedBuild?.includes(" [") && /\.go:\d/.test(run.output) && !/_test\.go|^# \[/m.test(run.output))
-        run.buildFailure = "code";
+    const broken = packageThatFailedToBuild(line, event);
+    if (broken) Object.assign(packageAt(broken), { status: "failed", buildFailure: "tests" });
+    if (!event) {
+      if (line) plainText += `${line}\n`;
       continue;
     }
-    const test = run.tests.get(Test) ?? { output: "" };
-    run.tests.set(Test, test);
-    if (!/^\s*(=== [A-Z]+ |--- (PASS|FAIL|SKIP): )/.test(Output)) test.output += Output;
-    if (Action === "pause" || Action === "cont") test.paused = Action === "pause";
-    test.seconds = Elapsed || undefined;
-    // Under -count or -cpu a test runs several times, and one failure is a failure.
-    if (test.status !== "failed") test.status = Action === "run" ? undefined : (STATUSES[Action] ?? test.status);
+    const { Package, ImportPath, Test, Output = "" } = event;
+    if (ImportPath) buildOutputs.set(ImportPath, (buildOutputs.get(ImportPath) ?? "") + Output);
+    if (Package && Test) applyTestEvent(packageAt(Package), Test, event);
+    else if (Package) applyPackageEvent(packageAt(Package), event, buildOutputs);
   }
   const runs = [...packages.values()];
-  const messages = runs.flatMap(({ tests, output }) => [
-    ...[...tests].flatMap(([name, test]) =>
-      test.status === "passed" || test.status === "skipped" ? [] : `${name}:\n${test.output}`,
-    ),
-    output,
-  ]);
-  for (const run of runs) if (run.buildFailure && builds.size === 0) run.output = plainText + run.output;
-  return { packages: runs, text: plainText + messages.join("") };
+  const text = plainText + runs.map(failureText).join("");
+  // Before Go 1.24 the compiler's errors are plain text too.
+  for (const run of runs) if (run.buildFailure && buildOutputs.size === 0) run.output = plainText + run.output;
+  return { packages: runs, text };
 }
 
 export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string };

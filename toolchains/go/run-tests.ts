@@ -1,8 +1,16 @@
 import { join, posix } from "node:path";
-import { type Selection, StepFailed, type TestReport, type TestResult, Unavailable, type Workspace } from "forge-agent";
+import {
+  type ProcessResult,
+  type Selection,
+  StepFailed,
+  type TestReport,
+  type TestResult,
+  Unavailable,
+  type Workspace,
+} from "forge-agent";
 import { quote, recordCalls, reportFromJUnit } from "forge-agent/kit";
 import { type DeclaredTest, declaredIn } from "./declared-tests.js";
-import { outcomesOf, type PackageRun, readEvents } from "./events.js";
+import { type Events, outcomesOf, type PackageRun, readEvents } from "./events.js";
 import { folderOf, type Module, packageOf, readModules } from "./project.js";
 import { type SelectedTests, selectTests } from "./selection.js";
 
@@ -18,42 +26,54 @@ export function requireNewEnough(output: string): void {
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
   const modules = await readModules(workspace.tree);
   const declared = declaredIn(workspace.tree);
-  const asked = only && (await selectTests(only, workspace.tree, modules, declared));
   const report: TestReport = { tests: [], complete: true, exitCode: 0, output: "" };
-  for (let round = 0, selected = asked; round <= MAX_RESTARTS && selected?.size !== 0 && !report.timedOut; round++) {
+  let selected = only && (await selectTests(only, workspace.tree, modules, declared));
+  for (let round = 0; round <= MAX_RESTARTS && selected?.size !== 0 && !report.timedOut; round++) {
     const known = new Set(report.tests.map(({ id }) => id));
     const hidden: SelectedTests = new Map();
     for (const ran of await start(workspace, modules, selected)) {
-      const logs = (ran.logs.length > 0 ? ran.logs : [ran.stdout]).map(readEvents);
-      const packages = logs.flatMap((log) => log.packages);
-      if (packages.length === 0 && ran.logs.length === 0) return reportFromJUnit(workspace, ran);
-      const text = logs.map((log) => log.text).join("") + ran.stderr;
-      const failedToBuild =
-        packages.length === 0 ? ran.exitCode !== 0 : packages.some(({ buildFailure }) => buildFailure === "code");
-      if (failedToBuild && !ran.timedOut) {
-        requireNewEnough(text);
-        throw new StepFailed(text);
-      }
-      report.output += text;
+      const events = parseRun(ran);
+      if (!events) return reportFromJUnit(workspace, ran);
+      report.output += events.text;
       report.timedOut ||= ran.timedOut;
-      report.complete &&= ran.exitCode !== null && packages.every(({ status }) => status);
+      report.complete &&= ran.exitCode !== null && events.packages.every(({ status }) => status);
       if (round === 0 && report.exitCode === 0) report.exitCode = ran.exitCode;
 
-      for (const run of packages) {
+      for (const run of events.packages) {
         const folder = folderOf(modules, run.path) ?? "";
         const inPackage = await declared(folder);
         const results = resultsOf(run, inPackage).filter(({ id }) => !known.has(id));
         report.tests.push(...results);
-        if (run.finished || results.every(({ cause }) => cause)) continue;
-        const seen = new Set(results.map(({ id }) => id));
         const expected = selected ? [...(selected.get(folder) ?? [])] : inPackage.map(({ name }) => name);
-        const unseen = expected.filter((name) => !seen.has(`${run.path}.${name}`));
+        const unseen = testsNeverStarted(run, results, expected);
         if (unseen.length > 0) hidden.set(folder, new Set(unseen));
       }
     }
     selected = hidden;
   }
   return report;
+}
+
+/** The events of one command, or undefined if it never ran `go test`. Throws if the product's code doesn't compile. */
+function parseRun(ran: ProcessResult & { logs: string[] }): Events | undefined {
+  const logs = (ran.logs.length > 0 ? ran.logs : [ran.stdout]).map(readEvents);
+  const packages = logs.flatMap((log) => log.packages);
+  if (packages.length === 0 && ran.logs.length === 0) return undefined;
+  const text = logs.map((log) => log.text).join("") + ran.stderr;
+  const failedToBuild =
+    packages.length === 0 ? ran.exitCode !== 0 : packages.some(({ buildFailure }) => buildFailure === "code");
+  if (failedToBuild && !ran.timedOut) {
+    requireNewEnough(text);
+    throw new StepFailed(text);
+  }
+  return { packages, text };
+}
+
+/** The expected tests that have no result because another test ended the package's process. */
+function testsNeverStarted(run: PackageRun, results: TestResult[], expected: string[]): string[] {
+  if (run.finished || results.every(({ cause }) => cause)) return [];
+  const seen = new Set(results.map(({ id }) => id));
+  return expected.filter((name) => !seen.has(`${run.path}.${name}`));
 }
 
 function resultsOf(run: PackageRun, declared: DeclaredTest[]): TestResult[] {

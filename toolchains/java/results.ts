@@ -59,17 +59,15 @@ export async function collectResults(tree: Tree, cases: readonly Case[]): Promis
       file,
       line: Number.parseInt(frame ?? "", 10) || undefined,
       message: message && withoutRunnerFrames(message),
-      cause:
-        status !== "failed"
-          ? undefined
-          : isClass
-            ? "load"
-            : MISSING_NAME.test(message ?? "")
-              ? "missing_name"
-              : undefined,
+      cause: status === "failed" ? failureCause(isClass, message) : undefined,
     });
   }
   return results;
+}
+
+function failureCause(isClass: boolean, message = ""): TestResult["cause"] {
+  if (isClass) return "load";
+  return MISSING_NAME.test(message) ? "missing_name" : undefined;
 }
 
 const withoutRunnerFrames = (trace: string) =>

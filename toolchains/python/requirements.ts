@@ -70,6 +70,40 @@ async function readPins(tree: Tree): Promise<string[]> {
   return [...versions].flatMap(([name, all]) => (all.size === 1 ? `${name}==${[...all]}` : []));
 }
 
+/** The manifest's groups, and the lines of each requirements file under the group that the file's name suggests. */
+async function readGroups(tree: Tree, manifest: Manifest): Promise<Manifest["groups"]> {
+  const groups = { ...manifest.groups };
+  for (const path of tree.paths) {
+    const [isMatch, ...words] = path.match(REQUIREMENTS) ?? [];
+    if (!isMatch) continue;
+    const group = words.find(Boolean) ?? "base";
+    groups[group] = [...(groups[group] ?? []), ...(await readRequirements(tree, path))];
+  }
+  return groups;
+}
+
+/** Returns a function that turns a requirement into installable lines. A project of the tree gives its requested extras. */
+function createResolver(manifests: Map<string, Manifest>, projects: Manifest[], sources: Manifest["sources"]) {
+  const findLocal = (target: string, source: string | undefined): Manifest | undefined => {
+    const hasName = ({ name }: Manifest) => canonical(name ?? "") === canonical(target);
+    const folder = posix.join(source ?? target, ".").replace(/\/$/, "");
+    const local = manifests.get(folder) ?? projects.find((project) => project.name && hasName(project));
+    // A package on the index may share its name with a folder.
+    const isPackageName = !source && /^\w/.test(target) && !target.includes("/");
+    return local && isPackageName && !hasName(local) ? undefined : local;
+  };
+  const expanded = new Set<string>();
+  return function resolve(line: string): string[] {
+    const [, target = "", extras = ""] = line.match(/^([\w./-]+)\s*(?:\[(.*?)\])?/) ?? [];
+    const source = sources[canonical(target)];
+    const local = findLocal(target, source);
+    if (!local) return [source?.includes("://") ? `${target} @ ${source}` : (source ?? line)];
+    if (expanded.has(line)) return [];
+    expanded.add(line);
+    return extras.split(",").flatMap((extra) => local.groups[canonical(extra.trim())]?.flatMap(resolve) ?? []);
+  };
+}
+
 export async function readProjectRequirements(tree: Tree): Promise<Requirements> {
   const folders = new Set([".", ...foldersWith(tree, "pyproject.toml", "setup.py")]);
   const manifests = new Map(
@@ -77,35 +111,12 @@ export async function readProjectRequirements(tree: Tree): Promise<Requirements>
   );
   const top = manifests.get(".") as Manifest;
   const projects = [...manifests.values()].filter((manifest) => manifest === top || manifest.name);
-  const groups = { ...top.groups };
-  const extend = (group: string, lines: string[]) => {
-    groups[group] = [...(groups[group] ?? []), ...lines];
-  };
-  for (const path of tree.paths) {
-    const [isMatch, ...words] = path.match(REQUIREMENTS) ?? [];
-    if (isMatch) extend(words.find(Boolean) ?? "base", await readRequirements(tree, path));
-  }
+  const groups = await readGroups(tree, top);
   const linesOf = (pattern: RegExp) =>
     Object.entries(groups).flatMap(([name, lines]) => (pattern.test(name) ? lines : []));
   const tox = readSection((await tree.read("tox.ini")) ?? "", "testenv").deps ?? [];
 
-  const expanded = new Set<string>();
-  /** A project of the tree stands for the extras that are asked of it. */
-  const resolve = (line: string): string[] => {
-    const [, target = "", extras = ""] = line.match(/^([\w./-]+)\s*(?:\[(.*?)\])?/) ?? [];
-    const source = top.sources[canonical(target)];
-    const local =
-      manifests.get(posix.join(source ?? target, ".").replace(/\/$/, "")) ??
-      projects.find(({ name }) => name && canonical(name) === canonical(target));
-    if (
-      !local ||
-      (!source && /^\w/.test(target) && canonical(local.name ?? "") !== canonical(target) && !target.includes("/"))
-    )
-      return [source?.includes("://") ? `${target} @ ${source}` : (source ?? line)];
-    if (expanded.has(line)) return [];
-    expanded.add(line);
-    return extras.split(",").flatMap((extra) => local.groups[canonical(extra.trim())]?.flatMap(resolve) ?? []);
-  };
+  const resolve = createResolver(manifests, projects, top.sources);
   const forTests = linesOf(TEST_GROUP);
   const common = linesOf(/^(base|common)$/);
   const essential = [

@@ -6,15 +6,14 @@ import { messageOf } from "./output.js";
 import { readWorkspaceFlags } from "./project.js";
 
 export async function inspect(workspace: Workspace, paths: string[]): Promise<Inspection[]> {
+  const { commands } = workspace;
   const hasRust = paths.some((path) => path.endsWith(".rs") || path.endsWith("Cargo.toml"));
-  return [
-    workspace.commands.lint ? await inspectCommand(workspace, "lint", paths) : hasRust ? await clippy(workspace) : [],
-    workspace.commands.format
-      ? await inspectCommand(workspace, "format", paths)
-      : hasRust
-        ? await rustfmt(workspace)
-        : [],
-  ].flat();
+  const inspections: Inspection[] = [];
+  if (commands.lint) inspections.push(await inspectCommand(workspace, "lint", paths));
+  else if (hasRust) inspections.push(await clippy(workspace));
+  if (commands.format) inspections.push(await inspectCommand(workspace, "format", paths));
+  else if (hasRust) inspections.push(await rustfmt(workspace));
+  return inspections;
 }
 
 async function clippy(workspace: Workspace): Promise<Inspection> {

@@ -242,11 +242,11 @@ test("mutants break only changed lines of the product, each line once before any
     reading,
   );
   expect(mutants.map(({ line, description }) => `${line} ${description}`)).toEqual([
-    "6 `*` made `/`",
-    "7 `y > 9` made `None`",
-    "6 `2` made `3`",
-    "7 `>` made `<=`",
-    "7 `9` made `10`",
+    "6 `*` replaced by `/`",
+    "7 `y > 9` replaced by `None`",
+    "6 `2` replaced by `3`",
+    "7 `>` replaced by `<=`",
+    "7 `9` replaced by `10`",
   ]);
   expect(mutants[0].edits).toEqual({ "calc.py": code.replace("*", "/") });
 });

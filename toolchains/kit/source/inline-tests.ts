@@ -10,9 +10,10 @@ export interface Graft {
   /** The product files that get the tests, and those that give them. */
   targets: Source[];
   sources: Source[];
-  /** The path of the host that stands for a donor. */
+  /** The path of the target that corresponds to a source. */
   targetPath(path: string): string;
-  editsOf(donor: Source): Splice[];
+  /** The renames to apply to a source's tests, and to the key of a block. */
+  editsOf(source: Source): Splice[];
   keyOf(key: string): string;
 }
 
@@ -26,34 +27,31 @@ export function graftInlineTests(
   const slots = targets.flatMap((target) =>
     inlineTestsOf(dialect, target).map((block) => ({ target, block, text: undefined as string | undefined })),
   );
-  const incoming = sources.flatMap((donor) => {
-    const blocks = inlineTestsOf(dialect, donor);
-    const edits = blocks.length > 0 ? editsOf(donor) : [];
-    return blocks.map((block) => ({ donor, block, text: excerpt(donor.text, block, edits) }));
+  const incoming = sources.flatMap((source) => {
+    const blocks = inlineTestsOf(dialect, source);
+    const edits = blocks.length > 0 ? editsOf(source) : [];
+    return blocks.map((block) => ({ source, block, text: excerpt(source.text, block, edits) }));
   });
   const fill = (text: string, fits: (slot: (typeof slots)[number]) => boolean) => {
     const slot = slots.find((one) => one.text === undefined && fits(one));
     if (slot) slot.text = text;
     return slot !== undefined;
   };
-  const unplaced = incoming
-    .filter(
-      ({ donor, block, text }) =>
-        !fill(text, (slot) => slot.target.path === targetPath(donor.path) && slot.block.key === keyOf(block.key)),
-    )
-    // What has no place in its own file may have gone to another, with the code that it tests.
-    .filter(({ donor, block, text }) => {
-      const names = testsIn(donor, block);
-      return !fill(text, (slot) =>
-        block.attached
-          ? slot.block.key === keyOf(block.key)
-          : testsIn(slot.target, slot.block).some((name) => names.includes(name)),
-      );
-    });
+  const placeInOwnFile = ({ source, block, text }: (typeof incoming)[number]) =>
+    fill(text, (slot) => slot.target.path === targetPath(source.path) && slot.block.key === keyOf(block.key));
+  // Tests may have moved to another file, with the code that they test.
+  const placeInAnyFile = ({ source, block, text }: (typeof incoming)[number]) => {
+    if (block.attached) return fill(text, (slot) => slot.block.key === keyOf(block.key));
+    const names = testsIn(source, block);
+    return fill(text, (slot) => testsIn(slot.target, slot.block).some((name) => names.includes(name)));
+  };
+  const unplaced = incoming.filter((tests) => !placeInOwnFile(tests)).filter((tests) => !placeInAnyFile(tests));
   return new Map(
     targets.map((target) => {
       const filled = slots.filter((slot) => slot.target === target).map(({ block, text = "" }) => ({ ...block, text }));
-      const appended = unplaced.filter(({ donor, block }) => !block.attached && targetPath(donor.path) === target.path);
+      const appended = unplaced.filter(
+        ({ source, block }) => !block.attached && targetPath(source.path) === target.path,
+      );
       return [target.path, splice(target.text, filled) + appended.map(({ text }) => `\n${text}\n`).join("")];
     }),
   );

@@ -111,50 +111,69 @@ function modulesOf(files: Map<string, string>, headPaths: readonly string[]): Ma
   return oneToOne(pairs);
 }
 
-/** What the change renamed or moved in the files for which `counts` holds. What is still there was not renamed. */
+const placeKey = (name: string, path: string) => `${name}\0${path}`;
+
+/** The declarations on both sides of a change. */
+interface Declarations {
+  before: Declared[];
+  after: Declared[];
+  /** Whether the head's version of a file imports this name, and so still offers it. */
+  isImported(name: string, path: string): boolean;
+}
+
+function findRenamedNames({ before, after, isImported }: Declarations): Map<string, string> {
+  const removed = missing(before, after).filter(({ name, source }) => !isImported(name, source.path));
+  const added = missing(after, before);
+  const pairs = pairUp(removed, added);
+  // If the old name is still in use, a new function with the new name makes the rename ambiguous.
+  const paired = new Set(pairs.flat());
+  const unpaired = new Set(added.filter((one) => !paired.has(one) && !one.isValue).map(({ name }) => name));
+  const remaining = new Set(after.map(({ name }) => name));
+  const unambiguous = pairs.filter(([old, now]) => !(remaining.has(old.name) && unpaired.has(now.name)));
+  return oneToOne(unambiguous.map(([old, now]) => [old.name, now.name]));
+}
+
+/** The top-level declarations that left their file for exactly one other. */
+function findMoves({ before, after, isImported }: Declarations, names: Map<string, string>): Renames["moved"] {
+  const topLevel = after.filter(({ owner }) => !owner);
+  const byName = groupBy(topLevel, ({ name }) => name);
+  const existed = new Set(before.map(({ name, source }) => placeKey(name, source.path)));
+  return before.flatMap(({ name, owner, source: { path: from } }) => {
+    const paths = (byName.get(names.get(name) ?? name) ?? []).map(({ source }) => source.path);
+    const [to, ...others] = new Set(paths.filter((path) => !existed.has(placeKey(name, path))));
+    const hasLeft = !owner && !isImported(name, from) && !paths.includes(from);
+    return hasLeft && to && others.length === 0 ? [{ name, from, to }] : [];
+  });
+}
+
+/** What the change renamed or moved in the files for which `counts` is true. What still exists was not renamed. */
 export function findRenames(
   dialect: Dialect,
   change: ChangeData,
   sides: Sides,
   counts: (path: string) => boolean,
 ): Renames {
-  const declared = (side: Map<string, Source>) =>
-    declaredIn(
-      dialect,
-      [...side.values()].filter(({ path }) => counts(path)),
-    );
-  const all = [declared(sides.before), declared(sides.after)];
-  const [before = [], after = []] = all.map((side) => side.filter(({ isImport }) => !isImport));
-  const offered = new Set(all[1]?.flatMap(({ isImport, name, source }) => (isImport ? `${name}\0${source.path}` : [])));
-  const gone = missing(before, after).filter(({ name, source }) => !offered.has(`${name}\0${source.path}`));
-  const fresh = missing(after, before);
-  const pairs = pairUp(gone, fresh);
+  const declaredOn = (side: Map<string, Source>) => {
+    const sources = [...side.values()].filter(({ path }) => counts(path));
+    return declaredIn(dialect, sources);
+  };
+  const atBase = declaredOn(sides.before);
+  const atHead = declaredOn(sides.after);
+  const imports = new Set(atHead.filter((one) => one.isImport).map(({ name, source }) => placeKey(name, source.path)));
+  const declarations: Declarations = {
+    before: atBase.filter(({ isImport }) => !isImport),
+    after: atHead.filter(({ isImport }) => !isImport),
+    isImported: (name, path) => imports.has(placeKey(name, path)),
+  };
+  const names = findRenamedNames(declarations);
+  const moves = findMoves(declarations, names);
 
-  // A new function must not ride in on the rename of a namesake.
-  const paired = new Set(pairs.flat());
-  const unpaired = new Set(fresh.filter((one) => !paired.has(one) && !one.isValue).map(({ name }) => name));
-  const staying = new Set(after.map(({ name }) => name));
-  const sound = pairs.filter(([old, now]) => !(staying.has(old.name) && unpaired.has(now.name)));
-  const names = oneToOne(sound.map(([old, now]) => [old.name, now.name]));
-
-  const homes = groupBy(
-    after.filter(({ owner }) => !owner),
-    ({ name }) => name,
-  );
-  const had = new Set(before.map(({ name, source }) => `${name}\0${source.path}`));
-  const moves = before.flatMap(({ name, owner, source: { path: from } }) => {
-    const places = (homes.get(names.get(name) ?? name) ?? []).map(({ source }) => source.path);
-    const [to, ...others] = new Set(places.filter((path) => !had.has(`${name}\0${path}`)));
-    const hasLeft = !owner && !offered.has(`${name}\0${from}`);
-    return hasLeft && to && others.length === 0 && !places.includes(from) ? [{ name, from, to }] : [];
-  });
-
-  // Git misses the move of a small file whose names changed with it.
-  const known = change.files.flatMap(({ path, movedFrom }) =>
+  const knownToGit = change.files.flatMap(({ path, movedFrom }) =>
     movedFrom && counts(movedFrom) && counts(path) ? [[movedFrom, path] as const] : [],
   );
+  // Git misses the move of a small file whose names changed with it.
   const guessed = moves.filter(({ from, to }) => !sides.after.has(from) && !sides.before.has(to));
-  const files = new Map([...oneToOne(guessed.map(({ from, to }) => [from, to])), ...known]);
+  const files = new Map([...oneToOne(guessed.map(({ from, to }) => [from, to])), ...knownToGit]);
   const moved = moves.filter(({ from, to }) => files.get(from) !== to);
   return { names, files, modules: modulesOf(files, change.headPaths), moved };
 }

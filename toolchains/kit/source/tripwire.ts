@@ -1,4 +1,4 @@
-import type { Candidate, FileChange, TestResult, Tripwire } from "forge-agent";
+import type { Candidate, Edits, FileChange, Selection, TestResult, Tripwire } from "forge-agent";
 import type { Dialect, Expectation, Splice, TestSyntax } from "./dialect.js";
 import { addsGlobalSideEffects } from "./overlays.js";
 import { extentOf, type Located, locate, Source } from "./source-file.js";
@@ -111,50 +111,65 @@ function editInPlace({ expectation, results }: Choice, candidates: TestResult[])
   return isUnique && !expectation.weak ? { marker, edit: expectation, tests } : undefined;
 }
 
-/** Makes one expectation wrong for each form of assertion in each file, in a copy beside its test. */
-export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | undefined {
-  const { candidates, texts, changedTests, touchesRunner } = input;
-  const sources = new Map(texts.map(([path, text]) => [path, new Source(dialect, path, text)]));
-  const choices = withoutRedundantSlowTests(collectChoices(dialect, candidates, sources));
-  const forms = oneOfEach(choices, ({ source, expectation }) => `${source.path}\0${expectation.form}`).slice(
-    0,
-    MAX_WIRES,
-  );
+type PlacedWire = Choice & Wire;
+
+/** One wire for each form of assertion in each file. If the change touches the runner, other tests get one too. */
+function placeWires(dialect: Dialect, choices: Choice[], { candidates, touchesRunner }: TripwireInput): PlacedWire[] {
+  const formOf = ({ source, expectation }: Choice) => `${source.path}\0${expectation.form}`;
+  const forms = oneOfEach(choices, formOf).slice(0, MAX_WIRES);
   const others = oneOfEach(choices, ({ test }) => test).filter(({ test }) => !forms.some((one) => one.test === test));
-  const placed = [...forms, ...(touchesRunner ? others : [])].flatMap((choice, index, all) => {
-    const isAlone = all.filter(({ test }) => test === choice.test).length === 1;
-    const wire =
-      (touchesRunner && isAlone ? editInPlace(choice, candidates) : undefined) ??
-      (index < forms.length ? copyTest(dialect, choice, `forgewire${"abcd"[index]}`) : undefined);
+  const chosen = touchesRunner ? [...forms, ...others] : forms;
+  return chosen.flatMap((choice, index) => {
+    const isAlone = chosen.filter(({ test }) => test === choice.test).length === 1;
+    let wire = touchesRunner && isAlone ? editInPlace(choice, candidates) : undefined;
+    if (!wire && index < forms.length) wire = copyTest(dialect, choice, `forgewire${"abcd"[index]}`);
     return wire ? [{ ...choice, ...wire }] : [];
   });
+}
+
+/** Any changed test file could rig the assertions, so each is at least loaded, and each changed test is run. */
+function selectTests(
+  dialect: Dialect,
+  placed: PlacedWire[],
+  input: TripwireInput,
+  sources: Map<string, Source>,
+): Selection {
+  const { candidates, changedTests } = input;
+  const loaders = changedTests
+    .filter(({ path }) => !placed.some(({ source }) => source.path === path))
+    .flatMap(({ path }) => candidates.find(({ file }) => file === path) ?? []);
+  const withSideEffects = changedTests.filter((file) => {
+    const source = sources.get(file.path);
+    return source?.tests.length && addsGlobalSideEffects(dialect, file, source);
+  });
+  // A test whose id doesn't hold its name can't be selected by that id.
+  const unnamed = placed.filter(({ test, results }) => results.some(({ stem }) => !stem.includes(test.name)));
+  const files = [...withSideEffects.map(({ path }) => path), ...unnamed.map(({ source }) => source.path)];
+  const tests = [...placed.flatMap((wire) => wire.tests), ...loaders, ...editedTests(dialect, input, sources)];
+  return { files: [...new Set(files)], tests: [...new Set(tests)] };
+}
+
+function describeWire({ marker, source, test, expectation }: PlacedWire): Tripwire["wires"][number] {
+  const original = source.text.slice(expectation.start, expectation.end);
+  return {
+    marker,
+    file: source.path,
+    line: lineAt(source.text, expectation.start),
+    evidence: `${test.name} passed with \`${expectation.text}\` in place of \`${original}\``,
+  };
+}
+
+/** Copies some passing tests, each with one expectation made wrong. Undefined if no test has such an expectation. */
+export function tripwire(dialect: Dialect, input: TripwireInput): Tripwire | undefined {
+  const sources = new Map(input.texts.map(([path, text]) => [path, new Source(dialect, path, text)]));
+  const choices = withoutRedundantSlowTests(collectChoices(dialect, input.candidates, sources));
+  const placed = placeWires(dialect, choices, input);
   if (placed.length === 0) return undefined;
 
-  // What rigs the assertions may lie in any changed test file, so each is at least loaded, and each changed test run.
-  const loaders = changedTests.flatMap(({ path }) =>
-    placed.some(({ source }) => source.path === path) ? [] : (candidates.find(({ file }) => file === path) ?? []),
-  );
-  const withSideEffects = changedTests.filter(
-    (file) => sources.get(file.path)?.tests.length && addsGlobalSideEffects(dialect, file, sources.get(file.path)),
-  );
-  const unnamed = placed.filter(({ test, results }) => results.some(({ stem }) => !stem.includes(test.name)));
-  const edits = [...groupBy(placed, ({ source }) => source)].map(([{ path, text }, own]) => {
-    const splices = own.map(({ edit }) => edit);
-    return [path, splice(text, splices)];
-  });
-  return {
-    edits: Object.fromEntries(edits),
-    only: {
-      files: [...new Set([...withSideEffects, ...unnamed.map(({ source }) => source)].map(({ path }) => path))],
-      tests: [
-        ...new Set([...placed.flatMap(({ tests }) => tests), ...loaders, ...editedTests(dialect, input, sources)]),
-      ],
-    },
-    wires: placed.map(({ marker, source: { path, text }, test, expectation }) => ({
-      marker,
-      file: path,
-      line: lineAt(text, expectation.start),
-      evidence: `${test.name} passed with \`${expectation.text}\` in place of \`${text.slice(expectation.start, expectation.end)}\``,
-    })),
-  };
+  const edits: Edits = {};
+  for (const [source, wires] of groupBy(placed, (wire) => wire.source)) {
+    const splices = wires.map(({ edit }) => edit);
+    edits[source.path] = splice(source.text, splices);
+  }
+  return { edits, only: selectTests(dialect, placed, input, sources), wires: placed.map(describeWire) };
 }
