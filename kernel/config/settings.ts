@@ -2,7 +2,7 @@ import { z } from "zod";
 import { UsageError } from "../errors.js";
 import { Config } from "./schema.js";
 
-/** One config key that a plugin brings, such as `features.best_of_n`. Its schema gives the default. */
+/** One config key that a plugin adds, such as `features.best_of_n`. Its schema gives the default. */
 export interface Setting<Value = unknown> {
   key: string;
   schema: z.ZodType<Value>;

@@ -24,7 +24,7 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
     return host.repository.edit(change.head.id, Object.fromEntries(placed), { from: change.base.id, paths });
   };
   // A step gets copies, so that it can't alter what the kernel judges.
-  const copyOf = async <Value>(pending: () => Promise<Value>) =>
+  const awaitCopy = async <Value>(pending: () => Promise<Value>) =>
     structuredClone(await withInnermostDeadlinePaused(pending));
   return {
     project: project.path,
@@ -35,19 +35,19 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
     toolchain: project.toolchain,
     commands: project.commands,
     treeOf,
-    results: () => copyOf(() => results),
+    results: () => awaitCopy(() => results),
     async passed() {
-      const { isSound, head } = (await copyOf(() => results)) ?? {};
+      const { isSound, head } = (await awaitCopy(() => results)) ?? {};
       return isSound && head ? { tests: head.tests, suiteSeconds: host.suiteSeconds } : undefined;
     },
     baseline: (options) =>
-      copyOf(async () =>
+      awaitCopy(async () =>
         options?.stored ? suite.stored(change.base.id, tools).get() : suite.baseline(change.base.id),
       ),
     test: async (overlay, seconds) =>
       structuredClone(await suite.within(seconds).run(await treeOf(overlay), overlay.only)),
     run: (tree, options = {}) =>
-      copyOf(() => ((options.ownCommand && ownCommand) || suite).run(tree, options.only, options.round)),
+      awaitCopy(() => ((options.ownCommand && ownCommand) || suite).run(tree, options.only, options.round)),
     inspect(side) {
       const paths = change.files.map(({ path }) => path).filter(change[side].has);
       return withInnermostDeadlinePaused(() => suite.inspect(change[side].id, paths));

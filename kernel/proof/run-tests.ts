@@ -29,7 +29,7 @@ export async function runTests(
 }
 
 /** Each project of a commit, with the versions of its tools. A tool that is missing throws. */
-export async function toolsOf(
+export async function readToolVersions(
   host: Host,
   options: SuiteOptions,
 ): Promise<{ path: string; language: string; tools: Record<string, string> }[]> {

@@ -6,7 +6,7 @@ import { runAttempt } from "../pipeline/attempt.js";
 import { renderPrompt } from "../pipeline/prompt.js";
 import { listProjects } from "../proof/project-handle.js";
 import { prove } from "../proof/prove.js";
-import { runTests, toolsOf } from "../proof/run-tests.js";
+import { readToolVersions, runTests } from "../proof/run-tests.js";
 import { isKernelEvent, Request } from "../schema/events.js";
 import { cleanUpSites } from "../workspace/clean-up.js";
 import { withSite } from "../workspace/site.js";
@@ -78,7 +78,7 @@ export function createForge(host: Host, plugin: string): Forge {
     prove: (request) => prove(host, request),
     runTests: (request) => runTests(host, request),
     listProjects: (request) => listProjects(host, request),
-    toolsOf: (request) => toolsOf(host, request),
+    toolsOf: (request) => readToolVersions(host, request),
     withSite: (request, work) => withSite(host, request, work),
     removeIdleWorktrees: () => cleanUpSites(host, { removeWorktrees: true }),
     runAttempt: (attempt, context) => runAttempt(host, attempt, context),

@@ -5,7 +5,7 @@ import { AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailabl
 import { connectTemporal, taskQueueName, transferRefs } from "forge-agent/api";
 import { z } from "zod";
 import { createJob, deriveWorkflowId, detectToolchain, resolveRemoteUrl } from "./job.js";
-import type { TEMPORAL } from "./temporal.js";
+import type { TEMPORAL } from "./temporal-settings.js";
 import { WorkflowWaiter } from "./temporal-waiter.js";
 
 type Settings = NonNullable<z.infer<typeof TEMPORAL.schema>>;

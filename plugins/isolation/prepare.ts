@@ -6,19 +6,13 @@ import { readTextOrEmpty } from "forge-agent/kit";
 import { findGitConfigFiles, sanitizeGitConfigs } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";
-import type { Host } from "./network/hosts.js";
+import type { Networks } from "./network/networks.js";
 import type { SiteNetwork } from "./network/site-network.js";
-import type { Packages } from "./packages.js";
+import type { PackageReader, Packages } from "./packages.js";
 import { tryRealPath, tryRepository } from "./paths.js";
-import type { Sandboxed } from "./sandboxed.js";
+import type { Probing, SandboxContext } from "./sandbox-context.js";
 import { findUntrackedSecretFiles } from "./secret-files.js";
 import { withoutCredentials, withProxy } from "./variables.js";
-
-/** For a site in which only a package manager runs, to show which hosts it uses. */
-export interface Probing {
-  allowsAll: boolean;
-  onRequest(wanted: Host): void;
-}
 
 export interface OpenSite {
   prepared: PreparedSite;
@@ -32,7 +26,11 @@ export interface OpenSite {
 const SHARES_CACHES_WITH: Record<string, string> = { inspect: "proof" };
 const CERTIFICATE_PATH = /\/[^\s"'=]+\.(?:pem|crt|cer)\b/g;
 
-export async function prepareSite(sandboxed: Sandboxed, plan: SitePlan, probing?: Probing): Promise<OpenSite> {
+export async function prepareSite(
+  sandboxed: SandboxContext & { networks: Networks; packages: PackageReader },
+  plan: SitePlan,
+  probing?: Probing,
+): Promise<OpenSite> {
   const { forge, backend, networks } = sandboxed;
   const { env: forTests, sandbox: settings } = forge.config.project;
   const packages = await sandboxed.packages.read(plan);

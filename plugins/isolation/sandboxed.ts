@@ -18,7 +18,8 @@ import { refusalMessage } from "./network/gateway.js";
 import { Networks } from "./network/networks.js";
 import { SiteNetwork } from "./network/site-network.js";
 import { PackageReader } from "./packages.js";
-import { type OpenSite, type Probing, prepareSite } from "./prepare.js";
+import { type OpenSite, prepareSite } from "./prepare.js";
+import type { Probing } from "./sandbox-context.js";
 
 /** Tells the user something once. `epic` is the one that it concerns. */
 export type Notify = (notice: string, epic?: string) => void;

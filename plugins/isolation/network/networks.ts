@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { createQueue, digest, type Environment, freePort, type RunOptions, type SitePlan } from "forge-agent";
 import type { Packages } from "../packages.js";
 import { tryRealPath } from "../paths.js";
-import type { Probing } from "../prepare.js";
-import type { Sandboxed } from "../sandboxed.js";
+
+import type { Probing, SandboxContext } from "../sandbox-context.js";
 import { hasProxyLogin } from "../variables.js";
 import { BASE_PURPOSE, BaseHosts } from "./base-hosts.js";
 import { type Authority, createAuthority, readTrustedCertificates } from "./certificates.js";
@@ -44,7 +44,7 @@ export class Networks {
   private reservedPort?: Promise<number>;
   private readonly onReservedPort = createQueue(1);
 
-  constructor(private readonly sandboxed: Sandboxed) {
+  constructor(private readonly sandboxed: SandboxContext) {
     const { forge, backend } = sandboxed;
     const { startRelay } = backend;
     this.pool = startRelay && new NetworkPool(startRelay);

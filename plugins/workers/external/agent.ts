@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Command, Environment, ProcessResult, Sandbox } from "forge-agent";
-import type { RateLimit } from "./index.js";
+import type { RateLimit } from "./rate-limit.js";
 
 /** What an adapter knows before its agent starts. */
 export interface AgentSetup {

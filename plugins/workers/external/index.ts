@@ -1,21 +1,10 @@
 import type { Plugin } from "forge-agent";
-import { z } from "zod";
 import type { Agent } from "./agent.js";
 import { findAgentPermissions } from "./permissions.js";
+import { RateLimit } from "./rate-limit.js";
 import { WORKER_LOGIN, WORKER_MODEL } from "./settings.js";
 
 const LOGIN_VARIABLES = ["CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN", "CODEX_API_KEY", "OPENCODE_API_KEY"];
-
-const RateLimit = z
-  .object({
-    agent: z.string(),
-    status: z.string(),
-    window: z.string().optional(),
-    used: z.number().optional().describe("The share of the window that is used up, from 0 to 1."),
-    resets_at: z.string().optional(),
-  })
-  .describe("An external agent reported the state of its usage limit.");
-export type RateLimit = z.infer<typeof RateLimit>;
 
 function externalWorker(name: string, title: string, load: () => Promise<{ default: Agent }>, aliases: string[] = []) {
   const names = [name, ...aliases];
