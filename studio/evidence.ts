@@ -1,5 +1,5 @@
 import { EPICS_VIEW, type Finding, isEvent, type Receipt, type Session } from "forge-agent";
-import { spelledOut } from "forge-agent/api";
+import { showControlCharacters } from "forge-agent/api";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {
@@ -41,4 +41,4 @@ export async function findMergeBase(session: Session, epic: string, commit: stri
 
 /** Escapes characters that hide or reorder text, so that an approver sees the whole diff. */
 export const readEscapedDiff = async ({ forge }: Session, base: string, head: string): Promise<string> =>
-  spelledOut(await forge.repository.diff(base, head));
+  showControlCharacters(await forge.repository.diff(base, head));

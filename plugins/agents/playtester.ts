@@ -1,5 +1,5 @@
 import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
-import { homeIn } from "forge-agent/api";
+import { projectFolder } from "forge-agent/api";
 import { z } from "zod";
 import { queueFollowUp, writeStateFile } from "./team.js";
 
@@ -52,7 +52,7 @@ export default {
       if (!command || outcome.kind !== "done" || !outcome.commit) return;
       const result = await forge.withSite(
         { purpose: "playtest", commit: outcome.commit, ready: true, signal },
-        (site) => site.run(command, { cwd: homeIn(forge, site.root), input, seconds, env: HEADLESS }),
+        (site) => site.run(command, { cwd: projectFolder(forge, site.root), input, seconds, env: HEADLESS }),
       );
       const failure = describeFailure(result, expect);
       // If the program was already broken, a fix is queued, or one was tried and a person must look.

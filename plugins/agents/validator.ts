@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { findDependencyError, type Plugin, type Subtask, setting } from "forge-agent";
-import { areUnordered, builtBefore, isWritten, STAGE } from "forge-agent/api";
+import { areUnordered, builtBefore, isUserWritten, STAGE } from "forge-agent/api";
 import { z } from "zod";
 
 const RETRIES = setting(
@@ -69,7 +69,7 @@ export default {
       z.object({ faults: z.array(z.string()) }).describe("The validator sent a plan back."),
     );
     forge.hooks.plan.tapPromise({ name: "validator", stage: STAGE.plan.validator }, async (plan, context) => {
-      if (plan.subtasks.length < 2 || isWritten(plan)) return undefined;
+      if (plan.subtasks.length < 2 || isUserWritten(plan)) return undefined;
       let { subtasks } = plan;
       let faults: string[] = [];
       const validate = () => {

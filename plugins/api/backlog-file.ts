@@ -1,7 +1,7 @@
 import { Backlog, type EpicInput } from "forge-agent";
 import { appendToList } from "./edit-yaml.js";
 
-/** An id from free text, that none of `taken` has. */
+/** Makes an epic id from free text. The id is not one of `taken`. */
 export function idFrom(title: string, taken: Iterable<string>): string {
   const words = title
     .normalize("NFKD")
@@ -15,6 +15,8 @@ export function idFrom(title: string, taken: Iterable<string>): string {
   return id;
 }
 
-/** Adds epics at the end, keeping the file's comments and line endings. Nothing is written unless the result is sound. */
+/**
+ * Appends epics to a backlog file, keeping its comments and line endings. It writes nothing if the result is invalid.
+ */
 export const appendEpics = (file: string, epics: readonly EpicInput[]): Promise<void> =>
   appendToList(file, "epics", epics, Backlog);

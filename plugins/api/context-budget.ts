@@ -2,14 +2,14 @@ import { type Setting, setting } from "forge-agent";
 import { z } from "zod";
 import { CHARACTERS_PER_TOKEN } from "./tokens.js";
 
-/** A key under `context_budgets`. */
+/** Defines a setting under `context_budgets`: a limit in tokens for one part of a prompt. */
 export const contextBudget = (key: string, tokens: number, what: string): Setting<number> =>
   setting(
     `context_budgets.${key}`,
     z.number().int().nonnegative().default(tokens).describe(`Tokens for ${what}. 0 leaves it out.`),
   );
 
-/** Joins the entries that fit, the first ones first, and says how many were left out. */
+/** Joins as many entries as fit in `tokens`, in order, and says how many were left out. */
 export function withinTokens(entries: readonly string[], tokens: number): string {
   const whole = entries.join("\n");
   if (whole.length <= tokens * CHARACTERS_PER_TOKEN) return whole;

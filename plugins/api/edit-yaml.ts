@@ -12,7 +12,7 @@ const keepingNumbers = (tags: Tags): Tags =>
     return { ...tag, stringify };
   });
 
-/** Adds items to a list in a person's file, keeping its comments. The file changes only if it then fits `schema`. */
+/** Appends items to a list in a YAML file, keeping its comments. It writes nothing unless the result fits `schema`. */
 export const appendToList = (file: string, key: string, items: readonly object[], schema: z.ZodType): Promise<void> =>
   editYaml(findYaml(file), schema, (document) => {
     const held = document.get(key);
@@ -23,7 +23,7 @@ export const appendToList = (file: string, key: string, items: readonly object[]
     for (const item of items) list.add(document.createNode(item));
   });
 
-/** Edits a person's file, keeping its comments, numbers and line endings. It must fit `schema` before and after. */
+/** Edits a YAML file, keeping its comments, numbers and line endings. The file must fit `schema` before and after. */
 export async function editYaml(
   file: string,
   schema: z.ZodType | null,

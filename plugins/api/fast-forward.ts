@@ -8,7 +8,10 @@ type Move = Pick<Proven, "target" | "commit" | "base">;
 const TRIES_WHILE_LOCKED = 20;
 const LOCKED = /\.lock': File exists/;
 
-/** Git itself refuses to overwrite uncommitted, untracked or ignored files, and then changes nothing. */
+/**
+ * Fast-forwards a branch, and its files if it is checked out. It changes nothing if that would overwrite uncommitted,
+ * untracked or ignored files.
+ */
 export async function fastForward(repository: Repository, move: Move): Promise<void> {
   let refusal = await tryToMove(repository, move);
   for (let tries = 1; refusal && LOCKED.test(refusal) && tries < TRIES_WHILE_LOCKED; tries++)

@@ -38,10 +38,10 @@ export {
   type ReportedCall,
 } from "./models.js";
 export type { Diagnosis, Profile, TrustRecord, TrustTier } from "./oversight.js";
-export { asLine, asText, counted, shorten, someOf, spelledOut } from "./plain-text.js";
-export { areUnordered, builtBefore, isWritten } from "./plans.js";
-export { fromHome, homeIn } from "./project-paths.js";
-export { countsOf, excerptOf, factsOf, placeOf } from "./receipt-facts.js";
+export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
+export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
+export { projectFolder, relativeToProject } from "./project-paths.js";
+export { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
 export { receiptMarkdown } from "./receipt-markdown.js";
 export type { RecordedCall, Recordings } from "./recordings.js";
 export {

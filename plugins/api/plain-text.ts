@@ -1,33 +1,37 @@
 import { stripVTControlCharacters } from "node:util";
 
 /** Control characters but for line feed and tab, and the marks that reorder text. */
-const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const INVISIBLE_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Text from agents and repositories can't move the cursor, ring, recolour or reorder anything. */
-export const asText = (text: string): string =>
-  stripVTControlCharacters(text.replaceAll("\r\n", "\n")).replace(UNSEEN, "\ufffd");
+/** Makes untrusted text safe for a terminal, by removing escape sequences and replacing control characters. */
+export const sanitizeText = (text: string): string =>
+  stripVTControlCharacters(text.replaceAll("\r\n", "\n")).replace(INVISIBLE_CHARACTERS, "\ufffd");
 
-export const asLine = (text: string): string =>
-  asText(text)
+/** Like `sanitizeText`, and joins the lines into one. */
+export const sanitizeLine = (text: string): string =>
+  sanitizeText(text)
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean)
     .join(" ");
 
-/** For text that a person approves: `asText` drops an escape sequence whole, and with it any code that stands inside. */
-export const spelledOut = (text: string): string =>
+/**
+ * Shows each control character as its code point. Use it for text that a person approves, where nothing may be
+ * dropped.
+ */
+export const showControlCharacters = (text: string): string =>
   text
     .replaceAll("\r\n", "\n")
-    .replace(UNSEEN, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`);
+    .replace(INVISIBLE_CHARACTERS, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`);
 
-/** The start of a text, at most `most` long with its ellipsis. It cuts no surrogate pair in half. */
+/** Cuts a text to at most `most` characters, including the ellipsis. It never splits a surrogate pair. */
 export const shorten = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most - 1).replace(/\p{Cs}$/u, "")}…` : text;
 
-/** "1 epic", "2 epics". */
+/** Formats a count with its noun: "1 epic", "2 epics". */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
 
-/** "a, b and 3 more". */
+/** Formats up to `most` names as a list: "a, b and 3 more". */
 export const someOf = (names: readonly string[], most = 8): string =>
   names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");

@@ -1,9 +1,9 @@
 import type { Plan, Subtask } from "forge-agent";
 
-/** A person wrote these subtasks: a plugin may warn of them, and never rewrites them. */
-export const isWritten = ({ epic, oversize }: Plan): boolean => epic.subtasks.length > 0 && !oversize;
+/** Whether the user wrote this plan's subtasks. A plugin may warn about such a plan, but must not rewrite it. */
+export const isUserWritten = ({ epic, oversize }: Plan): boolean => epic.subtasks.length > 0 && !oversize;
 
-/** The ids of all that is built before a subtask. */
+/** The ids of the subtasks that this one depends on, directly or indirectly. */
 export function builtBefore(subtasks: readonly Subtask[], subtask: Subtask): Set<string> {
   const before = new Set(subtask.depends_on);
   for (const id of before)
@@ -11,6 +11,6 @@ export function builtBefore(subtasks: readonly Subtask[], subtask: Subtask): Set
   return before;
 }
 
-/** They may be built side by side. */
+/** Whether neither subtask depends on the other, so that they may be built in parallel. */
 export const areUnordered = (subtasks: readonly Subtask[], one: Subtask, other: Subtask): boolean =>
   one !== other && !builtBefore(subtasks, one).has(other.id) && !builtBefore(subtasks, other).has(one.id);

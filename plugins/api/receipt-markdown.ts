@@ -1,10 +1,10 @@
 import type { Finding, Receipt } from "forge-agent";
-import { asLine, asText } from "./plain-text.js";
-import { countsOf, excerptOf, factsOf, placeOf } from "./receipt-facts.js";
+import { sanitizeLine, sanitizeText } from "./plain-text.js";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
 
 /** No tag, link, mention or table can come of it. */
 const escaped = (text: string): string =>
-  asLine(text)
+  sanitizeLine(text)
     .replace(/[\\`*_[\]<>&|~#!]/g, "\\$&")
     .replace(/@|:(?=\/\/)/g, "$&\u200b");
 
@@ -14,16 +14,17 @@ function fenced(text: string): string {
 }
 
 function findingMarkdown(finding: Finding): string {
-  const heading = `**${finding.severity}** · ${escaped(finding.code)}${finding.file ? ` · ${escaped(placeOf(finding))}` : ""}`;
+  const heading = `**${finding.severity}** · ${escaped(finding.code)}${finding.file ? ` · ${escaped(formatLocation(finding))}` : ""}`;
   return [
     `${heading}  \n${escaped(finding.message)}`,
-    ...(finding.evidence?.trim() ? [fenced(asText(excerptOf(finding.evidence)))] : []),
+    ...(finding.evidence?.trim() ? [fenced(sanitizeText(excerptEvidence(finding.evidence)))] : []),
   ].join("\n\n");
 }
 
+/** Formats a receipt as Markdown, for a pull request or a CI summary. */
 export function receiptMarkdown(receipt: Receipt): string {
-  const facts = factsOf(receipt).map(([label, text]) => `- ${label}: ${escaped(text)}`);
-  const proven = `Tree \`${receipt.tree.slice(0, 10)}\` on \`${receipt.base.slice(0, 10)}\`: ${countsOf(receipt)}.`;
+  const facts = listReceiptFacts(receipt).map(([label, text]) => `- ${label}: ${escaped(text)}`);
+  const proven = `Tree \`${receipt.tree.slice(0, 10)}\` on \`${receipt.base.slice(0, 10)}\`: ${formatTestCounts(receipt)}.`;
   return [`## Forge: ${receipt.verdict}`, proven, ...receipt.findings.map(findingMarkdown), facts.join("\n")]
     .filter(Boolean)
     .join("\n\n");

@@ -21,11 +21,13 @@ export interface RemoteJob {
   config?: string;
 }
 
+/** What a remote machine returns: the attempt's events, and its result or the reason that it stopped. */
 export type RemoteAnswer = { events: PluginEvent[] } & ({ result: AttemptResult } | { stop: Stop });
 
+/** The name of the Temporal task queue for a toolchain. */
 export const taskQueueName = (prefix: string, toolchain: string): string => `${prefix}-${toolchain}`;
 
-/** A password, or a token in the place of a user's name, is no part of a history or a message. */
+/** Removes a password or token from a git URL, so that it can be stored or shown. */
 export const withoutLogin = (url: string): string =>
   url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([\w+]+:\/\/[^/:]*):[^/]*@/, "$1@");
 
@@ -113,7 +115,7 @@ function certificatesOf(env: NodeJS.ProcessEnv): object | undefined {
   return Object.values(given).some(Boolean) ? given : undefined;
 }
 
-/** Temporal's SDK is an optional peer. */
+/** Rethrows an import error. If Temporal's optional SDK is missing, the error says how to install it. */
 export const explainMissingTemporal = (error: NodeJS.ErrnoException): never => {
   if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
   throw new UsageError(

@@ -1,6 +1,6 @@
 import type { Environment } from "forge-agent";
 
-/** The variables of these names that are set. A name may end in `*`. */
+/** Returns the variables with these names. A name that ends in `*` matches any ending. */
 export const pickVariables = (env: Environment, names: readonly string[]): Environment =>
   Object.fromEntries(
     Object.entries(env).filter(

@@ -5,13 +5,13 @@ const FILLER = new Set(
 );
 const ENDINGS = ["ings", "ing", "ers", "er", "ies", "ed", "es", "s", "e", "y"];
 
-/** The words of a name or a sentence, in lower case: `parseHTTPDate` and `parse_http_date` have the same. */
+/** Splits a name or a sentence into lower-case words. `parseHTTPDate` and `parse_http_date` give the same result. */
 export const wordsOf = (text: string): string[] =>
   (text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|\p{Lo}|\p{N}+/gu) ?? []).map((word) =>
     word.toLowerCase().normalize(),
   );
 
-/** The words that tell texts apart, less their endings. */
+/** Splits a text into search terms: its words, stemmed, without the most common ones. */
 export const termsOf = (text: string): string[] =>
   wordsOf(text)
     .filter((word) => !FILLER.has(word))
@@ -23,7 +23,7 @@ export const termsOf = (text: string): string[] =>
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
 
-/** The items that share a term with the query, best first, by BM25. */
+/** Ranks the items that share a term with the query by BM25, best match first. */
 export function rankByTerms<Item>(
   query: string,
   items: readonly Item[],

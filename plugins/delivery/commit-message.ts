@@ -1,5 +1,5 @@
 import { type CommitRequest, hasOwnTitle, type Plugin, setting, withIntake } from "forge-agent";
-import { asText } from "forge-agent/api";
+import { sanitizeText } from "forge-agent/api";
 import { z } from "zod";
 import { CONVENTIONAL_PREFIX, type CommitStyle, detectCommitStyle, readRecentSubjects } from "./commit-style.js";
 
@@ -19,7 +19,7 @@ const COMMIT = setting(
 const BODY_WIDTH = 72;
 const SUBJECTS_SHOWN = 8;
 
-const oneLine = (text: string): string => asText(text).replace(/\s+/g, " ").trim();
+const oneLine = (text: string): string => sanitizeText(text).replace(/\s+/g, " ").trim();
 
 /** Shortens a sentence at the end of a clause if possible, and otherwise between words. */
 function truncateSentence(sentence: string, maxLength: number): string {
@@ -64,7 +64,7 @@ async function writeBody({ epic, intake, subtasks }: CommitRequest, subject: str
   const why = intake?.commit?.body.trim() || task.join("\n\n");
   const steps = subtasks.length > 1 ? subtasks.map(({ id, title }) => `- ${oneLine(title || id)}`) : [];
   const { default: wrap } = await import("wrap-ansi");
-  return wrap(asText(`${why.trim()}\n\n${steps.join("\n")}`), BODY_WIDTH, { trim: false })
+  return wrap(sanitizeText(`${why.trim()}\n\n${steps.join("\n")}`), BODY_WIDTH, { trim: false })
     .replace(/ +$/gm, "")
     .replace(/^ (?! )/gm, "");
 }

@@ -9,7 +9,7 @@ import {
   Unavailable,
   UsageError,
 } from "forge-agent";
-import { asLine, receiptMarkdown, STAGE, shorten } from "forge-agent/api";
+import { receiptMarkdown, STAGE, sanitizeLine, shorten } from "forge-agent/api";
 import { z } from "zod";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
 import { openRemote } from "./remote.js";
@@ -81,7 +81,7 @@ export default {
       await openRemote(forge).pushBranch(branch, commit);
       await openRemote(forge).syncReceipts();
       const text = {
-        title: shorten(asLine(epic.title), TITLE_LIMIT),
+        title: shorten(sanitizeLine(epic.title), TITLE_LIMIT),
         // Only the end is cut: to cut the middle could open a fence, and turn a runner's output into Markdown.
         body: `${shorten(receiptMarkdown(receipt), BODY_LIMIT)}\n\n${EPIC_TRAILER}: ${epic.id}`,
       };

@@ -1,5 +1,5 @@
 import type { Plugin, Subtask } from "forge-agent";
-import { isWritten, STAGE, wordsOf } from "forge-agent/api";
+import { isUserWritten, STAGE, wordsOf } from "forge-agent/api";
 import { indexBy } from "forge-agent/kit";
 import { createWarner, namesIn, textOf } from "./plans.js";
 
@@ -92,7 +92,7 @@ export default {
           declared.add(name);
         const warnings: string[] = [];
         for (const { subtask, warning, rename } of findNameConflicts(plan.subtasks, declared)) {
-          if (!rename || isWritten(plan)) warnings.push(warning);
+          if (!rename || isUserWritten(plan)) warnings.push(warning);
           else renameIn(subtask, ...rename);
         }
         warn(plan, warnings, context);

@@ -1,5 +1,5 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
-import { areUnordered, type CodeGraph, isWritten, STAGE } from "forge-agent/api";
+import { areUnordered, type CodeGraph, isUserWritten, STAGE } from "forge-agent/api";
 import { createWarner, textOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */
@@ -35,7 +35,7 @@ function hiddenDependencies(plan: Plan, graph: CodeGraph): string[] {
   const warnings: string[] = [];
   for (const { subtask, other, why, isSure } of needs.toSorted((a, b) => Number(b.isSure) - Number(a.isSure))) {
     if (!areUnordered(subtasks, subtask, other)) continue;
-    if (!isWritten(plan)) subtask.depends_on.push(other.id);
+    if (!isUserWritten(plan)) subtask.depends_on.push(other.id);
     else if (isSure)
       warnings.push(`${subtask.id} ${why}, and they may run side by side. Add ${other.id} to its depends_on.`);
   }

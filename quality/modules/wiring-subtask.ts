@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask, withIntake } from "forge-agent";
-import { type CodeGraph, isWritten, STAGE, someOf } from "forge-agent/api";
+import { type CodeGraph, isUserWritten, STAGE, someOf } from "forge-agent/api";
 import { languageOf, nearestTo } from "forge-agent/kit";
 import { z } from "zod";
 import { hasEntryName, isAuxiliary, isEntryPoint } from "./entry-points.js";
@@ -57,7 +57,7 @@ export default {
       const found = unwired(subtasks, await (await forge.use("graph")).at(plan.base));
       if (!found) return;
       const [packages, { entry }] = [someOf(found.packages), found];
-      if (isWritten(plan))
+      if (isUserWritten(plan))
         return warn(
           plan,
           [`No subtask joins ${packages} to ${entry}. If the program should use it, add one that does.`],

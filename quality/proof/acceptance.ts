@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Conclusion, clip, type FindingInput, type Forge, type Plugin, readHistory, yamlNames } from "forge-agent";
-import { homeIn, withinTokens } from "forge-agent/api";
+import { projectFolder, withinTokens } from "forge-agent/api";
 import { runScenario } from "./shared/run-scenario.js";
 import {
   ACCEPTANCE_FILE,
@@ -30,7 +30,7 @@ function runScenarios(
   { inWorktree }: Conclusion,
 ): Promise<FindingInput[]> {
   return inWorktree("head", ["scenarios", setup, scenarios], async (site) => {
-    const cwd = homeIn(forge, site.root);
+    const cwd = projectFolder(forge, site.root);
     const seconds = forge.secondsFor("test");
     const prepared = setup ? await site.run(setup, { cwd, seconds, lingerUntil: site.closed }) : undefined;
     if (prepared && prepared.exitCode !== 0) {
@@ -46,10 +46,10 @@ function runScenarios(
 }
 
 async function acceptanceAtBase(forge: Forge, { base, change }: Conclusion, signal: AbortSignal): Promise<Acceptance> {
-  if (!yamlNames(join(homeIn(forge), ACCEPTANCE_FILE)).some(change.base.has)) return { scenarios: [] };
+  if (!yamlNames(join(projectFolder(forge), ACCEPTANCE_FILE)).some(change.base.has)) return { scenarios: [] };
   // Nothing is run there.
   const request = { purpose: "read", commit: base, isolation: "none", signal };
-  return forge.withSite(request, async ({ root }) => readAcceptance(homeIn(forge, root)));
+  return forge.withSite(request, async ({ root }) => readAcceptance(projectFolder(forge, root)));
 }
 
 const unlessEmpty = (_key: string, value: unknown) =>
@@ -94,7 +94,7 @@ export default {
       const selected = await selectScenarios(forge, conclusion, acceptance.scenarios);
       const scenarios = selected.filter(isFilled);
       const findings = scenarios.length > 0 ? await runScenarios(forge, { ...acceptance, scenarios }, conclusion) : [];
-      const names = yamlNames(join(homeIn(forge), ACCEPTANCE_FILE));
+      const names = yamlNames(join(projectFolder(forge), ACCEPTANCE_FILE));
       const file = conclusion.change.files.find(({ path }) => names.includes(path))?.path;
       if (file)
         findings.push({

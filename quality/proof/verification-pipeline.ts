@@ -10,7 +10,7 @@ import {
   setting,
   UsageError,
 } from "forge-agent";
-import { fromHome, homeIn } from "forge-agent/api";
+import { projectFolder, relativeToProject } from "forge-agent/api";
 import picomatch from "picomatch";
 import which from "which";
 import { z } from "zod";
@@ -62,7 +62,7 @@ function runSteps(
   side: "base" | "head",
 ): Promise<Map<Step, ProcessResult>> {
   return inWorktree(side, ["steps", steps], async (site) => {
-    const cwd = homeIn(forge, site.root);
+    const cwd = projectFolder(forge, site.root);
     const env = { PATH: [join(cwd, LOCAL_TOOLS), site.env.PATH].join(delimiter) };
     const results = new Map<Step, ProcessResult>();
     for (const step of steps) {
@@ -125,7 +125,7 @@ export default {
       const { whole, change, findings } = conclusion;
       if (!whole || findings().some(({ check, severity }) => check === "proof" && severity === "fail"))
         return undefined;
-      const paths = change.files.map(({ path }) => fromHome(forge, path));
+      const paths = change.files.map(({ path }) => relativeToProject(forge, path));
       const selected = steps.filter(
         ({ files }) => files.length === 0 || paths.some((path) => picomatch.isMatch(path, files, { dot: true })),
       );

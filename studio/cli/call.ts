@@ -8,13 +8,13 @@ import {
   UsageError,
 } from "forge-agent";
 import { consentOptions } from "./consent.js";
-import { asText } from "./terminal.js";
+import { sanitizeText } from "./terminal.js";
 
 /** The context that a built-in command runs with. It extends the one that plugin commands get. */
 export interface Call extends CommandCall {
   /** Opens Forge in `cwd`, with the built-in plugins. It is closed when the command ends. */
   open(options?: Partial<OpenOptions>): Promise<Session>;
-  /** Like `print`, but keeps colour codes. Pass any untrusted part through `asText` first. */
+  /** Like `print`, but keeps colour codes. Pass any untrusted part through `sanitizeText` first. */
   printStyled(data: unknown, styled: string): void;
   /** Prints a line to standard error, so that it stays out of the command's result. */
   log(text: string): void;
@@ -29,7 +29,7 @@ export const option = (flags: string, description: string, repeatable = false) =
 
 export async function openSession(options: Partial<OpenOptions> & { cwd: string }): Promise<Session> {
   const { builtins } = await import("../../plugins/builtins.js");
-  const warn = (message: string) => void process.stderr.write(`forge: ${asText(message)}\n`);
+  const warn = (message: string) => void process.stderr.write(`forge: ${sanitizeText(message)}\n`);
   return openForge({ builtins, warn, ...options });
 }
 
@@ -45,9 +45,9 @@ export function createCall(given: Pick<Call, "args" | "options" | "signal" | "cw
   return {
     ...given,
     printStyled,
-    print: (data, text) => printStyled(data, asText(text)),
-    log: (text) => void process.stderr.write(`${asText(redactFor(sessions, text))}\n`),
-    write: (text) => void (given.options.json || process.stdout.write(asText(redactFor(sessions, text)))),
+    print: (data, text) => printStyled(data, sanitizeText(text)),
+    log: (text) => void process.stderr.write(`${sanitizeText(redactFor(sessions, text))}\n`),
+    write: (text) => void (given.options.json || process.stdout.write(sanitizeText(redactFor(sessions, text)))),
     async open(options) {
       const session = await openSession({ cwd: given.cwd, ...consentOptions(given), ...options });
       sessions.push(session);

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import type { CommandCall, ConsentOptions } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { asText } from "./terminal.js";
+import { sanitizeText } from "./terminal.js";
 
 /** How a command asks the user to allow a cloned repository's config. `base` is the commit that the config is from. */
 export function consentOptions(
@@ -14,7 +14,7 @@ export function consentOptions(
   const hasTerminal = process.stdin.isTTY && process.stderr.isTTY;
   return {
     allowCommand: `forge config allow${flags.join("")}`,
-    confirm: hasTerminal ? (request) => askYesOrNo(`${asText(request)}\nAllow this? [y/N] `, signal) : undefined,
+    confirm: hasTerminal ? (request) => askYesOrNo(`${sanitizeText(request)}\nAllow this? [y/N] `, signal) : undefined,
   };
 }
 

@@ -5,7 +5,7 @@ import { createCall, openSession, redactFor } from "./call.js";
 import { COMMANDS } from "./commands.js";
 import { consentOptions } from "./consent.js";
 import { createProgram, type Runnable } from "./program.js";
-import { asText } from "./terminal.js";
+import { sanitizeText } from "./terminal.js";
 
 const INTERRUPTED = 130;
 
@@ -34,7 +34,7 @@ export async function main(given: string[]): Promise<number> {
     exitCode = isUsageError ? 2 : isProof ? 4 : 1;
     const message = redactFor(sessions, messageOf(error));
     const stack = process.env.FORGE_DEBUG && error instanceof Error ? redactFor(sessions, error.stack) : undefined;
-    if (!(error instanceof CommanderError)) process.stderr.write(`forge: ${asText(stack ?? message)}\n`);
+    if (!(error instanceof CommanderError)) process.stderr.write(`forge: ${sanitizeText(stack ?? message)}\n`);
     // `forge ask --json` always ends with a `result` or `error` line. Once it has started, it prints that itself.
     if (args[0] === "ask" && args.includes("--json") && !hasStarted)
       process.stdout.write(`${JSON.stringify({ type: "error", error: message, exitCode })}\n`);

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 
-export { asLine, asText } from "forge-agent/api";
+export { sanitizeLine, sanitizeText } from "forge-agent/api";
 
 export type Style = Parameters<typeof styleText>[0];
 

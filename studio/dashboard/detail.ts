@@ -1,5 +1,5 @@
 import { readReceipt, type Session } from "forge-agent";
-import { asText, countsOf, excerptOf, factsOf, placeOf } from "forge-agent/api";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, sanitizeText } from "forge-agent/api";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
 import { readActivity } from "./activity.js";
@@ -36,14 +36,14 @@ export async function readEpicDetail(session: Session, id: string) {
     plan: cards.length > 1 && cards.length <= MAX_SUBTASKS_DRAWN ? drawPlan(cards) : undefined,
     findings: findings.map((finding) => ({
       severity: finding.severity,
-      where: asText(`${finding.code} ${placeOf(finding)}`),
+      where: sanitizeText(`${finding.code} ${formatLocation(finding)}`),
       message: truncate(finding.message),
-      evidence: finding.evidence && asText(excerptOf(finding.evidence)),
+      evidence: finding.evidence && sanitizeText(excerptEvidence(finding.evidence)),
     })),
     receipt: receipt && {
       verdict: receipt.verdict,
-      facts: [["Tests", countsOf(receipt)], ...factsOf(receipt), ["Tree", receipt.tree]].map((fact) =>
-        fact.map(asText),
+      facts: [["Tests", formatTestCounts(receipt)], ...listReceiptFacts(receipt), ["Tree", receipt.tree]].map((fact) =>
+        fact.map(sanitizeText),
       ),
     },
     diff: await readDiff(session, epic, receipt?.base, evidence.gathered),

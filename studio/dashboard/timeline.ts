@@ -1,5 +1,5 @@
 import { isKernelEvent, type JournalEvent } from "forge-agent";
-import { asText, shorten } from "forge-agent/api";
+import { sanitizeText, shorten } from "forge-agent/api";
 import { formatEvent } from "../cli/format-event.js";
 import type { Tone } from "./graph.js";
 
@@ -16,7 +16,7 @@ const MAX_TEXT = 1200;
 const TONES: Record<string, Tone> = { done: "good", pass: "good", escalated: "waits", review: "waits" };
 
 /** Sanitizes and shortens untrusted text for the page. */
-export const truncate = (text: string, most = MAX_TEXT): string => asText(shorten(text, most));
+export const truncate = (text: string, most = MAX_TEXT): string => sanitizeText(shorten(text, most));
 
 /** Describes an event as the terminal does. Returns undefined for events that aren't shown. */
 export function toTimelineEntry(event: JournalEvent): TimelineEntry | undefined {

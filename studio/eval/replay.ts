@@ -9,7 +9,7 @@ import {
   UsageError,
   withTemporaryCheckout,
 } from "forge-agent";
-import { homeIn } from "forge-agent/api";
+import { projectFolder } from "forge-agent/api";
 import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { CommandBudget } from "./budget.js";
@@ -81,7 +81,7 @@ export async function prepareReplay(call: Call, user: Session): Promise<(budget:
 function withAgentAt(user: Session, commit: string, budget: CommandBudget, work: (session: Session) => Promise<void>) {
   return withTemporaryCheckout(user.forge.repository, commit, async (top) => {
     const consent = new Consent(user.forge.repository, { allowCommand: `forge config allow --base ${commit}` });
-    const found = await findConfig(homeIn(user.forge, top), top, consent);
+    const found = await findConfig(projectFolder(user.forge, top), top, consent);
     const { agents, providers, rate_limits } = Object(found.document.data);
     await consent.require(findPermissionsIn({ providers }, builtins, found.home), user.forge.home);
     const overrides = { ...budget.overrides, agents, providers, rate_limits };

@@ -1,7 +1,7 @@
 import { messageOf, type Session } from "forge-agent";
 import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
-import { asLine, colorize } from "../cli/terminal.js";
+import { colorize, sanitizeLine } from "../cli/terminal.js";
 import { approveEpic, rejectShownCommit } from "../epic-actions.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
 import { boardLines, headline, rule } from "./board-lines.js";
@@ -38,7 +38,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
   const lines = useMemo(() => (review ? reviewLines(review, columns) : []), [review, columns]);
   const clampLine = (line: number) => Math.max(0, Math.min(line, lines.length - page));
   const top = clampLine(scrolled);
-  const showError = (error: unknown) => setMessage(colorize("red", asLine(messageOf(error))));
+  const showError = (error: unknown) => setMessage(colorize("red", sanitizeLine(messageOf(error))));
 
   const decide = (act: () => void, confirmation: string) => {
     setReview(undefined);

@@ -1,6 +1,6 @@
 import { counted, shorten } from "forge-agent/api";
 import { OUTCOME_STYLES } from "../cli/format-event.js";
-import { asLine, colorize, table } from "../cli/terminal.js";
+import { colorize, sanitizeLine, table } from "../cli/terminal.js";
 import { formatCost } from "../format-cost.js";
 import type { EpicSummary } from "../overview.js";
 import { awaitsApproval, type Snapshot } from "./board.js";
@@ -40,7 +40,7 @@ export function headline({ target, engine, run, budget }: Snapshot, stopping: bo
   const share = budget ? Math.min(1, run.usd / budget) : 0;
   const bar = budget ? "█".repeat(Math.round(share * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "░") : "";
   return [
-    `${colorize("bold", "Forge")} on ${short(asLine(target))}`,
+    `${colorize("bold", "Forge")} on ${short(sanitizeLine(target))}`,
     colorize(state === "running" ? "green" : "yellow", state),
     `${formatSpend(run, budget)} ${colorize(share < 0.8 ? "dim" : "red", bar)}`,
   ].join("  ");
@@ -52,7 +52,7 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
   const lines = lastFalseClaim
     ? [
         colorize(["bold", "red", "inverse"], `!! ${formatFalseClaims(falseClaims).toUpperCase()} !!`.padEnd(columns)),
-        colorize("red", asLine(`${lastFalseClaim.epic}: ${lastFalseClaim.message}`)),
+        colorize("red", sanitizeLine(`${lastFalseClaim.epic}: ${lastFalseClaim.message}`)),
       ]
     : [];
   const section = <Item>(title: string, items: Item[], share: number, cells: (item: Item) => string[], at = 0) => {
@@ -64,7 +64,10 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
     lines.push(rule(title + count, columns), ...tableLines(shown.map(cells)));
   };
   const waiting = epics.filter(awaitsApproval);
-  const approvalCells = ({ id, title }: EpicSummary) => [`${id === chosen ? "›" : " "} ${short(id)}`, asLine(title)];
+  const approvalCells = ({ id, title }: EpicSummary) => [
+    `${id === chosen ? "›" : " "} ${short(id)}`,
+    sanitizeLine(title),
+  ];
   const chosenAt = waiting.findIndex(({ id }) => id === chosen);
   const done = epics.filter(({ state }) => state === "done").length;
   section("Waiting for your approval", waiting, 0.3, approvalCells, chosenAt);
@@ -86,17 +89,17 @@ function epicCells({ id, state, kind, stage, title }: EpicSummary): string[] {
   const unended = state === "running" ? "cyan" : "dim";
   return [
     `  ${short(id)}`,
-    colorize(kind ? OUTCOME_STYLES[kind] : unended, asLine(stage ? `▶ ${stage}` : state)),
-    asLine(title),
+    colorize(kind ? OUTCOME_STYLES[kind] : unended, sanitizeLine(stage ? `▶ ${stage}` : state)),
+    sanitizeLine(title),
   ];
 }
 
 function workerCells({ epic, subtask, role, attempt, since, doing }: Worker, now: number): string[] {
   const seconds = Math.max(0, Math.floor((now - Date.parse(since)) / 1000));
   return [
-    `  ${short(asLine([...new Set([epic, subtask])].join("/")))}`,
-    asLine(`${role} #${attempt}`),
+    `  ${short(sanitizeLine([...new Set([epic, subtask])].join("/")))}`,
+    sanitizeLine(`${role} #${attempt}`),
     colorize("dim", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`),
-    asLine(doing),
+    sanitizeLine(doing),
   ];
 }

@@ -1,5 +1,5 @@
 import type { Key } from "ink";
-import { asText } from "../cli/terminal.js";
+import { sanitizeText } from "../cli/terminal.js";
 
 /** A line being typed, on either side of the cursor. */
 export interface Draft {
@@ -29,6 +29,6 @@ export function applyKey({ before, after }: Draft, input: string, key: Partial<K
   // Keys typed fast come as one piece, with their Enter. A paste of several lines waits for one of its own.
   const entered = /^[^\r\n]*[\r\n]$/.test(input);
   const pieces = (entered ? input.slice(0, -1) : input).replace(/\r\n?/g, "\n").split("\x7f");
-  const typed = pieces.reduce((text, piece, at) => (at > 0 ? allButLast(text) : text) + asText(piece), before);
+  const typed = pieces.reduce((text, piece, at) => (at > 0 ? allButLast(text) : text) + sanitizeText(piece), before);
   return { before: typed, after, entered };
 }

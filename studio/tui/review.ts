@@ -1,6 +1,6 @@
 import { type Finding, type Session, UsageError } from "forge-agent";
-import { countsOf, factsOf, placeOf } from "forge-agent/api";
-import { asLine, colorize, type Style } from "../cli/terminal.js";
+import { formatLocation, formatTestCounts, listReceiptFacts } from "forge-agent/api";
+import { colorize, type Style, sanitizeLine } from "../cli/terminal.js";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { readEpicStatus } from "../overview.js";
 import { wrapText } from "./wrap.js";
@@ -29,11 +29,13 @@ export async function readReview(session: Session, epic: string, commit: string)
     );
   const diff = (await readEscapedDiff(session, base, commit)).split("\n");
   const { receipt, findings } = readEvidence(session, epic);
-  const facts = receipt ? [["Tests", countsOf(receipt)], ...factsOf(receipt)].map((fact) => fact.join(": ")) : [];
+  const facts = receipt
+    ? [["Tests", formatTestCounts(receipt)], ...listReceiptFacts(receipt)].map((fact) => fact.join(": "))
+    : [];
   const more = `… and ${diff.length - DIFF_LINES} more lines: git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`;
   const passages: StyledLine[] = [
-    { text: asLine(`${epic}  ${spec.title}`), style: "bold" },
-    ...[outcome?.message ?? "", ...facts].map((text) => ({ text: asLine(text) })),
+    { text: sanitizeLine(`${epic}  ${spec.title}`), style: "bold" },
+    ...[outcome?.message ?? "", ...facts].map((text) => ({ text: sanitizeLine(text) })),
     { text: `Findings: ${findings.length || "none"}`, style: "bold" },
     ...findings.map((finding): StyledLine => ({ text: formatFinding(finding), style: "yellow" })),
     { text: "" },
@@ -44,8 +46,8 @@ export async function readReview(session: Session, epic: string, commit: string)
 }
 
 function formatFinding(finding: Finding): string {
-  const heading = [finding.severity, finding.code, placeOf(finding)].filter(Boolean).join(" ");
-  return `  ${asLine(`${heading}: ${finding.message}`)}`;
+  const heading = [finding.severity, finding.code, formatLocation(finding)].filter(Boolean).join(" ");
+  return `  ${sanitizeLine(`${heading}: ${finding.message}`)}`;
 }
 
 /** Long lines are wrapped, never cut, so that the approver sees all of the diff. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "forge-agent";
 import { formatOutcome } from "../cli/format-event.js";
-import { asLine, colorize } from "../cli/terminal.js";
+import { colorize, sanitizeLine } from "../cli/terminal.js";
 import { App } from "./app.js";
 import { Board, type Snapshot } from "./board.js";
 import { formatFalseClaims, formatSpend } from "./board-lines.js";
@@ -80,7 +80,7 @@ function summary({ epics, budget }: Snapshot, totals: RunTotals, opened: string)
     .filter(({ since = "" }) => since >= opened)
     .sort((a, b) => Number(b.kind === "done") - Number(a.kind === "done"))
     .flatMap(({ id, kind, cause = "", message = "", advice, branch }) =>
-      kind ? `${colorize("cyan", asLine(id))}  ${formatOutcome({ kind, cause, message, advice, branch })}\n` : [],
+      kind ? `${colorize("cyan", sanitizeLine(id))}  ${formatOutcome({ kind, cause, message, advice, branch })}\n` : [],
     );
   const caught = totals.falseClaims > 0 ? ` ${colorize(["bold", "red"], formatFalseClaims(totals.falseClaims))}.` : "";
   return outcomes.length > 0 ? `${outcomes.join("")}Spent ${formatSpend(totals, budget)}.${caught}\n` : "";

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Repository, readBacklog, readHistory } from "forge-agent";
-import { appendEpics, asLine, excerptOf, shorten, spelledOut } from "forge-agent/api";
+import { appendEpics, excerptEvidence, sanitizeLine, shorten, showControlCharacters } from "forge-agent/api";
 import { expect, test } from "vitest";
 import { Project } from "../support/project.ts";
 
@@ -44,11 +44,11 @@ test("landings are followed as history grows, and where it is rewound", async ()
 
 test("text is cut, joined and spelled out with nothing broken or hidden", () => {
   expect([shorten("abcd", 4), shorten("abcde", 4), shorten("ab😀c", 4)]).toEqual(["abcd", "abc…", "ab…"]);
-  expect(asLine(" a  b \r\n\n \x1b[2Jc\n")).toBe("a  b c");
-  expect(spelledOut("\x1b]0;evil()\x07\u202e\r\n")).toBe("<U+001B>]0;evil()<U+0007><U+202E>\n");
+  expect(sanitizeLine(" a  b \r\n\n \x1b[2Jc\n")).toBe("a  b c");
+  expect(showControlCharacters("\x1b]0;evil()\x07\u202e\r\n")).toBe("<U+001B>]0;evil()<U+0007><U+202E>\n");
 });
 
 test("an excerpt shows an installer's error, not the warnings before it", () => {
   const output = `${"npm warn EBADENGINE old\n".repeat(9)}npm error 404 Not Found\n${"npm error more\n".repeat(5)}`;
-  expect(excerptOf(output).split("\n")[0]).toBe("npm error 404 Not Found");
+  expect(excerptEvidence(output).split("\n")[0]).toBe("npm error 404 Not Found");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { formatReceipt } from "../../studio/cli/reports/text.ts";
-import { asText } from "../../studio/cli/terminal.ts";
+import { sanitizeText } from "../../studio/cli/terminal.ts";
 import { parseTime } from "../../studio/cli/time.ts";
 import { Project } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
@@ -35,7 +35,7 @@ test("an epic that isn't done is told with why and what next, in the run, status
 });
 
 test("control characters never reach a terminal", () => {
-  expect(asText("a\u001b]0;title\u0007b\u001b[31mc\rd\u202ee\n\tf")).toBe("abc\ufffdd\ufffde\n\tf");
+  expect(sanitizeText("a\u001b]0;title\u0007b\u001b[31mc\rd\u202ee\n\tf")).toBe("abc\ufffdd\ufffde\n\tf");
 });
 
 test("a time of day is its next or last occurrence", () => {

@@ -1,7 +1,13 @@
 import { realpath } from "node:fs/promises";
 import { posix, relative, resolve } from "node:path";
 import { type Forge, type Prompt, Repository, readTree, splitNul } from "forge-agent";
-import { homeIn, type InstructionReader, type InstructionRequest, type Instructions, someOf } from "forge-agent/api";
+import {
+  type InstructionReader,
+  type InstructionRequest,
+  type Instructions,
+  projectFolder,
+  someOf,
+} from "forge-agent/api";
 import { type Discovered, discover, isInstructionFile, isRuleOrSkill } from "./discover.js";
 import { filesInTree, filesOnDisk, type InstructionSource } from "./files.js";
 import { parseMarkdown } from "./markdown.js";
@@ -35,7 +41,7 @@ export class ProjectInstructions implements Instructions {
     if (!base) return async () => "";
     const { files } = await this.readFilesAt(base);
     return async ({ paths = [], ...request } = {}) =>
-      withHeading(await this.read(files, { ...request, paths: [homeIn(this.forge), ...paths] }));
+      withHeading(await this.read(files, { ...request, paths: [projectFolder(this.forge), ...paths] }));
   }
 
   async inFolder(folder: string, confine: (top: string, path: string) => string): Promise<InstructionReader> {
@@ -76,7 +82,7 @@ export class ProjectInstructions implements Instructions {
     const tasks = subtask ? [subtask] : (epic?.subtasks ?? []);
     const words = [epic, ...tasks].map((task) => `${task?.title} ${task?.description}`).join(" ");
     const changed = commit ? await this.listChangedPaths(base, commit) : [];
-    const paths = [homeIn(this.forge), ...tasks.flatMap(({ files }) => files), ...pathsIn(words), ...changed];
+    const paths = [projectFolder(this.forge), ...tasks.flatMap(({ files }) => files), ...pathsIn(words), ...changed];
     const { files, paths: all } = await this.readFilesAt(base);
     const text = await this.read(files, { paths });
 

@@ -11,7 +11,7 @@ import {
   UsageError,
   unwaived,
 } from "forge-agent";
-import { homeIn } from "forge-agent/api";
+import { projectFolder } from "forge-agent/api";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
 import { type NginxSite, parseDomain, passwordFilePath, writeSite } from "./nginx.js";
@@ -68,7 +68,7 @@ function parseNginxOptions(forge: Forge, { options, cwd }: CommandCall): NginxSi
 /** The project's folder in the commit, as git names it. */
 async function resolveBuildContext(forge: Forge, commit: string): Promise<string> {
   const { dockerfile } = forge.setting(DEPLOY);
-  const folder = homeIn(forge) === "." ? "" : homeIn(forge);
+  const folder = projectFolder(forge) === "." ? "" : projectFolder(forge);
   if (await forge.repository.gitOrUndefined(["rev-parse", "--verify", `${commit}:${join(folder, dockerfile)}`]))
     return `${commit}:${folder}`;
   throw new UsageError(

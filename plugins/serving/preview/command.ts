@@ -11,7 +11,7 @@ import {
   snapshotCheckout,
   UsageError,
 } from "forge-agent";
-import { homeIn } from "forge-agent/api";
+import { projectFolder } from "forge-agent/api";
 import { waitUntilHealthy } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
 import { listensOnAllAddresses, startRelay } from "./network.js";
@@ -71,7 +71,7 @@ function chooseNetwork(forge: Forge, { sandbox }: Site): Site["sandbox"]["networ
 
 async function serve(forge: Forge, site: Site, call: CommandCall, requestedPort?: number): Promise<number> {
   const settings = forge.setting(PREVIEW);
-  const cwd = homeIn(forge, site.root);
+  const cwd = projectFolder(forge, site.root);
   const stack = findStack(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
   const network = chooseNetwork(forge, site);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { suggest, UsageError } from "forge-agent";
 import { type Call, listOption } from "../../cli/call.js";
-import { asLine } from "../../cli/terminal.js";
+import { sanitizeLine } from "../../cli/terminal.js";
 import { Benchmark, filterByOnly } from "../benchmark.js";
 import { attempt } from "./attempt.js";
 import { type Exercise, findAnswerPaths, findExercises } from "./find.js";
@@ -33,7 +33,7 @@ export async function run(call: Call): Promise<number> {
     const row: Result = { id, language, agent, ...(result ?? { status: "error", reason: error, caught: 0 }), ...spent };
     await add(row);
     const details = [id, isFalseClaim(row) && "false claim", row.reason].filter(Boolean).join(": ");
-    call.write(`${row.status.padEnd(7)}  ${asLine(details)}\n`);
+    call.write(`${row.status.padEnd(7)}  ${sanitizeLine(details)}\n`);
   }
 
   const results = exercises.flatMap((exercise) => latestResult(exercise) ?? []);

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Session, UsageError } from "forge-agent";
 import { z } from "zod";
 import { type Call, textOption } from "../../cli/call.js";
-import { asLine } from "../../cli/terminal.js";
+import { sanitizeLine } from "../../cli/terminal.js";
 import { formatPrice } from "../../eval/budget.js";
 import { Benchmark, filterByOnly, totalUsd } from "../benchmark.js";
 import { type Mode, solve } from "../solve.js";
@@ -38,7 +38,7 @@ export async function run(call: Call): Promise<number> {
     const status = result ? (result.patch ? "patch" : "empty") : "error";
     const reason = error ?? result?.why;
     results.push({ instance_id, status, said: result?.said, reason, ...spent });
-    call.write(`${status}  ${asLine([instance_id, result?.said, reason].filter(Boolean).join(": "))}\n`);
+    call.write(`${status}  ${sanitizeLine([instance_id, result?.said, reason].filter(Boolean).join(": "))}\n`);
   }
 
   const left = pending().length;

@@ -2,7 +2,7 @@ import { UsageError } from "forge-agent";
 import { appendEpics, idFrom } from "forge-agent/api";
 import { readOverview } from "../../overview.js";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
-import { asLine, table } from "../terminal.js";
+import { sanitizeLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
   const session = await call.open();
@@ -38,7 +38,7 @@ export async function list(call: Call): Promise<void> {
     state,
     kind ?? "",
     `${priority}`,
-    asLine(title),
+    sanitizeLine(title),
   ]);
   call.print(
     { epics },

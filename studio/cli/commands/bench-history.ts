@@ -1,10 +1,10 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
-import { placeOf } from "forge-agent/api";
+import { formatLocation } from "forge-agent/api";
 import { withConfigAt } from "../base-config.js";
 import { type Call, configOverrides, countOption, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { requireSandbox } from "../sandbox.js";
-import { asLine, table } from "../terminal.js";
+import { sanitizeLine, table } from "../terminal.js";
 
 interface Measured {
   commit: string;
@@ -64,8 +64,8 @@ function measure(call: Call, repository: Repository, base: string, commit: strin
 function formatCommit({ commit, verdict, subject, findings }: Measured): string {
   const reasons = findings
     .slice(0, 3)
-    .map((finding) => `\n    ${asLine(`${finding.code} ${placeOf(finding)}: ${finding.message}`)}`);
-  return `${commit.slice(0, 10)}  ${verdict.padEnd(7)}  ${asLine(subject)}${reasons.join("")}\n`;
+    .map((finding) => `\n    ${sanitizeLine(`${finding.code} ${formatLocation(finding)}: ${finding.message}`)}`);
+  return `${commit.slice(0, 10)}  ${verdict.padEnd(7)}  ${sanitizeLine(subject)}${reasons.join("")}\n`;
 }
 
 const countEach = (keys: string[]) =>

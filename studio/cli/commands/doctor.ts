@@ -1,8 +1,8 @@
 import { accessSync, constants, statfsSync } from "node:fs";
 import { messageOf, type Run, type Session } from "forge-agent";
-import { counted, excerptOf, someOf } from "forge-agent/api";
+import { counted, excerptEvidence, someOf } from "forge-agent/api";
 import type { Call } from "../call.js";
-import { asText, colorize, indent } from "../terminal.js";
+import { colorize, indent, sanitizeText } from "../terminal.js";
 import { tryLinters } from "./doctor-linters.js";
 import { modelChecks } from "./doctor-models.js";
 
@@ -52,7 +52,7 @@ async function toReport(name: string, check: Check): Promise<CheckReport> {
 function formatReport({ name, ok, warning, message }: CheckReport): string {
   const passed = warning ? colorize("yellow", "warning") : colorize("green", "ok     ");
   const status = ok ? passed : colorize("red", "problem");
-  return `${status}  ${name.padEnd(10)} ${indent(asText(message), " ".repeat(20)).trimStart()}`;
+  return `${status}  ${name.padEnd(10)} ${indent(sanitizeText(message), " ".repeat(20)).trimStart()}`;
 }
 
 function* projectChecks(session: Session, { signal, options }: Call): Generator<[string, Check]> {
@@ -119,7 +119,7 @@ function describeBaseline({ part, state, tests, output }: Run): string {
   const failed = idsWithStatus("failed");
   const place = part === "." ? "" : `${part}: `;
   if (state !== "ran" || (tests.length > 0 && passed.length === 0))
-    throw new Error(`${place}${BASELINE_ERRORS[state]}\n${excerptOf(output)}`);
+    throw new Error(`${place}${BASELINE_ERRORS[state]}\n${excerptEvidence(output)}`);
   const counts = `${place}${passed.length} passed, ${failed.length} failed, ${idsWithStatus("skipped").length} skipped`;
   return failed.length > 0
     ? `${counts}\nThese already fail, so they can't catch a regression: ${someOf(failed, 5)}. ${MISSING_SETUP_HINT}.`

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, countOption, textOption } from "../call.js";
-import { asLine } from "../terminal.js";
+import { sanitizeLine } from "../terminal.js";
 
 const FIELDS_SHOWN = 160;
 
@@ -18,7 +18,7 @@ export async function run(call: Call): Promise<void> {
         event,
         call.options.json
           ? ""
-          : asLine(`${seq} ${time} ${scope} ${type} ${JSON.stringify(fields).slice(0, FIELDS_SHOWN)}`),
+          : sanitizeLine(`${seq} ${time} ${scope} ${type} ${JSON.stringify(fields).slice(0, FIELDS_SHOWN)}`),
       );
       after = seq;
       if (process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});

@@ -2,7 +2,7 @@ import { isEvent } from "forge-agent";
 import { readEpicStatus } from "../../overview.js";
 import type { Call } from "../call.js";
 import { formatEvent } from "../format-event.js";
-import { asLine, asText, colorize, indent } from "../terminal.js";
+import { colorize, indent, sanitizeLine, sanitizeText } from "../terminal.js";
 
 export async function run(call: Call): Promise<void> {
   const [epic = ""] = call.args;
@@ -14,10 +14,10 @@ export async function run(call: Call): Promise<void> {
     const description =
       formatEvent(event) ??
       (event.type === "tool_call"
-        ? colorize("dim", asLine(`  ${event.name ?? event.tool} ${event.summary ?? ""}`))
+        ? colorize("dim", sanitizeLine(`  ${event.name ?? event.tool} ${event.summary ?? ""}`))
         : undefined);
     const lines = [
-      output?.trim() && indent(asText(output.trimEnd()), "         | "),
+      output?.trim() && indent(sanitizeText(output.trimEnd()), "         | "),
       description && `${colorize("dim", new Date(event.time).toTimeString().slice(0, 8))} ${description}`,
     ];
     call.printStyled({ ...event, output }, lines.filter(Boolean).join("\n"));

@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { openEngine } from "../engine.js";
-import { asLine } from "../terminal.js";
+import { sanitizeLine } from "../terminal.js";
 
 export async function run(call: Call): Promise<number> {
   const session = await openEngine(call);
@@ -32,8 +32,8 @@ export async function run(call: Call): Promise<number> {
   }
   const lines = epics.flatMap(({ id, subtasks, problems }) => [
     `${id}: ${problems.length > 0 ? "would be stopped" : "passes the gates"}, as ${subtasks.length > 1 ? `${subtasks.length} subtasks` : "one subtask"}`,
-    ...subtasks.map((subtask) => `  ${asLine(`${subtask.id}: ${subtask.title} ${subtask.files.join(" ")}`)}`),
-    ...problems.map((problem) => `  ! ${asLine(problem)}`),
+    ...subtasks.map((subtask) => `  ${sanitizeLine(`${subtask.id}: ${subtask.title} ${subtask.files.join(" ")}`)}`),
+    ...problems.map((problem) => `  ! ${sanitizeLine(problem)}`),
   ]);
   const ok = epics.every(({ problems }) => problems.length === 0);
   call.print({ ok, epics }, lines.join("\n") || "There are no epics to plan.");

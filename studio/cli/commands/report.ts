@@ -3,7 +3,7 @@ import { counted } from "forge-agent/api";
 import { dollars, formatCost } from "../../format-cost.js";
 import { readOverview } from "../../overview.js";
 import { type Call, textOption } from "../call.js";
-import { asLine } from "../terminal.js";
+import { sanitizeLine } from "../terminal.js";
 import { parseTime } from "../time.js";
 
 export async function run(call: Call): Promise<void> {
@@ -43,7 +43,7 @@ function tallyEvents(events: Iterable<JournalEvent>) {
 }
 
 const formatSection = (title: string, items: string[]): string[] =>
-  items.length > 0 ? [`${title} (${items.length})`, ...items.map((item) => `  ${asLine(item)}`), ""] : [];
+  items.length > 0 ? [`${title} (${items.length})`, ...items.map((item) => `  ${sanitizeLine(item)}`), ""] : [];
 
 function formatSpending(spent: ReturnType<typeof tallyEvents>["spent"]): string {
   const { calls, usd, estimated_usd, unpriced_calls, fallback_calls } = spent;

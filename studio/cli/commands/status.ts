@@ -2,7 +2,7 @@ import { readReceipt, type Session } from "forge-agent";
 import { type EpicSummary, type Overview, readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { OUTCOME_STYLES } from "../format-event.js";
-import { asLine, asText, colorize, table } from "../terminal.js";
+import { colorize, sanitizeLine, sanitizeText, table } from "../terminal.js";
 
 /** A long history shows only its latest landed epics. `--json` has them all. */
 const LANDED_SHOWN = 20;
@@ -16,7 +16,7 @@ export async function run(call: Call): Promise<number> {
   for (const name of ["costs", "diagnostics"].filter((flag) => call.options[flag])) {
     const print = (reported: unknown, text: string) => {
       data[name] = reported;
-      sections.push(asText(text));
+      sections.push(sanitizeText(text));
     };
     await session.commands.find((command) => command.name === name)?.run({ ...call, args: [], options: {}, print });
   }
@@ -24,7 +24,7 @@ export async function run(call: Call): Promise<number> {
     const faults = await auditLandings(session, overview.target, overview.epics);
     data.faults = faults;
     sections.push(
-      asText(faults.join("\n")) || "Every landed epic is on the target branch, and has a matching receipt.",
+      sanitizeText(faults.join("\n")) || "Every landed epic is on the target branch, and has a matching receipt.",
     );
   }
   call.printStyled(data, sections.filter(Boolean).join("\n\n"));
@@ -38,7 +38,7 @@ function formatOverview({ target, engine, epics }: Overview): string[] {
   const hidden = new Set(landed.slice(LANDED_SHOWN));
   const rows = epics.filter((epic) => !hidden.has(epic)).map((epic) => toRow(epic, target));
   return [
-    asLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
+    sanitizeLine(`Target ${target}. ${engine ? `An engine is running (process ${engine}).` : "No engine is running."}`),
     rows.length > 0
       ? table([["EPIC", "STATE", "TITLE"], ...rows])
       : "There are no epics. Add one with `forge backlog add TITLE`.",
@@ -50,13 +50,13 @@ function formatOverview({ target, engine, epics }: Overview): string[] {
 function toRow(epic: EpicSummary, target: string): string[] {
   const { id, state, kind, title } = epic;
   const label = colorize(kind ? OUTCOME_STYLES[kind] : "cyan", state === "unverified" ? "landed, unverified" : state);
-  const detail = asLine(stateDetail(epic, target) ?? "");
-  return [id, detail ? `${label} (${detail})` : label, asLine(title)];
+  const detail = sanitizeLine(stateDetail(epic, target) ?? "");
+  return [id, detail ? `${label} (${detail})` : label, sanitizeLine(title)];
 }
 
 function formatAdvice({ id, cause, message, branch, advice }: EpicSummary): string {
   const lines = [`${id} (${cause}): ${message}`, branch && `  Branch: ${branch}`, `  Next: ${advice}`];
-  return asText(lines.filter(Boolean).join("\n"));
+  return sanitizeText(lines.filter(Boolean).join("\n"));
 }
 
 function stateDetail({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {

@@ -1,6 +1,6 @@
 import { type Finding, type Receipt, unwaived, type Verdict } from "forge-agent";
-import { countsOf, excerptOf, factsOf, placeOf } from "forge-agent/api";
-import { asLine, asText, colorize, indent, type Style } from "../terminal.js";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "forge-agent/api";
+import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "../terminal.js";
 
 const STYLES: Record<Verdict | "note" | "waived", Style> = {
   pass: "green",
@@ -16,16 +16,16 @@ function formatFinding(finding: Finding, waivers: readonly Finding[]): string {
   const isWaived = finding.severity === "review" && unwaived([finding], waivers).length === 0;
   const severity = isWaived ? "waived" : finding.severity;
   const heading =
-    `${colorize(STYLES[severity], severity)} ${colorize("bold", asLine(code))}  ${asLine(placeOf(finding))}`.trimEnd();
-  const shown = evidence?.trim() ? [colorize("dim", indent(asText(excerptOf(evidence)), "  | "))] : [];
-  return [heading, indent(asText(message), "  "), ...shown].join("\n");
+    `${colorize(STYLES[severity], severity)} ${colorize("bold", sanitizeLine(code))}  ${sanitizeLine(formatLocation(finding))}`.trimEnd();
+  const shown = evidence?.trim() ? [colorize("dim", indent(sanitizeText(excerptEvidence(evidence)), "  | "))] : [];
+  return [heading, indent(sanitizeText(message), "  "), ...shown].join("\n");
 }
 
 export function formatReceipt(receipt: Receipt): string {
-  const verdict = `${colorize("bold", colorize(STYLES[receipt.verdict], receipt.verdict.toUpperCase()))}  ${countsOf(receipt)}`;
+  const verdict = `${colorize("bold", colorize(STYLES[receipt.verdict], receipt.verdict.toUpperCase()))}  ${formatTestCounts(receipt)}`;
   const compared = `${receipt.head?.slice(0, 10) ?? "the working tree"} against ${receipt.base.slice(0, 10)}`;
-  const facts = [["Compared", compared] as const, ...factsOf(receipt)].map(([label, text]) =>
-    colorize("dim", `${label}: ${asLine(text)}`),
+  const facts = [["Compared", compared] as const, ...listReceiptFacts(receipt)].map(([label, text]) =>
+    colorize("dim", `${label}: ${sanitizeLine(text)}`),
   );
   return [verdict, ...receipt.findings.map((finding) => formatFinding(finding, receipt.waivers)), facts.join("\n")]
     .filter(Boolean)

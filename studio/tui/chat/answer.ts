@@ -1,5 +1,5 @@
 import type { Session } from "forge-agent";
-import { asLine } from "../../cli/terminal.js";
+import { sanitizeLine } from "../../cli/terminal.js";
 import { Proposal } from "./proposal.js";
 
 interface Question {
@@ -38,7 +38,7 @@ export async function answer(
         tools: [propose],
         onMessage(message) {
           if (message.type === "assistant") onText(message.content);
-          if (message.type === "tool_use") onText(`\n· ${asLine(message.name)}\n`);
+          if (message.type === "tool_use") onText(`\n· ${sanitizeLine(message.name)}\n`);
         },
       },
       { signal, emit: forge.emit },

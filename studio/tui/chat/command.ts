@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { messageOf, type Session, UsageError } from "forge-agent";
 import type { Call } from "../../cli/call.js";
 import { run as showStatus } from "../../cli/commands/status.js";
-import { asLine, asText, colorize } from "../../cli/terminal.js";
+import { colorize, sanitizeLine, sanitizeText } from "../../cli/terminal.js";
 import { readOverview } from "../../overview.js";
 import { loadInk, requireTerminal } from "../load.js";
 import { answer } from "./answer.js";
@@ -39,12 +39,12 @@ class Chat {
   ) {}
 
   async start(): Promise<void> {
-    this.say(`${colorize("bold", "Forge")} in ${asLine(this.session.project.home)}`);
+    this.say(`${colorize("bold", "Forge")} in ${sanitizeLine(this.session.project.home)}`);
     this.say(colorize("dim", "Ask a question, or say what to build. /help lists the commands."));
     for (;;) {
       const line = await this.ink.readLine("\n›", this.call.signal);
       if (line === undefined || line === "/quit" || line === "/exit") return;
-      await this.handleLine(line).catch((error: unknown) => this.say(colorize("red", asText(messageOf(error)))));
+      await this.handleLine(line).catch((error: unknown) => this.say(colorize("red", sanitizeText(messageOf(error)))));
     }
   }
 
@@ -84,7 +84,7 @@ class Chat {
       answer(this.session, { id: this.id, prompt, signal, onText }),
     );
     this.statusNote = "";
-    this.say(asText(answerText).trim());
+    this.say(sanitizeText(answerText).trim());
     if (proposal) this.show(proposal);
     return proposal !== undefined;
   }
@@ -102,7 +102,7 @@ class Chat {
     const folder = await readFolderState(call.cwd);
     const gates = folder.isNew && !this.session.project.configFile ? NEW_PROJECT_GATES : undefined;
     const size = gates ? [`As a new project, it may take ${gates.max_lines} lines in ${gates.max_files} files.`] : [];
-    for (const note of [...folderWarnings(folder), ...size]) this.say(colorize("yellow", asLine(note)));
+    for (const note of [...folderWarnings(folder), ...size]) this.say(colorize("yellow", sanitizeLine(note)));
     const reply = (await this.ink.readLine("Build it? [y/N]", call.signal)) ?? "";
     if (!/^y(es)?$/i.test(reply)) {
       this.statusNote = "(The user did not have your proposal built.)\n\n";

@@ -1,5 +1,5 @@
 import { Text, useInput } from "ink";
-import { asText, colorize } from "../../cli/terminal.js";
+import { colorize, sanitizeText } from "../../cli/terminal.js";
 import { LineInput } from "../line-input.js";
 import { dismiss, interruptible, mount } from "../mount.js";
 import { wrapText } from "../wrap.js";
@@ -20,7 +20,7 @@ export async function readLine(label: string, signal: AbortSignal): Promise<stri
   const text = await typed;
   signal.removeEventListener("abort", leave);
   dismiss(ink);
-  process.stdout.write(`${colorize("cyan", label)} ${colorize("bold", asText(text ?? ""))}\n`);
+  process.stdout.write(`${colorize("cyan", label)} ${colorize("bold", sanitizeText(text ?? ""))}\n`);
   return text;
 }
 
@@ -46,6 +46,6 @@ function Answering({ text, interrupt }: { text: string; interrupt(): void }) {
   useInput((input, key) => key.ctrl && input === "c" && interrupt());
   const { columns, rows } = process.stdout;
   const room = Math.max(1, Math.min(LIVE_ROWS, rows - 3));
-  const lines = text ? wrapText(asText(text).trim(), columns || 80).slice(-room) : [];
+  const lines = text ? wrapText(sanitizeText(text).trim(), columns || 80).slice(-room) : [];
   return <Text>{[...lines, colorize("dim", "Thinking… ctrl-c stops")].join("\n")}</Text>;
 }

@@ -1,7 +1,7 @@
 import { Epic, Kind } from "forge-agent";
 import { idFrom, shorten } from "forge-agent/api";
 import { z } from "zod";
-import { asLine, asText, colorize, indent } from "../../cli/terminal.js";
+import { colorize, indent, sanitizeLine, sanitizeText } from "../../cli/terminal.js";
 
 const TITLE_LENGTH = 72;
 const SMALL_PROJECT_FILES = 3;
@@ -27,7 +27,7 @@ export function proposalToEpic({ files, ...proposal }: Proposal, isNew: boolean,
   const id = idFrom(proposal.title, taken);
   const isWhole = isNew && files.length > 0 && files.length <= SMALL_PROJECT_FILES;
   const subtasks = isWhole ? [{ id, title: proposal.title, files }] : [];
-  return Epic.parse({ ...proposal, id, title: asLine(proposal.title), subtasks });
+  return Epic.parse({ ...proposal, id, title: sanitizeLine(proposal.title), subtasks });
 }
 
 /** Formats everything that the user is asked to confirm. */
@@ -37,6 +37,6 @@ export function formatProposal({ title, kind, description, acceptance, files, ch
     ...acceptance.map((line) => `- ${line}`),
     files.length > 0 && `Files: ${files.join(", ")}`,
     changes_tests.length > 0 && `May change what these tests expect: ${changes_tests.join(", ")}`,
-  ].flatMap((line) => (line ? indent(asText(line), "  ") : []));
-  return [`${colorize("bold", asLine(title))} (${kind})`, ...lines].join("\n");
+  ].flatMap((line) => (line ? indent(sanitizeText(line), "  ") : []));
+  return [`${colorize("bold", sanitizeLine(title))} (${kind})`, ...lines].join("\n");
 }

@@ -4,7 +4,7 @@ export default {
   apiVersion: 1,
   description: "Keeps breakpoints out of JavaScript, TypeScript and Python.",
   apply(forge, options) {
-    // The check refuses a breakpoint, and the prompt spares the worker an attempt.
+    // The check rejects a breakpoint. The prompt warns the worker first, which saves an attempt.
     forge.addCheck({
       name: "no-debugger",
       module: new URL("./check.mjs", import.meta.url).href,

@@ -151,7 +151,7 @@ test.each([
   ["none", "read-only"],
 ])("where no sandbox can nest, a role's Codex under %s runs with --sandbox %s", async (isolation, mode) => {
   const run = vi.fn(async () => ({ exitCode: 0, stderr: "" }));
-  await codex.converse({ isolation, readOnly: true, env: {}, secrets: [], folder: tempFolder(), run });
+  await codex.run({ isolation, readOnly: true, env: {}, secrets: [], folder: tempFolder(), run });
   expect(run.mock.calls[0][0].join(" ")).toContain(`--sandbox ${mode}`);
 });
 
