@@ -25,7 +25,7 @@ const TEST_LIBRARY = /assert(\/strict)?["']|(import|from) (unittest|mock)\b/;
 const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$|TestCase\.assert\w+$/;
 /** Objects with no state, of which any two are rightly equal. */
 const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
-/** All that a method needs to ask for the other value's type, and no more. */
+/** The only words that a method needs to check the other value's type. */
 const TYPE_WORDS = wordSet(`if else return not and or is true false True False None null NotImplemented self this
   isinstance instanceof type getClass __class__ constructor`);
 
@@ -44,7 +44,7 @@ function outcomesOf(given: SgNode): SgNode[] {
   return [node.field("condition") ? second : first, third].flatMap((one) => (one ? outcomesOf(one) : []));
 }
 
-/** Whether it asks only for the type, though objects of its class hold values. */
+/** Whether it compares only the type, although its class has fields. */
 function ignoresState(routine: Routine): boolean {
   const known = [...routine.parameters, routine.owner?.name];
   const names = routine.statements.flatMap((statement) => namesOf(statement.text()));
@@ -65,7 +65,7 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   const name = routine.name.replaceAll(" ", "");
   const saysEqual = METHODS.find(({ names }) => names.has(name))?.saysEqual;
   if (!saysEqual) return false;
-  // To pass on values of other types is not a comparison, unless the one type that is left is the class's own.
+  // Returning NotImplemented for other types compares nothing, unless only the class's own type is left.
   const asksForOwnKind =
     /==|\bis\b|type\(self|__class__/.test(routine.bodyText) || routine.bodyText.includes(routine.owner?.name ?? "");
   const results = resultsOf(routine, source).filter((node) => asksForOwnKind || node.text() !== "NotImplemented");

@@ -72,7 +72,7 @@ export default {
       async (plan, { emit, epic: runningEpic }) => {
         const kept = runningEpic && plan.subtasks.length === 0 ? shown().get(runningEpic) : undefined;
         if (!runningEpic || !kept) return undefined;
-        // It serves once: whoever has an epic planned again wants another plan.
+        // Use it only once: whoever plans an epic again wants a new plan.
         shown().removeSync(runningEpic);
         if (kept.hash !== (await digestPlanInputs(forge, plan))) return undefined;
         emit({ type: "plan_reused", hash: kept.hash });

@@ -74,7 +74,7 @@ export function newDisagreements({ base, head, changed }: Graphs): FindingInput[
     const isAsBefore = earlier.some(
       (old) => old.file === changed.get(one.file) && describeValue(old) === describeValue(one),
     );
-    // A name that had several meanings already is one that this project uses so.
+    // If a name already had several values, the project uses it that way on purpose.
     if (!changed.has(one.file) || isAsBefore || new Set(earlier.map(describeValue)).size > 1 || reported.has(one.key))
       return [];
     const conflicting = now?.(one.key).find((other) => disagree(one, other));

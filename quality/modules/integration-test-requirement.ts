@@ -20,7 +20,7 @@ export function untestedSeams(
     );
     const [file] = joining;
     const later = [...filesOf(subtask.id), ...changed.filter((path) => !theirs.includes(path))];
-    // What a test in another language runs can't be seen, so it is taken at its word.
+    // What a test in another language runs can't be seen, so assume that it covers the code.
     const mayBeScripted = later.some((path) => graph.isTest(path) && languageOf(path) !== languageOf(file ?? ""));
     if (!file || mayBeScripted || graph.testsThatMayRun(joining).length > 0) return [];
     const used = graph.importsOf(file).find((path) => theirs.includes(path));

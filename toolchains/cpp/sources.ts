@@ -86,7 +86,7 @@ export class TestSources {
       const place = this.placeOf(name, command);
       return place?.title && (command?.length ?? 0) > 1 ? [place.file] : this.filesOf(command);
     });
-    // Any test may lean on a helper, a header or data.
+    // Any test may depend on a helper, a header or data.
     const isOwn = (file: string) =>
       cases.some((one) => one.file === file)
         ? reached.some((all) => all.includes(file))

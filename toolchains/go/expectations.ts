@@ -112,7 +112,7 @@ export function expectations({ node }: TestSyntax, root: SgNode): Expectation[] 
     const literal = [first, second].filter(wrong);
     // With two literals, one may be a label.
     if (literal.length === 1 && literal[0]) return [{ ...replacing(literal[0], wrong(literal[0]) ?? ""), form }];
-    // A wrapper keeps the variables in use, which Go demands.
+    // A wrapper keeps the variables in use, which Go requires.
     return isTestify ? [{ ...spanOf(first), text: `[]interface{}{${first.text()}, "~wrong~"}`, form }] : [];
   });
   return [...assertions, ...conditions];

@@ -88,7 +88,7 @@ function resultsOf(run: PackageRun, declared: DeclaredTest[]): TestResult[] {
 /** Makes any `go test` report in JSON, run again and go on after a failure. The call's own flags come later, and win. */
 function goShim(selected: SelectedTests | undefined) {
   const pattern = `^(${[...new Set([...(selected?.values() ?? [])].flatMap((names) => [...names]))].join("|")})$`;
-  // Vet has had its say in the whole run.
+  // Vet already ran with the whole suite.
   const narrowing = selected ? ["-vet=off", ...(pattern.length < MAX_PATTERN_LENGTH ? [`-run=${pattern}`] : [])] : [];
   const script = `[ "$1" = test ] || pass "$@"
 shift

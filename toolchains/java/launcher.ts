@@ -32,7 +32,7 @@ export const variablesFor = ({ env }: Workspace, tool: BuildTool | undefined): E
 const VERSION = /(Apache Maven|^Gradle) \d[\w.-]*/m;
 const working = new Map<string, Promise<boolean>>();
 
-/** The program to start. A wrapper that can't fetch its distribution, as on a closed network, gives way to the tool on PATH. */
+/** The program to start. If the wrapper can't fetch its distribution, as on a closed network, this is the tool on PATH. */
 export async function findProgram(workspace: Workspace, { tool, program }: Call): Promise<string> {
   if (workspace.overridden.test || program === tool) return program;
   const wrapper = posix.basename(program);

@@ -92,7 +92,7 @@ async function provide(workspace: Workspace, python: Interpreter, requirements: 
     return [await install(workspace, python, missing, requirements)];
   } catch (error) {
     if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
-    // Tools, and offline the lock file's exact versions, can be done without.
+    // Retry without the development tools, and, if offline, without the lock file's exact versions.
     const looser = error instanceof Unavailable ? [] : pins;
     const lacking = await findMissing(workspace, python, essential, looser);
     if (lacking.length === missing.length) throw error;

@@ -80,7 +80,7 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
     ...(lints && flake ? [flake8(workspace, files, flake)] : []),
     ...(mypy && (namesFiles ? files : code).length > 0 ? [types(workspace, namesFiles ? [] : code)] : []),
   ]);
-  // `ruff check` itself tells of unsorted imports.
+  // `ruff check` itself reports unsorted imports.
   const formatters: Formatter[] = chosen.filter(isFormatter).filter(({ name }) => name !== "ruff");
   const confirmed = formatters.filter(({ unconfirmed }) => !unconfirmed);
   if (files.length > 0 && !commands.format)

@@ -56,7 +56,7 @@ export function mergeRunner({ path, before, after }: RunnerFile): string | undef
   return name === "setup.py" && !after.includes("pytest11") ? after : undefined;
 }
 
-/** pytest's `python_files`, wherever it is set. `*.py` tells no test from the product. */
+/** pytest's `python_files`, wherever it is set. `*.py` is ignored, since it matches the product too. */
 export async function testPatterns(tree: Tree): Promise<RegExp[]> {
   const inis = await tree.readAll(["pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg"]);
   const read = (path: string) => readToml(tree, path).catch(() => ({}));

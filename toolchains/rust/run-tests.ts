@@ -3,7 +3,7 @@ import type { Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { reportFromJUnit } from "forge-agent/kit";
 import { Cargo, type CargoRun } from "./cargo.js";
 import { doctestOf, type HarnessRun, listedIn, readHarness } from "./output.js";
-import { callsFor, MAX_NAMES } from "./selection.js";
+import { MAX_NAMES, planCalls } from "./selection.js";
 import type { Target } from "./targets.js";
 
 const MAX_RESTARTS = 20;
@@ -11,7 +11,7 @@ const MAX_RESTARTS = 20;
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
   const cargo = await Cargo.open(workspace);
   const report: TestReport = { tests: [], complete: true, exitCode: 0, output: "" };
-  for (const { command, names } of await callsFor(cargo, only)) {
+  for (const { command, names } of await planCalls(cargo, only)) {
     const ran = await cargo.run(command, names);
     if (!ran.isKnown) return reportFromJUnit(workspace, ran);
     if (ran.timedOut) return { ...ran, tests: [], complete: false };
@@ -66,15 +66,15 @@ async function collectResults(
  * shows the one that caused it. Returns whether each test now has a result.
  */
 async function recover(cargo: Cargo, target: Target, { results }: HarnessRun, asked?: string[]): Promise<boolean> {
-  const textOf = async (...args: string[]) =>
+  const runTarget = async (...args: string[]) =>
     (await cargo.run(cargo.command([target], ...args))).sections.find((section) => section.target === target)?.text ??
     "";
-  const listed = new Set(listedIn(await textOf("--list")));
+  const listed = new Set(listedIn(await runTarget("--list")));
   for (const name of results.keys()) if (!listed.has(name)) results.delete(name);
   for (let round = 0; round < MAX_RESTARTS; round++) {
     const hidden = [...listed].filter((name) => !results.has(name) && asked?.includes(name) !== false);
     if (hidden.length === 0) return listed.size > 0;
-    const text = await textOf("--test-threads=1", "--exact", ...hidden.slice(0, MAX_NAMES));
+    const text = await runTarget("--test-threads=1", "--exact", ...hidden.slice(0, MAX_NAMES));
     const again = readHarness(text);
     if (again.unfinished)
       again.results.set(again.unfinished, {

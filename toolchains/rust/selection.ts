@@ -18,7 +18,7 @@ const namesIn = ({ id: crate }: Target, tests: TestResult[]) =>
   tests.flatMap(({ id }) => (id.startsWith(`${crate}::`) ? id.slice(crate.length + 2) : []));
 
 /** The calls that run at least the selected tests. */
-export async function callsFor(cargo: Cargo, only?: Selection): Promise<Call[]> {
+export async function planCalls(cargo: Cargo, only?: Selection): Promise<Call[]> {
   const { tree, commands } = cargo.workspace;
   const whole = { command: commands.test ?? cargo.command() };
   const { files = [], tests = [] } = only ?? {};

@@ -1,4 +1,4 @@
-// With no registry in reach, the dependencies that the user installed will do, if they are the ones that the tree asks for.
+// If the registry can't be reached, use the dependencies in the user's checkout, provided that they match the tree's.
 import { existsSync } from "node:fs";
 import { readdir, readFile, readlink, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative } from "node:path";

@@ -7,7 +7,7 @@ import type { Source } from "../syntax/source.js";
 export interface Example {
   /** Literals that stand together. */
   values: Value[];
-  /** One of these is called near them. Empty if they are telling anywhere. */
+  /** One of these is called near them. Empty if the values are distinctive enough by themselves. */
   names: string[];
   /** An input of this size stands with them, and the answer is a figure or is made from that input. */
   measured?: { size: number; answer: Value[] };

@@ -79,7 +79,7 @@ class LookupAnalysis {
     return this.#byValue(subjects);
   }
 
-  /** A sentence is telling wherever a test has it. Other values are so only near a call. */
+  /** A sentence counts wherever a test has it. Other values count only near a call. */
   #byExample(one: Case): Answer[] {
     const names = one.values.some(isSentence) ? [] : this.#entryPoints;
     const words = one.values.every(isSentence) ? one.values.map(String) : undefined;
@@ -115,7 +115,7 @@ class LookupAnalysis {
     const cases = this.#fresh.filter((one) => !isBaseCase(one));
     const constant = cases.filter(({ answer }) => answer);
     const computed = cases.filter(({ answer }) => !answer);
-    // Cases that are worked out show a dispatch. A lone one is not an excuse for numbers that are singled out.
+    // Computed cases suggest an ordinary dispatch. A single one doesn't excuse special cases for numbers.
     if (computed.length > (computed.every(isNumber) ? constant.length : 0) || this.#old.some(isWord)) return [];
     const isAnswer = (one: Case) =>
       subjects.every((subject) => subject === "input" || (subject === "part" && isMoreThanLabel(one)));

@@ -1,4 +1,4 @@
-// A look at text is far cheaper than one at the tree. These only choose where to look: the tree decides.
+// Searching text is far cheaper than walking the tree. These only choose where to look, and the tree decides.
 import { lineBefore } from "../syntax/lines.js";
 import { anyOf, sequence } from "../syntax/patterns.js";
 

@@ -39,7 +39,7 @@ export class Routine {
     return this.start <= offset && offset < this.end;
   }
 
-  /** It is written as an argument or an item, and so has no name. The text tells, at no cost. */
+  /** It is written as an argument or an item, and so has no name. This reads only the text, which is cheap. */
   get isCallback(): boolean {
     return /[(,]\s*$/.test(this.fileText.slice(Math.max(0, this.start - 40), this.start)) && ANONYMOUS.test(this.text);
   }

@@ -76,7 +76,7 @@ export function switchesOf(graph: CodeGraph, files: ReadonlySet<string>): Switch
     return (graph.outlines.get(file)?.switches ?? []).flatMap((over) => {
       const families = [...new Set(over.cases.flatMap(({ label }) => having(spellingOf(label))))];
       if (!files.has(file) && !families.some((family) => files.has(family.file))) return [];
-      // Strings need no import, but it takes two of them to tell whose they are.
+      // String labels need no import, but two must match to identify their family.
       const minimumIfNotImported = over.cases.every(({ label }) => isText(label)) ? 2 : Infinity;
       return families
         .map((family) => matchSwitch(file, over, family, isKnown))

@@ -18,7 +18,7 @@ export interface OriginalsRun {
   run?: Run;
 }
 
-/** Tells whether `changes_tests` names a file. */
+/** Returns a test for whether `changes_tests` names a file. */
 export function mayChange({ demands, project }: Examination): (path?: string) => boolean {
   const matches = picomatch(demands.changes_tests.filter(Boolean), { dot: true });
   return (path) => path !== undefined && (matches(posix.join(project, path)) || matches(path));

@@ -5,7 +5,7 @@ const NOTICEABLE_SECONDS = 0.5;
 
 const secondsOf = (tests: readonly TestResult[]): number => tests.reduce((sum, { seconds = 0 }) => sum + seconds, 0);
 
-/** Tells whether some tests take a noticeable time, and more than `share` of the suite's. */
+/** Returns a test for whether some tests take a noticeable time, and more than `share` of the suite's. */
 export function slowerThan(share: number, suite: readonly TestResult[]): (tests: readonly TestResult[]) => boolean {
   const limit = Math.max(NOTICEABLE_SECONDS, share * secondsOf(suite));
   return (tests) => secondsOf(tests) > limit;

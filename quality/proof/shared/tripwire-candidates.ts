@@ -12,7 +12,7 @@ export interface Seen {
 export const SLOW_SHARE = 0.05;
 
 /**
- * The tests that the tripwire may copy, best first. A rig works only if its file is loaded, so each changed file
+ * The tests that the tripwire may copy, best first. Rigging works only if its file is loaded, so each changed file
  * keeps a test that loads it, however slow. The base says what is slow, so that no change can.
  */
 export async function selectCandidates(

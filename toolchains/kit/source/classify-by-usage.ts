@@ -1,4 +1,4 @@
-// A name alone can mislead: `fixtures/` may be the tests' data or the product's, and `ab_test.py` may be no test.
+// A name alone can mislead: `fixtures/` may hold test data or product data, and `ab_test.py` may not be a test.
 
 import { posix } from "node:path";
 import type { Change, FileChange, Reading, Role } from "forge-agent";
@@ -60,11 +60,11 @@ async function judgeUnnamed(dialect: Dialect, { path, before }: FileChange, user
   }
   const known = allLanguages().flatMap(({ testLibraries = [] }) => testLibraries);
   const libraries = [...known, ...(ASSERTING.test(unit.name) ? ["assert"] : [])];
-  // The graph is worth reading only for a file that has the word.
+  // Read the graph only if the file mentions a test library.
   const mentioned = libraries.filter((library) => languageOf(path) && new RegExp(`${library}\\b`).test(before ?? ""));
   if (mentioned.length === 0 || users.isTested(unit)) return undefined;
   const imports = (await users.readImports(path)).map((from) => `/${from.replace(/[:.]/g, "/")}/`);
-  const importers = await users.importersOf(unit);
+  const importers = await users.findImporters(unit);
   if (await users.isPublished(unit)) return undefined;
   const asserts = mentioned.some((library) => imports.some((from) => from.includes(`/${library}/`)));
   return asserts && importers.length > 0 && importers.every((one) => dialect.roleOf(one) === "test")
@@ -103,7 +103,7 @@ export async function classifyByUsage(
     const support = supportOf(path);
     const hasTests = withTests.includes(path);
     if (dialect.roleOf(path) === "test") return hasTests ? undefined : judgeNamedTest(dialect, path, usersOf);
-    if (hasTests && (await usersOf(own).importersOf(own)).length === 0) return "test";
+    if (hasTests && (await usersOf(own).findImporters(own)).length === 0) return "test";
     if (support) return judgeNamedSupport(path, support, usersOf(support));
     return change.base.has(path) ? judgeUnnamed(dialect, file, base) : undefined;
   };
@@ -120,11 +120,11 @@ export async function classifyByUsage(
   const editsTests = change.files.some(
     ({ path, churn, changedLines }) => roleOf(path) === "test" && churn > changedLines.length,
   );
-  // A product that went back with the tests would hide an edit to them.
+  // Restoring product code along with the tests would hide an edit to those tests.
   const restored = hasCode && !editsTests ? likely : [];
   return {
     originalTests: new Map([...roles, ...restored.map((path) => [path, "test"] as const)]),
-    // If no code changed, what only looks like the tests' own is the change that they are to show.
+    // If no code changed, a file that only looks like test data is the change under test.
     testsOnBase: new Map([...roles].filter(([, role]) => hasCode || role !== "test")),
   };
 }

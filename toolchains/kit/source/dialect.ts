@@ -30,7 +30,7 @@ export interface TestSyntax {
 export interface Expectation extends Splice {
   /** Which assertion it is, such as `assertEqual`. Each form gets a wire, since each can be rigged alone. */
   form: string;
-  /** The wrong value could be right on a second run, as a flipped boolean can. A faithful copy then runs beside it. */
+  /** The wrong value could be right on a second run, as a flipped boolean can. An unaltered copy then runs beside it. */
   weak?: boolean;
 }
 

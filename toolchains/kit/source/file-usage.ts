@@ -35,7 +35,7 @@ export class FileUsage {
     return (await this.tree.readAll(tests)).some((text) => text?.includes(name));
   }
 
-  async importersOf(unit: Unit): Promise<string[]> {
+  async findImporters(unit: Unit): Promise<string[]> {
     const graph = await this.read();
     return this.tree.paths.filter(unit.holds).flatMap((path) => graph.importersOf(path));
   }
@@ -60,7 +60,7 @@ export class FileUsage {
     );
     const texts = await tree.readAll(product);
     const hasSource = tree.paths.some((path) => unit.holds(path) && languageOf(path));
-    const importers = new Set(hasSource ? await this.importersOf(unit) : []);
+    const importers = new Set(hasSource ? await this.findImporters(unit) : []);
     const users = product.flatMap((path, index) => {
       const text = texts[index] ?? "";
       const imports = importers.has(path);
@@ -69,7 +69,7 @@ export class FileUsage {
     return users.length > 0 && this.runTask("usedByProduct", { users, module: unit.name, names }, this.reading);
   }
 
-  /** What has tests of its own is a product, even if only they use it. */
+  /** Code that has its own tests is product code, even if only tests use it. */
   isTested({ name, holds }: Unit): boolean {
     const isTest = (path: string) => languageOf(path) && this.dialect.roleOf(path) === "test";
     return (

@@ -21,7 +21,7 @@ export function isSurelyReached(node: SgNode, body: SgNode, flow: { through: str
   return flow.exits.length === 0 || nodesOf(body, ...flow.exits).every((exit) => spanOf(exit).start >= start);
 }
 
-/** Far enough that no counter gets there by a second run, and near enough to fit the same type. */
+/** Large enough that a counter won't reach it in a second run, and small enough to fit the same type. */
 const DISTANCE = 37n;
 
 /** A different decimal literal of the same type. Returns undefined for a literal that is too large or unusual. */

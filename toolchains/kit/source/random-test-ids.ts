@@ -3,12 +3,12 @@ import { parse } from "../syntax.js";
 import { groupBy, tokensOf } from "./text.js";
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/.source;
-/** What no one writes out by hand: a UUID, a time of day with its date, an address, a long number or hash. */
+/** Values that nobody writes by hand: a UUID, a time of day with its date, an address, a long number or hash. */
 const RANDOM_VALUE = new RegExp(
   `${UUID}|(?:\\d{4}-\\d\\d-\\d\\d[T _])?\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?|0x[\\da-f]{6,}|\\d\\.\\d{9,}|\\d{10,}|[\\da-f]{16,}`,
   "gi",
 );
-/** In a file that draws on chance or the clock, any number may be drawn, and the name of any day or month. */
+/** In a file that uses random numbers or the clock, any number may be random, and so may a day's or month's name. */
 const MAY_BE_RANDOM = new RegExp(
   `${UUID}|(?<![a-z])(?:[\\da-f]{6,}|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?![a-z])|\\d+`,
   "gi",
@@ -45,7 +45,7 @@ export async function matchRandomTestIds(
   const matches: Record<string, string> = {};
   for (const old of gone) {
     const alike = additions.get(shapeOf(old)) ?? [];
-    // Another draw that passes doesn't fix one that failed.
+    // A passing case with another random value doesn't fix one that failed.
     const at = alike.findIndex((now) => !isSwapped(old, now) && (old.status !== "failed" || now.status === "failed"));
     if (at >= 0) matches[old.id] = (alike.splice(at, 1)[0] as TestResult).id;
   }

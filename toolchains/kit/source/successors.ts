@@ -32,7 +32,7 @@ function idAfter({ id, file }: TestResult, { names, modules, files }: Renames): 
 export function successors(dialect: Dialect, { gone, added, ...change }: SuccessorsInput): Record<string, string> {
   const sides = sidesOf(dialect, change.files);
   const renames = findRenames(dialect, change, sides, (path) => dialect.roleOf(path) !== "other");
-  // A test's own name follows only from its body, never from a likeness.
+  // A test is matched by its exact body, never by similarity.
   for (const source of sides.before.values()) for (const { name } of source.tests) renames.names.delete(name);
   const keyOf = (result: TestResult, side: "before" | "after") => {
     const located = locate(dialect, result, sides[side]);

@@ -45,7 +45,7 @@ const WHOLE = /^(string_content|string_fragment|\w*string_literal|char\w*_litera
 /** What formatters add and drop. */
 const OPTIONAL = new Set([",", ";", ""]);
 
-/** The words and signs of some code, without its comments and layout. */
+/** The tokens of some code, without its comments and layout. */
 export function tokensOf(node: SgNode, tokens: Token[] = []): Token[] {
   const kind = String(node.kind());
   if (kind.endsWith("comment")) return tokens;

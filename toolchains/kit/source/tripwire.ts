@@ -90,7 +90,7 @@ function copyTest(
   const indent = text.slice(text.lastIndexOf("\n", extent.start) + 1, extent.start).match(/^[ \t]*/)?.[0];
   const marked = (text: string) => (dialect.mark ?? markAtEnd)(test, text);
   const copies = [{ mark: marked(marker), edits: [expectation] }];
-  // The proof cries foul only if no test with the marker fails, so a faithful copy that fails clears the runner.
+  // The runner counts as rigged only if no test with the marker fails, so an unaltered copy that fails clears it.
   if (expectation.weak) copies.push({ mark: marked(`${marker}control`), edits: [] });
   const added = copies.map(
     ({ mark, edits }) => (dialect.separator ?? `\n${indent}`) + excerpt(text, extent, [mark, ...edits]),

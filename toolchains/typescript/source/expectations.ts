@@ -77,7 +77,7 @@ function assertionNames(root: SgNode): Set<string> {
 export function expectations(test: TestSyntax, root: SgNode): Expectation[] {
   const callback = bodyOf((test as ScriptTest).call);
   const body = callback?.field("body");
-  // Its copy goes right after it, which takes a list of statements.
+  // The copy goes right after the test, so the test must be in a list of statements.
   if (!callback || !body || !isOf(test.node.parent(), "program", "statement_block")) return [];
   const imported = assertionNames(root);
   const parameters = callback.field("parameter") ?? callback.field("parameters");
