@@ -12,7 +12,7 @@ describe.each([
   ["git, cached", (root) => cachedReader(cliReader(root))],
   ["nodegit", nodegitReader],
 ])("the %s reader", (name, open) => {
-  testWith(name)("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
+  testWith(name.split(",")[0])("reads refs, ancestry and blobs, and sees what is written after it opens", async () => {
     const project = new Project({ "a.bin": Buffer.from([0, 10, 255]), empty: "" });
     const reader = await open(project.root);
     const first = project.git("rev-parse", "HEAD");
@@ -33,6 +33,7 @@ describe.each([
       ),
     ).toEqual([true, false, true]);
     const ids = ["a.bin", "empty"].map((path) => project.git("rev-parse", `HEAD:${path}`));
+    expect(await reader.blobs(ids.slice(1))).toEqual([Buffer.alloc(0)]);
     expect(await reader.blobs(ids)).toEqual([Buffer.from([0, 10, 255]), Buffer.alloc(0)]);
   });
 });
