@@ -1,6 +1,8 @@
 import { type Setting, setting } from "forge-agent";
 import { z } from "zod";
-import { CHARACTERS_PER_TOKEN } from "./tokens.js";
+
+/** Converts a `context_budgets` limit from tokens to characters, at four characters a token. */
+export const budgetInCharacters = (tokens: number): number => tokens * 4;
 
 /** Defines a setting under `context_budgets`: a limit in tokens for one part of a prompt. */
 export const contextBudget = (key: string, tokens: number, what: string): Setting<number> =>
@@ -12,9 +14,9 @@ export const contextBudget = (key: string, tokens: number, what: string): Settin
 /** Joins as many entries as fit in `tokens`, in order, and says how many were left out. */
 export function withinTokens(entries: readonly string[], tokens: number): string {
   const whole = entries.join("\n");
-  if (whole.length <= tokens * CHARACTERS_PER_TOKEN) return whole;
+  if (whole.length <= budgetInCharacters(tokens)) return whole;
   const notice = (count: number) => `(${count} more not shown: search the code for them)`;
-  let room = tokens * CHARACTERS_PER_TOKEN - notice(entries.length).length;
+  let room = budgetInCharacters(tokens) - notice(entries.length).length;
   const kept: string[] = [];
   for (const entry of entries)
     if (entry.length < room) {

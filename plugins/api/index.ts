@@ -5,7 +5,7 @@ export { appendEpics, idFrom } from "./backlog-file.js";
 export { CodeGraph, readGraph } from "./code-graph.js";
 export { isSameSecret } from "./compare-secrets.js";
 export type { CodeGraphs, CodeSearch, Lesson, McpContextServer, Memory, PastChange, SearchResult } from "./context.js";
-export { contextBudget, withinTokens } from "./context-budget.js";
+export { budgetInCharacters, contextBudget, withinTokens } from "./context-budget.js";
 export type {
   ConversationRequest,
   ConversationResult,

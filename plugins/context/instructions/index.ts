@@ -1,5 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { CHARACTERS_PER_TOKEN, contextBudget, STAGE } from "forge-agent/api";
+import { budgetInCharacters, contextBudget, STAGE } from "forge-agent/api";
 import { z } from "zod";
 import type { ProjectInstructions } from "./project-instructions.js";
 
@@ -22,7 +22,7 @@ export default {
 
     let loaded: Promise<ProjectInstructions> | undefined;
     const instructions = () => {
-      const options = { characters: forge.setting(BUDGET) * CHARACTERS_PER_TOKEN, target: () => target };
+      const options = { characters: budgetInCharacters(forge.setting(BUDGET)), target: () => target };
       loaded ??= import("./project-instructions.js").then((module) => new module.ProjectInstructions(forge, options));
       return loaded;
     };
