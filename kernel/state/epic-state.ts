@@ -3,6 +3,7 @@ import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.
 import type { Outcome } from "../schema/events.js";
 import type { LandingCommit } from "./history.js";
 import { Target } from "./target.js";
+import type { UndoCache } from "./undone.js";
 import { type EpicStatus, revertedOutcome } from "./view.js";
 
 /** Where an epic stands, by the backlog, the journal and git together. */
@@ -32,6 +33,7 @@ export interface StateSources {
   backlog: readonly Epic[];
   rows: ReadonlyMap<string, EpicStatus>;
   hasEngine: boolean;
+  undoCache: UndoCache;
 }
 
 type Status = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
@@ -40,7 +42,6 @@ type Status = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
 export async function computeEpicStates(sources: StateSources): Promise<EpicState[]> {
   const { backlog, rows } = sources;
   const git = await Target.at(sources.repository, sources.tip);
-  await git.filesBefore([...git.history.landed.values()].map(({ commit }) => commit));
   const listed = new Set(backlog.map(({ id }) => id));
   const specs = [...backlog, ...[...rows.values()].map(({ spec }) => spec).filter(({ id }) => !listed.has(id))];
 
@@ -73,7 +74,7 @@ async function readStatus(
   if (row?.state === "queued") return { state: "queued", request: row.request };
   // The engine confirms such a landing itself, and proves what someone else merged.
   const awaitsMerge = /^(merge|target)\./.test(row?.outcome?.cause ?? "") && row?.state !== "done";
-  const landed = awaitsMerge ? undefined : await readLandingStatus(spec, row, git, sources.target);
+  const landed = awaitsMerge ? undefined : await readLandingStatus(spec, row, git, sources);
   if (landed) return landed;
   if (row?.state === "done") {
     const message = `Other work landed under this id, as ${row.outcome?.commit?.slice(0, 10)}.`;
@@ -87,14 +88,19 @@ async function readLandingStatus(
   spec: Epic,
   row: EpicStatus | undefined,
   git: Target,
-  target: string,
+  { target, undoCache }: StateSources,
 ): Promise<Status | undefined> {
   const { id } = spec;
   const own = row?.state === "done" && taskDigest(row.spec) === taskDigest(spec) ? row.outcome : undefined;
   const claimed = git.history.landed.get(id);
   const reverted = (by?: string): Status => ({ ...revertedOutcome(id, by), state: "shelved" });
-  const done = async (commit: string): Promise<Status> =>
-    (await git.isUndone(commit)) ? reverted() : { ...own, state: "done", kind: "done", commit };
+  /** `work` is the epic's own commit, where `commit` is a squash that holds more. */
+  const done = async (commit: string, work = commit): Promise<Status> => {
+    // One search serves all the commits that have a trailer.
+    const landings = [...git.history.landed.values()].map((landing) => landing.commit);
+    const undoneBy = (await git.findUndone(landings.includes(work) ? landings : [work], undoCache)).get(work);
+    return undoneBy ? reverted(undoneBy) : { ...own, state: "done", kind: "done", commit };
+  };
 
   if (own?.commit && own.commit === claimed?.commit) return done(own.commit);
   const evidence = claimed && (await readEvidence(spec, row, claimed, git));
@@ -105,7 +111,7 @@ async function readLandingStatus(
     // A squash with no trailer may have landed it again since.
     if (revert && !(await git.isAncestor(revert, own.commit))) return reverted(revert);
     if (await git.isAncestor(own.commit)) return done(own.commit);
-    if (claimed && (await git.holdsChange(own.commit, claimed.commit))) return done(claimed.commit);
+    if (claimed && (await git.holdsChange(own.commit, claimed.commit))) return done(claimed.commit, own.commit);
     if (await git.holdsChange(own.commit)) return done(own.commit);
   }
   if (claimed && evidence === "none") return unverified(claimed.commit, "and has no receipt");

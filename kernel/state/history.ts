@@ -17,12 +17,14 @@ export interface History {
   landed: ReadonlyMap<string, LandingCommit>;
   /** By epic, the commit that last reverted it. */
   reverted: ReadonlyMap<string, string>;
+  /** By commit, the commits that it says it reverts. */
+  reverts: ReadonlyMap<string, readonly string[]>;
 }
 
 export interface LogEntry extends LandingCommit {
   lands: string[];
   undoes: string[];
-  /** The commits that `git revert` names, perhaps abbreviated. */
+  /** The commits that `git revert` names, perhaps abbreviated, and those that a named merge brought in. */
   reverts: string[];
 }
 
@@ -41,57 +43,66 @@ async function readLog(repository: Repository, range: string): Promise<LogEntry[
   const greps = [`${EPIC_TRAILER}: `, `${REVERT_TRAILER}: `, "This reverts commit "].map((text) => `--grep=${text}`);
   const flags = ["--reverse", "--topo-order", "-z", "--no-show-signature", "--format=%H %T%n%s%n%b", "-F"];
   const log = await repository.git(["log", ...flags, ...greps, range, "--"]);
-  return log
-    .split("\0")
-    .filter(Boolean)
-    .map((entry) => {
-      const [ids = "", subject = "", ...lines] = entry.split(/\r?\n/);
-      const [commit = "", tree = ""] = ids.split(" ");
-      const body = lines.join("\n");
-      const reverts = [...body.matchAll(/^This reverts commit ([0-9a-f]{7,})/gm)].map(([, id]) => id ?? "");
-      return {
-        commit,
-        tree,
-        subject,
-        reverts,
-        lands: trailersIn(body, EPIC_TRAILER),
-        undoes: trailersIn(body, REVERT_TRAILER),
-      };
+  const entries: LogEntry[] = [];
+  for (const entry of log.split("\0").filter(Boolean)) {
+    const [ids = "", subject = "", ...lines] = entry.split(/\r?\n/);
+    const [commit = "", tree = ""] = ids.split(" ");
+    const body = lines.join("\n");
+    entries.push({
+      commit,
+      tree,
+      subject,
+      reverts: await listReverted(repository, body),
+      lands: trailersIn(body, EPIC_TRAILER),
+      undoes: trailersIn(body, REVERT_TRAILER),
     });
+  }
+  return entries;
 }
 
-type Effect = { added: [string, LandingCommit][]; removed: [string, LandingCommit][] };
+/** For a merge, `git revert` also names the parent whose side it keeps. */
+const REVERT_LINE = /^This reverts commit ([0-9a-f]{7,})(?:[^\n]*reversing\s+changes made to ([0-9a-f]{7,}))?/gm;
 
-/** A revert has the opposite effect of the commit that it names, so to revert a revert lands the epic again. */
+async function listReverted(repository: Repository, body: string): Promise<string[]> {
+  const reverted: string[][] = [];
+  for (const [, commit = "", kept] of body.matchAll(REVERT_LINE)) {
+    const merged = kept && (await repository.gitOrUndefined(["rev-list", `${kept}..${commit}`, "--"]));
+    reverted.push(merged ? merged.trim().split("\n") : [commit]);
+  }
+  return reverted.flat();
+}
+
+/** A commit changed which commit, if any, an epic is landed as. */
+type Transition = { commit: string; epic: string; from?: LandingCommit; to?: LandingCommit };
+
+/** A revert has the opposite effect of the commits that it names, so to revert a revert lands the epic again. */
 export function replay(tip: string, log: readonly LogEntry[]): History {
   const landed = new Map<string, LandingCommit>();
   const reverted = new Map<string, string>();
-  const effects = new Map<string, Effect>();
+  const transitions: Transition[] = [];
   for (const entry of log) {
-    const opposites = entry.reverts.flatMap((id) => [...effects].find(([commit]) => commit.startsWith(id))?.[1] ?? []);
-    const named = entry.undoes.flatMap((id): Effect["removed"] => {
-      const claimed = landed.get(id);
-      return claimed ? [[id, claimed]] : [];
-    });
-    const effect: Effect = {
-      added: [
-        ...entry.lands.map((id): [string, LandingCommit] => [id, entry]),
-        ...opposites.flatMap(({ removed }) => removed),
-      ],
-      removed: entry.undoes.length > 0 ? named : opposites.flatMap(({ added }) => added),
+    const { commit, lands, undoes, reverts } = entry;
+    const move = (epic: string, to?: LandingCommit) => {
+      const from = landed.get(epic);
+      if (from === to) return;
+      transitions.push({ commit, epic, from, to });
+      if (to) {
+        landed.set(epic, to);
+        reverted.delete(epic);
+      } else {
+        landed.delete(epic);
+        reverted.set(epic, commit);
+      }
     };
-    for (const [id, claimed] of effect.removed) {
-      if (landed.get(id) !== claimed) continue;
-      landed.delete(id);
-      reverted.set(id, entry.commit);
-    }
-    for (const [id, claimed] of effect.added) {
-      landed.set(id, claimed);
-      reverted.delete(id);
-    }
-    if (effect.added.length + effect.removed.length > 0) effects.set(entry.commit, effect);
+    // Forge's own revert names its epic, and leaves the others of a squash.
+    const named = undoes.length > 0 ? [] : reverts;
+    const undone = named.length > 0 ? transitions.filter((one) => named.some((id) => one.commit.startsWith(id))) : [];
+    for (const { epic, from, to } of undone.toReversed())
+      if (landed.get(epic) === to) move(epic, to ? undefined : from);
+    for (const epic of undoes) move(epic);
+    for (const epic of lands) move(epic, entry);
   }
-  return { tip, landed, reverted };
+  return { tip, landed, reverted, reverts: new Map(log.map(({ commit, reverts }) => [commit, reverts])) };
 }
 
 const lastRead = new WeakMap<Repository, { history: History; log: LogEntry[] }>();

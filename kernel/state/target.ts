@@ -1,13 +1,8 @@
-import { splitNul } from "../git/git.js";
 import type { Repository } from "../git/repository.js";
-import { readTree } from "../git/tree.js";
 import { type History, readHistory } from "./history.js";
 import { FETCHED_NOTES, NOTES_REF, type Proof, readAllProofs } from "./notes.js";
+import { findUndone, type UndoCache } from "./undone.js";
 
-/** A path that a commit changed, and the blob that it had before. */
-type Before = { path: string; blob?: string };
-
-const filesBefore = new WeakMap<Repository, Map<string, Before[]>>();
 const lastSeen = new WeakMap<Repository, Target>();
 
 /** Answers questions about the landed work at one tip of the target branch. Each answer is cached. */
@@ -54,42 +49,9 @@ export class Target {
     return this.once(`holds ${commit} ${holder}`, () => check().catch(() => false));
   }
 
-  /** Whether every file that a commit changed is again as it was before, however that came about. */
-  isUndone(commit: string): Promise<boolean> {
-    return this.once(`undone ${commit}`, async () => {
-      const { repository, history } = this;
-      const files = (await this.filesBefore([commit])).get(commit) ?? [];
-      const tree = await this.once("tree", () => readTree(repository, history.tip));
-      if (files.length === 0 || files.some(({ path, blob }) => tree.blobId(path) !== blob)) return false;
-      // Files that it added may only have moved since.
-      const renames = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", commit, history.tip];
-      const moved = new Set(splitNul(await repository.git(renames)));
-      return !files.some(({ path }) => moved.has(path));
-    });
-  }
-
-  /** Reads what these commits changed in one call, and keeps it. */
-  async filesBefore(commits: readonly string[]): Promise<Map<string, Before[]>> {
-    const known = filesBefore.get(this.repository) ?? new Map<string, Before[]>();
-    filesBefore.set(this.repository, known);
-    const unread = commits.filter((commit) => !known.has(commit));
-    if (unread.length === 0) return known;
-    const input = `${unread.join("\n")}\n`;
-    const listing = await this.repository.git(["diff-tree", "--stdin", "-r", "-z", "--no-renames"], { input });
-    const read = new Map(unread.map((commit): [string, Before[]] => [commit, []]));
-    const entries = splitNul(listing).values();
-    let files: Before[] | undefined;
-    for (const entry of entries) {
-      const [, , before, after] = entry.split(" ");
-      if (!entry.startsWith(":")) files = read.get(entry);
-      else {
-        const path = entries.next().value ?? "";
-        // A change of mode alone leaves the blob as it was.
-        if (before !== after) files?.push({ path, blob: /^0+$/.test(before ?? "") ? undefined : before });
-      }
-    }
-    for (const [commit, changed] of read) known.set(commit, changed);
-    return known;
+  /** Returns those of the commits whose change was undone later, each with the commit that undid it. */
+  findUndone(commits: readonly string[], cache: UndoCache): Promise<Map<string, string>> {
+    return this.once(`undone ${commits}`, () => findUndone(this.repository, this.history, commits, cache));
   }
 
   private once<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {

@@ -43,6 +43,46 @@ test.each([
   expect([(await project.run()).code, project.read("A.txt")]).toEqual([0, "yes\n"]);
 });
 
+const SHARED = { files: { "list.txt": "first\n\nlast\n" }, worker: `${adds("A")}; sed -i '1a from A' list.txt` };
+
+test("a reverted merge undoes its epics, whatever happens to their files later", async () => {
+  const project = tinyProject({ epics: CHAIN, ...SHARED });
+  project.git("switch", "-qc", "feature");
+  await project.run(["--max-tasks", "1"]);
+  project.git("switch", "-q", "main");
+  project.git("merge", "-q", "--no-ff", "--no-edit", "feature");
+  project.git("revert", "-m", "1", "--no-edit", "HEAD");
+  const revert = project.git("rev-parse", "HEAD");
+  project.commit({ "mine.txt": "x\n", "list.txt": "first\n\nlast\nlater\n" });
+  expect((await statesIn(project)).A).toBe("shelved");
+  project.git("revert", "--no-edit", revert);
+  expect((await statesIn(project)).A).toBe("done");
+});
+
+test("a revert that names no commit is found among other edits, and a rewrite or a move is no revert", async () => {
+  const project = await withALanded(SHARED);
+  const landed = project.git("rev-parse", "HEAD");
+  const files = { "A.txt": "yes\n", "tests/A.sh": "grep -q yes A.txt\n" };
+  const gone = { "A.txt": null, "tests/A.sh": null };
+  project.commit({ "list.txt": "first\nfrom A\n\nlast\nearlier\n" });
+  project.commit({ ...gone, "list.txt": "first\n\nlast\nearlier\nsquashed in\n" }, "Back out (#7)");
+  expect((await statesIn(project)).A).toBe("shelved");
+  project.commit({ "list.txt": "later\n" });
+  expect([(await statesIn(project)).A, (await statesIn(cloneOf(project))).A]).toEqual(["shelved", "shelved"]);
+  project.commit({ ...files, "list.txt": "later\nfrom A\n" }, "Try again (#8)");
+  project.commit({ "A.txt": "yes\nmore\n", "tests/A.sh": `${files["tests/A.sh"]}true\n` });
+  expect((await statesIn(project)).A).toBe("done");
+
+  for (const edit of [
+    { "A.txt": "YES\n", "tests/A.sh": "grep -q YES A.txt\n", "list.txt": "first\nFROM A\n\nlast\n" },
+    { ...gone, ...SHARED.files, "all.txt": `from A\n${Object.values(files).join("")}${"other text\n".repeat(9)}` },
+  ]) {
+    project.git("reset", "-q", "--hard", landed);
+    project.commit(edit);
+    expect((await statesIn(project)).A).toBe("done");
+  }
+});
+
 test("an epic stays done where its revert is reverted, its files move, or its commit is rebased", async () => {
   const project = await withALanded();
   project.git("revert", "--no-edit", "HEAD");

@@ -46,7 +46,7 @@ describe("replaying a log", () => {
     [
       "it takes back every epic of a squash",
       [lands("A", "B"), reverts("c0")],
-      ["A reverted in c1", "B reverted in c1"],
+      ["B reverted in c1", "A reverted in c1"],
     ],
     ["Forge's revert names the epic", [lands("A"), { undoes: ["A"] }], ["A reverted in c1"]],
     [
@@ -59,6 +59,11 @@ describe("replaying a log", () => {
     ["a third revert takes it back", [lands("A"), reverts("c0"), reverts("c1"), reverts("c2")], ["A reverted in c3"]],
     ["an epic can land anew", [lands("A"), reverts("c0"), lands("A")], ["A landed in c2"]],
     ["reverting an earlier landing leaves the later one", [lands("A"), lands("A"), reverts("c0")], ["A landed in c1"]],
+    [
+      "a reverted merge takes back all that it brought in, and revives nothing",
+      [lands("A"), lands("B"), reverts("c1"), { reverts: ["c2", "c1", "c0"] }],
+      ["B reverted in c3", "A reverted in c3"],
+    ],
     ["reverting anything else changes nothing", [lands("A"), reverts("other"), { undoes: ["B"] }], ["A landed in c0"]],
   ])("%s", (_, entries, expected) => {
     expect(after(...entries)).toEqual(expected);
