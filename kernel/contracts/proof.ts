@@ -38,6 +38,8 @@ export interface Examination {
   whole: boolean;
   toolchain: Toolchain;
   commands: Commands;
+  /** The commands that Forge's config sets. */
+  overridden: Commands;
   reading: Reading;
   /** Waits for the clean run. Undefined if it gave no report that can be compared with the base's. */
   results(): Promise<Results | undefined>;
@@ -51,8 +53,8 @@ export interface Examination {
   treeOf(overlay: Overlay): Promise<string>;
   /** Tests a tree, once for each `round`. With `ownCommand`, under the head's test command. */
   run(tree: string, options?: { only?: Selection; round?: number; ownCommand?: boolean }): Promise<Run>;
-  /** Runs the toolchain's linters on one side of the change. */
-  inspect(side: "base" | "head"): Promise<Inspection[]>;
+  /** Runs the toolchain's linters on one side of the change: on `paths`, or else on the changed files. */
+  inspect(side: "base" | "head", paths?: string[]): Promise<Inspection[]>;
   /** Returns the value stored under `key` for this project and proof. The first caller's `make` creates it. */
   shared<Value>(key: string, make: () => Value): Value;
 }

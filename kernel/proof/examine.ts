@@ -34,6 +34,7 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
     reading,
     toolchain: project.toolchain,
     commands: project.commands,
+    overridden: project.overridden,
     treeOf,
     results: () => awaitCopy(() => results),
     async passed() {
@@ -48,8 +49,7 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
       structuredClone(await suite.within(seconds).run(await treeOf(overlay), overlay.only)),
     run: (tree, options = {}) =>
       awaitCopy(() => ((options.ownCommand && ownCommand) || suite).run(tree, options.only, options.round)),
-    inspect(side) {
-      const paths = change.files.map(({ path }) => path).filter(change[side].has);
+    inspect(side, paths = change.files.map(({ path }) => path).filter(change[side].has)) {
       return withInnermostDeadlinePaused(() => suite.inspect(change[side].id, paths));
     },
     shared<Value>(key: string, make: () => Value) {

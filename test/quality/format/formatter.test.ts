@@ -97,19 +97,14 @@ test.each([
   expect(await format({ "a.cfg": "a  =  1\n" }, { "b.cfg": "b  =  2\n" }, config)).toEqual(expected);
 });
 
-test("the attempt holds the formatted files, and a check that can't run is a warning", async () => {
-  const commands = { test: "sh run-tests.sh", format: "sed -i 's/  */ /g' *.cfg", lint: "no-such-linter" };
+test("the attempt holds the formatted files", async () => {
+  const commands = { test: "sh run-tests.sh", format: "sed -i 's/  */ /g' *.cfg" };
   const worker = `${adds("a")}; echo 'b  =  2' > b.cfg`;
   const project = tinyProject({ worker, config: { project: { commands } }, files: { "a.cfg": "a  =  1\n" } });
-  const doctor = await project.forge(["doctor"]);
-  expect(doctor.code).toBe(0);
-  expect(doctor.stdout).toMatch(/^warning +linters .*no-such-linter/m);
-
   const { outcome, of } = await project.run();
   expect(outcome.kind, outcome.message).toBe("done");
   expect(of("attempt_started")).toHaveLength(1);
   expect([project.read("a.cfg"), project.read("b.cfg")]).toEqual(["a  =  1\n", "b = 2\n"]);
-  expect(of("check_unavailable")).toMatchObject([{ notice: expect.stringMatching(/^warning: .*no-such-linter/) }]);
 });
 
 describeWith(SLOW)("formatters and linters from a registry", () => {

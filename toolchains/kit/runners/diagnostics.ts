@@ -73,6 +73,7 @@ export async function inspectCommand(
   const before = await contents();
   const { exitCode, timedOut, output } = await workspace.run(tool, { outputLimit: 20_000_000 });
   if (exitCode === 127) return skip(`\`${tool}\` needs a program that is not on PATH: ${clip(output.trim(), 200)}`);
+  if (exitCode === 126) return skip(`\`${tool}\` needs a program that can't be run: ${clip(output.trim(), 200)}`);
   if (timedOut) return skip(`\`${tool}\` ran out of time`);
   const after = await contents();
   const rewritten = paths.filter((_, index) => before[index] !== after[index]);
