@@ -48,9 +48,17 @@ function missingTools({ run, tools }: Step, { home, env, config }: Forge): strin
   return (tools ?? first ?? []).filter((tool) => !which.sync(tool, { path, nothrow: true }));
 }
 
-/** The lines of `head` that `base` doesn't have as often. Numbers move, so they aren't compared. */
-export function newLines(head: string, base: string): string[] {
-  const keyOf = (line: string) => line.replace(/\d+/g, "0").replace(/\s+/g, " ").trim();
+/** `a.py:3:1`, `a.ts(3,1)`, `line 3`, and the number that starts a line of a listing. */
+const POSITION = /(?<=[^\s\d:]):\d+(:\d+)?|\(\d+, ?\d+\)|\b(lines?|col(umn)?) \d+|^\s*>?\s*\d+(:\d+|:|\s*\|)/gi;
+/** Durations, and times of day. */
+const TIME = /\b(\d+(\.\d+)? ?([nµm]?s|m|min|secs?|seconds?))+\b|\d\d:\d\d:\d\d(\.\d+)?/g;
+
+const withoutPositions = (line: string) => line.replace(TIME, "").replace(POSITION, "");
+const withoutNumbers = (line: string) => withoutPositions(line).replace(/\d+/g, "0");
+
+/** The lines of `head` that `base` doesn't have as often. Positions and durations aren't compared. */
+export function newLines(head: string, base: string, normalize = withoutPositions): string[] {
+  const keyOf = (line: string) => normalize(line).replace(/\s+/g, " ").trim();
   const lines = head.split("\n").filter((line) => keyOf(line) !== "");
   return newProblems(lines, base.split("\n").map(keyOf), keyOf);
 }
@@ -86,17 +94,31 @@ function judge(
       ? { finding: { code: "step_unavailable", severity: "unknown", message, evidence } }
       : { gap: { what: name, why: message } };
   }
-  const fresh = newLines(head.output, base?.output ?? "");
-  if (base?.exitCode !== 0 && fresh.length === 0)
-    return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
-  return {
-    finding: {
-      code: "step_failed",
-      severity: required ? "fail" : "note",
-      message: `The step ${name} fails. Run \`${run}\`, and fix what it reports of this change.`,
-      evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
-    },
-  };
+  const fresh = newLines(head.output, base?.output ?? "", withoutNumbers);
+  if (base?.exitCode === 0 || fresh.length > 0)
+    return {
+      finding: {
+        code: "step_failed",
+        severity: required ? "fail" : "note",
+        message: `The step ${name} fails. Run \`${run}\`, and fix what it reports of this change.`,
+        evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
+      },
+    };
+  const doubt = findDoubt(head, base);
+  if (!doubt) return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
+  const message = `The step ${name} (\`${run}\`) fails with or without this change, and ${doubt}.`;
+  const fix = "Make it pass, if that is part of the task.";
+  return required
+    ? { finding: { code: "step_inconclusive", severity: "review", message, fix, evidence } }
+    : { gap: { what: name, why: message } };
+}
+
+/** Why two failures with no new kind of line may still differ. Only a person knows if a number got better or worse. */
+function findDoubt(head: ProcessResult, base?: ProcessResult): string | undefined {
+  if (head.output.trim() === "") return "prints nothing to compare";
+  if (head.exitCode !== base?.exitCode) return `its exit code went from ${base?.exitCode} to ${head.exitCode}`;
+  const [changed] = newLines(head.output, base.output);
+  return changed && `a number changed in "${clip(changed.trim(), 200)}"`;
 }
 
 export default {

@@ -94,7 +94,24 @@ test("a missing tool or a broken scenario stops the start, and is named", async 
 });
 
 test("a step's old faults are told from its new ones, wherever they move", () => {
-  expect(newLines("a.py:9: unused\na.py:12: unused\n2 errors", "a.py:3: unused\n1 errors")).toEqual([
-    "a.py:12: unused",
+  const head = "a.py:9: unused\na.py:12: unused\nb.ts(7,2): any\n  8:1  long\n2 errors in 0.31s";
+  const base = "a.py:3: unused\nb.ts(1,1): any\n  2:5  long\n1 errors in 1.2s";
+  expect(newLines(head, base)).toEqual(["a.py:12: unused", "2 errors in 0.31s"]);
+  expect(newLines("took 12 ms, line 4", "took 9 ms, line 3")).toEqual([]);
+});
+
+test("a required step that fails on both sides needs a person, unless it reports the same", async () => {
+  const steps = [
+    { name: "count", run: 'echo "$(ls *.txt | wc -l) files"; false', tools: [] },
+    { name: "silent", run: "false" },
+    { name: "same", run: "echo an old fault; false" },
+    { name: "optional", run: "false", required: false },
+  ];
+  const project = tinyProject({ config: { verification: { steps } } }).write({ "new.txt": "x\n" });
+  const receipt = await project.verify();
+  expect(blocking(receipt)).toMatchObject([
+    { code: "step_inconclusive", severity: "review", message: expect.stringContaining("2 files") },
+    { code: "step_inconclusive", severity: "review", message: expect.stringContaining("prints nothing") },
   ]);
+  expect(receipt.not_checked.map(({ what }) => what)).toEqual(expect.arrayContaining(["same", "optional"]));
 });
