@@ -12,6 +12,9 @@ export interface FileSource {
 /** A command, or the text of a script and its path. */
 export type Caller = { text: string; path?: string };
 
+/** A file of code that a command names or a module imports. `isRun`: its place in a command makes it the program. */
+export type NamedCode = { path: string; isRun: boolean; isImported: boolean };
+
 const CODE = /\.([cm]?[jt]s|py|rb|pl|php|lua|go)$/;
 const SHELL = /\.(sh|bash|zsh|fish|ps1|mk)$/;
 /** After these words, a name is a program or a module, whatever its extension. */
@@ -32,12 +35,13 @@ const LARGEST_READ = 100_000_000;
 /**
  * Finds the scripts that commands call when started in one of `folders`, and the scripts that those call. Returns each
  * one's text by path. A script of a package.json has the key `PATH#NAME`. It follows the names in the text, so it
- * misses computed paths.
+ * misses computed paths. Code for which `ignores` returns true is neither listed nor followed.
  */
 export async function findCalledFiles(
   callers: readonly Caller[],
   folders: readonly string[],
   source: FileSource,
+  ignores: (code: NamedCode) => boolean = () => false,
 ): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   const queue = [...callers];
@@ -53,7 +57,9 @@ export async function findCalledFiles(
         const text = await source.read(path);
         if (text === null) continue;
         const isCode = CODE.test(path);
-        const runs = isRun || SHELL.test(path) || text.startsWith("#!") || (isCode && CODE.test(caller.path ?? ""));
+        const isImported = isCode && CODE.test(caller.path ?? "");
+        if (isCode && ignores({ path, isRun, isImported })) continue;
+        const runs = isRun || isImported || SHELL.test(path) || text.startsWith("#!");
         // Code that is only an argument, as to a linter, may still be loaded. What it imports is taken to be safe.
         if (runs || isCode) found.set(path, text);
         if (runs) follow(path, text);

@@ -1,7 +1,6 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import {
-  type Caller,
   type Change,
   diskSource,
   type FileSource,
@@ -11,7 +10,8 @@ import {
   type Tree,
 } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
-import { HOOK_KEYS_OF_PACKAGE, STARTS_COMMANDS } from "./names.js";
+import { isInTestData } from "forge-agent/kit/syntax";
+import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 
 /** The keys of git's config whose values git runs by itself. */
 const GIT_COMMANDS = /^(filter|merge|diff|hook|credential|gpg)\.|^core\.(fsmonitor|sshcommand|askpass|editor|pager)$/;
@@ -46,7 +46,7 @@ export function findPackageHooks(text: string | null): string {
   return HOOK_KEYS_OF_PACKAGE.flatMap((key) => JSON.stringify(manifest[key]) ?? []).join("\n");
 }
 
-/** The changed files that a hook, a shell's set-up or a command of the config would run on the user's machine. */
+/** The changed files that a hook, an install, a shell's set-up or a command of the config would run on the user's machine. */
 export async function findChangedScripts(
   forge: Forge,
   git: GitSetUp,
@@ -84,27 +84,45 @@ async function findScripts(
     STARTS_COMMANDS.some((names) => names.test(relative(root, path))),
   );
   const hooks = source.list(git.hooksFolder).filter((name) => !name.endsWith(".sample"));
-  const entries = [
-    ...starters,
-    ...hooks.map((name) => join(git.hooksFolder, name)),
-    ...forge.permissions.flatMap(({ files = [] }) => files),
-  ];
-  const scripts = new Map<string, string>();
-  for (const path of new Set(await Promise.all(entries.map(followLinks))))
-    scripts.set(path, (await source.read(path)) ?? "");
+  const readScripts = async (paths: string[]) => {
+    const targets = new Set(await Promise.all(paths.map(followLinks)));
+    return Promise.all([...targets].map(async (path) => ({ path, text: (await source.read(path)) ?? "" })));
+  };
+  const hookScripts = await readScripts([...starters, ...hooks.map((name) => join(git.hooksFolder, name))]);
+  const allowedScripts = await readScripts(forge.permissions.flatMap(({ files = [] }) => files));
   const commands = [
     ...git.settings.flatMap(({ key, value }) => (GIT_COMMANDS.test(key) ? value : [])),
     ...forge.permissions.flatMap(({ commands = [] }) => commands),
-    findPackageHooks(await tree.read("package.json")),
   ];
-  const callers: Caller[] = [
-    ...commands.map((text) => ({ text })),
-    ...[...scripts].map(([path, text]) => ({ path, text })),
-  ];
-  const called = await findCalledFiles(callers, [...new Set([root, forge.home])], source);
+  const folders = [...new Set([root, forge.home])];
+  const called = await findCalledFiles([...commands.map((text) => ({ text })), ...allowedScripts], folders, source);
+  // Tests reach all the product's code, so to follow them would hold every change.
+  const byHooks = await findCalledFiles(
+    [{ text: findPackageHooks(await tree.read("package.json")) }, ...hookScripts],
+    folders,
+    source,
+    ({ path, isImported }) => !isImported && forge.roleOf(relative(root, path)) === "test",
+  );
+  const byInstall = await findInstallScripts(forge, tree, source);
+  const scripts = [...hookScripts, ...allowedScripts].map(({ path, text }) => [path, text] as const);
   // A link is enough to make a tracked file the user's `.env`.
   const dotenvs = local.filter((path) => basename(path) === ".env").map((path) => [path, ""] as const);
-  return new Map([...dotenvs, ...scripts, ...called]);
+  return new Map([...dotenvs, ...scripts, ...called, ...byHooks, ...byInstall]);
+}
+
+/** The install scripts of every package, and the programs that they start. */
+async function findInstallScripts(forge: Forge, tree: Tree, source: FileSource): Promise<Map<string, string>> {
+  const isData = (path: string) => forge.roleOf(path) === "test" && isInTestData(path);
+  const manifests = tree.paths.filter((path) => basename(path) === "package.json" && !isData(path));
+  const texts = await tree.readAll(manifests);
+  const scripts = manifests.flatMap((manifest, at) => {
+    const path = join(forge.repository.root, manifest);
+    const all = Object.entries(Object(Object(parseJson(texts[at] ?? "")).scripts));
+    return all.flatMap(([name, text]) => (INSTALL_SCRIPTS.test(name) ? { name, path, text: String(text) } : []));
+  });
+  // `prepare` often builds the product, and names its source without running it.
+  const called = await findCalledFiles(scripts, [], source, ({ isRun, isImported }) => isImported || !isRun);
+  return new Map([...scripts.map(({ path, name, text }) => [`${path}#${name}`, text] as const), ...called]);
 }
 
 /** The user's files as they would be with this tree checked out. */

@@ -18,7 +18,7 @@ async function findEffects(forge: Forge, change: Change): Promise<FindingInput[]
     const { path } = file;
     const what =
       describeEffect(forge, git, file) ??
-      (scripts.includes(path) ? "is run by a hook, or by a command outside the sandbox" : undefined) ??
+      (scripts.includes(path) ? "is run by a hook, an install or a command outside the sandbox" : undefined) ??
       (ignored?.has(path) ? IGNORED : undefined);
     if (!what) return [];
     return {

@@ -8,6 +8,8 @@ export const HOOKS = named(
   String.raw`\.(huskyrc|lintstagedrc)(\.\w+)?|(husky|lint-staged)\.config\.\w+`,
 );
 export const HOOK_KEYS_OF_PACKAGE = ["husky", "simple-git-hooks", "lint-staged", "pre-commit", "gitHooks"];
+/** The scripts of a package.json that an install runs without being asked to. */
+export const INSTALL_SCRIPTS = /^((pre|post)?(install|prepare)|prepublish|dependencies|pnpm:devPreinstall)$/;
 
 const SHELL_SET_UP = named(String.raw`\.envrc|\.direnv|\.?mise(\.\w+)?\.toml|\.mise`);
 /** The commands in these run without being asked for. */

@@ -78,6 +78,34 @@ cd py && python3 -m guard`,
   expect(await held(project, withScripts({ prelint: "true" }))).toEqual(["package.json"]);
 });
 
+test("the tests that a hook runs are ordinary work, and so is the code that they import", async () => {
+  const project = new Project({
+    ".husky/pre-commit": "npm test\n",
+    "package.json": { scripts: { test: "node --test test/one.test.js && sh test/more.sh" } },
+    "test/one.test.js": 'import "../src/one.js";\n',
+    ...edits(["src/one.js", "test/more.sh"]),
+  });
+  const change = { "src/one.js": "", "test/one.test.js": 'import "../src/one.js";\n\n', "test/more.sh": "" };
+  expect(await held(project, change)).toEqual(["test/more.sh"]);
+});
+
+test("install scripts are held, with the programs that they start, but not the source that they build", async () => {
+  const scripts = { prepare: "npm run build", build: "bundle src/main.js && node tools/build.js" };
+  const project = new Project({
+    "package.json": { scripts },
+    "tools/build.js": 'bundle("src/main.js");\n',
+    "src/main.js": "",
+    "api/package.json": {},
+  });
+  const change = {
+    "package.json": { version: "2.0.0", scripts: { ...scripts, start: "true" } },
+    "api/package.json": { scripts: { postinstall: "echo hi" } },
+    "tools/build.js": 'bundle("src/main.js", {});\n',
+    "src/main.js": "// changed\n",
+  };
+  expect(await held(project, change)).toEqual(["api/package.json", "tools/build.js"]);
+});
+
 test("so is what the user's own git set-up, shell and config run", async () => {
   const project = new Project({
     ".gitignore": ".envrc\n",
