@@ -10,7 +10,15 @@ export interface Secret {
   declared?: boolean;
 }
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|PASS$|_PWD$|_PAT$|CREDENTIAL|COOKIE|AUTH$|DSN$/i;
+/** Matches a name in which a word for a secret is followed by `end`. */
+const secretWord = (end: string) =>
+  new RegExp(`(KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|COOKIE|WEBHOOK)S?\\d*${end}`, "i");
+const NAMES_A_SECRET = secretWord(String.raw`(_\d+)?$|(PASS|_PWD|_PAT|AUTH|DSN)$`);
+const MENTIONS_A_SECRET = secretWord("_");
+/** People choose these themselves, so they may be plain words. */
+const MENTIONS_A_PASSWORD = /(SECRET|PASSW(OR)?D|PASSPHRASE)_/i;
+/** Words and small numbers, as in `myapp:cache:v2`. No generated key looks like this. */
+const PLAIN_SETTING = /^(([A-Z]?[a-z]{1,14}\d{0,3}|\d{1,4})([-_:./ ]+|$))+$/;
 const ABOUT_A_SECRET = /_(UR[LI]|ENDPOINT|FILE|PATH|DIR|ID|NAME|TYPE)$|^GIT_CONFIG_KEY_/i;
 const URL_LOGIN = /:\/\/([^\s:/@]*):([^\s/]+)@/g;
 const URL_PARAMETER = /[?&;](?:\w*(?:password|pwd|token|secret|key)|sig)=([^\s&;]+)/gi;
@@ -21,11 +29,20 @@ export const SHORTEST_SECRET = 8;
 export const isDistinctive = (value: string): boolean =>
   value.length >= SHORTEST_SECRET && !/^([a-z-]{0,11}|\d{0,11})$/.test(value);
 
+/** A name's last word says what it holds. Earlier in the name, as in `CACHE_KEY_PREFIX`, the value decides. */
+function isNamedLikeSecret(name: string, value: string): boolean {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|[-.]/g, "_");
+  if (/WEBHOOK/i.test(words) && value.includes("://")) return true;
+  if (ABOUT_A_SECRET.test(words)) return false;
+  if (NAMES_A_SECRET.test(words) || MENTIONS_A_PASSWORD.test(words)) return true;
+  return MENTIONS_A_SECRET.test(words) && !PLAIN_SETTING.test(value);
+}
+
 /** The values of variables that are named like secrets, and the passwords in any variable's URL. */
 export const findSecrets = (env: Environment): Secret[] =>
   Object.entries(env).flatMap(([name, value]) => {
-    const isNamedSo = /WEBHOOK/i.test(name) || (SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name));
-    const whole = isNamedSo && !(isAbsolute(value) && existsSync(value)) ? [value.trim()] : [];
+    const whole =
+      isNamedLikeSecret(name, value.trim()) && !(isAbsolute(value) && existsSync(value)) ? [value.trim()] : [];
     // A weak password is still hidden beside its user's name.
     const logins = [...value.matchAll(URL_LOGIN)].flatMap(([, user, password = ""]) =>
       isDistinctive(password) ? [password, decoded(password)] : `${user}:${password}`,

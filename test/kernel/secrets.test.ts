@@ -62,6 +62,21 @@ test("plain words, paths and addresses stay, and so do ids, commits and a repair
   });
 });
 
+test.each([
+  ["TOKENIZER_MODEL", "bert-base-uncased", false],
+  ["KEYCLOAK_REALM", "Acme-Production", false],
+  ["CACHE_KEY_PREFIX", "myapp:cache:v2:", false],
+  ["COOKIE_DOMAIN", "app.example.com", false],
+  ["API_KEY_PROD", "Dummy9f3k2x77q", true],
+  ["GITHUB_TOKEN_2", "dummy-plain-words", true],
+  ["DB_PASSWORD_PROD", "dummy-plain-words", true],
+  ["PGPASSWORD", "dummy-plain-words", true],
+  ["npm_config__authToken", "dummy-plain-words", true],
+  ["SLACK_WEBHOOK_URL", "https://hooks.invalid/dummy", true],
+])("%s=%s is a secret: %s", (name, value, isSecret) => {
+  expect(findSecrets({ [name]: value })).toEqual(isSecret ? [{ name, value }] : []);
+});
+
 const PASSWORD = "Dummy-pass-4711";
 const env = { DATABASE_URL: `postgres://app:${PASSWORD}@db.invalid/app` };
 const PASSES_IT = { env: ["DATABASE_URL"] };
