@@ -4,13 +4,14 @@ import { readDotenv } from "../config/dotenv.js";
 import { gitEnvironment } from "../git/environment.js";
 import { NO_PROGRAMS } from "../git/programs.js";
 import type { Environment } from "../process/run.js";
+import { readCopiedSecrets } from "../secrets/copied-files.js";
 import { findSecrets } from "../secrets/known.js";
 import { Redactor } from "../secrets/redactor.js";
 
 /** A value that is committed only in one of these is still a secret. */
 const PRIVATE_FILES = ["**/*.env", "**/.env.local", "**/studio/*.y*ml"].map((glob) => `:(exclude,glob)${glob}`);
 
-/** Creates a redactor for the secrets in the variables, and in each `.env` that Forge reads or copies. */
+/** Creates a redactor for the secrets in the variables, in each `.env`, and in the files that Forge copies. */
 export function createRedactor(
   project: { root: string; home: string; env: Environment },
   copied: readonly string[],
@@ -28,7 +29,8 @@ export function createRedactor(
     }
     return committed.get(text) === true;
   };
-  return new Redactor([env, ...saved].flatMap(findSecrets), isCommitted);
+  const inCopies = copied.flatMap((path) => readCopiedSecrets(join(home, path)));
+  return new Redactor([...[env, ...saved].flatMap(findSecrets), ...inCopies], isCommitted);
 }
 
 /** A copied file may be in any format, so one that can't be parsed is skipped. */

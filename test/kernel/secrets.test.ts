@@ -144,3 +144,30 @@ test("a value that the project's files hold is shown as it is, unless it is a pr
     "Shared-1234 [redacted:OPENAI_API_KEY] [redacted:MY_TOKEN]",
   );
 });
+
+test.each([
+  "app:Dummy-81kq2@tcp(db.invalid:3306)/app",
+  "app:Dummy-81kq2@db.invalid:5432",
+  "host=db.invalid password=Dummy-81kq2 dbname=app",
+  "Password=Dummy-81kq2;Server=db.invalid",
+  '{"user":"app","password":"Dummy-81kq2"}',
+  "-Xmx1g -Ddb.password=Dummy-81kq2",
+])("the password in the value %s is found", (value) => {
+  expect(new Set(findSecrets({ CONNECTION: value }).map((secret) => secret.value))).toEqual(new Set(["Dummy-81kq2"]));
+});
+
+test("the secrets in copied files and folders are hidden, and their other settings are not", async () => {
+  const project = tinyProject({ config: { project: { copy: ["database.yml", "local"] } } }).write({
+    "database.yml":
+      "database: shop_development\npassword: Dummy-yaml-1 # ours\nurl: postgres://app:Dummy-url-2@db.invalid/app\n",
+    "local/master.key": "Dummy-file-3\n",
+    "local/cloud/account.json": '{"project":"shop-project-1","private_key":"Dummy-json-4"}',
+    "local/settings.xml": "<server>\n<password>Dummy-xml-5</password></server>",
+    "local/lexer.js": "const token = readNextWord(text);\n",
+  });
+  const { forge } = await forgeOn(project);
+  for (const secret of ["Dummy-yaml-1", "Dummy-url-2", "Dummy-file-3", "Dummy-json-4", "Dummy-xml-5"])
+    expect(forge.redact(secret)).toMatch(/^\[redacted:[\w.]+\]$/);
+  const plain = "shop_development shop-project-1 readNextWord(text);";
+  expect(forge.redact(plain)).toBe(plain);
+});
