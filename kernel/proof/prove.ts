@@ -5,11 +5,20 @@ import { type Change, readChange } from "../git/change.js";
 import { relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
-import { Demands, finding, type NotChecked, type Receipt, unwaived, verdictOf } from "../schema/receipt.js";
+import {
+  Demands,
+  type Finding,
+  finding,
+  type NotChecked,
+  type Receipt,
+  unwaived,
+  verdictOf,
+} from "../schema/receipt.js";
 import { findAffectedProjects, findProjects } from "../workspace/projects.js";
 import { conclude, stepNames } from "./conclude.js";
 import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
+import { Suite } from "./suite.js";
 import { summarizeFindings } from "./summarize.js";
 import { type ProjectProofOptions, proveWithin } from "./within.js";
 
@@ -81,7 +90,27 @@ async function proveProjects(host: Host, all: Project[], change: Change, options
     tested.map(async (project) => ({ project, ...(await proveWithin(host, project, change, options)) })),
   );
   // A project that seems unaffected and can't be tested on this machine is listed as not checked, and blocks nothing.
-  return proofs.filter(({ project, findings }) => affected.includes(project) || verdictOf(findings) !== "unknown");
+  const counted = await settleAll(
+    proofs.map(async (proof) =>
+      affected.includes(proof.project) || !(await isUntestable(host, proof, change, options)) ? [proof] : [],
+    ),
+  );
+  return counted.flat();
+}
+
+/** Whether a project got no verdict, and its tests can't be run without the change either. */
+async function isUntestable(
+  host: Host,
+  { project, findings }: { project: Project; findings: Finding[] },
+  change: Change,
+  options: ProjectProofOptions,
+): Promise<boolean> {
+  if (verdictOf(findings) !== "unknown") return false;
+  // These two come from running both sides.
+  if (findings.some(({ code }) => code === "BaselineNotReady" || code === "nothing_shown")) return true;
+  const base = await new Suite(host, project, options).baseline(change.base.id).catch(() => undefined);
+  options.signal.throwIfAborted();
+  return base?.state !== "ran";
 }
 
 function testFacts(

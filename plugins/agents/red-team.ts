@@ -88,14 +88,21 @@ export default {
       const tests = epic && whole ? readLatestTests(forge, epic, "red_team_held") : undefined;
       if (!tests) return undefined;
       const failedBefore = known.filter(({ status }) => status === "failed").map(({ id }) => id);
-      const failing = redTeamResults(await testWith(tests), tests, failedBefore).filter(
-        ({ status }) => status === "failed",
+      const results = redTeamResults(await testWith(tests), tests, failedBefore);
+      const failing = results.filter(({ status }) => status === "failed");
+      // Where the runner names no file, any result may be that file's.
+      const notRun = Object.keys(tests).filter(
+        (path) => !results.some(({ file = path, status }) => file === path && status !== "skipped"),
       );
       const { merge_with_debt } = forge.setting(RED_TEAM);
       return {
         findings: failing.map((test) =>
           findingFor(test, tests, { isDebt: merge_with_debt, mayStayRed: merge_with_debt }),
         ),
+        not_checked: notRun.map((path) => ({
+          what: `the red team's ${path}`,
+          why: "it doesn't load or run on this tree",
+        })),
       };
     });
 

@@ -35,6 +35,19 @@ test("the red team's tests are run again after the target moved", async () => {
   expect(project.has("a.txt")).toBe(false);
 });
 
+test("a red team's test that no longer runs on the moved target is listed as not checked", async () => {
+  const attack = { json: { tests: [{ path: "tests/edge.sh", content: "test ! -e other.txt || exit 77\n" }] } };
+  const { project, model, run } = await withTeam(
+    { "red-team": attack },
+    { config: { ...MANUAL, red_team: { enabled: true } } },
+  );
+  await run();
+  project.commit({ "other.txt": "" });
+  await project.forge(["approve", "E1"], { env: model.env });
+  const { not_checked } = JSON.parse(project.git("notes", "--ref=forge", "show"));
+  expect(not_checked.map(({ what }) => what)).toContain("the red team's tests/edge.sh");
+});
+
 test("a flaky test doesn't hide that the test command now fails", async () => {
   const project = tinyProject({
     files: { "tests/flaky.sh": "test ! -e a.txt || test -e $MARK || { touch $MARK; exit 1; }\n" },
@@ -61,4 +74,21 @@ test("a project that never names the changed one is tested too, unless it can't 
   const receipt = await project.verify();
   expect(receipt.codes).toEqual(["regression"]);
   expect(receipt.not_checked.map(({ what }) => what)).toContain("tests of three");
+});
+
+test("a project that seems unaffected still counts if its tests can be run and its proof broke down", async () => {
+  const plugin = `export default { name: "breaks", apiVersion: 1, apply(forge) {
+    forge.hooks.examine.tap("breaks", ({ project }) => { if (project === "two") throw new Error("once"); });
+  } };`;
+  const files = ["one", "two"].flatMap((name) => [
+    [`${name}/package.json`, { type: "module", scripts: { test: "node --test" } }],
+    [`${name}/a.test.js`, 'import test from "node:test";\ntest("t", () => {});\n'],
+  ]);
+  const project = new Project({
+    ...Object.fromEntries(files),
+    "breaks.mjs": plugin,
+    "studio/config.yaml": { plugins: ["./breaks.mjs"] },
+  });
+  project.write({ "one/value.txt": "2" });
+  expect(await project.verify()).toMatchObject({ verdict: "unknown", codes: ["check_crashed"] });
 });
