@@ -3,7 +3,7 @@
 export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
 export { type Caller, diskSource, type FileSource, findCalledFiles } from "./config/called-files.js";
 export { Consent, type ConsentOptions } from "./config/consent.js";
-export { type Document, documentAt, suggest, validate } from "./config/document.js";
+export { type Document, documentAt, refuseTypedNull, suggest, validate } from "./config/document.js";
 export { CONFIG_FILES, codePermission, findConfig, isCode } from "./config/find.js";
 export type { Permission } from "./config/permissions.js";
 export { readDocument } from "./config/read-document.js";

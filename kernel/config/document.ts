@@ -62,6 +62,17 @@ export function suggest(wrong: string, known: readonly string[]): string {
   return isNear ? `Did you mean "${nearest}"?` : `Choose from: ${known.join(", ")}.`;
 }
 
+/** Throws if `null` or `~` was typed at one of these paths, where it may be meant as text and would be dropped. */
+export function refuseTypedNull(document: Document, paths: readonly Path[]): void {
+  for (const path of paths) {
+    const typed = valueAt(document.data, path) === null && document.sourceOf?.(path);
+    if (typed)
+      throw new UsageError(
+        `${formatLocation(document, path)}: ${z.core.toDotPath(path)} is ${typed}, which YAML reads as no value. Write "${typed}" in quotes, or remove the key.`,
+      );
+  }
+}
+
 /** Checks a document, and throws one message that names the file, the line, the key and the fix. */
 export function validate<Value>(document: Document, schema: z.ZodType<Value>): Value {
   const toError = (path: Path, cause: string) =>

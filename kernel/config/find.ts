@@ -8,18 +8,23 @@ import type { Permission } from "./permissions.js";
 import { readDocument } from "./read-document.js";
 import { findYaml, yamlNames } from "./text.js";
 
-export const CONFIG_FILES = [
-  ...yamlNames("studio/config.yaml"),
-  ...["js", "mjs", "ts"].map((extension) => `forge.config.${extension}`),
-  ...["", ".json", ".yaml", ".yml", ".js", ".mjs", ".cjs", ".ts"].map((extension) => `.forgerc${extension}`),
-  "package.json",
+/** In order of precedence. The names in one group have no order, so only one of them may exist. */
+const CONFIG_GROUPS = [
+  yamlNames("studio/config.yaml"),
+  ...["js", "mjs", "ts"].map((extension) => [`forge.config.${extension}`]),
+  ["", ".json", ".yaml", ".yml", ".js", ".mjs", ".cjs", ".ts"].map((extension) => `.forgerc${extension}`),
+  ["package.json"],
+  ["studio/config.json", ...["yaml", "yml", "json", "cjs"].map((extension) => `forge.config.${extension}`)],
 ];
+export const CONFIG_FILES = CONFIG_GROUPS.flat();
 
 export interface FoundConfig {
   /** The folder that the config or the backlog belongs to: the top of the repository, or a project inside it. */
   home: string;
   document: Document;
   exists: boolean;
+  /** The other configs in that folder, which aren't read. */
+  ignored?: string[];
 }
 
 export const noConfig = (home: string): FoundConfig => ({
@@ -39,9 +44,11 @@ export async function findConfig(from: string, top: string, consent: Consent, fi
     return { home: top, document: (await load(resolve(file), top)) ?? { file, data: {} }, exists: true };
   }
   for (let home = from; ; home = dirname(home)) {
-    for (const path of CONFIG_FILES.map((name) => join(home, name)).filter(existsSync)) {
-      const document = await load(findYaml(path), home);
-      if (document) return { home, document, exists: true };
+    const groups = CONFIG_GROUPS.map((names) => names.map((name) => join(home, name)).filter(mayHoldConfig));
+    for (const [at, [path, twin]] of groups.entries()) {
+      if (twin) throw new UsageError(`${path} and ${basename(twin)} both exist. Merge them, and delete one.`);
+      const document = path && (await load(path, home));
+      if (document) return { home, document, exists: true, ignored: groups.slice(at + 1).flat() };
     }
     if (home === top || home === dirname(home) || existsSync(findYaml(join(home, BACKLOG_FILE)))) return noConfig(home);
   }
@@ -67,9 +74,11 @@ async function loadConfig(file: string): Promise<Document | undefined> {
   return { ...document, truncated: document.truncated?.filter(({ text }) => /#\d|#.*["']/.test(text)) };
 }
 
+/** A broken package.json is an error only if it holds Forge's config. */
+const mayHoldConfig = (file: string): boolean =>
+  existsSync(file) && (basename(file) !== "package.json" || /"forge"\s*:\s*\{/.test(readFileSync(file, "utf8")));
+
 function readManifestConfig(file: string): Document | undefined {
-  // A broken package.json is an error only if it holds Forge's config.
-  if (!/"forge"\s*:\s*\{/.test(readFileSync(file, "utf8"))) return undefined;
   const document = documentAt(readDocument(file), "forge");
   return document.data ? document : undefined;
 }

@@ -32,6 +32,7 @@ export function readDocument(file: string): Document {
   const fault = yaml.errors[0] ?? yaml.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (fault) throw source.errorAt(fault.pos[0], explainSyntax(fault, source.text));
   const truncated = inspect(yaml, source);
+  refuseLostPrefixes(yaml, source);
 
   const toData = () => {
     try {
@@ -62,7 +63,21 @@ export function readDocument(file: string): Document {
 }
 
 function keepAsTyped(scalar: Scalar): void {
-  if (typeof scalar.value === "number" || typeof scalar.value === "boolean") scalar.value = scalar.source;
+  if (scalar.source && typeof scalar.value !== "string" && typeof scalar.value !== "symbol")
+    scalar.value = scalar.source;
+}
+
+/** YAML takes the start of `&amp; more` for an anchor, and that of `! more` for a tag. */
+function refuseLostPrefixes(yaml: Yaml, { errorAt }: TextFile): void {
+  const aliased = new Set<string>();
+  visit(yaml, { Alias: (_, { source }) => void aliased.add(source) });
+  visit(yaml, {
+    Scalar(_, { type, value, anchor, tag, range }) {
+      if (type !== "PLAIN" || (typeof value !== "string" && value !== null)) return;
+      const lost = anchor && !aliased.has(anchor) ? `&${anchor}` : tag === "!" && tag;
+      if (lost) throw errorAt(range?.[0] ?? 0, `YAML drops the "${lost}" at the start of this value. ${QUOTE_IT}`);
+    },
+  });
 }
 
 /** YAML would take such a comment for a part of the next key. */

@@ -45,6 +45,10 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
     configRoot === null ? noConfig(root) : await findConfig(join(top, relative(root, cwd)), top, consent, configFile);
   const home = join(root, relative(top, found.home));
   const { file, data } = found.document;
+  for (const other of found.ignored ?? [])
+    options.warn?.(
+      `The config in ${relative(top, other)} is ignored, because ${relative(top, file)} comes first. Merge the two.`,
+    );
   const given = deepMerge(removeNulls(data ?? {}), overrides) as Record<string, unknown>;
   const [listed, local] = await Promise.all([
     listPluginPermissions(found, home),

@@ -29,6 +29,9 @@ test.each([
   [CONFIG, Buffer.from("# caf\xe9\nquality_gates: {max_lines: 7}\n", "latin1")],
   [CONFIG, 'quality_gates: {max_lines: "7", mutate: no}'],
   [".forgerc", '{"quality_gates": {"max_lines": 7}}'],
+  ["forge.config.yaml", "quality_gates: {max_lines: 7}"],
+  ["studio/config.json", '{"quality_gates": {"max_lines": 7}}'],
+  ["forge.config.cjs", "module.exports = { quality_gates: { max_lines: 7 } };"],
   ["forge.config.mjs", "export default { quality_gates: { max_lines: 7 } };"],
   ["forge.config.ts", "const max_lines: number = 7;\nexport default { quality_gates: { max_lines } };"],
   ["package.json", '\ufeff{"forge": {"quality_gates": {"max_lines": 7}}}'],
@@ -90,6 +93,8 @@ test.each([
   [BACKLOG, "epics:\n  - id: a\n    title: Fix crash #123\n", /backlog.yaml:3: .*write "Fix crash #123" in quotes/],
   [BACKLOG, "epics:\n  - id: a\n    title: x\n    description: #12 again\n", /backlog.yaml:4: .*"#12 again"/],
   [BACKLOG, "epics:\n  - id: a\n    title: !important fix\n", /backlog.yaml:3: .*put it in quotes/],
+  [BACKLOG, "epics:\n  - id: a\n    title: &amp; is shown raw\n", /backlog.yaml:3: .*"&amp;".*put it in quotes/],
+  [BACKLOG, "epics:\n  - id: a\n    title: ! is shown raw\n", /backlog.yaml:3: .*"!".*put it in quotes/],
   [BACKLOG, "epics:\n  - id: a\n    title: Fix: crash\n", /backlog.yaml:3: .*put it in quotes/],
   [BACKLOG, "epics:\n  - {id: a, title: Read, then write}\n", /backlog.yaml:2: "then write" has no value/],
   [BACKLOG, "epics:\n  - id: a\n", /backlog.yaml:2: epics\[0\].title is missing/],
@@ -172,6 +177,27 @@ test("every .yml file is read, edited in place, and refused beside its twin", as
   await expect(open({ [CONFIG]: "", "studio/config.yml": "" })).rejects.toThrow(
     /config.yaml and config.yml both exist/,
   );
+});
+
+test("a second config is named, or refused where the two have no order", async () => {
+  const warnings = [];
+  const { root } = new Project({ [CONFIG]: "{}", ".forgerc.yaml": "{}", "package.json": { forge: {} } });
+  await (await openForge({ cwd: root, builtins, warn: (message) => warnings.push(message) })).close();
+  expect(warnings).toEqual([
+    expect.stringMatching(/\.forgerc.yaml is ignored, because studio.config.yaml/),
+    expect.stringMatching(/package.json is ignored/),
+  ]);
+  await expect(open({ ".forgerc": "{}", ".forgerc.json": "{}" })).rejects.toThrow(
+    /forgerc and .forgerc.json both exist/,
+  );
+});
+
+test("a scenario can't expect a bare null, though it may leave an expectation empty", () => {
+  const read = (line) =>
+    readAcceptance(new Project({ "ACCEPTANCE.yaml": `scenarios:\n  - name: a\n    ${line}\n` }).root);
+  expect(() => read("stdout_contains: null")).toThrow(/ACCEPTANCE.yaml:3: .*Write "null" in quotes/);
+  expect(() => read("file_contains: { out: ~ }")).toThrow('Write "~" in quotes');
+  expect(read("stdout_contains:").scenarios[0].stdout_contains).toEqual([]);
 });
 
 test("a fault in a profile's config is told with the profile's file and line", async () => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, findYaml, readDocument, validate } from "forge-agent";
+import { type Forge, findYaml, readDocument, refuseTypedNull, validate } from "forge-agent";
 import { z } from "zod";
 
 export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
@@ -40,7 +40,20 @@ export type Acceptance = z.infer<typeof Acceptance>;
 
 export function readAcceptance(home: string): Acceptance {
   const file = findYaml(join(home, ACCEPTANCE_FILE));
-  return existsSync(file) ? validate(readDocument(file), Acceptance) : { scenarios: [] };
+  if (!existsSync(file)) return { scenarios: [] };
+  const document = readDocument(file);
+  const acceptance = validate(document, Acceptance);
+  refuseTypedNull(document, listTextPaths(document.data));
+  return acceptance;
+}
+
+/** The places in a valid file where a scenario gives or expects text. */
+function listTextPaths(data: unknown): PropertyKey[][] {
+  const scenarios: { file_contains?: object }[] = Object(data).scenarios ?? [];
+  return scenarios.flatMap(({ file_contains }, at) => [
+    ...["input", "stdout_contains", "stdout_matches", "stderr_contains"].map((key) => ["scenarios", at, key]),
+    ...Object.keys(file_contains ?? {}).map((name) => ["scenarios", at, "file_contains", name]),
+  ]);
 }
 
 /** The scenarios as the user's checkout had them when the run started, so that nothing in the run can change its judge. */
