@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type { Repository } from "../git/repository.js";
 import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
@@ -134,13 +135,22 @@ async function readEvidence(
   if (row?.base && (await git.isAncestor(claimed.commit, row.base))) return "other";
   const proofs = await git.readProofs(spec.id);
   const proof = proofs.find(({ commit, tree }) => commit === claimed.commit && tree === claimed.tree);
-  const journalled = row?.state === "done" && row.outcome?.commit === claimed.commit ? taskDigest(row.spec) : undefined;
-  const digest = proof?.task_digest ?? journalled;
-  if (digest) return compareTasks(digest, spec);
+  const journalled = row?.state === "done" && row.outcome?.commit === claimed.commit ? row.spec : undefined;
+  const digest = proof?.task_digest ?? (journalled && taskDigest(journalled));
+  if (digest) {
+    const comparison = compareTasks(digest, spec);
+    // A digest can't show that two titles are close. Without the journal, the commit's subject is the best guess.
+    const landedTitle = journalled?.title ?? claimed.subject.replace(/^\w+(\(.*?\))?!?: /, "");
+    return comparison === "other" && isCloseTo(landedTitle, spec.title) ? "edited" : comparison;
+  }
   if (!proof) return "none";
   // Release 0.1.0 kept no digest, and made the title the subject.
   return claimed.subject.startsWith(spec.title.replace(/\s+/g, " ")) ? "same" : "edited";
 }
+
+/** Whether two titles differ in at most a quarter of their letters, as after a typo is fixed. */
+const isCloseTo = (a: string, b: string): boolean =>
+  distance(a.toLowerCase(), b.toLowerCase()) <= Math.max(a.length, b.length) / 4;
 
 const unverified = (commit: string, why: string): Status => ({
   state: "unverified",

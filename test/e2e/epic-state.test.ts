@@ -115,6 +115,15 @@ test("an epic that is edited after it landed is unverified, and an id that is re
   expect([(await project.run()).outcome.kind, project.has("pdf.txt")]).toEqual(["done", true]);
 });
 
+test("a typo that is fixed in a landed epic's title leaves it unverified, and not queued", async () => {
+  const project = await withALanded({ epics: [{ id: "A", title: "Add modul a" }] });
+  project.commit({ "studio/backlog.yaml": { epics: [{ id: "A", title: "Add module a" }] } });
+  expect([await statesIn(project), await statesIn(cloneOf(project))]).toEqual([
+    { A: "unverified" },
+    { A: "unverified" },
+  ]);
+});
+
 test("a commit that quotes the trailer lands nothing, and one that has it with no receipt is unverified", async () => {
   const project = tinyProject({ epics: CHAIN });
   project.commit(
