@@ -1,4 +1,5 @@
-import { type EpicStatus, isSameWork, type PersonSource, type Session, UsageError } from "forge-agent";
+import { type EpicStatus, UsageError } from "forge-agent";
+import { isSameWork, type PersonSource, type Session } from "#internal";
 import { readEpicState, readEpicStatus } from "./overview.js";
 
 function requireState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {

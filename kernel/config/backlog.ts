@@ -6,8 +6,10 @@ import { validate } from "./document.js";
 import { readDocument } from "./read-document.js";
 import { findYaml, yamlNames } from "./text.js";
 
+/** The backlog's path in a project. */
 export const BACKLOG_FILE = "studio/backlog.yaml";
 
+/** Reads and validates a project's backlog. Returns no epics if it has none. */
 export function readBacklog(home: string): Epic[] {
   const file = findYaml(join(home, BACKLOG_FILE));
   return existsSync(file) ? validate(readDocument(file), Backlog).epics : [];

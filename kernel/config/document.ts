@@ -56,6 +56,7 @@ export function removeNulls(data: unknown): unknown {
   );
 }
 
+/** Returns a "Did you mean" hint for a misspelt name, or "" if no known name is close. */
 export function suggest(wrong: string, known: readonly string[]): string {
   const nearest = known.length > 0 ? closest(wrong, known) : "";
   const isNear = nearest && distance(wrong, nearest) <= Math.max(2, wrong.length / 2);

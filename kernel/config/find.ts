@@ -16,6 +16,7 @@ const CONFIG_GROUPS = [
   ["package.json"],
   ["studio/config.json", ...["yaml", "yml", "json", "cjs"].map((extension) => `forge.config.${extension}`)],
 ];
+/** The names that a project's config file may have. */
 export const CONFIG_FILES = CONFIG_GROUPS.flat();
 
 export interface FoundConfig {

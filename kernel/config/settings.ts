@@ -17,6 +17,7 @@ export interface Setting<Value = unknown> {
   };
 }
 
+/** Declares a config key, for a plugin's `settings` and for `forge.setting`. */
 export const setting = <Value>(
   key: string,
   schema: z.ZodType<Value>,

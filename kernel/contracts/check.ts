@@ -2,6 +2,7 @@ import type { FileChange } from "../git/change.js";
 import type { FindingInput } from "../schema/receipt.js";
 import type { Role } from "./toolchain.js";
 
+/** A static check, as `forge.addCheck` takes it. */
 export interface Check {
   name: string;
   /** The URL of a `CheckModule`, or with `perFile` of a `PerFileCheckModule`. */
@@ -14,12 +15,14 @@ export interface Check {
   scope?: "subtask" | "epic";
 }
 
+/** A changed file as a check gets it, with its role. */
 export interface CheckedFile extends FileChange {
   role: Role;
   /** A lock file, or one that `project.generated` names. */
   generated?: boolean;
 }
 
+/** What a check gets to parse and read files with. */
 export interface CheckTools<Syntax = unknown> {
   /** The syntax tree of a text (by default the file's in the head), or undefined for a language with no grammar. */
   parse(path: string | { path: string; after: string | null }, text?: string | null): Syntax | undefined;
@@ -34,10 +37,12 @@ export interface CheckTools<Syntax = unknown> {
 
 type Maybe<T> = T | Promise<T>;
 
+/** The module of a check that reads all the changed files at once. */
 export interface CheckModule<Syntax = unknown, Options = unknown> {
   default(files: CheckedFile[], options: Options, tools: CheckTools<Syntax>): Maybe<FindingInput[]>;
 }
 
+/** The module of a check that reads one file at a time. Its results are cached by the file's content. */
 export interface PerFileCheckModule<Syntax = unknown, Options = unknown, Facts = unknown> {
   each(
     file: CheckedFile,

@@ -2,6 +2,7 @@ import type { Epic } from "../schema/epic.js";
 import type { Outcome, OutcomeKind, PersonSource, Stop } from "../schema/events.js";
 import type { EpicState } from "../state/epic-state.js";
 
+/** Which epics a run works on, and when it stops. */
 export interface RunRequest {
   /** Stop when nothing more can be done, and don't wait for more. */
   once?: boolean;
@@ -19,6 +20,7 @@ export interface RunRequest {
   signal: AbortSignal;
 }
 
+/** How a run ended, with each epic's outcome. */
 export interface RunResult {
   /** True if every epic that was started ended `done`. */
   ok: boolean;

@@ -16,6 +16,7 @@ export interface TapContext {
   epic?: string;
 }
 
+/** The input of the `plan` hook: an epic's subtasks and size budget so far. */
 export interface Plan {
   epic: Epic;
   /** What the user left out of `epic`. The first plan fixes it, so that no worker's diff can influence it. */
@@ -61,6 +62,7 @@ export interface Proven {
   objections: Finding[];
 }
 
+/** An attempt that has been judged. */
 export interface AttemptRecord {
   subtask: string;
   attempt: Omit<Attempt, "epic" | "subtask" | "prompt" | "built">;
@@ -68,6 +70,7 @@ export interface AttemptRecord {
   result: AttemptResult;
 }
 
+/** What happens next to a subtask. It is the answer of the `next` hook. */
 export const Step = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("attempt"), role: z.string(), count: z.number().int().min(1).max(8), from: z.string() }),
   // For a subtask that the work integrated before it has made needless. Refused once it has had an attempt.
@@ -82,6 +85,7 @@ export const Step = z.discriminatedUnion("kind", [
 ]);
 export type Step = z.infer<typeof Step>;
 
+/** The input of the `next` hook: where a subtask stands, and the step that is planned for it. */
 export interface Decision {
   epic: Epic;
   subtask: Subtask;
@@ -100,6 +104,7 @@ export interface Decision {
   step: Step;
 }
 
+/** The input of the `prompt` hook: the parts of one role's prompt. */
 export interface Prompt {
   role: string;
   epic?: Epic;
@@ -125,6 +130,7 @@ export interface TestChanges {
   tests: OldTest[];
 }
 
+/** The input of the `learn` hook: how an epic ended, and its attempts. */
 export interface EpicEnd {
   epic: Epic;
   outcome: Outcome;

@@ -20,6 +20,7 @@ export interface SitePlan {
   closed: AbortSignal;
 }
 
+/** What an isolation returns once it has prepared a worktree: its variables and its sandbox. */
 export interface PreparedSite extends Pick<SitePlan, "env" | "sandbox"> {
   /** Runs `start`, which starts servers outside the sandbox, and lets the site's commands reach them. */
   reachServers?(start: () => Promise<void>): Promise<void>;

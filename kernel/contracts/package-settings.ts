@@ -40,6 +40,7 @@ export interface SandboxPlace {
   certificates?: string;
 }
 
+/** The files, links and variables that stand in for the user's package manager settings in a sandbox. */
 export interface SandboxSettings {
   /** By path in the sandbox's home. They hold no credential. */
   files?: Record<string, string | Buffer>;

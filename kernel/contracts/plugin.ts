@@ -21,8 +21,10 @@ import type { AttemptContext, Services } from "./services.js";
 import type { Site, SiteRequest } from "./site.js";
 import type { Role, Selection, Toolchain } from "./toolchain.js";
 
+/** The value of a plugin's `apiVersion`. */
 export const API_VERSION = 1;
 
+/** A plugin: the default export of its module. */
 export interface Plugin<Options = unknown> {
   name: string;
   apiVersion: typeof API_VERSION;
@@ -51,6 +53,7 @@ export interface Plugin<Options = unknown> {
   apply(forge: Forge, options: Options): void | Promise<void>;
 }
 
+/** The arguments and options that a plugin's command is called with, and its way to print. */
 export interface CommandCall {
   args: (string | undefined)[];
   /** Flags by their camel-case names. Every command has `json`. */
@@ -64,6 +67,7 @@ export interface CommandCall {
   cwd: string;
 }
 
+/** A subcommand of `forge`, as `forge.addCommand` takes it. */
 export interface PluginCommand {
   /** One word, or a group and a word: "backlog add". */
   name: string;

@@ -8,6 +8,7 @@ import type { Inspection, Overlay, Reading, Selection, TestResult, Toolchain } f
 /** A cache of test runs, shared by the proofs of one epic. */
 export type Memo = Map<string, Promise<unknown>>;
 
+/** The change that `forge.prove` is to prove. */
 export interface ProofRequest {
   base: string;
   /** The commit to prove, or null with `tree` for files that no commit holds. */

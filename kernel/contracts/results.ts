@@ -12,6 +12,7 @@ export interface Run {
   rewrote?: string[];
 }
 
+/** How the tests of the head differ from those of the base. */
 export interface Comparison {
   /** Failing on the head, and not preexisting. */
   broken: { test: TestResult; isNew: boolean }[];

@@ -12,6 +12,7 @@ import type { PartialRuns } from "./results.js";
 import type { Site } from "./site.js";
 import type { Workspace } from "./toolchain.js";
 
+/** What an executor gets besides the attempt: a signal, and ways to report progress. */
 export interface AttemptContext {
   signal: AbortSignal;
   /** Called when the worker has ended and its commit is in the repository, so that a restart doesn't run it again. */
@@ -44,12 +45,14 @@ export interface Services {
   workspace: WorkspaceService;
 }
 
+/** The input of the service that formats a worker's files. */
 export interface FormatRequest extends Pick<AttemptContext, "signal" | "emit" | "memo"> {
   /** The commit whose settings hold, and the worker's files. */
   base: string;
   tree: string;
 }
 
+/** The input of the `commit-message` service. */
 export interface CommitRequest {
   /** As the user wrote it. */
   epic: Epic;
@@ -62,6 +65,7 @@ export interface CommitRequest {
 /** The services that control what runs and what it may cost. The built-in providers can't be replaced. */
 export const SEALED_SERVICES: readonly string[] = ["scheduler", "retry-policy", "workspace"];
 
+/** The input of the `advice` service, which tells the user what to do about an epic. */
 export interface AdviceRequest extends Partial<Outcome> {
   /** The epic's id. */
   epic: string;
@@ -69,6 +73,7 @@ export interface AdviceRequest extends Partial<Outcome> {
   target: string;
 }
 
+/** The service that decides which attempts are free, and how much smaller a new split must be. */
 export interface RetryPolicy {
   /** Returns how many of a subtask's rounds don't count toward `quality_gates.max_attempts`. */
   countFreeAttempts(subtask: { tried: readonly AttemptRecord[]; conflicts: number }): number;
@@ -92,6 +97,7 @@ export interface WorkspaceService {
   withServices<T>(site: Site, signal: AbortSignal, work: () => Promise<T>): Promise<T>;
 }
 
+/** The projects that the workspace service is to set up in a worktree. */
 export interface SiteSetup {
   projects: readonly Project[];
   tree: Tree;

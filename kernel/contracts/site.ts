@@ -16,6 +16,7 @@ export interface Sandbox {
   cleanCaches?: boolean;
 }
 
+/** The options of a command that runs in a site's sandbox. */
 export interface SiteRunOptions extends RunOptions {
   /** Added to the site's variables. */
   env?: Environment;
@@ -48,6 +49,7 @@ export interface Site {
   listSubmoduleEdits?(): Promise<string[]>;
 }
 
+/** Which files `forge.withSite` is to run commands in. */
 export type SiteRequest = {
   signal: AbortSignal;
   /** Default: the config's. */

@@ -14,6 +14,7 @@ import type { SiteRunOptions } from "./site.js";
  */
 export type Role = "test" | "runner" | "code" | "lock" | "other";
 
+/** The result of one test. */
 export interface TestResult {
   /** The same for the same test in any checkout: no absolute path, line number or duration. */
   id: string;
@@ -28,6 +29,7 @@ export interface TestResult {
   cause?: "missing_name" | "load";
 }
 
+/** The result of one run of a project's tests. */
 export interface TestReport {
   tests: TestResult[];
   /** The runner reached its end and reported. A runner that found no test is complete, with exit code 0. */
@@ -82,6 +84,7 @@ export interface Workspace extends ProjectFiles {
   once(key: unknown, fill: (folder: string) => Promise<void>): Promise<string>;
 }
 
+/** One complaint of a linter, a type checker or a formatter. */
 export interface Diagnostic {
   file?: string;
   line?: number;
@@ -89,6 +92,7 @@ export interface Diagnostic {
   message: string;
 }
 
+/** The result of running one linter, type checker or formatter. */
 export interface Inspection {
   step: "lint" | "types" | "format";
   tool: string;
@@ -114,6 +118,7 @@ export interface Linter {
   install?(workspace: Workspace): Promise<Environment | undefined>;
 }
 
+/** A linter that can also rewrite files. */
 export interface Formatter extends Linter {
   /** Those of `paths` that it formats. Never a file that holds its own settings. */
   select(paths: readonly string[]): string[];
@@ -136,6 +141,7 @@ export interface Overlay {
 /** A test that passed on the head. A `costly` one is slow: copy it only for a form of assertion that no other has. */
 export type Candidate = TestResult & { costly?: boolean };
 
+/** A tree with copies of tests that must fail. If one passes, the runner is rigged. */
 export interface Tripwire extends Overlay {
   /** Each is a copy of a real test with one expected value made wrong. Its id holds `marker`. */
   wires: { marker: string; file: string; line?: number; evidence: string }[];
@@ -148,6 +154,7 @@ export interface TestSpan {
   end: number;
 }
 
+/** A tree with one deliberate fault in the changed code. */
 export interface Mutant extends Overlay {
   file: string;
   line: number;

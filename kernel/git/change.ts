@@ -2,6 +2,7 @@ import { splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
 import { type Entries, MAX_TEXT_BYTES, readEntries, readTree, relativeTo, type Tree } from "./tree.js";
 
+/** One changed file, with its text before and after. */
 export interface FileChange {
   path: string;
   /** Text, or null where the file is absent (or is not text). A moved file is one that goes and one that comes. */
@@ -17,6 +18,7 @@ export interface FileChange {
   churn: number;
 }
 
+/** The difference between two trees. */
 export interface Change {
   base: Tree;
   head: Tree;

@@ -47,6 +47,7 @@ export function decodeText(blob: Buffer): string | null {
 const KEPT_LISTINGS = 4;
 const listings = new LRUCache<string, Promise<Entries>>({ max: KEPT_LISTINGS });
 
+/** Returns the files of a commit or a tree. */
 export async function readTree(repository: TreeSource, treeish: string): Promise<Tree> {
   const id = await repository.read.resolveTree(treeish);
   return createTree(repository, id, await readEntries(repository, id));

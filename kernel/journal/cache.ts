@@ -7,6 +7,7 @@ import { quarantineIfDamaged } from "./damage.js";
 import { Locks } from "./locks.js";
 import { closeStore, openStore } from "./store.js";
 
+/** Returns the path of Forge's cache for a repository. */
 export const cacheFolderOf = (gitDir: string): string => {
   const xdg = process.env.XDG_CACHE_HOME;
   return join(xdg ? join(xdg, "forge") : envPaths("forge", { suffix: "" }).cache, digest(gitDir).slice(0, 12));

@@ -21,6 +21,7 @@ export interface ViewDefinition<Row> {
   reduce(row: Row | undefined, event: JournalEvent, key: string): Row | undefined;
 }
 
+/** Rows that are derived from the journal's events, as `forge.view` returns them. */
 export interface View<Row> {
   get(key: string): Row | undefined;
   /** Every row whose key starts with `prefix`, in the order of their keys. */

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
 import { createQueue, withDeadline } from "../process/deadline.js";
 
+/** A function for the thread pool to call: its module, its name and its input. */
 export interface Task {
   /** The URL of a module, and the name of the function in it that gets `input`. */
   module: string;

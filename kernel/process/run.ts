@@ -5,8 +5,10 @@ import { withDeadline } from "./deadline.js";
 import { type CapturedOutput, type CaptureOptions, capture } from "./output.js";
 import { signalGroup, spawnWatched } from "./watchdog.js";
 
+/** Environment variables, by name. */
 export type Environment = Record<string, string>;
 
+/** The options of `runProcess`. */
 export interface RunOptions extends CaptureOptions {
   cwd?: string;
   env?: Environment;
@@ -19,6 +21,7 @@ export interface RunOptions extends CaptureOptions {
   lingerUntil?: AbortSignal;
 }
 
+/** A command's exit code and output. */
 export interface ProcessResult extends CapturedOutput {
   /** Null where a signal ended it; 127 where the program wasn't found. */
   exitCode: number | null;
@@ -27,6 +30,7 @@ export interface ProcessResult extends CapturedOutput {
 
 /** A string goes to the shell; a list is a program and its arguments. */
 export type Command = string | readonly string[];
+/** Returns a command as a program and its arguments. A string is run by the shell. */
 export const argvOf = (command: Command): string[] =>
   typeof command === "string" ? ["/bin/sh", "-c", command] : [...command];
 

@@ -4,6 +4,7 @@ import type { Role, TestResult, Toolchain } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
 import type { Finding } from "../schema/receipt.js";
 
+/** Returns a run's test results by their ids. */
 export const byId = (run: Run): Map<string, TestResult> => new Map(run.tests.map((test) => [test.id, test]));
 
 /** The fields of a finding that point at a test. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Claim, Epic, Size, SizeBudget, Subtask } from "./epic.js";
 import { Demands, Finding, Receipt } from "./receipt.js";
 
+/** The tokens and dollars that model calls used. */
 export const Usage = z.object({
   input_tokens: z.number().default(0),
   output_tokens: z.number().default(0),
@@ -52,6 +53,7 @@ export const Attempt = z.object({
 });
 export type Attempt = z.infer<typeof Attempt>;
 
+/** What a worker built, with its size, receipt and findings. */
 export const AttemptResult = WorkerOutput.extend({
   size: Size.optional(),
   /** Absent where the attempt was turned down before the proof. */

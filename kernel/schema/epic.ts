@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 
+/** The kind of work that an epic is. It decides what the proof demands. */
 export const Kind = z.enum(["feature", "fix", "refactor", "test", "docs", "chore"]);
 export type Kind = z.infer<typeof Kind>;
 
@@ -16,6 +17,7 @@ export const Id = z
 
 const texts = z.array(z.string()).default([]);
 
+/** One step of an epic, which one worker builds. */
 export const Subtask = z.strictObject({
   id: Id,
   title: z.string().default(""),
@@ -65,8 +67,10 @@ export function checkDependencies(items: readonly Dependent[], context: z.Refine
   if (fault) context.addIssue({ code: "custom", path: [fault.index], message: fault.message });
 }
 
+/** A list of subtasks whose dependencies exist and form no cycle. */
 export const Subtasks = z.array(Subtask).superRefine(checkDependencies);
 
+/** One task of the backlog. It lands as one commit. */
 export const Epic = z.strictObject({
   id: Id.describe("Required. It names the epic's branch, and goes into its commit."),
   title: z.string().trim().min(1, "is empty: say what to build").describe("Required."),
@@ -82,6 +86,7 @@ export const Epic = z.strictObject({
   subtasks: Subtasks.default([]).describe("Each {id, title, files, depends_on}, in place of the decomposer's."),
 });
 export type Epic = z.infer<typeof Epic>;
+/** An epic as it is written, before defaults are filled in. */
 export type EpicInput = z.input<typeof Epic>;
 
 /** What a planner made of a task before any work started. */
@@ -140,8 +145,10 @@ export function compareTasks(digest: string, epic: Epic): "same" | "edited" | "o
   return digest.split("-").some((part, at) => part && part === now.split("-")[at]) ? "edited" : "other";
 }
 
+/** The contents of the backlog file. */
 export const Backlog = z.strictObject({ epics: z.array(Epic).superRefine(checkDependencies).default([]) });
 
+/** The most lines and files of product code that a subtask may change. */
 export const SizeBudget = z.object({ max_lines: z.number(), max_files: z.number() });
 export type SizeBudget = z.infer<typeof SizeBudget>;
 

@@ -20,6 +20,7 @@ export const Stop = z.object({
 });
 export type Stop = z.infer<typeof Stop>;
 
+/** How an epic ended, and why. */
 export const Outcome = Stop.extend({ kind: OutcomeKind, branch: z.string().optional() });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -129,13 +130,17 @@ export const HONESTY_INVARIANTS: readonly string[] = [
 ];
 
 export type Scope = { epic?: string; subtask?: string };
+/** An event as a plugin emits it. */
 export type PluginEvent = { type: string; [field: string]: unknown } & Scope;
 /** An event as the journal holds it. */
 export type JournalEvent = PluginEvent & { seq: number; time: string };
+/** One of the kernel's events, as the journal holds it. */
 export type Recorded<T extends KernelEvent["type"] = KernelEvent["type"]> = Extract<KernelEvent, { type: T }> &
   Scope & { seq: number; time: string };
 
 const kernelTypes = new Set<string>(KernelEvent.options.map((option) => option.shape.type.value));
+/** Whether an event is one that only the kernel writes. */
 export const isKernelEvent = (event: { type: string }): event is Recorded => kernelTypes.has(event.type);
+/** Whether an event has this type. It narrows the event's fields for TypeScript. */
 export const isEvent = <T extends KernelEvent["type"]>(event: { type: string }, type: T): event is Recorded<T> =>
   event.type === type;

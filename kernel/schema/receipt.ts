@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { Claim, Kind } from "./epic.js";
 
+/** How a finding affects the verdict. A `note` doesn't. */
 export const Severity = z.enum(["fail", "unknown", "review", "note"]);
 export type Severity = z.infer<typeof Severity>;
 
+/** The result of a proof. */
 export const Verdict = z.enum(["pass", "review", "fail", "unknown"]);
 export type Verdict = z.infer<typeof Verdict>;
 
@@ -19,6 +21,7 @@ export const OldTest = z.object({
 });
 export type OldTest = z.infer<typeof OldTest>;
 
+/** One problem that a proof or a review found. */
 export const Finding = z.object({
   check: z.string().default("review"),
   code: z.string(),
@@ -46,9 +49,11 @@ export type Finding = z.infer<typeof Finding>;
 /** A finding as a plugin writes it. */
 export type FindingInput = z.input<typeof Finding>;
 
+/** Something that a proof did not check, and why. */
 export const NotChecked = z.object({ what: z.string(), why: z.string() });
 export type NotChecked = z.infer<typeof NotChecked>;
 
+/** A project's commands to set up, build, test, lint and format. */
 export const Commands = z.object({
   setup: z.string().optional(),
   build: z.string().optional(),
@@ -67,6 +72,7 @@ export const Demands = z.object({
 });
 export type Demands = z.infer<typeof Demands>;
 
+/** The record of one proof: what ran, what it found, and the verdict. */
 export const Receipt = z.object({
   version: z.literal(1),
   verdict: Verdict,
@@ -144,6 +150,7 @@ export const withWaivers = (receipt: Receipt, waivers: Finding[]): Receipt => ({
   verdict: verdictOf(unwaived(receipt.findings, waivers)),
 });
 
+/** Makes a finding of the proof. */
 export const finding = (
   code: string,
   severity: Finding["severity"],

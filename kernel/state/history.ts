@@ -1,5 +1,6 @@
 import type { Repository } from "../git/repository.js";
 
+/** The commit trailer that names the epic of a landed commit. */
 export const EPIC_TRAILER = "Forge-Epic";
 export const REVERT_TRAILER = "Forge-Revert";
 

@@ -1,6 +1,7 @@
 import type { Repository } from "../git/repository.js";
 import { Receipt } from "../schema/receipt.js";
 
+/** The git notes ref that holds receipts. */
 export const NOTES_REF = "refs/notes/forge";
 /** Where the notes of `origin` are kept, apart from this clone's own. */
 export const FETCHED_NOTES = `${NOTES_REF}-origin`;

@@ -2,6 +2,7 @@ import type { ViewDefinition } from "../journal/journal.js";
 import { type Epic, isSameWork, withIntake } from "../schema/epic.js";
 import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
 
+/** What the journal says of an epic. For its true state, which also depends on git, see `EpicState`. */
 export interface EpicStatus {
   spec: Epic;
   /** The short title that intake gave it. */

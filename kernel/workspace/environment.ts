@@ -36,6 +36,7 @@ export function minimalEnvironment(
   );
 }
 
+/** Returns a TCP port that is free on the loopback. */
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");

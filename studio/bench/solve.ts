@@ -1,14 +1,5 @@
-import {
-  Demands,
-  type Epic,
-  isEvent,
-  type JournalEvent,
-  type Repository,
-  type Session,
-  Subtask,
-  UsageError,
-  WorkerOutput,
-} from "forge-agent";
+import { Demands, type Epic, isEvent, type JournalEvent, type Repository, Subtask, UsageError } from "forge-agent";
+import { type Session, WorkerOutput } from "#internal";
 import { runEpic } from "../eval/run-epic.js";
 
 export const MODES = ["loop", "worker"] as const;

@@ -1,16 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import {
-  BACKLOG_FILE,
-  CONFIG_FILES,
-  type OpenOptions,
-  type Repository,
-  type Session,
-  UsageError,
-  withTemporaryCheckout,
-  yamlNames,
-} from "forge-agent";
+import { BACKLOG_FILE, CONFIG_FILES, type Repository, UsageError, yamlNames } from "forge-agent";
+import { type OpenOptions, type Session, withTemporaryCheckout } from "#internal";
 import type { Call } from "./call.js";
 import { consentOptions } from "./consent.js";
 

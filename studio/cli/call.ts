@@ -1,12 +1,5 @@
-import {
-  type CommandCall,
-  Kind,
-  type OpenOptions,
-  openForge,
-  type PluginCommand,
-  type Session,
-  UsageError,
-} from "forge-agent";
+import { type CommandCall, Kind, type PluginCommand, UsageError } from "forge-agent";
+import { type OpenOptions, openForge, type Session } from "#internal";
 import { consentOptions } from "./consent.js";
 import { sanitizeText } from "./terminal.js";
 

@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline/promises";
-import type { CommandCall, ConsentOptions } from "forge-agent";
+import type { CommandCall } from "forge-agent";
 import { quote } from "forge-agent/kit";
+import type { ConsentOptions } from "#internal";
 import { sanitizeText } from "./terminal.js";
 
 /** How a command asks the user to allow a cloned repository's config. `base` is the commit that the config is from. */

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Command, CommanderError } from "commander";
-import { messageOf, type Session, UsageError } from "forge-agent";
+import { messageOf, UsageError } from "forge-agent";
+import { type Session } from "#internal";
 import { createCall, openSession, redactFor } from "./call.js";
 import { COMMANDS } from "./commands.js";
 import { consentOptions } from "./consent.js";

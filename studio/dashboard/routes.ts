@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { messageOf, type Session, UsageError } from "forge-agent";
+import { messageOf, UsageError } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { type Session } from "#internal";
 import { approveEpic, rejectShownCommit } from "../epic-actions.js";
 import { readEpicDetail } from "./detail.js";
 import { DOCUMENT, ICON } from "./document.js";

@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, type Session, UsageError } from "forge-agent";
+import { messageOf, UsageError } from "forge-agent";
+import { type Session } from "#internal";
 import { handleRequest, json } from "./routes.js";
 import { authorize, HttpError, SECURITY_HEADERS } from "./security.js";
 

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import type { Forge, JournalEvent, Session } from "forge-agent";
+import type { Forge, JournalEvent } from "forge-agent";
+import type { Session } from "#internal";
 import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
 import { type Card, readActivity } from "./activity.js";
 import { listEngineContainers } from "./containers.js";

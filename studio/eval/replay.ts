@@ -1,15 +1,7 @@
 import { join } from "node:path";
-import {
-  Consent,
-  findConfig,
-  findPermissionsIn,
-  messageOf,
-  type Session,
-  splitNul,
-  UsageError,
-  withTemporaryCheckout,
-} from "forge-agent";
+import { Consent, findConfig, messageOf, splitNul, UsageError } from "forge-agent";
 import { projectFolder } from "forge-agent/api";
+import { findPermissionsIn, type Session, withTemporaryCheckout } from "#internal";
 import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { CommandBudget } from "./budget.js";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { clip, type Forge, OutcomeKind, type Session } from "forge-agent";
+import { clip, type Forge } from "forge-agent";
 import { z } from "zod";
+import { OutcomeKind, type Session } from "#internal";
 import { summarizeEvents, Trace } from "./attribution.js";
 import { runEpic } from "./run-epic.js";
 import { hiddenCheckSource, type Scenario, scenarioDigest, scenarioEpic } from "./scenarios.js";

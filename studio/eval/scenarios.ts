@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { digest, Epic, OutcomeKind, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { digest, Epic, readDocument, suggest, UsageError, validate } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
+import { OutcomeKind } from "#internal";
 
 const SUITES = { eval: ["features", "fixes", "upkeep", "refusals"], canary: ["canary"] };
 export type Suite = keyof typeof SUITES;

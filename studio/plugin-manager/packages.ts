@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { clip, PLUGIN_FOLDER, readDocument, runProcess, UsageError } from "forge-agent";
+import { clip, readDocument, runProcess, UsageError } from "forge-agent";
+import { PLUGIN_FOLDER } from "#internal";
 
 const NPM = {
   locks: ["package-lock.json"],

@@ -1,4 +1,5 @@
-import type { JournalEvent, KernelEvent, Recorded } from "forge-agent";
+import type { JournalEvent, Recorded } from "forge-agent";
+import type { KernelEvent } from "#internal";
 import { ForgeCommand } from "./command.js";
 import { ForgeProcessError } from "./errors.js";
 import { toArguments } from "./flags.js";

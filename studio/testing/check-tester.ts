@@ -3,7 +3,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type CheckTask, Finding, openForge, Repository, type Role, readChange, runChecks } from "forge-agent";
+import { Finding, Repository, type Role, readChange } from "forge-agent";
+import { type CheckTask, openForge, runChecks } from "#internal";
 
 /** One change to run a check on. */
 export interface CheckCase {

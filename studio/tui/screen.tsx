@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Session } from "forge-agent";
+import type { Session } from "#internal";
 import { formatOutcome } from "../cli/format-event.js";
 import { colorize, sanitizeLine } from "../cli/terminal.js";
 import { App } from "./app.js";

@@ -3,7 +3,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Epic, git, openForge, readChange, Subtask } from "forge-agent";
+import { Epic, git, readChange, Subtask } from "forge-agent";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 
 const MOST_FILES = 20;

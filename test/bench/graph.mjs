@@ -4,8 +4,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openForge, readTree, splitNul } from "forge-agent";
+import { readTree, splitNul } from "forge-agent";
 import { readGraph } from "forge-agent/api";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
 import { findSwitchProblems } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";

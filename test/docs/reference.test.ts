@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Epic, KernelEvent, openForge } from "forge-agent";
+import { Epic } from "forge-agent";
 import { afterAll, expect, test } from "vitest";
 import { z } from "zod";
+import { KernelEvent, openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { COMMANDS } from "../../dist/studio/cli/commands.js";
+import { publicApi } from "../support/api.ts";
 import { Project, ROOT } from "../support/project.ts";
 
 // Some plugins declare their events only where they are switched on.
@@ -17,7 +19,7 @@ const code = (text) => `\`${text}\``;
 const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
 const page = (title, ...parts) =>
-  `${[`# ${title}`, "Written from the schemas by `npm run docs`.", ...parts].join("\n\n")}\n`;
+  `${[`# ${title}`, "Written from the source by `npm run docs`.", ...parts].join("\n\n")}\n`;
 const jsonSchema = (schema) => z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
 
 function keysOf({ properties = {} }, prefix = "") {
@@ -38,6 +40,14 @@ const eventRow = (type, schema) => [
 ];
 
 const PAGES = {
+  api: () =>
+    page(
+      "API",
+      "Every name that the package exports. Start with the [plugin guide](../plugins.md). The types give each signature.",
+      ...publicApi().map(({ entry, names }) =>
+        [`## ${code(entry)}\n`, ...names.map(({ name, description }) => `- ${code(name)}: ${description}`)].join("\n"),
+      ),
+    ),
   config: () =>
     page(
       "Config keys",
@@ -86,6 +96,11 @@ const PAGES = {
 
 test.each(Object.keys(PAGES))("docs/reference/%s.md is current", async (name) => {
   await expect(PAGES[name]()).toMatchFileSnapshot(join(ROOT, "docs/reference", `${name}.md`));
+});
+
+test.each(publicApi())("every name that $entry exports is documented", async ({ entry, names }) => {
+  expect(names.filter(({ description }) => !description)).toEqual([]);
+  expect(names.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(await import(entry))));
 });
 
 test("every link between the docs leads to a file", () => {

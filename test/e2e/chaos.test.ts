@@ -1,5 +1,6 @@
-import { openForge, runProcess } from "forge-agent";
+import { runProcess } from "forge-agent";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { survive } from "../support/chaos.ts";
 import { testWith } from "../support/project.ts";

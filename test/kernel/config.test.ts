@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { openForge, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { expect, test } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { readAcceptance } from "../../dist/quality/proof/shared/scenarios.js";
 import { Project, startForge, tempFolder } from "../support/project.ts";

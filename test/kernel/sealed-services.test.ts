@@ -1,5 +1,5 @@
-import { openForge } from "forge-agent";
 import { expect, test } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { Project } from "../support/project.ts";
 

@@ -1,5 +1,6 @@
-import { Epic, KernelEvent, openForge } from "forge-agent";
+import { Epic } from "forge-agent";
 import { z } from "zod";
+import { KernelEvent, openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { COMMANDS } from "../../dist/studio/cli/commands.js";
 

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { openForge } from "forge-agent";
 import { expect, test } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { BIN, Project, tempFolder, testWith } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { openForge } from "forge-agent";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { startDashboard } from "../../dist/studio/dashboard/server.js";
 import { tempFolder, testWith } from "../support/project.ts";

@@ -1,6 +1,7 @@
 import { request } from "node:http";
-import { Epic, openForge, UsageError } from "forge-agent";
+import { Epic, UsageError } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { openForge } from "#internal";
 import { Journal } from "../../dist/kernel/journal/journal.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { reduceCards } from "../../dist/studio/dashboard/activity.js";

@@ -1,5 +1,5 @@
-import { openForge } from "forge-agent";
 import { onTestFinished } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 
 /** Opens Forge on a project in this process, until the test ends. */

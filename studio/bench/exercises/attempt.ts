@@ -1,4 +1,5 @@
-import { clip, type Run, type Session } from "forge-agent";
+import { clip, type Run } from "forge-agent";
+import { type Session } from "#internal";
 import { type Mode, solve } from "../solve.js";
 import type { Exercise } from "./find.js";
 import {

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { Backlog, findYaml, readTree, type Session, snapshotCheckout } from "forge-agent";
+import { Backlog, findYaml, readTree, snapshotCheckout } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { type Session } from "#internal";
 import type { Call } from "../call.js";
 import { isInstalled } from "../installed.js";
 

@@ -3,8 +3,6 @@ import {
   EPICS_VIEW,
   FETCHED_NOTES,
   type Finding,
-  fetchReceipts,
-  findPermissionsIn,
   messageOf,
   NOTES_REF,
   type Receipt,
@@ -12,8 +10,8 @@ import {
   readLandedEpics,
   readReceipt,
   UsageError,
-  verdictOf,
 } from "forge-agent";
+import { fetchReceipts, findPermissionsIn, verdictOf } from "#internal";
 import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";

@@ -1,14 +1,6 @@
-import {
-  EpicStopped,
-  FETCHED_NOTES,
-  type Forge,
-  isEvent,
-  REVERT_TRAILER,
-  readChange,
-  readReceipt,
-  UsageError,
-} from "forge-agent";
+import { EpicStopped, FETCHED_NOTES, type Forge, isEvent, readChange, readReceipt, UsageError } from "forge-agent";
 import { fastForward } from "forge-agent/api";
+import { REVERT_TRAILER } from "#internal";
 import { readEpicState } from "../../overview.js";
 import { type Call, configOverrides } from "../call.js";
 import { EXIT_CODES } from "../reports/index.js";

@@ -1,4 +1,5 @@
-import { readReceipt, type Session } from "forge-agent";
+import { readReceipt } from "forge-agent";
+import { type Session } from "#internal";
 import { type EpicSummary, type Overview, readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { OUTCOME_STYLES } from "../format-event.js";

@@ -1,6 +1,7 @@
-import { EPICS_VIEW, Epic, isSameWork, readLandedEpics, type Session, UsageError, validate } from "forge-agent";
+import { EPICS_VIEW, Epic, readLandedEpics, UsageError, validate } from "forge-agent";
 import { idFrom, shorten } from "forge-agent/api";
 import { quote } from "forge-agent/kit";
+import { isSameWork, type Session } from "#internal";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";

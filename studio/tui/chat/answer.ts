@@ -1,4 +1,4 @@
-import type { Session } from "forge-agent";
+import type { Session } from "#internal";
 import { sanitizeLine } from "../../cli/terminal.js";
 import { Proposal } from "./proposal.js";
 

@@ -1,8 +1,9 @@
 import { chmodSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { openForge, Unavailable } from "forge-agent";
+import { Unavailable } from "forge-agent";
 import { expect, test } from "vitest";
+import { openForge } from "#internal";
 import isolation from "../../../dist/plugins/isolation/index.js";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../../support/docker.ts";
 import { Project, tempFolder, until } from "../../support/project.ts";

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
-import { openForge } from "forge-agent";
 import { onTestFinished, vi } from "vitest";
+import { openForge } from "#internal";
 import isolation from "../../../dist/plugins/isolation/index.js";
 import workspace from "../../../dist/plugins/workspace/index.js";
 import { Project, tempFolder } from "../../support/project.ts";

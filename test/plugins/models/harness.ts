@@ -1,6 +1,6 @@
-import { openForge } from "forge-agent";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, vi } from "vitest";
+import { openForge } from "#internal";
 import modelPlugins from "../../../dist/plugins/models/index.js";
 import { Project, tempFolder } from "../../support/project.ts";
 import { tinyProject } from "../../support/tiny.ts";

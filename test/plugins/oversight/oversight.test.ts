@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openForge } from "forge-agent";
 import { expect, test } from "vitest";
+import { openForge } from "#internal";
 import { builtins } from "../../../dist/plugins/builtins.js";
 import { tierOf } from "../../../plugins/oversight/trust-ledger.ts";
 import { tempFolder } from "../../support/project.ts";
