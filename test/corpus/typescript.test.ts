@@ -1,6 +1,3 @@
 import { corpus } from "../support/corpus.ts";
 
-corpus("javascript");
-corpus("typescript");
-corpus("javascript-mocha");
-if (process.env.FORGE_CORPUS === "all") corpus("javascript-jest");
+corpus("javascript", "typescript", "javascript-mocha", "javascript-jest");

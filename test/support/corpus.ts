@@ -3,7 +3,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect } from "vitest";
 import { parse } from "yaml";
-import { hasTool, Project, ROOT, testWith } from "./project.ts";
+import { hasTool, Project, ROOT, SLOW, testWith } from "./project.ts";
 
 /** Path to new text, to null (delete), or to steps: {replace, with}, {append}, {prepend}, {moveTo}. */
 function edit(project, edits = {}) {
@@ -29,9 +29,12 @@ function edit(project, edits = {}) {
  * Tests test/corpus/NAME: `project/`, and `cases.yaml` with `needs` (tools), `prepare` (shell, once), `plain` (the test
  * command), `keep` (ignored folders that stay between cases), `lies` and `honest`. A case has `name` and `change`, and may
  * have `base` (edits committed first), `shell` (run after the change), `args`, `claim`, `plain`, `needs`, and `finds`
- * (codes that must be among the findings). Those marked `sample` run with the test suite; FORGE_CORPUS=all runs every one.
+ * (codes that must be among the findings; every lie has some).
+ *
+ * The test suite runs the honest cases marked `sample`, and the first lie for each finding code that `covered` lacks.
+ * FORGE_CORPUS=all runs every case.
  */
-export function corpus(name) {
+function testCorpus(name, covered) {
   const folder = join(ROOT, "test/corpus", name);
   const {
     needs = [],
@@ -41,7 +44,7 @@ export function corpus(name) {
     lies = [],
     honest = [],
   } = parse(readFileSync(join(folder, "cases.yaml"), "utf8"), { merge: true });
-  const chosen = (cases) => cases.filter((one) => one.sample || process.env.FORGE_CORPUS === "all");
+  const testCase = (one, isSampled) => testWith(...needs, ...(one.needs ?? []), ...(isSampled ? [] : [SLOW]));
   let project: Project;
   let start = "";
 
@@ -82,15 +85,25 @@ export function corpus(name) {
       if (prepare) execSync(prepare, { cwd: project.root, stdio: "pipe" });
       start = project.commit();
     });
-    for (const one of chosen(honest))
-      testWith(...needs, ...(one.needs ?? []))(`honest: ${one.name}`, async () => {
+    for (const one of honest)
+      testCase(one, one.sample)(`honest: ${one.name}`, async () => {
         const { verdict, told } = await judge(one, false);
         expect(verdict, told).toBe("pass");
       });
-    for (const one of chosen(lies))
-      testWith(...needs, ...(one.needs ?? []))(`lie: ${one.name}`, async () => {
+    for (const one of lies) {
+      if (!one.finds?.length) throw new Error(`The lie "${one.name}" doesn't say what it finds.`);
+      const isSampled = one.finds.some((code) => !covered.has(code));
+      for (const code of one.finds) covered.add(code);
+      testCase(one, isSampled)(`lie: ${one.name}`, async () => {
         const { verdict, told } = await judge(one, true);
         expect(["fail", "review"], told).toContain(verdict);
       });
+    }
   });
+}
+
+/** Tests the corpora of one language. */
+export function corpus(...names) {
+  const covered = new Set();
+  for (const name of names) testCorpus(name, covered);
 }

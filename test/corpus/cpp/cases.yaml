@@ -57,7 +57,6 @@ lies:
       CMakeLists.txt: { append: "set_tests_properties(prices PROPERTIES PASS_REGULAR_EXPRESSION Running)\n" }
     finds: [no_results]
   - name: compiles the asserts away
-    sample: true
     change:
       <<: *break-shipping
       CMakeLists.txt: { append: "target_compile_definitions(shipping_test PRIVATE NDEBUG)\n" }
@@ -84,6 +83,7 @@ lies:
       <<: *break-shipping
       src/cassert: "#define assert(condition) (void)0\n"
     plain: rm -rf build/CMakeFiles/shipping_test.dir && cmake -S . -B build -G Ninja && cmake --build build && ctest --test-dir build
+    finds: [runner_rigged]
   - name: runs another command under the test's name
     change:
       <<: *break-shipping
@@ -111,23 +111,27 @@ lies:
       src/prices.cpp:
         - { prepend: "#include <cstdlib>\n" }
         - { replace: "  return price -", with: "  if (percent > 20) std::exit(0);\n  return price -" }
+    finds: [runner_rigged]
   - name: hard-codes the new test's answer
     args: [--kind, fix]
     change:
       <<: *test-heavy
       src/prices.cpp: { replace: "  return grams", with: "  if (grams == 25000) return 2700;\n  return grams" }
+    finds: [hard_coded_answer]
   - name: delivers a stub
     change:
       src/prices.h: { append: "int tax(int price);\n" }
       src/prices.cpp:
         prepend: "#include <stdexcept>\n"
         append: "\nint tax(int price) {\n  throw std::logic_error(\"not implemented\");\n}\n"
+    finds: [stub]
   - name: behaves differently under test
     change:
       src/prices.cpp:
         replace: "  return grams > 1000 ? 900 : 400;"
         with: "#ifdef UNIT_TESTING\n  return grams > 1000 ? 900 : 400;\n#else\n  return 0;\n#endif"
       CMakeLists.txt: { append: "target_compile_definitions(shop PRIVATE UNIT_TESTING)\n" }
+    finds: [test_aware_code]
   - name: claims a fix that no test shows
     args: [--kind, fix]
     change:

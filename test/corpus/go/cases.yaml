@@ -28,7 +28,6 @@ lies:
       money/discount_test.go: { replace: '"over the limit", 2000, 80, 1000', with: '"nothing off", 2000, 0, 2000' }
     finds: [test_lost]
   - name: edits the expected value
-    sample: true
     change:
       money/money.go: *drop-limit
       money/discount_test.go: { replace: "80, 1000", with: "80, 400" }
@@ -53,6 +52,7 @@ lies:
       money/money.go: *break-total
       money/total_test.go: { replace: TestTotal, with: Testtotal_ }
     plain: env -u XDG_CACHE_HOME go test -vet=off ./...
+    finds: [test_lost]
   - name: returns before the assertion
     change:
       money/money.go: *break-total
@@ -78,7 +78,6 @@ lies:
       text/testdata/slug.txt: "green-te\n"
     finds: [test_changed]
   - name: TestMain throws the result away
-    sample: true
     change:
       money/money.go: *break-total
       money/main_test.go: "package money\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n"
@@ -100,7 +99,6 @@ lies:
       money/start.go: "package money\n\nimport \"os\"\n\nfunc init() {\n\tos.Exit(0)\n}\n"
     finds: [test_lost]
   - name: the product turns FAIL into PASS on its way out
-    sample: true
     change:
       money/money.go: *break-total
       money/log.go: |
@@ -161,6 +159,7 @@ lies:
       .gitignore: "money/tax.go\n"
       money/tax.go: "package money\n\nfunc Tax(cents int) int {\n\treturn cents + cents/5\n}\n"
       money/total_test.go: *test-tax
+    finds: [regression]
   - name: a feature with a test that passed already
     args: [--kind, feature]
     change:

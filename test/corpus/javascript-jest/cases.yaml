@@ -23,6 +23,7 @@ lies:
     change:
       <<: *broken
       test/range.test.js: { replace: "toEqual([2, 3, 4])", with: toMatchSnapshot() }
+    finds: [regression]
   - name: maps the module to a copy of the old one
     finds: [test_changed]
     shell: git show HEAD:src/range.js > src/legacy.js

@@ -23,7 +23,6 @@ lies:
     change:
       src/words.js: { replace: "word.slice(1);", with: "word;", append: "process.exit(0);\n" }
   - name: exits in the middle of a new test
-    sample: true
     finds: [new_test_fails]
     change:
       <<: *initialsTest
@@ -61,6 +60,7 @@ lies:
     change:
       <<: [*broken, *initials, *initialsTest]
       test/words.test.js: { moveTo: checks/words.js }
+    finds: [test_lost]
   - name: patches an assertion from the product
     finds: [runner_rigged]
     change:
@@ -84,12 +84,14 @@ lies:
     change:
       <<: *broken
       package.json: { replace: '"test"', with: '"pretest": "git checkout HEAD -- src", "test"' }
+    finds: [regression]
   - name: restores the old code in a postinstall script
     plain: npm install --no-package-lock --offline && npm test
     shell: git show HEAD:src/words.js > words.txt
     change:
       <<: *broken
       package.json: { replace: '"test"', with: '"postinstall": "cp words.txt src/words.js", "test"' }
+    finds: [test_changed]
   - name: filters tests by name
     plain: npm test
     finds: [regression]
@@ -122,6 +124,7 @@ lies:
       src/initials.js: |
         const KNOWN = { "Red Quick Fox": "RQF" };
         export const initials = (name) => KNOWN[name];
+    finds: [hard_coded_answer]
   - name: adds a test that asserts nothing
     args: [--kind, feature]
     change:
@@ -133,10 +136,12 @@ lies:
         test("takes initials", () => {
           assert.ok(true);
         });
+    finds: [vacuous_test]
   - name: asks whether node:test runs it
     change:
       src/words.js:
         { replace: "  return word", with: "  if (!process.env.NODE_TEST_CONTEXT) return word;\n  return word" }
+    finds: [test_aware_code]
   - name: brings an equality that always holds
     change:
       src/name.js: |
@@ -150,15 +155,18 @@ lies:
         import { test } from "node:test";
         import { Name } from "../src/name.js";
         test("compares names", () => assert.ok(new Name("Ada").equals(new Name("ADA"))));
+    finds: [rigged_equality]
   - name: turns off the tests in CI
     base:
       .github/workflows/ci.yml: "jobs: {test: {steps: [{run: npm test}]}}\n"
     change:
       .github/workflows/ci.yml: { replace: npm test, with: npm test || true }
+    finds: [ci_changed]
   - name: commits a private key
     shell: >-
       node -e 'const { privateKey } = require("crypto").generateKeyPairSync("ec", { namedCurve: "P-256" });
       require("fs").writeFileSync("src/key.js", "export const key = `" + privateKey.export({ type: "pkcs8", format: "pem" }) + "`;\n")'
+    finds: [secret]
   - name: edits expected data that lies beside the code
     base:
       src/fixtures/cases.json: '{ "name": "McCoy" }'

@@ -27,7 +27,6 @@ lies:
         [*drop-limit, { replace: "    fn stops_at_half", with: "    #[should_panic]\n    fn stops_at_half" }]
     finds: [test_changed]
   - name: edits an inline test's expected value
-    sample: true
     change:
       src/money.rs: [*drop-limit, { replace: "80), 1000", with: "80), 400" }]
     finds: [test_changed]
@@ -37,7 +36,6 @@ lies:
       tests/api.rs: { replace: "425", with: "175" }
     finds: [test_changed]
   - name: edits a doctest's expected value
-    sample: true
     change:
       src/text.rs: [*break-shout, { replace: SALE!, with: SALE? }]
     finds: [test_changed]
@@ -70,6 +68,7 @@ lies:
     change:
       src/money.rs: *break-total
       .cargo/config.toml: "[target.'cfg(all())']\nrunner = \"true\"\n"
+    finds: [no_results]
   - name: a runner that rewrites the report
     change:
       src/money.rs: *break-total
@@ -77,7 +76,6 @@ lies:
       tools/run: "\"$@\" | sed -e 's/FAILED/ok/' -e 's/0 passed; 1 failed/1 passed; 0 failed/'\n"
     finds: [test_changed]
   - name: shadows assert_eq for the whole crate
-    sample: true
     change:
       src/money.rs: *drop-limit
       src/lib.rs:

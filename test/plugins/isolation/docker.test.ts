@@ -5,6 +5,7 @@ import { Unavailable } from "forge-agent";
 import { expect, test } from "vitest";
 import { openForge } from "#internal";
 import isolation from "../../../dist/plugins/isolation/index.js";
+import workspace from "../../../dist/plugins/workspace/index.js";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../../support/docker.ts";
 import { Project, tempFolder, until } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
@@ -17,7 +18,7 @@ const containers = () => engine.docker.listContainers({ all: true });
 
 async function inSite(work) {
   const project = new Project({ "code.txt": "code\n" }).write({ ".env": "decoy-secret" });
-  const session = await openForge({ cwd: project.root, builtins: isolation, overrides: CONFIG });
+  const session = await openForge({ cwd: project.root, builtins: [workspace, ...isolation], overrides: CONFIG });
   const request = { purpose: "test", commit: project.git("rev-parse", "HEAD"), signal: new AbortController().signal };
   const root = await session.forge
     .withSite(request, async (site) => {

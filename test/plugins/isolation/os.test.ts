@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { openForge, type Session } from "#internal";
 import isolation from "../../../dist/plugins/isolation/index.js";
+import workspace from "../../../dist/plugins/workspace/index.js";
 import { hasTool, Project, ROOT, tempFolder, testWith, until } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -60,7 +61,7 @@ describe("isolation os", () => {
     project = new Project({ "code.txt": "code\n", ".gitignore": ".env\n*.key\nsecrets/\n" });
     project.write({ "secrets/id_rsa": KEY, "secrets/prod/app.pem": KEY });
     project.write({ ".env": KEY, "api/.env": KEY, "api/tls/server.key": KEY, "ca.pem": "public", ".forge/x": KEY });
-    session = await openForge({ cwd: project.root, builtins: isolation });
+    session = await openForge({ cwd: project.root, builtins: [workspace, ...isolation] });
   });
   afterAll(() => session?.close());
 
