@@ -3,18 +3,18 @@ import { join, relative } from "node:path";
 import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { findAnswerPaths, findExercises } from "../../studio/bench/exercises/find.js";
+import { findAnswerPaths, findExercises } from "../../dist/studio/bench/exercises/find.js";
 import {
   describeFailure,
   describeSetupFailure,
   hasNoTests,
   requiredTestIds,
-} from "../../studio/bench/exercises/judge.js";
-import { summarize } from "../../studio/bench/exercises/report.js";
-import { unskip } from "../../studio/bench/exercises/unskip.js";
-import { openResultsFile } from "../../studio/bench/results-file.js";
-import { readInstances } from "../../studio/bench/swe/instances.js";
-import { createPatch } from "../../studio/bench/swe/patch.js";
+} from "../../dist/studio/bench/exercises/judge.js";
+import { summarize } from "../../dist/studio/bench/exercises/report.js";
+import { unskip } from "../../dist/studio/bench/exercises/unskip.js";
+import { openResultsFile } from "../../dist/studio/bench/results-file.js";
+import { readInstances } from "../../dist/studio/bench/swe/instances.js";
+import { createPatch } from "../../dist/studio/bench/swe/patch.js";
 import { Project, tempFolder } from "../support/project.js";
 
 const saved = (text) => {
