@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readDotenv } from "../config/dotenv.js";
 import { gitEnvironment } from "../git/environment.js";
@@ -17,7 +18,7 @@ export function createRedactor(
   copied: readonly string[],
 ): Redactor {
   const { root, home, env } = project;
-  const dotenvs = copied.filter((path) => /^\.env|\.env$/.test(basename(path))).map((path) => join(home, path));
+  const dotenvs = copied.flatMap((path) => findDotenvs(join(home, path)));
   const saved = [...new Set([join(root, ".env"), join(home, ".env"), ...dotenvs])].map(tryDotenv);
   const committed = new Map<string, boolean>();
   // A worker must read the project's files as they are, or it would write the mark back into them.
@@ -39,5 +40,15 @@ function tryDotenv(file: string): Environment {
     return readDotenv(file);
   } catch {
     return {};
+  }
+}
+
+/** A copied folder may be huge, and this runs at every start, so only its top levels are searched. */
+function findDotenvs(path: string, levels = 3): string[] {
+  try {
+    if (!statSync(path).isDirectory()) return /^\.env|\.env$/.test(basename(path)) ? [path] : [];
+    return levels > 0 ? readdirSync(path).flatMap((name) => findDotenvs(join(path, name), levels - 1)) : [];
+  } catch {
+    return [];
   }
 }

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { runProcess } from "forge-agent";
-import { describe, expect } from "vitest";
+import { describe, expect, test } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
@@ -10,6 +10,24 @@ import { sandboxFor, searchFor, unlanded } from "./support.ts";
 const sandboxed = testWith("bwrap", "curl");
 
 describe("under bubblewrap", () => testSandboxRules(sandboxed, { isolation: "os" }));
+
+test("a copied folder keeps all but the provider's keys, and its other secrets are redacted", async () => {
+  const provider = { name: "provider", apiVersion: 1, apply: (forge) => forge.addSecret("MODEL_KEY") };
+  const { forge, sh } = await sandboxFor({
+    builtins: [provider],
+    env: { MODEL_KEY: "decoy-model-key" },
+    config: { isolation: "none", project: { copy: ["local"] } },
+    prepare: (project) =>
+      project.write({
+        "local/api/.env": "MODEL_KEY=decoy-other-key\nDB_PASSWORD=decoy-Database-1\n",
+        "local/keys.json": '{\n"key": "decoy-model-key"\n}\n',
+        "local/read.py": "MODEL_KEY = read()\n",
+      }),
+  });
+  const output = await sh("cd local; cat api/.env keys.json read.py");
+  expect(output).toBe("DB_PASSWORD=decoy-Database-1\n{\n}\nMODEL_KEY = read()\n");
+  expect(forge.redact(output)).not.toContain("decoy");
+});
 
 testWith("linux")("no child inherits the journal or the cache, whoever starts it", async () => {
   const { forge } = await sandboxFor({ config: { isolation: "none" } });
