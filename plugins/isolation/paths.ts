@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Forge, type Repository, UsageError } from "forge-agent";
 import { FORGE_FOLDER } from "forge-agent/kit";
@@ -30,6 +30,15 @@ export function findLinksOnPath(path: string): string[] {
 }
 
 export const isFolder = (path: string): boolean => tryRealPath(path) !== undefined && statSync(path).isDirectory();
+
+/** The paths in a folder. None where it can't be listed. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
 
 /** Drops each path that is inside another. A command could replace such a path with a link to anywhere. */
 export const outermost = (paths: readonly string[]): string[] =>

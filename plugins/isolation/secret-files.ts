@@ -29,12 +29,16 @@ async function findCandidates(folder: string, levels = MAX_DEPTH): Promise<strin
   return (await Promise.all(found)).flat();
 }
 
-async function filterSecrets(files: string[], isSecretText: (text: string) => boolean): Promise<string[]> {
+async function filterSecrets(
+  files: string[],
+  isSecretText: (text: string) => boolean,
+  byName = true,
+): Promise<string[]> {
   const limit = createQueue(32);
   const isSecret = async (file: string) => {
     const stats = await stat(file);
     if (!stats.isFile()) return false;
-    if (SECRET_NAME.test(basename(file))) return true;
+    if (byName && SECRET_NAME.test(basename(file))) return true;
     return stats.size < MAX_SECRET_BYTES && isSecretText(await readFile(file, "utf8"));
   };
   const secret = await Promise.all(files.map((file) => limit(() => isSecret(file)).catch(() => false)));
@@ -60,6 +64,11 @@ export async function findUntrackedSecretFiles(forge: Forge): Promise<string[]> 
   );
   const paths = listings.flatMap(splitNul).map((path) => join(repository.root, path));
   const found = await Promise.all(paths.map((path) => (path.endsWith("/") ? findCandidates(path) : path)));
-  const candidates = [...new Set(found.flat())].filter((file) => isCandidate(basename(file)));
-  return filterSecrets(candidates, (text) => !text.includes("\0") && SECRET_TEXT.test(text));
+  return filterSecretSettings(found.flat());
+}
+
+/** Those of these files that are not code, and that hold a secret by their name or their text. */
+export function filterSecretSettings(files: string[], { byName = true } = {}): Promise<string[]> {
+  const candidates = [...new Set(files)].filter((file) => isCandidate(basename(file)));
+  return filterSecrets(candidates, (text) => !text.includes("\0") && SECRET_TEXT.test(text), byName);
 }

@@ -83,11 +83,12 @@ function mountArguments({ rules, links, replaced }: FilesystemView, temp: string
   });
   const sealed = rules.filter(({ path, access }) => access === "hide" && isFolder(path));
   return [
-    ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+    ...["--dev", "/dev", "--proc", "/proc"],
     ...mounts,
     ...links.filter(({ path }) => dirname(path) !== "/tmp").flatMap(({ path, target }) => ["--symlink", target, path]),
     ...replaced.flatMap(({ path, file }) => ["--ro-bind", file, path]),
     ...sealed.flatMap(({ path }) => ["--remount-ro", path]),
+    ...["--remount-ro", "/"],
   ];
 }
 

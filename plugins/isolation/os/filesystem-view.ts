@@ -1,25 +1,28 @@
-import { existsSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Environment, ProcessResult, RunOptions } from "forge-agent";
 import type { Confinement } from "../backend.js";
-import { existingRealPaths, findLinksOnPath, isFolder, isWithin, outermost, tryRealPath } from "../paths.js";
+import { existingRealPaths, findLinksOnPath, isWithin, outermost, tryRealPath } from "../paths.js";
 import type { HostPaths } from "./host-paths.js";
+import { findLinkedInstallation, findNamedInstallation } from "./installations.js";
 import {
   HOME_CREDENTIALS,
   HOME_SHARED_FOLDERS,
   HOME_TOOLS,
+  KERNEL_FOLDERS,
   REQUIRED_SYSTEM_PATHS,
+  SHARED_FOLDERS,
   SYSTEM_CREDENTIALS,
+  SYSTEM_FOLDERS,
 } from "./known-paths.js";
 
 /** A masked folder looks empty, and what is written to it is lost. A hidden one refuses writes too. */
 export type Access = "mask" | "read" | "write" | "hide";
 
-/** The machine as one command sees it. Whatever no rule covers is read-only. */
+/** The machine as one command sees it. Whatever no rule covers is hidden. */
 export interface FilesystemView extends Pick<Confinement, "online" | "relay" | "closedPorts"> {
   /** Real paths, parents before children. The last rule that covers a path wins. */
   rules: { path: string; access: Access }[];
-  /** Symbolic links to granted paths, which a mask would otherwise remove. */
+  /** Symbolic links to granted paths, which would otherwise be hidden. */
   links: { path: string; target: string }[];
   /** Readable files, each with its replacement. */
   replaced: { path: string; file: string }[];
@@ -41,6 +44,7 @@ export function findToolPaths(env: Environment, host: HostPathsWithSecrets, gran
     "/",
     ...existingRealPaths(host.masked),
     ...host.masked,
+    ...SHARED_FOLDERS,
     ...atHome(host, HOME_SHARED_FOLDERS),
   ]);
   const inVariables = Object.values(env).flatMap((value) => value.split(delimiter).filter(isAbsolute));
@@ -48,14 +52,16 @@ export function findToolPaths(env: Environment, host: HostPathsWithSecrets, gran
     .map((path) => resolve(path))
     // A command may have put a link in what it was granted, so no link there is followed.
     .filter((path) => !granted.some((folder) => isWithin(folder, path)))
-    .flatMap((path) => findInstallation(path, tooWide, host));
+    .flatMap((path) => findNamedInstallation(path, { ...host, tooWide }));
   const tools = [...new Set([...atHome(host, HOME_TOOLS), ...REQUIRED_SYSTEM_PATHS, ...pointedTo])].filter((path) => {
     const real = tryRealPath(path);
-    return real && !tooWide.has(real) && !credentials.some((credential) => isWithin(credential, real));
+    return real && !tooWide.has(real) && ![...credentials, ...KERNEL_FOLDERS].some((closed) => isWithin(closed, real));
   });
   // An installer may keep its program in the folder that holds the login, as Codex's does.
   const notWidened = new Set([...tooWide, ...credentials]);
-  const programs = existingRealPaths(host.linked).flatMap((path) => findInstallation(path, notWidened, host));
+  const programs = existingRealPaths(host.linked).flatMap((path) =>
+    findLinkedInstallation(path, { ...host, tooWide: notWidened }),
+  );
   return [...tools, ...programs.filter((path) => !notWidened.has(path))];
 }
 
@@ -68,49 +74,30 @@ export function buildView(confinement: Confinement, env: Environment, host: Host
 
   // If two rules name the same path, the later one wins.
   const ranked: [Access, string[]][] = [
-    ["mask", existingRealPaths(host.masked).filter((path) => path !== "/")],
+    ["read", existingRealPaths(SYSTEM_FOLDERS)],
+    ["mask", existingRealPaths([...host.masked, ...host.projects]).filter((path) => path !== "/")],
     ["read", existingRealPaths(tools).filter((tool) => !realWritable.some((folder) => isWithin(folder, tool)))],
-    ["hide", findCredentials(host)],
+    ["hide", findCredentials(host).filter((path) => !confinement.replaced[path])],
     ["read", existingRealPaths(confinement.readable)],
     ["write", realWritable],
     ["hide", existingRealPaths(confinement.hidden)],
   ];
   const wanted = new Map(ranked.flatMap(([access, paths]) => paths.map((path) => [path, access] as const)));
   const rules: FilesystemView["rules"] = [];
-  const accessTo = (path: string) => rules.findLast((rule) => isWithin(rule.path, path))?.access ?? "read";
+  const accessTo = (path: string) => rules.findLast((rule) => isWithin(rule.path, path))?.access ?? "hide";
   for (const [path, access] of [...wanted].sort(([a], [b]) => a.length - b.length)) {
     const inherited = accessTo(path);
     const isRedundant = access === "hide" ? inherited === "mask" || inherited === "hide" : access === inherited;
     if (!isRedundant || (access === "mask" && path === "/tmp")) rules.push({ path, access });
   }
 
-  const links = [...new Set([...tools, ...granted, ...host.linked].flatMap(findLinksOnPath))]
-    .filter((path) => accessTo(path) === "mask")
+  const links = [
+    ...new Set([...SYSTEM_FOLDERS, ...tools, ...granted, ...host.masked, ...host.linked].flatMap(findLinksOnPath)),
+  ]
+    .filter((path) => ["mask", "hide"].includes(accessTo(path)))
     .map((path) => ({ path, target: tryRealPath(path) ?? path }));
   const replaced = Object.entries(confinement.replaced)
     .flatMap(([path, file]) => existingRealPaths([path]).map((real) => ({ path: real, file })))
     .filter(({ path }) => ["read", "write"].includes(accessTo(path)));
   return { rules, links, replaced, online, relay, closedPorts };
-}
-
-const STANDALONE_FILE = /(^|\/)package\.json$|\.(pem|crt|cer|der|key|p12)$/i;
-const PROGRAM_FOLDERS = ["bin", ".bin", "sbin", "shims"];
-
-/**
- * A program needs its neighbours: a script needs its folder, and `bin` needs `lib`. A certificate needs only itself.
- */
-function findInstallation(path: string, tooWide: Set<string>, { homes, checkouts }: HostPathsWithSecrets): string[] {
-  if (!tryRealPath(path)) return [path];
-  const widened = (from: string) => (tooWide.has(dirname(from)) ? from : dirname(from));
-  // Other files next to one in the checkout may be untracked.
-  const isInCheckout = checkouts.some((checkout) => isWithin(checkout, path));
-  const folder = isFolder(path) || STANDALONE_FILE.test(path) || isInCheckout ? path : widened(path);
-  if (!PROGRAM_FOLDERS.includes(basename(folder))) return [folder];
-  const parent = widened(folder);
-  const isEnvironment =
-    basename(parent) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(parent, name)));
-  // A folder such as ~/.cargo or ~/.fly holds the tool's login beside its programs.
-  const mayHoldSecrets = isInCheckout || (homes.includes(dirname(parent)) && /^(\.|go$)/.test(basename(parent)));
-  if (!mayHoldSecrets || isEnvironment) return [parent];
-  return isInCheckout ? [folder] : [folder, join(parent, "lib"), join(parent, "libexec")];
 }

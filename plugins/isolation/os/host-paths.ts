@@ -1,10 +1,19 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
 import { readTextOrEmpty } from "forge-agent/kit";
-import { existingRealPaths, FORGE_FILES, isFolder, isWithin, tryRealPath, tryRepository } from "../paths.js";
-import { PERSONAL_FOLDERS, SOCKET_FOLDERS } from "./known-paths.js";
+import {
+  existingRealPaths,
+  FORGE_FILES,
+  isFolder,
+  isWithin,
+  listFolder,
+  tryRealPath,
+  tryRepository,
+} from "../paths.js";
+import { isEnvironment } from "./installations.js";
+import { KERNEL_FOLDERS, PERSONAL_FOLDERS, PROJECT_PARENTS, SOCKET_FOLDERS, SYSTEM_FOLDERS } from "./known-paths.js";
 import { MAC_PROGRAMS } from "./macos.js";
 
 /** What is the same for every command of a run. */
@@ -14,6 +23,8 @@ export interface HostPaths {
   checkouts: string[];
   /** Folders that a command finds empty, but for what it is granted. */
   masked: string[];
+  /** Projects that lie in a system folder. They are masked too, unless a variable or the config names them. */
+  projects: string[];
   /** Programs and scripts that the config names, in any location. */
   named: string[];
   /** The programs on PATH that are links. An installer puts one in a folder such as ~/.local/bin, and the program elsewhere. */
@@ -37,10 +48,16 @@ export function findHostPaths(forge: Forge): HostPaths {
       ...SOCKET_FOLDERS,
       tmpdir(),
     ],
+    projects: findProjectsInSystem(),
     named: [...FORGE_FILES, MAC_PROGRAMS, process.execPath, ...pathsInCommands(config)],
     linked: findLinkedPrograms(env.PATH ?? ""),
   };
 }
+
+const findProjectsInSystem = (): string[] =>
+  PROJECT_PARENTS.flatMap(listFolder).filter(
+    (folder) => [".git", ".env"].some((name) => existsSync(join(folder, name))) && !isEnvironment(folder),
+  );
 
 function pathsInCommands({ worker_command, project }: Config): string[] {
   const commands = [{ worker_command }, project.commands, project.services, ...project.parts.map((p) => p.commands)];
@@ -49,10 +66,13 @@ function pathsInCommands({ worker_command, project }: Config): string[] {
 
 /** The paths in the config's commands that the sandbox would otherwise hide. A script in the temp folder is no secret. */
 export function findOpenedPaths(config: Config, project: string): Permission[] {
+  const isInAny = (folders: string[], real: string) =>
+    existingRealPaths(folders).some((folder) => folder !== "/" && isWithin(folder, real));
+  const masked = [homedir(), accountHome(), ...PERSONAL_FOLDERS, ...SOCKET_FOLDERS, tmpdir()];
   const isHidden = (real: string) =>
-    [project, homedir(), accountHome(), ...PERSONAL_FOLDERS, ...SOCKET_FOLDERS, tmpdir()].some((folder) =>
-      real.startsWith(`${tryRealPath(folder)}/`),
-    );
+    !existingRealPaths(["/", project, ...masked]).includes(real) &&
+    (isInAny([project, ...masked, ...findProjectsInSystem()], real) ||
+      !isInAny([...SYSTEM_FOLDERS, ...KERNEL_FOLDERS], real));
   const isTempScript = (real: string) =>
     real.startsWith(`${tryRealPath(tmpdir())}/`) &&
     !real.startsWith(`${tryRealPath(homedir())}/`) &&

@@ -1,17 +1,49 @@
 const under = (folder: string, names: string) => names.split(/\s+/).map((name) => `${folder}${name}`);
 
+/** Of the machine, only these are readable unless PATH, a variable or the config leads elsewhere. */
+export const SYSTEM_FOLDERS = [
+  ...under("/", "usr bin sbin lib lib32 lib64 libx32 etc sys opt nix gnu snap"),
+  ...under("/var/lib/", "dpkg rpm alternatives ca-certificates gems ghc texmf snapd/snap"),
+  "/var/cache/fontconfig",
+  ...under("/", "System Library Applications private/var/db private/var/select"),
+];
+
+/** Each sandbox provides these in its own way. */
+export const KERNEL_FOLDERS = ["/dev", "/proc"];
+
+/** System folders in which people also keep projects and deployed applications. */
+export const PROJECT_PARENTS = ["/opt", "/usr/src", "/usr/local/src"];
+
+/** Folders that unrelated programs and projects share. A path into one opens only its own corner. */
+export const SHARED_FOLDERS = [...PROJECT_PARENTS, ...under("/", "srv var var/lib var/cache var/www workspaces")];
+
+export const MISE_CONFIG = ".config/mise/config.toml";
+
+/** Where a version manager keeps its installations. */
+export const NESTED_INSTALLATIONS = under(
+  "",
+  "versions/* versions/*/envs/* versions/node/* envs/* installs/*/* node-versions/*/* tools/image/*/*",
+);
+
+/** Where people put tokens inside an installation. */
+export const INSTALLATION_SETTINGS = under(
+  "",
+  "etc/npmrc pip.conf .condarc conda-meta/state bin/preactivate bin/postactivate",
+);
+
 /** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to: programs, and no settings. */
 export const HOME_TOOLS = [
   ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions"),
-  ...under(".", "pyenv python-version rye virtualenvs conda/envs mamba/envs local/bin local/lib local/pipx"),
+  ...under(".", "pyenv python-version rye conda/envs mamba/envs local/bin local/lib local/pipx"),
   ...under(".", "nvm volta fnm nodenv bun/bin bun/install/global deno/bin yarn/bin config/yarn/global"),
   ...under(".", "cargo/bin rustup goenv gvm sdkman jenv jdks vcpkg rbenv rvm gem dotnet"),
   ...under("", "go/bin sdk anaconda3 miniconda3 miniforge3 micromamba"),
-  ...under(".config/", "ruff mise"),
-  ...under(".local/share/", "uv pipx pypoetry virtualenvs pnpm fnm mise"),
+  ".config/ruff",
+  MISE_CONFIG,
+  ...under(".local/share/", "uv pipx pypoetry pnpm fnm mise"),
   ...under(".local/state/", "mise nix fnm_multishells"),
-  ...under(".cache/", "pypoetry/virtualenvs ms-playwright puppeteer Cypress"),
-  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright Caches/pypoetry/virtualenvs"),
+  ...under(".cache/", "ms-playwright puppeteer Cypress"),
+  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright"),
 ];
 
 /** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */

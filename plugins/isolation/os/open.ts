@@ -8,6 +8,7 @@ import { bubblewrap, startRelay } from "./bubblewrap.js";
 import { buildView, findToolPaths } from "./filesystem-view.js";
 import { findHostPaths } from "./host-paths.js";
 import { seatbelt } from "./seatbelt.js";
+import { findSecretToolSettings, readMiseVersions } from "./tool-settings.js";
 
 const INSTALL_ADVICE: Partial<Record<NodeJS.Platform, string>> = {
   linux:
@@ -20,21 +21,28 @@ export async function openSandbox(forge: Forge, notify: Notify): Promise<Isolati
   const isMac = process.platform === "darwin";
   const launch = isMac ? seatbelt : bubblewrap();
   const hostPaths = findHostPaths(forge);
-  const secrets = await findSecretFilesBeside([...hostPaths.named, ...existingRealPaths(hostPaths.linked)]);
+  const searchPath = { PATH: forge.env.PATH ?? "" };
+  const miseVersions = readMiseVersions(hostPaths.homes);
+  const secrets = [
+    ...(await findSecretFilesBeside([...hostPaths.named, ...existingRealPaths(hostPaths.linked)])),
+    ...(await findSecretToolSettings(findToolPaths(searchPath, { ...hostPaths, named: [], secrets: [] }))),
+  ];
   const hostPathsWithSecrets = { ...hostPaths, secrets };
   const backend: Backend = {
     name: "os",
-    homeToolPaths: findToolPaths({ PATH: forge.env.PATH ?? "" }, hostPathsWithSecrets),
+    homeToolPaths: findToolPaths(searchPath, hostPathsWithSecrets),
     startRelay: isMac ? undefined : startRelay,
     async run(command, options, confinement) {
       // A cache that can't be made is one that the command does without.
       await Promise.allSettled(outermost(confinement.writable).map((path) => mkdir(path, { recursive: true })));
-      const view = buildView(confinement, options.env ?? {}, hostPathsWithSecrets);
+      const replaced = { ...confinement.replaced };
+      for (const [path, text] of Object.entries(miseVersions)) replaced[path] = isolation.writeScratchFile(text);
+      const view = buildView({ ...confinement, replaced }, options.env ?? {}, hostPathsWithSecrets);
       // The shell gives a missing program its usual exit code.
       return launch(["/bin/sh", "-c", 'exec "$@"', "forge", ...argvOf(command)], options, view);
     },
   };
-  const isolation = await Sandboxed.open(forge, backend, notify);
+  const isolation: Sandboxed = await Sandboxed.open(forge, backend, notify);
 
   const testOptions: RunOptions = { cwd: "/", env: {}, seconds: 60 };
   const { exitCode, output } = await isolation

@@ -16,7 +16,11 @@ const BASE = [
   "(deny default)",
   "(allow process-exec process-fork)",
   "(allow signal process-info* (target same-sandbox))",
-  "(allow file-read* file-map-executable file-ioctl pseudo-tty)",
+  "(allow file-map-executable file-ioctl pseudo-tty)",
+  // Paths must resolve through hidden folders, and the loader opens the root.
+  "(allow file-read-metadata file-read-xattr)",
+  "(deny file-read-metadata (vnode-type REGULAR-FILE))",
+  '(allow file-read-data file-read-metadata (literal "/") (subpath "/dev"))',
   '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|fd/.*)$"))',
   "(allow ipc-posix-shm ipc-posix-sem system-socket iokit-get-properties user-preference-read)",
   "(allow sysctl-read)",

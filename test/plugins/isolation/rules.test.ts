@@ -1,15 +1,53 @@
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { runProcess } from "forge-agent";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
-import { testWith } from "../../support/project.ts";
+import { ROOT, testWith } from "../../support/project.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 import { testSandboxRules } from "./rules.ts";
-import { sandboxFor, searchFor, unlanded } from "./support.ts";
+import { sandboxFor, searchFor, unlanded, writeFiles } from "./support.ts";
 
 const sandboxed = testWith("bwrap", "curl");
 
 describe("under bubblewrap", () => testSandboxRules(sandboxed, { isolation: "os" }));
+
+sandboxed("installations are readable, but not their neighbours, their tokens or the rest of the machine", async () => {
+  // Neither in a home folder, nor in the temp folder, unless the repository is.
+  const elsewhere = mkdtempSync(join(ROOT, ".sandbox-test-"));
+  onTestFinished(() => rmSync(elsewhere, { recursive: true }));
+  writeFiles(elsewhere, { "app/.env": "decoy-elsewhere" });
+  const { HOME, sh } = await sandboxFor({
+    home: {
+      ".config/mise/config.toml": '[tools]\nnode = "22"\n[env]\nANY = "decoy-mise"\n',
+      ".virtualenvs/other/notes": "decoy-other-venv",
+      ".virtualenvs/active/pyvenv.cfg": "venv\n",
+      ".virtualenvs/active/bin/postactivate": "export DB_PASSWORD=decoy-postactivate\n",
+      ".nvm/versions/node/v20/etc/npmrc": "//r.test/:_authToken=decoy-nvm\n",
+      ".rye/credentials": 'token = "decoy-rye"\n',
+      "dotfiles/bin/mine": "script\n",
+      "dotfiles/secrets.zsh": "decoy-dotfiles",
+      "stowed/linked": "linked\n",
+      "stowed/secrets.zsh": "decoy-stowed",
+      "code/other/bin/rails": "",
+      "code/other/lib/code": "",
+      "code/other/.git/config": "decoy-other-git",
+      "code/other/api/.env": "decoy-other-env",
+      "jdk/bin/java": "",
+      "jdk/lib/modules": "",
+      "jdk/tool.env": "jdk\n",
+    },
+    prepare(_, HOME) {
+      symlinkSync(join(HOME, "stowed/linked"), join(HOME, "dotfiles/bin/linked"));
+      const folders = ["dotfiles", "code/other", "jdk", ".virtualenvs/active"].map((name) => join(HOME, name, "bin"));
+      vi.stubEnv("PATH", [process.env.PATH, ...folders].join(":"));
+    },
+  });
+  expect(await sh(searchFor("decoy", HOME, elsewhere))).toBe("");
+  const needed = "dotfiles/bin/* jdk/tool.env .virtualenvs/active/pyvenv.cfg .config/mise/config.toml";
+  expect(await sh(`cd ~; cat ${needed}`)).toMatch(/^linked\nscript\njdk\nvenv\n\[tools\]\nnode = "22"\n/);
+});
 
 test("a copied folder keeps all but the provider's keys, and its other secrets are redacted", async () => {
   const provider = { name: "provider", apiVersion: 1, apply: (forge) => forge.addSecret("MODEL_KEY") };
