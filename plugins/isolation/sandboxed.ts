@@ -20,6 +20,7 @@ import { SiteNetwork } from "./network/site-network.js";
 import { PackageReader } from "./packages.js";
 import { type OpenSite, prepareSite } from "./prepare.js";
 import type { Probing } from "./sandbox-context.js";
+import { TrustedBases } from "./trusted-base.js";
 
 /** Tells the user something once. `epic` is the one that it concerns. */
 export type Notify = (notice: string, epic?: string) => void;
@@ -29,6 +30,7 @@ export class Sandboxed implements Isolation {
   readonly name: string;
   readonly networks: Networks;
   readonly packages: PackageReader;
+  private readonly trustedBases: TrustedBases;
   private readonly sites = new Map<string | undefined, OpenSite>();
 
   static async open(forge: Forge, backend: Backend, notify: Notify): Promise<Sandboxed> {
@@ -48,12 +50,15 @@ export class Sandboxed implements Isolation {
     private readonly scratch: string,
   ) {
     this.name = backend.name;
+    this.trustedBases = new TrustedBases(forge);
     this.networks = new Networks(this);
     this.packages = new PackageReader(forge, notify);
   }
 
   prepare = async (plan: SitePlan, probing?: Probing): Promise<PreparedSite> => {
-    const site = await prepareSite(this, plan, probing);
+    // A probe's plan is made from one that has been through here.
+    const base = plan.base && !probing ? await this.trustedBases.get(plan.base) : plan.base;
+    const site = await prepareSite(this, { ...plan, base }, probing);
     const id = plan.env.FORGE_RUN_ID;
     this.sites.set(id, site);
     plan.closed.addEventListener("abort", () => this.sites.delete(id));

@@ -1,7 +1,8 @@
 import { createQueue, digest, type Forge, type SitePlan, type Tree, Unavailable } from "forge-agent";
-import { formatHost, type Host, parseHosts } from "./hosts.js";
+import { formatHost, type Host, isLoopback, parseHosts } from "./hosts.js";
+import { isLoopbackName } from "./listeners.js";
 
-/** The purpose of the worktree in which the base is set up. No code but the base's ever runs there. */
+/** The purpose of the worktree in which the base is set up. Only files that a person committed or approved run there. */
 export const BASE_PURPOSE = "base";
 
 const MAX_KEYS = 50;
@@ -27,20 +28,34 @@ export class BaseHosts {
     const key = base && purpose ? this.manifestKey(base.tree) : undefined;
     if (base && key && !this.read().keys.includes(key))
       await this.oneAtATime(async () => {
-        if (!this.tried.has(key)) await this.withProxyPort(() => this.setUp(base.commit, key, signal));
+        if (!this.tried.has(key)) await this.withProxyPort(() => this.setUp(base, key, signal));
         this.tried.add(key);
       });
     return parseHosts(this.read().hosts);
   }
 
+  /** A server on the loopback is never learnt. It is allowed only where settings or the config name it. */
   add(host: Host): void {
+    if (isLoopback(host.host) || isLoopbackName(host.host)) return;
     const record = this.read();
     if (!record.hosts.includes(formatHost(host))) this.write({ ...record, hosts: [...record.hosts, formatHost(host)] });
   }
 
   /** A set-up that fails here fails again in the site that asked, which reports it. */
-  private async setUp(commit: string, key: string, signal: AbortSignal): Promise<void> {
-    const request = { purpose: BASE_PURPOSE, commit, ready: true, services: false, isolation: this.isolation, signal };
+  private async setUp(
+    { commit, tree }: NonNullable<SitePlan["base"]>,
+    key: string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const request = {
+      purpose: BASE_PURPOSE,
+      commit,
+      tree: tree.id,
+      ready: true,
+      services: false,
+      isolation: this.isolation,
+      signal,
+    };
     const succeeded = await this.forge
       .withSite(request, async ({ isSetUp }) => isSetUp)
       .catch((error: unknown) => (error instanceof Unavailable ? false : Promise.reject(error)));

@@ -148,14 +148,43 @@ for (const [why, project, isSent] of [
 sandboxed(
   "forge verify gives the whole network to its base's set-up, and not to the checked-out change's",
   async () => {
-    const [old, added] = await Promise.all([loopbackServer(), loopbackServer()]);
+    const internet = await fakeInternet();
     const config = { isolation: "auto", project: { commands: { setup: "sh setup.sh", test: "sh run-tests.sh" } } };
-    const project = tinyProject({ config, files: { "setup.sh": `curl -sf ${old.url}/$FORGE_LEARNING_HOSTS\n` } });
+    const project = tinyProject({ config, files: { "setup.sh": "curl -sf https://old.test\n" } });
     project.git("checkout", "-qb", "change");
-    project.commit({ "setup.sh": `curl -sf ${old.url}/head; curl -sS ${added.url}\n` });
-    const { code, stderr } = await project.forge(["verify", "--base", "main"], { env: (await fakeInternet()).env });
-    expect([code, added.requests]).toEqual([1, []]);
-    expect(old.requests).toEqual(expect.arrayContaining(["/1", "/head"]));
-    expect(stderr).toContain(`add "localhost:${added.port}" to project.sandbox.hosts`);
+    project.commit({ "setup.sh": "curl -sf https://old.test && curl -sS https://added.test\n" });
+    const { code, stderr } = await project.forge(["verify", "--base", "main"], { env: internet.env });
+    expect([code, internet.hosts()]).toEqual([1, ["old.test"]]);
+    expect(stderr).toContain('add "added.test" to project.sandbox.hosts');
   },
 );
+
+sandboxed("hosts are learnt from what a person committed or approved, and never a loopback port", async () => {
+  const [internet, database] = await Promise.all([fakeInternet(), loopbackServer()]);
+  const get = (name) => `curl -s https://${name}.test; true\n`;
+  const { project, session, sh, notices } = await sandboxFor({
+    env: internet.env,
+    files: { "setup.sh": `sh helper.sh; curl -s --noproxy '' ${database.url}; ${get("first")}`, "helper.sh": "" },
+    config: { project: { language: "custom", commands: { setup: "sh setup.sh", test: "true" } } },
+  });
+  const land = (epic, files) => {
+    project.commit(files);
+    project.git("commit", "-q", "--amend", "-m", `Change\n\nForge-Epic: ${epic}`);
+    return project.git("rev-parse", "HEAD");
+  };
+  await sh("true");
+  database.requests.length = 0;
+  expect(await sh(`curl -sS ${database.url}`)).toContain(`add "localhost:${database.port}"`);
+
+  land("E1", { "setup.sh": `sh helper.sh; ${get("landed")}`, "helper.sh": get("helper") });
+  await sh("true", { ready: true });
+  expect(notices.join()).toContain('add "landed.test" to project.sandbox.hosts');
+
+  // A person's commit starts the set-up again, without the helper that Forge landed.
+  project.commit({ "setup.sh": `sh helper.sh; ${get("second")}` });
+  await sh("true");
+  const commit = land("E2", { "setup.sh": `sh helper.sh; ${get("approved")}` });
+  session.request({ type: "epic_approved", epic: "E2", commit, findings: [] }, "cli");
+  await sh("true");
+  expect([internet.hosts(), database.requests]).toEqual([["first.test", "second.test", "approved.test"], []]);
+});

@@ -54,7 +54,7 @@ export async function sandboxFor({
     return session.forge.withSite({ ...where, signal: new AbortController().signal, ...request }, work);
   };
   const sh = (command, request) => inSite(async (site) => (await site.run(command, { seconds: 300 })).output, request);
-  return { project, HOME, notices, inSite, sh, forge: session.forge };
+  return { project, HOME, notices, inSite, sh, session, forge: session.forge };
 }
 
 /** A commit that isn't on the target, as a worker's is not. */
