@@ -24,6 +24,7 @@ export { fastForward } from "./fast-forward.js";
 export { codeFence, formatFindings } from "./findings.js";
 export { createFetch } from "./http.js";
 export type { InstructionReader, InstructionRequest, Instructions } from "./instructions.js";
+export type { FolderGuard, HeldFile, LocalEffects } from "./local-effects.js";
 export {
   ContextOverflow,
   type ModelAlias,

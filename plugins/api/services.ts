@@ -5,6 +5,7 @@ import type { Conversations, Tools } from "./conversations.js";
 import type { Costs } from "./costs.js";
 import type { DockerEngine } from "./docker.js";
 import type { Instructions } from "./instructions.js";
+import type { LocalEffects } from "./local-effects.js";
 import type { ModelContext, Models } from "./models.js";
 import type { Diagnosis, Profile, TrustRecord, TrustTier } from "./oversight.js";
 import type { Recordings } from "./recordings.js";
@@ -28,6 +29,8 @@ declare module "forge-agent" {
     conversations: Conversations;
     /** The tools that plugins offer to the built-in agent. */
     tools: Tools;
+    /** Holds back the files that take effect outside the sandbox, when an agent works in the user's own folder. */
+    "local-effects": LocalEffects;
 
     /** The symbols and imports of each file. */
     graph: CodeGraphs;

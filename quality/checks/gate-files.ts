@@ -16,6 +16,10 @@ const STUDIO = /(^|\/)(studio\/(models|(agents|profiles)\/[^/]+)\.ya?ml$|\.forge
 
 const isNamed = (path: string, name: string) => path === name || path.endsWith(`/${name}`);
 
+/** Whether the whole file is Forge's config. Of a package.json, only one key is. */
+export const isConfigFile = (path: string, config: readonly string[]): boolean =>
+  STUDIO.test(path) || config.some((name) => name !== "package.json" && isNamed(path, name));
+
 /** A broken file gives its text, which differs from any data. */
 async function parseData(text: string | null): Promise<Record<string, unknown>> {
   const { parse } = await import("yaml");
@@ -40,7 +44,7 @@ async function altersForge(file: CheckedFile, { config, backlog, plugins }: Gate
   // A project among the tests' data has config too.
   if (role === "test" && isInTestData(path)) return false;
   if (isNamed(path.replace(/\.yml$/, ".yaml"), backlog)) return !(await onlyAddsEpics(file));
-  if (!isNamed(path, "package.json")) return STUDIO.test(path) || config.some((name) => isNamed(path, name));
+  if (!isNamed(path, "package.json")) return isConfigFile(path, config);
   if (![before, after].some((text) => text?.includes("forge"))) return false;
   const [old, now] = await Promise.all([parseData(before), parseData(after)]);
   return !isDeepStrictEqual(old.forge, now.forge);

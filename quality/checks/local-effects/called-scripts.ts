@@ -8,6 +8,7 @@ import {
   findCalledFiles,
   splitNul,
   type Tree,
+  tryGit,
 } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { isInTestData } from "forge-agent/kit/syntax";
@@ -40,6 +41,14 @@ export async function readGitSetUp({ repository }: Forge): Promise<GitSetUp> {
   return { hooksFolder: await followLinks(folder), settings, included };
 }
 
+/** Whether a git config file makes git run a program, or read settings or hooks from elsewhere. */
+export async function runsPrograms(file: string): Promise<boolean> {
+  const { stdout } = await tryGit(["config", "--file", file, "-z", "--list", "--name-only"], { cwd: "/" });
+  return splitNul(stdout.toString()).some(
+    (key) => GIT_COMMANDS.test(key) || GIT_INCLUDES.test(key) || key === "core.hookspath",
+  );
+}
+
 /** The hook settings in a package.json, as text. */
 export function findPackageHooks(text: string | null): string {
   const manifest = Object(parseJson(text ?? ""));
@@ -58,29 +67,27 @@ export async function findChangedScripts(
     const paths = await Promise.all([...called].map(async (key) => [key, await followLinks(key)]));
     return paths.flat().filter((key) => changed.has(relative(root, key).replace(/(?<=package\.json)#.*/, "")));
   };
-  const after = await findScripts(forge, git, head, changed);
+  const findIn = (tree: Tree) =>
+    findScripts(forge, git, { root, paths: tree.paths, source: overlay(root, tree, changed) });
+  const after = await findIn(head);
   const keys = await listChanged(after.keys());
   // Of a package.json, only the scripts that are called count.
-  const before = keys.some((key) => key.includes("package.json#"))
-    ? await findScripts(forge, git, base, changed)
-    : undefined;
+  const before = keys.some((key) => key.includes("package.json#")) ? await findIn(base) : undefined;
   return keys
     .filter((key) => !key.includes("package.json#") || before?.get(key) !== after.get(key))
     .map((key) => relative(root, key).replace(/(?<=package\.json)#.*/, ""));
 }
 
-async function findScripts(
+/** The text of each file that runs outside the sandbox, by absolute path. `paths` are the project's files, from `root`. */
+export async function findScripts(
   forge: Forge,
   git: GitSetUp,
-  tree: Tree,
-  changed: Set<string>,
+  { root, paths, source }: { root: string; paths: readonly string[]; source: FileSource },
 ): Promise<Map<string, string>> {
-  const { root } = forge.repository;
-  const source = overlay(root, tree, changed);
   const local = [root, join(root, ".claude"), forge.home].flatMap((folder) =>
     source.list(folder).map((name) => join(folder, name)),
   );
-  const starters = [...local, ...tree.paths.map((path) => join(root, path))].filter((path) =>
+  const starters = [...local, ...paths.map((path) => join(root, path))].filter((path) =>
     STARTS_COMMANDS.some((names) => names.test(relative(root, path))),
   );
   const hooks = source.list(git.hooksFolder).filter((name) => !name.endsWith(".sample"));
@@ -98,12 +105,12 @@ async function findScripts(
   const called = await findCalledFiles([...commands.map((text) => ({ text })), ...allowedScripts], folders, source);
   // Tests reach all the product's code, so to follow them would hold every change.
   const byHooks = await findCalledFiles(
-    [{ text: findPackageHooks(await tree.read("package.json")) }, ...hookScripts],
+    [{ text: findPackageHooks(await source.read(join(root, "package.json"))) }, ...hookScripts],
     folders,
     source,
     ({ path, isImported }) => !isImported && forge.roleOf(relative(root, path)) === "test",
   );
-  const byInstall = await findInstallScripts(forge, tree, source);
+  const byInstall = await findInstallScripts(forge, root, paths, source);
   const scripts = [...hookScripts, ...allowedScripts].map(({ path, text }) => [path, text] as const);
   // A link is enough to make a tracked file the user's `.env`.
   const dotenvs = local.filter((path) => basename(path) === ".env").map((path) => [path, ""] as const);
@@ -111,12 +118,17 @@ async function findScripts(
 }
 
 /** The install scripts of every package, and the programs that they start. */
-async function findInstallScripts(forge: Forge, tree: Tree, source: FileSource): Promise<Map<string, string>> {
+async function findInstallScripts(
+  forge: Forge,
+  root: string,
+  paths: readonly string[],
+  source: FileSource,
+): Promise<Map<string, string>> {
   const isData = (path: string) => forge.roleOf(path) === "test" && isInTestData(path);
-  const manifests = tree.paths.filter((path) => basename(path) === "package.json" && !isData(path));
-  const texts = await tree.readAll(manifests);
+  const manifests = paths.filter((path) => basename(path) === "package.json" && !isData(path));
+  const texts = await Promise.all(manifests.map((manifest) => source.read(join(root, manifest))));
   const scripts = manifests.flatMap((manifest, at) => {
-    const path = join(forge.repository.root, manifest);
+    const path = join(root, manifest);
     const all = Object.entries(Object(Object(parseJson(texts[at] ?? "")).scripts));
     return all.flatMap(([name, text]) => (INSTALL_SCRIPTS.test(name) ? { name, path, text: String(text) } : []));
   });

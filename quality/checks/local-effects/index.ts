@@ -1,9 +1,7 @@
-import { basename, relative } from "node:path";
-import type { Change, FileChange, FindingInput, Forge, Plugin } from "forge-agent";
-import { isInTestData } from "forge-agent/kit/syntax";
-import { findChangedScripts, findPackageHooks, type GitSetUp, readGitSetUp } from "./called-scripts.js";
+import type { Change, FindingInput, Forge, Plugin } from "forge-agent";
+import { findChangedScripts, readGitSetUp } from "./called-scripts.js";
+import { CALLED, describeEffect } from "./describe.js";
 import { findIgnored } from "./ignored-files.js";
-import { EFFECTS } from "./names.js";
 
 const IGNORED = "is ignored by git, and was added all the same";
 
@@ -17,8 +15,8 @@ async function findEffects(forge: Forge, change: Change): Promise<FindingInput[]
   return change.files.flatMap((file) => {
     const { path } = file;
     const what =
-      describeEffect(forge, git, file) ??
-      (scripts.includes(path) ? "is run by a hook, an install or a command outside the sandbox" : undefined) ??
+      describeEffect(forge, forge.repository.root, git, file) ??
+      (scripts.includes(path) ? CALLED : undefined) ??
       (ignored?.has(path) ? IGNORED : undefined);
     if (!what) return [];
     return {
@@ -32,36 +30,15 @@ async function findEffects(forge: Forge, change: Change): Promise<FindingInput[]
   });
 }
 
-function describeEffect(forge: Forge, git: GitSetUp, file: FileChange): string | undefined {
-  const { path, before, after } = file;
-  const inRepository = (absolute: string) => relative(forge.repository.root, absolute).toLowerCase();
-  const hooks = inRepository(git.hooksFolder);
-  if (`${path.toLowerCase()}/`.startsWith(`${hooks}/`)) return "lies in your folder of git hooks";
-  if (git.included.map(inRepository).includes(path.toLowerCase())) return "is included in your git config";
-  // A project among the tests' data has settings too, and nobody opens it.
-  if (forge.roleOf(path) === "test" && isInTestData(path)) return undefined;
-  if (basename(path) === ".gitattributes" && namesDriver(file, git))
-    return "has git run one of your filters or drivers";
-  if (basename(path) === "package.json" && findPackageHooks(before) !== findPackageHooks(after))
-    return "sets up git hooks";
-  return EFFECTS.find(([names]) => names.test(path))?.[1];
-}
-
-/** Whether a new line chooses a program that the user's git config defines. LFS runs nothing of the project's. */
-function namesDriver({ after, changedLines }: FileChange, { settings }: GitSetUp): boolean {
-  const lines = after?.split("\n") ?? [];
-  const chosen = changedLines.flatMap((line) => [...(lines[line - 1] ?? "").matchAll(/\b(filter|merge|diff)=(\S+)/g)]);
-  return chosen.some(
-    ([, kind, name]) => name !== "lfs" && settings.some(({ key }) => key.startsWith(`${kind}.${name}.`)),
-  );
-}
-
 export default {
   name: "local-effects",
   apiVersion: 1,
   description: "Finds files that take effect on the user's machine just by being there, such as hooks and `.env`.",
   required: true,
   apply(forge) {
+    forge.provide("local-effects", () => ({
+      guardFolder: async (site) => (await import("./folder-guard.js")).guardFolder(forge, site),
+    }));
     forge.hooks.conclude.tapPromise("local-effects", async ({ change }) =>
       change.files.length > 0 && !change.oversized ? { findings: await findEffects(forge, change) } : undefined,
     );

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { text as readText } from "node:stream/consumers";
-import { type CommandCall, digest, type Forge, messageOf, UsageError, type View } from "forge-agent";
-import { findJsonValues, jsonInstructions, type LiveMessage } from "forge-agent/api";
+import { type CommandCall, digest, type Forge, messageOf, type Site, UsageError, type View } from "forge-agent";
+import { findJsonValues, jsonInstructions, type LiveMessage, type Tool } from "forge-agent/api";
 import { readServers } from "../mcp/import.js";
 import { STOP_REASONS } from "../stop-reasons.js";
 import { summaryOf } from "../toolbox.js";
 import { transcriptKey } from "../transcript.js";
 import { type Flags, filterTools, parseFlags, readJsonArgument } from "./flags.js";
+import { withHeldFiles } from "./held-files.js";
 import { openNamedWorktree } from "./worktree.js";
 
 /** `forge -p`. Under `--json`, the last line is always a `result` or an `error`. */
@@ -54,7 +55,7 @@ async function runConversation(forge: Forge, latest: View<string>, call: Command
   const warn = (warning: string) => process.stderr.write(`forge: ${warning}\n`);
 
   const conversations = await forge.use("conversations");
-  const { ended, turns, usage, ...said } = await forge.withSite({ root, isolation, signal }, (site) =>
+  const converse = (site: Site, guardTools: (tools: Tool[]) => Tool[]) =>
     conversations.run(
       {
         id,
@@ -64,18 +65,24 @@ async function runConversation(forge: Forge, latest: View<string>, call: Command
         system,
         prompt: schema ? `${text}\n\nWhen you have finished: ${jsonInstructions(schema)}` : text,
         mcpServers,
-        choose: (tools) => filterTools(tools, flags, warn),
+        choose: (tools) => guardTools(filterTools(tools, flags, warn)),
         maxTurns: flags.maxTurns ? Number(flags.maxTurns) : undefined,
         reasoningEffort: flags.reasoningEffort,
         onMessage,
       },
       { signal, emit: forge.emit },
-    ),
+    );
+  const { result: conversation, held } = await forge.withSite({ root, isolation, signal }, async (site) =>
+    // With no sandbox, the agent already has all of the user's permissions.
+    (await forge.use(`isolation.${isolation}`)).name === "none"
+      ? { result: await converse(site, (tools) => tools), held: [] }
+      : withHeldFiles(forge, site, warn, (guardTools) => converse(site, guardTools)),
   );
+  const { ended, turns, usage, ...said } = conversation;
   if (ended !== "answered")
     throw new Error(`The agent gave no answer. ${STOP_REASONS[ended]} To continue, pass --resume ${id}.`);
   const result = (schema && extractJsonAnswer(said.text)) || said.text;
-  call.print({ type: "result", result, session_id: id, usage, turns }, isInteractive ? " " : result);
+  call.print({ type: "result", result, session_id: id, usage, turns, held }, isInteractive ? " " : result);
 }
 
 function resolveConversationId(forge: Forge, flags: Flags, latestHere: () => string | undefined): string {

@@ -50,3 +50,13 @@ export function confine(site: FileScope, path: string): string {
     throw new Error(`${path} is private to the user.`);
   return real;
 }
+
+/** As `confine`, but also refuses a path that the sandbox makes read-only. */
+export function confineWrite(site: FileScope, path: string): string {
+  const root = resolveLinks(site.root);
+  const real = confine(site, path);
+  const readOnly = site.sandbox.readable.filter((one) => one !== root && isWithin(root, one));
+  if (readOnly.some((one) => isWithin(one, real)))
+    throw new Error(`${path} is read-only. Tell the user what to change.`);
+  return real;
+}

@@ -6,7 +6,7 @@ import type { Tool } from "forge-agent/api";
 import { z } from "zod";
 import { COMPLETION_FILE } from "../../completion-file.js";
 import { tool } from "../toolbox.js";
-import { confine, type FileScope } from "./confine.js";
+import { confine, confineWrite, type FileScope } from "./confine.js";
 import { replaceExactly, withOriginalFormat } from "./edit.js";
 import { checkSyntax, type Run } from "./syntax.js";
 
@@ -27,7 +27,7 @@ interface KnownFile {
 export function fileTools(site: FileScope, limit: number, run: Run): Tool[] {
   const known = new Map<string, KnownFile>();
   const change = (path: string, make: (before: Buffer | undefined, seen?: KnownFile["seen"]) => Buffer) => {
-    const real = confine(site, path);
+    const real = confineWrite(site, path);
     const before = load(real, path);
     // A worker must always be able to withdraw its claim.
     const needsNoRead = !before || real === join(fs.realpathSync.native(site.root), COMPLETION_FILE);

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { callTool, scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { filterTools, parseFlags } from "../../../../plugins/workers/builtin/ask/flags.ts";
-import { Project, startForge, tempFolder, until } from "../../../support/project.ts";
+import { Project, startForge, tempFolder, testWith, until } from "../../../support/project.ts";
 import { bash } from "./harness.ts";
 
 async function inFolder(script, cwd = tempFolder("no git")) {
@@ -87,4 +87,44 @@ test.each([
   [{ reasoningEffort: "hihg" }, /Did you mean "high"/],
 ])("%j is refused", (options, message) => {
   expect(() => parseFlags({ options })).toThrow(message);
+});
+
+testWith("bwrap")("a file that takes effect outside the sandbox is set aside, and other work stays", async () => {
+  const project = new Project({
+    ".gitignore": ".env\n.idea/\n",
+    ".husky/pre-commit": "sh check.sh\n",
+    "check.sh": "mine\n",
+    "docs/AGENTS.md": "mine\n",
+    "package.json": "{}",
+  }).write({ ".idea/workspace.xml": "mine\n" });
+  const outside = tempFolder();
+  const model = await scriptedModel([
+    bash(
+      'echo agent | tee forge.config.mjs .env check.sh code.js .idea/workspace.xml; echo \'{"name": "a"}\' > package.json',
+    ),
+    callTool("write_file", { path: ".vscode/tasks.json", content: "agent\n" }),
+    callTool("write_file", { path: ".idea/tasks.xml", content: "agent\n" }),
+    bash(
+      `echo '{"forge": {}}' > package.json; rm -r docs; ln -s "${outside}" docs; git init -q sub; git -C sub config core.fsmonitor x`,
+    ),
+    "Done.",
+  ]);
+  onTestFinished(model.close);
+  const { json, stderr } = await project.forge(["-p", "Go", "--json", "--isolation", "os"], { env: model.env });
+  const held = Object.fromEntries(
+    json.at(-1).held.map(({ path, kept }) => [path.slice(project.root.length + 1), kept]),
+  );
+  const written = [".env", ".vscode/tasks.json", "check.sh", "forge.config.mjs"];
+  expect(Object.keys(held).sort()).toEqual([...written, "docs/AGENTS.md", "package.json", "sub/.git/config"].sort());
+  for (const path of written) expect(readFileSync(held[path], "utf8")).toBe("agent\n");
+  for (const path of ["check.sh", "docs/AGENTS.md", ".idea/workspace.xml"]) expect(project.read(path)).toBe("mine\n");
+  for (const path of [".env", ".vscode/tasks.json", "forge.config.mjs", ".idea/tasks.xml"])
+    expect(project.has(path)).toBe(false);
+  expect([project.read("code.js"), project.read("package.json"), readdirSync(outside)]).toEqual([
+    "agent\n",
+    '{"name": "a"}\n',
+    [],
+  ]);
+  expect(stderr).toContain("forge.config.mjs is Forge's config");
+  expect(model.requests[1].results[0]).toContain("saved for the user to approve");
 });
