@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, createServer as createListener } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { messageOf, type RegistryCredential } from "forge-agent";
 import type { Authority } from "./certificates.js";
 import { credentialsAt, headersFor } from "./credentials.js";
 import { formatHost, parseHost, type Target } from "./hosts.js";
+import { isFromOwnUser } from "./peer.js";
 import type { Upstream } from "./upstream.js";
 
 /** These belong to one connection, or would have a server take a download for another kind of request. */
@@ -37,6 +38,11 @@ export class Gateway {
       else response.writeHead(502).end(`Forge could not reach the host: ${messageOf(error)}\n`);
     });
   });
+  /** Other users of the machine share its loopback, and must not download with this user's credentials. */
+  private readonly listener = createListener({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    if (this.options.credentials.length === 0 || isFromOwnUser(socket)) this.accept(socket);
+    else socket.destroy();
+  });
   private readonly origins = new WeakMap<object, string>();
   private readonly sockets = new Set<Duplex>();
 
@@ -51,8 +57,8 @@ export class Gateway {
 
   /** Serves as a proxy on the machine's loopback, and returns the port. */
   async listen(port = 0): Promise<number> {
-    await once(this.server.listen(port, "127.0.0.1").unref(), "listening");
-    return (this.server.address() as AddressInfo).port;
+    await once(this.listener.listen(port, "127.0.0.1").unref(), "listening");
+    return (this.listener.address() as AddressInfo).port;
   }
 
   /** Serves as a proxy on one connection. */
@@ -82,6 +88,7 @@ export class Gateway {
   }
 
   close(): void {
+    this.listener.close();
     this.server.close();
     for (const socket of this.sockets) socket.destroy();
   }

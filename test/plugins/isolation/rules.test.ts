@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { runProcess } from "forge-agent";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
@@ -187,4 +188,34 @@ sandboxed("hosts are learnt from what a person committed or approved, and never 
   session.request({ type: "epic_approved", epic: "E2", commit, findings: [] }, "cli");
   await sh("true");
   expect([internet.hosts(), database.requests]).toEqual([["first.test", "second.test", "approved.test"], []]);
+});
+
+// Only root can start a process as another user.
+testWith(
+  "bwrap",
+  "curl",
+  "root",
+)("the proxy on the machine's loopback adds a registry's token for no other user", async () => {
+  const internet = await fakeInternet();
+  const { inSite } = await sandboxFor({
+    files: { "package.json": {} },
+    home: { ".npmrc": "registry=http://r.test/\n//r.test/:_authToken=decoy-npm\n" },
+    env: internet.env,
+    config: { project: { sandbox: { network: true } } },
+  });
+  await inSite(async ({ env, run, closed }) => {
+    // The proxy allows hosts only while a command runs.
+    await run("true", { lingerUntil: closed });
+    const downloadAs = (uid) =>
+      promisify(execFile)("curl", ["-s", "-x", env.HTTP_PROXY, "http://r.test/a"], {
+        uid,
+        cwd: "/",
+        env: { PATH: "/usr/bin:/bin" },
+      }).then(
+        ({ stdout }) => stdout,
+        () => "refused",
+      );
+    expect([await downloadAs(0), await downloadAs(54321)]).toEqual(["from r.test", "refused"]);
+  });
+  expect(internet.seen).toHaveLength(1);
 });
