@@ -1,4 +1,5 @@
 // forge-agent/sdk. It drives the `forge` command, and so loads nothing but Node's own modules.
+export type { JournalEvent, Receipt, Recorded, Usage } from "forge-agent";
 export { ForgeAbortError, ForgeBinaryNotFoundError, ForgeOutputParseError, ForgeProcessError } from "./errors.js";
 export type {
   AssistantMessage,
@@ -7,9 +8,8 @@ export type {
   ResultMessage,
   SystemMessage,
   ToolUseMessage,
-  Usage,
 } from "./messages.js";
 export type { ForgeConfig, McpServer, QueryOptions, ReasoningEffort, RunOptions, VerifyOptions } from "./options.js";
 export { type QueryRequest, query } from "./query.js";
-export { isEvent, type JournalEvent, type Recorded, run } from "./run.js";
-export { type Receipt, verify } from "./verify.js";
+export { isEvent, run } from "./run.js";
+export { verify } from "./verify.js";

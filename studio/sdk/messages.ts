@@ -1,8 +1,5 @@
 import type { Usage } from "forge-agent";
 
-/** The tokens that a conversation used, and their cost in dollars. */
-export type { Usage };
-
 /** The first message. It names the conversation, the model, the folder and the available tools. */
 export interface SystemMessage {
   type: "system";

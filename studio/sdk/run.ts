@@ -5,13 +5,6 @@ import { ForgeProcessError } from "./errors.js";
 import { toArguments } from "./flags.js";
 import type { ForgeConfig, RunOptions } from "./options.js";
 
-export type {
-  /** Any event that `run` yields. */
-  JournalEvent,
-  /** A built-in event of one type, such as `Recorded<"epic_outcome">`. */
-  Recorded,
-};
-
 /** Checks an event's type, and narrows it for TypeScript. Comparing `type` can't narrow, since plugins add types. */
 export function isEvent<Type extends KernelEvent["type"]>(
   event: { type: string },

@@ -4,9 +4,6 @@ import { ForgeProcessError } from "./errors.js";
 import { toArguments } from "./flags.js";
 import type { ForgeConfig, VerifyOptions } from "./options.js";
 
-/** The result of a proof: its verdict, its findings and the test counts. */
-export type { Receipt };
-
 /** Proves a change, like `forge verify`. It resolves for every verdict, so check that `verdict` is `pass`. */
 export async function verify(options: VerifyOptions = {}, config: ForgeConfig = {}): Promise<Receipt> {
   const flags = toArguments({

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import { cacheFolderOf, digest, Repository, readReceipt, snapshotCheckout } from "forge-agent";
+import { cacheFolderOf, digest, type Receipt, Repository, readReceipt, snapshotCheckout } from "forge-agent";
 import { readJsonFile } from "forge-agent/kit";
 import type { Call } from "../call.js";
 import { findDefaultBase, verify } from "../proof.js";
@@ -21,6 +21,12 @@ export async function run(call: Call): Promise<number> {
     ? beforePush(call, repository, input)
     : beforeStop(call, repository, JSON.parse(input.trim() || "{}"));
 }
+
+/** An agent reads the Stop hook's report, so it gets the instructions that a worker would. */
+const withFixes = (receipt: Receipt): Receipt => ({
+  ...receipt,
+  findings: receipt.findings.map((one) => (one.fix ? { ...one, message: `${one.message} ${one.fix}` } : one)),
+});
 
 type HookInput = { hook_event_name?: string; session_id?: string; stop_hook_active?: boolean };
 /** Saved for each Claude Code session: the commit it started on, and the last trees that failed and passed. */
@@ -65,7 +71,7 @@ async function beforeStop(call: Call, repository: Repository, input: HookInput):
   await remember(mayStop ? { passed: tree } : { refused: tree });
   if (mayStop) return 0;
   process.stderr.write(
-    `${formatReceipt(receipt)}\n\nThis is not done. Fix the findings above, or tell the user what blocks you.\n`,
+    `${formatReceipt(withFixes(receipt))}\n\nThis is not done. Fix the findings above, or tell the user what blocks you.\n`,
   );
   return KEEP_WORKING;
 }
