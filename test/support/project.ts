@@ -23,6 +23,8 @@ Object.assign(process.env, {
   XDG_DATA_HOME: join(scratch, "data"),
   // Most tests set `isolation: none`, and many have a remote.
   FORGE_ALLOW_CONFIG: "1",
+  // Test files already run side by side, and each thread loads the package again.
+  FORGE_THREADS: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   NO_COLOR: "1",
@@ -44,9 +46,20 @@ export async function until(condition, what = "a condition") {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
+/** With extra certificates, each start of Node takes several times as long. Only a project that installs needs them. */
+function withoutUnusedCertificates(cwd) {
+  if (!process.env.NODE_EXTRA_CA_CERTS) return {};
+  const search = ["grep", "--quiet", "--untracked", "-i", "dependencies", "--", ":/*package.json"];
+  const hasNoPackages = spawnSync("git", search, { cwd }).status === 1;
+  return hasNoPackages ? { NODE_EXTRA_CA_CERTS: undefined } : {};
+}
+
 /** Starts the real command. `ended` resolves to its code and output; `json` holds each line of standard output, parsed. */
 export function startForge(args, { cwd, env = {}, input = "", bin = BIN } = {}) {
-  const child = spawn(process.execPath, [bin, ...args], { cwd, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [bin, ...args], {
+    cwd,
+    env: { ...process.env, ...withoutUnusedCertificates(cwd), ...env },
+  });
   const seen = { stdout: "", stderr: "" };
   started.add(child);
   for (const stream of ["stdout", "stderr"])
