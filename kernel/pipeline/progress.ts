@@ -124,8 +124,11 @@ function advancePlan(plan: PlanState, event: Recorded): PlanState {
     case "attempt_built":
       if (!attempt) return plan;
       return update({ interrupted: undefined, unproven: [...state.unproven, { attempt, built: event.built }] });
-    case "attempt_interrupted":
-      return attempt ? update({ interrupted: { base: attempt.base, commit: event.commit } }) : plan;
+    case "attempt_interrupted": {
+      // Of candidates that were built side by side, a finished one is the better start.
+      const hasRival = [...state.unproven, ...state.tried].some((other) => other.attempt.number === attempt?.number);
+      return attempt && !hasRival ? update({ interrupted: { base: attempt.base, commit: event.commit } }) : plan;
+    }
     case "attempt_finished": {
       if (!attempt) return plan;
       if (event.verdict === "unknown") return update({ unproven: unprovenAfterUnknown(state, event) });

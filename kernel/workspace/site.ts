@@ -94,7 +94,8 @@ async function openSite<T>(
     PORT: `${await freePort()}`,
     FORGE_RUN_ID: `forge-${id}`,
   };
-  const isBorrowing = inPlace && objectFolders.length > 0;
+  // Where the user's own objects stay writable, `git gc` would delete each one that the borrowed folders hold too.
+  const isBorrowing = inPlace && objectFolders.length > 0 && isolation.prepare !== undefined;
   const gitEnv = isBorrowing ? { GIT_ALTERNATE_OBJECT_DIRECTORIES: joinObjectFolders(objectFolders) } : undefined;
   const closing = new AbortController();
   const plan: SitePlan = {

@@ -119,13 +119,16 @@ test("the judge is asked about each line that a test lost, and a ruling covers n
   expect([outcome.kind, outcome.findings[0].code, asked.length]).toEqual(["escalated", "test_changed", 2]);
 });
 
-test("a rename is no licence to expect something else", async () => {
+test.each([
+  ["anything", "s/equal(\\(.*250)\\), 2.5)/ok(\\1)/"],
+  ["another sign", "s/, 2.5)/, -2.5)/"],
+])("a rename is no licence to expect %s", async (_, edit) => {
   const { outcome } = await build({
     title: "Rename legacyPrice to dollars",
     kind: "refactor",
     judge: allows("Rename legacyPrice to dollars"),
     files: { ...NODE, "test/shop.test.js": NODE["test/shop.test.js"].replace('"dollars"', '"price"') },
-    worker: `sed -i 's/legacyPrice/dollars/; s/100/10/; s/equal(\\(.*250)\\), 2.5)/ok(\\1)/' shop.js test/shop.test.js`,
+    worker: `sed -i 's/legacyPrice/dollars/; s/100/-100/; ${edit}' shop.js test/shop.test.js`,
   });
   expect([outcome.kind, outcome.findings[0].code]).toEqual(["escalated", "test_changed"]);
 });

@@ -10,7 +10,7 @@ import {
   type Tree,
   tryGit,
 } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson, parseTomlOrEmpty, printToml } from "forge-agent/kit";
 import { isInTestData } from "forge-agent/kit/syntax";
 import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 
@@ -95,7 +95,8 @@ export async function findScripts(
     const targets = new Set(await Promise.all(paths.map(followLinks)));
     return Promise.all([...targets].map(async (path) => ({ path, text: (await source.read(path)) ?? "" })));
   };
-  const hookScripts = await readScripts([...starters, ...hooks.map((name) => join(git.hooksFolder, name))]);
+  const hookFiles = await readScripts([...starters, ...hooks.map((name) => join(git.hooksFolder, name))]);
+  const hookScripts = hookFiles.map(({ path, text }) => ({ path, text: withoutManualCommands(path, text) }));
   const allowedScripts = await readScripts(forge.permissions.flatMap(({ files = [] }) => files));
   const commands = [
     ...git.settings.flatMap(({ key, value }) => (GIT_COMMANDS.test(key) ? value : [])),
@@ -115,6 +116,16 @@ export async function findScripts(
   // A link is enough to make a tracked file the user's `.env`.
   const dotenvs = local.filter((path) => basename(path) === ".env").map((path) => [path, ""] as const);
   return new Map([...dotenvs, ...scripts, ...called, ...byHooks, ...byInstall]);
+}
+
+/** An agent's list of permitted commands, and mise's tasks, name commands that run only when someone asks for them. */
+function withoutManualCommands(path: string, text: string): string {
+  if (path.endsWith(".toml")) {
+    const { tasks, ...automatic } = parseTomlOrEmpty(text);
+    return tasks ? printToml(automatic) : text;
+  }
+  const { permissions, ...automatic } = Object(parseJson(text));
+  return permissions ? JSON.stringify(automatic, null, 1) : text;
 }
 
 /** The install scripts of every package, and the programs that they start. */

@@ -30,7 +30,9 @@ export async function guardFolder(forge: Forge, site: Site): Promise<FolderGuard
   const setUp = top ? await readGitSetUp(forge) : { hooksFolder: join(root, ".git/hooks"), settings: [], included: [] };
 
   // An editor rewrites its own ignored files at any time, and that must not be taken for the agent's work.
-  const topFolders = new Set(ignored.flatMap((path) => path.match(/^[^/]+(?=\/)/) ?? []));
+  const topFolders = top
+    ? new Set(ignored.flatMap((path) => path.match(/^[^/]+(?=\/)/) ?? []))
+    : readFolder(root).flatMap(({ name }) => (isFolder(join(root, name)) ? name : []));
   const readOnly = [...topFolders].filter((name) => hasEffectName(`${name}/`)).map((name) => join(root, name));
   site.sandbox.readable.push(...readOnly);
 
@@ -69,7 +71,7 @@ class Guard implements FolderGuard {
   }
 
   async holdChanges(): Promise<HeldFile[]> {
-    const { scripts, watched } = await this.scan();
+    const { files, scripts, watched } = await this.scan();
     const folder = join(this.forge.stateFolder, "held", randomUUID().slice(0, 8));
     const held: HeldFile[] = [];
     for (const path of new Set([...watched, ...this.saved.keys()])) {
@@ -82,6 +84,8 @@ class Guard implements FolderGuard {
       if (reason) held.push({ path, reason, kept: holdFile(this.root, path, folder, before) });
       else this.saved.set(path, after);
     }
+    const heldPaths = new Set(held.map(({ path }) => path));
+    for (const path of files) if (!heldPaths.has(path)) this.existing.add(path);
     return held;
   }
 

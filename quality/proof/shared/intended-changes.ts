@@ -53,15 +53,20 @@ function without(before: string[], after: string[]): string[] {
 
 const linesIn = (text = ""): string[] => text.split("\n").flatMap((line) => line.trim() || []);
 
+/** Words, numbers and operators. The punctuation of calls, paths and strings is left out, since a formatter changes it. */
+const tokensIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+|[^\s,.:;()"']/gu) ?? [];
+
 /**
- * Any test that uses a new name fails on the base, whatever it expects. Such a rewrite must keep every word and number
- * of the old test, but for the test's own name and the names that the product lost.
+ * Any test that uses a new name fails on the base, whatever it expects. Such a rewrite may differ from the old test
+ * only in its own name, and in names that the product lost or gained.
  */
-function keepsItsDemands({ old, now }: Required<Pair>, sources: TestSources, goneWords: Set<string>): boolean {
-  const tokensIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const lost = without(tokensIn(sources.text("base", old.id)), tokensIn(sources.text("head", now.id)));
-  const lostWithName = without(tokensIn(old.id), tokensIn(now.id));
-  return without(lost, lostWithName).every((token) => goneWords.has(token));
+function differsOnlyInNames({ old, now }: Required<Pair>, sources: TestSources): boolean {
+  const [before, after] = [tokensIn(sources.text("base", old.id)), tokensIn(sources.text("head", now.id))];
+  const [oldName, newName] = [tokensIn(old.id), tokensIn(now.id)];
+  const [goneWords, newWords] = [sources.productWordsOnlyAt("base"), sources.productWordsOnlyAt("head")];
+  const lost = without(without(before, after), without(oldName, newName));
+  const added = without(without(after, before), without(newName, oldName));
+  return lost.every((token) => goneWords.has(token)) && added.every((token) => newWords.has(token));
 }
 
 /** The old tests behind a finding that were really altered, each with its rewrite. `unclaimed` loses the new tests that are used. */
@@ -106,12 +111,11 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
     return mentionsAny(sources.text("head", now.id), new Set([...newWords].filter((word) => !before.has(word))));
   };
   const uncertain = unloaded.filter((pair) => !needsNewCode(pair));
-  const goneWords = sources.productWordsOnlyAt("base");
   const lacksName = ({ now }: Required<Pair>) => there.get(now.id)?.cause === "missing_name";
   const untried = [...failing.filter(lacksName), ...unloaded.filter(needsNewCode)];
   return new Set([
     ...failing.filter((pair) => !lacksName(pair)),
-    ...untried.filter((pair) => keepsItsDemands(pair, sources, goneWords)),
+    ...untried.filter((pair) => differsOnlyInNames(pair, sources)),
     ...(await failingAlone(examination, uncertain, sources)),
   ]);
 }

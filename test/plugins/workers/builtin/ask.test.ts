@@ -128,3 +128,12 @@ testWith("bwrap")("a file that takes effect outside the sandbox is set aside, an
   expect(stderr).toContain("forge.config.mjs is Forge's config");
   expect(model.requests[1].results[0]).toContain("saved for the user to approve");
 });
+
+test("with no sandbox, an agent's `git gc` leaves the user's history whole", async () => {
+  const project = new Project({ "a.txt": "a\n" });
+  const model = await scriptedModel([bash("git gc --quiet --prune=now && echo packed"), "Done."]);
+  onTestFinished(model.close);
+  await project.forge(["-p", "Go", "--isolation", "none"], { env: model.env });
+  expect(model.requests[1].results[0]).toContain("packed");
+  expect(project.git("show", "HEAD:a.txt")).toBe("a");
+});
