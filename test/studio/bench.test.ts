@@ -82,7 +82,7 @@ test("the user's models and keys are used, outside a repository too, and one bud
   const user = new Project({
     "studio/config.yaml": { isolation: "none", budget: { max_usd: 0.001 } },
     "studio/models.yaml": { primary: "openai/scripted", rates: { "openai/scripted": { input: 1000, output: 1000 } } },
-    ".env": `OPENAI_URL=${model.url}\nOPENAI_API_KEY=scripted\n`,
+    ".env": `OPENAI_URL=${model.url}\nOPENAI_API_KEY=dummy-key-1\n`,
   });
   rmSync(join(user.root, ".git"), { recursive: true });
   const ran = await user.forge(["bench", "exercises", exercises("a", "b").root, "--mode", "worker", "--json"]);
