@@ -7,6 +7,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     exclude: ["test/corpus/*/**", "**/node_modules/**"],
     setupFiles: ["test/support/setup.ts"],
+    env: { FORGE_TEST_QUICK_START: "1" },
     reporters: ["default", "./test/support/summary.ts"],
     // Deadlines here only end a hung test. No test asserts a time.
     testTimeout: 600_000,

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
+import { quickStart } from "./quick-start.ts";
 
 export { describeWith, hasTool, SLOW, testWith } from "./needs.ts";
 
@@ -23,12 +24,12 @@ Object.assign(process.env, {
   XDG_DATA_HOME: join(scratch, "data"),
   // Most tests set `isolation: none`, and many have a remote.
   FORGE_ALLOW_CONFIG: "1",
-  // Test files already run side by side, and each thread loads the package again.
-  FORGE_THREADS: "1",
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   NO_COLOR: "1",
 });
+// Test files run side by side, so a second pool thread would only load the package again.
+if (process.env.FORGE_TEST_QUICK_START) process.env.FORGE_THREADS = "1";
 
 export function cleanUp() {
   for (const child of started) child.kill("SIGKILL");
@@ -46,19 +47,12 @@ export async function until(condition, what = "a condition") {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-/** With extra certificates, each start of Node takes several times as long. Only a project that installs needs them. */
-function withoutUnusedCertificates(cwd) {
-  if (!process.env.NODE_EXTRA_CA_CERTS) return {};
-  const search = ["grep", "--quiet", "--untracked", "-i", "dependencies", "--", ":/*package.json"];
-  const hasNoPackages = spawnSync("git", search, { cwd }).status === 1;
-  return hasNoPackages ? { NODE_EXTRA_CA_CERTS: undefined } : {};
-}
-
 /** Starts the real command. `ended` resolves to its code and output; `json` holds each line of standard output, parsed. */
 export function startForge(args, { cwd, env = {}, input = "", bin = BIN } = {}) {
-  const child = spawn(process.execPath, [bin, ...args], {
+  const { flags, variables } = quickStart(cwd);
+  const child = spawn(process.execPath, [...flags, bin, ...args], {
     cwd,
-    env: { ...process.env, ...withoutUnusedCertificates(cwd), ...env },
+    env: { ...process.env, ...variables, ...env },
   });
   const seen = { stdout: "", stderr: "" };
   started.add(child);

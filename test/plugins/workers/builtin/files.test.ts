@@ -13,7 +13,10 @@ import { Project, tempFolder, testWith } from "../../../support/project.ts";
 function folderWith(files, limit = 2000) {
   const root = tempFolder("my földer");
   Project.prototype.write.call({ root }, files);
-  const toolbox = new Toolbox(fileTools({ root, sandbox: { hidden: [join(root, ".env")] } }, limit, runProcess), limit);
+  const toolbox = new Toolbox(
+    fileTools({ root, sandbox: { hidden: [join(root, ".env")], readable: [] } }, limit, runProcess),
+    limit,
+  );
   const call = async (name, input) => (await toolbox.call(`${name}_file`, input)).content;
   return { root, call, text: (path) => readFileSync(join(root, path), "utf8") };
 }
