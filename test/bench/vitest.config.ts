@@ -7,6 +7,7 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ["test/bench/*.measure.ts"],
+    env: {},
     maxWorkers: 1,
     testTimeout: 0,
     disableConsoleIntercept: true,

@@ -57,7 +57,7 @@ const linesIn = (text = ""): string[] => text.split("\n").flatMap((line) => line
 const tokensIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+|[^\s,.:;()"']/gu) ?? [];
 
 /**
- * Any test that uses a new name fails on the base, whatever it expects. Such a rewrite may differ from the old test
+ * After a rename, any rewrite fails on the base, whatever it expects. So it may differ from the old test
  * only in its own name, and in names that the product lost or gained.
  */
 function differsOnlyInNames({ old, now }: Required<Pair>, sources: TestSources): boolean {
@@ -113,15 +113,28 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
   const uncertain = unloaded.filter((pair) => !needsNewCode(pair));
   const lacksName = ({ now }: Required<Pair>) => there.get(now.id)?.cause === "missing_name";
   const untried = [...failing.filter(lacksName), ...unloaded.filter(needsNewCode)];
+  const goneWords = sources.productWordsOnlyAt("base");
+  const isMoreThanRename = (pair: Required<Pair>) =>
+    mentionsAny(sources.text("base", pair.old.id), goneWords) && !differsOnlyInNames(pair, sources);
+  const suspect = untried.filter(isMoreThanRename);
   return new Set([
     ...failing.filter((pair) => !lacksName(pair)),
-    ...untried.filter((pair) => differsOnlyInNames(pair, sources)),
-    ...(await failingAlone(examination, uncertain, sources)),
+    ...untried.filter((pair) => !suspect.includes(pair)),
+    ...(await failingAlone(examination, uncertain, sources, { mustRun: false })),
+    ...(await failingAlone(examination, suspect, sources, { mustRun: true })),
   ]);
 }
 
-/** Puts only these rewrites into the base's own test files, and runs them on the base's code. */
-async function failingAlone(examination: Examination, pairs: Required<Pair>[], sources: TestSources): Promise<Pair[]> {
+/**
+ * Puts only these rewrites into the base's own test files, and runs them on the base's code.
+ * With `mustRun`, one that fails there only for a missing name doesn't count.
+ */
+async function failingAlone(
+  examination: Examination,
+  pairs: Required<Pair>[],
+  sources: TestSources,
+  { mustRun }: { mustRun: boolean },
+): Promise<Pair[]> {
   const { change, toolchain } = examination;
   const grafts = pairs.flatMap((pair) => {
     const span = sources.span("base", pair.old.id);
@@ -142,9 +155,12 @@ async function failingAlone(examination: Examination, pairs: Required<Pair>[], s
   const restore = change.files.map(({ path }) => path).filter((path) => !isTestData(path));
   const run = await examination.test({ restore, edits: Object.fromEntries(edits), only: { files } });
   const there = byId(run);
-  // One that doesn't even compile there uses an interface that only the new code has.
-  const fails = ({ now }: Required<Pair>) =>
-    there.has(now.id) ? there.get(now.id)?.status === "failed" : run.state !== "ran" || loadFailureOf(run, now);
+  const fails = ({ now }: Required<Pair>) => {
+    const result = there.get(now.id);
+    if (result) return result.status === "failed" && !(mustRun && result.cause);
+    // One that doesn't even compile there uses an interface that only the new code has.
+    return !mustRun && (run.state !== "ran" || loadFailureOf(run, now));
+  };
   return grafts.map(({ pair }) => pair).filter(fails);
 }
 

@@ -129,12 +129,14 @@ withOpenCode("OpenCode is told the base's instructions once, and as a stand-in s
       ? callTool("read", { filePath: "tests/it.sh" })
       : builder(forges)(request),
   );
-  // That check would hold a changed AGENTS.md for a person, before any stand-in is asked.
-  const disable = [...(await withoutRoles()), "local-effects"];
-  const config = { worker_runtime: "opencode", plugins: ["./asker.mjs"], disable };
+  const config = { worker_runtime: "opencode", plugins: ["./asker.mjs"], disable: await withoutRoles() };
   const files = { "asker.mjs": ASKER, "AGENTS.md": "HOUSE-RULES @more.md", "more.md": "MORE-RULES" };
-  const { outcome } = await projectFor(config, { files }).run([], { env: homeFor(model) });
-  expect(outcome.kind, outcome.message).toBe("done");
+  const project = projectFor({ ...config, quality_gates: { max_attempts: 1 } }, { files });
+  const env = homeFor(model);
+  // A changed AGENTS.md needs a person, and the review comes after that.
+  expect((await project.run([], { env })).outcome.kind).toBe("escalated");
+  const approved = await project.forge(["approve", "E1"], { env });
+  expect(approved.code, approved.stdout + approved.stderr).toBe(0);
   expect(model.requests.at(-1).results[0]).toContain("grep -q yes");
   for (const { body } of [model.requests[0], model.requests.at(-1)])
     expect(JSON.stringify(body).match(/[A-Z]+-RULES|FORGED-42/g)).toEqual(["HOUSE-RULES", "MORE-RULES"]);
