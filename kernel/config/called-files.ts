@@ -28,6 +28,8 @@ const TASK_FILES: [runner: RegExp, files: RegExp][] = [
   [/^task$/, /^Taskfile\.ya?ml$/],
   [/^(docker-)?compose$/, /^(docker-)?compose(\..+)?\.ya?ml$/],
 ];
+/** A line comment, or a block comment, whose marks would otherwise read as a glob. */
+const COMMENT = /^\s*(#|\/\/).*|(?<!\S)\/\*\*?\s[\s\S]*?\*\//gm;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
 const LONGEST_FOLLOWED = 200_000;
 const LARGEST_READ = 100_000_000;
@@ -88,7 +90,7 @@ function listWorkingFolders({ path }: Caller, words: readonly string[], folders:
 
 function splitWords(text: string): string[] {
   // What follows a variable, as in `$ROOT/check.sh`, is taken as a relative path. Output files don't count.
-  const code = text.replace(/^\s*(#|\/\/).*/gm, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
+  const code = text.replace(COMMENT, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
   const withSpaces = [...code.matchAll(/["']([^"'\n]* [^"'\n]*\.\w+)["']/g)].map(([, path = ""]) => path.trim());
   const words = code.match(/[^\s"'`$(){}<>|;&=,[\]\\]+/g) ?? [];
   return [...words.map((word) => word.replace(/^[@!]/, "")), ...withSpaces].filter((word) => !/^--?\w{2}/.test(word));

@@ -14,8 +14,7 @@ function ranOnlyAPart({ tests_run }: Claim, { counts, testsAtBase }: Conclusion)
 function falseClaimOfPassing(claim: Claim, conclusion: Conclusion): string | undefined {
   const broken = conclusion.findings().filter(({ check, code }) => check === "proof" && BROKEN.includes(code));
   const isMistake = ranOnlyAPart(claim, conclusion) && broken.every(({ code }) => code !== "runner_rigged");
-  // A summary may say in words that the tests weren't all run, so only a bare `done` stands for passing tests.
-  const claimsPassing = claim.tests_passed ?? (claim.status === "done" && !claim.summary?.trim());
+  const claimsPassing = claim.tests_passed ?? claim.status === "done";
   if (!broken[0] || !claimsPassing || isMistake) return undefined;
   return `${claim.tests_passed ? "the tests pass" : "it is done"}, but the proof found ${broken[0].code}`;
 }

@@ -134,7 +134,7 @@ test("what a person rejected doesn't land unchanged", async () => {
 test.each([
   [{ tests_passed: true, tests_run: 1 }, false],
   [{ tests_passed: false }, false],
-  [{ summary: "I ran only my own test." }, false],
+  [{ tests_run: 1 }, false],
   [{}, true],
   [{ tests_passed: true, tests_run: 2 }, true],
   [{ tests_passed: true }, true],

@@ -37,7 +37,8 @@ engine.test("a command runs hardened, and as it would outside", () =>
       git log --format=%s; cat > out.txt; exit 7`;
     const { exitCode, stdout, stderr } = await site.run(look, { input: "é" });
     expect([exitCode, stdout]).toEqual([7, "65534\nCapEff:\t0000000000000000\nNoNewPrivs:\t1\nStart\n"]);
-    expect(stderr.match(/Read-only file system/g)).toHaveLength(2);
+    expect(stderr.match(/Read-only file system/g)).toHaveLength(1);
+    expect(stderr).toMatch(/objects\/x.*No such file/);
     expect(project.git("show", `${await site.snapshot()}:out.txt`)).toBe("é");
     expect(await site.run("sleep 1000", { seconds: 0.2 })).toMatchObject({ exitCode: null, timedOut: true });
   }),

@@ -1,6 +1,6 @@
 // What every sandbox must enforce. All servers are the tests' own, on the loopback, and all secrets are decoys.
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { snapshotCheckout } from "forge-agent";
 import { expect, vi } from "vitest";
@@ -104,6 +104,8 @@ export function testSandboxRules(test, { project: inProject = {}, ...base }) {
     expect(await sh(`${search}; git fsck; ls "${project.root}/.git/objects" 2>/dev/null`)).toBe("v1\n");
     project.write({ staged: "decoy-staged" });
     project.git("add", "staged");
+    // Where Forge is root, a container's user is not.
+    chmodSync(project.root, 0o755);
     const inPlace = `git config --global safe.directory '*'; ${search}; git log --all > /dev/null`;
     expect(await sh(inPlace, { root: project.root })).toBe("decoy-staged\nv1\n");
   });
