@@ -9,7 +9,6 @@ export function describeDecision(
   hasTools: boolean,
 ): string | undefined {
   if (reply.calls.length > 0) return `calls ${[...new Set(reply.calls.map(({ name }) => name))].sort().join(", ")}`;
-  if (hasTools) return "ends its turn";
   const verdicts = findJsonValues(reply.text).map((answer) =>
     Object.entries(answer ?? {})
       .flatMap(([key, value]) => {
@@ -19,5 +18,5 @@ export function describeDecision(
       .sort()
       .join(", "),
   );
-  return verdicts.findLast(Boolean);
+  return verdicts.findLast(Boolean) ?? (hasTools ? "ends its turn" : undefined);
 }

@@ -8,6 +8,7 @@ test.each([
   ['Fine.\n```json\n{"approve": true, "findings": []}\n```', [], false, "approve: true"],
   ['{"subtasks": [{}, {}]}', [], false, "subtasks: 2"],
   ["", [{ name: "read_file" }, { name: "bash" }, { name: "bash" }], true, "calls bash, read_file"],
+  ['{"approve": false}', [], true, "approve: false"],
   ["Done.", [], true, "ends its turn"],
   ["Some notes.", [], false, undefined],
 ])("the decision in %j", (text, calls, hasTools, decision) => {
