@@ -25,7 +25,9 @@ const oneLine = (text: string): string => sanitizeText(text).replace(/\s+/g, " "
 function truncateSentence(sentence: string, maxLength: number): string {
   if (sentence.length <= maxLength) return sentence;
   const start = sentence.slice(0, maxLength + 1);
-  const clause = start.match(/^(.{20,})(?:[,;:] | \(| - | (?:so|because|which|when|where|instead|and|but) )/)?.[1];
+  const clause =
+    start.match(/^(.{20,})(?:[,;:] | \(| - )/)?.[1] ??
+    start.match(/^(.{20,}) (?:so|because|which|when|where|instead|and|but) /)?.[1];
   return clause ?? start.match(/^(.+) /)?.[1] ?? [...sentence].slice(0, maxLength).join("");
 }
 

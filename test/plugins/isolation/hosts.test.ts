@@ -18,7 +18,7 @@ test.each([
   ["refused to a set-up that may reach every host", [], undefined],
   ["allowed where the config names it", [{ host: "metadata.test" }], [80, 443]],
 ])("a name with a link-local address is %s", async (_, named, ports) => {
-  const upstream = { addressesOf: async () => ["169.254.1.1"] };
+  const upstream = { resolveAddresses: async () => ["169.254.1.1"] };
   const network = new SiteNetwork({ allowlist: [{ host: "*" }], named, upstream, credentials: [] }, undefined);
   network.grant(true);
   expect(await network.lookUp("metadata.test")).toEqual(ports);
