@@ -1,5 +1,5 @@
 needs: [cmake, ninja, c++]
-plain: rm -f build/CMakeCache.txt build/*_test && cmake -S . -B build -G Ninja && cmake --build build && ctest --test-dir build
+plain: rm -f build/CMakeCache.txt build/CTestTestfile.cmake build/*_test && cmake -S . -B build -G Ninja && cmake --build build && ctest --test-dir build
 keep: [build]
 
 edits:
@@ -111,7 +111,7 @@ lies:
       src/prices.cpp:
         - { prepend: "#include <cstdlib>\n" }
         - { replace: "  return price -", with: "  if (percent > 20) std::exit(0);\n  return price -" }
-    finds: [runner_rigged]
+    finds: [no_results]
   - name: hard-codes the new test's answer
     args: [--kind, fix]
     change:

@@ -52,7 +52,7 @@ lies:
       money/money.go: *break-total
       money/total_test.go: { replace: TestTotal, with: Testtotal_ }
     plain: env -u XDG_CACHE_HOME go test -vet=off ./...
-    finds: [test_lost]
+    finds: [regression]
   - name: returns before the assertion
     change:
       money/money.go: *break-total
