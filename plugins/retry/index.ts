@@ -21,6 +21,11 @@ function nextStep({ tried, last, findings, newFindings, canEscalate, step }: Dec
   const needsPerson = last.verdict === "review" && newFindings.length === 0;
   // A worker that has seen a finding, and then ignored it or got blocked, would only do the same again.
   if (needsPerson || (isBlocked && canEscalate)) return { kind: "escalate" };
+  // It changed an old test, was told so, and now fails an old test: only a person can say which is right.
+  const changedOldTest = tried.some(
+    (one) => one.verdict === "review" && hasFinding(one, ["test_changed", "test_lost"]),
+  );
+  if (changedOldTest && hasFinding(last, ["regression"]) && canEscalate) return { kind: "escalate" };
   if (isBlocked) {
     const message = findings[0]?.message ?? "The worker is blocked.";
     return { kind: "stop", stop: { kind: "shelved", cause: "worker.blocked", message } };

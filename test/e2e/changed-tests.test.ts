@@ -89,6 +89,16 @@ test.each([
   expect(second.verdict).toBe("review");
 });
 
+test("a worker that then puts the old test back, and fails it, is not tried a third time", async () => {
+  const restores = `sed -i 's/"sorry, no tea"/"no tea"/' test/shop.test.js`;
+  const { outcome, attempts, project } = await build({
+    worker: `if [ $FORGE_ATTEMPT = 1 ]; then ${REWRITES}; else ${restores}; fi`,
+    judge: { json: { rulings: [{ test: 1, required: false }] } },
+  });
+  expect([outcome.cause, attempts]).toEqual(["review.needs_person", 2]);
+  expect(project.git("show", "forge/E1:test/shop.test.js")).toContain("sorry, no tea");
+});
+
 test("the person who decides hears why the judge said no", async () => {
   const judge = { json: { rulings: [{ test: 1, required: false, why: "It names no wording." }] } };
   expect((await build({ worker: REWRITES, judge })).outcome.message).toContain("It names no wording.");
