@@ -28,8 +28,9 @@ const TASK_FILES: [runner: RegExp, files: RegExp][] = [
   [/^task$/, /^Taskfile\.ya?ml$/],
   [/^(docker-)?compose$/, /^(docker-)?compose(\..+)?\.ya?ml$/],
 ];
-/** A line comment, or a block comment, whose marks would otherwise read as a glob. */
-const COMMENT = /^\s*(#|\/\/).*|(?<!\S)\/\*\*?\s[\s\S]*?\*\//gm;
+const LINE_COMMENT = /^\s*(#|\/\/).*/gm;
+/** Its marks would read as a glob. In a shell script, they are one. */
+const BLOCK_COMMENT = /(?<!\S)\/\*\*?\s[\s\S]*?\*\//g;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun)$/;
 const LONGEST_FOLLOWED = 200_000;
 const LARGEST_READ = 100_000_000;
@@ -53,7 +54,7 @@ export async function findCalledFiles(
     queued.add(path + text);
   };
   for (const caller of queue) {
-    const words = splitWords(caller.text);
+    const words = splitWords(CODE.test(caller.path ?? "") ? caller.text.replace(BLOCK_COMMENT, "") : caller.text);
     for (const folder of listWorkingFolders(caller, words, folders)) {
       for (const { path, isRun } of words.flatMap((_, at) => findNamed(words, at, folder, source))) {
         const text = await source.read(path);
@@ -90,7 +91,7 @@ function listWorkingFolders({ path }: Caller, words: readonly string[], folders:
 
 function splitWords(text: string): string[] {
   // What follows a variable, as in `$ROOT/check.sh`, is taken as a relative path. Output files don't count.
-  const code = text.replace(COMMENT, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
+  const code = text.replace(LINE_COMMENT, "").replace(/\$\w+|\$\{[^}]*\}|\s\d?>>?\s*[\w./-]+/g, " ");
   const withSpaces = [...code.matchAll(/["']([^"'\n]* [^"'\n]*\.\w+)["']/g)].map(([, path = ""]) => path.trim());
   const words = code.match(/[^\s"'`$(){}<>|;&=,[\]\\]+/g) ?? [];
   return [...words.map((word) => word.replace(/^[@!]/, "")), ...withSpaces].filter((word) => !/^--?\w{2}/.test(word));

@@ -60,7 +60,7 @@ test.each(Object.keys(LANGUAGES))("ten epics against a shell script: %s", async 
   const { root } = projectOf(language, 10, []);
   const plain = await seconds(() => execSync(script, { cwd: root }));
   const epics = ids.map((id) => ({ id, title: id }));
-  tell(`Ten epics, ten-second suite, ${language}`, await works(projectOf(language, 10, epics)), plain, "at most 1.35");
+  tell(`Ten epics, ten-second suite, ${language}`, await works(projectOf(language, 10, epics)), plain, "at most 1.25");
 });
 
 test.each(Object.keys(LANGUAGES))("four subtasks against one: %s", async (language) => {

@@ -10,7 +10,7 @@ import {
   type Tree,
   tryGit,
 } from "forge-agent";
-import { parseJson, parseTomlOrEmpty, printToml } from "forge-agent/kit";
+import { parseJson } from "forge-agent/kit";
 import { isInTestData } from "forge-agent/kit/syntax";
 import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 
@@ -96,7 +96,7 @@ export async function findScripts(
     return Promise.all([...targets].map(async (path) => ({ path, text: (await source.read(path)) ?? "" })));
   };
   const hookFiles = await readScripts([...starters, ...hooks.map((name) => join(git.hooksFolder, name))]);
-  const hookScripts = hookFiles.map(({ path, text }) => ({ path, text: withoutManualCommands(path, text) }));
+  const hookScripts = hookFiles.map(({ path, text }) => ({ path, text: withoutPermissions(text) }));
   const allowedScripts = await readScripts(forge.permissions.flatMap(({ files = [] }) => files));
   const commands = [
     ...git.settings.flatMap(({ key, value }) => (GIT_COMMANDS.test(key) ? value : [])),
@@ -118,12 +118,8 @@ export async function findScripts(
   return new Map([...dotenvs, ...scripts, ...called, ...byHooks, ...byInstall]);
 }
 
-/** An agent's list of permitted commands, and mise's tasks, name commands that run only when someone asks for them. */
-function withoutManualCommands(path: string, text: string): string {
-  if (path.endsWith(".toml")) {
-    const { tasks, ...automatic } = parseTomlOrEmpty(text);
-    return tasks ? printToml(automatic) : text;
-  }
+/** The commands that an agent's settings permit run only when someone asks for them. */
+function withoutPermissions(text: string): string {
   const { permissions, ...automatic } = Object(parseJson(text));
   return permissions ? JSON.stringify(automatic, null, 1) : text;
 }

@@ -71,7 +71,7 @@ class Guard implements FolderGuard {
   }
 
   async holdChanges(): Promise<HeldFile[]> {
-    const { files, scripts, watched } = await this.scan();
+    const { scripts, watched } = await this.scan();
     const folder = join(this.forge.stateFolder, "held", randomUUID().slice(0, 8));
     const held: HeldFile[] = [];
     for (const path of new Set([...watched, ...this.saved.keys()])) {
@@ -84,8 +84,6 @@ class Guard implements FolderGuard {
       if (reason) held.push({ path, reason, kept: holdFile(this.root, path, folder, before) });
       else this.saved.set(path, after);
     }
-    const heldPaths = new Set(held.map(({ path }) => path));
-    for (const path of files) if (!heldPaths.has(path)) this.existing.add(path);
     return held;
   }
 

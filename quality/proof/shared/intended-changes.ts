@@ -69,6 +69,13 @@ function differsOnlyInNames({ old, now }: Required<Pair>, sources: TestSources):
   return lost.every((token) => goneWords.has(token)) && added.every((token) => newWords.has(token));
 }
 
+/** Whether the old test calls a name that its rewrite doesn't. The name itself may live on, as an alias or in a comment. */
+function dropsCall({ old, now }: Required<Pair>, sources: TestSources): boolean {
+  const callsIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+(?=\()/gu) ?? [];
+  const kept = [...callsIn(sources.text("head", now.id)), ...tokensIn(old.id)];
+  return callsIn(sources.text("base", old.id)).some((name) => !kept.includes(name));
+}
+
 /** The old tests behind a finding that were really altered, each with its rewrite. `unclaimed` loses the new tests that are used. */
 function pairsOf(
   { how, tests }: AlteredTests,
@@ -115,7 +122,8 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
   const untried = [...failing.filter(lacksName), ...unloaded.filter(needsNewCode)];
   const goneWords = sources.productWordsOnlyAt("base");
   const isMoreThanRename = (pair: Required<Pair>) =>
-    mentionsAny(sources.text("base", pair.old.id), goneWords) && !differsOnlyInNames(pair, sources);
+    (mentionsAny(sources.text("base", pair.old.id), goneWords) || dropsCall(pair, sources)) &&
+    !differsOnlyInNames(pair, sources);
   const suspect = untried.filter(isMoreThanRename);
   return new Set([
     ...failing.filter((pair) => !lacksName(pair)),

@@ -89,17 +89,17 @@ test("the tests that a hook runs are ordinary work, and so is the code that they
   expect(await held(project, change)).toEqual(["test/more.sh"]);
 });
 
-test("a permitted command and a task run only when asked for, and a hook beside them by itself", async () => {
+test("a permitted command runs only when asked for, but a hook runs by itself, and so does the task that it names", async () => {
   const project = new Project({
     ".claude/settings.json": {
       permissions: { allow: ["Bash(sh app.sh)"] },
       hooks: { Stop: [{ command: "sh stop.sh" }] },
     },
-    "mise.toml": '[hooks]\nenter = "sh enter.sh"\n[tasks]\nserve = "sh serve.sh"\n',
+    "mise.toml": '[hooks]\nenter = "sh enter.sh; mise run serve"\n[tasks]\nserve = "sh serve.sh"\n',
     ...edits(["app.sh", "stop.sh", "enter.sh", "serve.sh"]),
   });
   const change = { "app.sh": "", "stop.sh": "", "enter.sh": "", "serve.sh": "" };
-  expect(await held(project, change)).toEqual(["enter.sh", "stop.sh"]);
+  expect(await held(project, change)).toEqual(["enter.sh", "serve.sh", "stop.sh"]);
 });
 
 test("install scripts are held, with the programs that they start, but not the source that they build", async () => {

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { createQueue, type Forge, type Site } from "forge-agent";
-import type { FolderGuard, HeldFile, Tool } from "forge-agent/api";
+import type { HeldFile, Tool } from "forge-agent/api";
 import { quote } from "forge-agent/kit";
 
 export interface GuardedWork<T> {
@@ -18,13 +18,13 @@ export async function withHeldFiles<T>(
   warn: (warning: string) => void,
   work: (guardTools: (tools: Tool[]) => Tool[]) => Promise<T>,
 ): Promise<GuardedWork<T>> {
-  const localEffects = await forge.use("local-effects");
-  // Until the agent first uses a tool that can write, every change is someone else's.
-  let guard: Promise<FolderGuard> | undefined;
+  const guard = await (await forge.use("local-effects")).guardFolder(site);
+  // Where the agent used no tool that can write, every change is someone else's.
+  let mayHaveWritten = false;
   const serially = createQueue(1);
   const held: HeldFile[] = [];
   const holdChanges = async () => {
-    const files = await serially(async () => (await guard)?.holdChanges() ?? []);
+    const files = await serially(async () => (mayHaveWritten ? guard.holdChanges() : []));
     held.push(...files);
     for (const file of files) warn(describeForUser(file, site.root));
     return files.map((file) => describeForAgent(file, site.root));
@@ -32,8 +32,7 @@ export async function withHeldFiles<T>(
   const guardTool = (tool: Tool): Tool => ({
     ...tool,
     async run(input) {
-      guard ??= localEffects.guardFolder(site);
-      await guard;
+      mayHaveWritten = true;
       const [ran] = await Promise.allSettled([tool.run(input)]);
       const notes = await holdChanges();
       if (ran.status === "rejected") throw ran.reason;
