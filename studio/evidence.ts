@@ -1,6 +1,6 @@
 import { EPICS_VIEW, type Finding, isEvent, type Receipt } from "forge-agent";
 import { showControlCharacters } from "forge-agent/api";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {

@@ -1,5 +1,5 @@
 import { EPICS_VIEW, type Epic, type EpicState, type EpicStatus, messageOf, suggest, UsageError } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 
 /** An epic's state as `forge status --json` gives it. */
 export interface EpicSummary extends Omit<EpicState, "spec">, Pick<Epic, "priority" | "depends_on"> {

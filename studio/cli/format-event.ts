@@ -1,6 +1,6 @@
 import { type Finding, isKernelEvent, type JournalEvent, type Outcome, type Recorded } from "forge-agent";
 import { counted, excerptEvidence, formatLocation, formatTestCounts, shorten } from "forge-agent/api";
-import { type OutcomeKind } from "#internal";
+import type { OutcomeKind } from "#internal";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { messageOf, UsageError } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { approveEpic, rejectShownCommit } from "../epic-actions.js";
 import { readEpicDetail } from "./detail.js";
 import { DOCUMENT, ICON } from "./document.js";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, UsageError } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { handleRequest, json } from "./routes.js";
 import { authorize, HttpError, SECURITY_HEADERS } from "./security.js";
 

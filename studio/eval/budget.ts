@@ -1,6 +1,6 @@
 import { type Forge, setting, type Usage, UsageError } from "forge-agent";
 import { z } from "zod";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { type Call, textOption } from "../cli/call.js";
 import { dollars, formatCost } from "../format-cost.js";
 

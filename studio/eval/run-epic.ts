@@ -1,5 +1,5 @@
 import { type Epic, EpicStopped, isEvent, Unavailable } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 
 /** A worker's code can cause these, so they count as failures. Skipping them would inflate the pass rate. */
 const AGENT_ERRORS = ["epic_pipeline.timeout", "proof.unknown"];

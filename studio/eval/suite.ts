@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, EpicStopped, type Repository, Unavailable } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { type Call, listOption } from "../cli/call.js";
 import { type Comparison, compare, readBaseline, saveBaseline } from "./baseline.js";
 import type { CommandBudget } from "./budget.js";

@@ -3,7 +3,7 @@ import { appendFile, cp, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { cacheFolderOf, deepMerge, digest, git, Repository, yamlNames } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 

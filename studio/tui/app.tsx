@@ -1,7 +1,7 @@
 import { messageOf } from "forge-agent";
 import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { colorize, sanitizeLine } from "../cli/terminal.js";
 import { approveEpic, rejectShownCommit } from "../epic-actions.js";
 import { awaitsApproval, type Snapshot } from "./board.js";

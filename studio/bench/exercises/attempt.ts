@@ -1,5 +1,5 @@
 import { clip, type Run } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { type Mode, solve } from "../solve.js";
 import type { Exercise } from "./find.js";
 import {

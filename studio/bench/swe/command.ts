@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UsageError } from "forge-agent";
 import { z } from "zod";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { type Call, textOption } from "../../cli/call.js";
 import { sanitizeLine } from "../../cli/terminal.js";
 import { formatPrice } from "../../eval/budget.js";

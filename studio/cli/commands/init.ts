@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import { Backlog, findYaml, readTree, snapshotCheckout } from "forge-agent";
 import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import type { Call } from "../call.js";
 import { isInstalled } from "../installed.js";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EpicStopped, isEvent, type Outcome, type RunResult, UsageError } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { type EngineRequest, openEngine, runAndPrint, runEngine } from "../engine.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EPICS_VIEW, type Epic, type EpicStatus } from "forge-agent";
-import { type Session } from "#internal";
+import type { Session } from "#internal";
 import { awaitsApproval } from "../board.js";
 
 const POLL_MS = 200;
