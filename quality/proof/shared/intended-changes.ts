@@ -60,10 +60,13 @@ const tokensIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+|[^\s,.:;()"
  * After a rename, any rewrite fails on the base, whatever it expects. So it may differ from the old test
  * only in its own name, and in names that the product lost or gained.
  */
-function differsOnlyInNames({ old, now }: Required<Pair>, sources: TestSources): boolean {
+function differsOnlyInNames(
+  { old, now }: Required<Pair>,
+  sources: TestSources,
+  { goneWords, newWords }: { goneWords: Set<string>; newWords: Set<string> },
+): boolean {
   const [before, after] = [tokensIn(sources.text("base", old.id)), tokensIn(sources.text("head", now.id))];
   const [oldName, newName] = [tokensIn(old.id), tokensIn(now.id)];
-  const [goneWords, newWords] = [sources.productWordsOnlyAt("base"), sources.productWordsOnlyAt("head")];
   const lost = without(without(before, after), without(oldName, newName));
   const added = without(without(after, before), without(newName, oldName));
   return lost.every((token) => goneWords.has(token)) && added.every((token) => newWords.has(token));
@@ -123,7 +126,7 @@ async function failingOnBase(examination: Examination, pairs: Pair[], sources: T
   const goneWords = sources.productWordsOnlyAt("base");
   const isMoreThanRename = (pair: Required<Pair>) =>
     (mentionsAny(sources.text("base", pair.old.id), goneWords) || dropsCall(pair, sources)) &&
-    !differsOnlyInNames(pair, sources);
+    !differsOnlyInNames(pair, sources, { goneWords, newWords });
   const suspect = untried.filter(isMoreThanRename);
   return new Set([
     ...failing.filter((pair) => !lacksName(pair)),
