@@ -1,5 +1,6 @@
-import { type EpicStatus, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { isSameWork, type PersonSource, type Session } from "#internal";
+import type { EpicStatus } from "#kernel";
 import { readEpicState, readEpicStatus } from "./overview.js";
 
 function requireState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {

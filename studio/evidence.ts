@@ -1,6 +1,7 @@
-import { EPICS_VIEW, type Finding, isEvent, type Receipt } from "forge-agent";
-import { showControlCharacters } from "forge-agent/api";
+import { type Finding, isEvent, type Receipt } from "forge-agent";
 import type { Session } from "#internal";
+import { EPICS_VIEW } from "#kernel";
+import { showControlCharacters } from "#shared";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {

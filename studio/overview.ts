@@ -1,5 +1,6 @@
-import { EPICS_VIEW, type Epic, type EpicState, type EpicStatus, messageOf, suggest, UsageError } from "forge-agent";
+import { type Epic, messageOf, UsageError } from "forge-agent";
 import type { Session } from "#internal";
+import { EPICS_VIEW, type EpicState, type EpicStatus, suggest } from "#kernel";
 
 /** An epic's state as `forge status --json` gives it. */
 export interface EpicSummary extends Omit<EpicState, "spec">, Pick<Epic, "priority" | "depends_on"> {

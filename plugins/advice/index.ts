@@ -1,4 +1,5 @@
-import type { AdviceRequest, Plugin } from "forge-agent";
+import type { Plugin } from "forge-agent";
+import type { AdviceRequest } from "#kernel";
 
 const BY_CAUSE: Record<string, (request: AdviceRequest) => string> = {
   "approval.branch_changed": ({ branch }) =>

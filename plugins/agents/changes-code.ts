@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FileChange } from "forge-agent";
-import { parse, type SgNode } from "forge-agent/kit/syntax";
+import { parse, type SgNode } from "#syntax";
 
 /** A comment, or a string that stands alone as a docstring does. */
 function isProse(node: SgNode): boolean {

@@ -1,16 +1,7 @@
-import {
-  clip,
-  type Forge,
-  type Intake,
-  type Plan,
-  type Plugin,
-  type Subtask,
-  Subtasks,
-  setting,
-  type TapContext,
-} from "forge-agent";
+import { clip, type Forge, type Plan, type Plugin, type Subtask, setting, type TapContext } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { type Intake, Subtasks } from "#kernel";
 import { IntakeAnswer } from "./intake.js";
 import { getTeamLevel, OptionalStrings } from "./team.js";
 import { poll, VOTING } from "./voting.js";

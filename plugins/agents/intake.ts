@@ -1,6 +1,8 @@
-import { EPICS_VIEW, type Epic, hasOwnTitle, Kind, type Plugin, readTree, type Tree } from "forge-agent";
-import { isDocumentation, STAGE } from "forge-agent/api";
+import { type Epic, Kind, type Plugin, readTree, type Tree } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { EPICS_VIEW, hasOwnTitle } from "#kernel";
+import { isDocumentation } from "#shared";
 import { changesCode } from "./changes-code.js";
 import { getTeamLevel } from "./team.js";
 

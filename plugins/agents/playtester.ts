@@ -1,6 +1,6 @@
 import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
-import { projectFolder } from "forge-agent/api";
 import { z } from "zod";
+import { projectFolder } from "#shared";
 import { queueFollowUp, writeStateFile } from "./team.js";
 
 const PLAYTEST = setting(

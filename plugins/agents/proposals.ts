@@ -1,6 +1,7 @@
-import { clip, digest, type Forge, isEvent, type JournalEvent, type TapContext } from "forge-agent";
-import { idFrom } from "forge-agent/api";
+import { clip, type Forge, isEvent, type JournalEvent, type TapContext } from "forge-agent";
 import { z } from "zod";
+import { digest } from "#kernel";
+import { idFrom } from "#shared";
 import { OptionalStrings, writeStateFile } from "./team.js";
 
 const Proposal = z.object({

@@ -1,5 +1,5 @@
 import { clip, type Forge, type NotChecked, type Prompt, type Proven } from "forge-agent";
-import { someOf } from "forge-agent/api";
+import { someOf } from "#shared";
 
 const DIFF_LIMIT = 80_000;
 const GENERATED_FILE_LIMIT = 2000;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { clip, type OldTest, type Plugin, type Prompt, readTree, type Tree } from "forge-agent";
+import { clip, type Plugin, type Prompt, readTree, type Tree } from "forge-agent";
 import { z } from "zod";
+import type { OldTest } from "#kernel";
 import { getTeamLevel } from "./team.js";
 
 const Rulings = z.object({

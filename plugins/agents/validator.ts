@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { findDependencyError, type Plugin, type Subtask, setting } from "forge-agent";
-import { areUnordered, builtBefore, isUserWritten, STAGE } from "forge-agent/api";
+import { type Plugin, type Subtask, setting } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { findDependencyError } from "#kernel";
+import { areUnordered, builtBefore, isUserWritten } from "#shared";
 
 const RETRIES = setting(
   "decomposer.max_retries",

@@ -1,4 +1,4 @@
-import { Backlog, type EpicInput } from "forge-agent";
+import { Backlog, type EpicInput } from "#kernel";
 import { appendToList } from "./edit-yaml.js";
 
 /** Makes an epic id from free text. The id is not one of `taken`. */

@@ -1,13 +1,6 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import {
-  type CodeSymbol,
-  type GraphReading,
-  ImportGraph,
-  indexBy,
-  indexSources,
-  withoutExtension,
-} from "forge-agent/kit";
+import { type CodeSymbol, type GraphReading, ImportGraph, indexBy, indexSources, withoutExtension } from "#kit";
 import { rankByTerms, termsOf } from "./words.js";
 
 /** The import graph of one tree, with the questions that prompts and reviews ask of it. A package is a folder. */

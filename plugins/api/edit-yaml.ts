@@ -1,8 +1,9 @@
 import { chmod, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { findYaml, readDocument, readTextFile, UsageError, validate } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { type Document, isScalar, isSeq, parseDocument, type ScalarTag, type Tags } from "yaml";
 import type { z } from "zod";
+import { findYaml, readDocument, readTextFile, validate } from "#kernel";
 
 /** A number stays as it was typed: the id `007` is not the id `7`. */
 const keepingNumbers = (tags: Tags): Tags =>

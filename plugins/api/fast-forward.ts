@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, EpicStopped, git, type Proven, type Repository, splitNul, tryGit, Unavailable } from "forge-agent";
+import { clip, EpicStopped, type Proven, type Repository, Unavailable } from "forge-agent";
+import { git, splitNul, tryGit } from "#kernel";
 import { watchWrites } from "./undo-merge.js";
 
 type Move = Pick<Proven, "target" | "commit" | "base">;

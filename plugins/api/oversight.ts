@@ -1,4 +1,4 @@
-import type { Document } from "forge-agent";
+import type { Document } from "#kernel";
 
 /** A quality profile: a named set of config defaults and guidance. */
 export interface Profile {

@@ -1,5 +1,5 @@
-import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { parseJson } from "#kit";
 
 /** Bounds the search in a reply that is mostly brackets. */
 const MAX_STARTS = 200;

@@ -1,6 +1,6 @@
 import { lstat, readFile, readlink, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { git, splitNul, tryGit } from "forge-agent";
+import { git, splitNul, tryGit } from "#kernel";
 
 interface Undone {
   written: number;

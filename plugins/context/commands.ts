@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { type Plugin, type ProjectHandle, relativeTo, type ShellCommands, StepFailed } from "forge-agent";
+import { type Plugin, type ShellCommands, StepFailed } from "forge-agent";
 import { quote } from "forge-agent/kit";
+import { type ProjectHandle, relativeTo } from "#kernel";
 
 const MAX_PROJECTS = 12;
 const LABELS = { build: "Build", test: "All tests", someTests: "Some tests, for example" } as const;

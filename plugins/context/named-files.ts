@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { CodeGraph } from "forge-agent/api";
-import { indexBy } from "forge-agent/kit";
+import { indexBy } from "#kit";
 
 /** Files that are known by their folder's name. */
 const FOLDER_FILES = ["index", "mod", "__init__"];

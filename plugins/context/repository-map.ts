@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type CodeGraph, someOf, withinTokens } from "forge-agent/api";
+import { type CodeGraph, withinTokens } from "forge-agent/api";
+import { someOf } from "#shared";
 
 const ITERATIONS = 15;
 const DAMPING = 0.7;

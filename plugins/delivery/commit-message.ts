@@ -1,6 +1,7 @@
-import { type CommitRequest, hasOwnTitle, type Plugin, setting, withIntake } from "forge-agent";
-import { sanitizeText } from "forge-agent/api";
+import { type Plugin, setting } from "forge-agent";
 import { z } from "zod";
+import { type CommitRequest, hasOwnTitle, withIntake } from "#kernel";
+import { sanitizeText } from "#shared";
 import { CONVENTIONAL_PREFIX, type CommitStyle, detectCommitStyle, readRecentSubjects } from "./commit-style.js";
 
 const COMMIT = setting(

@@ -1,5 +1,5 @@
 import { type Repository, readTree } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson } from "#kit";
 
 export interface CommitStyle {
   conventional: boolean;

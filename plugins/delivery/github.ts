@@ -1,7 +1,7 @@
 import { type Forge, setting, Unavailable, UsageError } from "forge-agent";
-import { createFetch, shorten } from "forge-agent/api";
-import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { parseJson } from "#kit";
+import { createFetch, shorten } from "#shared";
 
 export const GITHUB = setting(
   "github",

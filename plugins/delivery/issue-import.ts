@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { BACKLOG_FILE, clip, type EpicInput, type Plugin, readBacklog } from "forge-agent";
-import { appendEpics, counted } from "forge-agent/api";
+import { clip, type Plugin } from "forge-agent";
 import { z } from "zod";
+import { BACKLOG_FILE, type EpicInput, readBacklog } from "#kernel";
+import { appendEpics, counted } from "#shared";
 import { connect, GITHUB } from "./github.js";
 
 const Issue = z.object({

@@ -1,5 +1,6 @@
 import type { Plugin } from "forge-agent";
-import { fastForward, STAGE } from "forge-agent/api";
+import { STAGE } from "forge-agent/api";
+import { fastForward } from "#shared";
 
 export default {
   name: "local-merge",

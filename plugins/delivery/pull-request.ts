@@ -1,16 +1,8 @@
-import {
-  EPIC_TRAILER,
-  EPICS_VIEW,
-  EpicStopped,
-  type Forge,
-  messageOf,
-  type Plugin,
-  setting,
-  Unavailable,
-  UsageError,
-} from "forge-agent";
-import { receiptMarkdown, STAGE, sanitizeLine, shorten } from "forge-agent/api";
+import { EpicStopped, type Forge, messageOf, type Plugin, setting, Unavailable, UsageError } from "forge-agent";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { EPIC_TRAILER, EPICS_VIEW } from "#kernel";
+import { receiptMarkdown, sanitizeLine, shorten } from "#shared";
 import { connect, GITHUB, TOKEN_VARIABLES } from "./github.js";
 import { openRemote } from "./remote.js";
 

@@ -1,5 +1,6 @@
-import { FETCHED_NOTES, type Forge, messageOf, NOTES_REF, Unavailable } from "forge-agent";
-import { fastForward } from "forge-agent/api";
+import { type Forge, messageOf, Unavailable } from "forge-agent";
+import { FETCHED_NOTES, NOTES_REF } from "#kernel";
+import { fastForward } from "#shared";
 import { GITHUB } from "./github.js";
 import { pushLargeFiles } from "./lfs.js";
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { type Attempt, digest, type Forge, isEvent, readTree, UsageError } from "forge-agent";
-import { type RemoteJob, withoutLogin } from "forge-agent/api";
+import { type Attempt, type Forge, isEvent, readTree, UsageError } from "forge-agent";
+import { digest } from "#kernel";
+import { type RemoteJob, withoutLogin } from "#shared";
 
 export function createJob(forge: Forge, attempt: Attempt, url: string, id: string): RemoteJob {
   const started = [...forge.journal.events({ epic: attempt.epic.id })].findLast((one) => isEvent(one, "epic_started"));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from "@temporalio/client";
-import { type AttemptContext, Unavailable, withDeadlinePaused } from "forge-agent";
+import { type AttemptContext, Unavailable } from "forge-agent";
+import { withDeadlinePaused } from "#kernel";
 
 const POLL_SECONDS = 3;
 const CANCEL_MS = 10_000;

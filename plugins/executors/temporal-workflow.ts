@@ -1,5 +1,5 @@
 import { proxyActivities } from "@temporalio/workflow";
-import type { RemoteAnswer, RemoteJob } from "forge-agent/api";
+import type { RemoteAnswer, RemoteJob } from "#shared";
 
 const MAX_MACHINES = 5;
 

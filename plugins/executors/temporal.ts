@@ -1,6 +1,7 @@
-import { CONFIG_FILES, type Forge, type Plugin, splitNul, yamlNames } from "forge-agent";
-import { explainMissingTemporal } from "forge-agent/api";
+import type { Forge, Plugin } from "forge-agent";
 import { z } from "zod";
+import { CONFIG_FILES, splitNul, yamlNames } from "#kernel";
+import { explainMissingTemporal } from "#shared";
 import { TEMPORAL } from "./temporal-settings.js";
 
 export default {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { splitNul, tryGit } from "forge-agent";
-import { holdsSecrets, isSecretName, readTextOrEmpty, withoutLogins } from "forge-agent/kit";
+import { splitNul, tryGit } from "#kernel";
+import { holdsSecrets, isSecretName, readTextOrEmpty, withoutLogins } from "#kit";
 
 export type GitEntry = [key: string, value: string];
 

@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { digest, type Environment, type SandboxSettings, type Toolchain } from "forge-agent";
+import type { Environment, Toolchain } from "forge-agent";
+import { digest, type SandboxSettings } from "#kernel";
 import { isFolder, isWithin, outermost, tryRealPath } from "./paths.js";
 
 export interface HomePlan {

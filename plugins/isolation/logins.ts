@@ -1,6 +1,8 @@
 import { join } from "node:path";
-import type { Environment, RegistryCredential } from "forge-agent";
-import { basicAuth, credentialsInUrls, readTextOrEmpty, urlsIn } from "forge-agent/kit";
+import type { Environment } from "forge-agent";
+import { credentialsInUrls } from "forge-agent/kit";
+import type { RegistryCredential } from "#kernel";
+import { basicAuth, readTextOrEmpty, urlsIn } from "#kit";
 import type { GitEntry } from "./git-config.js";
 
 type Headers = RegistryCredential["headers"];

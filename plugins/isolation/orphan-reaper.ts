@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { type RunOptions, startWatchdog, type Watchdog } from "forge-agent";
+import type { RunOptions } from "forge-agent";
+import { startWatchdog, type Watchdog } from "#kernel";
 
 const MARK_VARIABLE = "FORGE_STRAY_MARK";
 

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Environment, Forge, PackageSettings, RegistryCredential, SitePlan, Toolchain } from "forge-agent";
-import { readTextOrEmpty, withoutLogins } from "forge-agent/kit";
+import type { Environment, Forge, PackageSettings, SitePlan, Toolchain } from "forge-agent";
+import type { RegistryCredential } from "#kernel";
+import { readTextOrEmpty, withoutLogins } from "#kit";
 import { printGitConfig, readGitConfig, sanitizeGitConfigs } from "./git-config.js";
 import { readSharedLogins } from "./logins.js";
 import { formatHost, type Host, matches, parseHost, parseHosts } from "./network/hosts.js";

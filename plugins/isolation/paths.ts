@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Forge, type Repository, UsageError } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { FORGE_FOLDER } from "#kit";
 
 /** Readable in every sandbox, because test runners load Forge's reporters. */
 export const FORGE_FILES = ["dist", "package.json"].map((name) => join(FORGE_FOLDER, name));

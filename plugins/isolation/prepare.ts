@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Environment, Forge, PreparedSite, SandboxPlace, SandboxSettings, SitePlan } from "forge-agent";
-import { pickVariables } from "forge-agent/api";
-import { readTextOrEmpty } from "forge-agent/kit";
+import type { Environment, Forge, PreparedSite, SitePlan } from "forge-agent";
+import type { SandboxPlace, SandboxSettings } from "#kernel";
+import { readTextOrEmpty } from "#kit";
+import { pickVariables } from "#shared";
 import { findGitConfigFiles, sanitizeGitConfigs } from "./git-config.js";
 import { createHome } from "./home.js";
 import { CERTIFICATE_VARIABLES } from "./network/certificates.js";

@@ -2,10 +2,8 @@ import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Command,
-  digest,
   type Forge,
   type Isolation,
-  makeScratch,
   type PreparedSite,
   type ProcessResult,
   type RunOptions,
@@ -13,6 +11,7 @@ import {
   type Sandbox,
   type SitePlan,
 } from "forge-agent";
+import { digest, makeScratch } from "#kernel";
 import type { Backend } from "./backend.js";
 import { refusalMessage } from "./network/gateway.js";
 import { Networks } from "./network/networks.js";

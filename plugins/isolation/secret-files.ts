@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { createQueue, type Forge, splitNul } from "forge-agent";
+import type { Forge } from "forge-agent";
+import { createQueue, splitNul } from "#kernel";
 import { isFolder, tryRepository } from "./paths.js";
 
 const SECRET_NAME =

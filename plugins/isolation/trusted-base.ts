@@ -1,4 +1,5 @@
-import { EPIC_TRAILER, type Forge, readTree, type SitePlan, splitNul } from "forge-agent";
+import { type Forge, readTree, type SitePlan } from "forge-agent";
+import { EPIC_TRAILER, splitNul } from "#kernel";
 
 type Base = NonNullable<SitePlan["base"]>;
 

@@ -1,5 +1,5 @@
 import type { Environment } from "forge-agent";
-import { isSecretName, withoutLogins } from "forge-agent/kit";
+import { isSecretName, withoutLogins } from "#kit";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy"].flatMap((name) => [name, name.toUpperCase()]);
 const NO_PROXY = ["no_proxy", "NO_PROXY"];

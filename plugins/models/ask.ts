@@ -1,23 +1,25 @@
 import type { ModelMessage } from "ai";
 import { clip, type Forge, type Site } from "forge-agent";
 import {
-  CHARACTERS_PER_TOKEN,
   ContextOverflow,
   estimateTokens,
-  jsonInstructions,
   type ModelContext,
   type ModelReply,
   type Models,
   type Question,
   type RoleDefinition,
+  type Tool,
+} from "forge-agent/api";
+import { z } from "zod";
+import {
+  CHARACTERS_PER_TOKEN,
+  jsonInstructions,
   readStructured,
   shortenPrompt,
   systemPrompt,
-  type Tool,
   toWellFormed,
   withoutRolePrompt,
-} from "forge-agent/api";
-import { z } from "zod";
+} from "#shared";
 
 const MAX_TRIES = 2;
 /** The prompt's share of the context window. The rest is for the answer. */

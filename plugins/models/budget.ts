@@ -1,5 +1,6 @@
 import { EpicStopped, type Forge } from "forge-agent";
-import type { Costs, Spend } from "forge-agent/api";
+import type { Costs } from "forge-agent/api";
+import type { Spend } from "#shared";
 import { MODELS_FILE } from "./catalog.js";
 import { formatDollars } from "./costs-command.js";
 import { EPIC_BUDGET, RUN_BUDGET } from "./settings.js";

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, findYaml, type Permission, readDocument, UsageError, validate } from "forge-agent";
-import type { ModelAlias } from "forge-agent/api";
+import { type Forge, type Permission, UsageError } from "forge-agent";
 import { z } from "zod";
+import { findYaml, readDocument, validate } from "#kernel";
+import type { ModelAlias } from "#shared";
 
 export const MODELS_FILE = "studio/models.yaml";
 

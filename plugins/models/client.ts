@@ -1,14 +1,14 @@
-import { anySignal, type Environment, type Usage } from "forge-agent";
+import type { Environment, Usage } from "forge-agent";
 import {
-  CHARACTERS_PER_TOKEN,
   ContextOverflow,
-  createFetch,
   estimateTokens,
   type ModelContext,
   type ModelReply,
   type ModelRequest,
 } from "forge-agent/api";
 import type { z } from "zod";
+import { anySignal } from "#kernel";
+import { CHARACTERS_PER_TOKEN, createFetch } from "#shared";
 import type { ModelCall } from "./costs.js";
 import type { Endpoint } from "./endpoints.js";
 import { ContentFiltered, classify, type Failure, ReplyStalled } from "./failures.js";

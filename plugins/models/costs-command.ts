@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type CommandCall, type Forge, UsageError } from "forge-agent";
-import type { CostDimension, Spend } from "forge-agent/api";
+import type { CostDimension, Spend } from "#shared";
 import { MODELS_FILE } from "./catalog.js";
 import { DIMENSIONS } from "./costs.js";
 

@@ -1,4 +1,4 @@
-import { findJsonValues } from "forge-agent/api";
+import { findJsonValues } from "#shared";
 
 /**
  * What a reply decides, ignoring its wording: the tools called, or a structured answer's verdict. Undefined for

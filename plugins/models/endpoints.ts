@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Environment, suggest, UsageError } from "forge-agent";
+import { type Environment, UsageError } from "forge-agent";
+import { suggest } from "#kernel";
 import type { ProviderFields } from "./settings.js";
 
 export const STALL_SECONDS = 240;

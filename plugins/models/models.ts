@@ -1,16 +1,8 @@
-import { createQueue, EpicStopped, type Forge, messageOf, type PluginEvent, type Usage, UsageError } from "forge-agent";
-import {
-  type Costs,
-  type ModelAlias,
-  type ModelCheck,
-  type ModelContext,
-  type ModelReply,
-  type ModelRequest,
-  type Models,
-  type Question,
-  totalUsage,
-} from "forge-agent/api";
+import { EpicStopped, type Forge, messageOf, type PluginEvent, type Usage, UsageError } from "forge-agent";
+import type { Costs, ModelContext, ModelReply, ModelRequest, Models, Question } from "forge-agent/api";
 import type { z } from "zod";
+import { createQueue } from "#kernel";
+import { type ModelAlias, type ModelCheck, totalUsage } from "#shared";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";
 import { ALIASES, type Catalog, MODELS_FILE, modelIdOf, readCatalog } from "./catalog.js";

@@ -1,6 +1,6 @@
 import type { LanguageModelUsage } from "ai";
-import { anySignal } from "forge-agent";
 import { z } from "zod";
+import { anySignal } from "#kernel";
 import type { Endpoint } from "./endpoints.js";
 import type { Fetch } from "./watch-responses.js";
 

@@ -1,6 +1,6 @@
 import type { EmbeddingModel, JSONValue, wrapLanguageModel } from "ai";
 import { messageOf, UsageError } from "forge-agent";
-import type { ReasoningEffort } from "forge-agent/api";
+import type { ReasoningEffort } from "#shared";
 import type { Endpoint, Protocol } from "./endpoints.js";
 import type { Quirks } from "./quirks.js";
 import type { Fetch } from "./watch-responses.js";

@@ -1,4 +1,4 @@
-import type { ReasoningEffort } from "forge-agent/api";
+import type { ReasoningEffort } from "#shared";
 import type { Protocol } from "./endpoints.js";
 
 /** The settings of a request that a model may not take. */

@@ -5,12 +5,11 @@ import {
   type ModelContext,
   type ModelReply,
   type ModelRequest,
-  type RecordedCall,
   type Recordings,
-  systemPrompt,
 } from "forge-agent/api";
-import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { parseJson } from "#kit";
+import { type RecordedCall, systemPrompt } from "#shared";
 import { describeDecision } from "./decision.js";
 import { RecordingFiles } from "./recording-files.js";
 import { stringifyMappingText, withoutLikelySecrets } from "./redact.js";

@@ -1,4 +1,4 @@
-import { Redactor } from "forge-agent";
+import { Redactor } from "#kernel";
 
 const HIDDEN = "[redacted]";
 /** A longer match may be the rest of a file. */

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
-import { deepMerge, type Forge, findYaml, readDocument, UsageError, validate } from "forge-agent";
+import { type Forge, UsageError } from "forge-agent";
 import type { Roles } from "forge-agent/api";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { deepMerge, findYaml, readDocument, validate } from "#kernel";
+import { FORGE_FOLDER } from "#kit";
 import { AGENTS, RoleFields } from "./settings.js";
 
 const FOLDER = "studio/agents";

@@ -1,5 +1,6 @@
-import { type Epic, hasOwnTitle, type Prompt, type Subtask } from "forge-agent";
+import type { Epic, Prompt, Subtask } from "forge-agent";
 import { codeFence, formatFindings } from "forge-agent/api";
+import { hasOwnTitle } from "#kernel";
 
 type Section = Prompt["sections"][number];
 

@@ -1,6 +1,6 @@
 import { setting } from "forge-agent";
-import { REASONING_EFFORTS } from "forge-agent/api";
 import { z } from "zod";
+import { REASONING_EFFORTS } from "#shared";
 
 const ChatAlias = z.enum(["primary", "secondary", "reasoning"]);
 

@@ -10,9 +10,9 @@ import {
   type ToolSet,
   wrapLanguageModel,
 } from "ai";
-import { anySignal } from "forge-agent";
 import type { ModelReply, ModelRequest } from "forge-agent/api";
-import { parseJson } from "forge-agent/kit";
+import { anySignal } from "#kernel";
+import { parseJson } from "#kit";
 import type { Endpoint } from "./endpoints.js";
 import { ReplyStalled, ReplyTooLong } from "./failures.js";
 import type { Provider } from "./providers.js";

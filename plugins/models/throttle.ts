@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { withDeadlinePaused } from "forge-agent";
+import { withDeadlinePaused } from "#kernel";
 
 const MINUTE_MS = 60_000;
 /** Timers stop while a laptop sleeps, so a long wait checks the clock regularly. */

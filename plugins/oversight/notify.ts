@@ -1,6 +1,6 @@
 import { clip, type Forge, isEvent, messageOf, type Plugin, type Recorded, runProcess, setting } from "forge-agent";
-import { shorten } from "forge-agent/api";
 import { z } from "zod";
+import { shorten } from "#shared";
 import { onOwnRun } from "./own-run.js";
 
 const NOTIFY = setting(

@@ -1,8 +1,9 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
-import { EPICS_VIEW, type EpicStatus, type Forge, type Plugin, setting } from "forge-agent";
+import { type Forge, type Plugin, setting } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { EPICS_VIEW, type EpicStatus } from "#kernel";
 
 const RETENTION = setting(
   "retention",

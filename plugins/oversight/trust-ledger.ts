@@ -1,5 +1,6 @@
 import type { ViewDefinition } from "forge-agent";
-import type { TrustRecord, TrustTier } from "forge-agent/api";
+import type { TrustRecord } from "forge-agent/api";
+import type { TrustTier } from "#shared";
 
 const TIERS = ["probation", "watched", "trusted"] as const;
 

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
-import { counted, type TrustRecord } from "forge-agent/api";
+import type { TrustRecord } from "forge-agent/api";
 import { z } from "zod";
+import { counted } from "#shared";
 import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";
 

@@ -1,4 +1,5 @@
-import type { AttemptRecord, RetryPolicy } from "forge-agent";
+import type { AttemptRecord } from "forge-agent";
+import type { RetryPolicy } from "#kernel";
 
 /** A merge conflict isn't the worker's fault, so this many cost no attempt. */
 const FREE_CONFLICTS = 3;

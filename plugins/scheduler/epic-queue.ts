@@ -1,4 +1,5 @@
-import type { Engine, EpicState, Forge } from "forge-agent";
+import type { Forge } from "forge-agent";
+import type { Engine, EpicState } from "#kernel";
 
 export interface ReadyEpic {
   epic: EpicState;

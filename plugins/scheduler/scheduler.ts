@@ -1,4 +1,5 @@
-import { type Engine, type Forge, messageOf } from "forge-agent";
+import { type Forge, messageOf } from "forge-agent";
+import type { Engine } from "#kernel";
 import { EpicQueue, type ReadyEpic } from "./epic-queue.js";
 
 const POLL_MS = 300;

@@ -1,5 +1,5 @@
 import { Claim, clip, type WorkerReport } from "forge-agent";
-import { parseReply } from "forge-agent/api";
+import { parseReply } from "#shared";
 
 const SUMMARY_CHARACTERS = 2000;
 

@@ -1,6 +1,7 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Project, Site, Workspace } from "forge-agent";
+import type { Site, Workspace } from "forge-agent";
+import type { Project } from "#kernel";
 
 export const envFileName = ({ toolchain, path }: Project): string =>
   `${encodeURIComponent(`${toolchain.name}-${path}`)}.sh`;

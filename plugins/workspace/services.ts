@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, type Environment, type Forge, runProcess, type Site, Unavailable, withStopwatch } from "forge-agent";
+import { clip, type Environment, type Forge, runProcess, type Site, Unavailable } from "forge-agent";
+import { withStopwatch } from "#kernel";
 
 const POLL_MS = 200;
 const DOWN_SECONDS = 60;

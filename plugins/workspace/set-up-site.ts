@@ -1,4 +1,5 @@
-import { type Forge, type Site, type SiteSetup, StepFailed } from "forge-agent";
+import { type Forge, type Site, StepFailed } from "forge-agent";
+import type { SiteSetup } from "#kernel";
 import { writeEnvFile } from "./env-file.js";
 import { installLinters } from "./linters.js";
 import { setUp } from "./set-up.js";

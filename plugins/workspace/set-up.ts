@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { delimiter } from "node:path";
-import type { Project, Site, Toolchain, Workspace } from "forge-agent";
+import type { Site, Toolchain, Workspace } from "forge-agent";
+import type { Project } from "#kernel";
 
 export const setUp = (project: Project, workspace: Workspace, site?: Site): Promise<void> =>
   runSetupStep(async (online) => project.toolchain.setup?.(online), workspace, site);

@@ -2,15 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  digest,
-  type Forge,
-  type Project,
-  type Site,
-  type SiteRunOptions,
-  type Tree,
-  type Workspace,
-} from "forge-agent";
+import type { Forge, Site, SiteRunOptions, Tree, Workspace } from "forge-agent";
+import { digest, type Project } from "#kernel";
 
 /**
  * The folder that `once` is filling. Only the commands that fill it may write to it, so that one tree can't change

@@ -1,4 +1,4 @@
-import { findKinds } from "forge-agent/kit/syntax";
+import { findKinds } from "#syntax";
 import { kindsIn } from "./syntax/grammar.js";
 import { changedLinesWith } from "./syntax/lines.js";
 import { onNewCode, suspectAt } from "./syntax/new-code.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CheckedFile, FindingInput } from "forge-agent";
-import { isInTestData } from "forge-agent/kit/syntax";
+import { isInTestData } from "#syntax";
 
 export interface GateFiles {
   /** The names of Forge's config files, in whatever folder. */

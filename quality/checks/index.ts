@@ -1,5 +1,6 @@
 import { dirname, join, relative } from "node:path";
-import { BACKLOG_FILE, type Check, CONFIG_FILES, type Forge, type Plugin } from "forge-agent";
+import type { Check, Forge, Plugin } from "forge-agent";
+import { BACKLOG_FILE, CONFIG_FILES } from "#kernel";
 import type { GateFiles } from "./gate-files.js";
 import localEffects from "./local-effects/index.js";
 

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { scalarOf, truthOf } from "./syntax/constants.js";
 import { namesOf, operationOf, partsOf, returnedBy, unwrap } from "./syntax/expressions.js";
 import { wordSet } from "./syntax/grammar.js";

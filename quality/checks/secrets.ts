@@ -1,5 +1,6 @@
-import type { CheckedFile, Severity } from "forge-agent";
-import { mayBelongToTests } from "forge-agent/kit/syntax";
+import type { CheckedFile } from "forge-agent";
+import type { Severity } from "#kernel";
+import { mayBelongToTests } from "#syntax";
 import { changedLinesWith, type Line } from "./syntax/lines.js";
 import { onNewCode, type Suspect } from "./syntax/new-code.js";
 import { anyOf } from "./syntax/patterns.js";

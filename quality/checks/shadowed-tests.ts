@@ -1,4 +1,4 @@
-import { lineOf, type ShadowedTest } from "forge-agent/kit/syntax";
+import { lineOf, type ShadowedTest } from "#syntax";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import { sourceOf } from "./syntax/source.js";
 

@@ -1,5 +1,5 @@
 import type { CheckedFile, CheckTools, FindingInput } from "forge-agent";
-import { languageOf } from "forge-agent/kit/syntax";
+import { languageOf } from "#syntax";
 
 /** A larger file stays in the history for good, and is seldom meant to. */
 const LARGE_FILE_BYTES = 10_000_000;

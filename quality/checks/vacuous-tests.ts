@@ -1,5 +1,5 @@
 import type { FindingInput } from "forge-agent";
-import type { TestCase } from "forge-agent/kit/syntax";
+import type { TestCase } from "#syntax";
 import { ASSERTS, AssertionScan } from "./assertions/assertion-scan.js";
 import { isClearlyLive } from "./assertions/fast-path.js";
 import { sentenceOf, statementsOf } from "./syntax/expressions.js";

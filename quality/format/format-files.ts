@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Change, type FileChange, type Formatter, StepFailed, type Workspace } from "forge-agent";
-import { readText, whyNotRun, writeText } from "forge-agent/kit";
+import { readText, whyNotRun, writeText } from "#kit";
 import { formatOwnLines } from "./own-lines.js";
 
 /** Texts by path. */

@@ -2,21 +2,18 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import {
   type Change,
-  changeWithin,
   clip,
   type FileChange,
   type Forge,
-  type FormatRequest,
   type Formatter,
   messageOf,
-  type ProjectHandle,
   readChange,
-  relativeTo,
   StepFailed,
   type Workspace,
 } from "forge-agent";
-import { someOf } from "forge-agent/api";
-import { isFormatter } from "forge-agent/kit";
+import { changeWithin, type FormatRequest, type ProjectHandle, relativeTo } from "#kernel";
+import { isFormatter } from "#kit";
+import { someOf } from "#shared";
 import { formatFiles } from "./format-files.js";
 
 const MAX_SECONDS = 180;

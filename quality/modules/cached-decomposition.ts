@@ -1,6 +1,7 @@
-import { digest, type Forge, type Plan, type Plugin } from "forge-agent";
+import type { Forge, Plan, Plugin } from "forge-agent";
 import { type CodeGraph, STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { digest } from "#kernel";
 import { namesIn, textOf } from "./plans.js";
 
 type Planned = Pick<Plan, "base" | "subtasks" | "budget">;

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { FindingInput, Plugin } from "forge-agent";
-import { type CodeGraph, someOf, wordsOf } from "forge-agent/api";
-import { findLanguage, indexBy } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
+import { findLanguage, indexBy } from "#kit";
+import { someOf, wordsOf } from "#shared";
 import { type Graphs, reviewGraphs } from "./graph-review.js";
 
 /** A constant with its value, or a set of cases with their names. */

@@ -1,6 +1,7 @@
 import type { Plugin, Subtask } from "forge-agent";
-import { isUserWritten, STAGE, wordsOf } from "forge-agent/api";
-import { indexBy } from "forge-agent/kit";
+import { STAGE } from "forge-agent/api";
+import { indexBy } from "#kit";
+import { isUserWritten, wordsOf } from "#shared";
 import { createWarner, namesIn, textOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */

@@ -1,5 +1,6 @@
-import { type CodeGraph, someOf, withinTokens } from "forge-agent/api";
-import { indexBy } from "forge-agent/kit";
+import { type CodeGraph, withinTokens } from "forge-agent/api";
+import { indexBy } from "#kit";
+import { someOf } from "#shared";
 
 const SYMBOLS_OF_A_FILE = 15;
 

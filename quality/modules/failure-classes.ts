@@ -1,4 +1,5 @@
-import { type Finding, isKernelEvent, type JournalEvent, unwaived } from "forge-agent";
+import type { Finding, JournalEvent } from "forge-agent";
+import { isKernelEvent, unwaived } from "#kernel";
 
 /** Each class of rejection: the codes and checks that belong to it, and what a worker can do to avoid it. */
 export const CLASSES = {

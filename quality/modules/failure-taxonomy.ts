@@ -1,5 +1,6 @@
 import type { Plugin, ViewDefinition } from "forge-agent";
-import { type Diagnosis, someOf } from "forge-agent/api";
+import type { Diagnosis } from "forge-agent/api";
+import { someOf } from "#shared";
 import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
 
 const EPICS_KEPT = 20;

@@ -1,4 +1,5 @@
-import { type Forge, isEvent, splitNul } from "forge-agent";
+import { type Forge, isEvent } from "forge-agent";
+import { splitNul } from "#kernel";
 
 /** The files that a subtask of the current plan really changed, later repairs aside. */
 export async function readFilesBuiltBy(

@@ -1,6 +1,7 @@
-import { clip, type Forge, type Plugin, type Run, type Site, splitNul } from "forge-agent";
-import { someOf } from "forge-agent/api";
+import { clip, type Forge, type Plugin, type Run, type Site } from "forge-agent";
 import { z } from "zod";
+import { splitNul } from "#kernel";
+import { someOf } from "#shared";
 import { addGraphSection } from "./graph-section.js";
 
 const FAILURES_SHOWN = 5;

@@ -1,6 +1,7 @@
 import type { FindingInput, Plugin, Subtask } from "forge-agent";
-import { builtBefore, type CodeGraph } from "forge-agent/api";
+import type { CodeGraph } from "forge-agent/api";
 import { languageOf } from "forge-agent/kit";
+import { builtBefore } from "#shared";
 import { isEntryPoint } from "./entry-points.js";
 import { readFilesBuiltBy } from "./files-built.js";
 

@@ -1,5 +1,6 @@
 import type { Plan, Plugin, Subtask } from "forge-agent";
-import { areUnordered, type CodeGraph, isUserWritten, STAGE } from "forge-agent/api";
+import { type CodeGraph, STAGE } from "forge-agent/api";
+import { areUnordered, isUserWritten } from "#shared";
 import { createWarner, textOf } from "./plans.js";
 
 /** Few new source files are shorter than this. */

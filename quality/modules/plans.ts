@@ -1,6 +1,6 @@
 import type { Forge, Plan, Subtask, TapContext } from "forge-agent";
-import { wordsOf } from "forge-agent/api";
 import { z } from "zod";
+import { wordsOf } from "#shared";
 
 export const textOf = ({ title, description, defines = [], uses = [] }: Subtask): string =>
   [title, description, ...defines, ...uses].join("\n");

@@ -1,8 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { type Epic, type Plugin, readBacklog, suggest, UsageError } from "forge-agent";
-import { appendToList, counted } from "forge-agent/api";
+import { type Epic, type Plugin, UsageError } from "forge-agent";
 import { stringify } from "yaml";
+import { readBacklog, suggest } from "#kernel";
+import { appendToList, counted } from "#shared";
 import { ACCEPTANCE_FILE, Acceptance, acceptanceAtStart, readAcceptance } from "../proof/shared/scenarios.js";
 
 /** A skeleton for each of an epic's criteria that no scenario is named after. */

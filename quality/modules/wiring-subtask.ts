@@ -1,8 +1,11 @@
 import { posix } from "node:path";
-import { type Plugin, Subtask, withIntake } from "forge-agent";
-import { type CodeGraph, isUserWritten, STAGE, someOf } from "forge-agent/api";
-import { languageOf, nearestTo } from "forge-agent/kit";
+import { type Plugin, Subtask } from "forge-agent";
+import { type CodeGraph, STAGE } from "forge-agent/api";
+import { languageOf } from "forge-agent/kit";
 import { z } from "zod";
+import { withIntake } from "#kernel";
+import { nearestTo } from "#kit";
+import { isUserWritten, someOf } from "#shared";
 import { hasEntryName, isAuxiliary, isEntryPoint } from "./entry-points.js";
 import { createWarner } from "./plans.js";
 

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Conclusion, clip, type FindingInput, type Forge, type Plugin, readHistory, yamlNames } from "forge-agent";
-import { projectFolder, withinTokens } from "forge-agent/api";
+import { type Conclusion, clip, type FindingInput, type Forge, type Plugin } from "forge-agent";
+import { withinTokens } from "forge-agent/api";
+import { readHistory, yamlNames } from "#kernel";
+import { projectFolder } from "#shared";
 import { runScenario } from "./shared/run-scenario.js";
 import {
   ACCEPTANCE_FILE,

@@ -1,12 +1,5 @@
-import {
-  describeRun,
-  type Examination,
-  type FindingInput,
-  type Mutant,
-  type Plugin,
-  type TestResult,
-  withDeadline,
-} from "forge-agent";
+import type { Examination, FindingInput, Mutant, Plugin, TestResult } from "forge-agent";
+import { describeRun, withDeadline } from "#kernel";
 
 /** `crashed`: the run hung or gave no report. That counts as detected, if the unchanged code runs well. */
 type MutantStatus = "unbuilt" | "killed" | "crashed" | "survived";

@@ -1,19 +1,15 @@
 import {
   aboutTest,
-  blames,
   byId,
-  describeRun,
   type Examination,
-  exitCodeAgrees,
   type Finding,
   finding,
-  loadFailureOf,
   type Plugin,
   type Results,
   type Run,
-  settleAll,
   type TestResult,
 } from "forge-agent";
+import { blames, describeRun, exitCodeAgrees, loadFailureOf, settleAll } from "#kernel";
 import { type AlteredTests, markWaivable } from "./shared/intended-changes.js";
 import {
   byOriginalId,

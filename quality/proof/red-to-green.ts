@@ -4,13 +4,11 @@ import {
   type Examination,
   type Finding,
   finding,
-  inProject,
-  loadFailureOf,
   type Plugin,
   type Results,
-  settleAll,
   type TestResult,
 } from "forge-agent";
+import { inProject, loadFailureOf, settleAll } from "#kernel";
 import { judgeOriginalTests } from "./original-tests.js";
 import { type OnBase, runOnBase, treeOnBase } from "./shared/on-base.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";

@@ -1,6 +1,5 @@
 import {
   type Candidate,
-  describeRun,
   type Examination,
   type Finding,
   finding,
@@ -8,6 +7,7 @@ import {
   type Plugin,
   type Results,
 } from "forge-agent";
+import { describeRun } from "#kernel";
 import { redTests } from "./red-to-green.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
 import { SLOW_SHARE, selectCandidates } from "./shared/tripwire-candidates.js";

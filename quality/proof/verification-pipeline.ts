@@ -10,10 +10,10 @@ import {
   setting,
   UsageError,
 } from "forge-agent";
-import { projectFolder, relativeToProject } from "forge-agent/api";
 import picomatch from "picomatch";
 import which from "which";
 import { z } from "zod";
+import { projectFolder, relativeToProject } from "#shared";
 import { newProblems } from "./shared/new-problems.js";
 
 const Step = z.strictObject({

@@ -1,5 +1,6 @@
-import { type Change, type FileChange, type Forge, MAX_TEXT_BYTES, type Plugin, type Size } from "forge-agent";
-import { isDocumentation } from "forge-agent/api";
+import type { Change, FileChange, Forge, Plugin } from "forge-agent";
+import { MAX_TEXT_BYTES, type Size } from "#kernel";
+import { isDocumentation } from "#shared";
 import { withoutInlineTests } from "./inline-tests.js";
 import { Renames } from "./renames.js";
 

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import type { FileChange } from "forge-agent";
-import { type CheckRules, findLanguage, parse } from "forge-agent/kit/syntax";
+import { type CheckRules, findLanguage, parse } from "#syntax";
 
 /** The same change to a file without the tests that it holds beside its code, as Rust's files do. */
 export async function withoutInlineTests(file: FileChange): Promise<FileChange> {

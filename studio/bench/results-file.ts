@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { appendFile, mkdir, readFile, truncate } from "node:fs/promises";
 import { dirname } from "node:path";
 import { messageOf, UsageError } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
 import type { z } from "zod";
+import { parseJson } from "#kit";
 import { writeJson } from "../eval/baseline.js";
 import { parseJsonValues, readText, validateValue } from "./json-file.js";
 

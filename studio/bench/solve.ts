@@ -1,5 +1,6 @@
-import { Demands, type Epic, isEvent, type JournalEvent, type Repository, Subtask, UsageError } from "forge-agent";
+import { type Epic, isEvent, type JournalEvent, type Repository, Subtask, UsageError } from "forge-agent";
 import { type Session, WorkerOutput } from "#internal";
+import { Demands } from "#kernel";
 import { runEpic } from "../eval/run-epic.js";
 
 export const MODES = ["loop", "worker"] as const;

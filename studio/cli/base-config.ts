@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import { BACKLOG_FILE, CONFIG_FILES, type Repository, UsageError, yamlNames } from "forge-agent";
+import { type Repository, UsageError } from "forge-agent";
 import { type OpenOptions, type Session, withTemporaryCheckout } from "#internal";
+import { BACKLOG_FILE, CONFIG_FILES, yamlNames } from "#kernel";
 import type { Call } from "./call.js";
 import { consentOptions } from "./consent.js";
 

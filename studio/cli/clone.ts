@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { tryGit, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
+import { tryGit } from "#kernel";
 
 /** Resolves a path or git URL to a local folder. A URL or a bare repository is cloned into `cwd`, and kept. */
 export async function findOrClone(repo: string, cwd: string): Promise<{ folder: string; cloned: boolean }> {

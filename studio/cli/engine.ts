@@ -1,5 +1,5 @@
-import type { RunRequest, RunResult } from "forge-agent";
 import type { Session } from "#internal";
+import type { RunRequest, RunResult } from "#kernel";
 import { type Call, configOverrides, countOption } from "./call.js";
 import { formatEvent } from "./format-event.js";
 

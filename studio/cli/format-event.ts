@@ -1,6 +1,7 @@
-import { type Finding, isKernelEvent, type JournalEvent, type Outcome, type Recorded } from "forge-agent";
-import { counted, excerptEvidence, formatLocation, formatTestCounts, shorten } from "forge-agent/api";
+import type { Finding, JournalEvent, Outcome, Recorded } from "forge-agent";
 import type { OutcomeKind } from "#internal";
+import { isKernelEvent } from "#kernel";
+import { counted, excerptEvidence, formatLocation, formatTestCounts, shorten } from "#shared";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "./terminal.js";
 
 export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {

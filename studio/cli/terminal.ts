@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 
-export { sanitizeLine, sanitizeText } from "forge-agent/api";
+export { sanitizeLine, sanitizeText } from "#shared";
 
 export type Style = Parameters<typeof styleText>[0];
 

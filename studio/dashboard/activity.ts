@@ -1,4 +1,5 @@
-import { type Forge, isKernelEvent, type Recorded, type Subtask, type ViewDefinition } from "forge-agent";
+import type { Forge, Recorded, Subtask, ViewDefinition } from "forge-agent";
+import { isKernelEvent } from "#kernel";
 
 /** A subtask on the board. */
 export interface Card {

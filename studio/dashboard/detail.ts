@@ -1,6 +1,6 @@
-import { readReceipt } from "forge-agent";
-import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, sanitizeText } from "forge-agent/api";
 import type { Session } from "#internal";
+import { readReceipt } from "#kernel";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, sanitizeText } from "#shared";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
 import { readActivity } from "./activity.js";

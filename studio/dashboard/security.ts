@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isSameSecret } from "forge-agent/api";
+import { isSameSecret } from "#shared";
 
 export class HttpError extends Error {
   constructor(

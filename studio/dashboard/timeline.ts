@@ -1,5 +1,6 @@
-import { isKernelEvent, type JournalEvent } from "forge-agent";
-import { sanitizeText, shorten } from "forge-agent/api";
+import type { JournalEvent } from "forge-agent";
+import { isKernelEvent } from "#kernel";
+import { sanitizeText, shorten } from "#shared";
 import { formatEvent } from "../cli/format-event.js";
 import type { Tone } from "./graph.js";
 

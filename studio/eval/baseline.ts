@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf, readDocument, UsageError, validate } from "forge-agent";
+import { messageOf, UsageError } from "forge-agent";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { readDocument, validate } from "#kernel";
 import { attribute, type Stage } from "./attribution.js";
 import { Result } from "./run-scenario.js";
 import { type Scenario, type Suite, scenarioDigest } from "./scenarios.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { readDocument, validate } from "forge-agent";
 import { z } from "zod";
+import { readDocument, validate } from "#kernel";
 import type { Call } from "../cli/call.js";
 import { baselineFile } from "./baseline.js";
 import { numberOption } from "./budget.js";

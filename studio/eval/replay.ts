@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { Consent, findConfig, messageOf, splitNul, UsageError } from "forge-agent";
-import { projectFolder } from "forge-agent/api";
+import { messageOf, UsageError } from "forge-agent";
 import { findPermissionsIn, type Session, withTemporaryCheckout } from "#internal";
+import { Consent, findConfig, splitNul } from "#kernel";
+import { projectFolder } from "#shared";
 import { builtins } from "../../plugins/builtins.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { CommandBudget } from "./budget.js";

@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { digest, Epic, readDocument, suggest, UsageError, validate } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { Epic, UsageError } from "forge-agent";
 import { z } from "zod";
 import { OutcomeKind } from "#internal";
+import { digest, readDocument, suggest, validate } from "#kernel";
+import { FORGE_FOLDER } from "#kit";
 
 const SUITES = { eval: ["features", "fixes", "upkeep", "refusals"], canary: ["canary"] };
 export type Suite = keyof typeof SUITES;

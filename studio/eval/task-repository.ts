@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { appendFile, cp, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheFolderOf, deepMerge, digest, git, Repository, yamlNames } from "forge-agent";
+import { Repository } from "forge-agent";
 import type { Session } from "#internal";
+import { cacheFolderOf, deepMerge, digest, git, yamlNames } from "#kernel";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 

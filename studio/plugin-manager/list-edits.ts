@@ -29,7 +29,7 @@ export function locateListInData(text: string, path: readonly string[]): ListLoc
 
 /** Finds a list in a JavaScript or TypeScript module that exports an object literal. */
 export async function locateListInCode(file: string, text: string, key: string): Promise<ListLocation | undefined> {
-  const { nodesOf, parse } = await import("forge-agent/kit/syntax");
+  const { nodesOf, parse } = await import("#syntax");
   const root = parse(file, text);
   const exported = root?.children().find((node) => /^(export default|module\.exports)\b/.test(node.text()));
   const [object] = [exported, root].flatMap((node) => (node ? nodesOf(node, "object") : []));

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { clip, readDocument, runProcess, UsageError } from "forge-agent";
+import { clip, runProcess, UsageError } from "forge-agent";
 import { PLUGIN_FOLDER } from "#internal";
+import { readDocument } from "#kernel";
 
 const NPM = {
   locks: ["package-lock.json"],

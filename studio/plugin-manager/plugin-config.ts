@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Config, Consent, findConfig, type Plugin, Repository, readTextFile, UsageError, validate } from "forge-agent";
+import { Config, type Plugin, Repository, UsageError } from "forge-agent";
 import { parse } from "yaml";
 import { z } from "zod";
 import { type ConsentOptions, codePermission, isCode, loadPlugin, pluginPermission } from "#internal";
+import { Consent, findConfig, readTextFile, validate } from "#kernel";
 import { insertItem, type ListLocation, locateListInCode, locateListInData, removeItem } from "./list-edits.js";
 
 export type Entry = Config["plugins"][number];

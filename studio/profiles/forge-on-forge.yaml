@@ -9,7 +9,7 @@ config:
     max_test_runs: 1
 guidance: |
   Plugins return claims; only the kernel checks them and writes outcomes. The kernel names no language, provider or agent.
-  A built-in plugin imports only "forge-agent" and "forge-agent/kit", and loads heavy libraries when first used.
+  A built-in plugin imports only the package's entries, never a file of another folder, and loads heavy libraries when first used.
   Read source through syntax trees, never regular expressions.
   Tests use real git repositories and real runners, script only the model, and assert no time.
   Tests run the built package, so run `npm run build` after each edit. The whole suite is slow, and the proof runs it:

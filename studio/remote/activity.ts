@@ -1,7 +1,7 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { messageOf, type PluginEvent } from "forge-agent";
-import type { RemoteAnswer, RemoteJob } from "forge-agent/api";
 import type { WorkerOutput } from "#internal";
+import type { RemoteAnswer, RemoteJob } from "#shared";
 import type { Call } from "../cli/call.js";
 import { redactLocalPaths, runJob } from "./job.js";
 

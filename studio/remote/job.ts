@@ -1,18 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  Attempt,
-  type AttemptContext,
-  cacheFolderOf,
-  createQueue,
-  digest,
-  EpicStopped,
-  git,
-  Repository,
-  Stop,
-} from "forge-agent";
-import { type RemoteJob, transferRefs } from "forge-agent/api";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { Attempt, type AttemptContext, EpicStopped, Repository, Stop } from "forge-agent";
+import { cacheFolderOf, createQueue, digest, git } from "#kernel";
+import { FORGE_FOLDER } from "#kit";
+import { type RemoteJob, transferRefs } from "#shared";
 import { type Call, openSession, textOption } from "../cli/call.js";
 
 const cloneQueue = createQueue(1);

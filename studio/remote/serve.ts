@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import * as sdk from "@temporalio/worker";
-import { connectTemporal, type RemoteJob, taskQueueName } from "forge-agent/api";
+import { connectTemporal, type RemoteJob, taskQueueName } from "#shared";
 import type { Call } from "../cli/call.js";
 import { attemptActivity, HEARTBEAT_MS } from "./activity.js";
 

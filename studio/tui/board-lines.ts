@@ -1,4 +1,4 @@
-import { counted, shorten } from "forge-agent/api";
+import { counted, shorten } from "#shared";
 import { OUTCOME_STYLES } from "../cli/format-event.js";
 import { colorize, sanitizeLine, table } from "../cli/terminal.js";
 import { formatCost } from "../format-cost.js";

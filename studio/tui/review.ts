@@ -1,6 +1,6 @@
 import { type Finding, UsageError } from "forge-agent";
-import { formatLocation, formatTestCounts, listReceiptFacts } from "forge-agent/api";
 import type { Session } from "#internal";
+import { formatLocation, formatTestCounts, listReceiptFacts } from "#shared";
 import { colorize, type Style, sanitizeLine } from "../cli/terminal.js";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
 import { readEpicStatus } from "../overview.js";

@@ -1,4 +1,5 @@
-import { isKernelEvent, type JournalEvent, type ViewDefinition } from "forge-agent";
+import type { JournalEvent, ViewDefinition } from "forge-agent";
+import { isKernelEvent } from "#kernel";
 
 export interface Worker {
   epic?: string;

@@ -4,9 +4,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readTree, splitNul } from "forge-agent";
-import { readGraph } from "forge-agent/api";
+import { readTree } from "forge-agent";
 import { openForge } from "#internal";
+import { splitNul } from "#kernel";
+import { readGraph } from "#shared";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { newDisagreements } from "../../dist/quality/modules/coherence-auditor.js";
 import { findSwitchProblems } from "../../dist/quality/modules/vocabulary/vocabulary-checker.js";

@@ -1,6 +1,6 @@
 import { Repository, Unavailable } from "forge-agent";
-import { fastForward } from "forge-agent/api";
 import { expect, test } from "vitest";
+import { fastForward } from "#shared";
 import { Project, until } from "../support/project.ts";
 
 /** A checkout with uncommitted work, and a commit that changes, deletes and adds files. */

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolderOf } from "forge-agent";
 import { beforeAll, expect, test } from "vitest";
+import { cacheFolderOf } from "#kernel";
 import { tempFolder } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 

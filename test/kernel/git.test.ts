@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Repository, readChange, snapshotCheckout } from "forge-agent";
+import { Repository, readChange } from "forge-agent";
 import { describe, expect, test } from "vitest";
 import { withTemporaryCheckout } from "#internal";
+import { snapshotCheckout } from "#kernel";
 import { cachedReader } from "../../kernel/git/cached-reader.ts";
 import { cliReader, nodegitReader } from "../../kernel/git/reader.ts";
 import { Project, tempFolder, testWith } from "../support/project.ts";

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createQueue, runProcess, withDeadline, withDeadlinePaused } from "forge-agent";
+import { runProcess } from "forge-agent";
 import { expect, test, vi } from "vitest";
+import { createQueue, withDeadline, withDeadlinePaused } from "#kernel";
 import { isAlive, until } from "../support/project.ts";
 
 test("a background child neither blocks the command nor outlives it", async () => {

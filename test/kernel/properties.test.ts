@@ -1,8 +1,9 @@
 import fc from "fast-check";
-import { createQueue, EpicStopped } from "forge-agent";
+import { EpicStopped } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { describe, expect, test } from "vitest";
 import { openForge } from "#internal";
+import { createQueue } from "#kernel";
 import { stopped } from "../../dist/kernel/pipeline/outcome.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { SLOW, testWith, until } from "../support/project.ts";

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { findSecrets, Redactor } from "forge-agent";
 import { callTool } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { findSecrets, Redactor } from "#kernel";
 import { scriptedGitHub } from "../support/github.ts";
 import { tempFolder } from "../support/project.ts";
 import { forgeOn } from "../support/session.ts";

@@ -1,8 +1,9 @@
 import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Repository, readBacklog, readHistory } from "forge-agent";
-import { appendEpics, excerptEvidence, sanitizeLine, shorten, showControlCharacters } from "forge-agent/api";
+import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
+import { readBacklog, readHistory } from "#kernel";
+import { appendEpics, excerptEvidence, sanitizeLine, shorten, showControlCharacters } from "#shared";
 import { Project } from "../support/project.ts";
 
 const BACKLOG = "studio/backlog.yaml";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readGraph } from "forge-agent/api";
+import { readGraph } from "#shared";
 
 /** A pool that works in this thread, and counts the files that it is given. */
 export const inlinePool = () => ({

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
-import { freePort } from "forge-agent";
 import { onTestFinished } from "vitest";
+import { freePort } from "#kernel";
 import { startForge, tempFolder, until } from "./project.ts";
 import { tinyProject } from "./tiny.ts";
 

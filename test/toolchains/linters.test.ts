@@ -1,5 +1,5 @@
-import { readPinnedVersion, readPreCommit } from "forge-agent/kit";
 import { expect, test } from "vitest";
+import { readPinnedVersion, readPreCommit } from "#kit";
 import { Project } from "../support/project.ts";
 import { forgeOn } from "../support/session.ts";
 

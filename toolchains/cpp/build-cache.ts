@@ -1,7 +1,9 @@
 import { lstat, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import { digest, type Workspace } from "forge-agent";
-import { languageOf, readJsonFile } from "forge-agent/kit";
+import type { Workspace } from "forge-agent";
+import { languageOf } from "forge-agent/kit";
+import { digest } from "#kernel";
+import { readJsonFile } from "#kit";
 import { isCMake, isCompiled, roleOf } from "./layout.js";
 
 /** What the cached build folder was last built from. The stamp file's time is the end of that build. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Change, Edits } from "forge-agent";
+import type { Change } from "forge-agent";
+import type { Edits } from "#kernel";
 import { type CMakeCommand, parseCMake, printCommand, unquoted } from "./cmake-syntax.js";
 import { isCMake, roleOf } from "./layout.js";
 

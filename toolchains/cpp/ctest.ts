@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment, TestResult, Workspace } from "forge-agent";
-import { parseXml } from "forge-agent/kit";
+import { parseXml } from "#kit";
 import { elementsOf, googleCases, isGoogleTest, reporterFor, textOf, xmlCases } from "./frameworks.js";
 
 /** A test as `ctest --show-only=json-v1` lists it. */

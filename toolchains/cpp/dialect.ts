@@ -5,7 +5,6 @@ import {
   declarationsOf,
   flipLiterals,
   nodesOf,
-  type Renames,
   replacing,
   type SgNode,
   type Splice,
@@ -13,6 +12,7 @@ import {
   swapOperators,
   type TestSyntax,
 } from "forge-agent/kit";
+import type { Renames } from "#kit";
 import { casesIn, titlesOf } from "./cases.js";
 import { expectationsIn } from "./expectations.js";
 import { isCMake, roleOf } from "./layout.js";

@@ -1,5 +1,5 @@
 import type { TestResult } from "forge-agent";
-import { parseXml, type XmlElement } from "forge-agent/kit";
+import { parseXml, type XmlElement } from "#kit";
 
 export const isGoogleTest = (output: string): boolean => /\[==========\] Running \d+ tests? from/.test(output);
 

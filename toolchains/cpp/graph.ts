@@ -4,17 +4,14 @@ import {
   fieldNode,
   fieldText,
   type GraphAdapter,
-  indexBy,
   kindOf,
   literalValue,
   namedChildren,
-  nearestTo,
   nodesOf,
-  pathSuffixes,
   type SgNode,
   stringValue,
-  withoutExtension,
 } from "forge-agent/kit";
+import { indexBy, nearestTo, pathSuffixes, withoutExtension } from "#kit";
 
 const SOURCES = [".c", ".cc", ".cpp", ".cxx", ".c++"];
 const STARTERS = ["system", "popen", "execv", "execvp", "execl", "posix_spawn"];

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
 import type { Inspection, Workspace } from "forge-agent";
-import { inspectCommand, languageOf, readDiagnostics, readJsonFile, readVersion } from "forge-agent/kit";
+import { inspectCommand, languageOf, readDiagnostics, readVersion } from "forge-agent/kit";
+import { readJsonFile } from "#kit";
 import { findBuildFolder } from "./build.js";
 import { isCompiled } from "./layout.js";
 import { coveredByConfig, FORMAT_CONFIG, TIDY_CONFIG } from "./linters.js";

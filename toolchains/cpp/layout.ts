@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, otherManifests, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, outermost } from "forge-agent/kit";
+import { otherManifests } from "#kit";
 
 const TEST_FOLDER = /(^|\/)((unit[_-]?)?tests?|[\w-]+[_-]tests?|testdata|test_data|specs?)\//i;
 const TEST_FILE = /(^|\/)(tests?([_.-][^/]*)?|[^/]*([_.-](unit)?tests?|[_.]spec|Tests?))\.\w+$/;

@@ -1,17 +1,16 @@
 import { join, posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
+import { languageOf, runStep } from "forge-agent/kit";
 import {
   filesAbove,
   hasVersion,
   installTool,
-  languageOf,
   prependPath,
   readPinnedVersion,
   readPreCommit,
   readScripts,
   rewriteWith,
-  runStep,
-} from "forge-agent/kit";
+} from "#kit";
 
 export const FORMAT_CONFIG = /^[._]clang-format$/;
 export const TIDY_CONFIG = /^\.clang-tidy$/;

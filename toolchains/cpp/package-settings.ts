@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { PackageSettings, SettingsSources } from "forge-agent";
-import { isSecretName, listAt, parseJson, readTextOrEmpty, stringsAt, withoutLogins } from "forge-agent/kit";
+import { isSecretName, listAt, parseJson, readTextOrEmpty, stringsAt, withoutLogins } from "#kit";
 
 /** Conan's profiles and remotes. Its logins lie in a database, which stays outside. */
 export async function packageSettings({ env, home, projects }: SettingsSources): Promise<PackageSettings> {

@@ -10,7 +10,8 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { missingProgram, outermost, readOwnJUnit } from "forge-agent/kit";
+import { outermost } from "forge-agent/kit";
+import { missingProgram, readOwnJUnit } from "#kit";
 import { findBuildFolder } from "./build.js";
 import { parseListing, readCalls, shimVariables, type TracedResult } from "./ctest.js";
 import { googleCases, isGoogleTest } from "./frameworks.js";

@@ -1,5 +1,7 @@
-import type { Change, Edits, Overlay, TestResult, Tripwire } from "forge-agent";
-import { lineAt, nodesOf, parse, type SourceSteps, sourceSteps, splice } from "forge-agent/kit";
+import type { Change, Overlay, TestResult, Tripwire } from "forge-agent";
+import { nodesOf, parse, sourceSteps } from "forge-agent/kit";
+import type { Edits } from "#kernel";
+import { lineAt, type SourceSteps, splice } from "#kit";
 import { mergeCMake } from "./cmake-merge.js";
 import { functionsIn, programExpectations } from "./expectations.js";
 import { isCMake, isCompiled } from "./layout.js";

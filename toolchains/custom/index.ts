@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Inspection, type Plugin, type Role, type Toolchain, Unavailable } from "forge-agent";
-import { hasTestName, inspectCommand, matchRandomTestIds, reportFromJUnit, runBuild, runStep } from "forge-agent/kit";
+import { hasTestName, inspectCommand, reportFromJUnit, runBuild, runStep } from "forge-agent/kit";
+import { matchRandomTestIds } from "#kit";
 
 const PROSE = /\.(md|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|\/)(docs?\/|\.|LICEN[CS]E|README|CHANGE)/;
 const FORGES_OWN = /(^|\/)studio\/((config|backlog|models)\.ya?ml|schemas\/(config|backlog)\.json)$/;

@@ -1,4 +1,4 @@
-import type { CheckRules, NodeKinds } from "forge-agent/kit/syntax";
+import type { CheckRules, NodeKinds } from "#syntax";
 
 const kinds: NodeKinds = {
   functions: ["function_declaration", "method_declaration", "func_literal"],

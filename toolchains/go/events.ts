@@ -1,5 +1,5 @@
 import type { TestResult } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson } from "#kit";
 
 /** One line of `go test -json`. */
 interface Event {

@@ -4,14 +4,13 @@ import {
   fieldNode,
   fieldText,
   type GraphAdapter,
-  importsAny,
-  indexBy,
   kindOf,
   namedChildren,
   nodesOf,
   type SgNode,
   stringValue,
 } from "forge-agent/kit";
+import { importsAny, indexBy } from "#kit";
 
 /** A constant with no value repeats the one before it, type and all. */
 function typeOfConstant(spec: SgNode): string {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
+import { runStep } from "forge-agent/kit";
 import {
   filesAbove,
   hasVersion,
@@ -9,8 +10,7 @@ import {
   readPreCommit,
   readScripts,
   rewriteWith,
-  runStep,
-} from "forge-agent/kit";
+} from "#kit";
 
 const GOLANGCI_CONFIG = /^\.golangci\.(ya?ml|toml|json)$/;
 const NOT_THE_PROJECTS = /(^|\/)(testdata|vendor)\//;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Change, FileChange, Overlay } from "forge-agent";
-import { nodesOf, parse, replacing, type SgNode, splice } from "forge-agent/kit";
+import { nodesOf, parse, replacing, type SgNode } from "forge-agent/kit";
+import { splice } from "#kit";
 import { isTestName } from "./declared-tests.js";
 import { type Module, packageOf, readModules } from "./project.js";
 

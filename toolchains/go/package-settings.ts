@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { PackageSettings, SettingsSources, SiteRunOptions, Workspace } from "forge-agent";
-import { credentialsInUrls, urlsIn, withoutSecrets } from "forge-agent/kit";
+import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
+import { urlsIn } from "#kit";
 import { caches, storedSettings } from "./project.js";
 
 /** The user's own folders. */

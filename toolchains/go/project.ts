@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { delimiter, join, posix } from "node:path";
 import type { Environment, Role, Tree } from "forge-agent";
-import { foldersWith, readTextOrEmpty } from "forge-agent/kit";
+import { foldersWith } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(vendor\/|go\.sum$|go\.work\.sum$|go\.mod$|go\.work$)/.test(path)) return "lock";

@@ -8,7 +8,8 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { quote, recordCalls, reportFromJUnit } from "forge-agent/kit";
+import { quote, reportFromJUnit } from "forge-agent/kit";
+import { recordCalls } from "#kit";
 import { type DeclaredTest, declaredIn } from "./declared-tests.js";
 import { type Events, outcomesOf, type PackageRun, readEvents } from "./events.js";
 import { folderOf, type Module, packageOf, readModules } from "./project.js";

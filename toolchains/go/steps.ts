@@ -1,4 +1,5 @@
-import { type SourceSteps, sourceSteps } from "forge-agent/kit";
+import { sourceSteps } from "forge-agent/kit";
+import type { SourceSteps } from "#kit";
 import { followPackages, withPackageTests } from "./original-tests.js";
 import { renamedSubtests } from "./subtests.js";
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import { digest, type Tree, type Workspace } from "forge-agent";
-import { readJsonFile } from "forge-agent/kit";
+import type { Tree, Workspace } from "forge-agent";
+import { digest } from "#kernel";
+import { readJsonFile } from "#kit";
 import { moduleOf, modulesOf, roleOf } from "./layout.js";
 import { artifactsOf } from "./pom.js";
 

@@ -4,8 +4,6 @@ import {
   declarationsOf,
   flipLiterals,
   nodesOf,
-  type Renames,
-  type RunnerFile,
   replacing,
   type SgNode,
   type Splice,
@@ -13,6 +11,7 @@ import {
   swapOperators,
   type TestSyntax,
 } from "forge-agent/kit";
+import type { Renames, RunnerFile } from "#kit";
 import { expectations } from "./expectations.js";
 import { mergeGradleScript, mergeProperties } from "./gradle-script.js";
 import { roleOf } from "./layout.js";

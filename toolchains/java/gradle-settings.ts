@@ -1,15 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Environment, RegistryCredential, SettingsSources } from "forge-agent";
-import {
-  basicAuth,
-  holdsSecrets,
-  isSecretName,
-  PLACEHOLDER,
-  readTextOrEmpty,
-  urlsIn,
-  withoutLogins,
-} from "forge-agent/kit";
+import type { Environment, SettingsSources } from "forge-agent";
+import type { RegistryCredential } from "#kernel";
+import { basicAuth, holdsSecrets, isSecretName, PLACEHOLDER, readTextOrEmpty, urlsIn, withoutLogins } from "#kit";
 
 const PROJECT_PROPERTY = "ORG_GRADLE_PROJECT_";
 /** A property can have any name. Only these, and values that can't be a secret, keep their value. */

@@ -3,14 +3,13 @@ import {
   fieldNode,
   fieldText,
   type GraphAdapter,
-  importsAny,
-  indexBy,
   kindOf,
   literalValue,
   namedChildren,
   nodesOf,
   type SgNode,
 } from "forge-agent/kit";
+import { importsAny, indexBy } from "#kit";
 
 /** These find classes by scanning for them. */
 const CONTAINERS = [

@@ -1,7 +1,8 @@
 import { relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic, Inspection, Workspace } from "forge-agent";
-import { inspectCommand, inspectFormatters, isFormatter } from "forge-agent/kit";
+import { inspectCommand } from "forge-agent/kit";
+import { inspectFormatters, isFormatter } from "#kit";
 import { type BuildPlugin, CHECKSTYLE, linters, readCheckGoals, runGoals, SPOTLESS } from "./linters.js";
 
 const VIOLATIONS = [

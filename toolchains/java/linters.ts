@@ -9,7 +9,7 @@ import {
   type Tree,
   type Workspace,
 } from "forge-agent";
-import { installTool } from "forge-agent/kit";
+import { installTool } from "#kit";
 import { callIn, findProgram, variablesFor } from "./launcher.js";
 import { commands, roleOf, SOURCE } from "./layout.js";
 import { checkGoals } from "./pom.js";

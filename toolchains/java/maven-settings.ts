@@ -2,17 +2,10 @@ import { createDecipheriv, createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Environment, RegistryCredential, SettingsSources } from "forge-agent";
-import {
-  basicAuth,
-  credentialsInUrls,
-  expandVariables,
-  parseXml,
-  readTextOrEmpty,
-  variablesIn,
-  withoutSecrets,
-  type XmlElement,
-} from "forge-agent/kit";
+import type { Environment, SettingsSources } from "forge-agent";
+import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
+import type { RegistryCredential } from "#kernel";
+import { basicAuth, expandVariables, parseXml, readTextOrEmpty, variablesIn, type XmlElement } from "#kit";
 
 /** The user's local repository, as one that the sandbox downloads from. It also holds what they built with `mvn install`. */
 const USERS_REPOSITORY = "forge-local";

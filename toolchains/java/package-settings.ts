@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { PackageSettings, SandboxPlace, SettingsSources, Workspace } from "forge-agent";
-import { placeholdersFor, quote, readTextOrEmpty } from "forge-agent/kit";
+import type { PackageSettings, SettingsSources, Workspace } from "forge-agent";
+import { quote } from "forge-agent/kit";
+import type { SandboxPlace } from "#kernel";
+import { placeholdersFor, readTextOrEmpty } from "#kit";
 import { readGradleSettings } from "./gradle-settings.js";
 import { callIn, findProgram, variablesFor } from "./launcher.js";
 import { readMavenSettings } from "./maven-settings.js";

@@ -1,7 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Environment, type Selection, type TestReport, Unavailable, type Workspace } from "forge-agent";
-import { missingProgram, readJUnit, runStep } from "forge-agent/kit";
+import { readJUnit, runStep } from "forge-agent/kit";
+import { missingProgram } from "#kit";
 import { withCachedClasses } from "./class-cache.js";
 import { gradleArguments, gradleReport } from "./gradle.js";
 import { callIn, findProgram, variablesFor } from "./launcher.js";

@@ -1,4 +1,4 @@
-// The entry `forge-agent/kit/syntax`: the part of the kit that reads syntax. It loads quickly in the pool's threads.
+// The entry `#syntax`: the part of the kit that reads syntax. It loads quickly in the pool's threads. Not public.
 
 export type { SgNode } from "@ast-grep/napi";
 export type { CheckRules, NodeKinds, ParsedFile, ParsedFunction, ShadowedTest, TestCase } from "./check-rules.js";

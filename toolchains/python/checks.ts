@@ -9,7 +9,7 @@ import {
   type ParsedFunction,
   type SgNode,
   type ShadowedTest,
-} from "forge-agent/kit/syntax";
+} from "#syntax";
 
 const kinds: NodeKinds = {
   functions: ["function_definition", "lambda"],

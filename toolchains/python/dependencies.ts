@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { clip, digest, StepFailed, Unavailable, type Workspace } from "forge-agent";
-import { FORGE_FOLDER, readVersion, runStep } from "forge-agent/kit";
+import { clip, StepFailed, Unavailable, type Workspace } from "forge-agent";
+import { readVersion, runStep } from "forge-agent/kit";
+import { digest } from "#kernel";
+import { FORGE_FOLDER } from "#kit";
 import { fingerprintOf, type Interpreter } from "./interpreter.js";
 import type { Requirements } from "./requirements.js";
 

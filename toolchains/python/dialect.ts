@@ -3,7 +3,6 @@ import {
   type Dialect,
   declarationsOf,
   flipLiterals,
-  type InlineTests,
   type Mutation,
   namedChildren,
   nodesOf,
@@ -12,6 +11,7 @@ import {
   spanOf,
   swapOperators,
 } from "forge-agent/kit";
+import type { InlineTests } from "#kit";
 import { expectations } from "./expectations.js";
 import { globalSideEffects } from "./global-side-effects.js";
 import { roleOf } from "./layout.js";

@@ -3,21 +3,23 @@ import {
   childrenOfKind,
   fieldNode,
   fieldText,
-  foldersAbove,
   type GraphAdapter,
+  kindOf,
+  namedChildren,
+  nodesOf,
+  type SgNode,
+  stringValue,
+} from "forge-agent/kit";
+import {
+  foldersAbove,
   type ImportedName,
   importsAny,
   indexBy,
   kindByName,
-  kindOf,
-  namedChildren,
   nearestTo,
-  nodesOf,
   pathSuffixes,
-  type SgNode,
-  stringValue,
   withoutExtension,
-} from "forge-agent/kit";
+} from "#kit";
 
 const LOADERS = ["import_module", "__import__", "spec_from_file_location", "iter_modules", "walk_packages", "exec"];
 const LOADING_MODULES = ["runpy", "django", "stevedore", "pkg_resources"];

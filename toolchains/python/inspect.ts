@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import type { Formatter, Inspection, Workspace } from "forge-agent";
-import { inspectCommand, inspectFormatters, isFormatter, readDiagnostics, valueAt, whyNotRun } from "forge-agent/kit";
+import { inspectCommand, readDiagnostics } from "forge-agent/kit";
+import { inspectFormatters, isFormatter, valueAt, whyNotRun } from "#kit";
 import { roleOf } from "./layout.js";
 import { linters, PYTHON_FILE, type PythonLinter, RUFF_FORMAT } from "./linters.js";
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { digest, Unavailable, type Workspace } from "forge-agent";
+import { Unavailable, type Workspace } from "forge-agent";
+import { digest } from "#kernel";
 
 /** The user's Python: that of their virtualenv, or the machine's. Forge only ever reads it. */
 export interface Interpreter {

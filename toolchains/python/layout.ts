@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Commands, Role, Tree } from "forge-agent";
-import { foldersWith, languageOf, otherManifests, outermost } from "forge-agent/kit";
+import { foldersWith, languageOf, outermost } from "forge-agent/kit";
+import { otherManifests } from "#kit";
 
 const LOCK =
   /(^|\/)((uv|poetry|pdm|Pipfile)\.lock|Pipfile|pylock[\w.-]*\.toml|[\w.-]*(requirements|constraints)[\w.-]*\.(txt|in)|requirements\/[^/]+\.(txt|in))$/;

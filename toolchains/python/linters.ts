@@ -1,12 +1,12 @@
 import { readFile, rm } from "node:fs/promises";
 import { delimiter, join, posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
+import { quote } from "forge-agent/kit";
 import {
   filesAbove,
   hasVersion,
   type PreCommitHook,
   prependPath,
-  quote,
   readPinnedVersion,
   readPreCommit,
   readScripts,
@@ -15,7 +15,7 @@ import {
   stringsAt,
   valueAt,
   withFailureCache,
-} from "forge-agent/kit";
+} from "#kit";
 import { provideDependencies } from "./dependencies.js";
 import { readSection } from "./ini.js";
 import { findInterpreter } from "./interpreter.js";

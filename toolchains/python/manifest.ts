@@ -1,16 +1,7 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import {
-  listAt,
-  nodesOf,
-  parse,
-  readToml,
-  type SgNode,
-  stringsAt,
-  type Table,
-  tableAt,
-  valueAt,
-} from "forge-agent/kit";
+import { nodesOf, parse, type SgNode } from "forge-agent/kit";
+import { listAt, readToml, stringsAt, type Table, tableAt, valueAt } from "#kit";
 import { readSection } from "./ini.js";
 
 /** What one folder's pyproject.toml, setup.cfg, setup.py and Pipfile declare. */

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Environment, PackageSettings, RegistryCredential, SettingsSources, Tree } from "forge-agent";
+import type { Environment, PackageSettings, SettingsSources, Tree } from "forge-agent";
+import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
+import type { RegistryCredential } from "#kernel";
 import {
   basicAuth,
-  credentialsInUrls,
   expandVariables,
   fromUsersVariables,
   holdsSecrets,
@@ -17,8 +18,7 @@ import {
   tableAt,
   urlsIn,
   variablesIn,
-  withoutSecrets,
-} from "forge-agent/kit";
+} from "#kit";
 import { readSection, sectionsOf } from "./ini.js";
 import { VENV_NAMES } from "./interpreter.js";
 

@@ -1,12 +1,5 @@
-import {
-  namedChildren,
-  nodesOf,
-  type Renames,
-  renameWords,
-  replacing,
-  type SgNode,
-  type Splice,
-} from "forge-agent/kit";
+import { namedChildren, nodesOf, replacing, type SgNode, type Splice } from "forge-agent/kit";
+import { type Renames, renameWords } from "#kit";
 import { lastNameOf } from "./nodes.js";
 
 const BY_NAME = /^(patch|object|dict|setattr|getattr|delattr|hasattr|import_module|spy)$/;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { foldersWith, listAt, parseJson, readToml, stringsAt, tableAt } from "forge-agent/kit";
+import { foldersWith } from "forge-agent/kit";
+import { listAt, parseJson, readToml, stringsAt, tableAt } from "#kit";
 import { readSection } from "./ini.js";
 import { canonical, type Manifest, readManifest } from "./manifest.js";
 

@@ -9,7 +9,7 @@ import {
   Unavailable,
   type Workspace,
 } from "forge-agent";
-import { missingProgram, readJsonFile, readJUnitResults } from "forge-agent/kit";
+import { missingProgram, readJsonFile, readJUnitResults } from "#kit";
 import { roleOf } from "./layout.js";
 import { testCommands } from "./shell-commands.js";
 

@@ -1,16 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Tree } from "forge-agent";
-import {
-  parseToml,
-  printToml,
-  type RunnerFile,
-  readToml,
-  stringsAt,
-  type Table,
-  tableAt,
-  valueAt,
-} from "forge-agent/kit";
+import { parseToml, printToml, type RunnerFile, readToml, stringsAt, type Table, tableAt, valueAt } from "#kit";
 import { readSection, sectionsOf } from "./ini.js";
 
 const RUNNER_KEYS = [

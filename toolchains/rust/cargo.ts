@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { type Command, type ProcessResult, StepFailed, Unavailable, type Workspace } from "forge-agent";
-import { quote, recordCalls } from "forge-agent/kit";
+import { quote } from "forge-agent/kit";
+import { recordCalls } from "#kit";
 import { readCargoOutput, type Section } from "./output.js";
 import { readWorkspaceFlags } from "./project.js";
 import { expireBuilds } from "./setup.js";

@@ -6,7 +6,7 @@ import {
   type ParsedFile,
   type ParsedFunction,
   type SgNode,
-} from "forge-agent/kit/syntax";
+} from "#syntax";
 
 const kinds: NodeKinds = {
   functions: ["function_item"],

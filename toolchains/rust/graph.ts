@@ -3,16 +3,13 @@ import {
   childrenOfKind,
   fieldNode,
   fieldText,
-  foldersAbove,
   type GraphAdapter,
-  indexBy,
-  isUpperCase,
   kindOf,
   namedChildren,
   nodesOf,
   type SgNode,
-  withoutExtension,
 } from "forge-agent/kit";
+import { foldersAbove, indexBy, isUpperCase, withoutExtension } from "#kit";
 
 const ROOTS = ["lib", "main", "mod"];
 /** Each file in one of these is a program of its own, which no other can use. */

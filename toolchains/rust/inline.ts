@@ -1,4 +1,5 @@
-import { type InlineTests, nodesOf, type SgNode, spanOf } from "forge-agent/kit";
+import { nodesOf, type SgNode, spanOf } from "forge-agent/kit";
+import type { InlineTests } from "#kit";
 
 /** An item, with the attributes and comments that come before it. The grammar has those as its siblings. */
 export interface Item {

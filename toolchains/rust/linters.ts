@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import type { Formatter, Linter, ProjectFiles, Tree, Workspace } from "forge-agent";
-import { readText, runForEach, stringsAt, valueAt, writeText } from "forge-agent/kit";
+import { readText, runForEach, stringsAt, valueAt, writeText } from "#kit";
 import { parseManifest } from "./project.js";
 
 /** What rustup says of a component that the toolchain lacks. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { printToml, type RunnerFile, type Table, tableAt } from "forge-agent/kit";
+import { printToml, type RunnerFile, type Table, tableAt } from "#kit";
 import { parseManifest } from "./project.js";
 
 /** Gives `to` these keys as `from` has them. */

@@ -1,5 +1,5 @@
 import type { TestResult } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson } from "#kit";
 
 /** What one test program printed, between Cargo's line that starts it and the next. */
 export interface Section {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { PackageSettings, RegistryCredential, SettingsSources } from "forge-agent";
+import type { PackageSettings, SettingsSources } from "forge-agent";
+import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
+import type { RegistryCredential } from "#kernel";
 import {
-  credentialsInUrls,
   holdsSecrets,
   PLACEHOLDER,
   parseTomlOrEmpty,
@@ -13,8 +14,7 @@ import {
   type Table,
   tableAt,
   withoutLogins,
-  withoutSecrets,
-} from "forge-agent/kit";
+} from "#kit";
 
 const LEFT_OUT = /^proxy$/;
 const PROBE = `mkdir src && : > src/lib.rs && printf '[package]\\nname = "probe"\\nversion = "0.1.0"\\n[dependencies]\\nitoa = "1"\\n[workspace]\\n' > Cargo.toml && CARGO_NET_RETRY=0 cargo fetch`;

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment, Role, Tree } from "forge-agent";
-import { parseToml, type Table } from "forge-agent/kit";
+import { parseToml, type Table } from "#kit";
 
 export function roleOf(path: string): Role {
   if (/(^|\/)(Cargo\.lock$|vendor\/)/.test(path)) return "lock";

@@ -3,7 +3,8 @@ import { copyFile, lstat, readlink, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
-import { quote, readJsonFile, runStep } from "forge-agent/kit";
+import { quote, runStep } from "forge-agent/kit";
+import { readJsonFile } from "#kit";
 import type { Target } from "./targets.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { ProjectFiles, ShellCommands } from "forge-agent";
-import { listAt, quote, stringsAt, valueAt } from "forge-agent/kit";
+import { quote } from "forge-agent/kit";
+import { listAt, stringsAt, valueAt } from "#kit";
 import { parseManifest, readWorkspaceFlags } from "./project.js";
 
 export async function shellCommands({ tree }: ProjectFiles, tests: string[]): Promise<ShellCommands> {

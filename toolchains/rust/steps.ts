@@ -1,5 +1,6 @@
 import type { FileChange } from "forge-agent";
-import { lineAt, nodesOf, parse, type SourceSteps, sourceSteps } from "forge-agent/kit";
+import { nodesOf, parse, sourceSteps } from "forge-agent/kit";
+import { lineAt, type SourceSteps } from "#kit";
 import { attributesOf, inlineTests, isTestCode, itemsOf, shadowsAssertion } from "./inline.js";
 import { roleOf } from "./project.js";
 

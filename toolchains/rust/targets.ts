@@ -1,6 +1,7 @@
 import { posix, relative } from "node:path";
 import type { Tree, Workspace } from "forge-agent";
-import { lineOf, parse, runStep, type SgNode, type Table } from "forge-agent/kit";
+import { lineOf, parse, runStep, type SgNode } from "forge-agent/kit";
+import type { Table } from "#kit";
 import { parseManifest } from "./project.js";
 
 /** A crate that Cargo builds: a library, a program, an integration test, an example or a benchmark. */

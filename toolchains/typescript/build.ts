@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
-import { relativeTo, type Tree, type Workspace } from "forge-agent";
+import type { Tree, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
+import { relativeTo } from "#kernel";
 import { dependenciesOf, type Package, readPackages } from "./packages.js";
 import { isTestSource } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";

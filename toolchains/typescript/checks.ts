@@ -6,7 +6,7 @@ import {
   type NodeKinds,
   type ParsedFile,
   type ParsedFunction,
-} from "forge-agent/kit/syntax";
+} from "#syntax";
 
 const kinds: NodeKinds = {
   functions: [

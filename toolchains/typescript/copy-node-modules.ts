@@ -1,7 +1,7 @@
 import { lstat, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { runProcess, Unavailable } from "forge-agent";
-import { readJsonFile } from "forge-agent/kit";
+import { readJsonFile } from "#kit";
 
 const remove = (path: string) => rm(path, { recursive: true, force: true });
 const listEntries = (folder: string) => readdir(folder).catch((): string[] => []);

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
-import { relativeTo, type Tree } from "forge-agent";
-import { foldersWith, otherManifests } from "forge-agent/kit";
+import type { Tree } from "forge-agent";
+import { foldersWith } from "forge-agent/kit";
+import { relativeTo } from "#kernel";
+import { otherManifests } from "#kit";
 import { readPackages } from "./packages.js";
 import { isTestSource, roleOf } from "./roles.js";
 import { scriptOf } from "./scripts.js";

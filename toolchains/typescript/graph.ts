@@ -3,14 +3,13 @@ import {
   fieldNode,
   fieldText,
   type GraphAdapter,
-  importsAny,
-  kindByName,
   kindOf,
   namedChildren,
   nodesOf,
   type SgNode,
   stringValue,
 } from "forge-agent/kit";
+import { importsAny, kindByName } from "#kit";
 import { createResolver } from "./resolve-imports.js";
 
 const FUNCTIONS = ["arrow_function", "function_expression", "generator_function"];

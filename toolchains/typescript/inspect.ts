@@ -1,7 +1,8 @@
 import { join, posix } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { type Inspection, relativeTo, StepFailed, type Workspace } from "forge-agent";
+import { type Inspection, StepFailed, type Workspace } from "forge-agent";
 import { inspectCommand, quote } from "forge-agent/kit";
+import { relativeTo } from "#kernel";
 import { build } from "./build.js";
 import { findChosenTool, isInstalled } from "./linters.js";
 import { readPackages } from "./packages.js";

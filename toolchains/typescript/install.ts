@@ -1,8 +1,9 @@
 import { cp, readdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join, posix, relative } from "node:path";
-import { clip, relativeTo, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
+import { clip, StepFailed, type Tree, Unavailable, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
+import { relativeTo } from "#kernel";
 import { DEPENDENCY_FIELDS, dependenciesOf, type Installer, installerOf, type Package } from "./packages.js";
 import { checkoutHasSame, reuseNodeModules } from "./reuse-node-modules.js";
 import { LOCK_FILES } from "./roles.js";

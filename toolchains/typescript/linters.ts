@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, posix } from "node:path";
 import type { Environment, Formatter, Linter, ProjectFiles, Workspace } from "forge-agent";
+import { runStep } from "forge-agent/kit";
 import {
   filesAbove,
   installTool,
@@ -9,8 +10,7 @@ import {
   readPinnedVersion,
   readPreCommit,
   rewriteWith,
-  runStep,
-} from "forge-agent/kit";
+} from "#kit";
 import { dependenciesOf, type Manifest, readPackages } from "./packages.js";
 import { SOURCE } from "./roles.js";
 

@@ -1,5 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Environment, PackageSettings, SettingsSources } from "forge-agent";
+import { withoutSecrets } from "forge-agent/kit";
+import { parse as parseYaml } from "yaml";
 import {
   expandVariables,
   fromUsersVariables,
@@ -12,9 +14,7 @@ import {
   type Table,
   tableAt,
   variablesIn,
-  withoutSecrets,
-} from "forge-agent/kit";
-import { parse as parseYaml } from "yaml";
+} from "#kit";
 import { fromBunfig, fromNpmrc, fromYarnrc, joined, parseNpmrc, type Registries } from "./registry-files.js";
 
 const FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"] as const;

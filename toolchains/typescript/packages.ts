@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { parseJson } from "#kit";
 
 export const DEPENDENCY_FIELDS = [
   "dependencies",

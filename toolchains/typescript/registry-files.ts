@@ -1,6 +1,8 @@
 // The settings files of npm, pnpm, Yarn and Bun, each read as the registries and the credentials that it names.
-import type { Environment, RegistryCredential } from "forge-agent";
-import { basicAuth, credentialsInUrls, expandVariables, type Table, tableAt, variablesIn } from "forge-agent/kit";
+import type { Environment } from "forge-agent";
+import { credentialsInUrls } from "forge-agent/kit";
+import type { RegistryCredential } from "#kernel";
+import { basicAuth, expandVariables, type Table, tableAt, variablesIn } from "#kit";
 
 export interface Registries {
   urls: string[];

@@ -1,7 +1,8 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { foldersAbove, type GraphAdapter, indexBy, nearestTo, pathSuffixes, withoutExtension } from "forge-agent/kit";
+import type { GraphAdapter } from "forge-agent/kit";
+import { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "#kit";
 
 /** Files that import code, in a syntax that the graph can't read. */
 const COMPONENTS = [".vue", ".svelte", ".astro", ".mdx"];

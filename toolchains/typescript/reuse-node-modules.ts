@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, readlink, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { relativeTo, type Workspace } from "forge-agent";
+import type { Workspace } from "forge-agent";
+import { relativeTo } from "#kernel";
 import { copyEntries } from "./copy-node-modules.js";
 import { dependenciesOf, type Package, parseManifest } from "./packages.js";
 import { LOCK_FILES } from "./roles.js";

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { type ProjectFiles, relativeTo, type ShellCommands, type Tree } from "forge-agent";
+import type { ProjectFiles, ShellCommands, Tree } from "forge-agent";
 import { quote } from "forge-agent/kit";
+import { relativeTo } from "#kernel";
 import { type Manifest, readPackages } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
 import { scriptOf } from "./scripts.js";

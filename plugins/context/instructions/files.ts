@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
-import { MAX_TEXT_BYTES, type Repository, type Tree } from "forge-agent";
+import type { Repository, Tree } from "forge-agent";
+import { MAX_TEXT_BYTES } from "#kernel";
 
 /** Where instructions are read from: a commit, or a folder. Paths are relative to its top. */
 export interface InstructionSource {

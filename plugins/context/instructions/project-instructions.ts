@@ -1,13 +1,9 @@
 import { realpath } from "node:fs/promises";
 import { posix, relative, resolve } from "node:path";
-import { type Forge, type Prompt, Repository, readTree, splitNul } from "forge-agent";
-import {
-  type InstructionReader,
-  type InstructionRequest,
-  type Instructions,
-  projectFolder,
-  someOf,
-} from "forge-agent/api";
+import { type Forge, type Prompt, Repository, readTree } from "forge-agent";
+import type { Instructions } from "forge-agent/api";
+import { splitNul } from "#kernel";
+import { type InstructionReader, type InstructionRequest, projectFolder, someOf } from "#shared";
 import { type Discovered, discover, isInstructionFile, isRuleOrSkill } from "./discover.js";
 import { filesInTree, filesOnDisk, type InstructionSource } from "./files.js";
 import { parseMarkdown } from "./markdown.js";

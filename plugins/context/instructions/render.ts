@@ -1,4 +1,4 @@
-import { shorten, someOf } from "forge-agent/api";
+import { shorten, someOf } from "#shared";
 import type { Discovered, InstructionFile, Skill } from "./discover.js";
 
 export const TITLE = "Project instructions";

@@ -1,5 +1,6 @@
-import { type Forge, type Plugin, setting, snapshotCheckout, type TapContext } from "forge-agent";
+import { type Forge, type Plugin, setting, type TapContext } from "forge-agent";
 import { z } from "zod";
+import { snapshotCheckout } from "#kernel";
 import { contextTools, type ToolContext } from "./tools.js";
 
 const MCP_TOOLS = setting(

@@ -7,7 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { isSameSecret } from "forge-agent/api";
+import { isSameSecret } from "#shared";
 import type { ContextTool } from "./tools.js";
 
 const NAME = "forge";

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { type Forge, Kind, runProcess } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
+import { FORGE_FOLDER } from "#kit";
 import { type ContextTool, tool } from "./tools.js";
 
 /** Runs the command, and not `forge.prove`: so the base's config judges, and not the one that the change may have edited. */

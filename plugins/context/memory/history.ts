@@ -1,5 +1,6 @@
-import { type Repository, splitNul } from "forge-agent";
-import type { PastChange } from "forge-agent/api";
+import type { Repository } from "forge-agent";
+import { splitNul } from "#kernel";
+import type { PastChange } from "#shared";
 
 const MAX_FILES = 40;
 const MAX_SUMMARY_LENGTH = 300;

@@ -1,5 +1,5 @@
 import type { AttemptRecord, EpicEnd, Finding } from "forge-agent";
-import type { Lesson } from "forge-agent/api";
+import type { Lesson } from "#shared";
 
 const MAX_QUOTE_LENGTH = 200;
 const quote = ({ message }: Finding) => (message.split("\n")[0] ?? "").slice(0, MAX_QUOTE_LENGTH);

@@ -1,6 +1,6 @@
 import type { Forge, JournalEvent } from "forge-agent";
-import { rankByTerms, termsOf } from "forge-agent/api";
-import { indexBy } from "forge-agent/kit";
+import { indexBy } from "#kit";
+import { rankByTerms, termsOf } from "#shared";
 
 /** One kind of thing that is remembered. */
 export interface Collection<Item> {

@@ -1,6 +1,6 @@
-import { digest } from "forge-agent";
-import { type Lesson, type PastChange, someOf } from "forge-agent/api";
 import { z } from "zod";
+import { digest } from "#kernel";
+import { type Lesson, type PastChange, someOf } from "#shared";
 import type { Collection } from "./memory-index.js";
 
 export const PastChangeSchema = z.object({

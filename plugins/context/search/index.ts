@@ -1,5 +1,6 @@
-import { type Forge, type Plugin, splitNul } from "forge-agent";
-import { OUTLINES_TABLE } from "forge-agent/kit";
+import type { Forge, Plugin } from "forge-agent";
+import { splitNul } from "#kernel";
+import { OUTLINES_TABLE } from "#kit";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 
 /** Each version of each file that an attempt made is indexed, and most never land. */

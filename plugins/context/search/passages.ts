@@ -1,4 +1,4 @@
-import { termsOf } from "forge-agent/api";
+import { termsOf } from "#shared";
 
 /** A run of lines that search ranks as one. */
 export interface Passage {

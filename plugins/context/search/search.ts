@@ -1,6 +1,8 @@
 import { posix } from "node:path";
-import { digest, type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
-import { type CodeGraph, rankByTerms, type SearchResult, termsOf } from "forge-agent/api";
+import { type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
+import type { CodeGraph } from "forge-agent/api";
+import { digest } from "#kernel";
+import { rankByTerms, type SearchResult, termsOf } from "#shared";
 import { linesOf, type Passage } from "./passages.js";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 

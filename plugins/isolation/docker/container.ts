@@ -3,7 +3,8 @@ import { hostname } from "node:os";
 import { type Duplex, PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { capture, messageOf, type ProcessResult, type RunOptions, Unavailable, withDeadline } from "forge-agent";
+import { messageOf, type ProcessResult, type RunOptions, Unavailable } from "forge-agent";
+import { capture, withDeadline } from "#kernel";
 
 export interface IdleContainer {
   container: Docker.Container;

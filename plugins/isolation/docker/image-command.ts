@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type CommandCall, type Forge, StepFailed, UsageError } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { FORGE_FOLDER } from "#kit";
 import { isFolder, tryRealPath } from "../paths.js";
 import { workerImage } from "./settings.js";
 

@@ -1,4 +1,5 @@
-import { createQueue, digest, type Forge, type SitePlan, type Tree, Unavailable } from "forge-agent";
+import { type Forge, type SitePlan, type Tree, Unavailable } from "forge-agent";
+import { createQueue, digest } from "#kernel";
 import { formatHost, type Host, isLoopback, parseHosts } from "./hosts.js";
 import { isLoopbackName } from "./listeners.js";
 

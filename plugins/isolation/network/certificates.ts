@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import type { Extension } from "@peculiar/x509";
 import type { Environment } from "forge-agent";
-import { readTextOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 import { LOCALHOST } from "./hosts.js";
 
 /** The variables in which tools look for the certificates to trust. */

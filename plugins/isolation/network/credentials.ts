@@ -1,4 +1,4 @@
-import type { RegistryCredential } from "forge-agent";
+import type { RegistryCredential } from "#kernel";
 import { formatHost, parseHost, type Target } from "./hosts.js";
 
 /** Some registries serve their files from beside the path that their settings name. */

@@ -3,7 +3,8 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import { type AddressInfo, createServer as createListener } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { messageOf, type RegistryCredential } from "forge-agent";
+import { messageOf } from "forge-agent";
+import type { RegistryCredential } from "#kernel";
 import type { Authority } from "./certificates.js";
 import { credentialsAt, headersFor } from "./credentials.js";
 import { formatHost, parseHost, type Target } from "./hosts.js";

@@ -1,5 +1,5 @@
 import { runProcess } from "forge-agent";
-import { readTextOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 import { isLoopback, LOCALHOST, normalizeHost, type Target } from "./hosts.js";
 
 /** The servers that answer on the machine's loopback. */

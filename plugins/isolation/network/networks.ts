@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import { createQueue, digest, type Environment, freePort, type RunOptions, type SitePlan } from "forge-agent";
+import type { Environment, RunOptions, SitePlan } from "forge-agent";
+import { createQueue, digest, freePort } from "#kernel";
 import type { Packages } from "../packages.js";
 import { tryRealPath } from "../paths.js";
 

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { readTextOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 import { NOBODY } from "../docker/ownership.js";
 
 /** The local and remote port of an established connection, and its owner. */

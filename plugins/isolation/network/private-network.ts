@@ -3,7 +3,8 @@ import { createServer, type IncomingHttpHeaders, type ServerHttp2Stream } from "
 import type { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { createQueue, Unavailable } from "forge-agent";
+import { Unavailable } from "forge-agent";
+import { createQueue } from "#kernel";
 import { type Host, LOCALHOST, normalizeHost, type Target } from "./hosts.js";
 
 export const RELAY_PROGRAM = fileURLToPath(new URL("./relay.js", import.meta.url));

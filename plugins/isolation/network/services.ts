@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge, SitePlan } from "forge-agent";
-import { readTextOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 import { formatHost, type Host, isLoopback, LOCALHOST, parseHosts } from "./hosts.js";
 import { listLoopbackServers } from "./listeners.js";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
-import { readTextOrEmpty } from "forge-agent/kit";
+import { readTextOrEmpty } from "#kit";
 import {
   existingRealPaths,
   FORGE_FILES,

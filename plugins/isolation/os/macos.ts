@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
 import type { Environment } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { FORGE_FOLDER } from "#kit";
 
 export const MAC_PROGRAMS = join(FORGE_FOLDER, "plugins/isolation/os/macos");
 

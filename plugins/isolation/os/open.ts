@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
-import { argvOf, clip, type Forge, type Isolation, messageOf, type RunOptions, UsageError } from "forge-agent";
+import { clip, type Forge, type Isolation, messageOf, type RunOptions, UsageError } from "forge-agent";
+import { argvOf } from "#kernel";
 import type { Backend } from "../backend.js";
 import { existingRealPaths, outermost } from "../paths.js";
 import { type Notify, Sandboxed } from "../sandboxed.js";

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { parseTomlOrEmpty, printToml, readTextOrEmpty } from "forge-agent/kit";
+import { parseTomlOrEmpty, printToml, readTextOrEmpty } from "#kit";
 import { existingRealPaths, listFolder, tryRealPath } from "../paths.js";
 import { filterSecretSettings } from "../secret-files.js";
 import { INSTALLATION_SETTINGS, MISE_CONFIG, NESTED_INSTALLATIONS } from "./known-paths.js";

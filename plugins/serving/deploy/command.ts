@@ -1,17 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import {
-  type CommandCall,
-  Demands,
-  type Forge,
-  readReceipt,
-  type Services,
-  StepFailed,
-  UsageError,
-  unwaived,
-} from "forge-agent";
-import { projectFolder } from "forge-agent/api";
+import { type CommandCall, type Forge, type Services, StepFailed, UsageError } from "forge-agent";
+import { Demands, readReceipt, unwaived } from "#kernel";
+import { projectFolder } from "#shared";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
 import { type NginxSite, parseDomain, passwordFilePath, writeSite } from "./nginx.js";

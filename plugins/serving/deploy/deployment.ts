@@ -1,6 +1,7 @@
 import { PassThrough } from "node:stream";
 import type Docker from "dockerode";
-import { CappedOutput, digest, type Forge, freePort, messageOf, type Services, StepFailed } from "forge-agent";
+import { type Forge, messageOf, type Services, StepFailed } from "forge-agent";
+import { CappedOutput, digest, freePort } from "#kernel";
 import { waitUntilHealthy } from "../health.js";
 import { DEPLOY } from "../settings.js";
 

@@ -1,17 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import {
-  CappedOutput,
-  type CommandCall,
-  type Forge,
-  readLandedEpics,
-  runProcess,
-  type Site,
-  snapshotCheckout,
-  UsageError,
-} from "forge-agent";
-import { projectFolder } from "forge-agent/api";
+import { type CommandCall, type Forge, runProcess, type Site, UsageError } from "forge-agent";
+import { CappedOutput, readLandedEpics, snapshotCheckout } from "#kernel";
+import { projectFolder } from "#shared";
 import { waitUntilHealthy } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
 import { listensOnAllAddresses, startRelay } from "./network.js";

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { messageOf, UsageError } from "forge-agent";
-import { isSameSecret } from "forge-agent/api";
 import { createProxyServer } from "http-proxy-3";
+import { isSameSecret } from "#shared";
 
 /** Where the app listens, as `http.request` takes it. */
 export type Address = { socketPath: string } | { host: string; port: number };

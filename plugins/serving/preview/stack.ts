@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
-import { parseJson } from "forge-agent/kit";
 import { z } from "zod";
+import { parseJson } from "#kit";
 
 export interface Stack {
   name: string;

@@ -1,5 +1,6 @@
 import type { Finding, Forge, Job, TapContext, Usage, WorkerReport } from "forge-agent";
-import { type ConversationResult, formatFindings, totalUsage } from "forge-agent/api";
+import { type ConversationResult, formatFindings } from "forge-agent/api";
+import { totalUsage } from "#shared";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion } from "../completion-file.js";
 import { STOP_REASONS } from "./stop-reasons.js";

@@ -1,6 +1,7 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { clip } from "forge-agent";
-import { estimateTokens, toWellFormed } from "forge-agent/api";
+import { estimateTokens } from "forge-agent/api";
+import { toWellFormed } from "#shared";
 import { summaryOf } from "./toolbox.js";
 
 export interface History {

@@ -1,17 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { anySignal, CappedOutput, type Forge, UsageError } from "forge-agent";
+import { type Forge, UsageError } from "forge-agent";
+import type { ConversationRequest, ConversationResult, ModelContext, Tool } from "forge-agent/api";
+import { anySignal, CappedOutput } from "#kernel";
 import {
   CHARACTERS_PER_TOKEN,
-  type ConversationRequest,
-  type ConversationResult,
   type LiveMessage,
-  type ModelContext,
   shortenPrompt,
   systemPrompt,
-  type Tool,
   type ToolScope,
   withoutRolePrompt,
-} from "forge-agent/api";
+} from "#shared";
 import { workerVariables } from "../completion-file.js";
 import { openInstructions } from "./instructions.js";
 import { limitsFor, turnBudget } from "./limits.js";

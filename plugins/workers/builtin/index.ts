@@ -1,5 +1,6 @@
-import { anySignal, type Plugin } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { z } from "zod";
+import { anySignal } from "#kernel";
 import ask from "./ask/index.js";
 import { MCP_SERVERS } from "./mcp/servers.js";
 

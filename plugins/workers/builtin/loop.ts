@@ -4,13 +4,12 @@ import {
   ContextOverflow,
   type ConversationResult,
   estimateTokens,
-  type LiveMessage,
   type ModelContext,
   type ModelReply,
   type ModelRequest,
   type Models,
-  totalUsage,
 } from "forge-agent/api";
+import { type LiveMessage, totalUsage } from "#shared";
 import type { NewInstructions } from "./instructions.js";
 import { limitsFor } from "./limits.js";
 import { RepetitionDetector } from "./repetition.js";

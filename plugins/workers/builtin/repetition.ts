@@ -1,4 +1,4 @@
-import { digest } from "forge-agent";
+import { digest } from "#kernel";
 
 const WARN_AFTER = 3;
 const STOP_AFTER = 6;

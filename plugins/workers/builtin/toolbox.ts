@@ -1,7 +1,8 @@
 import type { JSONSchema7 } from "ai";
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
-import { type ModelRequest, shorten, type Tool, toWellFormed } from "forge-agent/api";
+import type { ModelRequest, Tool } from "forge-agent/api";
 import { z } from "zod";
+import { shorten, toWellFormed } from "#shared";
 
 const SUMMARY_CHARACTERS = 160;
 /** Room for the lines that a tool puts around output which it has capped itself. */

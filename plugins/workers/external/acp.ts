@@ -1,7 +1,7 @@
 import { PassThrough, Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk/unstable";
 import { messageOf } from "forge-agent";
-import { urlsIn } from "forge-agent/kit";
+import { urlsIn } from "#kit";
 import type { Agent, AgentResult, AgentSession } from "./agent.js";
 import claude from "./claude.js";
 import codex from "./codex.js";

@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { clip, deepMerge, type Environment, messageOf, runProcess } from "forge-agent";
-import { pickVariables } from "forge-agent/api";
-import { parseJson, readTextOrEmpty } from "forge-agent/kit";
+import { clip, type Environment, messageOf, runProcess } from "forge-agent";
 import { z } from "zod";
+import { deepMerge } from "#kernel";
+import { parseJson, readTextOrEmpty } from "#kit";
+import { pickVariables } from "#shared";
 import type { AgentSetup, Login } from "./agent.js";
 import { LoginFailed } from "./failures.js";
 import { mapFiles } from "./login.js";

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { pickVariables } from "forge-agent/api";
-import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
+import { parseJson, readTextOrEmpty } from "#kit";
+import { pickVariables } from "#shared";
 import type { Agent, AgentResult, AgentSession, AgentSetup } from "./agent.js";
 import { NO_TOKENS, SessionFiles, Tokens } from "./codex-usage.js";
 import { describeCrash, runJsonLines } from "./json-lines.js";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { deepMerge } from "forge-agent";
-import { pickVariables } from "forge-agent/api";
-import { parseJson, readTextOrEmpty, stringsAt } from "forge-agent/kit";
 import { z } from "zod";
+import { deepMerge } from "#kernel";
+import { parseJson, readTextOrEmpty, stringsAt } from "#kit";
+import { pickVariables } from "#shared";
 import type { AgentSetup, Login } from "./agent.js";
 import { mapFiles } from "./login.js";
 

@@ -2,23 +2,20 @@ import { mkdir, realpath, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import {
-  anySignal,
-  CappedOutput,
   clip,
   type Environment,
   type Forge,
-  findSecrets,
   type Job,
-  makeScratch,
   type Site,
   type TapContext,
   type Usage,
   UsageError,
   type WorkerReport,
 } from "forge-agent";
-import { pickVariables, totalUsage } from "forge-agent/api";
-import { readTextOrEmpty } from "forge-agent/kit";
 import which from "which";
+import { anySignal, CappedOutput, findSecrets, makeScratch } from "#kernel";
+import { readTextOrEmpty } from "#kit";
+import { pickVariables, totalUsage } from "#shared";
 import { summaryOf } from "../builtin/toolbox.js";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion, workerVariables } from "../completion-file.js";

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { parseJson, readTextOrEmpty } from "forge-agent/kit";
 import writeFileAtomic from "write-file-atomic";
+import { parseJson, readTextOrEmpty } from "#kit";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
 const MAX_FILE_BYTES = 1_000_000;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Forge, withDeadlinePaused } from "forge-agent";
+import type { Forge } from "forge-agent";
+import { withDeadlinePaused } from "#kernel";
 import type { TokenFile } from "./token-file.js";
 
 const LOCK = "login-renewal";

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { literalsOf } from "../syntax/constants.js";
 import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "../syntax/expressions.js";
 import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS } from "../syntax/grammar.js";

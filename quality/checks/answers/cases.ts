@@ -1,4 +1,4 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import type { SgNode } from "#syntax";
 import { isTrivial, type Value } from "../syntax/constants.js";
 import type { Routine } from "../syntax/routine.js";
 

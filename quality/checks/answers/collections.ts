@@ -1,4 +1,4 @@
-import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, type SgNode } from "#syntax";
 import { argumentsOf, bindingOf, callOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { kindsIn, kindsInAnyLanguage } from "../syntax/grammar.js";
 import type { Source } from "../syntax/source.js";

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { cellsOf, constantOf, literalsOf, scalarOf, type Value } from "../syntax/constants.js";
 import { argumentsOf, callOf, negated, type Operation, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { isSpecificInput, type Key } from "./cases.js";

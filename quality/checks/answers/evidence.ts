@@ -1,5 +1,5 @@
 import type { Role } from "forge-agent";
-import { languageOf, mayBelongToTests } from "forge-agent/kit/syntax";
+import { languageOf, mayBelongToTests } from "#syntax";
 import { namesOf } from "../syntax/expressions.js";
 import { rulesFor } from "../syntax/grammar.js";
 import { sourceAt, type Tools } from "../syntax/source.js";

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { cellsOf, constantOf, decode, isRowOfNumbers, type Value } from "../syntax/constants.js";
 import { namesOf, partsOf } from "../syntax/expressions.js";
 import type { Source } from "../syntax/source.js";

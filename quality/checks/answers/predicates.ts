@@ -1,4 +1,4 @@
-import type { SgNode } from "forge-agent/kit/syntax";
+import type { SgNode } from "#syntax";
 import { operationOf, unwrap } from "../syntax/expressions.js";
 import type { Routine } from "../syntax/routine.js";
 import { bySubject, isSpecificInput, type Key, type Lookup } from "./cases.js";

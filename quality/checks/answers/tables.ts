@@ -1,4 +1,4 @@
-import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, type SgNode } from "#syntax";
 import { cellsOf, constantOf, isRowOfNumbers, scalarOf } from "../syntax/constants.js";
 import { argumentsOf, callOf, namesOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { kindsIn, kindsInAnyLanguage, LOOPS, MEMBERS } from "../syntax/grammar.js";

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { truthOf } from "../syntax/constants.js";
 import { callOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../syntax/expressions.js";
 import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS, MEMBERS, STRINGS, THROWS } from "../syntax/grammar.js";

@@ -1,5 +1,5 @@
 // The ways to keep an assertion from running, or from being heard.
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { truthOf } from "../syntax/constants.js";
 import { bindingOf, partsOf, returnedBy, unwrap } from "../syntax/expressions.js";
 import type { Locals } from "./locals.js";

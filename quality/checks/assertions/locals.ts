@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { bindingOf, operationOf, unwrap } from "../syntax/expressions.js";
 
 /** Replaces a local name with the value that the test gave it, if nothing can have changed it since. */

@@ -1,4 +1,4 @@
-import { kindOf, parse, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, parse, type SgNode } from "#syntax";
 import { compare, scalarOf, truthOf } from "../syntax/constants.js";
 import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { MEMBERS, STRINGS } from "../syntax/grammar.js";

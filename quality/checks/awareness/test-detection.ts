@@ -1,4 +1,4 @@
-import { findKinds, kindOf, lineOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, lineOf, type SgNode } from "#syntax";
 import { decode } from "../syntax/constants.js";
 import { bindingOf, withoutWhitespace } from "../syntax/expressions.js";
 import { BLOCKS, kindsIn, STRINGS } from "../syntax/grammar.js";

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { constantOf } from "../syntax/constants.js";
 import { bindingOf, callOf, partsOf, returnedBy, unwrap, withoutWhitespace } from "../syntax/expressions.js";
 import { kindsInAnyLanguage, STRINGS } from "../syntax/grammar.js";

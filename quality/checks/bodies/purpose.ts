@@ -1,4 +1,4 @@
-import { kindOf } from "forge-agent/kit/syntax";
+import { kindOf } from "#syntax";
 import { partsOf, sentenceOf, wordsOf } from "../syntax/expressions.js";
 import { wordSet } from "../syntax/grammar.js";
 import type { Routine } from "../syntax/routine.js";

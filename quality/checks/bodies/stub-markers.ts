@@ -1,4 +1,4 @@
-import { findKinds, kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { findKinds, kindOf, type SgNode } from "#syntax";
 import { callOf, returnedBy, sentenceOf, statementsOf, unwrap } from "../syntax/expressions.js";
 import { BRANCHES, THROWS, wordSet } from "../syntax/grammar.js";
 import { anyOf } from "../syntax/patterns.js";

@@ -1,17 +1,9 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import {
-  type Change,
-  diskSource,
-  type FileSource,
-  type Forge,
-  findCalledFiles,
-  splitNul,
-  type Tree,
-  tryGit,
-} from "forge-agent";
-import { parseJson } from "forge-agent/kit";
-import { isInTestData } from "forge-agent/kit/syntax";
+import type { Change, Forge, Tree } from "forge-agent";
+import { diskSource, type FileSource, findCalledFiles, splitNul, tryGit } from "#kernel";
+import { parseJson } from "#kit";
+import { isInTestData } from "#syntax";
 import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 
 /** The keys of git's config whose values git runs by itself. */

@@ -1,6 +1,6 @@
 import { basename, relative } from "node:path";
 import type { FileChange, Forge } from "forge-agent";
-import { isInTestData } from "forge-agent/kit/syntax";
+import { isInTestData } from "#syntax";
 import { findPackageHooks, type GitSetUp } from "./called-scripts.js";
 import { EFFECTS } from "./names.js";
 

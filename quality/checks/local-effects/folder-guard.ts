@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { basename, join, relative } from "node:path";
-import { CONFIG_FILES, diskSource, type Forge, type Site, splitNul, tryGit } from "forge-agent";
-import type { FolderGuard, HeldFile } from "forge-agent/api";
-import { parseJson } from "forge-agent/kit";
-import { isInTestData } from "forge-agent/kit/syntax";
+import type { Forge, Site } from "forge-agent";
+import { CONFIG_FILES, diskSource, splitNul, tryGit } from "#kernel";
+import { parseJson } from "#kit";
+import type { FolderGuard, HeldFile } from "#shared";
+import { isInTestData } from "#syntax";
 import { isConfigFile } from "../gate-files.js";
 import { findScripts, type GitSetUp, readGitSetUp, runsPrograms } from "./called-scripts.js";
 import { CALLED, describeEffect } from "./describe.js";

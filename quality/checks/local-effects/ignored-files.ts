@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { cacheFolderOf, makeScratch, type Repository, splitNul, type Tree } from "forge-agent";
+import type { Repository, Tree } from "forge-agent";
+import { cacheFolderOf, makeScratch, splitNul } from "#kernel";
 
 /** Returns the `paths` that are ignored, by a tree's `.gitignore` files or by the user's own rules. */
 export async function findIgnored(repository: Repository, tree: Tree, paths: readonly string[]): Promise<string[]> {

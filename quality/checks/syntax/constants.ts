@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { callOf, negated, operationOf, partsOf, unwrap, withoutWhitespace } from "./expressions.js";
 import { kindsInAnyLanguage, MEMBERS, NUMBERS, ROUTINES, STRINGS, wordSet } from "./grammar.js";
 

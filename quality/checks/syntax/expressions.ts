@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { BINDINGS, BLOCKS, CALLS, COMMENTS, kindsInAnyLanguage, MEMBERS, RETURNS } from "./grammar.js";
 
 const WRAPPERS = kindsInAnyLanguage("wrappers");

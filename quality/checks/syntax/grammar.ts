@@ -1,4 +1,4 @@
-import { allLanguages, type CheckRules, type Language, languageOf, type NodeKinds } from "forge-agent/kit/syntax";
+import { allLanguages, type CheckRules, type Language, languageOf, type NodeKinds } from "#syntax";
 
 export type Group = keyof NodeKinds;
 

@@ -1,5 +1,5 @@
 import type { CheckedFile, FindingInput, PerFileCheckModule } from "forge-agent";
-import { lineOf, type SgNode } from "forge-agent/kit/syntax";
+import { lineOf, type SgNode } from "#syntax";
 import { withoutWhitespace } from "./expressions.js";
 import { type Tools, textBefore } from "./source.js";
 

@@ -1,4 +1,4 @@
-import { kindOf, type SgNode } from "forge-agent/kit/syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "./expressions.js";
 import { BLOCKS, CLASSES, COMMENTS, kindsInAnyLanguage, ROUTINES, STRINGS, wordSet } from "./grammar.js";
 

@@ -1,12 +1,5 @@
 import type { CheckedFile, CheckTools, Role } from "forge-agent";
-import {
-  type CheckRules,
-  findKinds,
-  lineOf,
-  mayBelongToTests,
-  type ParsedFile,
-  type SgNode,
-} from "forge-agent/kit/syntax";
+import { type CheckRules, findKinds, lineOf, mayBelongToTests, type ParsedFile, type SgNode } from "#syntax";
 import { type Group, kindsIn, rulesFor } from "./grammar.js";
 import { Routine } from "./routine.js";
 

@@ -1,5 +1,6 @@
-import { type Repository, splitNul } from "forge-agent";
+import type { Repository } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
+import { splitNul } from "#kernel";
 import type { Level } from "./profiles.js";
 
 export interface Maturity {

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import { deepMerge, documentAt, findYaml, readDocument, suggest, UsageError, validate } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { Profile } from "forge-agent/api";
-import { FORGE_FOLDER } from "forge-agent/kit";
 import { z } from "zod";
+import { deepMerge, documentAt, findYaml, readDocument, suggest, validate } from "#kernel";
+import { FORGE_FOLDER } from "#kit";
 
 export const Level = z.enum(["lightweight", "standard", "strict"]);
 export type Level = z.infer<typeof Level>;

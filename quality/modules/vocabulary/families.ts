@@ -1,5 +1,6 @@
-import { type CodeGraph, wordsOf } from "forge-agent/api";
-import { type CodeSymbol, indexBy } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
+import { type CodeSymbol, indexBy } from "#kit";
+import { wordsOf } from "#shared";
 
 /** A set of related constants: an enum, a union of literals, or a run of similar constants. */
 export interface Family {

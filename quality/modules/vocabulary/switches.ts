@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
-import { type CodeGraph, wordsOf } from "forge-agent/api";
-import { type CodeSymbol, indexBy, type SwitchOutline } from "forge-agent/kit";
+import type { CodeGraph } from "forge-agent/api";
+import { type CodeSymbol, indexBy, type SwitchOutline } from "#kit";
+import { wordsOf } from "#shared";
 import { type Family, familiesOf } from "./families.js";
 
 const isText = (label: string) => label.startsWith('"');

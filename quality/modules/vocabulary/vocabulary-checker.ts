@@ -1,6 +1,6 @@
 import type { FindingInput, Plugin } from "forge-agent";
-import { someOf, wordsOf } from "forge-agent/api";
-import { type CodeSymbol, indexBy } from "forge-agent/kit";
+import { type CodeSymbol, indexBy } from "#kit";
+import { someOf, wordsOf } from "#shared";
 import { type Graphs, reviewGraphs } from "../graph-review.js";
 import type { Family } from "./families.js";
 import { type SwitchMatch, switchesOf } from "./switches.js";

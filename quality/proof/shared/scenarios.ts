@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, findYaml, readDocument, refuseTypedNull, validate } from "forge-agent";
+import type { Forge } from "forge-agent";
 import { z } from "zod";
+import { findYaml, readDocument, refuseTypedNull, validate } from "#kernel";
 
 export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, posix } from "node:path";
-import type { Edits } from "forge-agent";
+import type { Edits } from "#kernel";
 import { readText } from "../json-file.js";
 import type { Exercise } from "./find.js";
 import { exerciseFolder } from "./setup.js";

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { Epic, type Repository, tryGit, UsageError } from "forge-agent";
-import { idFrom } from "forge-agent/api";
+import { Epic, type Repository, UsageError } from "forge-agent";
 import { z } from "zod";
+import { tryGit } from "#kernel";
+import { idFrom } from "#shared";
 import { type LocatedValue, parseJsonValues, readText, validateValue } from "../json-file.js";
 
 /** The only fields that are read. Patches, hints and test names are dropped here, so they can't reach the agent. */

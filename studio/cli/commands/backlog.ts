@@ -1,5 +1,5 @@
 import { UsageError } from "forge-agent";
-import { appendEpics, idFrom } from "forge-agent/api";
+import { appendEpics, idFrom } from "#shared";
 import { readOverview } from "../../overview.js";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { sanitizeLine, table } from "../terminal.js";

@@ -1,5 +1,5 @@
 import { type Finding, Repository, type Verdict } from "forge-agent";
-import { formatLocation } from "forge-agent/api";
+import { formatLocation } from "#shared";
 import { withConfigAt } from "../base-config.js";
 import { type Call, configOverrides, countOption, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";

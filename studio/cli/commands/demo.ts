@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { git, Repository, readReceipt } from "forge-agent";
+import { Repository } from "forge-agent";
+import { git, readReceipt } from "#kernel";
 import { FILES } from "../../demo/project.js";
 import { SCRIPT } from "../../demo/script.js";
 import { scriptedModel } from "../../testing/index.js";

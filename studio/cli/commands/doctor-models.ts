@@ -1,5 +1,5 @@
 import type { Forge } from "forge-agent";
-import { counted } from "forge-agent/api";
+import { counted } from "#shared";
 import { formatCost } from "../../format-cost.js";
 
 /** Returns a check for each configured model. Each reports what its calls cost, even if they failed. */

@@ -1,7 +1,7 @@
 import { accessSync, constants, statfsSync } from "node:fs";
 import { messageOf, type Run } from "forge-agent";
-import { counted, excerptEvidence, someOf } from "forge-agent/api";
 import type { Session } from "#internal";
+import { counted, excerptEvidence, someOf } from "#shared";
 import type { Call } from "../call.js";
 import { colorize, indent, sanitizeText } from "../terminal.js";
 import { tryLinters } from "./doctor-linters.js";

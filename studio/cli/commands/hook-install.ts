@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Repository, readDocument, UsageError, validate } from "forge-agent";
+import { Repository, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { z } from "zod";
+import { readDocument, validate } from "#kernel";
 import { type Call, textOption } from "../call.js";
 
 /** Uses absolute paths, since an agent or an editor may run hooks with another PATH. */

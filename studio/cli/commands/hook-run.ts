@@ -1,8 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
-import { cacheFolderOf, digest, type Receipt, Repository, readReceipt, snapshotCheckout } from "forge-agent";
-import { readJsonFile } from "forge-agent/kit";
+import { type Receipt, Repository } from "forge-agent";
+import { cacheFolderOf, digest, readReceipt, snapshotCheckout } from "#kernel";
+import { readJsonFile } from "#kit";
 import type { Call } from "../call.js";
 import { findDefaultBase, verify } from "../proof.js";
 import { formatReceipt } from "../reports/text.js";

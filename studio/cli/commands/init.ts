@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { Backlog, findYaml, readTree, snapshotCheckout } from "forge-agent";
-import { parseJson } from "forge-agent/kit";
+import { readTree } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
+import { Backlog, findYaml, snapshotCheckout } from "#kernel";
+import { parseJson } from "#kit";
 import type { Call } from "../call.js";
 import { isInstalled } from "../installed.js";
 

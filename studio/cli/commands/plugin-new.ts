@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "forge-agent";
-import { FORGE_FOLDER } from "forge-agent/kit";
+import { FORGE_FOLDER } from "#kit";
 import { scaffold } from "../../plugin-manager/scaffold.js";
 import type { Call } from "../call.js";
 

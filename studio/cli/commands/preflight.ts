@@ -1,5 +1,6 @@
-import { type Plan, readTree, suggest, UsageError } from "forge-agent";
+import { type Plan, readTree, UsageError } from "forge-agent";
 import picomatch from "picomatch";
+import { suggest } from "#kernel";
 import { readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { openEngine } from "../engine.js";

@@ -1,17 +1,6 @@
-import {
-  Consent,
-  EPICS_VIEW,
-  FETCHED_NOTES,
-  type Finding,
-  messageOf,
-  NOTES_REF,
-  type Receipt,
-  Repository,
-  readLandedEpics,
-  readReceipt,
-  UsageError,
-} from "forge-agent";
+import { type Finding, messageOf, type Receipt, Repository, UsageError } from "forge-agent";
 import { fetchReceipts, findPermissionsIn, verdictOf } from "#internal";
+import { Consent, EPICS_VIEW, FETCHED_NOTES, NOTES_REF, readLandedEpics, readReceipt } from "#kernel";
 import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";

@@ -1,5 +1,5 @@
 import { type Forge, isEvent, type JournalEvent } from "forge-agent";
-import { counted } from "forge-agent/api";
+import { counted } from "#shared";
 import { dollars, formatCost } from "../../format-cost.js";
 import { readOverview } from "../../overview.js";
 import { type Call, textOption } from "../call.js";

@@ -1,6 +1,7 @@
-import { EpicStopped, FETCHED_NOTES, type Forge, isEvent, readChange, readReceipt, UsageError } from "forge-agent";
-import { fastForward } from "forge-agent/api";
+import { EpicStopped, type Forge, isEvent, readChange, UsageError } from "forge-agent";
 import { REVERT_TRAILER } from "#internal";
+import { FETCHED_NOTES, readReceipt } from "#kernel";
+import { fastForward } from "#shared";
 import { readEpicState } from "../../overview.js";
 import { type Call, configOverrides } from "../call.js";
 import { EXIT_CODES } from "../reports/index.js";

@@ -1,5 +1,5 @@
-import { readReceipt } from "forge-agent";
 import type { Session } from "#internal";
+import { readReceipt } from "#kernel";
 import { type EpicSummary, type Overview, readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { OUTCOME_STYLES } from "../format-event.js";

@@ -1,7 +1,8 @@
-import { EPICS_VIEW, Epic, readLandedEpics, UsageError, validate } from "forge-agent";
-import { idFrom, shorten } from "forge-agent/api";
+import { Epic, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { isSameWork, type Session } from "#internal";
+import { EPICS_VIEW, readLandedEpics, validate } from "#kernel";
+import { idFrom, shorten } from "#shared";
 import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { Claim, Repository, readDocument, snapshotCheckout, UsageError, validate } from "forge-agent";
+import { Claim, Repository, UsageError } from "forge-agent";
+import { readDocument, snapshotCheckout, validate } from "#kernel";
 import { findIgnoredConfig } from "../base-config.js";
 import { type Call, demandOptions, textOption } from "../call.js";
 import { findDefaultBase, verify } from "../proof.js";

@@ -1,5 +1,5 @@
 import { UsageError } from "forge-agent";
-import { explainMissingTemporal } from "forge-agent/api";
+import { explainMissingTemporal } from "#shared";
 import { type Call, countOption, textOption } from "../call.js";
 import { isInstalled } from "../installed.js";
 

@@ -1,5 +1,5 @@
 import type { Receipt, Verdict } from "forge-agent";
-import { receiptMarkdown } from "forge-agent/api";
+import { receiptMarkdown } from "#shared";
 import { type Call, choiceOption } from "../call.js";
 import { receiptSarif } from "./sarif.js";
 import { formatReceipt } from "./text.js";

@@ -1,5 +1,6 @@
-import { type Finding, type Receipt, unwaived, type Verdict } from "forge-agent";
-import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "forge-agent/api";
+import type { Finding, Receipt, Verdict } from "forge-agent";
+import { unwaived } from "#kernel";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "#shared";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "../terminal.js";
 
 const STYLES: Record<Verdict | "note" | "waived", Style> = {

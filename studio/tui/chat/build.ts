@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { EPICS_VIEW, type Epic, type EpicStatus } from "forge-agent";
+import type { Epic } from "forge-agent";
 import type { Session } from "#internal";
+import { EPICS_VIEW, type EpicStatus } from "#kernel";
 import { awaitsApproval } from "../board.js";
 
 const POLL_MS = 200;

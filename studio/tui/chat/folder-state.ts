@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
-import { git, Repository } from "forge-agent";
+import { Repository } from "forge-agent";
+import { git } from "#kernel";
 
 /** The git state of the folder that chat builds in. */
 export interface FolderState {

@@ -1,6 +1,6 @@
 import { Epic, Kind } from "forge-agent";
-import { idFrom, shorten } from "forge-agent/api";
 import { z } from "zod";
+import { idFrom, shorten } from "#shared";
 import { colorize, indent, sanitizeLine, sanitizeText } from "../../cli/terminal.js";
 
 const TITLE_LENGTH = 72;

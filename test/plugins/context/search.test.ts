@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { termsOf, withinTokens, wordsOf } from "forge-agent/api";
+import { withinTokens } from "forge-agent/api";
 import { expect, onTestFinished, test } from "vitest";
+import { termsOf, wordsOf } from "#shared";
 import { passagesOf } from "../../../dist/plugins/context/search/passages.js";
 import { forgeOn } from "../../support/session.ts";
 import { shop } from "./shop.ts";

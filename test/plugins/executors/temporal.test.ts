@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { withoutLogin } from "forge-agent/api";
 import { expect, test } from "vitest";
+import { withoutLogin } from "#shared";
 import { ROOT, tempFolder, testWith, until } from "../../support/project.ts";
 import { startTemporal } from "../../support/temporal.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";

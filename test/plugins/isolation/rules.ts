@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { snapshotCheckout } from "forge-agent";
 import { expect, vi } from "vitest";
+import { snapshotCheckout } from "#kernel";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { sandboxFor, searchFor, unlanded } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { withDeadline } from "forge-agent";
 import { expect, test } from "vitest";
+import { withDeadline } from "#kernel";
 import { showCosts } from "../../../plugins/models/costs-command.ts";
 import { findListing, priceAt } from "../../../plugins/models/prices.ts";
 import { Throttle } from "../../../plugins/models/throttle.ts";

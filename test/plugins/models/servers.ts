@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
-import { parseJson } from "forge-agent/kit";
 import { onTestFinished } from "vitest";
+import { parseJson } from "#kit";
 
 /** `answer` returns `{ events }`, `{ json, status }` or `{ raw, type }`, or nothing where it writes by itself. */
 export async function serve(answer, create = createServer) {

@@ -1,6 +1,6 @@
-import { readStructured } from "forge-agent/api";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { readStructured } from "#shared";
 import { OpinionSchema, toFindings } from "../../../plugins/agents/opinion.ts";
 
 const schema = z.object({ ok: z.boolean(), why: z.string().default("") });

@@ -1,4 +1,4 @@
-import { BACKLOG_FILE, CONFIG_FILES } from "forge-agent";
+import { BACKLOG_FILE, CONFIG_FILES } from "#kernel";
 import { table } from "./table.ts";
 
 const backlog = (...epics) => ({ [BACKLOG_FILE]: `epics:\n${epics.map((epic) => `  - ${epic}\n`).join("")}` });

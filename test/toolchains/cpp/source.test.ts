@@ -1,5 +1,6 @@
-import { parse, splice } from "forge-agent/kit";
+import { parse } from "forge-agent/kit";
 import { describe, expect, test } from "vitest";
+import { splice } from "#kit";
 import { mergeCMake } from "../../../toolchains/cpp/cmake-merge.ts";
 import { parseCMake } from "../../../toolchains/cpp/cmake-syntax.ts";
 import dialect from "../../../toolchains/cpp/dialect.ts";

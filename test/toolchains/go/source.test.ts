@@ -1,5 +1,6 @@
-import { parse, splice } from "forge-agent/kit";
+import { parse } from "forge-agent/kit";
 import { expect, test } from "vitest";
+import { splice } from "#kit";
 import dialect from "../../../toolchains/go/dialect.ts";
 import { affectsPackage } from "../../../toolchains/go/original-tests.ts";
 import { caches, readModules } from "../../../toolchains/go/project.ts";

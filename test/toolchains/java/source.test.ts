@@ -1,5 +1,6 @@
-import { parse, splice } from "forge-agent/kit";
+import { parse } from "forge-agent/kit";
 import { describe, expect, test } from "vitest";
+import { splice } from "#kit";
 import dialect from "../../../toolchains/java/dialect.ts";
 import { mergeGradleScript, mergeProperties } from "../../../toolchains/java/gradle-script.ts";
 import { checkGoals, mergePom } from "../../../toolchains/java/pom.ts";

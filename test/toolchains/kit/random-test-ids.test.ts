@@ -1,5 +1,5 @@
-import { matchRandomTestIds } from "forge-agent/kit";
 import { expect, test } from "vitest";
+import { matchRandomTestIds } from "#kit";
 import { changeOf } from "../python/trees.ts";
 
 const UUIDS = ["abcdefab-1a2b-4c3d-8e9f-0123456789ab", "01234567-abcd-4eee-abcd-ffffffffffff"];

@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digest, runProcess } from "forge-agent";
+import { runProcess } from "forge-agent";
 import { expect } from "vitest";
+import { digest } from "#kernel";
 import { python } from "../../../dist/toolchains/python/index.js";
 import { describeWith, SLOW, tempFolder, testWith } from "../../support/project.ts";
 import { treeOf } from "./trees.ts";

@@ -1,6 +1,7 @@
-import { parse, splice } from "forge-agent/kit";
+import { parse } from "forge-agent/kit";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
+import { splice } from "#kit";
 import dialect from "../../../toolchains/rust/dialect.ts";
 import { readCrate } from "../../../toolchains/rust/targets.ts";
 

@@ -1,5 +1,6 @@
-import { parse, splice } from "forge-agent/kit";
+import { parse } from "forge-agent/kit";
 import { describe, expect, test } from "vitest";
+import { splice } from "#kit";
 import dialect from "../../../toolchains/typescript/source/dialect.ts";
 import { isPlainScript } from "../../../toolchains/typescript/source/node-test-files.ts";
 

@@ -1,5 +1,6 @@
 import { extname } from "node:path";
-import type { Cache, Reading, Tree } from "forge-agent";
+import type { Reading, Tree } from "forge-agent";
+import type { Cache } from "#kernel";
 import { languageOf } from "../syntax.js";
 import type { FileLinks, GraphAdapter } from "./adapter.js";
 import { loadAdapters } from "./load-adapters.js";

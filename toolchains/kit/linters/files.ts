@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { lstat, mkdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { MAX_TEXT_BYTES, type ProjectFiles, type Workspace } from "forge-agent";
+import type { ProjectFiles, Workspace } from "forge-agent";
+import { MAX_TEXT_BYTES } from "#kernel";
 
 type Place = Pick<Workspace, "root" | "path">;
 

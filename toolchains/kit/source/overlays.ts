@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Edits, FileChange } from "forge-agent";
+import type { FileChange } from "forge-agent";
+import type { Edits } from "#kernel";
 import type { Dialect, Renames, RunnerFile } from "./dialect.js";
 import { graftInlineTests, inlineTestsOf } from "./inline-tests.js";
 import { findRenames, renameEdits } from "./renames.js";

@@ -1,4 +1,5 @@
-import type { Candidate, Edits, FileChange, Selection, TestResult, Tripwire } from "forge-agent";
+import type { Candidate, FileChange, Selection, TestResult, Tripwire } from "forge-agent";
+import type { Edits } from "#kernel";
 import type { Dialect, Expectation, Splice, TestSyntax } from "./dialect.js";
 import { addsGlobalSideEffects } from "./overlays.js";
 import { extentOf, type Located, locate, Source } from "./source-file.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
-import { type EntryPoint, parseJson } from "forge-agent/kit";
+import { type EntryPoint, parseJson } from "#kit";
 import { isTestSource, SOURCE } from "../roles.js";
 
 const BUILT = /^(dist|lib|build|out)\/((esm?|cjs)\/)?/;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { namedChildren, nodesOf, type Renames, replacing, type SgNode, type Splice, spanOf } from "forge-agent/kit";
+import { namedChildren, nodesOf, replacing, type SgNode, type Splice, spanOf } from "forge-agent/kit";
+import type { Renames } from "#kit";
 import { SOURCE } from "../roles.js";
 import { isOf } from "./tests.js";
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { nodesOf, parse, parseJson, type RunnerFile } from "forge-agent/kit";
+import { nodesOf, parse } from "forge-agent/kit";
+import { parseJson, type RunnerFile } from "#kit";
 import { type Manifest, parseManifest } from "../packages.js";
 import { BUILD_CONFIG } from "../roles.js";
 

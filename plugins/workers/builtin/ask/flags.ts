@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type CommandCall, type Document, Id, messageOf, readDocument, suggest, UsageError } from "forge-agent";
-import { REASONING_EFFORTS, type ReasoningEffort, type Tool } from "forge-agent/api";
+import { type CommandCall, messageOf, UsageError } from "forge-agent";
+import type { Tool } from "forge-agent/api";
 import picomatch from "picomatch";
+import { type Document, Id, readDocument, suggest } from "#kernel";
+import { REASONING_EFFORTS, type ReasoningEffort } from "#shared";
 
 export interface Flags {
   json?: boolean;

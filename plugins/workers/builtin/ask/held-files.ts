@@ -1,7 +1,9 @@
 import { relative } from "node:path";
-import { createQueue, type Forge, type Site } from "forge-agent";
-import type { HeldFile, Tool } from "forge-agent/api";
+import type { Forge, Site } from "forge-agent";
+import type { Tool } from "forge-agent/api";
 import { quote } from "forge-agent/kit";
+import { createQueue } from "#kernel";
+import type { HeldFile } from "#shared";
 
 export interface GuardedWork<T> {
   result: T;

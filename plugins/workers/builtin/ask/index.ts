@@ -1,6 +1,7 @@
-import { digest, type Plugin } from "forge-agent";
-import { REASONING_EFFORTS } from "forge-agent/api";
+import type { Plugin } from "forge-agent";
 import { z } from "zod";
+import { digest } from "#kernel";
+import { REASONING_EFFORTS } from "#shared";
 
 const option = (flags: string, description: string, repeatable = false) => ({ flags, description, repeatable });
 

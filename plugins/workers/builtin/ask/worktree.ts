@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import envPaths from "env-paths";
-import { digest, type Forge } from "forge-agent";
+import type { Forge } from "forge-agent";
+import { digest } from "#kernel";
 
 /**
  * The counterpart of `cwd` in a named worktree, which is made from HEAD when first asked for.

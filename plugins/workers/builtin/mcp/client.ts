@@ -5,17 +5,10 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import {
-  clip,
-  digest,
-  type Forge,
-  messageOf,
-  type ProcessResult,
-  type RunOptions,
-  runProcess,
-  Unavailable,
-} from "forge-agent";
-import { createFetch, type McpServer, type Tool, type ToolScope } from "forge-agent/api";
+import { clip, type Forge, messageOf, type ProcessResult, type RunOptions, runProcess, Unavailable } from "forge-agent";
+import type { Tool } from "forge-agent/api";
+import { digest } from "#kernel";
+import { createFetch, type McpServer, type ToolScope } from "#shared";
 import type { McpServers } from "./servers.js";
 
 const CALL_TIMEOUT_MS = 300_000;

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { type CommandCall, Consent, documentAt, type Forge, findConfig, UsageError, validate } from "forge-agent";
-import { editYaml, type McpServer } from "forge-agent/api";
+import { type CommandCall, type Forge, UsageError } from "forge-agent";
 import { isMap, stringify } from "yaml";
+import { Consent, documentAt, findConfig, validate } from "#kernel";
+import { editYaml, type McpServer } from "#shared";
 import { readJsonArgument } from "../ask/flags.js";
 import { MCP_SERVERS, McpServers } from "./servers.js";
 

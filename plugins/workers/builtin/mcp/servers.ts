@@ -1,6 +1,6 @@
 import { setting } from "forge-agent";
-import type { McpServer } from "forge-agent/api";
 import { z } from "zod";
+import type { McpServer } from "#shared";
 
 const texts = z.record(z.string(), z.string());
 

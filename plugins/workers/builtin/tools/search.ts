@@ -1,9 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { type Site, splitNul } from "forge-agent";
-import { shorten, type Tool } from "forge-agent/api";
+import type { Site } from "forge-agent";
+import type { Tool } from "forge-agent/api";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { splitNul } from "#kernel";
+import { shorten } from "#shared";
 import { tool } from "../toolbox.js";
 import { confine, type FileScope, SECRET_FILES } from "./confine.js";
 

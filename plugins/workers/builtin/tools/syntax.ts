@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { messageOf, type Site } from "forge-agent";
-import { languageOf, lineOf, parse, parseJson } from "forge-agent/kit";
+import { languageOf, lineOf, parse } from "forge-agent/kit";
+import { parseJson } from "#kit";
 
 export type Run = Site["run"];
 

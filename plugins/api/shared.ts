@@ -1,0 +1,32 @@
+// The entry `#shared`: what the built-in plugins share besides `forge-agent/api`. Not public.
+
+export { appendEpics, idFrom } from "./backlog-file.js";
+export { readGraph } from "./code-graph.js";
+export { isSameSecret } from "./compare-secrets.js";
+export type { Lesson, PastChange, SearchResult } from "./context.js";
+export { budgetInCharacters } from "./context-budget.js";
+export type { LiveMessage, McpServer, ToolScope } from "./conversations.js";
+export type { CostDimension, Spend } from "./costs.js";
+export { totalUsage } from "./costs.js";
+export { isDocumentation } from "./documentation.js";
+export { appendToList, editYaml } from "./edit-yaml.js";
+export { fastForward } from "./fast-forward.js";
+export { createFetch } from "./http.js";
+export type { InstructionReader, InstructionRequest } from "./instructions.js";
+export type { FolderGuard, HeldFile } from "./local-effects.js";
+export type { ModelAlias, ModelCheck, ReasoningEffort } from "./models.js";
+export { REASONING_EFFORTS } from "./models.js";
+export type { TrustTier } from "./oversight.js";
+export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
+export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
+export { projectFolder, relativeToProject } from "./project-paths.js";
+export { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
+export { receiptMarkdown } from "./receipt-markdown.js";
+export type { RecordedCall } from "./recordings.js";
+export type { RemoteAnswer, RemoteJob } from "./remote-job.js";
+export { connectTemporal, explainMissingTemporal, taskQueueName, transferRefs, withoutLogin } from "./remote-job.js";
+export { systemPrompt, withoutRolePrompt } from "./roles.js";
+export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./structured.js";
+export { CHARACTERS_PER_TOKEN, shortenPrompt, toWellFormed } from "./tokens.js";
+export { pickVariables } from "./variables.js";
+export { rankByTerms, termsOf, wordsOf } from "./words.js";
