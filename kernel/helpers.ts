@@ -13,16 +13,15 @@ export type { Engine, RunRequest, RunResult } from "./contracts/engine.js";
 export type { RegistryCredential, SandboxPlace, SandboxSettings } from "./contracts/package-settings.js";
 export type { Project, ProjectHandle } from "./contracts/project.js";
 export type { PartialRuns } from "./contracts/results.js";
-export type { AdviceRequest, CommitRequest, FormatRequest, RetryPolicy, SiteSetup } from "./contracts/services.js";
+export type { AdviceRequest, CommitRequest, FormatRequest, RetryPolicy } from "./contracts/services.js";
+export type { SiteRequest, TrustedSiteRequest } from "./contracts/site.js";
 export { deepMerge, digest } from "./data.js";
 export { changeWithin } from "./git/change.js";
-export { git, splitNul, tryGit } from "./git/git.js";
+export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
 export type { Edits } from "./git/repository.js";
-export { snapshotCheckout } from "./git/snapshot.js";
 export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
-export type { Cache } from "./journal/cache.js";
-export { cacheFolderOf } from "./journal/cache.js";
-export { makeScratch } from "./journal/scratch.js";
+export { Cache, cacheFolderOf } from "./journal/cache.js";
+export { makeScratch, sweepScratch } from "./journal/scratch.js";
 export {
   anySignal,
   createQueue,
@@ -31,6 +30,7 @@ export {
   withDeadlinePaused,
   withStopwatch,
 } from "./process/deadline.js";
+export { requireDiskSpace } from "./process/disk.js";
 export { CappedOutput, capture } from "./process/output.js";
 export { argvOf } from "./process/run.js";
 export type { Watchdog } from "./process/watchdog.js";
@@ -40,11 +40,11 @@ export type { EpicInput } from "./schema/epic.js";
 export { Backlog, findDependencyError, hasOwnTitle, Id, Intake, Size, Subtasks, withIntake } from "./schema/epic.js";
 export { isKernelEvent } from "./schema/events.js";
 export { Demands, OldTest, Severity, unwaived } from "./schema/receipt.js";
-export { findSecrets } from "./secrets/known.js";
+export { findSecrets, SHORTEST_SECRET } from "./secrets/known.js";
 export { Redactor } from "./secrets/redactor.js";
 export type { EpicState } from "./state/epic-state.js";
+export type { History } from "./state/history.js";
 export { EPIC_TRAILER, readHistory, readLandedEpics } from "./state/history.js";
 export { FETCHED_NOTES, NOTES_REF, readReceipt } from "./state/notes.js";
 export type { EpicStatus } from "./state/view.js";
 export { EPICS_VIEW } from "./state/view.js";
-export { freePort } from "./workspace/environment.js";

@@ -2,7 +2,6 @@
 
 export type { ConsentOptions } from "./config/consent.js";
 export { codePermission, isCode } from "./config/find.js";
-export { withTemporaryCheckout } from "./git/worktrees.js";
 export { loadPlugin, PLUGIN_FOLDER, pluginPermission } from "./host/load.js";
 export { findPermissionsIn } from "./host/permissions.js";
 export type { OpenOptions } from "./host/project.js";

@@ -15,6 +15,7 @@ import models from "./models/index.js";
 import oversight from "./oversight/index.js";
 import parser from "./parser.js";
 import retry from "./retry/index.js";
+import reverts from "./reverts/index.js";
 import scheduler from "./scheduler/index.js";
 import serving from "./serving/index.js";
 import builtinWorker from "./workers/builtin/index.js";
@@ -24,7 +25,7 @@ import workspace from "./workspace/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
-  [scheduler, workspace, advice],
+  [scheduler, workspace, reverts, advice],
   [parser, toolchains, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, externalWorkers],
   [formatter, retry, agents, modules, oversight, delivery, temporal],

@@ -3,13 +3,14 @@ import type { Tree } from "../git/tree.js";
 import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import type { Epic, Intake, Size, SizeBudget, Subtask } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
+import type { FindUndone } from "../state/history.js";
 import type { Engine } from "./engine.js";
 import type { AttemptRecord } from "./hooks.js";
 import type { Isolation } from "./isolation.js";
 import type { Project } from "./project.js";
 import type { Examination, Memo } from "./proof.js";
 import type { PartialRuns } from "./results.js";
-import type { Site } from "./site.js";
+import type { Site, TrustedSiteRequest } from "./site.js";
 import type { Workspace } from "./toolchain.js";
 
 /** What an executor gets besides the attempt: a signal, and ways to report progress. */
@@ -41,6 +42,8 @@ export interface Services {
   advice: (request: AdviceRequest) => string;
   /** Starts epics until the run is over, and waits for them. Resolves to the reason, if the run had to end early. */
   scheduler: (engine: Engine) => Promise<string | undefined>;
+  /** Its answer can only take `done` away from an epic. */
+  reverts: FindUndone;
   "retry-policy": RetryPolicy;
   workspace: WorkspaceService;
 }
@@ -62,8 +65,8 @@ export interface CommitRequest {
   base: string;
 }
 
-/** The services that control what runs and what it may cost. The built-in providers can't be replaced. */
-export const SEALED_SERVICES: readonly string[] = ["scheduler", "retry-policy", "workspace"];
+/** The services that control what runs, what it may cost and what counts as undone. The built-in providers can't be replaced. */
+export const SEALED_SERVICES: readonly string[] = ["scheduler", "retry-policy", "workspace", "reverts"];
 
 /** The input of the `advice` service, which tells the user what to do about an epic. */
 export interface AdviceRequest extends Partial<Outcome> {
@@ -81,27 +84,20 @@ export interface RetryPolicy {
   tightenBudget(budget: SizeBudget, splits: number): SizeBudget;
 }
 
-/** Prepares a site for running a project's commands: dependencies, linters and services. */
+/** Opens sites, and prepares them for a project's commands: dependencies, linters and services. */
 export interface WorkspaceService {
+  /** Calls `work` with a fresh, isolated checkout, or with the folder that `root` names. */
+  withSite<T>(request: TrustedSiteRequest, work: (site: Site) => Promise<T>): Promise<T>;
+  /** Saves the files of workers that were killed, and removes what they left. */
+  cleanUp(options?: { removeWorktrees: boolean }): Promise<{ removed: number; busy: number }>;
   /** Returns one project's view of a site. `tree` holds the whole repository's files. */
   createWorkspace(site: Site, project: Project, tree: Tree, signal: AbortSignal): Workspace;
   /** Runs the toolchain's `setup`, and adds the variables that it returns to the workspace. */
   setUp(project: Project, workspace: Workspace): Promise<void>;
   /** Installs the project's linters after `setUp`. Returns a warning for each that can't be installed. */
   installLinters(project: Project, workspace: Workspace): Promise<string[]>;
-  /** Sets up every project, and adds their variables to the site. Returns false if a project's set-up failed. */
-  setUpSite(site: Site, request: SiteSetup): Promise<boolean>;
-  /** Returns the file, as a shell in the site names it, in which `setUpSite` leaves a project's variables. */
+  /** Returns the file, as a shell in the site names it, that holds a project's variables once the site is ready. */
   envFile(project: Project): string;
   /** Runs `work` between `project.services.up` and `down`. Throws `Unavailable` if the services don't start. */
   withServices<T>(site: Site, signal: AbortSignal, work: () => Promise<T>): Promise<T>;
-}
-
-/** The projects that the workspace service is to set up in a worktree. */
-export interface SiteSetup {
-  projects: readonly Project[];
-  tree: Tree;
-  /** Whether to install the projects' linters too. */
-  linters?: boolean;
-  signal: AbortSignal;
 }

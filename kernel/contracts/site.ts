@@ -70,3 +70,6 @@ export type SiteRequest = {
     }
   | { root: string }
 );
+
+/** A request as the workspace service gets it. `base` is the commit that the user trusts, if not the target's tip. */
+export type TrustedSiteRequest = SiteRequest & { base?: string };

@@ -7,10 +7,10 @@ import { type Config, secondsFor, type TimeoutName } from "../config/schema.js";
 import type { Check } from "../contracts/check.js";
 import type { Forge, PluginCommand } from "../contracts/plugin.js";
 import { SEALED_SERVICES, type Services } from "../contracts/services.js";
+import type { Site, SiteRequest } from "../contracts/site.js";
 import type { Role, Toolchain } from "../contracts/toolchain.js";
 import { messageOf, UsageError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
-import { Worktrees } from "../git/worktrees.js";
 import { Cache, cacheFolderOf } from "../journal/cache.js";
 import { Journal, type View, type ViewDefinition } from "../journal/journal.js";
 import { Pool } from "../pool/pool.js";
@@ -94,8 +94,9 @@ export class Host {
     return this.opened.cache;
   }
 
-  get worktrees(): Worktrees {
-    return new Worktrees(this.repository, this.cache);
+  async withSite<T>(request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
+    const workspaces = await this.use("workspace");
+    return workspaces.withSite({ ...request, base: this.project.base }, work);
   }
 
   secondsFor(what: TimeoutName): number {

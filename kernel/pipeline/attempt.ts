@@ -13,7 +13,6 @@ import { prove } from "../proof/prove.js";
 import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
 import { type Finding, finding, type Receipt } from "../schema/receipt.js";
-import { withSite } from "../workspace/site.js";
 import { createFormatter } from "./format.js";
 import { checkSize } from "./size.js";
 
@@ -75,7 +74,7 @@ function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promi
     salvageTo: unfinishedRef(epic.id, id),
     signal: context.signal,
   };
-  return withSite(host, request, async (site) => {
+  return host.withSite(request, async (site) => {
     await mkdir(join(site.root, ".forge"), { recursive: true });
     const formatted = createFormatter(host, site, attempt.base, context);
     const check = () => withInnermostDeadlinePaused(async () => checkFiles(host, attempt, await formatted(), context));

@@ -6,7 +6,6 @@ import type { Locks } from "../journal/locks.js";
 import { createQueue } from "../process/deadline.js";
 import type { Stop } from "../schema/events.js";
 import type { EpicState } from "../state/epic-state.js";
-import { cleanUpSites } from "../workspace/clean-up.js";
 import { runEpic } from "./epic.js";
 import { EpicList } from "./epic-list.js";
 import type { RunContext } from "./epic-run.js";
@@ -41,7 +40,7 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     const isolation = await host.use(`isolation.${host.config.isolation}`);
     for (const { run } of host.listeners.start) await run({ target, signal: request.signal });
     await host.repository.useFastestReader();
-    await cleanUpSites(host);
+    await (await host.use("workspace")).cleanUp();
     await epics.requeueForeignLandings();
     const retryPolicy = await host.use("retry-policy");
 

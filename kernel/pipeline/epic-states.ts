@@ -6,7 +6,6 @@ import type { Receipt } from "../schema/receipt.js";
 import { computeEpicStates, type EpicState } from "../state/epic-state.js";
 import { addReceipt, FETCHED_NOTES, fetchReceipts, type Proof, readReceipt } from "../state/notes.js";
 import { Target } from "../state/target.js";
-import type { UndoSearch } from "../state/undone.js";
 import { EPICS_VIEW } from "../state/view.js";
 
 export const LEASE = "engine";
@@ -19,11 +18,11 @@ export async function readEpicStates(host: Host, target: string, backlog: readon
   const { repository } = host;
   const tip = (await repository.read.resolveCommit(`refs/heads/${target}`)) ?? (await repository.resolve(target));
   const advise = await host.useIfProvided("advice");
-  const undoCache = host.cache.table<UndoSearch>("undo_searches");
+  const findUndone = await host.use("reverts");
   const read = async () => {
     const rows = new Map(host.view(EPICS_VIEW).entries());
     const hasEngine = host.journal.locks.holder(LEASE) !== undefined;
-    const computed = await computeEpicStates({ repository, target, tip, backlog, rows, hasEngine, undoCache });
+    const computed = await computeEpicStates({ repository, target, tip, backlog, rows, hasEngine, findUndone });
     // These two states come from git alone, so no outcome has given them advice.
     for (const epic of computed)
       if (epic.state === "unverified" || epic.state === "absent")

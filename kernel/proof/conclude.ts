@@ -4,7 +4,6 @@ import { messageOf, Unavailable } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import { type Finding, finding, type NotChecked } from "../schema/receipt.js";
-import { withSite } from "../workspace/site.js";
 import { crashFinding } from "./examine.js";
 import { runTests } from "./run-tests.js";
 import { memoized, type SuiteOptions } from "./suite.js";
@@ -29,7 +28,7 @@ export async function conclude(
       const tree = facts.change[side].id;
       const request = { purpose: "gate", commit: options.commit, tree, ready: true, isolation, signal };
       return withInnermostDeadlinePaused(() =>
-        memoized(memo, digest([tree, key]), () => host.testQueue(() => withSite(host, request, work))),
+        memoized(memo, digest([tree, key]), () => host.testQueue(() => host.withSite(request, work))),
       );
     },
     async testWith(files) {

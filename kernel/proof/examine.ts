@@ -4,8 +4,8 @@ import type { Overlay } from "../contracts/toolchain.js";
 import { PluginFailed } from "../errors.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import { type Finding, finding } from "../schema/receipt.js";
-import { pathIn } from "../workspace/projects.js";
 import type { ProofContext } from "./context.js";
+import { pathIn } from "./projects.js";
 import type { Suite } from "./suite.js";
 
 /** What the kernel's clean run provides to the `examine` taps. */

@@ -1,7 +1,7 @@
 import type { ProjectHandle, ProjectsRequest } from "../contracts/project.js";
 import { readTree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
-import { findProjects } from "../workspace/projects.js";
+import { findProjects } from "./projects.js";
 import { Suite } from "./suite.js";
 
 export async function listProjects(host: Host, request: ProjectsRequest): Promise<ProjectHandle[]> {

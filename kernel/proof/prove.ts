@@ -14,8 +14,8 @@ import {
   unwaived,
   verdictOf,
 } from "../schema/receipt.js";
-import { findAffectedProjects, findProjects } from "../workspace/projects.js";
 import { conclude, stepNames } from "./conclude.js";
+import { findAffectedProjects, findProjects } from "./projects.js";
 import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
 import { Suite } from "./suite.js";

@@ -3,7 +3,7 @@ import type { Selection } from "../contracts/toolchain.js";
 import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
-import { findProjects } from "../workspace/projects.js";
+import { findProjects } from "./projects.js";
 import { Suite, type SuiteOptions } from "./suite.js";
 
 async function createSuites(host: Host, options: SuiteOptions & { tree?: string }): Promise<[string, Suite[]]> {

@@ -10,8 +10,6 @@ import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { withStopwatch } from "../process/deadline.js";
 import { clip } from "../process/output.js";
-import { minimalEnvironment } from "../workspace/environment.js";
-import { withSite } from "../workspace/site.js";
 import { type StoredRun, storedRun } from "./stored-runs.js";
 
 /** Caches a promise under a key. A rejected one is removed, so that the work is tried again. */
@@ -88,8 +86,8 @@ export class Suite {
   /** The stored whole run of a tree, under the same commands, tools and variables. */
   stored(tree: string, tools: Record<string, string>): StoredRun {
     const { project, isolation } = this.host.config;
-    const env = minimalEnvironment(this.host, this.host.toolchains);
-    const variables = project.env.map((name) => env[name]);
+    const { env } = this.host.project;
+    const variables = project.env.map((name) => (this.host.secrets.has(name) ? undefined : env[name]));
     return storedRun(
       this.host.cache,
       this.keyOf([tree, tools, project, variables, this.options.isolation ?? isolation]),
@@ -123,7 +121,7 @@ export class Suite {
   ): Promise<T> {
     const { host, project, options } = this;
     return host.testQueue(() =>
-      withSite(host, { ...options, purpose, tree }, async (site) => {
+      host.withSite({ ...options, purpose, tree }, async (site) => {
         const workspaces = await host.use("workspace");
         const files = await readTree(host.repository, tree);
         const workspace = workspaces.createWorkspace(site, project, files, options.signal);

@@ -8,8 +8,6 @@ import { listProjects } from "../proof/project-handle.js";
 import { prove } from "../proof/prove.js";
 import { readToolVersions, runTests } from "../proof/run-tests.js";
 import { isKernelEvent, Request } from "../schema/events.js";
-import { cleanUpSites } from "../workspace/clean-up.js";
-import { withSite } from "../workspace/site.js";
 
 const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
 
@@ -79,8 +77,8 @@ export function createForge(host: Host, plugin: string): Forge {
     runTests: (request) => runTests(host, request),
     listProjects: (request) => listProjects(host, request),
     toolsOf: (request) => readToolVersions(host, request),
-    withSite: (request, work) => withSite(host, request, work),
-    removeIdleWorktrees: () => cleanUpSites(host, { removeWorktrees: true }),
+    withSite: (request, work) => host.withSite(request, work),
+    removeIdleWorktrees: async () => (await host.use("workspace")).cleanUp({ removeWorktrees: true }),
     runAttempt: (attempt, context) => runAttempt(host, attempt, context),
   };
 }

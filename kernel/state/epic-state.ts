@@ -2,9 +2,8 @@ import { distance } from "fastest-levenshtein";
 import type { Repository } from "../git/repository.js";
 import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
-import type { LandingCommit } from "./history.js";
+import type { FindUndone, LandingCommit } from "./history.js";
 import { Target } from "./target.js";
-import type { UndoCache } from "./undone.js";
 import { type EpicStatus, revertedOutcome } from "./view.js";
 
 /** Where an epic stands, by the backlog, the journal and git together. */
@@ -34,7 +33,7 @@ export interface StateSources {
   backlog: readonly Epic[];
   rows: ReadonlyMap<string, EpicStatus>;
   hasEngine: boolean;
-  undoCache: UndoCache;
+  findUndone: FindUndone;
 }
 
 type Status = Pick<EpicState, "state" | "stage" | "request" | keyof Outcome>;
@@ -89,7 +88,7 @@ async function readLandingStatus(
   spec: Epic,
   row: EpicStatus | undefined,
   git: Target,
-  { target, undoCache }: StateSources,
+  { target, findUndone }: StateSources,
 ): Promise<Status | undefined> {
   const { id } = spec;
   const own = row?.state === "done" && taskDigest(row.spec) === taskDigest(spec) ? row.outcome : undefined;
@@ -99,7 +98,7 @@ async function readLandingStatus(
   const done = async (commit: string, work = commit): Promise<Status> => {
     // One search serves all the commits that have a trailer.
     const landings = [...git.history.landed.values()].map((landing) => landing.commit);
-    const undoneBy = (await git.findUndone(landings.includes(work) ? landings : [work], undoCache)).get(work);
+    const undoneBy = (await git.findUndone(landings.includes(work) ? landings : [work], findUndone)).get(work);
     return undoneBy ? reverted(undoneBy) : { ...own, state: "done", kind: "done", commit };
   };
 

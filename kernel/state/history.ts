@@ -22,6 +22,9 @@ export interface History {
   reverts: ReadonlyMap<string, readonly string[]>;
 }
 
+/** Returns those of the landed commits whose change was undone later, each with the commit that undid it. */
+export type FindUndone = (history: History, landings: readonly string[]) => Promise<Map<string, string>>;
+
 export interface LogEntry extends LandingCommit {
   lands: string[];
   undoes: string[];

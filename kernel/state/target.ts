@@ -1,7 +1,6 @@
 import type { Repository } from "../git/repository.js";
-import { type History, readHistory } from "./history.js";
+import { type FindUndone, type History, readHistory } from "./history.js";
 import { FETCHED_NOTES, NOTES_REF, type Proof, readAllProofs } from "./notes.js";
-import { findUndone, type UndoCache } from "./undone.js";
 
 const lastSeen = new WeakMap<Repository, Target>();
 
@@ -50,8 +49,8 @@ export class Target {
   }
 
   /** Returns those of the commits whose change was undone later, each with the commit that undid it. */
-  findUndone(commits: readonly string[], cache: UndoCache): Promise<Map<string, string>> {
-    return this.once(`undone ${commits}`, () => findUndone(this.repository, this.history, commits, cache));
+  findUndone(commits: readonly string[], find: FindUndone): Promise<Map<string, string>> {
+    return this.once(`undone ${commits}`, () => find(this.history, commits));
   }
 
   private once<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {

@@ -1,9 +1,18 @@
-import { type Forge, type Site, StepFailed } from "forge-agent";
-import type { SiteSetup } from "#kernel";
+import { type Forge, type Site, StepFailed, type Tree } from "forge-agent";
+import type { Project } from "#kernel";
 import { writeEnvFile } from "./env-file.js";
 import { installLinters } from "./linters.js";
 import { setUp } from "./set-up.js";
 import { createWorkspace } from "./workspace.js";
+
+/** The projects to set up in a worktree. */
+interface SiteSetup {
+  projects: readonly Project[];
+  tree: Tree;
+  /** Whether to install the projects' linters too. */
+  linters?: boolean;
+  signal: AbortSignal;
+}
 
 /** Sets up every project in a site. A failed set-up returns false and doesn't throw, since the task may be to fix it. */
 export async function setUpSite(

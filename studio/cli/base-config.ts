@@ -2,8 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { symlink } from "node:fs/promises";
 import { join, posix, relative } from "node:path";
 import { type Repository, UsageError } from "forge-agent";
-import { type OpenOptions, type Session, withTemporaryCheckout } from "#internal";
+import type { OpenOptions, Session } from "#internal";
 import { BACKLOG_FILE, CONFIG_FILES, yamlNames } from "#kernel";
+import { withTemporaryCheckout } from "../../plugins/workspace/worktrees/temporary-checkout.js";
 import type { Call } from "./call.js";
 import { consentOptions } from "./consent.js";
 

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { messageOf, UsageError } from "forge-agent";
-import { findPermissionsIn, type Session, withTemporaryCheckout } from "#internal";
+import { findPermissionsIn, type Session } from "#internal";
 import { Consent, findConfig, splitNul } from "#kernel";
 import { projectFolder } from "#shared";
 import { builtins } from "../../plugins/builtins.js";
+import { withTemporaryCheckout } from "../../plugins/workspace/worktrees/temporary-checkout.js";
 import { type Call, countOption, textOption } from "../cli/call.js";
 import type { CommandBudget } from "./budget.js";
 import { percent, REPLAYED, Replayed, readThreshold } from "./gate.js";

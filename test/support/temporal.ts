@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { freePort } from "#kernel";
+import { freePort } from "#shared";
 import { startForge, tempFolder, until } from "./project.ts";
 import { tinyProject } from "./tiny.ts";
 

@@ -8,7 +8,7 @@ const KERNEL = join(import.meta.dirname, "../../kernel");
 const LAYERS = [
   ...["data", "schema", "errors"],
   ...["process", "secrets", "journal", "git", "pool", "config", "state"],
-  ...["contracts", "host", "workspace", "proof", "pipeline", "session"],
+  ...["contracts", "host", "proof", "pipeline", "session"],
 ];
 const ENTRIES = ["index.ts", "helpers.ts", "internal.ts"];
 

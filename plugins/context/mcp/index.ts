@@ -1,6 +1,6 @@
 import { type Forge, type Plugin, setting, type TapContext } from "forge-agent";
 import { z } from "zod";
-import { snapshotCheckout } from "#kernel";
+import { snapshotCheckout } from "#shared";
 import { contextTools, type ToolContext } from "./tools.js";
 
 const MCP_TOOLS = setting(

@@ -3,7 +3,8 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment, RunOptions, SitePlan } from "forge-agent";
-import { createQueue, digest, freePort } from "#kernel";
+import { createQueue, digest } from "#kernel";
+import { freePort } from "#shared";
 import type { Packages } from "../packages.js";
 import { tryRealPath } from "../paths.js";
 

@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "#kernel";
+import { freePort } from "#shared";
 import { Gateway, type GatewayOptions } from "./gateway.js";
 import {
   formatHost,

@@ -1,7 +1,8 @@
 import { PassThrough } from "node:stream";
 import type Docker from "dockerode";
 import { type Forge, messageOf, type Services, StepFailed } from "forge-agent";
-import { CappedOutput, digest, freePort } from "#kernel";
+import { CappedOutput, digest } from "#kernel";
+import { freePort } from "#shared";
 import { waitUntilHealthy } from "../health.js";
 import { DEPLOY } from "../settings.js";
 

@@ -4,8 +4,9 @@ import { dirname, join, relative } from "node:path";
 import { readTree } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
-import { Backlog, findYaml, snapshotCheckout } from "#kernel";
+import { Backlog, findYaml } from "#kernel";
 import { parseJson } from "#kit";
+import { snapshotCheckout } from "#shared";
 import type { Call } from "../call.js";
 import { isInstalled } from "../installed.js";
 

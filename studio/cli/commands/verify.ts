@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { Claim, Repository, UsageError } from "forge-agent";
-import { readDocument, snapshotCheckout, validate } from "#kernel";
+import { readDocument, validate } from "#kernel";
+import { snapshotCheckout } from "#shared";
 import { findIgnoredConfig } from "../base-config.js";
 import { type Call, demandOptions, textOption } from "../call.js";
 import { findDefaultBase, verify } from "../proof.js";

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { snapshotCheckout } from "#kernel";
+import { snapshotCheckout } from "#shared";
 import { fakeInternet, loopbackServer } from "../../support/internet.ts";
 import { sandboxFor, searchFor, unlanded } from "./support.ts";
 

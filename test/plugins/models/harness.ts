@@ -2,6 +2,7 @@ import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished, vi } from "vitest";
 import { openForge } from "#internal";
 import modelPlugins from "../../../dist/plugins/models/index.js";
+import workspace from "../../../dist/plugins/workspace/index.js";
 import { Project, tempFolder } from "../../support/project.ts";
 import { tinyProject } from "../../support/tiny.ts";
 import { serve } from "./servers.ts";
@@ -15,7 +16,7 @@ export async function withModel(
   Project.prototype.write.call({ root }, { "studio/config.yaml": { isolation: "none", ...config }, ...files });
   for (const [name, value] of Object.entries({ ...model.env, ...env })) vi.stubEnv(name, value);
   const none = (await import("../../../dist/plugins/isolation/none.js")).default;
-  const session = await openForge({ cwd: root, builtins: [none, ...modelPlugins, ...plugins] });
+  const session = await openForge({ cwd: root, builtins: [workspace, none, ...modelPlugins, ...plugins] });
   vi.unstubAllEnvs();
   onTestFinished(() => Promise.all([session.close(), model.close()]));
   const { forge } = session;

@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import type { Repository } from "forge-agent";
 import type { ObjectStore } from "./object-store.js";
-import type { Repository } from "./repository.js";
 
 const SHA256_LENGTH = 64;
 

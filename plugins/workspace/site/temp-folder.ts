@@ -1,8 +1,7 @@
 import { mkdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { digest } from "../data.js";
-import { requireDiskSpace } from "../process/disk.js";
+import { digest, requireDiskSpace } from "#kernel";
 
 /** A socket's path has at most 104 bytes, and tools add about 50 of their own to TMPDIR. That of macOS is too long. */
 const LONGEST_TEMP_ROOT = 32;

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Repository } from "./repository.js";
+import type { Repository } from "forge-agent";
 
 /** `git rev-list --objects` of these revisions. It skips what a partial clone lacks, and fetches nothing. */
 export async function listObjects(repository: Repository, revisions: string[], flags: string[] = []): Promise<Buffer> {

@@ -1,8 +1,8 @@
 import { cp, lstat, mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { relativeTo } from "../git/tree.js";
-import type { Host } from "../host/host.js";
-import { SHORTEST_SECRET } from "../secrets/known.js";
+import type { Forge } from "forge-agent";
+import { relativeTo, SHORTEST_SECRET } from "#kernel";
+import { checkoutRoot } from "./context.js";
 
 /** A UTF-8 byte order mark, as Latin-1 reads it. */
 const BOM = /^ï»¿/;
@@ -17,10 +17,11 @@ const LARGEST_READ = 10_000_000;
  * overwrites a file. Returns the paths that it copied.
  */
 export async function copyIgnoredFiles(
-  { project, config, secrets }: Pick<Host, "project" | "config" | "secrets">,
+  forge: Pick<Forge, "config" | "env" | "home" | "secrets" | "stateFolder">,
   root: string,
 ): Promise<string[]> {
-  const values = [...secrets].map((name) => project.env[name] ?? "").filter((value) => value.length >= SHORTEST_SECRET);
+  const { config, env, home, secrets } = forge;
+  const values = [...secrets].map((name) => env[name] ?? "").filter((value) => value.length >= SHORTEST_SECRET);
   const holdsValue = (line: string) => values.some((value) => line.includes(value));
   const holdsSecret = (line: string) => secrets.has(line.match(ASSIGNMENT)?.[1] ?? "") || holdsValue(line);
 
@@ -34,8 +35,8 @@ export async function copyIgnoredFiles(
 
   const copied: string[] = [];
   for (const entry of config.project.copy) {
-    const from = join(project.home, entry);
-    const path = relative(project.root, from);
+    const from = join(home, entry);
+    const path = relative(checkoutRoot(forge), from);
     const to = join(root, path);
     const source = await stat(from).catch(() => undefined);
     const existing = await lstat(to).catch(() => undefined);

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { Unavailable } from "../errors.js";
-import { git, STREAM_LARGE_FILES, splitNul } from "./git.js";
+import type { Repository } from "forge-agent";
+import { Unavailable } from "forge-agent";
+import { git, STREAM_LARGE_FILES, splitNul } from "#kernel";
 import { writeGitFolder } from "./git-folder.js";
 import type { ObjectStore } from "./object-store.js";
-import type { Repository } from "./repository.js";
 
 const PLAIN_CHECKOUT = ["sparseCheckout", "splitIndex", "untrackedCache", "ignoreStat"]
   .flatMap((setting) => ["-c", `core.${setting}=false`])

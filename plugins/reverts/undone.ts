@@ -1,9 +1,9 @@
+import type { Repository } from "forge-agent";
+import { readTree } from "forge-agent";
 import type { Database } from "lmdb";
-import { splitNul } from "../git/git.js";
-import type { Repository } from "../git/repository.js";
-import { readTree } from "../git/tree.js";
+import type { History } from "#kernel";
+import { splitNul } from "#kernel";
 import { type ChangedLines, CommitChanges } from "./commit-changes.js";
-import type { History } from "./history.js";
 
 /** How far the search has come for one landed commit. It is cached, so that a later search reads only new commits. */
 export interface UndoSearch {
@@ -14,7 +14,7 @@ export interface UndoSearch {
   undoneBy?: string;
 }
 
-export type UndoCache = Database<UndoSearch, string>;
+type UndoCache = Database<UndoSearch, string>;
 
 /**
  * Finds the landed commits whose change was undone later and not brought back, whatever the commit messages say.

@@ -1,5 +1,5 @@
-import { splitNul } from "../git/git.js";
-import type { Repository } from "../git/repository.js";
+import type { Repository } from "forge-agent";
+import { splitNul } from "#kernel";
 
 /** A path that a commit changed, with its blobs. A blob is absent where the file is. */
 export type ChangedFile = { path: string; before?: string; after?: string };

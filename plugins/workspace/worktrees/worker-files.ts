@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { lstat, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { splitNul } from "#kernel";
 import type { Checkout } from "./checkout.js";
-import { splitNul } from "./git.js";
 
 const withoutSlash = (path: string): string => path.replace(/\/$/, "");
 

@@ -2,94 +2,96 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { PreparedSite, SitePlan } from "../contracts/isolation.js";
-import type { Site, SiteRequest, SiteRunOptions } from "../contracts/site.js";
-import { joinObjectFolders } from "../git/pack.js";
-import { readTree } from "../git/tree.js";
-import type { Worktree } from "../git/worktrees.js";
-import type { Host } from "../host/host.js";
-import { makeScratch } from "../journal/scratch.js";
-import { anySignal } from "../process/deadline.js";
-import { requireDiskSpace } from "../process/disk.js";
-import type { Command } from "../process/run.js";
+import type { Command, Forge, PreparedSite, Site, SitePlan, SiteRunOptions } from "forge-agent";
+import { readTree } from "forge-agent";
+import type { SiteRequest, TrustedSiteRequest } from "#kernel";
+import { anySignal, makeScratch, requireDiskSpace } from "#kernel";
+import { freePort } from "#shared";
+import { withServices } from "../services.js";
+import { setUpSite } from "../set-up-site.js";
+import { joinObjectFolders } from "../worktrees/pack.js";
+import type { Worktree } from "../worktrees/worktrees.js";
+import { openWorktrees } from "./context.js";
 import { copyIgnoredFiles } from "./copy-files.js";
-import { freePort, minimalEnvironment } from "./environment.js";
+import { minimalEnvironment } from "./environment.js";
 import { provideInPlaceObjects } from "./in-place-objects.js";
-import { findProjects } from "./projects.js";
 import { createSandbox, widenSandbox } from "./sandbox.js";
 import { makeTempFolder, removeTemp } from "./temp-folder.js";
 import { detectToolchains, readBase } from "./toolchains.js";
 
 /** Calls `work` with an isolated worktree, or with the folder that `root` names. Its processes end when `work` does. */
-export async function withSite<T>(host: Host, request: SiteRequest, work: (site: Site) => Promise<T>): Promise<T> {
+export async function withSite<T>(
+  forge: Forge,
+  request: TrustedSiteRequest,
+  work: (site: Site) => Promise<T>,
+): Promise<T> {
   if ("root" in request) {
     const notAWorktree = () => Promise.reject(new Error("Only a worktree has a tree"));
-    const scratch = await makeScratch(host.cache.folder);
+    const scratch = await makeScratch(forge.cache.folder);
     try {
       const folder = {
         root: request.root,
-        cache: join(host.cache.folder, "in-place"),
-        objectFolders: await provideInPlaceObjects(host, request.root, join(scratch, "objects")),
+        cache: join(forge.cache.folder, "in-place"),
+        objectFolders: await provideInPlaceObjects(forge, request.root, join(scratch, "objects")),
         snapshot: notAWorktree,
         modified: notAWorktree,
         listSubmoduleEdits: notAWorktree,
       };
-      return await openSite(host, folder, request, work);
+      return await openSite(forge, folder, request, work);
     } finally {
       await removeTemp(scratch);
     }
   }
 
-  const keep = host.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
-  return host.worktrees.use({ ...request, keep }, async (worktree) => {
-    const copied = await copyIgnoredFiles(host, worktree.root);
+  const keep = forge.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
+  return openWorktrees(forge).use({ ...request, keep }, async (worktree) => {
+    const copied = await copyIgnoredFiles(forge, worktree.root);
     const folder = { ...worktree, snapshot: () => worktree.snapshot(copied) };
-    return openSite(host, folder, request, (site) =>
-      request.ready ? whenReady(host, site, worktree, request, work) : work(site),
+    return openSite(forge, folder, request, (site) =>
+      request.ready ? whenReady(forge, site, worktree, request, work) : work(site),
     );
   });
 }
 
 /** Sets the projects up and starts the services. The files that this leaves don't count as the worker's. */
 async function whenReady<T>(
-  host: Host,
+  forge: Forge,
   site: Site,
   worktree: Worktree,
   request: Exclude<SiteRequest, { root: string }>,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
   const { linters, signal } = request;
-  const workspaces = await host.use("workspace");
-  const tree = await readTree(host.repository, request.tree ?? request.commit);
-  const projects = await findProjects(host, [tree]);
-  site.isSetUp = await workspaces.setUpSite(site, { projects, tree, linters, signal });
+  const tree = await readTree(forge.repository, request.tree ?? request.commit);
+  const projects = await forge.listProjects({ commit: request.commit, tree: tree.id, signal });
+  site.isSetUp = await setUpSite(forge, site, { projects, tree, linters, signal });
   await worktree.exclude("set-up");
   if (request.services === false) return work(site);
-  return workspaces.withServices(site, signal, async () => {
-    if (host.config.project.services.up) await worktree.exclude("services");
+  return withServices(forge, site, signal, async () => {
+    if (forge.config.project.services.up) await worktree.exclude("services");
     return work(site);
   });
 }
 
 /** Gives a folder its temp folder, variables and sandbox, and calls `work`. */
 async function openSite<T>(
-  host: Host,
+  forge: Forge,
   { objectFolders, ...folder }: Omit<Worktree, "exclude">,
-  request: SiteRequest,
+  request: TrustedSiteRequest,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {
-  const isolation = await host.use(`isolation.${request.isolation ?? host.config.isolation}`);
+  const isolation = await forge.use(`isolation.${request.isolation ?? forge.config.isolation}`);
   const inPlace = "root" in request;
   const id = randomUUID().slice(0, 8);
   const temp = await makeTempFolder(inPlace ? id : folder.root);
   await mkdir(folder.cache, { recursive: true });
 
-  const base = await readBase(host);
-  const trees = inPlace ? [] : [await readTree(host.repository, request.tree ?? request.commit)];
+  const base = await readBase(forge, request.base);
+  const trees = inPlace ? [] : [await readTree(forge.repository, request.tree ?? request.commit)];
   if (base && base.tree.id !== trees[0]?.id) trees.push(base.tree);
-  const toolchains = await detectToolchains(host, trees);
+  const toolchains = await detectToolchains(forge, trees);
   const outsideEnv = {
-    ...minimalEnvironment(host, toolchains),
+    ...minimalEnvironment(forge, toolchains),
     CI: "true",
     PORT: `${await freePort()}`,
     FORGE_RUN_ID: `forge-${id}`,
@@ -103,7 +105,7 @@ async function openSite<T>(
     root: folder.root,
     temp,
     env: { ...outsideEnv, ...gitEnv, TMPDIR: temp },
-    sandbox: await createSandbox(host, [folder.root, folder.cache, temp], { inPlace, objectFolders }),
+    sandbox: await createSandbox(forge, [folder.root, folder.cache, temp], { inPlace, objectFolders }),
     toolchains,
     base,
     signal: request.signal,

@@ -1,14 +1,15 @@
-import type { Host } from "../host/host.js";
-import { sweepScratch } from "../journal/scratch.js";
+import type { Forge } from "forge-agent";
+import { sweepScratch } from "#kernel";
+import { openWorktrees } from "./context.js";
 import { removeTemp, resolveTempFolder } from "./temp-folder.js";
 
 /** Cleans up after processes that were killed: saves their workers' files, and removes their temp folders. */
 export async function cleanUpSites(
-  host: Pick<Host, "cache" | "worktrees">,
+  forge: Pick<Forge, "cache" | "repository">,
   { removeWorktrees = false } = {},
 ): Promise<{ removed: number; busy: number }> {
-  await sweepScratch(host.cache.folder);
-  const { idle, busy } = await host.worktrees.eachIdle(async (checkout) => {
+  await sweepScratch(forge.cache.folder);
+  const { idle, busy } = await openWorktrees(forge).eachIdle(async (checkout) => {
     await removeTemp(await resolveTempFolder(checkout.root));
     if (removeWorktrees) await checkout.remove();
   });

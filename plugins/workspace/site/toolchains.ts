@@ -1,21 +1,20 @@
 import { posix } from "node:path";
-import type { SitePlan } from "../contracts/isolation.js";
-import type { Toolchain } from "../contracts/toolchain.js";
-import { readTree, type Tree } from "../git/tree.js";
-import type { Host } from "../host/host.js";
+import type { Forge, SitePlan, Toolchain } from "forge-agent";
+import { readTree, type Tree } from "forge-agent";
+import { findRepository } from "./context.js";
 
 /** Reads the commit that the user trusts. Undefined outside a repository, or before its first commit. */
-export async function readBase({ project, config }: Pick<Host, "project" | "config">): Promise<SitePlan["base"]> {
-  const { repository, base } = project;
-  if (!("gitDir" in repository)) return undefined;
-  const { target } = config.project;
+export async function readBase(forge: Pick<Forge, "repository" | "config">, base?: string): Promise<SitePlan["base"]> {
+  const repository = findRepository(forge);
+  if (!repository) return undefined;
+  const { target } = forge.config.project;
   const commit = base ?? (await repository.read.resolveCommit(target ? `refs/heads/${target}` : "HEAD"));
   return commit ? { commit, tree: await readTree(repository, commit) } : undefined;
 }
 
 /** The toolchains that these trees use. Where none is detected, or the config sets the project up, any may be used. */
 export async function detectToolchains(
-  { toolchains, config }: Pick<Host, "toolchains" | "config">,
+  { toolchains, config }: Pick<Forge, "toolchains" | "config">,
   trees: Tree[],
 ): Promise<readonly Toolchain[]> {
   const projects = [config.project, ...config.project.parts];

@@ -1,10 +1,9 @@
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { digest } from "../data.js";
-import type { Cache } from "../journal/cache.js";
-import { makeScratch } from "../journal/scratch.js";
+import type { Repository } from "forge-agent";
+import type { Cache } from "#kernel";
+import { digest, makeScratch } from "#kernel";
 import { copyObjects, listObjects } from "./pack.js";
-import type { Repository } from "./repository.js";
 
 /** Less history than this is copied for each sandbox. More is kept as a layer. */
 const MIN_LAYER_BYTES = 1_000_000;

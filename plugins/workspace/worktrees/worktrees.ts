@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
-import { Cache, cacheFolderOf } from "../journal/cache.js";
-import { createQueue } from "../process/deadline.js";
-import { requireDiskSpace } from "../process/disk.js";
+import type { Repository } from "forge-agent";
+import type { Cache } from "#kernel";
+import { createQueue, requireDiskSpace } from "#kernel";
 import { Checkout } from "./checkout.js";
 import { ObjectStore } from "./object-store.js";
-import type { Repository } from "./repository.js";
 import { WorkerFiles } from "./worker-files.js";
 
 export interface Worktree {
@@ -131,19 +130,5 @@ export class Worktrees {
       await this.repository.git(["update-ref", unsaved.ref, commit]);
     }
     this.unsaved.removeSync(name);
-  }
-}
-
-/** Calls `work` with a folder that holds a commit's files. It works before a host is open. */
-export async function withTemporaryCheckout<T>(
-  repository: Repository,
-  commit: string,
-  work: (root: string) => Promise<T>,
-): Promise<T> {
-  const cache = new Cache(cacheFolderOf(repository.gitDir));
-  try {
-    return await new Worktrees(repository, cache).use({ purpose: "config", commit }, ({ root }) => work(root));
-  } finally {
-    await cache.close();
   }
 }

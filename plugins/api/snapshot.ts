@@ -1,6 +1,6 @@
 import { cp } from "node:fs/promises";
-import { STREAM_LARGE_FILES, splitNul } from "./git.js";
-import type { Repository } from "./repository.js";
+import type { Repository } from "forge-agent";
+import { STREAM_LARGE_FILES, splitNul } from "#kernel";
 
 /**
  * Writes a tree of the user's current files, untracked ones included, and returns its id. Their index isn't changed.

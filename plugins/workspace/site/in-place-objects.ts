@@ -1,5 +1,6 @@
-import { copyObjects } from "../git/pack.js";
-import type { Host } from "../host/host.js";
+import type { Forge } from "forge-agent";
+import { copyObjects } from "../worktrees/pack.js";
+import { findRepository, openWorktrees } from "./context.js";
 
 const STASH = "refs/stash";
 
@@ -7,16 +8,16 @@ const STASH = "refs/stash";
  * The object folders that git reads in place of the user's, for commands in the user's own folder. They hold what the
  * refs and the index reach, less the stash's files. The first is `to`. Nothing outside a repository.
  */
-export async function provideInPlaceObjects(host: Host, root: string, to: string): Promise<string[]> {
-  const { repository } = host.project;
-  if (!("gitDir" in repository)) return [];
+export async function provideInPlaceObjects(forge: Forge, root: string, to: string): Promise<string[]> {
+  const repository = findRepository(forge);
+  if (!repository) return [];
   const [tips, stash, head] = await Promise.all([
     repository.git(["rev-parse", `--exclude=${STASH}`, "--all"]),
     repository.gitOrUndefined(["rev-parse", STASH, `${STASH}^@`]),
     repository.git(["rev-parse", "--verify", "HEAD"], { cwd: root }).catch(() => undefined),
   ]);
   const refs = tips.split("\n").filter(Boolean);
-  const shared = await host.worktrees.objects.provide({ commit: head, refs, uncommitted: "index" }, to);
+  const shared = await openWorktrees(forge).objects.provide({ commit: head, refs, uncommitted: "index" }, to);
   // `git log --all` fails without the stash's commits.
   if (stash) await copyObjects(repository, Buffer.from(`${stash}\n`), to);
   return [to, ...shared];

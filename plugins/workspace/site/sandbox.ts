@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Sandbox } from "../contracts/site.js";
-import type { Host } from "../host/host.js";
+import type { Forge, Sandbox } from "forge-agent";
+import { checkoutRoot, findRepository } from "./context.js";
 
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 
@@ -11,24 +11,26 @@ const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
  * git reads `objectFolders` in place of the user's objects.
  */
 export async function createSandbox(
-  host: Pick<Host, "project" | "config" | "cache" | "stateFolder">,
+  forge: Pick<Forge, "home" | "repository" | "config" | "cache" | "stateFolder">,
   own: string[],
   { inPlace, objectFolders }: { inPlace: boolean; objectFolders: string[] },
 ): Promise<Sandbox> {
-  const { root, home, repository } = host.project;
-  const { read, write, network } = host.config.project.sandbox;
+  const { home } = forge;
+  const root = checkoutRoot(forge);
+  const repository = findRepository(forge);
+  const { read, write, network } = forge.config.project.sandbox;
   const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
   const dotenvs = await Promise.all([...new Set([root, home])].map(listDotenvFiles));
-  const gitDirs = "gitDir" in repository ? [repository.gitDir] : [];
+  const gitDirs = repository ? [repository.gitDir] : [];
   return {
     writable: [...own, ...write.map(expand)],
     readable: [
       ...(inPlace ? [root, ...gitDirs] : []),
       ...objectFolders,
-      join(host.cache.folder, "shared"),
+      join(forge.cache.folder, "shared"),
       ...read.map(expand),
     ],
-    hidden: [...dotenvs.flat(), host.stateFolder, ...gitDirs.map((gitDir) => join(gitDir, "objects"))],
+    hidden: [...dotenvs.flat(), forge.stateFolder, ...gitDirs.map((gitDir) => join(gitDir, "objects"))],
     network,
   };
 }
