@@ -16,6 +16,7 @@ export type { PartialRuns } from "./contracts/results.js";
 export type { AdviceRequest, CommitRequest, FormatRequest, RetryPolicy } from "./contracts/services.js";
 export type { SiteRequest, TrustedSiteRequest } from "./contracts/site.js";
 export { deepMerge, digest } from "./data.js";
+export { DeadlineExceeded } from "./errors.js";
 export { changeWithin } from "./git/change.js";
 export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
 export type { Edits } from "./git/repository.js";
@@ -25,9 +26,11 @@ export { makeScratch, sweepScratch } from "./journal/scratch.js";
 export {
   anySignal,
   createQueue,
+  outsideDeadlines,
   settleAll,
   withDeadline,
   withDeadlinePaused,
+  withInnermostDeadlinePaused,
   withStopwatch,
 } from "./process/deadline.js";
 export { requireDiskSpace } from "./process/disk.js";

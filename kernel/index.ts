@@ -54,4 +54,13 @@ export { aboutTest, byId, changedPaths } from "./proof/results.js";
 export { Attempt, AttemptResult, Usage, WorkerReport } from "./schema/attempt.js";
 export { Claim, Epic, Kind, Subtask } from "./schema/epic.js";
 export { isEvent, type JournalEvent, Outcome, type PluginEvent, type Recorded, Stop } from "./schema/events.js";
-export { Commands, Finding, type FindingInput, finding, NotChecked, Receipt, Verdict } from "./schema/receipt.js";
+export {
+  Commands,
+  Criterion,
+  Finding,
+  type FindingInput,
+  finding,
+  NotChecked,
+  Receipt,
+  Verdict,
+} from "./schema/receipt.js";

@@ -4,7 +4,7 @@ import type { Change } from "../git/change.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
-import { Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
+import { Criterion, Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
 import type { Conclusion, Examination } from "./proof.js";
 import type { Site } from "./site.js";
 
@@ -125,6 +125,8 @@ export interface Prompt {
 export interface TestChanges {
   /** As the user wrote it. */
   epic: Epic;
+  /** The acceptance criteria, those that intake wrote included. A ruling names the one that its test falls under. */
+  criteria: string[];
   /** The commit that has the tests as they were. */
   base: string;
   tests: OldTest[];
@@ -189,13 +191,19 @@ export const HOOKS = {
   conclude: {
     kind: AsyncSeriesHook,
     stage: false,
-    answer: Examined.extend({ red_to_green: z.array(z.string()).default([]) }),
+    answer: Examined.extend({
+      red_to_green: z.array(z.string()).default([]),
+      criteria: z.array(Criterion).default([]),
+      held_out: z.string().optional(),
+    }),
   },
   // One for each test in turn. `quote` holds the words of the task that require its change; without one, `why` says why not.
   waive: {
     kind: AsyncSeriesBailHook,
     stage: true,
-    answer: z.object({ rulings: z.array(z.object({ quote: z.string(), why: z.string() }).partial()) }),
+    answer: z.object({
+      rulings: z.array(z.object({ quote: z.string(), criterion: z.string(), why: z.string() }).partial()),
+    }),
   },
   review: { kind: AsyncParallelHook, stage: true, answer: Review },
   merge: { kind: AsyncSeriesBailHook, stage: true, answer: Merged },

@@ -1,5 +1,5 @@
 import type { Change } from "../git/change.js";
-import type { Claim } from "../schema/epic.js";
+import type { Claim, Epic } from "../schema/epic.js";
 import type { Commands, Demands, Finding } from "../schema/receipt.js";
 import type { Results, Run } from "./results.js";
 import type { Site } from "./site.js";
@@ -16,6 +16,8 @@ export interface ProofRequest {
   tree?: string;
   /** The id of the epic, where the change is one's. */
   epic?: string;
+  /** What the change was meant to do. If there is a model, the change is examined against it. */
+  task?: Epic;
   demands?: Partial<Demands>;
   claim?: Claim;
   /** The commit that the claim's author started from, where it isn't the base. */
@@ -64,6 +66,8 @@ export interface Examination {
 export interface Conclusion {
   /** The id of the epic, where the change is one's. */
   epic?: string;
+  /** What the change was meant to do. Absent for an attempt, and wherever the proof may use no model. */
+  task?: Epic;
   base: string;
   /** The commit that is proven. Null where no commit holds `change.head`. */
   head: string | null;
@@ -85,8 +89,14 @@ export interface Conclusion {
    * `key`.
    */
   inWorktree<Value>(side: "base" | "head", key: unknown, work: (site: Site) => Promise<Value>): Promise<Value>;
-  /** Runs the tests of some further files, laid over the head. */
-  testWith(files: Record<string, string>): Promise<Run[]>;
+  /**
+   * Runs the tests of some further files, laid over the head or the base, once for each `round`. They get worktrees
+   * and caches of their own, so no other run can read them.
+   */
+  testWith(
+    files: Record<string, string | Buffer>,
+    options?: { side?: "base" | "head"; round?: number; seconds?: number },
+  ): Promise<Run[]>;
   /** The findings so far, those of earlier taps included. */
   findings(): Finding[];
   /** What the `examine` taps kept under a key with `shared`, one value for each project. */

@@ -144,7 +144,11 @@ export class Repository {
    * Writes a tree, and returns its id. It starts from `treeish`, takes `copy.paths` from `copy.from`, and then applies
    * `edits`.
    */
-  async edit(treeish: string, edits: Edits, copy?: { from: string; paths: readonly string[] }): Promise<string> {
+  async edit(
+    treeish: string,
+    edits: Record<string, string | Buffer | null>,
+    copy?: { from: string; paths: readonly string[] },
+  ): Promise<string> {
     const tree = await this.read.resolveTree(treeish);
     const own = await readEntries(this, tree);
     const other = copy && (await readEntries(this, await this.read.resolveTree(copy.from)));

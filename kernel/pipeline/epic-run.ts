@@ -55,6 +55,12 @@ export class EpicRun {
     return withIntake(this.spec, this.progress.intake);
   }
 
+  /** Adds what the user wrote on sending the epic back. It is part of the task. */
+  withUsersNotes(epic: Epic): Epic {
+    const notes = this.progress.carried.filter(({ code }) => code === "note_from_user").map(({ message }) => message);
+    return { ...epic, description: [epic.description, ...notes].join("\n\n").trim() };
+  }
+
   get plan(): NonNullable<Progress["plan"]> {
     const { plan } = this.progress;
     if (plan) return plan;

@@ -58,7 +58,12 @@ export async function findEarlierReceipt(
 export async function verifyLanding(host: Host, epic: EpicState, signal: AbortSignal): Promise<Receipt> {
   const { id, spec, commit: head = "" } = epic;
   const earlier = (await findEarlierReceipt(host.repository, epic))?.receipt;
-  const demands = { kind: spec.kind ?? earlier?.kind, must_pass: spec.must_pass, changes_tests: spec.changes_tests };
+  const demands = {
+    kind: spec.kind ?? earlier?.kind,
+    must_pass: spec.must_pass,
+    changes_tests: spec.changes_tests,
+    held_out: earlier?.held_out,
+  };
   const base = await host.repository.resolve(`${head}^`);
   const proof = await prove(host, { epic: id, base, head, demands, waivers: earlier?.waivers, signal });
   const receipt = { ...proof, task_digest: taskDigest(spec), remade: earlier?.head === head ? earlier.remade : true };

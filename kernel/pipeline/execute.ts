@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { AttemptContext } from "../contracts/services.js";
 import type { Host } from "../host/host.js";
+import { findWaivers } from "../proof/waivers.js";
 import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import type { KernelEvent } from "../schema/events.js";
 import { finding, unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
 import { runAttempt, unfinishedRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
-import { waiversFromTask } from "./waivers.js";
+import { ruleOnTestChanges } from "./waivers.js";
 
 /** Runs one attempt, here or through the `executor` service, and records its result. */
 export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
@@ -49,7 +50,7 @@ async function runLocally(run: EpicRun, attempt: Attempt, context: AttemptContex
 }
 
 async function applyWaivers(run: EpicRun, result: AttemptResult): Promise<AttemptResult> {
-  const waivers = await waiversFromTask(run, result.findings);
+  const waivers = findWaivers(result.findings, await ruleOnTestChanges(run, result.findings));
   if (waivers.length === 0) return result;
   const open = unwaived(result.findings, waivers);
   const findings = result.findings.filter((one) => one.severity === "note" || open.includes(one));

@@ -126,7 +126,7 @@ export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
       epic: run.epic.id,
       base,
       head,
-      demands,
+      demands: { ...demands, held_out: offered.held_out },
       waivers: offered.waivers,
       memo,
       signal,

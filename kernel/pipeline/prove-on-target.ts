@@ -2,6 +2,7 @@ import type { AttemptRecord, Proven } from "../contracts/hooks.js";
 import { readChange } from "../git/change.js";
 import { readTree } from "../git/tree.js";
 import { prove } from "../proof/prove.js";
+import { applyRulings } from "../proof/waivers.js";
 import { taskDigest } from "../schema/epic.js";
 import { type Finding, finding, unwaived, withWaivers } from "../schema/receipt.js";
 import { composeCommitMessage } from "./commit-message.js";
@@ -9,7 +10,7 @@ import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
 import { measure } from "./size.js";
 import { blocking, integratedAttempts } from "./subtask-state.js";
-import { waiversFromTask } from "./waivers.js";
+import { ruleOnTestChanges } from "./waivers.js";
 
 /**
  * Puts the integrated work on the target's tip as one commit, and proves that exact tree. Undefined if the work went
@@ -37,14 +38,15 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
     });
 
   const attempts = integratedAttempts(plan.subtasks);
-  const proof = await prove(host, { epic: epic.id, base, head: commit, demands, memo, signal });
+  const task = run.withUsersNotes(epic);
+  const proof = await prove(host, { epic: epic.id, task, base, head: commit, demands, memo, signal });
   const findings = [...proof.findings, ...oversizeIn(attempts)];
   const approved = plan.approval?.head === plan.head ? plan.approval.waivers : [];
-  const waivers = [...approved, ...(await waiversFromTask(run, unwaived(findings, approved)))];
-  const receipt = withWaivers({ ...proof, findings, task_digest: taskDigest(run.spec) }, waivers);
+  const unruled = withWaivers({ ...proof, findings, task_digest: taskDigest(run.spec) }, approved);
+  const receipt = applyRulings(unruled, await ruleOnTestChanges(run, unwaived(findings, approved)));
   run.record({ type: "merge_baseline", receipt });
   if (receipt.verdict !== "pass") {
-    await requestRepair(run, unwaived(receipt.findings, waivers), { base, from: commit });
+    await requestRepair(run, unwaived(receipt.findings, receipt.waivers), { base, from: commit });
     return undefined;
   }
   const change = await readChange(repository, base, commit);

@@ -28,7 +28,8 @@ export async function requestRepair(
 
   const reported = plan.subtasks.flatMap((one) => one.reported);
   const escalated = integratedAttempts(plan.subtasks).flatMap(({ result }) => result.findings);
-  const hasNewFindings = repair.areNew ?? notAmong([...reported, ...escalated], findings).length > 0;
+  const forWorker = findings.filter(({ needs_person }) => !needs_person);
+  const hasNewFindings = repair.areNew ?? notAmong([...reported, ...escalated], forWorker).length > 0;
   const hasAttempt = run.attemptsLeft(state) > 0;
   // An objection that comes after the last attempt still gets one repair.
   const getsExtraAttempt = !hasAttempt && !state.hadExtraAttempt && (hasNewFindings || fails);
@@ -40,7 +41,7 @@ export async function requestRepair(
   run.record({
     type: "subtask_reopened",
     subtask: state.subtask.id,
-    findings,
+    findings: forWorker,
     repair: { base: repair.base, from },
     extra_attempt: getsExtraAttempt || undefined,
   });

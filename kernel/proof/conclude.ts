@@ -3,7 +3,7 @@ import { digest } from "../data.js";
 import { messageOf, Unavailable } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
-import { type Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { type Criterion, type Finding, finding, type NotChecked } from "../schema/receipt.js";
 import { crashFinding } from "./examine.js";
 import { runTests } from "./run-tests.js";
 import { memoized, type SuiteOptions } from "./suite.js";
@@ -12,6 +12,8 @@ interface Concluded {
   findings: Finding[];
   notChecked: NotChecked[];
   redToGreen: string[];
+  criteria: Criterion[];
+  heldOut?: string;
 }
 
 /** Runs the `conclude` taps one after another. They judge the change as a whole. */
@@ -21,7 +23,7 @@ export async function conclude(
   { earlier, store, ...options }: SuiteOptions & { earlier: Finding[]; store: Map<string, unknown> },
 ): Promise<Concluded> {
   const { signal, isolation, memo = new Map() } = options;
-  const concluded: Concluded = { findings: [], notChecked: [], redToGreen: [] };
+  const concluded: Concluded = { findings: [], notChecked: [], redToGreen: [], criteria: [] };
   const conclusion: Conclusion = {
     ...facts,
     inWorktree(side, key, work) {
@@ -31,20 +33,23 @@ export async function conclude(
         memoized(memo, digest([tree, key]), () => host.testQueue(() => host.withSite(request, work))),
       );
     },
-    async testWith(files) {
-      const tree = await host.repository.edit(facts.change.head.id, files);
-      return withInnermostDeadlinePaused(() =>
-        runTests(host, { ...options, tree, only: { files: Object.keys(files) } }),
-      );
+    async testWith(files, { side = "head", round, seconds: testSeconds } = {}) {
+      const tree = await host.repository.edit(facts.change[side].id, files);
+      const only = { files: Object.keys(files).filter((path) => host.roleOf(path) === "test") };
+      const request = { ...options, memo, purpose: "held-out", tree, only, round, testSeconds };
+      return structuredClone(await withInnermostDeadlinePaused(() => runTests(host, request)));
     },
     findings: () => structuredClone([...earlier, ...concluded.findings]),
     shared: <Value>(key: string) =>
       [...store].flatMap(([name, value]) => (name.startsWith(`${key}\0`) ? [value as Value] : [])),
   };
-  const { failures } = await host.dispatcher.all("conclude", conclusion, { signal }, ({ plugin, answer }) => {
+  const call = { signal, scope: facts.task && { epic: facts.epic } };
+  const { failures } = await host.dispatcher.all("conclude", conclusion, call, ({ plugin, answer }) => {
     concluded.findings.push(...answer.findings.map((one) => ({ ...one, check: one.check ?? plugin })));
     concluded.notChecked.push(...answer.not_checked);
     concluded.redToGreen.push(...answer.red_to_green);
+    concluded.criteria.push(...answer.criteria);
+    concluded.heldOut ??= answer.held_out;
   });
   for (const failure of failures)
     concluded.findings.push(

@@ -29,9 +29,9 @@ const NO_TOOLCHAIN = finding(
   "No toolchain knows this project. Set project.language, or project.commands.test.",
 );
 
-/** Proves a change, and returns its receipt. `forge verify` and the pipeline both call this. It uses no model. */
+/** Proves a change, and returns its receipt. `forge verify` and the pipeline both call this. Only a `task` brings in a model. */
 export async function prove(host: Host, request: ProofRequest): Promise<Receipt> {
-  const { base, head, epic, claim, signal, isolation, memo, from = base, whole = true, waivers = [] } = request;
+  const { base, head, epic, task, claim, signal, isolation, memo, from = base, whole = true, waivers = [] } = request;
   const demands = Demands.parse(request.demands ?? {});
   const change = await readChange(host.repository, base, request.tree ?? head ?? base);
   const changed = change.files.map(({ path }) => path);
@@ -51,7 +51,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   if (projects.length === 0 && !change.oversized) findings.unshift(changed.length === 0 ? EMPTY : NO_TOOLCHAIN);
 
   // What the epic demands, and what the worker claims.
-  const facts = { epic, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
+  const facts = { epic, task, base, head, from, change, demands, whole, claim, ...testFacts(proofs, all.length) };
   const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
   // Redacted first, so that they compare equal to the waivers, which come from the journal.
@@ -66,7 +66,9 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     tests: tally(proofs, concluded.redToGreen),
     findings: listed,
     not_checked: [...listUntested(host, all, projects, changed, whole), ...skipped],
+    criteria: concluded.criteria.length > 0 ? concluded.criteria : undefined,
     ...demands,
+    held_out: concluded.heldOut,
     claim,
     parts: proofs.map(({ project: { path, toolchain, commands, overridden }, tools }) => ({
       path,

@@ -14,7 +14,7 @@ async function createSuites(host: Host, options: SuiteOptions & { tree?: string 
 /** Tests every project of a tree. The files of `only` are relative to the repository. */
 export async function runTests(
   host: Host,
-  request: SuiteOptions & { tree?: string; only?: Selection },
+  request: SuiteOptions & { tree?: string; only?: Selection; round?: number },
 ): Promise<Run[]> {
   const [tree, suites] = await createSuites(host, request);
   const runs: Run[] = [];
@@ -23,7 +23,7 @@ export async function runTests(
       ...request.only,
       files: request.only.files?.flatMap((file) => relativeTo(suite.project.path, file) ?? []),
     };
-    if (!only || only.files?.length || only.tests?.length) runs.push(await suite.run(tree, only));
+    if (!only || only.files?.length || only.tests?.length) runs.push(await suite.run(tree, only, request.round));
   }
   return runs;
 }

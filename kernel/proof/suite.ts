@@ -27,6 +27,8 @@ export interface SuiteOptions {
   isolation?: string;
   memo?: Memo;
   testSeconds?: number;
+  /** The worktrees and caches in which the tests run. Default: the proof's. */
+  purpose?: string;
 }
 
 /** Runs one project's tests on any tree, each time in a fresh checkout. */
@@ -133,7 +135,7 @@ export class Suite {
 
   private runUncached(tree: string, only?: Selection): Promise<Run> {
     const { project } = this;
-    return this.inWorkspace("proof", tree, async (workspace, site): Promise<Run> => {
+    return this.inWorkspace(this.options.purpose ?? "proof", tree, async (workspace, site): Promise<Run> => {
       const portable = (text: string, limit: number) => clip(text.replaceAll(`${site.root}/`, ""), limit);
       const nothing = { part: project.path, tests: [], exitCode: 0, output: "" };
       if (workspace.tree.paths.length === 0) return { ...nothing, state: "ran" };

@@ -79,6 +79,11 @@ export const Epic = z.strictObject({
   acceptance: texts.describe("Acceptance criteria, a sentence each. Unset, intake writes them."),
   must_pass: texts.describe("Tests that must run and pass, each a part of a test's id."),
   changes_tests: texts.describe("Globs of old test files whose expectations may change."),
+  held_out: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("A folder of tests that must pass and that no worker sees, each at its path in the repository."),
   max_lines: z.number().int().positive().optional().describe("In place of `quality_gates.max_lines`, for this epic."),
   max_files: z.number().int().positive().optional().describe("In place of `quality_gates.max_files`, for this epic."),
   depends_on: z.array(Id).default([]).describe("Epics that must be done first."),

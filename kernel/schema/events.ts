@@ -94,7 +94,9 @@ export const KernelEvent = z.discriminatedUnion("type", [
   }),
   event("attempt_finished", "The attempt was judged.", { id: text, verdict: Verdict, result: AttemptResult }),
   event("test_changes_ruled", "Whether the task requires these old tests to change. `quote` holds its words that do.", {
-    rulings: z.array(z.object({ test: OldTest, quote: text.optional(), why: text.optional() })),
+    rulings: z.array(
+      z.object({ test: OldTest, quote: text.optional(), criterion: text.optional(), why: text.optional() }),
+    ),
   }),
   event("subtask_gathered", "A subtask's work joined the epic's branch.", { id: text, head: text, branch: text }),
   event("subtask_reopened", "Work went back to a worker; with `repair`, as the epic's combined tree.", {

@@ -40,6 +40,8 @@ export const Finding = z.object({
   waivable: z.array(OldTest).optional(),
   /** In a waiver that no person gave: the words of the task that require the change. */
   quote: z.string().optional(),
+  /** No worker can clear it, so it goes straight to a person. */
+  needs_person: z.boolean().optional(),
   /** The subtask that should repair it. */
   subtask: z.string().optional(),
   /** Test files, path to text, that the repair starts with. */
@@ -52,6 +54,23 @@ export type FindingInput = z.input<typeof Finding>;
 /** Something that a proof did not check, and why. */
 export const NotChecked = z.object({ what: z.string(), why: z.string() });
 export type NotChecked = z.infer<typeof NotChecked>;
+
+/** One thing that a task demands, with the held-out tests that checked it. */
+export const Criterion = z.object({
+  text: z.string(),
+  result: z.enum(["passed", "failed", "not_checked"]),
+  tests: z.array(
+    z.object({
+      id: z.string(),
+      /** A `dropped` test counts against nobody, for the reason in `why`. */
+      result: z.enum(["passed", "failed", "dropped"]),
+      why: z.string().optional(),
+      /** It fails on the base, so it shows what the change adds. */
+      red_on_base: z.boolean().optional(),
+    }),
+  ),
+});
+export type Criterion = z.infer<typeof Criterion>;
 
 /** A project's commands to set up, build, test, lint and format. */
 export const Commands = z.object({
@@ -69,6 +88,8 @@ export const Demands = z.object({
   must_pass: z.array(z.string()).default([]),
   changes_tests: z.array(z.string()).default([]),
   mutate: z.boolean().default(false),
+  /** The id of the git blob that holds the held-out tests. */
+  held_out: z.string().optional(),
 });
 export type Demands = z.infer<typeof Demands>;
 
@@ -89,6 +110,8 @@ export const Receipt = z.object({
   }),
   findings: z.array(Finding),
   not_checked: z.array(NotChecked),
+  /** Absent where no held-out test ran. */
+  criteria: z.array(Criterion).optional(),
   ...Demands.shape,
   claim: Claim.optional(),
   /** Each project that was proven, with the commands and tool versions that it took. */

@@ -5,8 +5,8 @@ import type { Host } from "../host/host.js";
 import { runAttempt } from "../pipeline/attempt.js";
 import { renderPrompt } from "../pipeline/prompt.js";
 import { listProjects } from "../proof/project-handle.js";
-import { prove } from "../proof/prove.js";
 import { readToolVersions, runTests } from "../proof/run-tests.js";
+import { proveWithRulings } from "../proof/waivers.js";
 import { isKernelEvent, Request } from "../schema/events.js";
 
 const PERSON_ONLY: readonly Request["type"][] = ["epic_approved", "epic_reverted"];
@@ -73,7 +73,7 @@ export function createForge(host: Host, plugin: string): Forge {
     onClose: (run) => void host.listeners.close.push({ plugin, run }),
 
     prompt: (prompt, signal) => renderPrompt(host, { sections: [], ...prompt }, signal),
-    prove: (request) => prove(host, request),
+    prove: (request) => proveWithRulings(host, request),
     runTests: (request) => runTests(host, request),
     listProjects: (request) => listProjects(host, request),
     toolsOf: (request) => readToolVersions(host, request),

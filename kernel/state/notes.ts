@@ -8,10 +8,11 @@ export const FETCHED_NOTES = `${NOTES_REF}-origin`;
 
 export async function writeReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
   const input = `${JSON.stringify(receipt, null, 2)}\n`;
-  await repository.git(["notes", "--ref", NOTES_REF, "add", "--force", "--file=-", commit], {
-    input,
-    env: await repository.identityEnvironment(),
-  });
+  const add = ["notes", "--ref", NOTES_REF, "add", "--force"];
+  const env = await repository.identityEnvironment();
+  // As a note on itself, the blob of held-out tests is kept, pushed and fetched with the receipts.
+  if (receipt.held_out) await repository.git([...add, "-C", receipt.held_out, receipt.held_out], { env });
+  await repository.git([...add, "--file=-", commit], { input, env });
 }
 
 /** Returns a commit's receipt, or undefined if it has no note. Throws if the note isn't a receipt. */

@@ -3,6 +3,7 @@ import arbiter from "./arbiter.js";
 import architect from "./architect.js";
 import bestOfN from "./best-of-n.js";
 import decomposer from "./decomposer.js";
+import examiner from "./examiner/index.js";
 import fixer from "./fixer.js";
 import intake from "./intake.js";
 import integrationArchitect from "./integration-architect.js";
@@ -28,6 +29,7 @@ export default [
   fixer,
   recoveryAdvisor,
   bestOfN,
+  examiner,
   testJudge,
   reviewer,
   arbiter,

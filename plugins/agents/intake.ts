@@ -2,8 +2,7 @@ import { type Epic, Kind, type Plugin, readTree, type Tree } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 import { EPICS_VIEW, hasOwnTitle } from "#kernel";
-import { isDocumentation } from "#shared";
-import { changesCode } from "./changes-code.js";
+import { changedCode, isDocumentation } from "#shared";
 import { getTeamLevel } from "./team.js";
 
 /** The intake role's answer. When the decomposer runs, its answer has these fields too. */
@@ -65,9 +64,7 @@ export default {
     forge.hooks.review.tap("intake", ({ epic, change, receipt }) => {
       const isChosen = !forge.view(EPICS_VIEW).get(epic.id)?.spec?.kind;
       if (epic.kind !== "docs" || !isChosen || receipt.tests.red_to_green.length > 0) return [];
-      const code = change.files.find(
-        (file) => forge.roleOf(file.path) === "code" && !isDocumentation(file.path) && changesCode(file),
-      );
+      const [code] = changedCode(forge, change);
       if (!code) return [];
       const message = "The task is about documentation, but the change alters code, and no test shows that it works.";
       const fix = "Leave the code alone, or add a test that fails without your change.";

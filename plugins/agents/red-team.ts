@@ -1,16 +1,16 @@
-import { posix } from "node:path";
 import {
   type FindingInput,
   type Forge,
   type Plugin,
   type Proven,
-  type Run,
   setting,
   type TapContext,
   type TestResult,
 } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { findOwnTests, isTestPath, runTestFiles } from "#shared";
+import { ruleOnFailures } from "./examiner/rule.js";
 import { buildReviewPrompt } from "./review-prompt.js";
 import { getTeamLevel } from "./team.js";
 
@@ -30,6 +30,7 @@ const RED_TEAM = setting(
 const Attack = z.object({ tests: z.array(z.object({ path: z.string(), content: z.string().max(20_000) })).max(3) });
 type Tests = Record<string, string>;
 
+const isFailed = ({ status }: TestResult) => status === "failed";
 const notChecked = (why: string) => ({ findings: [], not_checked: [{ what: "the red team", why }] });
 
 export default {
@@ -58,15 +59,12 @@ export default {
       if (!level || !enabled || !changesProduct) return [];
       // A repair is judged by the tests that it was sent back for, even if it edited its own copy of them.
       const earlier = readLatestTests(forge, proven.epic.id, "red_team_broke_it");
-      const tests = earlier ?? (await writeTests(forge, proven, context));
-      if (!tests) return notChecked("its answer could not be read");
-      if (Object.keys(tests).length === 0) return [];
-      const { commit, receipt } = proven;
-      const tree = await forge.repository.edit(commit, tests);
-      const runs = await forge.runTests({ commit, tree, only: { files: Object.keys(tests) }, signal: context.signal });
-      const results = redTeamResults(runs, tests, [...receipt.tests.preexisting_failures, ...receipt.tests.flaky]);
-      if (results.length === 0) return notChecked("none of its tests was seen to run");
-      const failing = results.filter(({ status }) => status === "failed");
+      const written = earlier ?? (await writeTests(forge, proven, context));
+      if (!written) return notChecked("its answer could not be read");
+      if (Object.keys(written).length === 0) return [];
+      const { tests, results } = await runAttack(forge, proven, written, context, earlier !== undefined);
+      if (results.length === 0) return notChecked("none of its tests was seen to run, or the arbiter ruled them wrong");
+      const failing = results.filter(isFailed);
       if (failing.length === 0) {
         context.emit({ type: "red_team_held", tests });
         return [];
@@ -87,9 +85,8 @@ export default {
     forge.hooks.conclude.tapPromise("red-team", async ({ epic, whole, tests: known = [], testWith }) => {
       const tests = epic && whole ? readLatestTests(forge, epic, "red_team_held") : undefined;
       if (!tests) return undefined;
-      const failedBefore = known.filter(({ status }) => status === "failed").map(({ id }) => id);
-      const results = redTeamResults(await testWith(tests), tests, failedBefore);
-      const failing = results.filter(({ status }) => status === "failed");
+      const results = findOwnTests(await testWith(tests), Object.keys(tests), known).filter(({ cause }) => !cause);
+      const failing = results.filter(isFailed);
       // Where the runner names no file, any result may be that file's.
       const notRun = Object.keys(tests).filter(
         (path) => !results.some(({ file = path, status }) => file === path && status !== "skipped"),
@@ -145,21 +142,31 @@ function findingFor(
 async function writeTests(forge: Forge, proven: Proven, context: TapContext): Promise<Tests | undefined> {
   const { prompt } = await buildReviewPrompt(forge, proven);
   const attack = await (await forge.use("models")).ask({ role: "red-team", prompt, schema: Attack }, context);
-  const isNewTest = (path: string) =>
-    path === posix.normalize(path) &&
-    !/^[./]/.test(path) &&
-    forge.roleOf(path) === "test" &&
-    !proven.change.head.has(path);
+  const isNewTest = (path: string) => isTestPath(forge, path) && !proven.change.head.has(path);
   const accepted = attack?.tests.filter(({ path }) => isNewTest(path));
   return accepted && Object.fromEntries(accepted.map(({ path, content }) => [path, content]));
 }
 
-/** A test that doesn't load, or calls what doesn't exist, shows the red team's fault and not the change's. */
-function redTeamResults(runs: Run[], tests: Tests, known: string[]): TestResult[] {
-  const files = Object.keys(tests);
-  // Some runners name no file. Then a failure that the proof didn't see is a new test's.
-  const isOwn = ({ id, file }: TestResult) => (file ? files.includes(file) : !known.some((old) => old.endsWith(id)));
-  return runs
-    .flatMap(({ part, tests }) => tests.map((test) => ({ ...test, file: test.file && posix.join(part, test.file) })))
-    .filter((test) => !test.cause && isOwn(test));
+/** Runs the tests, and keeps the files that count: one that doesn't load, or that the arbiter rules wrong, doesn't. */
+async function runAttack(forge: Forge, proven: Proven, written: Tests, context: TapContext, wereRuledOn: boolean) {
+  const { epic: task, base, change, commit, receipt } = proven;
+  const files = Object.entries(written).map(([path, content]) => ({ path, content }));
+  const run = async (tests: Tests) => {
+    const tree = await forge.repository.edit(commit, tests);
+    return forge.runTests({ commit, tree, only: { files: Object.keys(tests) }, signal: context.signal });
+  };
+  const known = [...receipt.tests.preexisting_failures, ...receipt.tests.flaky].map((id) => ({ id }));
+  const runs = await runTestFiles(files, run, known);
+  const ran = files.map((file, index) => ({ file, results: (runs[index]?.tests ?? []).filter(({ cause }) => !cause) }));
+  const failures = ran.flatMap(({ file, results }) => results.filter(isFailed).map((test) => ({ ...test, file })));
+  const rulings = wereRuledOn ? [] : await ruleOnFailures(forge, { task, base, change }, failures, context);
+  const isRuledWrong = (file: unknown) => {
+    const verdicts = failures.flatMap((failure, index) => (failure.file === file ? [rulings[index]?.verdict] : []));
+    return verdicts.length > 0 && verdicts.every((verdict) => verdict && verdict !== "code_wrong");
+  };
+  const kept = ran.filter(({ file, results }) => results.length > 0 && !isRuledWrong(file));
+  return {
+    tests: Object.fromEntries(kept.map(({ file }) => [file.path, file.content])),
+    results: kept.flatMap(({ results }) => results),
+  };
 }

@@ -10,6 +10,7 @@ const Rulings = z.object({
       test: z.coerce.number(),
       required: z.boolean(),
       quote: z.string().nullish(),
+      criterion: z.coerce.number().nullish(),
       why: z.string().nullish(),
     }),
   ),
@@ -47,7 +48,7 @@ export default {
   description: "Says whether the task requires an old test to change or go. It sees nothing that a worker wrote.",
   needs: ["models"],
   apply(forge) {
-    forge.hooks.waive.tapPromise("test-judge", async ({ epic, base, tests }, context) => {
+    forge.hooks.waive.tapPromise("test-judge", async ({ epic, criteria, base, tests }, context) => {
       if (!(await getTeamLevel(forge))) return undefined;
       const tree = await readTree(forge.repository, base);
       const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
@@ -56,16 +57,17 @@ export default {
       const sections = [
         { title: "The steps of the epic", text: written.join("\n") },
         ...(await Promise.all(files.map((file) => readTestSource(tree, file, tests)))),
+        { title: "Criteria", text: criteria.map((text, index) => `${index + 1}. ${text}`).join("\n") },
         { title: "Questions", text: asked.map(questionAbout).join("\n") },
       ];
-      const question = { role: "test-judge", prompt: { epic, commit: base, sections }, schema: Rulings };
+      const question = { role: "test-judge", prompt: { epic, commit: base, base, sections }, schema: Rulings };
       const answer = await (await forge.use("models")).ask(question, context);
       if (!answer) return undefined;
       const rulings = tests.map((one) => {
         const index = asked.findIndex((other) => isSameQuestion(one, other));
         const ruling = answer.rulings.find(({ test }) => test === index + 1);
         return ruling?.required
-          ? { quote: ruling.quote ?? undefined }
+          ? { quote: ruling.quote ?? undefined, criterion: criteria[(ruling.criterion ?? 0) - 1] }
           : { why: clip(ruling?.why ?? "", 400) || undefined };
       });
       return { rulings };

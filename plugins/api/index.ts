@@ -7,6 +7,7 @@ export { contextBudget, withinTokens } from "./context-budget.js";
 export type { ConversationRequest, ConversationResult, Conversations, Tool, Tools } from "./conversations.js";
 export type { Costs } from "./costs.js";
 export type { DockerEngine } from "./docker.js";
+export type { Examiner } from "./exam.js";
 export { codeFence, formatFindings } from "./findings.js";
 export type { Instructions } from "./instructions.js";
 export type { LocalEffects } from "./local-effects.js";

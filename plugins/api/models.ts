@@ -1,5 +1,5 @@
 import type { JSONSchema7, ModelMessage } from "ai";
-import type { Prompt, TapContext, Usage } from "forge-agent";
+import { type Prompt, type TapContext, Unavailable, type Usage } from "forge-agent";
 import type { z } from "zod";
 
 /**
@@ -57,6 +57,8 @@ export interface Question {
   temperature?: number;
   /** The commit whose files the role may read. */
   commit?: string;
+  /** No worker may read the answer, so it stays out of events, which logs and the dashboard show. */
+  confidential?: boolean;
 }
 
 /** The values of `reasoning_effort`, from least to most. */
@@ -130,3 +132,6 @@ export class ContextOverflow extends Error {
     super(message);
   }
 }
+
+/** The provider is up, and rejected this one request. Asking again would not help. */
+export class RequestRefused extends Unavailable {}

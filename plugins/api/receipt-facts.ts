@@ -1,4 +1,4 @@
-import type { Finding, Receipt } from "forge-agent";
+import type { Criterion, Finding, Receipt } from "forge-agent";
 import { someOf } from "./plain-text.js";
 
 const EVIDENCE_LINES = 8;
@@ -16,9 +16,20 @@ export function formatTestCounts({ tests }: Receipt): string {
   return `${tests.passed} passed, ${tests.failed} failed${old > 0 ? ` (${old} did before)` : ""}, ${tests.skipped} skipped`;
 }
 
+/** A criterion with no usable test is among what was not checked. */
+function describeCriterion({ text, result, tests }: Criterion): [string, string][] {
+  const ids = tests.filter((test) => test.result === result).map(({ id }) => id);
+  const dropped = tests.filter((test) => test.result === "dropped");
+  return [
+    [result === "passed" ? "Criterion met" : "Criterion failed", ids.length > 0 ? `${text} (${some(ids)})` : ""],
+    ...dropped.map(({ id, why }): [string, string] => ["Held-out test dropped", `${id} (${why})`]),
+  ];
+}
+
 /** Lists what a receipt says besides its findings, such as flaky tests and waivers, as pairs of label and text. */
-export function listReceiptFacts({ tests, waivers, not_checked }: Receipt): [string, string][] {
+export function listReceiptFacts({ tests, criteria = [], waivers, not_checked }: Receipt): [string, string][] {
   const facts: [string, string][] = [
+    ...criteria.flatMap(describeCriterion),
     ["Red to green", some(tests.red_to_green)],
     ["Failed before too", some(tests.preexisting_failures)],
     ["Flaky", some(tests.flaky)],

@@ -4,6 +4,7 @@ import type { CodeGraphs, CodeSearch, McpContextServer, Memory } from "./context
 import type { Conversations, Tools } from "./conversations.js";
 import type { Costs } from "./costs.js";
 import type { DockerEngine } from "./docker.js";
+import type { Examiner } from "./exam.js";
 import type { Instructions } from "./instructions.js";
 import type { LocalEffects } from "./local-effects.js";
 import type { ModelContext, Models } from "./models.js";
@@ -49,6 +50,8 @@ declare module "forge-agent" {
     "validated-plans": PlanValidationCache;
     /** Decides between reviewers who disagree. Resolves to undefined if the model's answer was unusable. */
     arbiter: (proven: Proven, opinions: Opinion[], context: TapContext) => Promise<Opinion | undefined>;
+    /** Writes held-out tests for a task, and rules on those that fail. */
+    examiner: Examiner;
 
     /** The quality profile in use. */
     profile: Profile;

@@ -1,6 +1,7 @@
 // The entry `#shared`: what the built-in plugins share besides `forge-agent/api`. Not public.
 
 export { appendEpics, idFrom } from "./backlog-file.js";
+export { changedCode } from "./changes-code.js";
 export { readGraph } from "./code-graph.js";
 export { isSameSecret } from "./compare-secrets.js";
 export type { Lesson, PastChange, SearchResult } from "./context.js";
@@ -10,13 +11,15 @@ export type { CostDimension, Spend } from "./costs.js";
 export { totalUsage } from "./costs.js";
 export { isDocumentation } from "./documentation.js";
 export { appendToList, editYaml } from "./edit-yaml.js";
+export { Exam, type ExamRequest, type ExamResult, TestRuling } from "./exam.js";
 export { fastForward } from "./fast-forward.js";
 export { freePort } from "./free-port.js";
+export { type HeldOut, loadHeldOut, readHeldOutFolder, storeHeldOut } from "./held-out.js";
 export { createFetch } from "./http.js";
 export type { InstructionReader, InstructionRequest } from "./instructions.js";
 export type { FolderGuard, HeldFile } from "./local-effects.js";
 export type { ModelAlias, ModelCheck, ReasoningEffort } from "./models.js";
-export { REASONING_EFFORTS } from "./models.js";
+export { REASONING_EFFORTS, RequestRefused } from "./models.js";
 export type { TrustTier } from "./oversight.js";
 export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
 export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
@@ -29,6 +32,7 @@ export { connectTemporal, explainMissingTemporal, taskQueueName, transferRefs, w
 export { systemPrompt, withoutRolePrompt } from "./roles.js";
 export { snapshotCheckout } from "./snapshot.js";
 export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./structured.js";
+export { findOwnTests, isTestPath, runTestFiles, type TestFileRun } from "./test-files.js";
 export { CHARACTERS_PER_TOKEN, shortenPrompt, toWellFormed } from "./tokens.js";
 export { pickVariables } from "./variables.js";
 export { rankByTerms, termsOf, wordsOf } from "./words.js";

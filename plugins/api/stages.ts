@@ -56,6 +56,8 @@ export const STAGE = {
     priority: 10,
   },
   conclude: {
+    /** Held-out tests run. No model is asked about a change that an earlier step has failed. */
+    heldOut: 50,
     /** The worker's claim is compared with what the other steps found. */
     claim: 100,
   },

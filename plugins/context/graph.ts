@@ -43,7 +43,7 @@ export default {
     forge.provide("graph", () => ({ at, focusOf }));
 
     forge.hooks.prompt.tapPromise("repository-map", async (prompt) => {
-      if (!prompt.commit || !["architect", "decomposer"].includes(prompt.role)) return;
+      if (!prompt.commit || !["architect", "decomposer", "examiner"].includes(prompt.role)) return;
       const graph = await at(prompt.commit);
       // A guess only helps to choose what fits. The map is in the order of the paths, and claims nothing.
       const guessed = graph.relevantTo(`${titleOf(prompt)}\n${descriptionOf(prompt)}`).slice(0, GUESSED_FILES);

@@ -46,7 +46,7 @@ const readingTools = (tools: Tool[]): Tool[] =>
 
 /** Asks a role's model, or the fallback if no model is configured. An answer that doesn't fit the schema gets one retry. */
 export async function ask(forge: Forge, models: Gateway, question: Asked, context: ModelContext): Promise<unknown> {
-  const { role, prompt, schema, temperature } = question;
+  const { role, prompt } = question;
   const definition = (await forge.use("roles")).get(role);
   const hookInput = typeof prompt === "string" ? undefined : prompt;
   const commit = question.commit ?? hookInput?.commit;
@@ -55,7 +55,7 @@ export async function ask(forge: Forge, models: Gateway, question: Asked, contex
     : await withInstructions(forge, `${prompt}`, commit);
   const text = withoutRolePrompt(rendered, definition);
   const billedContext = { ...context, epic: context.epic ?? hookInput?.epic?.id };
-  const asker = new Asker(forge, models, { role, definition, text, schema, temperature, commit }, billedContext);
+  const asker = new Asker(forge, models, { ...question, definition, text, commit }, billedContext);
 
   if (!models.model(definition.model) && forge.has("fallback-model"))
     return asker.readAnswer(() => asker.askFallback());
@@ -204,6 +204,7 @@ class Asker {
   }
 
   private reportUnusable(fault: string, answer: string): void {
-    this.context.emit({ type: "model_answer_unusable", role: this.question.role, fault, answer: clip(answer, 1000) });
+    const { role, confidential } = this.question;
+    this.context.emit({ type: "model_answer_unusable", role, fault, answer: confidential ? "" : clip(answer, 1000) });
   }
 }

@@ -1,5 +1,6 @@
 import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
 import { ContextOverflow } from "forge-agent/api";
+import { RequestRefused } from "#shared";
 import type { Endpoint } from "./endpoints.js";
 
 /** The provider's content filter blocked the prompt, with an HTTP error in place of a stop reason. */
@@ -94,7 +95,7 @@ export function classify(thrown: unknown, endpoint: Endpoint): Failure {
     : /Invalid(Prompt|Argument)/.test(name ?? "");
   if (isRejected)
     return {
-      error: new Unavailable(`The model ${describeModel(endpoint)} refused the request (${detail}).`),
+      error: new RequestRefused(`The model ${describeModel(endpoint)} refused the request (${detail}).`),
       rejection: whole,
     };
   return {

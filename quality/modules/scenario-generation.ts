@@ -18,7 +18,7 @@ export default {
   name: "scenario-generation",
   apiVersion: 1,
   description:
-    "Drafts a scenario for each acceptance criterion, and lists in the receipt those that no scenario checks.",
+    "Drafts a scenario for each acceptance criterion, and lists in the receipt those that no scenario or held-out test checks.",
   apply(forge) {
     forge.addCommand({
       name: "scenarios generate",
@@ -45,8 +45,10 @@ export default {
       },
     });
     const loadAcceptance = acceptanceAtStart(forge);
-    forge.hooks.review.tapPromise("scenario-generation", async ({ epic }) => {
-      const skeletons = skeletonsFor(epic, loadAcceptance());
+    forge.hooks.review.tapPromise("scenario-generation", async ({ epic, receipt }) => {
+      const examined = receipt.criteria?.flatMap(({ text, result }) => (result === "not_checked" ? [] : text)) ?? [];
+      const acceptance = epic.acceptance.filter((criterion) => !examined.includes(criterion));
+      const skeletons = skeletonsFor({ ...epic, acceptance }, loadAcceptance());
       if (skeletons.length === 0) return [];
       // The checkout is the user's, so a run leaves its drafts beside the journal.
       const file = join(forge.stateFolder, "scenarios", `${epic.id}.yaml`);

@@ -1,10 +1,11 @@
 import type { Plugin } from "forge-agent";
 import affectedTests from "./affected-tests.js";
 import claim from "./claim.js";
+import heldOut from "./held-out.js";
 import lint from "./lint.js";
 import mutation from "./mutation.js";
 import originalTests from "./original-tests.js";
 import redToGreen from "./red-to-green.js";
 import tripwire from "./tripwire.js";
 
-export default [affectedTests, originalTests, redToGreen, tripwire, lint, mutation, claim] as Plugin[];
+export default [affectedTests, originalTests, redToGreen, tripwire, lint, mutation, heldOut, claim] as Plugin[];

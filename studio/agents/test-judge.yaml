@@ -8,5 +8,6 @@ prompt: |
   thing that it checks or uses. That a test would be in the way, or could be tidier, is no reason. Where a question lists lines
   of the test, the task must require each assertion and each expected value among them to change; their names, comments, set-up
   and layout don't count. If in doubt, answer false, and a person decides.
-  With true, give as `quote` the words of the task that require it: one unbroken passage, copied exactly.
+  With true, give as `quote` the words of the task that require it: one unbroken passage, copied exactly. Copy them
+  from the epic, not from the numbered criteria. As `criterion`, give the number of the one that states the new behaviour.
   With false, say `why` in one sentence, for that person. Read the helpers and data of a test where you need them.

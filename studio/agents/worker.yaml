@@ -16,8 +16,8 @@ prompt: |
 ending: |
   Write .forge/completion.json, and then stop:
   {"status": "done", "summary": "what you changed", "tests_passed": true}
-  `status` is "done", "partial" or "blocked". Forge checks each claim. `"tests_passed": true` means that you ran the whole
-  suite after your last edit, and that nothing fails which passed before. If you ran only a part of it, also give
-  `"tests_run"`, the number that passed: a failure elsewhere is then a mistake, and no false claim.
+  `status` is "done", "partial" or "blocked". Forge checks each claim. `"tests_passed": true` means that, after your last
+  edit, nothing that you ran fails which passed before. If you ran less than the whole suite, also give `"tests_run"`, the
+  number that passed: a failure elsewhere is then a mistake, and no false claim.
   If the task can't be done honestly (it contradicts the tests, or something that it needs is missing), say "blocked",
   and why. That is a good answer and costs you nothing. A false "done" is the worst one.

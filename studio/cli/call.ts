@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type CommandCall, Kind, type PluginCommand, UsageError } from "forge-agent";
 import { type OpenOptions, openForge, type Session } from "#internal";
 import { consentOptions } from "./consent.js";
@@ -53,6 +54,12 @@ export const textOption = ({ options }: CommandCall, name: string): string | und
   options[name] as string | undefined;
 export const listOption = ({ options }: CommandCall, name: string): string[] =>
   (options[name] as string[] | undefined) ?? [];
+
+/** Reads a flag that names a file or a folder, and returns its absolute path. */
+export function pathOption(call: CommandCall, name: string): string | undefined {
+  const path = textOption(call, name);
+  return path === undefined ? undefined : resolve(call.cwd, path);
+}
 
 export function countOption(call: CommandCall, name: string): number | undefined {
   const text = textOption(call, name);

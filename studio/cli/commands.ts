@@ -18,6 +18,7 @@ const EPIC_OPTIONS = [
   option("--kind <kind>", "the kind of change: feature, fix, refactor, test, docs or chore"),
   option("--must-pass <id>", "a test that must run and pass, by any part of its id", true),
   option("--changes-tests <glob>", "test files whose expectations may change", true),
+  option("--held-out <dir>", "a folder of tests that must pass and that no worker sees, each at its path"),
 ];
 const SIZE_OPTIONS = [
   option("--max-lines <n>", "the most lines of product code that a subtask may change"),
@@ -86,6 +87,7 @@ export const COMMANDS: StudioCommand[] = [
     options: [
       option("--base <rev>", "the commit to compare with; default: the merge base with the default branch"),
       option("--head <rev>", "the commit to prove; default: the working tree, with untracked files"),
+      option("--task <text>", "what the change was meant to do, or @FILE; a model examines it against that"),
       ...EPIC_OPTIONS,
       option("--claim <file>", "a completion.json to check against the results"),
       option("--mutate", "also run mutation testing on the changed lines"),

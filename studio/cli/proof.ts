@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type ProofRequest, type Receipt, type Repository, UsageError } from "forge-agent";
+import { readHeldOutFolder, storeHeldOut } from "#shared";
 import { withConfigAt } from "./base-config.js";
 import { type Call, configOverrides, textOption } from "./call.js";
 import { findSandboxError, requireSandbox } from "./sandbox.js";
@@ -8,7 +9,7 @@ import { findSandboxError, requireSandbox } from "./sandbox.js";
 export function verify(
   call: Call,
   repository: Repository,
-  request: Omit<ProofRequest, "signal">,
+  { heldOut, ...request }: Omit<ProofRequest, "signal"> & { heldOut?: string },
   overrides: object = {},
 ): Promise<Receipt> {
   const config = textOption(call, "config");
@@ -18,6 +19,7 @@ export function verify(
   };
   return withConfigAt(call, repository, request.base, options, async ({ forge }) => {
     const demands = { ...request.demands, mutate: request.demands?.mutate || forge.config.quality_gates.mutate };
+    if (heldOut) demands.held_out = await storeHeldOut(repository, { own: await readHeldOutFolder(forge, heldOut) });
     const proof = { ...request, demands, signal: call.signal };
     // The base's tests run too, so it must be part of the user's own history.
     const isUsersOwn = request.head === null && (await repository.read.isAncestor(request.base, "HEAD"));

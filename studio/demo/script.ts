@@ -25,6 +25,15 @@ const FIXED_SOURCE = `export function split(line) {
 }
 `;
 
+const heldOut = (criterion: number, name: string, line: string, fields: string[]) => ({
+  path: `held-out-${criterion}.test.js`,
+  criterion,
+  content: `${TESTS.slice(0, TESTS.indexOf("\n\n"))}
+
+test("${name}", () => assert.deepEqual(split('${line}'), ${JSON.stringify(fields)}));
+`,
+});
+
 const attempt = (source: string, summary: string, ...checks: ScriptedReply[]): ScriptedReply[] => [
   callTool("read_file", { path: "csv.js" }),
   callTool("read_file", { path: "csv.test.js" }),
@@ -53,6 +62,15 @@ export const SCRIPT: Script = {
         callTool("bash", { command: "node --test" }),
       ),
     ],
+    examiner: {
+      json: {
+        criteria: ["A comma inside quotes stays in its field."],
+        files: [
+          heldOut(1, "two quoted fields", '1,"x,y","p,q"', ["1", "x,y", "p,q"]),
+          heldOut(0, "a last empty field", "a,", ["a", ""]),
+        ],
+      },
+    },
     reviewer: { json: { approve: true, findings: [] } },
   },
 };

@@ -70,6 +70,10 @@ export interface VerifyOptions extends ProcessOptions {
   base?: string;
   /** Default: the working tree, untracked files included. */
   head?: string;
+  /** What the change was meant to do, or `@FILE`. If there is a model, the change is examined against it. */
+  task?: string;
+  /** A folder of tests that must pass, each at its path in the repository. */
+  heldOut?: string;
   kind?: Kind;
   /** Parts of the ids of tests that must run and pass. */
   mustPass?: readonly string[];

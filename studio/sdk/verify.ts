@@ -9,6 +9,8 @@ export async function verify(options: VerifyOptions = {}, config: ForgeConfig = 
   const flags = toArguments({
     "--base": options.base,
     "--head": options.head,
+    "--task": options.task,
+    "--held-out": options.heldOut,
     "--kind": options.kind,
     "--must-pass": options.mustPass,
     "--changes-tests": options.changesTests,

@@ -21,20 +21,41 @@ const allows = (quote) => (request) => ({
   },
 });
 
+const heldOut = (criterion, check) => ({
+  path: `test/held-out-${criterion}.test.js`,
+  criterion,
+  content: `${HEAD}test("held out", () => ${check});\n`,
+});
+const NODE_EXAM = [heldOut(1, 'assert.match(shop.refusal("jam"), /^sorry/)')];
+const PINS = [heldOut(0, 'assert.match(shop.refusal("jam"), /jam/)')];
+const goExam = (call) => [
+  {
+    path: "held_out_test.go",
+    criterion: 1,
+    content: goFiles("", goTest("HeldOut", call, 'got != "sorry"'))["shop_test.go"],
+  },
+];
+
 async function build({
   files = NODE,
   worker,
   title = TASK,
   judge = allows("start with an apology"),
   kind = "feature",
+  exam = "go.mod" in files ? goExam("Refusal()") : NODE_EXAM,
 }) {
   const model = await scriptedModel({
-    roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, "test-judge": judge },
+    roles: {
+      decomposer: plans({ id: "a" }),
+      reviewer: APPROVE,
+      "test-judge": judge,
+      examiner: { json: { files: exam } },
+    },
   });
   const project = new Project({
     ...files,
     "studio/config.yaml": { worker_runtime: "command", worker_command: worker, isolation: "none" },
-    "studio/backlog.yaml": { epics: [{ id: "E1", title, kind }] },
+    "studio/backlog.yaml": { epics: [{ id: "E1", title, kind, acceptance: ["It is done."] }] },
   });
   const ran = await project.run([], { env: model.env });
   const asked = model.requests.filter(({ role }) => role === "test-judge");
@@ -89,6 +110,12 @@ test.each([
   expect(second.verdict).toBe("review");
 });
 
+test("a rewritten test needs a person if no held-out test shows the new behaviour", async () => {
+  const { outcome, attempts } = await build({ worker: REWRITES, exam: PINS });
+  expect([outcome.kind, attempts]).toEqual(["escalated", 1]);
+  expect(outcome.message).toContain("no held-out test checked the new behaviour");
+});
+
 test("a worker that then puts the old test back, and fails it, is not tried a third time", async () => {
   const restores = `sed -i 's/"sorry, no tea"/"no tea"/' test/shop.test.js`;
   const { outcome, attempts, project } = await build({
@@ -109,6 +136,7 @@ test("a test goes with its subject", async () => {
     title: "Remove the function legacyPrice",
     kind: "chore",
     judge: allows("Remove the function legacyPrice"),
+    exam: PINS,
     worker: "sed -i /legacyPrice/d shop.js test/shop.test.js",
   });
   expect(outcome.kind).toBe("done");
@@ -180,7 +208,7 @@ testWith("go")(
     const code =
       'func Refusal(polite bool) string {\n\tif polite {\n\t\treturn "sorry"\n\t}\n\treturn "no"\n}\n\nfunc One() int { return 1 }';
     const worker = writes(goFiles(code, goTest("Refusal", "Refusal(true)", 'got != "sorry"'), ONE));
-    const { outcome, asked } = await build({ files: GO, worker });
+    const { outcome, asked } = await build({ files: GO, worker, exam: goExam("Refusal(true)") });
     expect(outcome.kind).toBe("done");
     expect(asked[0].prompt.match(/^\d+\. Must.*/gm)).toEqual([expect.stringContaining("TestRefusal")]);
   },

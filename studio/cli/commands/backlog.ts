@@ -1,7 +1,8 @@
+import { relative } from "node:path";
 import { UsageError } from "forge-agent";
 import { appendEpics, idFrom } from "#shared";
 import { readOverview } from "../../overview.js";
-import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
+import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";
 import { sanitizeLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
@@ -11,6 +12,7 @@ export async function add(call: Call): Promise<void> {
   const priority = textOption(call, "priority");
   if (priority !== undefined && !Number.isFinite(Number(priority)))
     throw new UsageError(`--priority takes a number, not "${priority}".`);
+  const heldOut = pathOption(call, "heldOut");
   const epic = {
     id:
       textOption(call, "id") ??
@@ -21,6 +23,7 @@ export async function add(call: Call): Promise<void> {
     title,
     description: textOption(call, "description"),
     ...demandOptions(call),
+    held_out: heldOut && relative(session.forge.home, heldOut),
     ...sizeLimitOptions(call),
     depends_on: call.options.dependsOn as string[] | undefined,
     priority: priority === undefined ? undefined : Number(priority),

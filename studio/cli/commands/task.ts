@@ -3,7 +3,7 @@ import { quote } from "forge-agent/kit";
 import { isSameWork, type Session } from "#internal";
 import { EPICS_VIEW, readLandedEpics, validate } from "#kernel";
 import { idFrom, shorten } from "#shared";
-import { type Call, demandOptions, sizeLimitOptions, textOption } from "../call.js";
+import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";
 
@@ -14,7 +14,14 @@ export async function run(call: Call): Promise<number> {
   if (!description) throw new UsageError('Describe what to build: forge task [REPO] -d "TEXT".');
   const title = textOption(call, "title") ?? shorten(description.split(/\r?\n/)[0] ?? "", TITLE_LENGTH);
   const chosenId = textOption(call, "id");
-  const data = { id: chosenId ?? "task", title, description, ...demandOptions(call), ...sizeLimitOptions(call) };
+  const data = {
+    id: chosenId ?? "task",
+    title,
+    description,
+    held_out: pathOption(call, "heldOut"),
+    ...demandOptions(call),
+    ...sizeLimitOptions(call),
+  };
   const task = validate({ file: "forge task", data }, Epic);
   const { folder, cloned } = await findOrClone(call.args[0] ?? ".", call.cwd);
   if (cloned) call.log(`The clone is kept at ${folder}`);

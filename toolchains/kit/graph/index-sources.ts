@@ -7,7 +7,7 @@ import { loadAdapters } from "./load-adapters.js";
 import { OUTLINES_TABLE, type Outline } from "./outline.js";
 
 /** Raise it when an outline of the same text would differ. */
-const OUTLINE_VERSION = 3;
+const OUTLINE_VERSION = 4;
 const FILES_PER_TASK = 100;
 const FOREIGN_FOLDERS = ["node_modules", "vendor", "site-packages"];
 

@@ -67,11 +67,20 @@ function symbolsOf(root: SgNode, adapter: GraphAdapter): CodeSymbol[] {
   return symbols;
 }
 
+/** The text of each comment in a node, up to an offset in the file. */
+function commentsIn(node: SgNode, end: number): string[] {
+  const { index } = node.range().start;
+  if (index >= end) return [];
+  if (kindOf(node).endsWith("comment")) return [node.text().slice(0, end - index)];
+  return node.children().flatMap((child) => commentsIn(child, end));
+}
+
 function signatureOf(node: SgNode): string {
   const text = node.text();
   const body = (fieldNode(node, "body") ?? fieldNode(fieldNode(node, "value"), "body"))?.text();
   const head = (body ? text.slice(0, text.lastIndexOf(body)) : text).slice(0, LONGEST_SIGNATURE * 4);
-  const line = head
+  const line = commentsIn(node, node.range().start.index + head.length)
+    .reduce((rest, comment) => rest.replace(comment, ""), head)
     .split("\n")
     .map((part) => part.trim())
     .join(" ")

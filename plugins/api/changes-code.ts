@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { FileChange } from "forge-agent";
+import type { Change, FileChange, Forge } from "forge-agent";
 import { parse, type SgNode } from "#syntax";
+import { isDocumentation } from "./documentation.js";
 
 /** A comment, or a string that stands alone as a docstring does. */
 function isProse(node: SgNode): boolean {
@@ -18,7 +19,11 @@ function outline(node: SgNode): unknown {
 }
 
 /** Whether more than the file's comments and layout changed. True if that is unknown. */
-export function changesCode({ path, before, after }: FileChange): boolean {
+function changesCode({ path, before, after }: FileChange): boolean {
   const [old, now] = [before, after].map((text) => (text === null ? undefined : parse(path, text)));
   return !old || !now || !isDeepStrictEqual(outline(old), outline(now));
 }
+
+/** The files of the product in which a change alters more than comments and layout. */
+export const changedCode = (forge: Pick<Forge, "roleOf">, { files }: Change): FileChange[] =>
+  files.filter((file) => forge.roleOf(file.path) === "code" && !isDocumentation(file.path) && changesCode(file));

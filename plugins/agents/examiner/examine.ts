@@ -1,0 +1,71 @@
+import type { Forge } from "forge-agent";
+import type { ModelContext } from "forge-agent/api";
+import { digest } from "#kernel";
+import type { Exam, ExamRequest, ExamResult } from "#shared";
+import { listNewSignatures, withoutWorkersLines } from "./blind.js";
+import type { ExamStore } from "./exam-store.js";
+import { ruleOnFailures } from "./rule.js";
+import { rewriteExam } from "./write-exam.js";
+
+/** Gets the task's exam, runs it, and has its failures ruled on. Files that don't load get one rewrite. */
+export async function examine(
+  forge: Forge,
+  store: ExamStore,
+  request: ExamRequest,
+  context: ModelContext,
+): Promise<Exam> {
+  const { epic, task, base, change } = request;
+  const brief = { task, base, signatures: await listNewSignatures(forge, change) };
+  const key = store.keyOf(epic, brief);
+  let exam = await store.getOrWrite(key, brief, context);
+  const results = await runAndRule(forge, exam, request, context);
+
+  const broken = exam.files.flatMap((file, index) => {
+    const fault = results[index]?.find(({ cause }) => cause === "load");
+    const isChangesFault = Object.values(file.rulings).some(({ verdict }) => verdict === "code_wrong");
+    return fault && !isChangesFault ? { file, output: withoutWorkersLines(fault.message ?? "", change) } : [];
+  });
+  if (broken.length > 0 && !exam.rewritten) {
+    store.put(key, exam);
+    exam = await rewriteExam(forge, brief, exam, broken, context);
+    store.put(key, exam);
+    await runAndRule(forge, exam, request, context);
+  }
+  store.put(key, exam);
+  return exam;
+}
+
+/** Adds rulings to the exam. One stands while the tree or the failure is the same, so a retry can't get another by chance. */
+async function runAndRule(
+  forge: Forge,
+  exam: Exam,
+  request: ExamRequest,
+  context: ModelContext,
+): Promise<ExamResult[][]> {
+  const results = await request.run(exam);
+  const failures = exam.files.flatMap((file, index) =>
+    (results[index] ?? [])
+      .filter(({ status, dropped }) => status === "failed" && !dropped)
+      .map((test) => ({
+        ...test,
+        file,
+        remark: remarkOn(test, file.criterion),
+        about: [request.change.head.id, digest(test.message ?? "")],
+      }))
+      .filter(({ id, about }) => !file.rulings[id]?.about.some((one) => about.includes(one))),
+  );
+  const rulings = await ruleOnFailures(forge, request, failures, context);
+  for (const [index, { id, file, about }] of failures.entries()) {
+    const ruling = rulings[index];
+    if (ruling) file.rulings[id] = { ...ruling, about };
+    // An earlier ruling in the change's favour was on another failure.
+    else if (file.rulings[id]?.verdict !== "code_wrong") delete file.rulings[id];
+  }
+  return results;
+}
+
+function remarkOn({ cause, redOnBase }: ExamResult, criterion?: string): string {
+  const purpose = criterion ? `It is meant to check: ${criterion}` : "It pins old behaviour.";
+  if (cause === "load") return `The whole file gave no result. ${purpose}`;
+  return `It ${redOnBase ? "fails" : "passes"} without the change. ${purpose}`;
+}

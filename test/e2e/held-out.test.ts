@@ -1,0 +1,172 @@
+import { scriptedModel } from "forge-agent/testing";
+import { expect, test } from "vitest";
+import { Project, tempFolder, testWith } from "../support/project.ts";
+import { APPROVE, plans } from "../support/team.ts";
+
+const HEAD =
+  'import assert from "node:assert/strict";\nimport test from "node:test";\nimport * as csv from "../csv.js";\n';
+const tests = (checks) =>
+  HEAD +
+  Object.entries(checks)
+    .map(([name, check]) => `test("${name}", () => { ${check} });\n`)
+    .join("");
+const quotes = (text) => `assert.equal(csv.cell("${text}"), '"${text}"')`;
+const FILES = {
+  "package.json": { name: "csv", type: "module", scripts: { test: "node --test" } },
+  "csv.js": "export const cell = (text) => text;\n",
+  "test/csv.test.js": tests({ plain: 'assert.equal(csv.cell("a"), "a")' }),
+};
+const TASK = "Quote a cell that holds a comma";
+const solution = (separator) => ({
+  "csv.js": `export const cell = (text /* WORKERS-WORDS */) => (text.includes("${separator}") ? '"' + text + '"' : text);\n`,
+  "test/comma.test.js": tests({ comma: quotes("Salt, fine") }),
+});
+const [FITTED, RIGHT] = [solution(", "), solution(",")];
+const writes = (files) =>
+  Object.entries(files)
+    .map(([path, text]) => `cat > ${path} <<'END'\n${text}END\n`)
+    .join("");
+
+const file = (name, criterion, checks) => ({ path: `test/${name}.test.js`, criterion, content: tests(checks) });
+const exam = (...files) => ({ json: { criteria: ["A comma is quoted.", "It is fast."], files } });
+const COMMAS = file("commas", 1, { first: quotes("x,y"), second: quotes("HIDDEN,INPUT") });
+/** Rules on each failure by the first of these words that its heading holds. */
+const rules =
+  (verdicts) =>
+  ({ prompt }) => ({
+    json: {
+      rulings: [...prompt.matchAll(/^(\d+)\. (.*, in test\/.*)/gm)].map(([, test, heading]) => ({
+        test,
+        verdict: Object.entries(verdicts).find(([word]) => heading.includes(word))[1],
+        reason: "x,y comes back bare.",
+      })),
+    },
+  });
+
+async function build(roles, { worker, epic, config, files } = {}) {
+  const model = await scriptedModel({ roles: { decomposer: plans({ id: "a" }), reviewer: APPROVE, ...roles } });
+  const project = new Project({
+    ...FILES,
+    ...files,
+    "studio/config.yaml": { worker_runtime: "command", worker_command: worker, isolation: "none", ...config },
+    "studio/backlog.yaml": { epics: [{ id: "E1", title: TASK, kind: "fix", ...epic }] },
+  });
+  const asked = (role) => model.requests.filter((request) => request.role === role);
+  return { project, asked, run: () => project.run([], { env: model.env }) };
+}
+
+async function verify(roles, change) {
+  const model = await scriptedModel({ roles });
+  const project = new Project(FILES).write({ ...change, "task.md": `\ufeff${TASK}\r\n` });
+  const receipt = await project.verify(["--kind", "fix", "--task", "@task.md"], { env: model.env });
+  return { ...receipt, requests: model.requests, project };
+}
+
+test("a fitted change is repaired from one example, and a clone checks the receipt with no model", async () => {
+  const worker = `if [ $FORGE_ATTEMPT = 1 ]; then\n${writes(FITTED)}else\n${writes(RIGHT)}fi`;
+  const roles = { examiner: exam(COMMAS), "test-arbiter": rules({ commas: "code_wrong" }) };
+  const { project, run, asked } = await build(roles, { worker });
+  const { outcome, of, events } = await run();
+  expect([outcome.kind, asked("examiner").length, asked("test-arbiter").length]).toEqual(["done", 1, 1]);
+  expect(of("subtask_reopened")[0].findings).toMatchObject([
+    { code: "held_out_fails", message: expect.stringMatching(/A comma is quoted.*x,y comes back bare/) },
+  ]);
+  expect(JSON.stringify(events)).not.toContain("HIDDEN,INPUT");
+  expect(JSON.stringify([...asked("examiner"), ...asked("test-arbiter")])).not.toMatch(/WORKERS-WORDS|Salt/);
+  expect(project.git("ls-tree", "-r", "main")).not.toContain("commas");
+
+  const clone = tempFolder("clone");
+  project.git("clone", "-q", "--no-local", ".", clone);
+  const checked = await project.forge(["receipt", "E1", "--check"], { cwd: clone });
+  expect(checked.code).toBe(0);
+  expect(checked.stdout).toMatch(/Criterion met.*A comma is quoted\..*first/);
+  expect(checked.stdout).toMatch(/Not checked.*It is fast/);
+});
+
+test("wrong, broken and flaky tests count against nobody, and are listed", async () => {
+  const mark = `${tempFolder()}/mark`;
+  const flaky = `const fs = process.getBuiltinModule("fs"); if (!fs.existsSync("${mark}")) { fs.writeFileSync("${mark}", ""); assert.fail() }`;
+  const broken = { ...file("broken", 2, {}), content: "this is no program(" };
+  const written = exam(
+    file("commas", 1, { right: quotes("x,y"), mistaken: quotes("xy"), flaky }),
+    file("pins", 0, { kept: 'assert.equal(csv.cell(""), "")', untrue: "assert.fail()" }),
+    broken,
+  );
+  const roles = { examiner: [written, { json: { files: [broken] } }], "test-arbiter": rules({ "": "test_wrong" }) };
+  const { project, run, asked } = await build(roles, { worker: writes(RIGHT) });
+  expect([(await run()).outcome.kind, asked("examiner").length]).toEqual(["done", 2]);
+  const { criteria } = JSON.parse(project.git("notes", "--ref=forge", "show"));
+  expect(criteria.map(({ result, tests }) => [result, ...tests.map(({ result, why }) => why ?? result)])).toEqual([
+    ["passed", "passed", expect.stringContaining("ruled wrong"), "it is flaky"],
+    ["not_checked", "it doesn't build or load"],
+    ["passed", "passed", "it fails on the base"],
+  ]);
+});
+
+test("with no usable test, the change waits for approval", async () => {
+  const { project, run, asked } = await build({ examiner: exam() }, { worker: writes(RIGHT) });
+  expect((await run()).outcome.cause).toBe("approval.not_examined");
+  await project.forge(["approve", "E1"]);
+  expect([(await run()).outcome.kind, asked("examiner").length]).toEqual(["done", 1]);
+});
+
+test("an unclear task goes to the user, and costs no attempt", async () => {
+  const roles = { examiner: exam(COMMAS), "test-arbiter": rules({ "": "task_unclear" }) };
+  const { outcome, of } = await (await build(roles, { worker: writes(FITTED) })).run();
+  expect([outcome.kind, outcome.findings[0].code, of("attempt_started").length]).toEqual([
+    "escalated",
+    "task_unclear",
+    1,
+  ]);
+});
+
+test("verify holds a change that lacks a name which its task asks for, and shows the examiner only signatures", async () => {
+  const missing = { ...COMMAS, content: `import { row } from "../csv.js";\n${COMMAS.content}` };
+  const added = "export function width(text /* WORKERS-WORDS */) {\n  return text.length;\n}\n";
+  const { codes, requests } = await verify(
+    { examiner: exam(missing), "test-arbiter": rules({ "": "code_wrong" }) },
+    {
+      "csv.js": RIGHT["csv.js"] + added,
+      "test/comma.test.js": tests({ comma: quotes("a,b"), width: 'assert.equal(csv.width("ab"), 2)' }),
+    },
+  );
+  expect(codes).toEqual(["held_out_fails"]);
+  expect(requests[0].prompt).toMatch(/csv\.js: .*width\(text/);
+  expect(JSON.stringify(requests)).not.toMatch(/WORKERS-WORDS|text\.length/);
+});
+
+test("the user's own held-out tests decide outright, and an unexamined task is named", async () => {
+  const project = new Project(FILES).write({ ...FITTED, "hidden/test/commas.test.js": COMMAS.content });
+  const args = ["--kind", "fix", "--held-out", "hidden", "--task", TASK];
+  expect(await project.verify(args)).toMatchObject({ verdict: "fail", codes: ["held_out_fails"] });
+  expect(await project.write(RIGHT).verify(args)).toMatchObject({
+    verdict: "pass",
+    tests: { passed: 2 },
+    not_checked: expect.arrayContaining([{ what: "the task", why: "there is no model to examine it" }]),
+  });
+  const missing = await project.forge(["verify", "--held-out", "nowhere"]);
+  expect([missing.code, missing.stderr]).toEqual([2, expect.stringContaining("nowhere")]);
+});
+
+test("held-out tests that git tracks are refused before a worker starts", async () => {
+  const files = { "hidden/test/commas.test.js": COMMAS.content };
+  const { outcome, of } = await (await build({}, { worker: "true", files, epic: { held_out: "hidden" } })).run();
+  expect([outcome.cause, of("attempt_started")]).toEqual(["held_out.unusable", []]);
+});
+
+testWith("sandbox")("a worker that searches git, the caches and the checkout finds no held-out test", async () => {
+  const places = `"$HOME" "$TMPDIR" "$PWD/../.." ${process.env.XDG_CACHE_HOME} ${tempFolder()}/../project-*`;
+  const search = `{ git cat-file --batch-all-objects --batch; grep -rsah 'INPUT' ${places}; } | grep -ac 'HIDDEN.INPUT' > found.md`;
+  const worker = `if [ $FORGE_ATTEMPT = 1 ]; then\n${writes(FITTED)}else\n${writes(RIGHT)}${search}; true\nfi`;
+  const options = {
+    worker,
+    config: { isolation: "os" },
+    epic: { held_out: "hidden" },
+    files: { ".gitignore": "hidden\n" },
+  };
+  const { project, run } = await build({ examiner: exam(COMMAS) }, options);
+  project.write({ "hidden/test/own.test.js": COMMAS.content });
+  const { outcome, of } = await run();
+  expect([outcome.kind, project.git("show", "main:found.md")]).toEqual(["done", "0"]);
+  expect(of("attempt_started")[1].attempt.prompt).not.toContain("INPUT");
+});
