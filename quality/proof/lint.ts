@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import {
   type Change,
-  type Diagnostic,
   type Examination,
   type FindingInput,
   type Inspection,
@@ -9,7 +8,7 @@ import {
   StepFailed,
 } from "forge-agent";
 import { z } from "zod";
-import { newProblems } from "./shared/new-problems.js";
+import { findNewProblems } from "./shared/new-problems.js";
 
 export default {
   name: "proof-lint",
@@ -103,15 +102,7 @@ async function runsAtBase(examination: Examination, inspection: Inspection): Pro
 }
 
 function judge(change: Change, now: Inspection, before?: Inspection): FindingInput[] {
-  const files = new Map(change.files.map((file) => [file.path, file]));
-  const keyOf = (file: string | undefined, message: string) => `${file}\0${message}`;
-  const baseKeys = (before?.diagnostics ?? []).map(({ file, message }) => keyOf(file, message));
-  const keyAtBase = ({ file, message }: Diagnostic) => keyOf(files.get(file ?? "")?.movedFrom ?? file, message);
-  const isOnChangedLine = ({ file, line }: Diagnostic) =>
-    Number(files.get(file ?? "")?.changedLines.includes(line ?? 0) ?? false);
-  // If a message appears once more than before, show the one on a changed line.
-  const diagnostics = now.diagnostics.toSorted((a, b) => isOnChangedLine(a) - isOnChangedLine(b));
-  return newProblems(diagnostics, baseKeys, keyAtBase).map(({ file, line, message }) => ({
+  return findNewProblems(change, now.diagnostics, before?.diagnostics ?? []).map(({ file, line, message }) => ({
     check: "proof",
     code: now.step,
     severity: now.configured || before?.configured ? "fail" : "note",

@@ -14,16 +14,19 @@ import picomatch from "picomatch";
 import which from "which";
 import { z } from "zod";
 import { projectFolder, relativeToProject } from "#shared";
-import { newProblems } from "./shared/new-problems.js";
+import { findNewLines, type Outputs } from "./shared/new-problems.js";
 
 const Step = z.strictObject({
   name: z.string().min(1),
-  run: z.string().trim().min(1).describe("A shell command that exits 0 where all is well."),
-  files: z.array(z.string().min(1)).default([]).describe("Globs: it runs only where the change touches one."),
+  run: z.string().trim().min(1).describe("A shell command that exits with 0 if the step passes."),
+  files: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("Globs. The step runs only if the change touches a matching file."),
   required: z
     .boolean()
     .default(true)
-    .describe("False: its failure is a note, and it is passed over where its tool is missing."),
+    .describe("If false, a failure is only a note, and the step is skipped if its tool is missing."),
   tools: z.array(z.string()).optional().describe("Programs to look for at start. Default: the first word of `run`."),
 });
 type Step = z.infer<typeof Step>;
@@ -48,21 +51,6 @@ function missingTools({ run, tools }: Step, { home, env, config }: Forge): strin
   return (tools ?? first ?? []).filter((tool) => !which.sync(tool, { path, nothrow: true }));
 }
 
-/** `a.py:3:1`, `a.ts(3,1)`, `line 3`, and the number that starts a line of a listing. */
-const POSITION = /(?<=[^\s\d:]):\d+(:\d+)?|\(\d+, ?\d+\)|\b(lines?|col(umn)?) \d+|^\s*>?\s*\d+(:\d+|:|\s*\|)/gi;
-/** Durations, and times of day. */
-const TIME = /\b(\d+(\.\d+)? ?([nµm]?s|m|min|secs?|seconds?))+\b|\d\d:\d\d:\d\d(\.\d+)?/g;
-
-const withoutPositions = (line: string) => line.replace(TIME, "").replace(POSITION, "");
-const withoutNumbers = (line: string) => withoutPositions(line).replace(/\d+/g, "0");
-
-/** The lines of `head` that `base` doesn't have as often. Positions and durations aren't compared. */
-export function newLines(head: string, base: string, normalize = withoutPositions): string[] {
-  const keyOf = (line: string) => normalize(line).replace(/\s+/g, " ").trim();
-  const lines = head.split("\n").filter((line) => keyOf(line) !== "");
-  return newProblems(lines, base.split("\n").map(keyOf), keyOf);
-}
-
 function runSteps(
   forge: Forge,
   steps: readonly Step[],
@@ -83,6 +71,7 @@ function runSteps(
 
 function judge(
   { name, run, required }: Step,
+  place: Pick<Outputs, "change" | "folder">,
   head: ProcessResult,
   base?: ProcessResult,
 ): { finding?: FindingInput; gap?: NotChecked } {
@@ -94,7 +83,8 @@ function judge(
       ? { finding: { code: "step_unavailable", severity: "unknown", message, evidence } }
       : { gap: { what: name, why: message } };
   }
-  const fresh = newLines(head.output, base?.output ?? "", withoutNumbers);
+  const outputs = { ...place, head: head.output, base: base?.output ?? "" };
+  const fresh = findNewLines(outputs, { ignoreNumbers: true });
   if (base?.exitCode === 0 || fresh.length > 0)
     return {
       finding: {
@@ -104,7 +94,7 @@ function judge(
         evidence: base?.exitCode === 0 ? evidence : clip(fresh.join("\n"), 3000),
       },
     };
-  const doubt = findDoubt(head, base);
+  const doubt = findDoubt(outputs, head, base);
   if (!doubt) return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
   const message = `The step ${name} (\`${run}\`) fails with or without this change, and ${doubt}.`;
   const fix = "Make it pass, if that is part of the task.";
@@ -114,10 +104,10 @@ function judge(
 }
 
 /** Why two failures with no new kind of line may still differ. Only a person knows if a number got better or worse. */
-function findDoubt(head: ProcessResult, base?: ProcessResult): string | undefined {
+function findDoubt(outputs: Outputs, head: ProcessResult, base?: ProcessResult): string | undefined {
   if (head.output.trim() === "") return "prints nothing to compare";
   if (head.exitCode !== base?.exitCode) return `its exit code went from ${base?.exitCode} to ${head.exitCode}`;
-  const [changed] = newLines(head.output, base.output);
+  const [changed] = findNewLines(outputs);
   return changed && `a number changed in "${clip(changed.trim(), 200)}"`;
 }
 
@@ -162,7 +152,8 @@ export default {
         conclusion,
         "base",
       );
-      const judged = failed.map(([step, ran]) => judge(step, ran, before.get(step)));
+      const place = { change, folder: projectFolder(forge) };
+      const judged = failed.map(([step, ran]) => judge(step, place, ran, before.get(step)));
       return {
         findings: judged.flatMap(({ finding }) => finding ?? []),
         not_checked: judged.flatMap(({ gap }) => gap ?? []),

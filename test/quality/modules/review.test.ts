@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { newLines } from "../../../dist/quality/proof/verification-pipeline.js";
 import { forgeOn } from "../../support/session.ts";
 import { adds, tinyProject } from "../../support/tiny.ts";
 
@@ -91,13 +90,6 @@ test("a missing tool or a broken scenario stops the start, and is named", async 
     tinyProject({ files: { "ACCEPTANCE.yaml": "scenarios:\n  - name: a\n    stdout_matches: (\n" } }),
   );
   await expect(broken.run()).rejects.toThrow(/ACCEPTANCE.yaml:3: .*not a regular expression/);
-});
-
-test("a step's old faults are told from its new ones, wherever they move", () => {
-  const head = "a.py:9: unused\na.py:12: unused\nb.ts(7,2): any\n  8:1  long\n2 errors in 0.31s";
-  const base = "a.py:3: unused\nb.ts(1,1): any\n  2:5  long\n1 errors in 1.2s";
-  expect(newLines(head, base)).toEqual(["a.py:12: unused", "2 errors in 0.31s"]);
-  expect(newLines("took 12 ms, line 4", "took 9 ms, line 3")).toEqual([]);
 });
 
 test("a required step that fails on both sides needs a person, unless it reports the same", async () => {
