@@ -1,4 +1,3 @@
-import { extname } from "node:path";
 import type { Comparison, Run } from "../contracts/results.js";
 import type { TestResult } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
@@ -96,22 +95,9 @@ function flakyFinding({ test, isNew }: Comparison["broken"][number]): Finding {
   return finding("flaky", isNew ? "review" : "note", `${what} Make the test deterministic.`, aboutTest(test));
 }
 
-const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
-
-/** Returns a finding if the project has test files in the changed code's language, though no test ran. */
-function findUndiscoveredTests({ suite, change }: ProofContext, paths: string[]): Finding | undefined {
-  const endings = new Set(paths.map((path) => extname(path)));
-  const isTest = (path: string) => suite.project.toolchain.roleOf(path) === "test" && !TEST_SUPPORT.test(path);
-  const file = change.base.paths.find((path) => endings.has(extname(path)) && change.base.size(path) && isTest(path));
-  const message =
-    "This looks like a test, yet no test ran, so nothing was shown. Set project.commands.test to what runs it.";
-  return file ? finding("nothing_shown", "unknown", message, { file }) : undefined;
-}
-
 /** Returns a finding if every old test that reaches the changed code fails or is skipped on both sides. */
 export async function findNoEvidence(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
   const paths = changedPaths(context.change, context.suite.project.toolchain, "code");
-  if (head.tests.length === 0) return findUndiscoveredTests(context, paths);
   const now = byId(head);
   const neverPasses = ({ id, status }: Run["tests"][number]) =>
     status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";

@@ -137,7 +137,6 @@ async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun
 
   const noEvidence = await findNoEvidence(context, base, head);
   if (noEvidence) findings.push(noEvidence);
-  else if (head.tests.length === 0) context.notChecked.push({ what: "tests", why: "the project has none" });
 
   const code = changedPaths(context.change, context.suite.project.toolchain, "code", "test", "runner", "lock");
   const isSound = comparison.broken.length === 0 && !noEvidence && code.length > 0 && head.tests.length > 0;

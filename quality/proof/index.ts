@@ -6,6 +6,7 @@ import lint from "./lint.js";
 import mutation from "./mutation.js";
 import originalTests from "./original-tests.js";
 import redToGreen from "./red-to-green.js";
+import testDiscovery from "./test-discovery.js";
 import tripwire from "./tripwire.js";
 
-export default [affectedTests, originalTests, redToGreen, tripwire, lint, mutation, heldOut, claim] as Plugin[];
+export default [affectedTests, testDiscovery, originalTests, redToGreen, tripwire, lint, mutation, heldOut, claim] as Plugin[];

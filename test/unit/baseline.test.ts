@@ -4,15 +4,18 @@ import { compare } from "../../dist/kernel/proof/compare.js";
 import { ids, roleOf, run, unfinished } from "./runs.ts";
 
 /** A proof whose suite answers with `runs`, in order. `asked` holds the ids that each run selected, or "all". */
-function proof({ stored, runs = [], changed = ["a.code"], files = changed, reach }) {
+function proof({ stored, runs = [], changed = ["a.code"], reach }) {
   const asked = [];
   const suite = {
     project: { toolchain: { roleOf, reach } },
     stored: () => ({ get: () => stored }),
     run: async (_, only) => runs[asked.push(only ? ids(only.tests).join() : "all") - 1],
   };
-  const base = { id: "base", paths: files, size: () => 1 };
-  return { asked, suite, change: { base, head: { id: "head" }, files: changed.map((path) => ({ path })) } };
+  return {
+    asked,
+    suite,
+    change: { base: { id: "base" }, head: { id: "head" }, files: changed.map((path) => ({ path })) },
+  };
 }
 
 const [passes, fails, skips] = ["passed", "failed", "skipped"].map((status) => run({ t: status, other: "passed" }));
@@ -107,16 +110,5 @@ describe("nothing is shown", () => {
     expect(await shown(fails, passes, reaching("t"))).toBeUndefined();
     expect(await shown(fails, fails, reaching())).toBeUndefined();
     expect(await shown(fails, fails, { ...reaching("t"), changed: ["notes.md"] })).toBeUndefined();
-  });
-
-  test("where the project has a test in the changed language, and the command finds none", async () => {
-    const withFile = (file) => {
-      const context = proof({ changed: ["a.py"], files: ["a.py", file] });
-      context.suite.project.toolchain.roleOf = (path) => (path.startsWith("tests/") ? "test" : "code");
-      return findNoEvidence(context, run(), run());
-    };
-    expect(await withFile("tests/test_a.py")).toMatchObject({ code: "nothing_shown", file: "tests/test_a.py" });
-    expect(await withFile("tests/__init__.py")).toBeUndefined();
-    expect(await withFile("tests/a.sh")).toBeUndefined();
   });
 });
