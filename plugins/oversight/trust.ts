@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
 import type { TrustRecord } from "forge-agent/api";
 import { z } from "zod";
+import { allLanguages } from "#kit";
 import { counted } from "#shared";
 import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";
@@ -27,16 +28,6 @@ const TRUST = setting(
     .prefault({}),
 );
 
-const MANIFESTS = [
-  "package.json",
-  "pyproject.toml",
-  "setup.py",
-  "go.mod",
-  "Cargo.toml",
-  "pom.xml",
-  "build.gradle",
-  "build.gradle.kts",
-];
 const NEVER_SURPRISING_LINES = 100;
 
 const builderOf = ({ attempt: { worker }, result: { model } }: AttemptRecord) => ({ worker, model });
@@ -107,8 +98,9 @@ function findReasonToWait(
     return { cause: "size", wait: `it has ${lines} lines of product code, and trust.max_lines is ${max_lines}.` };
   if (lines > Math.max(NEVER_SURPRISING_LINES, expected, estimate * surprise_factor))
     return { cause: "size", wait: `it has ${lines} lines, where ${estimate} were planned.` };
+  const manifests = allLanguages().flatMap((language) => (language.nestsManifests ? [] : (language.manifests ?? [])));
   const enclosingPackage = (folder: string): string =>
-    folder === "." || MANIFESTS.some((name) => change.head.has(`${folder}/${name}`))
+    folder === "." || manifests.some((name) => change.head.has(`${folder}/${name}`))
       ? folder
       : enclosingPackage(posix.dirname(folder));
   const packages = new Set(

@@ -6,7 +6,10 @@ export default {
   grammar: import.meta.resolve("@ast-grep/lang-cpp"),
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  syntaxCheck: new URL("./syntax-check.js", import.meta.url).href,
+  program: "cmake",
   manifests: ["CMakeLists.txt"],
+  nestsManifests: true,
   testLibraries: ["gtest"],
   platformVariantExtensions: [".h"],
 } satisfies Language;

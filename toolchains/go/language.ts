@@ -6,6 +6,7 @@ export default {
   grammar: import.meta.resolve("@ast-grep/lang-go"),
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  program: "go",
   manifests: ["go.mod"],
   testLibraries: ["testing", "testify"],
   platformVariantExtensions: [".go"],

@@ -6,6 +6,7 @@ export default {
   grammar: import.meta.resolve("@ast-grep/lang-java"),
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  program: "javac",
   manifests: ["pom.xml", "build.gradle", "build.gradle.kts"],
   hasOnlyClassConstants: true,
 } satisfies Language;

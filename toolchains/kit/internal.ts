@@ -9,7 +9,8 @@ export type { CodeSymbol, ImportedName, SwitchOutline } from "./graph/outline.js
 export { OUTLINES_TABLE } from "./graph/outline.js";
 export { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "./graph/paths.js";
 export { parseJson } from "./json.js";
-export { findLanguage, otherManifests } from "./languages.js";
+export type { SyntaxProblem } from "./language.js";
+export { allLanguages, findLanguage, otherManifests } from "./languages.js";
 export { filesAbove, readText, writeText } from "./linters/files.js";
 export { inspectFormatters, isFormatter, rewriteWith, runForEach, whyNotRun } from "./linters/formatters.js";
 export type { PreCommitHook } from "./linters/pre-commit.js";

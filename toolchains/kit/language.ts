@@ -1,3 +1,5 @@
+import type { Site } from "forge-agent";
+
 /** What Forge needs to read a language's source. It is plain data, because it is copied to the pool's threads. */
 export interface Language {
   /** Use the name of the language's toolchain. */
@@ -12,8 +14,14 @@ export interface Language {
   graph?: string;
   /** The URL of a module whose default export is a `CheckRules`. Without it, checks that need syntax skip the language. */
   checks?: string;
+  /** The URL of a module whose default export is a `SyntaxCheck`. Without it, the grammar finds syntax errors. */
+  syntaxCheck?: string;
+  /** The program that a machine needs to build the language. `forge worker` serves it if that is on PATH. */
+  program?: string;
   /** The names of files that mark a project. Other toolchains use them to leave such a project alone. */
   manifests?: string[];
+  /** True if the subfolders of one package have manifests too, so that a manifest doesn't mark a package. */
+  nestsManifests?: boolean;
   /** Modules that only tests import. A file that imports one may be a test helper, whatever its name. */
   testLibraries?: string[];
   /** The names of source files that set tests up without being tests, such as "conftest.py". */
@@ -23,3 +31,15 @@ export interface Language {
   /** Extensions of files that may repeat a neighbour's declarations, because each is built for another platform. */
   platformVariantExtensions?: string[];
 }
+
+export interface SyntaxProblem {
+  message: string;
+  /** False if the parser may just be older than the language version. */
+  isSure: boolean;
+}
+
+/** Finds a syntax error in a file that the built-in worker wrote. `askGrammar` returns what the grammar finds. */
+export type SyntaxCheck = (
+  file: { path: string; text: string },
+  tools: { run: Site["run"]; askGrammar(): SyntaxProblem | undefined },
+) => Promise<SyntaxProblem | undefined>;

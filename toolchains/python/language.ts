@@ -6,6 +6,8 @@ export default {
   grammar: import.meta.resolve("@ast-grep/lang-python"),
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  syntaxCheck: new URL("./syntax-check.js", import.meta.url).href,
+  program: "python3",
   manifests: ["pyproject.toml", "setup.py"],
   testLibraries: ["pytest"],
   testSetupFiles: ["conftest.py"],

@@ -6,6 +6,7 @@ export default {
   grammar: import.meta.resolve("@ast-grep/lang-rust"),
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  program: "cargo",
   manifests: ["Cargo.toml"],
   platformVariantExtensions: [".rs"],
 } satisfies Language;

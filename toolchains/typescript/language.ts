@@ -8,6 +8,8 @@ export default {
   grammarByExtension: { ".ts": "TypeScript", ".mts": "TypeScript", ".cts": "TypeScript" },
   graph: new URL("./graph.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
+  syntaxCheck: new URL("./syntax-check.js", import.meta.url).href,
+  program: "node",
   manifests: ["package.json"],
   testLibraries: ["vitest", "@jest/globals", "chai"],
 } satisfies Language;

@@ -1,24 +1,20 @@
 import { UsageError } from "forge-agent";
+import { allLanguages } from "#kit";
 import { explainMissingTemporal } from "#shared";
 import { type Call, countOption, textOption } from "../call.js";
 import { isInstalled } from "../installed.js";
 
-const PROGRAMS = {
-  custom: "sh",
-  typescript: "node",
-  python: "python3",
-  go: "go",
-  rust: "cargo",
-  java: "javac",
-  cpp: "cmake",
-};
+/** Lists the toolchains whose program is on PATH. The custom one needs only a shell. */
+async function findInstalledToolchains(): Promise<string[]> {
+  const names = ["custom"];
+  for (const { name, program } of allLanguages()) if (program && (await isInstalled(program))) names.push(name);
+  return names;
+}
 
 export async function run(call: Call): Promise<void> {
   const address = textOption(call, "temporal");
   if (!address) throw new UsageError("Pass the server's address: forge worker --temporal HOST:PORT.");
-  const isHere = async ([name, program]: [string, string]) => ((await isInstalled(program)) ? [name] : []);
-  const toolchains =
-    textOption(call, "toolchains")?.split(",") ?? (await Promise.all(Object.entries(PROGRAMS).map(isHere))).flat();
+  const toolchains = textOption(call, "toolchains")?.split(",") ?? (await findInstalledToolchains());
   const { serve } = await import("../../remote/serve.js").catch(explainMissingTemporal);
   await serve(call, {
     address,
