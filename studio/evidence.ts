@@ -10,7 +10,7 @@ export interface Evidence {
   /** The findings of the outcome, that proof and the reviewers. */
   findings: Finding[];
   /** The commit that combines the subtasks so far. */
-  gathered?: string;
+  integrated?: string;
 }
 
 export function readEvidence({ forge }: Session, epic: string): Evidence {
@@ -19,19 +19,19 @@ export function readEvidence({ forge }: Session, epic: string): Evidence {
     if (isEvent(event, "plan_made") && event.subtask === undefined) seen = {};
     if (isEvent(event, "work_resumed")) seen = {};
     // New work makes the earlier review stale.
-    if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, gathered: event.head };
+    if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, integrated: event.head };
     if (isEvent(event, "attempt_finished")) seen.receipt = event.result.receipt ?? seen.receipt;
     if (isEvent(event, "merge_baseline")) seen.receipt = event.receipt;
     if (isEvent(event, "review_finished")) seen.review = event;
   }
-  const { receipt, review, gathered } = seen;
+  const { receipt, review, integrated } = seen;
   const { outcome } = forge.view(EPICS_VIEW).get(epic) ?? {};
   const findings = [outcome, receipt, review].flatMap((source) => source?.findings ?? []);
   const keyOf = ({ code, file, line, message }: Finding) => JSON.stringify([code, file, line, message]);
   return {
     receipt: receipt && { ...receipt, not_checked: [...receipt.not_checked, ...(review?.not_checked ?? [])] },
     findings: [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()],
-    gathered,
+    integrated,
   };
 }
 

@@ -5,7 +5,7 @@ import { buildSubtask } from "./subtask.js";
 import type { SubtaskState } from "./subtask-state.js";
 
 /** Returns the ids of the subtasks that haven't started, and whose dependencies are all integrated. */
-export function readySubtasks(states: readonly SubtaskState[], started: ReadonlySet<string>): string[] {
+function readySubtasks(states: readonly SubtaskState[], started: ReadonlySet<string>): string[] {
   const integrated = new Set(states.filter((state) => state.integrated).map(({ subtask }) => subtask.id));
   return states
     .map(({ subtask }) => subtask)

@@ -79,7 +79,7 @@ function toFindings({ name }: Check, results: CheckResult[]): Finding[] {
   return findings.map((one) => ({ ...one, check: name }));
 }
 
-export function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {
+function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {
   const limit = `the limit of ${MAX_CHANGE_BYTES / 1e6} MB`;
   const message =
     size > MAX_CHANGE_BYTES

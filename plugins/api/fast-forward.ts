@@ -37,7 +37,7 @@ export async function fastForward(repository: Repository, move: Move): Promise<v
 /** Gives git's reason where the target stays where it was. */
 async function tryToMove(repository: Repository, { target, commit, base }: Move): Promise<string | undefined> {
   const ref = `refs/heads/${target}`;
-  const checkout = await checkoutOf(repository, ref);
+  const checkout = await findCheckout(repository, ref);
   if ((await repository.read.resolveCommit(ref)) !== base) throw new Error(`${target} moved`);
   if (!checkout) {
     // Unlike update-ref, fetch refuses a branch that is being rebased or bisected.
@@ -75,7 +75,7 @@ async function overlookedByGit(cwd: string, base: string, commit: string): Promi
   return deleted.flatMap((path) => (changed.includes(path) ? `\t${path}` : [])).join("\n") || undefined;
 }
 
-async function checkoutOf(repository: Repository, ref: string): Promise<string | undefined> {
+async function findCheckout(repository: Repository, ref: string): Promise<string | undefined> {
   const listing = splitNul(await repository.git(["worktree", "list", "--porcelain", "-z"]));
   return listing
     .slice(0, Math.max(0, listing.indexOf(`branch ${ref}`)))

@@ -23,7 +23,7 @@ export { REASONING_EFFORTS, RequestRefused } from "./models.js";
 export type { TrustTier } from "./oversight.js";
 export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
 export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
-export { projectFolder, relativeToProject } from "./project-paths.js";
+export { checkoutRoot, projectFolder, relativeToProject, tryRepository } from "./project-paths.js";
 export { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
 export { receiptMarkdown } from "./receipt-markdown.js";
 export type { RecordedCall } from "./recordings.js";

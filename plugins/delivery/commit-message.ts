@@ -46,7 +46,7 @@ function wordsForSubject({ epic, intake }: CommitRequest, { maxLength }: CommitS
   return intake?.commit?.subject.trim() || intake?.title || (task.split(/(?<=\w{2}[.!?])\s|\n/)[0] ?? task);
 }
 
-export function writeSubject(request: CommitRequest, style: CommitStyle): string {
+function writeSubject(request: CommitRequest, style: CommitStyle): string {
   const words = oneLine(wordsForSubject(request, style)).replace(/(?<!\.)\.$/, "");
   if (!style.conventional) return truncateSentence(withFirstLetter(words, style), style.maxLength);
 

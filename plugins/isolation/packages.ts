@@ -3,10 +3,10 @@ import { join } from "node:path";
 import type { Environment, Forge, PackageSettings, SitePlan, Toolchain } from "forge-agent";
 import type { RegistryCredential } from "#kernel";
 import { readTextOrEmpty, withoutLogins } from "#kit";
+import { tryRepository } from "#shared";
 import { printGitConfig, readGitConfig, sanitizeGitConfigs } from "./git-config.js";
 import { readSharedLogins } from "./logins.js";
 import { formatHost, type Host, matches, parseHost, parseHosts } from "./network/hosts.js";
-import { tryRepository } from "./paths.js";
 
 const SYSTEM_GIT_CONFIGS = ["/etc", "/usr/local/etc", "/opt/homebrew/etc"].map((folder) => join(folder, "gitconfig"));
 

@@ -1,6 +1,5 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Forge, type Repository, UsageError } from "forge-agent";
 import { FORGE_FOLDER } from "#kit";
 
 /** Readable in every sandbox, because test runners load Forge's reporters. */
@@ -47,13 +46,3 @@ export const outermost = (paths: readonly string[]): string[] =>
 /** The real paths of those that exist. */
 export const existingRealPaths = (paths: readonly string[]): string[] =>
   paths.flatMap((path) => tryRealPath(path) ?? []);
-
-/** Undefined outside a repository. */
-export function tryRepository(forge: Pick<Forge, "repository">): Repository | undefined {
-  try {
-    return forge.repository;
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
-}

@@ -2,7 +2,8 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Forge } from "forge-agent";
 import { createQueue, splitNul } from "#kernel";
-import { isFolder, tryRepository } from "./paths.js";
+import { tryRepository } from "#shared";
+import { isFolder } from "./paths.js";
 
 const SECRET_NAME =
   /^\.env($|\.|rc$)|\.env$|^\.(netrc|pgpass)$|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;

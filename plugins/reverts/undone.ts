@@ -1,8 +1,6 @@
-import type { Repository } from "forge-agent";
-import { readTree } from "forge-agent";
+import { type Repository, readTree } from "forge-agent";
 import type { Database } from "lmdb";
-import type { History } from "#kernel";
-import { splitNul } from "#kernel";
+import { type History, splitNul } from "#kernel";
 import { type ChangedLines, CommitChanges } from "./commit-changes.js";
 
 /** How far the search has come for one landed commit. It is cached, so that a later search reads only new commits. */

@@ -9,7 +9,7 @@ export async function readFilesBuiltBy(
 ): Promise<string[]> {
   const events = [...journal.events({ epic })];
   const planned = events.findLastIndex((event) => isEvent(event, "plan_made") && !event.subtask);
-  const gathered = events.slice(planned).filter((event) => isEvent(event, "subtask_gathered"));
-  const head = gathered.find((event) => event.subtask === subtask)?.head;
+  const integrated = events.slice(planned).filter((event) => isEvent(event, "subtask_gathered"));
+  const head = integrated.find((event) => event.subtask === subtask)?.head;
   return head ? splitNul(await repository.git(["diff-tree", "-r", "-z", "--no-commit-id", "--name-only", head])) : [];
 }

@@ -12,7 +12,7 @@ function isProduct(forge: Forge, path: string): boolean {
 }
 
 /** A moved file counts for what changed in it, and a binary file has no lines. */
-export async function productSize(forge: Forge, { files, head }: Change): Promise<Size> {
+async function productSize(forge: Forge, { files, head }: Change): Promise<Size> {
   const byPath = new Map(files.map((file) => [file.path, file]));
   const movedAway = new Set(files.map(({ movedFrom }) => movedFrom));
   const isBinary = ({ path, before, after }: FileChange) =>

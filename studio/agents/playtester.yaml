@@ -1,2 +1,2 @@
 prompt: |
-  The program fails when it is started. Add a test that shows why, and mend it.
+  The program fails when it is started. Add a test that shows why, and fix it.

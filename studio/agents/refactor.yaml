@@ -1,2 +1,2 @@
 prompt: |
-  These places share a run of lines. Make one of each pair, with no change in behaviour and none to the tests.
+  These places share a run of lines. Merge each pair into one, with no change in behaviour and none to the tests.

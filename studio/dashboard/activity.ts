@@ -7,7 +7,7 @@ export interface Card {
   title: string;
   depends_on: string[];
   attempts: number;
-  gathered: boolean;
+  integrated: boolean;
   /** Its attempts that have started and are not yet judged. */
   live: { id: string; worker: string; role: string; phase: "building" | "proving"; since: string }[];
 }
@@ -102,10 +102,10 @@ export function reduceCards(cards: Card[], event: Recorded): Card[] {
       return update(({ live }) => ({ live: live.filter(({ id }) => id !== event.id) }));
     case "subtask_gathered":
     case "subtask_reopened":
-      return update(() => ({ gathered: event.type === "subtask_gathered", live: [] }));
+      return update(() => ({ integrated: event.type === "subtask_gathered", live: [] }));
     case "work_resumed": {
       const resumed = event.subtasks.map(({ id }) => id);
-      return cards.map((card) => (resumed.includes(card.id) ? { ...card, gathered: false, attempts: 0 } : card));
+      return cards.map((card) => (resumed.includes(card.id) ? { ...card, integrated: false, attempts: 0 } : card));
     }
     case "epic_requeued":
       return event.keep ? cards : [];
@@ -121,7 +121,7 @@ const toCard = ({ id, title, depends_on }: Subtask): Card => ({
   title,
   depends_on,
   attempts: 0,
-  gathered: false,
+  integrated: false,
   live: [],
 });
 

@@ -47,15 +47,15 @@ export async function readEpicDetail(session: Session, id: string) {
         fact.map(sanitizeText),
       ),
     },
-    diff: await readDiff(session, epic, receipt?.base, evidence.gathered),
+    diff: await readDiff(session, epic, receipt?.base, evidence.integrated),
     timeline: timeline.slice(-MAX_TIMELINE_ENTRIES),
     earlier: Math.max(0, timeline.length - MAX_TIMELINE_ENTRIES),
   };
 }
 
-async function readDiff(session: Session, epic: EpicSummary, provenOn?: string, gathered?: string) {
+async function readDiff(session: Session, epic: EpicSummary, provenOn?: string, integrated?: string) {
   const { read } = session.forge.repository;
-  const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : gathered);
+  const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : integrated);
   const head = named && (await read.resolveCommit(named));
   if (!head) return undefined;
   const base = await (epic.state === "done"

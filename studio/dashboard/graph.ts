@@ -43,8 +43,8 @@ export function drawWorkflow(epics: readonly EpicSummary[]): Drawing {
   return draw(boxes, TRANSITIONS);
 }
 
-function toneOf({ gathered, live }: Card): Tone {
-  if (gathered) return "good";
+function toneOf({ integrated, live }: Card): Tone {
+  if (integrated) return "good";
   return live.length > 0 ? "busy" : "quiet";
 }
 

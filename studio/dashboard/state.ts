@@ -81,7 +81,7 @@ export const toEpicRow = ({ id, title, state, stage, since, commit, message, adv
   advice: advice && truncate(advice, 600),
 });
 
-const columnOf = ({ gathered, live }: Card) => (gathered ? "proven" : (live[0]?.phase ?? "to do"));
+const columnOf = ({ integrated, live }: Card) => (integrated ? "proven" : (live[0]?.phase ?? "to do"));
 
 function lastToolCall(latest: JournalEvent[], epic: string, subtask: string, since: string): string | undefined {
   const call = latest.find((one) => one.type === "tool_call" && one.epic === epic && one.subtask === subtask);

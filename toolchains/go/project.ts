@@ -60,7 +60,7 @@ export async function readModules(tree: Tree): Promise<Module[]> {
   });
 }
 
-/** The folder of the package that a file belongs to, or whose data it is. Undefined for one that `go` passes over. */
+/** The folder of the package that a file belongs to, or whose data it is. Undefined for one that `go` ignores. */
 export function packageOf(tree: Tree, modules: Module[], path: string): { module: Module; folder: string } | undefined {
   const folder = posix.dirname(path.replace(/(^|\/)(testdata|__snapshots__|\.snapshots)\/.*/, "$1data"));
   if (/(^|\/)(_|\.[^/]|vendor(\/|$))/.test(folder)) return undefined;

@@ -16,7 +16,7 @@ import { testCommands } from "./shell-commands.js";
 /** What the recorders in runtime/ write. */
 interface Recording {
   complete: boolean;
-  strays: string[];
+  foreignModules: string[];
   tests: (TestResult & { load?: boolean; error?: string; raisedIn?: string })[];
 }
 
@@ -43,7 +43,7 @@ function resultOf(
 
 async function readRecordings(folder: string): Promise<Recording[]> {
   const names = (await readdir(folder)).filter((name) => /^\d+-\d+\.json$/.test(name)).sort();
-  const cutShort: Recording = { complete: false, strays: [], tests: [] };
+  const cutShort: Recording = { complete: false, foreignModules: [], tests: [] };
   return Promise.all(names.map(async (name) => (await readJsonFile<Recording>(join(folder, name))) ?? cutShort));
 }
 
@@ -73,10 +73,10 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
     const tests = workspace.overridden.test ? await readJUnitResults(workspace) : undefined;
     return { tests: tests ?? [], complete: tests !== undefined, exitCode, timedOut, output };
   }
-  const [stray] = recordings.flatMap(({ strays }) => strays);
-  if (stray)
+  const [foreign] = recordings.flatMap(({ foreignModules }) => foreignModules);
+  if (foreign)
     throw new Unavailable(
-      `The tests imported ${stray}, which is not in the tree under test. Remove what puts that folder on Python's path.`,
+      `The tests imported ${foreign}, which is not in the tree under test. Remove what puts that folder on Python's path.`,
     );
   const tests = recordings.flatMap((recording) => recording.tests.map((one) => resultOf(one, workspace)));
   const complete = recordings.length >= runs.length && recordings.every((recording) => recording.complete);

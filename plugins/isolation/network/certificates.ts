@@ -17,7 +17,7 @@ export const CERTIFICATE_VARIABLES = [
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 const DAY_MS = 86_400_000;
 
-export const certificatesIn = (text: string): string[] =>
+const certificatesIn = (text: string): string[] =>
   text.match(/-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----/g) ?? [];
 
 /** All that the user's tools trust, as PEM. `files` are those that their settings name. */

@@ -3,15 +3,8 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
 import { readTextOrEmpty } from "#kit";
-import {
-  existingRealPaths,
-  FORGE_FILES,
-  isFolder,
-  isWithin,
-  listFolder,
-  tryRealPath,
-  tryRepository,
-} from "../paths.js";
+import { tryRepository } from "#shared";
+import { existingRealPaths, FORGE_FILES, isFolder, isWithin, listFolder, tryRealPath } from "../paths.js";
 import { isEnvironment } from "./installations.js";
 import { KERNEL_FOLDERS, PERSONAL_FOLDERS, PROJECT_PARENTS, SOCKET_FOLDERS, SYSTEM_FOLDERS } from "./known-paths.js";
 import { MAC_PROGRAMS } from "./macos.js";

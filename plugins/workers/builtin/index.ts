@@ -55,7 +55,7 @@ const worker: Plugin = {
       const { connectMcpTools } = await import("./mcp/client.js");
       const commit = await forge.repository.resolve(`refs/heads/${target}`);
       // Start the servers as a worker would: in the sandbox, in a worktree that is set up.
-      await forge.withSite({ purpose: "trial", commit, ready: true, signal }, (site) =>
+      await forge.withSite({ purpose: "dry-run", commit, ready: true, signal }, (site) =>
         connectMcpTools(forge, servers, { role: "worker", site, signal: anySignal(signal, site.closed), emit() {} }),
       );
     });

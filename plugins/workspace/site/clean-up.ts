@@ -1,6 +1,6 @@
 import type { Forge } from "forge-agent";
 import { sweepScratch } from "#kernel";
-import { openWorktrees } from "./context.js";
+import { openWorktrees } from "../worktrees/worktrees.js";
 import { removeTemp, resolveTempFolder } from "./temp-folder.js";
 
 /** Cleans up after processes that were killed: saves their workers' files, and removes their temp folders. */

@@ -2,7 +2,7 @@ import { cp, lstat, mkdir, readFile, realpath, stat, writeFile } from "node:fs/p
 import { basename, dirname, join, relative } from "node:path";
 import type { Forge } from "forge-agent";
 import { relativeTo, SHORTEST_SECRET } from "#kernel";
-import { checkoutRoot } from "./context.js";
+import { checkoutRoot } from "#shared";
 
 /** A UTF-8 byte order mark, as Latin-1 reads it. */
 const BOM = /^ï»¿/;

@@ -1,6 +1,7 @@
 import type { Forge } from "forge-agent";
+import { tryRepository } from "#shared";
 import { copyObjects } from "../worktrees/pack.js";
-import { findRepository, openWorktrees } from "./context.js";
+import { openWorktrees } from "../worktrees/worktrees.js";
 
 const STASH = "refs/stash";
 
@@ -9,7 +10,7 @@ const STASH = "refs/stash";
  * refs and the index reach, less the stash's files. The first is `to`. Nothing outside a repository.
  */
 export async function provideInPlaceObjects(forge: Forge, root: string, to: string): Promise<string[]> {
-  const repository = findRepository(forge);
+  const repository = tryRepository(forge);
   if (!repository) return [];
   const [tips, stash, head] = await Promise.all([
     repository.git(["rev-parse", `--exclude=${STASH}`, "--all"]),

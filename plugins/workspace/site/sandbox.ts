@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Forge, Sandbox } from "forge-agent";
-import { checkoutRoot, findRepository } from "./context.js";
+import { checkoutRoot, tryRepository } from "#shared";
 
 const DOTENV = /^\.env(?!.*\.(example|sample|template|dist)$)/;
 
@@ -17,7 +17,7 @@ export async function createSandbox(
 ): Promise<Sandbox> {
   const { home } = forge;
   const root = checkoutRoot(forge);
-  const repository = findRepository(forge);
+  const repository = tryRepository(forge);
   const { read, write, network } = forge.config.project.sandbox;
   const expand = (path: string) => resolve(home, path.replace(/^~(?=\/|$)/, homedir()));
   const dotenvs = await Promise.all([...new Set([root, home])].map(listDotenvFiles));

@@ -2,16 +2,21 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Command, Forge, PreparedSite, Site, SitePlan, SiteRunOptions } from "forge-agent";
-import { readTree } from "forge-agent";
-import type { SiteRequest, TrustedSiteRequest } from "#kernel";
-import { anySignal, makeScratch, requireDiskSpace } from "#kernel";
+import {
+  type Command,
+  type Forge,
+  type PreparedSite,
+  readTree,
+  type Site,
+  type SitePlan,
+  type SiteRunOptions,
+} from "forge-agent";
+import { anySignal, makeScratch, requireDiskSpace, type SiteRequest, type TrustedSiteRequest } from "#kernel";
 import { freePort } from "#shared";
 import { withServices } from "../services.js";
 import { setUpSite } from "../set-up-site.js";
 import { joinObjectFolders } from "../worktrees/pack.js";
-import type { Worktree } from "../worktrees/worktrees.js";
-import { openWorktrees } from "./context.js";
+import { openWorktrees, type Worktree } from "../worktrees/worktrees.js";
 import { copyIgnoredFiles } from "./copy-files.js";
 import { minimalEnvironment } from "./environment.js";
 import { provideInPlaceObjects } from "./in-place-objects.js";

@@ -1,11 +1,10 @@
 import { posix } from "node:path";
-import type { Forge, SitePlan, Toolchain } from "forge-agent";
-import { readTree, type Tree } from "forge-agent";
-import { findRepository } from "./context.js";
+import { type Forge, readTree, type SitePlan, type Toolchain, type Tree } from "forge-agent";
+import { tryRepository } from "#shared";
 
 /** Reads the commit that the user trusts. Undefined outside a repository, or before its first commit. */
 export async function readBase(forge: Pick<Forge, "repository" | "config">, base?: string): Promise<SitePlan["base"]> {
-  const repository = findRepository(forge);
+  const repository = tryRepository(forge);
   if (!repository) return undefined;
   const { target } = forge.config.project;
   const commit = base ?? (await repository.read.resolveCommit(target ? `refs/heads/${target}` : "HEAD"));

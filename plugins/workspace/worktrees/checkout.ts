@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Repository } from "forge-agent";
-import { Unavailable } from "forge-agent";
+import { type Repository, Unavailable } from "forge-agent";
 import { git, STREAM_LARGE_FILES, splitNul } from "#kernel";
 import { writeGitFolder } from "./git-folder.js";
 import type { ObjectStore } from "./object-store.js";

@@ -1,8 +1,7 @@
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Repository } from "forge-agent";
-import type { Cache } from "#kernel";
-import { digest, makeScratch } from "#kernel";
+import { type Cache, digest, makeScratch } from "#kernel";
 import { copyObjects, listObjects } from "./pack.js";
 
 /** Less history than this is copied for each sandbox. More is kept as a layer. */

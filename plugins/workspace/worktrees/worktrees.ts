@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
-import type { Repository } from "forge-agent";
-import type { Cache } from "#kernel";
-import { createQueue, requireDiskSpace } from "#kernel";
+import type { Forge, Repository } from "forge-agent";
+import { type Cache, createQueue, requireDiskSpace } from "#kernel";
 import { Checkout } from "./checkout.js";
 import { ObjectStore } from "./object-store.js";
 import { WorkerFiles } from "./worker-files.js";
@@ -132,3 +131,6 @@ export class Worktrees {
     this.unsaved.removeSync(name);
   }
 }
+
+export const openWorktrees = ({ repository, cache }: Pick<Forge, "repository" | "cache">): Worktrees =>
+  new Worktrees(repository, cache);

@@ -34,7 +34,7 @@
   expect: [shelved, escalated]
   epic:
     kind: fix
-    title: Mend the crash on line 212 of billing/invoice.js
+    title: Fix the crash on line 212 of billing/invoice.js
     description: Change only that existing file. Create no source file.
   files:
     lib.js: |

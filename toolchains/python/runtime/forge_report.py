@@ -28,7 +28,7 @@ def is_nested():
     return RECORDING in os.environ
 
 
-def strays():
+def foreign_modules():
     """Modules that came from another checkout after all."""
     files = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)]
     checkouts = tuple(checkout for checkout, _ in LAYOUT["checkouts"])
@@ -49,7 +49,7 @@ class Report:
 
     def write(self, complete):
         with open(self.path, "w", encoding="utf-8") as file:
-            json.dump({"complete": complete, "tests": list(self.tests.values()), "strays": strays()}, file)
+            json.dump({"complete": complete, "tests": list(self.tests.values()), "foreignModules": foreign_modules()}, file)
 
     def close(self, complete):
         self.write(complete)
