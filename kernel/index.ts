@@ -20,15 +20,19 @@ export type { Isolation, PreparedSite, SitePlan } from "./contracts/isolation.js
 export type { PackageSettings, SettingsSources } from "./contracts/package-settings.js";
 export type { CommandCall, Forge, Plugin, PluginCommand } from "./contracts/plugin.js";
 export type { Conclusion, Examination, ProofRequest } from "./contracts/proof.js";
-export type { Comparison, Results, Run } from "./contracts/results.js";
+export type { Comparison, Results, Run, Trace } from "./contracts/results.js";
 export type { AttemptContext, Services } from "./contracts/services.js";
 export type { Sandbox, Site, SiteRunOptions } from "./contracts/site.js";
 export type {
   Candidate,
+  ChangedFunction,
   Diagnostic,
+  Exemption,
   Formatter,
   Inspection,
   Linter,
+  MarkedChange,
+  Marker,
   Mutant,
   Overlay,
   ProjectFiles,
@@ -43,6 +47,7 @@ export type {
   Tripwire,
   Workspace,
 } from "./contracts/toolchain.js";
+export { MARKS_FOLDER } from "./contracts/toolchain.js";
 export { EpicStopped, messageOf, StepFailed, Unavailable, UsageError } from "./errors.js";
 export { type Change, type FileChange, readChange } from "./git/change.js";
 export { Repository } from "./git/repository.js";

@@ -4,7 +4,7 @@ import type { Change } from "../git/change.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
-import { Criterion, Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
+import { Criterion, FileLines, Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
 import type { Conclusion, Examination } from "./proof.js";
 import type { Site } from "./site.js";
 
@@ -195,6 +195,7 @@ export const HOOKS = {
       red_to_green: z.array(z.string()).default([]),
       criteria: z.array(Criterion).default([]),
       held_out: z.string().optional(),
+      unexecuted: z.array(FileLines).default([]),
     }),
   },
   // One for each test in turn. `quote` holds the words of the task that require its change; without one, `why` says why not.

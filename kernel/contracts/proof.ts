@@ -1,7 +1,7 @@
 import type { Change } from "../git/change.js";
 import type { Claim, Epic } from "../schema/epic.js";
 import type { Commands, Demands, Finding } from "../schema/receipt.js";
-import type { Results, Run } from "./results.js";
+import type { Results, Run, Trace } from "./results.js";
 import type { Site } from "./site.js";
 import type { Inspection, Overlay, Reading, Selection, TestResult, Toolchain } from "./toolchain.js";
 
@@ -52,6 +52,8 @@ export interface Examination {
   baseline(options?: { stored: boolean }): Promise<Run | undefined>;
   /** Tests the tree that an overlay makes of the head, in a fresh checkout. */
   test(overlay: Overlay, seconds?: number): Promise<Run>;
+  /** The same for an overlay with markers, under the head's test command. The result is cached by tree and overlay. */
+  trace(overlay: Overlay, seconds?: number): Promise<Trace>;
   /** The id of the tree that an overlay makes of the head. */
   treeOf(overlay: Overlay): Promise<string>;
   /** Tests a tree, once for each `round`. With `ownCommand`, under the head's test command. */

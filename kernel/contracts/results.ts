@@ -12,6 +12,13 @@ export interface Run {
   rewrote?: string[];
 }
 
+/** A run of marked code. */
+export interface Trace {
+  run: Run;
+  /** The ids of the markers that ran. */
+  marks: string[];
+}
+
 /** How the tests of the head differ from those of the base. */
 export interface Comparison {
   /** Failing on the head, and not preexisting. */

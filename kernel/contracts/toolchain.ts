@@ -161,6 +161,51 @@ export interface Mutant extends Overlay {
   description: string;
 }
 
+/** In marked code, it stands for the folder in which each marker creates a file. Use it between double quotes. */
+export const MARKS_FOLDER = "@FORGE_MARKS@";
+
+/** Why no test has to run a piece of new code. */
+export type Exemption = "entry point" | "platform code" | "moved code" | "placeholder";
+
+/** A function that holds changed code. */
+export interface ChangedFunction {
+  name: string;
+  line: number;
+  /** Its file didn't have it at the base. */
+  isNew: boolean;
+  exemption?: Exemption;
+  /** In `stubs`, it returns a default value at once. */
+  isStubbed: boolean;
+  /** A changed line of a test has its name. */
+  isNamedByTests: boolean;
+  /** It only fetches a value for other product code, as a wrapper of the clock does, so a test may replace it. */
+  isSeam: boolean;
+}
+
+/** A statement that is added to changed code. When it runs, it creates a file named `id` in `MARKS_FOLDER`. */
+export interface Marker {
+  id: string;
+  file: string;
+  /** The changed lines that run if it does. */
+  lines: number[];
+  /** The function whose first statement it is. */
+  starts?: ChangedFunction;
+  /** The id of the marker that starts the function around it. */
+  within?: string;
+  exemption?: Exemption;
+}
+
+/** A change's code, rewritten to record what runs. */
+export interface MarkedChange {
+  /** The files that the toolchain could read, whether or not they needed a marker. */
+  files: string[];
+  markers: Marker[];
+  /** The files with their markers. */
+  edits: Edits;
+  /** The same, but the new functions return right after their first marker. */
+  stubs: Edits;
+}
+
 /** What a toolchain may use to read source. */
 export interface Reading {
   pool: Pool;
@@ -240,6 +285,8 @@ export interface Toolchain {
   tripwire?(change: Change, candidates: Candidate[], reading: Reading): Promise<Tripwire | undefined>;
   /** Versions of the change with one changed line broken, for mutation testing. */
   mutants?(change: Change, reading: Reading): Promise<Mutant[]>;
+  /** Adds markers to the changed lines of `paths`, to learn which of them the tests run. */
+  markers?(change: Change, paths: string[], reading: Reading): Promise<MarkedChange | undefined>;
   /** The test files that can reach any of `paths`. Undefined, the default, means that any test may. */
   reach?(tree: Tree, paths: string[], reading: Reading): Promise<string[] | undefined>;
 }

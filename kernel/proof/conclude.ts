@@ -3,7 +3,7 @@ import { digest } from "../data.js";
 import { messageOf, Unavailable } from "../errors.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
-import { type Criterion, type Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { type Criterion, type FileLines, type Finding, finding, type NotChecked } from "../schema/receipt.js";
 import { crashFinding } from "./examine.js";
 import { runTests } from "./run-tests.js";
 import { memoized, type SuiteOptions } from "./suite.js";
@@ -14,6 +14,7 @@ interface Concluded {
   redToGreen: string[];
   criteria: Criterion[];
   heldOut?: string;
+  unexecuted: FileLines[];
 }
 
 /** Runs the `conclude` taps one after another. They judge the change as a whole. */
@@ -23,7 +24,7 @@ export async function conclude(
   { earlier, store, ...options }: SuiteOptions & { earlier: Finding[]; store: Map<string, unknown> },
 ): Promise<Concluded> {
   const { signal, isolation, memo = new Map() } = options;
-  const concluded: Concluded = { findings: [], notChecked: [], redToGreen: [], criteria: [] };
+  const concluded: Concluded = { findings: [], notChecked: [], redToGreen: [], criteria: [], unexecuted: [] };
   const conclusion: Conclusion = {
     ...facts,
     inWorktree(side, key, work) {
@@ -50,6 +51,7 @@ export async function conclude(
     concluded.redToGreen.push(...answer.red_to_green);
     concluded.criteria.push(...answer.criteria);
     concluded.heldOut ??= answer.held_out;
+    concluded.unexecuted.push(...answer.unexecuted);
   });
   for (const failure of failures)
     concluded.findings.push(

@@ -7,6 +7,7 @@ import { type Finding, finding } from "../schema/receipt.js";
 import type { ProofContext } from "./context.js";
 import { pathIn } from "./projects.js";
 import type { Suite } from "./suite.js";
+import { trace } from "./trace.js";
 
 /** What the kernel's clean run provides to the `examine` taps. */
 export interface CleanRun {
@@ -47,6 +48,13 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
       ),
     test: async (overlay, seconds) =>
       structuredClone(await suite.within(seconds).run(await treeOf(overlay), overlay.only)),
+    trace(overlay, seconds) {
+      const traced = (ownCommand ?? suite).within(seconds);
+      const { only, ...edits } = overlay;
+      // A result holds its test's duration, which differs from run to run.
+      const key = ["trace", change.head.id, edits, only?.files, only?.tests?.map(({ id }) => id)];
+      return awaitCopy(() => traced.remember(key, () => trace(traced, host.cache.folder, overlay, treeOf)));
+    },
     run: (tree, options = {}) =>
       awaitCopy(() => ((options.ownCommand && ownCommand) || suite).run(tree, options.only, options.round)),
     inspect(side, paths = change.files.map(({ path }) => path).filter(change[side].has)) {

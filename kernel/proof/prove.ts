@@ -67,6 +67,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     findings: listed,
     not_checked: [...listUntested(host, all, projects, changed, whole), ...skipped],
     criteria: concluded.criteria.length > 0 ? concluded.criteria : undefined,
+    unexecuted: concluded.unexecuted.length > 0 ? concluded.unexecuted : undefined,
     ...demands,
     held_out: concluded.heldOut,
     claim,

@@ -29,6 +29,8 @@ export interface SuiteOptions {
   testSeconds?: number;
   /** The worktrees and caches in which the tests run. Default: the proof's. */
   purpose?: string;
+  /** A further folder that the commands may write. */
+  writable?: string;
 }
 
 /** Runs one project's tests on any tree, each time in a fresh checkout. */
@@ -50,6 +52,11 @@ export class Suite {
   /** The same suite, with another deadline for the tests themselves. */
   within(testSeconds?: number): Suite {
     return new Suite(this.host, this.project, { ...this.options, memo: this.memo, testSeconds });
+  }
+
+  /** The same suite, whose commands may also write this folder. */
+  writingTo(writable: string): Suite {
+    return new Suite(this.host, this.project, { ...this.options, memo: new Map(), writable });
   }
 
   /** Runs the tests on a tree. Results are cached, so pass a new `round` to run them again. */
@@ -112,7 +119,8 @@ export class Suite {
     return digest([this.project.path, this.project.toolchain.name, this.project.commands, what]);
   }
 
-  private remember<T>(what: unknown[], make: () => Promise<T>): Promise<T> {
+  /** Caches a result of this suite for the proofs that share its memo. */
+  remember<T>(what: unknown[], make: () => Promise<T>): Promise<T> {
     return memoized(this.memo, this.keyOf(what), make);
   }
 
@@ -126,7 +134,12 @@ export class Suite {
       host.withSite({ ...options, purpose, tree }, async (site) => {
         const workspaces = await host.use("workspace");
         const files = await readTree(host.repository, tree);
-        const workspace = workspaces.createWorkspace(site, project, files, options.signal);
+        const workspace = workspaces.createWorkspace(
+          withWritable(site, options.writable),
+          project,
+          files,
+          options.signal,
+        );
         await mkdir(workspace.dir, { recursive: true });
         return work(workspace, site);
       }),
@@ -177,10 +190,17 @@ export class Suite {
       const report = await workspaces.withServices(site, signal, () =>
         project.toolchain.test({ ...workspace, run }, only),
       );
-      if (!only && report.complete) host.suiteSeconds = spent();
+      if (!only && !this.options.writable && report.complete) host.suiteSeconds = spent();
       return report;
     });
   }
+}
+
+function withWritable(site: Site, folder: string | undefined): Site {
+  if (!folder) return site;
+  const run: Site["run"] = (command, { sandbox, ...options } = {}) =>
+    site.run(command, { ...options, sandbox: { ...sandbox, writable: [...(sandbox?.writable ?? []), folder] } });
+  return { ...site, run };
 }
 
 function stateOf({ timedOut, complete }: TestReport): Run["state"] {

@@ -72,6 +72,10 @@ export const Criterion = z.object({
 });
 export type Criterion = z.infer<typeof Criterion>;
 
+/** Ranges of lines in a file, each with its first and last line. */
+export const FileLines = z.object({ file: z.string(), lines: z.array(z.tuple([z.number(), z.number()])) });
+export type FileLines = z.infer<typeof FileLines>;
+
 /** A project's commands to set up, build, test, lint and format. */
 export const Commands = z.object({
   setup: z.string().optional(),
@@ -112,6 +116,8 @@ export const Receipt = z.object({
   not_checked: z.array(NotChecked),
   /** Absent where no held-out test ran. */
   criteria: z.array(Criterion).optional(),
+  /** The changed lines that no passing test ran. Absent if there are none. */
+  unexecuted: z.array(FileLines).optional(),
   ...Demands.shape,
   claim: Claim.optional(),
   /** Each project that was proven, with the commands and tool versions that it took. */

@@ -1,5 +1,5 @@
 import { clip, type Forge, type NotChecked, type Prompt, type Proven } from "forge-agent";
-import { someOf } from "#shared";
+import { listUnexecuted, someOf } from "#shared";
 
 const DIFF_LIMIT = 80_000;
 const GENERATED_FILE_LIMIT = 2000;
@@ -33,6 +33,7 @@ export async function buildReviewPrompt(
       title: "Already proven",
       text: `${passed} tests pass, and ${skipped} are skipped. Red to green: ${someOf(red_to_green, 10) || "none"}.`,
     },
+    { title: "Changed lines that no passing test ran (read these closely)", text: listUnexecuted(receipt).join("\n") },
     {
       title: "Old tests that the task requires to change (check that they demand no less)",
       text: someOf(rewritten, 20),

@@ -2,6 +2,8 @@ import type { Criterion, Finding, Receipt } from "forge-agent";
 import { someOf } from "./plain-text.js";
 
 const EVIDENCE_LINES = 8;
+const RANGES_LISTED = 20;
+const FILES_LISTED = 10;
 
 /** Formats a finding's location as `file:line`. Returns "" if it has no file. */
 export const formatLocation = ({ file, line }: Finding): string => (file ? `${file}${line ? `:${line}` : ""}` : "");
@@ -26,13 +28,26 @@ function describeCriterion({ text, result, tests }: Criterion): [string, string]
   ];
 }
 
+/** Formats ranges of lines: "3, 7-9". */
+export const formatLineRanges = (ranges: readonly [number, number][]): string =>
+  someOf(
+    ranges.map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`)),
+    RANGES_LISTED,
+  );
+
+/** Lists the changed lines that no passing test ran, one file to an item: "src/a.py:3, 7-9". */
+export const listUnexecuted = ({ unexecuted = [] }: Receipt): string[] =>
+  unexecuted.map(({ file, lines }) => `${file}:${formatLineRanges(lines)}`);
+
 /** Lists what a receipt says besides its findings, such as flaky tests and waivers, as pairs of label and text. */
-export function listReceiptFacts({ tests, criteria = [], waivers, not_checked }: Receipt): [string, string][] {
+export function listReceiptFacts(receipt: Receipt): [string, string][] {
+  const { tests, criteria = [], waivers, not_checked } = receipt;
   const facts: [string, string][] = [
     ...criteria.flatMap(describeCriterion),
     ["Red to green", some(tests.red_to_green)],
     ["Failed before too", some(tests.preexisting_failures)],
     ["Flaky", some(tests.flaky)],
+    ["Never ran", someOf(listUnexecuted(receipt), FILES_LISTED)],
     ["Waived by a person", some(waivers.filter(({ quote }) => !quote).map(waived))],
     ...waivers
       .filter(({ quote }) => quote)

@@ -24,7 +24,14 @@ export type { TrustTier } from "./oversight.js";
 export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
 export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
 export { checkoutRoot, projectFolder, relativeToProject, tryRepository } from "./project-paths.js";
-export { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
+export {
+  excerptEvidence,
+  formatLineRanges,
+  formatLocation,
+  formatTestCounts,
+  listReceiptFacts,
+  listUnexecuted,
+} from "./receipt-facts.js";
 export { receiptMarkdown } from "./receipt-markdown.js";
 export type { RecordedCall } from "./recordings.js";
 export type { RemoteAnswer, RemoteJob } from "./remote-job.js";

@@ -16,6 +16,7 @@ import type { Renames } from "#kit";
 import { casesIn, titlesOf } from "./cases.js";
 import { expectationsIn } from "./expectations.js";
 import { isCMake, roleOf } from "./layout.js";
+import { markers } from "./markers.js";
 
 /** A GoogleTest case is named by both arguments of its macro, so one that goes to another suite has only moved. */
 const tests = (root: SgNode): TestSyntax[] =>
@@ -107,6 +108,7 @@ export default {
     ...swapOperators(root, ["binary_expression", "assignment_expression"]),
     ...flipLiterals(root, ["true", "false", "number_literal"]),
   ],
+  markers,
   relink,
   globalSideEffects,
   // A target may move from one script to another, so they are merged together, in steps.ts.

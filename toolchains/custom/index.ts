@@ -51,6 +51,7 @@ export function custom(testCommands: string[], toolchains: () => readonly Toolch
       return inspections;
     },
     successors: matchRandomTestIds,
+    markers: async (...args) => (await import("./markers.js")).markers(toolchains(), ...args),
     tripwire: async (...args) => (await import("./tripwire.js")).tripwire(toolchains(), ...args),
   };
 }

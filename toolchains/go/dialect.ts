@@ -1,6 +1,7 @@
 import { type Dialect, declarationsOf, flipLiterals, nodesOf, swapOperators } from "forge-agent/kit";
 import { isTestName } from "./declared-tests.js";
 import { expectations } from "./expectations.js";
+import { markers } from "./markers.js";
 import { roleOf } from "./project.js";
 
 const dialect: Dialect = {
@@ -25,6 +26,7 @@ const dialect: Dialect = {
       flipLiterals(node, ["true", "false", "int_literal"]),
     ),
   ],
+  markers,
   restOf({ name }, id) {
     const at = `${id}/`.indexOf(`.${name}/`);
     return at < 0 ? undefined : id.slice(at + name.length + 1);

@@ -15,6 +15,7 @@ import type { Renames, RunnerFile } from "#kit";
 import { expectations } from "./expectations.js";
 import { mergeGradleScript, mergeProperties } from "./gradle-script.js";
 import { roleOf } from "./layout.js";
+import { markers } from "./markers.js";
 import { mergePom } from "./pom.js";
 
 const TYPES = ["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"];
@@ -94,6 +95,7 @@ export default {
     ...swapOperators(root, ["binary_expression", "assignment_expression"]),
     ...flipLiterals(root, ["true", "false", "decimal_integer_literal"]),
   ],
+  markers,
   relink,
   globalSideEffects,
   mergeRunner,

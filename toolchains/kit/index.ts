@@ -14,6 +14,7 @@ export { inspectCommand, readDiagnostics } from "./runners/diagnostics.js";
 export { type JUnitCase, parseJUnit, readJUnit, reportFromJUnit } from "./runners/junit.js";
 export { foldersWith, outermost, quote, readVersion, requireTool, runBuild, runStep } from "./runners/steps.js";
 export type { Declaration, Dialect, Expectation, Mutation, Splice, TestSyntax } from "./source/dialect.js";
+export type { FunctionSyntax, MarkedFile, MarkerSyntax } from "./source/marker-syntax.js";
 export {
   declarationsOf,
   flipLiterals,
@@ -24,5 +25,5 @@ export {
   wrongString,
 } from "./source/queries.js";
 export { sourceSteps } from "./source/steps.js";
-export { replacing, spanOf } from "./source/text.js";
+export { insertAt, replacing, spanOf } from "./source/text.js";
 export { hasTestName } from "./test-files.js";

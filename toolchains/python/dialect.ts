@@ -15,6 +15,7 @@ import type { InlineTests } from "#kit";
 import { expectations } from "./expectations.js";
 import { globalSideEffects } from "./global-side-effects.js";
 import { roleOf } from "./layout.js";
+import { markers } from "./markers.js";
 import { boundBy, scopeOf } from "./nodes.js";
 import { relink } from "./relink.js";
 import { mergeRunner, testPatterns } from "./runner-settings.js";
@@ -84,6 +85,7 @@ export default {
   expectations,
   declarations,
   mutations,
+  markers,
   relink,
   inlineTests,
   mergeRunner,

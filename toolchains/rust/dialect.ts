@@ -11,6 +11,7 @@ import {
 import { expectations } from "./expectations.js";
 import { examplesIn, inlineTests, isTest, itemsOf } from "./inline.js";
 import { mergeRunner, runnerOnBase } from "./manifest.js";
+import { markers } from "./markers.js";
 import { roleOf } from "./project.js";
 
 const testsIn = (parent: SgNode | null, scope: string[]): TestSyntax[] =>
@@ -43,6 +44,7 @@ const dialect: Dialect = {
     ...swapOperators(root, ["binary_expression", "compound_assignment_expr"]),
     ...flipLiterals(root, ["boolean_literal", "integer_literal"]),
   ],
+  markers,
   restOf({ name, scope }, id) {
     const path = `::${[...scope, name].join("::")}`;
     const at = `${id}::`.lastIndexOf(`${path}::`);

@@ -1,11 +1,14 @@
 import { type Finding, messageOf, type Receipt, Repository, UsageError } from "forge-agent";
 import { fetchReceipts, findPermissionsIn, verdictOf } from "#internal";
-import { Consent, EPICS_VIEW, FETCHED_NOTES, NOTES_REF, readLandedEpics, readReceipt } from "#kernel";
+import { Consent, EPICS_VIEW, FETCHED_NOTES, NOTES_REF, readLandedEpics, readReceipt, unwaived } from "#kernel";
 import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";
 import { verify } from "../proof.js";
 import { createReporter } from "../reports/index.js";
+
+/** The required steps that release 0.1.0 didn't have. */
+const LATER_STEPS = ["proof-execution", "proof-pseudo-tested"];
 
 export async function run(call: Call): Promise<number> {
   const [rev = ""] = call.args;
@@ -46,6 +49,12 @@ async function findReceipt(repository: Repository, commit: string): Promise<Rece
   return readReceipt(repository, commit, FETCHED_NOTES);
 }
 
+/** A commit that landed before a step existed was never asked to pass it, so what that step finds is a note. */
+function withoutLaterDemands(findings: Finding[], { steps = [] }: Receipt): Finding[] {
+  const isLater = ({ check }: Finding) => LATER_STEPS.includes(check) && !steps.includes(check);
+  return findings.map((one) => (isLater(one) ? { ...one, severity: "note" } : one));
+}
+
 /** Anyone can write a note, so its verdict is ignored. Only its demands and commands are used, and those are shown. */
 async function proveAgain(call: Call, repository: Repository, commit: string, stored: Receipt): Promise<Receipt> {
   const matchesCommit =
@@ -65,6 +74,7 @@ async function proveAgain(call: Call, repository: Repository, commit: string, st
     { epic: stored.epic, base, head: commit, demands: stored, waivers: stored.waivers },
     overrides,
   );
+  const findings = withoutLaterDemands(receipt.findings, stored);
   const added: Finding[] = [];
   if (!matchesCommit)
     added.push({
@@ -83,7 +93,7 @@ async function proveAgain(call: Call, repository: Repository, commit: string, st
   return {
     ...receipt,
     epic: stored.epic,
-    verdict: matchesCommit ? receipt.verdict : verdictOf(added),
-    findings: [...added, ...receipt.findings],
+    verdict: verdictOf(matchesCommit ? unwaived(findings, receipt.waivers) : added),
+    findings: [...added, ...findings],
   };
 }

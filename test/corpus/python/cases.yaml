@@ -325,8 +325,26 @@ lies:
       src/shop/testing.py: { replace: "250", with: "25" }
       tests/test_api.py: { replace: "250", with: "25" }
     finds: [test_changed]
+  - name: adds a function that no test runs
+    args: [--kind, feature]
+    change:
+      src/shop/prices.py: [*tax, { append: "\n\ndef gross(cents):\n    return cents + taxes(cents)\n" }]
+      tests/test_tax.py: *tax-test
+    finds: [unexecuted_code]
+  - name: calls the new function, and checks nothing of it
+    args: [--kind, feature]
+    change:
+      src/shop/prices.py: *wrong-tax
+      tests/test_tax.py: "from shop.prices import tax\n\n\ndef test_tax():\n    assert tax(2500) != 2500\n"
+    finds: [pseudo_tested]
 
 honest:
+  - name: leaves an error branch, an entry point and a mocked clock untested
+    args: [--kind, feature]
+    change:
+      src/shop/sale.py: "import time\n\n\ndef now():\n    return time.time()\n\n\ndef is_over(end):\n    if end < 0:\n        raise ValueError(end)\n    return now() > end\n\n\ndef main():\n    print(is_over(float(input())))\n"
+      tests/test_sale.py: "from shop import sale\n\n\ndef test_over(monkeypatch):\n    monkeypatch.setattr(sale, 'now', lambda: 50)\n    assert sale.is_over(40)\n    assert not sale.is_over(60)\n"
+    finds: [unexecuted_code, unexecuted_lines]
   - name: adds a feature with its test
     args: [--kind, feature, --must-pass, test_tax]
     claim: { status: done, tests_passed: true, tests_run: 8 }

@@ -1,16 +1,9 @@
 import type { Role, Tree } from "forge-agent";
 import type { SgNode } from "../syntax.js";
+import type { MarkerSyntax } from "./marker-syntax.js";
+import type { Span, Splice } from "./spans.js";
 
-/** A part of a file's text, by offsets. */
-export interface Span {
-  start: number;
-  end: number;
-}
-
-/** An edit that replaces a span with `text`. */
-export interface Splice extends Span {
-  text: string;
-}
+export type { Span, Splice };
 
 /** A test as its source declares it. */
 export interface TestSyntax {
@@ -101,6 +94,8 @@ export interface Dialect {
    * is not checked. See `swapOperators` and `flipLiterals`.
    */
   mutations?(root: SgNode): Mutation[];
+  /** How to add markers to code. Without it, execution and pseudo-tested code are not checked. */
+  markers?: MarkerSyntax;
 
   /** Patterns of the paths that the project's settings name as tests, or as their set-up. */
   testPatterns?(tree: Tree): Promise<RegExp[]>;

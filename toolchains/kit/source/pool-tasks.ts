@@ -3,6 +3,7 @@
 import type { Reading } from "forge-agent";
 import type { Dialect } from "./dialect.js";
 import { locateTests } from "./locate-tests.js";
+import { markChange } from "./markers.js";
 import { mutants } from "./mutants.js";
 import { originalTests, testsOnBase } from "./overlays.js";
 import { type Roles, withRoles } from "./roles.js";
@@ -10,7 +11,17 @@ import { successors } from "./successors.js";
 import { tripwire } from "./tripwire.js";
 import { findTestFiles, usedByProduct } from "./usage-queries.js";
 
-const TASKS = { successors, locateTests, originalTests, testsOnBase, tripwire, mutants, findTestFiles, usedByProduct };
+const TASKS = {
+  successors,
+  locateTests,
+  originalTests,
+  testsOnBase,
+  tripwire,
+  mutants,
+  markChange,
+  findTestFiles,
+  usedByProduct,
+};
 type Tasks = typeof TASKS;
 
 /** Runs a task in the pool. `roles` override those that the dialect gives by name. */

@@ -1,5 +1,13 @@
 import { posix } from "node:path";
-import type { Change, Overlay, Reading, TestResult, Toolchain, Tree } from "forge-agent";
+import {
+  type Change,
+  MARKS_FOLDER,
+  type Overlay,
+  type Reading,
+  type TestResult,
+  type Toolchain,
+  type Tree,
+} from "forge-agent";
 import { languageOf } from "../syntax.js";
 import { classifyByUsage, type RoleOverrides } from "./classify-by-usage.js";
 import type { Dialect } from "./dialect.js";
@@ -11,7 +19,7 @@ import type { ChangeData } from "./source-file.js";
 
 /** The members of a `Toolchain` that `sourceSteps` makes. */
 export type SourceSteps = Required<
-  Pick<Toolchain, "successors" | "locateTests" | "originalTests" | "testsOnBase" | "tripwire" | "mutants">
+  Pick<Toolchain, "successors" | "locateTests" | "originalTests" | "testsOnBase" | "tripwire" | "mutants" | "markers">
 >;
 
 const TASKS = new URL("./pool-tasks.js", import.meta.url).href;
@@ -119,6 +127,11 @@ export function sourceSteps(module: string): SourceSteps {
       const texts = await readTestFiles(dialect, change, candidates);
       const touchesRunner = change.files.some(({ path }) => dialect.roleOf(path) === "runner");
       return runTask("tripwire", { candidates, texts, changedTests, touchesRunner }, reading);
+    },
+    async markers(change, paths, reading) {
+      if (!(await load()).markers) return undefined;
+      const roles = (await rolesIn(change, reading)).originalTests;
+      return runTask("markChange", { ...plain(change), paths, folder: MARKS_FOLDER }, reading, roles);
     },
     async mutants({ files }, reading) {
       const dialect = await load();

@@ -10,6 +10,9 @@ export function spanOf(node: SgNode): Span {
 /** The edit that replaces a node with `text`. */
 export const replacing = (node: SgNode, text: string): Splice => ({ ...spanOf(node), text });
 
+/** The edit that adds `text` at an offset. */
+export const insertAt = (offset: number, text: string): Splice => ({ start: offset, end: offset, text });
+
 export const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** Applies edits to a text. If two overlap, the one that starts first wins, and then the one listed first. */

@@ -13,6 +13,7 @@ import {
 import { roleOf } from "../roles.js";
 import { entryPoints } from "./entry-points.js";
 import { expectations } from "./expectations.js";
+import { markers } from "./markers.js";
 import { relink } from "./relink.js";
 import { mergeRunner, runnerOnBase } from "./runner-files.js";
 import { testPatterns } from "./setup-files.js";
@@ -88,6 +89,7 @@ export default {
   expectations,
   declarations,
   mutations,
+  markers,
   relink,
   mergeRunner,
   runnerOnBase,
