@@ -37,8 +37,13 @@ export interface Plan {
 /** What a worker gets: the attempt, and a worktree with dependencies, variables and services ready. */
 export interface Job extends Site {
   attempt: Attempt;
-  /** Proves the current files, and returns the findings that block them. It uses no attempt, and checks no claim. */
-  check(): Promise<Finding[]>;
+  /**
+   * Proves the current files, and returns the findings that block them, or with `notes` all. It uses no attempt, and
+   * checks no claim.
+   */
+  check(options?: { notes?: boolean }): Promise<Finding[]>;
+  /** Saves the current files with this report. They are the attempt's result if what the worker ends with doesn't pass. */
+  keep(report: WorkerReport): Promise<void>;
   /** Returns a tree of the current files, formatted with the project's formatter. The worktree isn't changed. */
   formatted(): Promise<string>;
 }

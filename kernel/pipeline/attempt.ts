@@ -10,11 +10,12 @@ import type { Dispatcher } from "../host/dispatcher.js";
 import type { Host } from "../host/host.js";
 import { withInnermostDeadlinePaused } from "../process/deadline.js";
 import { prove } from "../proof/prove.js";
-import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
+import { type Attempt, type AttemptResult, type WorkerOutput, WorkerReport } from "../schema/attempt.js";
 import { Claim } from "../schema/epic.js";
 import { type Finding, finding, type Receipt } from "../schema/receipt.js";
 import { createFormatter } from "./format.js";
 import { checkSize } from "./size.js";
+import { blocking } from "./subtask-state.js";
 
 const FAILURE_CODES = { threw: "worker_failed", timeout: "worker_timeout", contract: "report_malformed" };
 
@@ -27,6 +28,15 @@ export const unfinishedRef = (epic: string, id: string): string => attemptRef(ep
 export async function runAttempt(host: Host, attempt: Attempt, context: AttemptContext): Promise<AttemptResult> {
   const built = attempt.built ?? (await runWorker(host, attempt, context));
   if (!attempt.built) await context.onBuilt(built);
+  return judge(host, attempt, built, context);
+}
+
+async function judge(
+  host: Host,
+  attempt: Attempt,
+  built: WorkerOutput,
+  context: AttemptContext,
+): Promise<AttemptResult> {
   const { commit, claim, failure } = built;
   if (!claim)
     return { ...built, findings: [failure ?? finding("worker_failed", "fail", "The worker gave no report.")] };
@@ -60,7 +70,7 @@ async function checkFiles(
   const runs: Memo = new Map(memo);
   const { verdict, findings } = await proveAttempt(host, attempt, { head: null, tree }, { signal, memo: runs });
   if (verdict === "pass" || verdict === "review") for (const [key, run] of runs) memo?.set(key, run);
-  return findings.filter(({ severity }) => severity !== "note");
+  return findings;
 }
 
 /** Runs the worker in a worktree that is set up, and commits the files that it leaves. */
@@ -77,8 +87,22 @@ function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promi
   return host.withSite(request, async (site) => {
     await mkdir(join(site.root, ".forge"), { recursive: true });
     const formatted = createFormatter(host, site, attempt.base, context);
-    const check = () => withInnermostDeadlinePaused(async () => checkFiles(host, attempt, await formatted(), context));
-    const report = await callWorker(host.dispatcher, { ...site, attempt, formatted, check }, context);
+    const check: Job["check"] = ({ notes } = {}) =>
+      withInnermostDeadlinePaused(async () => {
+        const findings = await checkFiles(host, attempt, await formatted(), context);
+        return notes ? findings : blocking(findings);
+      });
+    const commitWork = async (tree: string) => {
+      const commit = await host.repository.commit(tree, [from], `${epic.id}/${subtask.id}: attempt ${number}`);
+      await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
+      return commit;
+    };
+    let kept: { tree: string; report: WorkerReport } | undefined;
+    const keep: Job["keep"] = async (report) => {
+      kept = { tree: await formatted(), report: WorkerReport.parse(report) };
+    };
+
+    const report = await callWorker(host.dispatcher, { ...site, attempt, formatted, check, keep }, context);
     if (!existsSync(site.root))
       return {
         commit: from,
@@ -86,10 +110,11 @@ function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promi
       };
 
     const claimsDone = !(report instanceof PluginFailed) && report.status === "done";
-    const tree = await (claimsDone ? formatted() : site.snapshot());
-    const commit = await host.repository.commit(tree, [from], `${epic.id}/${subtask.id}: attempt ${number}`);
-    await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
-    return { commit, ...(await readReport(report, site)) };
+    const commit = await commitWork(await (claimsDone ? formatted() : site.snapshot()));
+    const output = { commit, ...(await readReport(report, site)) };
+    if (!kept || blocking((await judge(host, attempt, output, context)).findings).length === 0) return output;
+    const earlier = await readReport(kept.report, site);
+    return { commit: await commitWork(kept.tree), ...earlier, usage: output.usage ?? earlier.usage };
   });
 }
 

@@ -24,6 +24,10 @@ const feedback = (findings: Finding[]): string =>
   `Forge checked your files in a clean checkout, and they don't pass yet:\n\n${formatFindings(findings)}\n\n` +
   `Fix this, and update .forge/completion.json. If you can't, say "partial" or "blocked" there.`;
 
+const advice = (findings: Finding[]): string =>
+  `Your files pass, but no test runs some of the lines that you changed:\n\n${formatFindings(findings)}\n\n` +
+  "If you add a test, update .forge/completion.json. If these lines aren't worth one, say so and change nothing.";
+
 async function readClaim({ root }: Job, { ended, text }: ConversationResult): Promise<WorkerReport> {
   const written = await readCompletion(root);
   return ended === "answered" ? finalClaim(written, text) : (written ?? unfinished(ended, text));
@@ -40,27 +44,38 @@ export async function runAttempt(forge: Forge, job: Job, context: TapContext): P
   const conversations = await forge.use("conversations");
   const request = { role: attempt.role, attempt, site: job, id: `${attempt.epic.id}/${attempt.id}` };
   const used: Usage[] = [];
-  let { prompt } = attempt;
-  let checked: string | undefined;
-  for (let checks = 0; ; checks++) {
+  const converse = async (prompt: string) => {
     const result = await conversations.run({ ...request, prompt }, context);
     used.push(result.usage);
     const claim = await readClaim(job, result);
     // A malformed claim is passed on as it is, for the kernel to refuse.
-    if (typeof claim !== "object") return claim;
-    const mayFix = claim.status === "done" && result.ended === "answered" && checks < MAX_CHECKS;
+    const report = typeof claim === "object" ? { ...claim, model: result.model, usage: totalUsage(used) } : claim;
+    return { report, isDone: typeof claim === "object" && claim.status === "done" && result.ended === "answered" };
+  };
+  const announce = (findings: Finding[], what: string) => {
+    const codes = [...new Set(findings.map(({ code }) => code))];
+    context.emit({ type: "worker_corrected", codes, notice: `${what} (${codes.join(", ")}): the worker continues` });
+  };
+
+  let { report, isDone } = await converse(attempt.prompt);
+  let checked: string | undefined;
+  for (let checks = 0; isDone && checks < MAX_CHECKS; checks++) {
     // Files that the worker has left as they were need no second check.
-    const tree = mayFix ? await job.snapshot() : checked;
-    const failures = tree !== checked ? (await job.check()).filter(({ severity }) => severity === "fail") : [];
-    if (failures.length === 0 || !failures.every(({ code }) => FIXABLE_CODES.includes(code)))
-      return { ...claim, model: result.model, usage: totalUsage(used) };
-    const codes = [...new Set(failures.map(({ code }) => code))];
-    context.emit({
-      type: "worker_corrected",
-      codes,
-      notice: `not finished yet (${codes.join(", ")}): the worker continues`,
-    });
-    prompt = feedback(failures);
+    if ((await job.snapshot()) === checked) break;
+    const findings = await job.check({ notes: true });
+    const untested = findings.filter(({ code, fix }) => code === "unexecuted_lines" && fix);
+    if (untested.length > 0 && findings.every(({ severity }) => severity === "note")) {
+      await job.keep(report);
+      announce(untested, "some new lines have no test");
+      // The work passes already, so not even a model that fails now may cost the attempt.
+      const advised = await converse(advice(untested)).catch(() => context.signal.throwIfAborted());
+      return advised?.report ?? report;
+    }
+    const failures = findings.filter(({ severity }) => severity === "fail");
+    if (failures.length === 0 || !failures.every(({ code }) => FIXABLE_CODES.includes(code))) break;
+    announce(failures, "not finished yet");
     checked = await job.snapshot();
+    ({ report, isDone } = await converse(feedback(failures)));
   }
+  return report;
 }

@@ -61,7 +61,9 @@ const worker: Plugin = {
     });
     forge.addEvent(
       "worker_corrected",
-      z.object({ codes: z.array(z.string()) }).describe("The built-in worker was shown what fails, and continued."),
+      z
+        .object({ codes: z.array(z.string()) })
+        .describe("The built-in worker was shown what fails or has no test, and continued."),
     );
     forge.hooks.build.tapPromise("builtin", async (job, context) =>
       job.attempt.worker === "builtin" ? (await import("./attempt.js")).runAttempt(forge, job, context) : undefined,

@@ -53,6 +53,22 @@ test.each([
   expect((await project.forge(["trust"])).stdout).toContain("0 false claims");
 });
 
+test("a worker hears of an untested branch once, and its passing work lands whatever it does next", async () => {
+  const write = (path, content) => callTool("write_file", { path, content });
+  const script = [
+    write("half.js", "exports.half = (n) => {\n  if (n < 0) {\n    return -n / 2;\n  }\n  return n / 2;\n};\n"),
+    write("tests/half.sh", `node -e 'require("assert").equal(require("./half.js").half(8), 4)'\n`),
+    "Added.",
+    bash("echo bye > greeting.txt"),
+    "Blocked: I broke it.",
+  ];
+  const { project, model, outcome, of } = await work(script, { epics: [{ id: "E1", title: "Half", kind: "feature" }] });
+  expect(outcome, outcome.message).toMatchObject({ kind: "done" });
+  expect(JSON.stringify(model.requests[3])).toContain("unexecuted_lines (note) at half.js:3");
+  expect([of("attempt_finished").length, project.read("greeting.txt")]).toEqual([1, "hello\n"]);
+  expect(of("merge_started")[0].receipt.unexecuted).toEqual([{ file: "half.js", lines: [[3, 3]] }]);
+});
+
 test("a worker that says blocked is heard", async () => {
   const content = JSON.stringify({ status: "blocked", summary: "The tests contradict the task" });
   const { outcome } = await work([callTool("write_file", { path: ".forge/completion.json", content }), "Sorry."]);
