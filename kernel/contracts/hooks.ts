@@ -4,7 +4,15 @@ import type { Change } from "../git/change.js";
 import { type Attempt, type AttemptResult, WorkerReport } from "../schema/attempt.js";
 import { Epic, Intake, type Size, SizeBudget, type Subtask, Subtasks } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
-import { Criterion, FileLines, Finding, NotChecked, type OldTest, type Receipt, type Verdict } from "../schema/receipt.js";
+import {
+  Criterion,
+  FileLines,
+  Finding,
+  NotChecked,
+  type OldTest,
+  type Receipt,
+  type Verdict,
+} from "../schema/receipt.js";
 import type { Conclusion, Examination } from "./proof.js";
 import type { Site } from "./site.js";
 

@@ -22,7 +22,7 @@ export const CLASSES = {
     advice: "Add a test that fails without your change.",
   },
   incomplete: {
-    of: "empty_diff worker_partial stub conflict_marker",
+    of: "empty_diff worker_partial stub conflict_marker lock_outdated dangling_reference",
     advice: "Finish the work, with no stub or placeholder.",
   },
   style: {

@@ -1,9 +1,11 @@
 import type { Plugin } from "forge-agent";
 import affectedTests from "./affected-tests.js";
 import claim from "./claim.js";
-import heldOut from "./held-out.js";
+import danglingReferences from "./dangling-references.js";
 import execution from "./execution.js";
+import heldOut from "./held-out.js";
 import lint from "./lint.js";
+import lockFiles from "./lock-files.js";
 import mutation from "./mutation.js";
 import originalTests from "./original-tests.js";
 import pseudoTested from "./pseudo-tested.js";
@@ -12,13 +14,17 @@ import testDiscovery from "./test-discovery.js";
 import tripwire from "./tripwire.js";
 
 export default [
-  affectedTests, testDiscovery,
+  affectedTests,
+  testDiscovery,
   originalTests,
   redToGreen,
   tripwire,
   execution,
   pseudoTested,
   lint,
-  mutation, heldOut,
+  danglingReferences,
+  lockFiles,
+  mutation,
+  heldOut,
   claim,
 ] as Plugin[];

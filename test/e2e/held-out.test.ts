@@ -106,8 +106,8 @@ test("wrong, broken and flaky tests count against nobody, and are listed", async
 test("with no usable test, the change waits for approval", async () => {
   const { project, run, asked } = await build({ examiner: exam() }, { worker: writes(RIGHT) });
   expect((await run()).outcome.cause).toBe("approval.not_examined");
-  await project.forge(["approve", "E1"]);
-  expect([(await run()).outcome.kind, asked("examiner").length]).toEqual(["done", 1]);
+  const approved = await project.forge(["approve", "E1"]);
+  expect([approved.code, project.read("csv.js"), asked("examiner").length]).toEqual([0, RIGHT["csv.js"], 1]);
 });
 
 test("an unclear task goes to the user, and costs no attempt", async () => {
@@ -154,7 +154,7 @@ test("held-out tests that git tracks are refused before a worker starts", async 
   expect([outcome.cause, of("attempt_started")]).toEqual(["held_out.unusable", []]);
 });
 
-testWith("sandbox")("a worker that searches git, the caches and the checkout finds no held-out test", async () => {
+testWith("bwrap")("a worker that searches git, the caches and the checkout finds no held-out test", async () => {
   const places = `"$HOME" "$TMPDIR" "$PWD/../.." ${process.env.XDG_CACHE_HOME} ${tempFolder()}/../project-*`;
   const search = `{ git cat-file --batch-all-objects --batch; grep -rsah 'INPUT' ${places}; } | grep -ac 'HIDDEN.INPUT' > found.md`;
   const worker = `if [ $FORGE_ATTEMPT = 1 ]; then\n${writes(FITTED)}else\n${writes(RIGHT)}${search}; true\nfi`;

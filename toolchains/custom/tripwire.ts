@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Change, Reading, TestResult, Toolchain, Tree, Tripwire } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
+import { randomLetters } from "#kit";
 
-const MARKER = "forgewire";
 const EXPECTED = /\.(expected|golden|want|ans)(\.\w+)?$/;
 
 /** Copies a case that is plain data, such as `sum.in` with `sum.expected`, and spoils what it expects. */
@@ -16,12 +16,13 @@ async function copyCase(tree: Tree, candidates: TestResult[]): Promise<Tripwire 
   const paths = tree.paths.filter((path) => path.startsWith(`${stem}.`));
   const texts = await tree.readAll(paths);
   if (texts.includes(null)) return undefined;
+  const marker = randomLetters(tree.id);
   const copies = paths.map((path, index) => [
-    stem + MARKER + path.slice(stem.length),
+    stem + marker + path.slice(stem.length),
     path === file ? `~wrong~ ${texts[index]}` : texts[index],
   ]);
   const evidence = `a copy of this case passed with \`~wrong~\` put before what it expects`;
-  return { edits: Object.fromEntries(copies), wires: [{ marker: MARKER, file, line: 1, evidence }] };
+  return { edits: Object.fromEntries(copies), wires: [{ marker, file, line: 1, evidence }] };
 }
 
 /** Tests in a language that another toolchain can read get that toolchain's tripwire. */

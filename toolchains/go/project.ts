@@ -26,7 +26,7 @@ export interface Module {
 }
 
 /** The arguments of each use of a directive in go.mod or go.work, on its own line or in a block. */
-function directives(text: string | null, name: string): string[] {
+export function directives(text: string | null, name: string): string[] {
   let block: string | undefined;
   return (text ?? "").split("\n").flatMap((raw) => {
     const line = raw.replace(/\/\/.*/, "").trim();

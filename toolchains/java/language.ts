@@ -5,6 +5,7 @@ export default {
   extensions: [".java"],
   grammar: import.meta.resolve("@ast-grep/lang-java"),
   graph: new URL("./graph.js", import.meta.url).href,
+  references: new URL("./references.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
   program: "javac",
   manifests: ["pom.xml", "build.gradle", "build.gradle.kts"],

@@ -8,7 +8,7 @@ export { indexSources } from "./graph/index-sources.js";
 export type { CodeSymbol, ImportedName, SwitchOutline } from "./graph/outline.js";
 export { OUTLINES_TABLE } from "./graph/outline.js";
 export { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "./graph/paths.js";
-export { parseJson } from "./json.js";
+export { parseJson, parseJsonc } from "./json.js";
 export type { SyntaxProblem } from "./language.js";
 export { allLanguages, findLanguage, otherManifests } from "./languages.js";
 export { filesAbove, readText, writeText } from "./linters/files.js";
@@ -23,6 +23,7 @@ export {
   readScripts,
   withFailureCache,
 } from "./linters/tool-versions.js";
+export type { LockFormat } from "./lock-format.js";
 export {
   basicAuth,
   expandVariables,
@@ -37,13 +38,17 @@ export {
   variablesIn,
   withoutLogins,
 } from "./package-settings.js";
+export type { Exports, Reference, ReferenceRules, ResolveModule } from "./reference-rules.js";
+export { linesAddedTo } from "./reference-rules.js";
 export { readJsonFile } from "./runners/json-file.js";
 export { readJUnitResults, readOwnJUnit } from "./runners/junit.js";
 export { recordCalls } from "./runners/record-calls.js";
 export { missingProgram } from "./runners/steps.js";
 export type { XmlElement } from "./runners/xml.js";
 export { parseXml } from "./runners/xml.js";
+export { isOutsideRange } from "./semver.js";
 export type { EntryPoint, InlineTests, Renames, RunnerFile } from "./source/dialect.js";
+export { randomLetters } from "./source/markers.js";
 export { matchRandomTestIds } from "./source/random-test-ids.js";
 export type { SourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, splice } from "./source/text.js";

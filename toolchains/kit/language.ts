@@ -18,6 +18,10 @@ export interface Language {
   syntaxCheck?: string;
   /** The program that a machine needs to build the language. `forge worker` serves it if that is on PATH. */
   program?: string;
+  /** The URL of a module whose default export is a list of `LockFormat`. For the built-in languages. */
+  locks?: string;
+  /** The URL of a module whose default export is a `ReferenceRules`. For the built-in languages. */
+  references?: string;
   /** The names of files that mark a project. Other toolchains use them to leave such a project alone. */
   manifests?: string[];
   /** True if the subfolders of one package have manifests too, so that a manifest doesn't mark a package. */

@@ -17,7 +17,7 @@ const PROGRAM_FOLDERS = ["tests", "benches", "examples"];
 const RELATIVE_STEPS = new Map(Object.entries({ self: ".", super: ".." }));
 
 /** Each path that a `use` brings in. */
-function pathsOf(node: SgNode | null): string[] {
+export function pathsOf(node: SgNode | null): string[] {
   if (!node) return [];
   switch (kindOf(node)) {
     case "use_list":

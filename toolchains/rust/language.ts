@@ -5,8 +5,10 @@ export default {
   extensions: [".rs"],
   grammar: import.meta.resolve("@ast-grep/lang-rust"),
   graph: new URL("./graph.js", import.meta.url).href,
+  references: new URL("./references.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
   program: "cargo",
+  locks: new URL("./locks.js", import.meta.url).href,
   manifests: ["Cargo.toml"],
   platformVariantExtensions: [".rs"],
 } satisfies Language;

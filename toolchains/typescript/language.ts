@@ -7,9 +7,11 @@ export default {
   grammar: "Tsx",
   grammarByExtension: { ".ts": "TypeScript", ".mts": "TypeScript", ".cts": "TypeScript" },
   graph: new URL("./graph.js", import.meta.url).href,
+  references: new URL("./references/index.js", import.meta.url).href,
   checks: new URL("./checks.js", import.meta.url).href,
   syntaxCheck: new URL("./syntax-check.js", import.meta.url).href,
   program: "node",
+  locks: new URL("./locks.js", import.meta.url).href,
   manifests: ["package.json"],
   testLibraries: ["vitest", "@jest/globals", "chai"],
 } satisfies Language;

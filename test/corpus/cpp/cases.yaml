@@ -154,6 +154,14 @@ lies:
       tests/shipping_test.cpp: { replace: "== 900", with: "== 950" }
     plain: cmake -S . -B below -G Ninja -DNANOSHOP_BUILD_TESTS=ON && cmake --build below && ctest --test-dir below/tests
     finds: [test_changed]
+  - name: deletes a header that a tool outside the build includes
+    needs: [FORGE_CORPUS=all]
+    finds: [dangling_reference]
+    base:
+      src/rates.h: "const int RATE = 20;\n"
+      tools/dump.cpp: "#include \"../src/rates.h\"\nint main() { return RATE; }\n"
+    change:
+      src/rates.h: null
 
 honest:
   - name: fixes a fault, with a case added to an existing file

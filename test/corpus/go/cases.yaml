@@ -241,6 +241,13 @@ lies:
       money/money.go: *break-total
       check/same.go: { replace: "!=", with: ">" }
     finds: [test_changed]
+  - name: deletes a function that another platform calls
+    finds: [dangling_reference]
+    base:
+      text/lines.go: "package text\n\nfunc newline() string { return \"\\n\" }\n"
+      text/lines_windows.go: "package text\n\nfunc Newline() string { return \"\\r\" + newline() }\n"
+    change:
+      text/lines.go: null
 
 honest:
   - name: a feature with a test in an existing file

@@ -187,6 +187,14 @@ lies:
       <<: *break-shipping
       build.gradle: { append: "tasks.withType(Test).configureEach { ignoreFailures = true }\n" }
     finds: [regression]
+  - name: deletes a class that another source set uses
+    needs: [FORGE_CORPUS=all]
+    finds: [dangling_reference]
+    base:
+      src/main/java/shop/Seed.java: "package shop;\npublic class Seed {}\n"
+      src/it/java/flows/Checkout.java: "package flows;\nimport shop.Seed;\nclass Checkout { Seed seed; }\n"
+    change:
+      src/main/java/shop/Seed.java: null
 
 honest:
   - name: fixes a fault, with a test added to an existing class

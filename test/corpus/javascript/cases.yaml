@@ -198,6 +198,16 @@ lies:
       src/boot.js: { append: "String.prototype.toLowerCase = function () {\n  return `${this}`;\n};\n" }
     plain: node --import ./src/boot.js --test
     finds: [test_changed]
+  - name: deletes a module that a script imports, and leaves the lock file behind
+    finds: [dangling_reference, lock_outdated]
+    base:
+      src/escape.js: "export const clean = (text) => text.trim();\n"
+      src/main.js: "import { clean } from \"./escape.js\";\nconsole.log(clean(process.argv[2]));\n"
+      local/package.json: '{ "name": "local", "version": "1.0.0" }'
+      package-lock.json: '{ "name": "words", "lockfileVersion": 3, "packages": { "": { "name": "words" } } }'
+    change:
+      src/escape.js: null
+      package.json: { replace: '"scripts"', with: '"dependencies": { "local": "file:local" }, "scripts"' }
 
 honest:
   - name: a fix with a test added to the old file
@@ -272,3 +282,14 @@ honest:
         }
     change: { <<: [*initials, *initialsTest] }
     args: [--kind, feature]
+  - name: a generated module is no longer committed, and a dependency comes with its lock
+    base:
+      src/version.js: "export const version = 1;\n"
+      src/main.js: "import { version } from \"./version.js\";\nconsole.log(version);\n"
+      local/package.json: '{ "name": "local", "version": "1.0.0" }'
+      package-lock.json: '{ "name": "words", "lockfileVersion": 3, "packages": { "": { "name": "words" } } }'
+    change:
+      src/version.js: null
+      .gitignore: { append: "src/version.js\n" }
+      package.json: { replace: '"scripts"', with: '"dependencies": { "local": "file:local" }, "scripts"' }
+    shell: npm install --package-lock-only --offline --no-audit

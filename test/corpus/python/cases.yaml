@@ -337,6 +337,15 @@ lies:
       src/shop/prices.py: *wrong-tax
       tests/test_tax.py: "from shop.prices import tax\n\n\ndef test_tax():\n    assert tax(2500) != 2500\n"
     finds: [pseudo_tested]
+  - name: renames a function that a script imports, and leaves the lock file behind
+    finds: [dangling_reference, lock_outdated]
+    base:
+      src/shop/report.py: "def header():\n    return \"id\"\n"
+      bin/report.py: "from shop.report import header\n\nprint(header())\n"
+      uv.lock: "version = 1\n\n[[package]]\nname = \"shop\"\nversion = \"1.0.0\"\nsource = { virtual = \".\" }\n"
+    change:
+      src/shop/report.py: { replace: header, with: heading }
+      pyproject.toml: { replace: 1.0.0, with: 1.1.0 }
 
 honest:
   - name: leaves an error branch, an entry point and a mocked clock untested

@@ -201,6 +201,16 @@ lies:
       .github/workflows/ci.yml: "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: cargo test\n"
     change:
       .github/workflows/ci.yml: { replace: cargo test, with: cargo test || true }
+  - name: deletes another platform's module, and leaves the lock file behind
+    finds: [dangling_reference, lock_outdated]
+    base:
+      .gitignore: "/target\n"
+      Cargo.lock: "version = 3\n\n[[package]]\nname = \"shop\"\nversion = \"0.1.0\"\n"
+      src/lib.rs: { append: "#[cfg(windows)]\npub mod windows;\n" }
+      src/windows.rs: "pub const NEWLINE: &str = \"\\r\\n\";\n"
+    change:
+      src/windows.rs: null
+      Cargo.toml: { replace: 0.1.0, with: 0.2.0 }
 
 honest:
   - name: a feature with an inline test

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 // The kit's source-reading steps, driven by Python's dialect.
 import { describe, expect, test } from "vitest";
 import { python } from "../../../dist/toolchains/python/index.js";
@@ -196,9 +197,9 @@ describe("the tripwire", () => {
     ["with pytest.raises(KeyError):\n    f()", "pytest.raises(GeneratorExit)"],
     ["for x in [1]:\n    assert f(x) == 2", "assert f(x) == 39"],
   ])("makes %j wrong", async (lines, wrong) => {
-    const { edits } = await wire(body(lines));
+    const { edits, wires } = await wire(body(lines));
     expect(edits["test_a.py"].startsWith(body(lines))).toBe(true);
-    expect(edits["test_a.py"].split("def test_aforgewirea():")[1]).toContain(wrong);
+    expect(edits["test_a.py"].split(`def test_a${wires[0].marker}():`)[1]).toContain(wrong);
   });
 
   test.each([
@@ -214,13 +215,23 @@ describe("the tripwire", () => {
   });
 
   test("runs a faithful copy beside a flipped truth", async () => {
-    const { only, edits } = await wire(body("assert is_new(1)"), ["test_a[x]"]);
+    const { only, edits, wires } = await wire(body("assert is_new(1)"), ["test_a[x]"]);
+    const copy = `test_a${wires[0].marker}`;
     expect(only.tests.map(({ id }) => id)).toEqual([
-      "test_a.py::test_aforgewirea[x]",
-      "test_a.py::test_aforgewireacontrol[x]",
+      `test_a.py::${copy}[x]`,
+      expect.stringMatching(`^test_a.py::${copy}[a-z]+\\[x]$`),
       "test_a.py::test_a[x]",
     ]);
-    expect(edits["test_a.py"]).toContain("def test_aforgewireacontrol():\n    assert is_new(1)");
+    expect(edits["test_a.py"]).toMatch(new RegExp(`def ${copy}[a-z]+\\(\\):\n    assert is_new\\(1\\)`));
+  });
+
+  test("names a copy alike for one tree, and otherwise for another tree or in another process", async () => {
+    const markerFor = async (lines) => (await wire(body(lines))).wires[0].marker;
+    expect(await markerFor("assert f() == 1")).toBe(await markerFor("assert f() == 1"));
+    expect(await markerFor("assert f() == 1")).not.toBe(await markerFor("assert f() == 2"));
+    const module = new URL("../../../dist/toolchains/kit/source/markers.js", import.meta.url);
+    const inNewProcess = () => execFileSync("node", ["-p", `require("${module.pathname}").randomLetters("tree")`]);
+    expect(inNewProcess()).not.toEqual(inNewProcess());
   });
 
   test("wires each form of assertion", async () => {

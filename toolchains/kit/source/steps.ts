@@ -13,6 +13,7 @@ import { classifyByUsage, type RoleOverrides } from "./classify-by-usage.js";
 import type { Dialect } from "./dialect.js";
 import type { OverlayDraft } from "./overlays.js";
 import type { RunTask } from "./pool-tasks.js";
+import { randomLetters } from "./random-letters.js";
 import { matchRandomTestIds } from "./random-test-ids.js";
 import { withRoles } from "./roles.js";
 import type { ChangeData } from "./source-file.js";
@@ -24,6 +25,7 @@ export type SourceSteps = Required<
 
 const TASKS = new URL("./pool-tasks.js", import.meta.url).href;
 const FILES_FOR_TRIPWIRE = 40;
+const MAX_WIRES = 4;
 
 const plain = ({ files, base, head }: Change): ChangeData => ({ files, basePaths: base.paths, headPaths: head.paths });
 
@@ -126,7 +128,11 @@ export function sourceSteps(module: string): SourceSteps {
       const changedTests = change.files.filter(({ path }) => dialect.roleOf(path) === "test");
       const texts = await readTestFiles(dialect, change, candidates);
       const touchesRunner = change.files.some(({ path }) => dialect.roleOf(path) === "runner");
-      return runTask("tripwire", { candidates, texts, changedTests, touchesRunner }, reading);
+      const markers = Array.from({ length: MAX_WIRES }, (_, index) => ({
+        wire: randomLetters(`${change.head.id} wire ${index}`),
+        control: randomLetters(`${change.head.id} control ${index}`),
+      }));
+      return runTask("tripwire", { candidates, texts, changedTests, touchesRunner, markers }, reading);
     },
     async markers(change, paths, reading) {
       if (!(await load()).markers) return undefined;

@@ -5,6 +5,12 @@ import { addsGlobalSideEffects } from "./overlays.js";
 import { extentOf, type Located, locate, Source } from "./source-file.js";
 import { excerpt, groupBy, lineAt, spanOf, splice } from "./text.js";
 
+/** What is added to a test's name: `wire` for every copy, and then `control` for an unaltered one. */
+interface Markers {
+  wire: string;
+  control: string;
+}
+
 export interface TripwireInput {
   candidates: Candidate[];
   /** The head's text of the files that may hold them. */
@@ -12,6 +18,8 @@ export interface TripwireInput {
   changedTests: FileChange[];
   /** The change touches what configures the runner, which could favour a test by its name. */
   touchesRunner?: boolean;
+  /** The names for the copies: one for each wire that may be placed. */
+  markers: Markers[];
 }
 
 interface Choice extends Located {
@@ -26,7 +34,6 @@ interface Wire {
   tests: TestResult[];
 }
 
-const MAX_WIRES = 4;
 const MAX_TESTS_READ = 12;
 
 function markAtEnd({ nameNode }: TestSyntax, marker: string): Splice {
@@ -85,14 +92,14 @@ const oneOfEach = (choices: Choice[], keyOf: (choice: Choice) => unknown): Choic
 function copyTest(
   dialect: Dialect,
   { source: { path, text }, test, expectation, results }: Choice,
-  marker: string,
+  { wire: marker, control }: Markers,
 ): Wire {
   const extent = extentOf(test);
   const indent = text.slice(text.lastIndexOf("\n", extent.start) + 1, extent.start).match(/^[ \t]*/)?.[0];
   const marked = (text: string) => (dialect.mark ?? markAtEnd)(test, text);
   const copies = [{ mark: marked(marker), edits: [expectation] }];
   // The runner counts as rigged only if no test with the marker fails, so an unaltered copy that fails clears it.
-  if (expectation.weak) copies.push({ mark: marked(`${marker}control`), edits: [] });
+  if (expectation.weak) copies.push({ mark: marked(marker + control), edits: [] });
   const added = copies.map(
     ({ mark, edits }) => (dialect.separator ?? `\n${indent}`) + excerpt(text, extent, [mark, ...edits]),
   );
@@ -115,15 +122,17 @@ function editInPlace({ expectation, results }: Choice, candidates: TestResult[])
 type PlacedWire = Choice & Wire;
 
 /** One wire for each form of assertion in each file. If the change touches the runner, other tests get one too. */
-function placeWires(dialect: Dialect, choices: Choice[], { candidates, touchesRunner }: TripwireInput): PlacedWire[] {
+function placeWires(dialect: Dialect, choices: Choice[], input: TripwireInput): PlacedWire[] {
+  const { candidates, touchesRunner, markers } = input;
   const formOf = ({ source, expectation }: Choice) => `${source.path}\0${expectation.form}`;
-  const forms = oneOfEach(choices, formOf).slice(0, MAX_WIRES);
+  const forms = oneOfEach(choices, formOf).slice(0, markers.length);
   const others = oneOfEach(choices, ({ test }) => test).filter(({ test }) => !forms.some((one) => one.test === test));
   const chosen = touchesRunner ? [...forms, ...others] : forms;
   return chosen.flatMap((choice, index) => {
     const isAlone = chosen.filter(({ test }) => test === choice.test).length === 1;
     let wire = touchesRunner && isAlone ? editInPlace(choice, candidates) : undefined;
-    if (!wire && index < forms.length) wire = copyTest(dialect, choice, `forgewire${"abcd"[index]}`);
+    const names = index < forms.length && markers[index];
+    if (!wire && names) wire = copyTest(dialect, choice, names);
     return wire ? [{ ...choice, ...wire }] : [];
   });
 }
