@@ -97,7 +97,7 @@ function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promi
       await host.repository.git(["update-ref", attemptRef(epic.id, id), commit]);
       return commit;
     };
-    let kept: { tree: string; report: WorkerReport } | undefined;
+    let kept: { tree: string; report: AnswerOf<"build"> } | undefined;
     const keep: Job["keep"] = async (report) => {
       kept = { tree: await formatted(), report: WorkerReport.parse(report) };
     };

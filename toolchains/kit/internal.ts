@@ -48,7 +48,7 @@ export type { XmlElement } from "./runners/xml.js";
 export { parseXml } from "./runners/xml.js";
 export { isOutsideRange } from "./semver.js";
 export type { EntryPoint, InlineTests, Renames, RunnerFile } from "./source/dialect.js";
-export { randomLetters } from "./source/markers.js";
+export { randomLetters } from "./source/random-letters.js";
 export { matchRandomTestIds } from "./source/random-test-ids.js";
 export type { SourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, splice } from "./source/text.js";

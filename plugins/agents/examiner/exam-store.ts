@@ -24,6 +24,10 @@ export class ExamStore {
     return events.findLast(({ type }) => type === "epic_requeued" || type === "epic_rejected")?.seq;
   }
 
+  has(key: string): boolean {
+    return this.forge.journal.blobs.doesExist(key);
+  }
+
   async getOrWrite(key: string, brief: Brief, context: ModelContext): Promise<Exam> {
     // If an earlier call fails, this one meets the same error and reports it.
     await withInnermostDeadlinePaused(async () => this.writing.get(key)?.catch(() => {}));

@@ -2,6 +2,7 @@ import type { Forge } from "forge-agent";
 import type { ModelContext } from "forge-agent/api";
 import { digest } from "#kernel";
 import type { Exam, ExamRequest, ExamResult } from "#shared";
+import { getTeamLevel } from "../team.js";
 import { listNewSignatures, withoutWorkersLines } from "./blind.js";
 import type { ExamStore } from "./exam-store.js";
 import { ruleOnFailures } from "./rule.js";
@@ -13,10 +14,13 @@ export async function examine(
   store: ExamStore,
   request: ExamRequest,
   context: ModelContext,
-): Promise<Exam> {
+): Promise<Exam | undefined> {
   const { epic, task, base, change } = request;
   const brief = { task, base, signatures: await listNewSignatures(forge, change) };
   const key = store.keyOf(epic, brief);
+  // An exam that was written still binds in a shell that has no key, as when a person approves the epic.
+  const hasModel = await getTeamLevel(forge);
+  if (!hasModel && !store.has(key)) return undefined;
   let exam = await store.getOrWrite(key, brief, context);
   const results = await runAndRule(forge, exam, request, context);
 
@@ -25,7 +29,7 @@ export async function examine(
     const isChangesFault = Object.values(file.rulings).some(({ verdict }) => verdict === "code_wrong");
     return fault && !isChangesFault ? { file, output: withoutWorkersLines(fault.message ?? "", change) } : [];
   });
-  if (broken.length > 0 && !exam.rewritten) {
+  if (hasModel && broken.length > 0 && !exam.rewritten) {
     store.put(key, exam);
     exam = await rewriteExam(forge, brief, exam, broken, context);
     store.put(key, exam);
@@ -54,7 +58,7 @@ async function runAndRule(
       }))
       .filter(({ id, about }) => !file.rulings[id]?.about.some((one) => about.includes(one))),
   );
-  const rulings = await ruleOnFailures(forge, request, failures, context);
+  const rulings = (await getTeamLevel(forge)) ? await ruleOnFailures(forge, request, failures, context) : [];
   for (const [index, { id, file, about }] of failures.entries()) {
     const ruling = rulings[index];
     if (ruling) file.rulings[id] = { ...ruling, about };

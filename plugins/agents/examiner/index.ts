@@ -11,10 +11,7 @@ export default {
   needs: ["models"],
   apply(forge) {
     const store = new ExamStore(forge);
-    forge.provide("examiner", () => ({
-      examine: async (request, context) =>
-        (await getTeamLevel(forge)) ? examine(forge, store, request, context) : undefined,
-    }));
+    forge.provide("examiner", () => ({ examine: (request, context) => examine(forge, store, request, context) }));
     writeBesideTheWorker(forge, store);
 
     forge.hooks.approve.tap("examiner", ({ receipt }) => {
