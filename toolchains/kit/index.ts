@@ -13,7 +13,7 @@ export { parse } from "./parse.js";
 export { inspectCommand, readDiagnostics } from "./runners/diagnostics.js";
 export { type JUnitCase, parseJUnit, readJUnit, reportFromJUnit } from "./runners/junit.js";
 export { foldersWith, outermost, quote, readVersion, requireTool, runBuild, runStep } from "./runners/steps.js";
-export type { Declaration, Dialect, Expectation, Mutation, Splice, TestSyntax } from "./source/dialect.js";
+export type { Declaration, Dialect, Expectation, Mutation, TestSyntax } from "./source/dialect.js";
 export type { FunctionSyntax, MarkedFile, MarkerSyntax } from "./source/marker-syntax.js";
 export {
   declarationsOf,
@@ -24,6 +24,7 @@ export {
   wrongNumber,
   wrongString,
 } from "./source/queries.js";
+export type { Splice } from "./source/spans.js";
 export { sourceSteps } from "./source/steps.js";
 export { insertAt, replacing, spanOf } from "./source/text.js";
 export { hasTestName } from "./test-files.js";
