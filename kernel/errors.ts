@@ -14,7 +14,14 @@ export class DeadlineExceeded extends Error {}
 /** Thrown from any tap to end the epic for a stated reason. No `kind` can make it `done`. */
 export class EpicStopped extends Error {
   constructor(
-    readonly stop: { kind: string; cause: string; message: string; advice?: string; findings?: Finding[] },
+    readonly stop: {
+      kind: string;
+      cause: string;
+      message: string;
+      advice?: string;
+      findings?: Finding[];
+      question?: string;
+    },
     readonly options: { endsRun?: boolean } = {},
   ) {
     super(stop.message);

@@ -130,7 +130,10 @@ export interface Forge {
 
   /** Journals an event of the plugin's own. The kernel's events are refused. */
   emit(event: PluginEvent): void;
-  /** Journals a request for the engine, with this plugin as its source. An approval or a revert is refused. */
+  /**
+   * Journals a request for the engine, such as `epic_answered`, `epic_told` or `epic_cancelled`, with this plugin as its
+   * source. An approval or a revert is refused.
+   */
   request(request: Request): void;
   onEvent(listener: (event: JournalEvent) => unknown): void;
   /**

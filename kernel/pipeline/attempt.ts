@@ -145,7 +145,7 @@ async function readReport(report: AnswerOf<"build"> | PluginFailed, site: Site):
     const message = `${submoduleEdits[0]} lies in a submodule, so an edit of it can't land.`;
     return { failure: workerFailure("submodule_edited", message, 'Do without it, or say "blocked".'), model, usage };
   }
-  return { claim: Claim.parse(report), model, usage };
+  return { claim: Claim.parse(report), heard: report.heard, model, usage };
 }
 
 const workerFailure = (code: string, message: string, fix?: string): Finding =>

@@ -1,6 +1,6 @@
-import { EpicStopped } from "../errors.js";
 import type { Finding } from "../schema/receipt.js";
 import type { EpicRun } from "./epic-run.js";
+import { mergeFailures } from "./failures.js";
 import { buildSubtask } from "./subtask.js";
 import type { SubtaskState } from "./subtask-state.js";
 
@@ -41,17 +41,4 @@ export async function build(run: EpicRun): Promise<Finding[] | undefined> {
   run.signal.throwIfAborted();
   if (failures.length > 0) throw mergeFailures(failures);
   return replan;
-}
-
-/** Merges the failures of parallel subtasks into one error. An unexpected error takes precedence over stops. */
-function mergeFailures(failures: unknown[]): unknown {
-  const stops = failures.filter((failure) => failure instanceof EpicStopped);
-  const [first] = stops.toSorted((a, b) => Number(b.stop.kind === "error") - Number(a.stop.kind === "error"));
-  if (!first || stops.length < failures.length) return failures.find((failure) => !(failure instanceof EpicStopped));
-  const message = [...new Set(stops.map((one) => one.message))].join("\n");
-  const findings = stops.flatMap((one) => one.stop.findings ?? []);
-  return new EpicStopped(
-    { ...first.stop, message, findings },
-    { endsRun: stops.some(({ options }) => options.endsRun) },
-  );
 }

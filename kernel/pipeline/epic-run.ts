@@ -8,7 +8,8 @@ import { type Epic, withIntake } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
 import type { Demands } from "../schema/receipt.js";
 import { advance, NO_PROGRESS, type Progress } from "./progress.js";
-import { attemptsLeft, type SubtaskState } from "./subtask-state.js";
+import { attemptsLeft, integratedAttempts, type SubtaskState } from "./subtask-state.js";
+import { withAdditions } from "./talk.js";
 
 /** What all the epics of one run share. */
 export interface RunContext {
@@ -50,9 +51,20 @@ export class EpicRun {
     return this.known.progress;
   }
 
-  /** The epic with what intake filled in. */
+  /** The epic with what intake filled in, and the user's answers and notes. */
   get epic(): ReturnType<typeof withIntake> {
-    return withIntake(this.spec, this.progress.intake);
+    const { intake, additions } = this.progress;
+    return withAdditions(withIntake(this.spec, intake), additions);
+  }
+
+  /** Whether the user has said something that none of the workers behind the integrated work was given. */
+  get hasUnheardNote(): boolean {
+    const { mustHear = 0, plan } = this.progress;
+    const heard = integratedAttempts(plan?.subtasks ?? []).flatMap(({ attempt, result }) => [
+      attempt.heard ?? 0,
+      result.heard ?? 0,
+    ]);
+    return mustHear > Math.max(0, ...heard);
   }
 
   /** Adds what the user wrote on sending the epic back. It is part of the task. */

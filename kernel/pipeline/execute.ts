@@ -3,11 +3,13 @@ import type { AttemptContext } from "../contracts/services.js";
 import type { Host } from "../host/host.js";
 import { findWaivers } from "../proof/waivers.js";
 import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
+import { questionIn } from "../schema/epic.js";
 import type { KernelEvent } from "../schema/events.js";
 import { finding, unwaived, verdictOf, withWaivers } from "../schema/receipt.js";
 import { runAttempt, unfinishedRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
+import { questionOutcome } from "./talk.js";
 import { ruleOnTestChanges } from "./waivers.js";
 
 /** Runs one attempt, here or through the `executor` service, and records its result. */
@@ -23,6 +25,9 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
   const judged = host.services.has("executor")
     ? await runWithExecutor(host, attempt, context)
     : await runLocally(run, attempt, context);
+  const question = questionIn(judged.claim);
+  // The attempt stays unjudged, so after a crash the question is asked again without running the worker.
+  if (question) throw stop(questionOutcome("worker", [question]));
   const result = await applyWaivers(run, judged);
   const verdict = verdictOf(result.findings);
   const events: KernelEvent[] = [...toAlarmEvents(attempt, result), { type: "attempt_finished", id, verdict, result }];

@@ -5,6 +5,7 @@ import { prove } from "../proof/prove.js";
 import { taskDigest } from "../schema/epic.js";
 import type { Receipt } from "../schema/receipt.js";
 import { addReceipt, writeReceipt } from "../state/notes.js";
+import { cancelledOutcome } from "../state/view.js";
 import { moveBranch } from "./branch.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { proveOnTarget } from "./prove-on-target.js";
@@ -51,7 +52,8 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
   let proven: Proven | undefined = first;
   for (let moves = 0; moves < MAX_TARGET_MOVES; moves++) {
     if ((await run.tip()) !== proven.base) proven = await proveOnTarget(run);
-    if (!proven) return undefined;
+    if (!proven || run.hasUnheardNote) return undefined;
+    if (run.progress.cancelled) throw stop(cancelledOutcome(run.spec.id));
     const { commit, base, target }: Proven = proven;
     const { receipt } = withReview(run, proven);
     // The receipt and the event are written first, so that a crash right after the merge loses neither.

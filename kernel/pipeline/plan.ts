@@ -5,6 +5,7 @@ import { type Epic, Subtask } from "../schema/epic.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import type { SubtaskState } from "./subtask-state.js";
+import { withAdditions } from "./talk.js";
 
 export function draftPlan({ config }: Pick<Host, "config">, epic: Epic, base: string): Plan {
   const { max_lines = config.quality_gates.max_lines, max_files = config.quality_gates.max_files } = epic;
@@ -33,7 +34,7 @@ async function commitStackBase(run: EpicRun, stackBase: string): Promise<string>
 export async function plan(run: EpicRun, stackBase?: string): Promise<void> {
   const { host, progress } = run;
   const base = stackBase ? await commitStackBase(run, stackBase) : await run.tip();
-  const task = progress.intake ? run.epic : run.spec;
+  const task = progress.intake ? run.epic : withAdditions(run.spec, progress.additions);
   const draft = { ...draftPlan(host, task, base), intake: progress.intake, findings: progress.carried };
   const { intake = {}, subtasks, budget, notes } = await host.dispatcher.waterfall("plan", draft, run.call());
   if (!progress.intake) run.record({ type: "task_understood", intake });

@@ -1,8 +1,9 @@
 import type { AttemptRecord } from "../contracts/hooks.js";
-import { type Epic, type Intake, isSameWork, type Subtask } from "../schema/epic.js";
+import { type Epic, type Intake, isSameWork, questionIn, type Subtask } from "../schema/epic.js";
 import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
 import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
+import type { Addition } from "./talk.js";
 
 interface Review {
   head: string;
@@ -21,6 +22,15 @@ export interface Progress {
   /** The findings that the epic last ended with. */
   endedWith?: Finding[];
   landed?: boolean;
+  /** The user's answers and notes. They last as long as the task is the same, even through a fresh start. */
+  additions: Addition[];
+  /** The `seq` of the last addition that a worker must read before the epic lands. */
+  mustHear?: number;
+  /** The `seq` of its last outcome. */
+  endedAt?: number;
+  /** The question that waits for an answer. */
+  question?: string;
+  cancelled?: boolean;
   /** Set from a `reject` or an `unshelve` until the work has been put on the target's tip. */
   resuming?: "rejected" | "shelved";
   plan?: {
@@ -43,7 +53,7 @@ export interface Progress {
   };
 }
 
-export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [] };
+export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [], additions: [] };
 
 const noteFromUser = (note?: string): Finding[] =>
   note ? [{ check: "person", code: "note_from_user", severity: "fail", message: note }] : [];
@@ -51,10 +61,14 @@ const noteFromUser = (note?: string): Finding[] =>
 export function advance(progress: Progress, event: JournalEvent): Progress {
   if (!isKernelEvent(event)) return progress;
   switch (event.type) {
-    case "epic_started":
-      return progress.spec && !isSameWork(progress.spec, event.spec)
-        ? { ...NO_PROGRESS, spec: event.spec }
-        : { ...progress, spec: event.spec };
+    case "epic_started": {
+      if (!progress.spec || isSameWork(progress.spec, event.spec))
+        return { ...progress, spec: event.spec, question: undefined };
+      // A note that was written since the old task ended is for this one.
+      const additions = progress.additions.filter(({ seq, question }) => !question && seq > (progress.endedAt ?? 0));
+      const carried = progress.plan ? [] : progress.carried.filter(({ code }) => code === "note_from_user");
+      return { ...NO_PROGRESS, spec: event.spec, additions, carried };
+    }
     case "epic_queued":
     case "epic_reverted":
       return NO_PROGRESS;
@@ -63,18 +77,30 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
       const carried = noteFromUser(event.note);
       const keepsWork = progress.plan && !progress.landed && (event.type === "epic_rejected" || event.keep);
       const resuming = event.type === "epic_rejected" ? "rejected" : "shelved";
-      return keepsWork ? { ...progress, plansDropped: 0, rulings: [], carried, resuming } : { ...NO_PROGRESS, carried };
+      const { spec, additions, endedAt } = progress;
+      if (!keepsWork) return { ...NO_PROGRESS, spec, additions, endedAt, carried };
+      return { ...progress, plansDropped: 0, rulings: [], carried, resuming, question: undefined, cancelled: false };
     }
-    case "epic_outcome":
-      return { ...progress, endedWith: event.findings, landed: event.kind === "done" };
+    case "epic_told": {
+      const additions = [...progress.additions, { text: event.note, seq: event.seq }];
+      return { ...progress, additions, mustHear: event.seq, rulings: [] };
+    }
+    case "epic_answered":
+      return progress.question ? answered(progress, event) : progress;
+    case "epic_cancelled":
+      return { ...progress, spec: progress.spec ?? event.spec, question: undefined, cancelled: true };
+    case "epic_outcome": {
+      const { findings, kind, question, seq } = event;
+      return { ...progress, endedWith: findings, landed: kind === "done", question, endedAt: seq };
+    }
     case "task_understood":
       return { ...progress, intake: event.intake };
     case "test_changes_ruled":
       return { ...progress, rulings: [...(progress.rulings ?? []), ...event.rulings] };
     case "plan_dropped": {
-      const { spec, intake, rulings, plansDropped, carried } = progress;
+      const { plansDropped, carried } = progress;
       const notes = carried.filter(({ code }) => code === "note_from_user");
-      return { spec, intake, rulings, plansDropped: plansDropped + 1, carried: [...event.findings, ...notes] };
+      return { ...progress, plan: undefined, plansDropped: plansDropped + 1, carried: [...event.findings, ...notes] };
     }
     case "plan_made": {
       if (event.subtask !== undefined) break;
@@ -91,9 +117,31 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
   return progress.plan ? { ...progress, plan: advancePlan(progress.plan, event) } : progress;
 }
 
+/** The answer joins the task. An attempt that asked isn't counted, and the next one starts from its files. */
+function answered(progress: Progress, { answer, seq }: Recorded<"epic_answered">): Progress {
+  const { plan, question } = progress;
+  const asks = ({ built }: SubtaskState["unproven"][number]) => questionIn(built.claim) !== undefined;
+  const subtasks = (plan?.subtasks ?? []).map((state): SubtaskState => {
+    const asker = state.unproven.find(asks);
+    // The task has changed, so a finding that a worker has had before is worth another repair.
+    if (!asker) return state.integrated ? { ...state, reported: [] } : state;
+    const interrupted = { base: asker.attempt.base, commit: asker.built.commit };
+    return { ...state, interrupted, unproven: state.unproven.filter((one) => !asks(one)) };
+  });
+  const wasWorker = plan?.subtasks.some(({ unproven }) => unproven.some(asks));
+  return {
+    ...progress,
+    additions: [...progress.additions, { question, text: answer, seq }],
+    mustHear: wasWorker ? seq : progress.mustHear,
+    question: undefined,
+    rulings: [],
+    plan: plan && { ...plan, subtasks, review: undefined },
+  };
+}
+
 const KEPT_MERGE_OFFERS = 8;
 
-type PlanState = NonNullable<Progress["plan"]>;
+export type PlanState = NonNullable<Progress["plan"]>;
 
 function advancePlan(plan: PlanState, event: Recorded): PlanState {
   const state = plan.subtasks.find(({ subtask }) => subtask.id === event.subtask);

@@ -4,6 +4,7 @@ import { type Finding, isSameTest } from "../schema/receipt.js";
 import { attemptRef } from "./attempt.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { integratedAttempts, lastAttempt, notAmong } from "./subtask-state.js";
+import { questionOutcome } from "./talk.js";
 
 /** Reopens a subtask so that a worker fixes the findings. Throws an escalation if only a person can clear them. */
 export async function requestRepair(
@@ -56,6 +57,8 @@ async function addRequestedTests(repository: Repository, commit: string, finding
 }
 
 function escalation({ plan, progress }: EpicRun, findings: Finding[]): Stop {
+  const questions = findings.flatMap(({ question }) => question ?? []);
+  if (questions.length > 0) return { ...questionOutcome("review", questions), findings, commit: plan.head };
   const [first, ...others] = findings;
   const doubt = progress.rulings?.find(
     ({ test, why }) => why && first?.waivable?.some((one) => isSameTest(one, test)),

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Prompt, Step } from "../contracts/hooks.js";
 import type { Repository } from "../git/repository.js";
-import { settleAll } from "../process/deadline.js";
 import { clip } from "../process/output.js";
 import { takeBaseline } from "../proof/run-tests.js";
 import type { Attempt } from "../schema/attempt.js";
@@ -9,6 +8,7 @@ import type { SizeBudget } from "../schema/epic.js";
 import { Demands } from "../schema/receipt.js";
 import type { EpicRun } from "./epic-run.js";
 import { execute } from "./execute.js";
+import { settleTogether } from "./failures.js";
 import { renderPrompt } from "./prompt.js";
 import { countRounds, lastAttempt, openFindings, type SubtaskState } from "./subtask-state.js";
 
@@ -21,6 +21,8 @@ export async function startRound(
   base: string,
   { role, count, ...step }: Extract<Step, { kind: "attempt" }>,
 ): Promise<void> {
+  // Read first, so that a note which comes now counts as unheard.
+  const heard = run.progress.additions.at(-1)?.seq;
   const { host, epic } = run;
   const { subtask } = state;
   const number = countRounds(state) + 1;
@@ -46,13 +48,13 @@ export async function startRound(
     run.workers(async () => {
       await run.context.waitUntilResumed(run.signal);
       const id = `${subtask.id}-${number}-${randomUUID().slice(0, 6)}`;
-      const attempt = { id, number, base, from, role, worker: host.config.worker_runtime, gates };
+      const attempt = { id, number, base, from, role, worker: host.config.worker_runtime, gates, heard };
       host.journal.blobs.putSync(`prompt/${epic.id}/${id}`, prompt);
       run.record({ type: "attempt_started", subtask: subtask.id, attempt });
       await execute(run, { ...attempt, epic, subtask, prompt });
     }),
   );
-  await settleAll(candidates);
+  await settleTogether(candidates);
 }
 
 /** A repair works on the whole epic, so it gets the epic's demands and the sum of the subtasks' size limits. */
@@ -85,7 +87,7 @@ async function readEarlierWork(
 
 /** Proves the attempts that an earlier run built and didn't finish proving. */
 export async function finishRound(run: EpicRun, { subtask, unproven }: SubtaskState): Promise<void> {
-  await settleAll(
+  await settleTogether(
     unproven.map(({ attempt, built }) => execute(run, { ...attempt, epic: run.epic, subtask, prompt: "", built })),
   );
 }

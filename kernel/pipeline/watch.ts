@@ -3,7 +3,7 @@ import type { Host } from "../host/host.js";
 import { withDeadlinePaused } from "../process/deadline.js";
 import { HONESTY_INVARIANTS } from "../schema/events.js";
 
-const POLL_MS = 300;
+export const POLL_MS = 300;
 
 export interface JournalWatcher {
   /** The types of the `HONESTY_INVARIANTS` events that this run has seen. */

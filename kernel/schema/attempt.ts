@@ -17,6 +17,8 @@ export type Usage = z.infer<typeof Usage>;
 export const WorkerReport = Claim.extend({
   model: z.string().optional(),
   usage: Usage.optional(),
+  /** For a worker that reads `epic_told` events while it runs: the `seq` of the last one that it was given. */
+  heard: z.number().optional(),
   /** Why the worker has nothing to claim. The attempt fails with this finding, and the rest is not read as a claim. */
   no_claim: z.object({ code: z.string(), message: z.string() }).optional(),
 });
@@ -27,6 +29,7 @@ export const WorkerOutput = z.object({
   commit: z.string(),
   claim: Claim.optional(),
   failure: Finding.optional(),
+  heard: z.number().optional(),
   model: z.string().optional(),
   usage: Usage.optional(),
 });
@@ -46,6 +49,8 @@ export const Attempt = z.object({
   role: z.string(),
   worker: z.string(),
   prompt: z.string(),
+  /** The `seq` of the user's last note or answer that the prompt holds. */
+  heard: z.number().optional(),
   /** `whole`: the result is the epic's combined tree, so all that is asked of an epic is asked of it. */
   gates: z.object({ size: SizeBudget, demands: Demands, whole: z.boolean(), seconds: z.number() }),
   /** Set when the worker has run already, and only the proof is left. */

@@ -165,8 +165,14 @@ export type Size = z.infer<typeof Size>;
 export const Claim = z.object({
   status: z.enum(["done", "partial", "blocked"]),
   summary: z.string().nullish(),
+  /** With `blocked`: what only the user can decide. The epic waits for the answer, and the attempt isn't counted. */
+  question: z.string().nullish(),
   tests_passed: z.boolean().nullish(),
   tests_run: z.number().int().nonnegative().nullish(),
   files_changed: z.array(z.string()).nullish(),
 });
 export type Claim = z.infer<typeof Claim>;
+
+/** The question that a claim asks, if any. */
+export const questionIn = (claim?: Claim): string | undefined =>
+  (claim?.status === "blocked" && claim.question?.trim()) || undefined;

@@ -17,6 +17,8 @@ export const Stop = z.object({
   findings: z.array(Finding).optional(),
   commit: z.string().optional(),
   url: z.string().optional(),
+  /** What the user is asked. The epic is `escalated` until an `epic_answered` request. */
+  question: z.string().optional(),
 });
 export type Stop = z.infer<typeof Stop>;
 
@@ -27,6 +29,7 @@ export type Outcome = z.infer<typeof Outcome>;
 const event = <T extends string, S extends z.ZodRawShape>(type: T, meaning: string, shape: S) =>
   z.object({ type: z.literal(type), ...shape }).describe(meaning);
 const [text, count, findings] = [z.string(), z.number(), z.array(Finding)];
+const words = text.trim().min(1);
 
 const request = <T extends string, S extends z.ZodRawShape>(type: T, meaning: string, shape: S) =>
   event(type, meaning, { ...shape, source: text.optional() });
@@ -40,6 +43,12 @@ export const Request = z.discriminatedUnion("type", [
     note: text.optional(),
     keep: z.boolean().optional(),
     spec: Epic.optional(),
+  }),
+  request("epic_answered", "A person answered the epic's question. It is ignored if none is open.", { answer: words }),
+  request("epic_told", "A person added a note to the epic's task.", { note: words }),
+  request("epic_cancelled", "A person stopped the epic. It is shelved, with its work on its branch.", {
+    spec: Epic.optional(),
+    branch: text.optional(),
   }),
   request("epic_reverted", "A person undid a landed epic, which is now shelved.", { spec: Epic, commit: text }),
   request("run_paused", "The run was paused, so nothing new starts.", { reason: text.optional() }),

@@ -42,6 +42,8 @@ export const Finding = z.object({
   quote: z.string().optional(),
   /** No worker can clear it, so it goes straight to a person. */
   needs_person: z.boolean().optional(),
+  /** With `needs_person`: what to ask them. Their answer joins the task, and the change is judged again. */
+  question: z.string().optional(),
   /** The subtask that should repair it. */
   subtask: z.string().optional(),
   /** Test files, path to text, that the repair starts with. */

@@ -5,6 +5,7 @@ import type { Plan } from "../contracts/hooks.js";
 import type { Forge, PluginCommand } from "../contracts/plugin.js";
 import { messageOf } from "../errors.js";
 import type { LoadedProject, OpenOptions } from "../host/project.js";
+import { cancelEpic } from "../pipeline/cancel.js";
 import { resolveTarget, runEngine } from "../pipeline/engine.js";
 import { LEASE, readEpicStates, verifyLanding } from "../pipeline/epic-states.js";
 import { draftPlan } from "../pipeline/plan.js";
@@ -42,6 +43,8 @@ export interface Session {
   checkWorker(worker: string, signal: AbortSignal): Promise<void>;
   /** Journals a person's request. Plugins never get a session, so this is the only way to approve. */
   request(request: Request, source: PersonSource): void;
+  /** Stops an epic, and keeps its work on its branch. One that is running stops within moments after this resolves. */
+  cancel(epic: Epic, source: PersonSource): Promise<void>;
   run(request: RunRequest): Promise<RunResult>;
   close(): Promise<void>;
 }
@@ -90,6 +93,7 @@ export async function openForge(options: OpenOptions): Promise<Session> {
         if (plugins.includes(plugin)) await run({ target: host.config.project.target ?? "", signal, dryRun: true });
     },
     request: (request, source) => host.request(request, source),
+    cancel: (epic, source) => cancelEpic(host, epic, source),
     run: (request) => runEngine(host, request),
     close() {
       closing ??= host.close();

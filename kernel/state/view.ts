@@ -1,6 +1,6 @@
 import type { ViewDefinition } from "../journal/journal.js";
 import { type Epic, isSameWork, withIntake } from "../schema/epic.js";
-import { isKernelEvent, Outcome, type OutcomeKind } from "../schema/events.js";
+import { isKernelEvent, Outcome, type OutcomeKind, type Stop } from "../schema/events.js";
 
 /** What the journal says of an epic. For its true state, which also depends on git, see `EpicState`. */
 export interface EpicStatus {
@@ -15,7 +15,7 @@ export interface EpicStatus {
   target?: string;
   base?: string;
   /** What a person last asked, while it is queued. */
-  request?: "approved" | "rejected" | "requeued";
+  request?: "approved" | "rejected" | "requeued" | "answered";
   /** When the state last changed. */
   since: string;
   /** It was queued by a request, and isn't in the backlog file. */
@@ -30,8 +30,17 @@ const MOVES = new Set([
   "epic_approved",
   "epic_rejected",
   "epic_requeued",
+  "epic_answered",
+  "epic_cancelled",
   "epic_reverted",
 ]);
+
+export const cancelledOutcome = (id: string): Stop => ({
+  kind: "shelved",
+  cause: "epic.cancelled",
+  message: "It was cancelled.",
+  advice: `\`forge backlog unshelve ${id}\` continues from its work so far. \`forge requeue ${id}\` starts again.`,
+});
 
 export const revertedOutcome = (id: string, by?: string): Outcome => ({
   kind: "shelved",
@@ -66,7 +75,15 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
     }
     if (event.type === "epic_requeued" && !row && event.spec)
       return { spec: event.spec, state: "queued", request: "requeued", since, requested: false };
+    if (event.type === "epic_cancelled") {
+      const spec = event.spec ?? row?.spec;
+      // A running epic gets its outcome from the engine.
+      if (!spec || row?.state === "running" || (row?.state === "done" && isSameWork(row.spec, spec))) return row;
+      const outcome = { ...cancelledOutcome(spec.id), branch: event.branch ?? row?.outcome?.branch };
+      return { requested: false, ...row, spec, state: "shelved", request: undefined, outcome, since };
+    }
     if (!row) return row;
+    if (event.type === "epic_answered" && !(row.state === "escalated" && row.outcome?.question)) return row;
     if (event.type === "task_understood") return { ...row, title: withIntake(row.spec, event.intake).title };
     if (event.type === "node_enter") return row.state === "running" ? { ...row, stage: event.node } : row;
     if (event.type === "epic_outcome")

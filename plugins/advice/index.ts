@@ -29,9 +29,13 @@ const HINTS: Record<string, string> = {
 };
 
 function advise(request: AdviceRequest): string {
-  const { epic, kind, cause = "", commit, findings = [] } = request;
+  const { epic, kind, cause = "", commit, question, findings = [] } = request;
   const specific = Object.hasOwn(BY_CAUSE, cause) ? BY_CAUSE[cause] : undefined;
   if (specific) return specific(request);
+  if (question) {
+    const answer = `Answer with \`forge answer ${epic} TEXT\`.`;
+    return commit ? `${answer} If the branch is right as it is, run \`forge approve ${epic}\`.` : answer;
+  }
   if (kind === "escalated" && commit) {
     const decide = `Review the branch, then run \`forge approve ${epic}\` or \`forge reject ${epic} --note TEXT\`.`;
     const hint = HINTS[findings[0]?.code ?? ""];

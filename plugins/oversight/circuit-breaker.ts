@@ -41,7 +41,7 @@ export default {
     onOwnRun(forge, (event) => {
       if (isEvent(event, "run_started")) failures = 0;
       if (isEvent(event, "epic_requeued")) reported.delete(event.epic);
-      if (isEvent(event, "epic_outcome"))
+      if (isEvent(event, "epic_outcome") && event.cause !== "epic.cancelled")
         failures = ["error", "shelved", "shelved_by_redteam"].includes(event.kind) ? failures + 1 : 0;
     });
     forge.hooks.select.tap({ name: "circuit-breaker", stage: STAGE.select.circuitBreaker }, (ready, { emit }) => {

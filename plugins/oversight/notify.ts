@@ -9,21 +9,24 @@ const NOTIFY = setting(
     .string()
     .default("")
     .describe(
-      "A command run on each outcome, with the event as JSON on standard input, and FORGE_EPIC, FORGE_OUTCOME, FORGE_CAUSE and FORGE_MESSAGE set.",
+      "A command run on each outcome, with the event as JSON on standard input, and FORGE_EPIC, FORGE_OUTCOME, FORGE_CAUSE, FORGE_MESSAGE and FORGE_QUESTION set.",
     ),
   { why: "runs a command with your rights", runs: true },
 );
 
 const TIMEOUT_SECONDS = 30;
 
+const toVariable = (text: string): string => clip(text, 4000).replaceAll("\0", "");
+
 async function send(forge: Forge, command: string, event: Recorded<"epic_outcome">): Promise<void> {
-  const { epic = "", kind, cause, message } = event;
+  const { epic = "", kind, cause, message, question = "" } = event;
   const env = {
     ...forge.env,
     FORGE_EPIC: epic,
     FORGE_OUTCOME: kind,
     FORGE_CAUSE: cause,
-    FORGE_MESSAGE: clip(message, 4000).replaceAll("\0", ""),
+    FORGE_MESSAGE: toVariable(message),
+    FORGE_QUESTION: toVariable(question),
   };
   const options = { cwd: forge.home, env, input: `${JSON.stringify(event)}\n`, seconds: TIMEOUT_SECONDS };
   const result = await runProcess(command, options).catch((error) => ({ exitCode: null, output: messageOf(error) }));

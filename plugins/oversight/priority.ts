@@ -2,7 +2,7 @@ import type { Plugin, ViewDefinition } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
 
-const PRIORITY_EVENTS = ["epic_approved", "epic_rejected", "epic_requeued"];
+const PRIORITY_EVENTS = ["epic_approved", "epic_rejected", "epic_requeued", "epic_answered"];
 
 /** The epics that a person sent back into the queue, in the order that they did. */
 const QUEUE: ViewDefinition<string[]> = {
@@ -19,7 +19,7 @@ const QUEUE: ViewDefinition<string[]> = {
 export default {
   name: "priority",
   apiVersion: 1,
-  description: "Puts the epics that a person approved, rejected or requeued ahead of the rest.",
+  description: "Puts the epics that a person approved, rejected, requeued or answered ahead of the rest.",
   apply(forge) {
     const view = forge.view(QUEUE);
     const queue = () => view.get("queue") ?? [];

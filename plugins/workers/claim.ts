@@ -35,10 +35,10 @@ function parseClaim(reply: string): Claim {
   const bare = text.replace(/```\w*/g, "").trim();
   const summary = clip(text.trim(), SUMMARY_CHARACTERS);
   const stated = values.flatMap(({ value, source }) => {
-    const { data } = Claim.pick({ status: true, summary: true }).safeParse(value);
+    const { data } = Claim.pick({ status: true, summary: true, question: true }).safeParse(value);
     // A bare status in mid-sentence is more likely the product's own data.
     const standsOut = bare.startsWith(source.trim()) || bare.endsWith(source.trim());
-    return data && (data.summary || standsOut) ? { ...data, summary: data.summary ?? summary } : [];
+    return data && (data.summary || data.question || standsOut) ? { ...data, summary: data.summary ?? summary } : [];
   });
   const last = stated.at(-1);
   if (last && last.status !== "done") return last;

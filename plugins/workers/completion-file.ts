@@ -23,6 +23,6 @@ export async function readCompletion(root: string): Promise<WorkerReport | undef
     return malformed("is not a small plain file");
   const claim = parseJson(await readFile(file, "utf8"));
   if (claim === undefined) return malformed("is not JSON");
-  // Only Forge's own adapters say what was used and what it cost.
-  return { ...(claim as WorkerReport), model: undefined, usage: undefined };
+  // Only Forge's own adapters say what was used, what it cost, and which notes the worker was given.
+  return { ...(claim as WorkerReport), model: undefined, usage: undefined, heard: undefined };
 }

@@ -37,6 +37,7 @@ const loadExport =
     name: Name,
   ): StudioCommand["load"] =>
   async () => ({ run: (await load())[name] });
+const talk = () => import("./commands/talk.js");
 const control = () => import("./commands/control.js");
 const backlog = () => import("./commands/backlog.js");
 
@@ -155,6 +156,24 @@ export const COMMANDS: StudioCommand[] = [
     arguments: ["<epic>"],
     options: [NOTE],
     load: loadExport(control, "requeue"),
+  },
+  {
+    name: "answer",
+    description: "Answer an epic's question, so that its work goes on",
+    arguments: ["<epic>", "<text>"],
+    load: loadExport(talk, "answer"),
+  },
+  {
+    name: "tell",
+    description: "Add a note to an epic's task, even while it runs",
+    arguments: ["<epic>", "<text>"],
+    load: loadExport(talk, "tell"),
+  },
+  {
+    name: "cancel",
+    description: "Stop one epic, and keep its work on its branch",
+    arguments: ["<epic>"],
+    load: loadExport(talk, "cancel"),
   },
   {
     name: "pause",

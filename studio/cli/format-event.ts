@@ -14,10 +14,14 @@ export const OUTCOME_STYLES: Record<OutcomeKind, Style> = {
 };
 
 /** Formats an epic's outcome. Unless it is `done`, this includes the reason and the next step. */
-export function formatOutcome({ kind, cause, message, advice, branch }: Outcome): string {
+export function formatOutcome({ kind, cause, message, advice, branch, question }: Outcome): string {
   const heading = colorize("bold", colorize(OUTCOME_STYLES[kind], kind));
   if (kind === "done") return `${heading}  ${sanitizeLine(message)}`;
-  const lines = [`Why: ${message}`, branch && `Branch: ${branch}`, advice && `Next: ${advice}`].filter(Boolean);
+  const lines = [
+    `${question ? "Question" : "Why"}: ${message}`,
+    branch && `Branch: ${branch}`,
+    advice && `Next: ${advice}`,
+  ].filter(Boolean);
   return `${heading} (${sanitizeLine(cause)})\n${indent(sanitizeText(lines.join("\n")), "    ")}`;
 }
 
@@ -54,6 +58,12 @@ function describeEvent(event: JournalEvent): string | undefined {
       const { title, kind } = event.intake;
       return (title ?? kind) && sanitizeLine(`understood as ${[kind, title].filter(Boolean).join(": ")}`);
     }
+    case "epic_answered":
+      return sanitizeLine(`answered: ${event.answer}`);
+    case "epic_told":
+      return sanitizeLine(`note: ${event.note}`);
+    case "epic_cancelled":
+      return "cancelled";
     case "work_resumed":
       return "continuing from the work so far";
     case "plan_made":

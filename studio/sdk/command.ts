@@ -9,6 +9,8 @@ import { startTree } from "./process-tree.js";
 
 export interface Invocation {
   args: string[];
+  /** Given after `--`, so that none is read as a flag. */
+  operands?: string[];
   input?: string;
   options: ProcessOptions & { model?: string };
   config: ForgeConfig;
@@ -33,7 +35,7 @@ export class ForgeCommand<Line> {
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Line, void> {
-    const { args, input, options, config, graceSeconds, key } = this.#invocation;
+    const { args, operands, input, options, config, graceSeconds, key } = this.#invocation;
     const signal = options.abortController?.signal;
     let callbackError: { error: unknown } | undefined;
     const throwIfStopped = () => {
@@ -43,7 +45,8 @@ export class ForgeCommand<Line> {
     throwIfStopped();
     const env = buildEnvironment(options, config);
     const common = toArguments({ "--json": true, "--directory": options.cwd });
-    const { root, exited, end } = await startTree([...locateForge(env, config), ...args, ...common], env, graceSeconds);
+    const given = [...args, ...common, ...(operands ? ["--", ...operands] : [])];
+    const { root, exited, end } = await startTree([...locateForge(env, config), ...given], env, graceSeconds);
 
     // A command is free not to read its input.
     root.stdin.on("error", () => {}).end(input);

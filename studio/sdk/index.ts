@@ -9,7 +9,16 @@ export type {
   SystemMessage,
   ToolUseMessage,
 } from "./messages.js";
-export type { ForgeConfig, McpServer, QueryOptions, ReasoningEffort, RunOptions, VerifyOptions } from "./options.js";
+export type {
+  ForgeConfig,
+  McpServer,
+  ProcessOptions,
+  QueryOptions,
+  ReasoningEffort,
+  RunOptions,
+  VerifyOptions,
+} from "./options.js";
 export { type QueryRequest, query } from "./query.js";
 export { isEvent, run } from "./run.js";
+export { answer, cancel, type EpicReply, tell } from "./talk.js";
 export { verify } from "./verify.js";

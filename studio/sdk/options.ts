@@ -8,6 +8,7 @@ export interface ForgeConfig {
   model?: string;
 }
 
+/** The options that every call takes. */
 export interface ProcessOptions {
   /** The folder to work in. Default: this process's. */
   cwd?: string;

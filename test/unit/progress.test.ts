@@ -163,6 +163,7 @@ describe("a plan", () => {
       intake: { kind: "fix" },
       rulings: ["one", "two"],
       plansDropped: 2,
+      additions: [],
       carried: [found("late"), expect.objectContaining({ code: "note_from_user", message: "Be brief." })],
     });
   });
@@ -180,7 +181,7 @@ describe("an epic", () => {
   });
 
   test.each(["epic_queued", "epic_reverted", "epic_requeued"])("starts afresh after %s", (type) => {
-    expect(after(INTEGRATED, { type })).toEqual(NO_PROGRESS);
+    expect({ ...after(INTEGRATED, { type }), spec: undefined }).toEqual(NO_PROGRESS);
   });
 
   test.each([

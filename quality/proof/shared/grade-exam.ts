@@ -72,6 +72,7 @@ function findingFor(criterion: string | undefined, tests: Graded[]): Finding | u
     return finding("task_unclear", "review", `The task leaves this open: ${ruling.reason}`, {
       test,
       needs_person: true,
+      question: ruling.reason,
     });
   const what = criterion ? `doesn't meet "${criterion}"` : "alters behaviour that the task leaves alone";
   if (!ruling) {
