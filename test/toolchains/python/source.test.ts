@@ -229,7 +229,7 @@ describe("the tripwire", () => {
     const markerFor = async (lines) => (await wire(body(lines))).wires[0].marker;
     expect(await markerFor("assert f() == 1")).toBe(await markerFor("assert f() == 1"));
     expect(await markerFor("assert f() == 1")).not.toBe(await markerFor("assert f() == 2"));
-    const module = new URL("../../../dist/toolchains/kit/source/markers.js", import.meta.url);
+    const module = new URL("../../../dist/toolchains/kit/source/random-letters.js", import.meta.url);
     const inNewProcess = () => execFileSync("node", ["-p", `require("${module.pathname}").randomLetters("tree")`]);
     expect(inNewProcess()).not.toEqual(inNewProcess());
   });
