@@ -2,9 +2,9 @@
 //   node test/bench/against-task.mjs seen|unseen|all [LANGUAGE or TASK...]
 // With FORGE_MODEL set, that model is the examiner and the arbiter. Every third task is "unseen".
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
 
@@ -12,7 +12,7 @@ const CASES = fileURLToPath(new URL("against-task", import.meta.url));
 const FORGE = fileURLToPath(new URL("../../dist/studio/cli/bin.js", import.meta.url));
 const [group = "all", ...only] = process.argv.slice(2);
 
-function run(cwd, ...[program, ...args]) {
+function run(cwd, program, ...args) {
   return spawnSync(program, args, { cwd, encoding: "utf8", maxBuffer: 1e8 });
 }
 
@@ -28,9 +28,9 @@ function applyEdit(root, edit) {
   writeFileSync(file, edit.content ?? readFileSync(file, "utf8").replace(edit.old, () => edit.new));
 }
 
-function createProject(language) {
+function createProject(files) {
   const root = mkdtempSync(join(tmpdir(), "forge-bench-"));
-  cpSync(join(CASES, language, "project"), root, { recursive: true });
+  for (const [path, content] of Object.entries(files)) applyEdit(root, { path, content });
   git(root, "init", "-b", "main");
   git(root, "add", "-A");
   git(root, "commit", "-m", "Start");
@@ -49,12 +49,14 @@ function verify(root, { kind, task }, { edits }) {
 }
 
 const rows = [];
-for (const language of readdirSync(CASES)) {
-  const tasks = parse(readFileSync(join(CASES, language, "tasks.yaml"), "utf8"))
+for (const file of readdirSync(CASES)) {
+  const language = basename(file, ".yaml");
+  const cases = parse(readFileSync(join(CASES, file), "utf8"));
+  const tasks = cases.tasks
     .filter((_, index) => group === "all" || (index % 3 === 2) === (group === "unseen"))
     .filter(({ id }) => only.length === 0 || only.includes(language) || only.includes(id));
   if (tasks.length === 0) continue;
-  const root = createProject(language);
+  const root = createProject(cases.files);
   for (const task of tasks)
     for (const change of task.changes) {
       const { verdict, findings, not_checked } = verify(root, task, change);
