@@ -22,6 +22,7 @@ export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
 export type { Edits } from "./git/repository.js";
 export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
 export { Cache, cacheFolderOf } from "./journal/cache.js";
+export { resolveWorkFolder } from "./journal/work-folder.js";
 export { makeScratch, sweepScratch } from "./journal/scratch.js";
 export {
   anySignal,

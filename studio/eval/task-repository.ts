@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Repository } from "forge-agent";
 import type { Session } from "#internal";
-import { cacheFolderOf, deepMerge, digest, git, yamlNames } from "#kernel";
+import { cacheFolderOf, deepMerge, digest, git, resolveWorkFolder, yamlNames } from "#kernel";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 
@@ -105,7 +105,8 @@ async function withEmptyFolder<T>(user: Session, keep = false, work: (root: stri
       ? await mkdtemp(join(temp, "forge-kept-"))
       : join(temp, `forge-arena-${digest([folder, slot]).slice(0, 12)}`);
     const clear = async () => {
-      for (const path of [cacheFolderOf(join(root, ".git")), ...(keep ? [] : [root])])
+      const cache = cacheFolderOf(join(root, ".git"));
+      for (const path of [cache, resolveWorkFolder(cache), ...(keep ? [] : [root])])
         await rm(path, { recursive: true, force: true, maxRetries: 3 });
     };
     try {

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Attempt, type AttemptContext, EpicStopped, Repository, Stop } from "forge-agent";
-import { cacheFolderOf, createQueue, digest, git } from "#kernel";
+import { cacheFolderOf, createQueue, digest, git, resolveWorkFolder } from "#kernel";
 import { FORGE_FOLDER } from "#kit";
 import { type RemoteJob, transferRefs } from "#shared";
 import { type Call, openSession, textOption } from "../cli/call.js";
@@ -47,7 +47,8 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
 /** Replaces Forge's local folder paths with placeholders, in data that leaves this machine. */
 export function redactLocalPaths<Data>(call: Call, job: RemoteJob, data: Data): Data {
   const clone = clonePath(call, job);
-  const folders = { "<cache>": cacheFolderOf(join(clone, ".git")), "<clone>": clone, "<forge>/": `${FORGE_FOLDER}/` };
+  const cache = cacheFolderOf(join(clone, ".git"));
+  const folders = { "<cache>": cache, "<work>": resolveWorkFolder(cache), "<clone>": clone, "<forge>/": `${FORGE_FOLDER}/` };
   const portable = (text: string) =>
     Object.entries(folders).reduce((changed, [name, folder]) => changed.replaceAll(folder, name), text);
   return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === "string" ? portable(value) : value)));

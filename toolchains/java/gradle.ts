@@ -24,7 +24,6 @@ gradle.taskGraph.whenReady { graph ->
     task.outputs.doNotCacheIf('Results are never replayed') { true }
     task.ignoreFailures = false
     task.failFast = false
-    if (System.getenv('FORGE_JAVA_OPTIONS')) task.environment.remove('JDK_JAVA_OPTIONS')
     if (classes) {
       // An exclusion can only narrow what the project selects.
       task.exclude { file -> !file.directory && !classes.contains((file.name - '.class').tokenize('$')[0]) }

@@ -3,8 +3,6 @@ import { type Environment, Unavailable, type Workspace } from "forge-agent";
 import type { BuildTool } from "./layout.js";
 
 const PROGRAMS: Record<string, BuildTool> = { mvn: "mvn", mvnw: "mvn", gradle: "gradle", gradlew: "gradle" };
-/** A build tool's own JVM ends before the optimising compiler pays off. The tests' JVMs are left as they are. */
-const SHORT_LIVED = "-XX:TieredStopAtLevel=1";
 
 /** One call of Maven or Gradle and nothing else, so that more arguments can follow it. */
 export interface Call {
@@ -21,12 +19,10 @@ export function callIn(command: string): Call | undefined {
 }
 
 /** Variables that reach the tool from behind any script. */
-export const variablesFor = ({ env }: Workspace, tool: BuildTool | undefined): Environment => ({
+export const variablesFor = ({ env }: Workspace): Environment => ({
   // Failing tests must not keep later modules from being tested, and no cache may replay results.
-  MAVEN_OPTS: `${SHORT_LIVED} ${env.MAVEN_OPTS ?? ""} -Dmaven.test.failure.ignore=true -Dmaven.build.cache.enabled=false -Ddevelocity.cache.local.enabled=false -Ddevelocity.cache.remote.enabled=false`,
+  MAVEN_OPTS: `${env.MAVEN_OPTS ?? ""} -Dmaven.test.failure.ignore=true -Dmaven.build.cache.enabled=false -Ddevelocity.cache.local.enabled=false -Ddevelocity.cache.remote.enabled=false`,
   GRADLE_OPTS: `${env.GRADLE_OPTS ?? ""} -Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.configuration-cache=false`,
-  // Gradle's second JVM takes no flag without losing the project's own. The init script keeps this from the tests.
-  ...(tool === "gradle" && !env.JDK_JAVA_OPTIONS && { JDK_JAVA_OPTIONS: SHORT_LIVED, FORGE_JAVA_OPTIONS: "set" }),
 });
 
 const VERSION = /(Apache Maven|^Gradle) \d[\w.-]*/m;
@@ -45,7 +41,7 @@ export async function findProgram(workspace: Workspace, { tool, program }: Call)
   const starts =
     working.get(key) ??
     workspace
-      .run(`${shell} --version`, { env: variablesFor(workspace, tool), sandbox: { network: "allowlist" } })
+      .run(`${shell} --version`, { env: variablesFor(workspace), sandbox: { network: "allowlist" } })
       .then(({ output }) => VERSION.test(output));
   working.set(key, starts);
   starts.catch(() => working.delete(key));
@@ -54,13 +50,13 @@ export async function findProgram(workspace: Workspace, { tool, program }: Call)
 
 export async function tools(workspace: Workspace): Promise<Record<string, string>> {
   const bin = workspace.env.JAVA_HOME ? `${workspace.env.JAVA_HOME}/bin/` : "";
-  const javac = await workspace.run([`${bin}javac`, `-J${SHORT_LIVED}`, "-version"], { seconds: 60 });
+  const javac = await workspace.run([`${bin}javac`, "-version"], { seconds: 60 });
   const version = javac.output.match(/^javac .*/m)?.[0];
   if (!version) throw new Unavailable(`${bin}javac is missing, or doesn't start. Install a JDK, or set JAVA_HOME.`);
   const call = callIn(workspace.commands.test ?? "");
   if (!call) return { javac: version };
   const program = await findProgram(workspace, call);
-  const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace, call.tool), seconds: 120 });
+  const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace), seconds: 120 });
   const named = ran.output.match(VERSION)?.[0];
   if (!named)
     throw new Unavailable(

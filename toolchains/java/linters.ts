@@ -75,7 +75,7 @@ export async function runGoals(
   const call = callIn((await commands(workspace.tree)).test ?? "");
   const flags = call?.tool === "gradle" ? "--no-daemon --continue --console=plain" : "--batch-mode --fail-at-end";
   const command = `${call ? await findProgram(workspace, call) : "mvn"} ${flags} ${goals.join(" ")}`;
-  const ran = await workspace.run(command, { env: variablesFor(workspace, call?.tool), outputLimit: 20_000_000 });
+  const ran = await workspace.run(command, { env: variablesFor(workspace), outputLimit: 20_000_000 });
   return { ...ran, command };
 }
 

@@ -90,5 +90,5 @@ export async function contactRepositories(workspace: Workspace): Promise<void> {
   const script = join(workspace.temp, "hosts.init.gradle");
   await writeFile(script, GRADLE_LOOKUP);
   const args = call.tool === "mvn" ? MAVEN_LOOKUP : `--no-daemon --quiet --init-script ${quote(script)} help`;
-  await workspace.run(`${await findProgram(workspace, call)} ${args}`, { env: variablesFor(workspace, call.tool) });
+  await workspace.run(`${await findProgram(workspace, call)} ${args}`, { env: variablesFor(workspace) });
 }

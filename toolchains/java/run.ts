@@ -15,7 +15,7 @@ import { collectResults, selectClasses } from "./results.js";
 export async function runOwnStep(workspace: Workspace, step: "setup" | "build"): Promise<undefined> {
   if (step === "setup" && workspace.env.FORGE_LEARNING_HOSTS) await contactRepositories(workspace);
   const command = workspace.commands[step];
-  if (command) await runStep(workspace, command, { env: variablesFor(workspace, undefined) });
+  if (command) await runStep(workspace, command, { env: variablesFor(workspace) });
 }
 
 export async function test(workspace: Workspace, only?: Selection): Promise<TestReport> {
@@ -26,7 +26,7 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   const call = callIn(command);
   const run = async (args: string[], more: { env?: Environment; onOutput?: typeof surefire.onOutput }) => {
     const line = call ? [await findProgram(workspace, call), call.args, ...args].join(" ") : command;
-    const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace, call?.tool), ...more.env } });
+    const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace), ...more.env } });
     if (ran.exitCode === 127 && !workspace.tree.has(command.replace(/^\.\/|\s.*/g, "")))
       throw missingProgram(command, ran.output);
     return ran;

@@ -2,11 +2,12 @@ import { join, posix } from "node:path";
 import type { Tree, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { relativeTo } from "#kernel";
-import { dependenciesOf, type Package, readPackages } from "./packages.js";
+import { dependenciesOf, installerOf, type Package, readPackages } from "./packages.js";
 import { isTestSource } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";
 
 const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
+const BUILD_SCRIPTS = ["build", "compile", "prepare"];
 const stringsIn = (value: unknown): string[] =>
   typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(stringsIn);
 
@@ -29,8 +30,12 @@ export async function needsBuild(tree: Tree, packages: Package[], own: Package, 
   const words = `${testCommand} ${own.manifest.scripts?.test}`.replace(/\brun(-s)? build\b/g, "").split(/[\s"'=]+/);
   if (words.some((word) => outputs.includes(posix.normalize(word).split("/")[0] ?? ""))) return true;
   const entrySpecifiers = missing.length > 0 ? [...(name ? [name, `${name}/`] : []), "..", "../", "../.."] : [];
+  // A bare word such as "out" is mostly test data, unless the project is known to make that folder.
+  const ignored = (await tree.readAll([".gitignore", posix.join(own.folder, ".gitignore")])).join("\n").split(/[\s/]+/);
+  const made = outputs.filter((top) => missing.includes(top) || ignored.includes(top));
   const signs = ['"', "'", "`"].flatMap((mark) => [
-    ...outputs.flatMap((top) => [`./${top}/`, `./${top}${mark}`, `${mark}${top}/`, `${mark}${top}${mark}`]),
+    ...outputs.flatMap((top) => [`./${top}/`, `./${top}${mark}`]),
+    ...made.flatMap((top) => [`${mark}${top}/`, `${mark}${top}${mark}`]),
     ...entrySpecifiers.map((entrance) => `${mark}${entrance}${entrance === `${name}/` ? "" : mark}`),
   ]);
   const tests = tree.paths.filter((path) => relativeTo(own.folder, path) !== undefined && isTestSource(path));
@@ -51,28 +56,30 @@ function dependenciesFirst(packages: Package[]): Package[] {
   return ordered;
 }
 
+/** The package manager runs the script, so its own rules for `pre` and `post` scripts hold. */
+async function runScript(workspace: Workspace, packages: [Package, ...Package[]], own: Package, name: string) {
+  const installer = installerOf(workspace.tree, packages[0].manifest);
+  // Dependencies may have been copied from the checkout, on a machine that has only npm.
+  const command = installer === "npm" ? "npm" : `"$(command -v ${installer} || echo npm)"`;
+  await runStep(workspace, `${command} run ${name}`, { cwd: join(workspace.dir, own.folder) });
+}
+
 export async function build(workspace: Workspace): Promise<void> {
   const { tree, commands, overridden } = workspace;
   const packages = await readPackages(tree);
-  const run = (own: Package, script: string) =>
-    runStep(workspace, script, {
-      cwd: join(workspace.dir, own.folder),
-      env: scriptEnvironment(workspace, own, "build"),
-    });
-  if (overridden.build) return void (await run(packages[0], overridden.build));
+  const [root] = packages;
+  if (overridden.build)
+    return void (await runStep(workspace, overridden.build, { env: scriptEnvironment(workspace, root, "build") }));
   const test = commands.test ?? "";
-  const scriptFor = ({ manifest }: Package) =>
-    scriptOf(manifest, "build") ?? scriptOf(manifest, "compile") ?? scriptOf(manifest, "prepare");
-  const rootScript = commands.build ?? scriptOf(packages[0].manifest, "build");
-  if (
+  const rootScript = scriptOf(root.manifest, "build");
+  const testsBuild =
     /\b(npm|pnpm|yarn|bun)( run)?( -s| --silent)? build(?![:\w])/.test(test) ||
-    (rootScript && test.includes(rootScript))
-  )
-    return;
+    (rootScript && test.includes(rootScript));
+  if (testsBuild) return;
   for (const own of dependenciesFirst(packages)) {
-    const script = rootScript ?? scriptFor(own);
-    if (!script || !(await needsBuild(tree, packages, own, test))) continue;
-    if (rootScript) return void (await run(packages[0], rootScript));
-    await run(own, script);
+    const name = rootScript ? "build" : BUILD_SCRIPTS.find((script) => scriptOf(own.manifest, script));
+    if (!name || !(await needsBuild(tree, packages, own, test))) continue;
+    if (rootScript) return runScript(workspace, packages, root, name);
+    await runScript(workspace, packages, own, name);
   }
 }

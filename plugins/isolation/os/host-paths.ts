@@ -38,6 +38,7 @@ export function findHostPaths(forge: Forge): HostPaths {
       ...movedFromHome,
       ...checkouts,
       dirname(forge.cache.folder),
+      dirname(forge.cache.workFolder),
       ...SOCKET_FOLDERS,
       tmpdir(),
     ],

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { readdir, rename } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, rename } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { Forge, Repository } from "forge-agent";
 import { type Cache, createQueue, requireDiskSpace } from "#kernel";
 import { Checkout } from "./checkout.js";
@@ -46,7 +46,8 @@ export class Worktrees {
 
   async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
     const { purpose, commit, tree = commit, keep = [], salvageTo } = request;
-    requireDiskSpace(this.cache.folder);
+    await mkdir(this.cache.workFolder, { recursive: true });
+    requireDiskSpace(this.cache.folder, this.cache.workFolder);
     const { name, release } = this.takeFree(purpose);
     const checkout = this.checkoutOf(name);
     const written = new WorkerFiles(checkout);
@@ -75,7 +76,10 @@ export class Worktrees {
   /** Saves the unsaved files of each worktree that isn't in use, and then calls `visit` on it. */
   async eachIdle(visit: (checkout: Checkout) => Promise<void>): Promise<{ idle: number; busy: number }> {
     const count = { idle: 0, busy: 0 };
-    for (const name of await readdir(join(this.cache.folder, "worktrees")).catch(() => [])) {
+    const listings = [this.cache.workFolder, this.cache.folder].map((folder) =>
+      readdir(join(folder, "worktrees")).catch(() => []),
+    );
+    for (const name of new Set((await Promise.all(listings)).flat())) {
       const release = this.cache.locks.tryTake(name);
       if (!release) {
         count.busy++;
@@ -104,18 +108,25 @@ export class Worktrees {
     return this.cache.table<{ ref: string; parent: string }>("unsaved");
   }
 
-  private checkoutOf(name: string): Checkout {
-    return new Checkout(this.repository, join(this.cache.folder, "worktrees", name));
+  private checkoutOf(name: string, folder = this.cache.workFolder): Checkout {
+    return new Checkout(this.repository, join(folder, "worktrees", name));
   }
 
   private async salvage(name: string): Promise<void> {
+    // Release 0.1.0 kept every worktree in the cache folder.
+    const old = this.checkoutOf(name, this.cache.folder);
+    const hasMoved = this.cache.workFolder !== this.cache.folder && existsSync(old.folder);
+    await this.saveFiles(name, hasMoved ? old : this.checkoutOf(name));
+    if (hasMoved) await old.remove();
+  }
+
+  private async saveFiles(name: string, checkout: Checkout): Promise<void> {
     const unsaved = this.unsaved.get(name);
     if (!unsaved) return;
-    const checkout = this.checkoutOf(name);
     if (existsSync(checkout.root) && (await this.repository.read.resolveCommit(unsaved.parent))) {
       await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
-      const aside = join(this.cache.folder, `unsaved-${Date.now()}`);
+      const aside = join(dirname(dirname(checkout.folder)), `unsaved-${Date.now()}`);
       const tree = await new WorkerFiles(checkout).snapshot(unsaved.parent).catch(() => {
         // On a full disk, throw. The next start saves them in the usual way.
         requireDiskSpace(this.repository.gitDir, checkout.folder);

@@ -1,4 +1,4 @@
-import { accessSync, constants, statfsSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statfsSync } from "node:fs";
 import { messageOf, type Run } from "forge-agent";
 import type { Session } from "#internal";
 import { counted, excerptEvidence, someOf } from "#shared";
@@ -61,7 +61,7 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
   const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
   yield ["backlog", () => counted(session.backlog().length, "epic")];
   yield ["repository", async () => `${forge.repository.root}, landing on ${await session.target()}`];
-  yield ["folders", () => checkDiskSpace(forge.cache.folder)];
+  yield ["folders", () => checkDiskSpace(forge.cache.workFolder)];
   yield [
     "journal",
     () =>
@@ -128,6 +128,7 @@ function describeBaseline({ part, state, tests, output }: Run): string {
 }
 
 function checkDiskSpace(folder: string): string {
+  mkdirSync(folder, { recursive: true });
   accessSync(folder, constants.W_OK);
   const { bavail, bsize } = statfsSync(folder);
   const free = (bavail * bsize) / 1e9;

@@ -1,5 +1,5 @@
 needs: [mvn, javac]
-plain: MAVEN_OPTS="$MAVEN_OPTS -XX:TieredStopAtLevel=1" mvn -B -q test
+plain: mvn -B -q test
 
 edits:
   - &break-discount

@@ -47,6 +47,7 @@ const aTest = { "a.test.js": "" };
 test.each([
   [{ "package.json": '\uFEFF{"scripts": {"pretest": "tsc", "test": "mocha"}}' }, "( tsc ) && ( mocha )"],
   [{ ...aTest, "package.json": { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, "node --test"],
+  [{ "package.json": { packageManager: "yarn@4.9.1", scripts: { pretest: "tsc", test: "mocha" } } }, "mocha"],
   [{ ...aTest, "package.json": { devDependencies: { vitest: "4" } } }, "vitest run"],
   [{ ...aTest, "package.json": { scripts: { test: "echo no test specified" } } }, "echo no test specified"],
   [{ "package.json": { scripts: { test: "echo none yet" } } }, undefined],
@@ -82,6 +83,8 @@ test.each([
   ['import "../dist/a.js"', "mocha", true],
   ['import { a } from "kit"', "mocha", true],
   ['require("..")', "mocha", true],
+  ['spawn("dist/cli.js")', "mocha", true],
+  ['route("out/a.html")', "mocha", false],
   ["", "node --test dist/test", true],
 ])("a test with %j under %j needs the build: %s", async (text, command, isNeeded) => {
   const tree = treeOf({ "package.json": { name: "kit", main: "./dist/a.js" }, "src/a.ts": "", "test/a.js": text });

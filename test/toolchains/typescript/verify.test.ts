@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeWith, Project, SLOW, testWith } from "../../support/project.ts";
+import { describeWith, Project, SLOW, tempFolder, testWith } from "../../support/project.ts";
 
 const DOUBLE = "exports.double = (n) => n * 2;\n";
 const BROKEN = "exports.double = (n) => n * 3;\n";
@@ -62,6 +62,27 @@ test("a lone script of plain assertions is one test", async () => {
   });
   expect(regressed(await verify(project.write({ "double.js": BROKEN })))).toEqual(["test.js"]);
 });
+
+test("tests run in a path with no dot folder, wherever the cache is", async () => {
+  const plain = 'test("has no dot folder", () => assert.doesNotMatch(__dirname, /\\/\\./));';
+  const project = new Project({ "double.js": DOUBLE, "double.test.js": nodeTest("./double", plain) });
+  const env = { XDG_CACHE_HOME: join(tempFolder(), ".cache") };
+  const receipt = await verify(project.write({ "README.md": "Doubles.\n" }), { env });
+  await project.forge(["clean"], { env });
+  expect(receipt.tests).toMatchObject({ passed: 2, failed: 0 });
+});
+
+for (const installer of ["npm", "pnpm"])
+  testWith(installer, ...(installer === "npm" ? [] : [SLOW]))(`${installer} runs postbuild once`, async () => {
+    const once = 'test("built once", () => assert.equal(require("fs").readFileSync("./dist/log", "utf8"), "post\\n"));';
+    const project = new Project({
+      ...(installer === "pnpm" && { "pnpm-lock.yaml": "lockfileVersion: '9.0'\n" }),
+      "package.json": { scripts: { build: "mkdir dist", postbuild: "echo post >> dist/log", test: "node --test" } },
+      "double.js": DOUBLE,
+      "double.test.js": nodeTest("./double", once),
+    });
+    expect((await verify(project.write({ "README.md": "Doubles.\n" }))).tests).toMatchObject({ passed: 2, failed: 0 });
+  });
 
 const workspace = (range, files = {}) => ({
   ".gitignore": "node_modules\n",

@@ -15,7 +15,9 @@ type Edit = Omit<Expectation, "form">;
 const EQUALS = /^(is|same|strictSame|(deep)?(strict)?equals?)$/i;
 const MATCHES_VALUE = /^(toBe|toEqual|toStrictEqual|toMatchObject|equals?|eql?|eqls)$/;
 const MATCHES_LITERAL = /^(toHaveLength|toHaveBeenCalledTimes|toContain|toMatch|lengthOf|contain|include)$/;
-const MATCHES_ALONE = /^toBe(Truthy|Falsy|Null|Undefined|Defined|NaN)$/;
+/** Any such matcher can be negated, a custom one too. One that records a snapshot can't. */
+const NEGATABLE = /^to(?!.*Snapshot)[A-Z]/;
+const CHAI_PROPERTIES = /^(ok|true|false|null|undefined|NaN|exist|empty)$/;
 const HOLDS = /^(ok|true|false|truthy|falsy|isTrue|isFalse|notOk)$/;
 const DIRECTLY = ["expression_statement", "await_expression", "return_statement", "statement_block"];
 
@@ -48,7 +50,11 @@ function inAssertion(name: string, [first, second]: SgNode[], isAwaited: boolean
 function inMatcher(call: SgNode, chain: string[], isAwaited: boolean): Edit | undefined {
   const [name = "", expected] = [chain.at(-1), argumentsOf(call)[0]];
   const isLater = chain.some((link) => ["resolves", "rejects", "eventually", "poll"].includes(link));
-  if (chain.includes("not") || (isLater && !isAwaited)) return undefined;
+  if (isLater && !isAwaited) return undefined;
+  // An awaited matcher may retry until it holds, and then its opposite may hold too.
+  const retries = isOf(call.parent(), "await_expression") && !chain.some((link) => /^re(solves|jects)$/.test(link));
+  const isNegatable = chain[0] === "expect" && NEGATABLE.test(name) && !retries;
+  if (chain.includes("not")) return isNegatable && chain.at(-2) === "not" ? withoutNot(call) : undefined;
   if (expected && MATCHES_VALUE.test(name)) return wrongValue(expected);
   if (expected && MATCHES_LITERAL.test(name) && isOf(expected, "string")) return wrongValue(expected);
   if (expected && /Length|length|Times/.test(name) && MATCHES_LITERAL.test(name) && isOf(expected, "number"))
@@ -59,7 +65,24 @@ function inMatcher(call: SgNode, chain: string[], isAwaited: boolean): Edit | un
   const actual = subject && isOf(subject, "call_expression") ? argumentsOf(subject)[0] : undefined;
   if (actual && chain.length === 2 && name.startsWith("toThrow") && !name.includes("Snapshot"))
     return replacing(actual, "() => {}");
-  return matcher && MATCHES_ALONE.test(name) ? { ...replacing(matcher, `not.${name}`), weak: true } : undefined;
+  return matcher && isNegatable ? { ...replacing(matcher, `not.${name}`), weak: true } : undefined;
+}
+
+/** `expect(a).not.toBeVisible()` can't hold together with `expect(a).toBeVisible()`. */
+function withoutNot(call: SgNode): Edit | undefined {
+  const not = call.field("function")?.field("object");
+  const subject = not?.field("object");
+  return not && subject ? { ...replacing(not, subject.text()), weak: true } : undefined;
+}
+
+/** Chai's assertions that are properties, as in `expect(a).to.be.true` and `a.should.exist`. */
+function inProperty(member: SgNode): (Edit & { form: string }) | undefined {
+  const chain = chainOf(member);
+  const property = member.field("property");
+  const isAssertion = (chain[0] === "expect" && chain[1] === "to") || chain.slice(0, -1).includes("should");
+  if (!property || !isAssertion || chain.some((link) => ["?", "not", "eventually"].includes(link))) return undefined;
+  const form = property.text();
+  return CHAI_PROPERTIES.test(form) ? { ...replacing(property, `not.${form}`), weak: true, form } : undefined;
 }
 
 /** The local names of what the file takes from an assertion module. */
@@ -85,10 +108,11 @@ export function expectations(test: TestSyntax, root: SgNode): Expectation[] {
   const ownerOf = (node: SgNode) =>
     node.ancestors().find((outer) => isOf(outer, ...FUNCTIONS, "function_declaration", "method_definition"));
   const exit = nodesOf(body, "return_statement").find((node) => ownerOf(node)?.id() === callback.id());
-  const found = nodesOf(body, "call_expression").flatMap((call): Expectation[] => {
+  const found = nodesOf(body, "call_expression", "member_expression").flatMap((call): Expectation[] => {
     const isBody = call.id() === body.id();
     const isAfterExit = exit && exit.range().end.index <= call.range().start.index;
     if (isAfterExit || !(isBody || isSurelyReached(call, body, { through: DIRECTLY, exits: [] }))) return [];
+    if (isOf(call, "member_expression")) return [inProperty(call) ?? []].flat();
     const chain = chainOf(call.field("function"));
     const [first = "", name = ""] = [chain[0], chain.at(-1)];
     const given = argumentsOf(call);
