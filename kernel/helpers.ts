@@ -22,8 +22,8 @@ export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
 export type { Edits } from "./git/repository.js";
 export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
 export { Cache, cacheFolderOf } from "./journal/cache.js";
-export { resolveWorkFolder } from "./journal/work-folder.js";
 export { makeScratch, sweepScratch } from "./journal/scratch.js";
+export { resolveWorkFolder } from "./journal/work-folder.js";
 export {
   anySignal,
   createQueue,
@@ -40,6 +40,7 @@ export { argvOf } from "./process/run.js";
 export type { Watchdog } from "./process/watchdog.js";
 export { startWatchdog } from "./process/watchdog.js";
 export { blames, describeRun, exitCodeAgrees, inProject, loadFailureOf } from "./proof/results.js";
+export { describeFailures } from "./proof/setup-faults.js";
 export type { EpicInput } from "./schema/epic.js";
 export { Backlog, findDependencyError, hasOwnTitle, Id, Intake, Size, Subtasks, withIntake } from "./schema/epic.js";
 export { isKernelEvent } from "./schema/events.js";

@@ -7,6 +7,7 @@ import { brokenFinding, compare, judgeExit, judgeRun } from "./compare.js";
 import type { ProofContext } from "./context.js";
 import { createExamination, examine } from "./examine.js";
 import { byId, changedPaths } from "./results.js";
+import { findSetupFaults } from "./setup-faults.js";
 import type { Suite } from "./suite.js";
 
 export interface ProjectProof {
@@ -127,10 +128,13 @@ async function compareRuns(context: ProofContext, runs: Runs, { rerun }: { rerun
     head: underOwnCommand,
     comparison: await compareWithMoves(context, base, underOwnCommand),
   };
+  const changedCode = changedPaths(context.change, context.suite.project.toolchain, "code");
+  const setupFaults = findSetupFaults(comparison, changedCode);
   const broken = [...comparison.broken, ...(ownCommand?.comparison.broken ?? [])];
   const findings = [
     ...broken.filter(({ test }) => !flaky.ids.includes(test.id)).map(brokenFinding),
     ...flaky.findings,
+    ...setupFaults,
     // A flaky failure explains any exit code, so that is read from the run in which the test passed.
     ...(flaky.rerun ? judgeRerun(base, flaky.rerun, comparison) : judgeExit(base, head, comparison)),
   ];

@@ -18,6 +18,10 @@ export function formatTestCounts({ tests }: Receipt): string {
   return `${tests.passed} passed, ${tests.failed} failed${old > 0 ? ` (${old} did before)` : ""}, ${tests.skipped} skipped`;
 }
 
+/** A receipt's findings in the order to show them. A suite that is partly broken comes first, as it weakens the rest. */
+export const orderFindings = ({ findings }: Receipt): Finding[] =>
+  findings.toSorted((a, b) => Number(b.code === "partly_broken") - Number(a.code === "partly_broken"));
+
 /** A criterion with no usable test is among what was not checked. */
 function describeCriterion({ text, result, tests }: Criterion): [string, string][] {
   const ids = tests.filter((test) => test.result === result).map(({ id }) => id);

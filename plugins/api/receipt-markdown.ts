@@ -1,6 +1,6 @@
 import type { Finding, Receipt } from "forge-agent";
 import { sanitizeLine, sanitizeText } from "./plain-text.js";
-import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "./receipt-facts.js";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, orderFindings } from "./receipt-facts.js";
 
 /** No tag, link, mention or table can come of it. */
 const escaped = (text: string): string =>
@@ -25,7 +25,7 @@ function findingMarkdown(finding: Finding): string {
 export function receiptMarkdown(receipt: Receipt): string {
   const facts = listReceiptFacts(receipt).map(([label, text]) => `- ${label}: ${escaped(text)}`);
   const proven = `Tree \`${receipt.tree.slice(0, 10)}\` on \`${receipt.base.slice(0, 10)}\`: ${formatTestCounts(receipt)}.`;
-  return [`## Forge: ${receipt.verdict}`, proven, ...receipt.findings.map(findingMarkdown), facts.join("\n")]
+  return [`## Forge: ${receipt.verdict}`, proven, ...orderFindings(receipt).map(findingMarkdown), facts.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -31,6 +31,7 @@ export {
   formatTestCounts,
   listReceiptFacts,
   listUnexecuted,
+  orderFindings,
 } from "./receipt-facts.js";
 export { receiptMarkdown } from "./receipt-markdown.js";
 export type { RecordedCall } from "./recordings.js";

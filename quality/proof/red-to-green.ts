@@ -9,6 +9,7 @@ import {
   type TestResult,
 } from "forge-agent";
 import { inProject, loadFailureOf, settleAll } from "#kernel";
+import { someOf } from "#shared";
 import { judgeOriginalTests } from "./original-tests.js";
 import { type OnBase, runOnBase, treeOnBase } from "./shared/on-base.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
@@ -17,6 +18,13 @@ import { inFiles, slowerThan } from "./shared/slow-tests.js";
 export interface Red {
   test: TestResult;
   weak: boolean;
+}
+
+/** What the step found in one project. `unrun`: the change's tests that are skipped, or whose file never loads. */
+interface Found {
+  project: string;
+  red: Red[];
+  unrun: TestResult[];
 }
 
 /** If the changed test files hold most of the suite, it is quicker to learn the new tests' ids and try only those. */
@@ -69,7 +77,7 @@ export function redToGreen({ base, head, comparison }: Omit<Results, "isSound">,
 
 /** The tests of one project that went from red to green. */
 export async function redTests(examination: Examination): Promise<Red[]> {
-  const find = async () => {
+  const find = async (): Promise<Found> => {
     const starting = examination.whole
       ? runNewTestsAlone(examination).then((short) => short ?? runOnBase(examination))
       : undefined;
@@ -78,13 +86,19 @@ export async function redTests(examination: Examination): Promise<Red[]> {
       examination.results(),
       judgeOriginalTests(examination),
     ]);
-    if (!results) return { project: examination.project, red: [] };
+    if (!results) return { project: examination.project, red: [], unrun: [] };
     // An old failure counts as fixed only if the test passes as it was written.
     const editedToPass = results.comparison.fixed.filter(({ before }) => originals.failing.has(before.id));
     const red = redToGreen({ ...results, ...results.ownCommand }, onBase).filter(
       ({ test }) => !editedToPass.some(({ now }) => now.id === test.id),
     );
-    return { project: examination.project, red };
+    const { added, preexisting } = results.comparison;
+    const isChanged = ({ file }: TestResult) => examination.change.files.some(({ path }) => path === file);
+    const unrun = [
+      ...added.filter(({ status }) => status === "skipped"),
+      ...preexisting.filter((test) => test.cause === "load" && isChanged(test)),
+    ];
+    return { project: examination.project, red, unrun };
   };
   return (await examination.shared("red-to-green", find)).red;
 }
@@ -103,18 +117,42 @@ function judgeMustPass(wanted: string, tests: readonly TestResult[]): Finding[] 
 /** A feature or a fix needs a test that shows it. */
 function judgeUntested(
   { demands: { kind }, findings }: Conclusion,
-  red: readonly Red[],
+  projects: readonly Found[],
   changesCode: boolean,
 ): Finding[] {
+  const red = projects.flatMap((project) => project.red);
   if (red.some(({ weak }) => !weak || kind !== "fix")) return [];
   // The test is there, and its failure is reported already.
-  if (findings().some(({ code }) => code === "new_test_fails")) return [];
-  const message =
-    red.length > 0
-      ? "The new tests fail on the old code only for a missing name, which shows no fault. Add a test that shows the fault itself."
-      : "No test fails without this change and passes with it. Add one that does.";
-  if (kind === "feature" || kind === "fix") return [finding("untested_change", "review", message)];
-  return kind === null && changesCode ? [finding("untested_change", "note", message)] : [];
+  if (findings().some(({ code }) => code === "new_test_fails" || code === "setup_fault")) return [];
+  const { message, ...more } = explainUntested(
+    red,
+    projects.flatMap(({ unrun }) => unrun),
+  );
+  if (kind === "feature" || kind === "fix") return [finding("untested_change", "review", message, more)];
+  return kind === null && changesCode ? [finding("untested_change", "note", message, more)] : [];
+}
+
+function explainUntested(red: readonly Red[], unrun: readonly TestResult[]): Partial<Finding> & { message: string } {
+  if (red.length > 0)
+    return {
+      message:
+        "The new tests fail on the old code only for a missing name, which shows no fault. Add a test that shows the fault itself.",
+    };
+  const unloaded = unrun.find(({ cause }) => cause === "load");
+  if (unloaded)
+    return {
+      message: `The changed tests in ${unloaded.id} never ran, because it doesn't load here, with or without the change. Fix the set-up, or run them yourself.`,
+      evidence: unloaded.message,
+      needs_person: true,
+    };
+  if (unrun.length === 0)
+    return { message: "No test fails without this change and passes with it. Add one that does." };
+  const ids = unrun.map(({ id }) => id);
+  return {
+    message: `The new tests are skipped here, so nothing shows that the change works: ${someOf(ids, 5)}.`,
+    evidence: unrun[0]?.message,
+    fix: "If the change can be tested on this machine, add a test that runs here.",
+  };
 }
 
 export default {
@@ -129,7 +167,7 @@ export default {
     });
     forge.hooks.conclude.tapPromise("proof-red-to-green", async (conclusion) => {
       const { whole, tests, demands, change } = conclusion;
-      const found = conclusion.shared<Promise<{ project: string; red: Red[] }>>("red-to-green");
+      const found = conclusion.shared<Promise<Found>>("red-to-green");
       // A project whose step failed has its finding already.
       const projects = (await Promise.allSettled(found)).flatMap((one) =>
         one.status === "fulfilled" ? one.value : [],
@@ -139,11 +177,7 @@ export default {
       const changesCode = change.files.some(({ path }) => forge.roleOf(path) === "code");
       const findings = [
         ...demands.must_pass.flatMap((wanted) => judgeMustPass(wanted, tests)),
-        ...judgeUntested(
-          conclusion,
-          projects.flatMap(({ red }) => red),
-          changesCode,
-        ),
+        ...judgeUntested(conclusion, projects, changesCode),
       ];
       return { findings, red_to_green };
     });

@@ -48,7 +48,12 @@ export async function runJob(call: Call, job: RemoteJob, { onBuilt, ...context }
 export function redactLocalPaths<Data>(call: Call, job: RemoteJob, data: Data): Data {
   const clone = clonePath(call, job);
   const cache = cacheFolderOf(join(clone, ".git"));
-  const folders = { "<cache>": cache, "<work>": resolveWorkFolder(cache), "<clone>": clone, "<forge>/": `${FORGE_FOLDER}/` };
+  const folders = {
+    "<cache>": cache,
+    "<work>": resolveWorkFolder(cache),
+    "<clone>": clone,
+    "<forge>/": `${FORGE_FOLDER}/`,
+  };
   const portable = (text: string) =>
     Object.entries(folders).reduce((changed, [name, folder]) => changed.replaceAll(folder, name), text);
   return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === "string" ? portable(value) : value)));

@@ -87,6 +87,19 @@ describe("what the step concludes", () => {
     expect(await verdicts({ demands: { kind: "feature" }, found: [{ code: "new_test_fails" }] })).toEqual([]);
   });
 
+  test("a new test that is skipped here is named", async () => {
+    const { findings } = await conclude({ demands: { kind: "fix" }, head: withNew("skipped") });
+    expect(findings).toMatchObject([{ code: "untested_change", message: expect.stringContaining(NEW) }]);
+    expect(findings[0].message).toContain("skipped here");
+  });
+
+  test("a changed test file that loads on neither side is no worker's fault", async () => {
+    const broken = run({ "a.test": LOAD_FAILURE });
+    const sides = { base: broken, head: broken, originals: broken, onBase: broken };
+    const { findings } = await conclude({ demands: { kind: "fix" }, ...sides });
+    expect(findings).toMatchObject([{ needs_person: true, message: expect.stringContaining("doesn't load here") }]);
+  });
+
   test("the receipt names the tests that went from red to green", async () => {
     expect((await conclude({ onBase: withNew("failed") })).red_to_green).toEqual([NEW]);
   });

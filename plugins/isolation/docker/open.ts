@@ -58,7 +58,8 @@ export async function openContainers(forge: Forge, notify: Notify): Promise<Isol
     options.signal?.throwIfAborted();
     const env = options.env ?? {};
     const { Env, Mounts, Tmpfs } = prepareLayout(confinement, env, imageInfo);
-    const isForges = (path: string) => path === env.TMPDIR || [forge.cache.folder, forge.cache.workFolder].some((folder) => isWithin(folder, path));
+    const isForges = (path: string) =>
+      path === env.TMPDIR || [forge.cache.folder, forge.cache.workFolder].some((folder) => isWithin(folder, path));
     await ownership?.giveToContainerUser(
       Mounts.filter(({ ReadOnly, Source }) => !ReadOnly && isForges(Source)).map(({ Source }) => Source),
     );

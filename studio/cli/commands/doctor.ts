@@ -1,6 +1,7 @@
 import { accessSync, constants, mkdirSync, statfsSync } from "node:fs";
 import { messageOf, type Run } from "forge-agent";
 import type { Session } from "#internal";
+import { describeFailures } from "#kernel";
 import { counted, excerptEvidence, someOf } from "#shared";
 import type { Call } from "../call.js";
 import { colorize, indent, sanitizeText } from "../terminal.js";
@@ -97,7 +98,11 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
   if (!options.baseline) return;
   yield [
     "baseline",
-    async () => (await forge.runTests({ commit: await tip(), signal })).map(describeBaseline).join("\n"),
+    async () => {
+      const runs = await forge.runTests({ commit: await tip(), signal });
+      const warning = runs.some(({ tests }) => tests.some(({ status }) => status === "failed"));
+      return { message: runs.map(describeBaseline).join("\n"), warning };
+    },
   ];
 }
 
@@ -119,11 +124,12 @@ function describeBaseline({ part, state, tests, output }: Run): string {
   const passed = idsWithStatus("passed");
   const failed = idsWithStatus("failed");
   const place = part === "." ? "" : `${part}: `;
+  const { errors } = describeFailures(tests.filter(({ status }) => status === "failed"));
   if (state !== "ran" || (tests.length > 0 && passed.length === 0))
-    throw new Error(`${place}${BASELINE_ERRORS[state]}\n${excerptEvidence(output)}`);
+    throw new Error(`${place}${BASELINE_ERRORS[state]}\n${errors || excerptEvidence(output)}`);
   const counts = `${place}${passed.length} passed, ${failed.length} failed, ${idsWithStatus("skipped").length} skipped`;
   return failed.length > 0
-    ? `${counts}\nThese already fail, so they can't catch a regression: ${someOf(failed, 5)}. ${MISSING_SETUP_HINT}.`
+    ? `${counts}\nThese already fail, so they can't catch a regression: ${someOf(failed, 5)}.\n${errors}\n${MISSING_SETUP_HINT}.`
     : counts;
 }
 

@@ -1,6 +1,6 @@
 import type { Finding, Receipt, Verdict } from "forge-agent";
 import { unwaived } from "#kernel";
-import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts } from "#shared";
+import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, orderFindings } from "#shared";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "../terminal.js";
 
 const STYLES: Record<Verdict | "note" | "waived", Style> = {
@@ -28,7 +28,11 @@ export function formatReceipt(receipt: Receipt): string {
   const facts = [["Compared", compared] as const, ...listReceiptFacts(receipt)].map(([label, text]) =>
     colorize("dim", `${label}: ${sanitizeLine(text)}`),
   );
-  return [verdict, ...receipt.findings.map((finding) => formatFinding(finding, receipt.waivers)), facts.join("\n")]
+  return [
+    verdict,
+    ...orderFindings(receipt).map((finding) => formatFinding(finding, receipt.waivers)),
+    facts.join("\n"),
+  ]
     .filter(Boolean)
     .join("\n\n");
 }
