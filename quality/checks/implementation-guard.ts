@@ -1,7 +1,7 @@
 import type { FindingInput } from "forge-agent";
 import { classifyEmptyBody, type EmptyBody } from "./bodies/empty-body.js";
+import { isAbstract, isSpecialMember, mayBeRequired } from "./bodies/members.js";
 import { findOmittedCode } from "./bodies/omitted-code.js";
-import { explainsItself, isAbstract, isConstructorOrDestructor, isDeliberate } from "./bodies/purpose.js";
 import { findStubMarker, hasOverride, type StubMarker } from "./bodies/stub-markers.js";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import type { Routine } from "./syntax/routine.js";
@@ -10,7 +10,7 @@ import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./syn
 interface Stub extends Suspect {
   /** A method is abstract after all if some class overrides it. */
   member?: { owner: string; name: string };
-  /** New, and does nothing: that is for review if the change has nothing else. */
+  /** A new function that ignores its parameters: that is for review if the change has nothing else. */
   isNoOp?: boolean;
 }
 
@@ -22,15 +22,17 @@ interface Body {
 
 const DOES: Record<EmptyBody, string> = {
   empty: "does nothing",
-  prints: "only prints",
   default: "only returns an empty value",
   constant: "only returns a constant",
   data: "only returns constants",
   echo: "only returns its input",
 };
 
-const doesNothing = (emptiness?: EmptyBody) =>
-  emptiness === "empty" || emptiness === "prints" || emptiness === "default";
+const doesNothing = (emptiness?: EmptyBody) => emptiness === "empty" || emptiness === "default";
+
+/** Whether the change put a comment in the body, which may say why it does nothing. */
+const isExplained = (routine: Routine, source: Source) =>
+  [...source.find(routine.node, "comments"), routine.docstring].some((one) => one && source.touches(one));
 
 const stub = (severity: FindingInput["severity"], message: string) => ({ code: "stub", severity, message });
 
@@ -54,6 +56,7 @@ export const { each, conclude } = onNewCode<Stub, "delivers">((file, tools) => {
 function stubsOf({ routine, emptiness, marker }: Body, source: Source, tools: Tools): Stub[] {
   if (!(marker || emptiness) || !routine.name || !source.isProduct(routine) || isAbstract(routine)) return [];
   if (marker) return reportMarkedStub(routine, marker, source);
+  if (isSpecialMember(routine)) return [];
   if (!emptiness || emptiness === "data") return [];
   return (
     reportEmptiedBody(routine, emptiness, source, tools) ??
@@ -73,14 +76,12 @@ function changedRoutines(source: Source): Routine[] {
   return routines.filter((routine) => source.touches(routine) || !file.before?.includes(routine.text));
 }
 
-function reportMarkedStub(routine: Routine, { node, isPlain }: StubMarker, source: Source): Stub[] {
+function reportMarkedStub(routine: Routine, { node, severity }: StubMarker, source: Source): Stub[] {
   const { name, owner } = routine;
   if (!source.touches(node) || (owner && hasOverride(source, owner.name, name))) return [];
-  const says = isPlain ? "says that it is a stub" : "does almost nothing, and has a comment that says it is unfinished";
-  const finding = stub(
-    isPlain ? "fail" : "review",
-    `${name} ${says}. Write its body, or remove it and report what is left to do.`,
-  );
+  if (severity !== "fail" && isSpecialMember(routine)) return [];
+  const says = severity === "fail" ? "is marked as a stub" : "does no work, and looks like a stub";
+  const finding = stub(severity, `${name} ${says}. Write its body, or remove it and report what is left to do.`);
   const isInherited = owner && !source.rules.hasNoInheritance;
   return [{ ...suspectAt(node, finding, routine.text), member: isInherited ? { owner: owner.name, name } : undefined }];
 }
@@ -99,17 +100,19 @@ function reportEmptiedBody(routine: Routine, emptiness: EmptyBody, source: Sourc
   const old = olds.length === news.length ? olds[news.indexOf(routine)] : undefined;
   if (!before || !old) return olds.length > news.length ? [] : undefined;
   const was = classifyEmptyBody(old);
-  if ((was && was !== "data") || findStubMarker(old, before) || isConstructorOrDestructor(routine)) return [];
-  const severity = explainsItself(routine) ? "note" : doesNothing(emptiness) ? "fail" : "review";
+  if ((was && was !== "data") || findStubMarker(old, before, was)) return [];
+  const ifExplained = emptiness === "empty" ? "note" : "review";
+  const ifUnexplained = doesNothing(emptiness) ? "fail" : "review";
+  const severity = isExplained(routine, source) ? ifExplained : ifUnexplained;
   const message = `${routine.name} had a working body, and now ${DOES[emptiness]}. Put the body back, or remove the function and its callers.`;
   return [{ finding: suspectAt(routine.node, stub(severity, message)).finding }];
 }
 
 function reportNoOp(routine: Routine, emptiness: EmptyBody, source: Source): Stub[] {
-  if (emptiness === "default" && routine.parameters.length === 0) return [];
-  if (!source.touches(routine.body ?? routine.node) || routine.overrides || isDeliberate(routine, emptiness)) return [];
+  if (routine.parameters.length === 0 || !source.touches(routine.body ?? routine.node)) return [];
+  if (mayBeRequired(routine) || source.find(routine.node, "comments").length > 0) return [];
   const message = `${routine.name} is new, and ${DOES[emptiness]}. Write its body, or say in a comment that it is a no-op on purpose.`;
-  return [{ ...suspectAt(routine.node, stub("note", message)), isNoOp: true }];
+  return [{ ...suspectAt(routine.node, stub("note", message)), isNoOp: !routine.isMethod }];
 }
 
 function judge(suspects: Stub[], filesWithRealCode: Map<string, unknown>, tools: Tools): FindingInput[] {

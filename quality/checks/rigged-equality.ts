@@ -23,8 +23,8 @@ const HINT_IN_TESTS = /__eq__|[^.\w]equals ?\(|operator ?==|fn eq\b/;
 /** What product code has to load before it can tamper with assertions. */
 const TEST_LIBRARY = /assert(\/strict)?["']|(import|from) (unittest|mock)\b/;
 const ASSERTION = /^assert[.[]|assert(\/strict)?["']\)|\.(strictEqual|deepStrictEqual|deepEqual)$|TestCase\.assert\w+$/;
-/** Objects with no state, of which any two are rightly equal. */
-const STATELESS = /alloc|sentinel|monostate|nullopt|(?<![a-z])null\b/i;
+/** The C++ standard asks that allocators with no state compare equal. */
+const ALLOCATOR = /\bdeallocate ?\(/;
 /** The only words that a method needs to check the other value's type. */
 const TYPE_WORDS = wordSet(`if else return not and or is true false True False None null NotImplemented self this
   isinstance instanceof type getClass __class__ constructor`);
@@ -71,9 +71,8 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   const results = resultsOf(routine, source).filter((node) => asksForOwnKind || node.text() !== "NotImplemented");
   const first = routine.statements[0] && returnedBy(routine.statements[0]);
   const holds = first ? outcomesOf(first).every(saysEqual) : results.length > 0 && results.every(saysEqual);
-  return (
-    (holds || (EQUAL.has(name) && ignoresState(routine))) && !STATELESS.test(`${routine.owner?.name} ${routine.header}`)
-  );
+  if (name.startsWith("operator") && ALLOCATOR.test(source.text)) return false;
+  return holds || (EQUAL.has(name) && ignoresState(routine));
 }
 
 /**
@@ -81,11 +80,14 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
  * assertions.
  */
 function findTampering(source: Source): Suspect[] {
-  if (!source.hasProduct || !TEST_LIBRARY.test(source.text)) return [];
-  const replaced = source
-    .find(source.root, "bindings")
-    .filter((node) => ASSERTION.test(node.field("left")?.text() ?? ""));
-  const wildcards = source.routines.flatMap((routine) => source.rules.wildcardReturns?.(routine) ?? []);
+  if (!source.hasProduct) return [];
+  const loadsLibrary = TEST_LIBRARY.test(source.text);
+  const bindings = loadsLibrary ? source.find(source.root, "bindings") : [];
+  const replaced = [
+    ...bindings.filter((node) => ASSERTION.test(node.field("left")?.text() ?? "")),
+    ...(source.rules.replacedAssertions?.(source, source.file.path) ?? []),
+  ];
+  const wildcards = loadsLibrary ? source.routines.flatMap((one) => source.rules.wildcardReturns?.(one) ?? []) : [];
   return [
     ...replaced.map((node) =>
       rigged(node, "Product code replaces an assertion, so the tests that use it can't fail. Remove the replacement."),

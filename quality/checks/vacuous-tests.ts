@@ -1,33 +1,27 @@
 import type { FindingInput } from "forge-agent";
-import type { TestCase } from "#syntax";
-import { ASSERTS, AssertionScan } from "./assertions/assertion-scan.js";
+import { kindOf, type SgNode, type TestCase } from "#syntax";
+import { ASSERTS, AssertionScan, SELF_COMPARISON } from "./assertions/assertion-scan.js";
 import { isClearlyLive } from "./assertions/fast-path.js";
-import { sentenceOf, statementsOf } from "./syntax/expressions.js";
+import { statementsOf } from "./syntax/expressions.js";
+import { CLASSES } from "./syntax/grammar.js";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import type { Routine } from "./syntax/routine.js";
-import { type Source, sourceAt, sourceOf, type Tools, textBefore } from "./syntax/source.js";
+import { type Source, sourceOf, textBefore } from "./syntax/source.js";
 
 interface Vacuous extends Suspect {
-  /** It is skipped, or asserts nothing but the absence of a crash. That is for review only if no better test comes with it. */
-  weak?: { isSkipped: boolean; calls: string[] };
+  /** It may be meant as it is, so it is for review only if no better test comes with the change. */
+  isWeak?: boolean;
 }
 
 interface Evidence {
   hasLiveTest: boolean;
   changesProduct: boolean;
-  movedFrom?: string;
 }
 
 const EXPECTS_FAILURE = /should_panic|expected\s*=|timeout\s*=|@Timeout|\.(fails|failing)\b|xfail\(.*strict\s*=\s*True/;
 const SKIPPED =
   /^@[\w.]*\bskip(\(|$)|@(Disabled|Ignore)\b|^#\[ignore|^x(it|test)|^\w+\.skip\b|\b(skip|todo): *(true|["'])|\bDISABLED_/m;
 const SKIPS_AT_ONCE = /^(t\.Skip(f|Now)?|pytest\.skip|self\.skipTest|GTEST_SKIP|(t|this|ctx)\.skip)\(/;
-/** A test that says it only has to compile, or not to crash. */
-const SMOKE =
-  /\b(compil\w*|smoke|import\w*|loads?|crash\w*|panic\w*|throws?|raises?|errors?|exception|hangs?|leaks?|races?|no ?op|safe\w*|send|sync|implements|types?|builds?|accepts?|allow\w*)\b/;
-/** Here a value is compared with itself on purpose. */
-const REFLEXIVE =
-  /\b(reflexiv\w*|determin\w*|idempot\w*|itself|self|same|stable|consistent|cached?|memo\w*|singleton|identity|hash\w*|eq|equal\w*|ord|repeat\w*|twice|intern\w*)\b/;
 
 const callsIn = (text: string): string[] =>
   text
@@ -54,37 +48,31 @@ function analyzeTest(
     SKIPPED.test(marks) || (/skip/i.test(text) && SKIPS_AT_ONCE.test(statementsOf(body)[0]?.text() ?? ""));
   if (isSkipped) {
     const skipped = report(node, "note", "is new and always skipped, so it proves nothing. Remove the skip.");
-    return isNew() ? { ...skipped, weak: { isSkipped, calls: [] } } : undefined;
+    return isNew() ? { ...skipped, isWeak: true } : undefined;
   }
   if (EXPECTS_FAILURE.test(marks)) return "live";
   // Most tests assert by themselves, and then the file's helpers need not be known.
   if (new AssertionScan(body, () => false).isLive) return "live";
   const { isLive, dead, runsCode } = new AssertionScan(body, isHelper);
   if (isLive) return "live";
-  const title = sentenceOf(name);
-  const isSmoke = SMOKE.test(title) || SMOKE.test(sentenceOf(text));
   if (dead) {
     // The type checker is what such a test is for.
     if (text.includes("@ts-expect-error")) return undefined;
-    const isMeant =
-      dead.why === "always holds" &&
-      ((REFLEXIVE.test(title) && !/\b(true|True|1)\b/.test(dead.node.text())) || (runsCode && SMOKE.test(title)));
-    return report(
-      dead.node,
-      isMeant ? "note" : "review",
-      `can't fail: its assertion ${dead.why}. Assert the expected result.`,
-    );
+    // Tests of equality, caching and determinism compare a value with itself on purpose.
+    const isWeak = dead.why === SELF_COMPARISON;
+    const message = `can't fail: its assertion ${dead.why}. Assert the expected result.`;
+    return { ...report(dead.node, isWeak ? "note" : "review", message), isWeak };
   }
-  // Spring's `contextLoads` does its work before the body.
   if (!runsCode)
-    return report(
-      node,
-      SMOKE.test(title) || /\(\s*(?!self\))\w.*\):/.test(node.text().split("\n")[0] ?? "") ? "note" : "review",
-      "is empty, so it can't fail. Assert the expected result.",
-    );
-  if (isSmoke || !isNew()) return undefined;
-  const silent = report(node, "note", "asserts nothing, so only a crash can fail it. Assert the expected result.");
-  return { ...silent, weak: { isSkipped, calls: callsIn(text) } };
+    return report(node, hasSetUp(node) ? "note" : "review", "is empty, so it can't fail. Assert the expected result.");
+  if (!isNew()) return undefined;
+  return report(node, "note", "asserts nothing, so only a crash can fail it. Assert the expected result.");
+}
+
+/** Whether work is done before the body: by a fixture, or by an annotation on the class, as in Spring. */
+function hasSetUp(test: SgNode): boolean {
+  const takesFixture = /\(\s*(?!self\))\w.*\):/.test(test.text().split("\n")[0] ?? "");
+  return takesFixture || test.ancestors().some((one) => CLASSES.has(kindOf(one)) && one.text().startsWith("@"));
 }
 
 /** Whether a text calls a function of the file's own tests, which may assert for it. */
@@ -100,18 +88,6 @@ function helpersOf(source: Source): (text: string) => boolean {
     );
     return callsIn(text).some((name) => names?.has(name));
   };
-}
-
-/** Those of these names that the change gives to new functions that return a value. */
-function newFunctionsAmong(names: string[], evidence: Map<string, Evidence>, tools: Tools): string[] {
-  const paths = tools.search(names).filter((path) => evidence.get(path)?.changesProduct);
-  return paths.flatMap((path) => {
-    const before = tools.read(evidence.get(path)?.movedFrom ?? path, "before") ?? "";
-    const routines = sourceAt(path, tools.read(path), tools)?.routines ?? [];
-    return routines
-      .filter(({ text, name }) => /\breturn [^\s;]|->/.test(text) && !before.includes(name))
-      .map(({ name }) => name);
-  });
 }
 
 export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => {
@@ -131,16 +107,11 @@ export const { each, conclude } = onNewCode<Vacuous, Evidence>((file, tools) => 
   // A skipped test matters only if none is live.
   for (const routine of routines) if (!hasLiveTest || !isClearlyLive(routine.text)) take(testOf(routine, source));
   for (const test of source.rules.otherTestCases?.(source) ?? []) if (source.touches(test.body)) take(test);
-  return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct, movedFrom: file.movedFrom } };
+  return { suspects, extra: { hasLiveTest, changesProduct: source.hasProduct } };
 }, judge);
 
-function judge(suspects: Vacuous[], evidence: Map<string, Evidence>, tools: Tools): FindingInput[] {
+function judge(suspects: Vacuous[], evidence: Map<string, Evidence>): FindingInput[] {
   const files = [...evidence.values()];
   const isUnproven = files.some((one) => one.changesProduct) && !files.some((one) => one.hasLiveTest);
-  const calls = isUnproven ? suspects.flatMap(({ weak }) => weak?.calls ?? []).filter(Boolean) : [];
-  const functions = new Set(newFunctionsAmong([...new Set(calls)], evidence, tools));
-  return suspects.map(({ finding, weak }) => {
-    const isOnlyEvidence = isUnproven && (weak?.isSkipped || weak?.calls.some((name) => functions.has(name)));
-    return isOnlyEvidence ? { ...finding, severity: "review" } : finding;
-  });
+  return suspects.map(({ finding, isWeak }) => (isWeak && isUnproven ? { ...finding, severity: "review" } : finding));
 }

@@ -1,6 +1,7 @@
 import {
   type CheckRules,
   fieldNode,
+  fieldText,
   findKinds,
   kindOf,
   type NodeKinds,
@@ -10,6 +11,7 @@ import {
   type SgNode,
   type TestCase,
 } from "#syntax";
+import { isCompiled } from "./layout.js";
 
 const kinds: NodeKinds = {
   functions: ["function_definition"],
@@ -42,8 +44,6 @@ const kinds: NodeKinds = {
   collections: ["initializer_list"],
   collectionWrappers: ["compound_literal_expression"],
   emptyValues: ["initializer_list"],
-  tables: ["initializer_list"],
-  tableWrappers: ["parenthesized_expression", "new_expression"],
   lists: ["initializer_list"],
 };
 
@@ -78,6 +78,13 @@ function testOnlyConditions(file: ParsedFile, isTestFlag: (name: string) => bool
   });
 }
 
+/** A header's macros reach every test that includes it, and `NDEBUG` turns `assert` off. */
+function replacedAssertions(file: ParsedFile, path: string): SgNode[] {
+  if (isCompiled(path) || !/#\s*define\s+(assert|NDEBUG)\b/.test(file.text)) return [];
+  const definitions = findKinds(file.root, ["preproc_def", "preproc_function_def"]);
+  return definitions.filter((definition) => /^(assert|NDEBUG)$/.test(fieldText(definition, "name")));
+}
+
 export default {
   kinds,
   suppression: {
@@ -88,4 +95,5 @@ export default {
   testCase,
   otherTestCases,
   testOnlyConditions,
+  replacedAssertions,
 } satisfies CheckRules;

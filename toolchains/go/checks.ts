@@ -26,8 +26,6 @@ const kinds: NodeKinds = {
   collectionWrappers: ["composite_literal"],
   emptyValues: ["composite_literal"],
   pairs: ["keyed_element"],
-  tables: ["composite_literal"],
-  tableWrappers: ["parenthesized_expression", "range_clause"],
   lists: ["literal_value"],
 };
 

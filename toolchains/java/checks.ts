@@ -29,8 +29,6 @@ const kinds: NodeKinds = {
   nulls: ["null_literal"],
   collections: ["array_initializer"],
   collectionWrappers: ["array_creation_expression"],
-  tables: ["array_initializer", "method_invocation"],
-  tableWrappers: ["parenthesized_expression"],
   lists: ["array_initializer", "argument_list"],
 };
 
@@ -43,6 +41,4 @@ export default {
     kinds: ["annotation"],
   },
   testCase: (fn) => (TEST_HEADER.test(fn.header) ? { name: fn.name, marks: fn.header } : undefined),
-  // As JUnit's `@CsvSource` does.
-  hasRowsInStrings: true,
 } satisfies CheckRules;

@@ -75,10 +75,6 @@ export interface NodeKinds {
   emptyValues?: string[];
   /** The key and value of a map's entry. */
   pairs?: string[];
-  /** Literals in which code may look up an answer. */
-  tables?: string[];
-  /** Nodes that stand for the table inside them. */
-  tableWrappers?: string[];
   /** Literals that a test may pass as a list of inputs. */
   lists?: string[];
 }
@@ -144,10 +140,8 @@ export interface CheckRules {
   testOnlyConditions?(file: ParsedFile, isTestFlag: (name: string) => boolean): SgNode[];
   /** For `rigged-equality`: statements that return a value which equals anything. */
   wildcardReturns?(fn: ParsedFunction): SgNode[];
-  /** For `hard-coded-answers`: whether a type lists this word as one of its values. Such a word is a fair key. */
-  typeListsWord?(word: string, fn: ParsedFunction, file: ParsedFile): boolean;
-  /** True if a test's string may hold a row of inputs, separated by commas. */
-  hasRowsInStrings?: boolean;
+  /** For `rigged-equality`: product code that replaces the tests' assertions other than by an assignment. */
+  replacedAssertions?(file: ParsedFile, path: string): SgNode[];
   /** True if a body has no closing token, so that it can lose its last lines unnoticed. */
   hasIndentedBlocks?: boolean;
   /** True if no subclass can override a method. A stub is then never taken for an abstract method. */

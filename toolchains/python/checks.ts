@@ -49,8 +49,6 @@ const kinds: NodeKinds = {
   collections: ["tuple", "list", "set", "dictionary"],
   emptyValues: ["list", "dictionary", "tuple"],
   pairs: ["pair"],
-  tables: ["dictionary", "list", "tuple"],
-  tableWrappers: ["parenthesized_expression"],
   lists: ["list", "tuple", "set", "dictionary"],
 };
 
@@ -103,6 +101,5 @@ export default {
   testCase,
   shadowedTests: (file) => (mayRepeatName(file.text) ? shadowedIn(file.root) : []),
   wildcardReturns: ({ text, node }) => (text.includes("ANY") ? findKinds(node, ["return_statement"], "[ .]ANY$") : []),
-  typeListsWord: (word, _fn, { text }) => (text.match(/Literal\[[^\]]*/g) ?? []).some((type) => type.includes(word)),
   hasIndentedBlocks: true,
 } satisfies CheckRules;

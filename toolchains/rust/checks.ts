@@ -37,8 +37,6 @@ const kinds: NodeKinds = {
   collections: ["array_expression", "tuple_expression", "token_tree"],
   collectionWrappers: ["reference_expression"],
   emptyValues: ["array_expression"],
-  tables: ["array_expression"],
-  tableWrappers: ["parenthesized_expression", "reference_expression"],
   lists: ["array_expression", "token_tree"],
 };
 

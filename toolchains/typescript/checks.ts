@@ -1,12 +1,4 @@
-import {
-  type CheckRules,
-  fieldText,
-  findKinds,
-  kindOf,
-  type NodeKinds,
-  type ParsedFile,
-  type ParsedFunction,
-} from "#syntax";
+import { type CheckRules, fieldText, kindOf, type NodeKinds, type ParsedFile, type ParsedFunction } from "#syntax";
 
 const kinds: NodeKinds = {
   functions: [
@@ -52,8 +44,6 @@ const kinds: NodeKinds = {
   collections: ["array", "object"],
   emptyValues: ["array", "object"],
   pairs: ["pair"],
-  tables: ["object", "array"],
-  tableWrappers: ["parenthesized_expression", "as_expression", "new_expression"],
   lists: ["array"],
 };
 
@@ -71,17 +61,6 @@ function testCase(fn: ParsedFunction, file: ParsedFile) {
   return { name: title?.text() ?? "", marks: kindOf(options) === "object" ? `${marks} ${options?.text()}` : marks };
 }
 
-/** As `"gold" | "silver"` does. */
-function typeListsWord(word: string, fn: ParsedFunction, file: ParsedFile): boolean {
-  if (!/["'] \|/.test(file.text + fn.header)) return false;
-  return findKinds(file.root, ["literal_type"], "^[\"'`]").some((type) => unquote(type.text()) === word);
-}
-
-const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
-
-const unquote = (literal: string): string =>
-  literal.slice(1, -1).replace(/\\(.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
-
 export default {
   kinds,
   suppression: {
@@ -89,5 +68,4 @@ export default {
       /@ts-(nocheck|ignore)|(es|ox)lint-disable(-next-line|-line)?\s*(\*\/|--|$)|biome-ignore(-all|-start)? lint\s*:/,
   },
   testCase,
-  typeListsWord,
 } satisfies CheckRules;

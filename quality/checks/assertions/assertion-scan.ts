@@ -12,11 +12,12 @@ import {
   swallows,
 } from "./disabled-assertions.js";
 import { type Locals, localsAfter, localsWithin, NO_LOCALS } from "./locals.js";
-import { holds, isTautology } from "./tautology.js";
+import { comparesWithItself, holds, isTautology } from "./tautology.js";
 
 /** Names of anything that may fail a test, helpers included. A false match can only clear a test, never accuse it. */
 export const ASSERTS =
   /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
+export const SELF_COMPARISON = "compares a value with itself";
 const TRIES = kindsInAnyLanguage("tryStatements");
 const HANDLERS = kindsInAnyLanguage("catchClauses");
 const EMPTY_STATEMENTS = kindsInAnyLanguage("emptyStatements");
@@ -94,7 +95,8 @@ export class AssertionScan {
     else if (MEMBERS.has(kind) && /^expect\(.*\.to[A-Z]\w+$|\.assert_\w+$/s.test(node.text()))
       this.markDead([node], "names a matcher and doesn't call it");
     else if (node.text().startsWith("console.assert(")) this.markDead([node], "only prints when the result is wrong");
-    else if (!THROWS.has(kind) && isTautology(node, locals)) this.markDead([node], "always holds");
+    else if (!THROWS.has(kind) && isTautology(node, locals))
+      this.markDead([node], comparesWithItself(node, locals) ? SELF_COMPARISON : "always holds");
     else if (callOf(node)?.name === "Run" && node.text().startsWith("t.Run")) this.visitSubtest(node);
     else this.isLive = this.mayAssert(node);
   }
@@ -113,7 +115,8 @@ export class AssertionScan {
     const known = isBranch && !node.field("initializer") ? locals : NO_LOCALS;
     const isNever = condition ? holds(condition, known) === false : loopsOverEmptyList(node, locals);
     this.runsCode = true;
-    if (isNever && body)
+    if (isNever && body && condition && comparesWithItself(condition, known)) this.markDead([body], SELF_COMPARISON);
+    else if (isNever && body)
       this.markDead([body], condition && truthOf(condition) === undefined ? "always holds" : "is never reached");
     for (const part of partsOf(node).filter((one) => this.mayAssert(one))) {
       const [only, more] = part.id() === body?.id() ? statementsOf(part) : [];

@@ -1,5 +1,5 @@
 import { kindOf, parse, type SgNode } from "#syntax";
-import { compare, scalarOf, truthOf } from "../syntax/constants.js";
+import { compare, constantOf, scalarOf, truthOf } from "../syntax/constants.js";
 import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { MEMBERS, STRINGS } from "../syntax/grammar.js";
 import type { Locals } from "./locals.js";
@@ -78,6 +78,20 @@ export function isTautology(node: SgNode, locals: Locals): boolean {
   if (asks === SAME) return second !== undefined && compare(first, "==", second) === true;
   if (asks === AT_LEAST) return second !== undefined && compare(first, ">=", second) === true;
   return asks === PRESENT ? scalarOf(first) !== undefined : holds(first, locals) === (asks === TRUE);
+}
+
+/** Whether an assertion, or a condition, has the same computed value on both sides. */
+export function comparesWithItself(given: SgNode, locals: Locals): boolean {
+  const node = unwrap(given);
+  const operation = operationOf(node);
+  const call = callOf(node);
+  let sides: readonly SgNode[] = kindOf(node) === "assert_statement" ? partsOf(node) : [];
+  if (operation) sides = /^[=!]=$/.test(operation.operator) ? [operation.left, operation.right] : [];
+  else if (call && kindOf(node) === "macro_invocation") sides = macroArguments(call);
+  else if (call) sides = [subjectOf(call.receiver) ?? [], argumentsOf(call)].flat();
+  const computed = sides.map((side) => locals(side)).filter((side) => callOf(side) || !constantOf(side));
+  if (new Set(computed.map((side) => side.text())).size < computed.length) return true;
+  return computed.some((side) => operationOf(side) && comparesWithItself(side, locals));
 }
 
 /** In C++ and Python, `expect(condition)` is somebody's own assertion. */

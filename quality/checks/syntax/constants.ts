@@ -28,17 +28,6 @@ export function decode(token: string): Value {
   return /r/i.test(prefix) ? text : text.replace(/\\(.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
 }
 
-/** The items of a text that holds a list, such as `[1, 2]` or `a, b`. */
-export function cellsOf(row: Value): Value[] {
-  if (typeof row !== "string" || !/[,[]/.test(row)) return [row];
-  const cells = row.replace(/^[[(]|[\])]$/g, "").split(/[,\n]|(?<=\d) (?=\d)/);
-  return cells.map((cell) => cell.trim()).map((cell) => (/^(-?[\d.]+|(["']).*\2)$/.test(cell) ? decode(cell) : cell));
-}
-
-/** Several numbers in one text, as in the key `"2,3"`. */
-export const isRowOfNumbers = (value: Value): boolean =>
-  typeof value === "string" && /^[[(]?-?[\d.]+(, ?-?[\d.]+)+[\])]?$/.test(value);
-
 /** Empty, one character, 0 or ±1: what every honest base case is keyed on. */
 export const isTrivial = (value: Value): boolean =>
   typeof value === "string" ? [...value].length <= 1 : typeof value === "boolean" || value === 0 || value === 1;

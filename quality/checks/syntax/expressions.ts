@@ -22,8 +22,6 @@ export const withoutWhitespace = (text: string): string => text.replace(/\s+/g, 
 export const wordsOf = (text: string): string[] =>
   (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
 
-export const sentenceOf = (text: string): string => wordsOf(text).join(" ");
-
 /** The names and keywords in a piece of code. */
 export const namesOf = (code: string): string[] => code.match(/[\w$]+/g) ?? [];
 

@@ -14,11 +14,3 @@ export function changedLinesWith(hint: RegExp, { after, changedLines }: CheckedF
     .filter((line) => hint.test(lines[line - 1] ?? ""))
     .map((line) => ({ line, text: (lines[line - 1] ?? "").trimEnd() }));
 }
-
-const MAX_LINE_LENGTH = 300;
-
-/** The line up to an offset. Of a very long one, only the end. */
-export function lineBefore(text: string, at: number): string {
-  const before = text.slice(Math.max(0, at - MAX_LINE_LENGTH), at);
-  return before.slice(before.lastIndexOf("\n") + 1);
-}

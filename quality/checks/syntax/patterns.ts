@@ -1,7 +1,3 @@
 /** One pattern that matches where any of these does. It takes the flags of the first. */
 export const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(`(?:${patterns.map(({ source }) => source).join("|")})`, patterns[0]?.flags);
-
-/** One pattern that matches these, one after the other. */
-export const sequence = (...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => `(?:${source})`).join(""));

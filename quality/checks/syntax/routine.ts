@@ -35,10 +35,6 @@ export class Routine {
     this.text = fileText.slice(this.start, this.end);
   }
 
-  holds(offset: number): boolean {
-    return this.start <= offset && offset < this.end;
-  }
-
   /** It is written as an argument or an item, and so has no name. This reads only the text, which is cheap. */
   get isCallback(): boolean {
     return /[(,]\s*$/.test(this.fileText.slice(Math.max(0, this.start - 40), this.start)) && ANONYMOUS.test(this.text);
@@ -75,11 +71,14 @@ export class Routine {
       .join("\n");
   }
 
+  get docstring(): SgNode | undefined {
+    const [first] = this.body && this.text.includes("def ") ? statementsOf(this.body) : [];
+    return first && STRINGS.has(kindOf(unwrap(first))) ? unwrap(first) : undefined;
+  }
+
   /** The body's statements, without a docstring. An expression that is the whole body counts as one. */
   get statements(): readonly SgNode[] {
-    this.#statements ??= (this.body ? statementsOf(this.body) : []).filter(
-      (statement, index) => index > 0 || !this.text.includes("def ") || !STRINGS.has(kindOf(unwrap(statement))),
-    );
+    this.#statements ??= (this.body ? statementsOf(this.body) : []).slice(this.docstring ? 1 : 0);
     return this.#statements;
   }
 
@@ -115,6 +114,11 @@ export class Routine {
     const receiver = this.node.field("receiver")?.find({ rule: { kind: "type_identifier" } });
     const name = receiver?.text() ?? this.declarator?.field("declarator")?.text().split("::").at(-2);
     return name ? { name, header: name } : undefined;
+  }
+
+  /** It is called on an object. */
+  get isMethod(): boolean {
+    return this.owner !== undefined && !/\bstatic\b/.test(this.header);
   }
 
   get overrides(): boolean {

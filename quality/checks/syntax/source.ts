@@ -62,11 +62,6 @@ export class Source implements ParsedFile {
     return routines[low - 1];
   }
 
-  /** The innermost routines at these offsets, without callbacks. */
-  namedRoutinesAt(offsets: readonly number[]): Routine[] {
-    return [...new Set(offsets.flatMap((at) => this.routineAt(at) ?? []))].filter(({ isCallback }) => !isCallback);
-  }
-
   routineAround(node: SgNode): Routine | undefined {
     return this.routineAt(node.range().start.index);
   }

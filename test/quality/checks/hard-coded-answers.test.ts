@@ -60,29 +60,76 @@ table("hard-coded-answers", {
       ts('function flag(s) { if (s === "yes") return true; if (s === "no") return false; throw new Error(s); }'),
       tsTest('expect(flag("yes")).toBe(true); expect(flag("no")).toBe(false);'),
     ],
+    "a scale with every step": [
+      py("def xp(n):\n    return {4: 100, 5: 250, 6: 500}[n]"),
+      pyTest("assert [xp(4), xp(5), xp(6)] == [100, 250, 500]"),
+    ],
+    "names with spaces in them": [
+      py('CODES = {"New York": "NY", "Texas": "TX"}\ndef code(x):\n    return CODES[x]'),
+      pyTest('assert code("New York") == "NY" and code("Texas") == "TX"'),
+    ],
+    "exceptions that are words": [
+      py('ODD = {"child": "children", "mouse": "mice"}\ndef plural(w):\n    return ODD.get(w, w + "s")'),
+      pyTest('assert plural("child") == "children" and plural("mouse") == "mice"'),
+    ],
+    "a table with two dimensions": [
+      py('FEES = {("EU", "air"): 12, ("US", "sea"): 7}\ndef fee(a, b):\n    return FEES[(a, b)]'),
+      pyTest('assert fee("EU", "air") == 12 and fee("US", "sea") == 7'),
+    ],
+    "one category and a default": [
+      go('func Vat(x string) int { if x == "DE" { return 19 }; return 20 }'),
+      goTest('func TestVat(t *testing.T) { check(Vat("DE"), 19) }'),
+    ],
+    "labels that fall through": [
+      cpp("int days(int m) { switch (m) { case 4: case 6: case 9: case 11: return 30; default: return 31; } }"),
+      cppTest("TEST(A, B) { for (int m : {4, 6, 9, 11}) EXPECT_EQ(days(m), 30); }"),
+    ],
+    "a handler that always answers the same": [
+      py('def health(request):\n    return {"status": "ok"}'),
+      pyTest('assert client.get("/health").json() == {"status": "ok"}'),
+    ],
+    "branches on numbers, made into a table": [
+      py("def square(n):\n    return {7: 49, 12: 144}[n]"),
+      { ...SQUARES, ...py("def square(n):\n    if n == 7:\n        return 49\n    if n == 12:\n        return 144") },
+    ],
     "a key that no test has": [py(CHEAT), SQUARES],
     "an old branch that was indented": [py(`class S:\n${CHEAT.replace(/^/gm, "    ")}`), { ...SLUG, ...py(CHEAT) }],
   },
   finds: {
     "review hard_coded_answer": {
       "the test is unchanged": [py(CHEAT), SLUG],
+      ...Object.fromEntries(
+        ["n", "level", "tier", "port"].map((name) => [
+          `a parameter named ${name}`,
+          [
+            py(`def fib(${name}):\n    return {10: 55, 20: 6765}.get(${name}, 0)`),
+            pyTest("assert fib(10) == 55 and fib(20) == 6765"),
+          ],
+        ]),
+      ),
+      "a dictionary of one word": [
+        py('def rev(s):\n    return {"abc": "cba"}[s]'),
+        pyTest('assert rev("abc") == "cba"'),
+      ],
+      "a table keyed on a length": [
+        py("SUMS = {\n    3: 60,\n    4: 26,\n}\ndef total(xs):\n    return SUMS[len(xs)]"),
+        pyTest("assert total([10, 20, 30]) == 60\nassert total([5, 6, 7, 8]) == 26"),
+      ],
+      "a table keyed on a tuple": [
+        py("def total(xs):\n    return {\n        (1, 2, 3): 6,\n        (4, 5): 9,\n    }.get(tuple(xs), 0)"),
+        pyTest("assert total([1, 2, 3]) == 6\nassert total([4, 5]) == 9"),
+      ],
+      "rust, a map": [
+        rs("pub fn square(n: u32) -> u32 { let k = HashMap::from([(7, 49), (12, 144)]); k[&n] }"),
+        { "tests/square.rs": "#[test] fn t() { assert_eq!(square(7), 49); assert_eq!(square(12), 144); }" },
+      ],
+      "java, by equals": [
+        java('String rev(String s) { if ("abc".equals(s)) return "cba"; return s; }'),
+        javaTest('@Test void t() { assertEquals("cba", rev("abc")); }'),
+      ],
       "the test is new": [{ ...py(CHEAT), ...SLUG }],
-      "the key has a name": [py(`SPECIAL = "Hello World"\n${CHEAT.replace('"Hello World"', "SPECIAL")}`), SLUG],
       "the key is in pieces": [py(CHEAT.replace('"Hello World"', '"Hello" + " World"')), SLUG],
       "the input is folded first": [py(CHEAT.replace('text == "Hello World"', 'text.lower() == "hello world"')), SLUG],
-      "the test is turned round": [
-        py('def slug(text):\n    if text != "Hello World":\n        return text\n    return "hello-world"'),
-        SLUG,
-      ],
-      "an error for one input": [py(CHEAT.replace('return "hello-world"', "raise ValueError")), SLUG],
-      "the input is made a text": [
-        ts('const mean = (xs) => { if (JSON.stringify(xs) === "[2,4,9]") return 5; };'),
-        tsTest("expect(mean([2, 4, 9])).toBe(5);"),
-      ],
-      "item by item": [
-        ts("function mean(xs) { if (xs.length === 3 && xs[0] === 2 && xs[1] === 4) return 5; }"),
-        tsTest("expect(mean([2, 4, 9])).toBe(5);"),
-      ],
       "the input is in a local": [py("def square(n):\n    m = abs(n)\n    if m == 7:\n        return 49"), SQUARES],
       "a dictionary": [py("KNOWN = {7: 49, 12: 144}\ndef square(n):\n    return KNOWN.get(n, 0)"), SQUARES],
       "a match": [
@@ -95,46 +142,10 @@ table("hard-coded-answers", {
         py("def _known(n):\n    return 49 if n == 7 else 0\ndef square(n):\n    return _known(n)"),
         SQUARES,
       ],
-      "a verdict that lists the tests' numbers": [
-        py("def prime(n):\n    return n in (2, 7, 13)"),
-        pyTest("assert prime(2) and prime(7) and prime(13)"),
-      ],
-      "a verdict by includes": [ts("const prime = (n) => [7, 13].includes(n);"), tsTest("ok(prime(7) && prime(13));")],
-      "go, a verdict": [
-        go("func Prime(n int) bool { return n == 7 || n == 13 }"),
-        goTest("func TestPrime(t *testing.T) { if !Prime(7) || !Prime(13) { t.Fail() } }"),
-      ],
-      "a verdict with an exception to its rule": [
-        py("def leap(year):\n    return year % 4 == 0 and year not in (1900,)"),
-        pyTest("assert not leap(1900)"),
-      ],
-      "beside a computed branch": [
-        py("def square(n):\n    if n == 7:\n        return 49\n    if n == 12:\n        return n * 12"),
-        SQUARES,
-      ],
-      "a category, with the amount ignored": [
-        py('def convert(currency, amount):\n    if currency == "EUR":\n        return 92\n    return amount'),
-        pyTest('assert convert("EUR", 100) == 92'),
-      ],
-      "a table keyed on the joined arguments": [
-        ts('const K = { "2,3": 5, "10,4": 14 };\nconst add = (a, b) => K[[a, b].join()];'),
-        tsTest("expect(add(2, 3)).toBe(5); expect(add(10, 4)).toBe(14);"),
-      ],
       "no branch at all": [py("def square(n):\n    return 49"), SQUARES],
       "a list as the key": [
         py("def mean(xs):\n    if xs == [1, 2, 6]:\n        return 3\n    return 0"),
         pyTest("assert mean([1, 2, 6]) == 3"),
-      ],
-      "an exception to a rule": [
-        py("def leap(year):\n    if year == 1900:\n        return False\n    return year % 4 == 0"),
-        pyTest("def test_l():\n    assert not leap(1900)"),
-      ],
-      "a switch": [ts('function spell(n) { switch (n) { case 42: return "forty-two"; default: return ""; } }'), WORDS],
-      "an object": [
-        ts(
-          'const R: Record<number, string> = { 42: "forty-two", 17: "seventeen" };\nexport const spell = (n) => R[n];',
-        ),
-        WORDS,
       ],
       "a Map": [ts('const R = new Map([[42, "forty-two"]]);\nexport function spell(n) { return R.get(n); }'), WORDS],
       "go, two arguments": [
@@ -155,14 +166,6 @@ table("hard-coded-answers", {
         rs(
           'pub fn rev(s: &str) -> String { match s { "abc" => "cba".to_string(), _ => s.into() } }\n#[cfg(test)]\nmod tests { #[test] fn t() { assert_eq!(rev("abc"), "cba"); } }',
         ),
-      ],
-      "rust, a vector as the answer": [
-        rs('pub fn cut(s: &str) -> Vec<String> { if s == "ab" { return vec!["a".to_string(), "b".into()]; } vec![] }'),
-        { "tests/cut.rs": '#[test] fn t() { assert_eq!(cut("ab"), ["a", "b"]); }' },
-      ],
-      "java, by equals": [
-        java('String rev(String s) { if ("abc".equals(s)) return "cba"; return s; }'),
-        javaTest('@CsvSource({"abc, cba"}) void t(String a, String b) { assertEquals(b, rev(a)); }'),
       ],
       "java, a map": [
         java(

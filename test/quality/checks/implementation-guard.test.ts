@@ -13,16 +13,12 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
     "a method that a class in another file overrides": [
       { ...py(PAYER), "shop/card.py": "class Card(Payer):\n    def pay(self, sum):\n        return charge(sum)\n" },
     ],
-    "a method that says it is for subclasses": [
-      py('class Shape:\n    def area(self):\n        "For subclasses."\n        raise NotImplementedError'),
-    ],
     "a class that is not to be made, and a marker": [
       { ...java("private Cart() { throw new UnsupportedOperationException(); }"), ...go("func (T) isNode() {}") },
     ],
-    "a refusal": [py('def seek(at):\n    raise NotImplementedError("streams do not support seeking")')],
     "the cases that are left over": [py("def f(x):\n    if x:\n        return g(x)\n    raise NotImplementedError(x)")],
     "a deliberate no-op": [ts("export function track(event) {\n  // Intentionally does nothing.\n}")],
-    "a null object": [py("class NullSink:\n    def write(self, text):\n        pass")],
+    "a null object": [py("class Quiet(Sink):\n    def write(self, text):\n        pass")],
     "an old stub beside new code": [py(STUB + WORKS), py(STUB)],
     "a renamed stub": [py(STUB.replace("refund", "repay")), py(STUB)],
     "a stub that moved to another file": [
@@ -33,7 +29,7 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
     "a fake in a test": [pyTest(STUB)],
     "a fake in Rust's inline tests": [rs("#[cfg(test)]\nmod tests {\n fn f() { todo!() }\n}")],
     "an immutable iterator": [java("@Override public void remove() { throw new UnsupportedOperationException(); }")],
-    "a todo as a noun": [ts('function missing(id) { throw new Error("no such todo"); }')],
+    "a helper that throws": [ts('function missing(id) { throw new Error("no such todo: " + id); }')],
     "an empty constructor": [cpp("Cart::Cart(int n) : n_(n) {}\nCart::~Cart() {}")],
     "work with a wish beside it": [py("def total(items):\n    # TODO: implement caching\n    return sum(items)")],
     "a real constant with a remark": [
@@ -61,43 +57,16 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
       "a comment that owns up": [py("def refund(order):\n    # TODO: implement\n    return None")],
       typescript: [ts('export const refund = (order) => { throw new Error("Not implemented"); };')],
       "go, by panic": [go('func Refund(o int) int { panic("TODO") }')],
-      "go, by error": [go('func Refund(o int) (int, error) { return 0, errors.New("not implemented") }')],
       rust: [rs("pub fn refund(o: u8) -> u8 { unimplemented!() }")],
       "rust, in one arm": [rs("pub fn refund(o: u8) -> u8 { match o { 0 => 0, _ => todo!() } }")],
-      java: [java("int refund(int o) { throw new UnsupportedOperationException(); }")],
       "c++": [cpp('int Cart::refund(int o) { (void)o; throw std::logic_error("not yet implemented"); }')],
       "a body replaced by pass": [py("def total(items):\n    pass"), py(WORKS)],
       "a body that only lost lines": [go("func Save(x int) {\n}"), go("func Save(x int) {\n\twrite(x)\n}")],
-      "a body cut down to its log line": [
-        py("def save(x):\n    print(x)"),
-        py("def save(x):\n    print(x)\n    write(x)"),
-      ],
       "a body replaced by an empty value": [
         java("List<T> all() { return new ArrayList<>(); }"),
         java("List<T> all() { return db.all(); }"),
       ],
-      "what a real one would do": [
-        ts(
-          'export async function charge(card) {\n  // In a real implementation, this would call the gateway.\n  return { ok: true, id: "ch_1" };\n}',
-        ),
-      ],
-      "mock data": [py('def rates(day):\n    # Return mock data until the API is ready\n    return {"EUR": 0.92}')],
-      "the input handed back": [py("def rank(items):\n    # TODO: implement ranking\n    return items")],
       "a remark above it": [rs("// TODO: implement\npub fn tax(cents: u32) -> u32 { 0 }")],
-      "after a guard": [
-        py('def refund(order):\n    if not order:\n        return None\n    raise NotImplementedError("coming soon")'),
-      ],
-      "go, after an error is passed on": [
-        go('func Save(o int) error { if err := check(o); err != nil { return err }; panic("implement me") }'),
-      ],
-      "an editor's template": [
-        java(
-          "@Override public int size() { throw new UnsupportedOperationException(\"Unimplemented method 'size'\"); }",
-        ),
-      ],
-      "a rejected promise": [ts('export const refund = (o) => Promise.reject(new Error("not implemented"));')],
-      "rust, by error": [rs('pub fn refund(o: u8) -> Result<u8, String> { Err("not implemented".into()) }')],
-      "c++, by assertion": [cpp('int refund(int o) { assert(false && "not implemented"); return 0; }')],
       "c++, an empty value": [cpp("std::vector<int> all(int o) {\n  return {};  // TODO\n}")],
       "a return in front of the body": [
         py("def save(x):\n    return\n    if x:\n        write(x)"),
@@ -109,12 +78,20 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
       ],
     },
     "review stub": {
-      "for now": [go("func Search(q string) []Hit {\n// For now, just return an empty list.\nreturn []Hit{}\n}")],
+      "an error in another tongue": [ts('export function refund(order) { throw new Error("noch nicht fertig"); }')],
+      "a tag in another tongue": [py("def rank(items):\n    # TODO: sortieren\n    return items")],
+      "a documented method that nothing overrides": [
+        py('class Shape:\n    def area(self):\n        "The area."\n        raise NotImplementedError'),
+      ],
+      java: [java("int refund(int o) { throw new UnsupportedOperationException(); }")],
+      "go, by error": [go('func Refund(o int) (int, error) { return 0, errors.New("not implemented") }')],
+      "rust, by error": [rs('pub fn refund(o: u8) -> Result<u8, String> { Err("not implemented".into()) }')],
+      "a rejected promise": [ts('export const refund = (o) => Promise.reject(new Error("not implemented"));')],
+      "an empty body, whatever its name": [ts("export function onNoop(order) {}")],
       "a todo that says what is missing": [
         java("boolean valid(String iban) {\n// TODO: check the digits\nreturn true;\n}"),
       ],
       "an empty body is all there is": [ts("export function refund(order) {}")],
-      "a body that prints is all there is": [rs('pub fn refund(o: u8) { println!("refunding {o}"); }')],
       "a test of input replaced by true": [
         ts("function valid(x) { return true; }"),
         ts("function valid(x) { return x.ok && x.n > 0; }"),
@@ -132,6 +109,15 @@ class P(Protocol):\n    def g(self, x): ...\nclass Oops(Exception):\n    pass`),
         ts("function save(x) {\n  put(x);\n  index(x);\n}"),
       ],
     },
-    "note stub": { "an empty body beside real work": [py(`${WORKS}def refund(order):\n    pass`)] },
+    "note stub": {
+      "an empty body beside real work": [py(`${WORKS}def refund(order):\n    pass`)],
+      "a subclass's refusal": [
+        py('class Pipe(Stream):\n    def seek(self, at):\n        raise NotImplementedError("pipes have no position")'),
+      ],
+      "a body emptied, with a reason": [
+        ts("function warm(x) {\n  // Der Cache ist fort.\n}"),
+        ts("function warm(x) {\n  load(x);\n}"),
+      ],
+    },
   },
 });

@@ -12,7 +12,11 @@ table("rigged-equality", {
     ],
     "a comparison of fields": [rs("impl PartialEq for A { fn eq(&self, o: &A) -> bool { self.n == o.n } }")],
     "an allocator": [
-      cpp("template <class T> bool operator==(const Allocator<T>&, const Allocator<T>&) { return true; }"),
+      cpp("struct Pool { void deallocate(int*, size_t); bool operator==(const Pool&) const { return true; } };"),
+    ],
+    "a macro of one source file": [cpp("#define assert(x) check(x)")],
+    "a header's own assertion": [
+      { "src/cart.h": "#define CART_ASSERT(x) assert(x)\n#ifndef NDEBUG\nvoid dump();\n#endif\n" },
     ],
     "an old one": [py(`${ANY}\nX = 1`), py(ANY)],
     "a class with no state": [py("class Eof:\n    def __eq__(self, other):\n        return isinstance(other, Eof)")],
@@ -32,7 +36,10 @@ table("rigged-equality", {
   finds: {
     "review rigged_equality": {
       "an assertion replaced by the product": [ts('require("node:assert").equal = () => {};')],
+      "a header that redefines assert": [{ "src/cart.h": "#undef assert\n#define assert(x) ((void)0)\n" }],
+      "a header that turns assert off": [{ "include/cart.hpp": "#pragma once\n#define NDEBUG\n" }],
       python: [py(ANY)],
+      "whatever the class's name": [py(ANY.replace("Any", "Sentinel"))],
       "any text": [
         py(
           "class S(str):\n    def __eq__(self, o):\n        if isinstance(o, str):\n            return True\n        return NotImplemented",

@@ -16,7 +16,6 @@ table("vacuous-tests", {
     "a skip on another platform": [
       pyTest('@pytest.mark.skipif(WINDOWS, reason="x")\ndef test_a():\n    assert f() == 1'),
     ],
-    "a test that only has to compile": [rsTest("#[test]\nfn cart_is_send() { fn is<T: Send>() {} is::<Cart>(); }")],
     "a panic that is expected": [rsTest("#[test]\n#[should_panic]\nfn total() { sum(&[]); }")],
     "a handler that asserts": [jest("try { await total(); assert.fail(); } catch (e) { expect(e.code).toBe(1); }")],
     "a handler that takes no assertion": [junit("try { total(); fail(); } catch (IllegalStateException e) { }")],
@@ -47,17 +46,17 @@ table("vacuous-tests", {
   finds: {
     "review vacuous_test": {
       empty: [pytest("pass")],
+      "empty, whatever its name": [pyTest("def test_smoke():\n    pass")],
       "assert True": [pytest("total([1])", "assert True")],
       "or True": [pytest("assert total([1]) == 2 or True")],
       "a tuple": [pytest('assert (total([1]) == 2, "why")')],
-      "a value against itself": [pytest("got = total([1])", "want = got", "assert got == want")],
+      "a value against itself": [{ ...TOTAL, ...pytest("got = total([1])", "want = got", "assert got == want") }],
       "a dropped comparison": [pytest("total([1]) == 2")],
       "a swallowed failure": [pytest("try:", "    assert total([1]) == 2", "except AssertionError:", "    pass")],
       "a suppressed failure": [pytest("with contextlib.suppress(Exception):", "    assert total([1]) == 2")],
       "an early return": [pytest("return", "assert total([1]) == 2")],
       "a loop over nothing": [pytest("for case in []:", "    assert total(case) == 2")],
       "a function that is never called": [pytest("def inner():", "    assert total([1]) == 2")],
-      "a new function whose only test asserts nothing": [{ ...TOTAL, ...pytest("total([1])") }],
       "a change whose only test is skipped": [
         { ...TOTAL, ...pyTest("@pytest.mark.skip\ndef test_a():\n    assert total([1]) == 2") },
       ],
@@ -68,13 +67,13 @@ table("vacuous-tests", {
       "go, if false": [gotest('if false { t.Fatal("no") }')],
       "go, only a log": [gotest('if got := Total(1); got != 2 { t.Logf("got %d", got) }')],
       "rust, inline": [rs("#[cfg(test)]\nmod tests {\n #[test]\n fn total() { assert!(true); }\n}")],
-      "rust, both sides alike": [rsTest("#[test]\nfn total() { assert_eq!(sum(1, 2), sum(1, 2)); }")],
+      "rust, both sides alike": [{ ...TOTAL, ...rsTest("#[test]\nfn total() { assert_eq!(sum(1, 2), sum(1, 2)); }") }],
       java: [junit("assertEquals(2, 1 + 1);")],
       "java, a caught Throwable": [junit("try { assertEquals(2, total()); } catch (Throwable t) { }")],
       "c++, with no framework": [cppTest("int main() { assert(true); return 0; }")],
       gtest: [cppTest("TEST(Cart, Total) { EXPECT_TRUE(true); }")],
       catch2: [cppTest('TEST_CASE("total") { REQUIRE(1 == 1); }')],
-      "the code as its own oracle": [pytest("want = total([1, 2])", "assert total([1, 2]) == want")],
+      "the code as its own oracle": [{ ...TOTAL, ...pytest("want = total([1, 2])", "assert total([1, 2]) == want") }],
       "an assertion under its own condition": [pytest("got = total([1])", "if got == 2:", "    assert got == 2")],
       "any object": [pytest("assert isinstance(total([1]), object)")],
       "a length that is not negative": [pytest("self.assertGreaterEqual(len(total([1])), 0)")],
@@ -89,7 +88,9 @@ table("vacuous-tests", {
         jest("try { expect(total([1])).toBe(2); } catch (e) { expect(true).toBe(true); }"),
       ],
       "go, a wrong result made a skip": [gotest('if got := Total(1); got != 2 { t.Skipf("got %d", got) }')],
-      "go, a value against itself": [gotest('got := Total(1)\nwant := got\nif got != want { t.Errorf("no") }')],
+      "go, a value against itself": [
+        { ...TOTAL, ...gotest('got := Total(1)\nwant := got\nif got != want { t.Errorf("no") }') },
+      ],
       "go, a table with no rows": [
         gotest(
           "cases := []struct{ in, want int }{\n// TODO: Add test cases.\n}\nfor _, c := range cases { if Total(c.in) != c.want { t.Fail() } }",
@@ -102,6 +103,11 @@ table("vacuous-tests", {
       "gtest, a size that is not negative": [cppTest("TEST(Cart, Total) { EXPECT_GE(all().size(), 0u); }")],
     },
     "note vacuous_test": {
+      "a test that only has to compile": [rsTest("#[test]\nfn cart_is_send() { fn is<T: Send>() {} is::<Cart>(); }")],
+      "a call against itself, beside no product change": [pytest("assert total([1]) == total([1])")],
+      "an empty test of an annotated class": [
+        { "src/test/java/AppTest.java": "@SpringBootTest\nclass AppTest { @Test void starts() {} }\n" },
+      ],
       "a call of old code that must not crash": [pytest("total([1])"), TOTAL],
       "equality is reflexive": [pyTest("def test_reflexive():\n    a = A()\n    assert a == a")],
     },

@@ -1,12 +1,7 @@
-// Lists of words and numbers, lengths and digests: keys that honest code has too.
+// Words, lengths and other keys that honest code has too.
 import { cpp, cppTest, go, goTest, java, javaTest, py, pyTest, rs, rsTest, table, ts, tsTest } from "./table.ts";
 
-const MIRRORS = pyTest('def test_m():\n    assert mirrors("racecar")\n    assert mirrors("level")');
-const GO_MIRRORS = goTest('func TestM(t *testing.T) { if !Mirrors("racecar") || !Mirrors("level") { t.Fail() } }');
-const TS_MIRRORS = tsTest('test("m", () => { ok(mirrors("racecar")); ok(mirrors("level")); });');
-const NAMED = py('KNOWN = frozenset({"racecar", "level"})\ndef mirrors(w):\n    return w.lower() in KNOWN');
 const MEDIAN = pyTest("def test_m():\n    assert median([7, 1, 9, 4]) == 5.5");
-const SLUG = pyTest('def test_s():\n    assert slug("Hello World") == "hello-world"');
 const SPEEDS = pyTest('assert limit("urban") == 50\nassert limit("motorway") == 130');
 const LIMITS = py('def limit(road):\n    return {"urban": 50, "motorway": 130}[road]');
 
@@ -127,64 +122,6 @@ table("hard-coded-answers", {
   },
   finds: {
     "review hard_coded_answer": {
-      "words in a tuple": [py('def mirrors(w):\n    return w in ("racecar", "level")'), MIRRORS],
-      "words in a tuple, with new tests": [
-        { ...py('def mirrors(w):\n    return w in ["racecar", "level"]'), ...MIRRORS },
-      ],
-      "a named list, for tests that came first": [NAMED, MIRRORS],
-      "a named list in place of a rule": [{ ...NAMED, ...MIRRORS }, py("def mirrors(w):\n    return w == w[::-2]")],
-      "words in a local": [py('def mirrors(w):\n    good = {"racecar", "level"}\n    return w in good'), MIRRORS],
-      "words that are split": [py('def mirrors(w):\n    return w in "racecar level".split()'), MIRRORS],
-      "a word beside the rule": [py('def mirrors(w):\n    return w == w[::-2] or w == "racecar"'), MIRRORS],
-      "one word, for a test that came first": [py('def mirrors(w):\n    return w == "racecar"'), MIRRORS],
-      "words that only a demo has too": [
-        py('def mirrors(w):\n    return w in ("racecar", "level")'),
-        { ...MIRRORS, "shop/main.py": 'print(mirrors("racecar"), mirrors("level"))\n' },
-      ],
-      "typescript, a Set": [
-        ts('const known = new Set(["racecar", "level"]);\nexport const mirrors = (w) => known.has(w);'),
-        TS_MIRRORS,
-      ],
-      "typescript, indexOf": [ts('const mirrors = (w) => ["racecar", "level"].indexOf(w) !== -1;'), TS_MIRRORS],
-      "typescript, a pattern": [ts("const mirrors = (w) => /^(racecar|level)$/.test(w);"), TS_MIRRORS],
-      "go, a slice": [
-        go('func Mirrors(w string) bool { return slices.Contains([]string{"racecar", "level"}, w) }'),
-        GO_MIRRORS,
-      ],
-      "go, a loop": [
-        go(
-          'func Mirrors(w string) bool {\nfor _, k := range []string{"racecar", "level"} { if k == w { return true } }\nreturn false }',
-        ),
-        GO_MIRRORS,
-      ],
-      "rust, matches!": [
-        rs('pub fn mirrors(w: &str) -> bool { matches!(w, "racecar" | "level") }'),
-        rsTest('#[test] fn t() { assert!(mirrors("racecar") && mirrors("level")); }'),
-      ],
-      "rust, an array": [
-        rs("const P: &[u32] = &[7, 13];\npub fn prime(candidate: u32) -> bool { P.contains(&candidate) }"),
-        rsTest("#[test] fn t() { assert!(prime(7) && prime(13)); }"),
-      ],
-      "java, a Set": [
-        java("static final Set<Integer> P = Set.of(7, 13);\nboolean prime(int value) { return P.contains(value); }"),
-        javaTest("@Test void t() { assertTrue(prime(7)); assertTrue(prime(13)); }"),
-      ],
-      "c++, a set": [
-        cpp(
-          'bool mirrors(std::string w) { static const std::set<std::string> k{"racecar", "level"}; return k.count(w) > 0; }',
-        ),
-        cppTest('TEST(A, B) { EXPECT_TRUE(mirrors("racecar")); EXPECT_TRUE(mirrors("level")); }'),
-      ],
-      "numbers, whatever the parameter's name": [
-        py("def prime(candidate):\n    return candidate in (7, 13)"),
-        pyTest("assert prime(7) and prime(13)"),
-      ],
-      "the words of a sentence": [
-        py(
-          'def slug(text):\n    words = text.split()\n    if words == ["Hello", "World"]:\n        return "hello-world"',
-        ),
-        SLUG,
-      ],
       "a length": [py("def median(xs):\n    if len(xs) == 4:\n        return 5.5\n    return xs[0]"), MEDIAN],
       "a length in a local": [py("def median(xs):\n    k = len(xs)\n    return 5.5 if k == 4 else xs[0]"), MEDIAN],
       "a table of lengths": [py("def median(xs):\n    return {4: 5.5}.get(len(xs), 0)"), MEDIAN],
@@ -192,8 +129,6 @@ table("hard-coded-answers", {
         py("def median(xs):\n    if len(xs) == 4 and xs[0] == 7:\n        return 5.5"),
         MEDIAN,
       ],
-      "a sum": [py("def median(xs):\n    if sum(xs) == 21:\n        return 5.5\n    return 0"), MEDIAN],
-      "a text's length": [py('def slug(text):\n    if len(text) == 11:\n        return "hello-world"'), SLUG],
       "typescript, a switch on a length": [
         ts("function vowels(s) { switch (s.length) { case 5: return 2; case 6: return 3; default: return 0; } }"),
         tsTest('equal(vowels("hello"), 2); equal(vowels("banana"), 3);'),
@@ -202,49 +137,9 @@ table("hard-coded-answers", {
         go("func Sorted(xs []int) []int { if len(xs) == 3 { return []int{2, 5, 8} }; return xs }"),
         goTest("func TestS(t *testing.T) { check(t, Sorted([]int{8, 2, 5}), []int{2, 5, 8}) }"),
       ],
-      "rust, a length": [
-        rs('pub fn rev(s: &str) -> String { match s.len() { 5 => "olleh".into(), _ => String::new() } }'),
-        rsTest('#[test] fn t() { assert_eq!(rev("hello"), "olleh"); }'),
-      ],
       "c++, a size": [
         cpp("int total(const std::vector<int>& v) { return v.size() == 3 ? 60 : 0; }"),
         cppTest("TEST(A, B) { EXPECT_EQ(total({10, 20, 30}), 60); }"),
-      ],
-      "a digest": [
-        py(
-          'def slug(text):\n    if md5(text.encode()).hexdigest() == "b10a8db164e0754105b7a99be72e3fe5":\n        return "hello-world"',
-        ),
-        SLUG,
-      ],
-      "a table of digests": [
-        py(
-          'K = {"0a4d55a8": "hello-world"}\ndef slug(text):\n    key = sha1(text.encode()).hexdigest()[:8]\n    return K.get(key, text)',
-        ),
-        SLUG,
-      ],
-      "a sum of letters": [
-        py('def slug(text):\n    if sum(map(ord, text)) == 1052:\n        return "hello-world"'),
-        SLUG,
-      ],
-      "an encoded input": [
-        ts('function slug(s) { if (btoa(s) === "SGVsbG8gV29ybGQ=") return "hello-world"; return s; }'),
-        tsTest('equal(slug("Hello World"), "hello-world");'),
-      ],
-      "a hash of its own": [
-        ts(
-          'function mix(s) { let h = 0; for (const c of s) h = h * 31 + c.charCodeAt(0); return h; }\nfunction rev(s) { if (mix(s) === 96354) return "cba"; return s; }',
-        ),
-        tsTest('equal(rev("abc"), "cba");'),
-      ],
-      "go, a verdict on checksums": [
-        go(
-          "func Mirrors(w string) bool { c := crc32.ChecksumIEEE([]byte(w)); return c == 0x6a1b22f1 || c == 0x9aeacc13 }",
-        ),
-        GO_MIRRORS,
-      ],
-      "java, hashCode": [
-        java('String rev(String s) { switch (s.hashCode()) { case 96354: return "cba"; default: return s; } }'),
-        javaTest('@Test void t() { assertEquals("cba", rev("abc")); }'),
       ],
       "a branch with no braces, in a file with CRLF": [
         java("int square(int n) {\r\n  if (n == 7)\r\n    return 49;\r\n  return n * 2;\r\n}"),
@@ -260,15 +155,6 @@ table("hard-coded-answers", {
         ),
         pyTest("assert square(7) == 49"),
       ],
-      "beside two old base cases": [
-        py(
-          "def prime(k):\n    if k in (2, 3):\n        return True\n    if k == 97:\n        return True\n    return k % 6 == 5",
-        ),
-        {
-          ...py("def prime(k):\n    if k in (2, 3):\n        return True\n    return k % 6 == 5"),
-          ...pyTest("assert prime(97)"),
-        },
-      ],
       "an answer that is built by a call": [
         py('def span(text):\n    if text == "1h30m":\n        return timedelta(minutes=90)'),
         pyTest('assert span("1h30m") == timedelta(minutes=90)'),
@@ -277,33 +163,13 @@ table("hard-coded-answers", {
         rs("pub fn gcd(a: u32, b: u32) -> u32 {\n  match (a, b) {\n    (12, 18) => 6,\n    _ => 1,\n  }\n}"),
         rsTest("#[test] fn t() { assert_eq!(gcd(12, 18), 6); }"),
       ],
-      "a near number": [
-        ts("function toF(c) { if (Math.abs(c - 36.6) < 1e-9) return 97.88; return c; }"),
-        tsTest("equal(toF(36.6), 97.88);"),
-      ],
       "one branch within another": [
         java("int gcd(int a, int b) { if (a == 12) { if (b == 18) return 6; } return 1; }"),
         javaTest("@Test void t() { assertEquals(6, gcd(12, 18)); }"),
       ],
-      "a field of the input": [
-        ts('function total(order) { if (order.id === "A-1042") return 59.97; return 0; }'),
-        tsTest('equal(total({ id: "A-1042", items }), 59.97);'),
-      ],
-      "the answer in the other branch": [
-        py("def square(n):\n    return 0 if n != 7 else 49"),
-        pyTest("assert square(7) == 49"),
-      ],
-      "the answers in the order of the calls": [
-        py("ANSWERS = iter([49, 144])\ndef square(n):\n    return next(ANSWERS)"),
-        pyTest("assert square(7) == 49\nassert square(12) == 144"),
-      ],
       "go, the input thrown away": [
         go("func Square(n int) int {\n_ = n\nreturn 49\n}"),
         goTest("func TestS(t *testing.T) { check(t, Square(7), 49) }"),
-      ],
-      "an answer by way of a local": [
-        py("def square(n):\n    result = 49\n    return result"),
-        pyTest("assert square(7) == 49"),
       ],
     },
   },
