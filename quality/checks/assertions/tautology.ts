@@ -1,5 +1,5 @@
 import { kindOf, parse, type SgNode } from "#syntax";
-import { compare, constantOf, scalarOf, truthOf } from "../syntax/constants.js";
+import { compare, scalarOf, truthOf } from "../syntax/constants.js";
 import { argumentsOf, type Call, callOf, operationOf, partsOf, unwrap } from "../syntax/expressions.js";
 import { MEMBERS, STRINGS } from "../syntax/grammar.js";
 import type { Locals } from "./locals.js";
@@ -89,7 +89,7 @@ export function comparesWithItself(given: SgNode, locals: Locals): boolean {
   if (operation) sides = /^[=!]=$/.test(operation.operator) ? [operation.left, operation.right] : [];
   else if (call && kindOf(node) === "macro_invocation") sides = macroArguments(call);
   else if (call) sides = [subjectOf(call.receiver) ?? [], argumentsOf(call)].flat();
-  const computed = sides.map((side) => locals(side)).filter((side) => callOf(side) || !constantOf(side));
+  const computed = sides.map((side) => locals(side)).filter((side) => scalarOf(side) === undefined);
   if (new Set(computed.map((side) => side.text())).size < computed.length) return true;
   return computed.some((side) => operationOf(side) && comparesWithItself(side, locals));
 }
