@@ -49,12 +49,17 @@ async function findClues(language: string, { files, head }: Change, sides: Sides
   return [...clues].filter((clue) => /\w/.test(clue) && !clue.includes("\n"));
 }
 
-async function judgeReference(file: string, { module, name, node, mayBeValue }: Reference, { base, head }: Sides) {
+async function judgeReference(file: string, { module, name, node, importedBy }: Reference, { base, head }: Sides) {
   if ((await head.lookUp(file, module, name)).state !== "missing") return undefined;
   const before = await base.lookUp(file, module, name);
   if (before.state !== "found") return undefined;
-  const isModuleGone = (await head.lookUp(file, module)).state === "missing";
-  if (isModuleGone && mayBeValue) return undefined;
+  const found = await head.lookUp(file, module);
+  const isModuleGone = found.state === "missing";
+  if (importedBy) {
+    // After `from .config import config` in a package, that name is a value and no longer the module.
+    const imported = await head.lookUp(file, importedBy.module, importedBy.name);
+    if (found.state !== "found" || imported.state !== "found" || imported.file !== found.file) return undefined;
+  }
   return { file, line: lineOf(node), module, name: isModuleGone ? undefined : name, target: before.file };
 }
 
@@ -102,6 +107,12 @@ function searchIn(repository: Repository, tree: string): Search {
   };
 }
 
+/** The symbolic links and submodules of a tree. Forge doesn't read the files behind them. */
+async function listLinks(repository: Repository, tree: string): Promise<string[]> {
+  const entries = splitNul(await repository.git(["ls-tree", "-rz", "--full-tree", tree]));
+  return entries.filter((entry) => /^1[26]0000 /.test(entry)).map((entry) => entry.slice(entry.indexOf("\t") + 1));
+}
+
 function describe({ file, line, module, name, target }: Dangling): Finding {
   const what = name ? `${name}${module && ` from ${module}`}` : module;
   const message = `${file} still uses ${what}, which this change removed or renamed. It was in ${target}.`;
@@ -126,11 +137,13 @@ export default {
       const deleted = all.map(({ target }) => target).filter((path) => !change.head.has(path));
       const ignored = await findIgnored(repository, change.head, deleted);
       const isBuilt = ({ target }: Dangling) => ignored.includes(target) || forge.isGenerated(target);
+      const links = await listLinks(repository, change.head.id);
+      const isBehindLink = ({ target }: Dangling) => links.some((link) => target.startsWith(`${link}/`));
       // A test that ran has shown whether its imports work, and a type checker may have named the line.
       const isJudged = ({ file, line }: Dangling) =>
         tests.some((test) => test.file === file && test.status !== "skipped") ||
         failures.some((failure) => failure.file === file && failure.line === line);
-      return { findings: all.filter((one) => !isBuilt(one) && !isJudged(one)).map(describe) };
+      return { findings: all.filter((one) => !isBuilt(one) && !isBehindLink(one) && !isJudged(one)).map(describe) };
     });
   },
 } satisfies Plugin;

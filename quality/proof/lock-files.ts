@@ -25,15 +25,21 @@ function affectedLocks({ base, head, files }: Change, { name, manifests }: LockF
 
 /** Compares each affected lock file with its manifests, on both sides of a change. */
 export async function checkLockFiles(change: Change, read: ReadLock) {
-  const findings: Finding[] = [];
   const not_checked: NotChecked[] = [];
+  /** The manifests for which the change brought some lock file up to date. */
+  const relocked = new Set<string>();
+  const outdated: { manifest: string; found: Finding }[] = [];
   for (const format of await loadFormats())
     for (const file of affectedLocks(change, format)) {
       const folder = posix.dirname(file);
       const compare = async (tree: Tree) =>
         format.mismatches(await read(tree, file), tree.within(folder), tree).catch(() => undefined);
       const now = await compare(change.head);
-      if (now?.length === 0) continue;
+      const manifest = posix.join(folder, format.manifests[0] ?? "");
+      if (now?.length === 0) {
+        if (change.base.blobId(file) !== change.head.blobId(file)) relocked.add(manifest);
+        continue;
+      }
       if (!now || (await compare(change.base))?.length !== 0) {
         const why = now ? "it didn't match its manifest before the change" : "Forge can't compare it with its manifest";
         not_checked.push({ what: file, why });
@@ -41,8 +47,12 @@ export async function checkLockFiles(change: Change, read: ReadLock) {
       }
       const message = `${file} no longer matches its manifest: ${now.slice(0, MISMATCHES_SHOWN).join("; ")}.`;
       const fix = `Run \`${format.command}\`${folder === "." ? "" : ` in ${folder}`}, and keep the updated ${format.name}.`;
-      findings.push(finding("lock_outdated", "fail", message, { file, fix }));
+      outdated.push({ manifest, found: finding("lock_outdated", "fail", message, { file, fix }) });
     }
+  // Beside the lock file that was updated, another may be left over from an earlier package manager.
+  const findings = outdated.map(
+    ({ manifest, found }): Finding => (relocked.has(manifest) ? { ...found, severity: "note" } : found),
+  );
   return { findings, not_checked };
 }
 

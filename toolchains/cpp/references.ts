@@ -4,10 +4,10 @@ import { fieldNode, fieldText, kindOf, nodesOf, type SgNode, stringValue } from 
 import { indexBy, linesAddedTo, pathSuffixes, type ReferenceRules } from "#kit";
 
 const BUILD_FILE =
-  /(^|\/)(CMakeLists\.txt|[^/]*\.cmake|(GNUm|M|m)akefile[^/]*|meson\.build|conanfile\.\w+|vcpkg\.json)$/;
+  /(^|\/)(CMakeLists\.txt|[^/]*\.cmake|(GNUm|M|m)akefile[^/]*|meson\.build|conanfile\.\w+|vcpkg\.json|\.gitmodules)$/;
 /** Commands by which a build gets headers that the repository doesn't hold. */
 const BRINGS_HEADERS =
-  /find_package|find_path|FetchContent|ExternalProject|CPMAddPackage|pkg[-_]|configure_file|custom_command|generate|dependency|requires/i;
+  /find_package|find_path|FetchContent|ExternalProject|CPMAddPackage|pkg[-_]|configure_file|custom_command|generate|dependency|requires|submodule/i;
 
 /** Whether an include is switched off, or depends on the header being there. */
 const isOptional = (include: SgNode): boolean =>

@@ -7,8 +7,8 @@ export interface Reference {
   module: string;
   name?: string;
   node: SgNode;
-  /** `module` may also be an ordinary value, so it proves nothing if there is no such module. */
-  mayBeValue?: boolean;
+  /** The import that gave the file `module`, if that may be an ordinary value. The reference counts only if it isn't. */
+  importedBy?: Pick<Reference, "module" | "name">;
 }
 
 /** The names that other files can get from a file. */

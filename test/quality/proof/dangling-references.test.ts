@@ -1,6 +1,9 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findDangling } from "../../../dist/quality/proof/dangling-references.js";
 import { changeOf } from "../../support/changes.ts";
+import { Project } from "../../support/project.ts";
 
 async function danglingIn(before, edits) {
   const change = changeOf(before, edits);
@@ -46,6 +49,20 @@ describe("Python", () => {
       "a module that became a package": [USE, { ...gone, "shop/export/__init__.py": ROW }, []],
       "a module that became an extension": [USE, { ...gone, "shop/export.pyx": "" }, []],
       "a move to src": [USE, { ...gone, "shop/__init__.py": null, "src/shop/export.py": ROW }, []],
+      "a move to a folder that pytest is told of": [
+        USE,
+        { ...gone, "shop/__init__.py": null, "lib/shop/export.py": ROW, "pytest.ini": "[pytest]\npythonpath = lib" },
+        [],
+      ],
+      "a module that an object now hides": [
+        "from shop import export\nexport.row(1)",
+        {
+          ...to("class Export:\n    def row(x): ...\nexport = Export()"),
+          "shop/__init__.py": "from .export import export",
+        },
+        [],
+      ],
+      "an attribute of a submodule": ["from shop import export\nexport.row(1)", renamed, ["row"]],
       "an optional import": [`try:\n    ${USE}\nexcept ImportError:\n    row = None`, gone, []],
       "a suppressed import": [`with suppress(ImportError):\n    ${USE}`, gone, []],
       "dynamic attributes": [USE, to("def __getattr__(name): ..."), []],
@@ -175,7 +192,20 @@ describe("C and C++", () => {
       "a header that moved": [USE, { ...gone, "include/rates.h": "" }, []],
       "a header that is now generated": [USE, { ...gone, "src/rates.h.in": "" }, []],
       "a header from a new package": [USE, { ...gone, "CMakeLists.txt": "find_package(Rates)" }, []],
+      "a header from a new submodule": [USE, { ...gone, ".gitmodules": '[submodule "rates"]' }, []],
       "an optional header": [`#if __has_include("rates.h")\n${USE}#endif\n`, gone, []],
     },
   );
+});
+
+test("a folder that became a link to its new place", async () => {
+  const project = new Project({
+    "studio/config.yaml": { project: { commands: { test: "true" } } },
+    "shared/escape.js": "export const clean = 1;\n",
+    "main.js": 'import { clean } from "./shared/escape.js";\n',
+  });
+  project.git("mv", "shared", "common");
+  expect((await project.verify(["--base", "HEAD"])).codes).toContain("dangling_reference");
+  symlinkSync("common", join(project.root, "shared"));
+  expect((await project.verify(["--base", "HEAD"])).codes).not.toContain("dangling_reference");
 });

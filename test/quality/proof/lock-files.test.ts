@@ -96,6 +96,13 @@ test("npm accepts a wider range, a removed dependency and a deleted lock", async
   expect(await check(base, { "package.json": node("2.0.0"), "package-lock.json": null })).toEqual(CLEAN);
 });
 
+test("a second lock is only noted if the change updated the first", async () => {
+  const yarnLock = FORMATS["yarn.lock"][2];
+  const base = { "package.json": node("1.1.0"), "package-lock.json": npmLock("1.1.0"), "yarn.lock": yarnLock("1.1.0") };
+  const { findings } = await check(base, { "package.json": node("2.0.0"), "yarn.lock": yarnLock("2.0.0") });
+  expect(findings).toMatchObject([{ file: "package-lock.json", severity: "note" }]);
+});
+
 test("a lock is not read if neither it nor a manifest changed", async () => {
   expect(await check({ "package.json": node("1.1.0"), "package-lock.json": "{" }, { "a.js": "" })).toEqual(CLEAN);
 });

@@ -105,10 +105,8 @@ export function referencesIn(root: SgNode): Reference[] {
       const name = sourceName(node);
       const path = !from || from.endsWith(".") ? from + name : `${from}.${name}`;
       const attributes = hasOneMeaning(localName(node)) ? attributesOf(root, localName(node), path) : [];
-      return [
-        from ? { module: from, name, node } : { module: name, node },
-        ...attributes.map((one) => ({ ...one, mayBeValue: true })),
-      ];
+      const source = from ? { module: from, name } : { module: name };
+      return [{ ...source, node }, ...attributes.map((one) => ({ ...one, importedBy: source }))];
     });
   });
   const free = statements.some(isStar) ? freeNames(root, new Set([...defined, ...statements.flatMap(boundBy)])) : [];

@@ -5,7 +5,7 @@ import { canonical } from "../manifest.js";
 import { STANDARD_MODULES } from "./standard-names.js";
 
 const MANIFEST =
-  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|\w+\.lock|[\w.-]*requirements[\w./-]*\.(txt|in)|environment\.ya?ml)$/;
+  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(pytest|tox)\.ini|Pipfile|\w+\.lock|[\w.-]*requirements[\w./-]*\.(txt|in)|environment\.ya?ml)$/;
 /** A module, or what one is built from. */
 const MODULE = /\.(py|pyi|pyx|([\w-]+\.)?(so|pyd)|c|cpp|py\.in)$/;
 
