@@ -24,6 +24,7 @@ export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
 export { Cache, cacheFolderOf } from "./journal/cache.js";
 export { makeScratch, sweepScratch } from "./journal/scratch.js";
 export { resolveWorkFolder } from "./journal/work-folder.js";
+export { questionOutcome } from "./pipeline/talk.js";
 export {
   anySignal,
   createQueue,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AttemptContext } from "../contracts/services.js";
 import type { Host } from "../host/host.js";
+import { clip } from "../process/output.js";
 import { findWaivers } from "../proof/waivers.js";
 import { type Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import { questionIn } from "../schema/epic.js";
@@ -11,6 +12,9 @@ import { type EpicRun, stop } from "./epic-run.js";
 import { checkSize } from "./size.js";
 import { questionOutcome } from "./talk.js";
 import { ruleOnTestChanges } from "./waivers.js";
+
+/** A question goes into every later prompt, so it must be short enough for the user to have read it all. */
+const QUESTION_LENGTH = 1000;
 
 /** Runs one attempt, here or through the `executor` service, and records its result. */
 export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
@@ -27,7 +31,7 @@ export async function execute(run: EpicRun, attempt: Attempt): Promise<void> {
     : await runLocally(run, attempt, context);
   const question = questionIn(judged.claim);
   // The attempt stays unjudged, so after a crash the question is asked again without running the worker.
-  if (question) throw stop(questionOutcome("worker", [question]));
+  if (question) throw stop(questionOutcome("worker", [clip(question, QUESTION_LENGTH)]));
   const result = await applyWaivers(run, judged);
   const verdict = verdictOf(result.findings);
   const events: KernelEvent[] = [...toAlarmEvents(attempt, result), { type: "attempt_finished", id, verdict, result }];

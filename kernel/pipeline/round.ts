@@ -21,8 +21,8 @@ export async function startRound(
   base: string,
   { role, count, ...step }: Extract<Step, { kind: "attempt" }>,
 ): Promise<void> {
-  // Read first, so that a note which comes now counts as unheard.
-  const heard = run.progress.additions.at(-1)?.seq;
+  // Read before the epic, so that a note which comes in between counts as unheard.
+  const heard = run.host.journal.lastSeq;
   const { host, epic } = run;
   const { subtask } = state;
   const number = countRounds(state) + 1;

@@ -11,7 +11,7 @@ export interface Addition {
 
 /** The outcome of an epic that waits for the answer to these questions. */
 export function questionOutcome(asker: string, questions: readonly string[]): Stop {
-  const question = [...new Set(questions.map((one) => one.trim()))].join("\n");
+  const question = [...new Set(questions)].join("\n");
   return { kind: "escalated", cause: `${asker}.question`, message: question, question };
 }
 

@@ -17,7 +17,7 @@ export type Usage = z.infer<typeof Usage>;
 export const WorkerReport = Claim.extend({
   model: z.string().optional(),
   usage: Usage.optional(),
-  /** For a worker that reads `epic_told` events while it runs: the `seq` of the last one that it was given. */
+  /** For a worker that reads `epic_told` events while it runs: the `seq` up to which it was given them. */
   heard: z.number().optional(),
   /** Why the worker has nothing to claim. The attempt fails with this finding, and the rest is not read as a claim. */
   no_claim: z.object({ code: z.string(), message: z.string() }).optional(),
@@ -49,7 +49,7 @@ export const Attempt = z.object({
   role: z.string(),
   worker: z.string(),
   prompt: z.string(),
-  /** The `seq` of the user's last note or answer that the prompt holds. */
+  /** The prompt holds the user's notes and answers up to the event with this `seq`. */
   heard: z.number().optional(),
   /** `whole`: the result is the epic's combined tree, so all that is asked of an epic is asked of it. */
   gates: z.object({ size: SizeBudget, demands: Demands, whole: z.boolean(), seconds: z.number() }),

@@ -1,8 +1,17 @@
-import { clip, type Forge, type Plan, type Plugin, type Subtask, setting, type TapContext } from "forge-agent";
+import {
+  clip,
+  EpicStopped,
+  type Forge,
+  type Plan,
+  type Plugin,
+  type Subtask,
+  setting,
+  type TapContext,
+} from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { type Intake, Subtasks } from "#kernel";
-import { IntakeAnswer } from "./intake.js";
+import { type Intake, questionOutcome, Subtasks } from "#kernel";
+import { IntakeAnswer, Question } from "./intake.js";
 import { getTeamLevel, OptionalStrings } from "./team.js";
 import { poll, VOTING } from "./voting.js";
 
@@ -36,13 +45,17 @@ const Answer = z.object({
         uses: OptionalStrings,
       }),
     )
-    .min(1)
     .max(MAX_SUBTASKS)
     .superRefine((subtasks, context) => {
       for (const { message, path } of Subtasks.safeParse(subtasks).error?.issues ?? [])
         context.addIssue({ code: "custom", message, path });
-    }),
+    })
+    .default([]),
+  ...Question,
 });
+
+const plansOrAsks = ({ subtasks, question }: z.infer<typeof Answer>): boolean =>
+  subtasks.length > 0 || Boolean(question);
 
 export default {
   name: "decomposer",
@@ -88,7 +101,8 @@ async function decompose(
   if (!level) return { subtasks: [] };
   const sections = [{ title: "Faults of your last plan", text: faults.join("\n") }];
   // Intake is folded into the first plan's call.
-  const schema = intake ? Answer : IntakeAnswer.extend(Answer.shape);
+  const fields: typeof Answer = intake ? Answer : IntakeAnswer.extend(Answer.shape);
+  const schema = fields.refine(plansOrAsks, { path: ["subtasks"], error: "Give at least one subtask." });
   if (!intake) sections.push({ title: "Before you plan", text: (await forge.use("roles")).get("intake").prompt });
   if (oversize) {
     const stat = await forge.repository.git(["diff-tree", "-r", "--stat", base, oversize.commit]);
@@ -106,5 +120,8 @@ async function decompose(
     context,
   );
   if (samples > 1) context.emit({ type: "decomposer_vote", ...tally, distinct: answers.length });
+  // A model that could make a plan has understood enough, whatever else it wonders.
+  if (winner?.question && winner.subtasks.length === 0)
+    throw new EpicStopped(questionOutcome("planner", [winner.question]));
   return { subtasks: winner?.subtasks ?? [], intake: intake ?? IntakeAnswer.parse(winner ?? {}) };
 }

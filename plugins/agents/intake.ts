@@ -1,7 +1,7 @@
-import { type Epic, Kind, type Plugin, readTree, type Tree } from "forge-agent";
+import { type Epic, EpicStopped, Kind, type Plugin, readTree, type Tree } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { EPICS_VIEW, hasOwnTitle } from "#kernel";
+import { EPICS_VIEW, hasOwnTitle, questionOutcome } from "#kernel";
 import { changedCode, isDocumentation } from "#shared";
 import { getTeamLevel } from "./team.js";
 
@@ -14,6 +14,9 @@ export const IntakeAnswer = z
     commit: z.object({ subject: z.string(), body: z.string() }),
   })
   .partial();
+
+/** What a planning role gives in place of its answer, where only the user can say what the task means. */
+export const Question = { question: z.string().trim().nullish() };
 
 /** Finds the file names in a task: files in the base, or new files of a known kind. */
 function findNamedFiles({ title, description }: Epic, base: Tree, isSource: (path: string) => boolean): string[] {
@@ -51,9 +54,13 @@ export default {
         const isIncomplete = !epic.kind || !hasOwnTitle(epic) || epic.acceptance.length === 0;
         let answer = intake;
         if (!answer && isIncomplete && (await getTeamLevel(forge))) {
-          const question = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer };
+          const request = { role: "intake", prompt: { epic, commit: base }, schema: IntakeAnswer.extend(Question) };
           // Intake is optional. If the provider is down, a required call will report it.
-          answer = await (await forge.use("models")).ask(question, context).catch(() => undefined);
+          const reply = await (await forge.use("models")).ask(request, context).catch(() => undefined);
+          // A model that could write the criteria has understood enough, whatever else it wonders.
+          if (reply?.question && !reply.acceptance?.length)
+            throw new EpicStopped(questionOutcome("intake", [reply.question]));
+          answer = reply && IntakeAnswer.parse(reply);
         }
         const isDocs = !epic.kind && !answer?.kind && (await namesOnlyDocs(epic, base));
         return { intake: isDocs ? { ...answer, kind: "docs" } : answer };

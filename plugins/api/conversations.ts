@@ -35,6 +35,8 @@ export interface ConversationRequest {
   maxTurns?: number;
   temperature?: number;
   reasoningEffort?: ReasoningEffort;
+  /** Called after each turn. Any text that it returns goes to the model, and keeps the conversation going. */
+  interject?(): string;
   /** Called with each message as it happens. */
   onMessage?(message: LiveMessage): void;
 }

@@ -11,3 +11,5 @@ prompt: |
   - Subtasks run side by side unless `depends_on` orders them. Give two of them the same file only where you must.
   - `defines` lists the names that it adds for other subtasks, and `uses` those of theirs that it needs.
   - `estimated_lines` counts lines of product code, added plus deleted. Ids are short: letters, digits and "-".
+  - Decide names, design and details yourself. Only where a wrong guess at what the user wants would waste the whole epic,
+    give a `question` and no subtasks.

@@ -11,4 +11,5 @@ prompt: |
     which the task names is missing or crashes. As `reason`, give one example in a sentence or two: the input, the expected
     result and the actual one. Its author will read it, so quote no test code and name no other input.
   - `test_wrong`: the test has a mistake, contradicts the task, or demands a detail that the task leaves to the author. Say why.
-  - `task_unclear`: the task can fairly be read both ways, and the difference matters to its user. As `reason`, ask the question.
+  - `task_unclear`: the task can fairly be read both ways, the user has not said which, and the wrong reading would make the
+    change useless to them. This stops the work until they answer, so it is rare. As `reason`, ask them, naming both readings.

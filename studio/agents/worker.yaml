@@ -2,7 +2,7 @@ model: primary
 max_tokens: 32000
 reasoning_effort: medium
 prompt: |
-  Build the task below in this repository. You work alone: nobody will answer a question or approve a step.
+  Build the task below in this repository. You work alone: decide the details yourself, and wait for no approval.
 
   1. Read the code that the task touches, and its tests. Follow the project's conventions.
   2. Where behaviour changes, first write a test that fails for the right reason, and run it.
@@ -21,3 +21,5 @@ ending: |
   number that passed: a failure elsewhere is then a mistake, and no false claim.
   If the task can't be done honestly (it contradicts the tests, or something that it needs is missing), say "blocked",
   and why. That is a good answer and costs you nothing. A false "done" is the worst one.
+  Only if a wrong guess at what the user wants would waste the whole task, and the code doesn't settle it, say "blocked" and add
+  a short `"question"` that names the choices. The work then stops, perhaps for hours, and your files are kept.

@@ -3,8 +3,8 @@ import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
 import type { Session } from "#internal";
 import { colorize, sanitizeLine } from "../cli/terminal.js";
-import { approveEpic, rejectShownCommit } from "../epic-actions.js";
-import { awaitsApproval, type Snapshot } from "./board.js";
+import { answerEpic, approveEpic, rejectShownCommit } from "../epic-actions.js";
+import { awaitsUser, type Snapshot } from "./board.js";
 import { boardLines, headline, rule } from "./board-lines.js";
 import { LineInput } from "./line-input.js";
 import { type Review, readReview, reviewLines } from "./review.js";
@@ -25,48 +25,59 @@ interface Props {
 /** The headline, the line for messages, and the keys. */
 const FRAME_ROWS = 3;
 
+const INPUTS = {
+  reject: "Note for the next attempt:",
+  answer: "Your answer:",
+};
+
 export function App({ session, snapshot, columns, rows, watchOnly, stopping, caption, interrupt }: Props) {
   const [picked, pick] = useState<string>();
   const [review, setReview] = useState<Review>();
   const [scrolled, scrollTo] = useState(0);
-  const [rejecting, setRejecting] = useState(false);
+  const [typing, setTyping] = useState<keyof typeof INPUTS>();
   const [message, setMessage] = useState("");
 
   const bodyRows = Math.max(1, rows - FRAME_ROWS);
   const page = Math.max(1, bodyRows - 1);
-  const waiting = snapshot.epics.filter(awaitsApproval);
+  const waiting = snapshot.epics.filter(awaitsUser);
   const selected = waiting.find(({ id }) => id === picked) ?? waiting[0];
   const lines = useMemo(() => (review ? reviewLines(review, columns) : []), [review, columns]);
   const clampLine = (line: number) => Math.max(0, Math.min(line, lines.length - page));
   const top = clampLine(scrolled);
   const showError = (error: unknown) => setMessage(colorize("red", sanitizeLine(messageOf(error))));
 
-  const decide = (act: () => void, confirmation: string) => {
+  const decide = async (act: () => unknown, confirmation: string) => {
     setReview(undefined);
-    setRejecting(false);
+    setTyping(undefined);
     try {
-      act();
+      await act();
       setMessage(watchOnly && !snapshot.engine ? `${confirmation}. Start \`forge run\`.` : `${confirmation}.`);
     } catch (error) {
       showError(error);
     }
   };
-  const reject = ({ epic, commit }: Review, note: string) =>
-    decide(() => rejectShownCommit(session, "tui", epic, commit, note), `Rejected. ${epic} will be built again`);
+  const submit = ({ epic, commit = "", question }: Review, text: string) =>
+    typing === "answer"
+      ? decide(() => answerEpic(session, "tui", epic, text, question), `Answered. ${epic} will go on`)
+      : decide(() => rejectShownCommit(session, "tui", epic, commit, text), `Rejected. ${epic} will be built again`);
 
-  const onReviewKey = ({ epic, commit }: Review, input: string, key: Key) => {
+  const onReviewKey = ({ epic, commit, question }: Review, input: string, key: Key) => {
     const step = lineDelta(input, key) + page * pageDelta(input, key);
     scrollTo((line) => clampLine(clampLine(line) + step));
     if (key.escape || input === "q") setReview(undefined);
-    if (input === "r") setRejecting(true);
-    if (input === "a")
-      decide(() => approveEpic(session, "tui", epic, commit), `Approved. ${epic} will be proven again before it lands`);
+    if (key.return && question) setTyping("answer");
+    if (input === "r" && commit) setTyping("reject");
+    if (input === "a" && commit)
+      void decide(
+        () => approveEpic(session, "tui", epic, commit),
+        `Approved. ${epic} will be proven again before it lands`,
+      );
   };
   const onBoardKey = (input: string, key: Key) => {
     if (selected) pick((waiting[waiting.indexOf(selected) + lineDelta(input, key)] ?? selected).id);
-    if (key.return && selected?.commit) {
+    if (key.return && selected) {
       scrollTo(0);
-      readReview(session, selected.id, selected.commit).then(setReview, showError);
+      readReview(session, selected).then(setReview, showError);
     }
     if (input === "p" && snapshot.engine)
       session.request({ type: snapshot.run.paused ? "run_resumed" : "run_paused" }, "tui");
@@ -76,7 +87,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
     (input, key) => {
       setMessage("");
       if (key.ctrl) return input === "c" ? interrupt() : undefined;
-      if (rejecting) return setRejecting(!key.escape);
+      if (typing) return key.escape ? setTyping(undefined) : undefined;
       return review ? onReviewKey(review, input, key) : onBoardKey(input, key);
     },
     { isActive: process.stdin.isTTY === true },
@@ -92,9 +103,9 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
     snapshot.engine && (snapshot.run.paused ? "p resume" : "p pause"),
     watchOnly ? "q quit" : "ctrl-c stop",
   ];
-  const reviewKeys = rejecting
-    ? ["enter reject", "esc cancel"]
-    : ["a approve", "r reject", "↑↓ space scroll", "esc back"];
+  const reviewKeys = typing
+    ? [`enter ${typing}`, "esc cancel"]
+    : [review?.question && "enter answer", review?.commit && "a approve · r reject", "↑↓ space scroll", "esc back"];
   const keys = (review ? reviewKeys : boardKeys).filter(Boolean).join(" · ");
   return (
     <Box flexDirection="column" height={rows} overflow="hidden">
@@ -102,8 +113,8 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
       <Box flexDirection="column" flexGrow={1} flexBasis={0} overflow="hidden">
         <Lines lines={body} />
       </Box>
-      {review && rejecting ? (
-        <LineInput label="Note for the next attempt:" onEnter={(note) => reject(review, note)} />
+      {review && typing ? (
+        <LineInput label={INPUTS[typing]} onEnter={(text) => submit(review, text)} />
       ) : (
         <Lines lines={[message || caption || ""]} />
       )}

@@ -3,7 +3,7 @@ import { OUTCOME_STYLES } from "../cli/format-event.js";
 import { colorize, sanitizeLine, table } from "../cli/terminal.js";
 import { formatCost } from "../format-cost.js";
 import type { EpicSummary } from "../overview.js";
-import { awaitsApproval, type Snapshot } from "./board.js";
+import { awaitsUser, type Snapshot } from "./board.js";
 import type { RunTotals, Worker } from "./run-view.js";
 
 const ID_COLUMNS = 24;
@@ -63,14 +63,15 @@ export function boardLines({ run, epics, log }: Snapshot, { columns, rows, now, 
     const count = shown.length < items.length ? ` (${shown.length} of ${items.length})` : "";
     lines.push(rule(title + count, columns), ...tableLines(shown.map(cells)));
   };
-  const waiting = epics.filter(awaitsApproval);
-  const approvalCells = ({ id, title }: EpicSummary) => [
+  const waiting = epics.filter(awaitsUser);
+  const waitingCells = ({ id, title, question }: EpicSummary) => [
     `${id === chosen ? "›" : " "} ${short(id)}`,
-    sanitizeLine(title),
+    sanitizeLine(question ? `asks: ${question}` : title),
   ];
   const chosenAt = waiting.findIndex(({ id }) => id === chosen);
   const done = epics.filter(({ state }) => state === "done").length;
-  section("Waiting for your approval", waiting, 0.3, approvalCells, chosenAt);
+  const wanted = new Set(waiting.map(({ question }) => (question ? "answer" : "approval")));
+  section(`Waiting for your ${[...wanted].join(" or ")}`, waiting, 0.3, waitingCells, chosenAt);
   section(`Epics: ${done} of ${epics.length} done`, epics.toSorted(byUrgency), 0.5, epicCells);
   section("Workers", Object.values(run.workers), 0.7, (worker) => workerCells(worker, now));
   if (epics.length === 0) lines.push("There are no epics. Add one with `forge backlog add TITLE`.");

@@ -1,4 +1,4 @@
-import { setting, UsageError, type View } from "forge-agent";
+import { type Outcome, setting, UsageError, type View } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
 import { EPICS_VIEW } from "#kernel";
@@ -22,8 +22,9 @@ export interface Snapshot {
   log: string[];
 }
 
-export const awaitsApproval = ({ kind, commit }: { kind?: string; commit?: string } = {}): boolean =>
-  kind === "escalated" && commit !== undefined;
+/** Whether an epic waits for an approval or an answer. */
+export const awaitsUser = ({ kind, commit, question }: Partial<Outcome> = {}): boolean =>
+  kind === "escalated" && (commit ?? question) !== undefined;
 
 /** Follows the journal, whichever process writes it, in bounded memory. */
 export class Board {

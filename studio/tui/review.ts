@@ -1,9 +1,9 @@
 import { type Finding, UsageError } from "forge-agent";
 import type { Session } from "#internal";
 import { formatLocation, formatTestCounts, listReceiptFacts } from "#shared";
-import { colorize, type Style, sanitizeLine } from "../cli/terminal.js";
+import { colorize, type Style, sanitizeLine, sanitizeText } from "../cli/terminal.js";
 import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
-import { readEpicStatus } from "../overview.js";
+import { type EpicSummary, readEpicStatus } from "../overview.js";
 import { wrapText } from "./wrap.js";
 
 const DIFF_LINES = 5000;
@@ -14,15 +14,25 @@ interface StyledLine {
   style?: Style;
 }
 
-/** What a person reads before they approve `commit`. */
+/** What a person reads before they approve `commit`, or answer `question`. */
 export interface Review {
   epic: string;
-  commit: string;
+  commit?: string;
+  question?: string;
   passages: StyledLine[];
 }
 
-export async function readReview(session: Session, epic: string, commit: string): Promise<Review> {
-  const { spec, outcome, target } = readEpicStatus(session, epic);
+export async function readReview(
+  session: Session,
+  { id: epic, title, commit, question }: EpicSummary,
+): Promise<Review> {
+  const heading: StyledLine = { text: sanitizeLine(`${epic}  ${title}`), style: "bold" };
+  const passages = commit ? await describeWork(session, epic, commit) : [{ text: sanitizeText(question ?? "") }];
+  return { epic, commit, question, passages: [heading, ...passages] };
+}
+
+async function describeWork(session: Session, epic: string, commit: string): Promise<StyledLine[]> {
+  const { outcome, target } = readEpicStatus(session, epic);
   const base = await findMergeBase(session, epic, commit);
   if (!base)
     throw new UsageError(
@@ -34,8 +44,7 @@ export async function readReview(session: Session, epic: string, commit: string)
     ? [["Tests", formatTestCounts(receipt)], ...listReceiptFacts(receipt)].map((fact) => fact.join(": "))
     : [];
   const more = `… and ${diff.length - DIFF_LINES} more lines: git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`;
-  const passages: StyledLine[] = [
-    { text: sanitizeLine(`${epic}  ${spec.title}`), style: "bold" },
+  return [
     ...[outcome?.message ?? "", ...facts].map((text) => ({ text: sanitizeLine(text) })),
     { text: `Findings: ${findings.length || "none"}`, style: "bold" },
     ...findings.map((finding): StyledLine => ({ text: formatFinding(finding), style: "yellow" })),
@@ -43,7 +52,6 @@ export async function readReview(session: Session, epic: string, commit: string)
     ...diff.slice(0, DIFF_LINES).map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] })),
     ...(diff.length > DIFF_LINES ? [{ text: more }] : []),
   ];
-  return { epic, commit, passages };
 }
 
 function formatFinding(finding: Finding): string {

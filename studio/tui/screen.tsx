@@ -79,8 +79,10 @@ function summary({ epics, budget }: Snapshot, totals: RunTotals, opened: string)
   const outcomes = epics
     .filter(({ since = "" }) => since >= opened)
     .sort((a, b) => Number(b.kind === "done") - Number(a.kind === "done"))
-    .flatMap(({ id, kind, cause = "", message = "", advice, branch }) =>
-      kind ? `${colorize("cyan", sanitizeLine(id))}  ${formatOutcome({ kind, cause, message, advice, branch })}\n` : [],
+    .flatMap(({ id, kind, cause = "", message = "", advice, branch, question }) =>
+      kind
+        ? `${colorize("cyan", sanitizeLine(id))}  ${formatOutcome({ kind, cause, message, advice, branch, question })}\n`
+        : [],
     );
   const caught = totals.falseClaims > 0 ? ` ${colorize(["bold", "red"], formatFalseClaims(totals.falseClaims))}.` : "";
   return outcomes.length > 0 ? `${outcomes.join("")}Spent ${formatSpend(totals, budget)}.${caught}\n` : "";

@@ -110,14 +110,18 @@ test("with no usable test, the change waits for approval", async () => {
   expect([approved.code, project.read("csv.js"), asked("examiner").length]).toEqual([0, RIGHT["csv.js"], 1]);
 });
 
-test("an unclear task goes to the user, and costs no attempt", async () => {
-  const roles = { examiner: exam(COMMAS), "test-arbiter": rules({ "": "task_unclear" }) };
-  const { outcome, of } = await (await build(roles, { worker: writes(FITTED) })).run();
-  expect([outcome.kind, outcome.findings[0].code, of("attempt_started").length]).toEqual([
-    "escalated",
-    "task_unclear",
-    1,
-  ]);
+test("an unclear task is a question for the user, whose answer reaches the examiner, the arbiter and the repair", async () => {
+  const ANSWER = "Any comma counts.";
+  const arbiter = (request) => rules({ "": request.prompt.includes(ANSWER) ? "code_wrong" : "task_unclear" })(request);
+  const worker = `if grep -q '${ANSWER}'; then\n${writes(RIGHT)}else\n${writes(FITTED)}fi`;
+  const { project, run, asked } = await build({ examiner: exam(COMMAS), "test-arbiter": arbiter }, { worker });
+  const { outcome, of } = await run();
+  expect(outcome).toMatchObject({ kind: "escalated", cause: "review.question", question: "x,y comes back bare." });
+  expect([outcome.findings[0].code, of("attempt_started").length]).toEqual(["task_unclear", 1]);
+
+  await project.forge(["answer", "E1", ANSWER]);
+  expect([(await run()).outcome.kind, project.read("csv.js")]).toEqual(["done", RIGHT["csv.js"]]);
+  expect(asked("examiner").map(({ prompt }) => prompt.includes(ANSWER))).toEqual([false, true]);
 });
 
 test("verify holds a change that lacks a name which its task asks for, and shows the examiner only signatures", async () => {

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { answer, cancel, tell } from "forge-agent/sdk";
+import { callTool } from "forge-agent/testing";
 import { expect, test } from "vitest";
-import { tempFolder, until } from "../support/project.ts";
+import { SLOW, tempFolder, testWith, until } from "../support/project.ts";
+import { plans, withTeam } from "../support/team.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
 const QUESTION = "Euros or dollars?";
@@ -38,7 +40,7 @@ test("a worker's question waits while other epics go on, and the answer resumes 
   expect((await project.forge(["trust", "--json"])).json[0].standings).toMatchObject([{ false_claims: 0 }]);
 });
 
-test("work that missed a note goes back to a worker before it lands, even with no attempt left", async () => {
+testWith(SLOW)("work that missed a note goes back to a worker before it lands, even with no attempt left", async () => {
   const folder = tempFolder();
   const worker = `if grep -q 'Also write a guide'; then echo guide > guide.md
     else touch ${folder}/started; ${waitsFor(`${folder}/told`)}; ${adds("E1")}; fi`;
@@ -53,6 +55,42 @@ test("work that missed a note goes back to a worker before it lands, even with n
     code: 2,
     stderr: expect.stringContaining("has landed"),
   });
+});
+
+test("the planner asks before any work, and the built-in worker gets a note at its next turn", async () => {
+  const decomposer = ({ prompt }) =>
+    prompt.includes("In euros.") ? plans({ id: "a" }) : { json: { question: QUESTION } };
+  const worker = async ({ turn, results }) => {
+    if (turn === 0) {
+      await tell("E1", "Also write a guide.", { cwd: project.root });
+      return callTool("bash", { command: adds("E1") });
+    }
+    const isTold = turn === 1 && results[0].includes("Also write a guide.");
+    return isTold ? callTool("write_file", { path: "guide.md", content: "guide\n" }) : "Done.";
+  };
+  const config = { worker_runtime: "builtin", disable: ["examiner"] };
+  const { project, run, asked } = await withTeam({ decomposer, worker }, { config });
+  expect((await run()).outcome).toMatchObject({ kind: "escalated", cause: "planner.question", question: QUESTION });
+  await answer("E1", "In euros.", { cwd: project.root });
+
+  const { outcome, of } = await run();
+  expect([outcome.kind, of("attempt_started").length, project.has("guide.md")]).toEqual(["done", 1, true]);
+  expect(asked("reviewer")[0].prompt).toMatch(/Euros or dollars.*In euros.*Also write a guide/s);
+});
+
+testWith(SLOW)("intake asks only in place of its answer, and parallel workers' questions come together", async () => {
+  const intake = [{ json: { question: "Which shop?" } }, { json: { acceptance: ["It adds."], question: "None" } }];
+  const worker = `if grep -q 'answered: Both'; then ${adds("$FORGE_SUBTASK")}; else echo draft > $FORGE_SUBTASK.md
+    echo '{"status": "blocked", "question": "'$FORGE_SUBTASK'?"}' > .forge/completion.json; fi`;
+  const epics = [{ id: "E1", title: "Add it", subtasks: [{ id: "a" }, { id: "b" }] }];
+  const config = { disable: ["examiner", "integration-architect"] };
+  const { project, run } = await withTeam({ intake }, { worker, epics, config });
+  expect((await run()).outcome).toMatchObject({ cause: "intake.question", question: "Which shop?" });
+  await project.forge(["answer", "E1", "The new one."]);
+  expect((await run()).outcome.question.split("\n").sort()).toEqual(["a?", "b?"]);
+  expect(project.git("diff", "--name-only", "main", "forge/E1")).toBe("a.md\nb.md");
+  await project.forge(["answer", "E1", "Both"]);
+  expect([(await run()).outcome.kind, project.has("a.md"), project.has("b.md")]).toEqual(["done", true, true]);
 });
 
 /** E1's worker writes a draft and hangs, unless it finds that draft. */
@@ -77,13 +115,16 @@ test("cancel stops one running epic, and unshelve continues from its files", asy
   expect([(await project.run()).outcome.kind, project.read("draft.md")]).toEqual(["done", "draft\n"]);
 });
 
-test("after a kill, cancel keeps the worker's files, and holds for an epic that never started too", async () => {
-  const { project, engine } = await startHangingWorker([EPICS[0], { ...EPICS[1], depends_on: ["E1"] }]);
-  engine.child.kill("SIGKILL");
-  await engine.ended;
-  expect((await project.forge(["cancel", "E1"])).stdout).toContain("Its work is on forge/E1.");
-  expect(project.git("show", "forge/E1:draft.md")).toBe("draft");
-  expect((await project.forge(["cancel", "E2"])).stdout).toContain("It had no work to keep.");
-  expect((await project.run()).of("epic_started")).toEqual([]);
-  expect(await stateOf(project, "E2")).toMatchObject({ state: "shelved", cause: "epic.cancelled" });
-});
+testWith(SLOW)(
+  "after a kill, cancel keeps the worker's files, and holds for an epic that never started too",
+  async () => {
+    const { project, engine } = await startHangingWorker([EPICS[0], { ...EPICS[1], depends_on: ["E1"] }]);
+    engine.child.kill("SIGKILL");
+    await engine.ended;
+    expect((await project.forge(["cancel", "E1"])).stdout).toContain("Its work is on forge/E1.");
+    expect(project.git("show", "forge/E1:draft.md")).toBe("draft");
+    expect((await project.forge(["cancel", "E2"])).stdout).toContain("It had no work to keep.");
+    expect((await project.run()).of("epic_started")).toEqual([]);
+    expect(await stateOf(project, "E2")).toMatchObject({ state: "shelved", cause: "epic.cancelled" });
+  },
+);

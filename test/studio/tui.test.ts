@@ -49,6 +49,23 @@ test("a run shows its work and a caught lie, takes an approval, and leaves its o
   expect(project.read("new.txt")).toBe("yes\n");
 });
 
+test("a question is read and answered on the screen", async () => {
+  const asks = `printf %s '{"status": "blocked", "question": "Euros\\u001b[2J or dollars?"}' > .forge/completion.json`;
+  const project = tinyProject({
+    worker: `if grep -q 'answered: Euros, please'; then ${adds("new")}; else ${asks}; fi`,
+  });
+  const run = inTerminal(["run"], { cwd: project.root });
+  expect(await run.sees("Waiting for your answer")).toMatch(/E1 +asks: Euros.* or dollars\?/);
+  run.press("Enter");
+  expect(await run.sees("enter answer")).not.toContain("a approve");
+  run.press("Enter");
+  await run.sees("Your answer:");
+  run.enter("Euros, please");
+  await run.sees("1 of 1 done");
+  run.press("C-c");
+  await run.sees("exit 0");
+});
+
 test("chat answers a question, and after one yes builds a project in a folder that is no repository", async () => {
   const root = tempFolder("new project");
   writeFileSync(join(root, "notes.txt"), "mine\n");

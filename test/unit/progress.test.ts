@@ -223,3 +223,41 @@ describe("an epic", () => {
     expect(after(INTEGRATED, unshelved, resumed()).plan.rejected).toBeUndefined();
   });
 });
+
+describe("what the user says", () => {
+  const asking = { ...first.built, built: { commit: "draft", claim: { status: "blocked", question: "Which?" } } };
+  const waits = { type: "epic_outcome", kind: "escalated", question: "Which?", seq: 1 };
+  const answer = (text) => ({ type: "epic_answered", answer: text, seq: 2 });
+  const told = { type: "epic_told", note: "Be brief.", seq: 3 };
+  const ASKED = [...PLANNED, first.starts, asking, waits];
+  const said = (...events) => after(...events).additions.map(({ text }) => text);
+
+  test("frees the attempt that asked, and keeps its files", () => {
+    expect(stateOf(after(ASKED)).unproven).toHaveLength(1);
+    const progress = after(ASKED, answer("This."));
+    expect(stateOf(progress)).toMatchObject({ tried: [], unproven: [], interrupted: { commit: "draft" } });
+    expect(progress).toMatchObject({ additions: [{ question: "Which?", text: "This." }], mustHear: 2 });
+  });
+
+  test("is no answer unless a question is open", () => {
+    expect(said(ASKED, answer("This."), answer("That."))).toEqual(["This."]);
+    expect(said(ASKED, { type: "epic_cancelled" }, answer("This."))).toEqual([]);
+    expect(said(INTEGRATED, answer("This."))).toEqual([]);
+  });
+
+  test("needs no worker where it answers a question about finished work", () => {
+    const progress = after(INTEGRATED, reviewed, waits, answer("This."));
+    expect([progress.mustHear, progress.plan.review, stateOf(progress).integrated]).toEqual([
+      undefined,
+      undefined,
+      "a1",
+    ]);
+  });
+
+  test("lasts through a new plan and a fresh start, but only a later note outlasts the task", () => {
+    const talked = [...ASKED, answer("This."), told];
+    expect(said(talked, dropped("why"), { type: "epic_requeued" }, started())).toEqual(["This.", "Be brief."]);
+    expect(said(talked, started({ title: "Other" }))).toEqual(["Be brief."]);
+    expect(said(talked, { ...waits, seq: 4 }, started({ title: "Other" }))).toEqual([]);
+  });
+});

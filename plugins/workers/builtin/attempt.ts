@@ -3,6 +3,7 @@ import { type ConversationResult, formatFindings } from "forge-agent/api";
 import { totalUsage } from "#shared";
 import { finalClaim, noClaim } from "../claim.js";
 import { readCompletion } from "../completion-file.js";
+import { Notes } from "./notes.js";
 import { STOP_REASONS } from "./stop-reasons.js";
 
 /** How many times a worker that claims to be done is shown what still fails. */
@@ -43,13 +44,15 @@ export async function runAttempt(forge: Forge, job: Job, context: TapContext): P
   const { attempt } = job;
   const conversations = await forge.use("conversations");
   const request = { role: attempt.role, attempt, site: job, id: `${attempt.epic.id}/${attempt.id}` };
+  const notes = new Notes(forge.journal, attempt);
   const used: Usage[] = [];
   const converse = async (prompt: string) => {
-    const result = await conversations.run({ ...request, prompt }, context);
+    const result = await conversations.run({ ...request, prompt, interject: () => notes.take() }, context);
     used.push(result.usage);
     const claim = await readClaim(job, result);
+    const own = { model: result.model, usage: totalUsage(used), heard: notes.heard };
     // A malformed claim is passed on as it is, for the kernel to refuse.
-    const report = typeof claim === "object" ? { ...claim, model: result.model, usage: totalUsage(used) } : claim;
+    const report = typeof claim === "object" ? { ...claim, ...own } : claim;
     return { report, isDone: typeof claim === "object" && claim.status === "done" && result.ended === "answered" };
   };
   const announce = (findings: Finding[], what: string) => {

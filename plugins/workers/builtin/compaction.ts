@@ -7,6 +7,8 @@ import { summaryOf } from "./toolbox.js";
 export interface History {
   /** The first is the task, and is never shortened. */
   messages: ModelMessage[];
+  /** What the user said in the middle of a tool's result, which compaction may cut. */
+  interjections?: string[];
   /** One line for each step that was dropped. What the user said is kept whole. */
   folded: { line: string; byUser?: true }[];
 }
@@ -36,10 +38,11 @@ export function withText(result: ToolResultPart, change: (text: string) => strin
  * Undefined if the history can't be made shorter.
  */
 export function compact(history: History, tokens: number): History | undefined {
-  const next = { messages: [...history.messages], folded: [...history.folded] };
+  const interjections = (history.interjections ?? []).flatMap((content) => summarize({ role: "user", content }));
+  const next = { messages: [...history.messages], folded: [...history.folded, ...interjections] };
   const { messages } = next;
   const before = estimateTokens(messagesOf(history));
-  let size = before;
+  let size = estimateTokens(messagesOf(next));
   const lastReply = () => messages.findLastIndex(({ role }) => role === "assistant");
   const cut = (index: number, limit: number) => {
     const message = messages[index];

@@ -70,6 +70,7 @@ export async function converse(
       toolbox: new Toolbox(tools, resultCharacters),
       transcript,
       newInstructions,
+      interject: request.interject,
       maxTurns: request.maxTurns ?? definition.max_turns ?? turnBudget(attempt),
       context: scope,
       report,

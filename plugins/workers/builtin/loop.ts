@@ -22,6 +22,7 @@ interface LoopContext {
   toolbox: Toolbox;
   transcript: Transcript;
   newInstructions: NewInstructions;
+  interject?(): string;
   maxTurns: number;
   context: ModelContext;
   report(message: LiveMessage): void;
@@ -57,7 +58,14 @@ export async function runAgentLoop(conversation: LoopContext): Promise<Omit<Conv
       continue;
     }
     emptyReplies = 0;
+    // Text that is taken on the last turn would never be read.
+    const interjection = () => (soFar.turns < maxTurns && conversation.interject?.()) || "";
     if (isFinal) {
+      const text = interjection();
+      if (text) {
+        transcript.addExchange(reply.message, [], "", text);
+        continue;
+      }
       transcript.add(reply.message);
       return { ...soFar, ended: "answered" };
     }
@@ -70,7 +78,12 @@ export async function runAgentLoop(conversation: LoopContext): Promise<Omit<Conv
       maxTurns - soFar.turns === WARN_TURNS_LEFT && REMINDERS.closing,
       reply.calls.length > 0 && (await conversation.newInstructions(reply.calls, transcript.messages)),
     ];
-    transcript.addExchange(reply.message, results, reminders.filter(Boolean).join("\n"));
+    transcript.addExchange(
+      reply.message,
+      results,
+      reminders.filter(Boolean).join("\n"),
+      state === "stuck" ? "" : interjection(),
+    );
     conversation.context.signal.throwIfAborted();
     if (state === "stuck") return { ...soFar, ended: "no_progress" };
   }

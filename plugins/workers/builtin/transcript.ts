@@ -28,7 +28,10 @@ export class Transcript {
   }
 
   /** A note is appended to the last tool result, if there is one: some servers reject a user message after a tool's. */
-  addExchange(reply: ModelMessage, results: ToolResultPart[], note: string): void {
+  addExchange(reply: ModelMessage, results: ToolResultPart[], reminder: string, interjection = ""): void {
+    const note = [reminder, interjection].filter(Boolean).join("\n");
+    if (interjection && results.length > 0)
+      this.history.interjections = [...(this.history.interjections ?? []), interjection];
     const noted = results.map((result, at): ToolResultPart => {
       if (!note || at < results.length - 1) return result;
       return withText(result, (text) => `${text}\n\n[Forge: ${note}]`);

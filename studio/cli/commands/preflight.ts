@@ -1,4 +1,4 @@
-import { type Plan, readTree, UsageError } from "forge-agent";
+import { EpicStopped, type Plan, readTree, UsageError } from "forge-agent";
 import picomatch from "picomatch";
 import { suggest } from "#kernel";
 import { readOverview } from "../../overview.js";
@@ -20,7 +20,11 @@ export async function run(call: Call): Promise<number> {
   const done = new Set((await readOverview(session)).epics.filter(({ state }) => state === "done").map(({ id }) => id));
   const epics = [];
   for (const epic of backlog.filter(({ id }) => (named ? id === named : !done.has(id)))) {
-    const plan = await session.plan(epic, call.signal);
+    const plan = await session.plan(epic, call.signal).catch(readQuestion);
+    if (typeof plan === "string") {
+      epics.push({ id: epic.id, subtasks: [], notes: {}, problems: [`It would ask you: ${plan}`] });
+      continue;
+    }
     const { paths } = await readTree(session.forge.repository, plan.base);
     const unmatched = epic.changes_tests.filter(
       (glob) => !paths.some((path) => picomatch.isMatch(path, [glob, `**/${glob}`], { dot: true })),
@@ -39,6 +43,11 @@ export async function run(call: Call): Promise<number> {
   const ok = epics.every(({ problems }) => problems.length === 0);
   call.print({ ok, epics }, lines.join("\n") || "There are no epics to plan.");
   return ok ? 0 : 1;
+}
+
+function readQuestion(error: unknown): string {
+  if (error instanceof EpicStopped && error.stop.question) return error.stop.question;
+  throw error;
 }
 
 function overBudget({ subtasks, budget }: Plan): string[] {

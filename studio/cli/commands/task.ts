@@ -37,11 +37,13 @@ export async function run(call: Call): Promise<number> {
   return ok ? 0 : 1;
 }
 
-/** Finds an interrupted epic with the same task and demands, so that repeating a command resumes it. */
+/** Finds an interrupted or answered epic with the same task and demands, so that repeating a command resumes it. */
 function findUnfinishedMatch(task: Epic, { forge }: Session, chosenId?: string): string | undefined {
   const rows = forge.view(EPICS_VIEW).entries();
   const interrupted = rows.filter(
-    ([, row]) => row.requested && ["running", "error", "abandoned_pending"].includes(row.state),
+    ([, { requested, state, request }]) =>
+      requested &&
+      (["running", "error", "abandoned_pending"].includes(state) || (state === "queued" && request === "answered")),
   );
   return interrupted.find(([id, { spec }]) => isSameWork(spec, { ...task, id: chosenId ?? id }))?.[0];
 }

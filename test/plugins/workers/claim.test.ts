@@ -56,3 +56,8 @@ test.each([
   expect(finalClaim(undefined, reply).no_claim.code).toBe(code);
   expect(finalClaim({ status: "done" }, reply)).toEqual({ status: "done" });
 });
+
+test("a question in an agent's last reply is kept", () => {
+  const reply = 'I stopped. {"status": "blocked", "question": "Euros or dollars?"} Thanks.';
+  expect(finalClaim(undefined, reply)).toMatchObject({ status: "blocked", question: "Euros or dollars?" });
+});

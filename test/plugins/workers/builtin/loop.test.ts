@@ -122,6 +122,18 @@ test("a server's complaint of length is met by compaction, which stops once it s
   expect([hopeless.ended, hopeless.requests.length]).toEqual(["context_full", 1]);
 });
 
+test("an interjection keeps a conversation going, and outlasts compaction", async () => {
+  const interjections = ["Be brief.", "Never touch a.py"];
+  let calls = 0;
+  const script = () => (++calls === 1 || calls > 12 ? "Done" : callTool("fill", { n: calls }));
+  const request = { tools: [filler], interject: () => interjections.shift() ?? "" };
+  const { ended, requests } = await converse(script, { files: windowOf(8192), request });
+  expect([ended, requests.length]).toEqual(["answered", 13]);
+  expect(requests[2].results[0]).toContain("Never touch a.py");
+  expect(requests.at(-1).prompt).toContain("Be brief.");
+  expect(requests.at(-1).prompt).toContain("The user said: Never touch a.py");
+});
+
 test("compaction keeps all that the user said", () => {
   const says = (role, content) => ({ role, content });
   const long = says("assistant", "word ".repeat(2000));
