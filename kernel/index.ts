@@ -20,6 +20,7 @@ export type { Isolation, PreparedSite, SitePlan } from "./contracts/isolation.js
 export type { PackageSettings, SettingsSources } from "./contracts/package-settings.js";
 export type { CommandCall, Forge, Plugin, PluginCommand } from "./contracts/plugin.js";
 export type { Conclusion, Examination, ProofRequest } from "./contracts/proof.js";
+export type { CommandFacts, Recipe, RecipeRules } from "./contracts/recipe.js";
 export type { Comparison, Results, Run, Trace } from "./contracts/results.js";
 export type { AttemptContext, Services } from "./contracts/services.js";
 export type { Sandbox, Site, SiteRunOptions } from "./contracts/site.js";

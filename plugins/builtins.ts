@@ -22,11 +22,12 @@ import builtinWorker from "./workers/builtin/index.js";
 import command from "./workers/command.js";
 import externalWorkers from "./workers/external/index.js";
 import workspace from "./workspace/index.js";
+import recipes from "./workspace/recipes/index.js";
 
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
   [scheduler, workspace, reverts, advice],
   [parser, toolchains, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, externalWorkers],
-  [formatter, retry, agents, modules, oversight, delivery, temporal],
+  [formatter, retry, agents, modules, oversight, recipes, delivery, temporal],
 ].flat(2);

@@ -7,8 +7,9 @@ import type { FindUndone } from "../state/history.js";
 import type { Engine } from "./engine.js";
 import type { AttemptRecord } from "./hooks.js";
 import type { Isolation } from "./isolation.js";
-import type { Project } from "./project.js";
+import type { Project, ProjectHandle } from "./project.js";
 import type { Examination, Memo } from "./proof.js";
+import type { Recipe } from "./recipe.js";
 import type { PartialRuns } from "./results.js";
 import type { Site, TrustedSiteRequest } from "./site.js";
 import type { Workspace } from "./toolchain.js";
@@ -30,6 +31,13 @@ export interface Services {
   executor: { run(attempt: Attempt, context: AttemptContext): Promise<AttemptResult> };
   /** Runs only the tests that one subtask's change can affect. The tree that lands always gets the whole suite. */
   "affected-tests": (examination: Examination) => Promise<PartialRuns | undefined>;
+  /** Finds commands that work better than the detected ones. Without one, only the config replaces those. */
+  recipes: {
+    /** Reads a project's recipes from the base, and tries them there. */
+    choose(project: ProjectHandle, request: { signal: AbortSignal; isolation?: string }): Promise<Recipe | undefined>;
+    /** The last choice for a project. */
+    latest(project: Project, request: { isolation?: string }): Recipe | undefined;
+  };
   /** Writes the message of the commit that lands. Without one, the message is the epic's title. */
   "commit-message": (work: CommitRequest) => Promise<{ subject: string; body: string; trailers: string[] }>;
   /** Measures a change for the size limits. Without one, nothing is too large. */

@@ -6,6 +6,7 @@ import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, ProcessResult } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
 import type { PackageSettings, SettingsSources } from "./package-settings.js";
+import type { RecipeRules } from "./recipe.js";
 import type { SiteRunOptions } from "./site.js";
 
 /**
@@ -58,7 +59,7 @@ export interface ProjectFiles {
   top: Tree;
   /** The base's own commands, under the config's. */
   commands: Commands;
-  /** Those that the config set. */
+  /** Those that the config or a recipe set. */
   overridden: Commands;
 }
 
@@ -234,6 +235,8 @@ export interface Toolchain {
   fallback?: boolean;
   /** The project's own commands. If `test` differs between base and head, both are run. Default: none. */
   commands?(tree: Tree): Promise<Commands>;
+  /** Loads the rules by which its commands are recognised in CI workflows and task files. Default: no recipes. */
+  recipes?(): Promise<RecipeRules>;
   /** The commands that a worker is told to type. `tests` are the test files, best example first. Default: `commands`. */
   shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
   /** The version of each tool. A cached baseline is used only with the same versions. Called before `setup`. */

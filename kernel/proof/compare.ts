@@ -7,7 +7,7 @@ import { aboutTest, blames, byId, describeRun, exitCodeAgrees, isWithin } from "
 export function judgeRun(base: Run, head: Run, changed: readonly string[]): Finding | undefined {
   const evidence = head.output;
   if (failsTheSameWay(base, head, changed)) {
-    const message = `The project ${describeRun(head)}, with or without this change. Fix that first, or set project.commands.`;
+    const message = `The project ${describeRun(head)}, with or without this change. Fix that first, run \`forge setup\`, or set project.commands.`;
     return finding("BaselineNotReady", "unknown", message, { evidence });
   }
   if (head.state === "setup_failed" || head.state === "build_failed")

@@ -15,6 +15,7 @@ import {
   verdictOf,
 } from "../schema/receipt.js";
 import { conclude, stepNames } from "./conclude.js";
+import { applyRecipes } from "./project-handle.js";
 import { findAffectedProjects, findProjects } from "./projects.js";
 import type { ProjectProof } from "./prove-project.js";
 import { runStaticChecks } from "./static-checks.js";
@@ -40,7 +41,8 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const options = { commit: head ?? base, demands, whole, store, signal, isolation, memo };
 
   // The static checks, and beside them the tests of each project.
-  const all = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
+  const detected = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
+  const all = await applyRecipes(host, detected, { commit: base, signal, isolation, memo }, change.base);
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const [statics, proofs] = await settleAll([
     runStaticChecks(host, checks, change, signal),
@@ -71,11 +73,12 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     ...demands,
     held_out: concluded.heldOut,
     claim,
-    parts: proofs.map(({ project: { path, toolchain, commands, overridden }, tools }) => ({
+    parts: proofs.map(({ project: { path, toolchain, commands, overridden, recipe }, tools }) => ({
       path,
       language: toolchain.name,
       commands,
       overridden,
+      recipe,
       tools,
     })),
     steps: stepNames(host),

@@ -3,12 +3,19 @@ import type { Selection } from "../contracts/toolchain.js";
 import { readTree, relativeTo } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";
+import { applyRecipes } from "./project-handle.js";
 import { findProjects } from "./projects.js";
 import { Suite, type SuiteOptions } from "./suite.js";
 
-async function createSuites(host: Host, options: SuiteOptions & { tree?: string }): Promise<[string, Suite[]]> {
+/** With `isBase`, recipes are chosen on this commit. */
+async function createSuites(
+  host: Host,
+  options: SuiteOptions & { tree?: string },
+  isBase = false,
+): Promise<[string, Suite[]]> {
   const tree = await readTree(host.repository, options.tree ?? options.commit);
-  return [tree.id, (await findProjects(host, [tree])).map((project) => new Suite(host, project, options))];
+  const projects = await applyRecipes(host, await findProjects(host, [tree]), options, isBase ? tree : undefined);
+  return [tree.id, projects.map((project) => new Suite(host, project, options))];
 }
 
 /** Tests every project of a tree. The files of `only` are relative to the repository. */
@@ -47,6 +54,6 @@ export async function readToolVersions(
  * affect only some.
  */
 export async function takeBaseline(host: Host, options: SuiteOptions): Promise<void> {
-  const [tree, [suite, ...others]] = await createSuites(host, options);
+  const [tree, [suite, ...others]] = await createSuites(host, options, true);
   if (others.length === 0) await suite?.baseline(tree);
 }

@@ -85,6 +85,13 @@ export class Suite {
     });
   }
 
+  withSetUp<T>(tree: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.inWorkspace("proof", tree, async (workspace) => {
+      await (await this.host.use("workspace")).setUp(this.project, workspace);
+      return work(workspace);
+    });
+  }
+
   /** Returns the versions of the project's tools. They are the machine's, so the tree doesn't matter. */
   tools(tree: string): Promise<Record<string, string>> {
     return this.remember(["tools"], () =>

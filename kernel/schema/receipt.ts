@@ -128,8 +128,10 @@ export const Receipt = z.object({
       path: z.string(),
       language: z.string(),
       commands: Commands,
-      /** Those of the commands that the config set. */
+      /** Those of the commands that the config or a recipe set. */
       overridden: Commands.default({}),
+      /** Where that recipe comes from. */
+      recipe: z.string().optional(),
       tools: z.record(z.string(), z.string()),
     }),
   ),

@@ -22,5 +22,6 @@ export {
 export type { Diagnosis, Profile, TrustRecord } from "./oversight.js";
 export type { Recordings } from "./recordings.js";
 export type { RoleDefinition, Roles } from "./roles.js";
+export type { ProjectSetup, SetupRequest } from "./setup.js";
 export { STAGE } from "./stages.js";
 export { estimateTokens } from "./tokens.js";

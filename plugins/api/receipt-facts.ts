@@ -32,6 +32,17 @@ function describeCriterion({ text, result, tests }: Criterion): [string, string]
   ];
 }
 
+function describeRecipe({
+  path,
+  recipe,
+  overridden: { setup, build, test },
+}: Receipt["parts"][number]): [string, string] {
+  const commands = Object.entries({ setup, build, test }).flatMap(([step, command]) =>
+    command ? `${step}: ${command}` : [],
+  );
+  return [path === "." ? "Recipe" : `Recipe for ${path}`, recipe ? `from ${recipe} (${commands.join("; ")})` : ""];
+}
+
 /** Formats ranges of lines: "3, 7-9". */
 export const formatLineRanges = (ranges: readonly [number, number][]): string =>
   someOf(
@@ -48,6 +59,7 @@ export function listReceiptFacts(receipt: Receipt): [string, string][] {
   const { tests, criteria = [], waivers, not_checked } = receipt;
   const facts: [string, string][] = [
     ...criteria.flatMap(describeCriterion),
+    ...receipt.parts.map(describeRecipe),
     ["Red to green", some(tests.red_to_green)],
     ["Failed before too", some(tests.preexisting_failures)],
     ["Flaky", some(tests.flaky)],

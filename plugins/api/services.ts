@@ -11,6 +11,7 @@ import type { ModelContext, Models } from "./models.js";
 import type { Diagnosis, Profile, TrustRecord, TrustTier } from "./oversight.js";
 import type { Recordings } from "./recordings.js";
 import type { Roles } from "./roles.js";
+import type { ProjectSetup, SetupRequest } from "./setup.js";
 
 declare module "forge-agent" {
   interface Services {
@@ -52,6 +53,9 @@ declare module "forge-agent" {
     arbiter: (proven: Proven, opinions: Opinion[], context: TapContext) => Promise<Opinion | undefined>;
     /** Writes held-out tests for a task, and rules on those that fail. */
     examiner: Examiner;
+
+    /** Finds the commands that set up and test each project, with a model's help if its own recipes fail. */
+    setup: (request: SetupRequest) => Promise<ProjectSetup[]>;
 
     /** The quality profile in use. */
     profile: Profile;

@@ -217,6 +217,12 @@ export const COMMANDS: StudioCommand[] = [
     load: () => import("./commands/doctor.js"),
   },
   {
+    name: "setup",
+    description: "Work out how to set up and test this project, try it, and offer it as config",
+    options: [option("--write", "write the commands to the config"), ISOLATION],
+    load: () => import("./commands/setup.js"),
+  },
+  {
     name: "preflight",
     description: "Plan epics and check the plans against the size limits, without building",
     arguments: ["[epic]"],

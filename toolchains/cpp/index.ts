@@ -39,6 +39,7 @@ export const cpp: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect,
   roleOf,
+  recipes: async () => (await import("./recipes.js")).default,
   commands: async (tree) => (await import("./build.js")).commands(tree),
   tools: async (workspace) => (await import("./build.js")).tools(workspace),
   setup: async (workspace) => (await import("./build.js")).setup(workspace),

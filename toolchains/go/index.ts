@@ -19,6 +19,7 @@ export const go: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "go.mod", "go.work")),
   roleOf,
+  recipes: async () => (await import("./recipes.js")).default,
   // Asked outside the module, which may name a version that set-up has yet to download.
   tools: async (workspace) => ({ go: await requireTool(workspace, ["go", "-C", "/", "version"]) }),
   async setup(workspace) {

@@ -30,6 +30,7 @@ export const java: Toolchain = {
   detect,
   roleOf,
   commands,
+  recipes: async () => (await import("./recipes.js")).default,
   tools: async (workspace) => (await import("./launcher.js")).tools(workspace),
   async setup(workspace) {
     await (await import("./run.js")).runOwnStep(workspace, "setup");

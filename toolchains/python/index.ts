@@ -16,6 +16,7 @@ export const python: Toolchain = {
   detect,
   roleOf,
   commands,
+  recipes: async () => (await import("./recipes.js")).default,
   tools: async (workspace) => (await import("./interpreter.js")).tools(workspace),
   setup: async (workspace) => (await import("./environment.js")).setup(workspace),
   build: runBuild,

@@ -19,6 +19,7 @@ export const rust: Toolchain = {
   packageSettings: async (sources) => (await import("./package-settings.js")).packageSettings(sources),
   detect: async (tree) => outermost(foldersWith(tree, "Cargo.toml")),
   roleOf,
+  recipes: async () => (await import("./recipes.js")).default,
   async tools(workspace) {
     const [cargo, rustc] = await Promise.all([
       requireTool(workspace, ["cargo", "--version"]),

@@ -1,5 +1,5 @@
 import { join, posix } from "node:path";
-import type { Tree, Workspace } from "forge-agent";
+import type { Commands, Tree, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { relativeTo } from "#kernel";
 import { dependenciesOf, installerOf, type Package, readPackages } from "./packages.js";
@@ -56,30 +56,33 @@ function dependenciesFirst(packages: Package[]): Package[] {
   return ordered;
 }
 
-/** The package manager runs the script, so its own rules for `pre` and `post` scripts hold. */
-async function runScript(workspace: Workspace, packages: [Package, ...Package[]], own: Package, name: string) {
-  const installer = installerOf(workspace.tree, packages[0].manifest);
-  // Dependencies may have been copied from the checkout, on a machine that has only npm.
-  const command = installer === "npm" ? "npm" : `"$(command -v ${installer} || echo npm)"`;
-  await runStep(workspace, `${command} run ${name}`, { cwd: join(workspace.dir, own.folder) });
-}
-
-export async function build(workspace: Workspace): Promise<void> {
-  const { tree, commands, overridden } = workspace;
+/** The scripts that the tests seem to need, in order. */
+export async function planBuilds(tree: Tree, { test = "" }: Commands): Promise<{ folder: string; script: string }[]> {
   const packages = await readPackages(tree);
-  const [root] = packages;
-  if (overridden.build)
-    return void (await runStep(workspace, overridden.build, { env: scriptEnvironment(workspace, root, "build") }));
-  const test = commands.test ?? "";
-  const rootScript = scriptOf(root.manifest, "build");
+  const rootScript = scriptOf(packages[0].manifest, "build");
   const testsBuild =
     /\b(npm|pnpm|yarn|bun)( run)?( -s| --silent)? build(?![:\w])/.test(test) ||
     (rootScript && test.includes(rootScript));
-  if (testsBuild) return;
+  if (testsBuild) return [];
+  const builds = [];
   for (const own of dependenciesFirst(packages)) {
-    const name = rootScript ? "build" : BUILD_SCRIPTS.find((script) => scriptOf(own.manifest, script));
-    if (!name || !(await needsBuild(tree, packages, own, test))) continue;
-    if (rootScript) return runScript(workspace, packages, root, name);
-    await runScript(workspace, packages, own, name);
+    const script = rootScript ? "build" : BUILD_SCRIPTS.find((name) => scriptOf(own.manifest, name));
+    if (!script || !(await needsBuild(tree, packages, own, test))) continue;
+    if (rootScript) return [{ folder: ".", script }];
+    builds.push({ folder: own.folder, script });
   }
+  return builds;
+}
+
+/** The package manager runs each script, so its own rules for `pre` and `post` scripts hold. */
+export async function build(workspace: Workspace): Promise<void> {
+  const { tree, commands, overridden } = workspace;
+  const [root] = await readPackages(tree);
+  if (overridden.build)
+    return void (await runStep(workspace, overridden.build, { env: scriptEnvironment(workspace, root, "build") }));
+  const installer = installerOf(tree, root.manifest);
+  // Dependencies may have been copied from the checkout, on a machine that has only npm.
+  const manager = installer === "npm" ? "npm" : `"$(command -v ${installer} || echo npm)"`;
+  for (const { folder, script } of await planBuilds(tree, commands))
+    await runStep(workspace, `${manager} run ${script}`, { cwd: join(workspace.dir, folder) });
 }

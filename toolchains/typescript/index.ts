@@ -39,6 +39,7 @@ export const typescript: Toolchain = {
   detect,
   roleOf,
   commands: readCommands,
+  recipes: async () => (await import("./recipes.js")).default,
   tools: async (workspace) => ({ node: await requireTool(workspace, ["node", "--version"]) }),
   setup: async (workspace) => (await import("./setup.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),

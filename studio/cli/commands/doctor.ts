@@ -99,9 +99,14 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
   yield [
     "baseline",
     async () => {
-      const runs = await forge.runTests({ commit: await tip(), signal });
+      const commit = await tip();
+      const projects = await forge.listProjects({ commit, signal, recipes: "choose" });
+      const recipes = projects.flatMap(({ path, recipe }) =>
+        recipe ? `The commands for ${path} come from ${recipe}.` : [],
+      );
+      const runs = await forge.runTests({ commit, signal });
       const warning = runs.some(({ tests }) => tests.some(({ status }) => status === "failed"));
-      return { message: runs.map(describeBaseline).join("\n"), warning };
+      return { message: [...runs.map(describeBaseline), ...recipes].join("\n"), warning };
     },
   ];
 }
@@ -109,7 +114,8 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
 /** Some tools print their name with their version, and some don't. */
 const formatVersion = ([tool, version]: [string, string]) => (/^v?\d/.test(version) ? `${tool} ${version}` : version);
 
-const MISSING_SETUP_HINT = "If the tests need more than a checkout, set project.env, copy, services or sandbox";
+const MISSING_SETUP_HINT =
+  "Try `forge setup`. If the tests need more than a checkout, set project.env, copy, services or sandbox";
 const BASELINE_ERRORS: Record<Run["state"], string> = {
   ran: `no test passes in a fresh worktree. ${MISSING_SETUP_HINT}.`,
   setup_failed:

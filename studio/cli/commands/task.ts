@@ -6,6 +6,7 @@ import { idFrom, shorten } from "#shared";
 import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";
+import { setUpBeforeWork } from "./setup.js";
 
 const TITLE_LENGTH = 72;
 
@@ -28,6 +29,7 @@ export async function run(call: Call): Promise<number> {
   const session = await openEngine(call, { cwd: folder });
   const unfinished = findUnfinishedMatch(task, session, chosenId);
   const id = unfinished ?? (await chooseId(session, title, chosenId));
+  await setUpBeforeWork(call, session);
   const { ok } = await runAndPrint(call, session, {
     once: true,
     only: [id],

@@ -1,0 +1,71 @@
+import { type Commands, type Recipe, type Run, StepFailed, Unavailable } from "forge-agent";
+import type { ProjectHandle } from "#kernel";
+import type { Candidate } from "./candidates.js";
+import { NOTHING, probeSteps } from "./probe.js";
+import { countPassed, isBetter, isHealthy, listFailed } from "./score.js";
+
+const MAX_TRIALS = 6;
+/** A recipe that takes this much longer than the detected tests is waiting for something. */
+const SLOWDOWN = 10;
+const MIN_TRIAL_SECONDS = 300;
+/** With more failures than this share, the tests did need the build. */
+const FAILURES_WITHOUT_BUILD = 0.05;
+
+export interface Options {
+  /** One that `forge setup` worked out earlier. */
+  learned?: Recipe;
+  candidates: Candidate[];
+  guessesBuild: boolean;
+}
+
+export interface Choice {
+  /** Absent where the detected commands are the best. */
+  recipe?: Recipe;
+  run: Run;
+}
+
+/** Resolves to undefined if a command fails or its program is missing. */
+export const unlessFailed = <T>(pending: Promise<T>): Promise<T | undefined> =>
+  pending.catch((error: unknown) => {
+    if (error instanceof StepFailed || error instanceof Unavailable) return undefined;
+    throw error;
+  });
+
+/** The time that a recipe's tests get, if the detected ones show how long the suite takes. */
+function limitSeconds(detected: Run): number | undefined {
+  const seconds = detected.tests.reduce((sum, test) => sum + (test.seconds ?? 0), 0);
+  return isHealthy(detected) ? Math.max(MIN_TRIAL_SECONDS, seconds * SLOWDOWN) : undefined;
+}
+
+async function tryWithoutBuild(project: ProjectHandle): Promise<Choice | undefined> {
+  const recipe = { source: "the tests, which need no build", commands: { build: NOTHING } };
+  const run = await unlessFailed(project.baseline(recipe.commands));
+  const works = run && countPassed(run) > 0 && listFailed(run).length <= run.tests.length * FAILURES_WITHOUT_BUILD;
+  return works ? { recipe, run } : undefined;
+}
+
+/** Runs the detected commands on the base, and then recipes until one has no failing test. The best run wins. */
+export async function chooseRecipe(project: ProjectHandle, options: Options): Promise<Choice> {
+  const detected = await project.baseline();
+  const needless = options.guessesBuild && detected.state === "build_failed" && (await tryWithoutBuild(project));
+  let best: Choice = needless || { run: detected };
+
+  const tried = new Set(["{}"]);
+  const attempt = async (source: string, commands: Commands | undefined) => {
+    if (!commands || tried.has(JSON.stringify(commands))) return;
+    tried.add(JSON.stringify(commands));
+    const run = await unlessFailed(project.baseline(commands, limitSeconds(detected)));
+    if (run && isBetter(run, best.run, project.toolchain)) best = { recipe: { source, commands }, run };
+  };
+
+  if (options.learned) await attempt(options.learned.source, options.learned.commands);
+  // If nothing fails, a recipe can only win by running more tests, and Forge's own install has worked.
+  const candidates = isHealthy(detected)
+    ? options.candidates.filter(({ runsMore, steps }) => runsMore && steps.every(({ installs }) => !installs))
+    : options.candidates;
+  for (const candidate of candidates) {
+    if (tried.size > MAX_TRIALS || (best.recipe && isHealthy(best.run))) break;
+    await attempt(candidate.source, await unlessFailed(probeSteps(project, candidate)));
+  }
+  return best;
+}
