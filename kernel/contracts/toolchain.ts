@@ -239,7 +239,10 @@ export interface Toolchain {
   recipes?(): Promise<RecipeRules>;
   /** The commands that a worker is told to type. `tests` are the test files, best example first. Default: `commands`. */
   shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
-  /** The version of each tool. A cached baseline is used only with the same versions. Called before `setup`. */
+  /**
+   * The version of each tool. A cached baseline is used only with the same versions. Called before `setup`. Under the
+   * key `needs`, it may say which version the project asks for in vain.
+   */
   tools?(workspace: Workspace): Promise<Record<string, string>>;
   /** Installs dependencies, and returns the environment variables that later commands need. */
   setup?(workspace: Workspace): Promise<Environment | undefined>;

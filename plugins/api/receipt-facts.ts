@@ -60,6 +60,7 @@ export function listReceiptFacts(receipt: Receipt): [string, string][] {
   const facts: [string, string][] = [
     ...criteria.flatMap(describeCriterion),
     ...receipt.parts.map(describeRecipe),
+    ...receipt.parts.map(({ tools }): [string, string] => ["Version", tools.needs ?? ""]),
     ["Red to green", some(tests.red_to_green)],
     ["Failed before too", some(tests.preexisting_failures)],
     ["Flaky", some(tests.flaky)],

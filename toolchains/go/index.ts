@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
 import { foldersWith, outermost, reachBy, requireTool, runBuild, runStep } from "forge-agent/kit";
+import { withVariables } from "#kit";
 import { inspect } from "./inspect.js";
 import { linters } from "./linters.js";
 import { caches, readModules, roleOf } from "./project.js";
 import { requireNewEnough, runTests } from "./run-tests.js";
 import { steps } from "./steps.js";
+import { GO, selectGo } from "./version.js";
 
 export const go: Toolchain = {
   name: "go",
@@ -20,11 +22,13 @@ export const go: Toolchain = {
   detect: async (tree) => outermost(foldersWith(tree, "go.mod", "go.work")),
   roleOf,
   recipes: async () => (await import("./recipes.js")).default,
-  // Asked outside the module, which may name a version that set-up has yet to download.
-  tools: async (workspace) => ({ go: await requireTool(workspace, ["go", "-C", "/", "version"]) }),
+  async tools(workspace) {
+    const { env, unmet } = await selectGo(workspace, { refresh: true });
+    return { go: await requireTool(withVariables(workspace, env), GO.command), ...unmet };
+  },
   async setup(workspace) {
     // An empty GOFLAGS would give way to the one that `go env -w` stored.
-    const env = { GOFLAGS: workspace.env.GOFLAGS || "-buildvcs=false" };
+    const env = { ...(await selectGo(workspace)).env, GOFLAGS: workspace.env.GOFLAGS || "-buildvcs=false" };
     if (workspace.commands.setup) await runStep(workspace, workspace.commands.setup, { env });
     else
       for (const module of await readModules(workspace.tree))

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
 import { reachBy, sourceSteps } from "forge-agent/kit";
+import { withVariables } from "#kit";
 import { commands, detect, roleOf } from "./layout.js";
 
 /** Not the two homes themselves, which hold settings and init scripts. */
@@ -32,9 +33,11 @@ export const java: Toolchain = {
   commands,
   recipes: async () => (await import("./recipes.js")).default,
   tools: async (workspace) => (await import("./launcher.js")).tools(workspace),
-  async setup(workspace) {
+  async setup(given) {
+    const { env } = await (await import("./version.js")).selectJdk(given);
+    const workspace = withVariables(given, env);
     await (await import("./run.js")).runOwnStep(workspace, "setup");
-    return (await import("./shell-commands.js")).buildToolVariable(workspace);
+    return { ...env, ...(await (await import("./shell-commands.js")).buildToolVariable(workspace)) };
   },
   build: async (workspace) => (await import("./run.js")).runOwnStep(workspace, "build"),
   test: async (workspace, only) => (await import("./run.js")).test(workspace, only),

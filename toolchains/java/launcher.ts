@@ -1,8 +1,14 @@
 import { posix } from "node:path";
 import { type Environment, Unavailable, type Workspace } from "forge-agent";
+import { describeUnmet, withVariables } from "#kit";
 import type { BuildTool } from "./layout.js";
+import { selectJdk } from "./version.js";
 
 const PROGRAMS: Record<string, BuildTool> = { mvn: "mvn", mvnw: "mvn", gradle: "gradle", gradlew: "gradle" };
+const WRAPPER_SETTINGS = {
+  mvn: ".mvn/wrapper/maven-wrapper.properties",
+  gradle: "gradle/wrapper/gradle-wrapper.properties",
+};
 
 /** One call of Maven or Gradle and nothing else, so that more arguments can follow it. */
 export interface Call {
@@ -32,10 +38,8 @@ const working = new Map<string, Promise<boolean>>();
 export async function findProgram(workspace: Workspace, { tool, program }: Call): Promise<string> {
   if (workspace.overridden.test || program === tool) return program;
   const wrapper = posix.basename(program);
-  const settings =
-    tool === "mvn" ? ".mvn/wrapper/maven-wrapper.properties" : "gradle/wrapper/gradle-wrapper.properties";
   // Each sandbox has a home of its own to fetch it into.
-  const key = [...[wrapper, settings].map(workspace.tree.blobId), workspace.env.HOME].join();
+  const key = [...[wrapper, WRAPPER_SETTINGS[tool]].map(workspace.tree.blobId), workspace.env.HOME].join();
   // Through the shell, since a checkout made on Windows loses the wrapper's mode.
   const shell = `${(await workspace.tree.read(wrapper))?.split("\n", 1)[0]?.includes("bash") ? "bash" : "sh"} ${program}`;
   const starts =
@@ -48,13 +52,22 @@ export async function findProgram(workspace: Workspace, { tool, program }: Call)
   return (await starts) ? shell : tool;
 }
 
-export async function tools(workspace: Workspace): Promise<Record<string, string>> {
+/** If the tool on PATH stands in for a wrapper, it may be another version. */
+async function compareWithWrapper({ tree }: Workspace, tool: BuildTool, inUse: string) {
+  const source = WRAPPER_SETTINGS[tool];
+  const range = (await tree.read(source))?.match(/^distributionUrl.*-(\d+(?:\.\d+)+)-(?:bin|all)\./m)?.[1];
+  return range && !`${inUse}.`.includes(` ${range}.`) ? describeUnmet(tool, { range, source }) : undefined;
+}
+
+export async function tools(given: Workspace): Promise<Record<string, string>> {
+  const { env, unmet } = await selectJdk(given, { refresh: true });
+  const workspace = withVariables(given, env);
   const bin = workspace.env.JAVA_HOME ? `${workspace.env.JAVA_HOME}/bin/` : "";
   const javac = await workspace.run([`${bin}javac`, "-version"], { seconds: 60 });
   const version = javac.output.match(/^javac .*/m)?.[0];
   if (!version) throw new Unavailable(`${bin}javac is missing, or doesn't start. Install a JDK, or set JAVA_HOME.`);
   const call = callIn(workspace.commands.test ?? "");
-  if (!call) return { javac: version };
+  if (!call) return { javac: version, ...unmet };
   const program = await findProgram(workspace, call);
   const ran = await workspace.run(`${program} --version`, { env: variablesFor(workspace), seconds: 120 });
   const named = ran.output.match(VERSION)?.[0];
@@ -62,5 +75,5 @@ export async function tools(workspace: Workspace): Promise<Record<string, string
     throw new Unavailable(
       `${call.program} doesn't start${program === call.program ? "" : `, and neither does ${program}`}. Install ${call.tool}, or set project.commands.test.`,
     );
-  return { javac: version, [call.tool]: named };
+  return { javac: version, [call.tool]: named, ...(unmet ?? (await compareWithWrapper(workspace, call.tool, named))) };
 }

@@ -54,3 +54,12 @@ export type { SourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, splice } from "./source/text.js";
 export type { Table } from "./toml.js";
 export { listAt, parseToml, printToml, readToml, stringsAt, tableAt, valueAt } from "./toml.js";
+export type { Pin, VersionedTool } from "./version-pins.js";
+export {
+  describeUnmet,
+  listInstallations,
+  managedFolders,
+  readPin,
+  selectVersion,
+  withVariables,
+} from "./version-pins.js";

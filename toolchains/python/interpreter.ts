@@ -3,6 +3,8 @@ import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Unavailable, type Workspace } from "forge-agent";
 import { digest } from "#kernel";
+import { describeUnmet, isOutsideRange, type Pin, selectVersion } from "#kit";
+import { PYTHON, readPythonPin } from "./version.js";
 
 /** The user's Python: that of their virtualenv, or the machine's. Forge only ever reads it. */
 export interface Interpreter {
@@ -34,12 +36,13 @@ print(json.dumps({
     "venvSite": sysconfig.get_path("purelib", "posix_prefix", {"base": "."}),
 }))`;
 
-async function probe(workspace: Workspace): Promise<Interpreter> {
+/** `preferred` goes before the machine's Python, but after a virtualenv that the user made. */
+async function probe(workspace: Workspace, preferred: string[] = []): Promise<Interpreter> {
   const { checkout, dir, env, temp } = workspace;
   const own = [checkout, checkoutRootOf(workspace)].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
   const inVenvs = [...own, env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((venv) => (venv ? join(venv, "bin/python") : []));
   // pyenv reads the project's .python-version, which may name one that isn't installed.
-  const tries = [...inVenvs.filter(existsSync), "python3", "python"].flatMap((python) =>
+  const tries = [...inVenvs.filter(existsSync), ...preferred, "python3", "python"].flatMap((python) =>
     [dir, temp].map((cwd) => ({ python, cwd })),
   );
   for (const { python, cwd } of tries) {
@@ -58,12 +61,23 @@ async function probe(workspace: Workspace): Promise<Interpreter> {
   throw new Unavailable("python3 is not on PATH, or doesn't start. Install Python 3.8 or later.");
 }
 
+const meets = ({ version }: Interpreter, pin?: Pin) => !pin || !isOutsideRange(version.join("."), pin.range);
+
+async function probePinned(workspace: Workspace, pin?: Pin): Promise<Interpreter> {
+  const usual = await probe(workspace);
+  if (meets(usual, pin)) return usual;
+  const { installation } = await selectVersion(workspace, PYTHON, pin, { refresh: true });
+  return installation ? probe(workspace, [join(installation, "bin/python3")]) : usual;
+}
+
 const probed = new Map<string, Interpreter>();
 
 /** The user's Python. It is probed once, and reused for all the runs of a proof. */
 export async function findInterpreter(workspace: Workspace, { refresh = false } = {}): Promise<Interpreter> {
-  const found = (refresh ? undefined : probed.get(workspace.checkout)) ?? (await probe(workspace));
-  probed.set(workspace.checkout, found);
+  const pin = await readPythonPin(workspace);
+  const key = `${workspace.checkout} ${pin?.range}`;
+  const found = (refresh ? undefined : probed.get(key)) ?? (await probePinned(workspace, pin));
+  probed.set(key, found);
   return found;
 }
 
@@ -72,5 +86,7 @@ export const fingerprintOf = ({ executable, installed }: Interpreter): string =>
 
 export async function tools(workspace: Workspace): Promise<Record<string, string>> {
   const python = await findInterpreter(workspace, { refresh: true });
-  return { python: python.version.join("."), "python packages": fingerprintOf(python) };
+  const pin = await readPythonPin(workspace);
+  const unmet = pin && !meets(python, pin) && describeUnmet(PYTHON.title, pin);
+  return { python: python.version.join("."), "python packages": fingerprintOf(python), ...unmet };
 }

@@ -2,15 +2,23 @@ import { relative } from "node:path";
 import { type Command, type ProcessResult, StepFailed, Unavailable, type Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { recordCalls } from "#kit";
+import { prepareNextest } from "./nextest.js";
 import { readCargoOutput, type Section } from "./output.js";
 import { readWorkspaceFlags } from "./project.js";
 import { expireBuilds } from "./setup.js";
 import { type Crate, readCrate, readTargets, type Target } from "./targets.js";
 
+const NEXTEST_SUMMARY = /^\s*Summary \[.*\] \d+(\/\d+)? tests? run/m;
+
 /** Makes any `cargo test` go on after a failure and name each test. `names` narrows one that has no filter after `--`. */
-const cargoShim = (names: string[]) => ({
+const cargoShim = (names: string[], nextestFlag: string) => ({
   program: "cargo",
   script: `case $1 in +*) export RUSTUP_TOOLCHAIN=\${1#+}; shift;; esac
+if [ "$1 $2" = "nextest run" ]; then
+  shift 2
+  for word; do shift; case $word in --no-fail-fast|--fail-fast) ;; *) set -- "$@" "$word";; esac; done
+  record nextest run --no-fail-fast ${quote(nextestFlag)} "$@"
+fi
 seen= skip=
 for word; do
   shift
@@ -36,6 +44,8 @@ esac`,
 export interface CargoRun extends ProcessResult {
   /** The command called `cargo test`. */
   isKnown: boolean;
+  /** It called `cargo nextest run`, which got as far as the tests. */
+  ranNextest: boolean;
   sections: (Section & { target?: Target })[];
 }
 
@@ -71,7 +81,9 @@ export class Cargo {
   }
 
   async run(command: Command, names: string[] = []): Promise<CargoRun> {
-    const { logs, ...ran } = await recordCalls(this.workspace, cargoShim(names), command);
+    const shim = cargoShim(names, await prepareNextest(this.workspace));
+    const { logs: all, ...ran } = await recordCalls(this.workspace, shim, command);
+    const logs = all.filter((log) => !NEXTEST_SUMMARY.test(log));
     const calls = logs.map(readCargoOutput);
     const sections = calls
       .flatMap((call) => call.sections)
@@ -82,7 +94,7 @@ export class Cargo {
     if (lacking) throw new Unavailable(`${lacking} Install what the project needs.`);
     const neverRan = calls.length > 0 && sections.length === 0 && ran.exitCode !== 0;
     if (!ran.timedOut && (neverRan || calls.some(({ errors }) => errors))) throw new StepFailed(output);
-    return { ...ran, output, sections, isKnown: calls.length > 0 };
+    return { ...ran, output, sections, isKnown: calls.length > 0, ranNextest: logs.length < all.length };
   }
 
   private targetOf({ source, isDoc }: Section): Target | undefined {

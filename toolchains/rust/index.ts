@@ -1,11 +1,12 @@
 import type { Plugin, Toolchain } from "forge-agent";
-import { foldersWith, outermost, reachBy, requireTool, runBuild } from "forge-agent/kit";
+import { foldersWith, outermost, reachBy, runBuild } from "forge-agent/kit";
 import { inspect } from "./inspect.js";
 import { linters } from "./linters.js";
 import { caches, roleOf } from "./project.js";
 import { runTests } from "./run-tests.js";
 import { setup } from "./setup.js";
 import { steps } from "./steps.js";
+import { tools } from "./version.js";
 
 export const rust: Toolchain = {
   name: "rust",
@@ -20,13 +21,7 @@ export const rust: Toolchain = {
   detect: async (tree) => outermost(foldersWith(tree, "Cargo.toml")),
   roleOf,
   recipes: async () => (await import("./recipes.js")).default,
-  async tools(workspace) {
-    const [cargo, rustc] = await Promise.all([
-      requireTool(workspace, ["cargo", "--version"]),
-      requireTool(workspace, ["rustc", "--version"]),
-    ]);
-    return { cargo, rustc };
-  },
+  tools,
   setup,
   // Without a command of the config's, `cargo test` builds what it runs.
   build: runBuild,

@@ -7,7 +7,7 @@ const rules: RecipeRules = {
     if (program !== "cargo") return undefined;
     const verb = args.find((word) => !/^[-+]/.test(word));
     if (verb === "install" || verb === "fetch") return { kind: "install" };
-    const runsTests = verb === "test" && !args.includes("--no-run");
+    const runsTests = (verb === "test" || (verb === "nextest" && args.includes("run"))) && !args.includes("--no-run");
     return runsTests ? { kind: "test", runsMore: args.some((word) => WIDENS.test(word)) } : undefined;
   },
 };

@@ -2,6 +2,7 @@ import { relative, resolve } from "node:path";
 import type { Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { reportFromJUnit } from "forge-agent/kit";
 import { Cargo, type CargoRun } from "./cargo.js";
+import { readNextestResults } from "./nextest.js";
 import { doctestOf, type HarnessRun, listedIn, readHarness } from "./output.js";
 import { MAX_NAMES, planCalls } from "./selection.js";
 import type { Target } from "./targets.js";
@@ -13,11 +14,13 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
   const report: TestReport = { tests: [], complete: true, exitCode: 0, output: "" };
   for (const { command, names } of await planCalls(cargo, only)) {
     const ran = await cargo.run(command, names);
-    if (!ran.isKnown) return reportFromJUnit(workspace, ran);
+    if (!ran.isKnown && !ran.ranNextest) return reportFromJUnit(workspace, ran);
     if (ran.timedOut) return { ...ran, tests: [], complete: false };
     for (const section of ran.sections) report.tests.push(...(await collectResults(cargo, section, names)));
+    const fromNextest = ran.ranNextest ? await readNextestResults(cargo) : [];
+    report.tests.push(...(fromNextest ?? []));
     report.output += ran.output;
-    report.complete &&= ran.exitCode !== null;
+    report.complete &&= ran.exitCode !== null && fromNextest !== undefined;
     if (report.exitCode === 0) report.exitCode = ran.exitCode;
   }
   return report;

@@ -6,11 +6,13 @@ import { type Environment, StepFailed, type Workspace } from "forge-agent";
 import { quote, runStep } from "forge-agent/kit";
 import { readJsonFile } from "#kit";
 import type { Target } from "./targets.js";
+import { selectRust } from "./version.js";
 
 export async function setup(workspace: Workspace): Promise<Environment> {
   // Cargo tells fresh from stale by file times alone, so a target folder must serve one worktree only.
   const target = join(workspace.cache, "target");
   const env = {
+    ...(await selectRust(workspace)).env,
     CARGO_TARGET_DIR: target,
     CARGO_BUILD_BUILD_DIR: target,
     CARGO_TERM_COLOR: "never",

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
-import { reachBy, requireTool, sourceSteps } from "forge-agent/kit";
+import { reachBy, sourceSteps } from "forge-agent/kit";
 import { detect } from "./detect.js";
 import { roleOf } from "./roles.js";
 import { readCommands } from "./scripts.js";
@@ -40,7 +40,7 @@ export const typescript: Toolchain = {
   roleOf,
   commands: readCommands,
   recipes: async () => (await import("./recipes.js")).default,
-  tools: async (workspace) => ({ node: await requireTool(workspace, ["node", "--version"]) }),
+  tools: async (workspace) => (await import("./version.js")).tools(workspace),
   setup: async (workspace) => (await import("./setup.js")).setup(workspace),
   build: async (workspace) => (await import("./build.js")).build(workspace),
   test: async (workspace, only) => (await import("./run.js")).runTests(workspace, only),

@@ -1,10 +1,12 @@
 import { delimiter, join, posix } from "node:path";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
+import { withVariables } from "#kit";
 import { mirrorModules } from "./copy-node-modules.js";
 import { installOnce, pnpmHomeOf } from "./install.js";
 import { dependenciesOf, type Package, parseManifest, readPackages } from "./packages.js";
 import { scriptEnvironment } from "./scripts.js";
+import { selectNode } from "./version.js";
 
 const DISABLE_TASK_CACHES = {
   TURBO_FORCE: "true",
@@ -23,7 +25,8 @@ const QUIET_INSTALLERS = {
   HUSKY: "0",
 };
 
-export async function setup(workspace: Workspace): Promise<Environment> {
+export async function setup(given: Workspace): Promise<Environment> {
+  const workspace = withVariables(given, (await selectNode(given)).env);
   const { dir, tree, commands } = workspace;
   if (tree.has("package.json") && !parseManifest(await tree.read("package.json")))
     throw new StepFailed("package.json is not a JSON object.");

@@ -78,12 +78,11 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
       });
       if (parts.length === 0)
         throw new Error("No supported project was detected. Set project.language, or project.commands.test.");
-      return parts
-        .map(
-          ({ path, language, tools }) =>
-            `${language} in ${path}: ${Object.entries(tools).map(formatVersion).join("; ") || "its own command"}`,
-        )
-        .join("\n");
+      const lines = parts.flatMap(({ path, language, tools: { needs, ...versions } }) => [
+        `${language} in ${path}: ${Object.entries(versions).map(formatVersion).join("; ") || "its own command"}`,
+        ...(needs ? [`${needs}.`] : []),
+      ]);
+      return { message: lines.join("\n"), warning: lines.length > parts.length };
     },
   ];
   yield ["linters", async () => tryLinters(forge, await tip(), signal)];

@@ -1,0 +1,219 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: it is workflow text
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { readCandidates } from "../../dist/plugins/workspace/recipes/candidates.js";
+import { isBetter } from "../../dist/plugins/workspace/recipes/score.js";
+import { splitStatements } from "../../dist/plugins/workspace/recipes/shell.js";
+import { LOAD_FAILURE, roleOf, run } from "../unit/runs.ts";
+
+const NAMES = ["python", "typescript", "go", "rust", "java", "cpp"];
+const RULES = Object.fromEntries(
+  await Promise.all(
+    NAMES.map(async (name) => [name, (await import(`../../dist/toolchains/${name}/recipes.js`)).default]),
+  ),
+);
+
+function treeOf(files) {
+  const read = async (path) => files[path] ?? null;
+  const inside = (folder) =>
+    Object.entries(files).flatMap(([path, text]) =>
+      path.startsWith(`${folder}/`) ? [[path.slice(folder.length + 1), text]] : [],
+    );
+  const within = (folder) => treeOf(folder === "." ? files : Object.fromEntries(inside(folder)));
+  return { paths: Object.keys(files), has: (path) => path in files, read, within };
+}
+
+function candidates(language, files, path = ".") {
+  const top = treeOf(files);
+  return readCandidates({ top, path, tree: top.within(path) }, { own: RULES[language], all: Object.values(RULES) });
+}
+
+/** The commands of the fullest candidate from the first source, in order. */
+async function recipe(...args) {
+  const all = await candidates(...args);
+  const fullest = all.findLast(({ source }) => source === all[0].source);
+  return fullest ? [...fullest.steps.map(({ command }) => command), fullest.test].filter(Boolean) : [];
+}
+
+const workflow = (steps, job = {}, on = ["pull_request"]) => ({
+  ".github/workflows/ci.yml": stringify({
+    on,
+    jobs: { test: { ...job, steps: steps.map((step) => (typeof step === "string" ? { run: step } : step)) } },
+  }),
+});
+
+test.each([
+  ["a && b; c # d\ne \\\n  f", ["a", "b", "c", "e  f"]],
+  ["a 'x && y' | b 2>&1 ||\n c", ["a 'x && y' | b 2>&1 ||\n c"]],
+  ["if [ -f x ]; then\n a && b\nfi\n(cd y; c)", ["if [ -f x ]; then\n a && b\nfi", "(cd y; c)"]],
+])("the statements of %j", (script, statements) => expect(splitStatements(script)).toEqual(statements));
+
+describe("a GitHub workflow", () => {
+  test("gives its test command first, then its other steps, then its install, and nothing after the tests", async () => {
+    const files = workflow([
+      { uses: "actions/checkout@v4" },
+      "pip install .\npython gen.py",
+      "pytest -q",
+      "coverage xml",
+    ]);
+    const found = await candidates("python", files);
+    expect(found.map(({ steps, test }) => [...steps.map(({ command }) => command), test])).toEqual([
+      ["pytest -q"],
+      ["python gen.py", "pytest -q"],
+      ["pip install .", "python gen.py", "pytest -q"],
+    ]);
+  });
+
+  test("is read for one Linux cell of its matrix, with no secret", async () => {
+    const job = {
+      "runs-on": "${{ matrix.os }}",
+      strategy: { matrix: { os: ["windows-latest", "ubuntu-latest"], db: ["sqlite", "pg"] } },
+      env: { DB: "${{ matrix.db }}", TOKEN: "${{ secrets.TOKEN }}" },
+    };
+    const steps = [
+      { run: "python windows.py", if: "runner.os == 'Windows'" },
+      { run: "python main.py", if: "github.ref == 'refs/heads/main'" },
+      "python fetch.py ${{ secrets.TOKEN }}",
+      { run: "poetry run pytest", if: "${{ matrix.db == 'sqlite' }}" },
+    ];
+    expect(await recipe("python", workflow(steps, job))).toEqual(["(export DB=sqlite && pytest)"]);
+  });
+
+  test("serves the project in whose folder the tests run", async () => {
+    const files = workflow(["./gen.sh", "cd api\npytest", { run: "pytest -x", "working-directory": "./cli/" }]);
+    expect(await recipe("python", files, "api")).toEqual(["(cd .. && ./gen.sh)", "pytest"]);
+    expect(await recipe("python", files, "cli")).toEqual(["(cd .. && ./gen.sh)", "pytest -x"]);
+  });
+
+  test("keeps a failure in any of several test steps", async () => {
+    expect(await recipe("go", workflow(["go test ./a", "go test ./b"]))).toEqual([
+      "code=0; go test ./a || code=$?; go test ./b || code=$?; exit $code",
+    ]);
+  });
+
+  test.each([
+    ["a deployment", workflow(["pytest"], { environment: "production" })],
+    ["a release", workflow(["pytest"], {}, { release: { types: ["published"] } })],
+    ["a job with no tests", workflow(["python gen.py"])],
+    ["another language's tests", workflow(["cargo test"])],
+    ["invalid YAML", { ".github/workflows/ci.yml": "a: [" }],
+  ])("gives nothing for %s", async (_, files) => expect(await candidates("python", files)).toEqual([]));
+});
+
+describe("a step that publishes or deploys", () => {
+  const files = {
+    "package.json": JSON.stringify({
+      scripts: { ship: "npm run out", out: "npm publish", gen: "x", postgen: "git push" },
+    }),
+    Makefile: "TOOL = twine\nall: site\n\techo\nsite:\n\t@$(TOOL) upload dist/*\n",
+    justfile: "ship target='x': build\n    fly deploy\nbuild:\n    echo\n",
+    "tools/finish": "#!/bin/sh\nscp a b:\n",
+  };
+  test.each([
+    "npm publish",
+    "npm run docs:deploy",
+    "npx semantic-release",
+    "./gradlew publishPlugins",
+    "mvn test deploy",
+    "python scripts/deploy.py",
+    "if true; then docker push a; fi",
+    "bash -c 'cargo publish'",
+    "npm run ship",
+    "npm run gen",
+    "make",
+    "just ship",
+    "./tools/finish",
+  ])("is never taken: %s", async (step) => {
+    expect(await recipe("python", { ...files, ...workflow([step, "pytest"]) })).toEqual(["pytest"]);
+  });
+
+  test.each(["cargo build --release", "python gen.py tests/upload.json", "just build"])(
+    "%s is not one",
+    async (step) => {
+      expect(await recipe("python", { ...files, ...workflow([step, "pytest"]) })).toEqual([step, "pytest"]);
+    },
+  );
+});
+
+test.each([
+  [
+    "GitLab CI",
+    {
+      ".gitlab-ci.yml": `default: {before_script: [pip install .]}\n.base: {variables: {A: b c}}\nship: {script: [pytest], environment: live}\nunit: {extends: .base, script: [pytest]}`,
+    },
+    ["(export A='b c' && pip install .)", "(export A='b c' && pytest)"],
+  ],
+  [
+    "tox.ini",
+    {
+      "setup.py": "",
+      "tox.ini":
+        "[testenv]\nextras = cli\ndeps =\n  -r{toxinidir}/t.txt\n  mock>=4\n  old: six\ncommands = {envpython} runtests.py {posargs:-v}\n",
+    },
+    ["pip install -r ./t.txt 'mock>=4'", "pip install -e '.[cli]'", "python runtests.py -v"],
+  ],
+  [
+    "tox.toml",
+    {
+      "tox.toml":
+        '[env_run_base]\ndeps = ["mock"]\ncommands = [["pytest", { replace = "posargs", default = ["a b"] }]]',
+    },
+    ["pip install mock", "pytest 'a b'"],
+  ],
+  [
+    "nox",
+    {
+      "noxfile.py":
+        'def tests(s):\n    s.install("-e", ".[all]")\n    s.run("pytest", *s.posargs)\ndef docs(s):\n    s.run("sphinx")\n',
+    },
+    ["pip install -e '.[all]'", "pytest"],
+  ],
+  [
+    "Hatch",
+    { "pyproject.toml": '[tool.hatch.envs.test]\nfeatures = ["x"]\nscripts.test = "pytest {args:tests}"' },
+    ["pip install -e '.[x]'", "pytest tests"],
+  ],
+  [
+    "uv's groups",
+    { "pyproject.toml": '[dependency-groups]\nqa = ["mock"]' },
+    ["uv sync --inexact --all-extras --all-groups"],
+  ],
+  ["Poetry's groups", { "poetry.lock": "" }, ["poetry install --all-extras --all-groups"]],
+  ["a Makefile", { Makefile: "PY ?= python\ntest: unit\nunit:\n\t$(PY) -m pytest\n" }, ["make test"]],
+  ["a justfile", { justfile: "test *args:\n    uv run --group qa pytest {{args}}\n" }, ["just test"]],
+  [
+    "a dev container",
+    { ".devcontainer.json": '{ // c\n"postCreateCommand": {"a": ["python", "gen.py"]}}' },
+    ["python gen.py"],
+  ],
+])("the recipe in %s", async (_, files, commands) => expect(await recipe("python", files)).toEqual(commands));
+
+test.each([
+  ["typescript", "npm test", false],
+  ["typescript", "pnpm run all", true],
+  ["python", "coverage run --source shop -m pytest", false],
+  ["python", "pytest --doctest-modules", true],
+  ["go", "go test -race ./...", false],
+  ["go", "go test -tags=integration ./...", true],
+  ["rust", "cargo test --verbose", false],
+  ["rust", "cargo +stable test --all-features", true],
+  ["java", "./mvnw -B test", false],
+  ["java", "mvn install", true],
+  ["cpp", "ctest --test-dir build", false],
+])("in %s, `%s` may run more tests than the usual command: %s", async (language, step, runsMore) => {
+  const scripts = { test: "npm run test:unit", "test:unit": "jest unit", all: "jest --all" };
+  const files = { "package.json": JSON.stringify({ scripts }), ...workflow([step]) };
+  expect(await candidates(language, files)).toMatchObject([{ runsMore }]);
+});
+
+test.each([
+  ["passes more", run({ a: "passed", b: "passed", c: "passed" }), true],
+  ["passes as many", run({ a: "passed", b: "failed", c: "skipped" }), false],
+  ["passes more, with fewer results", run({ a: "passed", b: "passed" }), false],
+  ["runs one test three times", run({ a: "passed", "a #2": "passed", "a #3": "passed" }), false],
+  ["doesn't reach its end", run({ a: "passed", b: "passed", c: "passed" }, { state: "crashed" }), false],
+  ["edits a test", run({ a: "passed", b: "passed", c: "passed" }, { rewrote: ["b.test"] }), false],
+])("a recipe that %s wins: %s", (_, other, wins) => {
+  const detected = run({ a: "passed", b: "failed", c: "failed", d: LOAD_FAILURE });
+  expect(isBetter(other, detected, { roleOf })).toBe(wins);
+});
