@@ -33,7 +33,13 @@ const verify = (project, ...args) => project.verify(["--base", "HEAD", ...args])
 
 describeWith("bwrap")("in the sandbox", () => {
   test("the base's CI supplies the step that generates, and not those that check, fail or publish", async () => {
-    const steps = ["node --check shout.js", "false", "sh -c 'touch published; npm publish --dry-run'", "node generate.js", "npm test"];
+    const steps = [
+      "node --check shout.js",
+      "false",
+      "sh -c 'touch published; npm publish --dry-run'",
+      "node generate.js",
+      "npm test",
+    ];
     const project = generating(workflow(...steps));
     const receipt = await verify(project.write({ ...FIX, ...workflow("touch other", "npm test") }), "--kind", "fix");
     expect(receipt.tests).toMatchObject({ passed: 2, failed: 0, red_to_green: ["shout.test.js > trims"] });

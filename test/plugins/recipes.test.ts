@@ -190,8 +190,10 @@ test.each([
 
 test.each([
   ["typescript", "npm test", false],
+  ["typescript", "nyc --reporter=lcov npm test", false],
   ["typescript", "pnpm run all", true],
   ["python", "coverage run --source shop -m pytest", false],
+  ["python", "coverage run --source shop ./runtests.py", true],
   ["python", "pytest --doctest-modules", true],
   ["go", "go test -race ./...", false],
   ["go", "go test -tags=integration ./...", true],

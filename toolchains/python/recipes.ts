@@ -17,10 +17,9 @@ const rules: RecipeRules = {
   readCommand(words) {
     const [first = "", ...args] = unwrap(words);
     const isPython = PYTHON.test(posix.basename(first));
-    // The interpreter's own options, and their values, stand before `-m`.
-    const operands = args
-      .slice(isPython ? args.indexOf("-m") + 1 : 0)
-      .filter((word) => !word.startsWith("-") && word !== "run");
+    // The interpreter's own options, and their values, stand before the module or the script.
+    const start = isPython ? args.findIndex((word) => word === "-m" || word.endsWith(".py")) : 0;
+    const operands = args.slice(Math.max(start, 0)).filter((word) => !word.startsWith("-"));
     const [program = "", ...rest] = isPython ? operands : [first, ...operands];
     const name = posix.basename(program);
     if (INSTALLER.test(name)) return rest.some((word) => /^(install|sync)$/.test(word)) ? { kind: "install" } : {};

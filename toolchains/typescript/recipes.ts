@@ -7,7 +7,9 @@ const RUNNERS = ["vitest", "jest", "mocha", "_mocha", "ava", "tap", "tape"];
 
 const rules: RecipeRules = {
   async readCommand(words, tree) {
-    const [program = "", ...args] = words;
+    // A wrapper may stand first, as in `nyc npm test`.
+    const start = words.findIndex((word, at) => MANAGERS.includes(word) && /^(run|test)$/.test(words[at + 1] ?? ""));
+    const [program = "", ...args] = words.slice(Math.max(start, 0));
     const operands = args.filter((word) => !word.startsWith("-"));
     const isManager = MANAGERS.includes(program);
     // Yarn with no argument installs.
@@ -18,9 +20,9 @@ const rules: RecipeRules = {
     const named = callsScripts ? operands.filter((word) => Object.hasOwn(scripts, word)) : [];
     const runs = named.flatMap((name) => [`pre${name}`, name, `post${name}`].flatMap((key) => scripts[key] ?? []));
     if (isManager && operands.includes("test")) return { kind: "test", runs };
-    // A workspace's members have scripts of their own, which only the name tells apart.
-    if (isManager && operands.some((word) => word.startsWith("test:"))) return { kind: "test", runsMore: true, runs };
     if (runs.length > 0) return { runs };
+    // A workspace's members have scripts of their own, which only the name tells apart.
+    if (isManager && operands.some((word) => word.startsWith("test:"))) return { kind: "test", runsMore: true };
 
     const startsRunner =
       words.some((word) => RUNNERS.includes(word)) || (program === "node" && args.includes("--test"));

@@ -15,7 +15,6 @@ export interface Languages {
   all: readonly RecipeRules[];
 }
 
-const MAX_DEPTH = 6;
 const SHELLS = ["sh", "bash", "zsh"];
 /** These act on the machine, or on another one. */
 const OUTWARD_PROGRAM =
@@ -50,10 +49,9 @@ export async function classify(script: string, tree: Tree, languages: Languages)
   const seen = new Set<string>();
   let runsMore = false;
 
-  async function visit(text: string, depth: number, isInTest: boolean): Promise<void> {
+  async function visit(text: string, isInTest: boolean): Promise<void> {
     if (seen.has(text)) return;
     seen.add(text);
-    if (depth > MAX_DEPTH) return void kinds.add("refused");
     for (const words of listCommands(text)) {
       if (reachesOutward(words)) kinds.add("refused");
       const answers = await Promise.all(languages.all.map((rules) => rules.readCommand(words, tree)));
@@ -64,11 +62,11 @@ export async function classify(script: string, tree: Tree, languages: Languages)
       runsMore ||= !isInTest && Boolean(own?.runsMore);
       const isKnown = answers.some(Boolean);
       const called = isKnown ? answers.flatMap((facts) => facts?.runs ?? []) : await readCalledScripts(words, tree);
-      for (const next of called) await visit(next, depth + 1, isInTest || own?.kind === "test");
+      for (const next of called) await visit(next, isInTest || own?.kind === "test");
     }
   }
 
-  await visit(script, 0, false);
+  await visit(script, false);
   const kind = (["refused", "test", "install"] as const).find((one) => kinds.has(one)) ?? "prepare";
   return { kind, runsMore };
 }

@@ -19,7 +19,7 @@ export interface Job {
   onlySetsUp?: boolean;
 }
 
-const ASSIGNMENT = /^(?:export\s+)?(\w+=(?:"[^"]*"|'[^']*'|\$\([^)]*\)|[^\s"'])*)$/;
+const ASSIGNMENT = /^(?:export\s+)?(\w+=(?:"[^"]*"|'[^']*'|\$\([^)]*\)|[^\s"'(])*)$/;
 /** Forge prepares the shell itself, and a server in the background would end with its step. */
 const IGNORED = /^(set|source|\.)\s|&$/;
 

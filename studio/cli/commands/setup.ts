@@ -41,6 +41,19 @@ function toConfig({ project: { root, home } }: Session, projects: ProjectSetup[]
   return parts.length === 1 && only?.path === "." ? { language: only.language, commands: only.commands } : { parts };
 }
 
+/** Writes the keys to the config if the user asked for that. Returns the sentence that introduces them. */
+async function offer(call: Call, file: string, keys: object): Promise<string> {
+  const shown = relative(call.cwd, file);
+  if (!/\.ya?ml$/.test(file)) return `Forge uses them on this machine. To keep them, add these keys to ${shown}:`;
+  if (!call.options.write)
+    return `Forge uses them on this machine. To keep them, run \`forge setup --write\`, which adds this to ${shown}:`;
+  await editYaml(file, null, (document) => {
+    if (!document.get("project")) document.set("project", document.createNode({}));
+    for (const [key, value] of Object.entries(keys)) document.setIn(["project", key], value);
+  });
+  return `Added this to ${shown}. Read it, and commit it:`;
+}
+
 export async function run(call: Call): Promise<number> {
   const session = await openEngine(call);
   const projects = await setUp(call, session, true);
@@ -49,17 +62,7 @@ export async function run(call: Call): Promise<number> {
   const lines = projects.map(describe);
   if (projects.length === 0)
     lines.push("No supported project was detected. Set project.language, or project.commands.test.");
-  if (config && call.options.write) {
-    await editYaml(file, null, (document) => {
-      if (!document.get("project")) document.delete("project");
-      for (const [key, value] of Object.entries(config)) document.setIn(["project", key], value);
-    });
-    lines.push(`Wrote them to ${relative(call.cwd, file)}. Commit that file.`);
-  } else if (config) {
-    const offer =
-      "Forge uses them on this machine. To keep them, run `forge setup --write`, or add this to the config:";
-    lines.push(offer, stringify({ project: config }, { lineWidth: 0 }).trimEnd());
-  }
+  if (config) lines.push(await offer(call, file, config), stringify({ project: config }, { lineWidth: 0 }).trimEnd());
   const ok = projects.length > 0 && projects.every(works);
   const summaries = projects.map((project) => {
     const { path, language, recipe, reason, run } = project;
