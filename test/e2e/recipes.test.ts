@@ -4,6 +4,7 @@ import { scriptedModel } from "forge-agent/testing";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { describeWith, Project, SLOW, tempFolder, testWith } from "../support/project.ts";
+import { APPROVE, plans } from "../support/team.ts";
 
 const TEST = `const test = require("node:test");
 const assert = require("node:assert/strict");
@@ -72,7 +73,9 @@ describeWith("bwrap")("in the sandbox", () => {
   });
 
   testWith(SLOW)("forge task fixes the set-up before its worker starts, and the receipt checks anywhere", async () => {
-    const model = await scriptedModel({ roles: { setup: { json: { setup: "node generate.js" } } } });
+    const model = await scriptedModel({
+      roles: { setup: { json: { setup: "node generate.js" } }, decomposer: plans({ id: "a" }), reviewer: APPROVE },
+    });
     const writes = Object.entries(FIX).map(([path, text]) => `cat > ${path} <<'END'\n${text}END`);
     const project = generating({
       "worker.sh": `set -e\ntest -f mark.json\n${writes.join("\n")}\n`,
@@ -80,6 +83,7 @@ describeWith("bwrap")("in the sandbox", () => {
         worker_runtime: "command",
         worker_command: "sh worker.sh",
 
+        disable: ["examiner"],
         approval: { mode: "auto" },
       },
     });
