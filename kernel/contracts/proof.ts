@@ -92,11 +92,11 @@ export interface Conclusion {
    */
   inWorktree<Value>(side: "base" | "head", key: unknown, work: (site: Site) => Promise<Value>): Promise<Value>;
   /**
-   * Runs the tests of some further files, laid over the head or the base, once for each `round`. They get worktrees
-   * and caches of their own, so no other run can read them.
+   * Runs the tests of some further files, laid over the head or the base, once for each `round`. Null removes a
+   * file. They get worktrees and caches of their own, so no other run can read them.
    */
   testWith(
-    files: Record<string, string | Buffer>,
+    files: Record<string, string | Buffer | null>,
     options?: { side?: "base" | "head"; round?: number; seconds?: number },
   ): Promise<Run[]>;
   /** The findings so far, those of earlier taps included. */

@@ -65,7 +65,8 @@ export async function verifyLanding(host: Host, epic: EpicState, signal: AbortSi
     held_out: earlier?.held_out,
   };
   const base = await host.repository.resolve(`${head}^`);
-  const proof = await prove(host, { epic: id, base, head, demands, waivers: earlier?.waivers, signal });
+  const task = spec.held_out && !demands.held_out ? spec : undefined;
+  const proof = await prove(host, { epic: id, task, base, head, demands, waivers: earlier?.waivers, signal });
   const receipt = { ...proof, task_digest: taskDigest(spec), remade: earlier?.head === head ? earlier.remade : true };
   host.record({ type: "landing_checked", epic: id, receipt });
   if (receipt.verdict === "pass") await addReceipt(host.repository, head, receipt);

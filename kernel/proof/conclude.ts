@@ -36,7 +36,7 @@ export async function conclude(
     },
     async testWith(files, { side = "head", round, seconds: testSeconds } = {}) {
       const tree = await host.repository.edit(facts.change[side].id, files);
-      const only = { files: Object.keys(files).filter((path) => host.roleOf(path) === "test") };
+      const only = { files: Object.keys(files).filter((path) => files[path] !== null && host.roleOf(path) === "test") };
       const request = { ...options, memo, purpose: "held-out", tree, only, round, testSeconds };
       return structuredClone(await withInnermostDeadlinePaused(() => runTests(host, request)));
     },

@@ -11,6 +11,8 @@ export const HeldOut = z.object({
   /** The user's own files, from path to base64. */
   own: z.record(z.string(), z.string()).optional(),
   exam: Exam.optional(),
+  /** The ids of the exam's tests that passed. A later proof must see them pass again. */
+  passed: z.array(z.string()).optional(),
 });
 export type HeldOut = z.infer<typeof HeldOut>;
 

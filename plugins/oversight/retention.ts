@@ -82,16 +82,19 @@ async function pruneEpics(
       .filter(([, { since }], index) => index >= maxEpics || Date.parse(since) < Date.now() - days * DAY_MS),
   );
   if (stale.size === 0) return 0;
-  deleteBlobs(forge, new Set(stale.keys()));
   // The attempts of an epic that isn't done may be the only copy of some work.
   const landed = new Set([...stale].filter(([, row]) => isLanded(row)).map(([id]) => id));
+  deleteBlobs(forge, new Set(stale.keys()), landed);
   await deleteEpicFiles(forge, landed);
   return deleteAttempts(forge, landed);
 }
 
-function deleteBlobs({ journal: { blobs } }: Forge, epics: Set<string>): void {
-  // A blob's key is KIND/EPIC/NAME.
-  const keys = [...blobs.getKeys()].filter((key) => epics.has(key.split("/").slice(0, -1)[1] ?? ""));
+function deleteBlobs({ journal: { blobs } }: Forge, epics: Set<string>, landed: Set<string>): void {
+  const keys = [...blobs.getKeys()].filter((key) => {
+    // A blob's key is KIND/EPIC/NAME. An exam must outlive the work that it holds back.
+    const [kind, epic = ""] = key.split("/").slice(0, -1);
+    return (kind === "exam" ? landed : epics).has(epic);
+  });
   if (keys.length === 0) return;
   blobs.transactionSync(() => {
     for (const key of keys) blobs.removeSync(key);

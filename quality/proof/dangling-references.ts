@@ -116,7 +116,7 @@ async function listLinks(repository: Repository, tree: string): Promise<string[]
 function describe({ file, line, module, name, target }: Dangling): Finding {
   const what = name ? `${name}${module && ` from ${module}`}` : module;
   const message = `${file} still uses ${what}, which this change removed or renamed. It was in ${target}.`;
-  return finding("dangling_reference", "fail", message, { file, line, fix: FIX });
+  return finding("dangling_reference", "fail", message, { check: "proof-references", file, line, fix: FIX });
 }
 
 export default {

@@ -1,11 +1,21 @@
 import { resolve } from "node:path";
-import { type Conclusion, type Forge, finding, type Plugin, type TapContext, UsageError } from "forge-agent";
+import {
+  type Conclusion,
+  type Criterion,
+  type Finding,
+  type Forge,
+  finding,
+  type Plugin,
+  type TapContext,
+  UsageError,
+} from "forge-agent";
 import { STAGE } from "forge-agent/api";
-import { changedCode, type Exam, type HeldOut, loadHeldOut, readHeldOutFolder, storeHeldOut } from "#shared";
+import { changedCode, type Exam, type HeldOut, loadHeldOut, readHeldOutFolder, someOf, storeHeldOut } from "#shared";
 import { gradeExam } from "./shared/grade-exam.js";
 import { runExam } from "./shared/run-exam.js";
 import { requireHidden, runUsersTests } from "./shared/users-tests.js";
 
+const CHANGES_CODE = "changes-code";
 const MISSING = finding(
   "held_out_missing",
   "unknown",
@@ -27,31 +37,56 @@ async function askExaminer(forge: Forge, conclusion: Conclusion, context: TapCon
   return (await (await forge.use("examiner")).examine(request, context)) ?? "there is no model to examine it";
 }
 
+/** Whether the change alters the product. Outside a feature or a fix, files such as a Dockerfile don't count. */
+function changesProduct(forge: Forge, { change, demands: { kind }, shared }: Conclusion): boolean {
+  if (kind === "feature" || kind === "fix") return changedCode(forge, change).length > 0;
+  return shared<boolean>(CHANGES_CODE).includes(true);
+}
+
+/** Resolves to the exam to run, or to the reason why there is none. */
+async function chooseExam(
+  forge: Forge,
+  conclusion: Conclusion,
+  given: HeldOut,
+  findings: Finding[],
+  context: TapContext,
+) {
+  if (!changesProduct(forge, conclusion)) return conclusion.task && "the change alters no product code";
+  if (findings.some(({ severity }) => severity === "fail" || severity === "unknown"))
+    return "the change is refused already";
+  return given.exam ?? askExaminer(forge, conclusion, context);
+}
+
+function findLostTests({ passed = [] }: HeldOut, criteria: Criterion[]): Finding[] {
+  const judged = criteria.flatMap(({ tests }) => tests).filter(({ result }) => result !== "dropped");
+  const lost = passed.filter((id) => !judged.some((test) => test.id === id));
+  const message = `These held-out tests passed when the receipt was made, and now give no result: ${someOf(lost, 3)}.`;
+  return lost.length > 0 ? [finding("held_out_missing", "unknown", message)] : [];
+}
+
 async function runHeldOutTests(forge: Forge, conclusion: Conclusion, context: TapContext) {
   const given = await readGiven(forge, conclusion);
   if (!given) return { findings: [MISSING] };
   const { own } = given;
-  const users = own ? await runUsersTests(own, conclusion) : { findings: [], criteria: [] };
+  const users = own
+    ? await runUsersTests(own, conclusion, forge.roleOf)
+    : { findings: [], criteria: [], not_checked: [] };
 
-  let exam: Exam | string | undefined;
-  if (changedCode(forge, conclusion.change).length > 0) {
-    const findings = [...conclusion.findings(), ...users.findings];
-    const isRefused = findings.some(({ severity }) => severity === "fail" || severity === "unknown");
-    exam = isRefused
-      ? "the change is refused already"
-      : (given.exam ?? (await askExaminer(forge, conclusion, context)));
-  }
+  const exam = await chooseExam(forge, conclusion, given, [...conclusion.findings(), ...users.findings], context);
   if (typeof exam !== "object") {
-    const not_checked = exam ? [{ what: "the task", why: exam }] : [];
+    const not_checked = [...users.not_checked, ...(exam ? [{ what: "the task", why: exam }] : [])];
     return { ...users, not_checked, held_out: own && (await storeHeldOut(forge.repository, { own })) };
   }
 
   const graded = gradeExam(exam, await runExam(forge, exam, conclusion), conclusion.demands.kind);
+  const passed = graded.criteria.flatMap(({ tests }) =>
+    tests.flatMap(({ id, result }) => (result === "passed" ? id : [])),
+  );
   return {
-    findings: [...users.findings, ...graded.findings],
+    findings: [...users.findings, ...graded.findings, ...findLostTests(given, graded.criteria)],
     criteria: [...users.criteria, ...graded.criteria],
-    not_checked: graded.not_checked,
-    held_out: await storeHeldOut(forge.repository, { own, exam }),
+    not_checked: [...users.not_checked, ...graded.not_checked],
+    held_out: await storeHeldOut(forge.repository, { own, exam, passed: given.passed ?? passed }),
   };
 }
 
@@ -65,10 +100,17 @@ export default {
     forge.hooks.plan.tapPromise({ name, stage: STAGE.first }, async ({ epic, base, oversize }, { signal }) => {
       if (epic.held_out && !oversize) await requireHidden(forge, resolve(forge.home, epic.held_out), base, signal);
     });
+    forge.hooks.examine.tap(name, ({ whole, toolchain, change, shared }) => {
+      if (whole) shared(CHANGES_CODE, () => changedCode(toolchain, change).length > 0);
+      return undefined;
+    });
     forge.hooks.conclude.tapPromise({ name, stage: STAGE.conclude.heldOut }, async (conclusion, context) => {
       if (!conclusion.whole) return undefined;
       try {
-        return await runHeldOutTests(forge, conclusion, context);
+        const answer = await runHeldOutTests(forge, conclusion, context);
+        // In an epic, findings go to a worker, and a runner's output quotes the tests.
+        const findings = answer.findings.map((one) => (conclusion.epic ? { ...one, evidence: undefined } : one));
+        return { ...answer, findings };
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         return { findings: [finding("proof_unavailable", "unknown", error.message)] };

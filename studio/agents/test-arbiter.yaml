@@ -8,7 +8,8 @@ prompt: |
   For each numbered failure, work out from the task what the result should be, and give a `verdict`:
   - `code_wrong`: the task states or plainly implies what the test expects, or the test pins old behaviour that users could rely
     on and that the task gives no reason to change. For a file that gave no result: only if the output shows that something
-    which the task names is missing or crashes. As `reason`, give one example in a sentence or two: the input, the expected
+    which the task names is missing or crashes, or that the change broke something public that worked before.
+    As `reason`, give one example in a sentence or two: the input, the expected
     result and the actual one. Its author will read it, so quote no test code and name no other input.
   - `test_wrong`: the test has a mistake, contradicts the task, or demands a detail that the task leaves to the author. Say why.
   - `task_unclear`: the task can fairly be read both ways, the user has not said which, and the wrong reading would make the

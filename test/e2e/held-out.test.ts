@@ -174,3 +174,26 @@ testWith("bwrap")("a worker that searches git, the caches and the checkout finds
   expect([outcome.kind, project.git("show", "main:found.md")]).toEqual(["done", "0"]);
   expect(of("attempt_started")[1].attempt.prompt).not.toContain("INPUT");
 });
+
+test("a fault that one exam found is still held after the epic is sent back", async () => {
+  const lenient = file("lenient", 1, { spaced: quotes("a, b") });
+  const roles = { examiner: [exam(COMMAS), exam(lenient)], "test-arbiter": rules({ "": "code_wrong" }) };
+  const worker = `${writes(FITTED)}echo "// $RANDOM $$" >> csv.js`;
+  const { project, run, asked } = await build(roles, { worker, config: { quality_gates: { max_attempts: 1 } } });
+  expect((await run()).outcome.kind).not.toBe("done");
+  await project.forge(["requeue", "E1"]);
+  const { outcome } = await run();
+  expect([asked("examiner").length, outcome.findings.map(({ code }) => code)]).toEqual([2, ["held_out_fails"]]);
+});
+
+test("a refactor that breaks a pin outright is held, and a chore outside the code needs no exam", async () => {
+  const pin = { ...file("pins", 0, { kept: "assert.equal(SEPARATOR, ',')" }) };
+  pin.content = `import { SEPARATOR } from "../csv.js";\n${pin.content}`;
+  const model = await scriptedModel({ roles: { examiner: exam(pin), "test-arbiter": rules({ "": "code_wrong" }) } });
+  const project = new Project({ ...FILES, "csv.js": `${FILES["csv.js"]}export const SEPARATOR = ",";\n` });
+  const check = (kind) => project.verify(["--kind", kind, "--task", "Tidy up"], { env: model.env });
+  project.write({ Dockerfile: "FROM scratch\n" });
+  expect([(await check("chore")).verdict, model.requests]).toEqual(["pass", []]);
+  project.write({ "csv.js": FILES["csv.js"] });
+  expect((await check("refactor")).codes).toEqual(["held_out_fails"]);
+});

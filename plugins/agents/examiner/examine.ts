@@ -20,8 +20,8 @@ export async function examine(
   const key = store.keyOf(epic, brief);
   // An exam that was written still binds in a shell that has no key, as when a person approves the epic.
   const hasModel = await getTeamLevel(forge);
-  if (!hasModel && !store.has(key)) return undefined;
-  let exam = await store.getOrWrite(key, brief, context);
+  let exam = hasModel ? await store.getOrWrite(key, brief, context) : (store.get(key) ?? store.latest(key));
+  if (!exam) return undefined;
   const results = await runAndRule(forge, exam, request, context);
 
   const broken = exam.files.flatMap((file, index) => {
@@ -53,7 +53,7 @@ async function runAndRule(
       .map((test) => ({
         ...test,
         file,
-        remark: remarkOn(test, file.criterion),
+        remark: remarkOn(test, file),
         about: [request.change.head.id, digest(test.message ?? "")],
       }))
       .filter(({ id, about }) => !file.rulings[id]?.about.some((one) => about.includes(one))),
@@ -68,8 +68,16 @@ async function runAndRule(
   return results;
 }
 
-function remarkOn({ cause, redOnBase }: ExamResult, criterion?: string): string {
-  const purpose = criterion ? `It is meant to check: ${criterion}` : "It pins old behaviour.";
-  if (cause === "load") return `The whole file gave no result. ${purpose}`;
-  return `It ${redOnBase ? "fails" : "passes"} without the change. ${purpose}`;
+function remarkOn({ id, cause, redOnBase }: ExamResult, { criterion, rulings }: Exam["files"][number]): string {
+  const earlier = rulings[id]?.verdict === "code_wrong" ? rulings[id].reason : undefined;
+  const onBase = `It ${redOnBase ? "fails" : "passes"} without the change.`;
+  return [
+    cause === "load"
+      ? `The whole file gave no result${criterion ? "" : ", though it does without the change"}.`
+      : onBase,
+    criterion ? `It is meant to check: ${criterion}` : "It pins old behaviour.",
+    ...(earlier
+      ? [`It showed this fault in an earlier attempt, and that ruling stands unless it is gone: ${earlier}`]
+      : []),
+  ].join(" ");
 }

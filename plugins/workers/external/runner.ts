@@ -133,7 +133,8 @@ export class AgentRunner {
         isolation: await this.isolation(),
         signal: context.signal,
         readOnly: task.readOnly,
-        mcp: forge.has("mcp") ? await (await forge.use("mcp")).serve(site, context.emit) : undefined,
+        // Memory holds workers' words, which a role that judges must not see.
+        mcp: forge.has("mcp") && !task.readOnly ? await (await forge.use("mcp")).serve(site, context.emit) : undefined,
       };
       await mkdir(setup.folder);
       const own = await agent.login(setup);

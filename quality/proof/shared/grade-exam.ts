@@ -32,8 +32,8 @@ export function gradeExam(
   return { criteria, findings, not_checked };
 }
 
-function gradeFile({ path, rulings }: Exam["files"][number], results: ExamResult[]): Graded[] {
-  const graded = results.map((result) => gradeTest(result, rulings[result.id]));
+function gradeFile({ path, criterion, rulings }: Exam["files"][number], results: ExamResult[]): Graded[] {
+  const graded = results.map((result) => gradeTest(result, criterion === undefined, rulings[result.id]));
   // A test that showed a fault must be seen to pass. To make it hang, vanish or be skipped is no repair.
   const unrepaired = Object.entries(rulings).filter(([id, { verdict }]) => {
     const isLoaded = id === path && results.every((result) => result.id !== path);
@@ -46,11 +46,15 @@ function gradeFile({ path, rulings }: Exam["files"][number], results: ExamResult
   ];
 }
 
-function gradeTest({ id, status, cause, message, redOnBase, dropped }: ExamResult, ruling?: TestRuling): Graded {
+function gradeTest(
+  { id, status, cause, message, redOnBase, dropped }: ExamResult,
+  isPin: boolean,
+  ruling?: TestRuling,
+): Graded {
   if (dropped) return { id, result: "dropped", why: dropped };
   const red_on_base = redOnBase || undefined;
   if (status === "passed") return { id, result: "passed", red_on_base };
-  if (cause === "load" && ruling?.verdict !== "code_wrong")
+  if (cause === "load" && !isPin && ruling?.verdict !== "code_wrong")
     return { id, result: "dropped", why: "it doesn't build or load", ruling };
   if (ruling?.verdict === "test_wrong") return { id, result: "dropped", why: `ruled wrong: ${ruling.reason}`, ruling };
   return { id, result: "failed", red_on_base, ruling, output: message };

@@ -1,5 +1,5 @@
-import { changedPaths, type Examination, type Forge, type MarkedChange, type NotChecked } from "forge-agent";
-import { someOf } from "#shared";
+import type { Examination, Forge, MarkedChange, NotChecked } from "forge-agent";
+import { changedCode, someOf } from "#shared";
 
 /** How code generators sign their output. */
 const GENERATED = /@generated\b|\bgenerated\b.*\bdo not (edit|modify)\b/i;
@@ -10,8 +10,7 @@ export interface MarkedCode extends MarkedChange {
 }
 
 async function mark(forge: Forge, { project, change, toolchain, reading }: Examination): Promise<MarkedCode> {
-  const code = changedPaths(change, toolchain, "code");
-  const files = change.files.filter(({ path, changedLines }) => code.includes(path) && changedLines.length > 0);
+  const files = changedCode(toolchain, change).filter(({ changedLines }) => changedLines.length > 0);
   const generated = files
     .filter(
       ({ path, after }) =>

@@ -28,10 +28,9 @@ export async function runExam(forge: Forge, { files }: Exam, conclusion: Conclus
   };
 
   const onHead = await run(files, "head");
-  const ended = files.filter((file) => onHead.get(file)?.fault?.kind !== "hangs");
   // Apart, since a test of new behaviour may not even build on the base.
-  const pins = ended.filter(({ criterion }) => criterion === undefined);
-  const others = ended.filter(({ criterion }) => criterion !== undefined);
+  const pins = files.filter(({ criterion }) => criterion === undefined);
+  const others = files.filter((file) => !pins.includes(file) && onHead.get(file)?.fault?.kind !== "hangs");
   const onBase = new Map([...(await run(pins, "base")), ...(await run(others, "base"))]);
   const results = files.map((file) => compare(file, onHead.get(file), onBase.get(file)));
 
@@ -49,11 +48,12 @@ function compare({ path, criterion }: ExamFile, head?: TestFileRun, base?: TestF
   const isPin = criterion === undefined;
   const fault = head?.fault ?? (isPin ? base?.fault : undefined);
   if (fault) {
-    // A file that doesn't load may lack only a name that the task asks for. The arbiter tells which.
-    const mayBlameChange = head?.fault?.kind === "not_loaded" && !(isPin && base?.fault);
+    // The change may lack a name that the task asks for, or have broken what a pin uses. The arbiter tells which.
+    const mayBlameChange = isPin ? !base?.fault : fault.kind === "not_loaded";
     const dropped = mayBlameChange ? undefined : FAULTS[fault.kind];
-    const cause = fault.kind === "hangs" ? undefined : "load";
-    return [{ id: path, status: "failed", message: fault.output, cause, redOnBase: false, dropped }];
+    const cause = fault.kind === "hangs" && dropped ? undefined : "load";
+    const message = fault.kind === "hangs" ? `It was still running at the time limit.\n${fault.output}` : fault.output;
+    return [{ id: path, status: "failed", message, cause, redOnBase: false, dropped }];
   }
   return (head?.tests ?? []).map((test: TestResult) => {
     const redOnBase = !passesIn(base, test.id);

@@ -7,6 +7,7 @@ import {
   type Forge,
   finding,
   messageOf,
+  type NotChecked,
   type Run,
   type TestResult,
 } from "forge-agent";
@@ -15,14 +16,32 @@ import { counted, findOwnTests, readHeldOutFolder } from "#shared";
 
 const CRITERION = "The user's held-out tests pass.";
 
+const isComplete = ({ state, tests }: Run): boolean => state === "ran" && !tests.some(({ cause }) => cause === "load");
+
 /** Runs the user's held-out tests, which decide outright. `own` maps each path to base64. */
 export async function runUsersTests(
   own: Record<string, string>,
-  { epic, tests: known = [], testWith }: Conclusion,
-): Promise<{ findings: Finding[]; criteria: Criterion[] }> {
-  const files = Object.entries(own).map(([path, base64]) => [path, Buffer.from(base64, "base64")]);
-  const runs = await testWith(Object.fromEntries(files));
-  const tests = findOwnTests(runs, Object.keys(own), known);
+  { change, tests: known = [], testWith }: Conclusion,
+  roleOf: Forge["roleOf"],
+): Promise<{ findings: Finding[]; criteria: Criterion[]; not_checked: NotChecked[] }> {
+  const files = Object.fromEntries(Object.entries(own).map(([path, base64]) => [path, Buffer.from(base64, "base64")]));
+  let runs = await testWith(files);
+  // A test that the change adds may have the name of a hidden one, which a compiler refuses.
+  const added = change.files.filter(({ path, before }) => before === null && roleOf(path) === "test" && !own[path]);
+  if (added.length > 0 && !runs.every(isComplete)) {
+    const alone = await testWith({ ...Object.fromEntries(added.map(({ path }) => [path, null])), ...files });
+    if (alone.every(isComplete)) runs = alone;
+  }
+  const passedBefore = ({ id }: TestResult) => known.some((old) => old.id.endsWith(id) && old.status === "passed");
+  const found = findOwnTests(runs, Object.keys(own), known);
+  // Where the runner names no file, a held-out test can stand under an old test's name.
+  const replaced = runs
+    .flatMap(({ tests }) => tests)
+    .filter((test) => !test.file && test.status === "failed" && passedBefore(test));
+  const tests = [...found, ...replaced];
+  const silent = tests.every(({ file }) => file)
+    ? Object.keys(own).filter((path) => roleOf(path) === "test" && !tests.some(({ file }) => file === path))
+    : [];
   const findings = judge(runs, tests);
   let result: Criterion["result"] = findings.length > 0 ? "not_checked" : "passed";
   if (findings.some(({ severity }) => severity === "fail")) result = "failed";
@@ -30,8 +49,8 @@ export async function runUsersTests(
     status === "skipped" ? { id, result: "dropped", why: "it is skipped" } : { id, result: status },
   );
   return {
-    // In an epic, findings go to a worker, and a runner's output quotes the tests.
-    findings: epic ? findings.map((one) => ({ ...one, evidence: undefined })) : findings,
+    findings,
+    not_checked: silent.map((what) => ({ what, why: "no test ran from this held-out file" })),
     criteria: [{ text: CRITERION, result, tests: listed }],
   };
 }

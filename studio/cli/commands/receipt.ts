@@ -8,7 +8,7 @@ import { verify } from "../proof.js";
 import { createReporter } from "../reports/index.js";
 
 /** The required steps that release 0.1.0 didn't have. */
-const LATER_STEPS = ["proof-execution", "proof-pseudo-tested"];
+const LATER_STEPS = ["proof-execution", "proof-pseudo-tested", "proof-references", "proof-lock-files"];
 
 export async function run(call: Call): Promise<number> {
   const [rev = ""] = call.args;

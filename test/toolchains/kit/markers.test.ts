@@ -270,6 +270,8 @@ if __name__ == "__main__":
 });
 
 test.each([
+  [python, { "time_windows.py": "def f():\n    g()\n" }, { f: "none" }],
+  [python, { "src/example/a.py": "def f():\n    g()\n" }, { f: "none" }],
   [go, { "a_windows.go": "package a\nfunc F() { g() }\n" }, { F: "platform code" }],
   [go, { "a.go": "//go:build cgo\n\npackage a\nfunc F() { g() }\n" }, { F: "platform code" }],
   [rust, { "src/lib.rs": "#[cfg(windows)]\nmod w;\n", "src/w.rs": "fn f() { g() }\n" }, { f: "platform code" }],

@@ -9,10 +9,12 @@ import type { Region } from "./regions.js";
 import { extentOf, type Source } from "./source-file.js";
 import { holds, spanOf } from "./text.js";
 
-/** Where the usual layouts keep programs that a person starts by hand. */
-const STANDALONE = /(^|\/)(examples?|benches|benchmarks?)\/|^(docs?|scripts)\//;
+/** Where the usual layouts keep programs that a person starts by hand. Under `src`, these are a package's names. */
+const STANDALONE = /^((?!src\/)[^/]+\/)*(examples?|benches|benchmarks?)\/|^(docs?|scripts)\//;
 const NO_PARAMETERS = /\((&?self|void)?\)/;
-const PLATFORM_FILE = /(^|[/_.-])(windows|win32|darwin|macos|linux|\w*bsd|solaris|plan9|android|ios|wasm)[/.]/;
+const PLATFORM = "(windows|win32|darwin|macos|linux|[a-z]*bsd|solaris|plan9|android|ios|wasm)";
+/** A module named after a platform, or a Go or C file with one in its path: their builds choose files that way. */
+const PLATFORM_FILE = new RegExp(`(^|/)_?${PLATFORM}\\.\\w+$|(^|[/_-])${PLATFORM}([_/][^.]*)?\\.(go|[ch](pp|c)?)$`);
 
 /** The parts of a file that depend on the platform: each function, test or `if` that asks about it. */
 function findPlatformCode(syntax: MarkerSyntax, source: Source): Span[] {
