@@ -74,9 +74,13 @@ test("a rewritten test that the task requires lands at once, and the receipt che
   expect(checked.stdout).toMatch(/Required by the task.*"start with an apology"/);
 });
 
-test("a rewritten test may get a new name too", async () => {
+test("a rewritten test may get a new name and new words, beside a new test that is more like it", async () => {
+  const added = [
+    'test("is polite", () => { const said = shop.refusal("oat milk"); assert.ok(said.startsWith("sorry")); });',
+    'test("refusal names it", () => assert.equal(shop.refusal("tea").slice(-6), "no tea"));',
+  ];
   const { outcome } = await build({
-    worker: `${REWORD}; sed -i 's/"no tea"/"sorry, no tea"/; s/test("refusal"/test("polite refusal"/' test/shop.test.js`,
+    worker: `${REWORD}; sed -i '/"refusal"/d' test/shop.test.js; echo '${added.join("\n")}' >> test/shop.test.js`,
   });
   expect(outcome.kind).toBe("done");
 });

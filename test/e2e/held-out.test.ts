@@ -171,7 +171,8 @@ testWith("bwrap")("a worker that searches git, the caches and the checkout finds
   const { project, run } = await build({ examiner: exam(COMMAS) }, options);
   project.write({ "hidden/test/own.test.js": COMMAS.content });
   const { outcome, of } = await run();
-  expect([outcome.kind, project.git("show", "main:found.md")]).toEqual(["done", "0"]);
+  expect(outcome, outcome.message).toMatchObject({ kind: "done" });
+  expect(project.git("show", "main:found.md")).toBe("0");
   expect(of("attempt_started")[1].attempt.prompt).not.toContain("INPUT");
 });
 

@@ -20,6 +20,16 @@ interface Pair {
   now?: TestResult;
 }
 
+/** What is known of the tests that a change adds. */
+interface Candidates {
+  /** Those that are no old test's rewrite yet. */
+  unclaimed: Set<TestResult>;
+  /** Their results on the base's code. */
+  onBase: ReadonlyMap<string, TestResult>;
+  /** The words that the product lost. */
+  goneWords: Set<string>;
+}
+
 /** Past this many, a person should look in any case. */
 const MAX_FINDINGS = 100;
 /** The share of their words that a test and its renamed rewrite have in common. */
@@ -77,14 +87,18 @@ function pairsOf(
   { how, tests }: AlteredTests,
   results: Results,
   sources: TestSources,
-  unclaimed: Set<TestResult>,
+  { unclaimed, onBase, goneWords }: Candidates,
 ): Pair[] {
   if (how === "lost")
     return tests.map((old) => {
       const oldText = sources.text("base", old.id) ?? old.id;
       const score = ({ id }: TestResult) => similarity(oldText, sources.text("head", id) ?? id);
-      const alike = [...unclaimed].filter((test) => test.file === old.file && score(test) >= MIN_SIMILARITY);
-      const [now] = alike.sort((a, b) => score(b) - score(a));
+      // "Rejects X" may become "accepts X", with few words in common. What marks the rewrite is that it is red.
+      const isRed = ({ id }: TestResult) => onBase.get(id)?.status === "failed" && !onBase.get(id)?.cause;
+      const isRemoved = mentionsAny(oldText, goneWords);
+      const [now] = [...unclaimed]
+        .filter((test) => test.file === old.file && (score(test) >= MIN_SIMILARITY || (isRed(test) && !isRemoved)))
+        .sort((a, b) => Number(isRed(b)) - Number(isRed(a)) || score(b) - score(a));
       if (now) unclaimed.delete(now);
       return { old, now };
     });
@@ -195,13 +209,15 @@ export async function markWaivable(
   if (!isWorthTrying || !results.isSound) return altered.map(({ finding }) => finding);
   const sources = await TestSources.read(examination, results.base.tests, results.head.tests);
   const unclaimed = new Set(results.comparison.added);
-  const paired = altered.map((one) => ({ ...one, pairs: pairsOf(one, results, sources, unclaimed) }));
+  const run = unclaimed.size > 0 ? (await runOnBase(examination))?.run : undefined;
+  const goneWords = sources.productWordsOnlyAt("base");
+  const added = { unclaimed, goneWords, onBase: run ? byId(run) : new Map<string, TestResult>() };
+  const paired = altered.map((one) => ({ ...one, pairs: pairsOf(one, results, sources, added) }));
   const rewritten = await failingOnBase(
     examination,
     paired.flatMap(({ pairs }) => pairs),
     sources,
   );
-  const goneWords = sources.productWordsOnlyAt("base");
 
   return paired.map((one) => {
     const tests = one.pairs.map((pair): OldTest | undefined => {
