@@ -109,7 +109,11 @@ export default {
       try {
         const answer = await runHeldOutTests(forge, conclusion, context);
         // In an epic, findings go to a worker, and a runner's output quotes the tests.
-        const findings = answer.findings.map((one) => (conclusion.epic ? { ...one, evidence: undefined } : one));
+        const findings = answer.findings.map((one) => ({
+          ...one,
+          check: name,
+          evidence: conclusion.epic ? undefined : one.evidence,
+        }));
         return { ...answer, findings };
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;

@@ -47,7 +47,10 @@ export async function checkLockFiles(change: Change, read: ReadLock) {
       }
       const message = `${file} no longer matches its manifest: ${now.slice(0, MISMATCHES_SHOWN).join("; ")}.`;
       const fix = `Run \`${format.command}\`${folder === "." ? "" : ` in ${folder}`}, and keep the updated ${format.name}.`;
-      outdated.push({ manifest, found: finding("lock_outdated", "fail", message, { check: "proof-lock-files", file, fix }) });
+      outdated.push({
+        manifest,
+        found: finding("lock_outdated", "fail", message, { check: "proof-lock-files", file, fix }),
+      });
     }
   // Beside the lock file that was updated, another may be left over from an earlier package manager.
   const findings = outdated.map(
