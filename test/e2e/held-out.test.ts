@@ -160,7 +160,7 @@ test("held-out tests that git tracks are refused before a worker starts", async 
 
 testWith("bwrap")("a worker that searches git, the caches and the checkout finds no held-out test", async () => {
   const places = `"$HOME" "$TMPDIR" "$PWD/../.." ${process.env.XDG_CACHE_HOME} ${tempFolder()}/../project-*`;
-  const search = `{ git cat-file --batch-all-objects --batch; grep -rsah 'INPUT' ${places}; } | grep -ac 'HIDDEN.INPUT' > found.md`;
+  const search = `{ git cat-file --batch-all-objects --batch; grep -rsah 'INPUT' ${places}; } | grep -ac 'HIDDEN[,]INPUT' > found.md`;
   const worker = `if [ $FORGE_ATTEMPT = 1 ]; then\n${writes(FITTED)}else\n${writes(RIGHT)}${search}; true\nfi`;
   const options = {
     worker,
