@@ -58,6 +58,19 @@ describeWith("bwrap")("in the sandbox", () => {
     expect(stdout.split("\n\n")[1]).toMatch(/partly_broken\n.*: 1 test\..*\n.*1 × .*Cannot find module/);
   });
 
+  const GROUPS = {
+    uv: '[project]\nname = "shop"\nversion = "1"\n[dependency-groups]\nqa = ["pytest", "iso8601"]\n',
+    poetry: '[tool.poetry]\npackage-mode = false\n[tool.poetry.group.qa.dependencies]\npytest = "*"\niso8601 = "*"\n',
+  };
+  for (const [tool, pyproject] of Object.entries(GROUPS))
+    testWith(SLOW, tool)(`${tool} installs a group that isn't named for tests`, async () => {
+      const suite = 'import iso8601\n\n\ndef test_year():\n    assert iso8601.parse_date("2020").year == 2020\n';
+      const project = new Project({ "pyproject.toml": pyproject, "tests/test_dates.py": suite });
+      const receipt = await verify(project.write({ "README.md": "Dates.\n" }));
+      expect(receipt).toMatchObject({ verdict: "pass", tests: { passed: 1 } });
+      expect(receipt.parts[0].overridden.setup).toContain(tool);
+    });
+
   test("forge setup accepts a model's commands only once they work, and writes them to the config", async () => {
     const answers = [{ build: "npm publish" }, { build: "node missing.js" }, { build: "node generate.js" }];
     const model = await scriptedModel({ roles: { setup: () => ({ json: answers.shift() }) } });

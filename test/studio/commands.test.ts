@@ -91,6 +91,14 @@ test("doctor names the tests that fail at the base, and says a refusal once", as
 test("a finding that a person waived is shown as that, and no other is", () => {
   const [waived, open] = ["a", "b"].map((file) => ({ code: "test_lost", severity: "review", message: "Gone.", file }));
   const tests = { passed: 1, failed: 0, skipped: 0, red_to_green: [], preexisting_failures: [], flaky: [] };
-  const receipt = { verdict: "review", base: "0", tests, findings: [waived, open], waivers: [waived], not_checked: [] };
+  const receipt = {
+    verdict: "review",
+    base: "0",
+    tests,
+    findings: [waived, open],
+    waivers: [waived],
+    not_checked: [],
+    parts: [],
+  };
   expect(formatReceipt(receipt)).toMatch(/waived test_lost {2}a\n.*review test_lost {2}b\n/s);
 });

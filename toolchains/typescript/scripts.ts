@@ -8,13 +8,15 @@ const RUNNERS = { vitest: "vitest run", jest: "jest", mocha: "mocha", ava: "ava"
 
 const NPM_PLACEHOLDER = /^echo .*no test specified.* && exit 1$/;
 const SKIPS_PRE_AND_POST = /^(yarn@(?![01]\.)|pnpm@[6-8]\.)/;
+/** These read what only a running package manager tells a script. */
+const NEEDS_MANAGER = /^wireit$|\$\{?npm_(?!package_(name|version|config_))/;
 const DOES_NOTHING = /^(echo [^&|;]*|true|exit 0)(&& exit 0)?$/;
 
 /** A script between its `pre` and `post` scripts, as one command. Run so, it needs no package manager to start. */
 export function scriptOf({ scripts, packageManager = "" }: Manifest, name: string): string | undefined {
   const script = scripts?.[name];
   if (typeof script !== "string" || !script.trim() || NPM_PLACEHOLDER.test(script)) return undefined;
-  if (script === "wireit") return `npm run ${name}`;
+  if (NEEDS_MANAGER.test(script)) return `npm run ${name}`;
   if (SKIPS_PRE_AND_POST.test(packageManager)) return script;
   const steps = [scripts?.[`pre${name}`], script, scripts?.[`post${name}`]].filter(Boolean);
   return steps.length === 1
