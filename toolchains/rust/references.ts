@@ -62,6 +62,14 @@ export default {
   referencesIn,
   createResolver(tree) {
     const filesAt = (path: string) => [`${path}.rs`, `${path}/mod.rs`].filter(tree.has);
+    /** A file that no `mod` declares is never compiled. */
+    async function isDeclared(file: string): Promise<boolean> {
+      const path = file.replace(/(\/mod)?\.rs$/, "");
+      const [folder, name] = [posix.dirname(path), posix.basename(path)];
+      const roots = ["lib.rs", "main.rs"].map((root) => posix.join(folder, root));
+      const parents = await tree.readAll([...filesAt(folder), ...roots]);
+      return roots.includes(file) || parents.some((text) => text?.includes(`mod ${name};`));
+    }
     return async (module, from) => {
       if (module.startsWith(DECLARED)) {
         // The file may be a crate's root, whose modules lie beside it.
@@ -76,6 +84,7 @@ export default {
       const [first, ...steps] = module.split("::");
       const isInCrate = first === "crate" && from.startsWith(`${source}/`) && !from.startsWith(`${source}/bin/`);
       if (!isInCrate && first !== library?.replaceAll("-", "_")) return undefined;
+      if (isInCrate && !(await isDeclared(from))) return undefined;
       const roots = (isInCrate ? ["lib.rs", "main.rs"] : ["lib.rs"]).map((name) => posix.join(source, name));
       const files = steps.length > 0 ? filesAt(posix.join(source, ...steps)) : roots.filter(tree.has);
       // A step with no file may be a type or an inline module. If it is gone, its parent lacks the name.

@@ -160,6 +160,7 @@ describe("Rust", () => {
     "a deleted module": [USE, { ...to(null), "src/lib.rs": "" }, ["text"]],
     "another platform's module": ["", { "src/win.rs": null }, ["mod win"]],
     "a path from the crate": ["", to(""), ["slug"], { "src/win.rs": "fn f() { crate::text::slug() }" }],
+    "a file that no module declares": ["", to(""), [], { "src/old.rs": "fn f() { crate::text::slug() }" }],
     "a re-export": [USE, to("pub use other::{tidy as slug};"), []],
     "a glob": [USE, to("pub use other::*;"), []],
     "a macro": [USE, to("define!(slug);"), []],
