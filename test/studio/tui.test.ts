@@ -85,6 +85,12 @@ test("doubles", () => assert.equal(double(4), 8));\n`,
         "Here is a plan.",
       ],
       worker: [...Object.entries(files).map(([path, content]) => callTool("write_file", { path, content })), "Done."],
+      examiner: {
+        json: {
+          criteria: ["It doubles."],
+          files: [{ path: "exam.test.js", criterion: 1, content: files["double.test.js"].replace("4), 8", "5), 10") }],
+        },
+      },
       reviewer: APPROVE,
     },
   });
