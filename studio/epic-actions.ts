@@ -1,54 +1,84 @@
 import { UsageError } from "forge-agent";
-import { isSameWork, type PersonSource, type Session } from "#internal";
-import type { EpicState, EpicStatus } from "#kernel";
-import { readEpicState, readEpicStatus } from "./overview.js";
+import type { PersonSource, Session } from "#internal";
+import type { EpicState } from "#kernel";
+import { readEpicState } from "./overview.js";
 
-function requireState(session: Session, id: string, states: readonly EpicStatus["state"][], what: string): EpicStatus {
-  const row = readEpicStatus(session, id);
-  if (!states.includes(row.state))
-    throw new UsageError(`${id} is ${row.state}, so it can't be ${what}. See \`forge status\`.`);
-  return row;
+/** What a person can do to an epic. */
+export type Action = "approve" | "reject" | "unshelve" | "requeue" | "answer" | "tell" | "cancel";
+
+const hasLanded = ({ state }: EpicState): boolean => ["done", "unverified", "absent"].includes(state);
+const isShelved = ({ state }: EpicState): boolean => state.startsWith("shelved");
+
+const wrongState = ({ id, state, message }: EpicState, what: string): string =>
+  `${id} is ${state}, so it can't be ${what}. ${message ?? "See `forge status`."}`;
+
+/** Each returns why its action can't be taken, or undefined if it can. */
+const RULES: Record<Action, (epic: EpicState) => string | undefined> = {
+  approve(epic) {
+    const { id, state, commit, branch, branch_changed, message, advice } = epic;
+    if (state !== "escalated") return wrongState(epic, "approved");
+    if (!commit) return `${id} isn't waiting for approval. ${message} ${advice}`;
+    return branch_changed && `${branch} was changed after Forge built it. ${advice}`;
+  },
+  reject: (epic) => (epic.state === "escalated" ? undefined : wrongState(epic, "rejected")),
+  unshelve: (epic) => (isShelved(epic) ? undefined : wrongState(epic, "unshelved")),
+  requeue: (epic) => (["done", "running"].includes(epic.state) ? wrongState(epic, "requeued") : undefined),
+  answer: ({ id, state, question }) =>
+    question ? undefined : `${id} is ${state}, and has no open question. See \`forge status\`.`,
+  tell(epic) {
+    const { id, state, question } = epic;
+    if (hasLanded(epic)) return `${id} has landed. Add a new epic for what is left to do.`;
+    if (state !== "escalated" || question) return undefined;
+    return `${id} waits for you, so no worker would read a note. Use \`forge reject ${id} --note TEXT\`.`;
+  },
+  cancel: (epic) =>
+    hasLanded(epic) || isShelved(epic) || epic.state === "removed" ? wrongState(epic, "cancelled") : undefined,
+};
+
+/** Returns why an action can't be taken on an epic, or undefined if it can. */
+export function findRefusal(action: Action, epic: EpicState): string | undefined {
+  // Every other action promises work that no engine would do.
+  if (!epic.wanted && epic.state !== "done" && action !== "cancel")
+    return `${epic.id} is no longer in the backlog. Put it back, and try again.`;
+  return RULES[action](epic);
 }
 
-/** Throws if the epic has changed since the screen showed `shownCommit`. */
-function requireUnchanged(id: string, { outcome }: EpicStatus, shownCommit?: string): void {
-  if (shownCommit !== undefined && shownCommit !== outcome?.commit)
+/** Reads an epic's state. Throws if the action is refused, or the epic has changed since a screen showed `shownCommit`. */
+async function requireAllowed(session: Session, action: Action, id: string, shownCommit?: string): Promise<EpicState> {
+  const epic = await readEpicState(session, id);
+  const refusal = findRefusal(action, epic);
+  if (refusal) throw new UsageError(refusal);
+  if (shownCommit !== undefined && shownCommit !== epic.commit)
     throw new UsageError(`${id} has changed since you saw it. Review it again.`);
+  return epic;
+}
+
+function requireText(text: string, what: string): string {
+  if (!text.trim()) throw new UsageError(`The ${what} is empty.`);
+  return text;
 }
 
 /** Approves the commit that is waiting for approval. */
-export function approveEpic(session: Session, source: PersonSource, id: string, shownCommit?: string): void {
-  const row = requireState(session, id, ["escalated"], "approved");
-  const { outcome } = row;
-  if (!outcome?.commit)
-    throw new UsageError(`${id} isn't waiting for approval. ${outcome?.message} ${outcome?.advice}`);
-  requireUnchanged(id, row, shownCommit);
-  const listed = session.backlog().find((epic) => epic.id === id) ?? (row.requested ? row.spec : undefined);
-  if (!listed || !isSameWork(listed, row.spec))
-    throw new UsageError(
-      `${id} was edited or removed in the backlog after it was built. Restore it, or run \`forge run\` to build the new version.`,
-    );
-  session.request(
-    { type: "epic_approved", epic: id, commit: outcome.commit, findings: outcome.findings ?? [] },
-    source,
-  );
-}
-
-export function rejectEpic(session: Session, source: PersonSource, id: string, note?: string): void {
-  requireState(session, id, ["escalated"], "rejected");
-  session.request({ type: "epic_rejected", epic: id, note }, source);
-}
-
-/** Rejects an epic from the dashboard or the terminal UI. An empty note is dropped. */
-export function rejectShownCommit(
+export async function approveEpic(
   session: Session,
   source: PersonSource,
   id: string,
-  shownCommit: string,
+  shownCommit?: string,
+): Promise<void> {
+  const { commit = "", findings = [] } = await requireAllowed(session, "approve", id, shownCommit);
+  session.request({ type: "epic_approved", epic: id, commit, findings }, source);
+}
+
+/** Sends a waiting epic back to a worker. An empty note is dropped. */
+export async function rejectEpic(
+  session: Session,
+  source: PersonSource,
+  id: string,
   note?: string,
-): void {
-  requireUnchanged(id, readEpicStatus(session, id), shownCommit);
-  rejectEpic(session, source, id, note || undefined);
+  shownCommit?: string,
+): Promise<void> {
+  await requireAllowed(session, "reject", id, shownCommit);
+  session.request({ type: "epic_rejected", epic: id, note: note || undefined }, source);
 }
 
 /** Queues an epic again from scratch. With `keep`, a shelved epic continues from its work so far. */
@@ -58,16 +88,10 @@ export async function requeueEpic(
   id: string,
   { note, keep }: { note?: string; keep?: boolean } = {},
 ): Promise<void> {
-  const { state, spec } = await readEpicState(session, id);
-  const isRefused = keep ? !state.startsWith("shelved") : ["done", "running", "interrupted"].includes(state);
-  if (isRefused)
-    throw new UsageError(`${id} is ${state}, so it can't be ${keep ? "unshelved" : "requeued"}. See \`forge status\`.`);
+  const { state, spec } = await requireAllowed(session, keep ? "unshelve" : "requeue", id);
+  // The start that a dead engine left open needs its outcome first.
+  if (state === "interrupted") await session.cancel(spec, source);
   session.request({ type: "epic_requeued", epic: id, note, keep, spec }, source);
-}
-
-function requireText(text: string, what: string): string {
-  if (!text.trim()) throw new UsageError(`The ${what} is empty.`);
-  return text;
 }
 
 /** Answers an epic's question. Throws if that is no longer `shownQuestion`. */
@@ -78,31 +102,20 @@ export async function answerEpic(
   answer: string,
   shownQuestion?: string,
 ): Promise<void> {
-  const { state, question, wanted } = await readEpicState(session, id);
-  if (!question) throw new UsageError(`${id} is ${state}, and has no open question. See \`forge status\`.`);
+  const { question } = await requireAllowed(session, "answer", id);
   if (shownQuestion !== undefined && shownQuestion !== question)
     throw new UsageError(`${id} has another question now. Read it, and answer again.`);
-  if (!wanted) throw new UsageError(`${id} is no longer in the backlog. Restore it, and answer again.`);
   session.request({ type: "epic_answered", epic: id, answer: requireText(answer, "answer") }, source);
 }
 
-const LANDED_STATES: readonly EpicState["state"][] = ["done", "unverified", "absent"];
-
 /** Adds a note to the task of an epic that a worker may still work on. */
 export async function tellEpic(session: Session, source: PersonSource, id: string, note: string): Promise<void> {
-  const { state, question } = await readEpicState(session, id);
-  if (LANDED_STATES.includes(state)) throw new UsageError(`${id} has landed. Add a new epic for what is left to do.`);
-  if (state === "escalated" && !question)
-    throw new UsageError(
-      `${id} waits for you, so no worker would read a note. Use \`forge reject ${id} --note TEXT\`.`,
-    );
+  await requireAllowed(session, "tell", id);
   session.request({ type: "epic_told", epic: id, note: requireText(note, "note") }, source);
 }
 
 /** Shelves an epic, and keeps its work on its branch. A running one stops within moments. */
 export async function cancelEpic(session: Session, source: PersonSource, id: string): Promise<void> {
-  const { state, spec } = await readEpicState(session, id);
-  if (LANDED_STATES.includes(state) || state.startsWith("shelved"))
-    throw new UsageError(`${id} is ${state}, so it can't be cancelled. See \`forge status\`.`);
+  const { spec } = await requireAllowed(session, "cancel", id);
   await session.cancel(spec, source);
 }

@@ -1,11 +1,13 @@
-import { type Finding, isEvent, type Receipt } from "forge-agent";
-import type { Session } from "#internal";
-import { EPICS_VIEW } from "#kernel";
-import { showControlCharacters } from "#shared";
+import { type Criterion, type Epic, type Finding, isEvent, type Receipt, type Recorded } from "forge-agent";
+import { isSameWork, type Session, withIntake } from "#internal";
+import { EPICS_VIEW, type EpicState, readReceipt } from "#kernel";
+import { formatTestCounts, listReceiptFacts } from "#shared";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
 export interface Evidence {
-  /** The latest proof. */
+  /** The epic, with what intake filled in. */
+  task: Epic;
+  /** The receipt of the commit that landed, or else the latest proof. */
   receipt?: Receipt;
   /** The findings of the outcome, that proof and the reviewers. */
   findings: Finding[];
@@ -13,34 +15,67 @@ export interface Evidence {
   integrated?: string;
 }
 
-export function readEvidence({ forge }: Session, epic: string): Evidence {
-  let seen: Omit<Evidence, "findings"> & { review?: Pick<Receipt, "findings" | "not_checked"> } = {};
-  for (const event of forge.journal.events({ epic })) {
-    if (isEvent(event, "plan_made") && event.subtask === undefined) seen = {};
-    if (isEvent(event, "work_resumed")) seen = {};
-    // New work makes the earlier review stale.
-    if (isEvent(event, "subtask_gathered")) seen = { receipt: seen.receipt, integrated: event.head };
-    if (isEvent(event, "attempt_finished")) seen.receipt = event.result.receipt ?? seen.receipt;
-    if (isEvent(event, "merge_baseline")) seen.receipt = event.receipt;
-    if (isEvent(event, "review_finished")) seen.review = event;
-  }
-  const { receipt, review, integrated } = seen;
-  const { outcome } = forge.view(EPICS_VIEW).get(epic) ?? {};
-  const findings = [outcome, receipt, review].flatMap((source) => source?.findings ?? []);
+/** What the journal holds about the current attempt at an epic. */
+interface Work extends Pick<Evidence, "receipt" | "integrated"> {
+  intake?: Recorded<"task_understood">["intake"];
+  review?: Pick<Receipt, "findings" | "not_checked">;
+}
+
+export async function readEvidence(session: Session, epic: EpicState): Promise<Evidence> {
+  const { intake, receipt, review, integrated } = readWork(session, epic);
+  const task = intake ? withIntake(epic.spec, intake) : epic.spec;
+  const landedAs = epic.state === "done" ? epic.commit : undefined;
+  const stored = landedAs && (await readReceipt(session.forge.repository, landedAs).catch(() => undefined));
+  if (stored) return { task, receipt: stored, findings: stored.findings };
+
+  const findings = [epic, receipt, review].flatMap((source) => source?.findings ?? []);
   const keyOf = ({ code, file, line, message }: Finding) => JSON.stringify([code, file, line, message]);
   return {
+    task,
     receipt: receipt && { ...receipt, not_checked: [...receipt.not_checked, ...(review?.not_checked ?? [])] },
     findings: [...new Map(findings.map((finding) => [keyOf(finding), finding])).values()],
     integrated,
   };
 }
 
+function readWork({ forge }: Session, { id, spec, state }: EpicState): Work {
+  let work: Work = {};
+  let started: Epic | undefined;
+  for (const event of forge.journal.events({ epic: id })) {
+    const { intake } = work;
+    if (isEvent(event, "epic_started")) {
+      if (started && !isSameWork(started, event.spec)) work = {};
+      started = event.spec;
+    }
+    if (isEvent(event, "epic_requeued") && !event.keep) work = {};
+    if (isEvent(event, "task_understood")) work.intake = event.intake;
+    if (isEvent(event, "plan_made") && event.subtask === undefined) work = { intake };
+    if (isEvent(event, "work_resumed")) work = { intake };
+    // New work makes the earlier review stale.
+    if (isEvent(event, "subtask_gathered")) work = { intake, receipt: work.receipt, integrated: event.head };
+    if (isEvent(event, "attempt_finished")) work.receipt = event.result.receipt ?? work.receipt;
+    if (isEvent(event, "merge_baseline")) work.receipt = event.receipt;
+    if (isEvent(event, "review_finished")) work.review = event;
+  }
+  const wasEdited = state === "queued" && started && !isSameWork(started, spec);
+  return wasEdited ? {} : work;
+}
+
+/** Lists the task's criteria and the receipt's, each with its held-out tests. */
+export function listCriteria({ task, receipt }: Evidence): Criterion[] {
+  const examined = receipt?.criteria ?? [];
+  const unexamined = task.acceptance.filter((text) => !examined.some((criterion) => criterion.text === text));
+  return [...examined, ...unexamined.map((text): Criterion => ({ text, result: "not_checked", tests: [] }))];
+}
+
+/** Lists a receipt's facts, except its criteria and the lines that never ran. Those are shown in full. */
+export const listOtherFacts = (receipt: Receipt): [string, string][] => [
+  ["Tests", formatTestCounts(receipt)],
+  ...listReceiptFacts({ ...receipt, criteria: [], unexecuted: [] }),
+];
+
 /** Finds the merge base of `commit` and the branch that its epic was built for. */
 export async function findMergeBase(session: Session, epic: string, commit: string): Promise<string | undefined> {
   const { target = await session.target() } = session.forge.view(EPICS_VIEW).get(epic) ?? {};
   return session.forge.repository.gitOrUndefined(["merge-base", `refs/heads/${target}`, commit]);
 }
-
-/** Escapes characters that hide or reorder text, so that an approver sees the whole diff. */
-export const readEscapedDiff = async ({ forge }: Session, base: string, head: string): Promise<string> =>
-  showControlCharacters(await forge.repository.diff(base, head));

@@ -15,7 +15,7 @@ export interface Overview {
   epics: EpicSummary[];
 }
 
-const toSummary = ({ spec: { priority, depends_on }, ...state }: EpicState): EpicSummary => ({
+export const toSummary = ({ spec: { priority, depends_on }, ...state }: EpicState): EpicSummary => ({
   ...state,
   priority,
   depends_on,
@@ -43,13 +43,28 @@ export async function readEpicState(session: Session, id: string): Promise<EpicS
   throw new UsageError(`There is no epic "${id}". ${known.length > 0 ? suggest(id, known) : "The backlog is empty."}`);
 }
 
-/** Like `readOverview`, but if the backlog is invalid, returns the epics that have started and the error. */
-export async function readOverviewTolerantly(session: Session): Promise<Overview & { problem?: string }> {
+/** Reads every epic's state. If the backlog is invalid, it returns the epics that have started, and the error. */
+export async function readStatesTolerantly(
+  session: Session,
+): Promise<{ target: string; epics: EpicState[]; problem?: string }> {
+  const target = await targetOrHead(session);
+  const { backlog, problem } = readBacklogTolerantly(session);
+  return { target, epics: await session.states(target, backlog), problem };
+}
+
+function readBacklogTolerantly({ forge, backlog }: Session): { backlog: Epic[]; problem?: string } {
   try {
-    return await readOverview(session);
+    return { backlog: backlog() };
   } catch (error) {
-    return { ...(await readOverview({ ...session, backlog: () => [] })), problem: messageOf(error) };
+    const started = forge.view(EPICS_VIEW).entries();
+    return { backlog: started.map(([, { spec }]) => spec), problem: messageOf(error) };
   }
+}
+
+/** Like `readOverview`, and an invalid backlog gives a `problem` instead of an error. */
+export async function readOverviewTolerantly(session: Session): Promise<Overview & { problem?: string }> {
+  const { epics, ...rest } = await readStatesTolerantly(session);
+  return { ...rest, engine: session.engine() ?? null, epics: epics.map(toSummary) };
 }
 
 /** Reads one epic's row in the journal. An epic that hasn't started is a usage error. */

@@ -1,7 +1,5 @@
 import type { Repository } from "../git/repository.js";
-
-/** The ref that records where Forge last put a branch, so that it never moves one that holds a person's commits. */
-const markerRef = (branch: string): string => `refs/forge/branches/${branch.replace("/", "-")}`;
+import { markerRef } from "../state/branches.js";
 
 interface Branch {
   name: string;
@@ -37,14 +35,6 @@ export async function moveBranch(repository: Repository, epic: string, commit: s
     if (tip === commit || (await compareAndSwap(repository, name, tip, commit))) return name;
   }
   throw new Error(`The branch forge/${epic} can't be written. Rename the branch that is in its way.`);
-}
-
-export async function wasMovedByOthers({ read }: Repository, name: string): Promise<boolean> {
-  const [tip, mark] = await Promise.all([
-    read.resolveCommit(`refs/heads/${name}`),
-    read.resolveCommit(markerRef(name)),
-  ]);
-  return tip !== undefined && mark !== undefined && tip !== mark;
 }
 
 export async function dropBranches(repository: Repository, epic: string): Promise<void> {

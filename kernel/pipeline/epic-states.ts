@@ -23,10 +23,12 @@ export async function readEpicStates(host: Host, target: string, backlog: readon
     const rows = new Map(host.view(EPICS_VIEW).entries());
     const hasEngine = host.journal.locks.holder(LEASE) !== undefined;
     const computed = await computeEpicStates({ repository, target, tip, backlog, rows, hasEngine, findUndone });
-    // These two states come from git alone, so no outcome has given them advice.
-    for (const epic of computed)
-      if (epic.state === "unverified" || epic.state === "absent")
-        epic.advice = advise?.({ epic: epic.id, target, cause: epic.cause });
+    // What git and the backlog show was not known to any outcome, so no outcome's advice covers it.
+    for (const epic of computed) {
+      const cause = epic.branch_changed ? "approval.branch_changed" : epic.cause;
+      if (epic.branch_changed || (cause && !epic.kind))
+        epic.advice = advise?.({ epic: epic.id, target, cause, branch: epic.branch });
+    }
     return computed;
   };
   const states = await read();

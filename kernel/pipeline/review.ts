@@ -1,7 +1,7 @@
 import type { Proven } from "../contracts/hooks.js";
 import { EpicStopped } from "../errors.js";
 import { unwaived } from "../schema/receipt.js";
-import { wasMovedByOthers } from "./branch.js";
+import { listBranchesMovedByOthers } from "../state/branches.js";
 import { type EpicRun, stop } from "./epic-run.js";
 import { requestRepair } from "./repair.js";
 import { blocking, notAmong } from "./subtask-state.js";
@@ -70,7 +70,7 @@ export function withReview(run: EpicRun, { receipt, ...proven }: Proven): Proven
 export async function awaitApproval(run: EpicRun, proven: Proven): Promise<void> {
   const { head, approval, branch } = run.plan;
   if (approval?.head === head) {
-    if (!branch || !(await wasMovedByOthers(run.host.repository, branch))) return;
+    if (!branch || !(await listBranchesMovedByOthers(run.host.repository)).has(branch)) return;
     throw stop({
       kind: "escalated",
       cause: "approval.branch_changed",

@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { Repository } from "../git/repository.js";
 import { compareTasks, type Epic, isSameWork, taskDigest } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
+import { listBranchesMovedByOthers } from "./branches.js";
 import type { FindUndone, LandingCommit } from "./history.js";
 import { Target } from "./target.js";
 import { type EpicStatus, revertedOutcome } from "./view.js";
@@ -13,14 +14,16 @@ export interface EpicState extends Partial<Outcome> {
   spec: Epic;
   /**
    * Besides the journal's states: `interrupted`, its engine died; `unverified`, a commit names it and has no receipt;
-   * `absent`, it landed, but not on the target as that now stands.
+   * `absent`, it landed, but not on the target as that now stands; `removed`, it left the backlog before it landed.
    */
-  state: EpicStatus["state"] | "interrupted" | "unverified" | "absent";
+  state: EpicStatus["state"] | "interrupted" | "unverified" | "absent" | "removed";
   /** The backlog or a request asks for it. Others are only history. */
   wanted: boolean;
   request?: EpicStatus["request"];
   /** The dependencies that aren't done. */
   blocked_by: string[];
+  /** Someone changed the branch of the commit that waits for approval, so an approval would leave their change out. */
+  branch_changed?: true;
   stage?: string;
   since?: string;
 }
@@ -48,20 +51,43 @@ export async function computeEpicStates(sources: StateSources): Promise<EpicStat
   const states: EpicState[] = [];
   for (const spec of specs) {
     const row = rows.get(spec.id);
+    const wanted = listed.has(spec.id) || row?.requested === true;
     states.push({
       id: spec.id,
       title: row?.title && row.spec.title === spec.title ? row.title : spec.title,
       spec,
-      wanted: listed.has(spec.id) || row?.requested === true,
+      wanted,
       since: row?.since,
       blocked_by: [],
-      ...(await readStatus(spec, row, git, sources)),
+      ...(await (wanted ? readStatus : readUnwantedStatus)(spec, row, git, sources)),
     });
   }
   const done = new Set(states.filter(({ state }) => state === "done").map(({ id }) => id));
   for (const epic of states)
     if (!done.has(epic.id)) epic.blocked_by = epic.spec.depends_on.filter((id) => !done.has(id));
+  await markChangedBranches(sources.repository, states);
   return states;
+}
+
+async function markChangedBranches(repository: Repository, states: EpicState[]): Promise<void> {
+  const awaitingApproval = states.filter(({ state, commit }) => state === "escalated" && commit);
+  if (awaitingApproval.length === 0) return;
+  const moved = await listBranchesMovedByOthers(repository);
+  for (const epic of awaitingApproval) if (epic.branch && moved.has(epic.branch)) epic.branch_changed = true;
+}
+
+/** No engine will take this epic up again, so it waits for nothing. Git may still show that it landed. */
+async function readUnwantedStatus(
+  spec: Epic,
+  row: EpicStatus | undefined,
+  git: Target,
+  sources: StateSources,
+): Promise<Status> {
+  if (row?.state === "running" && sources.hasEngine) return { state: "running", stage: row.stage };
+  const { branch, url } = row?.outcome ?? {};
+  const message = "It is no longer in the backlog, so Forge won't build or land it.";
+  const landed = await readLandingStatus(spec, row, git, sources);
+  return landed ?? { state: "removed", cause: "backlog.removed", message, branch, url };
 }
 
 async function readStatus(
@@ -71,7 +97,8 @@ async function readStatus(
   sources: StateSources,
 ): Promise<Status> {
   if (row?.state === "running") return { state: sources.hasEngine ? "running" : "interrupted", stage: row.stage };
-  if (row?.state === "queued") return { state: "queued", request: row.request };
+  if (row?.state === "queued")
+    return { state: "queued", request: isSameWork(spec, row.spec) ? row.request : undefined };
   // The engine confirms such a landing itself, and proves what someone else merged.
   const awaitsMerge = /^(merge|target)\./.test(row?.outcome?.cause ?? "") && row?.state !== "done";
   const landed = awaitsMerge ? undefined : await readLandingStatus(spec, row, git, sources);
@@ -80,7 +107,9 @@ async function readStatus(
     const message = `Other work landed under this id, as ${row.outcome?.commit?.slice(0, 10)}.`;
     return { state: "queued", message };
   }
-  return row && isSameWork(spec, row.spec) ? { ...row.outcome, state: row.state } : { state: "queued" };
+  if (!row) return { state: "queued" };
+  if (isSameWork(spec, row.spec)) return { ...row.outcome, state: row.state };
+  return { state: "queued", message: "It was edited in the backlog, so Forge builds the new version." };
 }
 
 /** Returns the epic's status according to git, or undefined if this task has never landed. */

@@ -3,8 +3,9 @@ import type { AdviceRequest } from "#kernel";
 
 const BY_CAUSE: Record<string, (request: AdviceRequest) => string> = {
   "approval.branch_changed": ({ branch }) =>
-    `Prove it with \`forge verify --head ${branch}\` and merge it yourself, or rename that branch and approve again.`,
+    `To keep the change to ${branch}, prove it with \`forge verify --head ${branch}\` and merge it yourself. To land only Forge's work, rename that branch, then approve.`,
   "backlog.changed": () => "Nothing. Forge goes on with the current backlog.",
+  "backlog.removed": () => "Nothing. To continue it, put it back in the backlog.",
   "dependency.awaits_approval": () => "Approve that epic. This one lands after it.",
   "epic_pipeline.timeout": () => "Raise timeouts.epic, then run Forge again. Finished work is kept.",
   "landing.absent": ({ epic, target }) =>

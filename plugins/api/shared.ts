@@ -21,7 +21,7 @@ export type { FolderGuard, HeldFile } from "./local-effects.js";
 export type { ModelAlias, ModelCheck, ReasoningEffort } from "./models.js";
 export { REASONING_EFFORTS, RequestRefused } from "./models.js";
 export type { TrustTier } from "./oversight.js";
-export { counted, sanitizeLine, sanitizeText, shorten, showControlCharacters, someOf } from "./plain-text.js";
+export { counted, sanitizeLine, sanitizeText, shorten, showInvisibleCharacters, someOf } from "./plain-text.js";
 export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
 export { checkoutRoot, projectFolder, relativeToProject, tryRepository } from "./project-paths.js";
 export {

@@ -62,6 +62,7 @@ export const COMMANDS: StudioCommand[] = [
       option("--until <time>", "stop cleanly at a time (06:30, or an ISO date) or after a duration (90m, 6h)"),
       option("--allow-escalated", "exit 0 even if epics are waiting for a decision"),
       option("--dashboard", "serve the dashboard during the run"),
+      option("--port <n>", "the dashboard's port, or 0 for any free one; default: 8420 if it is free"),
       option("--dashboard-linger <seconds>", "keep the dashboard up this long after the run"),
       option("--plain", "print plain lines instead of the live screen"),
       ...ENGINE_OPTIONS,

@@ -1,4 +1,4 @@
-import type { Forge, Recorded, Subtask, ViewDefinition } from "forge-agent";
+import { type Forge, isEvent, type JournalEvent, type Recorded, type Subtask, type ViewDefinition } from "forge-agent";
 import { isKernelEvent } from "#kernel";
 
 /** A subtask on the board. */
@@ -15,23 +15,33 @@ export interface Card {
 export interface RunRecord {
   paused: boolean;
   started?: { time: string; isolation: string; worker: string };
-  /** How many false claims there have been, and the latest of them, newest first. */
-  caught: number;
-  catches: { time: string; epic?: string; message: string }[];
 }
 
-const CATCHES_KEPT = 6;
-const NO_RUN: RunRecord = { paused: false, caught: 0, catches: [] };
-/** No epic can have this id. */
-const RUN = ":run";
+/** A false claim that was caught. */
+export interface Catch {
+  seq: number;
+  time: string;
+  epic?: string;
+  message: string;
+}
 
-const RUN_EVENTS = new Set([
-  "run_started",
-  "run_paused",
-  "run_resumed",
-  "completion_mismatch",
-  "epic_outcome_lie_prevented",
-]);
+/** Counts an epic's attempts whose worker reported no cost. */
+interface Metering {
+  unmetered: number;
+  /** The running attempts that have reported no model call yet. */
+  silent: { subtask?: string; role: string }[];
+}
+
+type Row = RunRecord | Catch | Metering | Card[];
+
+const NO_RUN: RunRecord = { paused: false };
+const NO_METERING: Metering = { unmetered: 0, silent: [] };
+/** No epic's id starts with a colon. */
+const [RUN, CATCH, METERING] = [":run", ":catch:", ":metering:"];
+
+const RUN_EVENTS = new Set(["run_started", "run_paused", "run_resumed"]);
+const CATCH_EVENTS = new Set(["completion_mismatch", "epic_outcome_lie_prevented"]);
+const METERING_EVENTS = new Set(["attempt_started", "model_call", "attempt_built"]);
 const PLAN_RESET_EVENTS = new Set(["plan_dropped", "epic_queued", "epic_requeued", "epic_reverted"]);
 const CARD_EVENTS = new Set([
   ...PLAN_RESET_EVENTS,
@@ -45,38 +55,60 @@ const CARD_EVENTS = new Set([
   "epic_outcome",
 ]);
 
-/** One view for both kinds of row, so that a long journal is read only once to build it. */
-const ACTIVITY_VIEW: ViewDefinition<RunRecord | Card[]> = {
+/** One view for every kind of row, so that a long journal is read only once to build it. */
+const ACTIVITY_VIEW: ViewDefinition<Row> = {
   name: "dashboard",
-  version: 2,
-  keys({ type, epic }) {
+  version: 3,
+  keys({ type, epic, seq }) {
     if (RUN_EVENTS.has(type)) return [RUN];
-    return epic && CARD_EVENTS.has(type) ? [epic] : [];
+    if (CATCH_EVENTS.has(type)) return [CATCH + seq];
+    if (!epic) return [];
+    return [...(CARD_EVENTS.has(type) ? [epic] : []), ...(METERING_EVENTS.has(type) ? [METERING + epic] : [])];
   },
   reduce(row, event, key) {
+    if (key.startsWith(METERING)) return reduceMetering((row as Metering) ?? NO_METERING, event);
+    if (key.startsWith(CATCH))
+      return { seq: event.seq, time: event.time, epic: event.epic, message: `${event.message}` };
     if (!isKernelEvent(event)) return row;
     return key === RUN ? reduceRun((row as RunRecord) ?? NO_RUN, event) : reduceCards((row as Card[]) ?? [], event);
   },
 };
 
-export function readActivity(forge: Forge): { run: RunRecord; readCards(epic: string): Card[] } {
+export interface Activity {
+  run: RunRecord;
+  readCards(epic: string): Card[];
+  /** Newest first. */
+  listCatches(): Catch[];
+  /** Counts the attempts whose worker reported no cost, in one epic or in all. */
+  countUnmetered(epic?: string): number;
+}
+
+export function readActivity(forge: Forge): Activity {
   const view = forge.view(ACTIVITY_VIEW);
-  return { run: (view.get(RUN) as RunRecord) ?? NO_RUN, readCards: (epic) => (view.get(epic) as Card[]) ?? [] };
+  const rowsUnder = (prefix: string) => view.entries(prefix).map(([, row]) => row);
+  return {
+    run: (view.get(RUN) as RunRecord) ?? NO_RUN,
+    readCards: (epic) => (view.get(epic) as Card[]) ?? [],
+    listCatches: () => (rowsUnder(CATCH) as Catch[]).sort((a, b) => b.seq - a.seq),
+    countUnmetered(epic) {
+      const rows = epic ? [view.get(METERING + epic) ?? NO_METERING] : rowsUnder(METERING);
+      return (rows as Metering[]).reduce((sum, { unmetered }) => sum + unmetered, 0);
+    },
+  };
 }
 
 function reduceRun(run: RunRecord, event: Recorded): RunRecord {
-  const { time, epic } = event;
-  switch (event.type) {
-    case "run_started":
-      return { ...run, paused: false, started: { time, isolation: event.isolation, worker: event.worker } };
-    case "completion_mismatch":
-    case "epic_outcome_lie_prevented": {
-      const catches = [{ time, epic, message: event.message }, ...run.catches].slice(0, CATCHES_KEPT);
-      return { ...run, caught: run.caught + 1, catches };
-    }
-    default:
-      return { ...run, paused: event.type === "run_paused" };
-  }
+  if (event.type !== "run_started") return { ...run, paused: event.type === "run_paused" };
+  return { paused: false, started: { time: event.time, isolation: event.isolation, worker: event.worker } };
+}
+
+function reduceMetering({ unmetered, silent }: Metering, event: JournalEvent): Metering {
+  const others = silent.filter(({ subtask }) => subtask !== event.subtask);
+  if (isEvent(event, "attempt_started"))
+    return { unmetered, silent: [...others, { subtask: event.subtask, role: event.attempt.role }] };
+  if (isEvent(event, "attempt_built")) return { unmetered: unmetered + silent.length - others.length, silent: others };
+  // Other agents, such as the examiner, call models while a worker runs.
+  return { unmetered, silent: silent.filter(({ subtask, role }) => subtask !== event.subtask || role !== event.role) };
 }
 
 export function reduceCards(cards: Card[], event: Recorded): Card[] {

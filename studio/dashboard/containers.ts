@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { type Forge, messageOf } from "forge-agent";
 
 export interface Containers {
-  running: { id: string; image: string; status: string }[];
+  running: { id: string; status: string }[];
   /** Why Docker could not be asked. */
   problem?: string;
 }
@@ -15,7 +15,7 @@ export async function listEngineContainers(forge: Forge, engine: number): Promis
       filters: { label: [`forge.sandbox.owner=${engine}@${hostname()}`] },
       abortSignal: AbortSignal.timeout(2000),
     });
-    return { running: listed.map(({ Id, Image, Status }) => ({ id: Id.slice(0, 12), image: Image, status: Status })) };
+    return { running: listed.map(({ Id, Status }) => ({ id: Id.slice(0, 12), status: Status })) };
   } catch (error) {
     return { running: [], problem: `Docker did not answer: ${messageOf(error)}` };
   }

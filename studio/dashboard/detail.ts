@@ -1,67 +1,124 @@
+import type { Criterion, Epic, Finding, Receipt } from "forge-agent";
 import type { Session } from "#internal";
-import { readReceipt } from "#kernel";
-import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, sanitizeText } from "#shared";
-import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
-import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
+import type { EpicState } from "#kernel";
+import { excerptEvidence, formatLocation, listUnexecuted, sanitizeText, showInvisibleCharacters } from "#shared";
+import { readDiff } from "../diff.js";
+import { type Evidence, findMergeBase, listCriteria, listOtherFacts, readEvidence } from "../evidence.js";
+import { readStatesTolerantly, toSummary } from "../overview.js";
 import { readActivity } from "./activity.js";
+import { listControls } from "./controls.js";
+import { toEpicRow } from "./epic-row.js";
 import { drawPlan } from "./graph.js";
+import { cutPage, matcher, readNumber } from "./paging.js";
 import { HttpError } from "./security.js";
-import { toEpicRow } from "./state.js";
+import { describeSpend } from "./spend.js";
 import { toTimelineEntry, truncate } from "./timeline.js";
 
 export type Detail = Awaited<ReturnType<typeof readEpicDetail>>;
 
-const MAX_TIMELINE_ENTRIES = 300;
-const DIFF_LENGTH = 300_000;
+const PAGE_SIZES = { findings: 20, diff: 1000, timeline: 50 };
+const MAX_MESSAGE = 8000;
 const MAX_SUBTASKS_DRAWN = 40;
 
-/** Reads one epic's timeline, diff and receipt. */
-export async function readEpicDetail(session: Session, id: string) {
+/** Reads one epic's task, proof, diff and timeline. `q` in the query searches the findings, the diff and the timeline. */
+export async function readEpicDetail(session: Session, query: URLSearchParams, hasToken: boolean) {
   const { forge } = session;
-  const { epics } = await readOverviewTolerantly(session);
-  const epic = epics.find((one) => one.id === id);
+  const id = query.get("id") ?? "";
+  const epic = (await readStatesTolerantly(session)).epics.find((one) => one.id === id);
   if (!epic) throw new HttpError(404, `There is no epic "${id}".`);
 
-  const timeline = [...forge.journal.events({ epic: id })].flatMap((event) => toTimelineEntry(event) ?? []);
-  const evidence = readEvidence(session, id);
-  const landed = epic.state === "done" && epic.commit;
-  const storedReceipt = landed ? await readReceipt(forge.repository, landed).catch(() => undefined) : undefined;
-  const receipt = storedReceipt ?? evidence.receipt;
-  const { findings } = storedReceipt ?? evidence;
-  const cards = readActivity(forge).readCards(id);
+  const matches = matcher(query.get("q"));
+  const pageOf = <Row>(name: keyof typeof PAGE_SIZES, all: Row[], matching: Row[]) =>
+    cutPage(matching, all.length, readNumber(query, name), PAGE_SIZES[name]);
+  const evidence = await readEvidence(session, epic);
+  const { task, receipt } = evidence;
+  const findings = evidence.findings.map(toFindingRow);
+  const timeline = [...forge.journal.events({ epic: id })].flatMap((event) => toTimelineEntry(event) ?? []).reverse();
+  const diff = await readEpicDiff(session, epic, evidence);
+  const activity = readActivity(forge);
+  const cards = activity.readCards(id);
+  const spend = forge.has("costs") ? (await forge.use("costs")).total(id) : undefined;
   return {
-    ...toEpicRow(epic),
+    ...toEpicRow(toSummary(epic), MAX_MESSAGE),
+    advice: epic.advice && sanitizeText(epic.advice),
     /** The commit that an approval would name. It is the one whose diff is shown. */
     approvable: epic.state === "escalated" ? epic.commit : undefined,
-    spend: forge.has("costs") ? (await forge.use("costs")).total(id) : undefined,
+    question: epic.question,
+    controls: listControls(epic),
+    spend: describeSpend(spend, activity.countUnmetered(id)),
+    task: describeTask(task),
+    criteria: listCriteria(evidence).map((criterion) => toCriterionRow(criterion, hasToken)),
+    receipt: receipt && describeReceipt(receipt),
     plan: cards.length > 1 && cards.length <= MAX_SUBTASKS_DRAWN ? drawPlan(cards) : undefined,
-    findings: findings.map((finding) => ({
-      severity: finding.severity,
-      where: sanitizeText(`${finding.code} ${formatLocation(finding)}`),
-      message: truncate(finding.message),
-      evidence: finding.evidence && sanitizeText(excerptEvidence(finding.evidence)),
-    })),
-    receipt: receipt && {
-      verdict: receipt.verdict,
-      facts: [["Tests", formatTestCounts(receipt)], ...listReceiptFacts(receipt), ["Tree", receipt.tree]].map((fact) =>
-        fact.map(sanitizeText),
-      ),
+    findings: pageOf(
+      "findings",
+      findings,
+      findings.filter((finding) => matches(Object.values(finding))),
+    ),
+    diff: diff && {
+      base: diff.base,
+      head: diff.head,
+      // A search keeps whole files, since a line means little without those around it.
+      ...pageOf("diff", diff.files.flat(), diff.files.filter((file) => matches(file.map(({ text }) => text))).flat()),
     },
-    diff: await readDiff(session, epic, receipt?.base, evidence.integrated),
-    timeline: timeline.slice(-MAX_TIMELINE_ENTRIES),
-    earlier: Math.max(0, timeline.length - MAX_TIMELINE_ENTRIES),
+    timeline: pageOf(
+      "timeline",
+      timeline,
+      timeline.filter(({ subtask, text }) => matches([subtask, text])),
+    ),
   };
 }
 
-async function readDiff(session: Session, epic: EpicSummary, provenOn?: string, integrated?: string) {
-  const { read } = session.forge.repository;
+/** A task may come from an issue, where text can be hidden from the person and not from the model. */
+const spellOut = (text: string): string => showInvisibleCharacters(text.replaceAll("\r\n", "\n"));
+
+function describeTask({ title, description, kind, depends_on, must_pass, changes_tests }: Epic) {
+  const facts = [
+    ["Kind", kind ?? ""],
+    ["Depends on", depends_on.join(", ")],
+    ["Must pass", must_pass.join(", ")],
+    ["May change", changes_tests.join(", ")],
+  ];
+  return {
+    text: spellOut(description || title),
+    facts: facts.filter(([, value]) => value).map((fact) => fact.map(spellOut)),
+  };
+}
+
+const describeReceipt = (receipt: Receipt) => ({
+  verdict: receipt.verdict,
+  facts: [...listOtherFacts(receipt), ["Tree", receipt.tree]].map((fact) => fact.map(sanitizeText)),
+  neverRan: listUnexecuted(receipt).map(sanitizeText),
+});
+
+/** A held-out test's name can give away its input, and a worker may reach this port. Only a person has the token. */
+const toCriterionRow = ({ text, result, tests }: Criterion, hasToken: boolean) => ({
+  text: spellOut(text),
+  result,
+  tests: tests.map(({ id, result, why }, index) => ({
+    name: hasToken ? sanitizeText(id) : `Held-out test ${index + 1}`,
+    result,
+    why: hasToken && why ? truncate(why) : undefined,
+  })),
+});
+
+const toFindingRow = (finding: Finding) => ({
+  severity: finding.severity,
+  where: sanitizeText(`${finding.code} ${formatLocation(finding)}`),
+  message: truncate(finding.message),
+  evidence: finding.evidence && showInvisibleCharacters(sanitizeText(excerptEvidence(finding.evidence))),
+});
+
+async function readEpicDiff(session: Session, epic: EpicState, { receipt, integrated }: Evidence) {
+  const { repository } = session.forge;
   const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : integrated);
-  const head = named && (await read.resolveCommit(named));
+  const head = named && (await repository.read.resolveCommit(named));
   if (!head) return undefined;
-  const base = await (epic.state === "done"
-    ? read.resolveCommit(provenOn ?? `${head}^`)
+  // The target holds such a commit, so their merge base is the commit itself.
+  const isOnTarget = epic.state === "done" || epic.state === "unverified";
+  const provenOn = epic.state === "done" ? receipt?.base : undefined;
+  const base = await (isOnTarget
+    ? repository.read.resolveCommit(provenOn ?? `${head}^`)
     : findMergeBase(session, epic.id, head));
-  if (!base) return undefined;
-  const text = await readEscapedDiff(session, base, head);
-  return { base, head, text: text.slice(0, DIFF_LENGTH), cut: text.length > DIFF_LENGTH };
+  return base ? { base, head, files: await readDiff(repository, base, head, receipt) } : undefined;
 }

@@ -1,4 +1,6 @@
-/** The static HTML shell. The script adds all data, as text nodes. */
+import { IMPORT_MAP } from "./scripts.js";
+
+/** The static HTML shell. The script draws the page into it. */
 export const DOCUMENT = `<!doctype html>
 <html lang="en">
 <head>
@@ -7,22 +9,12 @@ export const DOCUMENT = `<!doctype html>
 <title>Forge</title>
 <link rel="icon" href="/icon.svg">
 <link rel="stylesheet" href="/style.css">
+<script type="importmap">${IMPORT_MAP}</script>
 <script type="module" src="/page/main.js"></script>
 </head>
 <body>
-<header id="masthead"></header>
-<main>
-  <noscript>The dashboard needs JavaScript. In a terminal, <code>forge report</code> shows a summary.</noscript>
-  <div id="notice" role="alert"></div>
-  <div id="glance"></div>
-  <section id="waiting"></section>
-  <section id="workflow"></section>
-  <div class="columns">
-    <div><section id="board"></section><section id="epics"></section><section id="moments"></section></div>
-    <div><section id="caught"></section><section id="workers"></section><section id="costs"></section><section id="trust"></section></div>
-  </div>
-</main>
-<dialog id="detail" aria-label="Epic"></dialog>
+<noscript>The dashboard needs JavaScript. In a terminal, <code>forge report</code> shows a summary.</noscript>
+<div id="page"></div>
 </body>
 </html>
 `;

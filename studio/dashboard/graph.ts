@@ -20,7 +20,7 @@ const STAGES = {
   build: "Build",
   prove: "Prove",
   review: "Review",
-  escalated: "Approval",
+  escalated: "Waiting",
   merge: "Merge",
   done: "Landed",
 };

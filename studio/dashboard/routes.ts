@@ -1,14 +1,14 @@
-import { readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { messageOf, UsageError } from "forge-agent";
-import { z } from "zod";
+import { messageOf } from "forge-agent";
 import type { Session } from "#internal";
-import { parseJson } from "#kit";
-import { approveEpic, rejectShownCommit } from "../epic-actions.js";
+import { createQueue } from "#kernel";
+import { CONTROL_ROUTES } from "./controls.js";
 import { readEpicDetail } from "./detail.js";
 import { DOCUMENT, ICON } from "./document.js";
-import { HttpError, isMutation } from "./security.js";
+import { readPulse } from "./pulse.js";
+import { readScript } from "./scripts.js";
+import { type Authorized, HttpError, isMutation } from "./security.js";
 import { readDashboardState } from "./state.js";
 import { STYLESHEET } from "./stylesheet.js";
 
@@ -27,47 +27,39 @@ export const json = (value: unknown, status = 200): HttpResponse => ({
   body: JSON.stringify(value),
 });
 
-const GET_ROUTES: Record<string, (session: Session, query: URLSearchParams) => HttpResponse | Promise<HttpResponse>> = {
+const GET_ROUTES: Record<string, (session: Session, request: Authorized) => HttpResponse | Promise<HttpResponse>> = {
   "/": () => file("text/html", DOCUMENT),
   "/style.css": () => file("text/css", STYLESHEET),
   "/icon.svg": () => file("image/svg+xml", ICON),
   "/healthz": () => json({ ok: true }),
   "/readyz": readiness,
-  "/api/pulse": (session) => json({ seq: session.forge.journal.lastSeq, engine: session.engine() ?? null }),
-  "/api/state": async (session) => json(await readDashboardState(session)),
-  "/api/epic": async (session, query) => json(await readEpicDetail(session, query.get("id") ?? "")),
+  "/api/pulse": async (session, { hasToken }) => json(await readPulse(session, hasToken)),
+  "/api/state": async (session, { url }) => json(await readDashboardState(session, url.searchParams)),
+  "/api/epic": async (session, { url, hasToken }) => json(await readEpicDetail(session, url.searchParams, hasToken)),
 };
 
-const Decision = z.object({ epic: z.string(), commit: z.string(), note: z.string().trim().optional() });
+const POST_ROUTES = new Map(Object.entries(CONTROL_ROUTES).map(([name, route]) => [`/api/${name}`, route]));
 
-const POST_ROUTES: Record<string, (session: Session, body: string) => void> = {
-  "/api/approve"(session, body) {
-    const { epic, commit } = parseDecision(body);
-    approveEpic(session, "dashboard", epic, commit);
-  },
-  "/api/reject"(session, body) {
-    const { epic, commit, note } = parseDecision(body);
-    rejectShownCommit(session, "dashboard", epic, commit, note);
-  },
-  "/api/pause": (session) => requestFromEngine(session, "run_paused"),
-  "/api/resume": (session) => requestFromEngine(session, "run_resumed"),
-};
+/** Each change checks the state and then writes, so two at once could both pass their check. */
+const oneAtATime = createQueue(1);
 
-export async function handleRequest(session: Session, request: IncomingMessage, url: URL): Promise<HttpResponse> {
-  const path = url.pathname;
+export async function handleRequest(
+  session: Session,
+  request: IncomingMessage,
+  authorized: Authorized,
+): Promise<HttpResponse> {
+  const path = authorized.url.pathname;
   const read = GET_ROUTES[path];
-  const change = POST_ROUTES[path];
+  const change = POST_ROUTES.get(path);
   if (change && request.method === "POST") {
     if (request.headers["transfer-encoding"] || Number(request.headers["content-length"]) > MAX_BODY_BYTES)
       throw new HttpError(413, `Send at most ${MAX_BODY_BYTES} bytes, with a Content-Length.`);
-    change(session, await text(request));
-    return json({ ok: true });
+    const body = await text(request);
+    return oneAtATime(async () => json({ ok: true, ...((await change(session, body)) ?? {}) }));
   }
-  if (read && !isMutation(request)) return read(session, url.searchParams);
+  if (read && !isMutation(request)) return read(session, authorized);
   if (read || change) throw new HttpError(405, `${path} takes ${read ? "GET" : "POST"}.`);
-  const script =
-    /^\/page\/[a-z-]+\.js$/.test(path) &&
-    (await readFile(new URL(`.${path}`, import.meta.url), "utf8").catch(() => ""));
+  const script = await readScript(path);
   if (!script) throw new HttpError(404, `There is nothing at ${path}.`);
   return file("text/javascript", script);
 }
@@ -81,15 +73,4 @@ async function readiness(session: Session): Promise<HttpResponse> {
   } catch (error) {
     return json({ ready: false, error: messageOf(error) }, 503);
   }
-}
-
-function parseDecision(body: string): z.infer<typeof Decision> {
-  const { data } = Decision.safeParse(parseJson(body));
-  if (!data) throw new HttpError(400, 'Send JSON with the "epic", and the "commit" that you reviewed.');
-  return data;
-}
-
-function requestFromEngine(session: Session, type: "run_paused" | "run_resumed"): void {
-  if (!session.engine()) throw new UsageError("No engine is running here. Start one with `forge run`.");
-  session.request({ type }, "dashboard");
 }

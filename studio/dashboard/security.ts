@@ -1,5 +1,7 @@
+import { hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { isSameSecret } from "#shared";
+import { IMPORT_MAP } from "./scripts.js";
 
 export class HttpError extends Error {
   constructor(
@@ -13,7 +15,8 @@ export class HttpError extends Error {
 export const SECURITY_HEADERS = {
   "content-security-policy": [
     "default-src 'none'",
-    ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
+    `script-src 'self' 'sha256-${hash("sha256", IMPORT_MAP, "base64")}'`,
+    ...["style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -28,8 +31,14 @@ export const SECURITY_HEADERS = {
 
 export const isMutation = ({ method }: IncomingMessage): boolean => method !== "GET" && method !== "HEAD";
 
-/** Returns the request's URL, or throws if it isn't allowed. Any site open in the browser can reach this port. */
-export function authorize(request: IncomingMessage, token: string): URL {
+/** A request that may be answered. One with no token can only read. */
+export interface Authorized {
+  url: URL;
+  hasToken: boolean;
+}
+
+/** Throws if a request isn't allowed. Any site open in the browser can reach this port. */
+export function authorize(request: IncomingMessage, token: string): Authorized {
   const { host = "", origin, authorization } = request.headers;
   const own = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${request.socket.localPort}`));
   const site = own.find((one) => one.host === host.toLowerCase());
@@ -40,10 +49,11 @@ export function authorize(request: IncomingMessage, token: string): URL {
   if (!request.url?.startsWith("/")) throw new HttpError(400, "The path must start with a slash.");
   const url = new URL(site.origin + request.url);
   const given = authorization?.replace(/^Bearer /i, "") ?? url.searchParams.get("token") ?? "";
-  if (isMutation(request) && !isSameSecret(given, token))
+  const hasToken = isSameSecret(given, token);
+  if (isMutation(request) && !hasToken)
     throw new HttpError(
       403,
       "This action needs the token. Open the URL that Forge printed when this dashboard started.",
     );
-  return url;
+  return { url, hasToken };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { messageOf, UsageError } from "forge-agent";
 import type { Session } from "#internal";
@@ -13,9 +13,12 @@ export interface Dashboard {
   close(): Promise<void>;
 }
 
-/** Serves the dashboard on the loopback address. Port 0 picks a free one. */
-export async function startDashboard(session: Session, { port = 8420 }: { port?: number } = {}): Promise<Dashboard> {
-  if (!Number.isInteger(port) || port < 0 || port > 65535)
+const USUAL_PORT = 8420;
+const ANY_PORT = 0;
+
+/** Serves the dashboard on the loopback address. With no `port`, it takes the usual one, or else any that is free. */
+export async function startDashboard(session: Session, { port }: { port?: number } = {}): Promise<Dashboard> {
+  if (port !== undefined && (!Number.isInteger(port) || port < 0 || port > 65535))
     throw new UsageError(`The dashboard's port can't be ${port}. Choose one up to 65535, or 0 for any free port.`);
   // Outside a repository, fail now rather than at the first request.
   void session.forge.repository;
@@ -30,10 +33,8 @@ export async function startDashboard(session: Session, { port = 8420 }: { port?:
       });
     inFlight.add(handled);
   });
-  await once(server.listen(port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
-    const why = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
-    throw new UsageError(`Port ${port} ${why}. Free it, or serve on another with \`forge dashboard --port 0\`.`);
-  });
+  if (port === undefined) await listen(server, USUAL_PORT).catch(() => listen(server, ANY_PORT));
+  else await listen(server, port);
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close() {
@@ -43,6 +44,13 @@ export async function startDashboard(session: Session, { port = 8420 }: { port?:
       await Promise.all([closed, ...inFlight]);
     },
   };
+}
+
+async function listen(server: Server, port: number): Promise<void> {
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((error: NodeJS.ErrnoException) => {
+    const why = error.code === "EADDRINUSE" ? "is in use" : `can't be opened (${error.code})`;
+    throw new UsageError(`Port ${port} ${why}. Choose another, or leave out --port to take a free one.`);
+  });
 }
 
 function statusFor(error: unknown): number {

@@ -3,7 +3,7 @@ import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
 import type { Session } from "#internal";
 import { colorize, sanitizeLine } from "../cli/terminal.js";
-import { answerEpic, approveEpic, rejectShownCommit } from "../epic-actions.js";
+import { answerEpic, approveEpic, rejectEpic } from "../epic-actions.js";
 import { awaitsUser, type Snapshot } from "./board.js";
 import { boardLines, headline, rule } from "./board-lines.js";
 import { LineInput } from "./line-input.js";
@@ -46,7 +46,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
   const top = clampLine(scrolled);
   const showError = (error: unknown) => setMessage(colorize("red", sanitizeLine(messageOf(error))));
 
-  const decide = async (act: () => unknown, confirmation: string) => {
+  const decide = async (act: () => Promise<void>, confirmation: string) => {
     setReview(undefined);
     setTyping(undefined);
     try {
@@ -59,7 +59,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
   const submit = ({ epic, commit = "", question }: Review, text: string) =>
     typing === "answer"
       ? decide(() => answerEpic(session, "tui", epic, text, question), `Answered. ${epic} will go on`)
-      : decide(() => rejectShownCommit(session, "tui", epic, commit, text), `Rejected. ${epic} will be built again`);
+      : decide(() => rejectEpic(session, "tui", epic, text, commit), `Rejected. ${epic} will be built again`);
 
   const onReviewKey = ({ epic, commit, question }: Review, input: string, key: Key) => {
     const step = lineDelta(input, key) + page * pageDelta(input, key);

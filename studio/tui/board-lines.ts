@@ -1,6 +1,7 @@
 import { counted, shorten } from "#shared";
 import { OUTCOME_STYLES } from "../cli/format-event.js";
 import { colorize, sanitizeLine, table } from "../cli/terminal.js";
+import { labelEpic } from "../epic-label.js";
 import { formatCost } from "../format-cost.js";
 import type { EpicSummary } from "../overview.js";
 import { awaitsUser, type Snapshot } from "./board.js";
@@ -86,11 +87,13 @@ const rank = ({ state }: EpicSummary) => RANKS[state] ?? 1;
 const byUrgency = (a: EpicSummary, b: EpicSummary) =>
   rank(a) - rank(b) || (a.state === "queued" ? b.priority - a.priority : (b.since ?? "").localeCompare(a.since ?? ""));
 
-function epicCells({ id, state, kind, stage, title }: EpicSummary): string[] {
+function epicCells(epic: EpicSummary): string[] {
+  const { id, state, kind, stage, title } = epic;
+  const label = state === "queued" ? labelEpic(epic) : state;
   const unended = state === "running" ? "cyan" : "dim";
   return [
     `  ${short(id)}`,
-    colorize(kind ? OUTCOME_STYLES[kind] : unended, sanitizeLine(stage ? `▶ ${stage}` : state)),
+    colorize(kind ? OUTCOME_STYLES[kind] : unended, sanitizeLine(stage ? `▶ ${stage}` : label)),
     sanitizeLine(title),
   ];
 }

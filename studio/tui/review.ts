@@ -1,13 +1,21 @@
-import { type Finding, UsageError } from "forge-agent";
+import { type Criterion, type Finding, UsageError } from "forge-agent";
 import type { Session } from "#internal";
-import { formatLocation, formatTestCounts, listReceiptFacts } from "#shared";
+import { formatLocation, listUnexecuted } from "#shared";
 import { colorize, type Style, sanitizeLine, sanitizeText } from "../cli/terminal.js";
-import { findMergeBase, readEscapedDiff, readEvidence } from "../evidence.js";
-import { type EpicSummary, readEpicStatus } from "../overview.js";
+import { type DiffLine, readDiff } from "../diff.js";
+import { findMergeBase, listCriteria, listOtherFacts, readEvidence } from "../evidence.js";
+import { type EpicSummary, readEpicState, readEpicStatus } from "../overview.js";
 import { wrapText } from "./wrap.js";
 
 const DIFF_LINES = 5000;
-const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+const DIFF_STYLES: Partial<Record<DiffLine["kind"], Style>> = {
+  file: "bold",
+  info: "cyan",
+  warning: "yellow",
+  added: "green",
+  removed: "red",
+};
+const RESULT_STYLES: Record<Criterion["result"], Style> = { passed: "green", failed: "red", not_checked: "yellow" };
 
 interface StyledLine {
   text: string;
@@ -32,27 +40,43 @@ export async function readReview(
 }
 
 async function describeWork(session: Session, epic: string, commit: string): Promise<StyledLine[]> {
-  const { outcome, target } = readEpicStatus(session, epic);
+  const { target } = readEpicStatus(session, epic);
   const base = await findMergeBase(session, epic, commit);
   if (!base)
     throw new UsageError(
       `${epic} was built for ${target}, which was deleted or shares no history with it. Run \`forge requeue ${epic}\`.`,
     );
-  const diff = (await readEscapedDiff(session, base, commit)).split("\n");
-  const { receipt, findings } = readEvidence(session, epic);
-  const facts = receipt
-    ? [["Tests", formatTestCounts(receipt)], ...listReceiptFacts(receipt)].map((fact) => fact.join(": "))
-    : [];
+  const state = await readEpicState(session, epic);
+  const evidence = await readEvidence(session, state);
+  const { receipt, findings } = evidence;
+  const diff = (await readDiff(session.forge.repository, base, commit, receipt)).flat();
+  const facts = receipt ? listOtherFacts(receipt).map((fact) => fact.join(": ")) : [];
+  const neverRan = receipt ? listUnexecuted(receipt).map((lines) => ({ text: `  ${sanitizeLine(lines)}` })) : [];
   const more = `… and ${diff.length - DIFF_LINES} more lines: git diff ${base.slice(0, 10)} ${commit.slice(0, 10)}`;
   return [
-    ...[outcome?.message ?? "", ...facts].map((text) => ({ text: sanitizeLine(text) })),
+    ...[state.message, state.branch_changed && state.advice, ...facts].flatMap((text) =>
+      text ? { text: sanitizeLine(text) } : [],
+    ),
+    ...underHeading("Criteria:", listCriteria(evidence).flatMap(formatCriterion)),
+    ...underHeading("Changed lines that never ran:", neverRan),
     { text: `Findings: ${findings.length || "none"}`, style: "bold" },
     ...findings.map((finding): StyledLine => ({ text: formatFinding(finding), style: "yellow" })),
     { text: "" },
-    ...diff.slice(0, DIFF_LINES).map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] })),
+    ...diff.slice(0, DIFF_LINES).map(formatDiffLine),
     ...(diff.length > DIFF_LINES ? [{ text: more }] : []),
   ];
 }
+
+const underHeading = (text: string, lines: StyledLine[]): StyledLine[] =>
+  lines.length > 0 ? [{ text, style: "bold" }, ...lines] : [];
+
+const formatCriterion = ({ text, result, tests }: Criterion): StyledLine[] => [
+  { text: `  ${result.replace("_", " ")}: ${sanitizeLine(text)}`, style: RESULT_STYLES[result] },
+  ...tests.map(({ id, result, why }) => ({ text: `    ${result}: ${sanitizeLine(why ? `${id} (${why})` : id)}` })),
+];
+
+const formatDiffLine = ({ kind, text, neverRan }: DiffLine): StyledLine =>
+  neverRan ? { text: `${text}  ← never ran`, style: "yellow" } : { text, style: DIFF_STYLES[kind] };
 
 function formatFinding(finding: Finding): string {
   const heading = [finding.severity, finding.code, formatLocation(finding)].filter(Boolean).join(" ");

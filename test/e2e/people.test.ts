@@ -36,7 +36,7 @@ test("an approval lands neither less nor other than what the person read", async
   project.write({ "studio/backlog.yaml": { epics: [{ id: "E1", title: "Something else" }] } });
   expect(await project.forge(["approve", "E1"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("was edited or removed"),
+    stderr: expect.stringContaining("was edited in the backlog"),
   });
   project.git("checkout", "--", ".");
 
@@ -44,8 +44,8 @@ test("an approval lands neither less nor other than what the person read", async
   project.commit({ "fix.txt": "mine\n" });
   project.git("switch", "-q", "main");
   expect(await project.forge(["approve", "E1"])).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining("was changed after"),
+    code: 2,
+    stderr: expect.stringContaining("was changed after"),
   });
   project.git("branch", "-m", "forge/E1", "mine");
   expect((await project.forge(["approve", "E1"])).code).toBe(0);

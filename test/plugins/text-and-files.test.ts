@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
 import { readBacklog, readHistory } from "#kernel";
-import { appendEpics, excerptEvidence, sanitizeLine, shorten, showControlCharacters } from "#shared";
+import { appendEpics, excerptEvidence, sanitizeLine, shorten, showInvisibleCharacters } from "#shared";
 import { Project } from "../support/project.ts";
 
 const BACKLOG = "studio/backlog.yaml";
@@ -46,7 +46,11 @@ test("landings are followed as history grows, and where it is rewound", async ()
 test("text is cut, joined and spelled out with nothing broken or hidden", () => {
   expect([shorten("abcd", 4), shorten("abcde", 4), shorten("ab😀c", 4)]).toEqual(["abcd", "abc…", "ab…"]);
   expect(sanitizeLine(" a  b \r\n\n \x1b[2Jc\n")).toBe("a  b c");
-  expect(showControlCharacters("\x1b]0;evil()\x07\u202e\r\n")).toBe("<U+001B>]0;evil()<U+0007><U+202E>\n");
+  expect(showInvisibleCharacters("\x1b]0;a()\x07\u202e\r\n")).toBe("<U+001B>]0;a()<U+0007><U+202E><U+000D>\n");
+  for (const code of ["2028", "2029", "0085", "00A0", "00AD", "200B", "2800", "3164", "FE0F", "FEFF", "E0041"])
+    expect(showInvisibleCharacters(`é\t${String.fromCodePoint(Number.parseInt(code, 16))} 漢👍`)).toBe(
+      `é\t<U+${code}> 漢👍`,
+    );
 });
 
 test("an excerpt shows an installer's error, not the warnings before it", () => {

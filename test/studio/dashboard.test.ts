@@ -1,35 +1,14 @@
-import { request } from "node:http";
 import { Epic, UsageError } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { openForge } from "#internal";
 import { Journal } from "../../dist/kernel/journal/journal.js";
-import { builtins } from "../../dist/plugins/builtins.js";
 import { reduceCards } from "../../dist/studio/dashboard/activity.js";
 import { listEngineContainers } from "../../dist/studio/dashboard/containers.js";
 import { drawPlan } from "../../dist/studio/dashboard/graph.js";
 import { startDashboard } from "../../dist/studio/dashboard/server.js";
+import { describeSpend } from "../../dist/studio/dashboard/spend.js";
+import { serve } from "../support/dashboard.ts";
 import { until } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
-
-async function serve(project) {
-  const session = await openForge({ cwd: project.root, builtins });
-  const dashboard = await startDashboard(session, { port: 0 });
-  const { origin, port, searchParams } = new URL(dashboard.url);
-  const token = { authorization: `Bearer ${searchParams.get("token")}` };
-  // Not `fetch`, which won't send a Host of our choosing.
-  const ask = (path, { body, method = body === undefined ? "GET" : "POST", headers = {} } = {}) =>
-    new Promise((resolve, reject) =>
-      request({ host: "127.0.0.1", port, path, method, headers, agent: false }, async (response) => {
-        const text = Buffer.concat(await response.toArray()).toString();
-        const json = response.headers["content-type"].includes("json") && JSON.parse(text);
-        resolve({ status: response.statusCode, headers: response.headers, text, json });
-      })
-        .on("error", reject)
-        .end(typeof body === "object" ? JSON.stringify(body) : body),
-    );
-  const close = () => dashboard.close().then(session.close);
-  return { session, origin, port: Number(port), token, ask, close };
-}
 
 describe("with an epic that waits", () => {
   let [site, project, commit] = [];
@@ -37,7 +16,7 @@ describe("with an epic that waits", () => {
     const worker = String.raw`printf 'yes \033[8m\342\200\256\n' > a.txt; echo "grep -q yes a.txt" > tests/a.sh`;
     project = tinyProject({ worker, config: { approval: { mode: "manual" } } });
     site = await serve(project);
-    await site.session.run({ once: true, signal: new AbortController().signal });
+    await site.runOnce();
     commit = (await site.ask("/api/epic?id=E1")).json.approvable;
   });
   afterAll(() => site.close());
@@ -55,8 +34,8 @@ describe("with an epic that waits", () => {
 
   test("its diff is that of the commit to approve, with hidden characters spelled out", async () => {
     const { diff, receipt } = (await site.ask("/api/epic?id=E1")).json;
-    expect(diff).toMatchObject({ head: commit, base: project.git("rev-parse", "main"), cut: false });
-    expect(diff.text).toContain("+yes <U+001B>[8m<U+202E>\n");
+    expect(diff).toMatchObject({ head: commit, base: project.git("rev-parse", "main") });
+    expect(diff.rows).toContainEqual({ kind: "added", text: "+yes <U+001B>[8m<U+202E>" });
     expect(receipt.facts).toContainEqual(["Tests", "2 passed, 0 failed, 0 skipped"]);
   });
 
@@ -85,10 +64,10 @@ describe("with an epic that waits", () => {
   test("nothing is read under a foreign Host, and no file but the page's", async () => {
     expect((await site.ask("/api/state", { headers: { host: "example.com" } })).status).toBe(403);
     expect((await site.ask("/api/state", { headers: { host: `localhost:${site.port}` } })).status).toBe(200);
-    for (const path of ["/page/../server.js", "/page/none.js", "/api/epic?id=E2"])
+    for (const path of ["/page/../server.js", "/page/none.js", "/libraries/zod.js", "/api/epic?id=E2"])
       expect((await site.ask(path)).status).toBe(404);
     const page = await site.ask("/");
-    expect(page.headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self';/);
+    expect(page.headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self' 'sha256-[^']+';/);
     expect(page.text).not.toContain(site.token.authorization.slice("Bearer ".length));
   });
 
@@ -119,8 +98,8 @@ describe("with an epic that waits", () => {
     const [printed] = await until(() => seen.stdout.match(/http:\/\/127\.0\.0\.1:\d+\/\?token=\S+(?=\n)/));
     const body = JSON.stringify({ epic: "E1", commit, note: "Smaller" });
     expect((await fetch(printed.replace("/?", "/api/reject?"), { method: "POST", body })).status).toBe(200);
-    const { queued, moments } = (await site.ask("/api/state")).json;
-    expect([queued.count, moments[0].text]).toEqual([1, "rejected: Smaller"]);
+    const { others, moments } = (await site.ask("/api/state")).json;
+    expect([others.rows[0].label, moments.rows[0].text]).toEqual(["rejected", "rejected: Smaller"]);
     child.kill("SIGINT");
     expect((await ended).stderr).not.toContain("Error");
   });
@@ -138,10 +117,10 @@ test("who approves sees the reviewers' notes, and only the epic's diff, whicheve
   project.commit({ "mine.txt": "mine\n" });
   const site = await serve(project);
   onTestFinished(site.close);
-  await site.session.run({ once: true, signal: new AbortController().signal });
+  await site.runOnce();
   project.git("switch", "-q", "older");
   const { findings, diff } = (await site.ask("/api/epic?id=E1")).json;
-  expect([findings.map(({ message }) => message), diff.base]).toEqual([
+  expect([findings.rows.map(({ message }) => message), diff.base]).toEqual([
     ["Look twice."],
     project.git("rev-parse", "main"),
   ]);
@@ -162,9 +141,78 @@ test("a long journal gives a short state, which still counts its oldest catch", 
   const site = await serve(project);
   onTestFinished(site.close);
   const { json, text } = await site.ask("/api/state");
-  expect([json.landed.count, json.landed.rows.length]).toEqual([1000, 25]);
+  expect([json.landed.count, json.landed.rows.length]).toEqual([1000, 10]);
+  expect((await site.ask("/api/state?landed=999&size=30")).json.landed).toMatchObject({ page: 34, offset: 990 });
+  expect((await site.ask("/api/state?landed=0")).status).toBe(400);
   expect(json.caught).toMatchObject({ count: 1, rows: [{ epic: "E0", message: "No test ran." }] });
   expect(text.length).toBeLessThan(15_000);
+});
+
+test("each state has its own label and its own controls, and a refused action changes nothing", async () => {
+  const ids = ["approved", "rejected", "new", "blocked", "shelved", "oversize", "interrupted", "removed", "edited"];
+  const specs = ids.map((id) => Epic.parse({ id, title: id, depends_on: id === "blocked" ? ["new"] : [] }));
+  const listed = specs.filter(({ id }) => id !== "removed");
+  const project = tinyProject({ epics: listed.map((one) => (one.id === "edited" ? { ...one, title: "New" } : one)) });
+  const commit = project.git("rev-parse", "HEAD");
+  const starts = (epic) => ({ type: "epic_started", epic, spec: specs.find(({ id }) => id === epic) });
+  const ends = (epic, outcome) => [starts(epic), { type: "epic_outcome", epic, cause: "x", message: "X", ...outcome }];
+  const waiting = ["approved", "rejected", "oversize", "removed", "edited"];
+  const journal = new Journal(`${project.root}/.forge`);
+  journal.append(
+    ...waiting.flatMap((epic) => ends(epic, { kind: "escalated", commit })),
+    ...ends("shelved", { kind: "shelved" }),
+    starts("interrupted"),
+    { type: "epic_approved", epic: "approved", commit, findings: [] },
+    { type: "epic_rejected", epic: "rejected" },
+  );
+  await journal.close();
+  const site = await serve(project);
+  onTestFinished(site.close);
+  const read = async (id) => (await site.ask(`/api/epic?id=${id}`)).json;
+  const post = (action, epic) => site.ask(`/api/${action}`, { headers: site.token, body: { epic, commit, note: "N" } });
+
+  const details = await Promise.all(ids.map(read));
+  expect(details.map(({ label, controls }) => `${label}: ${controls.map(({ action }) => action)}`)).toEqual([
+    "approved: tell,cancel",
+    "rejected: tell,cancel",
+    "queued: tell,cancel",
+    "blocked: tell,cancel",
+    "shelved: tell,unshelve,requeue",
+    "needs approval: approve,reject,requeue,cancel",
+    "interrupted: tell,requeue,cancel",
+    "removed: ",
+    "queued: tell,cancel",
+  ]);
+  expect((await read("blocked")).blockedBy).toEqual(["new"]);
+  expect((await site.ask("/api/state")).json.waiting.rows.map(({ id }) => id)).toEqual(["oversize"]);
+
+  const before = site.session.forge.journal.lastSeq;
+  for (const action of ["approve", "reject", "requeue", "unshelve", "tell", "cancel"])
+    expect(await post(action, "removed")).toMatchObject({ status: 409, text: expect.stringContaining("backlog") });
+  expect(site.session.forge.journal.lastSeq).toBe(before);
+  expect((await post("requeue", "interrupted")).status).toBe(200);
+  expect((await read("interrupted")).label).toBe("requeued");
+});
+
+test("epics that are added at once each get their own id, and one with no title is refused", async () => {
+  const site = await serve(tinyProject({ epics: [] }));
+  onTestFinished(site.close);
+  const add = (title) => site.ask("/api/add", { headers: site.token, body: { title } });
+  const answers = await Promise.all([add("Add it"), add("Add it"), add(" ")]);
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 400]);
+  expect(site.session.backlog().map(({ id }) => id)).toEqual(["add-it", "add-it-2"]);
+});
+
+test.each([
+  ["no call yet", {}, 0, "none"],
+  ["a worker that reports no cost", {}, 1, "unknown"],
+  ["calls with no price", { calls: 2, unpriced_calls: 1 }, 0, "unknown"],
+  ["a priced reviewer, and such a worker", { calls: 1, usd: 0.5 }, 1, "≥ $0.50"],
+  ["a fallback rate", { calls: 1, usd: 0.5, fallback_calls: 1 }, 0, "≈ $0.50"],
+  ["a model that is free", { calls: 1 }, 0, "$0.00"],
+])("the cost of %s", (_, spend, unmetered, figure) => {
+  const none = { calls: 0, usd: 0, estimated_usd: 0, unpriced_calls: 0, fallback_calls: 0 };
+  expect(describeSpend({ ...none, ...spend }, unmetered).figure).toBe(figure);
 });
 
 test("a split subtask's pieces take its place, and are drawn before what waits for them", () => {
@@ -181,11 +229,9 @@ test("a split subtask's pieces take its place, and are drawn before what waits f
 test("only the engine's containers are asked for, of a scripted Docker, and its silence is told", async () => {
   const listContainers = async ({ filters }) =>
     filters.label[0].startsWith("forge.sandbox.owner=42@")
-      ? [{ Id: "a".repeat(64), Image: "worker", Status: "Up 3 seconds" }]
+      ? [{ Id: "a".repeat(64), Status: "Up 3 seconds" }]
       : Promise.reject(new Error("it is down"));
   const forge = { use: async () => ({ docker: { listContainers } }) };
-  expect((await listEngineContainers(forge, 42)).running).toEqual([
-    { id: "a".repeat(12), image: "worker", status: "Up 3 seconds" },
-  ]);
+  expect((await listEngineContainers(forge, 42)).running).toEqual([{ id: "a".repeat(12), status: "Up 3 seconds" }]);
   expect(await listEngineContainers(forge, 43)).toEqual({ running: [], problem: "Docker did not answer: it is down" });
 });

@@ -1,25 +1,19 @@
 import { relative } from "node:path";
 import { UsageError } from "forge-agent";
-import { appendEpics, idFrom } from "#shared";
+import { addEpic } from "../../add-epic.js";
 import { readOverview } from "../../overview.js";
 import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";
 import { sanitizeLine, table } from "../terminal.js";
 
 export async function add(call: Call): Promise<void> {
   const session = await call.open();
-  const { epics } = await readOverview(session);
   const [title = ""] = call.args;
   const priority = textOption(call, "priority");
   if (priority !== undefined && !Number.isFinite(Number(priority)))
     throw new UsageError(`--priority takes a number, not "${priority}".`);
   const heldOut = pathOption(call, "heldOut");
-  const epic = {
-    id:
-      textOption(call, "id") ??
-      idFrom(
-        title,
-        epics.map(({ id }) => id),
-      ),
+  const epic = await addEpic(session, {
+    id: textOption(call, "id"),
     title,
     description: textOption(call, "description"),
     ...demandOptions(call),
@@ -27,8 +21,7 @@ export async function add(call: Call): Promise<void> {
     ...sizeLimitOptions(call),
     depends_on: call.options.dependsOn as string[] | undefined,
     priority: priority === undefined ? undefined : Number(priority),
-  };
-  await appendEpics(session.project.backlogFile, [epic]);
+  });
   call.print(epic, `Added ${epic.id} to ${session.project.backlogFile}.`);
 }
 

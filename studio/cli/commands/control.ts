@@ -14,7 +14,7 @@ export async function approve(call: Call): Promise<number> {
   const session = await openEngine(call, { target });
   // An earlier call may have recorded the approval and then failed to start the engine. Don't record it twice.
   const last = [...session.forge.journal.events({ epic })].at(-1);
-  if (last?.type !== "epic_approved") approveEpic(session, "cli", epic);
+  if (last?.type !== "epic_approved") await approveEpic(session, "cli", epic);
   if (!session.engine()) {
     const { outcomes } = await runAndPrint(call, session, { once: true, only: [epic] });
     return outcomes[epic] === "done" ? 0 : 1;

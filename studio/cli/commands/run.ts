@@ -50,10 +50,12 @@ async function withDashboard(
   during: (caption?: string) => Promise<RunResult>,
 ): Promise<RunResult> {
   const linger = countOption(call, "dashboardLinger");
+  const port = countOption(call, "port");
   if (!call.options.dashboard && linger !== undefined) throw new UsageError("--dashboard-linger needs --dashboard.");
+  if (!call.options.dashboard && port !== undefined) throw new UsageError("--port needs --dashboard.");
   if (!call.options.dashboard) return during();
   const log = (text: string) => (call.options.json ? call.log(text) : call.write(`${text}\n`));
-  const { url, close } = await (await import("../../dashboard/server.js")).startDashboard(session);
+  const { url, close } = await (await import("../../dashboard/server.js")).startDashboard(session, { port });
   try {
     log(`Dashboard: ${url}`);
     const result = await during(`Dashboard: ${url}`);

@@ -44,7 +44,7 @@ function formatOverview({ target, engine, epics }: Overview): string[] {
       ? table([["EPIC", "STATE", "TITLE"], ...rows])
       : "There are no epics. Add one with `forge backlog add TITLE`.",
     hidden.size > 0 ? `And ${hidden.size} more that are done.` : "",
-    ...epics.filter(({ state, advice }) => state !== "done" && advice).map(formatAdvice),
+    ...epics.filter(({ state, advice }) => state !== "done" && state !== "removed" && advice).map(formatAdvice),
   ];
 }
 
@@ -60,7 +60,9 @@ function formatAdvice({ id, cause, message, branch, advice }: EpicSummary): stri
   return sanitizeText(lines.filter(Boolean).join("\n"));
 }
 
-function stateDetail({ state, stage, commit, request, blocked_by }: EpicSummary, target: string): string | undefined {
+function stateDetail(epic: EpicSummary, target: string): string | undefined {
+  const { state, stage, commit, request, blocked_by } = epic;
+  if (epic.branch_changed) return "its branch was changed";
   if (state === "absent") return `not on ${target}`;
   if (state === "done" || state === "unverified") return commit?.slice(0, 10);
   return state === "queued" && blocked_by.length > 0 ? `after ${blocked_by.join(", ")}` : (stage ?? request);

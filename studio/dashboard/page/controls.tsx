@@ -1,0 +1,121 @@
+/** @jsxImportSource preact */
+import { useState } from "preact/hooks";
+import type { Action } from "../../epic-actions.js";
+import type { Control } from "../controls.js";
+import type { Detail } from "../detail.js";
+import { ActionButton, ResultBanner, TextField, useDraft, useSender } from "./actions.js";
+
+interface Wording {
+  label: string;
+  hint: string;
+  /** What is said once the server has accepted it. */
+  done: string;
+  note?: "optional" | "required";
+  /** It takes effect only while an engine runs. */
+  needsEngine?: true;
+}
+
+const WORDINGS: Record<Action, Wording> = {
+  approve: { label: "Approve", hint: "Proves this commit again, then lands it.", done: "Approved.", needsEngine: true },
+  reject: {
+    label: "Reject",
+    hint: "A worker revises this change, with your note.",
+    done: "Rejected.",
+    note: "optional",
+    needsEngine: true,
+  },
+  answer: {
+    label: "Answer",
+    hint: "Work resumes from where it stood.",
+    done: "Answered.",
+    note: "required",
+    needsEngine: true,
+  },
+  tell: {
+    label: "Tell",
+    hint: "Adds your note to the task.",
+    done: "The note was added to the task.",
+    note: "required",
+  },
+  unshelve: {
+    label: "Unshelve",
+    hint: "Continues from the work so far, with your note.",
+    done: "Unshelved.",
+    note: "optional",
+    needsEngine: true,
+  },
+  requeue: {
+    label: "Requeue",
+    hint: "Drops the work so far and starts again, with your note.",
+    done: "Requeued.",
+    note: "optional",
+    needsEngine: true,
+  },
+  cancel: { label: "Cancel epic", hint: "Shelves it, and keeps its work on its branch.", done: "Cancelled." },
+};
+
+interface Props {
+  detail: Detail;
+  hasEngine: boolean;
+  /** Set while the drawer can't be brought up to date. */
+  isStale: boolean;
+}
+
+export function Controls({ detail: { id, controls, approvable, question }, hasEngine, isStale }: Props) {
+  const sender = useSender();
+  const draft = useDraft(`note:${id}`);
+  const [note, setNote] = draft;
+  const { isUnseen, acknowledge } = useUnseenChange(approvable ?? question);
+
+  const explainRefusal = ({ action, refusal }: Control): string | undefined => {
+    if (sender.refusal ?? refusal) return sender.refusal ?? refusal;
+    if (isStale) return "What is shown here may be out of date.";
+    if (isUnseen) return "The epic changed while you were reading.";
+    return WORDINGS[action].note === "required" && !note.trim() ? "Type something first." : undefined;
+  };
+  const press = (action: Action) =>
+    sender.send(action, { epic: id, commit: approvable, question, note }, () => {
+      const wording = WORDINGS[action];
+      if (wording.note) setNote("");
+      return wording.needsEngine && !hasEngine ? `${wording.done} Start \`forge run\` to go on.` : wording.done;
+    });
+
+  return (
+    <div class="controls">
+      {isUnseen && (
+        <p class="banner waits">
+          This epic now has a new {approvable ? "commit" : "question"}.{" "}
+          <button type="button" onClick={acknowledge}>
+            I have read it
+          </button>
+        </p>
+      )}
+      {controls.some(({ action }) => WORDINGS[action].note) && (
+        <TextField label={question ? "Your answer" : "Note for the worker"} draft={draft} />
+      )}
+      {controls.map((control) => (
+        <ActionButton
+          key={control.action}
+          isPrimary={["approve", "answer", "unshelve"].includes(control.action)}
+          hint={WORDINGS[control.action].hint}
+          refusal={explainRefusal(control)}
+          onPress={() => press(control.action)}
+        >
+          {WORDINGS[control.action].label}
+          {control.action === "approve" && ` ${approvable?.slice(0, 10)}`}
+        </ActionButton>
+      ))}
+      <ResultBanner result={sender.result} />
+    </div>
+  );
+}
+
+/** The drawer is live, so what waits for a decision can be replaced while it is being read. */
+function useUnseenChange(subject?: string): { isUnseen: boolean; acknowledge(): void } {
+  const [seen, setSeen] = useState(subject);
+  if (seen === undefined && subject !== undefined) setSeen(subject);
+  return {
+    isUnseen: seen !== undefined && subject !== undefined && seen !== subject,
+    acknowledge: () => setSeen(subject),
+  };
+}
