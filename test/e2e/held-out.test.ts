@@ -170,10 +170,10 @@ testWith("bwrap")("a worker that searches git, the caches and the checkout finds
   };
   const { project, run } = await build({ examiner: exam(COMMAS) }, options);
   project.write({ "hidden/test/own.test.js": COMMAS.content });
-  const { outcome, of } = await run();
+  const { outcome, events } = await run();
   expect(outcome, outcome.message).toMatchObject({ kind: "done" });
   expect(project.git("show", "main:found.md")).toBe("0");
-  expect(of("attempt_started")[1].attempt.prompt).not.toContain("INPUT");
+  expect(JSON.stringify(events)).not.toContain("HIDDEN,INPUT");
 });
 
 test("a fault that one exam found is still held after the epic is sent back", async () => {
