@@ -60,7 +60,8 @@ describeWith("bwrap")("in the sandbox", () => {
 
   const GROUPS = {
     uv: '[project]\nname = "shop"\nversion = "1"\n[dependency-groups]\nqa = ["pytest", "iso8601"]\n',
-    poetry: '[tool.poetry]\npackage-mode = false\n[tool.poetry.group.qa.dependencies]\npytest = "*"\niso8601 = "*"\n',
+    poetry:
+      '[tool.poetry]\npackage-mode = false\ndependencies.python = "^3.10"\n[tool.poetry.group.qa.dependencies]\npytest = "*"\niso8601 = "*"\n',
   };
   for (const [tool, pyproject] of Object.entries(GROUPS))
     testWith(SLOW, tool)(`${tool} installs a group that isn't named for tests`, async () => {

@@ -27,6 +27,8 @@ Object.assign(process.env, {
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   NO_COLOR: "1",
+  // The projects here are tiny, so Maven ends before the optimising compiler pays off.
+  MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${process.env.MAVEN_OPTS ?? ""}`.trim(),
 });
 // Test files run side by side, so a second pool thread would only load the package again.
 if (process.env.FORGE_TEST_QUICK_START) process.env.FORGE_THREADS = "1";

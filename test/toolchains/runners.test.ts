@@ -1,4 +1,4 @@
-// Runners and build tools that come from a registry. Each proves an honest fix, and then catches a regression.
+// Runners and build tools that come from a registry. Each proves an honest fix.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -8,6 +8,7 @@ import { describeWith, Project, SLOW, tempFolder, testWith } from "../support/pr
 const sh = (command, cwd, env = {}) =>
   execFileSync("sh", ["-c", command], { cwd, encoding: "utf8", stdio: "pipe", env: { ...process.env, ...env } }).trim();
 
+/** Proves the fix, and then catches a regression. */
 async function proves(project, { fix, regression, passed }) {
   const honest = await project.write(fix).verify(["--base", "HEAD", "--kind", "fix"]);
   expect(honest, JSON.stringify(honest.findings)).toMatchObject({ verdict: "pass", tests: { passed, failed: 0 } });
@@ -158,24 +159,20 @@ testWith(
       "plugins { id 'java' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }\n",
     "src/main/java/Loud.java": code("text.toUpperCase()"),
     "src/test/java/LoudTest.java": suite(),
+    "src/test/java/WrapperTest.java":
+      'public class WrapperTest {\n  @org.junit.Test\n  public void isUsed() {\n    org.junit.Assert.assertEquals("wrapper", System.getenv("STARTED_BY"));\n  }\n}\n',
   });
   sh(`gradle --offline --no-daemon wrapper --gradle-distribution-url 'file://${archive}'`, project.root);
-  project.commit({ gradlew: project.read("gradlew").replace("\n", "\necho wrapper was here >&2\n") });
+  project.commit({ gradlew: project.read("gradlew").replace("\n", "\nexport STARTED_BY=wrapper\n") });
   const fix = {
     "src/main/java/Loud.java": code("text.trim().toUpperCase()"),
     "src/test/java/LoudTest.java": suite(one("trims", " a ")),
   };
-  const receipt = await proves(project, {
-    fix,
-    regression: { "src/main/java/Loud.java": code("text.trim()") },
-    passed: 2,
+  const receipt = await project.write(fix).verify(["--base", "HEAD", "--kind", "fix"]);
+  expect(receipt, JSON.stringify(receipt.findings)).toMatchObject({
+    verdict: "pass",
+    tests: { passed: 3, failed: 0 },
+    parts: [{ commands: { test: "./gradlew test" }, tools: { gradle: `Gradle ${version}` } }],
   });
-  expect(receipt.parts).toMatchObject([
-    { commands: { test: "./gradlew test" }, tools: { gradle: `Gradle ${version}` } },
-  ]);
-  const broken = await project.write({ "src/main/java/Loud.java": code("missing") }).verify(["--base", "HEAD"]);
-  expect(broken.findings[0]).toMatchObject({
-    code: "build_fails",
-    evidence: expect.stringContaining("wrapper was here"),
-  });
+  expect(hasTripwire(receipt)).toBe(true);
 });

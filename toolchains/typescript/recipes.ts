@@ -1,9 +1,9 @@
 import type { RecipeRules } from "forge-agent";
 import { planBuilds } from "./build.js";
 import { parseManifest } from "./packages.js";
+import { RUNNERS } from "./shell-commands.js";
 
 const MANAGERS = ["npm", "pnpm", "yarn", "bun"];
-const RUNNERS = ["vitest", "jest", "mocha", "_mocha", "ava", "tap", "tape"];
 
 const rules: RecipeRules = {
   async readCommand(words, tree) {
