@@ -43,7 +43,18 @@ export { startWatchdog } from "./process/watchdog.js";
 export { blames, describeRun, exitCodeAgrees, inProject, loadFailureOf } from "./proof/results.js";
 export { describeFailures } from "./proof/setup-faults.js";
 export type { EpicInput } from "./schema/epic.js";
-export { Backlog, findDependencyError, hasOwnTitle, Id, Intake, Size, Subtasks, withIntake } from "./schema/epic.js";
+export {
+  Backlog,
+  compareTasks,
+  findDependencyError,
+  hasOwnTitle,
+  Id,
+  Intake,
+  Size,
+  Subtasks,
+  taskDigest,
+  withIntake,
+} from "./schema/epic.js";
 export { isKernelEvent } from "./schema/events.js";
 export { Demands, OldTest, Severity, unwaived } from "./schema/receipt.js";
 export { findSecrets, SHORTEST_SECRET } from "./secrets/known.js";
@@ -51,6 +62,6 @@ export { Redactor } from "./secrets/redactor.js";
 export type { EpicState } from "./state/epic-state.js";
 export type { History } from "./state/history.js";
 export { EPIC_TRAILER, readHistory, readLandedEpics } from "./state/history.js";
-export { FETCHED_NOTES, NOTES_REF, readReceipt } from "./state/notes.js";
+export { FETCHED_NOTES, NOTES_REF, readReceipt, writeReceipt } from "./state/notes.js";
 export type { EpicStatus } from "./state/view.js";
 export { EPICS_VIEW } from "./state/view.js";

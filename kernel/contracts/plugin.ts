@@ -138,9 +138,11 @@ export interface Forge {
   onEvent(listener: (event: JournalEvent) => unknown): void;
   /**
    * Called once an engine has the lease, before any epic. A `UsageError` stops the start. In a `dryRun`, check and
-   * change nothing.
+   * change nothing. With `only`, the run is for those epics alone.
    */
-  onStart(listener: (run: { target: string; signal: AbortSignal; dryRun?: boolean }) => unknown): void;
+  onStart(
+    listener: (run: { target: string; only?: readonly string[]; signal: AbortSignal; dryRun?: boolean }) => unknown,
+  ): void;
   onClose(listener: () => unknown): void;
 
   /** Renders a role's prompt from the given sections and those that the `prompt` hook adds. */

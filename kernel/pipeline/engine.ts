@@ -38,7 +38,7 @@ export async function runEngine(host: Host, request: RunRequest): Promise<RunRes
     // Each linked worktree of a clone has a journal of its own, and they share the cache.
     releases.push(takeLease(host.cache.locks, `${LEASE} ${target}`));
     const isolation = await host.use(`isolation.${host.config.isolation}`);
-    for (const { run } of host.listeners.start) await run({ target, signal: request.signal });
+    for (const { run } of host.listeners.start) await run({ target, only: request.only, signal: request.signal });
     await host.repository.useFastestReader();
     await (await host.use("workspace")).cleanUp();
     await epics.requeueForeignLandings();

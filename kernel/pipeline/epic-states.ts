@@ -1,12 +1,12 @@
 import type { Repository } from "../git/repository.js";
 import type { Host } from "../host/host.js";
-import { prove } from "../proof/prove.js";
 import { type Epic, taskDigest } from "../schema/epic.js";
 import type { Receipt } from "../schema/receipt.js";
 import { computeEpicStates, type EpicState } from "../state/epic-state.js";
-import { addReceipt, FETCHED_NOTES, fetchReceipts, type Proof, readReceipt } from "../state/notes.js";
+import { addReceipt, FETCHED_NOTES, fetchReceipts, type Proof, readReceipt, shareHeldOut } from "../state/notes.js";
 import { Target } from "../state/target.js";
 import { EPICS_VIEW } from "../state/view.js";
+import { proveAgain } from "./prove-again.js";
 
 export const LEASE = "engine";
 
@@ -60,17 +60,13 @@ export async function findEarlierReceipt(
 export async function verifyLanding(host: Host, epic: EpicState, signal: AbortSignal): Promise<Receipt> {
   const { id, spec, commit: head = "" } = epic;
   const earlier = (await findEarlierReceipt(host.repository, epic))?.receipt;
-  const demands = {
-    kind: spec.kind ?? earlier?.kind,
-    must_pass: spec.must_pass,
-    changes_tests: spec.changes_tests,
-    held_out: earlier?.held_out,
-  };
+  const demands = { kind: spec.kind ?? earlier?.kind, must_pass: spec.must_pass, changes_tests: spec.changes_tests };
   const base = await host.repository.resolve(`${head}^`);
-  const task = spec.held_out && !demands.held_out ? spec : undefined;
-  const proof = await prove(host, { epic: id, task, base, head, demands, waivers: earlier?.waivers, signal });
+  const proof = await proveAgain(host, spec, { base, head, demands, signal }, earlier);
   const receipt = { ...proof, task_digest: taskDigest(spec), remade: earlier?.head === head ? earlier.remade : true };
   host.record({ type: "landing_checked", epic: id, receipt });
-  if (receipt.verdict === "pass") await addReceipt(host.repository, head, receipt);
+  if (receipt.verdict !== "pass") return receipt;
+  await shareHeldOut(host.repository, receipt);
+  await addReceipt(host.repository, head, receipt);
   return receipt;
 }

@@ -3,6 +3,7 @@ import { anySignal, withDeadline } from "../process/deadline.js";
 import type { Epic } from "../schema/epic.js";
 import type { Outcome } from "../schema/events.js";
 import { finding } from "../schema/receipt.js";
+import { shareHeldOut } from "../state/notes.js";
 import { cancelledOutcome } from "../state/view.js";
 import { dropBranches, moveBranch } from "./branch.js";
 import { build } from "./build.js";
@@ -13,6 +14,7 @@ import { awaitsDependency, plan } from "./plan.js";
 import { proveOnTarget } from "./prove-on-target.js";
 import { commitWorkSoFar, resume } from "./resume.js";
 import { awaitApproval, review } from "./review.js";
+import { revise } from "./revise.js";
 import { POLL_MS } from "./watch.js";
 
 const UNHEARD = finding("note_unheard", "fail", "The user added to the task after this work was done.", {
@@ -24,6 +26,9 @@ const UNHEARD = finding("note_unheard", "fail", "The user added to the task afte
 async function runStages(run: EpicRun, stackBase?: string): Promise<Landing> {
   const earlier = (await findLanding(run)) ?? (await findSquash(run));
   if (earlier) return earlier;
+  const { closedOffer, revision } = run.progress;
+  if (closedOffer) throw new EpicStopped(closedOffer.otherwise);
+  if (revision) await revise(run, revision);
   if (run.progress.resuming) await resume(run);
   for (;;) {
     if (!run.progress.plan) await run.stage("plan", () => plan(run, stackBase));
@@ -92,7 +97,8 @@ export async function runEpic(
   const outcome = landing
     ? done(landing, target)
     : await stoppedOutcome(run, signal.aborted ? interruption(signal) : thrown);
-  // Before the outcome, so that after a crash here the next run deletes them.
+  // Before the outcome, so that after a crash here the next run does both.
+  if (landing) await shareHeldOut(host.repository, landing.receipt);
   if (landing) await dropBranches(host.repository, epic.id);
   run.record({ type: "epic_outcome", ...outcome });
   run.signal = signal;

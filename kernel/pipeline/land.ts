@@ -1,13 +1,15 @@
 import type { Proven } from "../contracts/hooks.js";
 import { EpicStopped, messageOf } from "../errors.js";
 import { stepNames } from "../proof/conclude.js";
-import { prove } from "../proof/prove.js";
 import { taskDigest } from "../schema/epic.js";
 import type { Receipt } from "../schema/receipt.js";
-import { addReceipt, writeReceipt } from "../state/notes.js";
+import { EPIC_TRAILER } from "../state/history.js";
+import { addReceipt, readReceipt, writeReceipt } from "../state/notes.js";
 import { cancelledOutcome } from "../state/view.js";
+import { attemptRef } from "./attempt.js";
 import { moveBranch } from "./branch.js";
 import { type EpicRun, stop } from "./epic-run.js";
+import { proveAgain } from "./prove-again.js";
 import { proveOnTarget } from "./prove-on-target.js";
 import { withReview } from "./review.js";
 
@@ -58,6 +60,8 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
     const { receipt } = withReview(run, proven);
     // The receipt and the event are written first, so that a crash right after the merge loses neither.
     await writeReceipt(repository, commit, receipt);
+    // Until the work lands, nothing else keeps git from pruning its held-out tests.
+    if (receipt.held_out) await repository.git(["update-ref", attemptRef(run.epic.id, "held-out"), receipt.held_out]);
     run.record({ type: "merge_started", receipt });
     const branch = await moveBranch(repository, run.epic.id, commit);
     const [merged] = await Promise.allSettled([dispatcher.first("merge", { ...proven, branch, receipt }, run.call())]);
@@ -106,44 +110,61 @@ export async function findLanding(run: EpicRun): Promise<Landing | undefined> {
 
 /** Returns the landing of a commit into which a person squashed or rebased the work. That commit is proven first. */
 export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
-  const { host, demands, memo, signal } = run;
+  const { host, demands, memo, signal, spec } = run;
   const { repository } = host;
-  const [offered] = run.progress.plan?.merging ?? [];
-  const work = offered?.head;
-  if (!offered || !work) return undefined;
-  const holdsWork = async (commit: string) => {
-    const { tree, conflicts } = await repository.combine(offered.base, work, commit);
-    return conflicts.length === 0 && tree === (await repository.read.resolveTree(commit));
-  };
-  const since = await repository.git([
-    "rev-list",
-    "--first-parent",
-    "--reverse",
-    "--parents",
-    `${offered.base}..${await run.tip()}`,
-  ]);
-  for (const [head, base] of since.split("\n").map((line) => line.split(" "))) {
-    if (!head || !base || !(await holdsWork(head))) continue;
-    const receipt = await prove(host, {
-      epic: run.epic.id,
-      base,
-      head,
-      demands: { ...demands, held_out: offered.held_out },
-      waivers: offered.waivers,
-      memo,
-      signal,
+  const offer = await readOffer(run);
+  const merged = offer && (await findMergedRange(run, offer));
+  if (!merged) return undefined;
+  const { base, head } = merged;
+  const task_digest = taskDigest(spec);
+  const stored = await readReceipt(repository, head).catch(() => undefined);
+  // Another clone may have proven it already.
+  const isProven = stored?.epic === spec.id && stored.task_digest === task_digest;
+  const known = isProven ? await Landing.confirm(run, stored, head) : undefined;
+  if (known) return known;
+
+  const receipt = await proveAgain(host, spec, { base, head, demands, memo, signal }, offer.receipt);
+  run.record({ type: "merge_baseline", receipt });
+  const landing = await Landing.confirm(run, receipt, head);
+  if (!landing)
+    throw stop({
+      kind: receipt.verdict === "unknown" ? "error" : "escalated",
+      cause: "target.unproven_merge",
+      message: `The work was merged as ${head.slice(0, 10)}, and the proof of that commit says ${receipt.verdict}.`,
+      findings: receipt.findings,
     });
-    run.record({ type: "merge_baseline", receipt });
-    const landing = await Landing.confirm(run, receipt, head);
-    if (!landing)
-      throw stop({
-        kind: receipt.verdict === "unknown" ? "error" : "escalated",
-        cause: "target.unproven_merge",
-        message: `The work was merged as ${head.slice(0, 10)}, and the proof of that commit says ${receipt.verdict}.`,
-        findings: receipt.findings,
-      });
-    await addReceipt(repository, head, { ...receipt, task_digest: taskDigest(run.spec), remade: true });
-    return landing;
+  await addReceipt(repository, head, { ...receipt, task_digest, remade: true });
+  return landing;
+}
+
+type Range = { base: string; head: string };
+
+/** The work that was last offered for merging, and its receipt. */
+async function readOffer({ host, progress }: EpicRun): Promise<(Range & { receipt?: Receipt }) | undefined> {
+  const { work } = progress.closedOffer ?? {};
+  if (work) return { ...work, receipt: work.proven ? await readReceipt(host.repository, work.proven) : undefined };
+  const [receipt] = progress.plan?.merging ?? [];
+  return receipt?.head ? { base: receipt.base, head: receipt.head, receipt } : undefined;
+}
+
+/** Finds the first commit of the target that holds all the work, and the last one before any of it. */
+async function findMergedRange(run: EpicRun, work: Range): Promise<Range | undefined> {
+  const { repository } = run.host;
+  const { read } = repository;
+  // Every commit holds an empty change.
+  if ((await read.resolveTree(work.base)) === (await read.resolveTree(work.head))) return undefined;
+  const listCommits = async (upTo: string, ...filter: string[]) => {
+    const flags = ["--first-parent", "--reverse", "--parents", ...filter];
+    const listing = await repository.git(["rev-list", ...flags, `${work.base}..${upTo}`]);
+    return listing.split("\n").map((line) => line.split(" "));
+  };
+  for (const [head, parent] of await listCommits(await run.tip())) {
+    if (!head || !parent) continue;
+    const { tree, conflicts } = await repository.combine(work.base, work.head, head);
+    if (conflicts.length > 0 || tree !== (await read.resolveTree(head))) continue;
+    // Work that people added to may have been rebased as several commits.
+    const [first] = await listCommits(head, `--grep=^${EPIC_TRAILER}: ${run.spec.id}$`);
+    return { base: first?.[1] ?? parent, head };
   }
   return undefined;
 }

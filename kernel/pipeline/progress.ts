@@ -33,6 +33,10 @@ export interface Progress {
   cancelled?: boolean;
   /** Set from a `reject` or an `unshelve` until the work has been put on the target's tip. */
   resuming?: "rejected" | "shelved";
+  /** Set from that request until its plan is made. */
+  revision?: Recorded<"revision_requested">;
+  /** While this is set, the epic is only looked for on the target, and never built. */
+  closedOffer?: Recorded<"offer_closed">;
   plan?: {
     /** `head` is `base` with the integrated work. */
     base: string;
@@ -79,10 +83,20 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
       const resuming = event.type === "epic_rejected" ? "rejected" : "shelved";
       const { spec, additions, endedAt } = progress;
       if (!keepsWork) return { ...NO_PROGRESS, spec, additions, endedAt, carried };
-      return { ...progress, plansDropped: 0, rulings: [], carried, resuming, question: undefined, cancelled: false };
+      const cleared = { question: undefined, cancelled: false, closedOffer: undefined };
+      return { ...progress, ...cleared, plansDropped: 0, rulings: [], carried, resuming };
+    }
+    case "revision_requested": {
+      const { additions, rulings, endedAt, intake = event.intake } = progress;
+      const carried = progress.carried.filter(({ code }) => code === "note_from_user");
+      return { ...NO_PROGRESS, spec: event.spec, intake, additions, rulings, endedAt, carried, revision: event };
+    }
+    case "offer_closed": {
+      const { intake = event.intake } = progress;
+      return { ...progress, spec: event.spec, intake, cancelled: false, closedOffer: event };
     }
     case "epic_told": {
-      const additions = [...progress.additions, { text: event.note, seq: event.seq }];
+      const additions = [...progress.additions, { question: event.question, text: event.note, seq: event.seq }];
       return { ...progress, additions, mustHear: event.seq, rulings: [] };
     }
     case "epic_answered":
@@ -106,7 +120,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
       if (event.subtask !== undefined) break;
       const subtasks = event.subtasks.map((subtask) => freshState(subtask, event.budget));
       const plan = { base: event.base, head: event.base, notes: event.notes, subtasks, started: {}, merging: [] };
-      return { ...progress, resuming: undefined, plan };
+      return { ...progress, resuming: undefined, revision: undefined, plan };
     }
     case "work_resumed": {
       const rejected = progress.resuming === "rejected" ? event.head : undefined;

@@ -87,7 +87,7 @@ export async function commitWorkSoFar(
 }
 
 /** Commits what `work` changed since `from` on top of `onto`. Undefined if they conflict. */
-async function rebase(
+export async function rebase(
   repository: Repository,
   epic: string,
   { from, work, onto, name }: { from: string; work: string; onto: string; name: string },

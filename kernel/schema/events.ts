@@ -34,6 +34,11 @@ const words = text.trim().min(1);
 const request = <T extends string, S extends z.ZodRawShape>(type: T, meaning: string, shape: S) =>
   event(type, meaning, { ...shape, source: text.optional() });
 
+/** Work that was offered for merging, as it now stands. `proven` is the last of its commits that Forge proved. */
+const OfferedWork = z.object({ base: text, head: text, proven: text.optional() });
+/** The journal may not know the epic, since another clone may have built it. */
+const offeredEpic = { spec: Epic, intake: Intake.optional() };
+
 /** What any process may ask of the engine. `source` says who asked; journals of release 0.1.0 lack it. */
 export const Request = z.discriminatedUnion("type", [
   request("epic_queued", "An epic from outside the backlog file was queued.", { spec: Epic }),
@@ -45,7 +50,25 @@ export const Request = z.discriminatedUnion("type", [
     spec: Epic.optional(),
   }),
   request("epic_answered", "A person answered the epic's question. It is ignored if none is open.", { answer: words }),
-  request("epic_told", "A person added a note to the epic's task.", { note: words }),
+  request("epic_told", "A person added a note to the epic's task; with `question`, as the answer to it.", {
+    note: words,
+    question: text.optional(),
+  }),
+  request(
+    "revision_requested",
+    "Work that waits to be merged is proven again. With findings, a worker gets it first.",
+    {
+      ...offeredEpic,
+      work: OfferedWork,
+      findings,
+      notes: z.record(text, text),
+    },
+  ),
+  request("offer_closed", "Work no longer waits to be merged. If the target lacks it, the epic ends as `otherwise`.", {
+    ...offeredEpic,
+    work: OfferedWork.optional(),
+    otherwise: Stop,
+  }),
   request("epic_cancelled", "A person stopped the epic. It is shelved, with its work on its branch.", {
     spec: Epic.optional(),
     branch: text.optional(),

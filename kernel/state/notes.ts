@@ -5,14 +5,20 @@ import { Receipt } from "../schema/receipt.js";
 export const NOTES_REF = "refs/notes/forge";
 /** Where the notes of `origin` are kept, apart from this clone's own. */
 export const FETCHED_NOTES = `${NOTES_REF}-origin`;
+const ADD_NOTE = ["notes", "--ref", NOTES_REF, "add", "--force"];
 
 export async function writeReceipt(repository: Repository, commit: string, receipt: Receipt): Promise<void> {
   const input = `${JSON.stringify(receipt, null, 2)}\n`;
-  const add = ["notes", "--ref", NOTES_REF, "add", "--force"];
-  const env = await repository.identityEnvironment();
-  // As a note on itself, the blob of held-out tests is kept, pushed and fetched with the receipts.
-  if (receipt.held_out) await repository.git([...add, "-C", receipt.held_out, receipt.held_out], { env });
-  await repository.git([...add, "--file=-", commit], { input, env });
+  await repository.git([...ADD_NOTE, "--file=-", commit], { input, env: await repository.identityEnvironment() });
+}
+
+/**
+ * Makes the blob of a receipt's held-out tests a note on itself, so that it is pushed and fetched with the receipts.
+ * Call it only once the work has landed: until then, a worker that revises it could fetch them from a public remote.
+ */
+export async function shareHeldOut(repository: Repository, { held_out: blob }: Receipt): Promise<void> {
+  // It fails only in a clone that never had them.
+  if (blob) await repository.tryGit([...ADD_NOTE, "-C", blob, blob], { env: await repository.identityEnvironment() });
 }
 
 /** Returns a commit's receipt, or undefined if it has no note. Throws if the note isn't a receipt. */

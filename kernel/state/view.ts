@@ -33,6 +33,8 @@ const MOVES = new Set([
   "epic_answered",
   "epic_cancelled",
   "epic_reverted",
+  "revision_requested",
+  "offer_closed",
 ]);
 
 export const cancelledOutcome = (id: string): Stop => ({
@@ -75,6 +77,10 @@ export const EPICS_VIEW: ViewDefinition<EpicStatus> = {
     }
     if (event.type === "epic_requeued" && !row && event.spec)
       return { spec: event.spec, state: "queued", request: "requeued", since, requested: false };
+    if (event.type === "revision_requested" || event.type === "offer_closed") {
+      const queued = { spec: event.spec, state: "queued", request: undefined, since } as const;
+      return row?.state === "running" ? row : { requested: false, ...row, ...queued };
+    }
     if (event.type === "epic_cancelled") {
       const spec = event.spec ?? row?.spec;
       // A running epic gets its outcome from the engine.

@@ -9,6 +9,16 @@ export type { Costs } from "./costs.js";
 export type { DockerEngine } from "./docker.js";
 export type { Examiner } from "./exam.js";
 export { codeFence, formatFindings } from "./findings.js";
+export type {
+  ConnectGitHost,
+  Conversation,
+  GitHost,
+  HostCheck,
+  HostComment,
+  HostIssue,
+  HostPullRequest,
+  HostUser,
+} from "./git-host.js";
 export type { Instructions } from "./instructions.js";
 export type { LocalEffects } from "./local-effects.js";
 export {

@@ -1,31 +1,40 @@
-import type { Finding, Receipt } from "forge-agent";
-import { sanitizeLine, sanitizeText } from "./plain-text.js";
+import type { Criterion, Finding, Receipt } from "forge-agent";
+import { markdownCode, markdownLine } from "./markdown-text.js";
 import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, orderFindings } from "./receipt-facts.js";
 
-/** No tag, link, mention or table can come of it. */
-const escaped = (text: string): string =>
-  sanitizeLine(text)
-    .replace(/[\\`*_[\]<>&|~#!]/g, "\\$&")
-    .replace(/@|:(?=\/\/)/g, "$&\u200b");
-
-function fenced(text: string): string {
-  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}text\n${text}\n${fence}`;
-}
+/** A pull request's body is limited, and more would crowd out what follows them. */
+const FINDINGS_SHOWN = 30;
+const RESULTS = { passed: "met", failed: "**failed**", not_checked: "not checked" };
 
 function findingMarkdown(finding: Finding): string {
-  const heading = `**${finding.severity}** · ${escaped(finding.code)}${finding.file ? ` · ${escaped(formatLocation(finding))}` : ""}`;
+  const location = finding.file ? ` · ${markdownLine(formatLocation(finding))}` : "";
   return [
-    `${heading}  \n${escaped(finding.message)}`,
-    ...(finding.evidence?.trim() ? [fenced(sanitizeText(excerptEvidence(finding.evidence)))] : []),
+    `**${finding.severity}** · ${markdownLine(finding.code)}${location}  \n${markdownLine(finding.message)}`,
+    ...(finding.evidence?.trim() ? [markdownCode(excerptEvidence(finding.evidence))] : []),
   ].join("\n\n");
 }
 
+function criteriaTable(criteria: readonly Criterion[]): string {
+  const rows = criteria.map(({ text, result, tests }) => {
+    const cells = tests.map(({ id, result, why }) => markdownLine(`${id}: ${result}${why ? ` (${why})` : ""}`));
+    return `| ${markdownLine(text)} | ${RESULTS[result]} | ${cells.join("<br>") || "none"} |`;
+  });
+  return rows.length > 0 ? ["| Criterion | Result | Held-out tests |", "| --- | --- | --- |", ...rows].join("\n") : "";
+}
+
 /** Formats a receipt as Markdown, for a pull request or a CI summary. */
-export function receiptMarkdown(receipt: Receipt): string {
-  const facts = listReceiptFacts(receipt).map(([label, text]) => `- ${label}: ${escaped(text)}`);
-  const proven = `Tree \`${receipt.tree.slice(0, 10)}\` on \`${receipt.base.slice(0, 10)}\`: ${formatTestCounts(receipt)}.`;
-  return [`## Forge: ${receipt.verdict}`, proven, ...orderFindings(receipt).map(findingMarkdown), facts.join("\n")]
+export function receiptMarkdown({ criteria = [], ...receipt }: Receipt): string {
+  const findings = orderFindings(receipt);
+  return [
+    `## Forge: ${receipt.verdict}`,
+    `Tree \`${receipt.tree.slice(0, 10)}\` on \`${receipt.base.slice(0, 10)}\`: ${formatTestCounts(receipt)}.`,
+    criteriaTable(criteria),
+    ...findings.slice(0, FINDINGS_SHOWN).map(findingMarkdown),
+    findings.length > FINDINGS_SHOWN ? `And ${findings.length - FINDINGS_SHOWN} more findings.` : "",
+    listReceiptFacts(receipt)
+      .map(([label, text]) => `- ${label}: ${markdownLine(text)}`)
+      .join("\n"),
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -5,6 +5,7 @@ import type { Conversations, Tools } from "./conversations.js";
 import type { Costs } from "./costs.js";
 import type { DockerEngine } from "./docker.js";
 import type { Examiner } from "./exam.js";
+import type { ConnectGitHost } from "./git-host.js";
 import type { Instructions } from "./instructions.js";
 import type { LocalEffects } from "./local-effects.js";
 import type { ModelContext, Models } from "./models.js";
@@ -63,6 +64,9 @@ declare module "forge-agent" {
     trust: { standings(): (TrustRecord & { tier: TrustTier })[] };
     /** Rejected attempts by class of failure, the most frequent first. */
     diagnostics: { classes(): Diagnosis[] };
+
+    /** Connects to the git host that `git_host` names. */
+    [host: `git-host.${string}`]: ConnectGitHost;
 
     /** The Docker engine at DOCKER_HOST, or at its default socket. */
     docker: DockerEngine;

@@ -18,6 +18,7 @@ export { type HeldOut, loadHeldOut, readHeldOutFolder, storeHeldOut } from "./he
 export { createFetch } from "./http.js";
 export type { InstructionReader, InstructionRequest } from "./instructions.js";
 export type { FolderGuard, HeldFile } from "./local-effects.js";
+export { disarmCommit, markdownLine, markdownParagraphs } from "./markdown-text.js";
 export type { ModelAlias, ModelCheck, ReasoningEffort } from "./models.js";
 export { REASONING_EFFORTS, RequestRefused } from "./models.js";
 export type { TrustTier } from "./oversight.js";

@@ -48,7 +48,7 @@ export const STAGE = {
     role: 1000,
   },
   select: {
-    /** Drops the epics that already have an open pull request. */
+    /** Drops the epics that have a pull request, or that failed in another clone. */
     pullRequests: -20,
     /** Drops every epic once too many have failed. */
     circuitBreaker: -10,

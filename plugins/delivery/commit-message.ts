@@ -1,7 +1,7 @@
 import { type Plugin, setting } from "forge-agent";
 import { z } from "zod";
 import { type CommitRequest, hasOwnTitle, withIntake } from "#kernel";
-import { sanitizeText } from "#shared";
+import { disarmCommit, sanitizeText } from "#shared";
 import { CONVENTIONAL_PREFIX, type CommitStyle, detectCommitStyle, readRecentSubjects } from "./commit-style.js";
 
 const COMMIT = setting(
@@ -17,6 +17,8 @@ const COMMIT = setting(
     .prefault({}),
 );
 
+/** Anyone can write an issue, so its words may not close other issues or skip CI. */
+const IMPORTED_ID = /^G[HL]-\d+$/;
 const BODY_WIDTH = 72;
 const SUBJECTS_SHOWN = 8;
 
@@ -89,7 +91,10 @@ export default {
       const subject = writeSubject(request, style);
       const { name, email } = await forge.repository.author();
       const trailers = signoff ? [`Signed-off-by: ${name} <${email}>`] : [];
-      return { subject, body: await writeBody(request, subject), trailers };
+      const { id, title, description } = request.epic;
+      const usersOwn = IMPORTED_ID.test(id) ? "" : `${title}\n${description}`;
+      const body = await writeBody(request, subject);
+      return { subject: disarmCommit(subject, usersOwn), body: disarmCommit(body, usersOwn), trailers };
     });
     forge.hooks.prompt.tapPromise("commit-message", async ({ role, commit, sections }) => {
       if (!commit || !["decomposer", "intake"].includes(role) || forge.setting(COMMIT).style !== "auto") return;

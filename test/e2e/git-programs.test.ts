@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
-import { scriptedGitHub } from "../support/github.ts";
+import { scriptedHost } from "../support/git-hosts/scripted-host.ts";
 import { Project, tempFolder, testWith } from "../support/project.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
 
@@ -90,18 +90,17 @@ test("git's own merge and diff stand in for the drivers that attributes name", a
 });
 
 testWith("git-lfs", "ssh-keygen")("LFS files are stored, tested and pushed, and the commit is signed", async () => {
-  const { env } = await scriptedGitHub();
+  const host = await scriptedHost();
   const worker = 'seq 5000 > a.big; echo "grep -qx 5000 a.big && grep -qx old old.big" > tests/big.sh';
-  const project = tinyProject({ worker, config: { delivery: "pr" } });
-  const [origin, key] = [tempFolder(), join(tempFolder(), "key")];
+  const project = tinyProject({ worker, config: { delivery: "pr", git_host: "github" } });
+  const [origin, key] = [host.bare(), join(tempFolder(), "key")];
   project.git("lfs", "install", "--local");
   project.commit({ ".gitattributes": "*.big filter=lfs -text\n", "a.big": "small\n", "old.big": "old\n" });
-  project.git("clone", "-q", "--bare", ".", origin);
-  project.git("remote", "add", "origin", `file://${origin}`);
+  host.publish(project);
   execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
   configure(project, { "gpg.format": "ssh", "user.signingKey": key, "commit.gpgSign": "true" });
 
-  const { outcome } = await project.run([], { env: { ...env, FORGE_ALLOW_CONFIG: "1" } });
+  const { outcome } = await project.run([], { env: { ...host.env, FORGE_ALLOW_CONFIG: "1" } });
   expect(outcome.cause).toBe("merge.pending");
   const [, id] = project.git("-C", origin, "show", "forge/E1:a.big").match(/sha256:(\w+)\nsize 23893/);
   expect(existsSync(join(origin, "lfs/objects", id.slice(0, 2), id.slice(2, 4), id))).toBe(true);

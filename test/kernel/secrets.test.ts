@@ -4,8 +4,7 @@ import fc from "fast-check";
 import { callTool } from "forge-agent/testing";
 import { expect, onTestFinished, test } from "vitest";
 import { findSecrets, Redactor } from "#kernel";
-import { scriptedGitHub } from "../support/github.ts";
-import { tempFolder } from "../support/project.ts";
+import { scriptedHost } from "../support/git-hosts/scripted-host.ts";
 import { forgeOn } from "../support/session.ts";
 import { withTeam } from "../support/team.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
@@ -97,6 +96,7 @@ test("no secret reaches the journal, the output, a prompt, the commit, the recei
       config: {
         worker_runtime: "builtin",
         delivery: "pr",
+        git_host: "github",
         project: PASSES_IT,
         verification: {
           steps: [{ name: "db", run: "test ! -e a.txt || { echo no $DATABASE_URL; exit 1; }", required: false }],
@@ -105,9 +105,8 @@ test("no secret reaches the journal, the output, a prompt, the commit, the recei
     },
   );
   onTestFinished(model.close);
-  const [github, origin] = [await scriptedGitHub(), tempFolder()];
-  project.git("clone", "-q", "--bare", ".", origin);
-  project.git("remote", "add", "origin", origin);
+  const github = await scriptedHost();
+  github.publish(project);
   const { outcome, events } = await project.run([], { env: { ...env, ...model.env, ...github.env } });
   expect(outcome.cause).toBe("merge.pending");
   const journal = join(project.root, ".forge/journal");

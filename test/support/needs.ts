@@ -11,12 +11,19 @@ export const SLOW = "FORGE_CORPUS=all";
 const succeeds = (...command) => spawnSync("sh", ["-c", ...command]).status === 0;
 const moduleFolders = createRequire(import.meta.url).resolve.paths("nodegit");
 
+/** GitHub's OpenAPI description. Its package takes 400 MB, so it is no dependency. */
+export const OPENAPI = "@octokit/openapi";
+export const GITHUB_DESCRIPTION = moduleFolders
+  .map((folder) => join(folder, OPENAPI, "generated/api.github.com.json"))
+  .find(existsSync);
+
 /** The needs that are more than a program on PATH. */
 const CONDITIONS = {
   [SLOW]: () => process.env.FORGE_CORPUS === "all",
   linux: () => process.platform === "linux",
   root: () => process.getuid?.() === 0,
   nodegit: () => moduleFolders.some((folder) => existsSync(join(folder, "nodegit"))),
+  [OPENAPI]: () => GITHUB_DESCRIPTION !== undefined,
   // It is often installed where it can't work: in a container, or as root inside its own sandbox.
   bwrap: () => succeeds("bwrap --unshare-user --unshare-pid --ro-bind / / --proc /proc true"),
 };

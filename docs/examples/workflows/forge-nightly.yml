@@ -1,4 +1,4 @@
-# Works the backlog each night, and opens a pull request for each proven epic.
+# Works the backlog each night, opens a pull request for each proven epic, and revises those that are open.
 # Copy it to .github/workflows/, commit `delivery: pr` and `approval: { mode: auto }` in studio/config.yaml,
 # set the repository variables FORGE_GIT_URL and FORGE_MODEL, and add your provider's key as a secret.
 name: Forge nightly
@@ -11,6 +11,10 @@ on:
 permissions:
   contents: write
   pull-requests: write
+  issues: write
+  checks: read
+  statuses: read
+  actions: read
 
 concurrency:
   group: forge-nightly

@@ -1,0 +1,46 @@
+import type { ViewDefinition } from "forge-agent";
+import { isKernelEvent } from "#kernel";
+import { isFromPerson, isTemporary } from "./record.js";
+
+/** What this clone is doing about an epic. */
+export interface Activity {
+  /** The event that set it going. Absent once it has an outcome that a run doesn't retry. */
+  startedBy?: string;
+  /** The commit of the pull request that its work continues from. */
+  continues?: string;
+}
+
+const STARTS = [
+  "epic_started",
+  "epic_answered",
+  "epic_approved",
+  "epic_rejected",
+  "epic_requeued",
+  "revision_requested",
+  "offer_closed",
+];
+const OTHERS = ["epic_queued", "epic_outcome", "epic_cancelled"];
+
+export const ACTIVITY_VIEW: ViewDefinition<Activity> = {
+  name: "delivery_activity",
+  version: 1,
+  keys: ({ type, epic }) => (epic && (STARTS.includes(type) || OTHERS.includes(type)) ? [epic] : []),
+  reduce(row = {}, event) {
+    if (!isKernelEvent(event)) return row;
+    switch (event.type) {
+      case "epic_outcome":
+        // One that only waited for another epic was never at work.
+        return isTemporary(event) && event.cause !== "dependency.not_done" ? row : { ...row, startedBy: undefined };
+      case "epic_queued":
+        return isFromPerson(event) ? { startedBy: event.type } : row;
+      case "epic_cancelled":
+        return { ...row, startedBy: undefined };
+      case "epic_started":
+        return { ...row, startedBy: row.startedBy ?? event.type };
+      case "revision_requested":
+        return { ...row, startedBy: event.type, continues: event.work.head };
+      default:
+        return { ...row, startedBy: event.type };
+    }
+  },
+};
