@@ -35,7 +35,7 @@ withPython("a language from outside gets red to green, the tripwire and mutation
     parts: [{ language: "starlark" }],
     tests: { red_to_green: ["cart_test.star::test_many"] },
   });
-  expect(receipt.not_checked.map(({ what }) => what).sort()).toEqual(["execution of cart.star", "lint"]);
+  expect(receipt.not_checked.map(({ what }) => what).sort()).toEqual(["execution of cart.star", "lint", "the task"]);
 });
 
 withPython("its renamed test is not taken for a lost one", async () => {
