@@ -41,8 +41,10 @@ export interface Examination {
   whole: boolean;
   toolchain: Toolchain;
   commands: Commands;
-  /** The commands that Forge's config sets. */
+  /** The commands that Forge's config sets, or a recipe. */
   overridden: Commands;
+  /** Where the recipe comes from, if there is one. */
+  recipe?: string;
   reading: Reading;
   /** Waits for the clean run. Undefined if it gave no report that can be compared with the base's. */
   results(): Promise<Results | undefined>;

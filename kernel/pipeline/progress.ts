@@ -123,7 +123,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
       return { ...progress, resuming: undefined, revision: undefined, plan };
     }
     case "work_resumed": {
-      const rejected = progress.resuming === "rejected" ? event.head : undefined;
+      const rejected = progress.resuming === "rejected" ? event.head : progress.plan?.rejected;
       const plan = progress.plan && { ...resumed(progress.plan, event), rejected };
       return { ...progress, resuming: undefined, plan };
     }

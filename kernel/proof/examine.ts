@@ -36,6 +36,7 @@ export function createExamination(context: ProofContext, { tools, ownCommand, re
     toolchain: project.toolchain,
     commands: project.commands,
     overridden: project.overridden,
+    recipe: project.recipe,
     treeOf,
     results: () => awaitCopy(() => results),
     async passed() {

@@ -42,7 +42,13 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
 
   // The static checks, and beside them the tests of each project.
   const detected = changed.length > 0 && !change.oversized ? await findProjects(host, [change.base, change.head]) : [];
-  const all = await applyRecipes(host, detected, { commit: base, signal, isolation, memo }, change.base);
+  // A later subtask's base holds workers' files, from which no recipe may be read.
+  const all = await applyRecipes(
+    host,
+    detected,
+    { commit: base, signal, isolation, memo },
+    whole ? change.base : undefined,
+  );
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const [statics, proofs] = await settleAll([
     runStaticChecks(host, checks, change, signal),

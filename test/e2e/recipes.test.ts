@@ -48,6 +48,16 @@ describeWith("bwrap")("in the sandbox", () => {
     expect(receipt.parts[0].overridden).toEqual({ build: "node generate.js", test: "npm test" });
   });
 
+  test("a change that drops a step from the recipe's own script goes to a person", async () => {
+    const scripts = (ci) => ({ "package.json": { scripts: { test: "node --test", "test:ci": ci } } });
+    const project = generating({
+      ...scripts("node generate.js && node --check shout.js && node --test"),
+      ...workflow("npm run test:ci"),
+    });
+    const { codes } = await verify(project.write(scripts("node generate.js && node --test")));
+    expect(codes).toContain("test_command_changed");
+  });
+
   testWith(SLOW)("a recipe that runs fewer tests doesn't win, though all of them pass", async () => {
     const lone = 'require("node:test")("adds", () => {});\n';
     const project = generating({ "a.test.js": lone, ...workflow("node --test a.test.js") });

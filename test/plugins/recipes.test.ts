@@ -210,6 +210,7 @@ test.each([
 
 test.each([
   ["passes more", run({ a: "passed", b: "passed", c: "passed" }), true],
+  ["runs a larger, other suite", run({ x: "passed", y: "passed", z: "passed", w: "passed" }), false],
   ["passes as many", run({ a: "passed", b: "failed", c: "skipped" }), false],
   ["passes more, with fewer results", run({ a: "passed", b: "passed" }), false],
   ["runs one test three times", run({ a: "passed", "a #2": "passed", "a #3": "passed" }), false],
@@ -217,5 +218,12 @@ test.each([
   ["edits a test", run({ a: "passed", b: "passed", c: "passed" }, { rewrote: ["b.test"] }), false],
 ])("a recipe that %s wins: %s", (_, other, wins) => {
   const detected = run({ a: "passed", b: "failed", c: "failed", d: LOAD_FAILURE });
-  expect(isBetter(other, detected, { roleOf })).toBe(wins);
+  expect(isBetter(other, detected, { toolchain: { roleOf } })).toBe(wins);
+});
+
+test("where the usual commands give no results, a recipe must run about every test file", () => {
+  const project = { toolchain: { roleOf: () => "test" }, tree: { paths: ["a.js", "b.js", "c.js"] } };
+  const ofFiles = (...files) => run({}, { tests: files.map((file) => ({ id: file, file, status: "passed" })) });
+  const wins = (one) => isBetter(one, run({}, { state: "build_failed" }), project);
+  expect([wins(ofFiles("a.js")), wins(ofFiles("a.js", "b.js"))]).toEqual([false, true]);
 });

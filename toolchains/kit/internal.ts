@@ -52,6 +52,7 @@ export { randomLetters } from "./source/random-letters.js";
 export { matchRandomTestIds } from "./source/random-test-ids.js";
 export type { SourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, splice } from "./source/text.js";
+export { isInTestData } from "./test-files.js";
 export type { Table } from "./toml.js";
 export { listAt, parseToml, printToml, readToml, stringsAt, tableAt, valueAt } from "./toml.js";
 export type { Pin, VersionedTool } from "./version-pins.js";

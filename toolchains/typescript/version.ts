@@ -13,6 +13,9 @@ import {
 } from "#kit";
 import { parseManifest } from "./packages.js";
 
+/** Before version 20, Node.js refuses the options with which Forge reads test results. */
+const TOO_OLD = /\/v?1?\d\.\d+\.\d+(\/installation)?$/;
+
 const NODE: VersionedTool = {
   title: "Node.js",
   command: ["node", "--version"],
@@ -24,7 +27,7 @@ const NODE: VersionedTool = {
     return [
       ...listInstallations(...others, ...managedFolders("nodejs", "node")),
       ...fnm.map((folder) => join(folder, "installation")),
-    ];
+    ].filter((folder) => !TOO_OLD.test(folder));
   },
 };
 

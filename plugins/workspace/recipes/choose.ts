@@ -2,9 +2,10 @@ import { type Commands, type Recipe, type Run, StepFailed, Unavailable } from "f
 import type { ProjectHandle } from "#kernel";
 import type { Candidate } from "./candidates.js";
 import { NOTHING, probeSteps } from "./probe.js";
-import { countPassed, isBetter, isHealthy, listFailed } from "./score.js";
+import { countPassed, describeFault, isBetter, isHealthy, listFailed } from "./score.js";
 
 const MAX_TRIALS = 6;
+const MAX_TRIALS_AFTER_HANG = 2;
 /** A recipe that takes this much longer than the detected tests is waiting for something. */
 const SLOWDOWN = 10;
 const MIN_TRIAL_SECONDS = 300;
@@ -55,16 +56,19 @@ export async function chooseRecipe(project: ProjectHandle, options: Options): Pr
     if (!commands || tried.has(JSON.stringify(commands))) return;
     tried.add(JSON.stringify(commands));
     const run = await unlessFailed(project.baseline(commands, limitSeconds(detected)));
-    if (run && isBetter(run, best.run, project.toolchain)) best = { recipe: { source, commands }, run };
+    if (run && isBetter(run, best.run, project)) best = { recipe: { source, commands }, run };
   };
 
   if (options.learned) await attempt(options.learned.source, options.learned.commands);
-  // If nothing fails, a recipe can only win by running more tests, and Forge's own install has worked.
-  const candidates = isHealthy(detected)
-    ? options.candidates.filter(({ runsMore, steps }) => runsMore && steps.every(({ installs }) => !installs))
-    : options.candidates;
+  // If the set-up works, a recipe can only win by running more tests.
+  const candidates =
+    countPassed(detected) > 0 && !describeFault(detected)
+      ? options.candidates.filter(({ runsMore, steps }) => runsMore && steps.every(({ installs }) => !installs))
+      : options.candidates;
+  // Each trial of a suite that hangs may take the whole time limit.
+  const maxTrials = detected.state === "hung" ? MAX_TRIALS_AFTER_HANG : MAX_TRIALS;
   for (const candidate of candidates) {
-    if (tried.size > MAX_TRIALS || (best.recipe && isHealthy(best.run))) break;
+    if (tried.size > maxTrials || (best.recipe && isHealthy(best.run))) break;
     await attempt(candidate.source, await unlessFailed(probeSteps(project, candidate)));
   }
   return best;

@@ -12,6 +12,10 @@ export default {
       const { setUpProjects } = await import("./set-up-projects.js");
       return setUpProjects(forge, await open(), request);
     });
+    forge.hooks.examine.tapPromise("recipes", async (examination) => {
+      if (!examination.recipe) return undefined;
+      return { findings: await (await import("./own-edits.js")).findRecipeEdits(forge, examination) };
+    });
     // The first worker needs the recipe before any proof has chosen it.
     forge.onStart(async ({ target, signal, dryRun }) => {
       const commit = dryRun ? undefined : await forge.repository.read.resolveCommit(`refs/heads/${target}`);

@@ -3,6 +3,7 @@ import { digest, type Project, type ProjectHandle } from "#kernel";
 import { readCandidates } from "./candidates.js";
 import { chooseRecipe, type Options, unlessFailed } from "./choose.js";
 import type { Languages } from "./classify.js";
+import { NOTHING } from "./probe.js";
 
 type Request = { signal: AbortSignal; isolation?: string };
 
@@ -42,12 +43,19 @@ export class Recipes {
       return undefined;
     }
     const decide = async () => {
-      const key = digest([options, project.commands, this.forge.config.project, listManifests(project)]);
+      const key = digest([
+        options,
+        project.commands,
+        this.forge.config.project,
+        listManifests(project),
+        await project.tools(),
+      ]);
       const known = this.choices.get(slot);
       if (known?.key === key && (known.tree ?? project.top.id) === project.top.id) return known.recipe;
       const { recipe, run } = await chooseRecipe(project, options);
-      // If nothing works, the code may be at fault, and the next base is worth another try.
-      this.choices.putSync(slot, { key, recipe, tree: run.state === "ran" ? undefined : project.top.id });
+      // If nothing works, or the build doesn't, the code may be at fault, and the next base is worth another try.
+      const isLasting = run.state === "ran" && recipe?.commands.build !== NOTHING;
+      this.choices.putSync(slot, { key, recipe, tree: isLasting ? undefined : project.top.id });
       return recipe;
     };
     // If a tool is missing, the proof itself says so.

@@ -1,18 +1,9 @@
-import type { Forge, Run } from "forge-agent";
+import type { Forge } from "forge-agent";
 import type { ProjectSetup, SetupRequest } from "forge-agent/api";
-import { describeFailures, digest, type ProjectHandle } from "#kernel";
-import { listFailed } from "./score.js";
+import { digest, type ProjectHandle } from "#kernel";
+import { describeFault, listFailed } from "./score.js";
 import { isConfigured, type Recipes } from "./service.js";
 import { workOutRecipe } from "./work-out.js";
-
-/** A failed assertion or a missing name is the code's fault, and may be the very task. Any other error may be the set-up's. */
-function describeFault(run: Run): string | undefined {
-  if (run.state !== "ran") return run.state;
-  const suspect = listFailed(run).filter(
-    ({ message = "", cause }) => cause !== "missing_name" && !/assert|expect/i.test(message),
-  );
-  return suspect.length > 0 ? describeFailures(suspect).errors : undefined;
-}
 
 async function setUpProject(forge: Forge, recipes: Recipes, project: ProjectHandle, request: SetupRequest) {
   const { signal, afresh } = request;

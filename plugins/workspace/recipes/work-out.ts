@@ -60,7 +60,7 @@ export async function workOutRecipe(
     const commands: Commands = Object.fromEntries(Object.entries(given).filter(([, command]) => command));
     if (Object.keys(commands).length === 0) return { ...best, reason: cannot ?? undefined };
     const run = await replay(forge, project, commands);
-    const wins = typeof run !== "string" && isBetter(run, best.run, project.toolchain);
+    const wins = typeof run !== "string" && isBetter(run, best.run, project);
     if (wins) best = { recipe: { source: "forge setup", commands }, run };
     const result = typeof run === "string" ? run : describeRun(run);
     history.push(

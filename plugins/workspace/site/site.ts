@@ -50,9 +50,8 @@ export async function withSite<T>(
 
   const keep = forge.toolchains.flatMap((toolchain) => toolchain.keep ?? []);
   return openWorktrees(forge).use({ ...request, keep }, async (worktree) => {
-    const copied = await copyIgnoredFiles(forge, worktree.root);
-    const folder = { ...worktree, snapshot: () => worktree.snapshot(copied) };
-    return openSite(forge, folder, request, (site) =>
+    worktree.withhold(await copyIgnoredFiles(forge, worktree.root));
+    return openSite(forge, worktree, request, (site) =>
       request.ready ? whenReady(forge, site, worktree, request, work) : work(site),
     );
   });
@@ -81,7 +80,7 @@ async function whenReady<T>(
 /** Gives a folder its temp folder, variables and sandbox, and calls `work`. */
 async function openSite<T>(
   forge: Forge,
-  { objectFolders, ...folder }: Omit<Worktree, "exclude">,
+  { objectFolders, ...folder }: Omit<Worktree, "withhold" | "exclude">,
   request: TrustedSiteRequest,
   work: (site: Site) => Promise<T>,
 ): Promise<T> {

@@ -13,9 +13,14 @@ export class WorkerFiles {
    * Files that aren't the worker's, each with its fingerprint. One with no fingerprint stays excluded even if it
    * changes.
    */
-  private readonly excluded = new Map<string, string | undefined>();
+  readonly excluded: Map<string, string | undefined>;
 
-  constructor(private readonly checkout: Checkout) {}
+  constructor(
+    private readonly checkout: Checkout,
+    excluded: [string, string | undefined][] = [],
+  ) {
+    this.excluded = new Map(excluded);
+  }
 
   /**
    * Excludes the files that now differ from the tree from later snapshots, until their content changes again. A folder

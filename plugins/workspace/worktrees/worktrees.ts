@@ -13,8 +13,10 @@ export interface Worktree {
   cache: string;
   /** The object folders outside it that its `.git` reads. */
   objectFolders: string[];
-  /** Writes a tree of the current files that aren't ignored. `.forge/` and `without` stay as they were checked out. */
-  snapshot(without?: readonly string[]): Promise<string>;
+  /** Writes a tree of the current files that aren't ignored. `.forge/` stays as it was checked out. */
+  snapshot(): Promise<string>;
+  /** Keeps these paths out of every snapshot, the one after a crash included. */
+  withhold(paths: readonly string[]): void;
   exclude: WorkerFiles["exclude"];
   listSubmoduleEdits: WorkerFiles["listSubmoduleEdits"];
   /** Files of the tree that have changed since it was checked out. */
@@ -31,6 +33,14 @@ export interface WorktreeRequest {
   keep?: readonly string[];
   /** The ref under which the files are saved if Forge crashes while the worktree is in use. */
   salvageTo?: string;
+}
+
+/** What it takes to save a worktree's files after a crash. */
+interface Unsaved {
+  ref: string;
+  parent: string;
+  without?: string[];
+  excluded?: [string, string | undefined][];
 }
 
 /** A pool of checkouts outside the repository. The files of a worker that was interrupted are saved before reuse. */
@@ -52,18 +62,27 @@ export class Worktrees {
     const checkout = this.checkoutOf(name);
     const written = new WorkerFiles(checkout);
     const serially = createQueue(1);
+    const without: string[] = [];
+    const remember = () => {
+      if (salvageTo)
+        this.unsaved.putSync(name, { ref: salvageTo, parent: commit, without, excluded: [...written.excluded] });
+    };
     try {
       await this.salvage(name);
       const objectFolders = await checkout.reset(commit, tree, keep, this.objects);
-      if (salvageTo) this.unsaved.putSync(name, { ref: salvageTo, parent: commit });
+      remember();
       const result = await work({
         root: checkout.root,
         cache: checkout.cache,
         objectFolders,
         modified: () => checkout.modified(),
         // Snapshots share one index.
-        snapshot: (without) => serially(() => written.snapshot(tree, without)),
-        exclude: (leftBy) => written.exclude(leftBy),
+        snapshot: () => serially(() => written.snapshot(tree, without)),
+        withhold(paths) {
+          without.push(...paths);
+          remember();
+        },
+        exclude: (leftBy) => written.exclude(leftBy).then(remember),
         listSubmoduleEdits: () => written.listSubmoduleEdits(),
       });
       this.unsaved.removeSync(name);
@@ -105,7 +124,7 @@ export class Worktrees {
   }
 
   private get unsaved() {
-    return this.cache.table<{ ref: string; parent: string }>("unsaved");
+    return this.cache.table<Unsaved>("unsaved");
   }
 
   private checkoutOf(name: string, folder = this.cache.workFolder): Checkout {
@@ -127,11 +146,13 @@ export class Worktrees {
       await checkout.unlock();
       // Files that git can't take are moved aside whole, so that they neither are lost nor block every later run.
       const aside = join(dirname(dirname(checkout.folder)), `unsaved-${Date.now()}`);
-      const tree = await new WorkerFiles(checkout).snapshot(unsaved.parent).catch(() => {
-        // On a full disk, throw. The next start saves them in the usual way.
-        requireDiskSpace(this.repository.gitDir, checkout.folder);
-        return rename(checkout.folder, aside);
-      });
+      const tree = await new WorkerFiles(checkout, unsaved.excluded)
+        .snapshot(unsaved.parent, unsaved.without)
+        .catch(() => {
+          // On a full disk, throw. The next start saves them in the usual way.
+          requireDiskSpace(this.repository.gitDir, checkout.folder);
+          return rename(checkout.folder, aside);
+        });
       const commit = await this.repository.commit(
         tree ?? `${unsaved.parent}^{tree}`,
         [unsaved.parent],

@@ -69,8 +69,8 @@ function readJob(workflow: Table, job: Table): Step[] {
     env: { ...tableAt(workflow, "env"), ...tableAt(job, "env") },
   };
   const machine = interpolate(stringsAt(job, "runs-on").join(), contexts) ?? "";
-  // A job with an environment is a deployment.
-  if (job.environment || OTHER_SYSTEM.test(machine)) return [];
+  // A job with an environment, or for some branches or tags only, is a deployment.
+  if (job.environment || /\bgithub\.ref/.test(`${job.if}`) || OTHER_SYSTEM.test(machine)) return [];
   const defaults = { ...tableAt(workflow, "defaults", "run"), ...tableAt(job, "defaults", "run") };
   return listAt(job, "steps").flatMap((step) => readStep(step, defaults, contexts));
 }
@@ -81,7 +81,9 @@ export async function readGitHubJobs({ top }: ProjectFiles): Promise<Job[]> {
   for (const path of top.paths.filter((file) => WORKFLOW.test(file))) {
     const workflow = await readYaml(top, path);
     const events = [...stringsAt(workflow, "on"), ...Object.keys(tableAt(workflow, "on"))];
-    const rank = TRIGGERS.findIndex((trigger) => events.includes(trigger));
+    const push = tableAt(workflow, "on", "push");
+    const isForTags = Boolean(push.tags && !push.branches && !push["branches-ignore"]);
+    const rank = TRIGGERS.findIndex((trigger) => events.includes(trigger) && !(trigger === "push" && isForTags));
     if (rank < 0) continue;
     for (const [name, job] of Object.entries(tableAt(workflow, "jobs")))
       ranked.push([rank, { source: `${posix.basename(path)}, job ${name}`, steps: readJob(workflow, tableAt(job)) }]);

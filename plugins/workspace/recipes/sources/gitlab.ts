@@ -21,7 +21,9 @@ export async function readGitLabJobs({ top }: ProjectFiles): Promise<Job[]> {
   return Object.keys(file).flatMap((name) => {
     const job: Table = { before_script: file.before_script, ...tableAt(file, "default"), ...extended(file, name) };
     const isSkipped = name.startsWith(".") || job.environment || job.release || job.when === "manual";
-    if (isSkipped || !job.script) return [];
+    const limits = JSON.stringify([job.only, job.rules]);
+    const isForSomeRefs = (job.only || /CI_COMMIT_(TAG|BRANCH|REF)/.test(limits)) && !limits.includes("merge_request");
+    if (isSkipped || isForSomeRefs || !job.script) return [];
     const variables = Object.entries({ ...tableAt(file, "variables"), ...tableAt(job, "variables") })
       // A value with a `$` mostly names one of GitLab's own variables.
       .filter(([key, value]) => /^\w+$/.test(key) && isScalar(value) && !`${value}`.includes("$"))
