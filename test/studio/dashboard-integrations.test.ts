@@ -8,7 +8,7 @@ import { readReview } from "../../dist/studio/tui/review.js";
 import { decoyHome, projectFor, withoutRoles } from "../plugins/workers/external/support.ts";
 import { serve, useBrowser } from "../support/dashboard.ts";
 import { BARE_IMAGE, HOST_PROGRAMS, ownEngine } from "../support/docker.ts";
-import { scriptedGitHub } from "../support/github.ts";
+import { scriptedHost } from "../support/git-hosts/scripted-host.ts";
 import { Project, SLOW, tempFolder, testWith } from "../support/project.ts";
 import { APPROVE } from "../support/team.ts";
 import { adds, tinyProject } from "../support/tiny.ts";
@@ -95,20 +95,18 @@ test("what a subscription paid for is shown as an estimate, from a scripted agen
 });
 
 test("an epic with a pull request on a scripted host links to it, and lands when it is merged", async () => {
-  const { pulls, env } = await scriptedGitHub();
-  const project = tinyProject({ config: { delivery: "pr" } });
-  const origin = tempFolder();
-  project.git("clone", "-q", "--bare", ".", origin);
-  project.git("remote", "add", "origin", origin);
+  const host = await scriptedHost("github");
+  const { pulls, env } = host;
+  const project = host.publish(tinyProject({ config: { delivery: "pr", git_host: "github" } }));
   await project.run([], { env });
 
   const { page, sees, button } = await show(project, "E1");
   await sees("dialog header", "waits for a merge");
   await sees(".diff .added", "+yes");
   const link = page.locator("dialog").getByRole("link", { name: "Open the pull request" });
-  expect([await link.getAttribute("href"), await button(/^Approve/).count()]).toEqual([pulls[0].html_url, 0]);
+  expect([await link.getAttribute("href"), await button(/^Approve/).count()]).toEqual([pulls[0].url, 0]);
 
-  project.git("-C", origin, "update-ref", "refs/heads/main", "forge/E1");
+  host.merge(pulls[0]);
   await project.run([], { env });
   await sees("dialog header", "landed");
 });
