@@ -128,7 +128,7 @@ describe("the packed package, installed outside the repository", () => {
     const project = createProject({
       worker_runtime: "command",
       worker_command: `sh ${worker}`,
-      disable: ["decomposer", "intake", "reviewer"],
+      disable: ["decomposer", "intake", "examiner", "reviewer"],
     });
     project.commit({ "studio/backlog.yaml": { epics: [{ id: "E1", title: "Add double" }] } });
 

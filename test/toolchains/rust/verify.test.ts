@@ -62,6 +62,6 @@ testWith(
   expect(await verify(project, {}, "--mutate")).toMatchObject({
     verdict: "pass",
     tests: { passed: 1 },
-    not_checked: [],
+    not_checked: [{ what: "the task" }],
   });
 });
