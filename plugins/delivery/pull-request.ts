@@ -1,7 +1,8 @@
 import { EpicStopped, type Plugin } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { watchHost } from "./follow/watch-host.js";
-import { branchMoved, publish } from "./pulls/publish.js";
+import { noteTips, requireOnlyOwnCommits, requireUnmoved } from "./pulls/branch-guard.js";
+import { publish } from "./pulls/publish.js";
 import { checkPushedTests } from "./pulls/pushed-tests.js";
 import { describeSpentBudget } from "./pulls/rounds.js";
 import { DELIVERY, ISSUE_LABEL, PULL_REQUESTS } from "./settings.js";
@@ -25,17 +26,19 @@ export default {
       return context && epic && { context, epic, record: context.records.read(epic) };
     };
 
-    // A new plan starts from the target, so its work would lack what people have committed.
     forge.hooks.plan.tapPromise({ name: NAME, stage: STAGE.first }, async ({ epic, oversize }) => {
-      const { remote, target = "" } = current()?.context ?? {};
-      const theirs = oversize ? undefined : remote?.tipOf(epic.id);
-      const others = (theirs && (await remote?.listOthersCommits(theirs, target))) || [];
-      if (others.length > 0) throw branchMoved(epic.id, "and a new plan would lose them");
+      const { context } = current() ?? {};
+      if (!context || oversize) return;
+      await requireOnlyOwnCommits(context, epic.id);
+      noteTips(context, epic.id);
     });
 
+    // No attempt is paid for that could not be pushed, or that is over the limit.
     forge.hooks.next.tap({ name: NAME, stage: STAGE.first }, ({ epic, step }) => {
-      const { record } = find(epic.id) ?? {};
-      const message = record?.round && step.kind === "attempt" ? describeSpentBudget(forge, record) : undefined;
+      const found = step.kind === "attempt" && find(epic.id);
+      if (!found) return;
+      requireUnmoved(found.context, found.epic);
+      const message = found.record.round && describeSpentBudget(forge, found.record);
       if (message) throw new EpicStopped({ kind: "shelved", cause: "budget.revisions_spent", message });
     });
 

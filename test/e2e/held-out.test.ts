@@ -1,6 +1,7 @@
 import { scriptedModel } from "forge-agent/testing";
 import { expect, test } from "vitest";
-import { Project, tempFolder, testWith } from "../support/project.ts";
+import { scriptedHost } from "../support/git-hosts/scripted-host.ts";
+import { Project, SLOW, tempFolder, testWith } from "../support/project.ts";
 import { APPROVE, plans } from "../support/team.ts";
 
 const HEAD =
@@ -52,7 +53,7 @@ async function build(roles, { worker, epic, config, files } = {}) {
     "studio/backlog.yaml": { epics: [{ id: "E1", title: TASK, kind: "fix", ...epic }] },
   });
   const asked = (role) => model.requests.filter((request) => request.role === role);
-  return { project, asked, run: () => project.run([], { env: model.env }) };
+  return { project, asked, env: model.env, run: () => project.run([], { env: model.env }) };
 }
 
 async function verify(roles, change) {
@@ -197,4 +198,26 @@ test("a refactor that breaks a pin outright is held, and a chore outside the cod
   expect([(await check("chore")).verdict, model.requests]).toEqual(["pass", []]);
   project.write({ "csv.js": FILES["csv.js"] });
   expect((await check("refactor")).codes).toEqual(["held_out_fails"]);
+});
+
+testWith(SLOW)("a pull request's revision is examined against the review comment, in a fresh clone too", async () => {
+  const host = await scriptedHost();
+  const semicolons = file("semicolons", 1, { hidden: quotes("HIDDEN;INPUT") });
+  const roles = { examiner: [exam(COMMAS), exam(semicolons)], "test-arbiter": rules({ "": "code_wrong" }) };
+  const worker = `case "$(cat)" in\n*review_comment*) echo '// Semicolons too.' >> csv.js ;;\n*)\n${writes(RIGHT)};;\nesac`;
+  const config = { delivery: "pr", git_host: "github", quality_gates: { max_attempts: 1 } };
+  const { project, asked, env: modelEnv } = await build(roles, { worker, config });
+  const env = { ...modelEnv, ...host.env };
+  await host.publish(project).run([], { env });
+  const [pull] = host.pulls;
+  const head = host.headOf(pull);
+  expect(pull.body).toMatch(/\| A comma is quoted\. \| met \| .*first: passed.*\| It is fast\. \| not checked/s);
+
+  host.comment(pull.number, "maintainer", "Quote semicolons too.", { file: "csv.js", line: 1 });
+  const { outcome } = await host.clone().run([], { env });
+  expect(asked("examiner")[1].prompt).toContain("Quote semicolons too.");
+  expect([outcome.findings[0].code, host.headOf(pull)]).toEqual(["held_out_fails", head]);
+  const published =
+    JSON.stringify([host.pulls, host.comments]) + host.git("cat-file", "--batch-all-objects", "--batch");
+  expect(published).not.toMatch(/HIDDEN.INPUT/);
 });

@@ -73,6 +73,11 @@ describe.each(HOST_NAMES)("on %s", (name) => {
     host.check(host.headOf(pull), "legal", "failed", "the package needs a licence");
     await third.run([], { env });
 
+    // The clone that was killed wakes up, with a round that another has finished.
+    const checked = host.headOf(pull);
+    expect((await second.run([], { env })).outcome.cause).toBe("pull_request.branch_moved");
+    expect(host.headOf(pull)).toBe(checked);
+
     const theirs = host.commit(branch, { "thanks.md": "Thanks.\n" });
     host.commit("main", { "greeting.txt": "hello, friends\n" });
     await third.run([], { env });

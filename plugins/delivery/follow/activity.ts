@@ -6,8 +6,8 @@ import { isFromPerson, isTemporary } from "./record.js";
 export interface Activity {
   /** The event that set it going. Absent once it has an outcome that a run doesn't retry. */
   startedBy?: string;
-  /** The commit of the pull request that its work continues from. */
-  continues?: string;
+  /** The tips of its remote branch that its work takes account of. "" stands for no branch. */
+  tips?: string[];
 }
 
 const STARTS = [
@@ -19,14 +19,14 @@ const STARTS = [
   "revision_requested",
   "offer_closed",
 ];
-const OTHERS = ["epic_queued", "epic_outcome", "epic_cancelled"];
+const OTHERS = ["branch_seen", "epic_queued", "epic_outcome", "epic_cancelled"];
 
 export const ACTIVITY_VIEW: ViewDefinition<Activity> = {
   name: "delivery_activity",
-  version: 1,
+  version: 2,
   keys: ({ type, epic }) => (epic && (STARTS.includes(type) || OTHERS.includes(type)) ? [epic] : []),
   reduce(row = {}, event) {
-    if (!isKernelEvent(event)) return row;
+    if (!isKernelEvent(event)) return { ...row, tips: event.tips as string[] };
     switch (event.type) {
       case "epic_outcome":
         // One that only waited for another epic was never at work.
@@ -38,7 +38,7 @@ export const ACTIVITY_VIEW: ViewDefinition<Activity> = {
       case "epic_started":
         return { ...row, startedBy: row.startedBy ?? event.type };
       case "revision_requested":
-        return { ...row, startedBy: event.type, continues: event.work.head };
+        return { ...row, startedBy: event.type, tips: [event.work.head] };
       default:
         return { ...row, startedBy: event.type };
     }

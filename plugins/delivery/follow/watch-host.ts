@@ -13,6 +13,9 @@ const EVENTS = {
   round_started: z
     .object({ kind: z.string() })
     .describe("A pull request went back to a worker, for its comments, its checks or a conflict."),
+  branch_seen: z
+    .object({ tips: z.array(z.string()) })
+    .describe("The work may replace its remote branch only at one of these commits."),
   issue_imported: z.object({ issue: z.number() }).describe("An issue with the label became an epic."),
   record_saved: z
     .object({ through: z.number() })

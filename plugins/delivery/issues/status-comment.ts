@@ -1,6 +1,6 @@
 import type { EpicStatus } from "#kernel";
 import { counted } from "#shared";
-import { CLOSED, type EpicRecord, isTemporary, PENDING } from "../follow/record.js";
+import { BRANCH_MOVED, CLOSED, type EpicRecord, isTemporary, PENDING } from "../follow/record.js";
 import { blockquote } from "../pulls/answer.js";
 
 const STAGES: Record<string, string> = {
@@ -15,7 +15,8 @@ function describeState({ outcome, pull, round }: EpicRecord, status?: EpicStatus
   if (!outcome && status?.state === "running")
     return [`**Forge is working on this** (${STAGES[status.stage ?? ""] ?? "starting"}).`];
   if (!outcome && (!pull || round)) return ["**Forge has queued this.**"];
-  if (!outcome || outcome.cause === PENDING) return ["**Forge has proven a change, which waits for review.**"];
+  if (!outcome || outcome.cause === PENDING || (pull && outcome.cause === BRANCH_MOVED))
+    return ["**Forge has proven a change, which waits for review.**"];
   const { kind, cause, message, advice = "", question } = outcome;
   if (question)
     return ["**Forge has a question.** Anyone with write access can answer it in a comment.", blockquote(question)];

@@ -1,11 +1,11 @@
-import { type Epic, EpicStopped, type Proven } from "forge-agent";
+import type { Epic, Proven } from "forge-agent";
 import type { HostPullRequest } from "forge-agent/api";
 import { EPIC_TRAILER, readReceipt, writeReceipt } from "#kernel";
 import { shorten } from "#shared";
 import { type Following, issueOf } from "../follow/context.js";
-import { BRANCH_MOVED } from "../follow/record.js";
 import { branchOf } from "../remote.js";
 import { draftBody, readTemplate, withReceipt } from "./body.js";
+import { noteTips, requireOnlyOwnCommits, requireUnmoved } from "./branch-guard.js";
 import { findPull } from "./follow-pull.js";
 import { sealHeldOut } from "./sealed-tests.js";
 
@@ -27,6 +27,9 @@ export async function publish(context: Following, epic: Epic, proven: Proven): P
       round: round && { ...round, result: round.result?.commit === theirs ? round.result : { summary } },
     }));
   } else {
+    requireUnmoved(context, epic);
+    // Release 0.1.0 didn't note what its work began from.
+    if (!context.activity.get(epic.id)?.tips) await requireOnlyOwnCommits(context, epic.id);
     const commit = theirs ? await keepOthersCommits(context, proven, theirs) : proven.commit;
     const sealed = await sealHeldOut(context, proven.receipt.held_out);
     await records.update(epic, ({ round }) => ({
@@ -36,6 +39,7 @@ export async function publish(context: Following, epic: Epic, proven: Proven): P
     }));
     // Without its receipt, the commit would pass for a person's.
     await remote.syncReceipts();
+    noteTips(context, epic.id, commit);
     await remote.pushBranch(epic.id, commit, theirs);
   }
   return (pull ?? (await openPull(context, epic, proven))).url;
@@ -55,28 +59,15 @@ async function hasNothingToAdd(
   return (await repository.combine(fork, theirs, base)).tree === receipt.tree;
 }
 
-export const branchMoved = (epic: string, message: string): EpicStopped =>
-  new EpicStopped({
-    kind: "escalated",
-    cause: BRANCH_MOVED,
-    message: `${branchOf(epic)} on the remote has commits that are not Forge's, ${message}.`,
-    advice: `Ask for the change in a comment on its pull request. Or rename that branch, and run \`forge requeue ${epic}\`.`,
-  });
-
 /**
  * Returns the commit to push. Forge replaces its own commits. If people have added theirs, it puts the proven tree on
- * top of them, provided that the work started from them.
+ * top of them.
  */
 async function keepOthersCommits(context: Following, proven: Proven, theirs: string): Promise<string> {
-  const { forge, remote, activity, target } = context;
+  const { forge, remote, target } = context;
   const { repository } = forge;
-  const { epic, base, commit, receipt } = proven;
-  const others = await remote.listOthersCommits(theirs, target);
-  if (others.length === 0) return commit;
-  const start = activity.get(epic.id)?.continues;
-  for (const other of others)
-    if (!start || !(await repository.read.isAncestor(other, start)))
-      throw branchMoved(epic.id, "which this work lacks");
+  const { base, commit, receipt } = proven;
+  if ((await remote.listOthersCommits(theirs, target)).length === 0) return commit;
 
   const parents = (await repository.read.isAncestor(base, theirs)) ? [theirs] : [theirs, base];
   const sign = (await repository.gitOrUndefined(["config", "--type=bool", "commit.gpgSign"])) === "true";

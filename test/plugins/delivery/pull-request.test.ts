@@ -60,7 +60,7 @@ test("a closed pull request stays closed, in any clone, until a person requeues 
   expect((await run(fresh, requeue)).outcome.url).toBe(host.pulls[1].url);
 });
 
-test("a failed epic isn't paid for again by a fresh clone, until a maintainer comments on its issue", async () => {
+slowTest("a failed epic isn't paid for again by a fresh clone, until a maintainer comments on its issue", async () => {
   const { host, run } = await setUp({
     worker: `case "$prompt" in *"Use E1"*) ${adds("E1")} ;; esac`,
     epics: [{ id: "GH-1", title: "Add it" }],
