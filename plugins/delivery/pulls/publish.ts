@@ -53,10 +53,10 @@ async function hasNothingToAdd(
   theirs: string,
 ): Promise<boolean> {
   const { repository } = context.forge;
-  if ((await repository.read.resolveTree(theirs)) === receipt.tree) return true;
   const fork = await repository.gitOrUndefined(["merge-base", theirs, base]);
-  if (!fork || context.records.read(epic).round?.kind === "checks") return false;
-  return (await repository.combine(fork, theirs, base)).tree === receipt.tree;
+  if (!fork || (fork !== base && context.records.read(epic).round?.kind === "checks")) return false;
+  const { tree, conflicts } = await repository.combine(fork, theirs, base);
+  return conflicts.length === 0 && tree === receipt.tree;
 }
 
 /**

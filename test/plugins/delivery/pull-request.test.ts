@@ -113,6 +113,14 @@ test("a comment that needs no change is answered with no push, and the rounds ar
   ]);
 });
 
+slowTest("a conflict is pushed as resolved even if the pull request's own side wins", async () => {
+  const { host, run } = await setUp();
+  await run();
+  const tip = host.commit("main", { "E1.txt": "no\n" });
+  expect((await run(host.clone())).attempts).toBe(1);
+  expect(host.git("rev-parse", "forge/E1^")).toBe(tip);
+});
+
 slowTest("revisions stop at their cost, even within a round", async () => {
   const { host, run } = await setUp({ revision: "rm E1.txt", config: { pull_requests: { max_usd: 1 } } });
   await run();
