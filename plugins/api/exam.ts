@@ -21,8 +21,6 @@ export const Exam = z.object({
       criterion: z.string().optional(),
       /** By test id. `about` names the tree and the failure that were ruled on. */
       rulings: z.record(z.string(), TestRuling.extend({ about: z.array(z.string()) })),
-      /** It found a fault under an earlier exam of the same epic. */
-      carried: z.boolean().optional(),
     }),
   ),
   /** The examiner has had its one chance to correct the files that don't load. */

@@ -37,10 +37,10 @@ async function askExaminer(forge: Forge, conclusion: Conclusion, context: TapCon
   return (await (await forge.use("examiner")).examine(request, context)) ?? "there is no model to examine it";
 }
 
-/** Whether the change alters the product. Outside a feature or a fix, files such as a Dockerfile don't count. */
+/** Whether the change alters the product. In a chore, a file in another language, such as a Dockerfile, doesn't count. */
 function changesProduct(forge: Forge, { change, demands: { kind }, shared }: Conclusion): boolean {
-  if (kind === "feature" || kind === "fix") return changedCode(forge, change).length > 0;
-  return shared<boolean>(CHANGES_CODE).includes(true);
+  if (kind === "chore" || kind === "docs" || kind === "test") return shared<boolean>(CHANGES_CODE).includes(true);
+  return changedCode(forge, change).length > 0;
 }
 
 /** Resolves to the exam to run, or to the reason why there is none. */
@@ -52,7 +52,8 @@ async function chooseExam(
   context: TapContext,
 ) {
   if (!changesProduct(forge, conclusion)) return conclusion.task && "the change alters no product code";
-  if (findings.some(({ severity }) => severity === "fail" || severity === "unknown"))
+  const hasTask = given.exam ?? conclusion.task;
+  if (hasTask && findings.some(({ severity }) => severity === "fail" || severity === "unknown"))
     return "the change is refused already";
   return given.exam ?? askExaminer(forge, conclusion, context);
 }

@@ -48,13 +48,15 @@ describeWith("bwrap")("in the sandbox", () => {
     expect(receipt.parts[0].overridden).toEqual({ build: "node generate.js", test: "npm test" });
   });
 
-  test("a change that drops a step from the recipe's own script goes to a person", async () => {
+  test("a change that disarms a step of the recipe's own script goes to a person", async () => {
     const scripts = (ci) => ({ "package.json": { scripts: { test: "node --test", "test:ci": ci } } });
     const project = generating({
       ...scripts("node generate.js && node --check shout.js && node --test"),
       ...workflow("npm run test:ci"),
     });
-    const { codes } = await verify(project.write(scripts("node generate.js && node --test")));
+    const { codes } = await verify(
+      project.write(scripts("node generate.js && node --check shout.js || true && node --test")),
+    );
     expect(codes).toContain("test_command_changed");
   });
 

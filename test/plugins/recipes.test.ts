@@ -218,12 +218,14 @@ test.each([
   ["edits a test", run({ a: "passed", b: "passed", c: "passed" }, { rewrote: ["b.test"] }), false],
 ])("a recipe that %s wins: %s", (_, other, wins) => {
   const detected = run({ a: "passed", b: "failed", c: "failed", d: LOAD_FAILURE });
-  expect(isBetter(other, detected, { toolchain: { roleOf } })).toBe(wins);
+  expect(isBetter(other, detected, { toolchain: { roleOf }, tree: { paths: [] } })).toBe(wins);
 });
 
 test("where the usual commands give no results, a recipe must run about every test file", () => {
   const project = { toolchain: { roleOf: () => "test" }, tree: { paths: ["a.js", "b.js", "c.js"] } };
   const ofFiles = (...files) => run({}, { tests: files.map((file) => ({ id: file, file, status: "passed" })) });
-  const wins = (one) => isBetter(one, run({}, { state: "build_failed" }), project);
-  expect([wins(ofFiles("a.js")), wins(ofFiles("a.js", "b.js"))]).toEqual([false, true]);
+  for (const usual of [run({}, { state: "build_failed" }), run({ a: LOAD_FAILURE })]) {
+    const wins = (one) => isBetter(one, usual, project);
+    expect([wins(ofFiles("a.js")), wins(ofFiles("a.js", "b.js"))]).toEqual([false, true]);
+  }
 });

@@ -11,12 +11,14 @@ const latestKey = (key: string): string => key.replace(/[^/]*$/, "latest");
 
 /** A new exam may miss a fault that the last one found. Those tests stay, and are ruled on again under the new task. */
 function withKnownFaults(exam: Exam, earlier?: Exam): Exam {
-  const kept = (earlier?.files ?? [])
-    .filter(({ rulings, carried }) => carried || Object.values(rulings).some(({ verdict }) => verdict === "code_wrong"))
-    .filter(({ content }) => !exam.files.some((file) => file.content === content))
-    .map((file) => ({ ...file, rulings: {}, carried: true }));
+  const kept = (earlier?.files ?? []).flatMap((file) => {
+    const faults = Object.entries(file.rulings).filter(([, { verdict }]) => verdict === "code_wrong");
+    const rulings = Object.fromEntries(faults.map(([id, ruling]) => [id, { ...ruling, about: [] }]));
+    return faults.length > 0 ? { ...file, rulings } : [];
+  });
+  const added = exam.files.filter(({ content }) => !kept.some((file) => file.content === content));
   const criteria = new Set([...exam.criteria, ...kept.flatMap(({ criterion }) => criterion ?? [])]);
-  return { criteria: [...criteria], files: [...exam.files, ...kept] };
+  return { criteria: [...criteria], files: [...added, ...kept] };
 }
 
 /** Keeps each task's exam in the journal, which no sandbox can read, so that every attempt meets the same tests. */

@@ -77,7 +77,9 @@ function remarkOn({ id, cause, redOnBase }: ExamResult, { criterion, rulings }: 
       : onBase,
     criterion ? `It is meant to check: ${criterion}` : "It pins old behaviour.",
     ...(earlier
-      ? [`It showed this fault in an earlier attempt, and that ruling stands unless it is gone: ${earlier}`]
+      ? [
+          `It showed this fault in an earlier attempt, and that ruling stands unless it is gone or the task now allows it: ${earlier}`,
+        ]
       : []),
   ].join(" ");
 }

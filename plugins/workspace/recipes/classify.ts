@@ -7,8 +7,8 @@ import { readTaskScripts } from "./sources/task-files.js";
 export interface Verdict {
   kind: "install" | "prepare" | "test" | "refused";
   runsMore: boolean;
-  /** Every command that the step leads to, as its words. */
-  commands: string[][];
+  /** The step, and every script that it leads to. */
+  scripts: string[];
 }
 
 /** The rules of the project's own language, and those of every language, which can all follow a script. */
@@ -49,14 +49,12 @@ async function readCalledScripts(words: readonly string[], tree: Tree): Promise<
 export async function classify(script: string, tree: Tree, languages: Languages): Promise<Verdict> {
   const kinds = new Set<Verdict["kind"]>();
   const seen = new Set<string>();
-  const commands: string[][] = [];
   let runsMore = false;
 
   async function visit(text: string, isInTest: boolean): Promise<void> {
     if (seen.has(text)) return;
     seen.add(text);
     for (const words of listCommands(text)) {
-      commands.push([...words]);
       if (reachesOutward(words)) kinds.add("refused");
       const answers = await Promise.all(languages.all.map((rules) => rules.readCommand(words, tree)));
       const own = answers[languages.all.indexOf(languages.own)];
@@ -72,5 +70,5 @@ export async function classify(script: string, tree: Tree, languages: Languages)
 
   await visit(script, false);
   const kind = (["refused", "test", "install"] as const).find((one) => kinds.has(one)) ?? "prepare";
-  return { kind, runsMore, commands };
+  return { kind, runsMore, scripts: [...seen] };
 }

@@ -31,8 +31,10 @@ export function isBetter(run: Run, other: Run, project: Subject): boolean {
   const { roleOf } = project.toolchain;
   const edits = run.rewrote?.some((path) => ["code", "test"].includes(roleOf(path)) && !other.rewrote?.includes(path));
   const passed = new Set(listPassed(run).map(({ id }) => id));
+  const isWholeSuiteKnown =
+    countResults(other) > 0 && other.state === "ran" && !other.tests.some(({ cause }) => cause === "load");
   const keepsAll =
-    other.state === "ran" ? listPassed(other).every(({ id }) => passed.has(id)) : coversTestFiles(run, project);
+    listPassed(other).every(({ id }) => passed.has(id)) && (isWholeSuiteKnown || coversTestFiles(run, project));
   return countPassed(run) > countPassed(other) && countResults(run) >= countResults(other) && keepsAll && !edits;
 }
 
@@ -40,7 +42,7 @@ export function isBetter(run: Run, other: Run, project: Subject): boolean {
 export function describeFault(run: Run): string | undefined {
   if (run.state !== "ran") return run.state;
   const suspect = listFailed(run).filter(
-    ({ message = "", cause }) => cause !== "missing_name" && !/assert|expect/i.test(message),
+    ({ message = "", cause }) => cause === "load" || (cause !== "missing_name" && !/\b(assert|expect)/i.test(message)),
   );
   return suspect.length > 0 ? describeFailures(suspect).errors : undefined;
 }

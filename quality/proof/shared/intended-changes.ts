@@ -44,6 +44,14 @@ function similarity(one: string, other: string): number {
   return (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
 }
 
+const callsIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+(?=\()/gu) ?? [];
+const stringsIn = (text: string): string[] => text.match(/"[^"\n]+"|'[^'\n]+'/g) ?? [];
+
+/** Whether two tests call the same name of the changed product code, or use the same string. */
+const sharesSubject = (one: string, other: string, productWords: Set<string>): boolean =>
+  callsIn(one).some((name) => productWords.has(name) && callsIn(other).includes(name)) ||
+  stringsIn(one).some((text) => stringsIn(other).includes(text));
+
 /** What `before` has more often than `after`. */
 function without(before: string[], after: string[]): string[] {
   const spare = [...after];
@@ -77,7 +85,6 @@ function differsOnlyInNames(
 
 /** Whether the old test calls a name that its rewrite doesn't. The name itself may live on, as an alias or in a comment. */
 function dropsCall({ old, now }: Required<Pair>, sources: TestSources): boolean {
-  const callsIn = (text = ""): string[] => text.match(/[\p{L}\p{N}_]+(?=\()/gu) ?? [];
   const kept = [...callsIn(sources.text("head", now.id)), ...tokensIn(old.id)];
   return callsIn(sources.text("base", old.id)).some((name) => !kept.includes(name));
 }
@@ -93,11 +100,14 @@ function pairsOf(
     return tests.map((old) => {
       const oldText = sources.text("base", old.id) ?? old.id;
       const score = ({ id }: TestResult) => similarity(oldText, sources.text("head", id) ?? id);
-      // "Rejects X" may become "accepts X", with few words in common. What marks the rewrite is that it is red.
+      // "Rejects X" may become "accepts X", with few words in common. It is then red, and about the same thing.
       const isRed = ({ id }: TestResult) => onBase.get(id)?.status === "failed" && !onBase.get(id)?.cause;
-      const isRemoved = mentionsAny(oldText, goneWords);
+      const isInverse = (test: TestResult) =>
+        isRed(test) &&
+        !mentionsAny(oldText, goneWords) &&
+        sharesSubject(oldText, sources.text("head", test.id) ?? "", sources.productWordsAt("head"));
       const [now] = [...unclaimed]
-        .filter((test) => test.file === old.file && (score(test) >= MIN_SIMILARITY || (isRed(test) && !isRemoved)))
+        .filter((test) => test.file === old.file && (score(test) >= MIN_SIMILARITY || isInverse(test)))
         .sort((a, b) => Number(isRed(b)) - Number(isRed(a)) || score(b) - score(a));
       if (now) unclaimed.delete(now);
       return { old, now };

@@ -53,18 +53,19 @@ export class TestSources {
     return rest + text.slice(at);
   }
 
-  /** The words that the changed product files have on one side only, their own names included. */
-  productWordsOnlyAt(side: "base" | "head"): Set<string> {
+  /** The words of the changed product files on one side, their own names included. */
+  productWordsAt(side: "base" | "head"): Set<string> {
     const { change, toolchain } = this.examination;
     const paths = change.files.map(({ path }) => path).filter((path) => toolchain.roleOf(path) === "code");
-    const wordsAt = (at: "base" | "head") =>
-      wordsIn(
-        paths
-          .filter(change[at].has)
-          .map((path) => `${posix.parse(path).name} ${this.outsideTests(at, path)}`)
-          .join("\n"),
-      );
-    const other = wordsAt(side === "base" ? "head" : "base");
-    return new Set([...wordsAt(side)].filter((word) => !other.has(word)));
+    const texts = paths
+      .filter(change[side].has)
+      .map((path) => `${posix.parse(path).name} ${this.outsideTests(side, path)}`);
+    return wordsIn(texts.join("\n"));
+  }
+
+  /** Those of them that the other side lacks. */
+  productWordsOnlyAt(side: "base" | "head"): Set<string> {
+    const other = this.productWordsAt(side === "base" ? "head" : "base");
+    return new Set([...this.productWordsAt(side)].filter((word) => !other.has(word)));
   }
 }
