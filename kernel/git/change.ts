@@ -1,6 +1,6 @@
 import { splitNul } from "./git.js";
 import type { Repository } from "./repository.js";
-import { type Entries, MAX_TEXT_BYTES, readEntries, readTree, relativeTo, type Tree } from "./tree.js";
+import { type Blob, blobsOnlyIn, MAX_TEXT_BYTES, readEntries, readTree, relativeTo, type Tree } from "./tree.js";
 
 /** One changed file, with its text before and after. */
 export interface FileChange {
@@ -33,7 +33,6 @@ export const MAX_CHANGE_BYTES = 100_000_000;
 const HUNK = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm;
 
 type ChangedLines = Pick<FileChange, "path" | "movedFrom" | "changedLines" | "churn">;
-type Blob = { path: string; id: string; size: number };
 
 /** Sizes are looked at first, so that neither git nor Forge loads a file that is too large to read. */
 export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
@@ -68,15 +67,6 @@ export async function readChange(repository: Repository, from: string, to: strin
     return { ...file, size, before: before[index] ?? null, after: after[index] ?? null };
   });
   return { base, head, files, oversized };
-}
-
-function blobsOnlyIn(entries: Entries, others: Entries): Blob[] {
-  const blobs: Blob[] = [];
-  for (const [path, { id, size, mode }] of entries) {
-    const other = others.get(path);
-    if (other?.id !== id || other.mode !== mode) blobs.push({ path, id, size });
-  }
-  return blobs;
 }
 
 function findOversized(added: Blob[]): Change["oversized"] {

@@ -6,10 +6,11 @@ import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
 import { cachedReader } from "./cached-reader.js";
+import { readUnifiedDiff } from "./diff.js";
 import { type GitOptions, type GitResult, git, readPrograms, splitNul, tryGit } from "./git.js";
 import { confineFilters } from "./programs.js";
 import { cliReader, type GitReader, nodegitReader } from "./reader.js";
-import { MAX_TEXT_BYTES, readEntries } from "./tree.js";
+import { readEntries } from "./tree.js";
 
 /** Path to new text, or to null for a file that goes. */
 export type Edits = Record<string, string | null>;
@@ -183,21 +184,9 @@ export class Repository {
 
   /**
    * Returns a unified diff, unaffected by the user's git settings. A file that is too large to read shows as binary.
+   * Every file that Forge reads as text shows as text, whatever .gitattributes says.
    */
   diff(from: string, to: string): Promise<string> {
-    return this.git([
-      "-c",
-      "core.quotePath=false",
-      "-c",
-      `core.bigFileThreshold=${MAX_TEXT_BYTES}`,
-      "diff-tree",
-      "-r",
-      "-p",
-      "-M",
-      "--no-ext-diff",
-      "--no-textconv",
-      from,
-      to,
-    ]);
+    return readUnifiedDiff(this, from, to);
   }
 }

@@ -21,12 +21,13 @@ export interface Tree {
 }
 
 /** The part of a repository that reading a tree takes. */
-interface TreeSource {
+export interface TreeSource {
   read: GitReader;
   git(args: readonly string[]): Promise<string>;
 }
 
 type Entry = { mode: string; id: string; size: number };
+export type Blob = Entry & { path: string };
 export type Entries = ReadonlyMap<string, Entry>;
 
 /** Returns `path` relative to `folder`, or undefined if it lies outside. The top folder is ".". */
@@ -58,6 +59,16 @@ export function readEntries(repository: TreeSource, id: string): Promise<Entries
   listing.catch(() => listings.delete(id));
   listings.set(id, listing);
   return listing;
+}
+
+/** Lists the entries that `others` lacks, or holds with another content or mode. */
+export function blobsOnlyIn(entries: Entries, others: Entries): Blob[] {
+  const blobs: Blob[] = [];
+  for (const [path, { id, size, mode }] of entries) {
+    const other = others.get(path);
+    if (other?.id !== id || other.mode !== mode) blobs.push({ path, id, size, mode });
+  }
+  return blobs;
 }
 
 async function list(repository: TreeSource, id: string): Promise<Entries> {

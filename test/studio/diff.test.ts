@@ -31,3 +31,28 @@ test("lines that never ran are marked, except in a file that the receipt saw in 
   const lines = await diffOf({ "a é": "old\nend\n" }, { "a é": "one\ntwo\nend\n", moved: "x\ny\n" }, receiptFor);
   expect(lines.filter(({ neverRan }) => neverRan).map(({ text }) => text)).toEqual(["+two"]);
 });
+
+const BINARY = "\0\x01\x02\x03";
+
+test.each([
+  ["code that an attribute calls binary", { ".gitattributes": "f -diff\n", f: "a\n" }, "b\n", ["-a", "+b"]],
+  ["code with a NUL", { f: "a\n" }, "run(); // a comment with \0\n", ["-a", "+run(); // a comment with <U+0000>"]],
+  ["code that replaces a binary", { f: BINARY }, "b\n", ["+b"]],
+  ["no binary that an attribute calls text", { ".gitattributes": "f diff\n", f: BINARY }, `${BINARY}\n`, []],
+  ["no oversize text", { f: "a\n" }, "b\n".repeat(1_000_001), ["-a"]],
+])("a diff shows %s", async (_, before, after, lines) => {
+  expect((await diffOf(before, { f: after })).map(({ text }) => text)).toEqual(lines);
+});
+
+test("a binary file is named, and its name stays on one line", async () => {
+  const project = new Project({ f: BINARY });
+  const head = project.commit({ f: `${BINARY}\n`, "g\n+h": BINARY });
+  const diff = await (await Repository.open(project.root)).diff(`${head}^`, head);
+  expect(diff.split("\n")).toEqual([
+    "diff --git a/f b/f",
+    "Binary files a/f and b/f differ",
+    'diff --git "a/g\\n+h" "b/g\\n+h"',
+    "new file mode 100644",
+    'Binary files /dev/null and "b/g\\n+h" differ',
+  ]);
+});
