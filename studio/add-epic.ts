@@ -1,6 +1,7 @@
 import type { Session } from "#internal";
 import type { EpicInput } from "#kernel";
-import { appendEpics, idFrom } from "#shared";
+import { appendEpics } from "#shared";
+import { chooseId } from "./epic-ids.js";
 import { readOverview } from "./overview.js";
 
 /** Appends an epic to the backlog file. With no id, it gets an unused one from its title. */
@@ -8,8 +9,10 @@ export async function addEpic(
   session: Session,
   { id, ...fields }: Omit<EpicInput, "id"> & { id?: string },
 ): Promise<EpicInput> {
-  const taken = (await readOverview(session)).epics.map((epic) => epic.id);
-  const epic = { id: id ?? idFrom(fields.title, taken), ...fields };
+  const { epics } = await readOverview(session);
+  // An epic that left the backlog before it landed can be put back under its id.
+  const removed = epics.find((epic) => epic.id === id && epic.state === "removed");
+  const epic = { id: removed?.id ?? (await chooseId(session, fields.title, id)), ...fields };
   await appendEpics(session.project.backlogFile, [epic]);
   return epic;
 }

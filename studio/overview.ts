@@ -23,7 +23,7 @@ export const toSummary = ({ spec: { priority, depends_on }, ...state }: EpicStat
 });
 
 /** With HEAD detached there is no target, and the states are those at HEAD. */
-const targetOrHead = (session: Session): Promise<string> =>
+export const targetOrHead = (session: Session): Promise<string> =>
   session.target().catch(() => session.forge.repository.resolve("HEAD"));
 
 /** Reads the state of every epic in the backlog or the journal. It uses views and git, and replays no events. */

@@ -1,8 +1,9 @@
 import { Epic, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { isSameWork, type Session } from "#internal";
-import { EPICS_VIEW, readLandedEpics, validate } from "#kernel";
-import { idFrom, shorten } from "#shared";
+import { EPICS_VIEW, validate } from "#kernel";
+import { shorten } from "#shared";
+import { chooseId } from "../../epic-ids.js";
 import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";
 import { findOrClone } from "../clone.js";
 import { openEngine, runAndPrint } from "../engine.js";
@@ -48,14 +49,4 @@ function findUnfinishedMatch(task: Epic, { forge }: Session, chosenId?: string):
       (["running", "error", "abandoned_pending"].includes(state) || (state === "queued" && request === "answered")),
   );
   return interrupted.find(([id, { spec }]) => isSameWork(spec, { ...task, id: chosenId ?? id }))?.[0];
-}
-
-async function chooseId({ forge, target, backlog }: Session, title: string, chosenId?: string): Promise<string> {
-  const landed = await readLandedEpics(forge.repository, await target());
-  const known = forge.view(EPICS_VIEW).entries();
-  const taken = [...landed.keys(), ...known.map(([id]) => id), ...backlog().map(({ id }) => id)];
-  if (chosenId === undefined) return idFrom(title, taken);
-  if (taken.some((id) => id.toLowerCase() === chosenId.toLowerCase()))
-    throw new UsageError(`--id: an epic "${chosenId}" already exists. Choose another id.`);
-  return chosenId;
 }

@@ -4,7 +4,7 @@ import type { Session } from "#internal";
 import type { Call } from "../../cli/call.js";
 import { run as showStatus } from "../../cli/commands/status.js";
 import { colorize, sanitizeLine, sanitizeText } from "../../cli/terminal.js";
-import { readOverview } from "../../overview.js";
+import { listTakenIds } from "../../epic-ids.js";
 import { loadInk, requireTerminal } from "../load.js";
 import { answer } from "./answer.js";
 import { build } from "./build.js";
@@ -112,8 +112,7 @@ class Chat {
     await ensureFirstCommit(folder);
     // A session knows the repository and the config as they were when it opened.
     const session = await this.reopen(gates && { quality_gates: gates });
-    const taken = (await readOverview(session)).epics.map(({ id }) => id);
-    const epic = proposalToEpic(proposal, folder.isNew, taken);
+    const epic = proposalToEpic(proposal, folder.isNew, await listTakenIds(session));
     const status = await this.ink.withScreen(session, call, (signal) => build(session, epic, signal));
     this.proposal = undefined;
     this.statusNote = `(Forge reports that the epic ${epic.id} is ${status?.state}. ${status?.outcome?.message ?? ""})\n\n`;
