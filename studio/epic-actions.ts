@@ -1,6 +1,7 @@
 import { UsageError } from "forge-agent";
 import type { PersonSource, Session } from "#internal";
 import type { EpicState } from "#kernel";
+import { digestReview, findHead, readEvidence } from "./evidence.js";
 import { readEpicState } from "./overview.js";
 
 /** What a person can do to an epic. */
@@ -43,14 +44,31 @@ export function findRefusal(action: Action, epic: EpicState): string | undefined
   return RULES[action](epic);
 }
 
-/** Reads an epic's state. Throws if the action is refused, or the epic has changed since a screen showed `shownCommit`. */
-async function requireAllowed(session: Session, action: Action, id: string, shownCommit?: string): Promise<EpicState> {
+/** What a screen showed of an epic. Each field that is set must still hold when the decision arrives. */
+export interface Shown {
+  commit?: string;
+  question?: string;
+  /** From `digestReview`. */
+  digest?: string;
+}
+
+/** Reads an epic's state. Throws if the action is refused, or the epic has changed since it was shown. */
+async function requireAllowed(session: Session, action: Action, id: string, shown: Shown = {}): Promise<EpicState> {
   const epic = await readEpicState(session, id);
   const refusal = findRefusal(action, epic);
   if (refusal) throw new UsageError(refusal);
-  if (shownCommit !== undefined && shownCommit !== epic.commit)
+  if (shown.question !== undefined && shown.question !== epic.question)
+    throw new UsageError(`${id} has another question now. Read it, and answer again.`);
+  if (await hasChanged(session, epic, shown))
     throw new UsageError(`${id} has changed since you saw it. Review it again.`);
   return epic;
+}
+
+async function hasChanged(session: Session, epic: EpicState, { commit, digest }: Shown): Promise<boolean> {
+  if (commit !== undefined && commit !== epic.commit) return true;
+  if (digest === undefined) return false;
+  const evidence = await readEvidence(session, epic);
+  return digest !== digestReview(epic, evidence, await findHead(session, epic, evidence));
 }
 
 function requireText(text: string, what: string): string {
@@ -59,13 +77,8 @@ function requireText(text: string, what: string): string {
 }
 
 /** Approves the commit that is waiting for approval. */
-export async function approveEpic(
-  session: Session,
-  source: PersonSource,
-  id: string,
-  shownCommit?: string,
-): Promise<void> {
-  const { commit = "", findings = [] } = await requireAllowed(session, "approve", id, shownCommit);
+export async function approveEpic(session: Session, source: PersonSource, id: string, shown?: Shown): Promise<void> {
+  const { commit = "", findings = [] } = await requireAllowed(session, "approve", id, shown);
   session.request({ type: "epic_approved", epic: id, commit, findings }, source);
 }
 
@@ -75,9 +88,9 @@ export async function rejectEpic(
   source: PersonSource,
   id: string,
   note?: string,
-  shownCommit?: string,
+  shown?: Shown,
 ): Promise<void> {
-  await requireAllowed(session, "reject", id, shownCommit);
+  await requireAllowed(session, "reject", id, shown);
   session.request({ type: "epic_rejected", epic: id, note: note || undefined }, source);
 }
 
@@ -94,17 +107,15 @@ export async function requeueEpic(
   session.request({ type: "epic_requeued", epic: id, note, keep, spec }, source);
 }
 
-/** Answers an epic's question. Throws if that is no longer `shownQuestion`. */
+/** Answers an epic's question. */
 export async function answerEpic(
   session: Session,
   source: PersonSource,
   id: string,
   answer: string,
-  shownQuestion?: string,
+  shown?: Shown,
 ): Promise<void> {
-  const { question } = await requireAllowed(session, "answer", id);
-  if (shownQuestion !== undefined && shownQuestion !== question)
-    throw new UsageError(`${id} has another question now. Read it, and answer again.`);
+  await requireAllowed(session, "answer", id, shown);
   session.request({ type: "epic_answered", epic: id, answer: requireText(answer, "answer") }, source);
 }
 

@@ -1,6 +1,6 @@
 import { type Criterion, type Epic, type Finding, isEvent, type Receipt, type Recorded } from "forge-agent";
 import { isSameWork, type Session, withIntake } from "#internal";
-import { EPICS_VIEW, type EpicState, readReceipt } from "#kernel";
+import { digest, EPICS_VIEW, type EpicState, readReceipt } from "#kernel";
 import { formatTestCounts, listReceiptFacts } from "#shared";
 
 /** What the dashboard and the terminal UI show about an epic's work. */
@@ -60,6 +60,20 @@ function readWork({ forge }: Session, { id, spec, state }: EpicState): Work {
   const wasEdited = state === "queued" && started && !isSameWork(started, spec);
   return wasEdited ? {} : work;
 }
+
+/** Finds the commit whose diff stands for an epic's work. */
+export async function findHead(
+  session: Session,
+  epic: EpicState,
+  { integrated }: Evidence,
+): Promise<string | undefined> {
+  const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : integrated);
+  return named && (await session.forge.repository.read.resolveCommit(named));
+}
+
+/** A key for what a person decides on: the diff's head, the question, the findings to waive, and those shown. */
+export const digestReview = (epic: EpicState, evidence: Evidence, head: string | undefined): string =>
+  digest([head, epic.question, epic.findings ?? [], evidence.findings]);
 
 /** Lists the task's criteria and the receipt's, each with its held-out tests. */
 export function listCriteria({ task, receipt }: Evidence): Criterion[] {

@@ -50,6 +50,7 @@ const route =
 
 const text = z.string().trim();
 const note = text.optional().transform((given) => given || undefined);
+const digest = text.optional();
 const SOURCE = "dashboard";
 
 const toEngine =
@@ -61,18 +62,18 @@ const toEngine =
 
 /** What a `POST` to `/api/NAME` does. */
 export const CONTROL_ROUTES: Record<Action | "add" | "pause" | "resume", Route> = {
-  approve: route({ epic: text, commit: text }, (session, { epic, commit }) =>
-    approveEpic(session, SOURCE, epic, commit),
+  approve: route({ epic: text, commit: text, digest }, (session, { epic, ...shown }) =>
+    approveEpic(session, SOURCE, epic, shown),
   ),
-  reject: route({ epic: text, commit: text, note }, (session, { epic, commit, note }) =>
-    rejectEpic(session, SOURCE, epic, note, commit),
+  reject: route({ epic: text, commit: text, digest, note }, (session, { epic, note, ...shown }) =>
+    rejectEpic(session, SOURCE, epic, note, shown),
   ),
   unshelve: route({ epic: text, note }, (session, { epic, note }) =>
     requeueEpic(session, SOURCE, epic, { note, keep: true }),
   ),
   requeue: route({ epic: text, note }, (session, { epic, note }) => requeueEpic(session, SOURCE, epic, { note })),
-  answer: route({ epic: text, question: z.string(), note: text }, (session, { epic, question, note }) =>
-    answerEpic(session, SOURCE, epic, note, question),
+  answer: route({ epic: text, question: z.string(), digest, note: text }, (session, { epic, note, ...shown }) =>
+    answerEpic(session, SOURCE, epic, note, shown),
   ),
   tell: route({ epic: text, note: text }, (session, { epic, note }) => tellEpic(session, SOURCE, epic, note)),
   cancel: route({ epic: text }, (session, { epic }) => cancelEpic(session, SOURCE, epic)),

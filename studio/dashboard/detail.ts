@@ -3,7 +3,15 @@ import type { Session } from "#internal";
 import type { EpicState } from "#kernel";
 import { excerptEvidence, formatLocation, listUnexecuted, sanitizeText, showInvisibleCharacters } from "#shared";
 import { readDiff } from "../diff.js";
-import { type Evidence, findMergeBase, listCriteria, listOtherFacts, readEvidence } from "../evidence.js";
+import {
+  digestReview,
+  type Evidence,
+  findHead,
+  findMergeBase,
+  listCriteria,
+  listOtherFacts,
+  readEvidence,
+} from "../evidence.js";
 import { readStatesTolerantly, toSummary } from "../overview.js";
 import { readActivity } from "./activity.js";
 import { listControls } from "./controls.js";
@@ -34,7 +42,8 @@ export async function readEpicDetail(session: Session, query: URLSearchParams, h
   const { task, receipt } = evidence;
   const findings = evidence.findings.map(toFindingRow);
   const timeline = [...forge.journal.events({ epic: id })].flatMap((event) => toTimelineEntry(event) ?? []).reverse();
-  const diff = await readEpicDiff(session, epic, evidence);
+  const head = await findHead(session, epic, evidence);
+  const diff = head ? await readEpicDiff(session, epic, head, evidence) : undefined;
   const activity = readActivity(forge);
   const cards = activity.readCards(id);
   const spend = forge.has("costs") ? (await forge.use("costs")).total(id) : undefined;
@@ -44,6 +53,8 @@ export async function readEpicDetail(session: Session, query: URLSearchParams, h
     /** The commit that an approval would name. It is the one whose diff is shown. */
     approvable: epic.state === "escalated" ? epic.commit : undefined,
     question: epic.question,
+    /** A decision sends this back, and is refused if it no longer fits the epic. */
+    digest: digestReview(epic, evidence, head),
     controls: listControls(epic),
     spend: describeSpend(spend, activity.countUnmetered(id)),
     task: describeTask(task),
@@ -109,11 +120,8 @@ const toFindingRow = (finding: Finding) => ({
   evidence: finding.evidence && showInvisibleCharacters(sanitizeText(excerptEvidence(finding.evidence))),
 });
 
-async function readEpicDiff(session: Session, epic: EpicState, { receipt, integrated }: Evidence) {
+async function readEpicDiff(session: Session, epic: EpicState, head: string, { receipt }: Evidence) {
   const { repository } = session.forge;
-  const named = epic.commit ?? (epic.branch ? `refs/heads/${epic.branch}` : integrated);
-  const head = named && (await repository.read.resolveCommit(named));
-  if (!head) return undefined;
   // The target holds such a commit, so their merge base is the commit itself.
   const isOnTarget = epic.state === "done" || epic.state === "unverified";
   const provenOn = epic.state === "done" ? receipt?.base : undefined;

@@ -95,12 +95,14 @@ textarea { resize: vertical; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 4px 20px; margin: 8px 0 0; }
 dt { color: var(--faint); } dd { margin: 0; }
 pre { margin: 8px 0 0; white-space: pre-wrap; }
-.diff span { display: block; min-height: 1lh; padding: 0 8px; }
+/* The rows that continue a line are indented behind a striped bar, which no text can imitate. */
+pre > span { position: relative; display: block; min-height: 1lh; padding: 0 8px 0 calc(8px + 4ch); text-indent: -4ch; white-space: break-spaces; word-break: break-all; }
+pre > span::before { content: ""; position: absolute; inset: 1lh auto 0 8px; width: 3ch; background: repeating-linear-gradient(135deg, currentColor 0 1px, transparent 1px 4px); }
 mark { border-radius: 3px; background: var(--waits); color: var(--card); }
 .diff .added { --tone: var(--good); } .diff .removed { --tone: var(--bad); }
 .diff .warning, .diff .never-ran { --tone: var(--waits); }
 .diff .added, .diff .removed, .diff .warning { background: var(--wash); color: var(--tone); }
-.diff small { float: right; margin-left: 12px; user-select: none; }
+.diff small { float: right; margin-left: 12px; text-indent: 0; user-select: none; }
 .diff .info { color: var(--faint); }
 .diff .file { margin-top: 10px; padding-block: 4px; border-radius: 6px; background: var(--page); font-weight: 600; }
 @media (max-width: 860px) {

@@ -56,12 +56,12 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
       showError(error);
     }
   };
-  const submit = ({ epic, commit = "", question }: Review, text: string) =>
+  const submit = ({ epic, digest }: Review, text: string) =>
     typing === "answer"
-      ? decide(() => answerEpic(session, "tui", epic, text, question), `Answered. ${epic} will go on`)
-      : decide(() => rejectEpic(session, "tui", epic, text, commit), `Rejected. ${epic} will be built again`);
+      ? decide(() => answerEpic(session, "tui", epic, text, { digest }), `Answered. ${epic} will go on`)
+      : decide(() => rejectEpic(session, "tui", epic, text, { digest }), `Rejected. ${epic} will be built again`);
 
-  const onReviewKey = ({ epic, commit, question }: Review, input: string, key: Key) => {
+  const onReviewKey = ({ epic, commit, question, digest }: Review, input: string, key: Key) => {
     const step = lineDelta(input, key) + page * pageDelta(input, key);
     scrollTo((line) => clampLine(clampLine(line) + step));
     if (key.escape || input === "q") setReview(undefined);
@@ -69,7 +69,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
     if (input === "r" && commit) setTyping("reject");
     if (input === "a" && commit)
       void decide(
-        () => approveEpic(session, "tui", epic, commit),
+        () => approveEpic(session, "tui", epic, { digest }),
         `Approved. ${epic} will be proven again before it lands`,
       );
   };
@@ -77,7 +77,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
     if (selected) pick((waiting[waiting.indexOf(selected) + lineDelta(input, key)] ?? selected).id);
     if (key.return && selected) {
       scrollTo(0);
-      readReview(session, selected).then(setReview, showError);
+      readReview(session, selected.id).then(setReview, showError);
     }
     if (input === "p" && snapshot.engine)
       session.request({ type: snapshot.run.paused ? "run_resumed" : "run_paused" }, "tui");

@@ -1,11 +1,20 @@
 import { type Criterion, type Finding, UsageError } from "forge-agent";
 import type { Session } from "#internal";
+import type { EpicState } from "#kernel";
 import { formatLocation, listUnexecuted } from "#shared";
 import { colorize, type Style, sanitizeLine, sanitizeText } from "../cli/terminal.js";
 import { type DiffLine, readDiff } from "../diff.js";
-import { findMergeBase, listCriteria, listOtherFacts, readEvidence } from "../evidence.js";
-import { type EpicSummary, readEpicState, readEpicStatus } from "../overview.js";
-import { wrapText } from "./wrap.js";
+import {
+  digestReview,
+  type Evidence,
+  findHead,
+  findMergeBase,
+  listCriteria,
+  listOtherFacts,
+  readEvidence,
+} from "../evidence.js";
+import { readEpicState, readEpicStatus } from "../overview.js";
+import { wrapWithMarks } from "./wrap.js";
 
 const DIFF_LINES = 5000;
 const DIFF_STYLES: Partial<Record<DiffLine["kind"], Style>> = {
@@ -27,27 +36,36 @@ export interface Review {
   epic: string;
   commit?: string;
   question?: string;
+  digest: string;
   passages: StyledLine[];
 }
 
-export async function readReview(
-  session: Session,
-  { id: epic, title, commit, question }: EpicSummary,
-): Promise<Review> {
+/** Everything comes from one reading of the epic's state, since the board may be out of date. */
+export async function readReview(session: Session, epic: string): Promise<Review> {
+  const state = await readEpicState(session, epic);
+  const { title, commit, question } = state;
+  const evidence = await readEvidence(session, state);
+  const digest = digestReview(state, evidence, await findHead(session, state, evidence));
   const heading: StyledLine = { text: sanitizeLine(`${epic}  ${title}`), style: "bold" };
-  const passages = commit ? await describeWork(session, epic, commit) : [{ text: sanitizeText(question ?? "") }];
-  return { epic, commit, question, passages: [heading, ...passages] };
+  const passages = commit
+    ? await describeWork(session, state, evidence, commit)
+    : [{ text: sanitizeText(question ?? "") }];
+  return { epic, commit, question, digest, passages: [heading, ...passages] };
 }
 
-async function describeWork(session: Session, epic: string, commit: string): Promise<StyledLine[]> {
+async function describeWork(
+  session: Session,
+  state: EpicState,
+  evidence: Evidence,
+  commit: string,
+): Promise<StyledLine[]> {
+  const epic = state.id;
   const { target } = readEpicStatus(session, epic);
   const base = await findMergeBase(session, epic, commit);
   if (!base)
     throw new UsageError(
       `${epic} was built for ${target}, which was deleted or shares no history with it. Run \`forge requeue ${epic}\`.`,
     );
-  const state = await readEpicState(session, epic);
-  const evidence = await readEvidence(session, state);
   const { receipt, findings } = evidence;
   const diff = (await readDiff(session.forge.repository, base, commit, receipt)).flat();
   const facts = receipt ? listOtherFacts(receipt).map((fact) => fact.join(": ")) : [];
@@ -85,4 +103,6 @@ function formatFinding(finding: Finding): string {
 
 /** Long lines are wrapped, never cut, so that the approver sees all of the diff. */
 export const reviewLines = ({ passages }: Review, columns: number): string[] =>
-  passages.flatMap(({ text, style }) => wrapText(text, columns).map((line) => (style ? colorize(style, line) : line)));
+  passages.flatMap(({ text, style }) =>
+    wrapWithMarks(text, columns).map((line) => (style ? colorize(style, line) : line)),
+  );

@@ -22,3 +22,13 @@ export function wrapText(text: string, columns: number): string[] {
   }
   return lines;
 }
+
+const CONTINUATION = "↳ ";
+
+/** Wraps as `wrapText` does, and marks each row that continues a line, so that it can't pass for a line of its own. */
+export const wrapWithMarks = (text: string, columns: number): string[] =>
+  text
+    .split("\n")
+    .flatMap((line) =>
+      wrapText(line, columns - widthOf(CONTINUATION)).map((row, index) => (index > 0 ? CONTINUATION + row : row)),
+    );

@@ -88,7 +88,7 @@ const PAGES = {
       "Built-in plugins",
       "Any that isn't required can be listed under `disable`.",
       table(
-        ["Name", "Part of the proof", "Does"],
+        ["Name", "Required", "Does"],
         builtins.map(({ name, required, description }) => [code(name), required ? "yes" : "", description]),
       ),
     ),

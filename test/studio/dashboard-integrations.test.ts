@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { scriptedModel } from "forge-agent/testing";
 import { expect, onTestFinished } from "vitest";
 import { FILES, TESTS } from "../../dist/studio/demo/project.js";
-import { readOverview } from "../../dist/studio/overview.js";
 import { readReview } from "../../dist/studio/tui/review.js";
 import { decoyHome, projectFor, withoutRoles } from "../plugins/workers/external/support.ts";
 import { serve, useBrowser } from "../support/dashboard.ts";
@@ -70,8 +69,7 @@ test("the page and the terminal show each criterion and the lines that never ran
   expect(await served(site.token)).not.toContain("HIDDEN");
   expect(await served({})).not.toMatch(/HIDDEN|a tab|held-out-\d/);
 
-  const [epic] = (await readOverview(site.session)).epics;
-  const review = (await readReview(site.session, epic)).passages.map(({ text }) => text).join("\n");
+  const review = (await readReview(site.session, "E1")).passages.map(({ text }) => text).join("\n");
   expect(review).toMatch(/failed: A semicolon splits too\.\n {4}failed: .*a semicolon\n {2}not checked: It is quick/);
   expect(review).toContain("never ran:\n  csv.js:3");
   expect(review).toContain('throw new Error("no line");  ← never ran');

@@ -180,6 +180,39 @@ test("an open drawer follows its epic and the server, and keeps the note", async
   expect(await note.inputValue()).toBe("");
 });
 
+test("a diff that is replaced before the epic waits must be read again, and a wrapped line is marked", async () => {
+  const spec = Epic.parse({ id: "E1", title: "Add it" });
+  const project = tinyProject({ epics: [spec] });
+  project.git("switch", "-qc", "work");
+  const head = project.commit({ "a.js": "first();\n" });
+  const commit = project.commit({ "a.js": `// check the caller${" ".repeat(200)}+requireAdmin(user);\nrun();\n` });
+  project.git("switch", "-q", "main");
+  await append(
+    project,
+    { type: "epic_started", epic: "E1", spec },
+    { type: "subtask_gathered", epic: "E1", subtask: "E1", head },
+  );
+  const site = await serve(project);
+  onTestFinished(site.close);
+  const { page, sees, button } = await open(`${site.url}#E1`);
+  await sees(".diff .added", "first();");
+
+  await append(project, {
+    type: "epic_outcome",
+    epic: "E1",
+    kind: "escalated",
+    cause: "approval.manual",
+    message: "It waits.",
+    commit,
+  });
+  await sees("dialog .action:has(.primary)", "changed while you were reading");
+  const hasBar = (lines) => lines.map((line) => Number.parseFloat(getComputedStyle(line, "::before").height) > 1);
+  expect(await page.locator(".diff .added").evaluateAll(hasBar)).toEqual([true, false]);
+  await button("I have read it").click();
+  await button(APPROVE).click();
+  await sees("dialog [role=status]", "Approved.");
+});
+
 test("an epic is added, answered, told, cancelled, requeued and unshelved from the page", async () => {
   const asks = `echo '{"status": "blocked", "question": "Euros or dollars?"}' > .forge/completion.json`;
   const worker = `task=$(cat); case $task in

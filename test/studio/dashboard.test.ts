@@ -1,11 +1,16 @@
+import { stripVTControlCharacters } from "node:util";
 import { Epic, UsageError } from "forge-agent";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Journal } from "../../dist/kernel/journal/journal.js";
+import { EPIC_TRAILER } from "../../dist/kernel/state/history.js";
+import { addEpic } from "../../dist/studio/add-epic.js";
 import { reduceCards } from "../../dist/studio/dashboard/activity.js";
 import { listEngineContainers } from "../../dist/studio/dashboard/containers.js";
 import { drawPlan } from "../../dist/studio/dashboard/graph.js";
 import { startDashboard } from "../../dist/studio/dashboard/server.js";
 import { describeSpend } from "../../dist/studio/dashboard/spend.js";
+import { approveEpic } from "../../dist/studio/epic-actions.js";
+import { readReview, reviewLines } from "../../dist/studio/tui/review.js";
 import { serve } from "../support/dashboard.ts";
 import { until } from "../support/project.ts";
 import { tinyProject } from "../support/tiny.ts";
@@ -192,6 +197,45 @@ test("each state has its own label and its own controls, and a refused action ch
   expect(site.session.forge.journal.lastSeq).toBe(before);
   expect((await post("requeue", "interrupted")).status).toBe(200);
   expect((await read("interrupted")).label).toBe("requeued");
+});
+
+test("a new epic doesn't get the id of one that only git knows to have landed", async () => {
+  const project = tinyProject({ epics: [] });
+  project.git("commit", "--allow-empty", "-m", `Add it\n\n${EPIC_TRAILER}: add-it`);
+  const site = await serve(project);
+  onTestFinished(site.close);
+  expect((await site.ask("/api/add", { headers: site.token, body: { title: "Add it" } })).json.epic).toBe("add-it-2");
+  await expect(addEpic(site.session, { id: "add-it", title: "Add it" })).rejects.toThrow("already exists");
+});
+
+test("neither screen approves a finding that it didn't show, and a review marks a wrapped line", async () => {
+  const spec = Epic.parse({ id: "E1", title: "Add it" });
+  const project = tinyProject({ epics: [spec] });
+  project.git("switch", "-qc", "work");
+  const commit = project.commit({ "a.js": `// check the caller${" ".repeat(200)}+requireAdmin(user);\n` });
+  project.git("switch", "-q", "main");
+  const escalate = async (...findings) => {
+    const journal = new Journal(`${project.root}/.forge`);
+    journal.append(
+      { type: "epic_started", epic: "E1", spec },
+      { type: "epic_outcome", epic: "E1", kind: "escalated", cause: "approval.manual", message: "", commit, findings },
+    );
+    await journal.close();
+  };
+  await escalate();
+  const site = await serve(project);
+  onTestFinished(site.close);
+  const readDigest = async () => (await site.ask("/api/epic?id=E1")).json.digest;
+  const approve = (digest) => site.ask("/api/approve", { headers: site.token, body: { epic: "E1", commit, digest } });
+  const [shown, review] = [await readDigest(), await readReview(site.session, "E1")];
+  expect(review.digest).toBe(shown);
+  const rows = reviewLines(review, 80).map(stripVTControlCharacters);
+  expect(rows.slice(-4).map((row) => row[0])).toEqual(["+", "↳", "↳", "↳"]);
+
+  await escalate({ check: "review", code: "doubt", severity: "review", message: "Look twice." });
+  expect((await approve(shown)).status).toBe(409);
+  await expect(approveEpic(site.session, "tui", "E1", { digest: review.digest })).rejects.toThrow("has changed");
+  expect((await approve(await readDigest())).status).toBe(200);
 });
 
 test("epics that are added at once each get their own id, and one with no title is refused", async () => {

@@ -61,11 +61,13 @@ interface Props {
   isStale: boolean;
 }
 
-export function Controls({ detail: { id, controls, approvable, question }, hasEngine, isStale }: Props) {
+export function Controls({ detail: { id, controls, approvable, question, digest }, hasEngine, isStale }: Props) {
   const sender = useSender();
   const draft = useDraft(`note:${id}`);
   const [note, setNote] = draft;
-  const { isUnseen, acknowledge } = useUnseenChange(approvable ?? question);
+  // The drawer is live, so the diff, the question and the findings can be replaced while they are being read.
+  const [seen, setSeen] = useState(digest);
+  const isUnseen = (approvable ?? question) !== undefined && seen !== digest;
 
   const explainRefusal = ({ action, refusal }: Control): string | undefined => {
     if (sender.refusal ?? refusal) return sender.refusal ?? refusal;
@@ -74,7 +76,7 @@ export function Controls({ detail: { id, controls, approvable, question }, hasEn
     return WORDINGS[action].note === "required" && !note.trim() ? "Type something first." : undefined;
   };
   const press = (action: Action) =>
-    sender.send(action, { epic: id, commit: approvable, question, note }, () => {
+    sender.send(action, { epic: id, commit: approvable, question, digest: seen, note }, () => {
       const wording = WORDINGS[action];
       if (wording.note) setNote("");
       return wording.needsEngine && !hasEngine ? `${wording.done} Start \`forge run\` to go on.` : wording.done;
@@ -84,8 +86,8 @@ export function Controls({ detail: { id, controls, approvable, question }, hasEn
     <div class="controls">
       {isUnseen && (
         <p class="banner waits">
-          This epic now has a new {approvable ? "commit" : "question"}.{" "}
-          <button type="button" onClick={acknowledge}>
+          The {approvable ? "diff" : "question"} or the findings changed while this was open.{" "}
+          <button type="button" onClick={() => setSeen(digest)}>
             I have read it
           </button>
         </p>
@@ -108,14 +110,4 @@ export function Controls({ detail: { id, controls, approvable, question }, hasEn
       <ResultBanner result={sender.result} />
     </div>
   );
-}
-
-/** The drawer is live, so what waits for a decision can be replaced while it is being read. */
-function useUnseenChange(subject?: string): { isUnseen: boolean; acknowledge(): void } {
-  const [seen, setSeen] = useState(subject);
-  if (seen === undefined && subject !== undefined) setSeen(subject);
-  return {
-    isUnseen: seen !== undefined && subject !== undefined && seen !== subject,
-    acknowledge: () => setSeen(subject),
-  };
 }

@@ -68,7 +68,11 @@ export const Findings = ({ findings }: Detail) =>
               <p>{message}</p>
               {evidence && (
                 <pre class="faint">
-                  <WithMarks text={evidence} />
+                  {evidence.split("\n").map((line) => (
+                    <span>
+                      <WithMarks text={line} />
+                    </span>
+                  ))}
                 </pre>
               )}
             </div>
