@@ -104,7 +104,7 @@ mark { border-radius: 3px; background: var(--waits); color: var(--card); }
 .diff .added, .diff .removed, .diff .warning { background: var(--wash); color: var(--tone); }
 .diff small { float: right; margin-left: 12px; text-indent: 0; user-select: none; }
 .diff .info { color: var(--faint); }
-.diff .file { margin-top: 10px; padding-block: 4px; border-radius: 6px; background: var(--page); font-weight: 600; }
+.diff .file { margin-top: 10px; border-block: 4px solid transparent; border-radius: 6px; background: var(--page); font-weight: 600; }
 @media (max-width: 860px) {
   #glance, .board { grid-template-columns: repeat(2, minmax(0, 1fr)); }
   .columns { grid-template-columns: minmax(0, 1fr); }
