@@ -13,6 +13,15 @@ export function deepMerge(under: unknown, over: unknown): unknown {
   return Object.fromEntries([...keys].map((key) => [key, deepMerge(under[key], over[key])]));
 }
 
+/** Parses JSON, with or without a byte-order mark. Returns undefined if the text is not JSON. */
+export function parseJson(text: string | null | undefined): unknown {
+  try {
+    return JSON.parse(text?.trim() ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
 /** A short stable key for any JSON. */
 export const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);

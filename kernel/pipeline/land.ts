@@ -99,9 +99,16 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
   });
 }
 
+/** Whether work was offered for another wording of the task. A receipt from release 0.1.0 has no digest. */
+function isForOtherTask({ spec, progress }: EpicRun, offered?: Receipt): boolean {
+  const digest = offered?.task_digest ?? progress.offeredTask;
+  return digest !== undefined && digest !== taskDigest(spec);
+}
+
 /** Returns the landing of a commit that was passed to the `merge` hook earlier, if it is on the target now. */
 export async function findLanding(run: EpicRun): Promise<Landing | undefined> {
   for (const receipt of run.progress.plan?.merging ?? []) {
+    if (isForOtherTask(run, receipt)) continue;
     const landing = await Landing.confirm(run, receipt, receipt.head);
     if (landing) return landing;
   }
@@ -116,6 +123,11 @@ export async function findSquash(run: EpicRun): Promise<Landing | undefined> {
   const merged = offer && (await findMergedRange(run, offer));
   if (!merged) return undefined;
   const { base, head } = merged;
+  if (isForOtherTask(run, offer.receipt)) {
+    if (!run.progress.closedOffer) return undefined;
+    const message = `Its work was merged as ${head.slice(0, 10)}, but was proven before the epic was edited.`;
+    throw stop({ kind: "escalated", cause: "target.task_changed", message });
+  }
   const task_digest = taskDigest(spec);
   const stored = await readReceipt(repository, head).catch(() => undefined);
   // Another clone may have proven it already.

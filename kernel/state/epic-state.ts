@@ -177,7 +177,7 @@ async function readEvidence(
 }
 
 /** Whether two titles differ in at most a quarter of their letters, as after a typo is fixed. */
-const isCloseTo = (a: string, b: string): boolean =>
+export const isCloseTo = (a: string, b: string): boolean =>
   distance(a.toLowerCase(), b.toLowerCase()) <= Math.max(a.length, b.length) / 4;
 
 const unverified = (commit: string, why: string): Status => ({

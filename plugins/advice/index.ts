@@ -17,6 +17,7 @@ const BY_CAUSE: Record<string, (request: AdviceRequest) => string> = {
   "merge.unanswered": () => "Take local-merge out of `disable`, then run Forge again.",
   "target.already_has_work": () => "Take the epic out of the backlog, or requeue it.",
   "target.unproven_merge": () => "Fix or revert that commit.",
+  "target.task_changed": ({ epic }) => `Run \`forge requeue ${epic}\` to build the new version, or undo the edit.`,
 };
 
 const INTENDED_TEST_CHANGE = "An epic's `changes_tests` allows such a change in advance.";

@@ -1,5 +1,5 @@
 import { type Repository, readTree } from "forge-agent";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 
 export interface CommitStyle {
   conventional: boolean;

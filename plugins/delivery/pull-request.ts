@@ -34,18 +34,20 @@ export default {
     });
 
     // No attempt is paid for that could not be pushed, or that is over the limit.
-    forge.hooks.next.tap({ name: NAME, stage: STAGE.first }, ({ epic, step }) => {
+    forge.hooks.next.tapPromise({ name: NAME, stage: STAGE.first }, async ({ epic, step }) => {
       const found = step.kind === "attempt" && find(epic.id);
       if (!found) return;
       requireUnmoved(found.context, found.epic);
       const message = found.record.round && describeSpentBudget(forge, found.record);
       if (message) throw new EpicStopped({ kind: "shelved", cause: "budget.revisions_spent", message });
+      // Saved first, so that a try which is killed still counts. A round has been counted already.
+      if (!found.record.round) await current()?.save(epic.id, { hasWorked: true });
     });
 
     forge.hooks.conclude.tapPromise(NAME, async (conclusion, { signal }) => {
       const { round } = find(conclusion.epic)?.record ?? {};
       const isRefused = conclusion.findings().some(({ severity }) => severity === "fail");
-      if (round?.kind !== "checks" || isRefused) return undefined;
+      if (!round || isRefused) return undefined;
       return { findings: await checkPushedTests(forge, round, conclusion, signal) };
     });
 

@@ -1,11 +1,6 @@
-/** Parses JSON, with or without a byte-order mark. Returns undefined if the text is not JSON. */
-export function parseJson(text: string | null | undefined): unknown {
-  try {
-    return JSON.parse(text?.trim() ?? "");
-  } catch {
-    return undefined;
-  }
-}
+import { parseJson } from "#kernel";
+
+export { parseJson };
 
 /** As `parseJson`, for JSON with comments and trailing commas. */
 export function parseJsonc(text: string | null | undefined): unknown {

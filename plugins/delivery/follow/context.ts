@@ -2,6 +2,7 @@ import type { Epic, Forge, View } from "forge-agent";
 import type { GitHost, HostComment } from "forge-agent/api";
 import { type EpicStatus, type History, readHistory } from "#kernel";
 import type { Remote } from "../remote.js";
+import { ISSUE_LABEL } from "../settings.js";
 import type { Activity } from "./activity.js";
 import type { RecordStore } from "./record-store.js";
 
@@ -45,6 +46,13 @@ export async function fromMaintainers(
 export function issueOf({ issuePrefix }: GitHost, { id }: Pick<Epic, "id">): number | undefined {
   const [, prefix, number] = id.match(/^(.+)-(\d+)$/) ?? [];
   return prefix === issuePrefix ? Number(number) : undefined;
+}
+
+/** Whether an epic's issue is closed, or has lost the label that it was imported by. */
+export async function isWithdrawn({ forge, host, records }: Following, epic: Epic): Promise<boolean> {
+  const label = records.read(epic).epic && forge.setting(ISSUE_LABEL);
+  const issues = await host.listIssues(label ? [label] : []);
+  return !issues.some(({ number }) => number === issueOf(host, epic));
 }
 
 export const readTip = ({ forge, target }: Following): Promise<string> =>

@@ -8,7 +8,7 @@ import { Remote } from "../remote.js";
 import { DELIVERY, ISSUE_LABEL } from "../settings.js";
 import { ACTIVITY_VIEW } from "./activity.js";
 import { type Following, issueOf, readTargetHistory } from "./context.js";
-import { CLOSED, mayStart, PENDING } from "./record.js";
+import { CLOSED, type EpicRecord, mayStart, PENDING } from "./record.js";
 import { RECORD_REFS, RecordStore } from "./record-store.js";
 
 /**
@@ -69,6 +69,15 @@ export class Follower {
     }).catch((error: unknown) => this.context.notify(id, messageOf(error)));
   }
 
+  /** Saves the record of one epic, or of all that have one. It asks nothing of the host, so it works after a run is stopped. */
+  save(id?: string, change: Partial<EpicRecord> = {}): Promise<void> {
+    const { records, notify } = this.context;
+    return this.inTurn(async () => {
+      for (const epic of this.listEpics().filter((one) => (id ? one.id === id : records.has(one.id))))
+        await records.update(epic, () => change).catch((error: unknown) => notify(epic.id, messageOf(error)));
+    });
+  }
+
   async fetch(): Promise<void> {
     const { remote, records } = this.context;
     if (this.usesPulls) {
@@ -82,11 +91,12 @@ export class Follower {
   mayRun(epic: Epic): boolean {
     const { records, activity, statuses, host, notify } = this.context;
     const { id } = epic;
-    const startedBy = activity.get(id)?.startedBy;
-    if (startedBy) return true;
+    const { startedBy, isRequested } = activity.get(id) ?? {};
     const record = records.read(epic);
-    const { outcome, pull } = record;
-    if (mayStart(record, epic)) {
+    const { outcome, pull, commit } = record;
+    // Pushed work is followed to its end, and its merge closes the issue.
+    if (startedBy && (isRequested || commit)) return true;
+    if (startedBy || mayStart(record, epic)) {
       const isWithdrawn = record.epic && issueOf(host, epic) && this.labelled?.has(id) === false;
       if (isWithdrawn) notify(id, "not started, since its issue is closed or has lost its label");
       return !isWithdrawn;
@@ -98,7 +108,8 @@ export class Follower {
     else if (outcome && outcome.kind !== "done") {
       const remedy = outcome.cause === CLOSED ? "Reopen it" : "Edit the epic";
       notify(id, `not tried again: ${outcome.message} ${remedy}, or run \`forge requeue ${id}\`.`);
-    }
+    } else if (!outcome && !commit)
+      notify(id, `not tried again: its runs keep being killed. Edit the epic, or run \`forge requeue ${id}\`.`);
     return false;
   }
 
@@ -128,15 +139,19 @@ export class Follower {
   /** Gives this clone's journal the notes and answers that another clone got. */
   private restoreAdditions(epic: Epic): void {
     const { forge, records } = this.context;
-    const known = new Set<string | undefined>();
+    const known = new Set<string>();
+    // The same words may answer two questions.
+    const keyOf = (text?: string, question?: string) => JSON.stringify([text, question]);
+    let asked: string | undefined;
     for (const event of forge.journal.events({ epic: epic.id })) {
       if (isEvent(event, "epic_queued")) known.clear();
-      if (isEvent(event, "epic_answered")) known.add(event.answer);
-      if (isEvent(event, "epic_told") || isEvent(event, "epic_requeued") || isEvent(event, "epic_rejected"))
-        known.add(event.note);
+      if (isEvent(event, "epic_outcome")) asked = event.question;
+      if (isEvent(event, "epic_answered")) known.add(keyOf(event.answer, asked)).add(keyOf(event.answer));
+      if (isEvent(event, "epic_told")) known.add(keyOf(event.note, event.question));
+      if (isEvent(event, "epic_requeued") || isEvent(event, "epic_rejected")) known.add(keyOf(event.note));
     }
     for (const { text, question } of records.read(epic).additions)
-      if (!known.has(text)) forge.request({ type: "epic_told", epic: epic.id, note: text, question });
+      if (!known.has(keyOf(text, question))) forge.request({ type: "epic_told", epic: epic.id, note: text, question });
   }
 
   private listEpics(): Epic[] {

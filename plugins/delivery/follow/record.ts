@@ -1,12 +1,13 @@
 import { Epic, type JournalEvent, Outcome } from "forge-agent";
 import { z } from "zod";
-import { compareTasks, digest, Intake, isKernelEvent, taskDigest } from "#kernel";
+import { compareTasks, digest, Intake, isCloseTo, isKernelEvent, taskDigest } from "#kernel";
 
 export const PENDING = "merge.pending";
 export const CLOSED = "pull_request.closed";
+export const TASK_CHANGED = "target.task_changed";
 export const BRANCH_MOVED = "pull_request.branch_moved";
 
-/** An error may pass, so an epic gets this many tries that cost something before fresh clones leave it alone. */
+/** An error or a kill may not recur, so an epic gets this many tries that cost something before fresh clones leave it alone. */
 const MAX_PAID_ERRORS = 3;
 
 const texts = z.array(z.string()).default([]);
@@ -20,6 +21,8 @@ const Round = z.object({
   base: z.string(),
   /** The keys of its feedback, which count as handled once it is answered. */
   items: texts,
+  /** A check of the pull request's own had failed on `head`, so the round may edit no test. */
+  hasFailedCheck: z.boolean().optional(),
   /** Where to answer. "" is the pull request's own conversation. */
   threads: texts,
   /** Written before the push, so that it can still be posted after a crash. With no commit, nothing changed. */
@@ -34,6 +37,8 @@ export const EpicRecord = z.object({
   /** The digest of the task's words, which tells an edit from a reused id, and that of all that it asks for. */
   task: z.string(),
   version: z.string(),
+  /** A digest can't show that two titles are close. */
+  title: z.string().optional(),
   /** The epic itself, if it isn't in the backlog file. */
   epic: Epic.optional(),
   intake: Intake.optional(),
@@ -43,6 +48,7 @@ export const EpicRecord = z.object({
   handled: texts,
   /** How it last ended. Absent while it is queued or running. */
   outcome: Outcome.pick({ kind: true, cause: true, message: true, advice: true, question: true }).optional(),
+  /** Its current try has cost something. If that never gets an outcome, the run was killed. */
   hasWorked: z.boolean().optional(),
   paidErrors: z.number().default(0),
   /** The last commit that Forge pushed, or was about to. */
@@ -52,6 +58,8 @@ export const EpicRecord = z.object({
   pull: z.object({ number: z.number(), url: z.string() }).optional(),
   /** An earlier pull request from the same branch, whose end doesn't bind this work. */
   superseded: z.number().optional(),
+  /** The kernel was asked to look for the work on the target, and else to end the epic with this cause. */
+  closedAs: z.string().optional(),
   rounds: z.number().default(0),
   usd: z.number().default(0),
   round: Round.optional(),
@@ -61,18 +69,26 @@ export const EpicRecord = z.object({
 export type EpicRecord = z.infer<typeof EpicRecord>;
 
 /** `version` leaves out what the kernel does when it asks whether an epic is the same work. */
-function identify(epic: Epic): Pick<EpicRecord, "task" | "version"> {
+function identify(epic: Epic): Pick<EpicRecord, "task" | "version" | "title"> {
   const { priority, depends_on, kind = "feature", ...work } = epic;
   const fields = Object.entries(work).filter(([, value]) => value !== undefined);
-  return { task: taskDigest(epic), version: digest([kind, fields.sort()]) };
+  return { task: taskDigest(epic), version: digest([kind, fields.sort()]), title: epic.title };
 }
 
+/** The comments that an earlier task handled were about that task, so they stay handled. */
 export const newRecord = (epic: Epic, earlier?: EpicRecord): EpicRecord =>
-  EpicRecord.parse({ ...identify(epic), superseded: earlier?.pull?.number ?? earlier?.superseded });
+  EpicRecord.parse({
+    ...identify(epic),
+    handled: earlier?.handled,
+    superseded: earlier?.pull?.number ?? earlier?.superseded,
+  });
+
+const isSameTask = ({ task, title }: EpicRecord, epic: Epic): boolean =>
+  compareTasks(task, epic) !== "other" || (title !== undefined && isCloseTo(title, epic.title));
 
 /** An id that is used again for another task starts a new record. */
 export const recordFor = (epic: Epic, record?: EpicRecord): EpicRecord =>
-  record && compareTasks(record.task, epic) !== "other" ? record : newRecord(epic, record);
+  record && isSameTask(record, epic) ? record : newRecord(epic, record);
 
 export const isEdited = (record: EpicRecord, epic: Epic): boolean => record.version !== identify(epic).version;
 
@@ -88,8 +104,27 @@ export const isTemporary = ({ kind, cause }: Ending): boolean =>
 export const mayPass = (outcome: Ending): boolean => isTemporary(outcome) || outcome.cause === "budget.run_spent";
 
 /** Whether the work was cut off, and has tries left. */
-export const isUnfinished = ({ outcome, paidErrors }: EpicRecord): boolean =>
-  !outcome || (mayPass(outcome) && paidErrors < MAX_PAID_ERRORS);
+export function isUnfinished({ outcome, hasWorked, paidErrors }: EpicRecord): boolean {
+  if (outcome) return mayPass(outcome) && paidErrors < MAX_PAID_ERRORS;
+  return !hasWorked || paidErrors + 1 < MAX_PAID_ERRORS;
+}
+
+/** Whether the kernel has looked for the work since the pull request ended this way, and would only say the same again. */
+export function isSettled(record: EpicRecord, epic: Epic, ending: string): boolean {
+  const { closedAs, outcome } = record;
+  if (closedAs !== ending || !outcome || outcome.kind === "done" || outcome.cause === PENDING) return false;
+  return outcome.cause === TASK_CHANGED ? !isEdited(record, epic) : !isUnfinished(record);
+}
+
+/** Whether a round's work waits for an approval or an answer, and could still be pushed onto `head`. */
+export const isRoundWaiting = ({ round, outcome }: EpicRecord, head: string): boolean =>
+  round?.head === head && outcome?.kind === "escalated" && outcome.cause !== BRANCH_MOVED;
+
+/** Whether a round ended without a push, in a way that starting it again from `head` would not change. */
+export function hasRoundStopped(round: Round, outcome: Ending, head: string): boolean {
+  if (outcome.cause === BRANCH_MOVED) return head === round.head;
+  return !mayPass(outcome) && outcome.cause !== PENDING;
+}
 
 /** Whether a clone that knows the epic only from its record may start it. */
 export const mayStart = (record: EpicRecord, epic: Epic): boolean =>
@@ -106,31 +141,44 @@ function restarted(record: EpicRecord, keepsRound: boolean): EpicRecord {
   const isOver =
     outcome && (outcome.cause === CLOSED || outcome.kind === "done" || outcome.cause.startsWith("target."));
   const forgotten = isOver && { pull: undefined, commit: undefined, superseded: pull?.number, finished: undefined };
-  const fresh = { outcome: undefined, paidErrors: 0, rounds: 0, usd: 0 };
+  const fresh = { outcome: undefined, hasWorked: undefined, paidErrors: 0, rounds: 0, usd: 0 };
   return { ...record, ...forgotten, ...fresh, round: keepsRound && !isOver ? round : undefined };
 }
 
-function ended(record: EpicRecord, { kind, cause, message, advice, question }: Outcome): EpicRecord {
+function ended(record: EpicRecord, { kind, cause, message, advice, question, url }: Outcome): EpicRecord {
   // An epic that only waits for another says nothing of itself.
   if (cause.startsWith("dependency.")) return record;
   const outcome = { kind, cause, message, advice, question };
   const paidErrors = record.paidErrors + Number(mayPass(outcome) && record.hasWorked === true);
-  return { ...record, outcome, paidErrors, hasWorked: undefined };
+  // Of a pull request that release 0.1.0 opened, the journal has only the URL.
+  const number = cause === PENDING && record.commit && Number(url?.match(/\/(\d+)$/)?.[1]);
+  const pull = record.pull ?? (url && number ? { number, url } : undefined);
+  return { ...record, outcome, paidErrors, pull, hasWorked: undefined };
+}
+
+function started(earlier: EpicRecord, epic: Epic): EpicRecord {
+  const record = recordFor(epic, earlier);
+  const { outcome, hasWorked, paidErrors, closedAs } = record;
+  // The last try got no outcome, so it hasn't been counted.
+  const counted = { ...record, paidErrors: paidErrors + Number(hasWorked === true), hasWorked: undefined };
+  const current = isEdited(record, epic) ? restarted(counted, false) : counted;
+  return { ...current, ...identify(epic), outcome: undefined, closedAs: outcome ? undefined : closedAs };
 }
 
 /** Returns the record after one of the epic's events. An event that says nothing new returns the same object. */
 export function applyEvent(record: EpicRecord, event: JournalEvent): EpicRecord {
   if (event.type === "model_call") {
     const usd = record.round && !event.estimate ? Number(event.usd ?? 0) : 0;
-    return { ...record, hasWorked: true, usd: record.usd + usd };
+    // What is spent after the outcome, as on a lesson, belongs to no try.
+    return { ...record, hasWorked: record.outcome ? undefined : true, usd: record.usd + usd };
   }
   if (!isKernelEvent(event)) return record;
   switch (event.type) {
-    case "epic_started": {
-      const current = recordFor(event.spec, record);
-      const started = isEdited(current, event.spec) ? restarted(current, false) : current;
-      return { ...started, ...identify(event.spec), outcome: undefined };
-    }
+    case "epic_started":
+      return started(record, event.spec);
+    case "merge_started":
+      // Release 0.1.0 kept no records, and its receipts have no digest.
+      return event.receipt.task_digest ? record : { ...record, commit: event.receipt.head ?? undefined };
     case "epic_queued":
       return isFromPerson(event) ? restarted(record, false) : record;
     case "attempt_started":
@@ -149,11 +197,15 @@ export function applyEvent(record: EpicRecord, event: JournalEvent): EpicRecord 
     }
     case "epic_approved":
     case "revision_requested":
-      return { ...record, outcome: undefined };
+      return { ...record, outcome: undefined, closedAs: undefined };
     case "offer_closed":
-      return { ...record, outcome: undefined, round: undefined };
+      return { ...record, outcome: undefined, round: undefined, closedAs: event.otherwise.cause };
     case "epic_cancelled":
-      return { ...record, outcome: { kind: "shelved", cause: "epic.cancelled", message: "It was cancelled." } };
+      return {
+        ...record,
+        outcome: { kind: "shelved", cause: "epic.cancelled", message: "It was cancelled." },
+        hasWorked: undefined,
+      };
     case "epic_outcome":
       return ended(record, event);
     default:

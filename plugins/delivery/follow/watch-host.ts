@@ -38,11 +38,13 @@ export function watchHost(forge: Forge): () => Follower | undefined {
     };
     timer = setTimeout(poll, forge.setting(PULL_REQUESTS).poll_seconds * 1000).unref();
   };
+  let lastSave: Promise<void> | undefined;
+  // An epic that the end of the run cut off skips the `learn` hook, so its outcome is saved here.
   const stop = async () => {
-    const own = follower;
+    lastSave = follower?.save() ?? lastSave;
     follower = undefined;
     clearTimeout(timer);
-    await own?.inTurn(async () => {});
+    await lastSave;
   };
 
   forge.onStart(async ({ target, only, signal, dryRun }) => {

@@ -22,18 +22,31 @@ export interface Location {
 
 export async function readClues(forge: Forge, kind: HostKind): Promise<Clues> {
   const config = forge.setting(kind.setting);
-  const remoteUrl = await forge.repository.gitOrUndefined(["config", `remote.${config.remote}.url`]);
-  return { kind, config, env: forge.env, remoteUrl };
+  const written = await forge.repository.gitOrUndefined(["config", `remote.${config.remote}.url`]);
+  const used = await forge.repository.gitOrUndefined(["remote", "get-url", "--", config.remote]);
+  return { kind, config, env: forge.env, remoteUrl: chooseRemoteUrl(written, used) };
+}
+
+/**
+ * Git's `insteadOf` turns the URL that is written into the one that is used. It may expand a shorthand, whose host is
+ * no real one, or only send a real host's traffic another way.
+ */
+export function chooseRemoteUrl(written?: string, used = written): string | undefined {
+  const [from, to] = [parseRemote(written), parseRemote(used)];
+  if (!from) return used;
+  const isRealHost = findPublicHost(from.site) || (from.isWeb && (!to || to.site.hostname === from.site.hostname));
+  return isRealHost ? written : used;
 }
 
 /** Returns the web address and the repository's path that a remote's URL names. Undefined for a local path. */
-function parseRemote(remoteUrl = ""): { site: URL; path: string } | undefined {
+function parseRemote(remoteUrl = ""): { site: URL; path: string; isWeb: boolean } | undefined {
   const spelled = remoteUrl.includes("://") ? remoteUrl : remoteUrl.replace(/^([^/:]+):\/?/, "ssh://$1/");
   const url = URL.canParse(spelled) ? new URL(spelled) : undefined;
   if (!url?.hostname) return undefined;
+  const isWeb = /^https?:$/.test(url.protocol);
   // An SSH port says nothing of the web server's.
-  const site = new URL(/^https?:$/.test(url.protocol) ? url.origin : `https://${url.hostname}`);
-  return { site, path: url.pathname.replace(/^\/|(\.git)?\/?$/g, "") };
+  const site = new URL(isWeb ? url.origin : `https://${url.hostname}`);
+  return { site, isWeb, path: url.pathname.replace(/^\/|(\.git)?\/?$/g, "") };
 }
 
 const isWithin = (hostname: string, domain: string): boolean => `.${hostname}`.endsWith(`.${domain}`);
@@ -47,6 +60,16 @@ function apiFromVariable({ kind, env, remoteUrl }: Clues): string | undefined {
   const site = parseRemote(remoteUrl)?.site;
   if (!api || !site) return api || undefined;
   return URL.canParse(api) && isWithin(new URL(api).hostname, site.hostname) ? api : undefined;
+}
+
+/** Only SSH knows what a name in its URL stands for, so the token is never sent to one that Forge doesn't know. */
+function requireWebHost({ config, remoteUrl }: Clues, kinds: HostKind[]): void {
+  const { site, isWeb } = parseRemote(remoteUrl) ?? {};
+  if (!site || isWeb || findPublicHost(site)) return;
+  const settings = kinds.map(({ setting, publicApi }) => `${setting.key}.api_url (${publicApi} for the public host)`);
+  throw new UsageError(
+    `The remote ${config.remote} names ${site.hostname}, which may be an SSH alias. Set ${settings.join(" or ")}.`,
+  );
 }
 
 /** Returns the name of the built-in host that the remote is on. It never guesses, since a token goes there. */
@@ -64,6 +87,7 @@ export function detectHost(all: Clues[]): string {
     all.find(namesRepository);
   if (found) return found.kind.setting.key;
   const [first] = all;
+  if (first) requireWebHost(first, HOST_KINDS);
   const site = parseRemote(first?.remoteUrl)?.site;
   throw new UsageError(
     site
@@ -80,7 +104,9 @@ export function locate(clues: Clues, { toWrite }: { toWrite: boolean }): Locatio
   if (actual && actual !== kind)
     throw new UsageError(`The remote ${config.remote} is on ${actual.title}, not ${title}. Correct git_host.`);
 
-  const api = config.api_url ?? apiFromVariable(clues) ?? (site ? kind.apiOf(site) : kind.publicApi);
+  const given = config.api_url ?? apiFromVariable(clues);
+  if (given === undefined) requireWebHost(clues, [kind]);
+  const api = given ?? (site ? kind.apiOf(site) : kind.publicApi);
   if (!/^https?:/.test(api) || !URL.canParse(api))
     throw new UsageError(
       `${title}'s API can't be at "${api}". Set ${setting.key}.api_url to a URL that starts with https://.`,

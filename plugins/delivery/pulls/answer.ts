@@ -2,6 +2,7 @@ import type { HostPullRequest } from "forge-agent/api";
 import { markdownParagraphs, shorten } from "#shared";
 import { type Following, hasMarker, marker } from "../follow/context.js";
 import type { EpicRecord, Round } from "../follow/record.js";
+import { onStatus } from "../hosts/http.js";
 
 const MAX_QUOTE_LENGTH = 3000;
 
@@ -28,17 +29,28 @@ export function describeStop({ kind }: Round, { message, question }: NonNullable
     : `Forge pushed nothing ${PURPOSES[kind]}.\n\n${blockquote(message)}`;
 }
 
-/** Posts a text in each of the threads that doesn't have it yet. `name` tells it from Forge's other comments. */
+/**
+ * Posts a text in each of the threads that doesn't have it yet. `name` tells it from Forge's other comments. The pull
+ * request's own conversation stands in for a thread that has been deleted.
+ */
 export async function postOnce(
   { host }: Following,
   { number }: HostPullRequest,
   { name, text, threads }: { name: string; text: string; threads: string[] },
 ): Promise<void> {
   const conversation = { kind: "pull", number } as const;
-  const posted = (await host.listComments(conversation)).filter((comment) => hasMarker(comment, name));
-  for (const thread of new Set(threads)) {
-    // On GitLab, a comment in no thread gets one of its own.
-    const isThere = posted.some((one) => one.thread === thread || (!thread && !threads.includes(one.thread ?? "-")));
-    if (!isThere) await host.addComment(conversation, `${marker(name)}\n${text}`, thread || undefined);
-  }
+  const body = `${marker(name)}\n${text}`;
+  const comments = await host.listComments(conversation);
+  const posted = comments.filter((comment) => hasMarker(comment, name));
+  /** Returns false if there is no such thread. Its replies may still be listed after its first comment is gone. */
+  const reply = async (thread: string): Promise<boolean> => {
+    if (!thread || !comments.some((one) => one.thread === thread)) return false;
+    if (posted.some((one) => one.thread === thread)) return true;
+    return host.addComment(conversation, body, thread).then(() => true, onStatus([404], false));
+  };
+  let needsOwnComment = false;
+  for (const thread of new Set(threads)) if (!(await reply(thread))) needsOwnComment = true;
+  // On GitLab, a comment in no thread gets one of its own.
+  const isThere = posted.some(({ thread }) => !thread || !threads.includes(thread));
+  if (needsOwnComment && !isThere) await host.addComment(conversation, body);
 }

@@ -1,9 +1,9 @@
-import { type Finding, finding } from "forge-agent";
+import { type Epic, type Finding, finding } from "forge-agent";
 import { codeFence, type HostCheck, type HostPullRequest } from "forge-agent/api";
 import { sanitizeLine, sanitizeText, shorten } from "#shared";
-import { type Following, fromMaintainers } from "../follow/context.js";
+import { type Following, fromMaintainers, issueOf, isWithdrawn } from "../follow/context.js";
 import { quoteComment } from "../follow/quote.js";
-import type { EpicRecord, Round } from "../follow/record.js";
+import type { Round } from "../follow/record.js";
 
 /** The rest wait for the next round. */
 const MAX_COMMENTS = 20;
@@ -11,7 +11,7 @@ const MAX_CHECKS = 5;
 const LOG_TAIL = 8000;
 
 /** One round's worth of reasons to revise a pull request. */
-export interface Feedback extends Pick<Round, "kind" | "items" | "threads"> {
+export interface Feedback extends Pick<Round, "kind" | "items" | "threads" | "hasFailedCheck"> {
   findings: Finding[];
   /** What joins the task, so that the examiner and the reviewers know of it too. */
   additions?: string[];
@@ -28,29 +28,31 @@ export interface Position {
 
 /**
  * Returns the first kind of feedback that hasn't been handled. Failed checks come last and alone: any push runs them
- * again, and their round is stricter about tests.
+ * again. While one fails, every round is stricter about tests, whatever started it.
  */
 export async function findFeedback(
   context: Following,
-  { handled }: EpicRecord,
+  epic: Epic,
   pull: HostPullRequest,
   position: Position,
-  issue?: number,
 ): Promise<Feedback | undefined> {
+  const { handled } = context.records.read(epic);
   const isNew = (key: string) => !handled.includes(key);
-  return (
-    (await findComments(context, pull, isNew, issue)) ??
+  const failed = await listFailedChecks(context, pull, position);
+  const feedback =
+    (await findComments(context, epic, pull, isNew)) ??
     (await findConflict(context, position, isNew)) ??
-    (await findFailedChecks(context, pull, position, isNew))
-  );
+    findCheckFeedback(context, failed, position, isNew);
+  return feedback && { ...feedback, hasFailedCheck: failed.length > 0 };
 }
 
 async function findComments(
   context: Following,
+  epic: Epic,
   { number }: HostPullRequest,
   isNew: (key: string) => boolean,
-  issue?: number,
 ): Promise<Feedback | undefined> {
+  const issue = issueOf(context.host, epic);
   const conversations = [
     { kind: "pull", number } as const,
     ...(issue ? [{ kind: "issue", number: issue } as const] : []),
@@ -59,7 +61,9 @@ async function findComments(
   for (const conversation of conversations) {
     const keyOf = ({ id }: { id: string }) => `${conversation.kind}:${id}`;
     const unread = (await context.host.listComments(conversation)).filter((comment) => isNew(keyOf(comment)));
-    for (const comment of await fromMaintainers(context, unread)) found.push({ ...comment, key: keyOf(comment) });
+    const heeded = await fromMaintainers(context, unread);
+    if (conversation.kind === "issue" && heeded.length > 0 && (await isWithdrawn(context, epic))) continue;
+    for (const comment of heeded) found.push({ ...comment, key: keyOf(comment) });
   }
   const comments = found.slice(0, MAX_COMMENTS);
   if (comments.length === 0) return undefined;
@@ -86,16 +90,16 @@ async function findConflict(
   return { kind: "conflict", items: [key], threads: [""], findings: [] };
 }
 
-async function findFailedChecks(
+function findCheckFeedback(
   context: Following,
-  pull: HostPullRequest,
+  failed: FailedCheck[],
   position: Position,
   isNew: (key: string) => boolean,
-): Promise<Feedback | undefined> {
+): Feedback | undefined {
   const keyOf = ({ name }: HostCheck) => `check:${position.head}:${name}`;
-  const all = await context.host.listChecks(position.head, pull.number);
-  const failed = all.filter((check) => check.state === "failed" && isNew(keyOf(check)));
-  const checks = (await dropInherited(context, failed, position)).slice(0, MAX_CHECKS);
+  const checks = failed
+    .flatMap(({ check, isRunningOnTarget }) => (!isRunningOnTarget && isNew(keyOf(check)) ? check : []))
+    .slice(0, MAX_CHECKS);
   if (checks.length === 0) return undefined;
   const nameOf = ({ name }: HostCheck) => JSON.stringify(shorten(sanitizeLine(name), 200));
   const fix =
@@ -119,14 +123,26 @@ async function findFailedChecks(
   };
 }
 
-/** Drops the checks that fail without the change too, and for now those that are still running on the target. */
-async function dropInherited({ host }: Following, failed: HostCheck[], { base, tip }: Position): Promise<HostCheck[]> {
-  if (failed.length === 0) return failed;
+interface FailedCheck {
+  check: HostCheck;
+  /** Nobody knows yet whose fault it is. */
+  isRunningOnTarget: boolean;
+}
+
+/** Lists the checks that fail on the pull request, except those that fail without the change too. */
+async function listFailedChecks(
+  { host }: Following,
+  { number }: HostPullRequest,
+  { base, head, tip }: Position,
+): Promise<FailedCheck[]> {
+  const failed = (await host.listChecks(head, number)).filter(({ state }) => state === "failed");
+  if (failed.length === 0) return [];
   const atTip = await host.listChecks(tip);
   const atBase = base === tip ? [] : await host.listChecks(base);
-  return failed.filter(({ name }) => {
-    const results = [atTip, atBase].map((checks) => checks.filter((check) => check.name === name));
+  return failed.flatMap((check) => {
+    const results = [atTip, atBase].map((checks) => checks.filter(({ name }) => name === check.name));
     const hasEnded = (checks: HostCheck[]) => checks.some(({ state }) => state !== "pending");
-    return (results.find(hasEnded) ?? results.flat()).every(({ state }) => state === "passed");
+    const states = (results.find(hasEnded) ?? results.flat()).map(({ state }) => state);
+    return states.includes("failed") ? [] : { check, isRunningOnTarget: states.includes("pending") };
   });
 }

@@ -2,8 +2,8 @@ import type { Epic, Stop } from "forge-agent";
 import type { HostPullRequest } from "forge-agent/api";
 import { EPIC_TRAILER, readReceipt } from "#kernel";
 import { markdownLine } from "#shared";
-import { type Following, issueOf, readTargetHistory, readTip } from "../follow/context.js";
-import { CLOSED, isEdited, isUnfinished } from "../follow/record.js";
+import { type Following, readTargetHistory, readTip } from "../follow/context.js";
+import { CLOSED, isEdited, isRoundWaiting, isSettled, isUnfinished } from "../follow/record.js";
 import { branchOf } from "../remote.js";
 import { postOnce } from "./answer.js";
 import { withReceipt } from "./body.js";
@@ -18,7 +18,12 @@ export async function findPull(context: Following, epic: Epic): Promise<HostPull
   const pull = await host.findPull(branchOf(epic.id), target);
   // One that was merged before this work was pushed is of an earlier task with the same id.
   const isOver = pull?.state === "merged" ? !record.pull && pull.head !== record.commit : false;
-  if (!pull || isOver || (pull.state !== "open" && pull.number === record.superseded)) return undefined;
+  if (!pull || isOver) return undefined;
+  if (pull.number === record.superseded) {
+    if (pull.state !== "open") return undefined;
+    // A branch can have only one open pull request, so the new work will go there. What it holds now is not that work.
+    if (!record.commit) return pull;
+  }
   // Without a record, only its trailer shows that Forge opened it.
   if (!record.commit && !pull.body.includes(`${EPIC_TRAILER}: ${epic.id}`)) return undefined;
   const { number, url, head } = pull;
@@ -66,9 +71,11 @@ async function reviseIfNeeded(
   pull: HostPullRequest,
   position: Position,
 ): Promise<void> {
-  const { forge, host, records, notify } = context;
+  const { forge, records, notify } = context;
   const record = records.read(epic);
-  const feedback = await findFeedback(context, record, pull, position, issueOf(host, epic));
+  const feedback = await findFeedback(context, epic, pull, position);
+  // A new round would discard the work that waits, so only a person may start one.
+  if (feedback?.kind !== "comments" && isRoundWaiting(record, position.head)) return;
   // A person may have sent the epic back meanwhile.
   if (!feedback || context.activity.get(epic.id)?.startedBy) return;
   const limit = describeLimit(forge, record);
@@ -114,15 +121,14 @@ async function targetHoldsWork({ forge: { repository } }: Following, { base, hea
 async function closeOffer(context: Following, epic: Epic, pull: HostPullRequest): Promise<void> {
   const { forge, records, remote, activity, target, notify } = context;
   const record = records.read(epic);
-  const { outcome, intake, commit, sealed } = record;
-  const isSettled = pull.state === "closed" ? outcome?.cause === CLOSED : outcome?.cause.startsWith("target.");
+  const { intake, commit, sealed } = record;
+  const otherwise = describeEnd(epic, pull, target);
   const isQueued = activity.get(epic.id)?.startedBy === "offer_closed";
-  if (isQueued || (isSettled && !isUnfinished(record))) return;
+  if (isQueued || isSettled(record, epic, otherwise.cause)) return;
   if (!(await remote.pull(target)))
     return notify(epic.id, `${pull.url} has ended, but ${target} has diverged from the remote's.`);
   await unsealHeldOut(context, sealed);
   const work = await findOfferedWork(context, pull, commit);
-  const otherwise = describeEnd(epic, pull, target);
   forge.request({ type: "offer_closed", epic: epic.id, spec: epic, intake, work, otherwise });
 }
 
@@ -131,11 +137,13 @@ async function findOfferedWork({ forge, remote, target }: Following, pull: HostP
   // Unless it was merged, what people made of the branch isn't the epic's work.
   const head = pull.state === "closed" ? pushed : pull.head;
   if (!(await remote.obtain(head))) return undefined;
-  const receipt = await readReceipt(repository, pushed);
+  // The record names a commit before it is pushed, and that push may have failed.
+  const proven = (await readReceipt(repository, head)) ? head : pushed;
+  const receipt = await readReceipt(repository, proven);
   const fork = await repository.gitOrUndefined(["merge-base", head, `refs/heads/${target}`]);
   // After a merge commit, the target holds the branch itself.
   const base = fork === head ? receipt?.base : fork;
-  return base ? { base, head, proven: pushed } : undefined;
+  return base ? { base, head, proven } : undefined;
 }
 
 function describeEnd({ id }: Epic, { state, url }: HostPullRequest, target: string): Stop {

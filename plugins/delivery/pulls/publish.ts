@@ -42,7 +42,9 @@ export async function publish(context: Following, epic: Epic, proven: Proven): P
     noteTips(context, epic.id, commit);
     await remote.pushBranch(epic.id, commit, theirs);
   }
-  return (pull ?? (await openPull(context, epic, proven))).url;
+  const { number, url } = pull ?? (await openPull(context, epic, proven));
+  await records.update(epic, () => ({ pull: { number, url }, superseded: undefined }));
+  return url;
 }
 
 /** A push that only follows the target would dismiss approvals for nothing. It may still be what a failed check needs. */
@@ -53,8 +55,12 @@ async function hasNothingToAdd(
   theirs: string,
 ): Promise<boolean> {
   const { repository } = context.forge;
+  const { commit = theirs, round } = context.records.read(epic);
+  // Only a receipt for this wording of the task lets the merge count as done.
+  const pushed = await readReceipt(repository, commit);
+  if (pushed?.task_digest && pushed.task_digest !== receipt.task_digest) return false;
   const fork = await repository.gitOrUndefined(["merge-base", theirs, base]);
-  if (!fork || (fork !== base && context.records.read(epic).round?.kind === "checks")) return false;
+  if (!fork || (fork !== base && round?.kind === "checks")) return false;
   const { tree, conflicts } = await repository.combine(fork, theirs, base);
   return conflicts.length === 0 && tree === receipt.tree;
 }
@@ -91,7 +97,5 @@ async function openPull(context: Following, epic: Epic, { base, commit, receipt 
   });
   const pushed = await readReceipt(forge.repository, records.read(epic).commit ?? commit);
   const body = withReceipt(draft, pushed ?? receipt);
-  const pull = await host.openPull({ branch: branchOf(epic.id), target, title: shorten(subject, TITLE_LIMIT), body });
-  await records.update(epic, () => ({ pull: { number: pull.number, url: pull.url }, superseded: undefined }));
-  return pull;
+  return host.openPull({ branch: branchOf(epic.id), target, title: shorten(subject, TITLE_LIMIT), body });
 }

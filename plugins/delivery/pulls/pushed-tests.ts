@@ -5,8 +5,8 @@ const FIX =
   "Put the test back as it was pushed, and fix the code. A new test goes in a new file. If the old one is wrong, say so.";
 
 /**
- * Finds the tests that a fix for a failed check skips, changes or removes. The rest of the proof compares with the
- * target, which doesn't have the pull request's own tests, so this compares with the commit that the check failed on.
+ * Finds the tests that a revision skips or removes and, while a check fails, those that it changes. The rest of the
+ * proof compares with the target, which doesn't have the pull request's own tests, so this compares with what was pushed.
  */
 export async function checkPushedTests(
   forge: Forge,
@@ -17,21 +17,37 @@ export async function checkPushedTests(
   const { repository } = forge;
   const { tree, conflicts } = await repository.combine(round.base, round.head, base);
   if (tree === change.head.id) return [];
-  const isMoved = base !== round.base && conflicts.length === 0;
-  const pushed = isMoved ? await repository.commit(tree, [base], "The pull request, as it was pushed") : round.head;
+  const combined =
+    base === round.base ? round.head : await repository.commit(tree, [base], "The pull request, as it was pushed");
+  const isStrict = round.kind === "checks" || round.hasFailedCheck;
 
-  // Any edit counts, since one added line can skip a test in CI alone, which no run here would show.
-  const revision = await readChange(repository, pushed, change.head.id);
-  const edited = revision.files
-    .filter(({ path }) => forge.roleOf(path) === "test" && revision.base.has(path))
-    .map(({ path: file }) =>
-      finding("test_changed", "review", `The fix for a failed check changes ${file}.`, { file, fix: FIX }),
-    );
-  if (edited.length > 0) return edited;
+  if (isStrict) {
+    // Any edit counts, since one added line can skip a test in CI alone, which no run here would show.
+    const revision = await readChange(repository, combined, change.head.id);
+    const edited = revision.files
+      .filter(({ path }) => forge.roleOf(path) === "test" && revision.base.has(path))
+      .map(({ path: file }) =>
+        finding("test_changed", "review", `A check fails in CI, and the revision changes ${file}.`, { file, fix: FIX }),
+      );
+    if (edited.length > 0) return edited;
+  }
 
-  // A test can also be left out from elsewhere, such as the runner's settings.
+  // A test can also be left out from elsewhere, such as the runner's settings. Files with conflict markers can't be run.
+  const pushed = conflicts.length > 0 ? round.head : combined;
+  const targetsOwn = conflicts.length > 0 ? await listChangedOnlyByTarget(forge, round, base) : [];
+  const codes = isStrict ? ["test_lost", "test_changed"] : ["test_lost"];
   const { findings } = await forge.prove({ base: pushed, head, tree: change.head.id, whole: false, signal });
   return findings
-    .filter(({ code, severity }) => code === "test_changed" || code === "test_lost" || severity === "unknown")
+    .filter(
+      ({ code, severity, file = "" }) => severity === "unknown" || (codes.includes(code) && !targetsOwn.includes(file)),
+    )
     .map((one) => ({ ...one, waivable: undefined }));
+}
+
+/** What became of the tests in these files is the target's doing, or is judged against the target. */
+async function listChangedOnlyByTarget({ repository }: Forge, round: Round, tip: string): Promise<string[]> {
+  const listChanged = async (commit: string) =>
+    (await readChange(repository, round.base, commit)).files.map(({ path }) => path);
+  const own = await listChanged(round.head);
+  return (await listChanged(tip)).filter((path) => !own.includes(path));
 }

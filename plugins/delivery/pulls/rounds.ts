@@ -3,7 +3,7 @@ import type { Epic, Forge } from "forge-agent";
 import type { HostPullRequest } from "forge-agent/api";
 import { counted } from "#shared";
 import type { Following } from "../follow/context.js";
-import { BRANCH_MOVED, type EpicRecord, mayPass, PENDING, type Round } from "../follow/record.js";
+import { type EpicRecord, hasRoundStopped, type Round } from "../follow/record.js";
 import { PULL_REQUESTS } from "../settings.js";
 import { describeResult, describeStop, postOnce } from "./answer.js";
 import type { Feedback, Position } from "./feedback.js";
@@ -33,7 +33,7 @@ export async function startRound(
   { forge, records }: Following,
   epic: Epic,
   { base, head }: Position,
-  { kind, items, threads, findings, additions = [], readNotes }: Feedback,
+  { kind, items, threads, findings, hasFailedCheck, additions = [], readNotes }: Feedback,
 ): Promise<void> {
   const notes = (await readNotes?.()) ?? {};
   const id = randomUUID().slice(0, 8);
@@ -42,7 +42,7 @@ export async function startRound(
   const { rounds, intake, commit } = await records.update(epic, (record) => ({
     outcome: undefined,
     rounds: record.rounds + 1,
-    round: { id, kind, base, head, items, threads },
+    round: { id, kind, base, head, items, threads, hasFailedCheck },
   }));
   for (const note of additions)
     if (!records.read(epic).additions.some(({ text }) => text === forge.redact(note)))
@@ -67,8 +67,7 @@ export async function settleRound(context: Following, epic: Epic, pull: HostPull
     return;
   }
   if (activity.get(epic.id)?.startedBy || (round.stopped && !outcome)) return;
-  const hasStopped = outcome && !mayPass(outcome) && ![PENDING, BRANCH_MOVED].includes(outcome.cause);
-  if (!hasStopped) {
+  if (!outcome || !hasRoundStopped(round, outcome, head)) {
     await records.update(epic, () => ({ round: undefined }));
   } else if (!round.stopped) {
     await postOnce(context, pull, { name: `stop ${id}`, text: describeStop(round, outcome), threads });

@@ -3,8 +3,9 @@ import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { connectHost } from "../../../dist/plugins/delivery/hosts/index.js";
-import { detectHost, locate } from "../../../dist/plugins/delivery/hosts/locate.js";
+import { detectHost, locate, readClues } from "../../../dist/plugins/delivery/hosts/locate.js";
 import { GITHUB, GITLAB } from "../../../dist/plugins/delivery/hosts/settings.js";
+import { postOnce } from "../../../dist/plugins/delivery/pulls/answer.js";
 import { loadDescription } from "../../support/git-hosts/openapi.ts";
 import { HOST_NAMES, scriptedHost } from "../../support/git-hosts/scripted-host.ts";
 import { OPENAPI, testWith } from "../../support/needs.ts";
@@ -32,13 +33,41 @@ describe("the remote decides where the token goes", () => {
   });
 
   test("a company's server is never guessed at, and never taken for the public one", () => {
-    const url = "ssh://git@git.example.com:2222/acme/app.git";
+    const url = "https://git.example.com/acme/app.git";
     expect(() => detect(url, IN_ACTIONS)).toThrow(/git.example.com.*Set git_host/);
     expect(() => detect("https://notgithub.com/acme/app")).toThrow(/Set git_host/);
     expect(detect(url, { CI_API_V4_URL: "https://git.example.com/api/v4" })).toBe("gitlab");
     expect(locate(clues(GITHUB, url, IN_ACTIONS), {}).api).toBe("https://git.example.com/api/v3");
     expect(locate(clues(GITLAB, url), {}).api).toBe("https://git.example.com/api/v4");
     expect(() => locate(clues(GITHUB, "git@gitlab.com:acme/app.git"), {})).toThrow(/is on GitLab, not GitHub/);
+  });
+
+  test.each(["git@github.work:acme/app.git", "ssh://git@github.work:2222/acme/app.git"])(
+    "%s may be an alias, so it needs api_url",
+    (url) => {
+      expect(() => detect(url, IN_ACTIONS)).toThrow(/SSH alias. Set github.api_url/);
+      for (const kind of [GITHUB, GITLAB]) expect(() => locate(clues(kind, url, IN_ACTIONS), {})).toThrow(/SSH alias/);
+      const api_url = "https://api.github.com";
+      expect(locate(clues(GITHUB, url, {}, { api_url }), {})).toMatchObject({ api: api_url, repository: "acme/app" });
+    },
+  );
+
+  test("a shorthand is read as git expands it", async () => {
+    const project = tinyProject();
+    const { forge } = await forgeOn(project);
+    for (const [written, used, api] of [
+      ["gh:", "https://github.com/", "https://api.github.com"],
+      ["https://hub/", "git@github.com:", "https://api.github.com"],
+      ["https://github.com/", "git@github.work:", "https://api.github.com"],
+      ["https://git.example.com/", "git@git.example.com:", "https://git.example.com/api/v3"],
+    ]) {
+      project.git("config", "remote.origin.url", `${written}acme/app.git`);
+      project.git("config", `url.${used}.insteadOf`, written);
+      expect(locate({ ...(await readClues(forge, GITHUB)), env: {} }, {})).toMatchObject({
+        api,
+        repository: "acme/app",
+      });
+    }
   });
 
   test("a remote that is a folder goes by the variables", () => {
@@ -97,6 +126,24 @@ describe.each(HOST_NAMES)("%s", (name) => {
 
     await host.addComment(conversation, "Because.", comments[2].thread);
     expect((await host.listComments(conversation)).at(-1)).toMatchObject({ isOwn: true, thread: comments[1].thread });
+  });
+
+  test("the answer to a deleted thread goes to the pull request itself, once", async () => {
+    const { server, host, open } = await setUp(name);
+    const pull = await open();
+    const [, deleted] = ["a", "b", "c"].map((file) => server.comment(1, "maintainer", "Why?", { file, line: 1 }));
+    const threads = (await host.listComments({ kind: "pull", number: 1 })).map(({ thread }) => thread);
+    deleted.number = 0;
+    const post = () => postOnce({ host }, pull, { name: "result", text: "Because.", threads });
+    // The first thread is deleted just before its reply.
+    server.faults.push((route) => {
+      if (!route.startsWith("POST")) return undefined;
+      server.comments[0].number = 0;
+      return { status: 404, data: { message: "Not Found" } };
+    });
+    await post();
+    await post();
+    expect(server.commentsByForge(pull).map(({ thread }) => thread)).toEqual([3, 5]);
   });
 
   test("checks come with their logs, and a cancelled one is left out", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openForge } from "#internal";
@@ -233,3 +233,96 @@ slowTest(
     expect(prompts()).not.toContain("coins");
   },
 );
+
+const editBacklog = (clone, epic) =>
+  writeFileSync(join(clone.root, "studio/backlog.yaml"), JSON.stringify({ epics: [{ id: "E1", ...epic }] }));
+
+for (const how of ["squash", "merge"])
+  slowTest(`a ${how} of work that was proven before an edit is not done, until the edit is undone`, async () => {
+    const { host, project, run } = await setUp();
+    await run();
+    editBacklog(project, { title: "Add it", acceptance: ["It also says no."] });
+    host.merge(host.pulls[0], how);
+    expect(await run()).toMatchObject({ outcome: { kind: "escalated", cause: "target.task_changed" }, attempts: 0 });
+    expect((await run()).outcome).toBeUndefined();
+    editBacklog(project, { title: "Add it" });
+    expect(await run()).toMatchObject({ outcome: { kind: "done" }, attempts: 0 });
+  });
+
+slowTest(
+  "another task under the id of an open pull request is built, and pushed even with the same files",
+  async () => {
+    const { host, project, run } = await setUp();
+    await run();
+    const old = host.headOf(host.pulls[0]);
+    editBacklog(project, { title: "Write a marker file" });
+    expect(await run()).toMatchObject({ outcome: { cause: "merge.pending", url: host.pulls[0].url }, attempts: 1 });
+    expect(host.headOf(host.pulls[0])).not.toBe(old);
+    host.merge(host.pulls[0]);
+    expect((await run()).outcome.kind).toBe("done");
+  },
+);
+
+slowTest("a comment about red CI can't have a test skipped, and its round waits for approval", async () => {
+  const { host, run } = await setUp({
+    worker: `${adds("E1")}; ${adds("E2")}`,
+    revision: `echo '[ -z "$RUNNER_OS" ] || exit 77; grep -q yes E2.txt' > tests/E2.sh`,
+  });
+  await run();
+  const head = host.headOf(host.pulls[0]);
+  host.check(head, "test", "failed");
+  host.comment(1, "maintainer", "CI is failing, please fix.");
+  const { outcome, of } = await run();
+  expect(outcome).toMatchObject({ kind: "escalated", findings: [{ code: "test_changed", file: "tests/E2.sh" }] });
+  expect([of("round_started").length, host.headOf(host.pulls[0])]).toEqual([1, head]);
+});
+
+slowTest("with green CI, a revision may change a test but not skip one", async () => {
+  const { host, run } = await setUp({
+    worker: `${adds("E1")}; ${adds("E2")}`,
+    revision: `echo 'grep -qx yes E1.txt' > tests/E1.sh; echo 'exit 77' > tests/E2.sh`,
+  });
+  await run();
+  host.comment(1, "maintainer", "Tidy the tests.");
+  expect((await run()).outcome.findings).toMatchObject([{ code: "test_lost", file: "tests/E2.sh" }]);
+});
+
+slowTest("a closed pull request whose work was merged badly by hand is looked into once", async () => {
+  const { host, run } = await setUp();
+  await run();
+  host.pulls[0].state = "closed";
+  host.commit("main", { "E1.txt": "yes\n", "tests/E1.sh": "grep -q yes E1.txt\n", "greeting.txt": "broken\n" });
+  const { of } = await run(undefined, undefined, { once: true, maxTasks: 2 });
+  expect(of("epic_outcome")).toMatchObject([{ cause: "target.unproven_merge" }]);
+});
+
+slowTest("the same comment twice is two tries, and one that closes the issue is none", async () => {
+  const config = { issues: { label: "forge" }, quality_gates: { max_attempts: 1 } };
+  const { host, run } = await setUp({ worker: "true", epics: [], config });
+  const issue = host.addIssue({ title: "Add it", labels: ["forge"] });
+  await run();
+  for (const _ of ["once", "twice"]) {
+    host.comment(issue.number, "maintainer", "Try again.");
+    expect((await run()).of("epic_started")).toHaveLength(1);
+  }
+  host.comment(issue.number, "maintainer", "Won't do, closing.");
+  issue.state = "closed";
+  const { of } = await run();
+  expect([of("epic_requeued"), of("epic_started")]).toEqual([[], []]);
+});
+
+slowTest("a try is in the record before it is paid for, and so is the outcome of a run that is stopped", async () => {
+  const { host, run } = await setUp({ worker: "sleep 600" });
+  const readRecord = () => JSON.parse(host.git("show", "refs/forge/epics/E1:record.json"));
+  const ending = new AbortController();
+  let during = {};
+  const stop = ({ forge }) =>
+    forge.onEvent(({ type }) => {
+      if (type !== "attempt_started") return;
+      during = readRecord();
+      ending.abort();
+    });
+  await run(undefined, stop, { once: true, signal: ending.signal });
+  expect(during).toMatchObject({ hasWorked: true, paidErrors: 0 });
+  expect(readRecord()).toMatchObject({ outcome: { kind: "abandoned_pending" }, paidErrors: 1 });
+});
