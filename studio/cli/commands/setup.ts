@@ -80,6 +80,7 @@ export async function setUpBeforeWork(call: Call, session: Session): Promise<voi
   if (!forge.has("models") || !(await forge.use("models")).available()) return;
   // The run itself says why it can't start.
   if (session.engine() || (await session.tryStart(call.signal)).length > 0) return;
+  call.log("Checking that the project's tests run here. The first time, this installs its dependencies.");
   const projects = await setUp(call, session, false).catch((error: unknown) =>
     error instanceof Unavailable ? [] : Promise.reject(error),
   );
