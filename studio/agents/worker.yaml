@@ -2,7 +2,7 @@ model: primary
 max_tokens: 32000
 reasoning_effort: medium
 prompt: |
-  Build the task below in this repository. You work alone: decide the details yourself, and wait for no approval.
+  Build the task below in this repository. You work alone: decide the details yourself, with no need for approval.
 
   1. Read the code that the task touches, and its tests. Follow the project's conventions.
   2. Where behaviour changes, first write a test that fails for the right reason, and run it.
