@@ -32,6 +32,7 @@ exports.header = (fields) => fields.joinn();
   expect(receipt.findings.map(({ code, severity, line }) => [code, severity, line])).toEqual([
     ["nothing_shown", "unknown", 1],
     ["unexecuted_code", "review", 8],
+    ["partly_broken", "note", undefined],
     ["unexecuted_lines", "note", 4],
   ]);
   expect(listReceiptFacts(receipt)).toContainEqual(["Never ran", "shop.js:1, 4, 8"]);
