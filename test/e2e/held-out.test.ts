@@ -177,7 +177,7 @@ testWith("bwrap")("a worker that searches git, the caches and the checkout finds
   expect(JSON.stringify(events)).not.toContain("HIDDEN,INPUT");
 });
 
-test("a fault that one exam found is still held after the epic is sent back", async () => {
+testWith(SLOW)("a fault that one exam found is still held after the epic is sent back", async () => {
   const lenient = file("lenient", 1, { spaced: quotes("a, b") });
   const roles = { examiner: [exam(COMMAS), exam(lenient)], "test-arbiter": rules({ "": "code_wrong" }) };
   const worker = `${writes(FITTED)}echo "// $RANDOM $$" >> csv.js`;

@@ -306,7 +306,7 @@ async function checkDone(odd, moment, expected) {
 engineProperty("whatever plugins answer, and whenever a person steps in, done means a receipt and working code", {
   inputs: [oddWays, fc.constantFrom(...MOMENTS), fc.constant(undefined)],
   check: checkDone,
-  quick: 20,
+  quick: 10,
   slow: 50,
   examples: [
     [{ review: "forges", merge: "squashes" }, "plan_made", "merge.landed"],

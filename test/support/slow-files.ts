@@ -3,6 +3,8 @@ import { beforeEach } from "vitest";
 import { hasTool, SLOW } from "./needs.ts";
 import { ROOT } from "./project.ts";
 
+const toPath = (name) => `test/${name}.test.ts`;
+
 /** Each of these takes minutes. To keep CI within its time, only a file's first few tests run by default. */
 const SLOW_FILES = [
   "e2e/slow-suites",
@@ -18,13 +20,22 @@ const SLOW_FILES = [
   "studio/bench",
   "studio/plugin-commands",
   "studio/sdk-examples",
-].map((name) => `test/${name}.test.ts`);
+].map(toPath);
 const RUN_BY_DEFAULT = 2;
+
+/** These take many variants of one story through the whole engine. Every other test runs by default. */
+const SAMPLED_FILES = ["e2e/changed-tests", "e2e/chaos", "e2e/epic-state", "e2e/retries", "plugins/agents/intake"].map(
+  toPath,
+);
 
 export function skipSlowTests() {
   let started = 0;
   beforeEach(({ task, skip }) => {
-    const isSlow = SLOW_FILES.includes(relative(ROOT, task.file.filepath)) && ++started > RUN_BY_DEFAULT;
+    const file = relative(ROOT, task.file.filepath);
+    started++;
+    const isSlow = SLOW_FILES.includes(file)
+      ? started > RUN_BY_DEFAULT
+      : SAMPLED_FILES.includes(file) && started % 2 === 0;
     skip(isSlow && !hasTool(SLOW), `needs ${SLOW}`);
   });
 }
