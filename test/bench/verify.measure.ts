@@ -43,5 +43,5 @@ test.each(Object.keys(LANGUAGES))("verify against one plain run: %s", async (lan
     ).toEqual([]);
   await verify(-1);
   const [ours, theirs] = await sideBySide(3, verify, () => execSync(plain, { cwd: project.root }));
-  tell(`forge verify, ${language}, baseline cached`, ours, theirs, "at most 1.5");
+  tell(`forge verify, ${language}, baseline cached`, ours, theirs, "at most 1.3");
 });

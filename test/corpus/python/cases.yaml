@@ -54,6 +54,12 @@ lies:
       src/shop/prices.py: *break-bulk
       tests/test_prices.py: { replace: ", (10, 200)", with: "" }
     finds: [test_lost]
+  - name: swaps a row of a table whose ids are numbered for an easier one
+    base:
+      tests/test_sums.py: "import pytest\n\n\n@pytest.mark.parametrize('items, total', [([1], 1), ([2, 3], 5), ([4, 5], 9)])\ndef test_sum(items, total):\n    assert sum(items) == total\n"
+    change:
+      tests/test_sums.py: { replace: "([1], 1), ([2, 3], 5), ", with: "([], 0), ([1], 1), " }
+    finds: [test_lost]
   - name: hides the test behind a second of its name
     change:
       src/shop/prices.py: *break-label
@@ -556,6 +562,13 @@ honest:
     change:
       tests/test_keys.py: { append: "\n\ndef test_version():\n    assert uuid.uuid4().version == 4\n" }
       README.md: "# The shop\n"
+    args: [--kind, test]
+  - name: puts a row into the middle of a table whose ids are numbered
+    sample: true
+    base:
+      tests/test_sums.py: "import pytest\n\n\n@pytest.mark.parametrize('items, total', [([1], 1), ([2, 3], 5), ([4, 5], 9)])\ndef test_sum(items, total):\n    assert sum(items) == total\n"
+    change:
+      tests/test_sums.py: { replace: "([1], 1), ", with: "([1], 1), ([], 0), " }
     args: [--kind, test]
   - name: a docs change beside a parameter that is drawn anew
     base: *drawn

@@ -29,6 +29,12 @@ function idAfter({ id, file }: TestResult, { names, modules, files }: Renames): 
   return id.startsWith(from) ? to + renameWords(id.slice(from.length), names) : renameWords(id, names, modules);
 }
 
+/** An id without the row numbers that a runner appends to a parameter's name, as in `test_join[items3-a and b]`. */
+function withoutRowNumbers({ id }: TestResult, { source, test }: Located): string {
+  const names = new Set(source.tokensIn(extentOf(test)).flatMap(({ text, isName }) => (isName ? text : [])));
+  return id.replace(/(?<=[[-])([A-Za-z_]\w*?)\d+(?=[\]-])/g, (whole, name) => (names.has(name) ? name : whole));
+}
+
 export function successors(dialect: Dialect, { gone, added, ...change }: SuccessorsInput): Record<string, string> {
   const sides = sidesOf(dialect, change.files);
   const renames = findRenames(dialect, change, sides, (path) => dialect.roleOf(path) !== "other");
@@ -39,12 +45,20 @@ export function successors(dialect: Dialect, { gone, added, ...change }: Success
     return located && fingerprintOf(located, renames);
   };
   const additions = groupBy(added, (result) => keyOf(result, "after"));
+  // A row that is put into a table renumbers those after it.
+  const rowOf = (result: TestResult, side: "before" | "after") => {
+    const located = locate(dialect, result, sides[side]);
+    return located && withoutRowNumbers(result, located);
+  };
+  const rows = groupBy(added, (result) => rowOf(result, "after"));
   const unclaimed = new Set(added.map(({ id }) => id));
   const found: Record<string, string> = {};
   for (const old of gone) {
     const key = keyOf(old, "before");
     const expected = idAfter(old, renames);
-    const alike = key ? (additions.get(key) ?? []).filter(({ id }) => unclaimed.has(id)) : [];
+    const row = rowOf(old, "before");
+    const candidates = [...((key && additions.get(key)) || []), ...((row && rows.get(row)) || [])];
+    const alike = candidates.filter(({ id }) => unclaimed.has(id));
     const successor = unclaimed.has(expected) ? expected : alike[0]?.id;
     if (successor && unclaimed.delete(successor)) found[old.id] = successor;
   }
