@@ -101,7 +101,10 @@ export async function land(run: EpicRun, first: Proven): Promise<Landing | undef
 
 /** Whether work was offered for another wording of the task. A receipt from release 0.1.0 has no digest. */
 function isForOtherTask({ spec, progress }: EpicRun, offered?: Receipt): boolean {
-  const digest = offered?.task_digest ?? progress.offeredTask;
+  const { offeredSpec } = progress;
+  // The digest leaves out the held-out tests, which this work has then never met.
+  if (offeredSpec && spec.held_out && spec.held_out !== offeredSpec.held_out) return true;
+  const digest = offered?.task_digest ?? (offeredSpec && taskDigest(offeredSpec));
   return digest !== undefined && digest !== taskDigest(spec);
 }
 

@@ -1,5 +1,5 @@
 import type { AttemptRecord } from "../contracts/hooks.js";
-import { type Epic, type Intake, isSameWork, questionIn, type Subtask, taskDigest } from "../schema/epic.js";
+import { type Epic, type Intake, isSameWork, questionIn, type Subtask } from "../schema/epic.js";
 import { isKernelEvent, type JournalEvent, type Recorded } from "../schema/events.js";
 import type { Finding, NotChecked, Receipt } from "../schema/receipt.js";
 import { freshState, openFindings, type SubtaskState } from "./subtask-state.js";
@@ -37,8 +37,8 @@ export interface Progress {
   revision?: Recorded<"revision_requested">;
   /** While this is set, the epic is only looked for on the target, and never built. */
   closedOffer?: Recorded<"offer_closed">;
-  /** The digest of the task that the closed offer was built for, if the epic has been edited since. */
-  offeredTask?: string;
+  /** The epic as it stood when its work was offered, if it has been edited since. */
+  offeredSpec?: Epic;
   plan?: {
     /** `head` is `base` with the integrated work. */
     base: string;
@@ -96,9 +96,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
     case "offer_closed": {
       const { spec, plan, intake = event.intake } = progress;
       // The plan was for the old wording, so nothing may continue from it.
-      const outdated = spec &&
-        plan &&
-        !isSameWork(spec, event.spec) && { plan: undefined, offeredTask: taskDigest(spec) };
+      const outdated = spec && plan && !isSameWork(spec, event.spec) && { plan: undefined, offeredSpec: spec };
       return { ...progress, ...outdated, spec: event.spec, intake, cancelled: false, closedOffer: event };
     }
     case "epic_told": {

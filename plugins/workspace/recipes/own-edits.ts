@@ -11,18 +11,19 @@ export async function findRecipeEdits(
 ): Promise<Finding[]> {
   const languages = await loadLanguages(forge, toolchain);
   const script = [overridden.build, overridden.test].filter(Boolean).join("\n");
-  // A new source file, or its object file, may join a command's arguments.
   const added = change.files.filter(({ before }) => before === null).map(({ path }) => posix.parse(path).name);
-  const isNewFile = (word: string) => posix.extname(word) !== "" && added.includes(posix.parse(word).name);
-  const normalize = (statement: string) =>
-    statement
-      .split(/\s+/)
-      .filter((word) => !isNewFile(word))
-      .join(" ");
+  // A new source file, or its object file, may join others of its kind among a command's arguments.
+  const mayJoin = (word: string, old: string[]) => {
+    const { name, ext } = posix.parse(word);
+    return (
+      ext !== "" && !old.includes(word) && added.includes(name) && old.some((other) => posix.extname(other) === ext)
+    );
+  };
+  const keeps = (now: string[], old: string[]) => now.filter((word) => !mayJoin(word, old)).join(" ") === old.join(" ");
   const listAt = async (tree: Tree) =>
-    (await classify(script, tree, languages)).scripts.flatMap(splitStatements).map(normalize);
+    (await classify(script, tree, languages)).scripts.flatMap(splitStatements).map((one) => one.split(/\s+/));
   const [before, after] = await Promise.all([listAt(change.base), listAt(change.head)]);
-  const lost = before.find((command) => !after.includes(command));
+  const lost = before.find((old) => !after.some((now) => keeps(now, old)))?.join(" ");
   if (!lost) return [];
   const message = `The project's recipe ran \`${lost}\`, and no longer does. Check that it demands as much.`;
   return [finding("test_command_changed", "review", message)];

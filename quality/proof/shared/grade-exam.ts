@@ -35,7 +35,10 @@ export function gradeExam(
 function gradeFile({ path, criterion, rulings }: Exam["files"][number], results: ExamResult[]): Graded[] {
   const graded = results.map((result) => gradeTest(result, criterion === undefined, rulings[result.id]));
   // A test that showed a fault must be seen to pass. To make it hang, vanish or be skipped is no repair.
-  const unrepaired = Object.entries(rulings).filter(([id, { verdict }]) => {
+  const isOutdated = graded.some(({ id, ruling }) => id === path && ruling?.verdict === "test_wrong");
+  const unrepaired = Object.entries(rulings).filter(([id, { verdict, about }]) => {
+    // A ruling from an earlier exam lapses if the task has since made its whole file wrong.
+    if (isOutdated && about.length === 0) return false;
     const isLoaded = id === path && results.every((result) => result.id !== path);
     const isJudged = graded.some((test) => test.id === id && (test.result !== "dropped" || test.ruling));
     return verdict === "code_wrong" && !isLoaded && !isJudged;

@@ -48,7 +48,8 @@ export function successors(dialect: Dialect, { gone, added, ...change }: Success
   // A row that is put into a table renumbers those after it.
   const rowOf = (result: TestResult, side: "before" | "after") => {
     const located = locate(dialect, result, sides[side]);
-    return located && withoutRowNumbers(result, located);
+    const isEdited = change.files.some(({ path, before, after }) => path === located?.source.path && before !== after);
+    return located && isEdited ? withoutRowNumbers(result, located) : undefined;
   };
   const rows = groupBy(added, (result) => rowOf(result, "after"));
   const unclaimed = new Set(added.map(({ id }) => id));
