@@ -50,6 +50,7 @@ export {
   hasOwnTitle,
   Id,
   Intake,
+  needsTests,
   Size,
   Subtasks,
   taskDigest,

@@ -8,7 +8,7 @@ export type { OpenOptions } from "./host/project.js";
 export type { CheckTask } from "./proof/check-task.js";
 export { runChecks } from "./proof/run-checks.js";
 export { WorkerOutput } from "./schema/attempt.js";
-export { isSameWork, withIntake } from "./schema/epic.js";
+export { isSameWork } from "./schema/epic.js";
 export { KernelEvent, OutcomeKind, type PersonSource } from "./schema/events.js";
 export { verdictOf } from "./schema/receipt.js";
 export { openForge, type Session } from "./session/open-forge.js";

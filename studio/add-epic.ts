@@ -9,7 +9,7 @@ export async function addEpic(
   session: Session,
   { id, ...fields }: Omit<EpicInput, "id"> & { id?: string },
 ): Promise<EpicInput> {
-  const { epics } = await readOverview(session);
+  const epics = id === undefined ? [] : (await readOverview(session)).epics;
   // An epic that left the backlog before it landed can be put back under its id.
   const removed = epics.find((epic) => epic.id === id && epic.state === "removed");
   const epic = { id: removed?.id ?? (await chooseId(session, fields.title, id)), ...fields };

@@ -1,4 +1,5 @@
 import type { Receipt, Repository } from "forge-agent";
+import { splitNul } from "#kernel";
 import { showInvisibleCharacters } from "#shared";
 
 /** A line of a diff as a person reads it, with every invisible character spelled out. */
@@ -30,7 +31,9 @@ export async function readDiff(
 async function listUnexecutedAt(repository: Repository, head: string, { tree, unexecuted = [] }: Receipt) {
   if (unexecuted.length === 0) return [];
   const differing = await repository.gitOrUndefined(["diff-tree", "-r", "-z", "--name-only", tree, head]);
-  return differing === undefined ? [] : unexecuted.filter(({ file }) => !differing.split("\0").includes(file));
+  if (differing === undefined) return [];
+  const changed = new Set(splitNul(differing));
+  return unexecuted.filter(({ file }) => !changed.has(file));
 }
 
 /** Splits git's output into files and lines. Only a line feed ends a line, as in git. */

@@ -123,6 +123,11 @@ export class Repository {
     return { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
   }
 
+  /** Whether the user's git settings ask for signed commits. */
+  async signsCommits(): Promise<boolean> {
+    return (await this.gitOrUndefined(["config", "--type=bool", "commit.gpgSign"])) === "true";
+  }
+
   /** Makes a commit that no ref points to. Commit hooks don't run: they could change a tree that was proven. */
   async commit(tree: string, parents: readonly string[], message: string, { sign = false } = {}): Promise<string> {
     const args = ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent]), ...(sign ? ["-S"] : [])];

@@ -7,7 +7,7 @@ import { anySignal, createQueue, outsideDeadlines } from "../process/deadline.js
 import { type Epic, withIntake } from "../schema/epic.js";
 import type { KernelEvent, Stop } from "../schema/events.js";
 import type { Demands } from "../schema/receipt.js";
-import { advance, NO_PROGRESS, type Progress } from "./progress.js";
+import { advance, NO_PROGRESS, type Progress, usersNotes } from "./progress.js";
 import { attemptsLeft, integratedAttempts, type SubtaskState } from "./subtask-state.js";
 import { withAdditions } from "./talk.js";
 
@@ -69,7 +69,7 @@ export class EpicRun {
 
   /** Adds what the user wrote on sending the epic back. It is part of the task. */
   withUsersNotes(epic: Epic): Epic {
-    const notes = this.progress.carried.filter(({ code }) => code === "note_from_user").map(({ message }) => message);
+    const notes = usersNotes(this.progress).map(({ message }) => message);
     return { ...epic, description: [epic.description, ...notes].join("\n\n").trim() };
   }
 

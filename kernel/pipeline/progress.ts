@@ -61,6 +61,8 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { plansDropped: 0, carried: [], additions: [] };
 
+export const usersNotes = ({ carried }: Progress): Finding[] => carried.filter(({ code }) => code === "note_from_user");
+
 const noteFromUser = (note?: string): Finding[] =>
   note ? [{ check: "person", code: "note_from_user", severity: "fail", message: note }] : [];
 
@@ -72,7 +74,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
         return { ...progress, spec: event.spec, question: undefined };
       // A note that was written since the old task ended is for this one.
       const additions = progress.additions.filter(({ seq, question }) => !question && seq > (progress.endedAt ?? 0));
-      const carried = progress.plan ? [] : progress.carried.filter(({ code }) => code === "note_from_user");
+      const carried = progress.plan ? [] : usersNotes(progress);
       return { ...NO_PROGRESS, spec: event.spec, additions, carried };
     }
     case "epic_queued":
@@ -90,7 +92,7 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
     }
     case "revision_requested": {
       const { additions, rulings, endedAt, intake = event.intake } = progress;
-      const carried = progress.carried.filter(({ code }) => code === "note_from_user");
+      const carried = usersNotes(progress);
       return { ...NO_PROGRESS, spec: event.spec, intake, additions, rulings, endedAt, carried, revision: event };
     }
     case "offer_closed": {
@@ -116,8 +118,8 @@ export function advance(progress: Progress, event: JournalEvent): Progress {
     case "test_changes_ruled":
       return { ...progress, rulings: [...(progress.rulings ?? []), ...event.rulings] };
     case "plan_dropped": {
-      const { plansDropped, carried } = progress;
-      const notes = carried.filter(({ code }) => code === "note_from_user");
+      const { plansDropped } = progress;
+      const notes = usersNotes(progress);
       return { ...progress, plan: undefined, plansDropped: plansDropped + 1, carried: [...event.findings, ...notes] };
     }
     case "plan_made": {

@@ -21,7 +21,7 @@ export async function proveOnTarget(run: EpicRun): Promise<Proven | undefined> {
   const { repository } = host;
   const base = await run.tip();
   const { tree, conflicts } = await repository.combine(plan.base, plan.head, base);
-  const sign = (await repository.gitOrUndefined(["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const sign = await repository.signsCommits();
   const message = await composeCommitMessage(run, base);
   const commit = await repository.commit(tree, [base], message, {
     sign: sign && conflicts.length === 0,

@@ -44,3 +44,15 @@ export async function queueFollowUp(forge: Forge, after: Epic, { role, suffix, f
   const id = `${after.id.slice(0, MAX_ID_PREFIX_LENGTH)}-${suffix}`;
   forge.request({ type: "epic_queued", spec: Epic.parse({ ...own, id, description }) });
 }
+
+/** The prompt section with the subtasks that the user wrote. */
+export const stepsSection = ({ subtasks }: Epic) => ({
+  title: "The steps of the epic",
+  text: subtasks.map(({ title, description }) => `- ${title} ${description}`).join("\n"),
+});
+
+/** The prompt section with the criteria, which an answer refers to by number. */
+export const criteriaSection = (criteria: readonly string[]) => ({
+  title: "Criteria",
+  text: criteria.map((text, index) => `${index + 1}. ${text}`).join("\n"),
+});

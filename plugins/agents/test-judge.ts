@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { clip, type Plugin, type Prompt, readTree, type Tree } from "forge-agent";
 import { z } from "zod";
 import type { OldTest } from "#kernel";
-import { getTeamLevel } from "./team.js";
+import { criteriaSection, getTeamLevel, stepsSection } from "./team.js";
 
 const Rulings = z.object({
   rulings: z.array(
@@ -52,12 +52,11 @@ export default {
       if (!(await getTeamLevel(forge))) return undefined;
       const tree = await readTree(forge.repository, base);
       const files = [...new Set(tests.flatMap(({ file }) => file ?? []))];
-      const written = epic.subtasks.map(({ title, description }) => `- ${title} ${description}`);
       const asked = tests.filter((test, at) => tests.findIndex((other) => isSameQuestion(test, other)) === at);
       const sections = [
-        { title: "The steps of the epic", text: written.join("\n") },
+        stepsSection(epic),
         ...(await Promise.all(files.map((file) => readTestSource(tree, file, tests)))),
-        { title: "Criteria", text: criteria.map((text, index) => `${index + 1}. ${text}`).join("\n") },
+        criteriaSection(criteria),
         { title: "Questions", text: asked.map(questionAbout).join("\n") },
       ];
       const question = { role: "test-judge", prompt: { epic, commit: base, base, sections }, schema: Rulings };

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import {
   type Examination,
   type Finding,
@@ -9,6 +10,7 @@ import {
   type Receipt,
   type TestResult,
 } from "forge-agent";
+import { needsTests } from "#kernel";
 import { formatLineRanges } from "#shared";
 import { type Coverage, measureCoverage } from "./shared/coverage.js";
 import { markedCode } from "./shared/marked-code.js";
@@ -36,7 +38,7 @@ const EXEMPTIONS = {
 };
 
 /** Joins lines into ranges. A gap that holds only blank lines and closing brackets doesn't end a range. */
-export function toRanges(lines: number[], text: string): [number, number][] {
+function toRanges(lines: number[], text: string): [number, number][] {
   const source = text.split("\n");
   const ranges: [number, number][] = [];
   for (const line of [...new Set(lines)].sort((a, b) => a - b)) {
@@ -66,19 +68,18 @@ function onlyFailingTestsRun(marker: Marker, failing: TestResult[]): Finding {
   return finding("nothing_shown", "unknown", message, { file: marker.file, line: marker.starts?.line, evidence });
 }
 
-function neverEntered(marker: Marker, needsTests: boolean): Finding {
+function neverEntered(marker: Marker, mustRun: boolean): Finding {
   const { file, starts, exemption } = marker;
   const message = `No passing test runs the new ${nameOf(marker)}.`;
   const place = { file, line: starts?.line };
   if (exemption) return finding("unexecuted_code", "note", `${message} ${EXEMPTIONS[exemption]}`, place);
   if (starts?.isSeam) return finding("unexecuted_code", "note", `${message} A test puts a mock in its place.`, place);
   const fix = "Add a test that calls it without a mock in its place, or remove it if nothing needs it.";
-  return finding("unexecuted_code", needsTests ? "review" : "note", message, { ...place, fix });
+  return finding("unexecuted_code", mustRun ? "review" : "note", message, { ...place, fix });
 }
 
 function judge(examination: Examination, { missed, reachedByFailing }: Coverage, tests: HeadTests): Finding[] {
-  const { kind } = examination.demands;
-  const needsTests = kind === "feature" || kind === "fix";
+  const mustRun = needsTests(examination.demands.kind);
   const byId = new Map(missed.map((marker) => [marker.id, marker]));
   const isUnproven = ({ id, starts, exemption }: Marker) => starts && !exemption && reachedByFailing.includes(id);
   const hasOwnFinding = (marker: Marker) => Boolean(marker.starts?.isNew || isUnproven(marker));
@@ -90,12 +91,10 @@ function judge(examination: Examination, { missed, reachedByFailing }: Coverage,
   const outermost = missed.filter((marker) => !isInReportedFunction(marker));
   const functions = outermost
     .filter(hasOwnFinding)
-    .map((marker) =>
-      isUnproven(marker) ? onlyFailingTestsRun(marker, tests.failing) : neverEntered(marker, needsTests),
-    );
+    .map((marker) => (isUnproven(marker) ? onlyFailingTestsRun(marker, tests.failing) : neverEntered(marker, mustRun)));
   const branches = outermost.filter((marker) => !hasOwnFinding(marker));
   const notes = rangesByFile(examination, branches).map(({ file, lines }) => {
-    const isTestable = needsTests && branches.some((marker) => marker.file === file && !marker.exemption);
+    const isTestable = mustRun && branches.some((marker) => marker.file === file && !marker.exemption);
     const fix = isTestable ? "Add a test that reaches them, if one reasonably can." : undefined;
     const message = `No passing test runs these changed lines: ${formatLineRanges(lines)}.`;
     return finding("unexecuted_lines", "note", message, { file, line: lines[0]?.[0], fix });
@@ -119,7 +118,7 @@ async function examine(forge: Forge, examination: Examination): Promise<Executed
     findings: judge(examination, coverage, tests),
     not_checked: [...code.notChecked, ...(coverage.isMixed ? [MIXED] : [])],
     unexecuted: rangesByFile(examination, coverage.missed).map(({ file, lines }) => ({
-      file: project === "." ? file : `${project}/${file}`,
+      file: posix.join(project, file),
       lines,
     })),
   };

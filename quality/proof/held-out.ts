@@ -5,6 +5,7 @@ import {
   type Finding,
   type Forge,
   finding,
+  type Kind,
   type Plugin,
   type TapContext,
   UsageError,
@@ -37,9 +38,11 @@ async function askExaminer(forge: Forge, conclusion: Conclusion, context: TapCon
   return (await (await forge.use("examiner")).examine(request, context)) ?? "there is no model to examine it";
 }
 
-/** Whether the change alters the product. In a chore, a file in another language, such as a Dockerfile, doesn't count. */
-function changesProduct(forge: Forge, { change, demands: { kind }, shared }: Conclusion): boolean {
-  if (kind === "chore" || kind === "docs" || kind === "test") return shared<boolean>(CHANGES_CODE).includes(true);
+/** In a chore, a file in another language than its project's, such as a Dockerfile, isn't product code. */
+const isHousekeeping = (kind: Kind | null): boolean => kind === "chore" || kind === "docs" || kind === "test";
+
+function changesProduct(forge: Forge, { change, demands, shared }: Conclusion): boolean {
+  if (isHousekeeping(demands.kind)) return shared<boolean>(CHANGES_CODE).includes(true);
   return changedCode(forge, change).length > 0;
 }
 
@@ -101,8 +104,8 @@ export default {
     forge.hooks.plan.tapPromise({ name, stage: STAGE.first }, async ({ epic, base, oversize }, { signal }) => {
       if (epic.held_out && !oversize) await requireHidden(forge, resolve(forge.home, epic.held_out), base, signal);
     });
-    forge.hooks.examine.tap(name, ({ whole, toolchain, change, shared }) => {
-      if (whole) shared(CHANGES_CODE, () => changedCode(toolchain, change).length > 0);
+    forge.hooks.examine.tap(name, ({ whole, demands, toolchain, change, shared }) => {
+      if (whole && isHousekeeping(demands.kind)) shared(CHANGES_CODE, () => changedCode(toolchain, change).length > 0);
       return undefined;
     });
     forge.hooks.conclude.tapPromise({ name, stage: STAGE.conclude.heldOut }, async (conclusion, context) => {

@@ -8,7 +8,7 @@ import {
   type Results,
   type TestResult,
 } from "forge-agent";
-import { inProject, loadFailureOf, settleAll } from "#kernel";
+import { inProject, loadFailureOf, needsTests, settleAll } from "#kernel";
 import { someOf } from "#shared";
 import { judgeOriginalTests } from "./original-tests.js";
 import { type OnBase, runOnBase, treeOnBase } from "./shared/on-base.js";
@@ -128,7 +128,7 @@ function judgeUntested(
     red,
     projects.flatMap(({ unrun }) => unrun),
   );
-  if (kind === "feature" || kind === "fix") return [finding("untested_change", "review", message, more)];
+  if (needsTests(kind)) return [finding("untested_change", "review", message, more)];
   return kind === null && changesCode ? [finding("untested_change", "note", message, more)] : [];
 }
 

@@ -46,8 +46,8 @@ const functions = (root: SgNode): FunctionSyntax[] =>
   });
 
 /** The nodes of these kinds in the bodies of real functions. */
-const inFunctions = (root: SgNode, ...kinds: string[]): SgNode[] =>
-  functions(root).flatMap(({ body }) => nodesOf(body, ...kinds));
+const bodiesOf = (root: SgNode): SgNode[] => functions(root).map(({ body }) => body);
+const within = (bodies: SgNode[], ...kinds: string[]): SgNode[] => bodies.flatMap((body) => nodesOf(body, ...kinds));
 
 function statementsOf(block: SgNode): SgNode[] {
   if (kindOf(block.parent()) === "switch_statement") return [];
@@ -62,10 +62,11 @@ function insertBefore(statement: SgNode, code: string): Splice | undefined {
 }
 
 function bareBranches(root: SgNode): SgNode[] {
+  const bodies = bodiesOf(root);
   const branches = [
-    ...inFunctions(root, "if_statement").map((node) => fieldNode(node, "consequence")),
-    ...inFunctions(root, "else_clause").map((node) => namedChildren(node)[0]),
-    ...inFunctions(root, ...LOOPS).map((node) => fieldNode(node, "body")),
+    ...within(bodies, "if_statement").map((node) => fieldNode(node, "consequence")),
+    ...within(bodies, "else_clause").map((node) => namedChildren(node)[0]),
+    ...within(bodies, ...LOOPS).map((node) => fieldNode(node, "body")),
   ];
   return branches.flatMap((branch) => (branch?.text().endsWith(";") ? branch : []));
 }
@@ -86,7 +87,7 @@ const isIncludeGuard = (node: SgNode): boolean =>
 
 export const markers: MarkerSyntax = {
   functions,
-  blocks: (root) => inFunctions(root, "compound_statement", "case_statement").map(statementsOf),
+  blocks: (root) => within(bodiesOf(root), "compound_statement", "case_statement").map(statementsOf),
   marker: (index: number, { marks }: MarkedFile) => `FORGE_RAN("${marks}${index}")`,
   exits: ["return_statement", "throw_statement", "break_statement", "continue_statement", "goto_statement"],
   support: ({ text }) => [insertAt(text.startsWith("\uFEFF") ? 1 : 0, SUPPORT)],

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Environment, ProjectFiles, Workspace } from "forge-agent";
 import { filesAbove } from "./linters/files.js";
+import { prependPath } from "./linters/tool-versions.js";
 import { isOutsideRange } from "./semver.js";
 
 /** A version that a project asks for. */
@@ -78,9 +79,9 @@ export const describeUnmet = (title: string, { range, source }: Pin): { needs: s
   needs: `${source} asks for ${title} ${range}, but another version is in use. Install that one`,
 });
 
-const environmentFor = ({ env }: Workspace, tool: VersionedTool, installation: string): Environment => ({
+const environmentFor = (workspace: Workspace, tool: VersionedTool, installation: string): Environment => ({
   ...tool.variables?.(installation),
-  PATH: [join(installation, "bin"), env.PATH].join(delimiter),
+  ...prependPath(workspace, join(installation, "bin")),
 });
 
 /** Runs the tool in the sandbox, so that one which can't start there is never chosen. */

@@ -2,14 +2,12 @@ import { join, posix } from "node:path";
 import type { Commands, Tree, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { relativeTo } from "#kernel";
-import { dependenciesOf, installerOf, type Package, readPackages } from "./packages.js";
+import { dependenciesOf, installerOf, type Package, readPackages, stringsIn } from "./packages.js";
 import { isTestSource } from "./roles.js";
 import { scriptEnvironment, scriptOf } from "./scripts.js";
 
 const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
 const BUILD_SCRIPTS = ["build", "compile", "prepare"];
-const stringsIn = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : Object.values(Object(value)).flatMap(stringsIn);
 
 /** The folders of built files that a package's entry points name, and that the tree lacks. */
 function missingEntries(tree: Tree, { folder, manifest }: Package): string[] {

@@ -68,3 +68,7 @@ export function installerOf(tree: Tree, manifest: Manifest): Installer {
   if (tree.has("package-lock.json")) return "npm";
   return tree.has("yarn.lock") ? "yarn" : tree.has("bun.lock") || tree.has("bun.lockb") ? "bun" : "npm";
 }
+
+/** Every string in a manifest's value, however deeply it is nested. */
+export const stringsIn = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);

@@ -2,7 +2,7 @@ import type { Epic, Forge, Prompt } from "forge-agent";
 import { codeFence, type ModelContext } from "forge-agent/api";
 import { z } from "zod";
 import { type Exam, isTestPath } from "#shared";
-import { OptionalStrings } from "../team.js";
+import { criteriaSection, OptionalStrings, stepsSection } from "../team.js";
 import { askInConfidence } from "./ask.js";
 
 const MAX_FILES = 14;
@@ -28,11 +28,8 @@ async function askForFiles(
 ) {
   const { task, base, signatures } = brief;
   const sections = [
-    {
-      title: "The steps of the epic",
-      text: task.subtasks.map((one) => `- ${one.title} ${one.description}`).join("\n"),
-    },
-    { title: "Criteria", text: criteria.map((text, index) => `${index + 1}. ${text}`).join("\n") },
+    stepsSection(task),
+    criteriaSection(criteria),
     { title: "New public signatures", text: signatures },
     ...more,
   ];

@@ -4,7 +4,7 @@ import { compareTasks, digest, Intake, isCloseTo, isKernelEvent, taskDigest } fr
 
 export const PENDING = "merge.pending";
 export const CLOSED = "pull_request.closed";
-export const TASK_CHANGED = "target.task_changed";
+const TASK_CHANGED = "target.task_changed";
 export const BRANCH_MOVED = "pull_request.branch_moved";
 
 /** An error or a kill may not recur, so an epic gets this many tries that cost something before fresh clones leave it alone. */
@@ -101,7 +101,7 @@ export const isTemporary = ({ kind, cause }: Ending): boolean =>
   kind === "error" || kind === "abandoned_pending" || cause === "merge.dirty_checkout";
 
 /** The run's budget is no fault of the epic's, and the next run has a new one. */
-export const mayPass = (outcome: Ending): boolean => isTemporary(outcome) || outcome.cause === "budget.run_spent";
+const mayPass = (outcome: Ending): boolean => isTemporary(outcome) || outcome.cause === "budget.run_spent";
 
 /** Whether the work was cut off, and has tries left. */
 export function isUnfinished({ outcome, hasWorked, paidErrors }: EpicRecord): boolean {

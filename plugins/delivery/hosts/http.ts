@@ -12,7 +12,7 @@ const DEFAULT_LIMIT_MS = 60_000;
 const CACHE_BYTES = 20_000_000;
 
 /** The host answered with an error status. */
-export class HostRefused extends Unavailable {
+class HostRefused extends Unavailable {
   constructor(
     readonly status: number,
     message: string,

@@ -76,7 +76,7 @@ async function keepOthersCommits(context: Following, proven: Proven, theirs: str
   if ((await remote.listOthersCommits(theirs, target)).length === 0) return commit;
 
   const parents = (await repository.read.isAncestor(base, theirs)) ? [theirs] : [theirs, base];
-  const sign = (await repository.gitOrUndefined(["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const sign = await repository.signsCommits();
   const head = await repository.commit(receipt.tree, parents, `${await readMessage(context, commit)}\n`, { sign });
   await writeReceipt(repository, head, { ...receipt, head });
   return head;

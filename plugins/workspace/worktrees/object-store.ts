@@ -34,8 +34,6 @@ export interface ObjectRequest {
  */
 export class ObjectStore {
   private readonly folder: string;
-  /** False while the copies stay small, which saves measuring the history for each. */
-  private mayNeedLayer = true;
 
   constructor(
     private readonly repository: Repository,
@@ -50,7 +48,7 @@ export class ObjectStore {
     const head = commit ? [commit] : [];
     const tips = [...head, ...refs];
     let layers = await this.findLayers(tips);
-    if (this.mayNeedLayer && (await this.isLarge(tips, layers)))
+    if (await this.isLarge(tips, layers))
       layers = await this.cache.locks.withLock(this.folder, undefined, () => this.addLayers(head, refs));
 
     const listings = [listObjects(repository, beyond(layers, tips))];
@@ -58,7 +56,6 @@ export class ObjectStore {
     if (uncommitted === "index") listings.push(listObjects(repository, committed, ["--indexed-objects"]));
     else if (uncommitted) listings.push(listObjects(repository, [`${uncommitted.tree}^{tree}`, ...committed]));
     await copyObjects(repository, Buffer.concat(await Promise.all(listings)), to);
-    this.mayNeedLayer = (await measureFolder(join(to, "pack"))) >= MIN_LAYER_BYTES;
 
     const folders = layers.map(({ name }) => join(this.folder, name));
     await Promise.all(folders.map((folder) => utimes(folder, new Date(), new Date())));
@@ -154,8 +151,3 @@ const beyond = (layers: Layer[], tips: string[]): string[] => [
   ...tips,
   ...layers.flatMap((layer) => layer.tips.map((tip) => `^${tip}`)),
 ];
-
-async function measureFolder(folder: string): Promise<number> {
-  const files = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
-  return files.reduce((sum, { size }) => sum + size, 0);
-}

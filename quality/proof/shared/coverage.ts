@@ -1,5 +1,5 @@
 import type { Examination, Marker, Run, TestResult } from "forge-agent";
-import { describeRun } from "#kernel";
+import { describeRun, needsTests } from "#kernel";
 import type { MarkedCode } from "./marked-code.js";
 import { inFiles } from "./slow-tests.js";
 import { runStubbed } from "./stubbed-run.js";
@@ -95,7 +95,7 @@ export async function measureCoverage(examination: Examination, code: MarkedCode
   // A test may reach the code in a way that no import shows, so all of them run before anything is held.
   const { kind } = examination.demands;
   const missedFunctions = () => coverage.missed.flatMap(({ starts }) => (starts && !starts.exemption ? starts : []));
-  if ((kind === "feature" || kind === "fix") && missedFunctions().some(({ isNew, isSeam }) => isNew && !isSeam))
+  if (needsTests(kind) && missedFunctions().some(({ isNew, isSeam }) => isNew && !isSeam))
     await tracer.run(tests.passing);
 
   const failing = tracer.isDone || missedFunctions().length === 0 ? [] : await tracer.reaching(tests.failing);

@@ -1,4 +1,5 @@
 import { type Criterion, type Finding, finding, type Kind, type NotChecked } from "forge-agent";
+import { needsTests } from "#kernel";
 import type { Exam, ExamResult, TestRuling } from "#shared";
 
 const PINS = "Behaviour that the task doesn't change stays as it was.";
@@ -25,7 +26,7 @@ export function gradeExam(
   const counted = groups.flatMap(({ tests }) => tests).filter(({ result }) => result !== "dropped");
   // Tests that the base passes too can't show that a feature or a fix was made.
   const showsChange = counted.some(({ result, red_on_base }) => red_on_base || result === "failed");
-  if (kind === "feature" || kind === "fix" ? !showsChange : counted.length === 0) {
+  if (needsTests(kind) ? !showsChange : counted.length === 0) {
     findings.push(finding("exam_unusable", "note", "The examiner gave no usable test of the task."));
     not_checked.unshift({ what: "the task", why: "the examiner gave no usable test" });
   }

@@ -26,6 +26,8 @@ interface Candidates {
   unclaimed: Set<TestResult>;
   /** Their results on the base's code. */
   onBase: ReadonlyMap<string, TestResult>;
+  /** The words that the changed product files have now. */
+  productWords: Set<string>;
   /** The words that the product lost. */
   goneWords: Set<string>;
 }
@@ -94,7 +96,7 @@ function pairsOf(
   { how, tests }: AlteredTests,
   results: Results,
   sources: TestSources,
-  { unclaimed, onBase, goneWords }: Candidates,
+  { unclaimed, onBase, productWords, goneWords }: Candidates,
 ): Pair[] {
   if (how === "lost")
     return tests.map((old) => {
@@ -105,7 +107,7 @@ function pairsOf(
       const isInverse = (test: TestResult) =>
         isRed(test) &&
         !mentionsAny(oldText, goneWords) &&
-        sharesSubject(oldText, sources.text("head", test.id) ?? "", sources.productWordsAt("head"));
+        sharesSubject(oldText, sources.text("head", test.id) ?? "", productWords);
       const [now] = [...unclaimed]
         .filter((test) => test.file === old.file && (score(test) >= MIN_SIMILARITY || isInverse(test)))
         .sort((a, b) => Number(isRed(b)) - Number(isRed(a)) || score(b) - score(a));
@@ -221,7 +223,8 @@ export async function markWaivable(
   const unclaimed = new Set(results.comparison.added);
   const run = unclaimed.size > 0 ? (await runOnBase(examination))?.run : undefined;
   const goneWords = sources.productWordsOnlyAt("base");
-  const added = { unclaimed, goneWords, onBase: run ? byId(run) : new Map<string, TestResult>() };
+  const onBase = run ? byId(run) : new Map<string, TestResult>();
+  const added = { unclaimed, onBase, productWords: sources.productWordsAt("head"), goneWords };
   const paired = altered.map((one) => ({ ...one, pairs: pairsOf(one, results, sources, added) }));
   const rewritten = await failingOnBase(
     examination,

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Examination, Forge, MarkedChange, NotChecked } from "forge-agent";
 import { changedCode, someOf } from "#shared";
 
@@ -14,8 +15,7 @@ async function mark(forge: Forge, { project, change, toolchain, reading }: Exami
   const generated = files
     .filter(
       ({ path, after }) =>
-        forge.isGenerated(project === "." ? path : `${project}/${path}`) ||
-        GENERATED.test(after?.slice(0, HEADER_LENGTH) ?? ""),
+        forge.isGenerated(posix.join(project, path)) || GENERATED.test(after?.slice(0, HEADER_LENGTH) ?? ""),
     )
     .map(({ path }) => path);
   const paths = files.map(({ path }) => path).filter((path) => !generated.includes(path));

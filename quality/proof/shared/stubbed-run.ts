@@ -1,4 +1,5 @@
 import type { Examination, Trace } from "forge-agent";
+import { needsTests } from "#kernel";
 import { redTests } from "../red-to-green.js";
 import type { MarkedCode } from "./marked-code.js";
 import { type HeadTests, select } from "./test-batches.js";
@@ -9,9 +10,8 @@ import { type HeadTests, select } from "./test-batches.js";
  */
 export function runStubbed(examination: Examination, code: MarkedCode, tests: HeadTests): Promise<Trace | undefined> {
   return examination.shared("stubbed-run", async () => {
-    const { kind } = examination.demands;
     const isNamed = code.markers.some(({ starts }) => starts?.isStubbed && starts.isNamedByTests);
-    if ((kind !== "feature" && kind !== "fix") || !isNamed) return undefined;
+    if (!needsTests(examination.demands.kind) || !isNamed) return undefined;
     if (!(await redTests(examination)).some(({ weak }) => weak)) return undefined;
     const { suiteSeconds = 0 } = (await examination.passed()) ?? {};
     // A stub may well make a loop run for ever.

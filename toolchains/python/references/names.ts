@@ -9,10 +9,10 @@ import {
   type SgNode,
 } from "forge-agent/kit";
 import type { Exports, Reference } from "#kit";
+import { scopeOf } from "../nodes.js";
 import { BUILTINS } from "./standard-names.js";
 
 const IMPORTS = ["import_statement", "import_from_statement"];
-const SCOPES = ["function_definition", "class_definition", "lambda"];
 const ASSIGNMENTS = ["assignment", "for_statement", "for_in_clause", "type_alias_statement"];
 /** Every name inside one of these may be bound by it. */
 const BINDERS = ["as_pattern_target", "case_pattern", "global_statement"];
@@ -40,8 +40,7 @@ const definitionsIn = (root: SgNode) =>
   nodesOf(root, ...ASSIGNMENTS, ...BINDERS, "function_definition", "class_definition", "named_expression");
 
 export function exportsOf(root: SgNode, path: string): Exports {
-  const isGlobal = (node: SgNode) =>
-    kindOf(node) === "global_statement" || !node.ancestors().some((around) => SCOPES.includes(kindOf(around)));
+  const isGlobal = (node: SgNode) => kindOf(node) === "global_statement" || !scopeOf(node);
   const imports = nodesOf(root, ...IMPORTS);
   // A package's `from . import name` exports a submodule only while that exists.
   const ownPackage = path.match(/([^/]+)\/__init__\.py$/)?.[1];

@@ -24,14 +24,19 @@ export function createResolver(tree: Tree, change: Change): ResolveModule {
     return files.length > 0 || !folders.has(path) ? files : [posix.join(path, "__init__.py")];
   }
 
+  let requirements: Promise<string[]> | undefined;
+  const readRequirements = async () =>
+    (await tree.readAll(manifests)).map((text, index) => {
+      const others = manifests[index]?.endsWith(".lock") ? text : text?.replace(/^\s*name\s*=.*/gm, "");
+      return canonical(others ?? "");
+    });
+
   /** Whether an installed package may have this name. The project's own name doesn't count. */
   async function mayBeInstalled(name: string): Promise<boolean> {
     if (STANDARD_MODULES.has(name) || hasNewSettings) return true;
     const requirement = new RegExp(`(^|["'])(py|python-)?${canonical(name)}(["'\\s<>=~![;]|$)`, "m");
-    return (await tree.readAll(manifests)).some((text, index) => {
-      const others = manifests[index]?.endsWith(".lock") ? text : text?.replace(/^\s*name\s*=.*/gm, "");
-      return requirement.test(canonical(others ?? ""));
-    });
+    requirements ??= readRequirements();
+    return (await requirements).some((text) => requirement.test(text));
   }
 
   return async (module, from) => {

@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Change, Tree } from "forge-agent";
 import { foldersAbove, indexBy, parseJsonc, type ResolveModule, stringsAt, type Table, tableAt, valueAt } from "#kit";
-import { dependenciesOf, type Manifest } from "../packages.js";
+import { dependenciesOf, type Manifest, stringsIn } from "../packages.js";
 
 /** What an import may end in, and the sources that compile to it. */
 const SOURCES_OF: Record<string, string[]> = {
@@ -14,21 +14,18 @@ const SOURCES_OF: Record<string, string[]> = {
 /** An extension that an import may leave out, perhaps after a platform's name. */
 const IMPLIED = /(\.(d|ios|android|native|web))?\.([cm]?[jt]sx?|json|node|vue|svelte|coffee)$/;
 
-const leavesOf = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : Object.values(tableAt(value)).flatMap(leavesOf);
-
 /** The targets that a table such as `paths` or `exports` gives a specifier. */
 function targetsIn(table: Table, specifier: string): string[] {
   return Object.entries(table).flatMap(([pattern, targets]) => {
     const [start = "", end] = pattern.split("*");
     const matches = end === undefined ? specifier === start : specifier.startsWith(start) && specifier.endsWith(end);
     const middle = specifier.slice(start.length, specifier.length - (end?.length ?? 0));
-    return matches ? leavesOf(targets).map((target) => target.replace("*", () => middle)) : [];
+    return matches ? stringsIn(targets).map((target) => target.replace("*", () => middle)) : [];
   });
 }
 
 function entriesOf(manifest: Manifest, subpath: string): string[] {
-  if (!manifest.exports) return subpath === "." ? leavesOf([manifest.main ?? "index", manifest.module]) : [subpath];
+  if (!manifest.exports) return subpath === "." ? stringsIn([manifest.main ?? "index", manifest.module]) : [subpath];
   const hasSubpaths = Object.keys(tableAt(manifest.exports)).some((key) => key.startsWith("."));
   return targetsIn(hasSubpaths ? tableAt(manifest.exports) : { ".": manifest.exports }, subpath);
 }

@@ -1,12 +1,10 @@
 import { posix } from "node:path";
 import type { Tree } from "forge-agent";
 import { type EntryPoint, parseJson } from "#kit";
+import { stringsIn } from "../packages.js";
 import { isTestSource, SOURCE } from "../roles.js";
 
 const BUILT = /^(dist|lib|build|out)\/((esm?|cjs)\/)?/;
-
-const stringsIn = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
 /** What each package.json offers to its users. A built file stands for the source of the same name. */
 export async function entryPoints(tree: Tree): Promise<EntryPoint[]> {
