@@ -12,7 +12,7 @@ export async function proveAgain(host: Host, spec: Epic, request: ProofRequest, 
   const isLost = blob && (await host.repository.tryGit(["cat-file", "-e", "--end-of-options", blob])).code !== 0;
   const demands = { ...request.demands, held_out: isLost ? undefined : blob };
   // Only a task leads the proof to the user's own folder of held-out tests.
-  const task = spec.held_out && !demands.held_out ? spec : undefined;
+  const task = spec.held_out ? spec : undefined;
   const receipt = await prove(host, { ...request, epic: spec.id, task, demands, waivers: earlier?.waivers });
   return isLost && !task ? { ...receipt, not_checked: [...receipt.not_checked, LOST_TESTS] } : receipt;
 }

@@ -23,10 +23,11 @@ const MISSING = finding(
   "The receipt names held-out tests that this clone lacks. Fetch refs/notes/forge from where it landed.",
 );
 
-/** The held-out tests that exist before this proof: a receipt's, or the user's folder. */
+/** The held-out tests that exist before this proof: a receipt's, and the user's folder if those include none of theirs. */
 async function readGiven(forge: Forge, { demands, task }: Conclusion): Promise<HeldOut | undefined> {
-  if (demands.held_out) return loadHeldOut(forge.repository, demands.held_out);
-  return { own: task?.held_out ? await readHeldOutFolder(forge, resolve(forge.home, task.held_out)) : undefined };
+  const stored = demands.held_out ? await loadHeldOut(forge.repository, demands.held_out) : {};
+  if (!stored || stored.own || !task?.held_out) return stored;
+  return { ...stored, own: await readHeldOutFolder(forge, resolve(forge.home, task.held_out)) };
 }
 
 /** Resolves to the examiner's tests, or to the reason why there are none. */

@@ -221,3 +221,28 @@ testWith(SLOW)("a pull request's revision is examined against the review comment
     JSON.stringify([host.pulls, host.comments]) + host.git("cat-file", "--batch-all-objects", "--batch");
   expect(published).not.toMatch(/HIDDEN.INPUT/);
 });
+
+testWith(SLOW)("held-out tests that are added to a landed epic must pass before it is done again", async () => {
+  const lenient = file("lenient", 1, { spaced: quotes("a, b") });
+  const { project, run } = await build(
+    { examiner: exam(lenient) },
+    { worker: writes(FITTED), files: { ".gitignore": "hidden\n" } },
+  );
+  expect((await run()).outcome.kind).toBe("done");
+  const epic = { id: "E1", title: TASK, kind: "fix", description: "Any comma.", held_out: "hidden" };
+  project.write({ "hidden/test/own.test.js": COMMAS.content, "studio/backlog.yaml": { epics: [epic] } });
+  const { code, stdout, stderr } = await project.forge(["approve", "E1"]);
+  expect([code === 0, stdout + stderr]).toEqual([false, expect.stringContaining("held-out test")]);
+});
+
+testWith(SLOW)("the arbiter hears of a file's known fault when a later attempt keeps it from loading", async () => {
+  const named = { ...COMMAS, content: `import { row } from "../csv.js";\n${COMMAS.content}` };
+  const withRow = { ...FITTED, "csv.js": `${FITTED["csv.js"]}export const row = 1;\n` };
+  const worker = `if [ $FORGE_ATTEMPT = 1 ]; then\n${writes(withRow)}else\n${writes(FITTED)}fi`;
+  const { run, asked } = await build(
+    { examiner: exam(named), "test-arbiter": rules({ "": "code_wrong" }) },
+    { worker },
+  );
+  expect((await run()).outcome.kind).not.toBe("done");
+  expect(asked("test-arbiter")[1].prompt).toMatch(/The whole file gave no result.*x,y comes back bare/);
+});

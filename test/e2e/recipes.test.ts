@@ -60,6 +60,17 @@ describeWith("bwrap")("in the sandbox", () => {
     expect(codes).toContain("test_command_changed");
   });
 
+  testWith(SLOW)("a new file can't take the place of a program that the recipe runs", async () => {
+    const scripts = (check) => ({
+      "package.json": {
+        scripts: { test: "node --test", "test:ci": `node generate.js && node ${check} && node --test` },
+      },
+    });
+    const project = generating({ ...scripts("shout.js"), ...workflow("npm run test:ci") });
+    const { codes } = await verify(project.write({ ...scripts("noop.js shout.js"), "noop.js": "" }));
+    expect(codes).toContain("test_command_changed");
+  });
+
   testWith(SLOW)("a recipe that runs fewer tests doesn't win, though all of them pass", async () => {
     const lone = 'require("node:test")("adds", () => {});\n';
     const project = generating({ "a.test.js": lone, ...workflow("node --test a.test.js") });

@@ -69,7 +69,9 @@ async function runAndRule(
 }
 
 function remarkOn({ id, cause, redOnBase }: ExamResult, { criterion, rulings }: Exam["files"][number]): string {
-  const earlier = rulings[id]?.verdict === "code_wrong" ? rulings[id].reason : undefined;
+  // A file that gives no result stands for all its tests.
+  const own = cause === "load" ? Object.values(rulings) : [rulings[id]];
+  const earlier = own.find((ruling) => ruling?.verdict === "code_wrong")?.reason;
   const onBase = `It ${redOnBase ? "fails" : "passes"} without the change.`;
   return [
     cause === "load"

@@ -12,14 +12,14 @@ export async function findRecipeEdits(
   const languages = await loadLanguages(forge, toolchain);
   const script = [overridden.build, overridden.test].filter(Boolean).join("\n");
   const added = change.files.filter(({ before }) => before === null).map(({ path }) => posix.parse(path).name);
-  // A new source file, or its object file, may join others of its kind among a command's arguments.
-  const mayJoin = (word: string, old: string[]) => {
+  // A new source file, or its object file, may follow others of its kind. The first of them may be the program to run.
+  const mayJoin = (word: string, earlier: string[], old: string[]) => {
     const { name, ext } = posix.parse(word);
-    return (
-      ext !== "" && !old.includes(word) && added.includes(name) && old.some((other) => posix.extname(other) === ext)
-    );
+    const isOfItsKind = (other: string) => old.includes(other) && posix.extname(other) === ext;
+    return ext !== "" && !old.includes(word) && added.includes(name) && earlier.some(isOfItsKind);
   };
-  const keeps = (now: string[], old: string[]) => now.filter((word) => !mayJoin(word, old)).join(" ") === old.join(" ");
+  const keeps = (now: string[], old: string[]) =>
+    now.filter((word, at) => !mayJoin(word, now.slice(0, at), old)).join(" ") === old.join(" ");
   const listAt = async (tree: Tree) =>
     (await classify(script, tree, languages)).scripts.flatMap(splitStatements).map((one) => one.split(/\s+/));
   const [before, after] = await Promise.all([listAt(change.base), listAt(change.head)]);
