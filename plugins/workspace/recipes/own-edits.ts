@@ -26,5 +26,6 @@ export async function findRecipeEdits(
   const lost = before.find((old) => !after.some((now) => keeps(now, old)))?.join(" ");
   if (!lost) return [];
   const message = `The project's recipe ran \`${lost}\`, and no longer does. Check that it demands as much.`;
-  return [finding("test_command_changed", "review", message)];
+  const fix = "Keep that command as it was. List a new file after the existing ones of its kind.";
+  return [finding("test_command_changed", "review", message, { fix })];
 }
