@@ -2,7 +2,7 @@ import type { Plugin } from "forge-agent";
 import checks from "../quality/checks/index.js";
 import formatter from "../quality/format/index.js";
 import modules from "../quality/modules/index.js";
-import proof from "../quality/proof/index.js";
+import proof, { projectSteps } from "../quality/proof/index.js";
 import size from "../quality/size/index.js";
 import toolchains from "../toolchains/index.js";
 import advice from "./advice/index.js";
@@ -29,5 +29,5 @@ export const builtins: Plugin[] = [
   [scheduler, workspace, reverts, advice],
   [parser, toolchains, checks, proof, size],
   [isolation, serving, models, context, builtinWorker, command, externalWorkers],
-  [formatter, retry, agents, modules, oversight, recipes, delivery, temporal],
+  [formatter, retry, agents, modules, projectSteps, oversight, recipes, delivery, temporal],
 ].flat(2);

@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import type { Role, Tree } from "forge-agent";
-import { type CodeSymbol, type GraphReading, ImportGraph, indexBy, indexSources, withoutExtension } from "#kit";
+import type { CodeSymbol } from "#syntax";
+import { ImportGraph } from "./graph/import-graph.js";
+import { type GraphReading, indexSources } from "./graph/index-sources.js";
+import { indexBy, withoutExtension } from "./graph/paths.js";
 import { rankByTerms, termsOf } from "./words.js";
 
 /** The import graph of one tree, with the questions that prompts and reviews ask of it. A package is a folder. */

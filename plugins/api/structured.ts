@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 
 /** Bounds the search in a reply that is mostly brackets. */
 const MAX_STARTS = 200;

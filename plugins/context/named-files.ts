@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { CodeGraph } from "forge-agent/api";
-import { indexBy } from "#kit";
+import { indexBy } from "#shared";
 
 /** Files that are known by their folder's name. */
 const FOLDER_FILES = ["index", "mod", "__init__"];

@@ -8,7 +8,7 @@ import {
   type Recordings,
 } from "forge-agent/api";
 import { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 import { type RecordedCall, systemPrompt } from "#shared";
 import { describeDecision } from "./decision.js";
 import { RecordingFiles } from "./recording-files.js";

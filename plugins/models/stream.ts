@@ -11,8 +11,7 @@ import {
   wrapLanguageModel,
 } from "ai";
 import type { ModelReply, ModelRequest } from "forge-agent/api";
-import { anySignal } from "#kernel";
-import { parseJson } from "#kit";
+import { anySignal, parseJson } from "#kernel";
 import type { Endpoint } from "./endpoints.js";
 import { ReplyStalled, ReplyTooLong } from "./failures.js";
 import type { Provider } from "./providers.js";

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
 import type { TrustRecord } from "forge-agent/api";
 import { z } from "zod";
-import { allLanguages } from "#kit";
 import { counted } from "#shared";
+import { allLanguages } from "#syntax";
 import { onOwnRun } from "./own-run.js";
 import { keyOf, LEDGER, tierOf } from "./trust-ledger.js";
 

@@ -1,7 +1,7 @@
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Attempt, Environment, WorkerReport } from "forge-agent";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 
 export const COMPLETION_FILE = ".forge/completion.json";
 const MAX_COMPLETION_BYTES = 1_000_000;

@@ -1,5 +1,5 @@
 import type { FindingInput } from "forge-agent";
-import { languageOf, mayBelongToTests, type SgNode } from "#syntax";
+import { languageOf, type SgNode } from "#syntax";
 import { branchLookups } from "./answers/branches.js";
 import { type Example, Examples } from "./answers/examples.js";
 import type { Lookup } from "./answers/lookup.js";
@@ -11,6 +11,7 @@ import { rulesFor } from "./syntax/grammar.js";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import type { Routine } from "./syntax/routine.js";
 import { type Source, sourceAt, sourceBefore, sourceOf, type Tools } from "./syntax/source.js";
+import { mayBelongToTests } from "./test-support.js";
 
 interface Answer extends Suspect {
   /** It is hard-coded if the tests hold each of these. */

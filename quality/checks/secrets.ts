@@ -1,10 +1,10 @@
 import type { CheckedFile } from "forge-agent";
 import type { Severity } from "#kernel";
-import { mayBelongToTests } from "#syntax";
 import { changedLinesWith, type Line } from "./syntax/lines.js";
 import { onNewCode, type Suspect } from "./syntax/new-code.js";
 import { anyOf } from "./syntax/patterns.js";
 import { holdsTests } from "./syntax/source.js";
+import { mayBelongToTests } from "./test-support.js";
 
 /** Credentials with a recognisable format. The first group is the random part. */
 const TOKEN_FORMATS: Record<string, RegExp> = {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { FindingInput, Plugin } from "forge-agent";
 import type { CodeGraph } from "forge-agent/api";
-import { findLanguage, indexBy } from "#kit";
-import { someOf, wordsOf } from "#shared";
+import { indexBy, someOf, wordsOf } from "#shared";
+import { findLanguage } from "#syntax";
 import { type Graphs, reviewGraphs } from "./graph-review.js";
 
 /** A constant with its value, or a set of cases with their names. */

@@ -1,7 +1,6 @@
 import type { Plugin, Subtask } from "forge-agent";
 import { STAGE } from "forge-agent/api";
-import { indexBy } from "#kit";
-import { isUserWritten, wordsOf } from "#shared";
+import { indexBy, isUserWritten, wordsOf } from "#shared";
 import { createWarner, namesIn, textOf } from "./plans.js";
 
 /** Words that people swap without meaning anything else. */

@@ -1,6 +1,5 @@
 import { type CodeGraph, withinTokens } from "forge-agent/api";
-import { indexBy } from "#kit";
-import { someOf } from "#shared";
+import { indexBy, someOf } from "#shared";
 
 const SYMBOLS_OF_A_FILE = 15;
 

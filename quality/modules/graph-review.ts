@@ -1,6 +1,6 @@
 import type { FindingInput, Forge } from "forge-agent";
 import type { CodeGraph } from "forge-agent/api";
-import { languageOf } from "forge-agent/kit";
+import { languageOf } from "#syntax";
 
 export interface Graphs {
   base: CodeGraph;

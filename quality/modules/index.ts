@@ -1,6 +1,4 @@
 import type { Plugin } from "forge-agent";
-import acceptanceRunner from "../proof/acceptance.js";
-import verificationPipeline from "../proof/verification-pipeline.js";
 import advisoryTuner from "./advisory-tuner.js";
 import cachedDecomposition from "./cached-decomposition.js";
 import coherenceAuditor from "./coherence-auditor.js";
@@ -13,7 +11,6 @@ import incrementalTesting from "./incremental-testing.js";
 import integrationTestRequirement from "./integration-test-requirement.js";
 import planCritic from "./plan-critic.js";
 import qualityProfiles from "./quality-profiles/index.js";
-import scenarioGeneration from "./scenario-generation.js";
 import vocabularyChecker from "./vocabulary/vocabulary-checker.js";
 import wiringSubtask from "./wiring-subtask.js";
 import workerContext from "./worker-context.js";
@@ -27,8 +24,8 @@ const planning = [
   contractRegistry,
   integrationTestRequirement,
 ];
-const building = [verificationPipeline, incrementalTesting, workerContext];
-const beforeTheMerge = [acceptanceRunner, coherenceAuditor, vocabularyChecker];
-const feedback = [failureTaxonomy, advisoryTuner, qualityProfiles, scenarioGeneration, cachedDecomposition];
+const building = [incrementalTesting, workerContext];
+const beforeTheMerge = [coherenceAuditor, vocabularyChecker];
+const feedback = [failureTaxonomy, advisoryTuner, qualityProfiles, cachedDecomposition];
 
 export default [...planning, ...building, ...beforeTheMerge, ...feedback] as Plugin[];

@@ -1,7 +1,7 @@
 import type { FindingInput, Plugin, Subtask } from "forge-agent";
 import type { CodeGraph } from "forge-agent/api";
-import { languageOf } from "forge-agent/kit";
 import { builtBefore } from "#shared";
+import { languageOf } from "#syntax";
 import { isEntryPoint } from "./entry-points.js";
 import { readFilesBuiltBy } from "./files-built.js";
 

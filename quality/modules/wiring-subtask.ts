@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { type Plugin, Subtask } from "forge-agent";
 import { type CodeGraph, STAGE } from "forge-agent/api";
-import { languageOf } from "forge-agent/kit";
 import { z } from "zod";
 import { withIntake } from "#kernel";
-import { nearestTo } from "#kit";
-import { isUserWritten, someOf } from "#shared";
+import { isUserWritten, nearestTo, someOf } from "#shared";
+import { languageOf } from "#syntax";
 import { hasEntryName, isAuxiliary, isEntryPoint } from "./entry-points.js";
 import { createWarner } from "./plans.js";
 

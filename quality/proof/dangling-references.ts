@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { type Change, type Finding, finding, type Plugin, type Repository } from "forge-agent";
 import { splitNul } from "#kernel";
-import type { Reference, ReferenceRules } from "#kit";
+import { findIgnored } from "#shared";
+import type { Reference, ReferenceRules } from "#syntax";
 import { allLanguages, isInTestData, languageOf, lineOf } from "#syntax";
-import { findIgnored } from "../checks/local-effects/ignored-files.js";
 import { ModuleIndex, parseSource } from "./shared/module-index.js";
 
 const VENDORED = /(^|\/)(node_modules|_?vendor|third_?party|site-packages)\/|\.min\.js$/;

@@ -1,4 +1,5 @@
 import type { Plugin } from "forge-agent";
+import acceptanceRunner from "./acceptance.js";
 import affectedTests from "./affected-tests.js";
 import claim from "./claim.js";
 import danglingReferences from "./dangling-references.js";
@@ -10,8 +11,13 @@ import mutation from "./mutation.js";
 import originalTests from "./original-tests.js";
 import pseudoTested from "./pseudo-tested.js";
 import redToGreen from "./red-to-green.js";
+import scenarioGeneration from "./scenario-generation.js";
 import testDiscovery from "./test-discovery.js";
 import tripwire from "./tripwire.js";
+import verificationPipeline from "./verification-pipeline.js";
+
+/** The checks that a project writes for itself. They come last, with the quality modules. */
+export const projectSteps = [verificationPipeline, acceptanceRunner, scenarioGeneration] as Plugin[];
 
 export default [
   affectedTests,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Change, type Finding, finding, type NotChecked, type Plugin, type Tree } from "forge-agent";
 import { relativeTo } from "#kernel";
-import type { LockFormat } from "#kit";
+import type { LockFormat } from "#syntax";
 import { allLanguages, isInTestData } from "#syntax";
 
 const MISMATCHES_SHOWN = 3;

@@ -3,7 +3,7 @@ import { appendFile, mkdir, readFile, truncate } from "node:fs/promises";
 import { dirname } from "node:path";
 import { messageOf, UsageError } from "forge-agent";
 import type { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 import { writeJson } from "../eval/baseline.js";
 import { parseJsonValues, readText, validateValue } from "./json-file.js";
 

@@ -2,7 +2,7 @@ import { Kind, UsageError } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
 import type { EpicState } from "#kernel";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 import { addEpic } from "../add-epic.js";
 import {
   type Action,

@@ -1,13 +1,9 @@
 // The entry `#kit`: what the built-in toolchains share besides `forge-agent/kit`. Not public.
 
+export { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "#graph";
 export { FORGE_FOLDER } from "./forge-folder.js";
 export { importsAny, isUpperCase, kindByName } from "./graph/adapter.js";
-export { ImportGraph } from "./graph/import-graph.js";
-export type { GraphReading } from "./graph/index-sources.js";
-export { indexSources } from "./graph/index-sources.js";
-export type { CodeSymbol, ImportedName, SwitchOutline } from "./graph/outline.js";
-export { OUTLINES_TABLE } from "./graph/outline.js";
-export { foldersAbove, indexBy, nearestTo, pathSuffixes, withoutExtension } from "./graph/paths.js";
+export type { CodeSymbol, ImportedName } from "./graph/outline.js";
 export { parseJson, parseJsonc } from "./json.js";
 export type { SyntaxProblem } from "./language.js";
 export { allLanguages, findLanguage, otherManifests } from "./languages.js";
@@ -52,7 +48,6 @@ export { randomLetters } from "./source/random-letters.js";
 export { matchRandomTestIds } from "./source/random-test-ids.js";
 export type { SourceSteps } from "./source/steps.js";
 export { lineAt, renameWords, splice } from "./source/text.js";
-export { isInTestData } from "./test-files.js";
 export type { Table } from "./toml.js";
 export { listAt, parseToml, printToml, readToml, stringsAt, tableAt, valueAt } from "./toml.js";
 export type { Pin, VersionedTool } from "./version-pins.js";

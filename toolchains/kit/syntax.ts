@@ -2,8 +2,13 @@
 
 export type { SgNode } from "@ast-grep/napi";
 export type { CheckRules, NodeKinds, ParsedFile, ParsedFunction, ShadowedTest, TestCase } from "./check-rules.js";
-export type { Language } from "./language.js";
+export type { FileLinks, GraphAdapter } from "./graph/adapter.js";
+export { literalValue } from "./graph/literals.js";
+export type { CodeSymbol, Outline, SwitchOutline } from "./graph/outline.js";
+export type { Language, SyntaxProblem } from "./language.js";
 export { addLanguage, allLanguages, findLanguage, languageOf, otherManifests } from "./languages.js";
+export type { LockFormat } from "./lock-format.js";
 export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
 export { parse } from "./parse.js";
-export { isInTestData, mayBelongToTests } from "./test-files.js";
+export type { Exports, Reference, ReferenceRules, ResolveModule } from "./reference-rules.js";
+export { hasTestName, isInTestData } from "./test-files.js";

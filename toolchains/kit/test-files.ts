@@ -8,19 +8,10 @@ const LOOSE_TEST_NAMES = [
   /(^|\/)([\w.-]+[._-]tests?|(__)?fixtures(__)?|__snapshots__|test[-_]?(data|utils?|helpers?|support)|goldens?|expected)\//i,
   /[a-z\d](Tests\/|Tests?\.\w+$)|\.(feature|snap)$/,
 ];
-/** Names that test support often has, and product code sometimes. They never give a file its role. */
-const SUPPORT_NAMES = [
-  /(^|\/)(testing|e2e|(__)?(fixture|mock)s?(__)?|__(test|spec)s?__)\//,
-  /(^|[/._-])(tests?|spec|unittest)[._-][^/]*$|[a-z]Tests?\.\w+$/,
-];
 
 /** Whether a file has a name that tests have in most languages. Use it in `roleOf` if a language has no convention. */
 export const hasTestName = (path: string): boolean =>
   TEST_NAME.test(path) || (!languageOf(path) && LOOSE_TEST_NAMES.some((name) => name.test(path)));
-
-/** Whether a file has a test's name, or one that a mock or helper may have. For static checks, where a guess is enough. */
-export const mayBelongToTests = (path: string): boolean =>
-  hasTestName(path) || SUPPORT_NAMES.some((name) => name.test(path));
 
 /** Whether a file lies in a folder of test data. Such a folder may hold a whole project, with settings of its own. */
 export const isInTestData = (path: string): boolean => /(^|\/)(fixtures?|testdata)\//.test(path);

@@ -1,8 +1,7 @@
 import { relative, resolve } from "node:path";
 import type { Forge } from "forge-agent";
 import { type CodeGraph, type Memory, withinTokens } from "forge-agent/api";
-import { indexBy } from "#kit";
-import { someOf, wordsOf } from "#shared";
+import { indexBy, someOf, wordsOf } from "#shared";
 import { readHistory } from "../memory/history.js";
 import { describeChange } from "../memory/records.js";
 

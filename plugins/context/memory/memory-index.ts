@@ -1,6 +1,5 @@
 import type { Forge, JournalEvent } from "forge-agent";
-import { indexBy } from "#kit";
-import { rankByTerms, termsOf } from "#shared";
+import { indexBy, rankByTerms, termsOf } from "#shared";
 
 /** One kind of thing that is remembered. */
 export interface Collection<Item> {

@@ -1,6 +1,6 @@
 import type { Forge, Plugin } from "forge-agent";
 import { splitNul } from "#kernel";
-import { OUTLINES_TABLE } from "#kit";
+import { OUTLINES_TABLE } from "#shared";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 
 /** Each version of each file that an attempt made is indexed, and most never land. */

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseJson, readTextOrEmpty } from "#kit";
+import { parseJson } from "#kernel";
+import { readTextOrEmpty } from "#kit";
 import { formatHost, type Host, isLoopback, matches, parseHosts } from "./hosts.js";
 
 const CACHE_TTL_MS = 30 * 86_400_000;

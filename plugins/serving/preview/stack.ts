@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 
 export interface Stack {
   name: string;

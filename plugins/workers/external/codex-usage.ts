@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 
 const count = z.number().catch(0);
 export const Tokens = z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count });

@@ -1,6 +1,6 @@
 import { type Command, clip, type ProcessResult } from "forge-agent";
 import type { z } from "zod";
-import { parseJson } from "#kit";
+import { parseJson } from "#kernel";
 import type { AgentFailure, AgentSession } from "./agent.js";
 
 const MAX_LINE_LENGTH = 20_000_000;

@@ -10,7 +10,8 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { parseJson, readTextOrEmpty } from "#kit";
+import { parseJson } from "#kernel";
+import { readTextOrEmpty } from "#kit";
 
 const TOKEN_FIELD = /token$|^(access|refresh|key)$/i;
 const MAX_FILE_BYTES = 1_000_000;

@@ -1,7 +1,6 @@
 import type { Run, TestResult } from "forge-agent";
-import { languageOf } from "forge-agent/kit";
 import { describeFailures, type ProjectHandle } from "#kernel";
-import { isInTestData } from "#kit";
+import { isInTestData, languageOf } from "#syntax";
 
 type Subject = Pick<ProjectHandle, "toolchain" | "tree">;
 

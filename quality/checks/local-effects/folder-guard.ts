@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename, join, relative } from "node:path";
 import type { Forge, Site } from "forge-agent";
-import { CONFIG_FILES, diskSource, splitNul, tryGit } from "#kernel";
-import { parseJson } from "#kit";
+import { CONFIG_FILES, diskSource, parseJson, splitNul, tryGit } from "#kernel";
 import type { FolderGuard, HeldFile } from "#shared";
 import { isInTestData } from "#syntax";
 import { isConfigFile } from "../gate-files.js";

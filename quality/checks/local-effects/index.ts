@@ -1,7 +1,7 @@
 import type { Change, FindingInput, Forge, Plugin } from "forge-agent";
+import { findIgnored } from "#shared";
 import { findChangedScripts, readGitSetUp } from "./called-scripts.js";
 import { CALLED, describeEffect } from "./describe.js";
-import { findIgnored } from "./ignored-files.js";
 
 const IGNORED = "is ignored by git, and was added all the same";
 

@@ -1,5 +1,6 @@
 import type { CheckedFile, CheckTools, Role } from "forge-agent";
-import { type CheckRules, findKinds, lineOf, mayBelongToTests, type ParsedFile, type SgNode } from "#syntax";
+import { type CheckRules, findKinds, lineOf, type ParsedFile, type SgNode } from "#syntax";
+import { mayBelongToTests } from "../test-support.js";
 import { type Group, kindsIn, rulesFor } from "./grammar.js";
 import { Routine } from "./routine.js";
 

@@ -1,6 +1,6 @@
 import type { Repository } from "forge-agent";
-import { languageOf } from "forge-agent/kit";
 import { splitNul } from "#kernel";
+import { languageOf } from "#syntax";
 import type { Level } from "./profiles.js";
 
 export interface Maturity {

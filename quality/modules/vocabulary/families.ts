@@ -1,6 +1,6 @@
 import type { CodeGraph } from "forge-agent/api";
-import { type CodeSymbol, indexBy } from "#kit";
-import { wordsOf } from "#shared";
+import { indexBy, wordsOf } from "#shared";
+import type { CodeSymbol } from "#syntax";
 
 /** A set of related constants: an enum, a union of literals, or a run of similar constants. */
 export interface Family {

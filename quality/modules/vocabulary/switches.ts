@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { CodeGraph } from "forge-agent/api";
-import { type CodeSymbol, indexBy, type SwitchOutline } from "#kit";
-import { wordsOf } from "#shared";
+import { indexBy, wordsOf } from "#shared";
+import type { CodeSymbol, SwitchOutline } from "#syntax";
 import { type Family, familiesOf } from "./families.js";
 
 const isText = (label: string) => label.startsWith('"');

@@ -1,6 +1,6 @@
 import type { FindingInput, Plugin } from "forge-agent";
-import { type CodeSymbol, indexBy } from "#kit";
-import { someOf, wordsOf } from "#shared";
+import { indexBy, someOf, wordsOf } from "#shared";
+import type { CodeSymbol } from "#syntax";
 import { type Graphs, reviewGraphs } from "../graph-review.js";
 import type { Family } from "./families.js";
 import { type SwitchMatch, switchesOf } from "./switches.js";

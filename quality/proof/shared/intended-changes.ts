@@ -1,8 +1,8 @@
 // Which altered tests a task could waive: a rewritten one must fail on the base's code, and a removed one's subject must be gone.
 import { byId, changedPaths, type Examination, type Finding, type Results, type TestResult } from "forge-agent";
-import { languageOf } from "forge-agent/kit";
 import { loadFailureOf, type OldTest } from "#kernel";
 import { splice } from "#kit";
+import { languageOf } from "#syntax";
 import { runOnBase } from "./on-base.js";
 import { TestSources, wordsIn } from "./test-sources.js";
 

@@ -1,5 +1,5 @@
 import type { Change, Tree } from "forge-agent";
-import type { Exports, ReferenceRules, ResolveModule } from "#kit";
+import type { Exports, ReferenceRules, ResolveModule } from "#syntax";
 import { languageOf, nodesOf, parse, type SgNode } from "#syntax";
 
 /** A reference is `found` in a file, is certainly `missing`, or is `unknown`. */

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { basename, dirname, extname, isAbsolute, join, posix } from "node:path";
 import { Repository, UsageError } from "forge-agent";
-import { languageOf } from "forge-agent/kit";
 import { z } from "zod";
+import { languageOf } from "#syntax";
 import { parseJsonValues, readText, validateValue } from "../json-file.js";
 
 const Path = z

@@ -1,4 +1,5 @@
-import { languageOf, nodesOf, parse, type SgNode } from "forge-agent/kit";
+import { nodesOf, parse, type SgNode } from "forge-agent/kit";
+import { languageOf } from "#syntax";
 
 type Edit = ReturnType<SgNode["replace"]>;
 

@@ -1,6 +1,6 @@
 import { UsageError } from "forge-agent";
-import { allLanguages } from "#kit";
 import { explainMissingTemporal } from "#shared";
+import { allLanguages } from "#syntax";
 import { type Call, countOption, textOption } from "../call.js";
 import { isInstalled } from "../installed.js";
 

@@ -1,5 +1,5 @@
+import type { SgNode } from "@ast-grep/napi";
 import type { Tree } from "forge-agent";
-import type { SgNode } from "../syntax.js";
 import type { CodeSymbol, ImportedName, Outline, SymbolKind } from "./outline.js";
 
 /** What a declaration says of its symbol. */

@@ -1,4 +1,5 @@
-import { kindOf, namedChildren, type SgNode } from "../syntax.js";
+import type { SgNode } from "@ast-grep/napi";
+import { kindOf, namedChildren } from "../nodes.js";
 
 // The names that tree-sitter grammars usually give to literals.
 const STRINGS = ["string", "string_literal", "interpreted_string_literal", "raw_string_literal", "template_string"];

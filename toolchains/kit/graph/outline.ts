@@ -1,6 +1,3 @@
-/** The name of the cache table that holds outlines. Each key starts with the id of a git blob. */
-export const OUTLINES_TABLE = "outlines";
-
 /** A `member` is one case of an enum, a union of literals or a typed group of constants. Its owner names the set. */
 export type SymbolKind = "function" | "type" | "constant" | "variable" | "member";
 

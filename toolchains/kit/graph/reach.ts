@@ -1,12 +1,5 @@
-import type { Reading, Role, Toolchain, Tree } from "forge-agent";
-import { ImportGraph } from "./import-graph.js";
-import { indexSources } from "./index-sources.js";
-
-export const readImportGraph = async (
-  tree: Tree,
-  roleOf: (path: string) => Role,
-  reading: Reading,
-): Promise<ImportGraph> => new ImportGraph(tree, await indexSources(tree, reading), roleOf);
+import type { Role, Toolchain, Tree } from "forge-agent";
+import { type ImportGraph, readImportGraph } from "#graph";
 
 /** Makes a toolchain's `reach` from the import graph. The language needs a `GraphAdapter`. */
 export function reachBy(roleOf: (path: string) => Role): NonNullable<Toolchain["reach"]> {

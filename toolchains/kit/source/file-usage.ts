@@ -1,6 +1,6 @@
 import type { Reading, Tree } from "forge-agent";
-import type { ImportGraph } from "../graph/import-graph.js";
-import { readImportGraph } from "../graph/reach.js";
+import type { ImportGraph } from "#graph";
+import { readImportGraph } from "#graph";
 import { allLanguages, languageOf } from "../syntax.js";
 import type { Dialect, EntryPoint } from "./dialect.js";
 import { subjectOf, supportOf, TESTS, TOOLING, type Unit } from "./name-hints.js";

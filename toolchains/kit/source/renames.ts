@@ -1,4 +1,4 @@
-import { withoutExtension } from "../graph/paths.js";
+import { withoutExtension } from "#graph";
 import type { Dialect, Renames, Span, Splice } from "./dialect.js";
 import type { ChangeData, Sides, Source } from "./source-file.js";
 import { groupBy, holds, spanOf, type Token } from "./text.js";

@@ -1,5 +1,5 @@
 import type { TestResult } from "forge-agent";
-import { withoutExtension } from "../graph/paths.js";
+import { withoutExtension } from "#graph";
 import type { Dialect, Renames } from "./dialect.js";
 import { findRenames } from "./renames.js";
 import { type ChangeData, extentOf, type Located, locate, sidesOf } from "./source-file.js";

@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 import { messageOf, type Site } from "forge-agent";
 import { lineOf, parse, type SyntaxCheck } from "forge-agent/kit";
-import { findLanguage, type SyntaxProblem } from "#kit";
+import { findLanguage, type SyntaxProblem } from "#syntax";
 
 export type Run = Site["run"];
 

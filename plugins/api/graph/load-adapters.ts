@@ -1,6 +1,5 @@
-import type { Language } from "../language.js";
-import { allLanguages } from "../languages.js";
-import type { GraphAdapter } from "./adapter.js";
+import type { GraphAdapter, Language } from "#syntax";
+import { allLanguages } from "#syntax";
 
 /** The graph adapters of the languages that have one, by the language's name. */
 export async function loadAdapters(): Promise<Map<string, GraphAdapter>> {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { Role, Tree } from "forge-agent";
-import type { SourceIndex } from "./index-sources.js";
+import type { Reading, Role, Tree } from "forge-agent";
+import { indexSources, type SourceIndex } from "./index-sources.js";
 import { indexBy } from "./paths.js";
 
 /** Tests in these can start any program of the project. */
@@ -86,6 +86,13 @@ export class ImportGraph {
     return closure(paths, this.possibleUsers).filter((path) => this.holdsTests(path));
   }
 }
+
+/** Parses a tree's source files, and resolves their imports. */
+export const readImportGraph = async (
+  tree: Tree,
+  roleOf: (path: string) => Role,
+  reading: Reading,
+): Promise<ImportGraph> => new ImportGraph(tree, await indexSources(tree, reading), roleOf);
 
 function closure(from: readonly string[], next: (path: string) => string[]): string[] {
   const seen = new Set(from);

@@ -4,7 +4,7 @@ import { type Epic, type Plugin, UsageError } from "forge-agent";
 import { stringify } from "yaml";
 import { readBacklog, suggest } from "#kernel";
 import { appendToList, counted } from "#shared";
-import { ACCEPTANCE_FILE, Acceptance, acceptanceAtStart, readAcceptance } from "../proof/shared/scenarios.js";
+import { ACCEPTANCE_FILE, Acceptance, acceptanceAtStart, readAcceptance } from "./shared/scenarios.js";
 
 /** A skeleton for each of an epic's criteria that no scenario is named after. */
 function skeletonsFor({ id, acceptance }: Epic, { scenarios }: Acceptance): object[] {

@@ -1,10 +1,12 @@
 import { extname } from "node:path";
 import type { Reading, Tree } from "forge-agent";
 import type { Cache } from "#kernel";
-import { languageOf } from "../syntax.js";
-import type { FileLinks, GraphAdapter } from "./adapter.js";
+import type { FileLinks, GraphAdapter, Outline } from "#syntax";
+import { languageOf } from "#syntax";
 import { loadAdapters } from "./load-adapters.js";
-import { OUTLINES_TABLE, type Outline } from "./outline.js";
+
+/** The name of the cache table that holds outlines. Each key starts with the id of a git blob. */
+export const OUTLINES_TABLE = "outlines";
 
 /** Raise it when an outline of the same text would differ. */
 const OUTLINE_VERSION = 4;

@@ -1,8 +1,6 @@
-import { fieldNode, kindOf, languageOf, lineOf, nodesOf, parse, type SgNode } from "../syntax.js";
-import type { GraphAdapter } from "./adapter.js";
-import { literalValue } from "./literals.js";
+import type { CodeSymbol, GraphAdapter, Outline, SwitchOutline } from "#syntax";
+import { fieldNode, kindOf, languageOf, lineOf, literalValue, nodesOf, parse, type SgNode } from "#syntax";
 import { loadAdapters } from "./load-adapters.js";
-import type { CodeSymbol, Outline, SwitchOutline } from "./outline.js";
 
 const LONGEST_SIGNATURE = 160;
 
