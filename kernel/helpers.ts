@@ -1,26 +1,20 @@
 // The entry `#kernel`: helpers and types that the built-in plugins and the studio share with the kernel. Not public.
 
-export { BACKLOG_FILE, readBacklog } from "./config/backlog.js";
-export type { FileSource } from "./config/called-files.js";
-export { diskSource, findCalledFiles } from "./config/called-files.js";
-export { Consent } from "./config/consent.js";
-export type { Document } from "./config/document.js";
-export { documentAt, refuseTypedNull, suggest, validate } from "./config/document.js";
-export { CONFIG_FILES, findConfig } from "./config/find.js";
-export { readDocument } from "./config/read-document.js";
-export { findYaml, readTextFile, yamlNames } from "./config/text.js";
+export type { Document, Path, TruncatedValue } from "./contracts/document.js";
 export type { Engine, RunRequest, RunResult } from "./contracts/engine.js";
 export type { RegistryCredential, SandboxPlace, SandboxSettings } from "./contracts/package-settings.js";
+export { API_VERSION } from "./contracts/plugin.js";
 export type { Project, ProjectHandle } from "./contracts/project.js";
 export type { PartialRuns } from "./contracts/results.js";
 export type { AdviceRequest, CommitRequest, FormatRequest, RetryPolicy } from "./contracts/services.js";
 export type { SiteRequest, TrustedSiteRequest } from "./contracts/site.js";
-export { deepMerge, digest, parseJson } from "./data.js";
+export { deepMerge, digest, isRecord, parseJson, valueAt } from "./data.js";
 export { DeadlineExceeded } from "./errors.js";
 export { changeWithin } from "./git/change.js";
 export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
 export type { Edits } from "./git/repository.js";
 export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
+export type { LoadedProject } from "./host/loaded-project.js";
 export { Cache, cacheFolderOf } from "./journal/cache.js";
 export { makeScratch, sweepScratch } from "./journal/scratch.js";
 export { resolveWorkFolder } from "./journal/work-folder.js";
@@ -40,8 +34,11 @@ export { CappedOutput, capture } from "./process/output.js";
 export { argvOf } from "./process/run.js";
 export type { Watchdog } from "./process/watchdog.js";
 export { startWatchdog } from "./process/watchdog.js";
+export type { CheckTask } from "./proof/check-task.js";
 export { blames, describeRun, exitCodeAgrees, inProject, loadFailureOf } from "./proof/results.js";
+export { runChecks } from "./proof/run-checks.js";
 export { describeFailures } from "./proof/setup-faults.js";
+export { WorkerOutput } from "./schema/attempt.js";
 export type { EpicInput } from "./schema/epic.js";
 export {
   Backlog,
@@ -50,20 +47,21 @@ export {
   hasOwnTitle,
   Id,
   Intake,
+  isSameWork,
   needsTests,
   Size,
   Subtasks,
   taskDigest,
   withIntake,
 } from "./schema/epic.js";
-export { isKernelEvent } from "./schema/events.js";
-export { Demands, OldTest, Severity, unwaived } from "./schema/receipt.js";
-export { findSecrets, SHORTEST_SECRET } from "./secrets/known.js";
-export { Redactor } from "./secrets/redactor.js";
+export { isKernelEvent, KernelEvent, OutcomeKind, type PersonSource } from "./schema/events.js";
+export { Demands, OldTest, Severity, unwaived, verdictOf } from "./schema/receipt.js";
+export type { Secret } from "./secrets/redactor.js";
+export { isDistinctive, Redactor, SHORTEST_SECRET } from "./secrets/redactor.js";
 export type { EpicState } from "./state/epic-state.js";
 export { isCloseTo } from "./state/epic-state.js";
 export type { History } from "./state/history.js";
-export { EPIC_TRAILER, readHistory, readLandedEpics } from "./state/history.js";
-export { FETCHED_NOTES, NOTES_REF, readReceipt, writeReceipt } from "./state/notes.js";
+export { EPIC_TRAILER, REVERT_TRAILER, readHistory, readLandedEpics } from "./state/history.js";
+export { FETCHED_NOTES, fetchReceipts, NOTES_REF, readReceipt, writeReceipt } from "./state/notes.js";
 export type { EpicStatus } from "./state/view.js";
 export { EPICS_VIEW } from "./state/view.js";

@@ -1,7 +1,7 @@
 // The entry `forge-agent`: what any plugin may import from the kernel. docs/reference/api.md lists it.
 
-export type { Permission } from "./config/permissions.js";
 export { Config } from "./config/schema.js";
+export type { Permission } from "./config/settings.js";
 export { type Setting, setting } from "./config/settings.js";
 export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./contracts/check.js";
 export type {

@@ -1,6 +1,6 @@
 import { UsageError } from "forge-agent";
-import type { PersonSource, Session } from "#internal";
-import type { EpicState } from "#kernel";
+import type { Session } from "#internal";
+import type { EpicState, PersonSource } from "#kernel";
 import { digestReview, findHead, readEvidence } from "./evidence.js";
 import { readEpicState } from "./overview.js";
 

@@ -1,6 +1,4 @@
-import { z } from "zod";
-import { UsageError } from "../errors.js";
-import { Config } from "./schema.js";
+import type { z } from "zod";
 
 /** One config key that a plugin adds, such as `features.best_of_n`. Its schema gives the default. */
 export interface Setting<Value = unknown> {
@@ -24,17 +22,15 @@ export const setting = <Value>(
   outsideSandbox?: Setting<Value>["outsideSandbox"],
 ): Setting<Value> => ({ key, schema, outsideSandbox });
 
-/** The kernel's schema, with each setting in its place. */
-export function extendSchema(settings: readonly Setting[]): z.ZodType<Config> {
-  const extend = (object: z.ZodObject, [key = "", ...deeper]: string[], added: Setting): z.ZodObject => {
-    const held: unknown = object.shape[key];
-    const inner: unknown = held instanceof z.ZodPrefault ? held.unwrap() : (held ?? z.strictObject({}));
-    if (deeper.length === 0 && !held) return object.extend({ [key]: added.schema });
-    if (deeper.length > 0 && inner instanceof z.ZodObject)
-      return object.extend({ [key]: extend(inner, deeper, added).prefault({}) });
-    throw new UsageError(`Two plugins bring the config key ${added.key}. Remove one of them.`);
-  };
-  let schema: z.ZodObject = Config;
-  for (const added of new Set(settings)) schema = extend(schema, added.key.split("."), added);
-  return schema as unknown as z.ZodType<Config>;
+/** Something that a config asks to do outside the sandbox. In a cloned repository, the user must allow it first. */
+export interface Permission {
+  /** A config key, or a file. */
+  name: string;
+  /** What it does, as in "runs a command with your rights". */
+  why: string;
+  value?: unknown;
+  /** Commands that run outside the sandbox. The permission covers the scripts that they call. */
+  commands?: string[];
+  /** Files that take effect as a whole. The permission covers their content, and what they import. */
+  files?: string[];
 }

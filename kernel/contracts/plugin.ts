@@ -1,9 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { z } from "zod";
-import type { Document } from "../config/document.js";
-import type { Permission } from "../config/permissions.js";
 import type { Config, TimeoutName } from "../config/schema.js";
-import type { Setting } from "../config/settings.js";
+import type { Permission, Setting } from "../config/settings.js";
 import type { Repository } from "../git/repository.js";
 import type { Cache } from "../journal/cache.js";
 import type { Journal, View, ViewDefinition } from "../journal/journal.js";
@@ -13,6 +11,7 @@ import type { Attempt, AttemptResult } from "../schema/attempt.js";
 import type { JournalEvent, PluginEvent, Request } from "../schema/events.js";
 import type { Receipt } from "../schema/receipt.js";
 import type { Check } from "./check.js";
+import type { Document } from "./document.js";
 import type { Hooks, Prompt } from "./hooks.js";
 import type { ProjectHandle, ProjectsRequest } from "./project.js";
 import type { ProofRequest } from "./proof.js";

@@ -2,7 +2,6 @@ import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import picomatch from "picomatch";
 import { z } from "zod";
-import { BacklogFile } from "../config/backlog.js";
 import { type Config, secondsFor, type TimeoutName } from "../config/schema.js";
 import type { Check } from "../contracts/check.js";
 import type { Forge, PluginCommand } from "../contracts/plugin.js";
@@ -25,8 +24,9 @@ import {
   type Scope,
 } from "../schema/events.js";
 import type { Redactor } from "../secrets/redactor.js";
+import { type BacklogSource, cachedBacklog } from "./backlog.js";
 import { Dispatcher } from "./dispatcher.js";
-import type { LoadedProject } from "./project.js";
+import type { LoadedProject } from "./loaded-project.js";
 import { createRedactor } from "./project-redactor.js";
 
 /** How long `close` waits for `onEvent` listeners that are still running. */
@@ -38,7 +38,7 @@ type Listener<Kind extends "onEvent" | "onStart" | "onClose"> = { plugin: string
 export class Host {
   readonly config: Config;
   readonly stateFolder: string;
-  readonly backlog: BacklogFile;
+  readonly backlog: BacklogSource;
   readonly redactor: Redactor;
   readonly pool = new Pool();
   readonly checks: Check[] = [];
@@ -69,8 +69,8 @@ export class Host {
   constructor(readonly project: LoadedProject) {
     this.config = project.config;
     this.stateFolder = join(project.root, ".forge");
-    this.redactor = createRedactor(project, this.config.project.copy);
-    this.backlog = new BacklogFile(project.home, this.redactor);
+    this.redactor = createRedactor(project.root, project.secrets);
+    this.backlog = cachedBacklog(project.backlog, this.redactor);
     this.matchesGenerated = picomatch(this.config.project.generated.filter(Boolean), { dot: true });
     this.testQueue = createQueue(this.config.concurrency.max_test_runs);
   }

@@ -19,7 +19,7 @@ export class EpicList {
     private readonly host: Host,
     private readonly target: string,
   ) {
-    this.backlog = { stamp: host.backlog.stamp, epics: host.backlog.read() };
+    this.backlog = { stamp: host.backlog.stamp(), epics: host.backlog.read() };
   }
 
   /** Reads every epic's state again. Work of Forge's that someone else has merged is proven first. */
@@ -91,7 +91,7 @@ export class EpicList {
   }
 
   private reloadBacklog(): void {
-    const { stamp } = this.host.backlog;
+    const stamp = this.host.backlog.stamp();
     if (stamp === this.backlog.stamp) return;
     this.backlog.stamp = stamp;
     try {

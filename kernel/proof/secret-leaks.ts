@@ -1,7 +1,7 @@
 import type { FileChange } from "../git/change.js";
 import type { Finding } from "../schema/receipt.js";
-import { isDistinctive } from "../secrets/known.js";
 import type { Redactor } from "../secrets/redactor.js";
+import { isDistinctive } from "../secrets/redactor.js";
 
 /** Finds new secrets in a change, and redaction marks that a worker copied into a file in place of one. */
 export function findLeaks(files: readonly FileChange[], redactor: Redactor): Finding[] {

@@ -1,5 +1,18 @@
 import { isRecord } from "../data.js";
-import { isDistinctive, type Secret, SHORTEST_SECRET } from "./known.js";
+
+export interface Secret {
+  /** The variable that holds it, which its mark names. */
+  name?: string;
+  value: string;
+  /** True if a plugin declared it. Other secrets are guessed from their variables' names. */
+  declared?: boolean;
+}
+
+export const SHORTEST_SECRET = 8;
+
+/** A short value, or a plain word such as `postgres`, would match ordinary text. */
+export const isDistinctive = (value: string): boolean =>
+  value.length >= SHORTEST_SECRET && !/^([a-z-]{0,11}|\d{0,11})$/.test(value);
 
 /** A run this long of a secret is hidden too, since output gets cut, wrapped and numbered. */
 const PIECE = 16;

@@ -1,27 +1,17 @@
 import type { Plugin } from "../contracts/plugin.js";
 import { messageOf, UsageError } from "../errors.js";
 import { Host } from "../host/host.js";
-import { checkOptions } from "../host/load.js";
-import { type OpenOptions, readProject } from "../host/project.js";
+import type { LoadedProject } from "../host/loaded-project.js";
 import { recoverJournal } from "../host/recover.js";
-import { checkReferences } from "../host/references.js";
 import { createForge } from "./facade.js";
 
-/** Reads the project's config, and applies its plugins. */
-export async function openHost(options: OpenOptions): Promise<Host> {
-  const project = await readProject(options);
-  const enabled = project.plugins.filter((entry) => entry.enabled);
-  const host = new Host({ ...project, base: options.base });
+/** Applies a project's plugins. `warn` is told if the journal had to be repaired. */
+export async function openHost(project: LoadedProject, warn?: (message: string) => void): Promise<Host> {
+  const host = new Host(project);
   try {
     const recovery = await recoverJournal(host);
-    if (recovery) options.warn?.(recovery);
-    for (const { plugin, options: given } of enabled)
-      await apply(host, plugin, await checkOptions(plugin, given, project.found.document.file));
-    checkReferences(
-      host,
-      enabled.map(({ plugin }) => plugin),
-      options.overrides,
-    );
+    if (recovery) warn?.(recovery);
+    for (const { plugin, options } of project.plugins) await apply(host, plugin, options);
     return host;
   } catch (error) {
     await host.close();

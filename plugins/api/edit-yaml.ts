@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { UsageError } from "forge-agent";
 import { type Document, isScalar, isSeq, parseDocument, type ScalarTag, type Tags } from "yaml";
 import type { z } from "zod";
-import { findYaml, readDocument, readTextFile, validate } from "#kernel";
+import { findYaml, readDocument, readTextFile, validate } from "#config";
 
 /** A number stays as it was typed: the id `007` is not the id `7`. */
 const keepingNumbers = (tags: Tags): Tags =>

@@ -1,6 +1,7 @@
 import type { Forge, Plugin } from "forge-agent";
 import { z } from "zod";
-import { CONFIG_FILES, splitNul, yamlNames } from "#kernel";
+import { CONFIG_FILES, yamlNames } from "#config";
+import { splitNul } from "#kernel";
 import { explainMissingTemporal } from "#shared";
 import { TEMPORAL } from "./temporal-settings.js";
 

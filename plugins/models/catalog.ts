@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Forge, type Permission, UsageError } from "forge-agent";
 import { z } from "zod";
-import { findYaml, readDocument, validate } from "#kernel";
+import { findYaml, readDocument, validate } from "#config";
 import type { ModelAlias } from "#shared";
 
 export const MODELS_FILE = "studio/models.yaml";

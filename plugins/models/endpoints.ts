@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Environment, UsageError } from "forge-agent";
-import { suggest } from "#kernel";
+import { suggest } from "#config";
 import type { ProviderFields } from "./settings.js";
 
 export const STALL_SECONDS = 240;

@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import type { Check, Forge, Plugin } from "forge-agent";
-import { BACKLOG_FILE, CONFIG_FILES } from "#kernel";
+import { BACKLOG_FILE, CONFIG_FILES } from "#config";
 import type { GateFiles } from "./gate-files.js";
 import localEffects from "./local-effects/index.js";
 

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Conclusion, clip, type FindingInput, type Forge, type Plugin } from "forge-agent";
 import { withinTokens } from "forge-agent/api";
-import { readHistory, yamlNames } from "#kernel";
+import { yamlNames } from "#config";
+import { readHistory } from "#kernel";
 import { projectFolder } from "#shared";
 import { runScenario } from "./shared/run-scenario.js";
 import {

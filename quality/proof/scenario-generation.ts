@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { type Epic, type Plugin, UsageError } from "forge-agent";
 import { stringify } from "yaml";
-import { readBacklog, suggest } from "#kernel";
+import { readBacklog, suggest } from "#config";
 import { appendToList, counted } from "#shared";
 import { ACCEPTANCE_FILE, Acceptance, acceptanceAtStart, readAcceptance } from "./shared/scenarios.js";
 

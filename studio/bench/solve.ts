@@ -1,6 +1,6 @@
 import { type Epic, isEvent, type JournalEvent, type Repository, Subtask, UsageError } from "forge-agent";
-import { type Session, WorkerOutput } from "#internal";
-import { Demands } from "#kernel";
+import type { Session } from "#internal";
+import { Demands, WorkerOutput } from "#kernel";
 import { runEpic } from "../eval/run-epic.js";
 
 export const MODES = ["loop", "worker"] as const;

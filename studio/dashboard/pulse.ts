@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
+import { findYaml } from "#config";
 import type { Session } from "#internal";
-import { digest, findYaml } from "#kernel";
+import { digest } from "#kernel";
 
 export type Pulse = Awaited<ReturnType<typeof readPulse>>;
 

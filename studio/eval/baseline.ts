@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "forge-agent";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { readDocument, validate } from "#kernel";
+import { readDocument, validate } from "#config";
 import { attribute, type Stage } from "./attribution.js";
 import { Result } from "./run-scenario.js";
 import { type Scenario, type Suite, scenarioDigest } from "./scenarios.js";

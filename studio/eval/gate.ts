@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { readDocument, validate } from "#kernel";
+import { readDocument, validate } from "#config";
 import type { Call } from "../cli/call.js";
 import { baselineFile } from "./baseline.js";
 import { numberOption } from "./budget.js";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { messageOf, UsageError } from "forge-agent";
-import { findPermissionsIn, type Session } from "#internal";
-import { Consent, findConfig, splitNul } from "#kernel";
+import { findConfig } from "#config";
+import { Consent, findPermissionsIn, type Session } from "#internal";
+import { splitNul } from "#kernel";
 import { projectFolder } from "#shared";
 import { builtins } from "../../plugins/builtins.js";
 import { withTemporaryCheckout } from "../../plugins/workspace/worktrees/temporary-checkout.js";

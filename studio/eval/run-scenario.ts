@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { clip, type Forge } from "forge-agent";
 import { z } from "zod";
-import { OutcomeKind, type Session } from "#internal";
+import type { Session } from "#internal";
+import { OutcomeKind } from "#kernel";
 import { summarizeEvents, Trace } from "./attribution.js";
 import { runEpic } from "./run-epic.js";
 import { hiddenCheckSource, type Scenario, scenarioDigest, scenarioEpic } from "./scenarios.js";

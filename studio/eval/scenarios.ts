@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Epic, UsageError } from "forge-agent";
 import { z } from "zod";
-import { OutcomeKind } from "#internal";
-import { digest, readDocument, suggest, validate } from "#kernel";
+import { readDocument, suggest, validate } from "#config";
+import { digest, OutcomeKind } from "#kernel";
 import { FORGE_FOLDER } from "#kit";
 
 const SUITES = { eval: ["features", "fixes", "upkeep", "refusals"], canary: ["canary"] };

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { clip, runProcess, UsageError } from "forge-agent";
+import { readDocument } from "#config";
 import { PLUGIN_FOLDER } from "#internal";
-import { readDocument } from "#kernel";
 
 const NPM = {
   locks: ["package-lock.json"],

@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import { Config, type Plugin, Repository, UsageError } from "forge-agent";
 import { parse } from "yaml";
 import { z } from "zod";
-import { type ConsentOptions, codePermission, isCode, loadPlugin, pluginPermission } from "#internal";
-import { Consent, findConfig, readTextFile, validate } from "#kernel";
+import { codePermission, findConfig, isCode, readTextFile, validate } from "#config";
+import { Consent, type ConsentOptions, loadPlugin, pluginPermission } from "#internal";
 import { insertItem, type ListLocation, locateListInCode, locateListInData, removeItem } from "./list-edits.js";
 
 export type Entry = Config["plugins"][number];

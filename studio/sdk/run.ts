@@ -1,5 +1,5 @@
 import type { JournalEvent, Recorded } from "forge-agent";
-import type { KernelEvent } from "#internal";
+import type { KernelEvent } from "#kernel";
 import { ForgeCommand } from "./command.js";
 import { ForgeProcessError } from "./errors.js";
 import { toArguments } from "./flags.js";

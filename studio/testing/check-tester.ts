@@ -4,7 +4,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Finding, Repository, type Role, readChange } from "forge-agent";
-import { type CheckTask, openForge, runChecks } from "#internal";
+import { openForge } from "#internal";
+import { type CheckTask, runChecks } from "#kernel";
 
 /** One change to run a check on. */
 export interface CheckCase {

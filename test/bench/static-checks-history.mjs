@@ -1,11 +1,13 @@
 // False alarms of the static checks: runs them alone on each of the last commits of real repositories, against its parent.
 //   npm run build && node test/bench/static-checks-history.mjs [-n 100] [--skip 0] [--notes] REPOSITORY...
+
 import { parseArgs } from "node:util";
 import { readChange } from "../../dist/kernel/git/change.js";
 import { runStaticChecks } from "../../dist/kernel/proof/static-checks.js";
 import { openHost } from "../../dist/kernel/session/open-host.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import plugins from "../../dist/quality/checks/index.js";
+import { readProject } from "../../dist/studio/loader/read-project.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,7 +21,7 @@ const commitsWith = {};
 let total = 0;
 
 for (const cwd of positionals) {
-  const host = await openHost({ cwd, builtins, configRoot: null });
+  const host = await openHost((await readProject({ cwd, builtins, configRoot: null })).loaded);
   const checks = host.checks.filter((check) => plugins.some(({ name }) => name === check.name));
   const range = ["--no-merges", "--min-parents=1", `--skip=${values.skip}`, `-n${values.n}`];
   for (const commit of (await host.repository.git(["rev-list", ...range, "HEAD"])).split("\n").filter(Boolean)) {

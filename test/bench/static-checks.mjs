@@ -1,6 +1,7 @@
 // The cost of the static checks on a large diff, against only parsing it, side by side in the same pool.
 //   npm run build && node test/bench/static-checks.mjs [--lines 100000] [--rounds 5] [FOLDER...]
 // The diff adds the source files under the folders (default: this repository), again under new paths until it is long enough.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,6 +13,7 @@ import { runStaticChecks } from "../../dist/kernel/proof/static-checks.js";
 import { openHost } from "../../dist/kernel/session/open-host.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import plugins from "../../dist/quality/checks/index.js";
+import { readProject } from "../../dist/studio/loader/read-project.js";
 import { languageOf } from "../../dist/toolchains/kit/syntax.js";
 
 const { values, positionals } = parseArgs({
@@ -59,7 +61,7 @@ for (const [tag, size] of [
 
 async function open(threads) {
   process.env.FORGE_THREADS = threads;
-  return openHost({ cwd, builtins, configRoot: null });
+  return openHost((await readProject({ cwd, builtins, configRoot: null })).loaded);
 }
 const [one, two] = [await open(1), await open(2)];
 const checks = one.checks.filter((check) => plugins.some(({ name }) => name === check.name));

@@ -2,7 +2,8 @@ import { chmodSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "forge-agent";
 import { expect, test } from "vitest";
-import { readBacklog, readHistory } from "#kernel";
+import { readBacklog } from "#config";
+import { readHistory } from "#kernel";
 import { appendEpics, excerptEvidence, sanitizeLine, shorten, showInvisibleCharacters } from "#shared";
 import { Project } from "../support/project.ts";
 

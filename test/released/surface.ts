@@ -1,6 +1,7 @@
 import { Epic } from "forge-agent";
 import { z } from "zod";
-import { KernelEvent, openForge } from "#internal";
+import { openForge } from "#internal";
+import { KernelEvent } from "#kernel";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { COMMANDS } from "../../dist/studio/cli/commands.js";
 

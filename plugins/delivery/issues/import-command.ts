@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Plugin } from "forge-agent";
-import { BACKLOG_FILE, readBacklog } from "#kernel";
+import { BACKLOG_FILE, readBacklog } from "#config";
 import { appendEpics, counted } from "#shared";
 import { connectHost } from "../hosts/index.js";
 import { epicIdOf, listIssuesOnce, toEpic } from "./to-epic.js";

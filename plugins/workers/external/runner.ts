@@ -13,7 +13,8 @@ import {
   type WorkerReport,
 } from "forge-agent";
 import which from "which";
-import { anySignal, CappedOutput, findSecrets, makeScratch } from "#kernel";
+import { findSecrets } from "#config";
+import { anySignal, CappedOutput, makeScratch } from "#kernel";
 import { readTextOrEmpty } from "#kit";
 import { pickVariables, totalUsage } from "#shared";
 import { summaryOf } from "../builtin/toolbox.js";

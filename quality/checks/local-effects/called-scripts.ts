@@ -1,7 +1,8 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Change, Forge, Tree } from "forge-agent";
-import { diskSource, type FileSource, findCalledFiles, parseJson, splitNul, tryGit } from "#kernel";
+import { diskSource, type FileSource, findCalledFiles } from "#config";
+import { parseJson, splitNul, tryGit } from "#kernel";
 import { isInTestData } from "#syntax";
 import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { basename, join, relative } from "node:path";
 import type { Forge, Site } from "forge-agent";
-import { CONFIG_FILES, diskSource, parseJson, splitNul, tryGit } from "#kernel";
+import { CONFIG_FILES, diskSource } from "#config";
+import { parseJson, splitNul, tryGit } from "#kernel";
 import type { FolderGuard, HeldFile } from "#shared";
 import { isInTestData } from "#syntax";
 import { isConfigFile } from "../gate-files.js";

@@ -3,7 +3,8 @@ import { extname, join, parse } from "node:path";
 import { UsageError } from "forge-agent";
 import type { Profile } from "forge-agent/api";
 import { z } from "zod";
-import { deepMerge, documentAt, findYaml, readDocument, suggest, validate } from "#kernel";
+import { documentAt, findYaml, readDocument, suggest, validate } from "#config";
+import { deepMerge } from "#kernel";
 import { FORGE_FOLDER } from "#kit";
 
 export const Level = z.enum(["lightweight", "standard", "strict"]);

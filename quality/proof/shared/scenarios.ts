@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge } from "forge-agent";
 import { z } from "zod";
-import { findYaml, readDocument, refuseTypedNull, validate } from "#kernel";
+import { findYaml, readDocument, refuseTypedNull, validate } from "#config";
 
 export const ACCEPTANCE_FILE = "ACCEPTANCE.yaml";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { UsageError } from "forge-agent";
-import { suggest } from "#kernel";
+import { suggest } from "#config";
 import { type Call, listOption } from "../../cli/call.js";
 import { sanitizeLine } from "../../cli/terminal.js";
 import { Benchmark, filterByOnly } from "../benchmark.js";

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { Repository, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { z } from "zod";
-import { readDocument, validate } from "#kernel";
+import { readDocument, validate } from "#config";
 import { type Call, textOption } from "../call.js";
 
 /** Uses absolute paths, since an agent or an editor may run hooks with another PATH. */

@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import { UsageError } from "forge-agent";
-import { suggest } from "#kernel";
+import { suggest } from "#config";
 import { builtins } from "../../../plugins/builtins.js";
 import { Packages } from "../../plugin-manager/packages.js";
 import { isPath, PluginConfig, pluginSpec } from "../../plugin-manager/plugin-config.js";

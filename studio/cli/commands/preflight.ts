@@ -1,6 +1,6 @@
 import { EpicStopped, type Plan, readTree, UsageError } from "forge-agent";
 import picomatch from "picomatch";
-import { suggest } from "#kernel";
+import { suggest } from "#config";
 import { readOverview } from "../../overview.js";
 import type { Call } from "../call.js";
 import { openEngine } from "../engine.js";

@@ -1,6 +1,15 @@
 import { type Finding, messageOf, type Receipt, Repository, UsageError } from "forge-agent";
-import { fetchReceipts, findPermissionsIn, verdictOf } from "#internal";
-import { Consent, EPICS_VIEW, FETCHED_NOTES, NOTES_REF, readLandedEpics, readReceipt, unwaived } from "#kernel";
+import { Consent, findPermissionsIn } from "#internal";
+import {
+  EPICS_VIEW,
+  FETCHED_NOTES,
+  fetchReceipts,
+  NOTES_REF,
+  readLandedEpics,
+  readReceipt,
+  unwaived,
+  verdictOf,
+} from "#kernel";
 import { builtins } from "../../../plugins/builtins.js";
 import type { Call } from "../call.js";
 import { consentOptions } from "../consent.js";

@@ -1,6 +1,5 @@
 import { EpicStopped, type Forge, isEvent, readChange, UsageError } from "forge-agent";
-import { REVERT_TRAILER } from "#internal";
-import { FETCHED_NOTES, readReceipt } from "#kernel";
+import { FETCHED_NOTES, REVERT_TRAILER, readReceipt } from "#kernel";
 import { fastForward } from "#shared";
 import { readEpicState } from "../../overview.js";
 import { type Call, configOverrides } from "../call.js";

@@ -1,7 +1,8 @@
 import { Epic, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { isSameWork, type Session } from "#internal";
-import { EPICS_VIEW, validate } from "#kernel";
+import { validate } from "#config";
+import type { Session } from "#internal";
+import { EPICS_VIEW, isSameWork } from "#kernel";
 import { shorten } from "#shared";
 import { chooseId } from "../../epic-ids.js";
 import { type Call, demandOptions, pathOption, sizeLimitOptions, textOption } from "../call.js";

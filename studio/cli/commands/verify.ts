@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { Claim, Epic, type Kind, Repository, readTree, UsageError } from "forge-agent";
-import { readDocument, readTextFile, validate } from "#kernel";
+import { readDocument, readTextFile, validate } from "#config";
 import { snapshotCheckout } from "#shared";
 import { findIgnoredConfig } from "../base-config.js";
 import { type Call, demandOptions, pathOption, textOption } from "../call.js";

@@ -1,4 +1,4 @@
-import { BACKLOG_FILE, CONFIG_FILES } from "#kernel";
+import { BACKLOG_FILE, CONFIG_FILES } from "#config";
 import { table } from "./table.ts";
 
 const backlog = (...epics) => ({ [BACKLOG_FILE]: `epics:\n${epics.map((epic) => `  - ${epic}\n`).join("")}` });

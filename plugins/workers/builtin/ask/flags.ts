@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import { type CommandCall, messageOf, UsageError } from "forge-agent";
 import type { Tool } from "forge-agent/api";
 import picomatch from "picomatch";
-import { type Document, Id, readDocument, suggest } from "#kernel";
+import { readDocument, suggest } from "#config";
+import { type Document, Id } from "#kernel";
 import { REASONING_EFFORTS, type ReasoningEffort } from "#shared";
 
 export interface Flags {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CommandCall, type Forge, UsageError } from "forge-agent";
 import { isMap, stringify } from "yaml";
-import { Consent, documentAt, findConfig, validate } from "#kernel";
+import { documentAt, findConfig, validate } from "#config";
 import { editYaml, type McpServer } from "#shared";
 import { readJsonArgument } from "../ask/flags.js";
 import { MCP_SERVERS, McpServers } from "./servers.js";
@@ -34,7 +34,7 @@ export async function importServers(forge: Forge, { args, cwd, options, print }:
     throw new UsageError(`mcp_servers.${clash[0]} is in the config already, and differs. Pass --force to replace it.`);
 
   // This config is open already, so it needs no consent.
-  const { document } = await findConfig(forge.home, forge.home, new Consent(undefined));
+  const { document } = await findConfig(forge.home, forge.home, { require: async () => {} });
   const { file } = document;
   if (!/\.ya?ml$/.test(file))
     throw new UsageError(

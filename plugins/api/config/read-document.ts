@@ -1,3 +1,4 @@
+import { messageOf } from "forge-agent";
 import {
   isAlias,
   isCollection,
@@ -14,9 +15,8 @@ import {
   type YAMLError,
   type Document as Yaml,
 } from "yaml";
-import { valueAt } from "../data.js";
-import { messageOf } from "../errors.js";
-import type { Document, Path, TruncatedValue } from "./document.js";
+import type { Document, Path, TruncatedValue } from "#kernel";
+import { valueAt } from "#kernel";
 import { readTextFile, type TextFile } from "./text.js";
 
 /** A few aliases of aliases can stand for billions of values. */

@@ -4,7 +4,7 @@ import type { RunRequest, RunResult } from "../contracts/engine.js";
 import type { Plan } from "../contracts/hooks.js";
 import type { Forge, PluginCommand } from "../contracts/plugin.js";
 import { messageOf } from "../errors.js";
-import type { LoadedProject, OpenOptions } from "../host/project.js";
+import type { LoadedProject } from "../host/loaded-project.js";
 import { cancelEpic } from "../pipeline/cancel.js";
 import { resolveTarget, runEngine } from "../pipeline/engine.js";
 import { LEASE, readEpicStates, verifyLanding } from "../pipeline/epic-states.js";
@@ -17,11 +17,14 @@ import { createForge } from "./facade.js";
 import { openHost } from "./open-host.js";
 
 /** An open Forge, for the CLI and other programs: all that a plugin has, and the engine. */
-export interface Session {
+export interface KernelSession {
   forge: Forge;
-  project: Pick<LoadedProject, "root" | "home" | "schema" | "plugins"> & { configFile?: string; backlogFile: string };
   commands: readonly PluginCommand[];
   checks: readonly Check[];
+  /** The names of the services that plugins provide. */
+  services: readonly string[];
+  /** The taps of the `build` hook. */
+  workers: readonly { name: string; plugin: string }[];
   /** The schemas of the plugins' events, by type. */
   eventSchemas: ReadonlyMap<string, z.ZodObject>;
   backlog(): Epic[];
@@ -49,22 +52,16 @@ export interface Session {
   close(): Promise<void>;
 }
 
-export async function openForge(options: OpenOptions): Promise<Session> {
-  const host = await openHost(options);
-  const { root, home, schema, plugins, found } = host.project;
+/** Starts the kernel. Only the studio's loader calls this, once the user has allowed the project's config. */
+export async function startSession(project: LoadedProject, warn?: (message: string) => void): Promise<KernelSession> {
+  const host = await openHost(project, warn);
   let closing: Promise<void> | undefined;
   return {
     forge: createForge(host, "forge"),
-    project: {
-      root,
-      home,
-      schema,
-      plugins,
-      configFile: found.exists ? found.document.file : undefined,
-      backlogFile: host.backlog.file,
-    },
     commands: host.commands,
     checks: host.checks,
+    services: [...host.services.keys()],
+    workers: host.dispatcher.taps("build"),
     eventSchemas: host.eventSchemas,
     backlog: () => structuredClone(host.backlog.read()),
     target: () => resolveTarget(host),

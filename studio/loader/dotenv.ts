@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import type { Environment } from "../process/run.js";
-import { readTextFile } from "./text.js";
+import type { Environment } from "forge-agent";
+import { readTextFile } from "#config";
 
 const NAME = String.raw`^[^\S\n]*(?:(?:export|set)[^\S\n]+)?([\w.-]+)[^\S\n]*(?:=|:(?=\s))[^\S\n]*`;
 /** It may span lines, and only a comment may follow it. */

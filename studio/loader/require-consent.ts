@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Consent } from "../config/consent.js";
-import { type FoundConfig, isCode } from "../config/find.js";
-import type { Permission } from "../config/permissions.js";
-import type { Plugin } from "../contracts/plugin.js";
-import type { Environment } from "../process/run.js";
+import type { Environment, Permission, Plugin } from "forge-agent";
+import { type FoundConfig, isCode } from "#config";
+import type { Consent } from "./consent.js";
 import { affectsForge, type Dotenv, findPermissionsIn, type LocalFiles } from "./permissions.js";
 
 /** What decides which permissions the user is asked for. */

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Config, Permission } from "forge-agent";
+import { messageOf, type Plugin, UsageError } from "forge-agent";
 import type { Jiti } from "jiti";
-import type { Permission } from "../config/permissions.js";
-import type { Config } from "../config/schema.js";
-import { API_VERSION, type Plugin } from "../contracts/plugin.js";
-import { messageOf, UsageError } from "../errors.js";
+import { API_VERSION } from "#kernel";
 
 /** Where `forge plugin add` installs packages, under the project's home. */
 export const PLUGIN_FOLDER = ".forge/plugins";

@@ -1,14 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { validate } from "../config/document.js";
-import { readDotenv } from "../config/dotenv.js";
-import { KERNEL_SETTINGS, listPermissions, type Permission } from "../config/permissions.js";
-import type { Config } from "../config/schema.js";
-import { extendSchema } from "../config/settings.js";
-import type { Plugin } from "../contracts/plugin.js";
-import { splitNul } from "../git/git.js";
-import type { Repository } from "../git/repository.js";
-import type { Environment } from "../process/run.js";
+import type { Config, Environment, Permission, Plugin, Repository } from "forge-agent";
+import { validate } from "#config";
+import { splitNul } from "#kernel";
+import { readDotenv } from "./dotenv.js";
+import { extendSchema } from "./extend-schema.js";
+import { KERNEL_SETTINGS, listPermissions } from "./setting-permissions.js";
 
 export const settingsOf = (plugins: readonly Plugin[]) => plugins.flatMap(({ settings = [] }) => settings);
 

@@ -1,14 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Environment } from "../process/run.js";
-
-export interface Secret {
-  /** The variable that holds it, which its mark names. */
-  name?: string;
-  value: string;
-  /** True if a plugin declared it. Other secrets are guessed from their variables' names. */
-  declared?: boolean;
-}
+import type { Environment } from "forge-agent";
+import { isDistinctive, type Secret } from "#kernel";
 
 /** Matches a name in which a word for a secret is followed by `end`. */
 const secretWord = (end: string) =>
@@ -29,12 +22,6 @@ const SETTING =
 /** A value with no quotes ends at a comment, at the next setting, or with its list. */
 const END_OF_VALUE = /\s#|[;,&\s][^\s;,&=]+=|, \S+: |[;,}]\s*$/;
 const URL_PARAMETER = /[?&;](?:\w*(?:password|pwd|token|secret|key)|sig)=([^\s&;]+)/gi;
-
-export const SHORTEST_SECRET = 8;
-
-/** A short value, or a plain word such as `postgres`, would match ordinary text. */
-export const isDistinctive = (value: string): boolean =>
-  value.length >= SHORTEST_SECRET && !/^([a-z-]{0,11}|\d{0,11})$/.test(value);
 
 /** A name's last word says what it holds. Earlier in the name, as in `CACHE_KEY_PREFIX`, the value decides. */
 function isNamedLikeSecret(name: string, value: string): boolean {

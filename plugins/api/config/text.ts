@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { messageOf, UsageError } from "../errors.js";
+import { messageOf, UsageError } from "forge-agent";
 
 const MAX_FILE_BYTES = 5_000_000;
 /** What the decoder puts for bytes that aren't UTF-8. */

@@ -1,11 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import envPaths from "env-paths";
-import { digest } from "../data.js";
-import { UsageError } from "../errors.js";
-import type { Repository } from "../git/repository.js";
-import { diskSource, findCalledFiles } from "./called-files.js";
-import type { Permission } from "./permissions.js";
+import type { Permission, Repository } from "forge-agent";
+import { UsageError } from "forge-agent";
+import { diskSource, findCalledFiles } from "#config";
+import { digest } from "#kernel";
 
 export interface ConsentOptions {
   /** Shows the user a request, and resolves to their answer. Without it, what isn't allowed yet is refused. */

@@ -1,20 +1,30 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { Config, Permission, Plugin } from "forge-agent";
+import { Repository, UsageError } from "forge-agent";
 import type { z } from "zod";
-import { Consent, type ConsentOptions } from "../config/consent.js";
-import { type Document, layerDocuments, removeNulls, validate } from "../config/document.js";
-import { codePermission, type FoundConfig, findConfig, isCode, isInFolder, noConfig } from "../config/find.js";
-import type { Permission } from "../config/permissions.js";
-import type { Config } from "../config/schema.js";
-import { extendSchema } from "../config/settings.js";
-import type { Plugin } from "../contracts/plugin.js";
-import { deepMerge } from "../data.js";
-import { UsageError } from "../errors.js";
-import { Repository } from "../git/repository.js";
-import type { Environment } from "../process/run.js";
+import {
+  codePermission,
+  type FoundConfig,
+  findConfig,
+  isCode,
+  isInFolder,
+  layerDocuments,
+  noConfig,
+  readBacklog,
+  readBacklogStamp,
+  removeNulls,
+  validate,
+} from "#config";
+import type { LoadedProject } from "#kernel";
+import { type Document, deepMerge } from "#kernel";
+import { Consent, type ConsentOptions } from "./consent.js";
+import { extendSchema } from "./extend-schema.js";
+import { checkOptions } from "./load-plugin.js";
 import { findPermissions, findPermissionsIn, readLocalFiles, settingsOf } from "./permissions.js";
 import { listPluginPermissions, loadPlugins, type PluginEntry } from "./plugin-list.js";
 import { readEnvironment, requireConsent } from "./require-consent.js";
+import { readSecrets } from "./secrets.js";
 
 export interface OpenOptions extends ConsentOptions {
   cwd: string;
@@ -31,8 +41,18 @@ export interface OpenOptions extends ConsentOptions {
   base?: string;
 }
 
+/** A project as it was read: what the kernel starts from, and where that came from. */
+export interface ReadProject {
+  loaded: LoadedProject;
+  found: FoundConfig;
+  /** The config's schema, with the plugins' settings. */
+  schema: z.ZodType<Config>;
+  /** Every plugin, disabled ones included. */
+  plugins: PluginEntry[];
+}
+
 /** Finds the config, loads the plugins, and checks the config against their settings. Nothing runs without consent. */
-export async function readProject(options: OpenOptions): Promise<LoadedProject> {
+export async function readProject(options: OpenOptions): Promise<ReadProject> {
   const { builtins, overrides, configFile, configRoot } = options;
   if (!existsSync(options.cwd)) throw new UsageError(`${options.cwd} doesn't exist. Name a folder.`);
   const cwd = realpathSync(options.cwd);
@@ -74,17 +94,27 @@ export async function readProject(options: OpenOptions): Promise<LoadedProject> 
     ...permission,
     files: permission.files?.map((path) => (path.startsWith(`${top}/`) ? join(root, relative(top, path)) : path)),
   });
-  return {
+  const env = await readEnvironment(consent, local.dotenvs, home);
+  const loaded: LoadedProject = {
     root,
     home,
-    found,
     repository: opened,
+    base: options.base,
     config,
-    schema,
-    plugins,
-    env: await readEnvironment(consent, local.dotenvs, home),
     permissions: [...(isCode(file) ? [codePermission(file)] : []), ...listed, ...permissions].map(inCheckout),
+    plugins: await withCheckedOptions(plugins, file),
+    env,
+    secrets: readSecrets({ root, home, env }, config.project.copy),
+    backlog: { stamp: () => readBacklogStamp(home), read: () => readBacklog(home) },
   };
+  return { loaded, found, schema, plugins };
+}
+
+async function withCheckedOptions(entries: readonly PluginEntry[], file: string): Promise<LoadedProject["plugins"]> {
+  const checked: LoadedProject["plugins"] = [];
+  for (const { plugin, options, enabled } of entries)
+    if (enabled) checked.push({ plugin, options: await checkOptions(plugin, options, file) });
+  return checked;
 }
 
 /** Applies the plugins' presets under the given config. */
@@ -100,19 +130,4 @@ async function withPresets(
     if (preset) document = layerDocuments(preset, document);
   }
   return document;
-}
-
-export interface LoadedProject {
-  /** The top of the repository, or the current folder outside one. */
-  root: string;
-  home: string;
-  found: FoundConfig;
-  /** The repository, or why there is none. */
-  repository: Repository | UsageError;
-  config: Config;
-  schema: z.ZodType<Config>;
-  env: Environment;
-  base?: string;
-  plugins: PluginEntry[];
-  permissions: Permission[];
 }

@@ -1,20 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord, valueAt } from "../data.js";
-import { Config } from "./schema.js";
-import { type Setting, setting } from "./settings.js";
-
-/** Something that a config asks to do outside the sandbox. In a cloned repository, the user must allow it first. */
-export interface Permission {
-  /** A config key, or a file. */
-  name: string;
-  /** What it does, as in "runs a command with your rights". */
-  why: string;
-  value?: unknown;
-  /** Commands that run outside the sandbox. The permission covers the scripts that they call. */
-  commands?: string[];
-  /** Files that take effect as a whole. The permission covers their content, and what they import. */
-  files?: string[];
-}
+import type { Permission } from "forge-agent";
+import { Config, type Setting, setting } from "forge-agent";
+import { isRecord, valueAt } from "#kernel";
 
 const project = Config.shape.project.unwrap().shape;
 

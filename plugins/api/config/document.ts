@@ -1,24 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
+import { UsageError } from "forge-agent";
 import { z } from "zod";
-import { deepMerge, isRecord, valueAt } from "../data.js";
-import { UsageError } from "../errors.js";
-
-export type Path = readonly PropertyKey[];
-
-/** A value that YAML ended at a `#`, and all the text that was typed for it. */
-export type TruncatedValue = { path: Path; text: string };
-
-/** The data of a hand-written file, with the location of each key for error messages. */
-export interface Document {
-  file: string;
-  data: unknown;
-  /** The file that gave a key, where the data comes from several. */
-  fileOf?(path: Path): string;
-  lineOf?(path: Path): number | undefined;
-  /** A scalar as it was typed: the id `1.10` is not the number 1.1. */
-  sourceOf?(path: Path): string | undefined;
-  truncated?: readonly TruncatedValue[];
-}
+import type { Document, Path, TruncatedValue } from "#kernel";
+import { deepMerge, isRecord, valueAt } from "#kernel";
 
 /** The part of a document under one key. */
 export const documentAt = ({ file, data, lineOf, sourceOf }: Document, key: string): Document => ({

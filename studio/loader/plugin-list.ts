@@ -1,12 +1,10 @@
 import { dirname } from "node:path";
+import type { Permission, Plugin } from "forge-agent";
+import { Config, messageOf, UsageError } from "forge-agent";
 import { z } from "zod";
-import { suggest, validate } from "../config/document.js";
-import type { FoundConfig } from "../config/find.js";
-import type { Permission } from "../config/permissions.js";
-import { Config } from "../config/schema.js";
-import type { Plugin } from "../contracts/plugin.js";
-import { messageOf, UsageError } from "../errors.js";
-import { loadPlugin, pluginPermission } from "./load.js";
+import type { FoundConfig } from "#config";
+import { suggest, validate } from "#config";
+import { loadPlugin, pluginPermission } from "./load-plugin.js";
 
 export interface PluginEntry {
   plugin: Plugin;

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { messageOf, UsageError } from "../errors.js";
+import type { Permission } from "forge-agent";
+import { messageOf, UsageError } from "forge-agent";
+import type { Document } from "#kernel";
 import { BACKLOG_FILE } from "./backlog.js";
-import type { Consent } from "./consent.js";
-import { type Document, documentAt } from "./document.js";
-import type { Permission } from "./permissions.js";
+import { documentAt } from "./document.js";
 import { readDocument } from "./read-document.js";
 import { findYaml, yamlNames } from "./text.js";
 
@@ -27,6 +27,9 @@ export interface FoundConfig {
   /** The other configs in that folder, which aren't read. */
   ignored?: string[];
 }
+
+/** Asks the user for permissions, and throws if they refuse. */
+type Consent = { require(permissions: readonly Permission[], home: string): Promise<void> };
 
 export const noConfig = (home: string): FoundConfig => ({
   home,

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { findSecrets, findSecretsInText, type Secret } from "./known.js";
+import { findSecrets, findSecretsInText } from "#config";
+import type { Secret } from "#kernel";
 
 /** A copied folder may hold code and data too, in which `key` and `token` are ordinary words. */
 const SETTINGS_FILE = /^\.|\.(env|ya?ml|json|toml|ini|properties|conf|cfg|cnf|config|xml|key)$|^[^.]+$/;
