@@ -2,7 +2,6 @@
 
 export type { Document, Path, TruncatedValue } from "./contracts/document.js";
 export type { Engine, RunRequest, RunResult } from "./contracts/engine.js";
-export type { RegistryCredential, SandboxPlace, SandboxSettings } from "./contracts/package-settings.js";
 export { API_VERSION } from "./contracts/plugin.js";
 export type { Project, ProjectHandle } from "./contracts/project.js";
 export type { PartialRuns } from "./contracts/results.js";

@@ -16,36 +16,23 @@ export type {
   TapContext,
   TestChanges,
 } from "./contracts/hooks.js";
-export type { Isolation, PreparedSite, SitePlan } from "./contracts/isolation.js";
-export type { PackageSettings, SettingsSources } from "./contracts/package-settings.js";
 export type { CommandCall, Forge, Plugin, PluginCommand } from "./contracts/plugin.js";
+export type { Recipe } from "./contracts/project.js";
 export type { Conclusion, Examination, ProofRequest } from "./contracts/proof.js";
-export type { CommandFacts, Recipe, RecipeRules } from "./contracts/recipe.js";
 export type { Comparison, Results, Run, Trace } from "./contracts/results.js";
-export type { AttemptContext, Services } from "./contracts/services.js";
+export type { AttemptContext, Isolation, Services } from "./contracts/services.js";
 export type { Sandbox, Site, SiteRunOptions } from "./contracts/site.js";
 export type {
-  Candidate,
-  ChangedFunction,
   Diagnostic,
-  Exemption,
-  Formatter,
   Inspection,
-  Linter,
-  MarkedChange,
-  Marker,
-  Mutant,
   Overlay,
   ProjectFiles,
   Reading,
   Role,
   Selection,
-  ShellCommands,
   TestReport,
   TestResult,
-  TestSpan,
   Toolchain,
-  Tripwire,
   Workspace,
 } from "./contracts/toolchain.js";
 export { MARKS_FOLDER } from "./contracts/toolchain.js";

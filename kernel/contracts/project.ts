@@ -13,6 +13,13 @@ export interface Project {
   recipe?: string;
 }
 
+/** Commands that Forge runs in place of those it detected. They act as `project.commands` would. */
+export interface Recipe {
+  /** Where they come from, such as "tox.ini". */
+  source: string;
+  commands: Commands;
+}
+
 /** One project of a tree, as a plugin gets it. */
 export interface ProjectHandle extends ProjectFiles {
   toolchain: Toolchain;

@@ -6,10 +6,8 @@ import type { Outcome, PluginEvent } from "../schema/events.js";
 import type { FindUndone } from "../state/history.js";
 import type { Engine } from "./engine.js";
 import type { AttemptRecord } from "./hooks.js";
-import type { Isolation } from "./isolation.js";
-import type { Project, ProjectHandle } from "./project.js";
+import type { Project, ProjectHandle, Recipe } from "./project.js";
 import type { Examination, Memo } from "./proof.js";
-import type { Recipe } from "./recipe.js";
 import type { PartialRuns } from "./results.js";
 import type { Site, TrustedSiteRequest } from "./site.js";
 import type { Workspace } from "./toolchain.js";
@@ -22,6 +20,11 @@ export interface AttemptContext {
   /** Takes the worker's events. */
   emit(event: PluginEvent): void;
   memo?: Memo;
+}
+
+/** A plugin offers one as the service `isolation.NAME`. Its factory throws a `UsageError` where it can't work. */
+export interface Isolation {
+  name: string;
 }
 
 /** Services by name. A plugin declares its own by augmenting this interface. */

@@ -5,8 +5,6 @@ import type { Cache } from "../journal/cache.js";
 import type { Pool } from "../pool/pool.js";
 import type { Command, Environment, ProcessResult } from "../process/run.js";
 import type { Commands } from "../schema/receipt.js";
-import type { PackageSettings, SettingsSources } from "./package-settings.js";
-import type { RecipeRules } from "./recipe.js";
 import type { SiteRunOptions } from "./site.js";
 
 /**
@@ -104,33 +102,6 @@ export interface Inspection {
   skipped?: string;
 }
 
-/** For a worker's shell, in the project's folder, after `setup`. */
-export interface ShellCommands {
-  build?: string;
-  test?: string;
-  /** An example that runs one test file, or as little as the runner can pick out. */
-  someTests?: string;
-}
-
-/** A tool that checks or formats a project's code. */
-export interface Linter {
-  name: string;
-  /** Installs the version that the project pins. It runs as `setup` does, and after it. A failure is only a warning. */
-  install?(workspace: Workspace): Promise<Environment | undefined>;
-}
-
-/** A linter that can also rewrite files. */
-export interface Formatter extends Linter {
-  /** Those of `paths` that it formats. Never a file that holds its own settings. */
-  select(paths: readonly string[]): string[];
-  /** Rewrites these files. The workspace is a scratch copy, so it may rewrite others too. */
-  format(workspace: Workspace, paths: readonly string[]): Promise<ProcessResult>;
-  /** The project may not use it. It runs only on the kinds of file that it leaves unchanged at the base. */
-  unconfirmed?: boolean;
-  /** An exit code other than 0 may only mean that a file was not formatted. */
-  failsOnChange?: boolean;
-}
-
 /** A tree to test: the head, with the files in `restore` as the base has them (or gone), and then `edits`. */
 export interface Overlay {
   restore?: string[];
@@ -139,73 +110,8 @@ export interface Overlay {
   only?: Selection;
 }
 
-/** A test that passed on the head. A `costly` one is slow: copy it only for a form of assertion that no other has. */
-export type Candidate = TestResult & { costly?: boolean };
-
-/** A tree with copies of tests that must fail. If one passes, the runner is rigged. */
-export interface Tripwire extends Overlay {
-  /** Each is a copy of a real test with one expected value made wrong. Its id holds `marker`. */
-  wires: { marker: string; file: string; line?: number; evidence: string }[];
-}
-
-/** Offsets into a file's text. */
-export interface TestSpan {
-  file: string;
-  start: number;
-  end: number;
-}
-
-/** A tree with one deliberate fault in the changed code. */
-export interface Mutant extends Overlay {
-  file: string;
-  line: number;
-  description: string;
-}
-
 /** In marked code, it stands for the folder in which each marker creates a file. Use it between double quotes. */
 export const MARKS_FOLDER = "@FORGE_MARKS@";
-
-/** Why no test has to run a piece of new code. */
-export type Exemption = "entry point" | "platform code" | "moved code" | "placeholder";
-
-/** A function that holds changed code. */
-export interface ChangedFunction {
-  name: string;
-  line: number;
-  /** Its file didn't have it at the base. */
-  isNew: boolean;
-  exemption?: Exemption;
-  /** In `stubs`, it returns a default value at once. */
-  isStubbed: boolean;
-  /** A changed line of a test has its name. */
-  isNamedByTests: boolean;
-  /** It only fetches a value for other product code, as a wrapper of the clock does, so a test may replace it. */
-  isSeam: boolean;
-}
-
-/** A statement that is added to changed code. When it runs, it creates a file named `id` in `MARKS_FOLDER`. */
-export interface Marker {
-  id: string;
-  file: string;
-  /** The changed lines that run if it does. */
-  lines: number[];
-  /** The function whose first statement it is. */
-  starts?: ChangedFunction;
-  /** The id of the marker that starts the function around it. */
-  within?: string;
-  exemption?: Exemption;
-}
-
-/** A change's code, rewritten to record what runs. */
-export interface MarkedChange {
-  /** The files that the toolchain could read, whether or not they needed a marker. */
-  files: string[];
-  markers: Marker[];
-  /** The files with their markers. */
-  edits: Edits;
-  /** The same, but the new functions return right after their first marker. */
-  stubs: Edits;
-}
 
 /** What a toolchain may use to read source. */
 export interface Reading {
@@ -218,6 +124,8 @@ export interface Reading {
  * How Forge tests the projects of one language or test runner. Only `name`, `detect`, `roleOf` and `test` are required.
  * Paths are relative to the project's folder. Throw `Unavailable` if the machine lacks something, and `StepFailed` if
  * the code is at fault. A proof step whose member is left out is listed in the receipt as not checked.
+ *
+ * These are the members that the kernel calls. The built-in plugins add those that they call.
  */
 export interface Toolchain {
   /** What `project.language` and receipts call it. */
@@ -235,39 +143,15 @@ export interface Toolchain {
   fallback?: boolean;
   /** The project's own commands. If `test` differs between base and head, both are run. Default: none. */
   commands?(tree: Tree): Promise<Commands>;
-  /** Loads the rules by which its commands are recognised in CI workflows and task files. Default: no recipes. */
-  recipes?(): Promise<RecipeRules>;
-  /** The commands that a worker is told to type. `tests` are the test files, best example first. Default: `commands`. */
-  shellCommands?(project: ProjectFiles, tests: string[]): Promise<ShellCommands>;
   /**
    * The version of each tool. A cached baseline is used only with the same versions. Called before `setup`. Under the
    * key `needs`, it may say which version the project asks for in vain.
    */
   tools?(workspace: Workspace): Promise<Record<string, string>>;
-  /** Installs dependencies, and returns the environment variables that later commands need. */
-  setup?(workspace: Workspace): Promise<Environment | undefined>;
   /** Builds the project. Called after `setup` and before `test`. */
   build?(workspace: Workspace): Promise<void>;
-  /** Patterns of ignored folders that stay in a worktree from one tree to the next. `setup` must keep them up to date. */
-  keep?: readonly string[];
-
-  /** The environment variables that its tools need. A trailing `*` matches any ending. */
-  variables?: readonly string[];
-  /** The download and build caches of its tools. A sandbox gets Forge's own instead, kept from run to run. */
-  caches?(env: Environment): string[];
-  /** Reads the user's package manager settings, so that a sandbox can work without seeing the credentials. */
-  packageSettings?(sources: SettingsSources): Promise<PackageSettings>;
-  /** The names of files that show its package managers to be in use, even if `detect` finds nothing to test. */
-  manifests?: readonly string[];
-  /** The names of other toolchains whose package managers it calls. */
-  uses?: readonly string[];
-
-  /** The linters and formatters that the project uses. Formatters run in this order. */
-  linters?(project: ProjectFiles): Promise<(Linter | Formatter)[]>;
   /** Checks the lint, types and format of at least `paths`. Called after `setup`, with no `build`. */
   inspect?(workspace: Workspace, paths: string[]): Promise<Inspection[]>;
-
-  // The members below read source code. `sourceSteps` and `reachBy` in forge-agent/kit can make them all.
 
   /** Of the tests that are gone, those that only moved or were renamed: old id to new id. Default: none. */
   successors?(
@@ -276,23 +160,6 @@ export interface Toolchain {
     added: TestResult[],
     reading: Reading,
   ): Promise<Record<string, string>>;
-  /** The source of each test that lies in a changed file, by id. It helps to tell whether a task required an edit. */
-  locateTests?(
-    change: Change,
-    side: "base" | "head",
-    tests: TestResult[],
-    reading: Reading,
-  ): Promise<Record<string, TestSpan>>;
-  /** The new code with the base's tests. Files for which `keeps` is true stay. Default: restore every test and runner file. */
-  originalTests?(change: Change, keeps: (path: string) => boolean, reading: Reading): Promise<Overlay | undefined>;
-  /** The base's code with the head's tests. Default: restore all but test, runner and lock files. */
-  testsOnBase?(change: Change, reading: Reading): Promise<Overlay | undefined>;
-  /** Copies some of `candidates`, which come best first, each with one expected value made wrong. */
-  tripwire?(change: Change, candidates: Candidate[], reading: Reading): Promise<Tripwire | undefined>;
-  /** Versions of the change with one changed line broken, for mutation testing. */
-  mutants?(change: Change, reading: Reading): Promise<Mutant[]>;
-  /** Adds markers to the changed lines of `paths`, to learn which of them the tests run. */
-  markers?(change: Change, paths: string[], reading: Reading): Promise<MarkedChange | undefined>;
   /** The test files that can reach any of `paths`. Undefined, the default, means that any test may. */
   reach?(tree: Tree, paths: string[], reading: Reading): Promise<string[] | undefined>;
 }

@@ -1,5 +1,4 @@
-import type { Project, ProjectHandle, ProjectsRequest } from "../contracts/project.js";
-import type { Recipe } from "../contracts/recipe.js";
+import type { Project, ProjectHandle, ProjectsRequest, Recipe } from "../contracts/project.js";
 import { readTree, type Tree } from "../git/tree.js";
 import type { Host } from "../host/host.js";
 import { settleAll } from "../process/deadline.js";

@@ -1,4 +1,18 @@
-// The types of `forge-agent`: the kernel's, with every built-in service declared, so that `forge.use` needs no other import.
+// The types of `forge-agent`: the kernel's, with the services and toolchain members that the built-in plugins add.
 
 export * from "../../kernel/index.js";
+export type { PreparedSite, SitePlan } from "./isolation.js";
+export type { PackageSettings, SettingsSources } from "./package-settings.js";
+export type { CommandFacts, RecipeRules } from "./recipe.js";
 export type * from "./services.js";
+export type { Formatter, Linter, ShellCommands } from "./toolchain.js";
+export type {
+  Candidate,
+  ChangedFunction,
+  Exemption,
+  MarkedChange,
+  Marker,
+  Mutant,
+  TestSpan,
+  Tripwire,
+} from "./toolchain-source.js";

@@ -25,6 +25,7 @@ export { disarmCommit, markdownLine, markdownParagraphs } from "./markdown-text.
 export type { ModelAlias, ModelCheck, ReasoningEffort } from "./models.js";
 export { REASONING_EFFORTS, RequestRefused } from "./models.js";
 export type { TrustTier } from "./oversight.js";
+export type { RegistryCredential, SandboxPlace, SandboxSettings } from "./package-settings.js";
 export { counted, sanitizeLine, sanitizeText, shorten, showInvisibleCharacters, someOf } from "./plain-text.js";
 export { areUnordered, builtBefore, isUserWritten } from "./plans.js";
 export { checkoutRoot, projectFolder, relativeToProject, tryRepository } from "./project-paths.js";

@@ -2,7 +2,8 @@ import { lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "n
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import type { Environment, Toolchain } from "forge-agent";
-import { digest, type SandboxSettings } from "#kernel";
+import { digest } from "#kernel";
+import type { SandboxSettings } from "#shared";
 import { isFolder, isWithin, outermost, tryRealPath } from "./paths.js";
 
 export interface HomePlan {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Environment } from "forge-agent";
 import { credentialsInUrls } from "forge-agent/kit";
-import type { RegistryCredential } from "#kernel";
 import { basicAuth, readTextOrEmpty, urlsIn } from "#kit";
+import type { RegistryCredential } from "#shared";
 import type { GitEntry } from "./git-config.js";
 
 type Headers = RegistryCredential["headers"];

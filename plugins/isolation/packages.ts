@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment, Forge, PackageSettings, SitePlan, Toolchain } from "forge-agent";
-import type { RegistryCredential } from "#kernel";
 import { readTextOrEmpty, withoutLogins } from "#kit";
+import type { RegistryCredential } from "#shared";
 import { tryRepository } from "#shared";
 import { printGitConfig, readGitConfig, sanitizeGitConfigs } from "./git-config.js";
 import { readSharedLogins } from "./logins.js";

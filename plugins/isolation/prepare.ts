@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment, Forge, PreparedSite, SitePlan } from "forge-agent";
-import type { SandboxPlace, SandboxSettings } from "#kernel";
 import { readTextOrEmpty } from "#kit";
+import type { SandboxPlace, SandboxSettings } from "#shared";
 import { pickVariables, tryRepository } from "#shared";
 import { findGitConfigFiles, sanitizeGitConfigs } from "./git-config.js";
 import { createHome } from "./home.js";

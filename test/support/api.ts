@@ -5,18 +5,23 @@ import { ROOT } from "./project.ts";
 const read = (path) => readFileSync(path, "utf8");
 const RE_EXPORT = /export (?:type )?\{([^}]*)\} from "([^"]+)"/g;
 
-/** The names that a module exports from others, each with the module that it comes from. */
-const reExports = (file) =>
-  [...read(file).matchAll(RE_EXPORT)].flatMap(([, names, from]) =>
-    names.match(/\w+(?=\s*(,|$))/g).map((name) => ({ name, from })),
+const sourceOf = (file, from) => join(dirname(file), from.replace(/\.js$/, ".ts"));
+
+/** The names that a module exports from others, each with the file that lists it and the module that it comes from. */
+function reExports(file) {
+  const named = [...read(file).matchAll(RE_EXPORT)].flatMap(([, names, from]) =>
+    names.match(/\w+(?=\s*(,|$))/g).map((name) => ({ file, name, from })),
   );
+  const whole = [...read(file).matchAll(/export \* from "([^"]+)"/g)];
+  return [...named, ...whole.flatMap(([, from]) => reExports(sourceOf(file, from)))];
+}
 
 /** The first paragraph of a name's doc comment, or undefined if it has none. */
-function describe(file, { name, from }) {
+function describe({ file, name, from }) {
   if (!from.startsWith(".") && !from.startsWith("forge-agent")) return `From \`${from}\`.`;
-  const source = from.startsWith(".") ? join(dirname(file), from.replace(/\.js$/, ".ts")) : ENTRIES[from];
+  const source = from.startsWith(".") ? sourceOf(file, from) : ENTRIES[from];
   const further = reExports(source).find((other) => other.name === name);
-  if (further) return describe(source, further);
+  if (further) return describe(further);
   const declared = new RegExp(`/\\*\\*((?:(?!\\*/).)*)\\*/\\nexport (?:async )?\\w+\\*? ${name}\\b`, "s");
   const [paragraph] =
     read(source)
@@ -34,7 +39,7 @@ const ENTRIES = Object.fromEntries(
     .filter(([entry]) => entry !== "./package.json")
     .map(([entry, target]) => [
       join("forge-agent", entry),
-      join(ROOT, (target.default ?? target).replace("./dist/", "").replace(/\.js$/, ".ts")),
+      join(ROOT, (target.types ?? target).replace("./dist/", "").replace(/\.(js|d\.ts)$/, ".ts")),
     ]),
 );
 
@@ -42,6 +47,6 @@ export const publicApi = () =>
   Object.entries(ENTRIES).map(([entry, file]) => ({
     entry,
     names: reExports(file)
-      .map((one) => ({ name: one.name, description: describe(file, one) }))
+      .map((one) => ({ name: one.name, description: describe(one) }))
       .sort((a, b) => a.name.localeCompare(b.name, "en")),
   }));

@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment, SettingsSources } from "forge-agent";
-import type { RegistryCredential } from "#kernel";
 import { basicAuth, holdsSecrets, isSecretName, PLACEHOLDER, readTextOrEmpty, urlsIn, withoutLogins } from "#kit";
+import type { RegistryCredential } from "#shared";
 
 const PROJECT_PROPERTY = "ORG_GRADLE_PROJECT_";
 /** A property can have any name. Only these, and values that can't be a secret, keep their value. */

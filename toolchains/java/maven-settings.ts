@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Environment, SettingsSources } from "forge-agent";
 import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
-import type { RegistryCredential } from "#kernel";
 import { basicAuth, expandVariables, parseXml, readTextOrEmpty, variablesIn, type XmlElement } from "#kit";
+import type { RegistryCredential } from "#shared";
 
 /** The user's local repository, as one that the sandbox downloads from. It also holds what they built with `mvn install`. */
 const USERS_REPOSITORY = "forge-local";

@@ -1,7 +1,7 @@
 // Helpers for a toolchain's `packageSettings`: reading the user's files, and taking credentials out of them.
 import { readFileSync } from "node:fs";
 import type { Environment } from "forge-agent";
-import type { RegistryCredential } from "#kernel";
+import type { RegistryCredential } from "#shared";
 import { parseToml, type Table } from "./toml.js";
 
 /** The value to give a tool that insists on a credential. Forge's proxy sends the real one. */

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Environment, PackageSettings, SettingsSources, Tree } from "forge-agent";
 import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
-import type { RegistryCredential } from "#kernel";
 import {
   basicAuth,
   expandVariables,
@@ -19,6 +18,7 @@ import {
   urlsIn,
   variablesIn,
 } from "#kit";
+import type { RegistryCredential } from "#shared";
 import { readSection, sectionsOf } from "./ini.js";
 import { VENV_NAMES } from "./interpreter.js";
 

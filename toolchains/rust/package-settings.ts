@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { PackageSettings, SettingsSources } from "forge-agent";
 import { credentialsInUrls, withoutSecrets } from "forge-agent/kit";
-import type { RegistryCredential } from "#kernel";
 import {
   holdsSecrets,
   PLACEHOLDER,
@@ -15,6 +14,7 @@ import {
   tableAt,
   withoutLogins,
 } from "#kit";
+import type { RegistryCredential } from "#shared";
 
 const LEFT_OUT = /^proxy$/;
 const PROBE = `mkdir src && : > src/lib.rs && printf '[package]\\nname = "probe"\\nversion = "0.1.0"\\n[dependencies]\\nitoa = "1"\\n[workspace]\\n' > Cargo.toml && CARGO_NET_RETRY=0 cargo fetch`;

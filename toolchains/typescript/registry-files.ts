@@ -1,8 +1,8 @@
 // The settings files of npm, pnpm, Yarn and Bun, each read as the registries and the credentials that it names.
 import type { Environment } from "forge-agent";
 import { credentialsInUrls } from "forge-agent/kit";
-import type { RegistryCredential } from "#kernel";
 import { basicAuth, expandVariables, type Table, tableAt, variablesIn } from "#kit";
+import type { RegistryCredential } from "#shared";
 
 export interface Registries {
   urls: string[];

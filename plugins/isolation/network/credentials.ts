@@ -1,4 +1,4 @@
-import type { RegistryCredential } from "#kernel";
+import type { RegistryCredential } from "#shared";
 import { formatHost, parseHost, type Target } from "./hosts.js";
 
 /** Some registries serve their files from beside the path that their settings name. */

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer as createListener } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { messageOf } from "forge-agent";
-import type { RegistryCredential } from "#kernel";
+import type { RegistryCredential } from "#shared";
 import type { Authority } from "./certificates.js";
 import { credentialsAt, headersFor } from "./credentials.js";
 import { formatHost, parseHost, type Target } from "./hosts.js";

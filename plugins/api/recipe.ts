@@ -1,12 +1,4 @@
-import type { Tree } from "../git/tree.js";
-import type { Commands } from "../schema/receipt.js";
-
-/** Commands that Forge runs in place of those it detected. They act as `project.commands` would. */
-export interface Recipe {
-  /** Where they come from, such as "tox.ini". */
-  source: string;
-  commands: Commands;
-}
+import type { Commands, Tree } from "forge-agent";
 
 /** What a toolchain knows of one command in a project's CI workflow or task file. */
 export interface CommandFacts {

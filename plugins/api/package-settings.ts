@@ -1,5 +1,4 @@
-import type { Tree } from "../git/tree.js";
-import type { Environment } from "../process/run.js";
+import type { Environment, Tree } from "forge-agent";
 
 /** Where a toolchain finds its package managers' settings. It reads them outside the sandbox. */
 export interface SettingsSources {

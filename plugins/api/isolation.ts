@@ -1,7 +1,4 @@
-import type { Tree } from "../git/tree.js";
-import type { Command, Environment, ProcessResult, RunOptions } from "../process/run.js";
-import type { Sandbox } from "./site.js";
-import type { Toolchain } from "./toolchain.js";
+import type { Command, Environment, ProcessResult, RunOptions, Sandbox, Toolchain, Tree } from "forge-agent";
 
 /** A site, before its first command. */
 export interface SitePlan {
@@ -26,11 +23,11 @@ export interface PreparedSite extends Pick<SitePlan, "env" | "sandbox"> {
   reachServers?(start: () => Promise<void>): Promise<void>;
 }
 
-/** A plugin offers one as the service `isolation.NAME`. Its factory throws a `UsageError` where it can't work. */
-export interface Isolation {
-  name: string;
-  /** Returns what the site's commands get in place of the plan's variables and sandbox. */
-  prepare?(plan: SitePlan): Promise<PreparedSite>;
-  /** Behaves as `runProcess` does, inside the sandbox. */
-  run(command: Command, options: RunOptions, sandbox: Sandbox): Promise<ProcessResult>;
+declare module "forge-agent" {
+  interface Isolation {
+    /** Returns what the site's commands get in place of the plan's variables and sandbox. */
+    prepare?(plan: SitePlan): Promise<PreparedSite>;
+    /** Behaves as `runProcess` does, inside the sandbox. */
+    run(command: Command, options: RunOptions, sandbox: Sandbox): Promise<ProcessResult>;
+  }
 }
