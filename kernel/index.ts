@@ -3,7 +3,7 @@
 export { Config } from "./config/schema.js";
 export type { Permission } from "./config/settings.js";
 export { type Setting, setting } from "./config/settings.js";
-export type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./contracts/check.js";
+export type { Check } from "./contracts/check.js";
 export type {
   AttemptRecord,
   Decision,

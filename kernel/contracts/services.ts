@@ -3,7 +3,9 @@ import type { Tree } from "../git/tree.js";
 import type { Attempt, AttemptResult, WorkerOutput } from "../schema/attempt.js";
 import type { Epic, Intake, Size, SizeBudget, Subtask } from "../schema/epic.js";
 import type { Outcome, PluginEvent } from "../schema/events.js";
+import type { Finding, NotChecked } from "../schema/receipt.js";
 import type { FindUndone } from "../state/history.js";
+import type { Check } from "./check.js";
 import type { Engine } from "./engine.js";
 import type { AttemptRecord } from "./hooks.js";
 import type { Project, ProjectHandle, Recipe } from "./project.js";
@@ -45,8 +47,6 @@ export interface Services {
   "commit-message": (work: CommitRequest) => Promise<{ subject: string; body: string; trailers: string[] }>;
   /** Measures a change for the size limits. Without one, nothing is too large. */
   size: (change: Change) => Size | Promise<Size>;
-  /** The URL of a module that exports `parse(path, text)`, for checks. */
-  parser: string;
   /** Resolves to the tree with the worker's files formatted. Without one, they are proven as they are. */
   formatter: (request: FormatRequest) => Promise<string>;
   /** Returns what the user can do next about an epic that isn't done. Called when the outcome has no advice of its own. */
@@ -55,6 +55,12 @@ export interface Services {
   scheduler: (engine: Engine) => Promise<string | undefined>;
   /** Its answer can only take `done` away from an epic. */
   reverts: FindUndone;
+  /** Runs checks on a change. One that fails or hangs gets a finding that makes the verdict `unknown`. */
+  "static-checks": (
+    checks: readonly Check[],
+    change: Change,
+    signal: AbortSignal,
+  ) => Promise<{ findings: Finding[]; notChecked: NotChecked[] }>;
   "retry-policy": RetryPolicy;
   workspace: WorkspaceService;
 }
@@ -77,7 +83,13 @@ export interface CommitRequest {
 }
 
 /** The services that control what runs, what it may cost and what counts as undone. The built-in providers can't be replaced. */
-export const SEALED_SERVICES: readonly string[] = ["scheduler", "retry-policy", "workspace", "reverts"];
+export const SEALED_SERVICES: readonly string[] = [
+  "scheduler",
+  "retry-policy",
+  "workspace",
+  "reverts",
+  "static-checks",
+];
 
 /** The input of the `advice` service, which tells the user what to do about an epic. */
 export interface AdviceRequest extends Partial<Outcome> {

@@ -14,11 +14,11 @@ import {
   unwaived,
   verdictOf,
 } from "../schema/receipt.js";
+import { runStaticChecks } from "./checks.js";
 import { conclude, stepNames } from "./conclude.js";
 import { applyRecipes } from "./project-handle.js";
 import { findAffectedProjects, findProjects } from "./projects.js";
 import type { ProjectProof } from "./prove-project.js";
-import { runStaticChecks } from "./static-checks.js";
 import { Suite } from "./suite.js";
 import { summarizeFindings } from "./summarize.js";
 import { type ProjectProofOptions, proveWithin } from "./within.js";

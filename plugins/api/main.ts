@@ -1,6 +1,7 @@
 // The types of `forge-agent`: the kernel's, with the services and toolchain members that the built-in plugins add.
 
 export * from "../../kernel/index.js";
+export type { CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./check.js";
 export type { PreparedSite, SitePlan } from "./isolation.js";
 export type { PackageSettings, SettingsSources } from "./package-settings.js";
 export type { CommandFacts, RecipeRules } from "./recipe.js";

@@ -35,6 +35,8 @@ declare module "forge-agent" {
     /** Holds back the files that take effect outside the sandbox, when an agent works in the user's own folder. */
     "local-effects": LocalEffects;
 
+    /** The URL of a module that exports `parse(path, text)`, for checks. */
+    parser: string;
     /** The symbols and imports of each file. */
     graph: CodeGraphs;
     /** Searches the code by keyword and by meaning. */

@@ -3,6 +3,7 @@ import type { Check, Forge, Plugin } from "forge-agent";
 import { BACKLOG_FILE, CONFIG_FILES } from "#config";
 import type { GateFiles } from "./gate-files.js";
 import localEffects from "./local-effects/index.js";
+import runner from "./runner/index.js";
 
 /** A check of the proof. Its module has its name, and is loaded only in the pool's threads. */
 const check = (name: string, description: string, more?: (forge: Forge) => Partial<Check>): Plugin => ({
@@ -23,6 +24,7 @@ function gateFilesOf({ config, home, stateFolder }: Forge): GateFiles {
 }
 
 export default [
+  runner,
   check("implementation-guard", "Finds stubs, and working bodies that were emptied.", () => ({ scope: "epic" })),
   check("hard-coded-answers", "Finds branches and tables that are keyed only on the tests' own inputs."),
   check("test-awareness", "Finds product code that asks whether it is under test."),

@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Finding, Repository, type Role, readChange } from "forge-agent";
 import { openForge } from "#internal";
-import { type CheckTask, runChecks } from "#kernel";
+import type { CheckTask } from "../../quality/checks/runner/check-task.js";
+import { runChecks } from "../../quality/checks/runner/run-checks.js";
 
 /** One change to run a check on. */
 export interface CheckCase {

@@ -3,7 +3,7 @@
 
 import { parseArgs } from "node:util";
 import { readChange } from "../../dist/kernel/git/change.js";
-import { runStaticChecks } from "../../dist/kernel/proof/static-checks.js";
+import { runStaticChecks } from "../../dist/kernel/proof/checks.js";
 import { openHost } from "../../dist/kernel/session/open-host.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import plugins from "../../dist/quality/checks/index.js";

@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { readChange } from "../../dist/kernel/git/change.js";
-import { runStaticChecks } from "../../dist/kernel/proof/static-checks.js";
+import { runStaticChecks } from "../../dist/kernel/proof/checks.js";
 import { openHost } from "../../dist/kernel/session/open-host.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import plugins from "../../dist/quality/checks/index.js";

@@ -3,7 +3,7 @@ import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { Project } from "../support/project.ts";
 
-test.each(["scheduler", "retry-policy", "workspace", "reverts"])(
+test.each(["scheduler", "retry-policy", "workspace", "reverts", "static-checks"])(
   "a plugin can't replace the service %s",
   async (service) => {
     const mine = { name: "mine", apiVersion: 1, apply: (forge) => forge.provide(service, () => ({})) };
@@ -13,7 +13,10 @@ test.each(["scheduler", "retry-policy", "workspace", "reverts"])(
   },
 );
 
-test.each(["scheduler", "retry", "workspace", "reverts", "advice"])("the plugin %s can't be disabled", async (name) => {
-  const project = new Project({ "studio/config.yaml": { disable: [name] } });
-  await expect(openForge({ cwd: project.root, builtins })).rejects.toThrow(`${name} is required`);
-});
+test.each(["scheduler", "retry", "workspace", "reverts", "advice", "static-checks"])(
+  "the plugin %s can't be disabled",
+  async (name) => {
+    const project = new Project({ "studio/config.yaml": { disable: [name] } });
+    await expect(openForge({ cwd: project.root, builtins })).rejects.toThrow(`${name} is required`);
+  },
+);

@@ -10,7 +10,7 @@ const LAYERS = [
   ...["process", "secrets", "journal", "git", "pool", "config", "state"],
   ...["contracts", "host", "proof", "pipeline", "session"],
 ];
-const ENTRIES = ["index.ts", "helpers.ts"];
+const ENTRIES = ["index.ts", "helpers.ts", "thread-helpers.ts"];
 
 const layerOf = (path) => LAYERS.indexOf(path.split(/[/.]/)[0]);
 const files = readdirSync(KERNEL, { recursive: true }).filter(

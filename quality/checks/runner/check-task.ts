@@ -1,4 +1,4 @@
-import type { Check, CheckedFile } from "../contracts/check.js";
+import type { Check, CheckedFile } from "forge-agent";
 
 export interface CheckTask {
   checks: Check[];

@@ -1,13 +1,8 @@
+import type { Check, CheckedFile, Forge } from "forge-agent";
+import { type Change, Finding, finding, messageOf, type NotChecked } from "forge-agent";
 import { z } from "zod";
-import type { Check, CheckedFile } from "../contracts/check.js";
-import { listSome } from "../data.js";
-import { messageOf } from "../errors.js";
-import { type Change, MAX_CHANGE_BYTES } from "../git/change.js";
-import { MAX_TEXT_BYTES } from "../git/tree.js";
-import type { Host } from "../host/host.js";
-import { Finding, finding, type NotChecked } from "../schema/receipt.js";
+import { listSome, MAX_TEXT_BYTES } from "#kernel";
 import type { CheckResult, CheckTask } from "./check-task.js";
-import { findLeaks } from "./secret-leaks.js";
 
 const RUNNER = new URL("./run-checks.js", import.meta.url).href;
 /** Characters of source in one task: small enough to spread evenly, large enough to be worth sending. */
@@ -16,23 +11,17 @@ const SHARD_SIZE = 150_000;
 /** Runs a group of checks as one task of the pool. Resolves to one result for each check, in their order. */
 type RunGroup = (group: Check[], input: Pick<CheckTask, "files" | "facts">) => Promise<CheckResult[]>;
 
-type CheckHost = Pick<
-  Host,
-  "pool" | "repository" | "redactor" | "roleOf" | "isGenerated" | "secondsFor" | "useIfProvided"
->;
-
 /** Runs checks in the thread pool. A check that throws or hangs gets a finding that makes the verdict `unknown`. */
-export async function runStaticChecks(
-  host: CheckHost,
+export async function runInPool(
+  forge: Forge,
   checks: readonly Check[],
   change: Change,
   signal: AbortSignal,
 ): Promise<{ findings: Finding[]; notChecked: NotChecked[] }> {
-  if (change.oversized) return { findings: [refuseOversized(change.oversized)], notChecked: [] };
   const files = change.files.map(
-    (file): CheckedFile => ({ ...file, role: host.roleOf(file.path), generated: host.isGenerated(file.path) }),
+    (file): CheckedFile => ({ ...file, role: forge.roleOf(file.path), generated: forge.isGenerated(file.path) }),
   );
-  const run = await createGroupRunner(host, change, signal);
+  const run = await createGroupRunner(forge, change, signal);
 
   // The per-file checks run together on each shard, so that a file is parsed once for all of them.
   const perFile = checks.filter((check) => check.perFile);
@@ -46,18 +35,18 @@ export async function runStaticChecks(
   };
 
   const findings = await Promise.all(checks.map(async (check) => toFindings(check, await collectResults(check))));
-  return { findings: [...findings.flat(), ...findLeaks(files, host.redactor)], notChecked: listUnread(files) };
+  return { findings: findings.flat(), notChecked: listUnread(files) };
 }
 
-async function createGroupRunner(host: CheckHost, change: Change, signal: AbortSignal): Promise<RunGroup> {
-  const source = { cwd: host.repository.root, before: change.base.id, after: change.head.id };
-  const parser = await host.useIfProvided("parser");
+async function createGroupRunner(forge: Forge, change: Change, signal: AbortSignal): Promise<RunGroup> {
+  const source = { cwd: forge.repository.root, before: change.base.id, after: change.head.id };
+  const parser = forge.has("parser") ? await forge.use("parser") : undefined;
   return async (group, given) => {
     const runningIndex = new Int32Array(new SharedArrayBuffer(4));
     const input: CheckTask = { ...given, checks: group, source, parser, runningIndex };
-    const limits = { seconds: host.secondsFor("check"), signal };
+    const limits = { seconds: forge.secondsFor("check"), signal };
     try {
-      return await host.pool.run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits);
+      return await forge.pool.run<CheckResult[]>({ module: RUNNER, name: "runChecks", input }, limits);
     } catch (error) {
       signal.throwIfAborted();
       // The thread died or timed out. The check that was running takes the blame.
@@ -77,15 +66,6 @@ function toFindings({ name }: Check, results: CheckResult[]): Finding[] {
     findings.unshift(finding("check_crashed", "unknown", message));
   }
   return findings.map((one) => ({ ...one, check: name }));
-}
-
-function refuseOversized({ path, size }: NonNullable<Change["oversized"]>): Finding {
-  const limit = `the limit of ${MAX_CHANGE_BYTES / 1e6} MB`;
-  const message =
-    size > MAX_CHANGE_BYTES
-      ? `${path} has ${Math.ceil(size / 1e6)} MB, which is over ${limit}. Delete it, ignore it, or keep it in Git LFS.`
-      : `The new files together are over ${limit}. The largest is ${path}. Delete or ignore those that are build output.`;
-  return finding("file_too_large", "fail", message, { check: "size", file: path });
 }
 
 const PATHS_NAMED = 5;

@@ -1,9 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import type { CheckTools } from "../contracts/check.js";
-import { gitEnvironment } from "../git/environment.js";
-import { splitNul } from "../git/git.js";
-import { NO_PROGRAMS } from "../git/programs.js";
-import { decodeText, MAX_TEXT_BYTES } from "../git/tree.js";
+import type { CheckTools } from "forge-agent";
+import { decodeText, gitEnvironment, MAX_TEXT_BYTES, NO_PROGRAMS, splitNul } from "#thread";
 import type { CheckTask } from "./check-task.js";
 
 /** Creates the `tools` that checks get. Syntax trees are cached until `forget` is called. */

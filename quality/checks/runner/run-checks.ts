@@ -1,5 +1,5 @@
-import type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "../contracts/check.js";
-import { messageOf } from "../errors.js";
+import type { Check, CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "forge-agent";
+import { messageOf } from "#thread";
 import type { CheckResult, CheckTask } from "./check-task.js";
 import { createCheckTools } from "./check-tools.js";
 
