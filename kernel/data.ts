@@ -6,13 +6,6 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 export const valueAt = (data: unknown, path: readonly PropertyKey[]): unknown =>
   path.reduce((held, key) => (held as Record<PropertyKey, unknown> | undefined)?.[key], data);
 
-/** Sections merge key by key; anything else in `over` replaces what is under it. */
-export function deepMerge(under: unknown, over: unknown): unknown {
-  if (!isRecord(under) || !isRecord(over)) return over ?? under;
-  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
-  return Object.fromEntries([...keys].map((key) => [key, deepMerge(under[key], over[key])]));
-}
-
 /** Parses JSON, with or without a byte-order mark. Returns undefined if the text is not JSON. */
 export function parseJson(text: string | null | undefined): unknown {
   try {

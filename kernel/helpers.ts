@@ -7,16 +7,17 @@ export type { Project, ProjectHandle } from "./contracts/project.js";
 export type { PartialRuns } from "./contracts/results.js";
 export type { AdviceRequest, CommitRequest, FormatRequest, RetryPolicy } from "./contracts/services.js";
 export type { SiteRequest, TrustedSiteRequest } from "./contracts/site.js";
-export { deepMerge, digest, isRecord, listSome, parseJson, valueAt } from "./data.js";
+export { digest, isRecord, listSome, parseJson, valueAt } from "./data.js";
 export { DeadlineExceeded } from "./errors.js";
 export { changeWithin } from "./git/change.js";
-export { git, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
+export { git, readPrograms, STREAM_LARGE_FILES, splitNul, tryGit } from "./git/git.js";
+export type { Program } from "./git/programs.js";
+export { asArguments } from "./git/programs.js";
 export type { Edits } from "./git/repository.js";
 export { MAX_TEXT_BYTES, relativeTo } from "./git/tree.js";
 export type { LoadedProject } from "./host/loaded-project.js";
 export { Cache, cacheFolderOf } from "./journal/cache.js";
 export { makeScratch, sweepScratch } from "./journal/scratch.js";
-export { resolveWorkFolder } from "./journal/work-folder.js";
 export { questionOutcome } from "./pipeline/talk.js";
 export {
   anySignal,
@@ -33,8 +34,8 @@ export { CappedOutput, capture } from "./process/output.js";
 export { argvOf } from "./process/run.js";
 export type { Watchdog } from "./process/watchdog.js";
 export { startWatchdog } from "./process/watchdog.js";
-export { blames, describeRun, exitCodeAgrees, inProject, loadFailureOf } from "./proof/results.js";
-export { describeFailures } from "./proof/setup-faults.js";
+export { blames, describeRun, exitCodeAgrees, inProject, isWithin } from "./proof/results.js";
+export { readError } from "./proof/setup-faults.js";
 export { WorkerOutput } from "./schema/attempt.js";
 export type { EpicInput } from "./schema/epic.js";
 export {
@@ -45,7 +46,6 @@ export {
   Id,
   Intake,
   isSameWork,
-  needsTests,
   Size,
   Subtasks,
   taskDigest,

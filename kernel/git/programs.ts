@@ -17,7 +17,7 @@ export function parseProgram(entry: string): Program {
   return { section, name, field, command };
 }
 
-const asArguments = (settings: readonly string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
+export const asArguments = (settings: readonly string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
 
 export const NO_PROGRAMS = asArguments([
   "core.hooksPath=/dev/null",
@@ -36,20 +36,3 @@ export const withoutPrograms = (programs: readonly Program[]): string[] =>
       return field === "textconv" ? `diff.${name}.textconv=cat` : [];
     }),
   );
-
-/**
- * Settings for running filters on an agent's files. A filter that isn't `inUse` is off, so an agent's `.gitattributes` can't
- * choose it. The others start in the user's checkout, so they find the user's scripts, modules and `.lfsconfig`.
- */
-export function confineFilters(filters: readonly Program[], inUse: ReadonlySet<string>, checkout: string): string[] {
-  const folder = `'${checkout.replaceAll("'", String.raw`'\''`)}'`;
-  return asArguments(
-    filters.flatMap(({ name, field, command }) => {
-      if (!inUse.has(name)) return [`filter.${name}.${field}=`, `filter.${name}.required=false`];
-      if (!command) return [];
-      // Git expands % in every filter command but a long-running one.
-      const escaped = field === "process" ? folder : folder.replaceAll("%", "%%");
-      return `filter.${name}.${field}=cd ${escaped} || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ${command}`;
-    }),
-  );
-}

@@ -1,14 +1,12 @@
 import { rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { UsageError } from "../errors.js";
 import { cacheFolderOf } from "../journal/cache.js";
 import { makeScratch } from "../journal/scratch.js";
 import type { Environment } from "../process/run.js";
 import { cachedReader } from "./cached-reader.js";
 import { readUnifiedDiff } from "./diff.js";
-import { type GitOptions, type GitResult, git, readPrograms, splitNul, tryGit } from "./git.js";
-import { confineFilters } from "./programs.js";
+import { type GitOptions, type GitResult, git, splitNul, tryGit } from "./git.js";
 import { cliReader, type GitReader, nodegitReader } from "./reader.js";
 import { readEntries } from "./tree.js";
 
@@ -21,7 +19,6 @@ const FALLBACK_IDENTITY = { name: "Forge", email: "forge@localhost" };
 export class Repository {
   /** Loading nodegit takes longer than a short command's reads, so only `useFastestReader` does it. */
   read: GitReader;
-  private excludes?: Promise<string>;
   private identity?: Promise<{ name: string; email: string }>;
 
   private constructor(
@@ -55,33 +52,6 @@ export class Repository {
     return tryGit(args, { cwd: this.root, ...options });
   }
 
-  /**
-   * Git's arguments for a command that filters an agent's files, as they go into git or come `out` of it.
-   * `submodule` is a path in the checkout.
-   */
-  async filterArguments(way: "in" | "out", submodule = ""): Promise<string[]> {
-    const cwd = join(this.root, submodule);
-    // LFS takes a file's size from the folder that it starts in. On the way in, it reads nothing else there.
-    const filters = (await readPrograms({ cwd })).filter(
-      ({ section, name }) => section === "filter" && !(name === "lfs" && way === "in"),
-    );
-    const inUse = new Set(["lfs"]);
-    for (const name of new Set(filters.map((filter) => filter.name))) {
-      if (inUse.has(name)) continue;
-      const listing = ["--no-literal-pathspecs", "ls-files", "--", `:(attr:filter=${name})`];
-      if ((await tryGit(listing, { cwd })).stdout.length > 0) inUse.add(name);
-    }
-    return confineFilters(filters, inUse, cwd);
-  }
-
-  /** The folder of the hooks that the user's own git runs. */
-  async findHooksFolder(): Promise<string> {
-    const listing = await this.git(["config", "-z", "--show-scope", "--path", "--get-all", "core.hooksPath"]);
-    // Scopes and values alternate. The command's own value is Forge's.
-    const configured = splitNul(listing).findLast((_, at, all) => at % 2 === 1 && all[at - 1] !== "command");
-    return configured ? resolve(this.root, configured) : join(this.gitDir, "hooks");
-  }
-
   /** As `git`, but resolves to undefined if the command fails. */
   gitOrUndefined(args: readonly string[]): Promise<string | undefined> {
     return this.git(args).catch(() => undefined);
@@ -106,15 +76,6 @@ export class Repository {
       },
     );
     return this.identity;
-  }
-
-  /** The file of the user's own ignore rules, which may not exist. */
-  excludesFile(): Promise<string> {
-    const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-    this.excludes ??= this.gitOrUndefined(["config", "--path", "core.excludesFile"]).then((path) =>
-      resolve(this.root, path ?? usual),
-    );
-    return this.excludes;
   }
 
   /** Variables under which git can write a commit or a note, whether or not the user has set a name. */

@@ -6,7 +6,6 @@ import { digest } from "../data.js";
 import { quarantineIfDamaged } from "./damage.js";
 import { Locks } from "./locks.js";
 import { closeStore, openStore } from "./store.js";
-import { resolveWorkFolder } from "./work-folder.js";
 
 /** Returns the path of Forge's cache for a repository. */
 export const cacheFolderOf = (gitDir: string): string => {
@@ -19,12 +18,9 @@ export const cacheFolderOf = (gitDir: string): string => {
  */
 export class Cache {
   readonly locks: Locks;
-  /** Holds the worktrees. It is `folder`, unless that path has a dot folder in it. */
-  readonly workFolder: string;
   private readonly root: RootDatabase;
 
   constructor(readonly folder: string) {
-    this.workFolder = resolveWorkFolder(folder);
     const damaged = join(folder, `tables-damaged-${process.pid}`);
     if (quarantineIfDamaged(join(folder, "tables"), damaged)) rmSync(damaged, { recursive: true, force: true });
     this.root = openStore(join(folder, "tables"), { maxDbs: 32, noSync: true });

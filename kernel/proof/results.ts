@@ -46,9 +46,5 @@ export const isWithin = (test: TestResult, load: TestResult): boolean =>
   (load.file !== undefined && test.file === load.file) ||
   (test.id.startsWith(load.id) && /^[\s:.#>]/.test(test.id.slice(load.id.length)));
 
-/** The failure to load that kept a test from running, if there was one. */
-export const loadFailureOf = (run: Run, test: TestResult): TestResult | undefined =>
-  run.tests.find((load) => load.cause === "load" && isWithin(test, load));
-
 /** A test's id, or any text, as a receipt gives it for one of several projects. */
 export const inProject = (project: string, text: string): string => (project === "." ? text : `${project}: ${text}`);

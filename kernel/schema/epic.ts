@@ -6,9 +6,6 @@ import { z } from "zod";
 export const Kind = z.enum(["feature", "fix", "refactor", "test", "docs", "chore"]);
 export type Kind = z.infer<typeof Kind>;
 
-/** A feature or a fix changes behaviour, so a test must show it. */
-export const needsTests = (kind: Kind | null): boolean => kind === "feature" || kind === "fix";
-
 /** Ids go into ref names, paths and a commit trailer. */
 export const Id = z
   .string()

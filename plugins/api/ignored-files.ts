@@ -2,6 +2,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Repository, Tree } from "forge-agent";
 import { cacheFolderOf, makeScratch, splitNul } from "#kernel";
+import { findExcludesFile } from "./git-settings.js";
 
 /** Returns the `paths` that are ignored, by a tree's `.gitignore` files or by the user's own rules. */
 export async function findIgnored(repository: Repository, tree: Tree, paths: readonly string[]): Promise<string[]> {
@@ -14,7 +15,7 @@ export async function findIgnored(repository: Repository, tree: Tree, paths: rea
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, text ?? "");
     }
-    const settings = ["--no-literal-pathspecs", "-c", `core.excludesFile=${await repository.excludesFile()}`];
+    const settings = ["--no-literal-pathspecs", "-c", `core.excludesFile=${await findExcludesFile(repository)}`];
     // The prefix keeps a name that starts with a colon from being read as a pattern.
     const input = paths.map((path) => `./${path}\0`).join("");
     const { code, stdout, stderr } = await repository.tryGit(

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { listSome } from "#kernel";
 
 /** Control characters but for line feed and tab, and the marks that reorder text. */
 const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -36,5 +37,4 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
   `${count} ${count === 1 ? noun : plural}`;
 
 /** Formats up to `most` names as a list: "a, b and 3 more". */
-export const someOf = (names: readonly string[], most = 8): string =>
-  names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");
+export const someOf = (names: readonly string[], most = 8): string => listSome(names, most);

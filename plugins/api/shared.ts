@@ -14,6 +14,7 @@ export { appendToList, editYaml } from "./edit-yaml.js";
 export { Exam, type ExamRequest, type ExamResult, TestRuling } from "./exam.js";
 export { fastForward } from "./fast-forward.js";
 export { freePort } from "./free-port.js";
+export { filterArguments, findExcludesFile, findHooksFolder } from "./git-settings.js";
 export { OUTLINES_TABLE } from "./graph/index-sources.js";
 export { indexBy, nearestTo } from "./graph/paths.js";
 export { type HeldOut, loadHeldOut, readHeldOutFolder, storeHeldOut } from "./held-out.js";
@@ -45,7 +46,9 @@ export { connectTemporal, explainMissingTemporal, taskQueueName, transferRefs, w
 export { systemPrompt, withoutRolePrompt } from "./roles.js";
 export { snapshotCheckout } from "./snapshot.js";
 export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./structured.js";
+export { describeFailures } from "./test-failures.js";
 export { findOwnTests, isTestPath, runTestFiles, type TestFileRun } from "./test-files.js";
 export { CHARACTERS_PER_TOKEN, shortenPrompt, toWellFormed } from "./tokens.js";
 export { pickVariables } from "./variables.js";
 export { rankByTerms, termsOf, wordsOf } from "./words.js";
+export { resolveWorkFolder } from "./work-folder.js";

@@ -2,8 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { type Forge, UsageError } from "forge-agent";
 import type { Roles } from "forge-agent/api";
-import { findYaml, readDocument, validate } from "#config";
-import { deepMerge } from "#kernel";
+import { deepMerge, findYaml, readDocument, validate } from "#config";
 import { FORGE_FOLDER } from "#kit";
 import { AGENTS, RoleFields } from "./settings.js";
 

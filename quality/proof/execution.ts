@@ -10,10 +10,10 @@ import {
   type Receipt,
   type TestResult,
 } from "forge-agent";
-import { needsTests } from "#kernel";
 import { formatLineRanges } from "#shared";
 import { type Coverage, measureCoverage } from "./shared/coverage.js";
 import { markedCode } from "./shared/marked-code.js";
+import { needsTests } from "./shared/needs-tests.js";
 import { type HeadTests, headTests } from "./shared/test-batches.js";
 
 type Unexecuted = NonNullable<Receipt["unexecuted"]>;

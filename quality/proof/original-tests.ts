@@ -9,8 +9,9 @@ import {
   type Run,
   type TestResult,
 } from "forge-agent";
-import { blames, describeRun, exitCodeAgrees, loadFailureOf, settleAll } from "#kernel";
+import { blames, describeRun, exitCodeAgrees, settleAll } from "#kernel";
 import { type AlteredTests, markWaivable } from "./shared/intended-changes.js";
+import { loadFailureOf } from "./shared/load-failure.js";
 import {
   byOriginalId,
   mayChange,

@@ -8,9 +8,11 @@ import {
   type Results,
   type TestResult,
 } from "forge-agent";
-import { inProject, loadFailureOf, needsTests, settleAll } from "#kernel";
+import { inProject, settleAll } from "#kernel";
 import { someOf } from "#shared";
 import { judgeOriginalTests } from "./original-tests.js";
+import { loadFailureOf } from "./shared/load-failure.js";
+import { needsTests } from "./shared/needs-tests.js";
 import { type OnBase, runOnBase, treeOnBase } from "./shared/on-base.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
 

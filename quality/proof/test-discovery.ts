@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { changedPaths, type Examination, finding, type Plugin } from "forge-agent";
+import { noteOldFailures } from "./shared/partly-broken.js";
 
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;
 const MESSAGE =
@@ -15,12 +16,14 @@ export function findTestFile({ change, toolchain }: Pick<Examination, "change" |
 export default {
   name: "proof-test-discovery",
   apiVersion: 1,
-  description: "If no test ran, tells a project that has no tests from a test command that doesn't find them.",
+  description:
+    "Notes the tests that already fail. If none ran, tells a project with no tests from a command that finds none.",
   required: true,
   apply(forge) {
     forge.hooks.examine.tapPromise("proof-test-discovery", async (examination) => {
       const results = await examination.results();
-      if (!results || results.head.tests.length > 0) return undefined;
+      if (!results) return undefined;
+      if (results.head.tests.length > 0) return { findings: noteOldFailures(results.comparison.preexisting) };
       const file = findTestFile(examination);
       return file
         ? { findings: [finding("nothing_shown", "unknown", MESSAGE, { file })] }

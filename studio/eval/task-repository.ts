@@ -3,9 +3,10 @@ import { appendFile, cp, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Repository } from "forge-agent";
-import { yamlNames } from "#config";
+import { deepMerge, yamlNames } from "#config";
 import type { Session } from "#internal";
-import { cacheFolderOf, deepMerge, digest, git, resolveWorkFolder } from "#kernel";
+import { cacheFolderOf, digest, git } from "#kernel";
+import { resolveWorkFolder } from "#shared";
 import { builtins } from "../../plugins/builtins.js";
 import { openSession } from "../cli/call.js";
 

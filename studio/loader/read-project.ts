@@ -5,6 +5,7 @@ import { Repository, UsageError } from "forge-agent";
 import type { z } from "zod";
 import {
   codePermission,
+  deepMerge,
   type FoundConfig,
   findConfig,
   isCode,
@@ -16,8 +17,7 @@ import {
   removeNulls,
   validate,
 } from "#config";
-import type { LoadedProject } from "#kernel";
-import { type Document, deepMerge } from "#kernel";
+import type { Document, LoadedProject } from "#kernel";
 import { Consent, type ConsentOptions } from "./consent.js";
 import { extendSchema } from "./extend-schema.js";
 import { checkOptions } from "./load-plugin.js";

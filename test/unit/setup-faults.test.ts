@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { compare } from "../../dist/kernel/proof/compare.js";
 import { findSetupFaults } from "../../dist/kernel/proof/setup-faults.js";
+import { noteOldFailures } from "../../dist/quality/proof/shared/partly-broken.js";
 import { run } from "./runs.ts";
 
 const failing = (message, more) => ({ status: "failed", message, ...more });
@@ -8,7 +9,8 @@ const refused = (port, at = "db.test.js") => failing(`Error: connect ECONNREFUSE
 
 function judge(old, added = {}) {
   const comparison = compare(run(old), run({ ...old, ...added }));
-  return { findings: findSetupFaults(comparison, ["src/db.js"]), broken: comparison.broken.map(({ test }) => test.id) };
+  const findings = [...noteOldFailures(comparison.preexisting), ...findSetupFaults(comparison, ["src/db.js"])];
+  return { findings, broken: comparison.broken.map(({ test }) => test.id) };
 }
 
 test("a healthy suite gets no note", () => expect(judge({ "a > one": "passed" }).findings).toEqual([]));

@@ -2,7 +2,8 @@ import { closest, distance } from "fastest-levenshtein";
 import { UsageError } from "forge-agent";
 import { z } from "zod";
 import type { Document, Path, TruncatedValue } from "#kernel";
-import { deepMerge, isRecord, valueAt } from "#kernel";
+import { isRecord, valueAt } from "#kernel";
+import { deepMerge } from "./deep-merge.js";
 
 /** The part of a document under one key. */
 export const documentAt = ({ file, data, lineOf, sourceOf }: Document, key: string): Document => ({

@@ -2,6 +2,7 @@
 
 export { BACKLOG_FILE, readBacklog, readBacklogStamp } from "./backlog.js";
 export { diskSource, type FileSource, findCalledFiles } from "./called-files.js";
+export { deepMerge } from "./deep-merge.js";
 export {
   documentAt,
   formatLocation,

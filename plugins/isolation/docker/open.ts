@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type Docker from "dockerode";
 import { clip, type Forge, type Isolation, messageOf, UsageError } from "forge-agent";
 import { argvOf, makeScratch } from "#kernel";
+import { resolveWorkFolder } from "#shared";
 import type { Backend } from "../backend.js";
 import { isWithin } from "../paths.js";
 import { type Notify, Sandboxed } from "../sandboxed.js";
@@ -59,7 +60,8 @@ export async function openContainers(forge: Forge, notify: Notify): Promise<Isol
     const env = options.env ?? {};
     const { Env, Mounts, Tmpfs } = prepareLayout(confinement, env, imageInfo);
     const isForges = (path: string) =>
-      path === env.TMPDIR || [forge.cache.folder, forge.cache.workFolder].some((folder) => isWithin(folder, path));
+      path === env.TMPDIR ||
+      [forge.cache.folder, resolveWorkFolder(forge.cache.folder)].some((folder) => isWithin(folder, path));
     await ownership?.giveToContainerUser(
       Mounts.filter(({ ReadOnly, Source }) => !ReadOnly && isForges(Source)).map(({ Source }) => Source),
     );

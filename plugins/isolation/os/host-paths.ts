@@ -3,7 +3,7 @@ import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Config, Forge, Permission } from "forge-agent";
 import { readTextOrEmpty } from "#kit";
-import { tryRepository } from "#shared";
+import { resolveWorkFolder, tryRepository } from "#shared";
 import { existingRealPaths, FORGE_FILES, isFolder, isWithin, listFolder, tryRealPath } from "../paths.js";
 import { isEnvironment } from "./installations.js";
 import { KERNEL_FOLDERS, PERSONAL_FOLDERS, PROJECT_PARENTS, SOCKET_FOLDERS, SYSTEM_FOLDERS } from "./known-paths.js";
@@ -38,7 +38,7 @@ export function findHostPaths(forge: Forge): HostPaths {
       ...movedFromHome,
       ...checkouts,
       dirname(forge.cache.folder),
-      dirname(forge.cache.workFolder),
+      dirname(resolveWorkFolder(forge.cache.folder)),
       ...SOCKET_FOLDERS,
       tmpdir(),
     ],

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type CommandCall, type Forge, type Services, StepFailed, UsageError } from "forge-agent";
 import { Demands, readReceipt, unwaived } from "#kernel";
-import { projectFolder } from "#shared";
+import { filterArguments, projectFolder } from "#shared";
 import { DEPLOY, portOption } from "../settings.js";
 import { Deployment } from "./deployment.js";
 import { type NginxSite, parseDomain, passwordFilePath, writeSite } from "./nginx.js";
@@ -92,7 +92,7 @@ async function build(forge: Forge, engine: Services["docker"], folder: string, t
   const temp = await mkdtemp(join(tmpdir(), "forge-deploy-"));
   try {
     const context = join(temp, "context.tar");
-    const settings = [...(await forge.repository.filterArguments("out")), "-c", "tar.umask=022"];
+    const settings = [...(await filterArguments(forge.repository, "out")), "-c", "tar.umask=022"];
     await forge.repository.git([...settings, "archive", "--format=tar", `--output=${context}`, folder]);
     const { dockerfile } = forge.setting(DEPLOY);
     return await engine.build(context, { t: tag, dockerfile, abortSignal: call.signal, onText: call.write });

@@ -1,5 +1,6 @@
 import type { Run, TestResult } from "forge-agent";
-import { describeFailures, type ProjectHandle } from "#kernel";
+import type { ProjectHandle } from "#kernel";
+import { describeFailures } from "#shared";
 import { isInTestData, languageOf } from "#syntax";
 
 type Subject = Pick<ProjectHandle, "toolchain" | "tree">;

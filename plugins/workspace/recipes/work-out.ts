@@ -1,6 +1,7 @@
 import { type Commands, clip, type Forge, messageOf, type Run, StepFailed, Unavailable } from "forge-agent";
 import { z } from "zod";
-import { describeFailures, type ProjectHandle } from "#kernel";
+import type { ProjectHandle } from "#kernel";
+import { describeFailures } from "#shared";
 import type { Choice } from "./choose.js";
 import { classify } from "./classify.js";
 import { countPassed, isBetter, isHealthy, listFailed } from "./score.js";

@@ -3,6 +3,7 @@ import { cp, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Repository, Unavailable } from "forge-agent";
 import { git, STREAM_LARGE_FILES, splitNul } from "#kernel";
+import { filterArguments } from "#shared";
 import { writeGitFolder } from "./git-folder.js";
 import type { ObjectStore } from "./object-store.js";
 
@@ -105,7 +106,7 @@ export class Checkout {
       GIT_WORK_TREE: cwd,
       GIT_INDEX_FILE: path ? `${index}-${encodeURIComponent(path)}` : index,
     };
-    const filters = await this.repository.filterArguments(args[0] === "read-tree" ? "out" : "in", path);
+    const filters = await filterArguments(this.repository, args[0] === "read-tree" ? "out" : "in", path);
     return git([...PLAIN_CHECKOUT, ...STREAM_LARGE_FILES, ...filters, ...args], { cwd, env, input });
   }
 }

@@ -1,6 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Repository } from "forge-agent";
+import { findExcludesFile } from "#shared";
 import type { ObjectStore } from "./object-store.js";
 
 const SHA256_LENGTH = 64;
@@ -38,7 +39,7 @@ export async function writeGitFolder(
     HEAD: `${commit}\n`,
     config: `${config.join("\n")}\n`,
     "objects/info/alternates": borrowed.map((path) => `${path}\n`).join(""),
-    "info/exclude": `${await readUserFile(await repository.excludesFile())}\n${await readUserFile("info/exclude")}\n/.forge/\n`,
+    "info/exclude": `${await readUserFile(await findExcludesFile(repository))}\n${await readUserFile("info/exclude")}\n/.forge/\n`,
     "packed-refs": tags && `${tags}\n`,
     shallow: await readUserFile("shallow"),
   };

@@ -3,6 +3,7 @@ import { mkdir, readdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Forge, Repository } from "forge-agent";
 import { type Cache, createQueue, requireDiskSpace } from "#kernel";
+import { resolveWorkFolder } from "#shared";
 import { Checkout } from "./checkout.js";
 import { ObjectStore } from "./object-store.js";
 import { WorkerFiles } from "./worker-files.js";
@@ -46,18 +47,20 @@ interface Unsaved {
 /** A pool of checkouts outside the repository. The files of a worker that was interrupted are saved before reuse. */
 export class Worktrees {
   readonly objects: ObjectStore;
+  private readonly workFolder: string;
 
   constructor(
     private readonly repository: Repository,
     private readonly cache: Cache,
   ) {
+    this.workFolder = resolveWorkFolder(cache.folder);
     this.objects = new ObjectStore(repository, cache);
   }
 
   async use<T>(request: WorktreeRequest, work: (worktree: Worktree) => Promise<T>): Promise<T> {
     const { purpose, commit, tree = commit, keep = [], salvageTo } = request;
-    await mkdir(this.cache.workFolder, { recursive: true });
-    requireDiskSpace(this.cache.folder, this.cache.workFolder);
+    await mkdir(this.workFolder, { recursive: true });
+    requireDiskSpace(this.cache.folder, this.workFolder);
     const { name, release } = this.takeFree(purpose);
     const checkout = this.checkoutOf(name);
     const written = new WorkerFiles(checkout);
@@ -95,7 +98,7 @@ export class Worktrees {
   /** Saves the unsaved files of each worktree that isn't in use, and then calls `visit` on it. */
   async eachIdle(visit: (checkout: Checkout) => Promise<void>): Promise<{ idle: number; busy: number }> {
     const count = { idle: 0, busy: 0 };
-    const listings = [this.cache.workFolder, this.cache.folder].map((folder) =>
+    const listings = [this.workFolder, this.cache.folder].map((folder) =>
       readdir(join(folder, "worktrees")).catch(() => []),
     );
     for (const name of new Set((await Promise.all(listings)).flat())) {
@@ -127,14 +130,14 @@ export class Worktrees {
     return this.cache.table<Unsaved>("unsaved");
   }
 
-  private checkoutOf(name: string, folder = this.cache.workFolder): Checkout {
+  private checkoutOf(name: string, folder = this.workFolder): Checkout {
     return new Checkout(this.repository, join(folder, "worktrees", name));
   }
 
   private async salvage(name: string): Promise<void> {
     // Release 0.1.0 kept every worktree in the cache folder.
     const old = this.checkoutOf(name, this.cache.folder);
-    const hasMoved = this.cache.workFolder !== this.cache.folder && existsSync(old.folder);
+    const hasMoved = this.workFolder !== this.cache.folder && existsSync(old.folder);
     await this.saveFiles(name, hasMoved ? old : this.checkoutOf(name));
     if (hasMoved) await old.remove();
   }

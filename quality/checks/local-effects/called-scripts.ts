@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Change, Forge, Tree } from "forge-agent";
 import { diskSource, type FileSource, findCalledFiles } from "#config";
 import { parseJson, splitNul, tryGit } from "#kernel";
+import { findHooksFolder } from "#shared";
 import { isInTestData } from "#syntax";
 import { HOOK_KEYS_OF_PACKAGE, INSTALL_SCRIPTS, STARTS_COMMANDS } from "./names.js";
 
@@ -19,7 +20,7 @@ export interface GitSetUp {
 
 export async function readGitSetUp({ repository }: Forge): Promise<GitSetUp> {
   const [folder, listing] = await Promise.all([
-    repository.findHooksFolder(),
+    findHooksFolder(repository),
     repository.git(["config", "-z", "--list", "--show-origin"]).then(splitNul),
   ]);
   // Origins and settings alternate.

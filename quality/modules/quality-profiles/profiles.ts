@@ -3,8 +3,7 @@ import { extname, join, parse } from "node:path";
 import { UsageError } from "forge-agent";
 import type { Profile } from "forge-agent/api";
 import { z } from "zod";
-import { documentAt, findYaml, readDocument, suggest, validate } from "#config";
-import { deepMerge } from "#kernel";
+import { deepMerge, documentAt, findYaml, readDocument, suggest, validate } from "#config";
 import { FORGE_FOLDER } from "#kit";
 
 export const Level = z.enum(["lightweight", "standard", "strict"]);

@@ -1,6 +1,7 @@
 import type { Examination, Marker, Run, TestResult } from "forge-agent";
-import { describeRun, needsTests } from "#kernel";
+import { describeRun } from "#kernel";
 import type { MarkedCode } from "./marked-code.js";
+import { needsTests } from "./needs-tests.js";
 import { inFiles } from "./slow-tests.js";
 import { runStubbed } from "./stubbed-run.js";
 import { type HeadTests, isQuick, quickestOf, select } from "./test-batches.js";

@@ -1,6 +1,6 @@
 import { type Criterion, type Finding, finding, type Kind, type NotChecked } from "forge-agent";
-import { needsTests } from "#kernel";
 import type { Exam, ExamResult, TestRuling } from "#shared";
+import { needsTests } from "./needs-tests.js";
 
 const PINS = "Behaviour that the task doesn't change stays as it was.";
 

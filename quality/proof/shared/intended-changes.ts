@@ -1,8 +1,9 @@
 // Which altered tests a task could waive: a rewritten one must fail on the base's code, and a removed one's subject must be gone.
 import { byId, changedPaths, type Examination, type Finding, type Results, type TestResult } from "forge-agent";
-import { loadFailureOf, type OldTest } from "#kernel";
+import type { OldTest } from "#kernel";
 import { splice } from "#kit";
 import { languageOf } from "#syntax";
+import { loadFailureOf } from "./load-failure.js";
 import { runOnBase } from "./on-base.js";
 import { TestSources, wordsIn } from "./test-sources.js";
 

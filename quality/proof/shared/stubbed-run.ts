@@ -1,7 +1,7 @@
 import type { Examination, Trace } from "forge-agent";
-import { needsTests } from "#kernel";
 import { redTests } from "../red-to-green.js";
 import type { MarkedCode } from "./marked-code.js";
+import { needsTests } from "./needs-tests.js";
 import { type HeadTests, select } from "./test-batches.js";
 
 /**

@@ -1,8 +1,7 @@
 import { accessSync, constants, mkdirSync, statfsSync } from "node:fs";
 import { messageOf, type Run } from "forge-agent";
 import type { Session } from "#internal";
-import { describeFailures } from "#kernel";
-import { counted, excerptEvidence, someOf } from "#shared";
+import { counted, describeFailures, excerptEvidence, resolveWorkFolder, someOf } from "#shared";
 import type { Call } from "../call.js";
 import { colorize, indent, sanitizeText } from "../terminal.js";
 import { tryLinters } from "./doctor-linters.js";
@@ -62,7 +61,7 @@ function* projectChecks(session: Session, { signal, options }: Call): Generator<
   const tip = async () => forge.repository.resolve(`refs/heads/${await session.target()}`);
   yield ["backlog", () => counted(session.backlog().length, "epic")];
   yield ["repository", async () => `${forge.repository.root}, landing on ${await session.target()}`];
-  yield ["folders", () => checkDiskSpace(forge.cache.workFolder)];
+  yield ["folders", () => checkDiskSpace(resolveWorkFolder(forge.cache.folder))];
   yield [
     "journal",
     () =>

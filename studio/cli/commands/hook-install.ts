@@ -6,6 +6,7 @@ import { Repository, UsageError } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { z } from "zod";
 import { readDocument, validate } from "#config";
+import { findHooksFolder } from "#shared";
 import { type Call, textOption } from "../call.js";
 
 /** Uses absolute paths, since an agent or an editor may run hooks with another PATH. */
@@ -59,7 +60,7 @@ async function installForClaude({ root }: Repository, command: string): Promise<
 
 /** An existing hook is renamed, and still runs first. */
 async function installForGit(repository: Repository, command: string): Promise<string> {
-  const file = join(await repository.findHooksFolder(), "pre-push");
+  const file = join(await findHooksFolder(repository), "pre-push");
   const earlier = `${file}.before-forge`;
   if (existsSync(file) && !(await readFile(file, "utf8")).includes(" hook run git")) {
     if (existsSync(earlier))

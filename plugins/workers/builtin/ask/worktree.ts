@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import envPaths from "env-paths";
 import type { Forge } from "forge-agent";
 import { digest } from "#kernel";
+import { filterArguments } from "#shared";
 
 /**
  * The counterpart of `cwd` in a named worktree, which is made from HEAD when first asked for.
@@ -16,7 +17,7 @@ export async function openNamedWorktree({ repository, env }: Forge, name: string
     const exists = await repository.read.resolveCommit(`refs/heads/${branch}`);
     const from = exists ? ["--force", root, branch] : ["-b", branch, root, await repository.resolve("HEAD")];
     mkdirSync(dirname(root), { recursive: true });
-    await repository.git([...(await repository.filterArguments("out")), "worktree", "add", "--quiet", ...from]);
+    await repository.git([...(await filterArguments(repository, "out")), "worktree", "add", "--quiet", ...from]);
   }
   const folder = join(root, relative(repository.root, cwd));
   mkdirSync(folder, { recursive: true });

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { join, sep } from "node:path";
-import { digest } from "../data.js";
+import { digest } from "#kernel";
 
 /**
  * Returns the folder that holds a repository's worktrees. Much code refuses or skips a path with a dot folder in it, so
