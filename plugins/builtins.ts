@@ -4,6 +4,7 @@ import formatter from "../quality/format/index.js";
 import modules from "../quality/modules/index.js";
 import proof, { projectSteps } from "../quality/proof/index.js";
 import size from "../quality/size/index.js";
+import summary from "../quality/summary/index.js";
 import toolchains from "../toolchains/index.js";
 import advice from "./advice/index.js";
 import agents from "./agents/index.js";
@@ -27,7 +28,7 @@ import recipes from "./workspace/recipes/index.js";
 /** Taps of one stage run in this order. */
 export const builtins: Plugin[] = [
   [scheduler, workspace, reverts, advice],
-  [parser, toolchains, checks, proof, size],
+  [parser, toolchains, checks, proof, summary, size],
   [isolation, serving, models, context, builtinWorker, command, externalWorkers],
   [formatter, retry, agents, modules, projectSteps, oversight, recipes, delivery, temporal],
 ].flat(2);

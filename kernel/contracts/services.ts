@@ -61,6 +61,8 @@ export interface Services {
     change: Change,
     signal: AbortSignal,
   ) => Promise<{ findings: Finding[]; notChecked: NotChecked[] }>;
+  /** Sorts and shortens a proof's findings. `changed` are the changed paths. It can't alter the verdict. */
+  summary: (findings: readonly Finding[], changed: readonly string[]) => Finding[];
   "retry-policy": RetryPolicy;
   workspace: WorkspaceService;
 }
@@ -82,13 +84,14 @@ export interface CommitRequest {
   base: string;
 }
 
-/** The services that control what runs, what it may cost and what counts as undone. The built-in providers can't be replaced. */
+/** The services that control what runs, what it may cost, what is reported and what counts as undone. Their providers can't be replaced. */
 export const SEALED_SERVICES: readonly string[] = [
   "scheduler",
   "retry-policy",
   "workspace",
   "reverts",
   "static-checks",
+  "summary",
 ];
 
 /** The input of the `advice` service, which tells the user what to do about an epic. */

@@ -20,7 +20,6 @@ import { applyRecipes } from "./project-handle.js";
 import { findAffectedProjects, findProjects } from "./projects.js";
 import type { ProjectProof } from "./prove-project.js";
 import { Suite } from "./suite.js";
-import { summarizeFindings } from "./summarize.js";
 import { type ProjectProofOptions, proveWithin } from "./within.js";
 
 const EMPTY = finding("empty_diff", "fail", "Nothing differs from the base.", { fix: "Make the change." });
@@ -63,7 +62,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
   const concluded = await conclude(host, facts, { ...options, earlier: findings });
 
   // Redacted first, so that they compare equal to the waivers, which come from the journal.
-  const listed = host.redactor.data(summarizeFindings([...findings, ...concluded.findings], changed));
+  const listed = host.redactor.data(await summarize(host, [...findings, ...concluded.findings], changed));
   const skipped = [...proofs, statics, concluded].flatMap((one) => one.notChecked);
   return host.redactor.data<Receipt>({
     version: 1,
@@ -91,6 +90,12 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     waivers,
     epic,
   });
+}
+
+/** Has the findings shortened for the receipt. A summary with another verdict is not used. */
+async function summarize(host: Pick<Host, "use">, findings: Finding[], changed: string[]): Promise<Finding[]> {
+  const summary = (await host.use("summary"))(findings, changed);
+  return verdictOf(summary) === verdictOf(findings) ? summary : findings;
 }
 
 /** Proves the projects that have to be tested, and returns the proofs that count toward the verdict. */

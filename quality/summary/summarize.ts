@@ -1,6 +1,5 @@
-import { listSome } from "../data.js";
-import { type Finding, Severity } from "../schema/receipt.js";
-import { blames } from "./results.js";
+import type { Finding } from "forge-agent";
+import { blames, listSome, Severity } from "#kernel";
 
 const FINDINGS_OF_A_KIND = 25;
 const TESTS_NAMED = 5;

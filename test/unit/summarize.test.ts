@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { summarizeFindings } from "../../dist/kernel/proof/summarize.js";
+import { summarizeFindings } from "../../dist/quality/summary/summarize.js";
 
 const failure = (test, evidence) => ({
   check: "proof",
