@@ -29,18 +29,25 @@ export interface RunResult {
   reason?: string;
 }
 
+/** What the scheduler decides for one epic. */
+export interface EpicSchedule {
+  /** The commit to build on, in place of the target's tip. The epic then doesn't land yet. */
+  stackBase?: string;
+  /** Awaited before each attempt. */
+  waitUntilResumed(signal: AbortSignal): Promise<void>;
+}
+
 /** What the `scheduler` service gets. It chooses when each epic starts, and has no say in how one ends. */
 export interface Engine {
   /** The branch that epics land on. */
   readonly target: string;
   readonly request: Pick<RunRequest, "once" | "only" | "maxTasks" | "signal">;
-  isPaused(): boolean;
   /** Reads the state of every epic, and the target's tip at that moment. */
   listEpics(): Promise<{ epics: EpicState[]; tip: string }>;
   /** Passes epics through the `select` hook, and returns their ids in the order to run them. */
   select(epics: Epic[]): Promise<string[]>;
-  /** Runs a listed epic to its outcome. With `stackBase`, it is built on that commit, and doesn't land yet. */
-  runEpic(id: string, stackBase?: string): Promise<{ outcome: Outcome; endsRun: boolean }>;
+  /** Runs a listed epic to its outcome. */
+  runEpic(id: string, schedule: EpicSchedule): Promise<{ outcome: Outcome; endsRun: boolean }>;
   /** Ends a listed epic as `abandoned_pending`, without running it. */
   abandon(id: string, reason: Pick<Stop, "cause" | "message" | "advice">): Promise<void>;
 }

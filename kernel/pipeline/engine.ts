@@ -70,22 +70,24 @@ async function runScheduler(
 ): Promise<RunResult> {
   const { signal, maxEpicRetries } = request;
   const watcher = watchJournal(host);
-  const { isPaused, waitUntilResumed } = watcher;
-  const context = { host, target, retryPolicy, maxEpicRetries, landingQueue: createQueue(1), waitUntilResumed };
+  const context = { host, target, retryPolicy, maxEpicRetries, landingQueue: createQueue(1) };
   const outcomes: RunResult["outcomes"] = {};
 
   const engine: Engine = {
     target,
     request,
-    isPaused,
     listEpics: () => epics.read(signal),
     async select(ready) {
       const ordered = await host.dispatcher.waterfall("select", ready, { signal });
       return ordered.map(({ id }) => id);
     },
-    async runEpic(id, stackBase) {
+    async runEpic(id, { stackBase, waitUntilResumed }) {
       const { spec, state } = epics.get(id);
-      const ended = await runEpic(context, spec, { signal, stackBase, resumed: state === "running" });
+      const ended = await runEpic({ ...context, waitUntilResumed }, spec, {
+        signal,
+        stackBase,
+        resumed: state === "running",
+      });
       outcomes[id] = ended.outcome.kind;
       return ended;
     },
@@ -112,7 +114,7 @@ async function runScheduler(
 }
 
 async function abandonEpic(
-  { host, target }: RunContext,
+  { host, target }: Pick<RunContext, "host" | "target">,
   { id, spec, state }: EpicState,
   reason: Pick<Stop, "cause" | "message" | "advice">,
 ): Promise<void> {

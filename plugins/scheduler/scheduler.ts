@@ -1,8 +1,7 @@
 import { type Forge, messageOf } from "forge-agent";
 import type { Engine } from "#kernel";
 import { EpicQueue, type ReadyEpic } from "./epic-queue.js";
-
-const POLL_MS = 300;
+import { type Pause, POLL_MS } from "./pause.js";
 
 /** Starts epics as they become ready, up to `concurrency.max_epics` at once, until the run is over. */
 export class Scheduler {
@@ -16,6 +15,7 @@ export class Scheduler {
   constructor(
     private readonly forge: Pick<Forge, "config" | "repository">,
     private readonly engine: Engine,
+    private readonly pause: Pause,
   ) {
     this.queue = new EpicQueue(forge, engine);
   }
@@ -25,7 +25,7 @@ export class Scheduler {
     const { once, signal } = this.engine.request;
     try {
       while (this.canContinue) {
-        const hasRoom = this.running.size < this.forge.config.concurrency.max_epics && !this.engine.isPaused();
+        const hasRoom = this.running.size < this.forge.config.concurrency.max_epics && !this.pause.isPaused;
         const wasIdle = this.running.size === 0;
         const next = hasRoom ? await this.chooseNext() : undefined;
         if (next) this.start(next);
@@ -57,7 +57,7 @@ export class Scheduler {
 
   private start({ epic: { id }, stackBase }: ReadyEpic): void {
     const work = this.engine
-      .runEpic(id, stackBase)
+      .runEpic(id, { stackBase, waitUntilResumed: (signal) => this.pause.waitUntilResumed(signal) })
       .then(async ({ outcome, endsRun }) => {
         if (endsRun) this.stopReason ??= outcome.message;
         await this.queue.markEnded(id);
