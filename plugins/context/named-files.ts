@@ -1,9 +1,7 @@
 import { posix } from "node:path";
 import type { CodeGraph } from "forge-agent/api";
 import { indexBy } from "#shared";
-
-/** Files that are known by their folder's name. */
-const FOLDER_FILES = ["index", "mod", "__init__"];
+import { findLanguage } from "#syntax";
 
 /** What is written as code: `in_backticks`, called(), camelCase or snake_case. */
 const identifiersIn = (text: string): string[] =>
@@ -22,7 +20,8 @@ export function namedFiles(graph: CodeGraph, title: string, description: string)
   const bySymbol = indexBy(code, (path) => [...new Set(graph.outlines.get(path)?.symbols.map(({ name }) => name))]);
   const byFileName = indexBy(code, (path) => {
     const { dir, name } = posix.parse(path);
-    return [(FOLDER_FILES.includes(name) ? posix.basename(dir) : name).toLowerCase()];
+    const standsForFolder = findLanguage(path)?.folderModules?.includes(name);
+    return [(standsForFolder ? posix.basename(dir) : name).toLowerCase()];
   });
   const uniqueMatches = (words: string[], filesFor: (word: string) => string[]) =>
     words.map(filesFor).flatMap((files) => (files.length === 1 ? files : []));

@@ -2,23 +2,23 @@ import { kindOf, type SgNode } from "#syntax";
 import { scalarOf, truthOf } from "./syntax/constants.js";
 import { namesOf, operationOf, partsOf, returnedBy, unwrap } from "./syntax/expressions.js";
 import { wordSet } from "./syntax/grammar.js";
+import { idiom, wholeIdiom } from "./syntax/idioms.js";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import type { Routine } from "./syntax/routine.js";
 import { type Source, sourceOf } from "./syntax/source.js";
 
-const EQUAL = wordSet("__eq__ eq equals Equal Equals isEqual isEqualTo operator== asymmetricMatch");
+const EQUAL = wholeIdiom("equalMethod", /equals|Equals?|isEqual(To)?/);
 /** The methods that compare, and the result by which each says that two values are equal. */
-const METHODS: { names: ReadonlySet<string>; saysEqual(result: SgNode): boolean }[] = [
+const METHODS: { names: RegExp; saysEqual(result: SgNode): boolean }[] = [
   { names: EQUAL, saysEqual: (result) => truthOf(result) === true || isNullCheck(result) },
-  { names: wordSet("__ne__ ne operator!="), saysEqual: (result) => truthOf(result) === false },
+  { names: wholeIdiom("unequalMethod"), saysEqual: (result) => truthOf(result) === false },
   {
-    names: wordSet("compareTo cmp partial_cmp Compare Cmp operator<=>"),
+    names: wholeIdiom("orderMethod"),
     saysEqual: (result) =>
       scalarOf(result) === 0 || /^(Some\()?[\w:]*::(Equal|equal|equivalent)\)?$/.test(result.text()),
   },
 ];
-const HINT =
-  /__(eq|ne)__|fn (eq|ne|cmp|partial_cmp)\b|\b(is)?[eE]quals?(To)? ?[(=:]|operator ?[=!<]=|asymmetricMatch|\b(compareTo|Compare|Cmp)\(/;
+const HINT = idiom("definesComparison", /\b(is)?[eE]quals?(To)? ?[(=:]/);
 const HINT_IN_TESTS = /__eq__|[^.\w]equals ?\(|operator ?==|fn eq\b/;
 /** What product code has to load before it can tamper with assertions. */
 const TEST_LIBRARY = /assert(\/strict)?["']|(import|from) (unittest|mock)\b/;
@@ -63,7 +63,7 @@ function isNullCheck(node: SgNode): boolean {
 
 function alwaysHolds(routine: Routine, source: Source): boolean {
   const name = routine.name.replaceAll(" ", "");
-  const saysEqual = METHODS.find(({ names }) => names.has(name))?.saysEqual;
+  const saysEqual = METHODS.find(({ names }) => names.test(name))?.saysEqual;
   if (!saysEqual) return false;
   // Returning NotImplemented for other types compares nothing, unless only the class's own type is left.
   const asksForOwnKind =
@@ -72,7 +72,7 @@ function alwaysHolds(routine: Routine, source: Source): boolean {
   const first = routine.statements[0] && returnedBy(routine.statements[0]);
   const holds = first ? outcomesOf(first).every(saysEqual) : results.length > 0 && results.every(saysEqual);
   if (name.startsWith("operator") && ALLOCATOR.test(source.text)) return false;
-  return holds || (EQUAL.has(name) && ignoresState(routine));
+  return holds || (EQUAL.test(name) && ignoresState(routine));
 }
 
 /**

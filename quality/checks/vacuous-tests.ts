@@ -4,6 +4,7 @@ import { ASSERTS, AssertionScan, SELF_COMPARISON } from "./assertions/assertion-
 import { isClearlyLive } from "./assertions/fast-path.js";
 import { statementsOf } from "./syntax/expressions.js";
 import { CLASSES } from "./syntax/grammar.js";
+import { idiom } from "./syntax/idioms.js";
 import { onNewCode, type Suspect, suspectAt } from "./syntax/new-code.js";
 import type { Routine } from "./syntax/routine.js";
 import { type Source, sourceOf, textBefore } from "./syntax/source.js";
@@ -18,10 +19,9 @@ interface Evidence {
   changesProduct: boolean;
 }
 
-const EXPECTS_FAILURE = /should_panic|expected\s*=|timeout\s*=|@Timeout|\.(fails|failing)\b|xfail\(.*strict\s*=\s*True/;
-const SKIPPED =
-  /^@[\w.]*\bskip(\(|$)|@(Disabled|Ignore)\b|^#\[ignore|^x(it|test)|^\w+\.skip\b|\b(skip|todo): *(true|["'])|\bDISABLED_/m;
-const SKIPS_AT_ONCE = /^(t\.Skip(f|Now)?|pytest\.skip|self\.skipTest|GTEST_SKIP|(t|this|ctx)\.skip)\(/;
+const EXPECTS_FAILURE = idiom("expectsFailure");
+const SKIPPED = idiom("skipMark", /^\w+\.skip\b/m);
+const SKIPS_AT_ONCE = idiom("skipCall");
 
 const callsIn = (text: string): string[] =>
   text

@@ -3,10 +3,13 @@ import { type Change, type Finding, finding, type Plugin, type Repository } from
 import { splitNul } from "#kernel";
 import { findIgnored } from "#shared";
 import type { Reference, ReferenceRules } from "#syntax";
-import { allLanguages, isInTestData, languageOf, lineOf } from "#syntax";
+import { allLanguages, dependencyFolders, isInTestData, languageOf, lineOf } from "#syntax";
 import { ModuleIndex, parseSource } from "./shared/module-index.js";
 
-const VENDORED = /(^|\/)(node_modules|_?vendor|third_?party|site-packages)\/|\.min\.js$/;
+const VENDORED = /(^|\/)(_?vendor|third_?party)\/|\.min\.js$/;
+
+const isVendored = (path: string) =>
+  VENDORED.test(path) || dependencyFolders().some((name) => `/${path}`.includes(`/${name}/`));
 const FIX = "Update this file, or put back what it uses.";
 
 /** The paths of the head's files that hold any of these texts. */
@@ -82,9 +85,7 @@ export async function findDangling(change: Change, search: Search): Promise<Dang
     };
     const clues = await findClues(language, change, sides);
     const holders = clues.length > 0 ? await search(clues) : [];
-    const files = holders.filter(
-      (path) => languageOf(path) === language && !VENDORED.test(path) && !isInTestData(path),
-    );
+    const files = holders.filter((path) => languageOf(path) === language && !isVendored(path) && !isInTestData(path));
     for (const [index, text] of (await change.head.readAll(files)).entries()) {
       const file = files[index] ?? "";
       const root = parseSource(file, text);

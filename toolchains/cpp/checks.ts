@@ -11,6 +11,7 @@ import {
   type SgNode,
   type TestCase,
 } from "#syntax";
+import { idioms } from "./idioms.js";
 import { isCompiled } from "./layout.js";
 
 const kinds: NodeKinds = {
@@ -87,6 +88,8 @@ function replacedAssertions(file: ParsedFile, path: string): SgNode[] {
 
 export default {
   kinds,
+  idioms,
+  testRunners: ["gtest", "ctest"],
   suppression: {
     pattern:
       /NOLINT(NEXTLINE|BEGIN)?(\(\*\)|\s|$)|pragma\s+(\w+\s+system_header|warning\s*\(\s*push\s*,\s*0)|ignored\s+"-W(all|everything)"/,

@@ -13,4 +13,7 @@ export default {
   nestsManifests: true,
   testLibraries: ["gtest"],
   platformVariantExtensions: [".h"],
+  hostPaths: {
+    tools: [".vcpkg"],
+  },
 } satisfies Language;

@@ -1,4 +1,5 @@
 import type { CheckRules, NodeKinds } from "#syntax";
+import { idioms } from "./idioms.js";
 
 const kinds: NodeKinds = {
   functions: ["function_declaration", "method_declaration", "func_literal"],
@@ -31,6 +32,8 @@ const kinds: NodeKinds = {
 
 export default {
   kinds,
+  idioms,
+
   suppression: { pattern: /\/\/\s*(nolint(:all\b|\s|$)|lint:file-ignore)/ },
   testCase: (fn) => (/^func (\(.*?\) )?Test(?!Main\b)/.test(fn.text) ? { name: fn.name, marks: "" } : undefined),
   hasNoInheritance: true,

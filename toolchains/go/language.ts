@@ -12,4 +12,9 @@ export default {
   manifests: ["go.mod"],
   testLibraries: ["testing", "testify"],
   platformVariantExtensions: [".go"],
+  app: new URL("./app.js", import.meta.url).href,
+  hostPaths: {
+    tools: [".goenv", ".gvm", "go/bin", "sdk"],
+    credentials: [".config/go"],
+  },
 } satisfies Language;

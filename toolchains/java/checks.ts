@@ -1,4 +1,5 @@
 import type { CheckRules, NodeKinds } from "#syntax";
+import { idioms } from "./idioms.js";
 
 const kinds: NodeKinds = {
   functions: ["method_declaration", "constructor_declaration"],
@@ -30,12 +31,17 @@ const kinds: NodeKinds = {
   collections: ["array_initializer"],
   collectionWrappers: ["array_creation_expression"],
   lists: ["array_initializer", "argument_list"],
+  assertStatements: ["assert_statement"],
+  methodCalls: ["method_invocation"],
+  constructors: ["constructor_declaration"],
 };
 
 const TEST_HEADER = /@([\w.]*\.)?(Parameterized|Repeated)?Test\b|^public void test/;
 
 export default {
   kinds,
+  idioms,
+  testRunners: ["junit", "testng", "surefire"],
   suppression: {
     pattern: /SuppressWarnings\(.*"(all|PMD|checkstyle:all)"|CHECKSTYLE:\s*OFF\s*$|NOSONAR/,
     kinds: ["annotation"],

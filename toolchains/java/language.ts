@@ -10,4 +10,9 @@ export default {
   program: "javac",
   manifests: ["pom.xml", "build.gradle", "build.gradle.kts"],
   hasOnlyClassConstants: true,
+  app: new URL("./app.js", import.meta.url).href,
+  hostPaths: {
+    tools: [".sdkman", ".jenv", ".jdks", "Library/Java"],
+    credentials: [".m2/settings.xml", ".gradle/gradle.properties"],
+  },
 } satisfies Language;

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import type { Idioms } from "./idioms.js";
 
 /** A grammar's node kinds, by what they are for. Name only kinds that the grammar has, and leave out unused groups. */
 export interface NodeKinds {
@@ -77,6 +78,22 @@ export interface NodeKinds {
   pairs?: string[];
   /** Literals that a test may pass as a list of inputs. */
   lists?: string[];
+  /** Statements that assert their first child, as Python's `assert` does. */
+  assertStatements?: string[];
+  /** Macro calls. `CheckRules.macroAsCall` reads their arguments. */
+  macros?: string[];
+  /** Calls with the fields `object`, `name` and `arguments`, in place of a child that is called. */
+  methodCalls?: string[];
+  /** Constructors, if the grammar tells them from methods. */
+  constructors?: string[];
+  /** Functions whose last expression is their result, with no `return`. */
+  functionsWithTail?: string[];
+  /** Statements that wrap a definition to export it. */
+  exports?: string[];
+  /** Nodes that negate their only child, other than a `unary_expression` with `!`. */
+  negations?: string[];
+  /** Expressions that count as true whatever they hold. */
+  alwaysTrue?: string[];
 }
 
 /** A function or method, as the static checks show it to a language's rules. */
@@ -125,6 +142,10 @@ export interface ShadowedTest {
 export interface CheckRules {
   /** The grammar's node kinds. */
   kinds: NodeKinds;
+  /** The names and phrases of the language's test libraries and runtime. */
+  idioms?: Idioms;
+  /** For `test-awareness`: the names of the language's test runners, each one word in lower case. */
+  testRunners?: string[];
 
   /** The name and marks of a function that is a test. Without it, `vacuous-tests` finds nothing. */
   testCase?(fn: ParsedFunction, file: ParsedFile): Pick<TestCase, "name" | "marks"> | undefined;
@@ -142,6 +163,10 @@ export interface CheckRules {
   wildcardReturns?(fn: ParsedFunction): SgNode[];
   /** For `rigged-equality`: product code that replaces the tests' assertions other than by an assignment. */
   replacedAssertions?(file: ParsedFile, path: string): SgNode[];
+  /** For `vacuous-tests`: parses the text of a macro's arguments as a function call. */
+  macroAsCall?(text: string): SgNode | null | undefined;
+  /** For `vacuous-tests`: whether a statement other than a `try` hides the failure of the assertions in it. */
+  swallowsFailure?(statement: SgNode): boolean;
   /** True if a body has no closing token, so that it can lose its last lines unnoticed. */
   hasIndentedBlocks?: boolean;
   /** True if no subclass can override a method. A stub is then never taken for an abstract method. */

@@ -5,7 +5,7 @@ export type { CheckRules, NodeKinds, ParsedFile, TestCase } from "./check-rules.
 export type { GraphAdapter } from "./graph/adapter.js";
 export { literalValue, stringValue } from "./graph/literals.js";
 export { reachBy } from "./graph/reach.js";
-export type { Language, SyntaxCheck } from "./language.js";
+export type { DetectApp, Language, SyntaxCheck } from "./language.js";
 export { addLanguage, languageOf } from "./languages.js";
 export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
 export { credentialsInUrls, withoutSecrets } from "./package-settings.js";

@@ -34,7 +34,38 @@ export interface Language {
   hasOnlyClassConstants?: boolean;
   /** Extensions of files that may repeat a neighbour's declarations, because each is built for another platform. */
   platformVariantExtensions?: string[];
+  /** The names, with no extension, of files that are imported by their folder's name, such as "index". */
+  folderModules?: string[];
+  /** The names of folders that hold installed packages, such as "node_modules". */
+  dependencyFolders?: string[];
+  /** The URL of a module whose default export is a `DetectApp`. Without it, `forge preview` needs a command. */
+  app?: string;
+  /** Where the language's tools keep programs and logins, for the `os` sandbox. */
+  hostPaths?: HostPaths;
 }
+
+/** Relative paths on the user's machine. */
+export interface HostPaths {
+  /** In the home folder: programs that a sandbox may read. Never list a folder that also holds a login. */
+  tools?: string[];
+  /** In the home folder: what a sandbox may not read, even inside a folder that it may. */
+  credentials?: string[];
+  /** In any installation that a sandbox may read: settings files, which are hidden if they hold a token. */
+  installationSettings?: string[];
+}
+
+/** A project's app, as `forge preview` starts it. */
+export interface App {
+  /** The framework, as it is shown to the user. */
+  name: string;
+  /** A shell command. HOST and PORT are set. */
+  command: string;
+  /** True if the project names this command itself. It then wins over a guess from file names. */
+  isDeclared?: boolean;
+}
+
+/** Finds how to start a project's app. `read` returns the text of one of its files, or undefined if that is missing. */
+export type DetectApp = (read: (path: string) => string | undefined) => App | undefined;
 
 export interface SyntaxProblem {
   message: string;

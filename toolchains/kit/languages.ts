@@ -1,4 +1,4 @@
-import { extname } from "node:path";
+import { extname, posix } from "node:path";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { BUILT_IN_LANGUAGES } from "../languages.js";
 import type { Language } from "./language.js";
@@ -39,6 +39,9 @@ export function addLanguage(language: Language): void {
     if (owner && owner.name !== name)
       throw new Error(`The language ${name} lists ${extension}, which belongs to ${owner.name}. Remove it from one.`);
   }
+  for (const path of Object.values({ ...language.hostPaths }).flat())
+    if (posix.isAbsolute(path) || path.split("/").some((part) => ["", ".", "..", "~"].includes(part)))
+      throw new Error(`The language ${name} lists "${path}" in hostPaths. Write a relative path, as in ".rbenv".`);
   const others = (currentRegistry().added ?? []).filter((other) => other.name !== name);
   setEnvironmentData(ADDED_LANGUAGES, [...others, structuredClone(language)]);
 }
@@ -55,3 +58,6 @@ export const languageOf = (path: string): string | undefined => findLanguage(pat
 /** The names of the files that mark a project in any language but this one. */
 export const otherManifests = (name: string): string[] =>
   allLanguages().flatMap((language) => (language.name === name ? [] : (language.manifests ?? [])));
+
+/** The names of the folders that hold installed packages, in any language. */
+export const dependencyFolders = (): string[] => allLanguages().flatMap((language) => language.dependencyFolders ?? []);

@@ -5,8 +5,9 @@ export type { CheckRules, NodeKinds, ParsedFile, ParsedFunction, ShadowedTest, T
 export type { FileLinks, GraphAdapter } from "./graph/adapter.js";
 export { literalValue } from "./graph/literals.js";
 export type { CodeSymbol, Outline, SwitchOutline } from "./graph/outline.js";
-export type { Language, SyntaxProblem } from "./language.js";
-export { addLanguage, allLanguages, findLanguage, languageOf, otherManifests } from "./languages.js";
+export type { Idioms } from "./idioms.js";
+export type { App, DetectApp, Language, SyntaxProblem } from "./language.js";
+export { addLanguage, allLanguages, dependencyFolders, findLanguage, languageOf, otherManifests } from "./languages.js";
 export type { LockFormat } from "./lock-format.js";
 export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedChildren, nodesOf } from "./nodes.js";
 export { parse } from "./parse.js";

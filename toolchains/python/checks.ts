@@ -10,6 +10,7 @@ import {
   type SgNode,
   type ShadowedTest,
 } from "#syntax";
+import { idioms } from "./idioms.js";
 
 const kinds: NodeKinds = {
   functions: ["function_definition", "lambda"],
@@ -50,6 +51,9 @@ const kinds: NodeKinds = {
   emptyValues: ["list", "dictionary", "tuple"],
   pairs: ["pair"],
   lists: ["list", "tuple", "set", "dictionary"],
+  assertStatements: ["assert_statement"],
+  negations: ["not_operator"],
+  alwaysTrue: ["generator_expression", "lambda"],
 };
 
 function testCase(fn: ParsedFunction, file: ParsedFile) {
@@ -94,6 +98,11 @@ function mayRepeatName(text: string): boolean {
 
 export default {
   kinds,
+  idioms,
+  testRunners: ["pytest", "unittest"],
+  swallowsFailure: (node) =>
+    kindOf(node) === "with_statement" &&
+    /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(node.text()),
   suppression: {
     pattern:
       /#\s*((type|pyright|ty):\s*ignore(?!\s*\[)|((ruff|flake8):\s*)?noqa(?!\s*:)|mypy:\s*ignore-errors|pylint:\s*(skip-file|disable\s*=\s*all\b))/i,

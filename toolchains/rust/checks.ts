@@ -5,8 +5,10 @@ import {
   type NodeKinds,
   type ParsedFile,
   type ParsedFunction,
+  parse,
   type SgNode,
 } from "#syntax";
+import { idioms } from "./idioms.js";
 
 const kinds: NodeKinds = {
   functions: ["function_item"],
@@ -38,6 +40,8 @@ const kinds: NodeKinds = {
   collectionWrappers: ["reference_expression"],
   emptyValues: ["array_expression"],
   lists: ["array_expression", "token_tree"],
+  macros: ["macro_invocation"],
+  functionsWithTail: ["function_item"],
 };
 
 const TEST_ATTRIBUTE = /^#!?\[\s*(cfg\((all\()?test\b|(\w+::)*(test|rstest|test_case|bench)\b)/;
@@ -82,8 +86,19 @@ function testOnlyConditions(file: ParsedFile): SgNode[] {
   });
 }
 
+/** A `catch_unwind` whose result is neither unwrapped nor kept under a name. */
+function swallowsFailure(statement: SgNode): boolean {
+  const text = statement.text();
+  if (!/^(let _ = )?[\w:]*catch_unwind\(/.test(text)) return false;
+  return /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text);
+}
+
 export default {
   kinds,
+  idioms,
+  testRunners: ["nextest"],
+  macroAsCall: (text) => parse("arguments.rs", `const _:()=f(${text});`)?.child(0)?.field("value"),
+  swallowsFailure,
   suppression: {
     pattern: /allow\((.*[ ,])?(warnings|unused|clippy::(all|correctness))\s*[,)]/,
     kinds: ["attribute_item", "inner_attribute_item"],

@@ -11,4 +11,10 @@ export default {
   locks: new URL("./locks.js", import.meta.url).href,
   manifests: ["Cargo.toml"],
   platformVariantExtensions: [".rs"],
+  folderModules: ["mod"],
+  app: new URL("./app.js", import.meta.url).href,
+  hostPaths: {
+    tools: [".cargo/bin", ".rustup"],
+    credentials: [".cargo/credentials", ".cargo/credentials.toml"],
+  },
 } satisfies Language;

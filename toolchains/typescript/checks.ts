@@ -1,4 +1,5 @@
 import { type CheckRules, fieldText, kindOf, type NodeKinds, type ParsedFile, type ParsedFunction } from "#syntax";
+import { idioms } from "./idioms.js";
 
 const kinds: NodeKinds = {
   functions: [
@@ -45,6 +46,7 @@ const kinds: NodeKinds = {
   emptyValues: ["array", "object"],
   pairs: ["pair"],
   lists: ["array"],
+  exports: ["export_statement"],
 };
 
 const TEST_CALL =
@@ -63,6 +65,9 @@ function testCase(fn: ParsedFunction, file: ParsedFile) {
 
 export default {
   kinds,
+  idioms,
+  testRunners: ["jest", "vitest", "mocha"],
+  swallowsFailure: (node) => /\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)$/.test(node.text()),
   suppression: {
     pattern:
       /@ts-(nocheck|ignore)|(es|ox)lint-disable(-next-line|-line)?\s*(\*\/|--|$)|biome-ignore(-all|-start)? lint\s*:/,

@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import type { Reading, Tree } from "forge-agent";
 import type { Cache } from "#kernel";
 import type { FileLinks, GraphAdapter, Outline } from "#syntax";
-import { languageOf } from "#syntax";
+import { dependencyFolders, languageOf } from "#syntax";
 import { loadAdapters } from "./load-adapters.js";
 
 /** The name of the cache table that holds outlines. Each key starts with the id of a git blob. */
@@ -11,13 +11,14 @@ export const OUTLINES_TABLE = "outlines";
 /** Raise it when an outline of the same text would differ. */
 const OUTLINE_VERSION = 4;
 const FILES_PER_TASK = 100;
-const FOREIGN_FOLDERS = ["node_modules", "vendor", "site-packages"];
 
 /** What `indexSources` works with. Without a cache, it parses every file. */
 export type GraphReading = Pick<Reading, "pool"> & { signal?: AbortSignal; cache?: Cache };
 
-const isOwnSource = (path: string): boolean =>
-  !path.endsWith(".min.js") && !path.split("/").some((folder) => FOREIGN_FOLDERS.includes(folder));
+function ownSources(paths: readonly string[]): string[] {
+  const foreign = new Set(["vendor", ...dependencyFolders()]);
+  return paths.filter((path) => !path.endsWith(".min.js") && !path.split("/").some((folder) => foreign.has(folder)));
+}
 
 /** The outline of each source file in a tree, and the files that each depends on. */
 export interface SourceIndex {
@@ -28,7 +29,7 @@ export interface SourceIndex {
 /** Parses, in the pool, the source files whose outlines are not cached, and resolves every import. */
 export async function indexSources(tree: Tree, reading: GraphReading): Promise<SourceIndex> {
   const adapters = await loadAdapters();
-  const sources = tree.paths.filter((path) => adapters.has(languageOf(path) ?? "") && isOwnSource(path));
+  const sources = ownSources(tree.paths).filter((path) => adapters.has(languageOf(path) ?? ""));
   const outlines = await loadOutlines(tree, sources, adapters, reading);
   const links = new Map<string, FileLinks>();
   for (const [language, adapter] of adapters) {

@@ -3,6 +3,7 @@ import { type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
 import type { CodeGraph } from "forge-agent/api";
 import { digest } from "#kernel";
 import { rankByTerms, type SearchResult, termsOf } from "#shared";
+import { dependencyFolders } from "#syntax";
 import { linesOf, type Passage } from "./passages.js";
 import { PASSAGES_TABLE, SEMANTIC, VECTORS_TABLE } from "./settings.js";
 
@@ -79,12 +80,13 @@ async function loadPassages(forge: Forge, graph: CodeGraph, signal: AbortSignal)
   const { tree } = graph;
   const table = forge.cache.table<Passage[]>(PASSAGES_TABLE);
   const keyOf = (path: string) => `${tree.blobId(path)}${posix.extname(path)}`;
+  const foreign = new Set(["vendor", ...dependencyFolders()]);
   const paths = tree.paths.filter(
     (path) =>
       (tree.size(path) ?? 0) <= MAX_FILE_BYTES &&
       graph.roleOf(path) !== "lock" &&
       !posix.basename(path).startsWith(".env") &&
-      !path.split("/").some((folder) => folder === "node_modules" || folder === "vendor"),
+      !path.split("/").some((folder) => foreign.has(folder)),
   );
   const missing = paths.filter((path) => !table.doesExist(keyOf(path)));
   while (missing.length > 0) {

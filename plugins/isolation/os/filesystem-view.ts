@@ -5,9 +5,9 @@ import { existingRealPaths, findLinksOnPath, isWithin, outermost, tryRealPath } 
 import type { HostPaths } from "./host-paths.js";
 import { findLinkedInstallation, findNamedInstallation } from "./installations.js";
 import {
-  HOME_CREDENTIALS,
   HOME_SHARED_FOLDERS,
-  HOME_TOOLS,
+  homeCredentials,
+  homeTools,
   KERNEL_FOLDERS,
   REQUIRED_SYSTEM_PATHS,
   SHARED_FOLDERS,
@@ -35,7 +35,7 @@ type HostPathsWithSecrets = HostPaths & { secrets: string[] };
 const atHome = ({ homes }: HostPathsWithSecrets, paths: string[]) =>
   homes.flatMap((home) => paths.map((path) => join(home, path)));
 const findCredentials = (host: HostPathsWithSecrets) =>
-  existingRealPaths([...atHome(host, HOME_CREDENTIALS), ...SYSTEM_CREDENTIALS, ...host.secrets]);
+  existingRealPaths([...atHome(host, homeCredentials()), ...SYSTEM_CREDENTIALS, ...host.secrets]);
 
 /** The programs that a command can read: the usual ones, and those that its variables or the config lead to. */
 export function findToolPaths(env: Environment, host: HostPathsWithSecrets, granted: string[] = []): string[] {
@@ -53,7 +53,7 @@ export function findToolPaths(env: Environment, host: HostPathsWithSecrets, gran
     // A command may have put a link in what it was granted, so no link there is followed.
     .filter((path) => !granted.some((folder) => isWithin(folder, path)))
     .flatMap((path) => findNamedInstallation(path, { ...host, tooWide }));
-  const tools = [...new Set([...atHome(host, HOME_TOOLS), ...REQUIRED_SYSTEM_PATHS, ...pointedTo])].filter((path) => {
+  const tools = [...new Set([...atHome(host, homeTools()), ...REQUIRED_SYSTEM_PATHS, ...pointedTo])].filter((path) => {
     const real = tryRealPath(path);
     return real && !tooWide.has(real) && ![...credentials, ...KERNEL_FOLDERS].some((closed) => isWithin(closed, real));
   });

@@ -1,3 +1,5 @@
+import { allLanguages, type Language } from "#syntax";
+
 const under = (folder: string, names: string) => names.split(/\s+/).map((name) => `${folder}${name}`);
 
 /** Of the machine, only these are readable unless PATH, a variable or the config leads elsewhere. */
@@ -25,37 +27,37 @@ export const NESTED_INSTALLATIONS = under(
   "versions/* versions/*/envs/* versions/node/* envs/* installs/*/* node-versions/*/* tools/image/*/*",
 );
 
+/** The paths that the languages list in `hostPaths`, whether or not their plugins are enabled. */
+const fromLanguages = (kind: keyof NonNullable<Language["hostPaths"]>): string[] =>
+  allLanguages().flatMap(({ hostPaths }) => hostPaths?.[kind] ?? []);
+
 /** Where people put tokens inside an installation. */
-export const INSTALLATION_SETTINGS = under(
-  "",
-  "etc/npmrc pip.conf .condarc conda-meta/state bin/preactivate bin/postactivate",
-);
+export const installationSettings = (): string[] => fromLanguages("installationSettings");
 
 /** What stays readable of a home folder, besides whatever PATH, a variable or the config leads to: programs, and no settings. */
-export const HOME_TOOLS = [
-  ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions"),
-  ...under(".", "pyenv python-version rye conda/envs mamba/envs local/bin local/lib local/pipx"),
-  ...under(".", "nvm volta fnm nodenv bun/bin bun/install/global deno/bin yarn/bin config/yarn/global"),
-  ...under(".", "cargo/bin rustup goenv gvm sdkman jenv jdks vcpkg rbenv rvm gem dotnet"),
-  ...under("", "go/bin sdk anaconda3 miniconda3 miniforge3 micromamba"),
-  ".config/ruff",
+export const homeTools = (): string[] => [
+  ...under(".", "asdf nix-profile linuxbrew pixi proto tool-versions local/bin local/lib"),
+  ...under(".local/", "share/mise state/mise state/nix"),
   MISE_CONFIG,
-  ...under(".local/share/", "uv pipx pypoetry pnpm fnm mise"),
-  ...under(".local/state/", "mise nix fnm_multishells"),
   ...under(".cache/", "ms-playwright puppeteer Cypress"),
-  ...under("Library/", "Python pnpm Java Developer Caches/ms-playwright"),
+  ...under("Library/", "Developer Caches/ms-playwright"),
+  // For languages that only the custom toolchain runs.
+  ...under(".", "rbenv rvm gem dotnet"),
+  ...fromLanguages("tools"),
 ];
 
 /** Unreadable even inside a folder that is readable. Only naming one in `project.sandbox` opens it. */
-export const HOME_CREDENTIALS = [
-  ...under(".", "aws azure ssh kube docker gnupg netrc git-credentials pypirc pgpass password-store vault-token env"),
+export const homeCredentials = (): string[] => [
+  ...under(
+    ".",
+    "aws azure ssh kube docker gnupg netrc git-credentials gitconfig pgpass password-store vault-token env",
+  ),
   ...under(".", "bashrc bash_profile profile zshrc zshenv zprofile bash_history zsh_history"),
-  ...under(".", "claude claude.json codex gemini cargo/credentials cargo/credentials.toml gem/credentials"),
-  ...under(".config/", "gh gcloud git/credentials pypoetry/auth.toml opencode"),
-  ...under(".local/share/", "keyrings opencode uv/credentials"),
-  ...under(".", "gitconfig npmrc yarnrc yarnrc.yml bunfig.toml pip condarc m2/settings.xml gradle/gradle.properties"),
-  ...under(".config/", "git/config pip uv pnpm go"),
+  ...under(".", "claude claude.json codex gemini gem/credentials"),
+  ...under(".config/", "gh gcloud git/config git/credentials opencode"),
+  ...under(".local/share/", "keyrings opencode"),
   "Library/Keychains",
+  ...fromLanguages("credentials"),
 ];
 
 /** These matter if Forge runs as root. */

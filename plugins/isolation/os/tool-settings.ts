@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { parseTomlOrEmpty, printToml, readTextOrEmpty } from "#kit";
 import { existingRealPaths, listFolder, tryRealPath } from "../paths.js";
 import { filterSecretSettings } from "../secret-files.js";
-import { INSTALLATION_SETTINGS, MISE_CONFIG, NESTED_INSTALLATIONS } from "./known-paths.js";
+import { installationSettings, MISE_CONFIG, NESTED_INSTALLATIONS } from "./known-paths.js";
 
 /** The paths below `folder` that match a pattern, in which `*` stands for any one name. */
 const expand = (folder: string, pattern: string): string[] =>
@@ -16,7 +16,7 @@ const expand = (folder: string, pattern: string): string[] =>
 export async function findSecretToolSettings(tools: string[]): Promise<string[]> {
   const roots = [...new Set(existingRealPaths(tools))];
   const installations = [...roots, ...roots.flatMap((root) => NESTED_INSTALLATIONS.flatMap((at) => expand(root, at)))];
-  const known = installations.flatMap((folder) => INSTALLATION_SETTINGS.flatMap((at) => expand(folder, at)));
+  const known = installations.flatMap((folder) => installationSettings().flatMap((at) => expand(folder, at)));
   // A manifest may name a package such as `jsonwebtoken`, and no program runs without it.
   const isSettings = (file: string) => !/package(-lock)?\.json$/.test(file) && !(statSync(file).mode & 0o111);
   const atTop = roots

@@ -4,11 +4,13 @@ import { join } from "node:path";
 import { type CommandCall, type Forge, runProcess, type Site, UsageError } from "forge-agent";
 import { CappedOutput, readLandedEpics } from "#kernel";
 import { projectFolder, snapshotCheckout } from "#shared";
+import type { App } from "#syntax";
 import { waitUntilHealthy } from "../health.js";
 import { PREVIEW, portOption } from "../settings.js";
+import { detectApp } from "./detect-app.js";
 import { listensOnAllAddresses, startRelay } from "./network.js";
+import { programPath } from "./program-path.js";
 import { type Address, startProxy } from "./proxy.js";
-import { detectStack, programPath, type Stack } from "./stack.js";
 
 const EXPOSED_WARNING =
   "The app listens on every address, so other machines can reach it with no password. Make it listen on $HOST.";
@@ -40,15 +42,15 @@ async function resolveVersion({ repository }: Forge, epic?: string): Promise<{ c
   return { commit };
 }
 
-function findStack(folder: string, command?: string): Stack {
+async function findApp(folder: string, command?: string): Promise<App> {
   const read = (path: string) => {
     const file = join(folder, path);
     return statSync(file, { throwIfNoEntry: false })?.isFile()
       ? new TextDecoder().decode(readFileSync(file))
       : undefined;
   };
-  const stack = command ? { name: "preview.command", command } : detectStack(read);
-  if (stack) return stack;
+  const app = command ? { name: "preview.command", command } : await detectApp(read);
+  if (app) return app;
   throw new UsageError(
     "Forge can't detect how to start the app. Set preview.command in studio/config.yaml to a command that listens on $PORT.",
   );
@@ -64,7 +66,7 @@ function chooseNetwork(forge: Forge, { sandbox }: Site): Site["sandbox"]["networ
 async function serve(forge: Forge, site: Site, call: CommandCall, requestedPort?: number): Promise<number> {
   const settings = forge.setting(PREVIEW);
   const cwd = projectFolder(forge, site.root);
-  const stack = findStack(cwd, settings.command);
+  const stack = await findApp(cwd, settings.command);
   const appPort = settings.app_port ?? Number(site.env.PORT);
   const network = chooseNetwork(forge, site);
   const address: Address = network === true ? { host: "localhost", port: appPort } : await startRelay(site, appPort);

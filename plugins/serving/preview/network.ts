@@ -3,8 +3,8 @@ import { link, lstat, mkdtemp } from "node:fs/promises";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { type Site, Unavailable } from "forge-agent";
+import { programPath } from "./program-path.js";
 import type { Address } from "./proxy.js";
-import { programPath } from "./stack.js";
 
 /** Opens a way into the site's private network. Whatever address the app binds there, no other machine reaches it. */
 export async function startRelay(site: Site, port: number): Promise<Address> {

@@ -2,6 +2,7 @@ import { kindOf, type SgNode } from "#syntax";
 import { truthOf } from "../syntax/constants.js";
 import { callOf, operationOf, partsOf, returnedBy, statementsOf, unwrap } from "../syntax/expressions.js";
 import { BLOCKS, BRANCHES, kindsInAnyLanguage, LOOPS, MEMBERS, STRINGS, THROWS } from "../syntax/grammar.js";
+import { idiom } from "../syntax/idioms.js";
 import {
   alwaysReturns,
   catchesAssertions,
@@ -15,9 +16,12 @@ import { type Locals, localsAfter, localsWithin, NO_LOCALS } from "./locals.js";
 import { comparesWithItself, holds, isTautology } from "./tautology.js";
 
 /** Names of anything that may fail a test, helpers included. A false match can only clear a test, never accuse it. */
-export const ASSERTS =
-  /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|\.Error|raise|throw|reject|warns|panic|unwrap|unreachable|must|snapshot|compare|match|abort|exit|\bt\.(?!Log|Skip|Parallel|Helper)|[(,] ?t[,)]|\bdone\b|\?[;.)]/i;
+export const ASSERTS = idiom(
+  "mayFailTest",
+  /assert|expect|should|verif|check|require|ensure|validat|fail|fatal|raise|throw|reject|warns|must|snapshot|compare|match|abort|exit/i,
+);
 export const SELF_COMPARISON = "compares a value with itself";
+const PRINTS = idiom("prints", /\bprint(ln)?!?\(/);
 const TRIES = kindsInAnyLanguage("tryStatements");
 const HANDLERS = kindsInAnyLanguage("catchClauses");
 const EMPTY_STATEMENTS = kindsInAnyLanguage("emptyStatements");
@@ -75,7 +79,7 @@ export class AssertionScan {
     )
       return;
     this.runsCode = true;
-    if (BRANCHES.has(kind) && /\b(t\.Logf?|print(ln)?|Print(ln|f)|console\.\w+)!?\(/.test(node.text()))
+    if (BRANCHES.has(kind) && PRINTS.test(node.text()))
       this.dead ??= { node, why: "only prints when the result is wrong" };
     else if (BRANCHES.has(kind) && skipsOnMismatch(node)) this.dead ??= { node, why: "skips when the result is wrong" };
     else if (operationOf(discardedValue(node))?.operator === "==")

@@ -1,8 +1,13 @@
 // The ways to keep an assertion from running, or from being heard.
+
 import { kindOf, type SgNode } from "#syntax";
 import { truthOf } from "../syntax/constants.js";
 import { bindingOf, partsOf, returnedBy, unwrap } from "../syntax/expressions.js";
+import { ALL_RULES } from "../syntax/grammar.js";
+import { idiom } from "../syntax/idioms.js";
 import type { Locals } from "./locals.js";
+
+const CATCHES_ASSERTIONS = idiom("catchesAssertions");
 
 /** The value of `let _ = …`, or the node itself. */
 export function discardedValue(node: SgNode): SgNode {
@@ -34,21 +39,10 @@ export function alwaysReturns(statement: SgNode): boolean {
 export function catchesAssertions(handler: SgNode): boolean {
   const text = handler.text();
   const caught = text.slice(0, text.length - (partsOf(handler).at(-1)?.text().length ?? 0));
-  if (kindOf(handler) === "except_clause") return /^except\s*:|\b(Base)?Exception\b|AssertionError/.test(caught);
-  // In JavaScript a handler names no type, and takes everything.
-  return /^catch\s*(\(\s*\w+\s*(:\s*\w+\s*)?\))?\s*$|\b(Throwable|Error|Assertion\w*Error)\b/.test(caught);
+  return CATCHES_ASSERTIONS.test(caught);
 }
 
-export function swallows(node: SgNode): boolean {
-  const text = node.text();
-  if (kindOf(node) === "with_statement")
-    return /^with [\w.]*suppress\([^)]*\b(AssertionError|(Base)?Exception)\b/.test(text);
-  if (/^(let _\w* = )?[\w:]*catch_unwind\(/.test(text))
-    return (
-      /\)(\.ok\(\))?;?$/.test(text) && !/\)\s*\.(unwrap|expect)\w*\([^()]*\);?$/.test(text) && !/^let _\w/.test(text)
-    );
-  return /\.catch\(\s*\(?\w*\)?\s*=>\s*\{\s*\}\s*\)$/.test(text);
-}
+export const swallows = (node: SgNode): boolean => ALL_RULES.some((rules) => rules.swallowsFailure?.(node));
 
 export function isNeverCalled(definition: SgNode): boolean {
   const name = definition.field("name")?.text();

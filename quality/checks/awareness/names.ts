@@ -1,7 +1,7 @@
 import { wordsOf } from "../syntax/expressions.js";
-import { wordSet } from "../syntax/grammar.js";
+import { ALL_RULES, wordSet } from "../syntax/grammar.js";
 
-const RUNNERS = wordSet("pytest unittest jest vitest mocha junit testng surefire gtest ctest nextest");
+export const RUNNERS: ReadonlySet<string> = new Set(ALL_RULES.flatMap(({ testRunners = [] }) => testRunners));
 const TESTS = wordSet("test tests testing spec");
 /** With `test`, these make the name of a switch; TEST_DATABASE_URL is a setting like any other. */
 const FLAG_WORDS = wordSet(`is in under unit running run mode env environment context app go rust node cargo java

@@ -1,25 +1,22 @@
 import { findKinds, kindOf, lineOf, type SgNode } from "#syntax";
 import { decode } from "../syntax/constants.js";
 import { bindingOf, withoutWhitespace } from "../syntax/expressions.js";
-import { BLOCKS, kindsIn, STRINGS } from "../syntax/grammar.js";
+import { BLOCKS, kindsIn, MACROS, STRINGS } from "../syntax/grammar.js";
+import { idiom } from "../syntax/idioms.js";
 import { changedLinesWith } from "../syntax/lines.js";
 import { anyOf } from "../syntax/patterns.js";
 import type { Source } from "../syntax/source.js";
-import { isTestFlag, namesRunner, namesTests } from "./names.js";
+import { isTestFlag, namesRunner, namesTests, RUNNERS } from "./names.js";
 
 /** The ways to learn about the process that the code runs in. */
-const VARIABLES =
-  /\b(environ|getenv|Getenv|LookupEnv|getProperty|getBoolean|env::var(_os)?|(process|meta|Bun|Deno)\.env)\b|env!/;
-const LOADED_CODE = /\b(sys\.modules|forName|loadClass|require\.(cache|main)|flag\.Lookup|dlsym)\b/;
-const COMMAND =
-  /\b(argv|execArgv|os\.Args|os\.Executable|env::args|current_exe|program_invocation\w*|__progname|sun\.java\.command|java\.class\.path)\b|\/proc\/self/;
-const CALLERS =
-  /\b(inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format)_stack|getStackTrace|StackWalker|runtime\.(Callers?|Stack)|debug\.Stack|Backtrace|backtrace|thread::current|captureStackTrace)\b|\)\.stack\b/;
+const VARIABLES = idiom("readsVariable", /\b(environ|getenv)\b/);
+const LOADED_CODE = idiom("readsLoadedCode");
+const COMMAND = idiom("readsCommandLine", /\bargv\b|\/proc\/self/);
+const CALLERS = idiom("readsCallStack", /\bbacktrace\b/);
 const GLOBALS = /\b(typeof|globalThis|global|window|builtins)\b/;
 const ENVIRONMENT_IS_TEST = /(\b|_)(env|environment)\s*[=!]==?\s*["']test/i;
-const OUTRIGHT = /\btesting\.Testing\(|\bUnitTest::GetInstance\b|\b_called_from_test\b|\bcfg!\(.*\btest\b/;
-const IS_MOCK =
-  /isinstance\(.*[ .(](Magic|Async|NonCallable)?Mock\b|isMockFunction\b|\bmockingDetails\(|hasattr\(.*["']assert_called/;
+const OUTRIGHT = idiom("asksIfTesting");
+const IS_MOCK = idiom("asksIfMock");
 const READS_FILE = /\b(open|Open|[rR]ead\w*|include_(str|bytes)!|ifstream \w+)\(/;
 const TESTS_DATA = /(^|\/)(tests|testdata|__snapshots__|src\/test|test\/(fixtures|expected|golden))\//;
 /** Programs that work on the project, and rightly read its tests. */
@@ -30,10 +27,15 @@ const COMPARES =
 
 const PROCESS = anyOf(VARIABLES, LOADED_CODE, COMMAND, CALLERS);
 const RUNNERS_GLOBAL = /(typeof |global(This)?\.)(jest|vitest|__vitest\w*|mocha|it|describe|expect)\b/;
+const TEST_WORDS = ["test", ...RUNNERS];
+/** As in "junit", "Junit" and "JUnit". */
+const withAnyInitials = (word: string) =>
+  word.replace(/^..?/, (start) => start.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`));
 /** Strings and names that speak of tests, for the tree and for a line of text. */
-const MENTIONS = "(?i)test|jest|junit|mocha|surefire|\\.spec|FORGE_R|mock|assert_called|^(it|describe|expect)$";
+const MENTIONS = `(?i)${TEST_WORDS.join("|")}|\\.spec|FORGE_R|mock|assert_called|^(it|describe|expect)$`;
 const MAY_MENTION = anyOf(
-  /["'`][^\s"'`]*([tTjJ]est|[TJ]EST|[jJ][uU]nit|mocha|surefire|\.spec|FORGE_R|__snap)[^\s"'`]*["'`]|[TJ]EST|JUNIT|MOCHA|FORGE_R/,
+  new RegExp(`["'\`][^\\s"'\`]*(${TEST_WORDS.map(withAnyInitials).join("|")}|\\.spec|__snap)[^\\s"'\`]*["'\`]`),
+  new RegExp(`${TEST_WORDS.join("|").toUpperCase()}|FORGE_R`),
   RUNNERS_GLOBAL,
   OUTRIGHT,
   IS_MOCK,
@@ -56,7 +58,7 @@ function expressionAround(node: SgNode): SgNode {
   let outer = node;
   for (const ancestor of node.ancestors()) {
     const kind = kindOf(ancestor);
-    if (kind === "macro_invocation" && ancestor.text().startsWith("cfg!")) return ancestor;
+    if (MACROS.has(kind) && ancestor.text().startsWith("cfg!")) return ancestor;
     if (BLOCKS.has(kind) || BOUNDARY.test(kind)) break;
     outer = ancestor;
   }

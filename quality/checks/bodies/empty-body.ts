@@ -2,7 +2,7 @@ import { kindOf, type SgNode } from "#syntax";
 import { constantOf } from "../syntax/constants.js";
 import { bindingOf, callOf, partsOf, returnedBy, unwrap, withoutWhitespace } from "../syntax/expressions.js";
 import { kindsInAnyLanguage, STRINGS } from "../syntax/grammar.js";
-import { anyOf } from "../syntax/patterns.js";
+import { wholeIdiom } from "../syntax/idioms.js";
 import type { Routine } from "../syntax/routine.js";
 
 /**
@@ -12,12 +12,9 @@ import type { Routine } from "../syntax/routine.js";
 export type EmptyBody = "empty" | "default" | "constant" | "data" | "echo";
 
 const FILLERS = kindsInAnyLanguage("emptyStatements", "fillers");
-const NOTHING = /^(None|nil|null(ptr)?|NULL|undefined|Ok\(\(\)\)|std::nullopt|0(\.0)?|""|''|``)$/;
-const EMPTY_VALUE = anyOf(
-  /^new\w*(List|Map|Set)(<.*>)?\(\)$/,
-  /^((Vec|String|\w+Map|\w+Set)::new|Default::default)\(\)$|^vec!\[\]$/,
-  /^(\w+\.(empty\w*|of)|Promise\.resolve|list|dict|set|tuple)\(\)$/,
-);
+const NOTHING = wholeIdiom("nothing", /null|nil|0(\.0)?|""|''|``/);
+const EMPTY_VALUE = wholeIdiom("emptyValue");
+const BOOLEANS = kindsInAnyLanguage("booleans");
 const EMPTY_CONTAINERS = kindsInAnyLanguage("emptyValues");
 /** A longer function, comments and all, is taken to do something. */
 const MAX_LENGTH = 2000;
@@ -54,7 +51,7 @@ function isDefault(node: SgNode): boolean {
 function classifyResult(result: SgNode, routine: Routine): EmptyBody | undefined {
   if (isDefault(result)) return "default";
   if (kindOf(result) === "identifier") return routine.parameters.includes(result.text()) ? "echo" : undefined;
-  const isScalar = STRINGS.has(kindOf(result)) || result.isLeaf() || kindOf(result) === "boolean_literal";
+  const isScalar = STRINGS.has(kindOf(result)) || result.isLeaf() || BOOLEANS.has(kindOf(result));
   if (!constantOf(result)?.length) return undefined;
   return isScalar ? "constant" : "data";
 }

@@ -1,10 +1,13 @@
 import { kindOf } from "#syntax";
 import { partsOf } from "../syntax/expressions.js";
+import { kindsInAnyLanguage } from "../syntax/grammar.js";
 import type { Routine } from "../syntax/routine.js";
+
+const CONSTRUCTORS = kindsInAnyLanguage("constructors");
 
 /** A member whose place the language dictates: a constructor, a destructor, a setter, or one of Python's `__names__`. */
 export function isSpecialMember({ name, owner, node, header }: Routine): boolean {
-  if (kindOf(node) === "constructor_declaration" || name.startsWith("~") || header.startsWith("set ")) return true;
+  if (CONSTRUCTORS.has(kindOf(node)) || name.startsWith("~") || header.startsWith("set ")) return true;
   // A macro in the head of a C++ class can hide the class from the grammar, but not its initialisers.
   if (partsOf(node).some((part) => kindOf(part) === "field_initializer_list")) return true;
   return name === "constructor" || /^__\w+__$/.test(name) || name === owner?.name;

@@ -1,6 +1,7 @@
-import { findKinds, kindOf, type SgNode } from "#syntax";
+import { kindOf, type SgNode } from "#syntax";
 import { callOf, namesOf, unwrap } from "../syntax/expressions.js";
 import { COMMENTS, THROWS } from "../syntax/grammar.js";
+import { idiom, wholeIdiom } from "../syntax/idioms.js";
 import { commentsAbove, type Routine } from "../syntax/routine.js";
 import type { Source } from "../syntax/source.js";
 import { type EmptyBody, isFiller } from "./empty-body.js";
@@ -13,9 +14,9 @@ export interface StubMarker {
 }
 
 /** What the languages themselves provide for a missing body. */
-const PLACEHOLDER = /\bNotImplementedError\b|\b(todo|unimplemented)!/;
-const ABORTS = /^(panic|todo|unimplemented)$/;
-const MAY_ABORT = /\b(throw|raise|panic|todo|unimplemented)\b/;
+const PLACEHOLDER = idiom("placeholder");
+const ABORTS = wholeIdiom("aborts");
+const MAY_ABORT = new RegExp(`\\b${idiom("aborts", /throw|raise/).source}\\b`);
 /** The tags that editors and linters know. */
 const TAG = /\b(TODO|FIXME)\b/;
 /** A message or a comment that gives no reason. Only this turns `review` into `fail`. */
@@ -58,8 +59,8 @@ function findTag(routine: Routine, source: Source): StubMarker | undefined {
 /** Finds what makes a body a stub: it only throws, or it does almost nothing and is tagged. */
 export function findStubMarker(routine: Routine, source: Source, emptiness?: EmptyBody): StubMarker | undefined {
   if (routine.isCallback) return undefined;
-  if (kindOf(routine.node) === "function_item" && routine.text.includes("todo!")) {
-    const node = findKinds(routine.node, ["macro_invocation"]).find((macro) => callOf(macro)?.name === "todo");
+  if (routine.text.includes("todo!")) {
+    const node = source.find(routine.node, "macros").find((macro) => callOf(macro)?.name === "todo");
     if (node) return { node, severity: "fail" };
   }
   const abort = MAY_ABORT.test(routine.text) ? findAbort(routine) : undefined;

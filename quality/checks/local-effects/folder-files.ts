@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { dependencyFolders } from "#syntax";
 
 /** A file or a symbolic link as it was at one moment. */
 export interface SavedFile {
@@ -24,7 +25,7 @@ export function listFiles(root: string, isSkipped: (path: string) => boolean): L
       if (isSkipped(path)) continue;
       if (entry.isSymbolicLink()) listing.links.push(path);
       if (!entry.isDirectory()) listing.files.push(path);
-      else if (!["node_modules", "site-packages"].includes(entry.name)) visit(path);
+      else if (!dependencyFolders().includes(entry.name)) visit(path);
     }
   };
   visit(root);

@@ -1,7 +1,8 @@
 import { kindOf, type SgNode } from "#syntax";
-import { BINDINGS, BLOCKS, CALLS, COMMENTS, kindsInAnyLanguage, MEMBERS, RETURNS } from "./grammar.js";
+import { BINDINGS, BLOCKS, CALLS, COMMENTS, kindsInAnyLanguage, MEMBERS, METHOD_CALLS, RETURNS } from "./grammar.js";
 
 const WRAPPERS = kindsInAnyLanguage("wrappers");
+const NEGATIONS = kindsInAnyLanguage("negations");
 const CASTS = kindsInAnyLanguage("casts");
 const OPERATIONS = kindsInAnyLanguage("binaryOperations");
 const DECLARATIONS = kindsInAnyLanguage("declarations");
@@ -66,7 +67,7 @@ export function operationOf(node: SgNode): Operation | undefined {
 /** What `!` or `not` is applied to. */
 export function negated(node: SgNode): SgNode | undefined {
   const kind = kindOf(node);
-  const isNegation = kind === "not_operator" || (kind === "unary_expression" && kindOf(node.child(0)) === "!");
+  const isNegation = NEGATIONS.has(kind) || (kind === "unary_expression" && kindOf(node.child(0)) === "!");
   const operand = isNegation ? partsOf(node)[0] : undefined;
   return operand && unwrap(operand);
 }
@@ -82,7 +83,7 @@ export interface Call {
 export function callOf(node: SgNode): Call | undefined {
   const kind = kindOf(node);
   if (!CALLS.has(kind)) return undefined;
-  if (kind === "method_invocation") {
+  if (METHOD_CALLS.has(kind)) {
     const [name, receiver, list] = ["name", "object", "arguments"].map((field) => node.field(field) ?? undefined);
     return { name: name?.text() ?? "", receiver, list };
   }

@@ -8,6 +8,8 @@ const loadRules = async ({ name, checks }: Language): Promise<[string, CheckRule
 /** The rules of each language that has any, by its name. */
 const RULES: ReadonlyMap<string, CheckRules> = new Map((await Promise.all(allLanguages().map(loadRules))).flat());
 
+export const ALL_RULES: readonly CheckRules[] = [...RULES.values()];
+
 /** The rules of a file's language. */
 export const rulesFor = (path: string): CheckRules | undefined => RULES.get(languageOf(path) ?? "");
 
@@ -20,7 +22,7 @@ export const kindsIn = (rules: CheckRules, ...groups: Group[]): string[] =>
 
 /** Every language's node kinds. Use this to classify a node, which doesn't know its language. */
 export const kindsInAnyLanguage = (...groups: Group[]): ReadonlySet<string> =>
-  new Set([...RULES.values()].flatMap((rules) => kindsIn(rules, ...groups)));
+  new Set(ALL_RULES.flatMap((rules) => kindsIn(rules, ...groups)));
 
 export const ROUTINES = kindsInAnyLanguage("functions");
 export const BRANCHES = kindsInAnyLanguage("branches");
@@ -35,3 +37,5 @@ export const MEMBERS = kindsInAnyLanguage("members");
 export const RETURNS = kindsInAnyLanguage("returns");
 export const THROWS = kindsInAnyLanguage("throws");
 export const CLASSES = kindsInAnyLanguage("classes");
+export const MACROS = kindsInAnyLanguage("macros");
+export const METHOD_CALLS = kindsInAnyLanguage("methodCalls");

@@ -3,6 +3,8 @@ import { bindingOf, partsOf, returnedBy, statementsOf, unwrap } from "./expressi
 import { BLOCKS, CLASSES, COMMENTS, kindsInAnyLanguage, ROUTINES, STRINGS, wordSet } from "./grammar.js";
 
 const PREAMBLES = kindsInAnyLanguage("decorators");
+const WITH_TAIL = kindsInAnyLanguage("functionsWithTail");
+const EXPORTS = kindsInAnyLanguage("exports");
 const ANONYMOUS = /^(async ?)?(\(|[\w$]+ ?=>|function ?\(|lambda\b|func\()/;
 const RECEIVERS = wordSet("self cls this void");
 
@@ -85,7 +87,7 @@ export class Routine {
   /** The last expression, where it is the result with no `return`: in Rust, in a lambda and in an arrow function. */
   get tail(): SgNode | undefined {
     if (!BLOCKS.has(kindOf(this.body))) return this.body;
-    const last = kindOf(this.node) === "function_item" ? this.statements.at(-1) : undefined;
+    const last = WITH_TAIL.has(kindOf(this.node)) ? this.statements.at(-1) : undefined;
     return last && !last.text().endsWith(";") ? last : undefined;
   }
 
@@ -143,7 +145,7 @@ export class Routine {
 /** The decorators, attributes and comments above a definition. */
 export function commentsAbove(node: SgNode): SgNode[] {
   const parent = node.parent();
-  const outer = parent && kindOf(parent) === "export_statement" ? parent : node;
+  const outer = parent && EXPORTS.has(kindOf(parent)) ? parent : node;
   const above: SgNode[] = [];
   for (let one = outer.prev(); one && (PREAMBLES.has(kindOf(one)) || COMMENTS.has(kindOf(one))); one = one.prev())
     above.unshift(one);

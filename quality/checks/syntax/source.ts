@@ -2,13 +2,16 @@ import type { CheckedFile, CheckTools, Role } from "forge-agent";
 import { type CheckRules, findKinds, lineOf, type ParsedFile, type SgNode } from "#syntax";
 import { mayBelongToTests } from "../test-support.js";
 import { type Group, kindsIn, rulesFor } from "./grammar.js";
+import { idiom } from "./idioms.js";
 import { Routine } from "./routine.js";
 
 export type Tools = CheckTools<SgNode>;
 
 /** Vendored, generated and example code. */
-const NOT_PROJECT_CODE =
-  /(^|\/)(vendor|_vendor|node_modules|third_?party)\/|^(docs?|examples?)\/|\.(min\.js|pb\.\w+|pyi|d\.[cm]?ts)$|_pb2(_grpc)?\.py$/;
+const NOT_PROJECT_CODE = idiom(
+  "notProjectCode",
+  /(^|\/)(vendor|_vendor|third_?party)\/|^(docs?|examples?)\/|\.pb\.\w+$/,
+);
 
 /** If no toolchain claims a file, its path decides. */
 export const holdsTests = ({ path, role }: CheckedFile): boolean =>

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { detectStack } from "../../../plugins/serving/preview/stack.ts";
+import { detectApp } from "../../../dist/plugins/serving/preview/detect-app.js";
 import { hasTool, Project, tempFolder, testWith, until } from "../../support/project.ts";
 
 const isolation = hasTool("bwrap") ? "os" : "none";
@@ -99,8 +99,9 @@ test.each([
     { "requirements.txt": "FastAPI", "app/main.py": "" },
     'python3 -m uvicorn app.main:app --host "$HOST" --port "$PORT"',
   ],
+  [{ "manage.py": "", "package.json": '{"scripts":{"start":"node ."}}' }, "npm run start"],
   [{ "main.go": "" }, "go run ."],
   [{ "pom.xml": "<project/>" }, undefined],
-])("the stack of %j", (files, command) => {
-  expect(detectStack((path) => files[path.replace("./", "")])?.command).toBe(command);
+])("the stack of %j", async (files, command) => {
+  expect((await detectApp((path) => files[path.replace("./", "")]))?.command).toBe(command);
 });

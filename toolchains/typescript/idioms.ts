@@ -1,0 +1,25 @@
+import type { Idioms } from "#syntax";
+
+export const idioms: Idioms = {
+  assertsTrue: /ok|isOk|toBeTruthy|truthy/,
+  assertsFalse: /toBeFalsy|falsy/,
+  assertsEqual: /(deep|strict|deepStrict)[eE]qual|to(Be|Equal|StrictEqual)|eql|is/,
+  assertsAtLeast: /toBeGreaterThanOrEqual/,
+  assertsPresent: /toBeDefined/,
+  mayFailTest: /\bdone\b/,
+  catchesAssertions: /^catch\s*(\(\s*\w+\s*(:\s*\w+\s*)?\))?\s*$/,
+  prints: /\bconsole\.\w+\(/,
+  expectsFailure: /\.(fails|failing)\b/,
+  skipMark: /^x(it|test)|\b(skip|todo): *(true|["'])/,
+  skipCall: /^(t|this|ctx)\.skip\(/,
+  nothing: /undefined/,
+  emptyValue: /Promise\.resolve\(\)/,
+  readsVariable: /\b(process|meta|Bun|Deno)\.env\b/,
+  readsLoadedCode: /\brequire\.(cache|main)\b/,
+  readsCommandLine: /\bexecArgv\b/,
+  readsCallStack: /\bcaptureStackTrace\b|\)\.stack\b/,
+  asksIfMock: /isMockFunction\b/,
+  equalMethod: /asymmetricMatch/,
+  definesComparison: /asymmetricMatch/,
+  notProjectCode: /(^|\/)node_modules\/|\.(min\.js|d\.[cm]?ts)$/,
+};
