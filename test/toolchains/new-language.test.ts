@@ -80,6 +80,7 @@ test.each([
   [{ name: "go", extensions: [".go2"] }, /go is the name of a built-in language/],
   [{ name: "objc", extensions: [".h"] }, /objc lists \.h, which belongs to cpp/],
   [{ name: "ruby", extensions: ["rb"] }, /Write it with one dot/],
+  [{ name: "ruby", extensions: [".rb"], hostPaths: { tools: ["../other"] } }, /Write a relative path/],
 ])("the language %j is refused", (language, message) => {
   expect(() => addLanguage({ ...language, grammar: "Tsx" })).toThrow(message);
 });
