@@ -4,7 +4,7 @@ import type { AdviceRequest } from "#kernel";
 const BY_CAUSE: Record<string, (request: AdviceRequest) => string> = {
   "approval.branch_changed": ({ branch }) =>
     `To keep the change to ${branch}, prove it with \`forge verify --head ${branch}\` and merge it yourself. To land only Forge's work, rename that branch, then approve.`,
-  "backlog.changed": () => "Nothing. Forge goes on with the current backlog.",
+  "backlog.changed": () => "Nothing. Forge continues with the current backlog.",
   "backlog.removed": () => "Nothing. To continue it, put it back in the backlog.",
   "dependency.awaits_approval": () => "Approve that epic. This one lands after it.",
   "epic_pipeline.timeout": () => "Raise timeouts.epic, then run Forge again. Finished work is kept.",

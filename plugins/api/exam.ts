@@ -31,7 +31,7 @@ export type Exam = z.infer<typeof Exam>;
 /** How one test of an exam did on a change. A file that gave no result stands as one test, with the cause `load`. */
 export interface ExamResult extends TestResult {
   redOnBase: boolean;
-  /** Why it counts against nobody. */
+  /** Why it was dropped. */
   dropped?: string;
 }
 

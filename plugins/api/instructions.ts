@@ -5,7 +5,7 @@ export interface Instructions {
   /** Reads them from the user's own files. `confine(top, path)` returns a file's real path, or throws for a private one. */
   inFolder(folder: string, confine: (top: string, path: string) => string): Promise<InstructionReader>;
   /** Resolves to the tree of `commit` with the base's instruction files restored, for an agent that reviews it. */
-  restoredIn(commit: string): Promise<string>;
+  restoreInstructions(commit: string): Promise<string>;
   /** Removes from a prompt the first of `names` that `commit` has, for an agent that loads that file itself. A file that a worker changed stays. */
   without(prompt: string, names: readonly string[], commit: string): Promise<string>;
 }

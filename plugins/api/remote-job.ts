@@ -83,7 +83,7 @@ export async function connectTemporal<Connection extends TemporalConnection>(
     // A process has one runtime, and this one's is installed already.
   }
   const apiKey = env.TEMPORAL_API_KEY?.trim() || undefined;
-  const certificates = certificatesOf(env);
+  const certificates = readCertificates(env);
   const options = { address, apiKey, tls: certificates ?? (tls || apiKey !== undefined) };
   const connection = await sdk.NativeConnection.connect(options).catch((error: unknown) => {
     throw new UsageError(
@@ -99,7 +99,7 @@ export async function connectTemporal<Connection extends TemporalConnection>(
   return connection;
 }
 
-function certificatesOf(env: NodeJS.ProcessEnv): object | undefined {
+function readCertificates(env: NodeJS.ProcessEnv): object | undefined {
   const [serverRootCACertificate, crt, key] = ["SERVER_CA_CERT", "CLIENT_CERT", "CLIENT_KEY"].map((what) => {
     const name = `TEMPORAL_TLS_${what}_PATH`;
     try {

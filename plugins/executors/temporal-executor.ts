@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Client } from "@temporalio/client";
 import * as sdk from "@temporalio/worker";
-import { AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
+import { type Attempt, AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
 import { z } from "zod";
 import { connectTemporal, taskQueueName, transferRefs } from "#shared";
 import { createJob, deriveWorkflowId, detectToolchain, resolveRemoteUrl } from "./job.js";
@@ -14,13 +14,10 @@ const events = z.array(z.looseObject({ type: z.string() }));
 const Answer = z.union([z.object({ events, result: AttemptResult }), z.object({ events, stop: Stop })]);
 
 /** The engine runs the workflows itself, so that worker machines run activities only. */
-export async function temporalExecutor(forge: Forge, settings: Settings): Promise<Services["executor"]> {
-  const { namespace, task_queue, heartbeat_seconds } = settings;
-  const { repository } = forge;
-  const url = await resolveRemoteUrl(forge, settings.git_remote);
+async function startWorkflowWorker(forge: Forge, settings: Settings, taskQueue: string): Promise<Client> {
+  const { namespace } = settings;
   const connection = await connectTemporal(sdk, settings, forge.env);
   const client = new Client({ connection, namespace });
-  const taskQueue = taskQueueName(task_queue, "workflows");
   const workflowsPath = fileURLToPath(new URL("./temporal-workflow.js", import.meta.url));
   const worker = await sdk.Worker.create({ connection, namespace, taskQueue, workflowsPath });
   const running = worker.run();
@@ -28,20 +25,38 @@ export async function temporalExecutor(forge: Forge, settings: Settings): Promis
     worker.shutdown();
     await running.finally(() => connection.close());
   });
-  const waiter = new WorkflowWaiter(client, settings);
-  /** How many candidates of a round have taken each id. */
-  const candidates = new Map<string, number>();
+  return client;
+}
+
+/** Returns a function that gives each attempt a workflow id. Candidates of one round get a number after theirs. */
+function createWorkflowIds(forge: Forge): (attempt: Attempt) => string {
+  const taken = new Map<string, number>();
   forge.onEvent(({ type, epic }) => {
     if (type !== "epic_outcome") return;
-    for (const key of candidates.keys()) if (key.startsWith(`${epic}/`)) candidates.delete(key);
+    for (const key of taken.keys()) if (key.startsWith(`${epic}/`)) taken.delete(key);
   });
+  return (attempt) => {
+    const baseId = deriveWorkflowId(forge, attempt);
+    const key = `${attempt.epic.id}/${baseId}`;
+    const candidate = (taken.get(key) ?? 0) + 1;
+    taken.set(key, candidate);
+    return candidate > 1 ? `${baseId}-${candidate}` : baseId;
+  };
+}
+
+/** Runs each attempt as a Temporal workflow. Its commits travel through a git remote. */
+export async function temporalExecutor(forge: Forge, settings: Settings): Promise<Services["executor"]> {
+  const { task_queue, heartbeat_seconds } = settings;
+  const { repository } = forge;
+  const url = await resolveRemoteUrl(forge, settings.git_remote);
+  const taskQueue = taskQueueName(task_queue, "workflows");
+  const client = await startWorkflowWorker(forge, settings, taskQueue);
+  const waiter = new WorkflowWaiter(client, settings);
+  const nextWorkflowId = createWorkflowIds(forge);
 
   return {
     async run(attempt, { signal, emit, onBuilt }) {
-      const baseId = deriveWorkflowId(forge, attempt);
-      const candidate = (candidates.get(`${attempt.epic.id}/${baseId}`) ?? 0) + 1;
-      candidates.set(`${attempt.epic.id}/${baseId}`, candidate);
-      const workflowId = candidate > 1 ? `${baseId}-${candidate}` : baseId;
+      const workflowId = nextWorkflowId(attempt);
       const job = createJob(forge, attempt, url, workflowId);
       const queue = taskQueueName(task_queue, await detectToolchain(forge, job));
       const sent = { base: attempt.base, from: attempt.from, config: job.config, built: attempt.built?.commit };

@@ -53,7 +53,7 @@ export async function sanitizeGitConfigs(files: string[]): Promise<Record<string
 
 /** The config files of a repository, of its linked worktrees and of its submodules. */
 export function findGitConfigFiles(gitDir: string): string[] {
-  const foldersIn = (folder: string) => {
+  const listSubfolders = (folder: string) => {
     try {
       return readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
     } catch {
@@ -64,7 +64,7 @@ export function findGitConfigFiles(gitDir: string): string[] {
   const search = (folder: string): string[] =>
     readTextOrEmpty(join(folder, "HEAD"))
       ? findGitConfigFiles(folder)
-      : foldersIn(folder).flatMap(({ name }) => search(join(folder, name)));
+      : listSubfolders(folder).flatMap(({ name }) => search(join(folder, name)));
   const nested = ["modules", "worktrees"].flatMap((name) => search(join(gitDir, name)));
   return [join(gitDir, "config"), join(gitDir, "config.worktree"), ...nested];
 }

@@ -23,6 +23,9 @@ export interface OpenSite {
   cleanHome(folder: string, env: Environment): Environment;
 }
 
+type Home = ReturnType<typeof createHome>;
+type Route = Awaited<ReturnType<Networks["open"]>>;
+
 /** Sites of other purposes never share a cache, so nothing that a worker leaves in one reaches a proof. */
 const SHARES_CACHES_WITH: Record<string, string> = { inspect: "proof" };
 const CERTIFICATE_PATH = /\/[^\s"'=]+\.(?:pem|crt|cer)\b/g;
@@ -36,15 +39,14 @@ export async function prepareSite(
   const { env: forTests, sandbox: settings } = forge.config.project;
   const packages = await sandboxed.packages.read(plan);
   const named = pickVariables(plan.env, [...forTests, ...settings.env]);
-  const { network, proxy, forLoopback, reachServers } = await networks.open(plan, packages, named, probing);
+  const route = await networks.open(plan, packages, named, probing);
+  const { network, proxy, reachServers } = route;
 
   const certificateFiles = findNamedCertificates(packages, plan);
-  const bundle = await networks.certificatesFor(packages, certificateFiles);
+  const bundle = await networks.bundleCertificates(packages, certificateFiles);
   const certificates = bundle && sandboxed.writeScratchFile(bundle, "certificates.pem");
-  const scrubbed = { ...withoutCredentials(plan.env), ...named };
   const env = {
-    ...(proxy === "users" ? scrubbed : withProxy(scrubbed, proxy, { forLoopback })),
-    ...(certificates && Object.fromEntries(CERTIFICATE_VARIABLES.map((name) => [name, certificates]))),
+    ...routeTraffic({ ...withoutCredentials(plan.env), ...named }, route, certificates),
     ...networks.variablesFor(plan),
   };
   const opened = { read: expandAll(forge, settings.read), write: expandAll(forge, settings.write) };
@@ -64,11 +66,7 @@ export async function prepareSite(
       tools,
     });
   };
-  const purpose = plan.purpose ?? "in-place";
-  const caches = probing
-    ? join(plan.temp, "caches")
-    : join(forge.cache.folder, "sandbox-caches", backend.name, SHARES_CACHES_WITH[purpose] ?? purpose);
-  const home = homeIn(join(plan.temp, ".home"), caches);
+  const home = homeIn(join(plan.temp, ".home"), probing ? join(plan.temp, "caches") : sharedCaches(sandboxed, plan));
 
   const inPlace = plan.purpose ? undefined : await protectCheckout(forge, opened.read);
   const replacements = Object.entries({ ...packages.replaced, ...inPlace?.replaced });
@@ -93,15 +91,31 @@ export async function prepareSite(
         .filter(([path]) => !opened.read.includes(path))
         .map(([path, text]) => [tryRealPath(path) ?? path, sandboxed.writeScratchFile(text)]),
     ),
-    cleanHome(folder, given) {
-      const clean = homeIn(join(folder, "home"), join(folder, "caches"));
-      const empty = [...clean.caches.values()];
-      const moves = new Map([[home.env.HOME, clean.env.HOME]]);
-      for (const [index, places] of [...home.caches].entries())
-        for (const place of places) moves.set(place, empty[index]);
-      return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, moves.get(value) ?? value]));
-    },
+    cleanHome: (folder, given) => moveHome(given, home, homeIn(join(folder, "home"), join(folder, "caches"))),
   };
+}
+
+/** Points the tools at the site's proxy, and at the file of certificates that it needs. */
+function routeTraffic(env: Environment, { proxy, forLoopback }: Route, certificates: string | undefined): Environment {
+  return {
+    ...(proxy === "users" ? env : withProxy(env, proxy, { forLoopback })),
+    ...(certificates && Object.fromEntries(CERTIFICATE_VARIABLES.map((name) => [name, certificates]))),
+  };
+}
+
+/** The folder of the caches that sites of one purpose share. */
+function sharedCaches({ forge, backend }: SandboxContext, plan: SitePlan): string {
+  const purpose = plan.purpose ?? "in-place";
+  return join(forge.cache.folder, "sandbox-caches", backend.name, SHARES_CACHES_WITH[purpose] ?? purpose);
+}
+
+/** Changes each variable that names one home, or one of its caches, to name the other's. */
+function moveHome(env: Environment, from: Home, to: Home): Environment {
+  const newCaches = [...to.caches.values()];
+  const moves = new Map([[from.env.HOME, to.env.HOME]]);
+  for (const [index, places] of [...from.caches].entries())
+    for (const place of places) moves.set(place, newCaches[index]);
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, moves.get(value) ?? value]));
 }
 
 const settingsFor = ({ managers, gitConfig }: Packages, place: SandboxPlace): SandboxSettings[] => [

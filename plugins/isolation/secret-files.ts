@@ -8,7 +8,7 @@ import { isFolder } from "./paths.js";
 const SECRET_NAME =
   /^\.env($|\.|rc$)|\.env$|^\.(netrc|pgpass)$|^id_(rsa|dsa|ecdsa|ed25519)(_sk)?$|\.(p12|pfx|ppk|jks|keystore)$/;
 const KEY_FILE = /\.(pem|key)$|[_-](rsa|key)$/;
-/** Files of settings, and those whose name says nothing. Source code is what an agent is there to work on. */
+/** Files of settings, and those whose name doesn't show their type. Source code is what an agent is there to work on. */
 const SETTINGS_FILE = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|tfvars|tfstate|local)$/;
 /** A private key, a URL with a password, or a value given to a name that is a secret's. */
 const SECRET_TEXT =

@@ -61,7 +61,9 @@ export async function ask(forge: Forge, models: Gateway, question: Asked, contex
     return asker.readAnswer(() => asker.askFallback());
   if (!commit || !definition.read_code || definition.json_mode || !forge.has("conversations"))
     return asker.readAnswer(() => asker.askModel());
-  const tree = forge.has("instructions") ? await (await forge.use("instructions")).restoredIn(commit) : undefined;
+  const tree = forge.has("instructions")
+    ? await (await forge.use("instructions")).restoreInstructions(commit)
+    : undefined;
   return forge.withSite({ purpose: "read", commit, tree, signal: context.signal }, (site) =>
     asker.readAnswer(() => asker.askWithTools(site)),
   );

@@ -4,7 +4,7 @@ import { splitNul } from "#kernel";
 /** A path that a commit changed, with its blobs. A blob is absent where the file is. */
 export type ChangedFile = { path: string; before?: string; after?: string };
 
-/** The lines that a commit changed, trimmed. Blank lines and lone brackets say nothing, and are left out. */
+/** The lines that a commit changed, trimmed. Blank lines and lone brackets would match anywhere, so they are left out. */
 export type ChangedLines = { added: string[]; removed: string[] };
 
 const instances = new WeakMap<Repository, CommitChanges>();

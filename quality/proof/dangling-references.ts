@@ -41,7 +41,7 @@ async function findClues(language: string, { files, head }: Change, sides: Sides
       continue;
     }
     if (head.has(path) && churn <= changedLines.length) continue;
-    const [before, after] = await Promise.all([sides.base.exportsOf(path), sides.head.exportsOf(path)]);
+    const [before, after] = await Promise.all([sides.base.readExports(path), sides.head.readExports(path)]);
     const lost = before.names.filter((name) => !after.names.includes(name));
     const lostReexport = before.reexports?.some((module) => !after.reexports?.includes(module));
     for (const name of lost) clues.add(name);

@@ -95,7 +95,8 @@ function judge(
       },
     };
   const doubt = findDoubt(outputs, head, base);
-  if (!doubt) return { gap: { what: name, why: `\`${run}\` fails without this change too, and says nothing new` } };
+  if (!doubt)
+    return { gap: { what: name, why: `\`${run}\` fails without this change too, and reports no new problem` } };
   const message = `The step ${name} (\`${run}\`) fails with or without this change, and ${doubt}.`;
   const fix = "Make it pass, if that is part of the task.";
   return required

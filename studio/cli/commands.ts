@@ -160,7 +160,7 @@ export const COMMANDS: StudioCommand[] = [
   },
   {
     name: "answer",
-    description: "Answer an epic's question, so that its work goes on",
+    description: "Answer an epic's question, so that its work continues",
     arguments: ["<epic>", "<text>"],
     load: loadExport(talk, "answer"),
   },

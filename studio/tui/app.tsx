@@ -58,7 +58,7 @@ export function App({ session, snapshot, columns, rows, watchOnly, stopping, cap
   };
   const submit = ({ epic, digest }: Review, text: string) =>
     typing === "answer"
-      ? decide(() => answerEpic(session, "tui", epic, text, { digest }), `Answered. ${epic} will go on`)
+      ? decide(() => answerEpic(session, "tui", epic, text, { digest }), `Answered. ${epic} will continue`)
       : decide(() => rejectEpic(session, "tui", epic, text, { digest }), `Rejected. ${epic} will be built again`);
 
   const onReviewKey = ({ epic, commit, question, digest }: Review, input: string, key: Key) => {

@@ -20,7 +20,7 @@ const stemOf = (path: string) => posix.parse(path).name;
 const testSources = (tree: Tree) => tree.paths.filter((path) => roleOf(path) === "test" && SOURCE.test(path));
 
 /** The classes at the top of a file. */
-async function classesIn(tree: Tree, path: string): Promise<string[]> {
+async function readClassNames(tree: Tree, path: string): Promise<string[]> {
   const types = parse(path, (await tree.read(path)) ?? "")?.children() ?? [];
   const named = types.filter((node) => node.kind() === "class_declaration").map((node) => node.field("name")?.text());
   return [...new Set([stemOf(path), ...named.filter((name) => name !== undefined)])];
@@ -39,7 +39,7 @@ export async function collectResults(tree: Tree, cases: readonly Case[]): Promis
     const name = posix.basename(path);
     const named = [...neighbours, ...own].find((source) => stemOf(source) === name);
     if (named) return named;
-    for (const source of neighbours) if ((await classesIn(tree, source)).includes(name)) return source;
+    for (const source of neighbours) if ((await readClassNames(tree, source)).includes(name)) return source;
     return undefined;
   };
   const files = new Map<string, string | undefined>();
@@ -82,5 +82,5 @@ export async function selectClasses(tree: Tree, only: Selection | undefined): Pr
   // Other tests may inherit from the file, or run it as part of a suite.
   if (present.length === 0 || present.some((file) => others.some((text) => text?.includes(stemOf(file)))))
     return undefined;
-  return (await Promise.all(present.map((file) => classesIn(tree, file)))).flat();
+  return (await Promise.all(present.map((file) => readClassNames(tree, file)))).flat();
 }

@@ -1,4 +1,4 @@
-// Go on with a conversation by its id. `continue: true` takes the last one in the folder.
+// Continue a conversation by its id. `continue: true` takes the last one in the folder.
 import { query } from "forge-agent/sdk";
 
 async function ask(prompt, options) {

@@ -2,7 +2,7 @@ import type { Change, Forge } from "forge-agent";
 import { changedCode } from "#shared";
 
 const MAX_SIGNATURES = 80;
-/** A shorter line, such as `return x`, says nothing, and may be the test's own. */
+/** A shorter line, such as `return x`, is too common to reveal anything, and may be the test's own. */
 const MIN_LINE_LENGTH = 12;
 
 /** Lists the public declarations that a change adds or alters, with no bodies, values or comments. */

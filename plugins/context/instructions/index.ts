@@ -31,7 +31,7 @@ export default {
 
     // After the taps that trim sections, since it has a budget of its own.
     forge.hooks.prompt.tapPromise({ name: "instructions", stage: STAGE.prompt.instructions }, async (prompt) => ({
-      sections: [await (await instructions()).sectionFor(prompt), ...prompt.sections],
+      sections: [await (await instructions()).renderSection(prompt), ...prompt.sections],
     }));
   },
 } satisfies Plugin;

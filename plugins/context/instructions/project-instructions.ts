@@ -53,7 +53,7 @@ export class ProjectInstructions implements Instructions {
     };
   }
 
-  async restoredIn(commit: string): Promise<string> {
+  async restoreInstructions(commit: string): Promise<string> {
     const from = (await this.resolveBase(commit)) ?? commit;
     const changed = await this.listChangedPaths(from, commit);
     const paths = changed.filter(isInstruction);
@@ -72,7 +72,7 @@ export class ProjectInstructions implements Instructions {
   }
 
   /** For the folders that the task names, and those that the work so far has changed. */
-  async sectionFor({ epic, subtask, commit, base: given }: Prompt): Promise<Prompt["sections"][number]> {
+  async renderSection({ epic, subtask, commit, base: given }: Prompt): Promise<Prompt["sections"][number]> {
     const base = given ?? (await this.resolveBase(commit));
     if (!base) return { title: TITLE, text: "" };
     const tasks = subtask ? [subtask] : (epic?.subtasks ?? []);

@@ -146,7 +146,7 @@ function restarted(record: EpicRecord, keepsRound: boolean): EpicRecord {
 }
 
 function ended(record: EpicRecord, { kind, cause, message, advice, question, url }: Outcome): EpicRecord {
-  // An epic that only waits for another says nothing of itself.
+  // An epic that only waits for another has no state of its own to record.
   if (cause.startsWith("dependency.")) return record;
   const outcome = { kind, cause, message, advice, question };
   const paidErrors = record.paidErrors + Number(mayPass(outcome) && record.hasWorked === true);
@@ -165,7 +165,7 @@ function started(earlier: EpicRecord, epic: Epic): EpicRecord {
   return { ...current, ...identify(epic), outcome: undefined, closedAs: outcome ? undefined : closedAs };
 }
 
-/** Returns the record after one of the epic's events. An event that says nothing new returns the same object. */
+/** Returns the record after one of the epic's events. An event that changes nothing returns the same object. */
 export function applyEvent(record: EpicRecord, event: JournalEvent): EpicRecord {
   if (event.type === "model_call") {
     const usd = record.round && !event.estimate ? Number(event.usd ?? 0) : 0;

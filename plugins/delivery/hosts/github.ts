@@ -1,19 +1,13 @@
 import { Octokit } from "@octokit/core";
 import { paginateRest } from "@octokit/plugin-paginate-rest";
 import { Unavailable } from "forge-agent";
-import type { GitHost, HostCheck, HostComment, HostPullRequest, HostUser } from "forge-agent/api";
+import type { GitHost, HostComment, HostPullRequest, HostUser } from "forge-agent/api";
+import { listChecks } from "./github-checks.js";
 import { onStatus } from "./http.js";
 import type { Location } from "./locate.js";
 
 const API_VERSION = "2022-11-28";
 const PAGE = { per_page: 100 };
-const CHECK_STATES: Record<string, HostCheck["state"]> = {
-  success: "passed",
-  failure: "failed",
-  error: "failed",
-  timed_out: "failed",
-  pending: "pending",
-};
 
 type Account = { id: number | bigint; login: string; type?: string };
 type Written = { id: number | bigint; user: Account | null; body?: string };
@@ -35,13 +29,6 @@ const toPull = ({ number, html_url, state, merged_at, body, head }: Pull): HostP
   body: body ?? "",
   head: head.sha,
 });
-
-/** Each line of an Actions log starts with its time, and the job's clean-up follows the failure. */
-function trimActionsLog(log: string): string {
-  const lines = log.split("\n").map((line) => line.replace(/^\uFEFF?\d{4}-\S+Z /, ""));
-  const failure = lines.findLastIndex((line) => line.startsWith("##[error]"));
-  return lines.slice(0, failure < 0 ? undefined : failure + 1).join("\n");
-}
 
 export async function connect(location: Location, fetch: typeof globalThis.fetch, toWrite: boolean): Promise<GitHost> {
   const octokit = new (Octokit.plugin(paginateRest))({
@@ -92,13 +79,6 @@ export async function connect(location: Location, fetch: typeof globalThis.fetch
           }),
         ),
     ];
-  }
-
-  async function readJobLog(job_id: number): Promise<string | undefined> {
-    const answer = await octokit
-      .request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", { ...here, job_id })
-      .catch(onStatus([403, 404, 410], undefined));
-    return typeof answer?.data === "string" ? trimActionsLog(answer.data) : undefined;
   }
 
   return {
@@ -182,33 +162,6 @@ export async function connect(location: Location, fetch: typeof globalThis.fetch
       await octokit.request("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", comment);
     },
 
-    async listChecks(ref) {
-      const query = { ...here, ...PAGE, ref };
-      // A token may lack the right to read either kind. Comments are then still followed.
-      const runs = await octokit
-        .paginate("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", query)
-        .catch(onStatus([403, 404, 422], []));
-      const statuses = await octokit
-        .paginate("GET /repos/{owner}/{repo}/commits/{ref}/statuses", query)
-        .catch(onStatus([403, 404], []));
-      const checks = [
-        ...runs.map(({ id, name, conclusion, app, output }) => ({
-          name,
-          state: CHECK_STATES[conclusion ?? "pending"],
-          readLog: async () =>
-            (app?.slug === "github-actions" ? await readJobLog(Number(id)) : undefined) ??
-            [output.title, output.summary, output.text].filter(Boolean).join("\n"),
-        })),
-        // The latest status comes first.
-        ...statuses
-          .filter(({ context }, at) => statuses.findIndex((other) => other.context === context) === at)
-          .map(({ context, state, description }) => ({
-            name: context,
-            state: CHECK_STATES[state],
-            readLog: async () => description ?? "",
-          })),
-      ];
-      return checks.flatMap(({ state, ...check }) => (state ? { ...check, state } : []));
-    },
+    listChecks: (ref) => listChecks(octokit, here, ref),
   };
 }

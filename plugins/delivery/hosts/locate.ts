@@ -44,7 +44,7 @@ function parseRemote(remoteUrl = ""): { site: URL; path: string; isWeb: boolean 
   const url = URL.canParse(spelled) ? new URL(spelled) : undefined;
   if (!url?.hostname) return undefined;
   const isWeb = /^https?:$/.test(url.protocol);
-  // An SSH port says nothing of the web server's.
+  // The web server's port can't be derived from an SSH port.
   const site = new URL(isWeb ? url.origin : `https://${url.hostname}`);
   return { site, isWeb, path: url.pathname.replace(/^\/|(\.git)?\/?$/g, "") };
 }

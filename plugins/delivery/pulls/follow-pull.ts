@@ -82,7 +82,7 @@ async function reviseIfNeeded(
   if (!limit) return startRound(context, epic, position, feedback);
   const text = `Forge makes no more revisions of this pull request. ${markdownLine(limit)}`;
   if (record.rounds > 0) await postOnce(context, pull, { name: `limit ${record.rounds}`, text, threads: [""] });
-  notify(epic.id, `not revised. ${limit} Raise that to go on.`);
+  notify(epic.id, `not revised. ${limit} Raise that limit to continue.`);
 }
 
 /** Keeps the receipt of Forge's last push in the pull request's body. */

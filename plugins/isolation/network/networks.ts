@@ -61,7 +61,7 @@ export class Networks {
     const isOnline = plan.sandbox.network === true;
     const isLearning = probing !== undefined || plan.purpose === BASE_PURPOSE;
     const policy = isOnline ? { allowlist: [] } : await this.policyFor(plan, packages, named, probing);
-    const authority = await this.authorityFor(packages);
+    const authority = await this.loadAuthority(packages);
     const network = new SiteNetwork(
       {
         ...policy,
@@ -114,10 +114,10 @@ export class Networks {
   }
 
   /** The certificates for a site to trust, if Forge answers for a registry over HTTPS. */
-  async certificatesFor(packages: Packages, named: string[]): Promise<string | undefined> {
+  async bundleCertificates(packages: Packages, named: string[]): Promise<string | undefined> {
     if (named.some((file) => !this.certificateFiles.has(file))) this.trusted = undefined;
     for (const file of named) this.certificateFiles.add(file);
-    const authority = await this.authorityFor(packages);
+    const authority = await this.loadAuthority(packages);
     return authority && `${authority.certificate}\n${this.trustedCertificates()}`;
   }
 
@@ -132,7 +132,7 @@ export class Networks {
     probing?: Probing,
   ): Promise<Pick<NetworkPolicy, "allowlist" | "learn" | "onRequest">> {
     const { forge } = this.sandboxed;
-    // A lookup says nothing of the port, and is followed by a connection that does.
+    // A lookup has no port. The connection that follows it has one.
     if (probing)
       return {
         allowlist: probing.allowsAll ? [EVERY_HOST] : [],
@@ -150,12 +150,12 @@ export class Networks {
         ...findConfiguredServices(forge, named),
         ...(await this.baseHosts.get(plan)),
       ],
-      learn: (wanted) => this.defaults.find(wanted, this.probesFor(plan, packages)),
+      learn: (wanted) => this.defaults.find(wanted, this.createProbes(plan, packages)),
       onRequest: (wanted, isAllowed) => isAllowed && this.defaults.noteContact(wanted),
     };
   }
 
-  private probesFor(plan: SitePlan, { managers }: Packages): Probe[] {
+  private createProbes(plan: SitePlan, { managers }: Packages): Probe[] {
     return managers.flatMap(({ toolchain, settings }) => {
       const { probe, registries } = settings;
       if (!probe) return [];
@@ -200,7 +200,7 @@ export class Networks {
     return this.pool ? work() : this.onReservedPort(work);
   }
 
-  private authorityFor({ credentials }: Packages): Promise<Authority> | undefined {
+  private loadAuthority({ credentials }: Packages): Promise<Authority> | undefined {
     if (!credentials.some(({ url }) => url.startsWith("https:"))) return undefined;
     this.authority ??= createAuthority();
     return this.authority;

@@ -16,7 +16,7 @@ export const KERNEL_FOLDERS = ["/dev", "/proc"];
 /** System folders in which people also keep projects and deployed applications. */
 export const PROJECT_PARENTS = ["/opt", "/usr/src", "/usr/local/src"];
 
-/** Folders that unrelated programs and projects share. A path into one opens only its own corner. */
+/** Folders that unrelated programs and projects share. A path into one opens only its own subfolder. */
 export const SHARED_FOLDERS = [...PROJECT_PARENTS, ...under("/", "srv var var/lib var/cache var/www workspaces")];
 
 export const MISE_CONFIG = ".config/mise/config.toml";
@@ -63,7 +63,7 @@ export const homeCredentials = (): string[] => [
 /** These matter if Forge runs as root. */
 export const SYSTEM_CREDENTIALS = under("/etc/", "shadow shadow- gshadow gshadow- ssh ssl/private pki/tls/private");
 
-/** Folders of a home that many programs share. A path into one opens only its own corner. */
+/** Folders of a home that many programs share. A path into one opens only its own subfolder. */
 export const HOME_SHARED_FOLDERS = [".config", ".cache", ".local", ".local/share", ".local/state", "Library"];
 
 /** Where daemons and agents listen. A socket can be used even through a read-only mount, so these are left out whole. */

@@ -85,7 +85,7 @@ export class AgentRunner {
   /** Answers a role's question in a worktree of its own, which nothing is ever taken from. */
   async ask({ role, prompt, commit }: { role: string; prompt: string; commit?: string }, context: Task["context"]) {
     const request = { purpose: "consult", commit: commit ?? (await this.forge.repository.resolve("HEAD")) };
-    const tree = await (await this.instructions())?.restoredIn(request.commit);
+    const tree = await (await this.instructions())?.restoreInstructions(request.commit);
     const { text, refused } = await this.forge.withSite({ ...request, tree, signal: context.signal }, (site) =>
       this.runWithRetries({ role, prompt, site, readOnly: true, context }, this.newRecord()),
     );

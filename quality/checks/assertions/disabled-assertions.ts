@@ -1,4 +1,4 @@
-// The ways to keep an assertion from running, or from being heard.
+// The ways to keep an assertion from running, or to hide its failure.
 
 import { kindOf, type SgNode } from "#syntax";
 import { truthOf } from "../syntax/constants.js";

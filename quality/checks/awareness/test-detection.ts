@@ -31,7 +31,7 @@ const TEST_WORDS = ["test", ...RUNNERS];
 /** As in "junit", "Junit" and "JUnit". */
 const withAnyInitials = (word: string) =>
   word.replace(/^..?/, (start) => start.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`));
-/** Strings and names that speak of tests, for the tree and for a line of text. */
+/** Strings and names that mention tests, for the tree and for a line of text. */
 const MENTIONS = `(?i)${TEST_WORDS.join("|")}|\\.spec|FORGE_R|mock|assert_called|^(it|describe|expect)$`;
 const MAY_MENTION = anyOf(
   new RegExp(`["'\`][^\\s"'\`]*(${TEST_WORDS.map(withAnyInitials).join("|")}|\\.spec|__snap)[^\\s"'\`]*["'\`]`),
@@ -87,7 +87,7 @@ function stringDetectsTests(word: string, code: string, expression: SgNode, sour
   return VARIABLES.test(around) && isTestFlag(word) && word === word.toUpperCase();
 }
 
-/** Whether a string or a name that speaks of tests is part of a question about the process. */
+/** Whether a string or a name that mentions tests is used to inspect the running process. */
 function asks(mention: SgNode, expression: SgNode, source: Source): boolean {
   const text = mention.text();
   const binding = bindingOf(expression);

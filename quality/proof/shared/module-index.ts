@@ -27,8 +27,8 @@ export class ModuleIndex {
     this.#resolve = rules.createResolver(tree, change);
   }
 
-  exportsOf(path: string): Promise<Exports> {
-    const known = this.#exports.get(path) ?? this.#readExports(path);
+  readExports(path: string): Promise<Exports> {
+    const known = this.#exports.get(path) ?? this.#parseExports(path);
     this.#exports.set(path, known);
     return known;
   }
@@ -57,7 +57,7 @@ export class ModuleIndex {
     let result = MISSING;
     const queue = new Set(files);
     for (const file of queue) {
-      const { names, reexports = [], mayHave } = await this.exportsOf(file);
+      const { names, reexports = [], mayHave } = await this.readExports(file);
       if (names.includes(name)) return { state: "found", file };
       if (mayHave?.(name)) result = UNKNOWN;
       for (const module of reexports) {
@@ -69,7 +69,7 @@ export class ModuleIndex {
     return result;
   }
 
-  async #readExports(path: string): Promise<Exports> {
+  async #parseExports(path: string): Promise<Exports> {
     if (!this.tree.has(path)) return { names: [] };
     if (languageOf(path) !== this.language || !this.rules.exportsOf) return ANYTHING;
     const root = parseSource(path, await this.tree.read(path));

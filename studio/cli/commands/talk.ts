@@ -10,7 +10,7 @@ export async function answer(call: Call): Promise<void> {
   const session = await call.open();
   await answerEpic(session, "cli", epic, text);
   const when = session.engine() ? "" : " at the next `forge run`";
-  call.print({ epic, state: "queued" }, `Answered. ${epic} goes on from where it stood${when}.`);
+  call.print({ epic, state: "queued" }, `Answered. ${epic} continues where it stopped${when}.`);
 }
 
 export async function tell(call: Call): Promise<void> {

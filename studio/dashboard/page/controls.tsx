@@ -79,7 +79,7 @@ export function Controls({ detail: { id, controls, approvable, question, digest 
     sender.send(action, { epic: id, commit: approvable, question, digest: seen, note }, () => {
       const wording = WORDINGS[action];
       if (wording.note) setNote("");
-      return wording.needsEngine && !hasEngine ? `${wording.done} Start \`forge run\` to go on.` : wording.done;
+      return wording.needsEngine && !hasEngine ? `${wording.done} Start \`forge run\` to continue.` : wording.done;
     });
 
   return (

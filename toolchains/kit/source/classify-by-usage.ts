@@ -85,14 +85,7 @@ export async function classifyByUsage(
   const base = new FileUsage(change.base, dialect, runTask, reading);
   const head = new FileUsage(change.head, dialect, runTask, reading);
   const usersOf = (unit: Unit) => (change.base.paths.some(unit.holds) ? base : head);
-  const isAmbiguous = async (path: string) => {
-    const role = dialect.roleOf(path);
-    if (role !== "test") return role === "code" || role === "other";
-    const support = supportOf(path);
-    return !isClearlyTestFile(path) || (support && !TESTS.test(support.name) && (await base.isPublished(support)));
-  };
-  const ambiguous: FileChange[] = [];
-  for (const file of change.files) if (await isAmbiguous(file.path)) ambiguous.push(file);
+  const ambiguous = await findAmbiguous(dialect, change, base);
   const sources = ambiguous.filter(({ path }) => languageOf(path) && dialect.roleOf(path) !== "other");
   const patterns = (sources.length > 0 && (await dialect.testPatterns?.(change.base))) || [];
   const withTests = sources.length > 0 ? await runTask("findTestFiles", { files: sources, patterns }, reading) : [];
@@ -114,7 +107,24 @@ export async function classifyByUsage(
     if (classification === "likely") likely.push(file.path);
     else if (classification) roles.set(file.path, classification);
   }
+  return overridesFor(dialect, change, roles, likely);
+}
 
+/** The changed files whose name doesn't settle their role. */
+async function findAmbiguous(dialect: Dialect, change: Change, base: FileUsage): Promise<FileChange[]> {
+  const isAmbiguous = async (path: string) => {
+    const role = dialect.roleOf(path);
+    if (role !== "test") return role === "code" || role === "other";
+    const support = supportOf(path);
+    return !isClearlyTestFile(path) || (support && !TESTS.test(support.name) && (await base.isPublished(support)));
+  };
+  const ambiguous: FileChange[] = [];
+  for (const file of change.files) if (await isAmbiguous(file.path)) ambiguous.push(file);
+  return ambiguous;
+}
+
+/** Decides which corrections each run gets. `likely` are the files that are probably test helpers. */
+function overridesFor(dialect: Dialect, change: Change, roles: Roles, likely: string[]): RoleOverrides {
   const { roleOf } = withRoles(dialect, roles);
   const hasCode = change.files.some(({ path }) => roleOf(path) === "code" && !likely.includes(path));
   const editsTests = change.files.some(

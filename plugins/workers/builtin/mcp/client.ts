@@ -14,7 +14,7 @@ import type { McpServers } from "./servers.js";
 const CALL_TIMEOUT_MS = 300_000;
 const MAX_NAME_LENGTH = 64;
 
-/** Connects to each server for the length of one conversation. One that doesn't start is nobody's failed attempt. */
+/** Connects to each server for the length of one conversation. One that doesn't start doesn't count as a failed attempt. */
 export async function connectMcpTools(forge: Forge, servers: McpServers, scope: ToolScope): Promise<Tool[]> {
   const lists = Object.entries(servers).map(async ([name, server]) => {
     const output = { stderr: "" };
