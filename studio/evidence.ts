@@ -1,6 +1,6 @@
-import { type Criterion, type Epic, type Finding, isEvent, type Receipt, type Recorded } from "forge-agent";
+import { type Epic, type Finding, isEvent, type Receipt, type Recorded } from "forge-agent";
 import type { Session } from "#internal";
-import { digest, EPICS_VIEW, type EpicState, isSameWork, readReceipt, withIntake } from "#kernel";
+import { type Criterion, digest, EPICS_VIEW, type EpicState, isSameWork, readReceipt, withIntake } from "#kernel";
 import { formatTestCounts, listReceiptFacts } from "#shared";
 
 /** What the dashboard and the terminal UI show about an epic's work. */

@@ -1,7 +1,7 @@
-import { type Epic, messageOf, UsageError } from "forge-agent";
+import { type Epic, UsageError } from "forge-agent";
 import { suggest } from "#config";
 import type { Session } from "#internal";
-import { EPICS_VIEW, type EpicState, type EpicStatus } from "#kernel";
+import { EPICS_VIEW, type EpicState, type EpicStatus, messageOf } from "#kernel";
 
 /** An epic's state as `forge status --json` gives it. */
 export interface EpicSummary extends Omit<EpicState, "spec">, Pick<Epic, "priority" | "depends_on"> {

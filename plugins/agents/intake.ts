@@ -1,7 +1,7 @@
-import { type Epic, EpicStopped, Kind, type Plugin, readTree, type Tree } from "forge-agent";
+import { type Epic, EpicStopped, type Plugin, readTree, type Tree } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { EPICS_VIEW, hasOwnTitle, questionOutcome } from "#kernel";
+import { EPICS_VIEW, hasOwnTitle, Kind, questionOutcome } from "#kernel";
 import { changedCode, isDocumentation } from "#shared";
 import { getTeamLevel } from "./team.js";
 

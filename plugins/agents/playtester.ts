@@ -1,5 +1,6 @@
-import { clip, type Plugin, type ProcessResult, setting, type ViewDefinition } from "forge-agent";
+import { clip, type Plugin, type ProcessResult, setting } from "forge-agent";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 import { projectFolder } from "#shared";
 import { queueFollowUp, writeStateFile } from "./team.js";
 

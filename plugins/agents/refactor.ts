@@ -1,5 +1,6 @@
-import { type FileChange, type Plugin, readChange, setting } from "forge-agent";
+import { type FileChange, type Plugin, setting } from "forge-agent";
 import { z } from "zod";
+import { readChange } from "#kernel";
 import { getTeamLevel, queueFollowUp } from "./team.js";
 
 const REFACTOR = setting(

@@ -1,5 +1,6 @@
-import { type Plugin, setting, UsageError, type ViewDefinition } from "forge-agent";
+import { type Plugin, setting, UsageError } from "forge-agent";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 
 const PROPOSALS = setting(
   "features.evolution_proposals",

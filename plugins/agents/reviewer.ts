@@ -1,5 +1,6 @@
-import { type Plugin, setting, type TapContext, type ViewDefinition } from "forge-agent";
+import { type Plugin, setting, type TapContext } from "forge-agent";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 import { OpinionSchema, requireApprovalIfUnreadable, toFindings } from "./opinion.js";
 import { buildReviewPrompt } from "./review-prompt.js";
 import { getTeamLevel } from "./team.js";

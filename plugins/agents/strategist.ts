@@ -1,16 +1,7 @@
-import {
-  clip,
-  type Epic,
-  EpicStopped,
-  type Forge,
-  type Plugin,
-  readTree,
-  setting,
-  type TapContext,
-  type ViewDefinition,
-} from "forge-agent";
+import { clip, type Epic, EpicStopped, type Forge, type Plugin, readTree, setting, type TapContext } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 import { getTeamLevel } from "./team.js";
 
 const COOL_DOWN = setting(

@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type AttemptRecord, Epic, type Forge, type Kind, type Services } from "forge-agent";
+import { Epic, type Forge, type Services } from "forge-agent";
 import { z } from "zod";
+import type { AttemptRecord, Kind } from "#kernel";
 
 /** A list that a model may leave out of its answer. */
 export const OptionalStrings = z.array(z.string()).default([]);

@@ -1,5 +1,6 @@
-import { type Setting, setting } from "forge-agent";
+import { setting } from "forge-agent";
 import { z } from "zod";
+import type { Setting } from "#kernel";
 
 /** Converts a `context_budgets` limit from tokens to characters, at four characters a token. */
 export const budgetInCharacters = (tokens: number): number => tokens * 4;

@@ -1,7 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { type Forge, messageOf, type Repository, UsageError } from "forge-agent";
+import { type Forge, type Repository, UsageError } from "forge-agent";
 import { z } from "zod";
+import { messageOf } from "#kernel";
 import { Exam } from "./exam.js";
 
 const MAX_FOLDER_BYTES = 10_000_000;

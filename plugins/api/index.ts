@@ -3,7 +3,7 @@
 export type { Opinion, PlanValidationCache } from "./agents.js";
 export { CodeGraph } from "./code-graph.js";
 export type { CodeGraphs, CodeSearch, McpContextServer, Memory } from "./context.js";
-export { contextBudget, withinTokens } from "./context-budget.js";
+export { withinTokens } from "./context-budget.js";
 export type { ConversationRequest, ConversationResult, Conversations, Tool, Tools } from "./conversations.js";
 export type { Costs } from "./costs.js";
 export type { DockerEngine } from "./docker.js";

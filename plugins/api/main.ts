@@ -4,16 +4,7 @@ export * from "../../kernel/index.js";
 export type { CheckedFile, CheckModule, CheckTools, PerFileCheckModule } from "./check.js";
 export type { PreparedSite, SitePlan } from "./isolation.js";
 export type { PackageSettings, SettingsSources } from "./package-settings.js";
-export type { CommandFacts, RecipeRules } from "./recipe.js";
+export type { RecipeRules } from "./recipe.js";
 export type * from "./services.js";
 export type { Formatter, Linter, ShellCommands } from "./toolchain.js";
-export type {
-  Candidate,
-  ChangedFunction,
-  Exemption,
-  MarkedChange,
-  Marker,
-  Mutant,
-  TestSpan,
-  Tripwire,
-} from "./toolchain-source.js";
+export type { Tripwire } from "./toolchain-source.js";

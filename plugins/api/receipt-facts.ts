@@ -1,4 +1,5 @@
-import type { Criterion, Finding, Receipt } from "forge-agent";
+import type { Finding, Receipt } from "forge-agent";
+import type { Criterion } from "#kernel";
 import { someOf } from "./plain-text.js";
 
 const EVIDENCE_LINES = 8;

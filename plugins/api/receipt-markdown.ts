@@ -1,4 +1,5 @@
-import type { Criterion, Finding, Receipt } from "forge-agent";
+import type { Finding, Receipt } from "forge-agent";
+import type { Criterion } from "#kernel";
 import { markdownCode, markdownLine } from "./markdown-text.js";
 import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, orderFindings } from "./receipt-facts.js";
 

@@ -1,14 +1,6 @@
 import { readFileSync } from "node:fs";
-import {
-  type Attempt,
-  type AttemptResult,
-  messageOf,
-  type PluginEvent,
-  type Repository,
-  type Stop,
-  Unavailable,
-  UsageError,
-} from "forge-agent";
+import { type Attempt, type Repository, type Stop, Unavailable, UsageError } from "forge-agent";
+import { type AttemptResult, messageOf, type PluginEvent } from "#kernel";
 
 /** What an engine sends to another machine. The code travels by git, under `refs`. */
 export interface RemoteJob {

@@ -5,7 +5,7 @@ export { changedCode } from "./changes-code.js";
 export { readGraph } from "./code-graph.js";
 export { isSameSecret } from "./compare-secrets.js";
 export type { Lesson, PastChange, SearchResult } from "./context.js";
-export { budgetInCharacters } from "./context-budget.js";
+export { budgetInCharacters, contextBudget } from "./context-budget.js";
 export type { LiveMessage, McpServer, ToolScope } from "./conversations.js";
 export type { CostDimension, Spend } from "./costs.js";
 export { totalUsage } from "./costs.js";
@@ -49,6 +49,15 @@ export { findJsonValues, jsonInstructions, parseReply, readStructured } from "./
 export { describeFailures } from "./test-failures.js";
 export { findOwnTests, isTestPath, runTestFiles, type TestFileRun } from "./test-files.js";
 export { CHARACTERS_PER_TOKEN, shortenPrompt, toWellFormed } from "./tokens.js";
+export type {
+  Candidate,
+  ChangedFunction,
+  Exemption,
+  MarkedChange,
+  Marker,
+  Mutant,
+  TestSpan,
+} from "./toolchain-source.js";
 export { pickVariables } from "./variables.js";
 export { rankByTerms, termsOf, wordsOf } from "./words.js";
 export { resolveWorkFolder } from "./work-folder.js";

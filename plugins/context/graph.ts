@@ -1,6 +1,6 @@
 import { type Plugin, type Prompt, readTree } from "forge-agent";
-import { type CodeGraph, contextBudget } from "forge-agent/api";
-import { readGraph } from "#shared";
+import type { CodeGraph } from "forge-agent/api";
+import { contextBudget, readGraph } from "#shared";
 import { namedFiles } from "./named-files.js";
 import { repositoryMap } from "./repository-map.js";
 

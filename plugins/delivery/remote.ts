@@ -1,6 +1,6 @@
-import { messageOf, type Repository, Unavailable } from "forge-agent";
+import { type Repository, Unavailable } from "forge-agent";
 import type { GitHost } from "forge-agent/api";
-import { FETCHED_NOTES, NOTES_REF } from "#kernel";
+import { FETCHED_NOTES, messageOf, NOTES_REF } from "#kernel";
 import { fastForward } from "#shared";
 import { pushLargeFiles } from "./lfs.js";
 

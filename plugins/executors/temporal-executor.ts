@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { Client } from "@temporalio/client";
 import * as sdk from "@temporalio/worker";
-import { type Attempt, AttemptResult, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
+import { type Attempt, EpicStopped, type Forge, type Services, Stop, Unavailable } from "forge-agent";
 import { z } from "zod";
+import { AttemptResult } from "#kernel";
 import { connectTemporal, taskQueueName, transferRefs } from "#shared";
 import { createJob, deriveWorkflowId, detectToolchain, resolveRemoteUrl } from "./job.js";
 import type { TEMPORAL } from "./temporal-settings.js";

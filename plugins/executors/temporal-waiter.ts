@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from "@temporalio/client";
-import { type AttemptContext, Unavailable } from "forge-agent";
-import { withDeadlinePaused } from "#kernel";
+import { Unavailable } from "forge-agent";
+import { type AttemptContext, withDeadlinePaused } from "#kernel";
 
 const POLL_SECONDS = 3;
 const CANCEL_MS = 10_000;

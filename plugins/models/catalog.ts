@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Forge, type Permission, UsageError } from "forge-agent";
+import { type Forge, UsageError } from "forge-agent";
 import { z } from "zod";
 import { findYaml, readDocument, validate } from "#config";
+import type { Permission } from "#kernel";
 import type { ModelAlias } from "#shared";
 
 export const MODELS_FILE = "studio/models.yaml";

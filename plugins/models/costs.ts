@@ -1,6 +1,7 @@
-import type { Forge, JournalEvent, ViewDefinition } from "forge-agent";
+import type { Forge, JournalEvent } from "forge-agent";
 import type { Costs } from "forge-agent/api";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 import type { Spend } from "#shared";
 
 const tokens = z.number().nonnegative().default(0);

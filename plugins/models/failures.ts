@@ -1,5 +1,6 @@
-import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
+import { clip, EpicStopped, Unavailable } from "forge-agent";
 import { ContextOverflow } from "forge-agent/api";
+import { messageOf } from "#kernel";
 import { RequestRefused } from "#shared";
 import type { Endpoint } from "./endpoints.js";
 

@@ -1,7 +1,7 @@
-import { EpicStopped, type Forge, messageOf, type PluginEvent, type Usage, UsageError } from "forge-agent";
+import { EpicStopped, type Forge, type Usage, UsageError } from "forge-agent";
 import type { Costs, ModelContext, ModelReply, ModelRequest, Models, Question } from "forge-agent/api";
 import type { z } from "zod";
-import { createQueue } from "#kernel";
+import { createQueue, messageOf, type PluginEvent } from "#kernel";
 import { type ModelAlias, type ModelCheck, totalUsage } from "#shared";
 import { ask } from "./ask.js";
 import { Budget } from "./budget.js";

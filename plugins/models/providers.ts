@@ -1,5 +1,6 @@
 import type { EmbeddingModel, JSONValue, wrapLanguageModel } from "ai";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
+import { messageOf } from "#kernel";
 import type { ReasoningEffort } from "#shared";
 import type { Endpoint, Protocol } from "./endpoints.js";
 import type { Quirks } from "./quirks.js";

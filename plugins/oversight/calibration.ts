@@ -1,5 +1,6 @@
-import type { Plugin, ViewDefinition } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 
 const MAX_SAMPLES = 50;
 const MIN_SAMPLES = 3;

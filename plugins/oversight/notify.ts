@@ -1,5 +1,6 @@
-import { clip, type Forge, isEvent, messageOf, type Plugin, type Recorded, runProcess, setting } from "forge-agent";
+import { clip, type Forge, isEvent, type Plugin, type Recorded, runProcess, setting } from "forge-agent";
 import { z } from "zod";
+import { messageOf } from "#kernel";
 import { shorten } from "#shared";
 import { onOwnRun } from "./own-run.js";
 

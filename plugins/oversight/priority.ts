@@ -1,6 +1,7 @@
-import type { Plugin, ViewDefinition } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 
 const PRIORITY_EVENTS = ["epic_approved", "epic_rejected", "epic_requeued", "epic_answered"];
 

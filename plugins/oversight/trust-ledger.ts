@@ -1,5 +1,5 @@
-import type { ViewDefinition } from "forge-agent";
 import type { TrustRecord } from "forge-agent/api";
+import type { ViewDefinition } from "#kernel";
 import type { TrustTier } from "#shared";
 
 const TIERS = ["probation", "watched", "trusted"] as const;

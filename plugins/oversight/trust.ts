@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { type AttemptRecord, type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
+import { type Forge, isEvent, type Plugin, type Proven, setting } from "forge-agent";
 import type { TrustRecord } from "forge-agent/api";
 import { z } from "zod";
+import type { AttemptRecord } from "#kernel";
 import { counted } from "#shared";
 import { allLanguages } from "#syntax";
 import { onOwnRun } from "./own-run.js";

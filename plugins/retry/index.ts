@@ -1,5 +1,6 @@
-import type { AttemptRecord, Decision, Plugin, Step } from "forge-agent";
+import type { Decision, Plugin, Step } from "forge-agent";
 import { STAGE } from "forge-agent/api";
+import type { AttemptRecord } from "#kernel";
 import { retryPolicy } from "./policy.js";
 
 /** Work with one of these is not built on: the next attempt starts from clean code. */

@@ -1,5 +1,4 @@
-import type { AttemptRecord } from "forge-agent";
-import type { RetryPolicy } from "#kernel";
+import type { AttemptRecord, RetryPolicy } from "#kernel";
 
 /** A merge conflict isn't the worker's fault, so this many cost no attempt. */
 const FREE_CONFLICTS = 3;

@@ -1,5 +1,6 @@
-import { type Forge, messageOf } from "forge-agent";
+import type { Forge } from "forge-agent";
 import type { Engine } from "#kernel";
+import { messageOf } from "#kernel";
 import { EpicQueue, type ReadyEpic } from "./epic-queue.js";
 import { type Pause, POLL_MS } from "./pause.js";
 

@@ -1,6 +1,6 @@
 import { get, type RequestOptions } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "forge-agent";
+import { messageOf } from "#kernel";
 
 const REQUEST_TIMEOUT_MS = 10_000;
 

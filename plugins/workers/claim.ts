@@ -1,4 +1,5 @@
-import { Claim, clip, type WorkerReport } from "forge-agent";
+import { clip, type WorkerReport } from "forge-agent";
+import { Claim } from "#kernel";
 import { parseReply } from "#shared";
 
 const SUMMARY_CHARACTERS = 2000;

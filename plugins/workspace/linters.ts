@@ -1,5 +1,6 @@
-import { clip, messageOf, type Site, StepFailed, Unavailable, type Workspace } from "forge-agent";
+import { clip, type Site, StepFailed, Unavailable, type Workspace } from "forge-agent";
 import type { Project } from "#kernel";
+import { messageOf } from "#kernel";
 import { runSetupStep } from "./set-up.js";
 
 /** Installs a project's linters and formatters, after its set-up. Returns a warning for each that can't be installed. */

@@ -6,12 +6,10 @@ import {
   type FileChange,
   type Forge,
   type Formatter,
-  messageOf,
-  readChange,
   StepFailed,
   type Workspace,
 } from "forge-agent";
-import { changeWithin, type FormatRequest, type ProjectHandle, relativeTo } from "#kernel";
+import { changeWithin, type FormatRequest, messageOf, type ProjectHandle, readChange, relativeTo } from "#kernel";
 import { isFormatter } from "#kit";
 import { someOf } from "#shared";
 import { formatFiles } from "./format-files.js";

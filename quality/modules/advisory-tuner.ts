@@ -1,5 +1,6 @@
-import { type Forge, isEvent, type Plugin, type ViewDefinition } from "forge-agent";
+import { type Forge, isEvent, type Plugin } from "forge-agent";
 import { z } from "zod";
+import type { ViewDefinition } from "#kernel";
 
 /** What the tuner keeps of an attempt. */
 export interface Sample {

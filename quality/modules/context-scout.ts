@@ -1,6 +1,6 @@
 import type { Plugin } from "forge-agent";
-import { type CodeGraph, contextBudget, STAGE, withinTokens } from "forge-agent/api";
-import { someOf } from "#shared";
+import { type CodeGraph, STAGE, withinTokens } from "forge-agent/api";
+import { contextBudget, someOf } from "#shared";
 
 const TOKENS = contextBudget("impact_map", 300, "the scout's map of what an epic touches");
 

@@ -1,5 +1,5 @@
 import type { Plugin } from "forge-agent";
-import { contextBudget } from "forge-agent/api";
+import { contextBudget } from "#shared";
 import { exportList } from "./export-list.js";
 import { addGraphSection } from "./graph-section.js";
 

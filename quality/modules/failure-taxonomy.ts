@@ -1,5 +1,6 @@
-import type { Plugin, ViewDefinition } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import type { Diagnosis } from "forge-agent/api";
+import type { ViewDefinition } from "#kernel";
 import { someOf } from "#shared";
 import { CLASSES, type FailureClass, rejectionsIn } from "./failure-classes.js";
 

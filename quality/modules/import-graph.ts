@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Plugin } from "forge-agent";
-import { contextBudget, withinTokens } from "forge-agent/api";
-import { someOf } from "#shared";
+import { withinTokens } from "forge-agent/api";
+import { contextBudget, someOf } from "#shared";
 import { addGraphSection } from "./graph-section.js";
 
 const TOKENS = contextBudget("import_graph", 500, "the graph of packages in the decomposer's prompt");

@@ -1,5 +1,6 @@
-import { byId, changedPaths, type Examination, type Plugin } from "forge-agent";
+import type { Examination, Plugin } from "forge-agent";
 import type { PartialRuns } from "#kernel";
+import { byId, changedPaths } from "#kernel";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
 
 /** It can only clear a change: a test may fail just for running without the others, so any doubt goes to the whole suite. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type Claim, type Conclusion, type Finding, finding, type Plugin } from "forge-agent";
+import { type Conclusion, type Finding, finding, type Plugin } from "forge-agent";
 import { STAGE } from "forge-agent/api";
-import { splitNul } from "#kernel";
+import { type Claim, splitNul } from "#kernel";
 
 /** Findings that mean "the tests don't pass", which a worker could have seen for itself. */
 const BROKEN = ["regression", "new_test_fails", "build_fails", "no_results", "runner_rigged", "must_pass"];

@@ -4,13 +4,12 @@ import {
   type Finding,
   type Forge,
   finding,
-  type Marker,
   type NotChecked,
   type Plugin,
   type Receipt,
   type TestResult,
 } from "forge-agent";
-import { formatLineRanges } from "#shared";
+import { formatLineRanges, type Marker } from "#shared";
 import { type Coverage, measureCoverage } from "./shared/coverage.js";
 import { markedCode } from "./shared/marked-code.js";
 import { needsTests } from "./shared/needs-tests.js";

@@ -1,16 +1,15 @@
 import { resolve } from "node:path";
 import {
   type Conclusion,
-  type Criterion,
   type Finding,
   type Forge,
   finding,
-  type Kind,
   type Plugin,
   type TapContext,
   UsageError,
 } from "forge-agent";
 import { STAGE } from "forge-agent/api";
+import type { Criterion, Kind } from "#kernel";
 import { changedCode, type Exam, type HeldOut, loadHeldOut, readHeldOutFolder, someOf, storeHeldOut } from "#shared";
 import { gradeExam } from "./shared/grade-exam.js";
 import { runExam } from "./shared/run-exam.js";

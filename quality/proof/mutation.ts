@@ -1,5 +1,6 @@
-import type { Examination, FindingInput, Mutant, Plugin, TestResult } from "forge-agent";
+import type { Examination, FindingInput, Plugin, TestResult } from "forge-agent";
 import { describeRun, withDeadline } from "#kernel";
+import type { Mutant } from "#shared";
 
 /** `crashed`: the run hung or gave no report. That counts as detected, if the unchanged code runs well. */
 type MutantStatus = "unbuilt" | "killed" | "crashed" | "survived";

@@ -1,15 +1,5 @@
-import {
-  aboutTest,
-  byId,
-  type Examination,
-  type Finding,
-  finding,
-  type Plugin,
-  type Results,
-  type Run,
-  type TestResult,
-} from "forge-agent";
-import { blames, describeRun, exitCodeAgrees, settleAll } from "#kernel";
+import { type Examination, type Finding, finding, type Plugin, type Run, type TestResult } from "forge-agent";
+import { aboutTest, blames, byId, describeRun, exitCodeAgrees, type Results, settleAll } from "#kernel";
 import { type AlteredTests, markWaivable } from "./shared/intended-changes.js";
 import { loadFailureOf } from "./shared/load-failure.js";
 import {

@@ -1,5 +1,6 @@
-import { type Finding, finding, type Marker, type NotChecked, type Plugin, type Trace } from "forge-agent";
-import { describeRun } from "#kernel";
+import { type Finding, finding, type NotChecked, type Plugin } from "forge-agent";
+import { describeRun, type Trace } from "#kernel";
+import type { Marker } from "#shared";
 import { markedCode } from "./shared/marked-code.js";
 import { runStubbed } from "./shared/stubbed-run.js";
 import { type HeadTests, headTests } from "./shared/test-batches.js";

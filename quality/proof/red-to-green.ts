@@ -1,14 +1,5 @@
-import {
-  byId,
-  type Conclusion,
-  type Examination,
-  type Finding,
-  finding,
-  type Plugin,
-  type Results,
-  type TestResult,
-} from "forge-agent";
-import { inProject, settleAll } from "#kernel";
+import { type Conclusion, type Examination, type Finding, finding, type Plugin, type TestResult } from "forge-agent";
+import { byId, inProject, type Results, settleAll } from "#kernel";
 import { someOf } from "#shared";
 import { judgeOriginalTests } from "./original-tests.js";
 import { loadFailureOf } from "./shared/load-failure.js";

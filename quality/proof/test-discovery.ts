@@ -1,5 +1,6 @@
 import { extname } from "node:path";
-import { changedPaths, type Examination, finding, type Plugin } from "forge-agent";
+import { type Examination, finding, type Plugin } from "forge-agent";
+import { changedPaths } from "#kernel";
 import { noteOldFailures } from "./shared/partly-broken.js";
 
 const TEST_SUPPORT = /data\/|fixture|example|snapshot|mock|util|helper|support|setup|__init__/i;

@@ -1,13 +1,6 @@
-import {
-  type Candidate,
-  type Examination,
-  type Finding,
-  finding,
-  type NotChecked,
-  type Plugin,
-  type Results,
-} from "forge-agent";
-import { describeRun } from "#kernel";
+import { type Examination, type Finding, finding, type NotChecked, type Plugin } from "forge-agent";
+import { describeRun, type Results } from "#kernel";
+import type { Candidate } from "#shared";
 import { redTests } from "./red-to-green.js";
 import { inFiles, slowerThan } from "./shared/slow-tests.js";
 import { SLOW_SHARE, selectCandidates } from "./shared/tripwire-candidates.js";

@@ -1,8 +1,9 @@
 import { extname, resolve } from "node:path";
-import { EpicStopped, messageOf, UsageError } from "forge-agent";
+import { EpicStopped, UsageError } from "forge-agent";
 import picomatch from "picomatch";
 import type { z } from "zod";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import { type Call, choiceOption, countOption, listOption, textOption } from "../cli/call.js";
 import { CommandBudget } from "../eval/budget.js";
 import { type TaskSetup, withTaskRepository } from "../eval/task-repository.js";

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { z } from "zod";
+import { messageOf } from "#kernel";
 
 /** Reads a UTF-8 file, without its byte order mark. */
 export async function readText(file: string): Promise<string> {

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, readFile, truncate } from "node:fs/promises";
 import { dirname } from "node:path";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { z } from "zod";
-import { parseJson } from "#kernel";
+import { messageOf, parseJson } from "#kernel";
 import { writeJson } from "../eval/baseline.js";
 import { parseJsonValues, readText, validateValue } from "./json-file.js";
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { type CommandCall, Kind, type PluginCommand, UsageError } from "forge-agent";
+import { type CommandCall, type PluginCommand, UsageError } from "forge-agent";
 import { type OpenOptions, openForge, type Session } from "#internal";
+import { Kind } from "#kernel";
 import { consentOptions } from "./consent.js";
 import { sanitizeText } from "./terminal.js";
 

@@ -1,5 +1,5 @@
-import type { Finding, JournalEvent, Outcome, Recorded } from "forge-agent";
-import type { OutcomeKind } from "#kernel";
+import type { Finding, JournalEvent, Recorded } from "forge-agent";
+import type { Outcome, OutcomeKind } from "#kernel";
 import { isKernelEvent } from "#kernel";
 import { counted, excerptEvidence, formatLocation, formatTestCounts, shorten } from "#shared";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "./terminal.js";

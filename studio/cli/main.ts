@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { Command, CommanderError } from "commander";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import { createCall, openSession, redactFor } from "./call.js";
 import { COMMANDS } from "./commands.js";
 import { consentOptions } from "./consent.js";

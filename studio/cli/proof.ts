@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { type ProofRequest, type Receipt, type Repository, UsageError } from "forge-agent";
+import { type Receipt, type Repository, UsageError } from "forge-agent";
+import type { ProofRequest } from "#kernel";
 import { readHeldOutFolder, storeHeldOut } from "#shared";
 import { withConfigAt } from "./base-config.js";
 import { type Call, configOverrides, textOption } from "./call.js";

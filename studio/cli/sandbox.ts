@@ -1,4 +1,5 @@
-import { type Forge, messageOf, UsageError } from "forge-agent";
+import { type Forge, UsageError } from "forge-agent";
+import { messageOf } from "#kernel";
 
 /** Returns why the configured sandbox can't start, or undefined if it works. */
 export async function findSandboxError(forge: Forge): Promise<string | undefined> {

@@ -1,5 +1,5 @@
-import { type Forge, isEvent, type JournalEvent, type Recorded, type Subtask, type ViewDefinition } from "forge-agent";
-import { isKernelEvent } from "#kernel";
+import { type Forge, isEvent, type JournalEvent, type Recorded, type Subtask } from "forge-agent";
+import { isKernelEvent, type ViewDefinition } from "#kernel";
 
 /** A subtask on the board. */
 export interface Card {

@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
-import { type Forge, messageOf } from "forge-agent";
+import type { Forge } from "forge-agent";
+import { messageOf } from "#kernel";
 
 export interface Containers {
   running: { id: string; status: string }[];

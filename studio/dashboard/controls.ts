@@ -1,8 +1,8 @@
-import { Kind, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
 import type { EpicState } from "#kernel";
-import { parseJson } from "#kernel";
+import { Kind, parseJson } from "#kernel";
 import { addEpic } from "../add-epic.js";
 import {
   type Action,

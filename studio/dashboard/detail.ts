@@ -1,6 +1,6 @@
-import type { Criterion, Epic, Finding, Receipt } from "forge-agent";
+import type { Epic, Finding, Receipt } from "forge-agent";
 import type { Session } from "#internal";
-import type { EpicState } from "#kernel";
+import type { Criterion, EpicState } from "#kernel";
 import { excerptEvidence, formatLocation, listUnexecuted, sanitizeText, showInvisibleCharacters } from "#shared";
 import { readDiff } from "../diff.js";
 import {

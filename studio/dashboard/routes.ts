@@ -1,8 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { messageOf } from "forge-agent";
 import type { Session } from "#internal";
-import { createQueue } from "#kernel";
+import { createQueue, messageOf } from "#kernel";
 import { CONTROL_ROUTES } from "./controls.js";
 import { readEpicDetail } from "./detail.js";
 import { DOCUMENT, ICON } from "./document.js";

@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import { handleRequest, json } from "./routes.js";
 import { authorize, HttpError, SECURITY_HEADERS } from "./security.js";
 

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { readDocument, validate } from "#config";
+import { messageOf } from "#kernel";
 import { attribute, type Stage } from "./attribution.js";
 import { Result } from "./run-scenario.js";
 import { type Scenario, type Suite, scenarioDigest } from "./scenarios.js";

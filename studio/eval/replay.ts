@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { Recordings } from "forge-agent/api";
 import { findConfig } from "#config";
 import { Consent, findPermissionsIn, type Session } from "#internal";
-import { splitNul } from "#kernel";
+import { messageOf, splitNul } from "#kernel";
 import { projectFolder } from "#shared";
 import { builtins } from "../../plugins/builtins.js";
 import { withTemporaryCheckout } from "../../plugins/workspace/worktrees/temporary-checkout.js";

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import envPaths from "env-paths";
-import type { Permission, Repository } from "forge-agent";
+import type { Repository } from "forge-agent";
 import { UsageError } from "forge-agent";
 import { diskSource, findCalledFiles } from "#config";
+import type { Permission } from "#kernel";
 import { digest } from "#kernel";
 
 export interface ConsentOptions {

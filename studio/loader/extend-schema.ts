@@ -1,5 +1,6 @@
-import { Config, type Setting, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { z } from "zod";
+import { Config, type Setting } from "#kernel";
 
 /** The kernel's schema, with each setting in its place. */
 export function extendSchema(settings: readonly Setting[]): z.ZodType<Config> {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Config, Permission } from "forge-agent";
-import { messageOf, type Plugin, UsageError } from "forge-agent";
+import { type Plugin, UsageError } from "forge-agent";
 import type { Jiti } from "jiti";
-import { API_VERSION } from "#kernel";
+import type { Config, Permission } from "#kernel";
+import { API_VERSION, messageOf } from "#kernel";
 
 /** Where `forge plugin add` installs packages, under the project's home. */
 export const PLUGIN_FOLDER = ".forge/plugins";

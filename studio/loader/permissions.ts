@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Config, Environment, Permission, Plugin, Repository } from "forge-agent";
+import type { Environment, Plugin, Repository } from "forge-agent";
 import { validate } from "#config";
+import type { Config, Permission } from "#kernel";
 import { splitNul } from "#kernel";
 import { readDotenv } from "./dotenv.js";
 import { extendSchema } from "./extend-schema.js";

@@ -1,9 +1,11 @@
 import { dirname } from "node:path";
-import type { Permission, Plugin } from "forge-agent";
-import { Config, messageOf, UsageError } from "forge-agent";
+import type { Plugin } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { z } from "zod";
 import type { FoundConfig } from "#config";
 import { suggest, validate } from "#config";
+import type { Permission } from "#kernel";
+import { Config, messageOf } from "#kernel";
 import { loadPlugin, pluginPermission } from "./load-plugin.js";
 
 export interface PluginEntry {

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { Config, Permission, Plugin } from "forge-agent";
+import type { Plugin } from "forge-agent";
 import { Repository, UsageError } from "forge-agent";
 import type { z } from "zod";
 import {
@@ -17,7 +17,7 @@ import {
   removeNulls,
   validate,
 } from "#config";
-import type { Document, LoadedProject } from "#kernel";
+import type { Config, Document, LoadedProject, Permission } from "#kernel";
 import { Consent, type ConsentOptions } from "./consent.js";
 import { extendSchema } from "./extend-schema.js";
 import { checkOptions } from "./load-plugin.js";

@@ -1,7 +1,7 @@
 import type { Forge } from "forge-agent";
-import { Config, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { formatLocation, suggest } from "#config";
-import { valueAt } from "#kernel";
+import { Config, valueAt } from "#kernel";
 import type { ReadProject } from "./read-project.js";
 
 /** What the plugins registered. */

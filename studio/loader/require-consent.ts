@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Environment, Permission, Plugin } from "forge-agent";
+import type { Environment, Plugin } from "forge-agent";
 import { type FoundConfig, isCode } from "#config";
+import type { Permission } from "#kernel";
 import type { Consent } from "./consent.js";
 import { affectsForge, type Dotenv, findPermissionsIn, type LocalFiles } from "./permissions.js";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Permission } from "forge-agent";
-import { Config, type Setting, setting } from "forge-agent";
-import { isRecord, valueAt } from "#kernel";
+import { setting } from "forge-agent";
+import type { Permission } from "#kernel";
+import { Config, isRecord, type Setting, valueAt } from "#kernel";
 
 const project = Config.shape.project.unwrap().shape;
 

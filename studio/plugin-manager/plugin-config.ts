@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Config, type Plugin, Repository, UsageError } from "forge-agent";
+import { type Plugin, Repository, UsageError } from "forge-agent";
 import { parse } from "yaml";
 import { z } from "zod";
 import { codePermission, findConfig, isCode, readTextFile, validate } from "#config";
 import { Consent, type ConsentOptions, loadPlugin, pluginPermission } from "#internal";
+import { Config } from "#kernel";
 import { insertItem, type ListLocation, locateListInCode, locateListInData, removeItem } from "./list-edits.js";
 
 export type Entry = Config["plugins"][number];

@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { messageOf, type PluginEvent } from "forge-agent";
 import type { WorkerOutput } from "#kernel";
+import { messageOf, type PluginEvent } from "#kernel";
 import type { RemoteAnswer, RemoteJob } from "#shared";
 import type { Call } from "../cli/call.js";
 import { redactLocalPaths, runJob } from "./job.js";

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { Attempt, type AttemptContext, EpicStopped, Repository, Stop } from "forge-agent";
-import { cacheFolderOf, createQueue, digest, git } from "#kernel";
+import { Attempt, EpicStopped, Repository, Stop } from "forge-agent";
+import { type AttemptContext, cacheFolderOf, createQueue, digest, git } from "#kernel";
 import { FORGE_FOLDER } from "#kit";
 import { type RemoteJob, resolveWorkFolder, transferRefs } from "#shared";
 import { type Call, openSession, textOption } from "../cli/call.js";

@@ -1,4 +1,4 @@
-import type { Kind } from "forge-agent";
+import type { Kind } from "#kernel";
 
 /** Settings to share between calls. It is the last argument of `verify` and `run`, and `config` in `query`. */
 export interface ForgeConfig {

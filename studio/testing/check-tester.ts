@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Finding, Repository, type Role, readChange } from "forge-agent";
+import { Finding, Repository, type Role } from "forge-agent";
 import { openForge } from "#internal";
+import { readChange } from "#kernel";
 import type { CheckTask } from "../../quality/checks/runner/check-task.js";
 import { runChecks } from "../../quality/checks/runner/run-checks.js";
 

@@ -1,7 +1,7 @@
-import { messageOf } from "forge-agent";
 import { Box, type Key, Text, useInput } from "ink";
 import { useMemo, useState } from "react";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import { colorize, sanitizeLine } from "../cli/terminal.js";
 import { answerEpic, approveEpic, rejectEpic } from "../epic-actions.js";
 import { awaitsUser, type Snapshot } from "./board.js";

@@ -1,7 +1,7 @@
-import { type Outcome, setting, UsageError, type View } from "forge-agent";
+import { setting, UsageError } from "forge-agent";
 import { z } from "zod";
 import type { Session } from "#internal";
-import { EPICS_VIEW } from "#kernel";
+import { EPICS_VIEW, type Outcome, type View } from "#kernel";
 import { formatEvent } from "../cli/format-event.js";
 import { type EpicSummary, readOverviewTolerantly } from "../overview.js";
 import { NO_RUN, RUN_KEY, RUN_VIEW, type RunState, type RunTotals, totalAcrossRuns } from "./run-view.js";

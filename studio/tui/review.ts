@@ -1,6 +1,6 @@
-import { type Criterion, type Finding, UsageError } from "forge-agent";
+import { type Finding, UsageError } from "forge-agent";
 import type { Session } from "#internal";
-import type { EpicState } from "#kernel";
+import type { Criterion, EpicState } from "#kernel";
 import { formatLocation, listUnexecuted } from "#shared";
 import { colorize, type Style, sanitizeLine, sanitizeText } from "../cli/terminal.js";
 import { type DiffLine, readDiff } from "../diff.js";

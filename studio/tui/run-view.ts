@@ -1,4 +1,5 @@
-import type { JournalEvent, ViewDefinition } from "forge-agent";
+import type { JournalEvent } from "forge-agent";
+import type { ViewDefinition } from "#kernel";
 import { isKernelEvent } from "#kernel";
 
 export interface Worker {

@@ -3,9 +3,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Epic, readChange, Subtask } from "forge-agent";
+import { Epic, Subtask } from "forge-agent";
 import { openForge } from "#internal";
-import { git } from "#kernel";
+import { git, readChange } from "#kernel";
 import { builtins } from "../../dist/plugins/builtins.js";
 
 const MOST_FILES = 20;

@@ -1,9 +1,9 @@
 import { execSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readChange } from "forge-agent";
 import { test } from "vitest";
 import { openForge } from "#internal";
+import { readChange } from "#kernel";
 import { cliReader, nodegitReader } from "../../dist/kernel/git/reader.js";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { sideBySide, tell } from "../support/measure.ts";

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Repository, readChange } from "forge-agent";
+import { Repository } from "forge-agent";
 import { describe, expect, test } from "vitest";
+import { readChange } from "#kernel";
 import { snapshotCheckout } from "#shared";
 import { withTemporaryCheckout } from "../../dist/plugins/workspace/worktrees/temporary-checkout.js";
 import { cachedReader } from "../../kernel/git/cached-reader.ts";

@@ -1,5 +1,5 @@
-import { readChange } from "forge-agent";
 import { expect, test } from "vitest";
+import { readChange } from "#kernel";
 import { Project } from "../support/project.ts";
 import { forgeOn } from "../support/session.ts";
 

@@ -1,5 +1,6 @@
-import type { Change, MarkedChange, Reading, Toolchain } from "forge-agent";
+import type { Change, Reading, Toolchain } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
+import type { MarkedChange } from "#shared";
 
 /** Code in a language that another toolchain can read gets that toolchain's markers. */
 export async function markers(

@@ -1,7 +1,7 @@
 // The entry `forge-agent/kit`: what toolchains are built from.
 
 export type { SgNode } from "@ast-grep/napi";
-export type { CheckRules, NodeKinds, ParsedFile, TestCase } from "./check-rules.js";
+export type { CheckRules, ParsedFile } from "./check-rules.js";
 export type { GraphAdapter } from "./graph/adapter.js";
 export { literalValue, stringValue } from "./graph/literals.js";
 export { reachBy } from "./graph/reach.js";
@@ -11,7 +11,7 @@ export { childrenOfKind, fieldNode, fieldText, findKinds, kindOf, lineOf, namedC
 export { credentialsInUrls, withoutSecrets } from "./package-settings.js";
 export { parse } from "./parse.js";
 export { inspectCommand, readDiagnostics } from "./runners/diagnostics.js";
-export { type JUnitCase, parseJUnit, readJUnit, reportFromJUnit } from "./runners/junit.js";
+export { parseJUnit, readJUnit, reportFromJUnit } from "./runners/junit.js";
 export { foldersWith, outermost, quote, readVersion, requireTool, runBuild, runStep } from "./runners/steps.js";
 export type { Declaration, Dialect, Expectation, Mutation, TestSyntax } from "./source/dialect.js";
 export type { FunctionSyntax, MarkedFile, MarkerSyntax } from "./source/marker-syntax.js";

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
-import { messageOf, StepFailed, type Tree } from "forge-agent";
+import { StepFailed, type Tree } from "forge-agent";
+import { messageOf } from "#kernel";
 
 /** A parsed TOML table, or any other object of settings. */
 export type Table = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { Permission } from "forge-agent";
-import { messageOf, UsageError } from "forge-agent";
-import type { Document } from "#kernel";
+import { UsageError } from "forge-agent";
+import type { Document, Permission } from "#kernel";
+import { messageOf } from "#kernel";
 import { BACKLOG_FILE } from "./backlog.js";
 import { documentAt } from "./document.js";
 import { readDocument } from "./read-document.js";

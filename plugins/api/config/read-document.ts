@@ -1,4 +1,3 @@
-import { messageOf } from "forge-agent";
 import {
   isAlias,
   isCollection,
@@ -16,7 +15,7 @@ import {
   type Document as Yaml,
 } from "yaml";
 import type { Document, Path, TruncatedValue } from "#kernel";
-import { valueAt } from "#kernel";
+import { messageOf, valueAt } from "#kernel";
 import { readTextFile, type TextFile } from "./text.js";
 
 /** A few aliases of aliases can stand for billions of values. */

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
+import { messageOf } from "#kernel";
 
 const MAX_FILE_BYTES = 5_000_000;
 /** What the decoder puts for bytes that aren't UTF-8. */

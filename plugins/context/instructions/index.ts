@@ -1,7 +1,7 @@
 import type { Plugin } from "forge-agent";
-import { contextBudget, STAGE } from "forge-agent/api";
+import { STAGE } from "forge-agent/api";
 import { z } from "zod";
-import { budgetInCharacters } from "#shared";
+import { budgetInCharacters, contextBudget } from "#shared";
 import type { ProjectInstructions } from "./project-instructions.js";
 
 const BUDGET = contextBudget("instructions", 16_000, "AGENTS.md, CLAUDE.md, their imports and the list of skills");

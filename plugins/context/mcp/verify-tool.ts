@@ -1,7 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { type Forge, Kind, runProcess } from "forge-agent";
+import { type Forge, runProcess } from "forge-agent";
 import { z } from "zod";
+import { Kind } from "#kernel";
 import { FORGE_FOLDER } from "#kit";
 import { type ContextTool, tool } from "./tools.js";
 

@@ -1,7 +1,7 @@
 import { type Forge, type Plugin, setting, UsageError } from "forge-agent";
-import { contextBudget, type Memory, withinTokens } from "forge-agent/api";
+import { type Memory, withinTokens } from "forge-agent/api";
 import { z } from "zod";
-import { counted } from "#shared";
+import { contextBudget, counted } from "#shared";
 import { readHistory } from "./history.js";
 import { deriveLessons } from "./lessons.js";
 import { createMemoryIndex } from "./memory-index.js";

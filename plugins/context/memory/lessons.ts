@@ -1,4 +1,5 @@
-import type { AttemptRecord, EpicEnd, Finding } from "forge-agent";
+import type { EpicEnd, Finding } from "forge-agent";
+import type { AttemptRecord } from "#kernel";
 import type { Lesson } from "#shared";
 
 const MAX_QUOTE_LENGTH = 200;

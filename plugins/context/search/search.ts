@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type Forge, messageOf, type TapContext, type Tree } from "forge-agent";
+import type { Forge, TapContext, Tree } from "forge-agent";
 import type { CodeGraph } from "forge-agent/api";
-import { digest } from "#kernel";
+import { digest, messageOf } from "#kernel";
 import { rankByTerms, type SearchResult, termsOf } from "#shared";
 import { dependencyFolders } from "#syntax";
 import { linesOf, type Passage } from "./passages.js";

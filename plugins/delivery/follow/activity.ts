@@ -1,4 +1,4 @@
-import type { ViewDefinition } from "forge-agent";
+import type { ViewDefinition } from "#kernel";
 import { isKernelEvent } from "#kernel";
 import { isFromPerson, isTemporary } from "./record.js";
 

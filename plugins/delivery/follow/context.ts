@@ -1,5 +1,6 @@
-import type { Epic, Forge, View } from "forge-agent";
+import type { Epic, Forge } from "forge-agent";
 import type { GitHost, HostComment } from "forge-agent/api";
+import type { View } from "#kernel";
 import { type EpicStatus, type History, readHistory } from "#kernel";
 import type { Remote } from "../remote.js";
 import { ISSUE_LABEL } from "../settings.js";

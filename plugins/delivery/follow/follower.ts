@@ -1,7 +1,7 @@
-import { type Epic, type Forge, isEvent, messageOf } from "forge-agent";
+import { type Epic, type Forge, isEvent } from "forge-agent";
 import type { GitHost } from "forge-agent/api";
 import { readBacklog } from "#config";
-import { createQueue, EPICS_VIEW, type History } from "#kernel";
+import { createQueue, EPICS_VIEW, type History, messageOf } from "#kernel";
 import { followIssue } from "../issues/follow-issue.js";
 import { importLabelled } from "../issues/import-labelled.js";
 import { followPull } from "../pulls/follow-pull.js";

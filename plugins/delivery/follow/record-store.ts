@@ -1,5 +1,5 @@
-import { type Epic, type Forge, Unavailable, type View } from "forge-agent";
-import { parseJson } from "#kernel";
+import { type Epic, type Forge, Unavailable } from "forge-agent";
+import { parseJson, type View } from "#kernel";
 import type { Remote } from "../remote.js";
 import { applyEvent, EpicRecord, newRecord, recordFor } from "./record.js";
 

@@ -1,6 +1,6 @@
-import { Epic, type JournalEvent, Outcome } from "forge-agent";
+import { Epic, type JournalEvent } from "forge-agent";
 import { z } from "zod";
-import { compareTasks, digest, Intake, isCloseTo, isKernelEvent, taskDigest } from "#kernel";
+import { compareTasks, digest, Intake, isCloseTo, isKernelEvent, Outcome, taskDigest } from "#kernel";
 
 export const PENDING = "merge.pending";
 export const CLOSED = "pull_request.closed";

@@ -1,6 +1,7 @@
-import { EpicStopped, type Forge, messageOf, Unavailable, UsageError } from "forge-agent";
+import { EpicStopped, type Forge, Unavailable, UsageError } from "forge-agent";
 import { STAGE } from "forge-agent/api";
 import { z } from "zod";
+import { messageOf } from "#kernel";
 import { connectHost } from "../hosts/index.js";
 import { DELIVERY, ISSUE_LABEL, PULL_REQUESTS } from "../settings.js";
 import { Follower } from "./follower.js";

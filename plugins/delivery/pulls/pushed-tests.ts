@@ -1,4 +1,5 @@
-import { type Conclusion, type Finding, type Forge, finding, readChange } from "forge-agent";
+import { type Conclusion, type Finding, type Forge, finding } from "forge-agent";
+import { readChange } from "#kernel";
 import type { Round } from "../follow/record.js";
 
 const FIX =

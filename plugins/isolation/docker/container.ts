@@ -3,8 +3,8 @@ import { hostname } from "node:os";
 import { type Duplex, PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { messageOf, type ProcessResult, type RunOptions, Unavailable } from "forge-agent";
-import { capture, withDeadline } from "#kernel";
+import { type ProcessResult, type RunOptions, Unavailable } from "forge-agent";
+import { capture, messageOf, withDeadline } from "#kernel";
 
 export interface IdleContainer {
   container: Docker.Container;

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import Docker from "dockerode";
-import { type Forge, messageOf, StepFailed, UsageError } from "forge-agent";
+import { type Forge, StepFailed, UsageError } from "forge-agent";
 import type { DockerEngine } from "forge-agent/api";
-import { CappedOutput } from "#kernel";
+import { CappedOutput, messageOf } from "#kernel";
 import { DOCKER } from "./settings.js";
 
 type Progress = { stream?: string; error?: string; aux?: { ID?: string } };

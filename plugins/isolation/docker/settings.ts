@@ -1,5 +1,6 @@
-import { type Config, setting } from "forge-agent";
+import { setting } from "forge-agent";
 import { z } from "zod";
+import type { Config } from "#kernel";
 
 export const DOCKER = setting(
   "docker",

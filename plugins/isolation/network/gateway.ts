@@ -3,7 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import { type AddressInfo, createServer as createListener } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { messageOf } from "forge-agent";
+import { messageOf } from "#kernel";
 import type { RegistryCredential } from "#shared";
 import type { Authority } from "./certificates.js";
 import { credentialsAt, headersFor } from "./credentials.js";

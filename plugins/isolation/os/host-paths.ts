@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir, tmpdir, userInfo } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Config, Forge, Permission } from "forge-agent";
+import type { Forge } from "forge-agent";
+import type { Config, Permission } from "#kernel";
 import { readTextOrEmpty } from "#kit";
 import { resolveWorkFolder, tryRepository } from "#shared";
 import { existingRealPaths, FORGE_FILES, isFolder, isWithin, listFolder, tryRealPath } from "../paths.js";

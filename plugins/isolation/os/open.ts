@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
-import { clip, type Forge, type Isolation, messageOf, type RunOptions, UsageError } from "forge-agent";
-import { argvOf } from "#kernel";
+import { clip, type Forge, type Isolation, type RunOptions, UsageError } from "forge-agent";
+import { argvOf, messageOf } from "#kernel";
 import type { Backend } from "../backend.js";
 import { existingRealPaths, outermost } from "../paths.js";
 import { type Notify, Sandboxed } from "../sandboxed.js";

@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import type Docker from "dockerode";
-import { type Forge, messageOf, type Services, StepFailed } from "forge-agent";
-import { CappedOutput, digest } from "#kernel";
+import { type Forge, type Services, StepFailed } from "forge-agent";
+import { CappedOutput, digest, messageOf } from "#kernel";
 import { freePort } from "#shared";
 import { waitUntilHealthy } from "../health.js";
 import { DEPLOY } from "../settings.js";

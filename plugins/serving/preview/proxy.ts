@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import { createProxyServer } from "http-proxy-3";
+import { messageOf } from "#kernel";
 import { isSameSecret } from "#shared";
 
 /** Where the app listens, as `http.request` takes it. */

@@ -1,7 +1,8 @@
 import type { JSONSchema7 } from "ai";
-import { clip, EpicStopped, messageOf, Unavailable } from "forge-agent";
+import { clip, EpicStopped, Unavailable } from "forge-agent";
 import type { ModelRequest, Tool } from "forge-agent/api";
 import { z } from "zod";
+import { messageOf } from "#kernel";
 import { shorten, toWellFormed } from "#shared";
 
 const SUMMARY_CHARACTERS = 160;

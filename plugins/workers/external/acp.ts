@@ -1,6 +1,6 @@
 import { PassThrough, Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk/unstable";
-import { messageOf } from "forge-agent";
+import { messageOf } from "#kernel";
 import { urlsIn } from "#kit";
 import type { Agent, AgentResult, AgentSession } from "./agent.js";
 import claude from "./claude.js";

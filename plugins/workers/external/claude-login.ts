@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { clip, type Environment, messageOf, runProcess } from "forge-agent";
+import { clip, type Environment, runProcess } from "forge-agent";
 import { z } from "zod";
 import { deepMerge } from "#config";
-import { parseJson } from "#kernel";
+import { messageOf, parseJson } from "#kernel";
 import { readTextOrEmpty } from "#kit";
 import { pickVariables } from "#shared";
 import type { AgentSetup, Login } from "./agent.js";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Config, Permission } from "forge-agent";
+import type { Config, Permission } from "#kernel";
 
 /** A project's files that can name an agent's server, or code that runs in its process. Claude Code is told to read none. */
 const PROJECT_SETTINGS: Record<string, string[]> = {

@@ -1,6 +1,7 @@
-import { type Commands, clip, type Forge, messageOf, type Run, StepFailed, Unavailable } from "forge-agent";
+import { type Commands, clip, type Forge, type Run, StepFailed, Unavailable } from "forge-agent";
 import { z } from "zod";
 import type { ProjectHandle } from "#kernel";
+import { messageOf } from "#kernel";
 import { describeFailures } from "#shared";
 import type { Choice } from "./choose.js";
 import { classify } from "./classify.js";

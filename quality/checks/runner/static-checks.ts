@@ -1,7 +1,7 @@
 import type { Check, CheckedFile, Forge } from "forge-agent";
-import { type Change, Finding, finding, messageOf, type NotChecked } from "forge-agent";
+import { type Change, Finding, finding, type NotChecked } from "forge-agent";
 import { z } from "zod";
-import { listSome, MAX_TEXT_BYTES } from "#kernel";
+import { listSome, MAX_TEXT_BYTES, messageOf } from "#kernel";
 import type { CheckResult, CheckTask } from "./check-task.js";
 
 const RUNNER = new URL("./run-checks.js", import.meta.url).href;

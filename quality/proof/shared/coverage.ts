@@ -1,5 +1,6 @@
-import type { Examination, Marker, Run, TestResult } from "forge-agent";
+import type { Examination, Run, TestResult } from "forge-agent";
 import { describeRun } from "#kernel";
+import type { Marker } from "#shared";
 import type { MarkedCode } from "./marked-code.js";
 import { needsTests } from "./needs-tests.js";
 import { inFiles } from "./slow-tests.js";

@@ -1,4 +1,5 @@
-import { type Criterion, type Finding, finding, type Kind, type NotChecked } from "forge-agent";
+import { type Finding, finding, type NotChecked } from "forge-agent";
+import type { Criterion, Kind } from "#kernel";
 import type { Exam, ExamResult, TestRuling } from "#shared";
 import { needsTests } from "./needs-tests.js";
 

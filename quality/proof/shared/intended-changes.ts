@@ -1,6 +1,7 @@
 // Which altered tests a task could waive: a rewritten one must fail on the base's code, and a removed one's subject must be gone.
-import { byId, changedPaths, type Examination, type Finding, type Results, type TestResult } from "forge-agent";
+import type { Examination, Finding, TestResult } from "forge-agent";
 import type { OldTest } from "#kernel";
+import { byId, changedPaths, type Results } from "#kernel";
 import { splice } from "#kit";
 import { languageOf } from "#syntax";
 import { loadFailureOf } from "./load-failure.js";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Examination, Forge, MarkedChange, NotChecked } from "forge-agent";
+import type { Examination, Forge, NotChecked } from "forge-agent";
+import type { MarkedChange } from "#shared";
 import { changedCode, someOf } from "#shared";
 
 /** How code generators sign their output. */

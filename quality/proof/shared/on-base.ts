@@ -1,4 +1,5 @@
-import { changedPaths, type Examination, type Overlay, type Run } from "forge-agent";
+import type { Examination, Overlay, Run } from "forge-agent";
+import { changedPaths } from "#kernel";
 
 /** The head's tests, run on the base's code. */
 export interface OnBase {

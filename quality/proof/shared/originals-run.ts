@@ -1,14 +1,7 @@
 import { posix } from "node:path";
-import {
-  byId,
-  changedPaths,
-  type Examination,
-  type Overlay,
-  type Results,
-  type Run,
-  type TestResult,
-} from "forge-agent";
+import type { Examination, Overlay, Run, TestResult } from "forge-agent";
 import picomatch from "picomatch";
+import { byId, changedPaths, type Results } from "#kernel";
 
 /** The new code under the base's tests. */
 export interface OriginalsRun {

@@ -1,4 +1,5 @@
-import type { Examination, Trace } from "forge-agent";
+import type { Examination } from "forge-agent";
+import type { Trace } from "#kernel";
 import { redTests } from "../red-to-green.js";
 import type { MarkedCode } from "./marked-code.js";
 import { needsTests } from "./needs-tests.js";

@@ -1,6 +1,7 @@
 // Which tests to run on marked code, and in which order, so that the fewest run.
 
-import type { Examination, Results, Selection, TestResult } from "forge-agent";
+import type { Examination, Selection, TestResult } from "forge-agent";
+import type { Results } from "#kernel";
 import { redTests } from "../red-to-green.js";
 import { inFiles, slowerThan } from "./slow-tests.js";
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Change, Examination, TestResult, TestSpan } from "forge-agent";
+import type { Change, Examination, TestResult } from "forge-agent";
+import type { TestSpan } from "#shared";
 
 export const wordsIn = (text: string): Set<string> => new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu));
 

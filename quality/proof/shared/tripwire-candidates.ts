@@ -1,4 +1,6 @@
-import { type Candidate, changedPaths, type Examination, type Run, type TestResult } from "forge-agent";
+import type { Examination, Run, TestResult } from "forge-agent";
+import { changedPaths } from "#kernel";
+import type { Candidate } from "#shared";
 import { inFiles, slowTests } from "./slow-tests.js";
 
 export interface Seen {

@@ -1,17 +1,15 @@
 import { join, relative } from "node:path";
 import {
   type Conclusion,
-  type Criterion,
   EpicStopped,
   type Finding,
   type Forge,
   finding,
-  messageOf,
   type NotChecked,
   type Run,
   type TestResult,
 } from "forge-agent";
-import { describeRun } from "#kernel";
+import { type Criterion, describeRun, messageOf } from "#kernel";
 import { counted, findOwnTests, readHeldOutFolder } from "#shared";
 
 const CRITERION = "The user's held-out tests pass.";

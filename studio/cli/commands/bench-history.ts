@@ -1,4 +1,5 @@
-import { type Finding, Repository, type Verdict } from "forge-agent";
+import { type Finding, Repository } from "forge-agent";
+import type { Verdict } from "#kernel";
 import { formatLocation } from "#shared";
 import { withConfigAt } from "../base-config.js";
 import { type Call, configOverrides, countOption, textOption } from "../call.js";

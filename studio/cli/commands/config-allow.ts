@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { type Permission, Repository } from "forge-agent";
+import { Repository } from "forge-agent";
 import type { OpenOptions } from "#internal";
+import type { Permission } from "#kernel";
 import { withConfigAt } from "../base-config.js";
 import { type Call, configOverrides, textOption } from "../call.js";
 

@@ -1,5 +1,6 @@
-import { type Forge, messageOf } from "forge-agent";
+import type { Forge } from "forge-agent";
 import type { ProjectHandle } from "#kernel";
+import { messageOf } from "#kernel";
 import { inspectFormatters, isFormatter } from "#kit";
 
 /** Installs the linters and formatters that each project configures, and tries them on one of its files. */

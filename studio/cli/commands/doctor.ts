@@ -1,6 +1,7 @@
 import { accessSync, constants, mkdirSync, statfsSync } from "node:fs";
-import { messageOf, type Run } from "forge-agent";
+import type { Run } from "forge-agent";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import { counted, describeFailures, excerptEvidence, resolveWorkFolder, someOf } from "#shared";
 import type { Call } from "../call.js";
 import { colorize, indent, sanitizeText } from "../terminal.js";

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
+import { messageOf } from "#kernel";
 import { builtins } from "../../../plugins/builtins.js";
 import { Packages, withoutPassword } from "../../plugin-manager/packages.js";
 import { type Entry, isPath, PluginConfig, pluginSpec } from "../../plugin-manager/plugin-config.js";

@@ -1,9 +1,10 @@
-import { type Finding, messageOf, type Receipt, Repository, UsageError } from "forge-agent";
+import { type Finding, type Receipt, Repository, UsageError } from "forge-agent";
 import { Consent, findPermissionsIn } from "#internal";
 import {
   EPICS_VIEW,
   FETCHED_NOTES,
   fetchReceipts,
+  messageOf,
   NOTES_REF,
   readLandedEpics,
   readReceipt,

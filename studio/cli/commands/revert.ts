@@ -1,5 +1,5 @@
-import { EpicStopped, type Forge, isEvent, readChange, UsageError } from "forge-agent";
-import { FETCHED_NOTES, REVERT_TRAILER, readReceipt } from "#kernel";
+import { EpicStopped, type Forge, isEvent, UsageError } from "forge-agent";
+import { FETCHED_NOTES, REVERT_TRAILER, readChange, readReceipt } from "#kernel";
 import { fastForward } from "#shared";
 import { readEpicState } from "../../overview.js";
 import { type Call, configOverrides } from "../call.js";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { EpicStopped, isEvent, type Outcome, UsageError } from "forge-agent";
+import { EpicStopped, isEvent, UsageError } from "forge-agent";
 import type { Session } from "#internal";
-import type { RunResult } from "#kernel";
+import type { Outcome, RunResult } from "#kernel";
 import { canDraw, loadInk } from "../../tui/load.js";
 import { type Call, countOption, textOption } from "../call.js";
 import { type EngineRequest, openEngine, runAndPrint, runEngine } from "../engine.js";

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { Claim, Epic, type Kind, Repository, readTree, UsageError } from "forge-agent";
+import { Epic, Repository, readTree, UsageError } from "forge-agent";
 import { readDocument, readTextFile, validate } from "#config";
+import { Claim, type Kind } from "#kernel";
 import { snapshotCheckout } from "#shared";
 import { findIgnoredConfig } from "../base-config.js";
 import { type Call, demandOptions, pathOption, textOption } from "../call.js";

@@ -1,4 +1,5 @@
-import type { Receipt, Verdict } from "forge-agent";
+import type { Receipt } from "forge-agent";
+import type { Verdict } from "#kernel";
 import { receiptMarkdown } from "#shared";
 import { type Call, choiceOption } from "../call.js";
 import { receiptSarif } from "./sarif.js";

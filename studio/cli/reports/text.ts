@@ -1,4 +1,5 @@
-import type { Finding, Receipt, Verdict } from "forge-agent";
+import type { Finding, Receipt } from "forge-agent";
+import type { Verdict } from "#kernel";
 import { unwaived } from "#kernel";
 import { excerptEvidence, formatLocation, formatTestCounts, listReceiptFacts, orderFindings } from "#shared";
 import { colorize, indent, type Style, sanitizeLine, sanitizeText } from "../terminal.js";

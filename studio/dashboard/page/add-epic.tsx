@@ -1,5 +1,5 @@
 /** @jsxImportSource preact */
-import type { Kind } from "forge-agent";
+import type { Kind } from "#kernel";
 import { ActionButton, ResultBanner, TextField, useDraft, useSender } from "./actions.js";
 import { Section } from "./elements.js";
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { messageOf, UsageError } from "forge-agent";
+import { UsageError } from "forge-agent";
 import type { Session } from "#internal";
+import { messageOf } from "#kernel";
 import type { Call } from "../../cli/call.js";
 import { run as showStatus } from "../../cli/commands/status.js";
 import { colorize, sanitizeLine, sanitizeText } from "../../cli/terminal.js";

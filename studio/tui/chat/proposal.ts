@@ -1,5 +1,6 @@
-import { Epic, Kind } from "forge-agent";
+import { Epic } from "forge-agent";
 import { z } from "zod";
+import { Kind } from "#kernel";
 import { idFrom, shorten } from "#shared";
 import { colorize, indent, sanitizeLine, sanitizeText } from "../../cli/terminal.js";
 

@@ -1,5 +1,6 @@
-import { Config, Epic } from "forge-agent";
+import { Epic } from "forge-agent";
 import { expect, test } from "vitest";
+import { Config } from "#kernel";
 import { suggestionsFor } from "../../../dist/quality/modules/advisory-tuner.js";
 import { rejectionsIn } from "../../../dist/quality/modules/failure-classes.js";
 import { Project } from "../../support/project.ts";

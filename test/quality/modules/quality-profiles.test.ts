@@ -1,5 +1,6 @@
-import { Config, Epic } from "forge-agent";
+import { Epic } from "forge-agent";
 import { expect, test } from "vitest";
+import { Config } from "#kernel";
 import { levelFor } from "../../../dist/quality/modules/quality-profiles/maturity.js";
 import { Project } from "../../support/project.ts";
 import { forgeOn } from "../../support/session.ts";

@@ -1,7 +1,7 @@
 // New code that no test on this machine can be asked to run.
 
 import { posix } from "node:path";
-import type { Exemption } from "forge-agent";
+import type { Exemption } from "#shared";
 import type { SgNode } from "../syntax.js";
 import type { Span } from "./dialect.js";
 import type { FunctionSyntax, MarkerSyntax } from "./marker-syntax.js";

@@ -1,4 +1,5 @@
-import type { FileChange, TestResult, TestSpan } from "forge-agent";
+import type { FileChange, TestResult } from "forge-agent";
+import type { TestSpan } from "#shared";
 import type { Dialect } from "./dialect.js";
 import { extentOf, locate, sidesOf } from "./source-file.js";
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { ChangedFunction, FileChange, MarkedChange, Marker } from "forge-agent";
+import type { FileChange } from "forge-agent";
+import type { ChangedFunction, MarkedChange, Marker } from "#shared";
 import { kindOf, lineOf, type SgNode } from "../syntax.js";
 import type { Dialect, Splice } from "./dialect.js";
 import { type Exemptions, findExemptions } from "./exemptions.js";

@@ -1,4 +1,5 @@
-import type { FileChange, Mutant } from "forge-agent";
+import type { FileChange } from "forge-agent";
+import type { Mutant } from "#shared";
 import type { Dialect, Mutation } from "./dialect.js";
 import { inlineTestsOf } from "./inline-tests.js";
 import { Source } from "./source-file.js";

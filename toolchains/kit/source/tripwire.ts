@@ -1,5 +1,6 @@
-import type { Candidate, FileChange, Selection, TestResult, Tripwire } from "forge-agent";
+import type { FileChange, Selection, TestResult, Tripwire } from "forge-agent";
 import type { Edits } from "#kernel";
+import type { Candidate } from "#shared";
 import type { Dialect, Expectation, Splice, TestSyntax } from "./dialect.js";
 import { addsGlobalSideEffects } from "./overlays.js";
 import { extentOf, type Located, locate, Source } from "./source-file.js";

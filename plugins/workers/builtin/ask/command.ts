@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { text as readText } from "node:stream/consumers";
-import { type CommandCall, type Forge, messageOf, type Site, UsageError, type View } from "forge-agent";
+import { type CommandCall, type Forge, type Site, UsageError } from "forge-agent";
 import type { Tool } from "forge-agent/api";
-import { digest } from "#kernel";
+import { digest, messageOf, type View } from "#kernel";
 import { findJsonValues, jsonInstructions, type LiveMessage } from "#shared";
 import { readServers } from "../mcp/import.js";
 import { STOP_REASONS } from "../stop-reasons.js";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type CommandCall, messageOf, UsageError } from "forge-agent";
+import { type CommandCall, UsageError } from "forge-agent";
 import type { Tool } from "forge-agent/api";
 import picomatch from "picomatch";
 import { readDocument, suggest } from "#config";
-import { type Document, Id } from "#kernel";
+import { type Document, Id, messageOf } from "#kernel";
 import { REASONING_EFFORTS, type ReasoningEffort } from "#shared";
 
 export interface Flags {

@@ -5,9 +5,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { clip, type Forge, messageOf, type ProcessResult, type RunOptions, runProcess, Unavailable } from "forge-agent";
+import { clip, type Forge, type ProcessResult, type RunOptions, runProcess, Unavailable } from "forge-agent";
 import type { Tool } from "forge-agent/api";
-import { digest } from "#kernel";
+import { digest, messageOf } from "#kernel";
 import { createFetch, type McpServer, type ToolScope } from "#shared";
 import type { McpServers } from "./servers.js";
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { type Environment, messageOf, type Site } from "forge-agent";
+import type { Environment, Site } from "forge-agent";
 import type { Tool } from "forge-agent/api";
 import { z } from "zod";
-import { anySignal, CappedOutput } from "#kernel";
+import { anySignal, CappedOutput, messageOf } from "#kernel";
 import { tool } from "../toolbox.js";
 
 const DEFAULT_SECONDS = 120;

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
-import { messageOf, type Site } from "forge-agent";
+import type { Site } from "forge-agent";
 import { lineOf, parse, type SyntaxCheck } from "forge-agent/kit";
+import { messageOf } from "#kernel";
 import { findLanguage, type SyntaxProblem } from "#syntax";
 
 export type Run = Site["run"];
