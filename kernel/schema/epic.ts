@@ -62,7 +62,7 @@ export function findDependencyError(items: readonly Dependent[]): { index: numbe
   return undefined;
 }
 
-export function checkDependencies(items: readonly Dependent[], context: z.RefinementCtx): void {
+function checkDependencies(items: readonly Dependent[], context: z.RefinementCtx): void {
   const fault = findDependencyError(items);
   if (fault) context.addIssue({ code: "custom", path: [fault.index], message: fault.message });
 }
