@@ -1,5 +1,5 @@
 import type { Project } from "../contracts/project.js";
-import type { Conclusion, ProofRequest } from "../contracts/proof.js";
+import type { Conclusion, Memo, ProofRequest } from "../contracts/proof.js";
 import type { TestResult } from "../contracts/toolchain.js";
 import { type Change, readChange } from "../git/change.js";
 import { relativeTo } from "../git/tree.js";
@@ -31,7 +31,8 @@ const NO_TOOLCHAIN = finding(
 
 /** Proves a change, and returns its receipt. `forge verify` and the pipeline both call this. Only a `task` brings in a model. */
 export async function prove(host: Host, request: ProofRequest): Promise<Receipt> {
-  const { base, head, epic, task, claim, signal, isolation, memo, from = base, whole = true, waivers = [] } = request;
+  const { base, head, epic, task, claim, signal, isolation, from = base, whole = true, waivers = [] } = request;
+  const memo: Memo = request.memo ?? new Map();
   const demands = Demands.parse(request.demands ?? {});
   const change = await readChange(host.repository, base, request.tree ?? head ?? base);
   const changed = change.files.map(({ path }) => path);

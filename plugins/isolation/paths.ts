@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { FORGE_FOLDER } from "#kit";
 
@@ -12,7 +12,8 @@ export const isWithin = (folder: string, path: string): boolean =>
 /** Undefined if the path doesn't exist or can't be reached. */
 export function tryRealPath(path: string): string | undefined {
   try {
-    return realpathSync.native(path);
+    // Most of the paths asked about don't exist, and an error is slow to make.
+    return existsSync(path) ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }

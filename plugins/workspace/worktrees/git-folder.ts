@@ -33,7 +33,8 @@ export async function writeGitFolder(
   // Builds take version numbers from tags.
   const tags = await repository.git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
   const refs = tags.match(/^\w+/gm) ?? [];
-  const uncommitted = tree === commit ? undefined : { tree };
+  const isCommitted = tree === commit || tree === (await repository.read.resolveTree(commit));
+  const uncommitted = isCommitted ? undefined : { tree };
   const borrowed = await objects.provide({ commit, refs, uncommitted }, join(folder, "objects"));
   const files = {
     HEAD: `${commit}\n`,

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Repository } from "forge-agent";
-import { type Cache, digest, makeScratch } from "#kernel";
+import { LRUCache } from "lru-cache";
+import { type Cache, digest, makeScratch, settleAll } from "#kernel";
 import { copyObjects, listObjects } from "./pack.js";
 
 /** Less history than this is copied for each sandbox. More is kept as a layer. */
@@ -18,6 +20,14 @@ interface Layer {
   tips: string[];
   created: number;
 }
+
+/** What some commits reach: the layers that hold most of it, and a pack of the rest. */
+interface History {
+  folders: string[];
+  packFiles: { name: string; bytes: Buffer }[];
+}
+
+const packed = new LRUCache<string, Promise<History>>({ max: 4 });
 
 export interface ObjectRequest {
   /** Absent before the first commit. */
@@ -44,22 +54,51 @@ export class ObjectStore {
 
   /** Returns the shared object folders that the request may read, and copies the rest of it into the object folder `to`. */
   async provide({ commit, refs, uncommitted }: ObjectRequest, to: string): Promise<string[]> {
-    const { repository } = this;
     const head = commit ? [commit] : [];
+    const [history] = await settleAll([this.readHistory(head, refs), this.copyUncommitted(head, uncommitted, to)]);
+    await Promise.all(history.packFiles.map(({ name, bytes }) => writeFile(join(to, "pack", name), bytes)));
+    await Promise.all(history.folders.map((folder) => utimes(folder, new Date(), new Date())));
+    return history.folders;
+  }
+
+  private async copyUncommitted(head: string[], what: ObjectRequest["uncommitted"], to: string): Promise<void> {
+    const committed = head.map((id) => `^${id}^{tree}`);
+    const list = () => {
+      if (what === "index") return listObjects(this.repository, committed, ["--indexed-objects"]);
+      return what ? listObjects(this.repository, [`${what.tree}^{tree}`, ...committed]) : Buffer.alloc(0);
+    };
+    await copyObjects(this.repository, await list(), to);
+  }
+
+  /** The sites of one proof all ask for the same history, so it is packed once. */
+  private async readHistory(head: string[], refs: string[]): Promise<History> {
+    const key = digest([this.folder, await this.readBottomName(), head, refs]);
+    const history = await (packed.get(key) ?? this.packAndRemember(key, head, refs));
+    // `forge clean` may have removed a layer since.
+    return history.folders.every(existsSync) ? history : this.packAndRemember(key, head, refs);
+  }
+
+  private packAndRemember(key: string, head: string[], refs: string[]): Promise<History> {
+    const packing = this.packHistory(head, refs);
+    packed.set(key, packing);
+    packing.catch(() => packed.delete(key));
+    return packing;
+  }
+
+  private async packHistory(head: string[], refs: string[]): Promise<History> {
     const tips = [...head, ...refs];
     let layers = await this.findLayers(tips);
     if (await this.isLarge(tips, layers))
       layers = await this.cache.locks.withLock(this.folder, undefined, () => this.addLayers(head, refs));
-
-    const listings = [listObjects(repository, beyond(layers, tips))];
-    const committed = head.map((id) => `^${id}^{tree}`);
-    if (uncommitted === "index") listings.push(listObjects(repository, committed, ["--indexed-objects"]));
-    else if (uncommitted) listings.push(listObjects(repository, [`${uncommitted.tree}^{tree}`, ...committed]));
-    await copyObjects(repository, Buffer.concat(await Promise.all(listings)), to);
-
-    const folders = layers.map(({ name }) => join(this.folder, name));
-    await Promise.all(folders.map((folder) => utimes(folder, new Date(), new Date())));
-    return folders;
+    const scratch = await makeScratch(this.cache.folder);
+    try {
+      await copyObjects(this.repository, await listObjects(this.repository, beyond(layers, tips)), scratch);
+      const read = async (name: string) => ({ name, bytes: await readFile(join(scratch, "pack", name)) });
+      const packFiles = await Promise.all((await readdir(join(scratch, "pack"))).map(read));
+      return { folders: layers.map(({ name }) => join(this.folder, name)), packFiles };
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
   }
 
   /** A stack of layers, from the bottom up, that holds nothing but what `tips` reach. */

@@ -33,9 +33,6 @@ export function originFinder(
 
   const before = functionsIn(product(sides.before));
   const after = functionsIn(product(sides.after));
-  const codeBefore = allCode(product(sides.before));
-  const codeAfter = allCode(product(sides.after));
-  const renamed = new Set(findRenames(dialect, change, sides, isProduct).names.values());
   const namesakes = (side: typeof before, path: string, fn: FunctionSyntax) =>
     side.get(path)?.filter((other) => keyOf(other) === keyOf(fn)) ?? [];
   const gone = [...before].flatMap(([path, all]) => all.filter((fn) => namesakes(after, path, fn).length === 0));
@@ -51,7 +48,17 @@ export function originFinder(
     return !changedLines.includes(fn.node.range().start.line + 1);
   }
 
+  // Reading every token is slow, and a change that only edits old functions doesn't need it.
+  const readMoves = () => ({
+    codeBefore: allCode(product(sides.before)),
+    codeAfter: allCode(product(sides.after)),
+    renamed: new Set(findRenames(dialect, change, sides, isProduct).names.values()),
+  });
+  let moves: ReturnType<typeof readMoves> | undefined;
+
   function wasMoved(source: Source, fn: FunctionSyntax): boolean {
+    moves ??= readMoves();
+    const { codeBefore, codeAfter, renamed } = moves;
     if (fn.name && (renamed.has(fn.name) || gone.some(({ name }) => name === fn.name))) return true;
     const { start, end } = spanOf(fn.body);
     const body = codeBetween(source, start, end);
