@@ -10,11 +10,14 @@ function isProse(node: SgNode): boolean {
   return others.length === 0 && only?.kind() === "string";
 }
 
+/** Some grammars give no node to the plain text between a string's escapes, so a string counts as one token. */
+const isToken = (node: SgNode): boolean =>
+  (node.isLeaf() && node.text().trim() !== "") || String(node.kind()).includes("string");
+
 /** Whether two nodes have the same syntax tree, apart from prose and layout. It only descends where the text differs. */
 function isSameCode(old: SgNode, now: SgNode): boolean {
   if (old.text() === now.text()) return true;
-  // Some grammars give no node to the plain text between a string's escapes.
-  if ([old, now].some((node) => node.isLeaf() || String(node.kind()).includes("string"))) return false;
+  if (isToken(old) || isToken(now)) return false;
   const before = old.children().filter((child) => !isProse(child));
   const after = now.children().filter((child) => !isProse(child));
   return before.length === after.length && before.every((child, at) => isSameCode(child, after[at] as SgNode));

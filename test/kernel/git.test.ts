@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "forge-agent";
 import { describe, expect, test } from "vitest";
@@ -85,6 +85,18 @@ test("a worktree has the submodules of a shallow clone, and nothing from its las
       false,
     ]);
   });
+});
+
+test("a worktree that destroys its copy of the history leaves the next one whole", async () => {
+  const project = new Project({ "a.txt": "1\n" });
+  const head = project.commit({ "a.txt": "2\n" });
+  const repository = await Repository.open(project.root);
+  await withTemporaryCheckout(repository, head, async (root) => {
+    const packs = join(root, ".git/objects/pack");
+    for (const name of readdirSync(packs)) writeFileSync(join(packs, name), "");
+  });
+  const show = async (root) => project.git("-C", root, "show", "HEAD~:a.txt");
+  expect(await withTemporaryCheckout(repository, head, show)).toBe("1");
 });
 
 test.each(["--depth=2", "--filter=blob:none", "--filter=tree:0"])(
