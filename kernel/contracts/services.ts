@@ -120,8 +120,8 @@ export interface WorkspaceService {
   createWorkspace(site: Site, project: Project, tree: Tree, signal: AbortSignal): Workspace;
   /** Runs the toolchain's `setup`, and adds the variables that it returns to the workspace. */
   setUp(project: Project, workspace: Workspace): Promise<void>;
-  /** Installs the project's linters after `setUp`. Returns a warning for each that can't be installed. */
-  installLinters(project: Project, workspace: Workspace): Promise<string[]>;
+  /** Installs the project's linters after `setUp`: all, or those that `paths` need. Returns a warning for each that can't be installed. */
+  installLinters(project: Project, workspace: Workspace, options?: { paths?: readonly string[] }): Promise<string[]>;
   /** Returns the file, as a shell in the site names it, that holds a project's variables once the site is ready. */
   envFile(project: Project): string;
   /** Runs `work` between `project.services.up` and `down`. Throws `Unavailable` if the services don't start. */

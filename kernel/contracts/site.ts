@@ -62,8 +62,8 @@ export type SiteRequest = {
       tree?: string;
       /** Set up each project, and start the services. */
       ready?: boolean;
-      /** With `ready`: put the project's linters on PATH too. */
-      linters?: boolean;
+      /** With `ready`: put the project's linters on PATH too: all, or those that read these files. */
+      linters?: boolean | readonly string[];
       /** With `ready`: false leaves the services out. */
       services?: boolean;
       salvageTo?: string;

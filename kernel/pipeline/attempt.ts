@@ -76,11 +76,13 @@ async function checkFiles(
 /** Runs the worker in a worktree that is set up, and commits the files that it leaves. */
 function runWorker(host: Host, attempt: Attempt, context: AttemptContext): Promise<WorkerOutput> {
   const { epic, subtask, id, from, number } = attempt;
+  // A linter may take minutes to install. A folder or a pattern may hold files of any language.
+  const namesFiles = subtask.files.length > 0 && subtask.files.every((path) => /\w\.\w+$/.test(path));
   const request = {
     purpose: "work",
     commit: from,
     ready: true,
-    linters: true,
+    linters: namesFiles ? subtask.files : true,
     salvageTo: unfinishedRef(epic.id, id),
     signal: context.signal,
   };

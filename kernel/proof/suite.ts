@@ -66,22 +66,25 @@ export class Suite {
   }
 
   inspect(tree: string, paths: string[]): Promise<Inspection[]> {
-    return this.remember(["inspect", tree, paths], () =>
-      this.withLinters(tree, async (workspace, warnings) => {
-        const notInstalled = warnings.map(
-          (skipped): Inspection => ({ step: "lint", tool: "install", configured: true, diagnostics: [], skipped }),
-        );
-        return [...notInstalled, ...((await this.project.toolchain.inspect?.(workspace, paths)) ?? [])];
-      }),
-    );
+    const inspect = async (workspace: Workspace, warnings: string[]) => {
+      const notInstalled = warnings.map(
+        (skipped): Inspection => ({ step: "lint", tool: "install", configured: true, diagnostics: [], skipped }),
+      );
+      return [...notInstalled, ...((await this.project.toolchain.inspect?.(workspace, paths)) ?? [])];
+    };
+    return this.remember(["inspect", tree, paths], () => this.withLinters(tree, inspect, paths));
   }
 
   /** Calls `work` with a scratch checkout that is set up, and a warning for each linter that can't be installed. */
-  withLinters<T>(tree: string, work: (workspace: Workspace, warnings: string[]) => Promise<T>): Promise<T> {
+  withLinters<T>(
+    tree: string,
+    work: (workspace: Workspace, warnings: string[]) => Promise<T>,
+    paths?: string[],
+  ): Promise<T> {
     return this.inWorkspace("inspect", tree, async (workspace) => {
       const workspaces = await this.host.use("workspace");
       await workspaces.setUp(this.project, workspace);
-      return work(workspace, await workspaces.installLinters(this.project, workspace));
+      return work(workspace, await workspaces.installLinters(this.project, workspace, { paths }));
     });
   }
 

@@ -17,6 +17,8 @@ export interface Linter {
   name: string;
   /** Installs the version that the project pins. It runs as `setup` does, and after it. A failure is only a warning. */
   install?(workspace: Workspace): Promise<Environment | undefined>;
+  /** Whether `inspect` may start it for this file. If not for any, it isn't installed. Default: true. */
+  reads?(path: string): boolean;
 }
 
 /** A linter that can also rewrite files. */

@@ -9,8 +9,8 @@ import { createWorkspace } from "./workspace.js";
 interface SiteSetup {
   projects: readonly Project[];
   tree: Tree;
-  /** Whether to install the projects' linters too. */
-  linters?: boolean;
+  /** Whether to install the projects' linters too: all, or those that read these files. */
+  linters?: boolean | readonly string[];
   signal: AbortSignal;
 }
 
@@ -30,7 +30,7 @@ export async function setUpSite(
       if (!(error instanceof StepFailed)) throw error;
       succeeded = false;
     }
-    if (linters) await installLinters(project, workspace, site);
+    if (linters) await installLinters(project, workspace, { site, paths: linters === true ? undefined : linters });
     await writeEnvFile(site, project, workspace, inherited);
   }
   return succeeded;

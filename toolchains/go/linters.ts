@@ -17,8 +17,9 @@ const NOT_THE_PROJECTS = /(^|\/)(testdata|vendor)\//;
 /** The step of a GitHub workflow, up to its `version`. */
 const GOLANGCI_ACTION = /golangci-lint-action@.*(?:\n(?!\s*- ).*){0,8}?\n\s+version:\s*["']?v?(latest|\d[\d.]*)/;
 
-export const goFiles = (paths: readonly string[]): string[] =>
-  paths.filter((path) => path.endsWith(".go") && !NOT_THE_PROJECTS.test(path));
+const isGoFile = (path: string) => path.endsWith(".go") && !NOT_THE_PROJECTS.test(path);
+
+export const goFiles = (paths: readonly string[]): string[] => paths.filter(isGoFile);
 
 /** The paths in `top` of golangci-lint's settings. */
 export function golangciConfigs(project: ProjectFiles): string[] {
@@ -34,6 +35,7 @@ export async function linters(project: ProjectFiles): Promise<Linter[]> {
   const gofumpt: Formatter = {
     name: "gofumpt",
     install: (workspace) => install(workspace, "gofumpt", "mvdan.cc/gofumpt", gofumptVersion),
+    reads: isGoFile,
     select: goFiles,
     format: rewriteWith(["gofumpt", "-w"]),
   };
@@ -42,7 +44,11 @@ export async function linters(project: ProjectFiles): Promise<Linter[]> {
   if (!file) return formatters;
 
   const config = (await project.top.read(file)) ?? "";
-  const golangci: Linter = { name: "golangci-lint", install: (workspace) => installGolangci(workspace, config) };
+  const golangci: Linter = {
+    name: "golangci-lint",
+    install: (workspace) => installGolangci(workspace, config),
+    reads: isGoFile,
+  };
   const itsFormatters: Formatter = { ...golangci, select: goFiles, format: rewriteWith(["golangci-lint", "fmt"]) };
   return [golangci, ...formatters, ...(/^\W*formatters\b/m.test(config) ? [itsFormatters] : [])];
 }

@@ -105,6 +105,7 @@ export async function linters(project: ProjectFiles): Promise<PythonLinter[]> {
     name: shownAs,
     hook,
     settings: settings[name],
+    reads: (path) => PYTHON_FILE.test(path),
     // One hook's release pins a tool for all its uses.
     install: (workspace) => install(workspace, toolConfig, name, hook ?? hooks.find(({ id }) => id.startsWith(name))),
   });
