@@ -117,12 +117,13 @@ export type Outcome = Omit<TestResult, "id" | "file" | "line"> & { name?: string
  * A result for each test, and a nameless one for the package if it failed and no test did. If the process died and no
  * test failed, the tests that were running count as failed.
  */
-export function outcomesOf({ tests, status, output, buildFailure }: PackageRun): Outcome[] {
+export function outcomesOf({ tests, status, output, finished, buildFailure }: PackageRun): Outcome[] {
   const panicked = [...tests.values()].some((test) => test.status === "failed" && /^panic: /m.test(test.output));
   const outcomes = [...tests].flatMap(([name, test]): Outcome[] => {
     const message = (test.status !== "passed" && test.output) || undefined;
     if (test.status) return [{ name, status: test.status, message, seconds: test.seconds }];
-    if (test.paused || panicked) return [];
+    // A benchmark that succeeds gets no status.
+    if (test.paused || panicked || (finished && name.startsWith("Benchmark"))) return [];
     return [{ name, status: "failed", message: `The test process ended during this test.\n${test.output}` }];
   });
   if ((status === "failed" || buildFailure) && outcomes.every((outcome) => outcome.status !== "failed"))

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Plugin, Toolchain } from "forge-agent";
+import { type Plugin, StepFailed, type Toolchain } from "forge-agent";
 import { foldersWith, outermost, reachBy, requireTool, runBuild, runStep } from "forge-agent/kit";
 import { withVariables } from "#kit";
 import { inspect } from "./inspect.js";
@@ -36,6 +36,8 @@ export const go: Toolchain = {
           const options = { cwd: join(workspace.dir, module.folder), env: { ...env, ...module.env } };
           await (await import("./package-settings.js")).copyUsersModules(workspace, options);
           await runStep(workspace, ["go", "mod", "download"], options).catch((error: Error) => {
+            // Its test run reports this, and the other modules still get theirs.
+            if (module.isNested && error instanceof StepFailed) return;
             requireNewEnough(error.message);
             throw error;
           });

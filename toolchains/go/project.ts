@@ -22,6 +22,8 @@ export interface Module {
   path: string;
   /** It has requirements, and doesn't vendor them. */
   downloads: boolean;
+  /** It lies below the main module and outside its workspace, so the project's own `go test ./...` leaves it out. */
+  isNested: boolean;
   env: Environment;
 }
 
@@ -47,7 +49,7 @@ export async function readModules(tree: Tree): Promise<Module[]> {
   );
   const texts = await tree.readAll(folders.map((folder) => posix.join(folder, "go.mod")));
   // A project that the config places below its module's top has no go.mod of its own.
-  if (folders.length === 0) return [{ folder: ".", path: "", downloads: false, env: {} }];
+  if (folders.length === 0) return [{ folder: ".", path: "", downloads: false, isNested: false, env: {} }];
   return folders.map((folder, index): Module => {
     const text = texts[index] ?? null;
     const vendored = [folder, "."].some((top) => tree.has(posix.join(top, "vendor/modules.txt")));
@@ -55,6 +57,7 @@ export async function readModules(tree: Tree): Promise<Module[]> {
       folder,
       path: directives(text, "module")[0] ?? "",
       downloads: !vendored && directives(text, "require").length > 0,
+      isNested: folder !== "." && !used.includes(folder),
       env: tree.has("go.work") && !used.includes(folder) ? { GOWORK: "off" } : {},
     };
   });

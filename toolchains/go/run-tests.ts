@@ -18,6 +18,9 @@ import { type SelectedTests, selectTests } from "./selection.js";
 const MAX_RESTARTS = 20;
 const MAX_PATTERN_LENGTH = 60_000;
 
+/** One test command. The config's has no `module`. */
+type GoRun = ProcessResult & { logs: string[]; module?: Module };
+
 export function requireNewEnough(output: string): void {
   const lacking = output.match(/^go: .*(requires go >= .*|toolchain not available)/m)?.[0];
   if (lacking) throw new Unavailable(`${lacking}. Install that version of Go.`);
@@ -55,19 +58,24 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
   return report;
 }
 
-/** The events of one command, or undefined if it never ran `go test`. Throws if the product's code doesn't compile. */
-function parseRun(ran: ProcessResult & { logs: string[] }): Events | undefined {
+/**
+ * The events of one command, or undefined if it never ran `go test`. Throws if the product's code doesn't compile. A
+ * nested module that doesn't is only a failure among the results, since many are tools or samples that nobody builds.
+ */
+function parseRun({ module, ...ran }: GoRun): Events | undefined {
   const logs = (ran.logs.length > 0 ? ran.logs : [ran.stdout]).map(readEvents);
   const packages = logs.flatMap((log) => log.packages);
   if (packages.length === 0 && ran.logs.length === 0) return undefined;
   const text = logs.map((log) => log.text).join("") + ran.stderr;
   const failedToBuild =
     packages.length === 0 ? ran.exitCode !== 0 : packages.some(({ buildFailure }) => buildFailure === "code");
-  if (failedToBuild && !ran.timedOut) {
+  if (!failedToBuild || ran.timedOut) return { packages, text };
+  if (!module?.isNested) {
     requireNewEnough(text);
     throw new StepFailed(text);
   }
-  return { packages, text };
+  const whole: PackageRun = { path: module.path, status: "failed", tests: new Map(), output: text, finished: false };
+  return { packages: packages.length > 0 ? packages : [whole], text };
 }
 
 /** The expected tests that have no result because another test ended the package's process. */
@@ -100,10 +108,10 @@ record test -json -count=1 ${narrowing.map(quote).join(" ")} "$@"`;
 }
 
 /** The config's command, or one `go test` for each module. */
-async function start(workspace: Workspace, modules: Module[], selected: SelectedTests | undefined) {
+async function start(workspace: Workspace, modules: Module[], selected: SelectedTests | undefined): Promise<GoRun[]> {
   const { tree, commands, dir } = workspace;
   if (commands.test) return [await recordCalls(workspace, goShim(selected), commands.test)];
-  const runs = [];
+  const runs: GoRun[] = [];
   for (const module of modules) {
     const owns = (path: string) => path.endsWith(".go") && packageOf(tree, modules, path)?.module === module;
     const folders = [...(selected?.keys() ?? [])].filter((folder) => owns(`${folder}/any.go`));
@@ -112,7 +120,7 @@ async function start(workspace: Workspace, modules: Module[], selected: Selected
     const options = { cwd: join(dir, module.folder), env: module.env };
     const ran = await recordCalls(workspace, goShim(selected), ["go", "test", ...packages], options);
     // A module that only pins tools has no package.
-    if (!/^no packages to test$/m.test(ran.stdout)) runs.push(ran);
+    if (!/^no packages to test$/m.test(ran.stdout)) runs.push({ ...ran, module });
   }
   return runs;
 }

@@ -55,3 +55,8 @@ test("an older Go's failed build is read from plain text", () => {
     { status: "failed", cause: "load", message: expect.stringContaining("undefined: x") },
   ]);
 });
+
+test("a benchmark counts only if it fails", () => {
+  const end = [{ Action: "output", Output: "FAIL\n" }, { Action: "fail" }];
+  expect(outcomes(...ran("BenchmarkA"), ...ran("BenchmarkB", "fail"), ...end)).toEqual(["BenchmarkB failed"]);
+});

@@ -55,3 +55,31 @@ testWith(
     not_checked: [{ what: "the task" }],
   });
 });
+
+testWith(SLOW, "go")("a nested module that can't be built stops no other, and breaking one fails", async () => {
+  const main = (body) => `package main\n\nfunc main() { ${body} }\n`;
+  const project = new Project({
+    ...files,
+    "stale/go.mod": "module example.com/stale\n\ngo 1.21\n\nrequire example.com/gone v1.0.0\n",
+    "stale/main.go": 'package main\n\nimport _ "example.com/gone"\n\nfunc main() {}\n',
+    "future/go.mod": "module example.com/future\n\ngo 1.999\n",
+    "future/main.go": main(""),
+    "tool/go.mod": "module example.com/tool\n\ngo 1.21\n",
+    "tool/main.go": main(""),
+  });
+  const options = { env: { GOPROXY: "off", GOTOOLCHAIN: "local" } };
+  const receipt = await verify(project.write({ "m.go": code("1 + 1") }), options);
+  expect(receipt).toMatchObject({ verdict: "pass", tests: { passed: 1, failed: 2 } });
+  expect(receipt.findings).toContainEqual(expect.objectContaining({ code: "partly_broken" }));
+  const broken = await verify(project.write({ "tool/main.go": main("absent()") }), options);
+  expect([broken.verdict, JSON.stringify(broken.findings)]).toEqual(["fail", expect.stringContaining("absent")]);
+});
+
+testWith(SLOW, "go")("a pinned linter is built only for a change that it reads", async () => {
+  const project = new Project({ ...files, ".golangci.yml": "", ".golangci-lint-version": "2.0.999" });
+  // With no proxy, any try to build it shows as a failure.
+  const gaps = async (edits) =>
+    JSON.stringify((await verify(project.write(edits), { env: { GOPROXY: "off" } })).not_checked);
+  expect(await gaps({ "README.md": "Two.\n" })).not.toContain("golangci-lint");
+  expect(await gaps({ "m.go": code("1 + 1") })).toContain("golangci-lint could not be installed");
+});
