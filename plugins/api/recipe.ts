@@ -17,6 +17,8 @@ export interface RecipeRules {
   adapt?(command: string): string;
   /** Shell scripts from the task files that only this language has. One with no test command only sets up. */
   scripts?(tree: Tree): Promise<{ source: string; script: string }[]>;
+  /** Forge installs only the packages that it takes the tests to need, so a recipe's install may let more of them pass. */
+  guessesPackages?: boolean;
   /** Whether `build` would run a build that the tests may not need. */
   guessesBuild?(tree: Tree, commands: Commands): Promise<boolean>;
 }

@@ -95,6 +95,26 @@ describeWith("bwrap")("in the sandbox", () => {
       expect(receipt.parts[0].overridden.setup).toContain(tool);
     });
 
+  testWith(SLOW, "python3")(
+    "a recipe's install wins if tests skip without it, and replaces the stand-in metadata",
+    async () => {
+      const project = new Project({
+        "pyproject.toml": `[build-system]\nrequires = ["setuptools"]\n[project]\nname = "shop"\ndynamic = ["version"]
+[tool.setuptools]\npy-modules = ["shop"]\ndynamic.version.attr = "shop.VERSION"\n`,
+        "shop.py": 'VERSION = "3.1"\n',
+        "test_shop.py": `import importlib.metadata, pytest
+def test_plain(): assert 1
+def test_dates(): assert pytest.importorskip("iso8601").parse_date("2020").year == 2020
+def test_version(): assert [one.version for one in importlib.metadata.distributions(name="shop")][0] == "3.1"
+`,
+        ...workflow("pip install . pytest iso8601", "pytest --no-such-flag"),
+      });
+      const receipt = await verify(project.write({ "README.md": "Dates.\n" }));
+      expect(receipt).toMatchObject({ verdict: "pass", tests: { passed: 3, failed: 0, skipped: 0 } });
+      expect(receipt.parts[0].overridden).toEqual({ setup: "pip install -e . pytest iso8601" });
+    },
+  );
+
   test("forge setup accepts a model's commands only once they work, and writes them to the config", async () => {
     const answers = [{ build: "npm publish" }, { build: "node missing.js" }, { build: "node generate.js" }];
     const model = await scriptedModel({ roles: { setup: () => ({ json: answers.shift() }) } });

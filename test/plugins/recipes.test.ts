@@ -60,7 +60,7 @@ describe("a GitHub workflow", () => {
     expect(found.map(({ steps, test }) => [...steps.map(({ command }) => command), test])).toEqual([
       ["pytest -q"],
       ["python gen.py", "pytest -q"],
-      ["pip install .", "python gen.py", "pytest -q"],
+      ["pip install -e .", "python gen.py", "pytest -q"],
     ]);
   });
 
@@ -141,7 +141,7 @@ test.each([
     {
       ".gitlab-ci.yml": `default: {before_script: [pip install .]}\n.base: {variables: {A: b c}}\nship: {script: [pytest], environment: live}\nunit: {extends: .base, script: [pytest]}`,
     },
-    ["(export A='b c' && pip install .)", "(export A='b c' && pytest)"],
+    ["(export A='b c' && pip install -e .)", "(export A='b c' && pytest)"],
   ],
   [
     "tox.ini",
@@ -151,6 +151,14 @@ test.each([
         "[testenv]\nextras = cli\ndeps =\n  -r{toxinidir}/t.txt\n  mock>=4\n  old: six\ncommands = {envpython} runtests.py {posargs:-v}\n",
     },
     ["pip install -r ./t.txt 'mock>=4'", "pip install -e '.[cli]'", "python runtests.py -v"],
+  ],
+  [
+    "tox.ini's conditions, references and groups",
+    {
+      "tox.ini": `[base]\ndeps = a\n[testenv]\ndependency_groups = qa, more\ncommands =\n  py38: old\n  pytest
+deps =\n  {[base]deps}\n  py{310,311},pypy3: b\n  !pypy-!lint: c\n  py{310,311}-django{4,5}: d\n  py27: e`,
+    },
+    ["pip install 'pip>=25.1' && pip install a b c --group qa --group more", "pytest"],
   ],
   [
     "tox.toml",
@@ -228,4 +236,15 @@ test("where the usual commands give no results, a recipe must run about every te
     const wins = (one) => isBetter(one, usual, project);
     expect([wins(ofFiles("a.js")), wins(ofFiles("a.js", "b.js"))]).toEqual([false, true]);
   }
+});
+
+test.each([
+  ["python", 'python -m pip install -q ".[test]" six', 'python -m pip install -q -e ".[test]" six'],
+  ["python", "pip install -e . -f . ./other && ls .", "pip install -e . -f . ./other && ls ."],
+  ["python", "uv pip install --system --group qa", "uv pip install --group qa"],
+  ["go", "go test -race -bench . -benchmem -benchtime=2s ./...", "go test -race ./..."],
+])("%s runs `%s` as `%s`", (language, command, adapted) => expect(RULES[language].adapt(command)).toBe(adapted));
+
+test("a Go recipe ends before the steps that fuzz", async () => {
+  expect(await recipe("go", workflow(["go test ./...", "go test ./a -fuzz=FuzzA"]))).toEqual(["go test ./..."]);
 });

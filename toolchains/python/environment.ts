@@ -10,6 +10,7 @@ import { checkoutRootOf, findInterpreter, type Interpreter, VENV_NAMES } from ".
 import { DJANGO } from "./layout.js";
 import { canonical, type Manifest } from "./manifest.js";
 import { packageOf, type Requirements, readProjectRequirements } from "./requirements.js";
+import { applyUvLock } from "./uv-lock.js";
 import { writeFileWithFolders, writeVenv } from "./venv.js";
 
 /** Where the user's Python has the project itself installed: the checkout that it leads to, and modules that this tree lacks. */
@@ -33,6 +34,11 @@ function withRunner(requirements: Requirements, command = ""): Requirements {
   const runner = /\bpytest\b/.test(command) ? "pytest" : command === DJANGO ? "django" : undefined;
   const isDeclared = requirements.essential.some((line) => packageOf(line) === runner);
   return runner && !isDeclared ? { ...requirements, essential: [...requirements.essential, runner] } : requirements;
+}
+
+/** The project's own set-up installs the rest. It may need pip for that, which a virtualenv of uv's lacks. */
+function requireInstaller({ projects }: Requirements, setup: string): Requirements {
+  return { projects, essential: [], optional: /(?<!uv )\bpip3?\b/.test(setup) ? ["pip"] : [], pins: [], options: [] };
 }
 
 /** Makes the fresh checkout what a developer's would be: no old bytecode, the build's version file, a `.venv` if a command names one. */
@@ -62,7 +68,10 @@ export async function setup(workspace: Workspace): Promise<Environment> {
   // Tests can write here, so nothing is trusted to be as it was left.
   await rm(hooks, { recursive: true, force: true });
   await cp(RUNTIME, hooks, { recursive: true });
-  const installed = commands.setup ? [] : await provideDependencies(workspace, python, requirements);
+  const needed = commands.setup
+    ? requireInstaller(requirements, commands.setup)
+    : await applyUvLock(workspace, python, requirements);
+  const installed = await provideDependencies(workspace, python, needed);
 
   // What the project's own set-up installed is kept while its needs stay the same.
   const stamp = join(venv, digest([python.base, requirements, commands.setup]));

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { Unavailable, type Workspace } from "forge-agent";
 import { digest } from "#kernel";
 import { describeUnmet, isOutsideRange, type Pin, selectVersion } from "#kit";
+import { downloadPython, lineOf } from "./download.js";
 import { PYTHON, readPythonPin } from "./version.js";
 
 /** The user's Python: that of their virtualenv, or the machine's. Forge only ever reads it. */
@@ -36,13 +37,19 @@ print(json.dumps({
     "venvSite": sysconfig.get_path("purelib", "posix_prefix", {"base": "."}),
 }))`;
 
+/** The interpreters of the virtualenvs that the user made. */
+function findVenvPythons(workspace: Workspace): string[] {
+  const { checkout, env } = workspace;
+  const own = [checkout, checkoutRootOf(workspace)].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
+  const venvs = [...own, env.VIRTUAL_ENV, env.CONDA_PREFIX];
+  return venvs.flatMap((venv) => (venv ? join(venv, "bin/python") : [])).filter(existsSync);
+}
+
 /** `preferred` goes before the machine's Python, but after a virtualenv that the user made. */
 async function probe(workspace: Workspace, preferred: string[] = []): Promise<Interpreter> {
-  const { checkout, dir, env, temp } = workspace;
-  const own = [checkout, checkoutRootOf(workspace)].flatMap((folder) => VENV_NAMES.map((name) => join(folder, name)));
-  const inVenvs = [...own, env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((venv) => (venv ? join(venv, "bin/python") : []));
+  const { dir, temp } = workspace;
   // pyenv reads the project's .python-version, which may name one that isn't installed.
-  const tries = [...inVenvs.filter(existsSync), ...preferred, "python3", "python"].flatMap((python) =>
+  const tries = [...findVenvPythons(workspace), ...preferred, "python3", "python"].flatMap((python) =>
     [dir, temp].map((cwd) => ({ python, cwd })),
   );
   for (const { python, cwd } of tries) {
@@ -65,8 +72,10 @@ const meets = ({ version }: Interpreter, pin?: Pin) => !pin || !isOutsideRange(v
 
 async function probePinned(workspace: Workspace, pin?: Pin): Promise<Interpreter> {
   const usual = await probe(workspace);
-  if (meets(usual, pin)) return usual;
-  const { installation } = await selectVersion(workspace, PYTHON, pin, { refresh: true });
+  if (!pin || meets(usual, pin)) return usual;
+  const selected = await selectVersion(workspace, PYTHON, pin, { refresh: true });
+  const serves = findVenvPythons(workspace).length > 0 || meets(usual, { ...pin, range: lineOf(pin.range) });
+  const installation = selected.installation ?? (serves ? undefined : await downloadPython(workspace, pin));
   return installation ? probe(workspace, [join(installation, "bin/python3")]) : usual;
 }
 

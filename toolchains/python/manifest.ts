@@ -169,8 +169,9 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
       ...["write_to", "version_file"].flatMap((key) => stringsAt(tool, "setuptools_scm", key)),
     ].map(at),
     isNative:
-      "ext_modules" in setup ||
-      "rust_extensions" in setup ||
+      // A script may pass these to `setup` in any way, as in `setup(**options)`.
+      /\b(ext_modules|cffi_modules|rust_extensions)\b/.test(script ?? "") ||
+      poetry.build !== undefined ||
       valueAt(tool, "setuptools", "ext-modules") !== undefined ||
       /maturin|mesonpy|scikit_build/.test(stringsAt(pyproject, "build-system", "build-backend").join()),
   };

@@ -13,6 +13,21 @@ function unwrap(words: readonly string[]): readonly string[] {
   return words.slice(words.findIndex((word) => PYTHON.test(word) || /^(py\.?test|django-admin)$|\.py$/.test(word)));
 }
 
+/** A plain install of the project itself, as in `pip install -q ".[test]"`, up to the project. */
+const OWN_INSTALL =
+  /(\bpip3? install\b[^;&|\n]*?)(?<! -[ef]| --editable| --find-links) (?=["']?\.(?:\[|["']?(?:\s|$)))/g;
+
+function adapt(command: string): string {
+  const adapted = command
+    // The worktree's virtualenv is active, so no tool has to find one, and none may install past it.
+    .replace(/\b(poetry|pdm|pipenv) run /g, "")
+    .replace(/ --(system|user)(?=\s|$)/g, "")
+    // Tests import the worktree's code, so that is where extensions and generated modules must be built.
+    .replace(OWN_INSTALL, "$1 -e ");
+  // CI has a recent pip, and older ones know no groups.
+  return /(?<!uv )\bpip3? install\b.* --group\b/.test(adapted) ? `pip install 'pip>=25.1' && ${adapted}` : adapted;
+}
+
 const rules: RecipeRules = {
   readCommand(words) {
     const [first = "", ...args] = unwrap(words);
@@ -29,8 +44,8 @@ const rules: RecipeRules = {
     const isOwnRunner = (isPython || program.endsWith(".py")) && TEST_PROGRAM.test(program);
     return isOwnRunner ? { kind: "test", runsMore: true } : undefined;
   },
-  // The worktree's virtualenv is active, so no tool has to find one, and none may install past it.
-  adapt: (command) => command.replace(/\b(poetry|pdm|pipenv) run /g, "").replace(/ --(system|user)(?=\s|$)/g, ""),
+  adapt,
+  guessesPackages: true,
   scripts: readTaskScripts,
 };
 

@@ -18,7 +18,7 @@ export interface Requirements {
   options: string[];
 }
 
-const TEST_GROUP = /^(unit-?)?test(s|ing)?$/;
+export const TEST_GROUP = /^(unit-?)?test(s|ing)?$/;
 const DEV_GROUP = /^(dev(el|elop|elopment)?|local|ci)$/;
 const REQUIREMENTS = /^(?:(tests?)\/)?(?:(\w+)[-_])?requirements(?:[-_./](\w+))?\.txt$/;
 

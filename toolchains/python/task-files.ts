@@ -1,10 +1,7 @@
 import type { Tree } from "forge-agent";
 import { namedChildren, nodesOf, parse, quote, type SgNode } from "forge-agent/kit";
 import { listAt, readToml, stringsAt, type Table, tableAt, valueAt } from "#kit";
-import { readSection } from "./ini.js";
-
-/** A line of tox.ini that holds only for some environments, as in `django42: Django<5`. */
-const CONDITIONAL = /^[\w{}!,.-]+:\s/;
+import { readToxEnvironment } from "./tox-ini.js";
 
 /** Installs the project with these extras, and these further arguments of pip's. */
 function install(tree: Tree, extras: string[], packages: string[]): string[] {
@@ -17,14 +14,11 @@ function install(tree: Tree, extras: string[], packages: string[]): string[] {
 const asArguments = (line: string): string =>
   line.startsWith("-") ? line.replace(/^(-\w)\s*/, "$1 ") : quote(line.replace(/\s+#.*/, ""));
 
-const fromGroups = (pyproject: Table, names: string[]): string[] =>
-  names.flatMap((name) => stringsAt(pyproject, "dependency-groups", name)).map(asArguments);
-
 /** tox's default environment. tox itself can't run it, because it would clear the variables that load Forge's recorder. */
 async function readTox(tree: Tree, pyproject: Table): Promise<string[]> {
   const ini = (await tree.read("tox.ini")) ?? stringsAt(pyproject, "tool", "tox", "legacy_tox_ini")[0];
   const toml = tree.has("tox.toml") ? await readToml(tree, "tox.toml") : tableAt(pyproject, "tool", "tox");
-  const env: Table = ini ? readSection(ini.replace(/\\\r?\n\s*/g, " "), "testenv") : tableAt(toml, "env_run_base");
+  const env: Table = ini ? readToxEnvironment(ini) : tableAt(toml, "env_run_base");
   const fill = (text: string) =>
     text
       .replace(/\{(toxinidir|tox_root)\}/g, ".")
@@ -40,15 +34,19 @@ async function readTox(tree: Tree, pyproject: Table): Promise<string[]> {
       .map((line) =>
         Array.isArray(line) ? words(line).map(fill).filter(Boolean).map(quote).join(" ") : fill(`${line}`),
       )
-      .filter((line) => !CONDITIONAL.test(line) && !line.includes("{"));
+      .filter((line) => !line.includes("{"));
+  const names = (key: string) => lines(key).flatMap((line) => line.split(/\s*,\s*/));
   const variables = ini
     ? lines("setenv", "set_env").map((line) => line.match(/^(\w+)\s*=\s*(.*)$/)?.slice(1) ?? [])
     : Object.entries(tableAt(env, "set_env")).map(([name, value]) => [name, fill(`${value}`)]);
   const commands = lines("commands_pre", "commands").map((line) => line.replace(/^-\s*/, ""));
-  const packages = [...lines("deps").map(asArguments), ...fromGroups(pyproject, lines("dependency_groups"))];
+  const packages = [
+    ...lines("deps").map(asArguments),
+    ...names("dependency_groups").map((name) => `--group ${quote(name)}`),
+  ];
   if (commands.length === 0 && packages.length === 0) return [];
   return [
-    ...install(tree, lines("extras"), packages),
+    ...install(tree, names("extras"), packages),
     ...variables.flatMap(([name = "", value = ""]) => (/^\w+$/.test(name) ? `export ${name}=${quote(value)}` : [])),
     ...lines("changedir", "change_dir").map((folder) => `cd ${quote(folder)}`),
     ...commands,
@@ -90,7 +88,8 @@ function readGroups(tree: Tree, pyproject: Table): string[] {
   if (tree.has("poetry.lock") || valueAt(pyproject, "tool", "poetry"))
     return ["poetry install --all-extras --all-groups"];
   const hasGroups = pyproject["dependency-groups"] || valueAt(pyproject, "project", "optional-dependencies");
-  return tree.has("uv.lock") || hasGroups ? ["uv sync --inexact --all-extras --all-groups"] : [];
+  const members = valueAt(pyproject, "tool", "uv", "workspace") ? " --all-packages" : "";
+  return tree.has("uv.lock") || hasGroups ? [`uv sync --inexact --all-extras --all-groups${members}`] : [];
 }
 
 /** The project's tox, nox and Hatch settings, and its Poetry or uv groups, each as a shell script. */

@@ -1,5 +1,5 @@
 import { mkdir, symlink, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { quote } from "forge-agent/kit";
 import type { Interpreter } from "./interpreter.js";
 import { canonical, type Manifest } from "./manifest.js";
@@ -49,6 +49,8 @@ export async function writeVenv(venv: string, python: Interpreter, hooks: string
     ]);
     await writeFileWithFolders(join(info, "METADATA"), `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`);
     await writeFileWithFolders(join(info, "entry_points.txt"), `${groups.flat().join("\n")}\n`);
-    await writeFileWithFolders(join(info, "RECORD"), "");
+    // With its files listed, an installer can replace this with the real thing.
+    const listed = ["METADATA", "entry_points.txt", "RECORD"].map((file) => `${basename(info)}/${file},,\n`);
+    await writeFileWithFolders(join(info, "RECORD"), listed.join(""));
   }
 }

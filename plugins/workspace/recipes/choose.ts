@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Commands, type Recipe, type Run, StepFailed, Unavailable } from "forge-agent";
 import type { ProjectHandle } from "#kernel";
 import type { Candidate } from "./candidates.js";
@@ -6,6 +7,7 @@ import { countPassed, describeFault, isBetter, isHealthy, listFailed } from "./s
 
 const MAX_TRIALS = 6;
 const MAX_TRIALS_AFTER_HANG = 2;
+const MAX_INSTALL_TRIALS = 2;
 /** A recipe that takes this much longer than the detected tests is waiting for something. */
 const SLOWDOWN = 10;
 const MIN_TRIAL_SECONDS = 300;
@@ -17,6 +19,7 @@ export interface Options {
   learned?: Recipe;
   candidates: Candidate[];
   guessesBuild: boolean;
+  guessesPackages?: boolean;
 }
 
 export interface Choice {
@@ -45,6 +48,16 @@ async function tryWithoutBuild(project: ProjectHandle): Promise<Choice | undefin
   return works ? { recipe, run } : undefined;
 }
 
+/** The first recipes that install something, each cut down to its install. */
+function listInstalls(candidates: Candidate[]): Candidate[] {
+  const installs = candidates.flatMap(({ source, steps: all }) => {
+    const steps = all.filter((step) => step.installs);
+    return steps.length > 0 ? { source, steps, runsMore: false } : [];
+  });
+  const isFirst = (one: Candidate) => one === installs.find(({ steps }) => isDeepStrictEqual(steps, one.steps));
+  return installs.filter(isFirst).slice(0, MAX_INSTALL_TRIALS);
+}
+
 /** Runs the detected commands on the base, and then recipes until one has no failing test. The best run wins. */
 export async function chooseRecipe(project: ProjectHandle, options: Options): Promise<Choice> {
   const detected = await project.baseline();
@@ -61,15 +74,22 @@ export async function chooseRecipe(project: ProjectHandle, options: Options): Pr
 
   if (options.learned) await attempt(options.learned.source, options.learned.commands);
   // If the set-up works, a recipe can only win by running more tests.
-  const candidates =
-    countPassed(detected) > 0 && !describeFault(detected)
-      ? options.candidates.filter(({ runsMore, steps }) => runsMore && steps.every(({ installs }) => !installs))
-      : options.candidates;
+  const isSetUp = countPassed(detected) > 0 && !describeFault(detected);
+  const candidates = isSetUp
+    ? options.candidates.filter(({ runsMore, steps }) => runsMore && steps.every(({ installs }) => !installs))
+    : options.candidates;
   // Each trial of a suite that hangs may take the whole time limit.
   const maxTrials = detected.state === "hung" ? MAX_TRIALS_AFTER_HANG : MAX_TRIALS;
   for (const candidate of candidates) {
     if (tried.size > maxTrials || (best.recipe && isHealthy(best.run))) break;
     await attempt(candidate.source, await unlessFailed(probeSteps(project, candidate)));
+  }
+  // A test that lacks an optional package skips itself, so only an install shows whether it could run.
+  for (const install of isSetUp && options.guessesPackages ? listInstalls(options.candidates) : []) {
+    const { recipe, run } = best;
+    if (recipe?.commands.setup || run.tests.every(({ status }) => status === "passed")) break;
+    const commands = await unlessFailed(probeSteps(project, install));
+    await attempt(install.source, commands?.setup ? { ...recipe?.commands, ...commands } : undefined);
   }
   return best;
 }

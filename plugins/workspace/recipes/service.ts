@@ -83,7 +83,12 @@ export class Recipes {
     const guessesBuild = (await rules?.guessesBuild?.(project.tree, project.commands)) ?? false;
     if (!this.isSandboxed(request)) return { candidates: [], guessesBuild };
     const candidates = await readCandidates(project, await loadLanguages(this.forge, project.toolchain));
-    return { learned: this.learned.get(`learned ${nameOf(project)}`), candidates, guessesBuild };
+    return {
+      learned: this.learned.get(`learned ${nameOf(project)}`),
+      candidates,
+      guessesBuild,
+      guessesPackages: rules?.guessesPackages,
+    };
   }
 
   private slotOf(project: Project, request: Pick<Request, "isolation">): string {

@@ -130,6 +130,15 @@ test.each([
   expect(await readProjectRequirements(treeOf(files))).toMatchObject(needs);
 });
 
+test.each([
+  [{ "setup.py": 'options = {"ext_modules": found}\nsetup(**options)' }, true],
+  [{ "setup.py": 'setup(cffi_modules=["build.py:ffi"])' }, true],
+  [{ "pyproject.toml": '[tool.poetry.build]\nscript = "build.py"' }, true],
+  [{ "setup.py": 'setup(py_modules=["a"])' }, false],
+])("%j has code to compile: %s", async (files, isNative) => {
+  expect((await readProjectRequirements(treeOf(files))).projects).toMatchObject([{ isNative }]);
+});
+
 test("names a manifest that is broken", async () => {
   await expect(readProjectRequirements(treeOf({ "pyproject.toml": "[project" }))).rejects.toThrow(
     /^pyproject.toml is not valid TOML/,

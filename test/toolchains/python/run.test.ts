@@ -1,6 +1,6 @@
 // Real interpreters and runners, in a workspace with no git around it.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runProcess } from "forge-agent";
 import { expect } from "vitest";
@@ -162,19 +162,48 @@ withPython("borrows the user's packages, never their checkout's code, and leaves
   );
 });
 
+function writeWheel(index, name, version) {
+  const info = `${name}-${version}.dist-info`;
+  const wheel = write(tempFolder("wheel"), {
+    [`${name}.py`]: `VERSION = ${version}`,
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`,
+    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    [`${info}/RECORD`]: "",
+  });
+  const archive = join(index, `${name}-${version}-py3-none-any.whl`);
+  execFileSync("python3", ["-m", "zipfile", "-c", archive, ...readdirSync(wheel)], { cwd: wheel });
+}
+
+testWith("python3", "uv")(
+  "installs what uv reads in its lock file: default groups, and this platform's version",
+  async () => {
+    const index = tempFolder("index");
+    for (const [name, version] of [
+      ["tiny", 1],
+      ["tiny", 2],
+      ["helper", 1],
+    ])
+      writeWheel(index, name, version);
+    const pyproject = `[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.8"
+dependencies = ["tiny", "tiny>=2; os_name == 'nt'", "tiny<9; os_name != 'nt'"]
+[dependency-groups]\nqa = ["helper"]\n[tool.uv]\ndefault-groups = ["qa"]\nno-index = true\nfind-links = ["${index}"]\n`;
+    // It is locked while the older version is the only one allowed here.
+    const locked = write(tempFolder("locked"), { "pyproject.toml": pyproject.replace("<9", "<2") });
+    execFileSync("uv", ["lock", "--quiet", "--python", "python3"], { cwd: locked });
+    const { run } = await open({
+      "pyproject.toml": pyproject,
+      "uv.lock": readFileSync(join(locked, "uv.lock"), "utf8"),
+      "test_a.py": importing("import tiny, helper; assert tiny.VERSION == 1"),
+    });
+    expect((await run()).seen).toEqual({ "test_a.py::A::test_a": "passed" });
+  },
+);
+
 testWith("python3", "uv")(
   "installs what is missing into a folder of its own, and does without a tool that can't be had",
   async () => {
-    const wheel = write(tempFolder("wheel"), {
-      "tiny.py": "",
-      "tiny-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: tiny\nVersion: 1\n",
-      "tiny-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-      "tiny-1.dist-info/RECORD": "",
-    });
     const index = tempFolder("index");
-    execFileSync("python3", ["-m", "zipfile", "-c", join(index, "tiny-1-py3-none-any.whl"), ...readdirSync(wheel)], {
-      cwd: wheel,
-    });
+    writeWheel(index, "tiny", 1);
     const files = {
       "requirements.txt": `--no-index\n--find-links ${index}\ntiny\n`,
       "requirements-dev.txt": "absent-tool\n",
