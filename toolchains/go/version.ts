@@ -1,11 +1,12 @@
 import type { Workspace } from "forge-agent";
-import { listInstallations, managedFolders, readPin, selectVersion, type VersionedTool } from "#kit";
+import { installWithMise, listInstallations, managedFolders, readPin, selectVersion, type VersionedTool } from "#kit";
 
 export const GO: VersionedTool = {
   title: "Go",
   // Asked outside the module, which may name a version that set-up has yet to download.
   command: ["go", "-C", "/", "version"],
   lineParts: 2,
+  managers: [installWithMise("go")],
   installations: () =>
     listInstallations("sdk", ".goenv/versions", ...managedFolders("golang", "go")).flatMap((folder) => [
       folder,

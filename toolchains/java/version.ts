@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { ProjectFiles, Workspace } from "forge-agent";
 import {
+  installWithMise,
   listInstallations,
   managedFolders,
   type Pin,
@@ -15,6 +16,7 @@ const JDK: VersionedTool = {
   title: "JDK",
   command: ["javac", "-version"],
   lineParts: 1,
+  managers: [installWithMise("java")],
   installations: () => [
     ...listInstallations("/usr/lib/jvm", ".sdkman/candidates/java", ".jdks", ...managedFolders("java")),
     ...listInstallations("/Library/Java/JavaVirtualMachines").map((folder) => join(folder, "Contents/Home")),

@@ -53,6 +53,7 @@ export { listAt, parseToml, printToml, readToml, stringsAt, tableAt, valueAt } f
 export type { Pin, VersionedTool } from "./version-pins.js";
 export {
   describeUnmet,
+  installWithMise,
   listInstallations,
   managedFolders,
   readPin,

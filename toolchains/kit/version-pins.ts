@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import type { Environment, ProjectFiles, Workspace } from "forge-agent";
+import { type Environment, type ProjectFiles, StepFailed, Unavailable, type Workspace } from "forge-agent";
 import { filesAbove } from "./linters/files.js";
-import { prependPath } from "./linters/tool-versions.js";
+import { installTool, prependPath } from "./linters/tool-versions.js";
+import { runStep } from "./runners/steps.js";
 import { isOutsideRange } from "./semver.js";
 
 /** A version that a project asks for. */
@@ -24,6 +25,13 @@ export interface VersionedTool {
   lineParts: number;
   /** Folders that each hold one installation. */
   installations(): string[];
+  /** The versions that Forge can work with, in npm's syntax. */
+  supported?: string;
+  /**
+   * Bash scripts that each have a version manager download version `$1`. One starts in an empty folder, writes only
+   * there, and leaves the installation in `tool`. It fails if the user lacks that manager.
+   */
+  managers?: string[];
   /** What selects an installation, besides PATH. */
   variables?(installation: string): Environment;
 }
@@ -75,6 +83,10 @@ export const managedFolders = (asdf: string, mise = asdf): string[] => [
   join(process.env.MISE_DATA_DIR ?? ".local/share/mise", "installs", mise),
 ];
 
+/** A script for `managers`. It reads no config, since a repository's can run commands. */
+export const installWithMise = (name: string): string =>
+  `MISE_NO_CONFIG=1 MISE_USE_VERSIONS_HOST=0 MISE_NODE_COMPILE=0 MISE_DATA_DIR="$PWD/data" MISE_CACHE_DIR="$PWD/cache" mise install-into "${name}@$1" "$PWD/tool"`;
+
 export const describeUnmet = (title: string, { range, source }: Pin): { needs: string } => ({
   needs: `${source} asks for ${title} ${range}, but another version is in use. Install that one`,
 });
@@ -93,6 +105,43 @@ async function askVersion(workspace: Workspace, tool: VersionedTool, installatio
   return exitCode === 0 ? versionIn(stdout || stderr) : undefined;
 }
 
+const DOWNLOAD_SECONDS = 300;
+
+const fits = ({ supported = "*" }: VersionedTool, version: string | undefined, range: string): boolean =>
+  version !== undefined && !isOutsideRange(version, range) && !isOutsideRange(version, supported);
+
+/**
+ * What to ask a version manager for: the first release line or version in the range whose newest release meets it.
+ * It has only digits and dots, so a repository can't name a URL, a path or a plugin.
+ */
+export function versionToDownload(tool: VersionedTool, range: string): string | undefined {
+  const versions = range.match(/\d+(\.\d+){0,2}/g) ?? [];
+  const newest = (version: string) => `${version}.999.999`.split(".").slice(0, 3).join(".");
+  return versions
+    .flatMap((version) => [tool.lineParts, 2, 3].map((parts) => version.split(".").slice(0, parts).join(".")))
+    .find((version) => fits(tool, newest(version), range));
+}
+
+/** Has one of the user's version managers download a version into Forge's cache. Undefined if none can. */
+async function download(workspace: Workspace, tool: VersionedTool, range: string): Promise<string | undefined> {
+  const version = versionToDownload(tool, range);
+  if (!version) return undefined;
+  for (const script of tool.managers ?? []) {
+    const fill = async (cwd: string) => {
+      const options = { cwd, seconds: DOWNLOAD_SECONDS, sandbox: { network: "allowlist" } } as const;
+      await runStep(workspace, ["bash", "-c", script, "bash", version], options);
+    };
+    try {
+      const folder = await installTool(workspace, [script, version, process.platform, process.arch], fill);
+      const installation = join(folder, "tool");
+      if (fits(tool, await askVersion(workspace, tool, installation), range)) return installation;
+    } catch (error) {
+      if (!(error instanceof StepFailed || error instanceof Unavailable)) throw error;
+    }
+  }
+  return undefined;
+}
+
 /** An installation must meet the pin, or else at least be of its release line. */
 async function findInstallation(workspace: Workspace, tool: VersionedTool, pin: Pin): Promise<Found> {
   const line = /^[\d.]+$/.test(pin.range) ? pin.range.split(".").slice(0, tool.lineParts).join(".") : pin.range;
@@ -106,10 +155,12 @@ async function findInstallation(workspace: Workspace, tool: VersionedTool, pin: 
     const isExact = range === pin.range;
     if (usual && !isOutsideRange(usual, range)) return { isExact };
     for (const { folder, named } of newestFirst) {
-      if (named && isOutsideRange(named, range)) continue;
+      if (named && !fits(tool, named, range)) continue;
       const version = await askVersion(workspace, tool, folder);
-      if (version && !isOutsideRange(version, range)) return { installation: folder, isExact };
+      if (fits(tool, version, range)) return { installation: folder, isExact };
     }
+    const installation = isExact ? await download(workspace, tool, range) : undefined;
+    if (installation) return { installation, isExact };
   }
   return { isExact: false };
 }
@@ -117,7 +168,7 @@ async function findInstallation(workspace: Workspace, tool: VersionedTool, pin: 
 const found = new Map<string, Found>();
 
 /**
- * Chooses an installed version that meets a pin. If there is none, the usual one stays, since it mostly works. The
+ * Chooses or downloads a version that meets a pin. Failing that, the usual one stays, since it mostly works. The
  * choice is kept until `refresh`.
  */
 export async function selectVersion(

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { ProjectFiles, Workspace } from "forge-agent";
 import { requireTool } from "forge-agent/kit";
 import {
+  installWithMise,
   listInstallations,
   managedFolders,
   type Pin,
@@ -13,13 +14,17 @@ import {
 } from "#kit";
 import { parseManifest } from "./packages.js";
 
-/** Before version 20, Node.js refuses the options with which Forge reads test results. */
-const TOO_OLD = /\/v?1?\d\.\d+\.\d+(\/installation)?$/;
+const NVM = `script="\${NVM_DIR:-$HOME/.nvm}/nvm.sh"; export NVM_DIR="$PWD"
+. "$script" --no-use && nvm install -b --no-progress "$1" && ln -s versions/node/* tool`;
+const FNM = 'fnm install --fnm-dir "$PWD" "$1" && ln -s node-versions/v*/installation tool';
 
 const NODE: VersionedTool = {
   title: "Node.js",
   command: ["node", "--version"],
   lineParts: 1,
+  // Older ones refuse the options with which Forge reads test results.
+  supported: ">=20",
+  managers: [installWithMise("node"), NVM, FNM],
   installations() {
     const { NVM_DIR = ".nvm", VOLTA_HOME = ".volta", FNM_DIR = ".local/share/fnm" } = process.env;
     const fnm = listInstallations(join(FNM_DIR, "node-versions"), ".fnm/node-versions");
@@ -27,7 +32,7 @@ const NODE: VersionedTool = {
     return [
       ...listInstallations(...others, ...managedFolders("nodejs", "node")),
       ...fnm.map((folder) => join(folder, "installation")),
-    ].filter((folder) => !TOO_OLD.test(folder));
+    ];
   },
 };
 
