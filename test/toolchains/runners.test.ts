@@ -88,6 +88,62 @@ ${more}`;
     project.commit();
     expect(hasTripwire(await proves(project, change))).toBe(true);
   });
+
+  testWith("corepack")("Yarn Berry, which only `packageManager` names", async () => {
+    const top = { private: true, packageManager: "yarn@4.9.1", workspaces: ["packages/*"] };
+    const scripts = { test: "yarn workspaces foreach -A --exclude . run test" };
+    const project = new Project({ ...members, "package.json": { ...top, scripts } });
+    sh("corepack yarn install --mode=update-lockfile", project.root, {
+      YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
+      YARN_GLOBAL_FOLDER: tempFolder(),
+      COREPACK_HOME: tempFolder(),
+    });
+    project.commit();
+    expect(hasTripwire(await proves(project, change))).toBe(true);
+  });
+});
+
+describeWith(SLOW, "npm")("JavaScript runners", () => {
+  const code = (body) => `exports.loud = (text) => ${body};\n`;
+  const inTap = (name, text) =>
+    `require("tap").test("${name}", async (t) => {\n  t.equal(loud("${text}"), "A");\n});\n`;
+  const inJasmine = (name, text) => `it("${name}", () => {\n  expect(loud("${text}")).toBe("A");\n});\n`;
+  const inJest = (name, text) => `test("${name}", () => {\n  expect(loud("${text}")).toBe("A");\n});\n`;
+  const inNode = (name, text) =>
+    `require("node:test").test("${name}", (t) => {\n  t.assert.equal(loud("${text}"), "A");\n});\n`;
+  const runners = {
+    borp: [{ borp: "^0.20" }, "borp --coverage test/*.js", inNode],
+    "tap 16": [{ tap: "^16" }, "tap --bail --reporter=dot test/*.js", inTap],
+    "tap 21": [{ tap: "^21" }, "tap --bail --reporter=terse test/*.js", inTap],
+    Jasmine: [{ jasmine: "^5" }, "jasmine --fail-fast test/*.js", inJasmine],
+    "Jest with a coverage floor": [
+      { jest: "^29" },
+      `jest --testRegex test/ --coverage --coverageThreshold '{"global":{"functions":100}}'`,
+      inJest,
+    ],
+  };
+  for (const [title, [devDependencies, script, one]] of Object.entries(runners))
+    testWith()(title, async () => {
+      const suite = `const { loud } = require("../index.js");\n${one("is loud", "a")}`;
+      const other = "exports.same = (text) => text;\n";
+      const project = new Project({
+        ".gitignore": "node_modules\n.tap\n.nyc_output\ncoverage\n",
+        "package.json": { scripts: { test: script }, devDependencies },
+        "index.js": code("text.toUpperCase()") + other,
+        "test/loud.js": suite,
+        "test/same.js": `const loud = require("../index.js").same;\n${one("is the same", "A")}`,
+      });
+      const fix = {
+        "index.js": code("text.trim().toUpperCase()") + other,
+        "test/loud.js": suite + one("trims", " a "),
+      };
+      const receipt = await proves(project, {
+        fix,
+        regression: { "index.js": code("text.trim()") + other },
+        passed: 3,
+      });
+      expect([receipt.tests.red_to_green, hasTripwire(receipt)]).toEqual([["test/loud.js > trims"], true]);
+    });
 });
 
 describeWith(SLOW, "cargo")("Rust", () => {

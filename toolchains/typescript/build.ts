@@ -2,9 +2,10 @@ import { join, posix } from "node:path";
 import type { Commands, Tree, Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
 import { relativeTo } from "#kernel";
-import { dependenciesOf, installerOf, type Package, readPackages, stringsIn } from "./packages.js";
+import { resolveCommand, runScriptCommand } from "./package-manager.js";
+import { dependenciesOf, type Package, readPackages, stringsIn } from "./packages.js";
 import { isTestSource } from "./roles.js";
-import { scriptEnvironment, scriptOf } from "./scripts.js";
+import { scriptOf } from "./scripts.js";
 
 const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
 const BUILD_SCRIPTS = ["build", "compile", "prepare"];
@@ -55,7 +56,7 @@ function dependenciesFirst(packages: Package[]): Package[] {
 }
 
 /** The scripts that the tests seem to need, in order. */
-export async function planBuilds(tree: Tree, { test = "" }: Commands): Promise<{ folder: string; script: string }[]> {
+export async function planBuilds(tree: Tree, { test = "" }: Commands): Promise<{ own: Package; script: string }[]> {
   const packages = await readPackages(tree);
   const rootScript = scriptOf(packages[0].manifest, "build");
   const testsBuild =
@@ -66,8 +67,8 @@ export async function planBuilds(tree: Tree, { test = "" }: Commands): Promise<{
   for (const own of dependenciesFirst(packages)) {
     const script = rootScript ? "build" : BUILD_SCRIPTS.find((name) => scriptOf(own.manifest, name));
     if (!script || !(await needsBuild(tree, packages, own, test))) continue;
-    if (rootScript) return [{ folder: ".", script }];
-    builds.push({ folder: own.folder, script });
+    if (rootScript) return [{ own: packages[0], script }];
+    builds.push({ own, script });
   }
   return builds;
 }
@@ -75,12 +76,8 @@ export async function planBuilds(tree: Tree, { test = "" }: Commands): Promise<{
 /** The package manager runs each script, so its own rules for `pre` and `post` scripts hold. */
 export async function build(workspace: Workspace): Promise<void> {
   const { tree, commands, overridden } = workspace;
-  const [root] = await readPackages(tree);
   if (overridden.build)
-    return void (await runStep(workspace, overridden.build, { env: scriptEnvironment(workspace, root, "build") }));
-  const installer = installerOf(tree, root.manifest);
-  // Dependencies may have been copied from the checkout, on a machine that has only npm.
-  const manager = installer === "npm" ? "npm" : `"$(command -v ${installer} || echo npm)"`;
-  for (const { folder, script } of await planBuilds(tree, commands))
-    await runStep(workspace, `${manager} run ${script}`, { cwd: join(workspace.dir, folder) });
+    return void (await runStep(workspace, await resolveCommand(workspace, "build", overridden.build)));
+  for (const { own, script } of await planBuilds(tree, commands))
+    await runStep(workspace, await runScriptCommand(workspace, own, script), { cwd: join(workspace.dir, own.folder) });
 }

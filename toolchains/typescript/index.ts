@@ -28,6 +28,10 @@ export const typescript: Toolchain = {
     "NPM_CONFIG_REGISTRY",
     "COREPACK_*",
     "VOLTA_HOME",
+    "NVM_DIR",
+    "NVM_NODEJS_ORG_MIRROR",
+    "FNM_NODE_DIST_MIRROR",
+    "MISE_NODE_MIRROR_URL",
   ],
   manifests: ["package.json"],
   keep: ["node_modules"],
@@ -55,7 +59,8 @@ export default [
   {
     name: "typescript",
     apiVersion: 1,
-    description: "TypeScript and JavaScript: node:test, Vitest, Jest, Mocha and AVA; npm, pnpm, Yarn and Bun.",
+    description:
+      "TypeScript and JavaScript: node:test, Vitest, Jest, Mocha, AVA, Jasmine and tap; npm, pnpm, Yarn and Bun.",
     apply: (forge) => forge.addToolchain(typescript),
   },
 ] as Plugin[];

@@ -5,16 +5,20 @@ import { inspectCommand, quote } from "forge-agent/kit";
 import { relativeTo } from "#kernel";
 import { build } from "./build.js";
 import { findChosenTool, isInstalled } from "./linters.js";
+import { resolveCommand, runScriptCommand } from "./package-manager.js";
 import { readPackages } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
-import { scriptEnvironment, scriptOf } from "./scripts.js";
+import { scriptOf } from "./scripts.js";
 
 const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
+/** A package manager prints the script that it runs, which may name files that have no problem. */
+const ECHOED_SCRIPT = /^[>$] /;
 
 /** Brings the layouts of Biome and XO to those that the kit reads, and drops warnings that fail nothing. */
 export function plainOutput(output: string, command: string): string {
   return stripVTControlCharacters(output)
     .split("\n")
+    .filter((line) => !ECHOED_SCRIPT.test(line))
     .filter((line) => command.includes("max-warnings") || !/^\s+(⚠\s+\d+:\d+|\d+:\d+\s+warning)\s/.test(line))
     .map((line) =>
       line
@@ -47,11 +51,12 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
   const [own] = packages;
   const sources = paths.filter((path) => SOURCE.test(path)).map((path) => quote(`./${path}`));
   const run = async (step: Inspection["step"], tool: string, command: string): Promise<Inspection> => {
+    const toRun = await resolveCommand(workspace, step, command);
     const reading: Workspace = {
       ...workspace,
       commands: { lint: command },
-      async run(given, options) {
-        const ran = await workspace.run(given, { ...options, env: scriptEnvironment(workspace, own, step) });
+      async run(_command, options) {
+        const ran = await workspace.run(toRun, options);
         return { ...ran, output: plainOutput(ran.output, command) };
       },
     };
@@ -83,8 +88,8 @@ export async function inspect(workspace: Workspace, paths: string[]): Promise<In
   };
 
   const inspectTypes = async (): Promise<Inspection[]> => {
-    const script = TYPE_SCRIPTS.map((name) => scriptOf(own.manifest, name)).find(Boolean);
-    const checks = script ? [script] : await typeCommands(workspace, paths);
+    const script = TYPE_SCRIPTS.find((name) => scriptOf(own.manifest, name));
+    const checks = script ? [await runScriptCommand(workspace, own, script)] : await typeCommands(workspace, paths);
     const mayMatter = paths.length === 0 || paths.some((path) => roleOf(path) !== "other" || path.endsWith(".json"));
     if (checks.length === 0 || !mayMatter) return [];
     if (!script && !isInstalled(workspace, "tsc")) return [skip("types", "the project doesn't depend on typescript")];

@@ -15,6 +15,7 @@ const INSTALL: Record<Installer, string[]> = {
   bun: ["bun", "install"],
 };
 const SETTINGS = {
+  npm_config_engine_strict: "false",
   npm_config_fetch_retries: "1",
   npm_config_fetch_retry_mintimeout: "1000",
   YARN_NODE_LINKER: "node-modules",
@@ -76,7 +77,7 @@ export async function installOnce(workspace: Workspace, packages: [Package, ...P
     // The project's own scripts depend on its code, so they run in each worktree.
     for (const { folder, manifest } of packages)
       await writeFile(join(store, part, folder, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
-    const env = { ...SETTINGS, ...workspace.env, PNPM_HOME: pnpmHomeOf(workspace) };
+    const env = { ...SETTINGS, ...workspace.env };
     await runStep(workspace, INSTALL[installer], { cwd: join(store, part), env });
     await keepOnlyModules(store);
   };

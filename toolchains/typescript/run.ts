@@ -4,10 +4,10 @@ import { pathToFileURL } from "node:url";
 import type { Environment, Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { missingProgram, readOwnJUnit } from "#kit";
-import { readPackages } from "./packages.js";
+import { parseTapFile } from "./node-tap.js";
+import { resolveCommand } from "./package-manager.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
-import { scriptEnvironment } from "./scripts.js";
 import { correctFileResults, isPlainScript } from "./source/node-test-files.js";
 import { parseTap } from "./tap.js";
 
@@ -15,7 +15,7 @@ const LONE_SCRIPT = /^node (?:\.\/)?(\w[\w./-]*\.[cm]?js)$/;
 /** They all go into one argument. */
 const MAX_NAMES = 50;
 const NO_REPORT =
-  "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha and AVA by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
+  "Forge saw no runner reach its end. It reads node:test, Vitest, Jest, Mocha, AVA, Jasmine and tap by itself, TAP on standard output, and JUnit XML in $FORGE_REPORT_DIR.";
 
 /** Runs the project's own test command, with the probe in each of its Node processes. */
 export async function runTests(workspace: Workspace, only?: Selection): Promise<TestReport> {
@@ -45,16 +45,17 @@ async function runCommand(
   titles?: string,
 ): Promise<TestReport> {
   const { dir, tree } = workspace;
-  const [own] = await readPackages(tree);
   // Transpilers and coverage tools leave alone what lies under node_modules.
   const folder = join(workspace.cache, "node_modules/forge-probe");
   const wanted = { files: filesOf(workspace, only), titles };
-  const env = await placeProbe(workspace, folder, scriptEnvironment(workspace, own, "test"), wanted);
-  const ran = await workspace.run(command, { env, outputLimit: 20_000_000 });
+  const env = await placeProbe(workspace, folder, wanted);
+  const ran = await workspace.run(await resolveCommand(workspace, "test", command), { env, outputLimit: 20_000_000 });
   const events = await readEvents(folder);
   const reports = [
     ...events.flatMap((event) => (event.type === "ended" ? [event.tests] : [])),
-    ...events.flatMap((event) => (event.type === "tap" ? [parseTap(event.text)] : [])),
+    ...events.flatMap((event) =>
+      event.type === "tap" ? [event.from ? parseTapFile(event.text, event.from) : parseTap(event.text)] : [],
+    ),
   ];
   const count = (type: ProbeEvent["type"]) => events.filter((event) => event.type === type).length;
   if (count("began") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
@@ -84,7 +85,6 @@ function filesOf({ dir }: Workspace, only?: Selection): string[] | undefined {
 async function placeProbe(
   workspace: Workspace,
   folder: string,
-  env: Environment,
   wanted: Pick<ProbeRequest, "files" | "titles">,
 ): Promise<Environment> {
   const shims = join(folder, "bin");
@@ -116,8 +116,7 @@ exit 127
   await writeFile(join(shims, "node"), shim, { mode: 0o755 });
   await writeFile(join(folder, "request.json"), JSON.stringify(request));
   return {
-    ...env,
-    PATH: [shims, env.PATH].join(delimiter),
+    PATH: [shims, workspace.env.PATH].join(delimiter),
     NODE_OPTIONS: [nodeOptions, workspace.env.NODE_OPTIONS].filter(Boolean).join(" "),
   };
 }

@@ -4,8 +4,9 @@ import { runStep } from "forge-agent/kit";
 import { withVariables } from "#kit";
 import { mirrorModules } from "./copy-node-modules.js";
 import { installOnce, pnpmHomeOf } from "./install.js";
-import { dependenciesOf, type Package, parseManifest, readPackages } from "./packages.js";
-import { scriptEnvironment } from "./scripts.js";
+import { needsInstall, runScriptCommand, supplyManager } from "./package-manager.js";
+import { installerOf, type Package, parseManifest, readPackages } from "./packages.js";
+import { runsPreAndPost, scriptOf } from "./scripts.js";
 import { selectNode } from "./version.js";
 
 const DISABLE_TASK_CACHES = {
@@ -26,13 +27,20 @@ const QUIET_INSTALLERS = {
 };
 
 export async function setup(given: Workspace): Promise<Environment> {
-  const workspace = withVariables(given, (await selectNode(given)).env);
-  const { dir, tree, commands } = workspace;
+  const { dir, tree, commands } = given;
   if (tree.has("package.json") && !parseManifest(await tree.read("package.json")))
     throw new StepFailed("package.json is not a JSON object.");
   const packages = await readPackages(tree);
-  const needsInstall = packages.length > 1 || Object.keys(dependenciesOf(packages[0].manifest)).length > 0;
-  const store = needsInstall && !commands.setup ? await installOnce(workspace, packages) : undefined;
+  const [root] = packages;
+  const forInstaller = {
+    ...(await selectNode(given)).env,
+    PNPM_HOME: pnpmHomeOf(given),
+    // Yarn 1 would refuse to run under another Node.js than `engines` names. The receipt names the one that is needed.
+    ...(installerOf(tree, root.manifest) === "yarn" && { npm_config_ignore_engines: "true" }),
+  };
+  const supplied = needsInstall(packages) ? await supplyManager(withVariables(given, forInstaller), root) : {};
+  const workspace = withVariables(given, { ...forInstaller, ...supplied });
+  const store = needsInstall(packages) && !commands.setup ? await installOnce(workspace, packages) : undefined;
   const isCommitted = (folder: string) =>
     tree.paths.some((path) => `${path}/`.startsWith(posix.join(folder, "node_modules/")));
   const folders = packages.map(({ folder }) => folder).filter((folder) => store || !isCommitted(folder));
@@ -40,19 +48,18 @@ export async function setup(given: Workspace): Promise<Environment> {
   const added = {
     ...DISABLE_TASK_CACHES,
     ...QUIET_INSTALLERS,
-    PNPM_HOME: pnpmHomeOf(workspace),
+    ...forInstaller,
+    ...supplied,
     PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),
   };
-  const ready = { ...workspace, env: { ...workspace.env, ...added } };
   if (commands.setup) await runStep(workspace, commands.setup, { env: added });
-  else for (const own of packages.toReversed()) await runInstallScripts(ready, own);
+  else for (const own of packages.toReversed()) await runInstallScripts(withVariables(workspace, added), root, own);
   return added;
 }
 
-async function runInstallScripts(workspace: Workspace, own: Package): Promise<void> {
-  for (const name of ["install", "postinstall"]) {
-    const script = own.manifest.scripts?.[name];
-    const env = { ...workspace.env, ...scriptEnvironment(workspace, own, name) };
-    if (script) await runStep(workspace, script, { cwd: join(workspace.dir, own.folder), env });
-  }
+async function runInstallScripts(workspace: Workspace, root: Package, own: Package): Promise<void> {
+  const names = ["install", "postinstall"].filter((name) => scriptOf(own.manifest, name));
+  // Running `install` runs `postinstall` too, if the package manager runs `post` scripts.
+  for (const name of runsPreAndPost(root.manifest) ? names.slice(0, 1) : names)
+    await runStep(workspace, await runScriptCommand(workspace, own, name), { cwd: join(workspace.dir, own.folder) });
 }

@@ -6,7 +6,7 @@ import { type Manifest, readPackages } from "./packages.js";
 import { roleOf, SOURCE } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
-export const RUNNERS = ["vitest", "jest", "mocha", "_mocha", "ava", "tap", "tape"];
+export const RUNNERS = ["vitest", "jest", "mocha", "_mocha", "ava", "jasmine", "tap", "tape"];
 /** A path after one of these is not a test to run. */
 const TAKES_PATH = /^(-r|-c|--(require|import|loader|file|config|root|rootDir|dir|project|ignore|exclude|env-file))$/;
 const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -s| --silent)? ([\w:.-]+)/g;

@@ -1,6 +1,7 @@
 import { readDiagnostics } from "forge-agent/kit";
 import { expect, test } from "vitest";
 import { plainOutput } from "../../../toolchains/typescript/inspect.ts";
+import { parseTapFile } from "../../../toolchains/typescript/node-tap.ts";
 import { resultsOf } from "../../../toolchains/typescript/results.ts";
 import { parseTap } from "../../../toolchains/typescript/tap.ts";
 import { treeOf } from "./tree.ts";
@@ -14,6 +15,20 @@ test.each([
   ["ok 1 a", undefined],
   ["1..1\nok 1 a\nBail out!", undefined],
 ])("TAP %j", (text, seen) => expect(parseTap(text)?.map(({ names, status }) => `${names} ${status}`)).toEqual(seen));
+
+const nested =
+  "# Subtest: a\n    # Subtest: b \\#1\n        not ok 1 - port 81\n        1..1\n    not ok 1 - b \\#1 # time=1ms\n";
+test.each([
+  [`${nested}    1..1\nnot ok 1 - a # time=2ms\n1..1`, true, ["a,b #1 failed", "a failed"]],
+  ["ok 1 - a # time=1ms {\n    ok 1 - port 81\n    1..1\n}\nok 2 - b # SKIP\n1..2", false, ["a passed", "b skipped"]],
+  ["not ok 1 - x\n  ---\n  diff: |\n    ...\n    ok 1 - c # SKIP\n  ...\nok 2 - y\n1..2", true, [" failed"]],
+  ["# Subtest: a\n    1..0\nok 1 - a", false, [" failed", "a passed"]],
+  ["", true, [" failed"]],
+  ["1..0", false, []],
+])("a file of tap that prints %j", (text, failed, seen) => {
+  const tests = parseTapFile(text, { file: "a.js", failed, errors: "" });
+  expect(tests.map(({ names, status }) => `${names} ${status}`)).toEqual(seen);
+});
 
 const tree = treeOf({ "src/a.ts": "", "test/a.test.ts": "", "test/deep/a.test.ts": "" });
 

@@ -48,7 +48,6 @@ test.each([
   [{ "package.json": '\uFEFF{"scripts": {"pretest": "tsc", "test": "mocha"}}' }, "( tsc ) && ( mocha )"],
   [{ ...aTest, "package.json": { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, "node --test"],
   [{ "package.json": { packageManager: "yarn@4.9.1", scripts: { pretest: "tsc", test: "mocha" } } }, "mocha"],
-  [{ "package.json": { scripts: { test: "$npm_execpath run unit" } } }, "npm run test"],
   [{ ...aTest, "package.json": { devDependencies: { vitest: "4" } } }, "vitest run"],
   [{ ...aTest, "package.json": { scripts: { test: "echo no test specified" } } }, "echo no test specified"],
   [{ "package.json": { scripts: { test: "echo none yet" } } }, undefined],

@@ -54,6 +54,17 @@ test("an unknown runner is read by its TAP, and one that reports nothing is told
   expect(receipt.findings[0].evidence).toContain("JUnit XML in $FORGE_REPORT_DIR");
 });
 
+test("a program that calls node:test's run() is read test by test", async () => {
+  const project = new Project({
+    "package.json": { scripts: { test: "node run.mjs" } },
+    "run.mjs":
+      'import { run } from "node:test";\nrun({ files: ["double.test.js"] }).on("test:fail", () => (process.exitCode = 1)).resume();\n',
+    "double.js": DOUBLE,
+    "double.test.js": nodeTest("./double"),
+  });
+  expect(regressed(await verify(project.write({ "double.js": BROKEN })))).toEqual(["double.test.js > doubles"]);
+});
+
 test("a lone script of plain assertions is one test", async () => {
   const project = new Project({
     "package.json": { scripts: { test: "node test.js" } },
@@ -83,6 +94,22 @@ for (const installer of ["npm", "pnpm"])
     });
     expect((await verify(project.write({ "README.md": "Doubles.\n" }))).tests).toMatchObject({ passed: 2, failed: 0 });
   });
+
+test("the package manager runs the test script, unless the change edits it", async () => {
+  const manifest = (script) => ({ config: { file: "double.test.js" }, scripts: { test: script } });
+  const byManager = 'test("is run by npm", () => assert.match(process.env.npm_config_user_agent, /^npm/));';
+  const project = new Project({
+    "package.json": manifest("node --test $npm_package_config_file"),
+    "double.js": DOUBLE,
+    "double.test.js": nodeTest("./double", byManager),
+    "other.test.js": 'require("node:test")("other", () => {});',
+  });
+  const receipt = await verify(
+    project.write({ "double.js": BROKEN, "package.json": manifest("node --test other.test.js") }),
+  );
+  expect(regressed(receipt)).toEqual(["double.test.js > doubles"]);
+  expect(receipt.tests).toMatchObject({ failed: 1, preexisting_failures: [] });
+});
 
 const workspace = (range, files = {}) => ({
   ".gitignore": "node_modules\n",

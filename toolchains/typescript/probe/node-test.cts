@@ -1,6 +1,5 @@
-import path = require("node:path");
-import url = require("node:url");
 import channel = require("./channel.cjs");
+import collectInto = require("./node-test-events.cjs");
 
 import type { TestEvent } from "node:test/reporters";
 import type { Reported } from "./protocol.js" with { "resolution-mode": "import" };
@@ -10,31 +9,10 @@ const end = channel.begin();
 
 export = async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
   const tests: Reported[] = [];
-  const open: string[] = [];
-  const errorOutput = new Map<string, string>();
-  for await (const { type, data } of events) {
-    if (type === "test:start") open.splice(data.nesting, Infinity, data.name);
-    if (type === "test:stdout" || type === "test:stderr") yield data.message;
-    if (type === "test:stderr") {
-      const file = path.resolve(data.file);
-      errorOutput.set(file, `${errorOutput.get(file) ?? ""}${data.message}`.slice(-4000));
-    }
-    if (type !== "test:pass" && type !== "test:fail") continue;
-    const file = data.file?.startsWith("file:") ? url.fileURLToPath(data.file) : data.file;
-    const error = type === "test:fail" ? (data.details.error as Error & { failureType?: string }) : undefined;
-    const isFile = data.nesting === 0 && path.resolve(data.name) === file;
-    const isSuite = data.details.type === "suite";
-    const isSkipped = [data.skip, data.todo, Object(data).expectFailure].some(
-      (flag) => flag !== undefined && flag !== false,
-    );
-    if (isSuite && (!error || error.failureType === "subtestsFailed")) continue;
-    if (isFile && !error && !channel.wants(file)) continue;
-    const names = isFile ? [] : [...open.slice(0, data.nesting), data.name];
-    const message = error && ((isFile && errorOutput.get(file)) || channel.describe(error.cause ?? error));
-    const status = isSkipped ? "skipped" : error ? "failed" : "passed";
-    const load = Boolean(error) && (isFile || isSuite);
-    tests.push({ file, names, status, line: data.line, message, load, ms: data.details.duration_ms });
-    if (status === "failed") yield `Failed: ${data.name}\n${isFile ? "" : message}\n`;
+  const collect = collectInto(tests);
+  for await (const event of events) {
+    const text = collect(event);
+    if (text) yield text;
   }
   end(tests);
 };

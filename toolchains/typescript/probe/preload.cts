@@ -5,6 +5,7 @@ import fs = require("node:fs");
 import path = require("node:path");
 import threads = require("node:worker_threads");
 import channel = require("./channel.cjs");
+import watchRuns = require("./node-test-run.cjs");
 import runners = require("./runners.cjs");
 
 const { request } = channel;
@@ -35,8 +36,8 @@ function deferFailure(): void {
   });
 }
 
-/** Yarn puts a `node` of its own first on the PATH of each script, and tsx starts Node by its full path. */
-function keepShimFirst(): void {
+/** Yarn puts a `node` of its own first on the PATH of each script, and tsx starts Node by its full path. Returns the undo. */
+function keepShimFirst(): () => void {
   type Spawn = (options: { file: string; args: string[]; envPairs?: string[] }) => unknown;
   const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
   const { spawn } = prototype;
@@ -48,23 +49,33 @@ function keepShimFirst(): void {
       options.file = path.join(request.shims, "node");
     return spawn.call(this, options);
   };
+  return () => {
+    prototype.spawn = spawn;
+  };
+}
+
+function takeOver(name: string, folder = ""): void {
+  channel.removeFromEnvironment();
+  runners.get(name)?.(folder);
+  deferFailure();
 }
 
 function start(): void {
-  const { name, folder } = process.execArgv.includes("--test")
+  const { name = "", folder } = process.execArgv.includes("--test")
     ? { name: "node:test", folder: "" }
     : (ownPackage() ?? {});
-  const adapt = runners.get(name ?? "");
-  const isLinter = LINTERS.test(name ?? "") || (name === "typescript" && process.argv.includes("--noEmit"));
+  const isLinter = LINTERS.test(name) || (name === "typescript" && process.argv.includes("--noEmit"));
   // A run of some tests asks about those tests alone, and its tree may hold text that Forge wrote.
   if (isLinter && request.files) process.exit(0);
-  if (!adapt && !isLinter && name !== "typescript") {
-    keepShimFirst();
+  if (runners.has(name) || isLinter || name === "typescript") {
+    takeOver(name, folder);
     return;
   }
-  channel.removeFromEnvironment();
-  adapt?.(folder ?? "");
-  deferFailure();
+  const undo = keepShimFirst();
+  watchRuns(() => {
+    undo();
+    takeOver("node:test");
+  });
 }
 
 if (threads.isMainThread) start();

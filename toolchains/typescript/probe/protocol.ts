@@ -24,9 +24,17 @@ export interface Reported {
   load?: boolean;
 }
 
+/** The process that tap started for one test file. */
+export interface TapProcess {
+  file: string;
+  failed: boolean;
+  /** The end of its standard error. */
+  errors: string;
+}
+
 export type ProbeEvent =
   | { type: "began" }
   | { type: "ended"; tests: Reported[] }
   | { type: "left"; file: string }
-  | { type: "tap"; text: string }
+  | { type: "tap"; text: string; from?: TapProcess }
   | { type: "exit"; code: number };

@@ -2,6 +2,7 @@ import childProcess = require("node:child_process");
 import path = require("node:path");
 import adaptAva = require("./ava.cjs");
 import channel = require("./channel.cjs");
+import adaptTap = require("./node-tap.cjs");
 
 const { request } = channel;
 const beside = (file: string) => path.join(__dirname, file);
@@ -21,12 +22,13 @@ function addArguments(added: string[], replaced?: RegExp): void {
 
 /** Node starts one process for each file. One that isn't wanted becomes a shell that does nothing. */
 function nodeTest(): void {
-  type Spawn = (options: { file: string; args: string[] }) => unknown;
+  type Spawn = (options: { file: string; args: string[]; envPairs?: string[] }) => unknown;
   const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
   const { spawn } = prototype;
   prototype.spawn = function (options) {
     const file = path.resolve(options.args.at(-1) ?? "");
-    if (!/\.[cm]?[jt]sx?$/.test(file)) return spawn.call(this, options);
+    const isTest = options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    if (!isTest || !/\.[cm]?[jt]sx?$/.test(file)) return spawn.call(this, options);
     if (!channel.wants(file)) return spawn.call(this, { ...options, file: "/bin/sh", args: ["sh", "-c", ":"] });
     options.args.splice(1, 0, `--require=${beside("early-exit.cjs")}`, ...titlesAs("--test-name-pattern"));
     return spawn.call(this, options);
@@ -72,6 +74,15 @@ function ava(folder: string): void {
   adaptAva(folder);
 }
 
+function jasmine(): void {
+  addArguments([`--reporter=${beside("jasmine.cjs")}`, ...titlesAs("--filter")], /^--fail-fast$/);
+}
+
+function tap(): void {
+  addArguments(["--no-bail"], /^(--bail|-b)$/);
+  adaptTap();
+}
+
 /** For a runner that prints TAP, which the command may well pipe into a formatter. */
 function copyTap(): void {
   const write = process.stdout.write.bind(process.stdout) as (...args: unknown[]) => boolean;
@@ -96,5 +107,7 @@ export = new Map<string, (folder: string) => void>([
   ["react-scripts", () => process.argv[2] === "test" && jest()],
   ["mocha", () => addArguments(["--reporter", beside("mocha.cjs"), "--no-bail", ...titlesAs("--grep")])],
   ["ava", ava],
+  ["jasmine", jasmine],
+  ["tap", tap],
   ["tape", copyTap],
 ]);
