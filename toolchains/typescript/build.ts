@@ -8,6 +8,7 @@ import { isTestSource } from "./roles.js";
 import { scriptOf } from "./scripts.js";
 
 const OUTPUT_FOLDERS = ["dist", "build", "lib", "out"];
+const ALIASING_CONFIG = /(^|\/)(vitest|vite|jest)\.config\.\w+$/;
 const BUILD_SCRIPTS = ["build", "compile", "prepare"];
 
 /** The folders of built files that a package's entry points name, and that the tree lacks. */
@@ -20,6 +21,14 @@ function missingEntries(tree: Tree, { folder, manifest }: Package): string[] {
 const isAbsent = (tree: Tree, path: string) =>
   !tree.paths.some((other) => other === path || other.startsWith(`${path}/`) || other.startsWith(`${path}.`));
 
+/** Whether the runner's config maps a package's name to other files, as a rule its source. */
+async function isAliased(tree: Tree, folder: string, name: string): Promise<boolean> {
+  const configs = tree.paths.filter((path) => posix.dirname(path) === folder && ALIASING_CONFIG.test(path));
+  const literal = name.replace(/[^\w@-]/g, "\\\\?\\$&");
+  const mapsName = new RegExp(`\\b(alias|moduleNameMapper)\\b[^]*(\\^${literal}[$(]|["'\\s{]${literal}["']?\\s*:)`);
+  return (await tree.readAll(configs)).some((text) => mapsName.test(text ?? ""));
+}
+
 /** Tests need a build where they, or their command, name built files, or a package that is entered through such files. */
 export async function needsBuild(tree: Tree, packages: Package[], own: Package, testCommand: string): Promise<boolean> {
   const missing = missingEntries(tree, own);
@@ -28,7 +37,8 @@ export async function needsBuild(tree: Tree, packages: Package[], own: Package, 
   const outputs = [...missing, ...OUTPUT_FOLDERS.filter((top) => isAbsent(tree, posix.join(own.folder, top)))];
   const words = `${testCommand} ${own.manifest.scripts?.test}`.replace(/\brun(-s)? build\b/g, "").split(/[\s"'=]+/);
   if (words.some((word) => outputs.includes(posix.normalize(word).split("/")[0] ?? ""))) return true;
-  const entrySpecifiers = missing.length > 0 ? [...(name ? [name, `${name}/`] : []), "..", "../", "../.."] : [];
+  const byName = name && missing.length > 0 && !(await isAliased(tree, own.folder, name)) ? [name, `${name}/`] : [];
+  const entrySpecifiers = missing.length > 0 ? [...byName, "..", "../", "../.."] : [];
   // A bare word such as "out" is mostly test data, unless the project is known to make that folder.
   const ignored = (await tree.readAll([".gitignore", posix.join(own.folder, ".gitignore")])).join("\n").split(/[\s/]+/);
   const made = outputs.filter((top) => missing.includes(top) || ignored.includes(top));

@@ -92,6 +92,18 @@ test.each([
   expect(await needsBuild(tree, packages, packages[0], command)).toBe(isNeeded);
 });
 
+test.each([
+  ["alias: [{ find: /^@a\\/kit$/, replacement: './src' }]", false],
+  ["moduleNameMapper: { '^@a/kit(.*)$': '<rootDir>/src$1' }", false],
+  ["alias: { '@a/kit': './src' }", false],
+  ["alias: { '@': './src' }, test: { name: '@a/kit' }", true],
+])("tests that import their own package under %j need the build: %s", async (config, isNeeded) => {
+  const manifest = { name: "@a/kit", main: "./dist/a.js" };
+  const tree = treeOf({ "package.json": manifest, "vitest.config.ts": config, "test/a.js": 'import "@a/kit"' });
+  const packages = await readPackages(tree);
+  expect(await needsBuild(tree, packages, packages[0], "vitest")).toBe(isNeeded);
+});
+
 test("what a run does to node_modules never reaches the next, and what it left alone is not copied again", async () => {
   const [store, dir, stamp] = [tempFolder(), tempFolder(), join(tempFolder(), "stamp")];
   const at = (root, path) => join(root, "node_modules", path);
