@@ -71,7 +71,11 @@ test("the pinned Node runs the tests, and a pin that nothing meets is named", as
 async function serveMirror() {
   const platform = `${process.platform}-${process.arch}`;
   const name = `node-v99.1.0-${platform}`;
-  const release = new Project({ [`${name}/bin/node`]: node, [`${name}/bin/npm`]: "#!/bin/sh\necho 11.0.0\n" });
+  const release = new Project({
+    [`${name}/bin/node`]: node,
+    [`${name}/bin/npm`]: "#!/bin/sh\necho 11.0.0\n",
+    [`${name}/lib/node_modules/npm/bin/npm-cli.js`]: "",
+  });
   execFileSync("chmod", ["-R", "+x", join(release.root, name)]);
   const archives = Object.entries({ gz: "-cz", xz: "-cJ" }).map(([ending, flags]) => [
     `${name}.tar.${ending}`,
