@@ -56,13 +56,13 @@ export interface Services {
   /** Its answer can only take `done` away from an epic. */
   reverts: FindUndone;
   /** Runs checks on a change. One that fails or hangs gets a finding that makes the verdict `unknown`. */
-  "static-checks": (
+  "proof-checks": (
     checks: readonly Check[],
     change: Change,
     signal: AbortSignal,
   ) => Promise<{ findings: Finding[]; notChecked: NotChecked[] }>;
   /** Sorts and shortens a proof's findings. `changed` are the changed paths. It can't alter the verdict. */
-  summary: (findings: readonly Finding[], changed: readonly string[]) => Finding[];
+  "proof-summary": (findings: readonly Finding[], changed: readonly string[]) => Finding[];
   "retry-policy": RetryPolicy;
   workspace: WorkspaceService;
 }
@@ -90,8 +90,8 @@ export const SEALED_SERVICES: readonly string[] = [
   "retry-policy",
   "workspace",
   "reverts",
-  "static-checks",
-  "summary",
+  "proof-checks",
+  "proof-summary",
 ];
 
 /** The input of the `advice` service, which tells the user what to do about an epic. */

@@ -12,7 +12,7 @@ export async function runStaticChecks(
   signal: AbortSignal,
 ): Promise<{ findings: Finding[]; notChecked: NotChecked[] }> {
   if (change.oversized) return { findings: [refuseOversized(change.oversized)], notChecked: [] };
-  const run = await host.use("static-checks");
+  const run = await host.use("proof-checks");
   const { findings, notChecked } = await run(checks, change, signal);
   return { findings: [...findings, ...findLeaks(change.files, host.redactor)], notChecked };
 }

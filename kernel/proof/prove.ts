@@ -95,7 +95,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
 
 /** Has the findings shortened for the receipt. A summary with another verdict is not used. */
 async function summarize(host: Pick<Host, "use">, findings: Finding[], changed: string[]): Promise<Finding[]> {
-  const summary = (await host.use("summary"))(findings, changed);
+  const summary = (await host.use("proof-summary"))(findings, changed);
   return verdictOf(summary) === verdictOf(findings) ? summary : findings;
 }
 

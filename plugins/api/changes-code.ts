@@ -12,7 +12,7 @@ function isProse(node: SgNode): boolean {
 
 /** Some grammars give no node to the plain text between a string's escapes, so a string counts as one token. */
 const isToken = (node: SgNode): boolean =>
-  (node.isLeaf() && node.text().trim() !== "") || String(node.kind()).includes("string");
+  (node.isLeaf() && node.parent() !== null) || String(node.kind()).includes("string");
 
 /** Whether two nodes have the same syntax tree, apart from prose and layout. It only descends where the text differs. */
 function isSameCode(old: SgNode, now: SgNode): boolean {

@@ -3,7 +3,7 @@ import { openForge } from "#internal";
 import { builtins } from "../../dist/plugins/builtins.js";
 import { Project } from "../support/project.ts";
 
-test.each(["scheduler", "retry-policy", "workspace", "reverts", "static-checks", "summary"])(
+test.each(["scheduler", "retry-policy", "workspace", "reverts", "proof-checks", "proof-summary"])(
   "a plugin can't replace the service %s",
   async (service) => {
     const mine = { name: "mine", apiVersion: 1, apply: (forge) => forge.provide(service, () => ({})) };
@@ -13,7 +13,7 @@ test.each(["scheduler", "retry-policy", "workspace", "reverts", "static-checks",
   },
 );
 
-test.each(["scheduler", "retry", "workspace", "reverts", "advice", "static-checks", "summary"])(
+test.each(["scheduler", "retry", "workspace", "reverts", "advice", "proof-checks", "proof-summary"])(
   "the plugin %s can't be disabled",
   async (name) => {
     const project = new Project({ "studio/config.yaml": { disable: [name] } });

@@ -14,7 +14,7 @@ export default {
   locks: new URL("./locks.js", import.meta.url).href,
   manifests: ["package.json"],
   testLibraries: ["vitest", "@jest/globals", "chai"],
-  folderModules: ["index"],
+  folderModules: ["index", "mod"],
   dependencyFolders: ["node_modules"],
   app: new URL("./app.js", import.meta.url).href,
   hostPaths: {

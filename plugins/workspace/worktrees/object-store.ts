@@ -72,7 +72,9 @@ export class ObjectStore {
 
   /** The sites of one proof all ask for the same history, so it is packed once. */
   private async readHistory(head: string[], refs: string[]): Promise<History> {
-    const key = digest([this.folder, await this.readBottomName(), head, refs]);
+    // A partial clone gets a new pack whenever it fetches what it lacked.
+    const packs = await readdir(join(this.repository.gitDir, "objects/pack")).catch(() => []);
+    const key = digest([this.folder, await this.readBottomName(), packs, head, refs]);
     const history = await (packed.get(key) ?? this.packAndRemember(key, head, refs));
     // `forge clean` may have removed a layer since.
     return history.folders.every(existsSync) ? history : this.packAndRemember(key, head, refs);
