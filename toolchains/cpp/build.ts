@@ -6,8 +6,9 @@ import { type Commands, type Environment, type Tree, Unavailable, type Workspace
 import { quote, readVersion, requireTool, runStep } from "forge-agent/kit";
 import { cachedBuildFolder, prepareBuildFolder, writeBuildStamp } from "./build-cache.js";
 import { type CMakeCommand, parseCMake } from "./cmake-syntax.js";
+import { hasUnregisteredTests, listTargetsToBuild, registerPrograms, UNREGISTERED } from "./programs.js";
 
-const TESTS_OPTION = /^(\w+_)?((BUILD|ENABLE|WITH)_)?(UNIT_?)?TEST(S|ING)?$/i;
+const TESTS_OPTION = /^([\w-]+_)?((BUILD|ENABLE|WITH)_)?(UNIT_?)?TEST(S|ING)?$/i;
 const OTHER_TESTS =
   /(^|_)(FUZZ(ING|ERS?)?|PERF(ORMANCE)?|BENCH(MARKS?)?|CUDA|GPU|INTEGRATION|SLOW|LONG(RUNNING)?|SKIP|DISABLED?|NO|WITHOUT)_/i;
 /** Debug keeps `assert`. Debugging information would only slow the build. */
@@ -18,23 +19,37 @@ const CONFIGURE =
 function testSwitches(script: CMakeCommand[]): string[] {
   // The project's own name says nothing of which tests an option means.
   const own = `${script.find(({ name }) => name === "project")?.args[0]}_`.replaceAll("-", "_").toUpperCase();
-  return script.flatMap(({ name, args: [option = "", second = "", third = "OFF"] }) => {
+  const isOwn = (option: string) => option.replaceAll("-", "_").toUpperCase().startsWith(own);
+  const declared = script.filter(({ name }) => name === "option" || name === "set");
+  const off = declared.flatMap(({ name, args: [option = "", second = "", third = "OFF"] }) => {
     // A `set` of this kind is as often made for a dependency, so the option must bear the project's name.
-    const isOwn = option.toUpperCase().startsWith(own);
-    const value = name === "option" ? third : name === "set" && third === "CACHE" && isOwn ? second : "";
-    const words = isOwn ? option.slice(own.length) : option;
-    return /^(OFF|FALSE|NO|0)$/i.test(value) && TESTS_OPTION.test(option) && !OTHER_TESTS.test(words) ? option : [];
+    const value = name === "option" ? third : third === "CACHE" && isOwn(option) ? second : "";
+    return /^"?(OFF|FALSE|NO|0)"?$/i.test(value) ? option : [];
   });
+  // An option that this script only reads is declared in another file, by a macro, or nowhere.
+  const known = declared.map(({ args }) => args[0]);
+  if (script.some(({ name, args }) => name === "include" && args[0] === "CTest")) known.push("BUILD_TESTING");
+  const undeclared = script
+    .filter(({ name }) => name === "if")
+    .flatMap(({ args }) => args.filter((_, at) => !/^(NOT|TARGET|COMMAND|EXISTS|DEFINED)$/.test(args[at - 1] ?? "")))
+    .map((word) => word.replace(/^\$\{(\w+)\}$/, "$1"))
+    .filter((word) => word.includes("_") && !known.includes(word));
+  return [...new Set([...off, ...undeclared])].filter(
+    (option) => TESTS_OPTION.test(option) && !OTHER_TESTS.test(isOwn(option) ? option.slice(own.length) : option),
+  );
 }
 
 export async function commands(tree: Tree): Promise<Commands> {
   if (!tree.has("CMakeLists.txt")) return {};
-  const script = parseCMake((await tree.read("CMakeLists.txt")) ?? "");
+  const text = (await tree.read("CMakeLists.txt")) ?? "";
+  const project = parseCMake(text).find(({ name }) => name === "project")?.args[0] ?? "";
+  // Templates name their options after the project: `${PROJECT_NAME}_BUILD_TESTS`.
+  const script = parseCMake(text.replace(/\$\{PROJECT_NAME\}/g, () => project));
   const switches = testSwitches(script).map((option) => ` -D${option}=ON`);
   return {
     setup: `${CONFIGURE}${switches.join("")}`,
     build: 'cmake --build "$FORGE_BUILD_DIR"',
-    test: 'ctest --test-dir "$FORGE_BUILD_DIR"',
+    test: `ctest --test-dir "$FORGE_BUILD_DIR${(await hasUnregisteredTests(tree)) ? `/${UNREGISTERED}` : ""}"`,
   };
 }
 
@@ -73,7 +88,13 @@ export async function setup(workspace: Workspace): Promise<Environment> {
     CMAKE_BUILD_PARALLEL_LEVEL: workspace.env.CMAKE_BUILD_PARALLEL_LEVEL ?? `${availableParallelism()}`,
   };
   await prepareBuildFolder(workspace);
-  await configure(workspace, env).finally(() => writeBuildStamp(workspace));
+  try {
+    await configure(workspace, env);
+    const folder = workspace.commands.test?.includes(UNREGISTERED) && (await findBuildFolder(workspace));
+    if (folder) await registerPrograms(workspace.tree, folder);
+  } finally {
+    await writeBuildStamp(workspace);
+  }
   return env;
 }
 
@@ -93,8 +114,14 @@ async function configure(workspace: Workspace, env: Environment): Promise<void> 
   if (own.some((one) => /(?<![\w-])build(?![\w.-])/.test(one)) && !existsSync(usual)) await symlink(kept, usual);
 }
 
+async function buildCommand(tree: Tree, folder: string): Promise<string> {
+  const targets = await listTargetsToBuild(tree, folder);
+  const named = targets.length > 0 ? ["--target", "all", ...targets] : [];
+  return ["cmake", "--build", folder, ...named].map(quote).join(" ");
+}
+
 export async function build(workspace: Workspace): Promise<void> {
   const folder = configures(workspace.overridden.test) ? undefined : await findBuildFolder(workspace);
-  const command = workspace.overridden.build ?? (folder && `cmake --build ${quote(folder)}`);
+  const command = workspace.overridden.build ?? (folder && (await buildCommand(workspace.tree, folder)));
   if (command) await runStep(workspace, command).finally(() => writeBuildStamp(workspace));
 }

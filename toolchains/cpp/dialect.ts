@@ -17,6 +17,7 @@ import { casesIn, titlesOf } from "./cases.js";
 import { expectationsIn } from "./expectations.js";
 import { isCMake, roleOf } from "./layout.js";
 import { markers } from "./markers.js";
+import { testPatterns } from "./test-patterns.js";
 
 /** A GoogleTest case is named by both arguments of its macro, so one that goes to another suite has only moved. */
 const tests = (root: SgNode): TestSyntax[] =>
@@ -111,6 +112,7 @@ export default {
   markers,
   relink,
   globalSideEffects,
+  testPatterns,
   // A target may move from one script to another, so they are merged together, in steps.ts.
   mergeRunner: ({ path, after }) => (isCMake(path) ? after : undefined),
 } satisfies Dialect;

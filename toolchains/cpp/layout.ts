@@ -5,6 +5,7 @@ import { otherManifests } from "#kit";
 
 const TEST_FOLDER = /(^|\/)((unit[_-]?)?tests?|[\w-]+[_-]tests?|testdata|test_data|specs?)\//i;
 const TEST_FILE = /(^|\/)(tests?([_.-][^/]*)?|[^/]*([_.-](unit)?tests?|[_.]spec|Tests?))\.\w+$/;
+export const THIRD_PARTY = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
 
 export const isCMake = (path: string): boolean => /(^|\/)CMakeLists\.txt$|\.cmake(\.in)?$/.test(path);
 export const isCompiled = (path: string): boolean => /\.(c|cc|cpp|cxx|c\+\+)$/.test(path);

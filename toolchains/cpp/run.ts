@@ -15,9 +15,9 @@ import { missingProgram, readOwnJUnit } from "#kit";
 import { findBuildFolder } from "./build.js";
 import { parseListing, readCalls, shimVariables, type TracedResult } from "./ctest.js";
 import { googleCases, isGoogleTest } from "./frameworks.js";
+import { THIRD_PARTY } from "./layout.js";
+import { UNREGISTERED } from "./programs.js";
 import { TestSources } from "./sources.js";
-
-export const THIRD_PARTY = /(^|\/)(_deps|deps|vendor|third[_-]?party|3rd[_-]?party|extern(als?)?|ext|submodules)\//i;
 
 /** Where ctest finds tests: at the build's top, or else in each folder of the project's own that enables testing. */
 export async function testFolders(build: string): Promise<string[]> {
@@ -49,7 +49,8 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   // `make test` starts ctest by its full path, past the shim. Its log shows that, and the tests run again to be read.
   if (folder && !report && (!ran || existsSync(join(folder, "Testing/Temporary/LastTest.log")))) {
     const runs: ProcessResult[] = [];
-    for (const top of await testFolders(folder)) {
+    const isUnregistered = workspace.commands.test?.includes(UNREGISTERED);
+    for (const top of isUnregistered ? [join(folder, UNREGISTERED)] : await testFolders(folder)) {
       const { args, filter } = await selection(workspace, top, sources, only);
       const variables = { ...env, ...(filter && { GTEST_FILTER: filter }) };
       runs.push(await workspace.run(["ctest", "--test-dir", top, "--output-on-failure", ...args], { env: variables }));

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { ProjectFiles, ShellCommands } from "forge-agent";
 import { outermost, quote } from "forge-agent/kit";
-import { THIRD_PARTY } from "./run.js";
+import { THIRD_PARTY } from "./layout.js";
+import { UNREGISTERED } from "./programs.js";
 
 const ENABLES_TESTING = /^[^#\n]*\b(enable_testing\s*\(|include\s*\(\s*CTest\s*\))/im;
 
@@ -10,7 +11,8 @@ export async function shellCommands({ tree, commands, overridden }: ProjectFiles
   if (!commands.build || overridden.test) return {};
   const scripts = tree.paths.filter((path) => posix.basename(path) === "CMakeLists.txt" && !THIRD_PARTY.test(path));
   const texts = await tree.readAll(scripts);
-  const folders = outermost(scripts.filter((_, at) => ENABLES_TESTING.test(texts[at] ?? "")).map(posix.dirname));
+  const enabling = scripts.filter((_, at) => ENABLES_TESTING.test(texts[at] ?? "")).map(posix.dirname);
+  const folders = commands.test?.includes(UNREGISTERED) ? [UNREGISTERED] : outermost(enabling);
   const ctest = (folder = ".") =>
     `ctest --test-dir "$FORGE_BUILD_DIR"${folder === "." ? "" : quote(`/${folder}`)} --output-on-failure`;
   // ctest builds nothing, so alone it would test the code as it was.

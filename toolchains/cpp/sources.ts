@@ -1,16 +1,11 @@
-import { readdir, readFile } from "node:fs/promises";
-import { basename, join, normalize, posix, relative, resolve } from "node:path";
+import { basename, normalize, posix, relative, resolve } from "node:path";
 import type { Selection, TestResult, Workspace } from "forge-agent";
 import { languageOf } from "forge-agent/kit";
 import { casesOfFile, titlesOf } from "./cases.js";
 import type { RegisteredTest, TracedResult } from "./ctest.js";
 import { isCompiled, roleOf } from "./layout.js";
+import { readPrograms } from "./programs.js";
 
-interface Target {
-  type: string;
-  artifacts?: { path: string }[];
-  sources?: { path: string }[];
-}
 type Place = { file: string; line?: number; title?: string; suite?: string };
 
 /** Which file each test comes from: a case by the macro that declares it, and a program by what CMake builds it from. */
@@ -31,18 +26,7 @@ export class TestSources {
       for (const { title, suite, line } of casesOfFile(file, text))
         sources.declared.set(title, [...(sources.declared.get(title) ?? []), { file, line, title, suite }]);
     }
-    if (!folder) return sources;
-    const replies = join(folder, ".cmake/api/v1/reply");
-    for (const name of (await readdir(replies).catch(() => [])).filter((one) => one.startsWith("target-"))) {
-      const {
-        type,
-        artifacts = [],
-        sources: files = [],
-      }: Target = JSON.parse(await readFile(join(replies, name), "utf8"));
-      const own = files.map(({ path }) => path).filter((path) => tree.has(path) && roleOf(path) === "test");
-      if (type === "EXECUTABLE")
-        for (const { path } of artifacts) sources.programs.set(resolve(folder, path), own.filter(isCompiled));
-    }
+    for (const { path, tests } of folder ? await readPrograms(tree, folder) : []) sources.programs.set(path, tests);
     return sources;
   }
 

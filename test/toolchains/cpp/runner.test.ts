@@ -34,6 +34,10 @@ test.each([
   ['project(lib)\noption(LIB_CUDA_TESTS "" OFF)', false],
   ['option(LIB_NO_TESTS "" OFF)', false],
   ['option(WITHOUT_TESTS "" OFF)', false],
+  ["include(cmake/options.cmake)\nif(IS_TOP AND LIB_BUILD_TESTS)\nendif()", true],
+  ["if(NOT LIB_BUILD_TESTS)\nendif()", false],
+  ['option(LIB_BUILD_TESTS "" ON)\nif(LIB_BUILD_TESTS)\nendif()', false],
+  [`project(my-lib)\noption(\${PROJECT_NAME}_BUILD_TESTS "" OFF)`, true],
 ])("whether the option in %j is turned on: %s", async (script, isOn) => {
   expect((await commands(treeOf({ "CMakeLists.txt": script }))).setup.endsWith("TESTS=ON")).toBe(isOn);
 });
@@ -89,7 +93,7 @@ withCMake("neither an old option's value nor an old program stands in for the tr
   const high = await verify(project, { "CMakeLists.txt": script.replace("OFF", "ON") });
   expect(high.codes).toEqual(["regression"]);
   const unbuilt = await verify(project, {
-    "CMakeLists.txt": script.replace("rate_test tests", "rate_test EXCLUDE_FROM_ALL tests"),
+    "CMakeLists.txt": script.replace("rate_test tests", "other tests").replace("rate_test PRIVATE", "other PRIVATE"),
   });
   expect(unbuilt.findings).toContainEqual(
     expect.objectContaining({ code: "regression", evidence: expect.stringContaining("Unable to find") }),
@@ -140,6 +144,26 @@ describeWith(SLOW)("other commands and frameworks", () => {
       });
       expect(receipt.codes).toEqual(["regression"]);
     });
+
+  for (const [what, changed] of Object.entries({
+    "the default target leaves out": script.replace("rate_test tests", "rate_test EXCLUDE_FROM_ALL tests"),
+    "ctest doesn't know": script.replace(/^(enable_testing|add_test).*\n/gm, ""),
+  }))
+    withCMake(`a test program that ${what} is built and run`, async () => {
+      const project = rateProject({ more: { "CMakeLists.txt": changed } });
+      expect((await verify(project, { "rate.c": rate.replace("20", "21") })).codes).toEqual(["regression"]);
+    });
+
+  withCMake("a test program is known by its registration, where its name leaves doubt", async () => {
+    const program = (value) => `int rate(void);\nint main(void) { return rate() != ${value}; }\n`;
+    const lines = "add_executable(ratetest ratetest.c rate.c)\nadd_test(NAME rate COMMAND ratetest)\n";
+    const more = { "CMakeLists.txt": script.replace(/^option.*/ms, lines), "ratetest.c": program(20) };
+    const receipt = await verify(rateProject({ more }), {
+      "rate.c": rate.replace("20", "21"),
+      "ratetest.c": program(21),
+    });
+    expect(receipt.codes).toContain("test_changed");
+  });
 
   // These need Debian's doctest-dev and catch2.
   for (const [header, main] of [
