@@ -63,6 +63,8 @@ export interface ProjectFiles {
 
 /** One project in one worktree. All that `run` starts is isolated. */
 export interface Workspace extends ProjectFiles {
+  /** In `test`: the code holds the proof's markers or stubs, so a check of its style would only be in the way. */
+  isMarked?: boolean;
   /** The worktree, and the project's folder in it. */
   root: string;
   dir: string;

@@ -198,7 +198,7 @@ export class Suite {
     const workspaces = await host.use("workspace");
     return withStopwatch(async (spent) => {
       const report = await workspaces.withServices(site, signal, () =>
-        project.toolchain.test({ ...workspace, run }, only),
+        project.toolchain.test({ ...workspace, run, isMarked: Boolean(this.options.writable) }, only),
       );
       if (!only && !this.options.writable && report.complete) host.suiteSeconds = spent();
       return report;

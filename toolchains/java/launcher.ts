@@ -36,8 +36,8 @@ const working = new Map<string, Promise<boolean>>();
 
 /** The program to start. If the wrapper can't fetch its distribution, as on a closed network, this is the tool on PATH. */
 export async function findProgram(workspace: Workspace, { tool, program }: Call): Promise<string> {
-  if (workspace.overridden.test || program === tool) return program;
   const wrapper = posix.basename(program);
+  if (program !== `./${tool}w`) return program;
   // Each sandbox has a home of its own to fetch it into.
   const key = [...[wrapper, WRAPPER_SETTINGS[tool]].map(workspace.tree.blobId), workspace.env.HOME].join();
   // Through the shell, since a checkout made on Windows loses the wrapper's mode.

@@ -9,6 +9,17 @@ const FAILED_TOTAL =
 const CRASHED = /forked VM terminated without properly|There was (a timeout|an error)( or other error)? in the fork/;
 const NOT_BUILT = /COMPILATION ERROR|Compilation failure|Fatal error compiling|Could not resolve dependencies/;
 
+/**
+ * A POM may bind checks of style or coverage to a phase before the tests end. They judge the clean run. They would
+ * refuse the proof's own edits, such as a copied test, and any run of only some tests.
+ */
+export const WITHOUT_CHECKS = [
+  ...["checkstyle", "spotless.check", "spring-javaformat", "fmt", "formatter", "impsort", "pmd", "cpd", "spotbugs"].map(
+    (plugin) => `-D${plugin}.skip=true`,
+  ),
+  "-Djacoco.haltOnFailure=false",
+].join(" ");
+
 export function mavenArguments({ temp }: Workspace, own: string, classes?: string[]): string[] {
   const selects = classes && !/-D\s*test=/.test(own);
   return [

@@ -6,7 +6,7 @@ import { missingProgram } from "#kit";
 import { withCachedClasses } from "./class-cache.js";
 import { gradleArguments, gradleReport } from "./gradle.js";
 import { callIn, findProgram, variablesFor } from "./launcher.js";
-import { mavenArguments, mavenReport, watchSurefire } from "./maven.js";
+import { mavenArguments, mavenReport, WITHOUT_CHECKS, watchSurefire } from "./maven.js";
 import { contactRepositories } from "./package-settings.js";
 import { reportFiles } from "./reports.js";
 import { collectResults, selectClasses } from "./results.js";
@@ -24,9 +24,11 @@ export async function test(workspace: Workspace, only?: Selection): Promise<Test
   // Set-up or the build may have run tests too.
   for (const path of await reportFiles(workspace)) await rm(join(workspace.dir, path));
   const call = callIn(command);
+  const variables = variablesFor(workspace);
+  if (only || workspace.isMarked) variables.MAVEN_OPTS += ` ${WITHOUT_CHECKS}`;
   const run = async (args: string[], more: { env?: Environment; onOutput?: typeof surefire.onOutput }) => {
     const line = call ? [await findProgram(workspace, call), call.args, ...args].join(" ") : command;
-    const ran = await workspace.run(line, { ...more, env: { ...variablesFor(workspace), ...more.env } });
+    const ran = await workspace.run(line, { ...more, env: { ...variables, ...more.env } });
     if (ran.exitCode === 127 && !workspace.tree.has(command.replace(/^\.\/|\s.*/g, "")))
       throw missingProgram(command, ran.output);
     return ran;

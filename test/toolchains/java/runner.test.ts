@@ -137,6 +137,36 @@ describeWith(SLOW)("other build layouts", () => {
     "core/src/test/java/OldTest.java": junit4("OldTest", 5),
     "app/src/test/java/AppTest.java": junit4("AppTest", 20),
   };
+  testWith("mvn")(
+    "a style check that the POM binds to the build judges the change, and not the proof's edits",
+    async () => {
+      const rules =
+        '<module name="Checker"><module name="LineLength"><property name="max" value="60"/></module></module>';
+      const checkstyle = `<plugin><artifactId>maven-checkstyle-plugin</artifactId><version>3.3.1</version><configuration><includeTestSourceDirectory>true</includeTestSourceDirectory><checkstyleRules>${rules}</checkstyleRules></configuration><executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions></plugin>`;
+      const code = (body) => `class Rate {\n  static int of(int net) {\n    return ${body};\n  }\n}\n`;
+      const one = (name, net, rate) =>
+        `  @org.junit.Test\n  public void ${name}() {\n    org.junit.Assert.assertEquals(${rate}, Rate.of(${net}));\n  }\n`;
+      const suite = (more = "") => `public class RateTest {\n${one("isAFifth", 10, 2)}${more}}\n`;
+      const project = new Project({
+        "pom.xml": modules["pom.xml"].replace(
+          /<packaging>.*<\/modules>/,
+          `<build><plugins>${checkstyle}</plugins></build>`,
+        ),
+        "src/main/java/Rate.java": code("net / 5"),
+        "src/test/java/RateTest.java": suite(),
+      });
+      project.write({
+        "src/main/java/Rate.java": code("Math.max(0, net / 5)"),
+        "src/test/java/RateTest.java": suite(one("isNeverNegativeWhateverTheAmountMayBe", -10, 0)),
+      });
+      const receipt = await project.verify(["--base", "HEAD", "--kind", "fix"]);
+      expect(receipt.verdict).toBe("pass");
+      expect(receipt.not_checked.filter(({ what }) => /tripwire|execution/.test(what))).toEqual([]);
+      project.write({ "src/main/java/Rate.java": code(`Math.max(0, net / 5) /* ${"long ".repeat(9)}*/`) });
+      expect((await project.verify(["--base", "HEAD"])).codes).toContain("build_fails");
+    },
+  );
+
   for (const command of [undefined, "echo start && mvn -q test"])
     testWith("mvn")(
       `a module is tested after one with an old failure, under ${command ?? "the default command"}`,
