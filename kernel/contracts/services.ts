@@ -12,7 +12,7 @@ import type { Project, ProjectHandle, Recipe } from "./project.js";
 import type { Examination, Memo } from "./proof.js";
 import type { PartialRuns } from "./results.js";
 import type { Site, TrustedSiteRequest } from "./site.js";
-import type { Workspace } from "./toolchain.js";
+import type { ProjectFiles, Workspace } from "./toolchain.js";
 
 /** What an executor gets besides the attempt: a signal, and ways to report progress. */
 export interface AttemptContext {
@@ -42,6 +42,8 @@ export interface Services {
     choose(project: ProjectHandle, request: { signal: AbortSignal; isolation?: string }): Promise<Recipe | undefined>;
     /** The last choice for a project. */
     latest(project: Project, request: { isolation?: string }): Recipe | undefined;
+    /** Adapts that choice to a tree that has moved a file which the recipe names. */
+    follow(recipe: Recipe, head: Project & ProjectFiles, request: { isolation?: string }): Promise<Recipe>;
   };
   /** Writes the message of the commit that lands. Without one, the message is the epic's title. */
   "commit-message": (work: CommitRequest) => Promise<{ subject: string; body: string; trailers: string[] }>;

@@ -12,19 +12,23 @@ export async function listProjects(host: Host, request: ProjectsRequest): Promis
   const projects =
     request.recipes === "none"
       ? detected
-      : await applyRecipes(host, detected, request, request.recipes === "choose" ? top : undefined);
+      : await applyRecipes(host, detected, request, {
+          base: request.recipes === "choose" ? top : undefined,
+          head: top,
+        });
   return Promise.all(projects.map((project) => createHandle(host, project, top, request)));
 }
 
 /**
  * Gives each project its recipe. With `base`, which must be the tree of `options.commit` and hold no worker's files,
  * recipes are read from it and tried there. Without it, each project gets the last one that was chosen.
+ * The recipe must also work on `head`.
  */
 export async function applyRecipes(
   host: Host,
   projects: readonly Project[],
   options: SuiteOptions,
-  base?: Tree,
+  { base, head }: { base?: Tree; head: Tree },
 ): Promise<Project[]> {
   const recipes = await host.useIfProvided("recipes");
   const find = async (project: Project): Promise<Recipe | undefined> =>
@@ -33,7 +37,9 @@ export async function applyRecipes(
       : recipes?.latest(project, options);
   return settleAll(
     projects.map(async (project) => {
-      const recipe = await find(project);
+      const chosen = await find(project);
+      const onHead = { ...project, tree: head.within(project.path), top: head };
+      const recipe = chosen && (await recipes?.follow(chosen, onHead, options));
       return recipe ? { ...overriding(project, recipe.commands), recipe: recipe.source } : project;
     }),
   );

@@ -47,7 +47,7 @@ export async function prove(host: Host, request: ProofRequest): Promise<Receipt>
     host,
     detected,
     { commit: base, signal, isolation, memo },
-    whole ? change.base : undefined,
+    { base: whole ? change.base : undefined, head: change.head },
   );
   const checks = host.checks.filter(({ scope }) => changed.length > 0 && (whole || scope !== "epic"));
   const [statics, proofs] = await settleAll([

@@ -14,7 +14,10 @@ async function createSuites(
   isBase = false,
 ): Promise<[string, Suite[]]> {
   const tree = await readTree(host.repository, options.tree ?? options.commit);
-  const projects = await applyRecipes(host, await findProjects(host, [tree]), options, isBase ? tree : undefined);
+  const projects = await applyRecipes(host, await findProjects(host, [tree]), options, {
+    base: isBase ? tree : undefined,
+    head: tree,
+  });
   return [tree.id, projects.map((project) => new Suite(host, project, options))];
 }
 

@@ -60,6 +60,33 @@ describeWith("bwrap")("in the sandbox", () => {
     expect(codes).toContain("test_command_changed");
   });
 
+  testWith(SLOW)(
+    "a change that moves a file of the recipe goes to a person, and fails if it leaves the recipe behind",
+    async () => {
+      const project = generating(workflow("node generate.js", "npm test"));
+      project.write({ ...FIX, "tools/generate.js": project.read("generate.js"), "generate.js": null });
+      expect((await verify(project)).codes).toContain("build_fails");
+      const receipt = await verify(project.write(workflow("node tools/generate.js", "npm test")), "--kind", "fix");
+      expect(receipt).toMatchObject({
+        verdict: "review",
+        tests: { passed: 2, red_to_green: ["shout.test.js > trims"] },
+      });
+      expect(receipt.codes).toEqual(["test_command_changed", "ci_changed"]);
+    },
+  );
+
+  testWith(SLOW)("so does one that moves the tests which the recipe names", async () => {
+    const steps = (file) => workflow("node generate.js", `node --test ${file}`);
+    const project = generating(steps("shout.test.js"));
+    const moved = { "shout.test.js": null, "test/shout.test.js": TEST.replace("./shout", "../shout") };
+    const receipt = await verify(project.write({ ...moved, ...steps("test/shout.test.js") }));
+    expect(receipt).toMatchObject({
+      verdict: "review",
+      tests: { passed: 1 },
+      codes: ["test_command_changed", "ci_changed"],
+    });
+  });
+
   testWith(SLOW)("a new file can't take the place of a program that the recipe runs", async () => {
     const scripts = (check) => ({
       "package.json": {

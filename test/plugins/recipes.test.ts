@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { readCandidates } from "../../dist/plugins/workspace/recipes/candidates.js";
+import { chooseRecipe } from "../../dist/plugins/workspace/recipes/choose.js";
 import { isBetter } from "../../dist/plugins/workspace/recipes/score.js";
 import { splitStatements } from "../../dist/plugins/workspace/recipes/shell.js";
 import { LOAD_FAILURE, roleOf, run } from "../unit/runs.ts";
@@ -20,7 +21,13 @@ function treeOf(files) {
       path.startsWith(`${folder}/`) ? [[path.slice(folder.length + 1), text]] : [],
     );
   const within = (folder) => treeOf(folder === "." ? files : Object.fromEntries(inside(folder)));
-  return { paths: Object.keys(files), has: (path) => path in files, read, within };
+  return {
+    paths: Object.keys(files),
+    has: (path) => path in files,
+    read,
+    readAll: (paths) => Promise.all(paths.map(read)),
+    within,
+  };
 }
 
 function candidates(language, files, path = ".") {
@@ -208,7 +215,7 @@ test.each([
   ["rust", "cargo test --verbose", false],
   ["rust", "cargo +stable test --all-features", true],
   ["java", "./mvnw -B test", false],
-  ["java", "mvn install", true],
+  ["java", "mvn test -Pall", true],
   ["cpp", "ctest --test-dir build", false],
 ])("in %s, `%s` may run more tests than the usual command: %s", async (language, step, runsMore) => {
   const scripts = { test: "npm run test:unit", "test:unit": "jest unit", all: "jest --all" };
@@ -247,4 +254,63 @@ test.each([
 
 test("a Go recipe ends before the steps that fuzz", async () => {
   expect(await recipe("go", workflow(["go test ./...", "go test ./a -fuzz=FuzzA"]))).toEqual(["go test ./..."]);
+});
+
+test.each([
+  ["java", "mvn -B clean verify javadoc:jar site", "mvn -B verify"],
+  [
+    "java",
+    "./mvnw jacoco:prepare-agent install -pl g:core -P ci",
+    "./mvnw jacoco:prepare-agent verify -pl g:core -P ci",
+  ],
+  ["java", "./gradlew clean build javadoc", "./gradlew build"],
+  ["java", "./gradlew test --tests Api", "./gradlew test --tests Api"],
+  ["java", "mvn package -D maven.test.skip=true", undefined],
+  ["rust", "cargo hack --workspace test --each-feature", "cargo test --workspace --all-features"],
+  ["rust", "cargo test\ncargo test --features serde", "cargo test --features serde"],
+])("in %s, the first test command for `%s` is %s", async (language, step, command) => {
+  expect((await candidates(language, workflow([step])))[0]?.test).toBe(command);
+});
+
+test.each([
+  ["java", "mvn verify", { "src/test/java/ApiIT.java": "" }],
+  ["java", "mvn verify", { "pom.xml": "<artifactId>maven-failsafe-plugin</artifactId>" }],
+  ["rust", "cargo test --workspace", { "Cargo.toml": '[workspace]\ndefault-members = ["a"]' }],
+])("in %s, `%s` runs more tests only with %j", async (language, step, files) => {
+  expect(await candidates(language, { ...files, ...workflow([step]) })).toMatchObject([{ runsMore: true }]);
+  expect(await candidates(language, workflow([step]))).toMatchObject([{ runsMore: false }]);
+});
+
+test("a workflow's workspace is the worktree", async () => {
+  const steps = [
+    "cmake -B ${{github.workspace}}/build",
+    { run: 'cmake "$GITHUB_WORKSPACE"', "working-directory": "${{ github.workspace }}/build" },
+    "cd ${{ github.workspace }}/build\nctest",
+  ];
+  expect(await recipe("cpp", workflow(steps))).toEqual([
+    "cmake -B $PWD/build",
+    '(cd build && cmake "$PWD/..")',
+    "(cd build && ctest)",
+  ]);
+});
+
+test("an install that fails is run once, however many jobs have it", async () => {
+  const ran = [];
+  const project = {
+    async baseline({ setup = "own install" } = {}) {
+      ran.push(setup);
+      return run({}, { state: "setup_failed" });
+    },
+    async withSetUp({ setup }, work) {
+      if (!setup) ran.push("own install");
+      return work({ run: async (command) => ({ exitCode: ran.push(command) }) });
+    },
+  };
+  const jobs = Object.fromEntries(
+    ["a", "b", "c"].map((name) => [name, { steps: [{ run: "pip install ." }, { run: `pytest ${name}` }] }]),
+  );
+  const found = await candidates("python", { ".github/workflows/ci.yml": stringify({ on: "push", jobs }) });
+  expect(found).toHaveLength(6);
+  await chooseRecipe(project, { candidates: found });
+  expect(ran).toEqual(["own install", "pip install ."]);
 });

@@ -41,7 +41,7 @@ async function takeSteps(job: Job, project: ProjectFiles, languages: Languages):
   return end === 0 && job.onlySetsUp ? steps : steps.slice(0, end);
 }
 
-/** Three ways to use a job, the least intrusive first: its test command, then its other steps too, then its install. */
+/** The ways to use a job, the least intrusive first: its test command, then its other steps too, then its install. */
 function listVariants(source: string, steps: ClassifiedStep[], folder: string): Candidate[] {
   const tests = steps.filter(({ kind }) => kind === "test");
   const runsMore = tests.some((step) => step.runsMore);
@@ -54,7 +54,14 @@ function listVariants(source: string, steps: ClassifiedStep[], folder: string): 
     runsMore,
   });
   const withoutVariables = tests.map((step) => ({ ...step, variables: [] }));
-  return [variant([], withoutVariables), variant(["prepare"], tests), variant(["install", "prepare"], tests)];
+  // After `cargo test`, `cargo test --all-features` runs the same tests again. It may be enough by itself.
+  const widest = withoutVariables.filter((step) => step.runsMore);
+  return [
+    ...(runsMore ? [variant([], widest)] : []),
+    variant([], withoutVariables),
+    variant(["prepare"], tests),
+    variant(["install", "prepare"], tests),
+  ];
 }
 
 /** Reads every recipe that a project's files give, best first. It runs nothing. */

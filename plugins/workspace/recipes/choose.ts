@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Commands, type Recipe, type Run, StepFailed, Unavailable } from "forge-agent";
 import type { ProjectHandle } from "#kernel";
 import type { Candidate } from "./candidates.js";
-import { NOTHING, probeSteps } from "./probe.js";
+import { createProbe, NOTHING } from "./probe.js";
 import { countPassed, describeFault, isBetter, isHealthy, listFailed } from "./score.js";
 
 const MAX_TRIALS = 6;
@@ -65,10 +65,13 @@ export async function chooseRecipe(project: ProjectHandle, options: Options): Pr
   let best: Choice = needless || { run: detected };
 
   const tried = new Set(["{}"]);
+  // A set-up that failed would fail again, whatever follows it. Forge's own is `undefined`.
+  const failedSetUps = new Set<string | undefined>(detected.state === "setup_failed" ? [undefined] : []);
   const attempt = async (source: string, commands: Commands | undefined) => {
-    if (!commands || tried.has(JSON.stringify(commands))) return;
+    if (!commands || tried.has(JSON.stringify(commands)) || failedSetUps.has(commands.setup)) return;
     tried.add(JSON.stringify(commands));
     const run = await unlessFailed(project.baseline(commands, limitSeconds(detected)));
+    if (run?.state === "setup_failed") failedSetUps.add(commands.setup);
     if (run && isBetter(run, best.run, project)) best = { recipe: { source, commands }, run };
   };
 
@@ -80,15 +83,17 @@ export async function chooseRecipe(project: ProjectHandle, options: Options): Pr
     : options.candidates;
   // Each trial of a suite that hangs may take the whole time limit.
   const maxTrials = detected.state === "hung" ? MAX_TRIALS_AFTER_HANG : MAX_TRIALS;
+  const probe = createProbe(project);
   for (const candidate of candidates) {
     if (tried.size > maxTrials || (best.recipe && isHealthy(best.run))) break;
-    await attempt(candidate.source, await unlessFailed(probeSteps(project, candidate)));
+    if (failedSetUps.has(undefined) && !candidate.steps.some(({ installs }) => installs)) continue;
+    await attempt(candidate.source, await unlessFailed(probe(candidate)));
   }
   // A test that lacks an optional package skips itself, so only an install shows whether it could run.
   for (const install of isSetUp && options.guessesPackages ? listInstalls(options.candidates) : []) {
     const { recipe, run } = best;
     if (recipe?.commands.setup || run.tests.every(({ status }) => status === "passed")) break;
-    const commands = await unlessFailed(probeSteps(project, install));
+    const commands = await unlessFailed(probe(install));
     await attempt(install.source, commands?.setup ? { ...recipe?.commands, ...commands } : undefined);
   }
   return best;

@@ -1,14 +1,20 @@
 import { posix } from "node:path";
 import { type Examination, type Finding, type Forge, finding, type Tree } from "forge-agent";
 import { classify } from "./classify.js";
+import { AS_CHANGED } from "./moved-files.js";
 import { loadLanguages } from "./service.js";
 import { splitStatements } from "./shell.js";
 
 /** A recipe such as `make test` runs the head's scripts. So a change must not drop or alter a command that they ran. */
 export async function findRecipeEdits(
   forge: Forge,
-  { change, toolchain, overridden }: Examination,
+  { change, toolchain, overridden, recipe, whole }: Examination,
 ): Promise<Finding[]> {
+  if (recipe?.endsWith(AS_CHANGED)) {
+    const message =
+      "The change removes a file that the project's recipe named, and alters the recipe. Check that it demands as much.";
+    return whole ? [finding("test_command_changed", "review", message)] : [];
+  }
   const languages = await loadLanguages(forge, toolchain);
   const script = [overridden.build, overridden.test].filter(Boolean).join("\n");
   const added = change.files.filter(({ before }) => before === null).map(({ path }) => posix.parse(path).name);

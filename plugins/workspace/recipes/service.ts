@@ -1,8 +1,9 @@
-import type { Forge, Recipe, Toolchain } from "forge-agent";
+import type { Forge, ProjectFiles, Recipe, Toolchain } from "forge-agent";
 import { digest, type Project, type ProjectHandle } from "#kernel";
 import { readCandidates } from "./candidates.js";
 import { chooseRecipe, type Options, unlessFailed } from "./choose.js";
 import type { Languages } from "./classify.js";
+import { followMoves, listMissing, type Origin, readOrigin } from "./moved-files.js";
 import { NOTHING } from "./probe.js";
 
 type Request = { signal: AbortSignal; isolation?: string };
@@ -12,6 +13,7 @@ interface Stored {
   key: string;
   tree?: string;
   recipe?: Recipe;
+  origin?: Origin;
 }
 
 const nameOf = ({ toolchain, path }: Project) => `${toolchain.name} ${digest(path)}`;
@@ -55,11 +57,20 @@ export class Recipes {
       const { recipe, run } = await chooseRecipe(project, options);
       // If nothing works, or the build doesn't, the code may be at fault, and the next base is worth another try.
       const isLasting = run.state === "ran" && recipe?.commands.build !== NOTHING;
-      this.choices.putSync(slot, { key, recipe, tree: isLasting ? undefined : project.top.id });
+      const origin = recipe && readOrigin(recipe, options.candidates, project.top, project.path);
+      this.choices.putSync(slot, { key, recipe, origin, tree: isLasting ? undefined : project.top.id });
       return recipe;
     };
     // If a tool is missing, the proof itself says so.
     return unlessFailed(this.forge.cache.locks.withLock(`recipe ${slot}`, request.signal, decide));
+  }
+
+  async follow(recipe: Recipe, head: Project & ProjectFiles, request: Pick<Request, "isolation">): Promise<Recipe> {
+    const origin = this.choices.get(this.slotOf(head, request))?.origin;
+    const missing = origin ? listMissing(origin, head.top) : [];
+    if (!origin || missing.length === 0) return recipe;
+    const candidates = await readCandidates(head, await loadLanguages(this.forge, head.toolchain));
+    return followMoves(recipe, { origin, missing, project: head.path }, candidates);
   }
 
   /** Has the next `choose` try every recipe again. */

@@ -10,6 +10,7 @@ const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 const TRIGGERS = ["pull_request", "merge_group", "push", "workflow_call"];
 const OTHER_SYSTEM = /windows|macos/i;
 const EXPRESSION = /\$\{\{\s*(.*?)\s*\}\}/g;
+const WORKSPACE = /\$GITHUB_WORKSPACE\b|\$\{GITHUB_WORKSPACE\}/g;
 
 /** One cell of a job's matrix: the first value of each key that isn't for another system. */
 function chooseCell(matrix: Table): Table {
@@ -53,19 +54,32 @@ function readStep(step: unknown, defaults: Table, inherited: Table): Step[] {
   const { run, shell = "bash", "working-directory": place = "." } = { ...defaults, ...tableAt(step) };
   if (typeof run !== "string" || !/^(ba)?sh\b/.test(`${shell}`) || !holds(valueAt(step, "if"), contexts)) return [];
   const script = interpolate(run, contexts);
-  const folder = interpolate(`${place}`, contexts);
+  const folder = interpolate(`${place}`, contexts)?.replace(WORKSPACE, ".");
   if (script === undefined || folder === undefined) return [];
   const variables = Object.entries(env).flatMap(([name, value]) => {
     const text = isScalar(value) && /^\w+$/.test(name) ? interpolate(`${value}`, contexts) : undefined;
     return text === undefined ? [] : `${name}=${quote(text)}`;
   });
-  return readSteps(script, folder, variables);
+  const top = posix.relative(folder, ".") || ".";
+  const local = script.replace(new RegExp(`(?<=\\bcd "?)(?:${WORKSPACE.source})`, "g"), top);
+  return readSteps(local, folder, variables).map(inWorktree);
+}
+
+/** A recipe runs in many worktrees, so it names the top of the repository from where it stands. */
+function inWorktree({ command, folder, variables }: Step): Step {
+  const top = ["$PWD", posix.relative(folder, ".")].filter(Boolean).join("/");
+  // A variable's value is in single quotes.
+  const values = variables.map((variable) =>
+    variable.replace(WORKSPACE, () => (variable.endsWith("'") ? `'"${top}"'` : top)),
+  );
+  return { command: command.replace(WORKSPACE, () => top), folder, variables: values };
 }
 
 function readJob(workflow: Table, job: Table): Step[] {
   const contexts = {
     matrix: chooseCell(tableAt(job, "strategy", "matrix")),
-    runner: { os: "Linux" },
+    github: { workspace: "$GITHUB_WORKSPACE" },
+    runner: { os: "Linux", workspace: "$GITHUB_WORKSPACE" },
     env: { ...tableAt(workflow, "env"), ...tableAt(job, "env") },
   };
   const machine = interpolate(stringsAt(job, "runs-on").join(), contexts) ?? "";
