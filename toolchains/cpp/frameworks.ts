@@ -44,11 +44,15 @@ export async function xmlCases(xml: string): Promise<TestResult[] | undefined> {
     elementsOf(root, "TestCase").map((element): TestResult => {
       const is = (key: string) => textOf(element, key) === "true";
       const [result] = [...elementsOf(element, "OverallResult"), ...elementsOf(element, "OverallResultsAsserts")];
-      const passed = [textOf(result, "@success"), textOf(result, "@test_case_success")].includes("true");
       const mayFail =
         ["@skipped", "@may_fail", "@should_fail"].some(is) ||
         /\[!(mayfail|shouldfail)\]/.test(textOf(element, "@tags")) ||
         Number(textOf(result, "@skips")) > 0;
+      const exceptions = elementsOf(element, "Exception").map((one) => textOf(one));
+      const verdict = textOf(result, "@success") || textOf(result, "@test_case_success");
+      // An older doctest, as many projects carry, gives only its counts.
+      const isClean = textOf(result, "@failures") === "0" && exceptions.length === 0;
+      const passed = verdict ? verdict === "true" : isClean || mayFail;
       const faults = elementsOf(element, "Expression")
         .filter((expression) => textOf(expression, "@success") === "false")
         .map((expression) =>
@@ -57,7 +61,7 @@ export async function xmlCases(xml: string): Promise<TestResult[] | undefined> {
       return {
         id: textOf(element, "@name"),
         status: result && !passed ? "failed" : mayFail || faults.length > 0 ? "skipped" : "passed",
-        message: [...faults, ...elementsOf(element, "Exception").map((one) => textOf(one))].join("\n") || undefined,
+        message: [...faults, ...exceptions].join("\n") || undefined,
       };
     })
   );

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commands } from "../../../toolchains/cpp/build.ts";
-import { googleCases } from "../../../toolchains/cpp/frameworks.ts";
+import { googleCases, xmlCases } from "../../../toolchains/cpp/frameworks.ts";
 import { roleOf } from "../../../toolchains/cpp/layout.ts";
 import { testFolders } from "../../../toolchains/cpp/run.ts";
 import { treeOf } from "../../support/graph.ts";
@@ -60,6 +60,13 @@ test("a GoogleTest case that never ends has failed", () => {
     "A.c skipped",
     "A.d failed",
   ]);
+});
+
+test("a case of a doctest that gives no verdicts is judged by its failures and exceptions", async () => {
+  const one = (failures, more = "") =>
+    `<TestCase name="a">${more}<OverallResultsAsserts successes="1" failures="${failures}"/></TestCase>`;
+  const cases = await xmlCases(`<doctest>${one(0)}${one(1)}${one(0, "<Exception>bad</Exception>")}</doctest>`);
+  expect(cases.map(({ status }) => status)).toEqual(["passed", "failed", "failed"]);
 });
 
 const script = `cmake_minimum_required(VERSION 3.20)
