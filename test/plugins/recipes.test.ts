@@ -307,10 +307,10 @@ test("an install that fails is run once, however many jobs have it", async () =>
     },
   };
   const jobs = Object.fromEntries(
-    ["a", "b", "c"].map((name) => [name, { steps: [{ run: "pip install ." }, { run: `pytest ${name}` }] }]),
+    ["a", "b", "c"].map((name) => [name, { steps: [{ run: "pip install mock" }, { run: `pytest ${name}` }] }]),
   );
   const found = await candidates("python", { ".github/workflows/ci.yml": stringify({ on: "push", jobs }) });
   expect(found).toHaveLength(6);
   await chooseRecipe(project, { candidates: found });
-  expect(ran).toEqual(["own install", "pip install ."]);
+  expect(ran).toEqual(["own install", "pip install mock"]);
 });
