@@ -27,7 +27,9 @@ const rules: RecipeRules = {
     const startsRunner =
       words.some((word) => RUNNERS.includes(word)) || (program === "node" && args.includes("--test"));
     if (!startsRunner) return undefined;
-    const isTestScript = `${scripts.test}`.replace(/["']/g, "").includes(words.join(" "));
+    // Measuring coverage runs no further test.
+    const plain = words.filter((word) => !word.startsWith("--coverage"));
+    const isTestScript = `${scripts.test}`.replace(/["']/g, "").includes(plain.join(" "));
     return { kind: "test", runsMore: !isTestScript };
   },
   guessesBuild: async (tree, commands) => (await planBuilds(tree, commands)).length > 0,
