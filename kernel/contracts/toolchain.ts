@@ -26,6 +26,8 @@ export interface TestResult {
   seconds?: number;
   /** `missing_name`: it failed only for a name that doesn't exist. `load`: it stands for a file or package that didn't load. */
   cause?: "missing_name" | "load";
+  /** The folder whose product code didn't build, if the result stands for that. No change in it can be proven. */
+  unbuilt?: string;
 }
 
 /** The result of one run of a project's tests. */

@@ -1,6 +1,7 @@
 import type { Comparison, Run } from "../contracts/results.js";
 import type { TestResult } from "../contracts/toolchain.js";
 import type { Change } from "../git/change.js";
+import { relativeTo } from "../git/tree.js";
 import { settleAll } from "../process/deadline.js";
 import { type Finding, finding } from "../schema/receipt.js";
 import type { ProofContext } from "./context.js";
@@ -95,15 +96,24 @@ function flakyFinding({ test, isNew }: Comparison["broken"][number]): Finding {
   return finding("flaky", isNew ? "review" : "note", `${what} Make the test deterministic.`, aboutTest(test));
 }
 
-/** Returns a finding if every old test that reaches the changed code fails or is skipped on both sides. */
+/** Returns a finding if the changed code never builds, or if every old test that reaches the changed code fails or is skipped on both sides. */
 export async function findNoEvidence(context: ProofContext, base: Run, head: Run): Promise<Finding | undefined> {
   const paths = changedPaths(context.change, context.suite.project.toolchain, "code");
   const now = byId(head);
   const neverPasses = ({ id, status }: Run["tests"][number]) =>
     status !== "passed" && (now.get(id)?.status ?? "passed") !== "passed";
   if (paths.length === 0 || !base.tests.some(neverPasses)) return undefined;
+  const unbuilt = head.tests.find(
+    ({ unbuilt }) => unbuilt !== undefined && paths.some((path) => relativeTo(unbuilt, path) !== undefined),
+  );
+  if (unbuilt && byId(base).get(unbuilt.id)?.status === "failed") {
+    const message = `${unbuilt.unbuilt} doesn't build here, with or without the change, so nothing was shown about the change to it.`;
+    return finding("nothing_shown", "unknown", message, aboutTest(unbuilt));
+  }
   const files = await context.suite.project.toolchain.reach?.(context.change.head, paths, context.reading);
-  const reaching = base.tests.filter(({ file }) => !files || file === undefined || files.includes(file));
+  const reaching = base.tests.filter(
+    ({ file, unbuilt }) => unbuilt === undefined && (!files || file === undefined || files.includes(file)),
+  );
   const [first] = reaching;
   if (!first || !reaching.every(neverPasses)) return undefined;
   const message = `Every old test that reaches this change (${reaching.length}, such as ${first.id}) fails or is skipped, with or without it, so nothing was shown. Start what they need, or set project.services. If the change is meant to make them pass, name one in must_pass.`;

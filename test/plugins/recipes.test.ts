@@ -266,8 +266,11 @@ test.each([
   ["java", "./gradlew clean build javadoc", "./gradlew build"],
   ["java", "./gradlew test --tests Api", "./gradlew test --tests Api"],
   ["java", "mvn package -D maven.test.skip=true", undefined],
-  ["rust", "cargo hack --workspace test --each-feature", "cargo test --workspace --all-features"],
-  ["rust", "cargo test\ncargo test --features serde", "cargo test --features serde"],
+  [
+    "rust",
+    "cargo hack --workspace test --each-feature",
+    "cargo test --workspace && cargo test --workspace --all-features",
+  ],
 ])("in %s, the first test command for `%s` is %s", async (language, step, command) => {
   expect((await candidates(language, workflow([step])))[0]?.test).toBe(command);
 });

@@ -46,7 +46,7 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
       for (const run of events.packages) {
         const folder = folderOf(modules, run.path) ?? "";
         const inPackage = await declared(folder);
-        const results = resultsOf(run, inPackage).filter(({ id }) => !known.has(id));
+        const results = resultsOf(run, inPackage, ran.module).filter(({ id }) => !known.has(id));
         report.tests.push(...results);
         const expected = selected ? [...(selected.get(folder) ?? [])] : inPackage.map(({ name }) => name);
         const unseen = testsNeverStarted(run, results, expected);
@@ -74,7 +74,14 @@ function parseRun({ module, ...ran }: GoRun): Events | undefined {
     requireNewEnough(text);
     throw new StepFailed(text);
   }
-  const whole: PackageRun = { path: module.path, status: "failed", tests: new Map(), output: text, finished: false };
+  const whole: PackageRun = {
+    path: module.path,
+    status: "failed",
+    tests: new Map(),
+    output: text,
+    finished: false,
+    buildFailure: "code",
+  };
   return { packages: packages.length > 0 ? packages : [whole], text };
 }
 
@@ -85,12 +92,13 @@ function testsNeverStarted(run: PackageRun, results: TestResult[], expected: str
   return expected.filter((name) => !seen.has(`${run.path}.${name}`));
 }
 
-function resultsOf(run: PackageRun, declared: DeclaredTest[]): TestResult[] {
+function resultsOf(run: PackageRun, declared: DeclaredTest[], module?: Module): TestResult[] {
+  const unbuilt = run.buildFailure === "code" ? { unbuilt: module?.folder } : {};
   const places = new Map(declared.toReversed().map(({ name, file, line }) => [name, { file, line }]));
   return outcomesOf(run).map(({ name, ...outcome }) =>
     name
       ? { id: `${run.path}.${name}`, ...outcome, ...places.get(name.split("/")[0] ?? "") }
-      : { id: run.path, ...outcome },
+      : { id: run.path, ...outcome, ...unbuilt },
   );
 }
 

@@ -16,7 +16,7 @@ interface Download {
 /** The newest release of CPython that meets the pin, or else the newest of its release line. */
 async function findDownload(workspace: Workspace, { range }: Pin): Promise<Download | undefined> {
   const list = ["uv", "python", "list", "--only-downloads", "--all-versions", "--output-format=json"];
-  const { stdout } = await workspace.run(list, { cwd: workspace.temp, seconds: 60, outputLimit: 20_000_000 });
+  const { stdout } = await workspace.run(list, { cwd: "/", seconds: 60, outputLimit: 20_000_000 });
   const releases = ((parseJson(stdout) ?? []) as Download[]).filter(
     ({ implementation, variant, version }) =>
       implementation === "cpython" && variant === "default" && /^[\d.]+$/.test(version),
@@ -36,9 +36,9 @@ export async function downloadPython(workspace: Workspace, pin: Pin): Promise<st
   const command = ["uv", "run", "--no-project", "--managed-python", "--python", download.key, "python", "-V"];
   try {
     const folder = await installTool(workspace, ["python", download.key], (UV_PYTHON_INSTALL_DIR) =>
-      // Outside the worktree, whose settings must not choose where the download comes from.
+      // In a new folder, so that no settings file of the project's chooses where the download comes from.
       runStep(workspace, command, {
-        cwd: workspace.temp,
+        cwd: UV_PYTHON_INSTALL_DIR,
         env: { UV_PYTHON_INSTALL_DIR },
         seconds: MAX_SECONDS,
         sandbox: { network: "allowlist" },

@@ -1,9 +1,8 @@
 import type { RecipeRules } from "forge-agent";
-import { parseManifest, readWorkspaceFlags } from "./project.js";
 
 const WIDENS = /^(-F|--(all-features|features|all-targets|include-ignored|ignored))\b/;
 const PICKS_PACKAGES = /^(-p|--(package|workspace|all))(=|$)/;
-/** These run `cargo test` for each set of features, or for coverage. One run with every feature stands for them. */
+/** These run `cargo test` for each set of features, or for coverage. The default features and all features stand for them. */
 const WRAPPER =
   /^cargo (?:\+\S+ )?(?:hack\b.* test\b|all-features test\b|test-all-features\b|(?:llvm-cov|tarpaulin)\b.* --all-features\b)/;
 
@@ -18,15 +17,9 @@ const rules: RecipeRules = {
     const runsMore = args.some((word) => WIDENS.test(word) || (leavesMembersOut && PICKS_PACKAGES.test(word)));
     return { kind: "test", runsMore };
   },
-  adapt: (command) =>
-    WRAPPER.test(command)
-      ? `cargo test${/ --(workspace|all)( |$)/.test(command) ? " --workspace" : ""} --all-features`
-      : command,
-  // A member, such as one for fuzzing or for another platform, may not build here. Cargo's own default leaves it out.
-  async scripts(tree) {
-    const isPackage = parseManifest(await tree.read("Cargo.toml")).package !== undefined;
-    const testsMembers = (await readWorkspaceFlags(tree)).length > 0;
-    return isPackage && testsMembers ? [{ source: "Cargo.toml", script: "cargo test" }] : [];
+  adapt(command) {
+    const test = `cargo test${/ --(workspace|all)( |$)/.test(command) ? " --workspace" : ""}`;
+    return WRAPPER.test(command) ? `${test} && ${test} --all-features` : command;
   },
 };
 

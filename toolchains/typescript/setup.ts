@@ -34,6 +34,9 @@ export async function setup(given: Workspace): Promise<Environment> {
   const [root] = packages;
   const forInstaller = {
     ...(await selectNode(given)).env,
+    // Code may read these, and a command that isn't the tree's own script gets none from a package manager.
+    npm_package_name: `${packages[0].manifest.name ?? ""}`,
+    npm_package_version: `${packages[0].manifest.version ?? ""}`,
     PNPM_HOME: pnpmHomeOf(given),
     // Yarn 1 would refuse to run under another Node.js than `engines` names. The receipt names the one that is needed.
     ...(installerOf(tree, root.manifest) === "yarn" && { npm_config_ignore_engines: "true" }),

@@ -54,14 +54,7 @@ function listVariants(source: string, steps: ClassifiedStep[], folder: string): 
     runsMore,
   });
   const withoutVariables = tests.map((step) => ({ ...step, variables: [] }));
-  // After `cargo test`, `cargo test --all-features` runs the same tests again. It may be enough by itself.
-  const widest = withoutVariables.filter((step) => step.runsMore);
-  return [
-    ...(runsMore ? [variant([], widest)] : []),
-    variant([], withoutVariables),
-    variant(["prepare"], tests),
-    variant(["install", "prepare"], tests),
-  ];
+  return [variant([], withoutVariables), variant(["prepare"], tests), variant(["install", "prepare"], tests)];
 }
 
 /** Reads every recipe that a project's files give, best first. It runs nothing. */

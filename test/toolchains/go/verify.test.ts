@@ -71,6 +71,13 @@ testWith(SLOW, "go")("a nested module that can't be built stops no other, and br
   const receipt = await verify(project.write({ "m.go": code("1 + 1") }), options);
   expect(receipt).toMatchObject({ verdict: "pass", tests: { passed: 1, failed: 2 } });
   expect(receipt.findings).toContainEqual(expect.objectContaining({ code: "partly_broken" }));
+  const edited = await verify(project.write({ "future/main.go": main("absent()") }), options);
+  expect([edited.verdict, JSON.stringify(edited.findings)]).toEqual([
+    "unknown",
+    expect.stringContaining("future doesn't build"),
+  ]);
+  const added = { "future/main.go": main(""), "m.go": files["m.go"], "sub/sub.go": "package sub\n\nconst One = 1\n" };
+  expect((await verify(project.write(added), options)).verdict).toBe("pass");
   const broken = await verify(project.write({ "tool/main.go": main("absent()") }), options);
   expect([broken.verdict, JSON.stringify(broken.findings)]).toEqual(["fail", expect.stringContaining("absent")]);
 });
