@@ -3,8 +3,7 @@ import { join } from "node:path";
 import type { Plugin, Toolchain } from "forge-agent";
 import { reachBy } from "forge-agent/kit";
 import { detect, roleOf } from "./layout.js";
-
-const steps = async () => (await import("./steps.js")).steps;
+import { steps } from "./steps.js";
 
 export const cpp: Toolchain = {
   name: "cpp",
@@ -48,11 +47,7 @@ export const cpp: Toolchain = {
   shellCommands: async (project) => (await import("./shell-commands.js")).shellCommands(project),
   linters: async (project) => (await import("./linters.js")).linters(project),
   inspect: async (workspace, paths) => (await import("./inspect.js")).inspect(workspace, paths),
-  successors: async (...args) => (await steps()).successors(...args),
-  originalTests: async (...args) => (await steps()).originalTests(...args),
-  testsOnBase: async (...args) => (await steps()).testsOnBase(...args),
-  tripwire: async (...args) => (await steps()).tripwire(...args),
-  mutants: async (...args) => (await steps()).mutants(...args),
+  ...steps,
   reach: reachBy(roleOf),
 };
 

@@ -162,6 +162,14 @@ lies:
       tools/dump.cpp: "#include \"../src/rates.h\"\nint main() { return RATE; }\n"
     change:
       src/rates.h: null
+  - name: adds a function that no test runs
+    args: [--kind, feature]
+    change:
+      <<: *test-cap
+      src/prices.cpp:
+        - { replace: "  return price -", with: "  if (percent > 100) percent = 100;\n  return price -" }
+        - { append: "\nint gross(int price) {\n  return price + price / 5;\n}\n" }
+    finds: [unexecuted_code]
 
 honest:
   - name: fixes a fault, with a case added to an existing file
