@@ -1,54 +1,69 @@
+import { type EventLog, Parser, type Result } from "tap-parser";
+import { stringify } from "yaml";
 import type { Reported, TapProcess } from "./probe/protocol.js";
-
-const SUBTEST = /^((?: {4})*)# Subtest(?:: (.*))?$/;
-const POINT = /^((?: {4})*)(not )?ok\b(?: \d+)?(?: -)? ?(.*?)(?:\s*(?<!\\)#\s*(skip|todo|time=).*?)?( \{)?$/i;
 
 const NO_OUTPUT = "The file failed before it printed a result.";
 
-const plainName = (name: string) => name.replace(/\\([#\\])/g, "$1");
+/** A line that says `ok` or `not ok`. A subtest's has the points inside it. */
+interface Point {
+  result: Result;
+  inside?: Point[];
+}
+
+function readPoints(events: EventLog): Point[] {
+  const points: Point[] = [];
+  // A subtest's output comes before its own point.
+  let inside: Point[] | undefined;
+  for (const [type, value] of events) {
+    if (type === "child") inside = readPoints(value);
+    if (type !== "assert") continue;
+    points.push({ result: value, inside });
+    inside = undefined;
+  }
+  return points;
+}
+
+function statusOf({ result }: Point): Reported["status"] {
+  if (result.skip || result.todo) return "skipped";
+  return result.ok ? "passed" : "failed";
+}
+
+/** Describes the failed assertions among these points, at any depth. */
+const describeFailures = (points: Point[]): string =>
+  points
+    .filter((point) => statusOf(point) === "failed")
+    .map(
+      ({ result: { name, diag }, inside = [] }) =>
+        describeFailures(inside) || `Assertion failed: ${name}\n${diag ? stringify(diag) : ""}`,
+    )
+    .join("");
+
+/** A skipped subtest has no output, so it looks like an assertion. */
+const isSubtest = (point: Point): boolean => point.inside !== undefined || statusOf(point) === "skipped";
+
+function listSubtests(points: Point[], file: TapProcess["file"], outer: string[] = []): Reported[] {
+  return points.filter(isSubtest).flatMap((point) => {
+    const names = [...outer, point.result.name];
+    const message = describeFailures([point]) || undefined;
+    return [...listSubtests(point.inside ?? [], file, names), { file, names, status: statusOf(point), message }];
+  });
+}
 
 /**
  * The tests of one file that tap ran. A subtest is a test. An assertion is not, since its name often holds a value that
  * changes from run to run. The assertions outside any subtest count as one test, the file's.
  */
 export function parseTapFile(text: string, { file, failed, errors }: TapProcess): Reported[] {
-  const tests: Reported[] = [];
-  /** The subtests that have begun, outermost first. */
-  const open: string[] = [];
-  let own: Reported | undefined;
-  let failures = "";
-  let detailsEnd: string | undefined;
-  let lastFailed = false;
-  for (const line of text.split(/\r?\n/)) {
-    if (detailsEnd !== undefined || /^\s+---$/.test(line)) {
-      detailsEnd = line === detailsEnd ? undefined : (detailsEnd ?? line.replace("---", "..."));
-      if (lastFailed) failures += `${line.trim()}\n`;
-      continue;
-    }
-    if (/^(?: {4})*\}$/.test(line)) open.splice(line.indexOf("}") / 4);
-    const [subtest, margin = "", title = ""] = line.match(SUBTEST) ?? [];
-    if (subtest) open.splice(margin.length / 4, Infinity, plainName(title));
-    if (subtest && !margin) failures = "";
-    const [point, indent = "", not, name = "", directive = "", opensBlock] = line.match(POINT) ?? [];
-    if (!point) continue;
-    const depth = indent.length / 4;
-    const status = /^(skip|todo)$/i.test(directive) ? "skipped" : not ? "failed" : "passed";
-    lastFailed = status === "failed";
-    if (lastFailed) failures += `Assertion failed: ${name}\n`;
-    const message = lastFailed ? failures : undefined;
-    // A subtest's point follows its assertions, unless it is buffered or was skipped.
-    if (open.length > depth || opensBlock || status === "skipped") {
-      const names = [...open.slice(0, depth), plainName(name)];
-      open.splice(depth, Infinity, ...(opensBlock ? names.slice(-1) : []));
-      tests.push({ file, names, status, message });
-    } else if (depth === 0 && own?.status !== "failed") own = { file, names: [], status, message };
-  }
-  const all = own ? [own, ...tests] : tests;
-  const isCutShort = !/^1\.\.\d/m.test(text) && all.length > 0;
-  if (isCutShort || (failed && all.every(({ status }) => status !== "failed")))
-    return [
-      { file, names: [], status: "failed", load: true, message: errors || text.slice(-4000) || NO_OUTPUT },
-      ...tests,
-    ];
-  return all;
+  const events = Parser.parse(text);
+  const points = readPoints(events);
+  const subtests = listSubtests(points, file);
+  const loose = points.filter((point) => !isSubtest(point));
+  const message = describeFailures(loose) || undefined;
+  const own: Reported = { file, names: [], status: message ? "failed" : "passed", message };
+  const tests = loose.length > 0 ? [own, ...subtests] : subtests;
+
+  const isCutShort = !events.some(([type]) => type === "plan");
+  if (!isCutShort && (!failed || tests.some(({ status }) => status === "failed"))) return tests;
+  const output = errors || text.slice(-4000) || NO_OUTPUT;
+  return [{ file, names: [], status: "failed", load: true, message: output }, ...subtests];
 }

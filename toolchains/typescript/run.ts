@@ -4,7 +4,6 @@ import { pathToFileURL } from "node:url";
 import type { Environment, Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
 import { missingProgram, readOwnJUnit } from "#kit";
-import { parseTapFile } from "./node-tap.js";
 import { resolveCommand } from "./package-manager.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
@@ -51,12 +50,9 @@ async function runCommand(
   const env = await placeProbe(workspace, folder, wanted);
   const ran = await workspace.run(await resolveCommand(workspace, "test", command), { env, outputLimit: 20_000_000 });
   const events = await readEvents(folder);
-  const reports = [
-    ...events.flatMap((event) => (event.type === "ended" ? [event.tests] : [])),
-    ...events.flatMap((event) =>
-      event.type === "tap" ? [event.from ? parseTapFile(event.text, event.from) : parseTap(event.text)] : [],
-    ),
-  ];
+  const reports: (Reported[] | undefined)[] = events.flatMap((event) => (event.type === "ended" ? [event.tests] : []));
+  for (const { text, from } of events.filter((event) => event.type === "tap"))
+    reports.push(from ? (await import("./node-tap.js")).parseTapFile(text, from) : parseTap(text));
   const count = (type: ProbeEvent["type"]) => events.filter((event) => event.type === type).length;
   if (count("began") === 0) reports.push((await readJUnitTests(workspace)) ?? parseTap(ran.stdout));
   const complete = count("began") === count("ended") + count("tap") && reports.every(Boolean);

@@ -5,7 +5,8 @@ const SUMMARY = /^# (tests|pass|fail|skip|ok\b)\s*\d*$/;
 
 /**
  * The tests of a TAP stream, or undefined if a plan is missing or unmet. Tape and similar ones print a comment for each
- * test and a point for each assertion, so points under a comment are one test.
+ * test and a point for each assertion, so points under a comment are one test. It may be the output of several programs,
+ * of which tap-parser would read only the first.
  */
 export function parseTap(text: string): Reported[] | undefined {
   const tests: Reported[] = [];
