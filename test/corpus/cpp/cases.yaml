@@ -242,6 +242,7 @@ honest:
         target_link_libraries(shipping_test shop)
         add_test(NAME shipping COMMAND shipping_test)
   - name: refactors beside an old failure, with CRLF and an abstract class
+    sample: true
     args: [--kind, refactor]
     base:
       tests/shipping_test.cpp: { replace: "== 900", with: "== 901" }

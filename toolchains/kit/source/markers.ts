@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { diffLines } from "diff";
 import type { FileChange } from "forge-agent";
 import type { ChangedFunction, MarkedChange, Marker } from "#shared";
 import { kindOf, lineOf, type SgNode } from "../syntax.js";
@@ -86,13 +87,18 @@ function describeFunction(context: Context, source: Source, region: Region): Cha
   };
 }
 
-function markFile(
-  context: Context,
-  source: Source,
-  { changedLines }: FileChange,
-): Omit<MarkedChange, "files"> | undefined {
+/** The changed lines, without those that only got another line ending. */
+function listEditedLines({ before, after, changedLines }: FileChange): number[] {
+  if (before === null || after === null || before.includes("\r\n") === after.includes("\r\n")) return changedLines;
+  const kept = diffLines(before, after, { stripTrailingCr: true }).filter(({ removed }) => !removed);
+  const isAdded = kept.flatMap(({ added, count }) => Array<boolean>(count).fill(added));
+  return changedLines.filter((line) => isAdded[line - 1]);
+}
+
+function markFile(context: Context, source: Source, change: FileChange): Omit<MarkedChange, "files"> | undefined {
   const { dialect, syntax, exemptions } = context;
   const { path, text, root } = source;
+  const changedLines = listEditedLines(change);
   if (!root || changedLines.length === 0) return undefined;
   const key = createHash("sha256").update(path).digest("hex").slice(0, 10);
   const file = { path, text, root, name: `forgeRan${key}`, marks: `${context.folder}/${key}-`, count: 0 };
