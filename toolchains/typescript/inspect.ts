@@ -14,7 +14,7 @@ const TYPE_SCRIPTS = ["typecheck", "type-check", "check-types", "check:types"];
 /** A package manager prints the script that it runs, which may name files that have no problem. */
 const ECHOED_SCRIPT = /^[>$] /;
 
-/** Brings the layouts of Biome and XO to those that the kit reads, and drops warnings that fail nothing. */
+/** Brings the layouts of Biome, Prettier and XO to those that the kit reads, and drops warnings that fail nothing. */
 export function plainOutput(output: string, command: string): string {
   return stripVTControlCharacters(output)
     .split("\n")
@@ -23,6 +23,7 @@ export function plainOutput(output: string, command: string): string {
     .map((line) =>
       line
         .replace(/^(\S+) (format|organizeImports) ━+$/, "$1:1: $2")
+        .replace(/^\[warn\] (\S+)$/, "$1:1: it is not formatted")
         .replace(/\s*(FIXABLE\s*)?━+$/, "")
         .replace(/^\s+[✖⚠](?=\s+\d+:\d+)/, " ")
         .replace(/^ {2}(\S+):\d+:\d+$/, "$1"),

@@ -50,6 +50,7 @@ test.each([
 
 test.each([
   ["src/a.ts:3:1 lint/suspicious/noDebugger  FIXABLE  ━━━━━━━━━━", [[3, "lint/suspicious/noDebugger"]]],
+  ["[warn] src/a.ts\n[warn] Code style issues found in the above file.", [[1, "it is not formatted"]]],
   ["src/a.ts format ━━━━━━━━━━", [[1, "format"]]],
   ["  src/a.ts:4:7\n  ⚠  2:1  A note.  no-todo\n  ✖  4:7  Unused.  no-unused", [[4, "Unused. no-unused"]]],
   ["/p/src/a.ts\n  1:1  warning  Odd  odd\n  2:1  error  Bad  bad", [[2, "error Bad bad"]]],
