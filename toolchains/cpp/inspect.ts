@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix, relative, resolve } from "node:path";
-import type { Inspection, Workspace } from "forge-agent";
+import type { Diagnostic, Inspection, Workspace } from "forge-agent";
 import { inspectCommand, languageOf, readDiagnostics, readVersion } from "forge-agent/kit";
 import { readJsonFile } from "#kit";
 import { findBuildFolder } from "./build.js";
@@ -8,6 +8,12 @@ import { isCompiled } from "./layout.js";
 import { coveredByConfig, FORMAT_CONFIG, TIDY_CONFIG } from "./linters.js";
 
 const FILES_PER_CALL = 200;
+
+/** A file is formatted or not, as in the other languages. So an edit in the style of an unformatted file is no new problem. */
+const onePerFile = (diagnostics: Diagnostic[]): Diagnostic[] =>
+  diagnostics
+    .filter(({ file }, at) => file !== diagnostics[at - 1]?.file)
+    .map((first) => ({ ...first, message: "it is not formatted" }));
 
 async function runTool(
   workspace: Workspace,
@@ -30,7 +36,7 @@ async function runTool(
       ({ message }) => !message.includes("clang-diagnostic-error"),
     );
     if (exitCode !== 0 && named.length === 0) inspection.skipped = `${tool} failed: ${output.trim().split("\n")[0]}`;
-    inspection.diagnostics.push(...named);
+    inspection.diagnostics.push(...(step === "format" ? onePerFile(named) : named));
   }
   return inspection;
 }

@@ -130,6 +130,12 @@ testWith(
     ["lint", 13],
     ["format", 12],
   ]);
+
+  const unformatted = `${rate}int one( ) { return 1; }\n`;
+  const alike = await verify(rateProject({ more: { ...more, "rate.c": unformatted } }), {
+    "rate.c": `${unformatted}int two( ) { return 2; }\n`,
+  });
+  expect(alike.verdict).toBe("pass");
 });
 
 test("a missing compiler is unknown, not a failure", async () => {
