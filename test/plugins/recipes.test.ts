@@ -269,7 +269,7 @@ test.each([
   [
     "rust",
     "cargo hack --workspace test --each-feature",
-    "cargo test --workspace && cargo test --workspace --all-features",
+    "(cargo test --workspace; code=$?; cargo test --workspace --all-features && exit $code)",
   ],
 ])("in %s, the first test command for `%s` is %s", async (language, step, command) => {
   expect((await candidates(language, workflow([step])))[0]?.test).toBe(command);

@@ -1,4 +1,5 @@
 import {
+  childrenOfKind,
   type FunctionSyntax,
   fieldNode,
   fieldText,
@@ -22,6 +23,11 @@ const SUPPORT = `#ifndef FORGE_RAN
 extern int forge_creat(const char *, unsigned) FORGE_SYMBOL(__USER_LABEL_PREFIX__, "creat");
 extern int forge_close(int) FORGE_SYMBOL(__USER_LABEL_PREFIX__, "close");
 #define FORGE_RAN(path) { static char forge_seen; if (!__atomic_test_and_set(&forge_seen, __ATOMIC_RELAXED) && forge_close(forge_creat(path, 0600))) __builtin_trap(); }
+#ifdef __cplusplus
+#define FORGE_ZERO(...) {}
+#else
+#define FORGE_ZERO(...) (__VA_ARGS__){0}
+#endif
 #endif
 #line 1
 `;
@@ -71,19 +77,27 @@ function bareBranches(root: SgNode): SgNode[] {
   return branches.flatMap((branch) => (branch?.text().endsWith(";") ? branch : []));
 }
 
-/** Undefined for a reference or a deduced type, which has no default. */
-function earlyReturn({ node }: FunctionSyntax, path: string): string | undefined {
+/** Undefined for a reference or a deduced type, which has no default, and for a constructor that works before its body. */
+function earlyReturn({ node }: FunctionSyntax): string | undefined {
+  if (childrenOfKind(node, "field_initializer_list").length > 0) return undefined;
   const type = fieldNode(node, "type");
   const declarator = kindOf(fieldNode(node, "declarator"));
   if (declarator === "reference_declarator" || kindOf(type) === "placeholder_type_specifier") return undefined;
   if (declarator === "pointer_declarator") return "if (1) return 0;";
   if (!type || type.text() === "void") return "if (1) return;";
   if (/^(primitive_type|sized_type_specifier)$/.test(kindOf(type))) return "if (1) return 0;";
-  return path.endsWith(".c") ? `if (1) return (${type.text()}){0};` : "if (1) return {};";
+  return `if (1) return FORGE_ZERO(${type.text()});`;
 }
 
-const isIncludeGuard = (node: SgNode): boolean =>
-  /^#\s*if(?:ndef\s+|\s*!\s*defined\s*\(?\s*)(\w+)\W+define\s+\1\b/.test(node.text());
+const INCLUDE_GUARD = /^#\s*if(?:ndef\s+|\s*!\s*defined\s*\(?\s*)(\w+)\W+define\s+\1\b/;
+/** A header's C++ part, and the body of a library that is one header. */
+const OWN_PART = /^#\s*if(?:def\s+|\s+defined\s*\(?\s*)(__cplusplus|\w+_IMPLEMENTATION)\s*\)?\s*\n/;
+
+/** Whether an `#if` holds code that every platform builds. */
+function isAlwaysBuilt(node: SgNode): boolean {
+  const text = node.text().replace(/\/\/.*|\/\*[\s\S]*?\*\//g, "");
+  return INCLUDE_GUARD.test(text) || (OWN_PART.test(text) && !fieldNode(node, "alternative"));
+}
 
 export const markers: MarkerSyntax = {
   functions,
@@ -97,6 +111,6 @@ export const markers: MarkerSyntax = {
   placeholder: /^(throw\b|\(void\) ?\w+;$)/,
   conditionalCode: (root) =>
     nodesOf(root, "preproc_if", "preproc_ifdef")
-      .filter((node) => !isIncludeGuard(node))
+      .filter((node) => !isAlwaysBuilt(node))
       .map(spanOf),
 };

@@ -4,7 +4,7 @@ import type { Edits } from "#kernel";
 import { lineAt, type SourceSteps, splice } from "#kit";
 import { mergeCMake } from "./cmake-merge.js";
 import { functionsIn, programExpectations } from "./expectations.js";
-import { isCMake, isCompiled } from "./layout.js";
+import { isCMake, isCompiled, THIRD_PARTY } from "./layout.js";
 
 const shared = sourceSteps(new URL("./dialect.js", import.meta.url).href);
 const PROGRAMS_WIRED = 2;
@@ -64,6 +64,13 @@ async function programWires(
 
 export const steps: SourceSteps = {
   ...shared,
+  // A project uses only part of a library that it vendors.
+  markers: (change, paths, reading) =>
+    shared.markers(
+      change,
+      paths.filter((path) => !THIRD_PARTY.test(path)),
+      reading,
+    ),
   async successors(change, gone, added, reading) {
     const matches = await shared.successors(change, gone, added, reading);
     const origins = new Map(change.files.map(({ path, movedFrom }) => [path, movedFrom]));

@@ -46,7 +46,8 @@ export async function runTests(workspace: Workspace, only?: Selection): Promise<
       for (const run of events.packages) {
         const folder = folderOf(modules, run.path) ?? "";
         const inPackage = await declared(folder);
-        const results = resultsOf(run, inPackage, ran.module).filter(({ id }) => !known.has(id));
+        const unbuilt = ran.module?.isNested && run.buildFailure ? folder : undefined;
+        const results = resultsOf(run, inPackage, unbuilt).filter(({ id }) => !known.has(id));
         report.tests.push(...results);
         const expected = selected ? [...(selected.get(folder) ?? [])] : inPackage.map(({ name }) => name);
         const unseen = testsNeverStarted(run, results, expected);
@@ -92,13 +93,12 @@ function testsNeverStarted(run: PackageRun, results: TestResult[], expected: str
   return expected.filter((name) => !seen.has(`${run.path}.${name}`));
 }
 
-function resultsOf(run: PackageRun, declared: DeclaredTest[], module?: Module): TestResult[] {
-  const unbuilt = run.buildFailure === "code" ? { unbuilt: module?.folder } : {};
+function resultsOf(run: PackageRun, declared: DeclaredTest[], unbuilt?: string): TestResult[] {
   const places = new Map(declared.toReversed().map(({ name, file, line }) => [name, { file, line }]));
   return outcomesOf(run).map(({ name, ...outcome }) =>
     name
       ? { id: `${run.path}.${name}`, ...outcome, ...places.get(name.split("/")[0] ?? "") }
-      : { id: run.path, ...outcome, ...unbuilt },
+      : { id: run.path, ...outcome, unbuilt },
   );
 }
 

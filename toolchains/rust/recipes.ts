@@ -19,7 +19,7 @@ const rules: RecipeRules = {
   },
   adapt(command) {
     const test = `cargo test${/ --(workspace|all)( |$)/.test(command) ? " --workspace" : ""}`;
-    return WRAPPER.test(command) ? `${test} && ${test} --all-features` : command;
+    return WRAPPER.test(command) ? `(${test}; code=$?; ${test} --all-features && exit $code)` : command;
   },
 };
 

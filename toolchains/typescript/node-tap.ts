@@ -1,5 +1,5 @@
+import { inspect } from "node:util";
 import { type EventLog, Parser, type Result } from "tap-parser";
-import { stringify } from "yaml";
 import type { Reported, TapProcess } from "./probe/protocol.js";
 
 const NO_OUTPUT = "The file failed before it printed a result.";
@@ -34,7 +34,7 @@ const describeFailures = (points: Point[]): string =>
     .filter((point) => statusOf(point) === "failed")
     .map(
       ({ result: { name, diag }, inside = [] }) =>
-        describeFailures(inside) || `Assertion failed: ${name}\n${diag ? stringify(diag) : ""}`,
+        describeFailures(inside) || `Assertion failed: ${name}\n${diag ? `${inspect(diag)}\n` : ""}`,
     )
     .join("");
 

@@ -283,6 +283,8 @@ test.each([
     },
     { f: "none", w: "platform code" },
   ],
+  [cpp, { "a.h": "#ifndef A\n// A guard.\n#define A\nint f() { return g(); }\n#endif\n" }, { f: "none" }],
+  [cpp, { "a.h": "#ifdef A_IMPLEMENTATION\nint f() { return g(); }\n#endif\n" }, { f: "none" }],
   [typescript, { "a.js": "export const f = (all) => all.map((one) => one.id);\n" }, { f: "none" }],
   [
     typescript,

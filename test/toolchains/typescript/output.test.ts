@@ -22,6 +22,7 @@ test.each([
   [`${nested}    1..1\nnot ok 1 - a # time=2ms\n1..1`, true, ["a,b #1 failed", "a failed"]],
   ["ok 1 - a # time=1ms {\n    ok 1 - port 81\n    1..1\n}\nok 2 - b # SKIP\n1..2", false, ["a passed", "b skipped"]],
   ["not ok 1 - x\n  ---\n  diff: |\n    ...\n    ok 1 - c # SKIP\n  ...\nok 2 - y\n1..2", true, [" failed"]],
+  ["not ok 1 - x\n  ---\n  found: !symbol a\n  ...\n1..1", true, [" failed"]],
   ["# Subtest: a\n    1..0\nok 1 - a", false, [" failed", "a passed"]],
   ["", true, [" failed"]],
   ["1..0", false, []],
