@@ -33,8 +33,8 @@ async function readGiven(forge: Forge, { demands, task }: Conclusion): Promise<H
 async function askExaminer(forge: Forge, conclusion: Conclusion, context: TapContext): Promise<Exam | string> {
   const { epic, task, base, change } = conclusion;
   if (!task) return "no task was given to examine the change against";
-  // A proof of stored tests gets the task only for the user's folder, and without the notes that were added to it.
-  if (conclusion.demands.held_out) return "no exam was written when the change was built";
+  // An epic that is proven again gets its task only for the user's folder, and without the notes that were added to it.
+  if (epic && conclusion.demands.held_out) return "no exam was written when the change was built";
   if (!forge.has("examiner")) return "the examiner is disabled";
   const request = { epic, task, base, change, run: (exam: Exam) => runExam(forge, exam, conclusion) };
   return (await (await forge.use("examiner")).examine(request, context)) ?? "there is no model to examine it";
