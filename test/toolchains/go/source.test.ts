@@ -78,9 +78,9 @@ test("modules come from go.mod and go.work, with CRLF and comments", async () =>
   const read = (path) => files[path] ?? null;
   const tree = { paths: Object.keys(files), has: (path) => path in files, read, readAll: (paths) => paths.map(read) };
   expect(await readModules(tree)).toEqual([
-    { folder: "a", path: "m/a", downloads: true, env: {} },
-    { folder: "b", path: "m/b", downloads: false, env: { GOWORK: "off" } },
-    { folder: "test/e2e", path: "m/e2e", downloads: false, env: {} },
+    { folder: "a", path: "m/a", downloads: true, isNested: false, env: {} },
+    { folder: "b", path: "m/b", downloads: false, isNested: true, env: { GOWORK: "off" } },
+    { folder: "test/e2e", path: "m/e2e", downloads: false, isNested: false, env: {} },
   ]);
 });
 
