@@ -51,8 +51,9 @@ const functions = (root: SgNode): FunctionSyntax[] =>
     return [{ node, body, name: names.at(-1) ?? "", owner: names.at(-2) ?? fieldText(type, "name"), isUnmarkable }];
   });
 
-/** The nodes of these kinds in the bodies of real functions. */
 const bodiesOf = (root: SgNode): SgNode[] => functions(root).map(({ body }) => body);
+
+/** The nodes of these kinds in these bodies. */
 const within = (bodies: SgNode[], ...kinds: string[]): SgNode[] => bodies.flatMap((body) => nodesOf(body, ...kinds));
 
 function statementsOf(block: SgNode): SgNode[] {

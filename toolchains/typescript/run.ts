@@ -1,9 +1,9 @@
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { delimiter, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Environment, Selection, TestReport, TestResult, Workspace } from "forge-agent";
 import { quote } from "forge-agent/kit";
-import { missingProgram, readOwnJUnit } from "#kit";
+import { missingProgram, prependPath, readOwnJUnit } from "#kit";
 import { resolveCommand } from "./package-manager.js";
 import type { ProbeEvent, ProbeRequest, Reported } from "./probe/protocol.js";
 import { resultsOf, SEPARATOR, sourceOf } from "./results.js";
@@ -112,7 +112,7 @@ exit 127
   await writeFile(join(shims, "node"), shim, { mode: 0o755 });
   await writeFile(join(folder, "request.json"), JSON.stringify(request));
   return {
-    PATH: [shims, workspace.env.PATH].join(delimiter),
+    ...prependPath(workspace, shims),
     NODE_OPTIONS: [nodeOptions, workspace.env.NODE_OPTIONS].filter(Boolean).join(" "),
   };
 }

@@ -1,7 +1,7 @@
-import { delimiter, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import { type Environment, StepFailed, type Workspace } from "forge-agent";
 import { runStep } from "forge-agent/kit";
-import { withVariables } from "#kit";
+import { prependPath, withVariables } from "#kit";
 import { mirrorModules } from "./copy-node-modules.js";
 import { installOnce, pnpmHomeOf } from "./install.js";
 import { needsInstall, runScriptCommand, supplyManager } from "./package-manager.js";
@@ -53,7 +53,7 @@ export async function setup(given: Workspace): Promise<Environment> {
     ...QUIET_INSTALLERS,
     ...forInstaller,
     ...supplied,
-    PATH: [join(dir, "node_modules/.bin"), workspace.env.PATH].join(delimiter),
+    ...prependPath(workspace, join(dir, "node_modules/.bin")),
   };
   if (commands.setup) await runStep(workspace, commands.setup, { env: added });
   else for (const own of packages.toReversed()) await runInstallScripts(withVariables(workspace, added), root, own);
